@@ -1,0 +1,34 @@
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src -isystem proto $(CORE_CFLAGS) $(CURSES_CFLAGS)
+WARNINGS = -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wcast-qual \
+  -Wwrite-strings -Wformat-security -Wundef -Wvla -Wdouble-promotion -Wno-missing-field-initializers $(WERROR)
+AM_CFLAGS = -std=c11 -pthread $(WARNINGS)
+# Everything but the screen. Tests link this without curses, so a dependency that points the wrong way fails there.
+CORE_LDADD = libcore.a libproto.a $(CORE_LIBS) -lm
+
+bin_PROGRAMS = tftop
+tftop_SOURCES = src/main.c
+tftop_LDADD = libui.a $(CORE_LDADD) $(CURSES_LIBS)
+
+noinst_LIBRARIES = libui.a libcore.a libproto.a
+include src/sources.am
+
+PROTOS = proto/event.proto proto/tensor.proto
+nodist_libproto_a_SOURCES = $(PROTOS:.proto=.pb-c.c)
+libproto_a_CFLAGS = -std=c11
+BUILT_SOURCES = $(PROTOS:.proto=.pb-c.c)
+
+proto/%.pb-c.c proto/%.pb-c.h: proto/%.proto
+	$(AM_V_GEN)$(MKDIR_P) proto && $(PROTOC_C) --proto_path=$(srcdir)/proto --c_out=proto $<
+
+# The included files add to these.
+EXTRA_DIST = $(PROTOS) README.md LICENSE
+EXTRA_PROGRAMS =
+CLEANFILES = $(PROTOS:.proto=.pb-c.c) $(PROTOS:.proto=.pb-c.h) $(EXTRA_PROGRAMS)
+check_PROGRAMS =
+check_LIBRARIES =
+TESTS =
+
+include share/share.am
+include tests/unit/unit.am
+include tests/e2e/e2e.am
+include bench/bench.am

@@ -1,0 +1,65 @@
+#include "base/buffer.h"
+
+#include "base/vec.h"
+
+#include <stdio.h>
+
+char *buffer_extend(struct buffer *b, size_t len)
+{
+    VEC_RESERVE(b, MAX(b->len + len + 1, 32));
+    b->len += len;
+    b->at[b->len] = '\0';
+    return b->at + b->len - len;
+}
+
+void buffer_add(struct buffer *b, struct bytes bytes)
+{
+    if (bytes.len)
+        memcpy(buffer_extend(b, bytes.len), bytes.data, bytes.len);
+}
+
+void buffer_puts(struct buffer *b, const char *text)
+{
+    buffer_add(b, bytes_of(text));
+}
+
+void buffer_putc(struct buffer *b, char c)
+{
+    *buffer_extend(b, 1) = c;
+}
+
+void buffer_repeat(struct buffer *b, const char *text, int64_t times)
+{
+    for (int64_t i = 0; i < times; i++)
+        buffer_puts(b, text);
+}
+
+void buffer_vprintf(struct buffer *b, const char *format, va_list args)
+{
+    va_list again;
+    va_copy(again, args);
+    const int len = vsnprintf(NULL, 0, format, again);
+    va_end(again);
+    if (len > 0)
+        vsnprintf(buffer_extend(b, (size_t)len), (size_t)len + 1, format, args);
+}
+
+void buffer_printf(struct buffer *b, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    buffer_vprintf(b, format, args);
+    va_end(args);
+}
+
+void buffer_truncate(struct buffer *b, size_t len)
+{
+    b->len = len;
+    if (b->at)
+        b->at[len] = '\0';
+}
+
+void buffer_free(struct buffer *b)
+{
+    VEC_FREE(b);
+}

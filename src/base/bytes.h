@@ -1,0 +1,88 @@
+/* A borrowed run of bytes, and little-endian loads. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "numbers in files are loaded without swapping");
+
+struct bytes {
+    const uint8_t *data;
+    size_t len;
+};
+
+/* A range of a file. */
+struct extent {
+    uint64_t offset, len;
+};
+
+static inline struct bytes bytes_at(const void *data, size_t len)
+{
+    return (struct bytes){data, len};
+}
+
+static inline struct bytes bytes_of(const char *text)
+{
+    return bytes_at(text, strlen(text));
+}
+
+static inline struct bytes bytes_from(struct bytes b, size_t offset)
+{
+    return offset ? bytes_at(b.data + offset, b.len - offset) : b;
+}
+
+static inline bool bytes_equal(struct bytes a, struct bytes b)
+{
+    return a.len == b.len && (a.len == 0 || memcmp(a.data, b.data, a.len) == 0);
+}
+
+static inline bool bytes_is(struct bytes b, const char *text)
+{
+    return bytes_equal(b, bytes_of(text));
+}
+
+static inline bool bytes_starts(struct bytes b, const char *prefix)
+{
+    return b.len >= strlen(prefix) && bytes_is(bytes_at(b.data, strlen(prefix)), prefix);
+}
+
+static inline bool bytes_ends(struct bytes b, const char *suffix)
+{
+    return b.len >= strlen(suffix) && bytes_is(bytes_from(b, b.len - strlen(suffix)), suffix);
+}
+
+/* Returns what comes before the first `separator` and leaves what follows it in *rest; all of it if there is none. */
+static inline struct bytes bytes_cut(struct bytes *rest, char separator)
+{
+    const uint8_t *const found = rest->len ? memchr(rest->data, separator, rest->len) : NULL;
+    const struct bytes head = bytes_at(rest->data, found ? (size_t)(found - rest->data) : rest->len);
+    *rest = bytes_from(*rest, head.len + (found != NULL));
+    return head;
+}
+
+#define DEFINE_LOAD(function, type)             \
+    static inline type function(const void *at) \
+    {                                           \
+        type value;                             \
+        memcpy(&value, at, sizeof value);       \
+        return value;                           \
+    }
+DEFINE_LOAD(load_u16, uint16_t)
+DEFINE_LOAD(load_u32, uint32_t)
+DEFINE_LOAD(load_u64, uint64_t)
+DEFINE_LOAD(load_f32, float)
+DEFINE_LOAD(load_f64, double)
+#undef DEFINE_LOAD
+
+enum { VARINT_MAX = 10 };
+
+/* Writes seven bits a byte, low bits first, and returns the end. */
+static inline uint8_t *varint_put(uint8_t *out, uint64_t value)
+{
+    for (; value >= 0x80; value >>= 7)
+        *out++ = (uint8_t)(value | 0x80);
+    *out++ = (uint8_t)value;
+    return out;
+}

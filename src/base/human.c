@@ -1,0 +1,113 @@
+#include "base/human.h"
+
+#include "base/alloc.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+
+PRINTF_LIKE(1, 2) static struct label label_printf(const char *format, ...)
+{
+    struct label l;
+    va_list args;
+    va_start(args, format);
+    vsnprintf(l.text, sizeof l.text, format, args);
+    va_end(args);
+    return l;
+}
+
+struct label human_exact(struct number n)
+{
+    struct label l;
+    number_format(n, l.text);
+    return l;
+}
+
+struct label human_real(double value, int digits)
+{
+    if (!isfinite(value))
+        return label_printf("%s", isnan(value) ? "NaN" : value > 0 ? "Inf" : "-Inf");
+    if (fabs(value) >= pow(10, digits - 1) && fabs(value) < 999999.5)
+        return label_printf("%.0f", value);
+    const struct label l = label_printf("%.*g", digits, value);
+    const char *const exponent = strchr(l.text, 'e');
+    if (!exponent)
+        return l;
+    return label_printf("%.*se%ld", (int)(exponent - l.text), l.text, strtol(exponent + 1, NULL, 10));
+}
+
+static struct label with_prefix(double value, const char *gap, const char *unit)
+{
+    const char *prefix = "kMGTPE";
+    value /= 1000;
+    for (; fabs(value) >= 999.5 && prefix[1]; prefix++)
+        value /= 1000;
+    return label_printf("%.3g%s%c%s", value, gap, *prefix, unit);
+}
+
+struct label human_count(int64_t count)
+{
+    return count > -10000 && count < 100000 ? label_printf("%" PRId64, count) : with_prefix((double)count, "", "");
+}
+
+struct label human_grouped(uint64_t count)
+{
+    if (count < 1000)
+        return label_printf("%" PRIu64, count);
+    return label_printf("%s,%03" PRIu64, human_grouped(count / 1000).text, count % 1000);
+}
+
+struct label human_plural(uint64_t count, const char *noun)
+{
+    return label_printf("%s %s%s", human_grouped(count).text, noun, count == 1 ? "" : "s");
+}
+
+struct label human_bytes(uint64_t count)
+{
+    return count < 1000 ? label_printf("%" PRIu64 " B", count) : with_prefix((double)count, " ", "B");
+}
+
+static const struct {
+    double seconds;
+    char letter;
+} units[] = {{365 * 86400.0, 'y'}, {86400, 'd'}, {3600, 'h'}, {60, 'm'}, {1, 's'}};
+
+static size_t unit_for(double seconds)
+{
+    size_t i = 0;
+    while (i + 1 < COUNT_OF(units) && seconds < units[i].seconds)
+        i++;
+    return i;
+}
+
+struct label human_age(double seconds)
+{
+    const size_t unit = unit_for(seconds);
+    if (!(seconds < 999 * units[0].seconds))
+        return label_printf("?");
+    return label_printf("%.0f%c", floor(fmax(seconds, 0) / units[unit].seconds), units[unit].letter);
+}
+
+struct label human_duration(double seconds)
+{
+    if (!(seconds >= 59.95 && seconds < 999 * units[0].seconds))
+        return label_printf("%ss", human_real(seconds, 3).text);
+    seconds = round(seconds);
+    const size_t unit = MIN(unit_for(seconds), COUNT_OF(units) - 2);
+    const double lesser = floor(fmod(seconds, units[unit].seconds) / units[unit + 1].seconds);
+    if (lesser == 0)
+        return human_age(seconds);
+    return label_printf("%s%02.0f%c", human_age(seconds).text, lesser, units[unit + 1].letter);
+}
+
+struct label human_time(double unix_time, const char *pattern)
+{
+    struct label l = {"?"};
+    struct tm local;
+    if (fabs(unix_time) < 2e11 && localtime_r(&(time_t){(time_t)floor(unix_time)}, &local))
+        strftime(l.text, sizeof l.text, pattern, &local);
+    return l;
+}

@@ -1,0 +1,26 @@
+/* Quantities as short text for people. Results are returned by value, to be used within the same expression. */
+#pragma once
+
+#include "base/number.h"
+
+struct label {
+    char text[NUMBER_TEXT_MAX + 8];
+};
+
+/* Every digit, as number_format gives it. */
+struct label human_exact(struct number n);
+/* Rounded to `digits` significant digits: 0.0931, 1234, 1.5e-7, NaN. */
+struct label human_real(double value, int digits);
+/* In full below 100,000, then 123k or 1.23M. */
+struct label human_count(int64_t count);
+/* With thousands separators. */
+struct label human_grouped(uint64_t count);
+/* "1 run", "1,200 runs". */
+struct label human_plural(uint64_t count, const char *noun);
+struct label human_bytes(uint64_t count);
+/* One unit: 40s, 12m, 3h, 5d, 2y. */
+struct label human_age(double seconds);
+/* Up to two units: 1.5s, 12m30s, 3h05m. */
+struct label human_duration(double seconds);
+/* A Unix time in the local zone, by a strftime pattern; "?" if it is out of range. */
+__attribute__((format(strftime, 2, 0))) struct label human_time(double unix_time, const char *pattern);

@@ -1,0 +1,143 @@
+#include "base/name.h"
+
+#include "base/arena.h"
+#include "base/vec.h"
+
+#include <pthread.h>
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct map interned;
+static struct arena storage;
+
+static uint64_t hash_of(struct bytes text)
+{
+    /* Seeded by the load address, so that a file cannot be built to collide. */
+    uint64_t hash = map_key(&interned) + text.len;
+    for (size_t at = 0; at < text.len; at += 8) {
+        uint64_t word = 0;
+        if (text.len - at >= 8)
+            word = load_u64(text.data + at);
+        else
+            memcpy(&word, text.data + at, text.len - at);
+        __extension__ const unsigned __int128 product = (unsigned __int128)(hash ^ word) * 0x9E3779B97F4A7C15U;
+        hash = (uint64_t)product ^ (uint64_t)(product >> 64);
+    }
+    return hash;
+}
+
+/* Texts with the same hash take consecutive keys. If the text is absent, *key is left at a free one. */
+static struct name *lookup(const struct map *names, struct bytes text, uint64_t *key)
+{
+    for (*key = hash_of(text);; ++*key) {
+        struct name *const name = map_get(names, *key);
+        if (!name || bytes_equal(name_bytes(name), text))
+            return name;
+    }
+}
+
+static struct name *intern(struct bytes text)
+{
+    uint64_t key;
+    pthread_mutex_lock(&lock);
+    struct name *name = lookup(&interned, text, &key);
+    if (!name) {
+        name = arena_calloc(&storage, 1, sizeof *name + text.len + 1);
+        name->len = (uint32_t)text.len;
+        if (text.len)
+            memcpy(name->text, text.data, text.len);
+        map_put(&interned, key, name);
+    }
+    pthread_mutex_unlock(&lock);
+    return name;
+}
+
+const struct name *name_intern(struct bytes text)
+{
+    return intern(text);
+}
+
+const struct name *name_of(const char *text)
+{
+    return intern(bytes_of(text));
+}
+
+const struct name *name_find(struct bytes text)
+{
+    uint64_t key;
+    pthread_mutex_lock(&lock);
+    const struct name *const name = lookup(&interned, text, &key);
+    pthread_mutex_unlock(&lock);
+    return name;
+}
+
+const struct name *name_cached(struct map *cache, struct bytes text)
+{
+    uint64_t key;
+    struct name *name = lookup(cache, text, &key);
+    if (!name) {
+        name = intern(text);
+        map_put(cache, key, name);
+    }
+    return name;
+}
+
+static bool digit_at(struct bytes b, size_t i)
+{
+    return i < b.len && b.data[i] >= '0' && b.data[i] <= '9';
+}
+
+static struct bytes digits_at(struct bytes b, size_t start)
+{
+    size_t end = start;
+    while (digit_at(b, end))
+        end++;
+    return bytes_at(b.data + start, end - start);
+}
+
+static struct bytes without_zeros(struct bytes digits)
+{
+    while (digits.len && digits.data[0] == '0')
+        digits = bytes_from(digits, 1);
+    return digits;
+}
+
+static int compare_numbers(struct bytes a, struct bytes b, bool after_point)
+{
+    const bool fraction = after_point && (a.data[0] == '0' || b.data[0] == '0');
+    const struct bytes x = fraction ? a : without_zeros(a);
+    const struct bytes y = fraction ? b : without_zeros(b);
+    if (!fraction && x.len != y.len)
+        return ORDER(x.len, y.len);
+    const int order = memcmp(x.data, y.data, MIN(x.len, y.len));
+    return order ? order : ORDER(a.len, b.len);
+}
+
+static int rank_at(struct bytes b, size_t i)
+{
+    if (i == b.len)
+        return -2;
+    return b.data[i] == '/' ? -1 : b.data[i];
+}
+
+int natural_compare(struct bytes a, struct bytes b)
+{
+    size_t i = 0;
+    while (i < a.len && i < b.len && a.data[i] == b.data[i])
+        i++;
+    size_t start = i;
+    while (start > 0 && digit_at(a, start - 1))
+        start--;
+    if (digit_at(a, start) && digit_at(b, start) && (digit_at(a, i) || digit_at(b, i)))
+        return compare_numbers(digits_at(a, start), digits_at(b, start), start > 0 && a.data[start - 1] == '.');
+    return ORDER(rank_at(a, i), rank_at(b, i));
+}
+
+int name_compare(const struct name *a, const struct name *b)
+{
+    return a == b ? 0 : natural_compare(name_bytes(a), name_bytes(b));
+}
+
+int name_compare_indirect(const void *a, const void *b)
+{
+    return name_compare(*(const struct name *const *)a, *(const struct name *const *)b);
+}

@@ -1,0 +1,40 @@
+/* Worker threads, and the mailbox through which their results reach the main thread.
+ *
+ * A job belongs to its worker while `run` executes and to the main thread otherwise, so it needs no lock. */
+#pragma once
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+
+/* Embed this as the first member of a job's own struct. */
+struct job {
+    void (*run)(struct job *job);    /* on a worker; skipped if the job is cancelled first */
+    void (*finish)(struct job *job); /* on the main thread, always; disposes of the job */
+    const void *group;               /* for pool_prefer */
+    bool urgent;                     /* someone is looking at the screen, waiting for it */
+    atomic_bool cancelled;           /* long jobs check this as they go */
+    struct job *next;
+};
+
+struct pool;
+
+struct pool *pool_create(int threads);
+/* Waits for the running jobs, then finishes every job that is left as cancelled. */
+void pool_destroy(struct pool *p);
+/* The CPUs that we may use, but never so many that training would notice. */
+int pool_default_threads(void);
+
+void pool_submit(struct pool *p, struct job *job);
+/* From any thread: has the main thread finish a job that needs no worker. */
+void pool_post(struct pool *p, struct job *job);
+/* Jobs of this group, waiting or yet to come, go before others. */
+void pool_prefer(struct pool *p, const void *group);
+
+/* Readable while the mailbox holds something. */
+int pool_fd(const struct pool *p);
+/* Finishes jobs from the mailbox until it is empty or the clock_steady deadline passes. False if there were none. */
+bool pool_collect(struct pool *p, double deadline);
+
+/* Starts a thread that takes no signals. Ends the program if the system has no room for one. */
+pthread_t thread_start(void *(*body)(void *), void *argument);

@@ -1,0 +1,27 @@
+/* Every option: id, name, letter, argument, help, and the heading of the group that it starts. */
+#pragma once
+
+// clang-format off
+#define OPTIONS(X) \
+    X(LIST,       "list",       0,   NULL,    "List the runs", "Print and exit") \
+    X(SCALARS,    "scalars",    0,   NULL,    "Sum up each scalar series (the default in a pipe)", NULL) \
+    X(EXPORT,     "export",     0,   NULL,    "Print every scalar point", NULL) \
+    X(PLOT,       "plot",       0,   NULL,    "Print a chart for each tag", NULL) \
+    X(RUN,        "run",        'r', "REGEX", "Only the runs that match", "Choose") \
+    X(TAG,        "tag",        't', "REGEX", "Only the tags that match", NULL) \
+    X(ALL,        "all",        0,   NULL,    "Export superseded points too", NULL) \
+    X(FOLLOW,     "follow",     'f', NULL,    "Go on exporting as the logs grow", NULL) \
+    X(FORMAT,     "format",     0,   "table|csv|jsonl", "How to print rows (default table; csv for --export)", "Present") \
+    X(SMOOTHING,  "smoothing",  0,   "WEIGHT", "Smooth charts, from 0 to 0.999 (default 0.6)", NULL) \
+    X(X_AXIS,     "x-axis",     0,   "step|relative|clock", "What charts run along (default step)", NULL) \
+    X(LOG_X,      "log-x",      0,   NULL,    "Use a logarithmic x axis", NULL) \
+    X(LOG_Y,      "log-y",      0,   NULL,    "Use a logarithmic y axis", NULL) \
+    X(WIDTH,      "width",      0,   "N",     "Columns for --plot (default the terminal's, or 80)", NULL) \
+    X(HEIGHT,     "height",     0,   "N",     "Rows for each chart of --plot (default 16)", NULL) \
+    X(ASCII,      "ascii",      0,   NULL,    "Draw with ASCII characters only", NULL) \
+    X(DEMO,       "demo",       0,   NULL,    "Watch a replay of a small training", "Other") \
+    X(POLL,       "poll",       0,   NULL,    "Find changes by polling alone, without inotify", NULL) \
+    X(JOBS,       "jobs",       'j', "N",     "Read with N threads (default one per CPU, up to 8)", NULL) \
+    X(HELP,       "help",       'h', NULL,    "Print this summary", NULL) \
+    X(VERSION,    "version",    'V', NULL,    "Print the version", NULL)
+// clang-format on

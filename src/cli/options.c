@@ -1,0 +1,217 @@
+#include "cli/options.h"
+
+#include "cli/option_table.h"
+
+#include <errno.h>
+#include <getopt.h>
+
+#define AS_ID(id, ...) OPTION_##id,
+enum option_id { OPTIONS(AS_ID) OPTION_COUNT };
+#define AS_INFO(id, ...) {__VA_ARGS__},
+static const struct option_info table[OPTION_COUNT] = {OPTIONS(AS_INFO)};
+
+enum { FIRST_LONG_CODE = 256, MOST_JOBS = 256, LARGEST_PLOT = 2000 };
+
+size_t option_count(void)
+{
+    return OPTION_COUNT;
+}
+
+const struct option_info *option_at(size_t index)
+{
+    return &table[index];
+}
+
+static bool wrong_argument(enum option_id id, const char *text, const char *wanted, struct error *err)
+{
+    return FAIL(err, "--%s takes %s, not '%s'", table[id].name, wanted, text);
+}
+
+/* The position of the text among the option's choices, or -1. */
+static int choice_of(enum option_id id, const char *text, struct error *err)
+{
+    struct bytes choices = bytes_of(table[id].argument);
+    for (int i = 0; choices.len; i++)
+        if (bytes_is(bytes_cut(&choices, '|'), text))
+            return i;
+    wrong_argument(id, text, table[id].argument, err);
+    return -1;
+}
+
+static bool parse_whole(enum option_id id, const char *text, int64_t lo, int64_t hi, int64_t *out, struct error *err)
+{
+    char *end;
+    errno = 0;
+    *out = strtoll(text, &end, 10);
+    if (end != text && !*end && !errno && *out >= lo && *out <= hi)
+        return true;
+    char wanted[80];
+    if (hi == INT64_MAX)
+        snprintf(wanted, sizeof wanted, "a whole number from %lld up", (long long)lo);
+    else
+        snprintf(wanted, sizeof wanted, "a whole number from %lld to %lld", (long long)lo, (long long)hi);
+    return wrong_argument(id, text, wanted, err);
+}
+
+static bool parse_int(enum option_id id, const char *text, int lo, int hi, int *out, struct error *err)
+{
+    int64_t value;
+    const bool valid = parse_whole(id, text, lo, hi, &value, err);
+    *out = valid ? (int)value : 0;
+    return valid;
+}
+
+static bool parse_smoothing(const char *text, double *out, struct error *err)
+{
+    char *end;
+    *out = strtod(text, &end);
+    return (end != text && !*end && *out >= 0 && *out <= MOST_SMOOTHING) ||
+           wrong_argument(OPTION_SMOOTHING, text, "a number from 0 to 0.999", err);
+}
+
+static bool parse_regex(enum option_id id, const char *text, struct pattern *out, struct error *err)
+{
+    regex_free(out->regex);
+    *out = (struct pattern){text, regex_compile(bytes_of(text), err)};
+    if (!out->regex)
+        error_prefix(err, "--%s: ", table[id].name);
+    return out->regex != NULL;
+}
+
+static bool set_mode(enum option_id id, enum mode mode, struct request *r, struct error *err)
+{
+    if (r->mode != MODE_NONE && r->mode != mode)
+        return FAIL(err, "--%s and --%s cannot be used together", r->mode_name, table[id].name);
+    r->mode = mode;
+    r->mode_name = table[id].name;
+    return true;
+}
+
+static bool apply_with_argument(enum option_id id, const char *text, struct options *o, struct error *err)
+{
+    struct request *const r = &o->request;
+    int choice = 0;
+    switch (id) {
+    case OPTION_FORMAT:
+        choice = choice_of(id, text, err);
+        r->format = (enum row_format)(FORMAT_TABLE + choice);
+        break;
+    case OPTION_X_AXIS:
+        choice = choice_of(id, text, err);
+        r->plot.axis = (enum x_axis)MAX(choice, 0);
+        break;
+    case OPTION_RUN:
+        return parse_regex(id, text, &r->run, err);
+    case OPTION_TAG:
+        return parse_regex(id, text, &r->tag, err);
+    case OPTION_SMOOTHING:
+        return parse_smoothing(text, &r->plot.smoothing, err);
+    case OPTION_WIDTH:
+        return parse_int(id, text, 20, LARGEST_PLOT, &r->width, err);
+    case OPTION_HEIGHT:
+        return parse_int(id, text, 5, LARGEST_PLOT, &r->height, err);
+    case OPTION_JOBS:
+        return parse_int(id, text, 1, MOST_JOBS, &o->jobs, err);
+    default:
+        break;
+    }
+    return choice >= 0;
+}
+
+static bool apply(enum option_id id, const char *text, struct options *o, struct error *err)
+{
+    struct request *const r = &o->request;
+    static const enum mode modes[OPTION_COUNT] = {
+        [OPTION_LIST] = MODE_LIST,
+        [OPTION_SCALARS] = MODE_SCALARS,
+        [OPTION_EXPORT] = MODE_EXPORT,
+        [OPTION_PLOT] = MODE_PLOT,
+    };
+    bool *const flags[OPTION_COUNT] = {
+        [OPTION_ALL] = &r->all,          [OPTION_FOLLOW] = &r->follow, [OPTION_LOG_Y] = &r->plot.log_y,
+        [OPTION_LOG_X] = &r->plot.log_x, [OPTION_ASCII] = &o->ascii,   [OPTION_POLL] = &o->poll,
+        [OPTION_DEMO] = &o->demo,        [OPTION_HELP] = &o->help,     [OPTION_VERSION] = &o->version,
+    };
+    if (flags[id])
+        *flags[id] = true;
+    if (modes[id] != MODE_NONE && !set_mode(id, modes[id], r, err))
+        return false;
+    return !table[id].argument || apply_with_argument(id, text, o, err);
+}
+
+static bool check_combination(const struct options *o, struct error *err)
+{
+    const struct request *const r = &o->request;
+    if (r->all && r->mode != MODE_EXPORT)
+        return FAIL(err, "--all goes with --export");
+    if (r->follow && r->mode != MODE_EXPORT)
+        return FAIL(err, "--follow goes with --export");
+    if (o->demo && o->paths.len)
+        return FAIL(err, "--demo takes no PATH");
+    return true;
+}
+
+static enum option_id id_of(int code)
+{
+    size_t id = 0;
+    while (id < OPTION_COUNT && code != table[id].letter && code != FIRST_LONG_CODE + (int)id)
+        id++;
+    return (enum option_id)id;
+}
+
+static bool refuse(int code, const char *word, struct error *err)
+{
+    const enum option_id id = optopt ? id_of(optopt) : OPTION_COUNT;
+    if (id != OPTION_COUNT)
+        return code == ':' ? FAIL(err, "--%s needs %s", table[id].name, table[id].argument)
+                           : FAIL(err, "--%s takes no argument", table[id].name);
+    return optopt ? FAIL(err, "unknown option -%c", optopt) : FAIL(err, "unknown option %s", word);
+}
+
+bool options_parse(int argc, char **argv, struct options *out, struct error *err)
+{
+    struct option longs[OPTION_COUNT + 1] = {0};
+    char letters[2 * OPTION_COUNT + 2] = ":";
+    for (size_t id = 0, len = 1; id < OPTION_COUNT; id++) {
+        longs[id] = (struct option){table[id].name, table[id].argument != NULL, NULL, FIRST_LONG_CODE + (int)id};
+        if (table[id].letter)
+            letters[len++] = table[id].letter;
+        if (table[id].letter && table[id].argument)
+            letters[len++] = ':';
+    }
+    *out = (struct options){.request = {.plot = {.smoothing = DEFAULT_SMOOTHING}}};
+    optind = 0;
+    for (int code; (code = getopt_long(argc, argv, letters, longs, NULL)) != -1;) {
+        if (id_of(code) == OPTION_COUNT)
+            return refuse(code, argv[optind - 1], err);
+        if (!apply(id_of(code), optarg, out, err))
+            return false;
+    }
+    for (int i = optind; i < argc; i++)
+        VEC_PUSH(&out->paths, argv[i]);
+    return out->help || out->version || check_combination(out, err);
+}
+
+void options_print_help(FILE *out)
+{
+    enum { HELP_COLUMN = 26 };
+    fputs("Usage: tftop [OPTION...] [PATH...]\n"
+          "Watch training runs, compare them and inspect models, in the terminal.\n"
+          "PATH is a log directory, event file, graph, SavedModel, checkpoint or record\n"
+          "file; the default is the current directory. Press ? in tftop for its keys.\n",
+          out);
+    for (size_t id = 0; id < OPTION_COUNT; id++) {
+        const struct option_info *const o = &table[id];
+        if (o->heading)
+            fprintf(out, "\n%s:\n", o->heading);
+        int width = o->letter ? fprintf(out, "  -%c, ", o->letter) : fprintf(out, "      ");
+        width += fprintf(out, "--%s%s%s", o->name, o->argument ? " " : "", o->argument ? o->argument : "");
+        if (width > HELP_COLUMN - 2)
+            fprintf(out, "\n%*s%s\n", HELP_COLUMN, "", o->help);
+        else
+            fprintf(out, "%*s%s\n", HELP_COLUMN - width, "", o->help);
+    }
+    fputs("\nExit status: 0 done; 1 nothing matched, no value, or --check found a problem;\n"
+          "2 wrong usage or nothing readable. The full manual is `man tftop`.\n",
+          out);
+}

@@ -1,0 +1,30 @@
+/* The command line, defined once: parsing, --help, and the checks on the manual and completions all walk this table. */
+#pragma once
+
+#include "base/error.h"
+#include "base/vec.h"
+#include "report/request.h"
+
+#include <stdio.h>
+
+struct options {
+    struct request request;
+    bool help, version, demo, ascii, poll;
+    int jobs;
+    VEC(const char *) paths;
+};
+
+struct option_info {
+    const char *name;
+    char letter;          /* 0 if there is no short form */
+    const char *argument; /* NULL for a flag; choices are separated by | */
+    const char *help;
+    const char *heading; /* set on the first option of a group */
+};
+
+size_t option_count(void);
+const struct option_info *option_at(size_t index);
+
+/* The options borrow from argv. False, with the reason, on wrong usage. */
+bool options_parse(int argc, char **argv, struct options *out, struct error *err);
+void options_print_help(FILE *out);

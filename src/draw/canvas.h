@@ -1,0 +1,55 @@
+/* A grid of character cells. Everything is painted here first; the terminal, or a report, then copies it out. */
+#pragma once
+
+#include "base/text.h"
+
+enum attribute { BOLD = 1, DIM = 2, REVERSE = 4, UNDERLINE = 8 };
+
+struct style {
+    uint8_t fg, bg;     /* of the 256 colours; 0 for the terminal's own */
+    uint8_t attributes; /* a set of enum attribute */
+};
+
+struct cell {
+    uint32_t glyph; /* 0 in the right half of a wide glyph */
+    uint32_t mark;  /* a combining character, or 0 */
+    struct style style;
+};
+
+struct canvas {
+    int width, height;
+    int colours; /* that the destination has: 0, 8 or 256 */
+    struct cell *cells;
+};
+
+/* Blanks the canvas at this size. A zeroed canvas may be passed. */
+void canvas_reset(struct canvas *c, int width, int height);
+void canvas_free(struct canvas *c);
+/* Appends a row as text, without trailing blanks, and with ANSI colours if the canvas has any. */
+void canvas_row_text(const struct canvas *c, int y, struct buffer *out);
+
+/* A rectangle of a canvas. Coordinates are relative to it, and whatever falls outside it is not painted. */
+struct area {
+    struct canvas *canvas;
+    int x, y, width, height;
+};
+
+struct area canvas_area(struct canvas *c);
+struct area area_part(struct area a, int x, int y, int width, int height);
+struct area area_row(struct area a, int y);
+/* These cut a strip off an area and return it. */
+struct area area_take_top(struct area *a, int height);
+struct area area_take_bottom(struct area *a, int height);
+struct area area_take_left(struct area *a, int width);
+struct area area_take_right(struct area *a, int width);
+bool area_contains(struct area a, int canvas_x, int canvas_y);
+
+/* NULL outside the area. */
+struct cell *area_cell(struct area a, int x, int y);
+/* Paints a glyph known to be printable and one column wide, as it is. */
+void area_set(struct area a, int x, int y, uint32_t glyph, struct style style);
+/* Paints text, escaped, and returns the x after it. */
+int area_text(struct area a, int x, int y, struct style style, struct bytes text);
+void area_fill(struct area a, const char *symbol, struct style style);
+/* Marks the area as the selected one of its list. */
+void area_highlight(struct area a, bool focused);

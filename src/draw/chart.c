@@ -1,0 +1,182 @@
+#include "draw/chart.h"
+
+#include "draw/axes.h"
+#include "draw/dots.h"
+#include "draw/legend.h"
+#include "draw/pen.h"
+
+struct painting {
+    const struct plot *plot;
+    struct area inside;
+    struct dots dots;
+};
+
+static double dot_y(const struct painting *p, double value)
+{
+    return axes_dot_y(p->inside, &p->plot->y, value);
+}
+
+static void paint_strokes(struct painting *p, const strokes *line, struct ink ink)
+{
+    double last_y = 0;
+    VEC_EACH (i, line) {
+        const struct stroke *const s = &line->at[i];
+        const double first_y = dot_y(p, s->first);
+        if (s->joined)
+            dots_line(&p->dots, s[-1].last_x, last_y, s->first_x, first_y, &ink);
+        last_y = s->count > 1 ? dot_y(p, s->last) : first_y;
+        if (s->count > 1)
+            dots_column(&p->dots, s->column, dot_y(p, s->hi), dot_y(p, s->lo), &ink);
+        else if (!s->joined)
+            dots_column(&p->dots, s->column, first_y, first_y, &(struct ink){ink.style, ink.layer, 0});
+    }
+}
+
+static void paint_curve(struct painting *p, const struct curve *c)
+{
+    const struct style style = run_style(c->colour);
+    const struct style faint = {.fg = style.fg, .attributes = DIM};
+    if (c->superseded)
+        paint_strokes(p, &c->superseded->raw, (struct ink){FAINT, LAYER_SUPERSEDED, 0});
+    if (c->smoothing)
+        paint_strokes(p, &c->trace->raw, (struct ink){faint, LAYER_RAW, 0});
+    const struct ink ink = {
+        {.fg = style.fg, .attributes = c->focused ? BOLD : 0}, c->focused ? LAYER_FOCUS : LAYER_LINE, 0};
+    paint_strokes(p, curve_line(c), ink);
+}
+
+static void mark(const struct painting *p, int dot_x, int row, struct style style, const char *symbol)
+{
+    if (dot_x >= 0)
+        area_text(p->inside, dot_x / DOTS_ACROSS, row, style, bytes_of(symbol));
+}
+
+static void mark_at_value(const struct painting *p, const struct curve *c, int dot_x, double value)
+{
+    const double y = dot_y(p, value);
+    if (y >= 0)
+        mark(p, dot_x, (int)MIN(y / DOTS_DOWN, p->inside.height), run_style(c->colour), run_symbol(c->colour));
+}
+
+/* The run's symbol ends its line. It also stands on each point when they are few, and now and then along the line
+ * when there is no colour to tell lines apart. */
+static void mark_identity(const struct painting *p, const struct curve *c, size_t index)
+{
+    enum { SPARSE_DOTS = 12, SYMBOL_EVERY = 48 };
+    const strokes *const line = curve_line(c);
+    const bool sparse = (int)c->trace->raw.len * SPARSE_DOTS <= p->plot->columns && p->plot->settings.zoomed;
+    const bool along = p->plot->curves.len > 1 && p->inside.canvas->colours == 0;
+    int next = along ? (int)(index * 14 % SYMBOL_EVERY) + 4 : INT16_MAX;
+    for (size_t i = 0; sparse && i < c->trace->raw.len; i++)
+        mark_at_value(p, c, c->trace->raw.at[i].column, c->trace->raw.at[i].last);
+    for (size_t i = 0; !sparse && i < line->len; i++) {
+        const struct stroke *const s = &line->at[i];
+        const bool ends = s->column < p->plot->columns && (i + 1 == line->len || s[1].column >= p->plot->columns);
+        if (ends || s->column >= next)
+            mark_at_value(p, c, s->column, s->last);
+        next = s->column >= next ? s->column + SYMBOL_EVERY : next;
+    }
+}
+
+static void mark_clipped(const struct painting *p, const struct curve *c)
+{
+    VEC_EACH (i, &c->trace->raw) {
+        const struct stroke *const s = &c->trace->raw.at[i];
+        if (s->hi > p->plot->y.hi)
+            mark(p, s->column, 0, run_style(c->colour), "↑");
+        if (s->lo < p->plot->y.lo)
+            mark(p, s->column, p->inside.height - 1, run_style(c->colour), "↓");
+    }
+}
+
+static void mark_oddities(const struct painting *p, const struct curve *c)
+{
+    const struct style style = {.fg = run_style(c->colour).fg, .attributes = BOLD};
+    VEC_EACH (x, &c->trace->oddities) {
+        const uint8_t oddities = c->trace->oddities.at[x];
+        if (oddities & (ODD_NAN | ODD_PLUS_INFINITY))
+            mark(p, (int)x, 0, style, "✕");
+        if (oddities & (ODD_MINUS_INFINITY | ODD_NOT_POSITIVE))
+            mark(p, (int)x, p->inside.height - 1, style, oddities & ODD_MINUS_INFINITY ? "✕" : "↓");
+    }
+}
+
+static void paint_cursor(const struct painting *p, double x)
+{
+    const double dot_x = axes_dot_x(p->inside, &p->plot->x, x);
+    if (!(dot_x >= 0 && dot_x < p->plot->columns))
+        return;
+    for (int y = 0; y < p->inside.height; y++) {
+        struct cell *const cell = area_cell(p->inside, (int)dot_x / DOTS_ACROSS, y);
+        if (cell && cell->glyph == ' ')
+            mark(p, (int)dot_x, y, PLAIN, "┊");
+        else if (cell)
+            cell->style.attributes = REVERSE;
+    }
+}
+
+static void paint(struct area inside, const struct plot *plot, struct chart_cursor cursor)
+{
+    struct painting p = {plot, inside, dots_start(inside)};
+    VEC_EACH (i, &plot->curves)
+        paint_curve(&p, &plot->curves.at[i]);
+    dots_finish(&p.dots);
+    for (int focused = 0; focused <= 1; focused++) {
+        VEC_EACH (i, &plot->curves) {
+            const struct curve *const c = &plot->curves.at[i];
+            if (c->focused != focused)
+                continue;
+            mark_identity(&p, c, i);
+            if (plot->clipped)
+                mark_clipped(&p, c);
+        }
+    }
+    VEC_EACH (i, &plot->curves)
+        mark_oddities(&p, &plot->curves.at[i]);
+    if (cursor.shown)
+        paint_cursor(&p, cursor.x);
+}
+
+struct area chart_draw(struct area a, struct plot *plot, struct plot_cache *cache, struct chart_cursor cursor,
+                       int legend_rows)
+{
+    static const enum tick_style tick_styles[] = {
+        [X_STEP] = TICKS_WHOLE, [X_RELATIVE] = TICKS_DURATION, [X_CLOCK] = TICKS_CLOCK};
+    const struct area legend = area_take_bottom(&a, MIN(legend_height(plot, a.width, cursor.shown), legend_rows));
+    /* The labels' width depends on the range, which depends on the width: the second round settles it. */
+    int gutter = MAX(plot->gutter, USUAL_GUTTER);
+    plot_compute(plot, cache, axes_inside(a, gutter).width * DOTS_ACROSS);
+    if (axes_gutter(&plot->y, a.height) != gutter) {
+        gutter = axes_gutter(&plot->y, a.height);
+        plot_compute(plot, cache, axes_inside(a, gutter).width * DOTS_ACROSS);
+    }
+    plot->gutter = gutter;
+    const struct area inside = axes_inside(a, gutter);
+    axes_draw(a, gutter, &plot->x, tick_styles[plot->axis], &plot->y);
+    paint(inside, plot, cursor);
+    legend_draw(legend, plot, cursor);
+    return inside;
+}
+
+void chart_describe(struct area *title, const struct plot *plot)
+{
+    const struct plot_settings *const s = &plot->settings;
+    const struct {
+        bool applies;
+        const char *text;
+    } notes[] = {
+        {plot->axis == X_RELATIVE, plot->axis == s->axis ? "relative time" : "by time: steps never advance"},
+        {plot->axis == X_CLOCK, "clock time"},
+        {s->log_y, "log y"},
+        {plot->x.log, "log x"},
+        {s->zoomed, "zoomed"},
+        {s->clipping == CLIP_OUTLIERS, "outliers clipped"},
+        {s->clipping != CLIP_OUTLIERS && plot->clipped, "clipped ↑"},
+        {s->clipping == CLIP_NOTHING, "full range"},
+    };
+    for (size_t i = 0; i < COUNT_OF(notes); i++)
+        if (notes[i].applies)
+            pen_printf(title, PLAIN, "· %s ", notes[i].text);
+    if (s->smoothing > 0)
+        pen_printf(title, PLAIN, "· smoothing %g%s ", s->smoothing, plot->unfinished ? "…" : "");
+}

@@ -1,0 +1,89 @@
+#include "draw/legend.h"
+
+#include "draw/pen.h"
+
+enum { SYMBOL_WIDTH = 3, LONGEST_LABEL = 48, BRIEF_WIDTH = 18, EXACT_WIDTH = 37 };
+
+struct layout {
+    int label_width, columns;
+};
+
+static struct layout lay_out(const struct plot *plot, int width, bool cursor_shown)
+{
+    const int reading_width = cursor_shown ? EXACT_WIDTH : BRIEF_WIDTH;
+    int label_width = 1;
+    VEC_EACH (i, &plot->curves)
+        label_width = MAX(label_width, text_width(name_bytes(plot->curves.at[i].label)));
+    const int columns = MAX(1, width / (SYMBOL_WIDTH + MIN(label_width, LONGEST_LABEL) + reading_width));
+    return (struct layout){CLAMP(label_width, 1, MAX(width / columns - SYMBOL_WIDTH - reading_width, width / 4)),
+                           columns};
+}
+
+int legend_height(const struct plot *plot, int width, bool cursor_shown)
+{
+    const int columns = lay_out(plot, width, cursor_shown).columns;
+    return ((int)plot->curves.len + columns - 1) / columns;
+}
+
+static void write_latest(struct area *row, const struct curve *c)
+{
+    const struct series *const s = c->series;
+    const struct point last = series_last(s);
+    const double value = number_real(last.value);
+    if (!isfinite(value)) {
+        const struct point first = series_point(s, s->stats.first_nonfinite_at);
+        pen_printf(row, BAD, " %s from %s", human_real(value, 3).text, human_count(first.step).text);
+        return;
+    }
+    pen_printf(row, STRONG, " %8s", human_real(value, 3).text);
+    pen_printf(row, FAINT, " @ %s", human_count(last.step).text);
+}
+
+static void write_exact(struct area *row, const struct plot *plot, const struct curve *c, double x)
+{
+    uint64_t index;
+    if (!abscissa_seek(c->abscissa, c->points, x, SEEK_NEAREST, &index))
+        return;
+    const struct point point = chain_point(c->points, index);
+    pen_printf(row, isfinite(number_real(point.value)) ? STRONG : BAD, " %s", human_exact(point.value).text);
+    pen_printf(row, PLAIN, " @ %s", human_exact(number_i64(point.step)).text);
+    const double smoothed = c->smoothing ? smoothing_at(c->smoothing, c->points, index) : (double)NAN;
+    if (plot->axis == X_CLOCK)
+        pen_printf(row, FAINT, " %s", human_time(point.wall_time, "%H:%M:%S").text);
+    else if (plot->axis == X_RELATIVE)
+        pen_printf(row, FAINT, " %s", human_duration(curve_x(c, index)).text);
+    else if (isfinite(smoothed))
+        pen_printf(row, FAINT, " ~%s", human_real(smoothed, 4).text);
+}
+
+static void write_entry(struct area row, const struct plot *plot, const struct curve *c, int label_width,
+                        struct chart_cursor cursor)
+{
+    pen_printf(&row, run_style(c->colour), " %s ", run_symbol(c->colour));
+    struct area label = area_take_left(&row, label_width);
+    pen_name(&label, c->focused && plot->curves.len > 1 ? STRONG : PLAIN, name_bytes(c->label), NULL);
+    if (cursor.shown)
+        write_exact(&row, plot, c, cursor.x);
+    else
+        write_latest(&row, c);
+}
+
+void legend_draw(struct area a, const struct plot *plot, struct chart_cursor cursor)
+{
+    const struct layout layout = lay_out(plot, a.width, cursor.shown);
+    const size_t places = (size_t)layout.columns * (size_t)a.height;
+    const size_t count = plot->curves.len;
+    if (places == 0 || count == 0)
+        return;
+    const size_t listed = count <= places ? count : MAX(places - 1, 1);
+    const size_t focus = (size_t)(plot_focus(plot) - plot->curves.at);
+    const size_t first = MIN(focus / listed * listed, count - listed);
+    for (size_t i = 0; i < MIN(places, count); i++) {
+        const int width = a.width / layout.columns;
+        struct area row = area_part(a, (int)i / a.height * width, (int)i % a.height, width, 1);
+        if (i < listed)
+            write_entry(row, plot, &plot->curves.at[first + i], layout.label_width, cursor);
+        else
+            pen_printf(&row, FAINT, "   and %zu more", count - listed);
+    }
+}

@@ -1,0 +1,76 @@
+#include "format/slim.h"
+
+#include "base/limits.h"
+#include "format/wire.h"
+
+#include <inttypes.h>
+
+struct slimmer {
+    struct source *source;
+    struct buffer *out;
+    struct error *err;
+};
+
+static bool malformed(const struct slimmer *s, uint64_t offset)
+{
+    if (s->source->error.text[0])
+        return FAIL(s->err, "%s", s->source->error.text);
+    return FAIL(s->err, "malformed or cut short at offset %" PRIu64, offset);
+}
+
+static bool copy(const struct slimmer *s, uint64_t from, uint64_t to)
+{
+    const struct bytes bytes = source_read(s->source, from, to - from);
+    buffer_add(s->out, bytes);
+    return bytes.len == to - from || malformed(s, from);
+}
+
+static void put_place(struct buffer *out, uint32_t number, struct extent place)
+{
+    const size_t begun = wire_begin(out, number);
+    wire_put_number(out, 1, place.offset);
+    wire_put_number(out, 2, place.len);
+    wire_end(out, begun);
+}
+
+static bool slim(const struct slimmer *s, struct extent place, const ProtobufCMessageDescriptor *type, int depth)
+{
+    if (depth > LIMIT_NESTING)
+        return FAIL(s->err, "messages nest deeper than the limit of %d", LIMIT_NESTING);
+    const ProtobufCFieldDescriptor *const marker =
+        protobuf_c_message_descriptor_get_field_by_name(type, "left_in_file");
+    const uint64_t end = place.offset + place.len;
+    bool emptied = false;
+    for (uint64_t at = place.offset; at < end;) {
+        const struct bytes head = source_read(s->source, at, MIN(WIRE_HEAD_MAX, end - at));
+        struct bytes rest = head;
+        struct wire_field f;
+        if (!wire_head(&rest, &f) || wire_payload_len(&f) > end - at - (head.len - rest.len))
+            return malformed(s, at);
+        const struct extent payload = {at + head.len - rest.len, wire_payload_len(&f)};
+        const bool large = payload.len > SLIM_BULK_BYTES;
+        const ProtobufCFieldDescriptor *const field =
+            large ? protobuf_c_message_descriptor_get_field(type, f.number) : NULL;
+        if (field && field->type == PROTOBUF_C_TYPE_MESSAGE) {
+            const size_t begun = wire_begin(s->out, f.number);
+            if (!slim(s, payload, field->descriptor, depth + 1))
+                return false;
+            wire_end(s->out, begun);
+        } else if (field && marker) {
+            wire_put_bytes(s->out, f.number, bytes_of(""));
+            emptied = true;
+        } else if ((field || !large) && !copy(s, at, payload.offset + payload.len)) {
+            return false;
+        }
+        at = payload.offset + payload.len;
+    }
+    if (emptied)
+        put_place(s->out, marker->id, place);
+    return true;
+}
+
+bool slim_message(struct source *source, struct extent place, const ProtobufCMessageDescriptor *type,
+                  struct buffer *out, struct error *err)
+{
+    return slim(&(struct slimmer){source, out, err}, place, type, 0);
+}

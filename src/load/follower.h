@@ -1,0 +1,30 @@
+/* Keeps the model in step with one event file, so that following it ends in the state that a fresh load gives.
+ *
+ * Each round starts with a probe that decides between reading on and reading anew. A large file is then read as
+ * pieces in parallel, each guessing where its first record starts; results are applied in file order, and a piece
+ * whose guess was wrong is read again. Main thread only. */
+#pragma once
+
+#include "base/pool.h"
+#include "model/model.h"
+
+/* What all followers share. */
+struct follow_context {
+    struct model *model;
+    struct pool *pool;
+    uint64_t piece_bytes;
+    bool verify, keep_following;
+    size_t busy;                      /* followers in a round */
+    uint64_t bytes_total, bytes_done; /* since all were last idle */
+    double next_retry;                /* clock_steady time at which some follower wants follower_tick */
+};
+
+struct follower;
+
+struct follower *follower_create(struct follow_context *context, const struct name *run, const struct name *path);
+/* The file may have changed, and is now thought to be this long and last modified then. */
+void follower_wake(struct follower *f, uint64_t size, double modified);
+/* Looks again at a file whose last read failed or met damage, if it is time to. */
+void follower_tick(struct follower *f, double now);
+/* Takes the file out of the model. The follower is freed once its jobs are back. */
+void follower_remove(struct follower *f);

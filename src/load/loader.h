@@ -1,0 +1,47 @@
+/* Loads the PATHs into a model in the background and keeps it up to date. Main thread only; only loader_wait and
+ * loader_destroy block. */
+#pragma once
+
+#include "load/watcher.h"
+#include "model/model.h"
+
+struct load_options {
+    const char *const *paths;
+    size_t path_count;
+    enum watch_mode watch;
+    int threads;          /* 0 for the default */
+    uint64_t piece_bytes; /* how a large file is shared among threads; 0 for the default */
+    bool verify;          /* check even the payloads that are only indexed */
+    /* If set, runs that it refuses are not read. */
+    bool (*wants_run)(void *context, const struct name *run);
+    void *context;
+};
+
+struct load_progress {
+    bool idle, scanning;
+    uint64_t bytes_done, bytes_total;
+    size_t files_refused; /* by wants_run */
+};
+
+struct loader;
+
+struct loader *loader_create(struct model *model, const struct load_options *options);
+/* Waits for running reads and empties the model. A program that is ending need not call it, nor wait. */
+void loader_destroy(struct loader *l);
+
+/* Call loader_update when this is readable, or at the clock_steady time that loader_deadline gives. */
+int loader_fd(const struct loader *l);
+double loader_deadline(const struct loader *l);
+/* Applies finished work until there is no more or the deadline passes, and settles the model. False if there was none.
+ */
+bool loader_update(struct loader *l, double deadline);
+/* Sleeps until there is work or the deadline passes, then updates. */
+void loader_wait(struct loader *l, double deadline);
+
+struct load_progress loader_progress(const struct loader *l);
+/* Looks at every file again now. */
+void loader_refresh(struct loader *l);
+/* Reads this run before others. */
+void loader_prefer(struct loader *l, const struct name *run);
+/* For other background work; its jobs are finished by loader_update. */
+struct pool *loader_pool(const struct loader *l);

@@ -1,0 +1,74 @@
+/* tftop: top for training runs.
+ *
+ *   base/    errors, arenas, interned names, text, the worker pool
+ *   format/  bytes to values; the only user of protobuf-c
+ *   model/   runs, series and graphs; no I/O
+ *   load/    finds, watches and reads files in the background, and feeds the model
+ *   query/   buckets, smoothing, statistics, searches and graph walks
+ *   draw/    charts and text painted on a grid of cells
+ *   report/  the modes that print and exit
+ *   ui/      the interactive screen; ui/terminal.c alone speaks to curses
+ *   cli/     the options
+ *   demo/    replays the built-in logs
+ *
+ * docs/architecture.md has the data flow and the threads. */
+#include "base/text.h"
+#include "cli/options.h"
+#include "report/report.h"
+#include "ui/app.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+static enum exit_status finish_printing(void)
+{
+    if (fflush(stdout) == 0)
+        return EXIT_DONE;
+    complain("cannot write to standard output");
+    return EXIT_TROUBLE;
+}
+
+static enum exit_status show(struct options *o)
+{
+    const bool to_terminal = isatty(STDOUT_FILENO);
+    if (!o->paths.len)
+        VEC_PUSH(&o->paths, ".");
+    const struct load_options load = {
+        .paths = o->paths.at,
+        .path_count = o->paths.len,
+        .watch = o->poll ? WATCH_BY_POLLING : WATCH_PROMPTLY,
+        .threads = o->jobs,
+    };
+    /* Rows in a pipe keep their UTF-8 whatever the locale: a script wants the names as they are. */
+    text_set_ascii(o->ascii || (!text_locale_is_utf8() && (to_terminal || o->request.mode == MODE_PLOT)));
+    if (o->request.mode != MODE_NONE || !to_terminal)
+        return report_run(&o->request, &load);
+    const struct app_options app = {load, o->request.plot, o->request.run.text, o->request.tag.text};
+    struct error err;
+    if (app_run(&app, &err))
+        return EXIT_DONE;
+    complain("%s", err.text);
+    return EXIT_TROUBLE;
+}
+
+static enum exit_status run(int argc, char **argv)
+{
+    static struct options options;
+    struct error err;
+    if (!options_parse(argc, argv, &options, &err)) {
+        complain("%s (see tftop --help)", err.text);
+        return EXIT_TROUBLE;
+    }
+    if (options.help)
+        options_print_help(stdout);
+    else if (options.version)
+        puts(PACKAGE_STRING);
+    return options.help || options.version ? finish_printing() : show(&options);
+}
+
+int main(int argc, char **argv)
+{
+    signal(SIGPIPE, SIG_IGN);
+    /* Readers may still be running, or hung on a dead mount, so nothing is torn down under them or waited for. */
+    quick_exit((int)run(argc, argv));
+}

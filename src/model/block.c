@@ -1,0 +1,219 @@
+#include "model/block.h"
+
+#include "base/alloc.h"
+
+#include <math.h>
+
+struct block *block_retain(struct block *b)
+{
+    b->references++;
+    return b;
+}
+
+void block_release(struct block *b)
+{
+    if (--b->references == 0)
+        free(b);
+}
+
+struct number block_value(const struct block *b, size_t index)
+{
+    if (b->type == NUMBER_F32)
+        return number_f32(load_f32(b->data + index * sizeof(float)));
+    return (struct number){.type = (enum number_type)b->type, .natural = load_u64(b->data + index * sizeof(uint64_t))};
+}
+
+void block_values(const struct block *b, double values[BLOCK_POINTS])
+{
+    const size_t count = b->count;
+    if (b->type == NUMBER_F32) {
+        for (size_t i = 0; i < count; i++)
+            values[i] = (double)load_f32(b->data + i * sizeof(float));
+    } else {
+        for (size_t i = 0; i < count; i++)
+            values[i] = number_real(block_value(b, i));
+    }
+}
+
+/* A position among a block's steps and times. */
+struct walk {
+    const uint8_t *deltas;
+    uint64_t step, time_bits;
+};
+
+static struct walk walk_start(const struct block *b)
+{
+    return (struct walk){b->data + b->count * block_value_size((enum number_type)b->type), (uint64_t)b->first_step,
+                         load_u64(&b->first_time)};
+}
+
+static inline uint64_t next_change(struct walk *w)
+{
+    uint64_t coded = *w->deltas & 0x7FU;
+    for (unsigned shift = 7; *w->deltas++ & 0x80; shift += 7)
+        coded |= (uint64_t)(*w->deltas & 0x7F) << shift;
+    return coded >> 1 ^ (0 - (coded & 1));
+}
+
+static inline void walk_advance(struct walk *w)
+{
+    w->step += next_change(w);
+    w->time_bits += next_change(w);
+}
+
+void block_unpack(const struct block *b, struct block_points *out)
+{
+    struct walk w = walk_start(b);
+    for (size_t i = 0, count = b->count;; walk_advance(&w)) {
+        out->steps[i] = (int64_t)w.step;
+        out->times[i] = load_f64(&w.time_bits);
+        if (++i >= count)
+            break;
+    }
+    block_values(b, out->values);
+}
+
+struct point block_point(const struct block *b, size_t index)
+{
+    if (index + 1 == b->count)
+        return (struct point){b->last_step, b->last_time, block_value(b, index)};
+    struct walk w = walk_start(b);
+    for (size_t i = 0; i < index; i++)
+        walk_advance(&w);
+    return (struct point){(int64_t)w.step, load_f64(&w.time_bits), block_value(b, index)};
+}
+
+static struct block *seal_and_free(struct block_builder *builder, const struct log_file *file)
+{
+    struct block *const made = builder_seal(builder, file);
+    builder_free(builder);
+    return made;
+}
+
+struct block *block_keep_current(const struct block *b, int64_t last_step)
+{
+    struct block_points points;
+    uint16_t kept[BLOCK_POINTS];
+    size_t count = 0;
+    block_unpack(b, &points);
+    for (uint16_t i = 0; i < b->count; i++) {
+        while (count && points.steps[kept[count - 1]] >= points.steps[i])
+            count--;
+        kept[count++] = i;
+    }
+    struct block_builder builder = {0};
+    for (size_t i = 0; i < count && points.steps[kept[i]] <= last_step; i++)
+        builder_add(&builder, points.steps[kept[i]], points.times[kept[i]], block_value(b, kept[i]));
+    return seal_and_free(&builder, b->file);
+}
+
+static void add_block(struct block_builder *builder, const struct block *b)
+{
+    struct block_points points;
+    block_unpack(b, &points);
+    for (size_t i = 0; i < b->count; i++)
+        builder_add(builder, points.steps[i], points.times[i], block_value(b, i));
+}
+
+struct block *block_join(const struct block *a, const struct block *b)
+{
+    struct block_builder builder = {0};
+    add_block(&builder, a);
+    add_block(&builder, b);
+    return seal_and_free(&builder, a->file);
+}
+
+/* One allocation holds room for `capacity` values and then the deltas. */
+static uint8_t *deltas_start(const struct block_builder *b)
+{
+    return b->values + b->capacity * block_value_size((enum number_type)b->type);
+}
+
+void builder_make_room(struct block_builder *b, enum number_type type)
+{
+    enum { FIRST_CAPACITY = 16, USUAL_DELTA_BYTES = 4, SLACK = 4 * VARINT_MAX };
+    if (b->count == 0 && b->values && b->type == type)
+        return;
+    const struct block_builder old = *b;
+    const size_t used = old.count ? (size_t)(old.deltas - deltas_start(&old)) : 0;
+    if (b->count == b->capacity)
+        b->capacity = (uint16_t)CLAMP(b->capacity * 2, FIRST_CAPACITY, BLOCK_POINTS);
+    b->type = (uint8_t)type;
+    const size_t room = MAX((size_t)b->capacity * USUAL_DELTA_BYTES, 2 * used) + SLACK;
+    b->values = xmalloc(b->capacity * block_value_size(type) + room);
+    b->deltas = deltas_start(b) + used;
+    b->deltas_end = deltas_start(b) + room;
+    if (old.count) {
+        memcpy(b->values, old.values, old.count * block_value_size(type));
+        memcpy(deltas_start(b), deltas_start(&old), used);
+    }
+    free(old.values);
+}
+
+static void summarize_values(struct block *b)
+{
+    double values[BLOCK_POINTS];
+    double min = INFINITY;
+    double max = -INFINITY;
+    double min_positive = INFINITY;
+    double sum = 0;
+    block_values(b, values);
+    for (size_t i = 0, count = b->count; i < count; i++) {
+        const double value = values[i];
+        if (!isfinite(value)) {
+            b->nonfinite++;
+            continue;
+        }
+        min = MIN(value, min);
+        max = MAX(value, max);
+        sum += value;
+    }
+    for (size_t i = 0; min <= 0 && max > 0 && i < b->count; i++)
+        min_positive = MIN(values[i] > 0 ? values[i] : (double)INFINITY, min_positive);
+    b->min = min;
+    b->max = max;
+    b->sum = sum;
+    b->min_positive = min > 0 ? min : min_positive;
+}
+
+static void summarize_irregular(struct block *b)
+{
+    struct block_points points;
+    block_unpack(b, &points);
+    for (size_t i = 0; i < b->count; i++) {
+        b->rising = b->rising && (i == 0 || points.steps[i] > points.steps[i - 1]);
+        b->lowest_step = MIN(b->lowest_step, points.steps[i]);
+        b->highest_step = MAX(b->highest_step, points.steps[i]);
+        b->earliest = fmin(b->earliest, points.times[i]);
+        b->latest = fmax(b->latest, points.times[i]);
+    }
+}
+
+struct block *builder_seal(struct block_builder *b, const struct log_file *file)
+{
+    if (b->count == 0)
+        return NULL;
+    const size_t value_bytes = b->count * block_value_size((enum number_type)b->type);
+    const size_t delta_bytes = (size_t)(b->deltas - deltas_start(b));
+    struct block *const made = xmalloc(sizeof *made + value_bytes + delta_bytes);
+    *made = (struct block){.file = file, .count = b->count, .references = 1, .type = b->type, .rising = true};
+    made->first_step = made->lowest_step = b->first_step;
+    made->last_step = made->highest_step = b->last_step;
+    made->first_time = made->earliest = b->first_time;
+    made->last_time = made->latest = b->last_time;
+    memcpy(made->data, b->values, value_bytes);
+    memcpy(made->data + value_bytes, deltas_start(b), delta_bytes);
+    summarize_values(made);
+    if (b->irregular)
+        summarize_irregular(made);
+    b->count = 0;
+    b->irregular = false;
+    b->deltas = deltas_start(b);
+    return made;
+}
+
+void builder_free(struct block_builder *b)
+{
+    free(b->values);
+    *b = (struct block_builder){0};
+}

@@ -1,0 +1,101 @@
+/* A few hundred consecutive points of one series from one file, packed, with the summary that lets most queries pass
+ * over them unopened. A reader builds a block and hands it over; from then on it never changes, and only the main
+ * thread counts references to it. */
+#pragma once
+
+#include "base/bytes.h"
+#include "base/number.h"
+
+enum { BLOCK_POINTS = 512 };
+
+struct point {
+    int64_t step;
+    double wall_time;
+    struct number value; /* for kinds other than scalars, where the entry lies: see entry.h */
+};
+
+struct block {
+    const struct log_file *file;
+    int64_t first_step, last_step, lowest_step, highest_step;
+    double first_time, last_time, earliest, latest;
+    double min, max, sum; /* over finite values; min > max if there are none */
+    double min_positive;  /* infinite if there is none */
+    uint16_t count, nonfinite, references;
+    uint8_t type; /* enum number_type */
+    bool rising;  /* each step is above the one before */
+    /* The values, then for each later point two zigzag varints: the change in step, and in the time's bit pattern. */
+    uint8_t data[];
+};
+
+/* A block unpacked. */
+struct block_points {
+    int64_t steps[BLOCK_POINTS];
+    double times[BLOCK_POINTS], values[BLOCK_POINTS];
+};
+
+struct block *block_retain(struct block *b);
+void block_release(struct block *b);
+
+struct number block_value(const struct block *b, size_t index);
+void block_values(const struct block *b, double values[BLOCK_POINTS]);
+void block_unpack(const struct block *b, struct block_points *out);
+struct point block_point(const struct block *b, size_t index);
+
+/* The points that no later point of this block supersedes and whose steps are at most `last_step`; NULL if none. */
+struct block *block_keep_current(const struct block *b, int64_t last_step);
+/* The blocks must be of one file and type, and fit in one. */
+struct block *block_join(const struct block *a, const struct block *b);
+
+/* Collects points for a block. A zeroed one is empty. */
+struct block_builder {
+    uint8_t *values, *deltas, *deltas_end;
+    int64_t first_step, last_step;
+    double first_time, last_time;
+    uint16_t count, capacity;
+    uint8_t type;
+    bool irregular; /* steps or times do not simply advance */
+};
+
+static inline size_t block_value_size(enum number_type type)
+{
+    return type == NUMBER_F32 ? sizeof(float) : sizeof(uint64_t);
+}
+
+static inline bool builder_accepts(const struct block_builder *b, enum number_type type)
+{
+    return b->count == 0 || (b->count < BLOCK_POINTS && b->type == type);
+}
+
+void builder_make_room(struct block_builder *b, enum number_type type);
+
+static inline uint64_t zigzag(uint64_t change)
+{
+    return change << 1 ^ (0 - (change >> 63));
+}
+
+/* Only if builder_accepts. */
+static inline void builder_add(struct block_builder *b, int64_t step, double wall_time, struct number value)
+{
+    enum { WIDEST_DELTAS = 2 * VARINT_MAX };
+    if (b->count == 0 || b->count == b->capacity || b->deltas_end - b->deltas < WIDEST_DELTAS)
+        builder_make_room(b, value.type);
+    if (b->count == 0) {
+        b->first_step = step;
+        b->first_time = wall_time;
+    } else {
+        uint8_t *const time_at = varint_put(b->deltas, zigzag((uint64_t)step - (uint64_t)b->last_step));
+        b->deltas = varint_put(time_at, zigzag(load_u64(&wall_time) - load_u64(&b->last_time)));
+        b->irregular |= step <= b->last_step || !(wall_time >= b->last_time);
+    }
+    b->last_step = step;
+    b->last_time = wall_time;
+    if (value.type == NUMBER_F32)
+        memcpy(b->values + b->count * sizeof(float), &(float){(float)value.real}, sizeof(float));
+    else
+        memcpy(b->values + b->count * sizeof(uint64_t), &value.natural, sizeof(uint64_t));
+    b->count++;
+}
+
+/* Makes a block of the points so far, with one reference, and starts afresh. NULL if there are none. */
+struct block *builder_seal(struct block_builder *b, const struct log_file *file);
+void builder_free(struct block_builder *b);

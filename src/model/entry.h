@@ -1,0 +1,22 @@
+/* Histograms, text, images and graphs stay in their files. The value of such a point says where. */
+#pragma once
+
+#include "base/number.h"
+
+struct entry_place {
+    uint64_t offset;   /* of the record */
+    uint32_t position; /* of the value among the record's */
+};
+
+enum { ENTRY_POSITION_BITS = 20 };
+
+static inline struct number entry_pack(struct entry_place place)
+{
+    return number_u64(place.offset << ENTRY_POSITION_BITS | (place.position & ((1U << ENTRY_POSITION_BITS) - 1)));
+}
+
+static inline struct entry_place entry_unpack(struct number value)
+{
+    return (struct entry_place){value.natural >> ENTRY_POSITION_BITS,
+                                value.natural & ((1U << ENTRY_POSITION_BITS) - 1)};
+}

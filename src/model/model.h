@@ -1,0 +1,94 @@
+/* The catalogue: runs, their files and their series. No I/O, and main thread only, so drawing takes no lock.
+ * The loader changes it and then calls model_settle; everyone else reads it in between. */
+#pragma once
+
+#include "model/series.h"
+
+struct damage {
+    struct extent place;
+    const char *cause; /* lives for good */
+};
+
+typedef VEC(struct damage) damage_list;
+
+/* Appends, or lengthens the last entry if this continues it. */
+void damage_note(damage_list *list, struct damage damage);
+
+/* An event file. */
+struct log_file {
+    struct run *run;
+    const struct name *path;
+    const struct name *error; /* why it cannot be read at present, or NULL */
+    damage_list damage;
+    uint64_t records;
+    uint64_t revision; /* changes when the file is read anew, and so its entries may have moved */
+    double modified;
+};
+
+struct run {
+    const struct name *name;
+    uint32_t colour; /* stays with the name for as long as the program runs */
+    VEC(struct log_file *) files;
+    VEC(struct series *) series; /* by kind, then in natural order of tag */
+
+    /* Summed up by model_settle. */
+    size_t kind_start[KIND_COUNT + 1]; /* where each kind begins in `series` */
+    bool has_steps, nonfinite, damaged;
+    int64_t last_step;
+    double first_time, last_time; /* of its points; first_time > last_time if there are none */
+    double updated;               /* Unix time of the last write */
+    const struct series *densest; /* the scalar series with the most points, or NULL */
+
+    double written_at, write_gap; /* the last write that we saw happen, and the longest recent pause before one */
+    uint32_t writes_seen;
+    struct map series_by_key;
+    bool unsettled, unsorted;
+};
+
+/* A PATH, or a directory under one, that cannot be read. */
+struct path_problem {
+    const struct name *path, *cause;
+};
+
+struct model {
+    VEC(struct run *) runs; /* in natural order */
+    VEC(struct path_problem) problems;
+    size_t series_of_kind[KIND_COUNT];
+    uint64_t version;           /* changes with anything */
+    uint64_t catalogue_version; /* changes when a run or a series comes or goes */
+
+    struct map runs_by_name, colours;
+    VEC(struct run *) unsettled;
+    bool unsorted;
+};
+
+void model_free(struct model *m);
+/* NULL if there is none. */
+const struct run *model_run(const struct model *m, const struct name *name);
+const struct series *run_series(const struct run *run, const struct name *tag, enum series_kind kind);
+
+struct series_list {
+    const struct series *const *at;
+    size_t len;
+};
+
+static inline struct series_list run_series_of(const struct run *run, enum series_kind kind)
+{
+    const size_t len = run->kind_start[kind + 1] - run->kind_start[kind];
+    return (struct series_list){len ? (const struct series *const *)run->series.at + run->kind_start[kind] : NULL, len};
+}
+
+/* Changes, for the loader. */
+struct log_file *model_add_file(struct model *m, const struct name *run, const struct name *path);
+/* Forgets what was read from the file. */
+void model_empty_file(struct model *m, struct log_file *file);
+void model_remove_file(struct model *m, struct log_file *file);
+/* Takes over the block, which follows all earlier ones from its file. */
+void model_add_block(struct model *m, const struct name *tag, enum series_kind kind, const struct name *plugin,
+                     struct block *block);
+/* To be called after changing a file's fields. */
+void model_touch(struct model *m, struct run *run);
+void model_note_write(struct model *m, struct run *run, double now);
+/* A NULL cause means that the problem is over. */
+void model_set_problem(struct model *m, const struct name *path, const struct name *cause);
+void model_settle(struct model *m);

@@ -1,0 +1,80 @@
+#include "query/runs.h"
+
+#include <math.h>
+
+/* Writers may hold events back for two minutes. Once we have watched a few writes, we know better. */
+enum { FLUSH_SECONDS = 150, LEAST_PATIENCE_SECONDS = 30, WRITES_TO_KNOW_RHYTHM = 4, GAPS_OF_PATIENCE = 3 };
+
+static double logging_interval(const struct run *run)
+{
+    if (!run->densest)
+        return 0;
+    const struct chain *const points = &run->densest->all;
+    const struct block *const last = VEC_LAST(points).block;
+    /* Within one block, and so one file: the pause before a restart is not part of the rhythm. */
+    return last->count > 1 ? (last->latest - last->earliest) / (last->count - 1) : 0;
+}
+
+bool run_is_live(const struct run *run, double now)
+{
+    const double patience = run->writes_seen >= WRITES_TO_KNOW_RHYTHM
+                                ? fmax(LEAST_PATIENCE_SECONDS, GAPS_OF_PATIENCE * run->write_gap)
+                                : FLUSH_SECONDS + GAPS_OF_PATIENCE * fmax(0, logging_interval(run));
+    return now - run->updated < patience;
+}
+
+enum run_state run_state(const struct run *run, double now)
+{
+    if (run->nonfinite)
+        return STATE_NAN;
+    if (run->damaged)
+        return STATE_DAMAGED;
+    return run_is_live(run, now) ? STATE_LIVE : STATE_IDLE;
+}
+
+const char *run_state_name(enum run_state state)
+{
+    static const char *const names[] = {
+        [STATE_LIVE] = "live", [STATE_IDLE] = "idle", [STATE_NAN] = "NaN", [STATE_DAMAGED] = "damaged"};
+    return names[state];
+}
+
+const struct run *newest_run(const struct model *m, enum series_kind kind)
+{
+    const struct run *newest = NULL;
+    VEC_EACH (i, &m->runs) {
+        const struct run *const run = m->runs.at[i];
+        if (run_series_of(run, kind).len && (!newest || run->updated > newest->updated))
+            newest = run;
+    }
+    return newest;
+}
+
+static int loss_score(const struct series *s)
+{
+    static const struct {
+        const char *word;
+        int score;
+    } words[] = {{"loss", 40},   {"cost", 30},   {"nll", 30},    {"entropy", 20}, {"error", 20},
+                 {"reward", 15}, {"return", 15}, {"acc", 10},    {"train", 4},    {"total", 2},
+                 {"val", -3},    {"test", -3},   {"scale", -30}, {"hparam", -30}};
+    int score = chain_count(&s->all) > 1 ? 100 : 0;
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        score += strcasestr(s->tag->text, words[i].word) ? words[i].score : 0;
+    return score;
+}
+
+const struct series *leading_series(const struct run *run, enum series_kind kind)
+{
+    const struct series_list list = run_series_of(run, kind);
+    const struct series *best = NULL;
+    int best_score = 0;
+    for (size_t i = 0; i < (kind == KIND_SCALAR ? list.len : MIN(list.len, 1)); i++) {
+        const int score = loss_score(list.at[i]);
+        if (!best || score > best_score || (score == best_score && list.at[i]->tag->len < best->tag->len)) {
+            best = list.at[i];
+            best_score = score;
+        }
+    }
+    return best;
+}

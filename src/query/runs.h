@@ -1,0 +1,18 @@
+/* Judgements about runs and tags. */
+#pragma once
+
+#include "model/model.h"
+
+enum run_state { STATE_LIVE, STATE_IDLE, STATE_NAN, STATE_DAMAGED };
+
+/* Whether a write is still to be expected, going by the run's own rhythm. `now` is Unix time. */
+bool run_is_live(const struct run *run, double now);
+/* The most pressing of the states that apply. */
+enum run_state run_state(const struct run *run, double now);
+/* live, idle, NaN or damaged. */
+const char *run_state_name(enum run_state state);
+
+/* The most recently written run that has a series of the kind; NULL if none has. */
+const struct run *newest_run(const struct model *m, enum series_kind kind);
+/* The series that best answers "is it learning?"; the first, for other kinds than scalars. NULL if there is none. */
+const struct series *leading_series(const struct run *run, enum series_kind kind);

@@ -1,0 +1,189 @@
+#include "query/trace.h"
+
+/* Keeps the arithmetic of a line that leaves the chart finite. */
+#define FAR_AWAY 1e12
+
+struct tracer {
+    strokes *out;
+    bool broken;
+};
+
+struct tracing {
+    const struct trace_frame *frame;
+    struct trace *trace;
+    struct tracer raw, smoothed;
+    double offset, factor; /* from x, or its logarithm, to columns */
+};
+
+static inline double to_columns(const struct tracing *t, double x)
+{
+    if (t->frame->x.log)
+        x = x > 0 ? log(x) : -(double)INFINITY;
+    const double at = (x - t->offset) * t->factor + 0.5;
+    return at > -FAR_AWAY ? MIN(at, FAR_AWAY) : -FAR_AWAY;
+}
+
+static inline int16_t column_at(const struct tracing *t, double at)
+{
+    return (int16_t)(at < 0 ? -1 : MIN(at, (double)t->frame->columns));
+}
+
+static inline void add_stroke(struct tracer *t, const struct stroke *next)
+{
+    struct stroke *const last = t->out->len ? &VEC_LAST(t->out) : NULL;
+    if (last && last->column == next->column) {
+        last->last = next->last;
+        last->last_x = next->last_x;
+        last->lo = MIN(next->lo, last->lo);
+        last->hi = MAX(next->hi, last->hi);
+        last->sum += next->sum;
+        last->count += next->count;
+    } else {
+        const bool joined = last && !t->broken && next->column > last->column;
+        VEC_PUSH(t->out, *next);
+        VEC_LAST(t->out).joined = joined;
+    }
+    t->broken = false;
+}
+
+static void note_oddity(const struct tracing *t, int column, double value)
+{
+    if (column >= 0 && column < t->frame->columns)
+        t->trace->oddities.at[column] |= isnan(value)    ? ODD_NAN
+                                         : !isinf(value) ? ODD_NOT_POSITIVE
+                                         : value > 0     ? ODD_PLUS_INFINITY
+                                                         : ODD_MINUS_INFINITY;
+}
+
+static void add_points(struct tracing *t, struct tracer *tracer, const double *xs, const double *values, size_t count)
+{
+    const double floor = t->frame->log_y ? 0 : -(double)INFINITY;
+    for (size_t i = 0; i < count;) {
+        const double first = values[i];
+        struct stroke s = {first, first, first, first, first, xs[i], xs[i], 1, column_at(t, xs[i]), false};
+        if (!(first > floor && first < (double)INFINITY)) {
+            if (tracer == &t->raw)
+                note_oddity(t, s.column, first);
+            tracer->broken = true;
+            i++;
+            continue;
+        }
+        for (i++; i < count && column_at(t, xs[i]) == s.column && values[i] > floor && values[i] < (double)INFINITY;
+             i++) {
+            s.lo = MIN(values[i], s.lo);
+            s.hi = MAX(values[i], s.hi);
+            s.sum += values[i];
+            s.count++;
+        }
+        s.last = values[i - 1];
+        s.last_x = xs[i - 1];
+        add_stroke(tracer, &s);
+        tracer->broken = s.first_x == -FAR_AWAY && s.last_x == -FAR_AWAY && t->frame->x.log;
+    }
+}
+
+static void add_unpacked(struct tracing *t, const struct block *b, const struct smoothed_block *smoothed, double weight)
+{
+    struct block_points points;
+    double xs[BLOCK_POINTS];
+    block_unpack(b, &points);
+    for (size_t i = 0; i < b->count; i++)
+        xs[i] = to_columns(t, abscissa_of(t->frame->abscissa, points.steps[i], points.times[i]));
+    add_points(t, &t->raw, xs, points.values, b->count);
+    if (smoothed) {
+        struct average state = smoothed->before;
+        smooth_values(&state, weight, points.values, b->count);
+        add_points(t, &t->smoothed, xs, points.values, b->count);
+    }
+}
+
+/* `whole` gives the place, and `summary` the values, of a block that lies in one column. */
+static void add_summary(const struct tracing *t, struct tracer *tracer, struct stroke whole,
+                        const struct smoothed_block *summary, double least_positive)
+{
+    whole.lo = t->frame->log_y && summary->min <= 0 ? fmin(least_positive, summary->max) : summary->min;
+    whole.hi = summary->max;
+    if (!(whole.lo <= whole.hi) || (t->frame->log_y && whole.hi <= 0)) {
+        tracer->broken = true;
+        return;
+    }
+    whole.first = CLAMP(summary->first, whole.lo, whole.hi);
+    whole.last = CLAMP(summary->last, whole.lo, whole.hi);
+    whole.sum = summary->sum;
+    add_stroke(tracer, &whole);
+}
+
+static void add_whole(struct tracing *t, const struct block *b, const struct smoothed_block *smoothed, int16_t column,
+                      struct range at)
+{
+    const struct stroke whole = {
+        .first_x = at.lo, .last_x = at.hi, .count = (uint32_t)(b->count - b->nonfinite), .column = column};
+    const struct smoothed_block raw = {.first = number_real(block_value(b, 0)),
+                                       .last = number_real(block_value(b, b->count - 1U)),
+                                       .min = b->min,
+                                       .max = b->max,
+                                       .sum = b->sum};
+    for (size_t i = 0, found = 0; found < MIN(b->nonfinite, 2U) && i < b->count; i++) {
+        const double value = number_real(block_value(b, i));
+        if (!isfinite(value)) {
+            note_oddity(t, column, value);
+            found++;
+        }
+    }
+    if (t->frame->log_y && b->min <= 0)
+        note_oddity(t, column, b->min);
+    add_summary(t, &t->raw, whole, &raw, b->min_positive);
+    if (smoothed)
+        add_summary(t, &t->smoothed, whole, smoothed, b->min_positive);
+}
+
+/* Whether a chain with rising steps holds this very block. */
+static bool holds(const struct chain *chain, const struct block *b)
+{
+    size_t lo = 0;
+    for (size_t hi = chain->len; hi - lo > 1;) {
+        const size_t middle = lo + (hi - lo) / 2;
+        *(chain->at[middle].block->first_step <= b->first_step ? &lo : &hi) = middle;
+    }
+    return chain->len && chain->at[lo].block == b;
+}
+
+void trace_build(struct trace *trace, const struct chain *chain, const struct chain *except,
+                 const struct smoothing *smoothing, const struct trace_frame *frame)
+{
+    enum { PREFETCH_AHEAD = 8 };
+    const double lo = frame->x.log ? log(frame->x.lo) : frame->x.lo;
+    const double hi = frame->x.log ? log(frame->x.hi) : frame->x.hi;
+    struct tracing t = {
+        frame, trace, {&trace->raw, true}, {&trace->smoothed, true}, lo, (frame->columns - 1) / (hi - lo)};
+    trace->raw.len = trace->smoothed.len = 0;
+    VEC_RESERVE(&trace->oddities, (size_t)frame->columns);
+    trace->oddities.len = (size_t)frame->columns;
+    memset(trace->oddities.at, 0, trace->oddities.len);
+    VEC_EACH (i, chain) {
+        const struct block *const b = chain->at[i].block;
+        if (i + PREFETCH_AHEAD < chain->len) {
+            __builtin_prefetch(chain->at[i + PREFETCH_AHEAD].block);
+            __builtin_prefetch(&chain->at[i + PREFETCH_AHEAD].block->count);
+        }
+        if (except && holds(except, b)) {
+            t.raw.broken = true;
+            continue;
+        }
+        const struct smoothed_block *const smoothed =
+            smoothing && i < smoothing->blocks.len ? &smoothing->blocks.at[i] : NULL;
+        const struct range x = abscissa_block_range(frame->abscissa, b);
+        const struct range at = {to_columns(&t, x.lo), to_columns(&t, x.hi)};
+        if (column_at(&t, at.lo) == column_at(&t, at.hi))
+            add_whole(&t, b, smoothed, column_at(&t, at.lo), at);
+        else
+            add_unpacked(&t, b, smoothed, smoothing ? smoothing->weight : 0);
+    }
+}
+
+void trace_free(struct trace *t)
+{
+    VEC_FREE(&t->raw);
+    VEC_FREE(&t->smoothed);
+    VEC_FREE(&t->oddities);
+}

@@ -1,0 +1,38 @@
+/* Reduces points to what a chart can show: for each column, the first, last, lowest and highest value beneath it.
+ * Blocks that fall within one column are never unpacked, so the cost follows the width and not the data. */
+#pragma once
+
+#include "query/abscissa.h"
+#include "query/scale.h"
+#include "query/smooth.h"
+
+/* Consecutive points that share a column. */
+struct stroke {
+    double first, last, lo, hi, sum;
+    double first_x, last_x; /* in columns, which may lie far outside the chart */
+    uint32_t count;
+    int16_t column; /* -1 for all that is left of the chart, and `columns` for all that is right of it */
+    bool joined;    /* a line leads here from the stroke before */
+};
+
+typedef VEC(struct stroke) strokes;
+
+/* Values that have no place on the y axis. */
+enum oddity { ODD_NAN = 1, ODD_PLUS_INFINITY = 2, ODD_MINUS_INFINITY = 4, ODD_NOT_POSITIVE = 8 };
+
+struct trace_frame {
+    struct abscissa abscissa;
+    struct scale x;
+    int columns;
+    bool log_y;
+};
+
+struct trace {
+    strokes raw, smoothed;
+    VEC(uint8_t) oddities; /* for each column, a set of enum oddity */
+};
+
+/* `smoothing` may be NULL, or cover only the start of the chain. Blocks that are also in `except` are left out. */
+void trace_build(struct trace *t, const struct chain *chain, const struct chain *except,
+                 const struct smoothing *smoothing, const struct trace_frame *frame);
+void trace_free(struct trace *t);

@@ -1,0 +1,55 @@
+#include "query/trend.h"
+
+#include "query/abscissa.h"
+
+#include <math.h>
+
+/* From this many blocks to a cell, a block counts wholly in the cell where it starts. */
+enum { COARSE_BLOCKS = 8 };
+
+static void sum_cells(const struct chain *chain, uint64_t cells, double *sums, uint64_t *counts)
+{
+    const uint64_t total = chain_count(chain);
+    const bool coarse = total / cells >= (uint64_t)COARSE_BLOCKS * BLOCK_POINTS;
+    VEC_EACH (i, chain) {
+        const struct link *const link = &chain->at[i];
+        if (coarse) {
+            const uint64_t cell = link->start * cells / total;
+            sums[cell] += link->block->nonfinite ? (double)NAN : link->block->sum;
+            counts[cell] += link->block->count;
+            continue;
+        }
+        double values[BLOCK_POINTS];
+        block_values(link->block, values);
+        for (size_t j = 0; j < link->block->count;) {
+            const uint64_t cell = (link->start + j) * cells / total;
+            const uint64_t cell_end = ((cell + 1) * total + cells - 1) / cells;
+            for (; j < link->block->count && link->start + j < cell_end; j++, counts[cell]++)
+                sums[cell] += values[j];
+        }
+    }
+}
+
+int trend_levels(const struct series *s, int width, int8_t levels[TREND_MAX])
+{
+    const struct chain *const chain = series_is_stepless(s) ? &s->all : series_current(s);
+    const uint64_t cells = MIN((uint64_t)CLAMP(width, 0, TREND_MAX), chain_count(chain));
+    double means[TREND_MAX] = {0};
+    uint64_t counts[TREND_MAX] = {0};
+    if (cells == 0)
+        return 0;
+    sum_cells(chain, cells, means, counts);
+    struct range range = EMPTY_RANGE;
+    for (size_t i = 0; i < cells; i++) {
+        means[i] /= (double)counts[i];
+        if (isfinite(means[i]))
+            range_include(&range, means[i], means[i]);
+    }
+    const double span = range.hi / 2 - range.lo / 2;
+    const bool flat = span <= fabs(range.hi) * 1e-12; /* rounding in the sums is not a trend */
+    for (size_t i = 0; i < cells; i++) {
+        const double share = flat ? 0.4 : (means[i] / 2 - range.lo / 2) / span;
+        levels[i] = (int8_t)(isfinite(means[i]) ? lround(share * (TREND_LEVELS - 1)) : TREND_NONFINITE);
+    }
+    return (int)cells;
+}

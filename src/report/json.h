@@ -1,0 +1,12 @@
+/* JSON text for our values. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/number.h"
+
+/* A name: bytes that are not UTF-8 become U+FFFD. No control character is left unescaped. */
+void json_string(struct buffer *out, struct bytes text);
+/* A value: a string if it is UTF-8, and {"base64": "..."} if not. */
+void json_bytes(struct buffer *out, struct bytes bytes);
+/* What is not finite becomes the string "NaN", "Infinity" or "-Infinity". */
+void json_number(struct buffer *out, struct number n);

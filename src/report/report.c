@@ -1,0 +1,151 @@
+#include "report/report.h"
+
+#include "base/clock.h"
+#include "base/human.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#define PROGRESS_DELAY_SECONDS 0.3
+#define PROGRESS_EVERY_SECONDS 0.1
+enum { MOST_WARNINGS_PER_FILE = 20 };
+
+static bool wants_run(void *context, const struct name *run)
+{
+    const struct report *const r = context;
+    return regex_matches(r->request->run.regex, name_bytes(run));
+}
+
+static void wait_with_progress(struct report *r)
+{
+    double next_shown = isatty(STDERR_FILENO) ? clock_steady() + PROGRESS_DELAY_SECONDS : (double)INFINITY;
+    bool shown = false;
+    for (struct load_progress p; !(p = loader_progress(r->loader)).idle; loader_wait(r->loader, next_shown)) {
+        if (clock_steady() < next_shown)
+            continue;
+        fprintf(stderr, "\rloading %s: %s of %s\033[K", human_plural(r->model.runs.len, "run").text,
+                human_bytes(p.bytes_done).text, human_bytes(p.bytes_total).text);
+        next_shown = clock_steady() + PROGRESS_EVERY_SECONDS;
+        shown = true;
+    }
+    if (shown)
+        fputs("\r\033[K", stderr);
+}
+
+/* Says each thing once, however long the logs are followed. */
+PRINTF_LIKE(2, 3) static void warn_once(struct report *r, const char *format, ...)
+{
+    struct buffer text = {0};
+    va_list args;
+    va_start(args, format);
+    buffer_vprintf(&text, format, args);
+    va_end(args);
+    const struct name *const warning = name_intern(buffer_bytes(&text));
+    if (!map_get(&r->warned, map_key(warning)))
+        complain("%s", warning->text);
+    map_put_const(&r->warned, map_key(warning), warning);
+    buffer_free(&text);
+}
+
+static void warn_of_file(struct report *r, const struct log_file *file)
+{
+    if (file->error)
+        warn_once(r, "%s: %s", file->path->text, file->error->text);
+    for (size_t i = 0; i < MIN(file->damage.len, MOST_WARNINGS_PER_FILE); i++) {
+        const struct damage *const d = &file->damage.at[i];
+        warn_once(r, "%s: offset %" PRIu64 ": %s; %s skipped", file->path->text, d->place.offset, d->cause,
+                  human_plural(d->place.len, "byte").text);
+    }
+    if (file->damage.len > MOST_WARNINGS_PER_FILE)
+        warn_once(r, "%s: damaged in %zu more places", file->path->text, file->damage.len - MOST_WARNINGS_PER_FILE);
+}
+
+/* Returns whether anything could be read. */
+static bool warn_of_problems(struct report *r)
+{
+    bool readable = false;
+    VEC_EACH (i, &r->model.problems)
+        warn_once(r, "%s: %s", r->model.problems.at[i].path->text, r->model.problems.at[i].cause->text);
+    VEC_EACH (i, &r->model.runs) {
+        VEC_EACH (j, &r->model.runs.at[i]->files) {
+            const struct log_file *const file = r->model.runs.at[i]->files.at[j];
+            warn_of_file(r, file);
+            readable = readable || file->records || (!file->error && !file->damage.len);
+        }
+    }
+    return readable;
+}
+
+bool report_load(struct report *r)
+{
+    r->load.wants_run = wants_run;
+    r->load.context = r;
+    r->loader = loader_create(&r->model, &r->load);
+    wait_with_progress(r);
+    if (warn_of_problems(r) || loader_progress(r->loader).files_refused)
+        return true;
+    if (r->request->follow && !r->model.problems.len) {
+        complain("waiting for event files in %s", r->load.paths[0]);
+        return true;
+    }
+    if (!r->warned.len)
+        complain("%s: no event files found%s", r->load.paths[0],
+                 r->load.path_count > 1 ? ", nor in the other PATHs" : "");
+    return false;
+}
+
+void report_await_change(struct report *r, double deadline)
+{
+    const uint64_t version = r->model.version;
+    while (r->model.version == version && clock_steady() < deadline)
+        loader_wait(r->loader, deadline);
+    warn_of_problems(r);
+}
+
+const struct series *report_next_series(const struct report *r, enum series_kind kind, struct series_cursor *cursor)
+{
+    for (; cursor->run < r->model.runs.len; cursor->run++, cursor->series = 0) {
+        const struct series_list list = run_series_of(r->model.runs.at[cursor->run], kind);
+        while (cursor->series < list.len) {
+            const struct series *const s = list.at[cursor->series++];
+            if (regex_matches(r->request->tag.regex, name_bytes(s->tag)))
+                return s;
+        }
+    }
+    return NULL;
+}
+
+enum exit_status report_conclude(const struct report *r, uint64_t count, const char *things)
+{
+    const struct request *const q = r->request;
+    struct error err;
+    if (regex_gave_up(q->run.regex, &err) || regex_gave_up(q->tag.regex, &err)) {
+        complain("%s", err.text);
+        return EXIT_TROUBLE;
+    }
+    if (count)
+        return EXIT_DONE;
+    if (q->run.text && !r->model.runs.len)
+        complain("no run matches '%s'", q->run.text);
+    else if (q->tag.text)
+        complain("no %s with a tag that matches '%s'", things, q->tag.text);
+    else
+        complain("no %s in %s", things, r->load.paths[0]);
+    return EXIT_NOTHING;
+}
+
+enum exit_status report_run(const struct request *request, const struct load_options *load)
+{
+    static enum exit_status (*const modes[])(struct report *) = {
+        [MODE_NONE] = report_scalars,  [MODE_LIST] = report_list, [MODE_SCALARS] = report_scalars,
+        [MODE_EXPORT] = report_export, [MODE_PLOT] = report_plot,
+    };
+    /* Static and never freed: the program ends next, and freeing millions of blocks would only delay that. */
+    static struct report report;
+    report = (struct report){.request = request, .load = *load};
+    if (!request->follow)
+        report.load.watch = WATCH_ONCE;
+    return modes[request->mode](&report);
+}

@@ -1,0 +1,34 @@
+/* The modes that print and exit. Each has a file of its own; this is what they share. */
+#pragma once
+
+#include "load/loader.h"
+#include "report/output.h"
+#include "report/request.h"
+
+struct report {
+    const struct request *request;
+    struct load_options load;
+    struct model model;
+    struct loader *loader;
+    struct map warned; /* what has been complained of already */
+};
+
+/* Runs the request's mode. */
+enum exit_status report_run(const struct request *request, const struct load_options *load);
+
+/* Loads the PATHs, with progress on a terminal, and warns of damage. False, with a message, if nothing is readable. */
+bool report_load(struct report *r);
+/* For --follow: waits until the model has changed and is whole again, or a clock_steady deadline passes. */
+void report_await_change(struct report *r, double deadline);
+/* Steps through the series of a kind that the tag filter accepts, by run and then tag. Start with a zeroed cursor. */
+struct series_cursor {
+    size_t run, series;
+};
+const struct series *report_next_series(const struct report *r, enum series_kind kind, struct series_cursor *cursor);
+/* The status for a mode that printed `count` things, saying what there were none of if that is 0. */
+enum exit_status report_conclude(const struct report *r, uint64_t count, const char *things);
+
+enum exit_status report_list(struct report *r);
+enum exit_status report_scalars(struct report *r);
+enum exit_status report_export(struct report *r);
+enum exit_status report_plot(struct report *r);

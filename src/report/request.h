@@ -1,0 +1,29 @@
+/* What the user asked for, as far as it concerns what is shown. */
+#pragma once
+
+#include "query/plot.h"
+#include "query/regex.h"
+#include "report/rows.h"
+
+enum mode {
+    MODE_NONE,
+    MODE_LIST,
+    MODE_SCALARS,
+    MODE_EXPORT,
+    MODE_PLOT,
+};
+
+struct pattern {
+    const char *text; /* NULL if none was given */
+    struct regex *regex;
+};
+
+struct request {
+    enum mode mode;
+    const char *mode_name;
+    enum row_format format;
+    struct pattern run, tag;
+    bool all, follow;
+    struct plot_settings plot;
+    int width, height; /* 0 for the default */
+};

@@ -1,0 +1,265 @@
+#include "report/rows.h"
+
+#include "base/human.h"
+#include "base/text.h"
+#include "report/json.h"
+#include "report/output.h"
+
+#include <math.h>
+#include <unistd.h>
+
+enum { FLUSH_BYTES = 128 << 10, HELD_BYTES = 4 << 20, WIDEST_PADDING = 80, TABLE_DIGITS = 6 };
+
+/* A spreadsheet runs a cell that starts like a formula, so such text gets a leading quote mark. */
+static void put_csv_text(const struct rows *r, struct buffer *out, struct bytes text)
+{
+    bool quoted = false;
+    for (size_t i = 0; i < text.len; i++)
+        quoted = quoted || (text.data[i] && strchr(",\"\r\n", text.data[i]));
+    buffer_repeat(out, "\"", quoted);
+    if (text.len && text.data[0] && strchr("=+-@\t\r", text.data[0]))
+        buffer_putc(out, '\'');
+    while (text.len) {
+        const uint8_t *const start = text.data;
+        const uint32_t c = text_next(&text);
+        const bool is_control = c < 0x20 || (c >= 0x7F && c < 0xA0);
+        const bool is_layout = c == '\t' || c == '\n' || c == '\r';
+        if (r->to_terminal ? !text_is_visible(c) : is_control && !is_layout) {
+            text_escape(out, bytes_at(start, (size_t)(text.data - start)));
+        } else {
+            buffer_repeat(out, "\"", c == '"');
+            text_put(out, c);
+        }
+    }
+    buffer_repeat(out, "\"", quoted);
+}
+
+static void put_text(const struct rows *r, struct buffer *out, struct bytes text)
+{
+    if (r->format == FORMAT_JSONL)
+        json_string(out, text);
+    else if (r->format == FORMAT_CSV)
+        put_csv_text(r, out, text);
+    else
+        text_escape(out, text);
+}
+
+static struct buffer *destination(struct rows *r)
+{
+    return r->format == FORMAT_TABLE ? &r->held : &r->out;
+}
+
+void rows_add_field(struct rows *r, struct bytes field)
+{
+    struct row_column column = {0};
+    if (r->format == FORMAT_JSONL) {
+        buffer_putc(&column.key, r->columns.len ? ',' : '{');
+        json_string(&column.key, field);
+        buffer_putc(&column.key, ':');
+    } else if (r->format == FORMAT_CSV) {
+        buffer_repeat(&column.key, ",", r->columns.len > 0);
+        buffer_add(&r->header, buffer_bytes(&column.key));
+        put_text(r, &r->header, field);
+    } else {
+        put_text(r, &r->header, field);
+        buffer_putc(&r->header, '\0');
+    }
+    VEC_PUSH(&r->columns, column);
+}
+
+void rows_start(struct rows *r, enum row_format format, const char *fields)
+{
+    *r =
+        (struct rows){.format = format == FORMAT_DEFAULT ? FORMAT_TABLE : format, .to_terminal = isatty(STDOUT_FILENO)};
+    for (struct bytes rest = bytes_of(fields); rest.len;)
+        rows_add_field(r, bytes_cut(&rest, ' '));
+}
+
+static void put_header(struct rows *r)
+{
+    buffer_add(destination(r), buffer_bytes(&r->header));
+    buffer_repeat(&r->out, "\n", r->format == FORMAT_CSV && r->header.len);
+    buffer_free(&r->header);
+}
+
+/* Columns only ever widen, so a long table stays nearly aligned without being held whole. */
+static void lay_out_table(struct rows *r)
+{
+    for (size_t at = 0, i = 0; at < r->held.len; at += strlen(r->held.at + at) + 1, i++) {
+        struct row_column *const column = &r->columns.at[i % r->columns.len];
+        const int width = text_width(bytes_of(r->held.at + at));
+        column->width = MAX(column->width, MIN(width, WIDEST_PADDING));
+    }
+    for (size_t at = 0, i = 0; at < r->held.len; at += strlen(r->held.at + at) + 1, i++) {
+        const struct row_column *const column = &r->columns.at[i % r->columns.len];
+        const bool is_last = (i + 1) % r->columns.len == 0;
+        const int padding = column->width - text_width(bytes_of(r->held.at + at));
+        buffer_repeat(&r->out, " ", column->numeric ? padding : 0);
+        buffer_puts(&r->out, r->held.at + at);
+        buffer_repeat(&r->out, " ", column->numeric || is_last ? 0 : padding);
+        buffer_puts(&r->out, is_last ? "\n" : "  ");
+    }
+    buffer_truncate(&r->held, 0);
+}
+
+void rows_flush(struct rows *r)
+{
+    if (r->format == FORMAT_CSV)
+        put_header(r);
+    lay_out_table(r);
+    output_flush(&r->out);
+}
+
+uint64_t rows_finish(struct rows *r)
+{
+    if (r->count)
+        rows_flush(r);
+    VEC_EACH (i, &r->columns) {
+        buffer_free(&r->columns.at[i].key);
+        buffer_free(&r->columns.at[i].written_name);
+    }
+    VEC_FREE(&r->columns);
+    buffer_free(&r->header);
+    buffer_free(&r->out);
+    buffer_free(&r->held);
+    return r->count;
+}
+
+static struct buffer *begin_cell(struct rows *r)
+{
+    if (r->header.len)
+        put_header(r);
+    buffer_add(&r->out, buffer_bytes(&r->columns.at[r->column].key));
+    return destination(r);
+}
+
+static void end_cell(struct rows *r)
+{
+    if (r->format == FORMAT_TABLE)
+        buffer_putc(&r->held, '\0');
+    if (++r->column < r->columns.len)
+        return;
+    r->column = 0;
+    r->count++;
+    if (r->format == FORMAT_JSONL)
+        buffer_putc(&r->out, '}');
+    if (r->format != FORMAT_TABLE)
+        buffer_putc(&r->out, '\n');
+    if (r->out.len >= FLUSH_BYTES || r->held.len >= HELD_BYTES)
+        rows_flush(r);
+}
+
+static void row_literal(struct rows *r, const char *text)
+{
+    buffer_puts(begin_cell(r), text);
+    end_cell(r);
+}
+
+void row_null(struct rows *r)
+{
+    row_literal(r, r->format == FORMAT_JSONL ? "null" : r->format == FORMAT_TABLE ? "-" : "");
+}
+
+void row_bool(struct rows *r, bool value)
+{
+    row_literal(r, value ? "true" : "false");
+}
+
+void row_number(struct rows *r, struct number n)
+{
+    struct buffer *const out = begin_cell(r);
+    r->columns.at[r->column].numeric = true;
+    if (r->format == FORMAT_JSONL) {
+        json_number(out, n);
+    } else if (r->format == FORMAT_TABLE && !r->exact && (n.type == NUMBER_F32 || n.type == NUMBER_F64)) {
+        buffer_puts(out, human_real(n.real, TABLE_DIGITS).text);
+    } else {
+        const size_t start = out->len;
+        buffer_truncate(out, start + number_format(n, buffer_extend(out, NUMBER_TEXT_MAX)));
+    }
+    end_cell(r);
+}
+
+void row_int(struct rows *r, int64_t value)
+{
+    row_number(r, number_i64(value));
+}
+
+void row_real(struct rows *r, double value)
+{
+    if (isnan(value))
+        row_null(r);
+    else
+        row_number(r, number_f64(value));
+}
+
+void row_time(struct rows *r, double unix_time)
+{
+    if (r->format == FORMAT_TABLE && !r->exact)
+        row_literal(r, human_time(unix_time, "%Y-%m-%d %H:%M:%S").text);
+    else
+        row_number(r, number_f64(unix_time));
+}
+
+void row_name(struct rows *r, const struct name *name)
+{
+    struct row_column *const column = &r->columns.at[r->column];
+    if (!name) {
+        row_null(r);
+        return;
+    }
+    if (column->name != name) {
+        column->name = name;
+        buffer_truncate(&column->written_name, 0);
+        put_text(r, &column->written_name, name_bytes(name));
+    }
+    buffer_add(begin_cell(r), buffer_bytes(&column->written_name));
+    end_cell(r);
+}
+
+void row_word(struct rows *r, const char *word)
+{
+    if (word)
+        row_content(r, bytes_of(word));
+    else
+        row_null(r);
+}
+
+void row_content(struct rows *r, struct bytes content)
+{
+    if (r->format == FORMAT_JSONL)
+        json_bytes(begin_cell(r), content);
+    else
+        put_text(r, begin_cell(r), content);
+    end_cell(r);
+}
+
+void row_json_begin(struct rows *r)
+{
+    buffer_repeat(begin_cell(r), "\"", r->format == FORMAT_CSV);
+}
+
+void row_json_add(struct rows *r, struct bytes json)
+{
+    if (r->format == FORMAT_TABLE)
+        text_escape(&r->held, json);
+    else if (r->format == FORMAT_JSONL)
+        buffer_add(&r->out, json);
+    for (size_t i = 0; r->format == FORMAT_CSV && i < json.len; i++)
+        memset(buffer_extend(&r->out, json.data[i] == '"' ? 2 : 1), json.data[i], json.data[i] == '"' ? 2 : 1);
+    if (r->out.len >= FLUSH_BYTES)
+        output_flush(&r->out);
+}
+
+void row_json_end(struct rows *r)
+{
+    buffer_repeat(&r->out, "\"", r->format == FORMAT_CSV);
+    end_cell(r);
+}
+
+void row_json(struct rows *r, struct bytes json)
+{
+    row_json_begin(r);
+    row_json_add(r, json);
+    row_json_end(r);
+}

@@ -1,0 +1,56 @@
+/* Writes rows to standard output as a table, CSV or JSON lines. Give each row's cells in order; the last ends it. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/name.h"
+#include "base/number.h"
+#include "base/vec.h"
+
+enum row_format { FORMAT_DEFAULT, FORMAT_TABLE, FORMAT_CSV, FORMAT_JSONL };
+
+struct row_column {
+    struct buffer key;          /* what precedes the value in JSON */
+    const struct name *name;    /* the last name written here */
+    struct buffer written_name; /* and how it was written, since names repeat down an export */
+    int width;
+    bool numeric;
+};
+
+struct rows {
+    enum row_format format;
+    bool exact; /* a table shows every digit */
+    bool to_terminal;
+    VEC(struct row_column) columns;
+    size_t column;
+    uint64_t count;
+    struct buffer header; /* until it is written */
+    struct buffer out;
+    struct buffer held; /* table cells, each ending in a NUL, waiting for their columns' widths */
+};
+
+/* `fields` are separated by spaces. */
+void rows_start(struct rows *r, enum row_format format, const char *fields);
+/* Adds a field, before any cell is given. */
+void rows_add_field(struct rows *r, struct bytes field);
+void rows_flush(struct rows *r);
+/* Flushes, frees, and returns the number of rows. */
+uint64_t rows_finish(struct rows *r);
+
+void row_null(struct rows *r);
+void row_bool(struct rows *r, bool value);
+void row_number(struct rows *r, struct number n);
+void row_int(struct rows *r, int64_t value);
+/* Unix time; a table shows the local date and time. */
+void row_time(struct rows *r, double unix_time);
+/* These three take NULL, or NaN, for null. */
+void row_real(struct rows *r, double value);
+void row_name(struct rows *r, const struct name *name);
+void row_word(struct rows *r, const char *word);
+/* Logged content, which JSON gives in base64 if it is not UTF-8. */
+void row_content(struct rows *r, struct bytes content);
+
+/* A list or an object, given as JSON text in as many parts as suit. */
+void row_json_begin(struct rows *r);
+void row_json_add(struct rows *r, struct bytes json);
+void row_json_end(struct rows *r);
+void row_json(struct rows *r, struct bytes json);

@@ -1,0 +1,15 @@
+/* The interactive screen. */
+#pragma once
+
+#include "base/error.h"
+#include "load/loader.h"
+#include "query/plot.h"
+
+struct app_options {
+    struct load_options load;
+    struct plot_settings plot;
+    const char *run_filter, *tag_filter; /* may be NULL */
+};
+
+/* Runs until the user quits or the terminal goes away. False, with the reason, if the terminal cannot be used. */
+bool app_run(const struct app_options *options, struct error *err);
