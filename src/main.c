@@ -14,6 +14,7 @@
  * docs/architecture.md has the data flow and the threads. */
 #include "base/text.h"
 #include "cli/options.h"
+#include "demo/demo.h"
 #include "report/report.h"
 #include "ui/app.h"
 
@@ -28,11 +29,22 @@ static enum exit_status finish_printing(void)
     return EXIT_TROUBLE;
 }
 
+static enum exit_status give_up(const struct error *err)
+{
+    complain("%s", err->text);
+    return EXIT_TROUBLE;
+}
+
 static enum exit_status show(struct options *o)
 {
     const bool to_terminal = isatty(STDOUT_FILENO);
+    const bool interactive = o->request.mode == MODE_NONE && to_terminal;
+    struct error err;
+    const char *const default_path = o->demo ? demo_start(interactive || o->request.follow, &err) : ".";
+    if (!default_path)
+        return give_up(&err);
     if (!o->paths.len)
-        VEC_PUSH(&o->paths, ".");
+        VEC_PUSH(&o->paths, default_path);
     const struct load_options load = {
         .paths = o->paths.at,
         .path_count = o->paths.len,
@@ -41,14 +53,10 @@ static enum exit_status show(struct options *o)
     };
     /* Rows in a pipe keep their UTF-8 whatever the locale: a script wants the names as they are. */
     text_set_ascii(o->ascii || (!text_locale_is_utf8() && (to_terminal || o->request.mode == MODE_PLOT)));
-    if (o->request.mode != MODE_NONE || !to_terminal)
+    if (!interactive)
         return report_run(&o->request, &load);
     const struct app_options app = {load, o->request.plot, o->request.run.text, o->request.tag.text};
-    struct error err;
-    if (app_run(&app, &err))
-        return EXIT_DONE;
-    complain("%s", err.text);
-    return EXIT_TROUBLE;
+    return app_run(&app, &err) ? EXIT_DONE : give_up(&err);
 }
 
 static enum exit_status run(int argc, char **argv)

@@ -1,0 +1,136 @@
+#include "demo/demo.h"
+
+#include "base/clock.h"
+#include "base/pool.h"
+#include "demo/recordings.h"
+#include "demo/scratch.h"
+#include "format/event.h"
+#include "format/record.h"
+
+#include <errno.h>
+#include <math.h>
+#include <poll.h>
+#include <stdio.h>
+
+#define SECONDS_PER_STEP 0.25
+#define DIRECTORY_NAME "demo"
+
+/* One run. The main thread owns it until the replaying thread starts. */
+struct replay {
+    struct source source;
+    struct record_reader reader;
+    FILE *file;
+    double began; /* the wall time of step 0 */
+    bool ended;
+};
+
+static struct replay replays[RECORDING_COUNT];
+static char *directory;
+
+static bool replay_open(struct replay *r, const struct recording *recording, double opened, struct error *err)
+{
+    source_open_memory(&r->source, recording->gzipped_events());
+    source_try_inflate(&r->source);
+    r->reader = (struct record_reader){.source = &r->source};
+    r->began = opened - recording->head_start * SECONDS_PER_STEP;
+    char *const path = xformat(DIRECTORY_NAME "/%s/events.out.tfevents.%.0f.demo", recording->run, r->began);
+    const int fd = scratch_create_file(path, err);
+    free(path);
+    if (fd >= 0 && !(r->file = fdopen(fd, "w")))
+        out_of_memory();
+    return fd >= 0;
+}
+
+static void add_at_time(struct buffer *out, struct bytes event, double wall_time)
+{
+    enum { WALL_TIME_AT = 1 }; /* every recorded event opens with this field's key and value */
+    struct buffer copy = {0};
+    buffer_add(&copy, event);
+    memcpy(copy.at + WALL_TIME_AT, &wall_time, sizeof wall_time);
+    record_write(out, buffer_bytes(&copy));
+    buffer_free(&copy);
+}
+
+/* Adds the events that are due by `now`, and returns the time of the last. */
+static double take_due_events(struct replay *r, double now, struct buffer *out)
+{
+    double latest = r->began;
+    for (;;) {
+        struct record record;
+        struct event event;
+        r->ended = record_load(&r->reader, &record) != RECORD_OK || !event_parse(record.payload, &event);
+        if (r->ended)
+            return latest;
+        const double due = r->began + (double)event.step * SECONDS_PER_STEP;
+        if (due > now) {
+            r->reader.offset = record.place.offset;
+            return latest;
+        }
+        add_at_time(out, record.payload, due);
+        latest = due;
+    }
+}
+
+static bool append(FILE *file, struct bytes records, double wall_time)
+{
+    const struct timespec stamp = {(time_t)wall_time, (long)(fmod(wall_time, 1) * 1e9)};
+    return fwrite(records.data, 1, records.len, file) == records.len && fflush(file) == 0 &&
+           futimens(fileno(file), (struct timespec[]){stamp, stamp}) == 0;
+}
+
+static bool write_until(double now, struct error *err)
+{
+    bool written = true;
+    for (size_t i = 0; i < RECORDING_COUNT && written; i++) {
+        struct replay *const r = &replays[i];
+        struct buffer records = {0};
+        const double latest = r->ended ? 0 : take_due_events(r, now, &records);
+        if (records.len && !append(r->file, buffer_bytes(&records), latest))
+            written = FAIL(err, "cannot write to %s: %s", directory, error_describe(errno));
+        buffer_free(&records);
+    }
+    return written;
+}
+
+static bool all_ended(void)
+{
+    for (size_t i = 0; i < RECORDING_COUNT; i++)
+        if (!replays[i].ended)
+            return false;
+    return true;
+}
+
+/* The screen is not ours to write on, so a full disk just ends the training, as it would a real one. */
+static void *keep_writing(void *unused)
+{
+    struct error err;
+    do
+        poll(NULL, 0, (int)(SECONDS_PER_STEP * 1000));
+    while (write_until(clock_wall(), &err) && !all_ended());
+    return unused;
+}
+
+static double seconds_to_finish(void)
+{
+    double steps = 0;
+    for (size_t i = 0; i < RECORDING_COUNT; i++)
+        steps = fmax(steps, RECORDING_LAST_STEP - recordings[i].head_start);
+    return steps * SECONDS_PER_STEP;
+}
+
+const char *demo_start(bool live, struct error *err)
+{
+    const char *const root = scratch_create(err);
+    if (!root)
+        return NULL;
+    directory = xformat("%s/" DIRECTORY_NAME, root);
+    const double now = clock_wall();
+    for (size_t i = 0; i < RECORDING_COUNT; i++)
+        if (!replay_open(&replays[i], &recordings[i], live ? now : now - seconds_to_finish(), err))
+            return NULL;
+    if (!write_until(live ? now : (double)INFINITY, err))
+        return NULL;
+    if (live)
+        pthread_detach(thread_start(keep_writing, NULL));
+    return directory;
+}

@@ -1,0 +1,14 @@
+/* The demo's runs, compiled in from share/demo. */
+#pragma once
+
+#include "base/bytes.h"
+
+enum { RECORDING_COUNT = 9, RECORDING_LAST_STEP = 500 };
+
+struct recording {
+    const char *run;
+    struct bytes (*gzipped_events)(void);
+    double head_start; /* steps already made when the demo opens; far past the last for a run that ended long ago */
+};
+
+extern const struct recording recordings[RECORDING_COUNT];
