@@ -1,0 +1,35 @@
+# shellcheck shell=bash disable=SC2034
+# The Debian and Ubuntu packages that tftop needs, and how to install them. Other scripts source this file.
+
+BUILD_PACKAGES=(gcc libc6-dev make autoconf automake pkg-config protobuf-c-compiler libprotobuf-c-dev libncurses-dev
+    libpcre2-dev zlib1g-dev libutf8proc-dev libjansson-dev libpng-dev libjpeg-dev)
+TEST_PACKAGES=(libcmocka-dev tmux)
+LINT_PACKAGES=(git clang clang-format clang-tidy bear shellcheck)
+
+is_installed() {
+    dpkg-query --show --showformat '${db:Status-Status}\n' "$1" 2>/dev/null | grep -qx installed
+}
+
+# install_packages NAME...: installs those that are missing, or lists them and fails.
+install_packages() {
+    local package missing=() as_root=()
+    if ! command -v dpkg-query >/dev/null; then
+        echo "This is not Debian or Ubuntu. The build needs your system's equivalents of: $*" >&2
+        return
+    fi
+    for package; do
+        is_installed "$package" || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+
+    echo "Missing packages: ${missing[*]}" >&2
+    ((EUID == 0)) || as_root=(sudo)
+    if command -v apt-get >/dev/null && "${as_root[@]}" true 2>/dev/null; then
+        local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=120)
+        # One unreachable third-party source fails the update, yet the packages may well be there.
+        "${apt[@]}" update >&2 || true
+        "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >&2 </dev/null && return
+    fi
+    echo "Could not install them. As root, run: apt-get install ${missing[*]}" >&2
+    return 1
+}
