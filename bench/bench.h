@@ -1,0 +1,15 @@
+/* What every benchmark is given. To add one, write its file and give it a row in main.c. */
+#pragma once
+
+#include "base/alloc.h"
+
+struct bench {
+    const char *tftop;     /* the program under test */
+    const char *peer;      /* TensorBoard's data server, which may be absent */
+    const char *directory; /* keeps generated data between runs */
+    int repeats;
+};
+
+void bench_load(const struct bench *b);
+void bench_load_tenfold(const struct bench *b);
+void bench_export(const struct bench *b);

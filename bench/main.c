@@ -1,0 +1,75 @@
+/* Runs the benchmarks named on the command line, or all but the slowest. `make bench` builds and starts this. */
+#include "bench.h"
+
+#include "base/pool.h"
+#include "measure.h"
+
+#include <err.h>
+#include <stdio.h>
+#include <string.h>
+
+static const struct benchmark {
+    const char *name;
+    void (*run)(const struct bench *b);
+    bool by_default;
+    const char *about;
+} benchmarks[] = {
+    {"load", bench_load, true, "load four workloads (2.5 GB on disk), beside cat and the peer"},
+    {"export", bench_export, true, "print ten million points as CSV"},
+    {"tenfold", bench_load_tenfold, false, "load 100 million points (5.6 GB more on disk); only when named"},
+};
+
+static _Noreturn void usage(void)
+{
+    fputs("usage: tftop-bench TFTOP [BENCHMARK...], or make bench [BENCH='BENCHMARK...']\n\n", stderr);
+    for (size_t i = 0; i < COUNT_OF(benchmarks); i++)
+        fprintf(stderr, "  %-20s %s\n", benchmarks[i].name, benchmarks[i].about);
+    fputs("\n  TFTOP_BENCH_DIR      where generated data is kept (default bench-data)\n"
+          "  TFTOP_BENCH_PEER     the server binary of tensorboard-data-server (default server, on PATH)\n"
+          "  TFTOP_BENCH_REPEATS  how many timings each median is taken from (default 3)\n",
+          stderr);
+    exit(2);
+}
+
+static const struct benchmark *benchmark_named(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(benchmarks); i++)
+        if (strcmp(benchmarks[i].name, name) == 0)
+            return &benchmarks[i];
+    warnx("no benchmark is named '%s'", name);
+    usage();
+}
+
+static const char *setting(const char *name, const char *otherwise)
+{
+    const char *const value = getenv(name);
+    return value && value[0] ? value : otherwise;
+}
+
+static int repeats(void)
+{
+    char *end;
+    const long count = strtol(setting("TFTOP_BENCH_REPEATS", "3"), &end, 10);
+    if (*end || count < 1 || count > MOST_REPEATS)
+        errx(2, "TFTOP_BENCH_REPEATS must be a number from 1 to %d", MOST_REPEATS);
+    return (int)count;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 2 || argv[1][0] == '-')
+        usage();
+    for (int i = 2; i < argc; i++)
+        benchmark_named(argv[i]);
+    const struct bench b = {argv[1], setting("TFTOP_BENCH_PEER", "server"), setting("TFTOP_BENCH_DIR", "bench-data"),
+                            repeats()};
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    printf("Whole processes on a warm cache, median of %d; tftop reads with %d threads.\n", b.repeats,
+           pool_default_threads());
+    for (size_t i = 0; i < COUNT_OF(benchmarks); i++)
+        if (argc == 2 && benchmarks[i].by_default)
+            benchmarks[i].run(&b);
+    for (int i = 2; i < argc; i++)
+        benchmark_named(argv[i])->run(&b);
+    return 0;
+}

@@ -1,0 +1,30 @@
+/* Log directories of known shapes, generated once and the same on every machine. */
+#pragma once
+
+#include <stdint.h>
+
+enum writer { WRITER_PYTORCH, WRITER_TF2 };
+
+struct workload {
+    const char *name;
+    int runs, tags, steps;
+    enum writer writer;
+    int steps_per_image; /* 0 for no images */
+};
+
+enum workload_id { WORKLOAD_LONG, WORKLOAD_SWEEP, WORKLOAD_WIDE, WORKLOAD_MEDIA, WORKLOAD_TENFOLD, WORKLOAD_COUNT };
+
+extern const struct workload workloads[WORKLOAD_COUNT];
+
+static inline uint64_t workload_series(const struct workload *w)
+{
+    return (uint64_t)w->runs * (uint64_t)w->tags;
+}
+
+static inline uint64_t workload_points(const struct workload *w)
+{
+    return workload_series(w) * (uint64_t)w->steps;
+}
+
+/* Generates the workload under `parent` unless it is there already. The caller frees the returned path. */
+char *workload_prepare(const struct workload *w, const char *parent);
