@@ -25,10 +25,8 @@ struct child {
 /* `heard` is the child's descriptor that we read. Its standard output otherwise goes to /dev/null. */
 static bool try_start(struct child *c, const char *const *argv, int heard)
 {
-    const union {
-        const char *const *given;
-        char *const *wanted; /* posix_spawn changes nothing, but its signature is older than const */
-    } arguments = {argv};
+    char *const *arguments; /* posix_spawn changes none of them, though its signature does not promise it */
+    memcpy(&arguments, &argv, sizeof arguments);
     int ends[2];
     posix_spawn_file_actions_t actions;
     if (pipe2(ends, O_CLOEXEC) != 0 || !(c->heard = fdopen(ends[0], "r")))
@@ -37,7 +35,7 @@ static bool try_start(struct child *c, const char *const *argv, int heard)
     posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
     if (heard != HEAR_NOTHING)
         posix_spawn_file_actions_adddup2(&actions, ends[1], heard);
-    const int failure = posix_spawnp(&c->pid, argv[0], &actions, NULL, arguments.wanted, environ);
+    const int failure = posix_spawnp(&c->pid, argv[0], &actions, NULL, arguments, environ);
     posix_spawn_file_actions_destroy(&actions);
     close(ends[1]);
     if (failure)
