@@ -18,7 +18,7 @@ void dots_column(struct dots *d, int x, double y0, double y1, const struct ink *
 {
     const double high = MIN(y0, y1);
     const double low = MAX(y0, y1);
-    if (x < 0 || x >= d->width || !(low >= 0 && high < d->height) || ink->dashes >> x % 8 & 1)
+    if (x < 0 || x >= d->width || d->height == 0 || !(low >= 0 && high < d->height) || ink->dashes >> x % 8 & 1)
         return;
     const unsigned top = (unsigned)MAX(high, 0.0);
     const unsigned bottom = (unsigned)MIN(low, d->height - 1.0);
