@@ -1,4 +1,4 @@
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src -isystem proto $(CORE_CFLAGS) $(CURSES_CFLAGS)
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src -I. -isystem proto $(CORE_CFLAGS) $(CURSES_CFLAGS)
 WARNINGS = -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wcast-qual \
   -Wwrite-strings -Wformat-security -Wundef -Wvla -Wdouble-promotion -Wno-missing-field-initializers $(WERROR)
 AM_CFLAGS = -std=c11 -pthread $(WARNINGS)
@@ -15,15 +15,21 @@ include src/sources.am
 PROTOS = proto/event.proto proto/tensor.proto
 nodist_libproto_a_SOURCES = $(PROTOS:.proto=.pb-c.c)
 libproto_a_CFLAGS = -std=c11
-BUILT_SOURCES = $(PROTOS:.proto=.pb-c.c)
+BUILT_SOURCES = $(PROTOS:.proto=.pb-c.c) builtin_terminfo.h
 
 proto/%.pb-c.c proto/%.pb-c.h: proto/%.proto
 	$(AM_V_GEN)$(MKDIR_P) proto && $(PROTOC_C) --proto_path=$(srcdir)/proto --c_out=proto $<
 
+# ncurses takes a compiled entry in base64 from the TERMINFO variable.
+builtin_terminfo.h: share/tftop.terminfo
+	$(AM_V_GEN)$(MKDIR_P) $@.d && tic -x -o $@.d $< && \
+	  entry=$$(infocmp -A $@.d -x -0 -q -Q2 tftop) && rm -r $@.d && \
+	  echo "#define BUILTIN_TERMINFO \"$$entry\"" > $@
+
 # The included files add to these.
-EXTRA_DIST = $(PROTOS) README.md LICENSE
+EXTRA_DIST = $(PROTOS) share/tftop.terminfo README.md LICENSE
 EXTRA_PROGRAMS =
-CLEANFILES = $(PROTOS:.proto=.pb-c.c) $(PROTOS:.proto=.pb-c.h) $(EXTRA_PROGRAMS)
+CLEANFILES = $(BUILT_SOURCES) $(PROTOS:.proto=.pb-c.h) $(EXTRA_PROGRAMS)
 check_PROGRAMS =
 check_LIBRARIES =
 TESTS =

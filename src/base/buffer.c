@@ -63,3 +63,17 @@ void buffer_free(struct buffer *b)
 {
     VEC_FREE(b);
 }
+
+void buffer_add_base64(struct buffer *b, struct bytes bytes)
+{
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    for (size_t at = 0; at < bytes.len; at += 3) {
+        const size_t count = MIN(bytes.len - at, 3);
+        uint32_t group = 0;
+        for (size_t i = 0; i < count; i++)
+            group |= (uint32_t)bytes.data[at + i] << (16 - 8 * i);
+        char *const encoded = buffer_extend(b, 4);
+        for (size_t i = 0; i < 4; i++)
+            encoded[i] = (char)(i <= count ? digits[group >> (18 - 6 * i) & 63] : '=');
+    }
+}

@@ -14,6 +14,7 @@ struct buffer {
 /* Lengthens the buffer and returns the new, unset part. */
 char *buffer_extend(struct buffer *b, size_t len);
 void buffer_add(struct buffer *b, struct bytes bytes);
+void buffer_add_base64(struct buffer *b, struct bytes bytes);
 void buffer_puts(struct buffer *b, const char *text);
 void buffer_putc(struct buffer *b, char c);
 void buffer_repeat(struct buffer *b, const char *text, int64_t times);

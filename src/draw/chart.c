@@ -92,10 +92,19 @@ static void mark_clipped(const struct painting *p, const struct curve *c)
 static void mark_oddities(const struct painting *p, const struct curve *c)
 {
     const struct style style = {.fg = run_style(c->colour).fg, .attributes = BOLD};
+    enum { STRETCH_GAP = 8 };
+    size_t stretch_end = 0;
     VEC_EACH (x, &c->trace->oddities) {
         const uint8_t oddities = c->trace->oddities.at[x];
-        if (oddities & (ODD_NAN | ODD_PLUS_INFINITY))
-            mark(p, (int)x, 0, style, "✕");
+        if (oddities & (ODD_NAN | ODD_PLUS_INFINITY)) {
+            /* A cross opens a stretch of them, and a thin line carries it on. */
+            const struct cell *const cell = area_cell(p->inside, (int)x / DOTS_ACROSS, 0);
+            if (x >= stretch_end)
+                mark(p, (int)x, 0, style, "✕");
+            else if (cell && cell->glyph == ' ')
+                mark(p, (int)x, 0, run_style(c->colour), "┄");
+            stretch_end = x + STRETCH_GAP;
+        }
         if (oddities & (ODD_MINUS_INFINITY | ODD_NOT_POSITIVE))
             mark(p, (int)x, p->inside.height - 1, style, oddities & ODD_MINUS_INFINITY ? "✕" : "↓");
     }
@@ -158,7 +167,7 @@ struct area chart_draw(struct area a, struct plot *plot, struct plot_cache *cach
     return inside;
 }
 
-void chart_describe(struct area *title, const struct plot *plot)
+void chart_describe(struct area *title, const struct plot *plot, bool with_smoothing)
 {
     const struct plot_settings *const s = &plot->settings;
     const struct {
@@ -177,6 +186,6 @@ void chart_describe(struct area *title, const struct plot *plot)
     for (size_t i = 0; i < COUNT_OF(notes); i++)
         if (notes[i].applies)
             pen_printf(title, PLAIN, "· %s ", notes[i].text);
-    if (s->smoothing > 0)
+    if (s->smoothing > 0 && with_smoothing)
         pen_printf(title, PLAIN, "· smoothing %g%s ", s->smoothing, plot->unfinished ? "…" : "");
 }

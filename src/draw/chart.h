@@ -13,4 +13,4 @@ struct chart_cursor {
 struct area chart_draw(struct area a, struct plot *plot, struct plot_cache *cache, struct chart_cursor cursor,
                        int legend_rows);
 /* Writes the settings that are in force along a title row, after chart_draw. */
-void chart_describe(struct area *title, const struct plot *plot);
+void chart_describe(struct area *title, const struct plot *plot, bool with_smoothing);

@@ -2,40 +2,49 @@
 
 #include "draw/pen.h"
 
-enum { SYMBOL_WIDTH = 3, LONGEST_LABEL = 48, BRIEF_WIDTH = 18, EXACT_WIDTH = 37 };
+enum { SYMBOL_WIDTH = 3, LONGEST_LABEL = 48, TERSE_WIDTH = 9, BRIEF_WIDTH = 18, EXACT_WIDTH = 37 };
 
 struct layout {
     int label_width, columns;
+    bool terse; /* the values without their steps */
 };
 
-static struct layout lay_out(const struct plot *plot, int width, bool cursor_shown)
+static struct layout lay_out_for(const struct plot *plot, int width, int reading_width)
 {
-    const int reading_width = cursor_shown ? EXACT_WIDTH : BRIEF_WIDTH;
     int label_width = 1;
     VEC_EACH (i, &plot->curves)
         label_width = MAX(label_width, text_width(name_bytes(plot->curves.at[i].label)));
     const int columns = MAX(1, width / (SYMBOL_WIDTH + MIN(label_width, LONGEST_LABEL) + reading_width));
     return (struct layout){CLAMP(label_width, 1, MAX(width / columns - SYMBOL_WIDTH - reading_width, width / 4)),
-                           columns};
+                           columns, reading_width == TERSE_WIDTH};
+}
+
+static struct layout lay_out(const struct plot *plot, struct area a, bool cursor_shown)
+{
+    const struct layout full = lay_out_for(plot, a.width, cursor_shown ? EXACT_WIDTH : BRIEF_WIDTH);
+    const bool fits = (size_t)full.columns * (size_t)a.height >= plot->curves.len;
+    return fits || cursor_shown ? full : lay_out_for(plot, a.width, TERSE_WIDTH);
 }
 
 int legend_height(const struct plot *plot, int width, bool cursor_shown)
 {
-    const int columns = lay_out(plot, width, cursor_shown).columns;
+    const int columns = lay_out_for(plot, width, cursor_shown ? EXACT_WIDTH : BRIEF_WIDTH).columns;
     return ((int)plot->curves.len + columns - 1) / columns;
 }
 
-static void write_latest(struct area *row, const struct curve *c)
+static void write_latest(struct area *row, const struct curve *c, bool terse)
 {
     const struct series *const s = c->series;
     const struct point last = series_last(s);
     const double value = number_real(last.value);
-    if (!isfinite(value)) {
+    if (!isfinite(value) && !terse) {
         const struct point first = series_point(s, s->stats.first_nonfinite_at);
         pen_printf(row, BAD, " %s from %s", human_real(value, 3).text, human_count(first.step).text);
         return;
     }
-    pen_printf(row, STRONG, " %8s", human_real(value, 3).text);
+    pen_printf(row, isfinite(value) ? STRONG : BAD, " %8s", human_real(value, 3).text);
+    if (terse)
+        return;
     pen_printf(row, FAINT, " @ %s", human_count(last.step).text);
 }
 
@@ -56,21 +65,21 @@ static void write_exact(struct area *row, const struct plot *plot, const struct 
         pen_printf(row, FAINT, " ~%s", human_real(smoothed, 4).text);
 }
 
-static void write_entry(struct area row, const struct plot *plot, const struct curve *c, int label_width,
+static void write_entry(struct area row, const struct plot *plot, const struct curve *c, struct layout layout,
                         struct chart_cursor cursor)
 {
     pen_printf(&row, run_style(c->colour), " %s ", run_symbol(c->colour));
-    struct area label = area_take_left(&row, label_width);
+    struct area label = area_take_left(&row, layout.label_width);
     pen_name(&label, c->focused && plot->curves.len > 1 ? STRONG : PLAIN, name_bytes(c->label), NULL);
     if (cursor.shown)
         write_exact(&row, plot, c, cursor.x);
     else
-        write_latest(&row, c);
+        write_latest(&row, c, layout.terse);
 }
 
 void legend_draw(struct area a, const struct plot *plot, struct chart_cursor cursor)
 {
-    const struct layout layout = lay_out(plot, a.width, cursor.shown);
+    const struct layout layout = lay_out(plot, a, cursor.shown);
     const size_t places = (size_t)layout.columns * (size_t)a.height;
     const size_t count = plot->curves.len;
     if (places == 0 || count == 0)
@@ -82,7 +91,7 @@ void legend_draw(struct area a, const struct plot *plot, struct chart_cursor cur
         const int width = a.width / layout.columns;
         struct area row = area_part(a, (int)i / a.height * width, (int)i % a.height, width, 1);
         if (i < listed)
-            write_entry(row, plot, &plot->curves.at[first + i], layout.label_width, cursor);
+            write_entry(row, plot, &plot->curves.at[first + i], layout, cursor);
         else
             pen_printf(&row, FAINT, "   and %zu more", count - listed);
     }

@@ -110,8 +110,3 @@ void loader_prefer(struct loader *l, const struct name *run)
 {
     pool_prefer(l->context.pool, run);
 }
-
-struct pool *loader_pool(const struct loader *l)
-{
-    return l->context.pool;
-}

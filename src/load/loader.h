@@ -43,5 +43,3 @@ struct load_progress loader_progress(const struct loader *l);
 void loader_refresh(struct loader *l);
 /* Reads this run before others. */
 void loader_prefer(struct loader *l, const struct name *run);
-/* For other background work; its jobs are finished by loader_update. */
-struct pool *loader_pool(const struct loader *l);

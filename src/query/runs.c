@@ -39,11 +39,11 @@ const char *run_state_name(enum run_state state)
     return names[state];
 }
 
-const struct run *newest_run(const struct model *m, enum series_kind kind)
+const struct run *newest_run(const struct run *const *runs, size_t count, enum series_kind kind)
 {
     const struct run *newest = NULL;
-    VEC_EACH (i, &m->runs) {
-        const struct run *const run = m->runs.at[i];
+    for (size_t i = 0; i < count; i++) {
+        const struct run *const run = runs[i];
         if (run_series_of(run, kind).len && (!newest || run->updated > newest->updated))
             newest = run;
     }
@@ -64,15 +64,14 @@ static int loss_score(const struct series *s)
     return score;
 }
 
-const struct series *leading_series(const struct run *run, enum series_kind kind)
+size_t leading_series(const struct series *const *series, size_t count)
 {
-    const struct series_list list = run_series_of(run, kind);
-    const struct series *best = NULL;
-    int best_score = 0;
-    for (size_t i = 0; i < (kind == KIND_SCALAR ? list.len : MIN(list.len, 1)); i++) {
-        const int score = loss_score(list.at[i]);
-        if (!best || score > best_score || (score == best_score && list.at[i]->tag->len < best->tag->len)) {
-            best = list.at[i];
+    size_t best = 0;
+    int best_score = INT16_MIN;
+    for (size_t i = 0; i < count && series[i]->kind == KIND_SCALAR; i++) {
+        const int score = loss_score(series[i]);
+        if (score > best_score || (score == best_score && series[i]->tag->len < series[best]->tag->len)) {
+            best = i;
             best_score = score;
         }
     }

@@ -31,20 +31,6 @@ void json_string(struct buffer *out, struct bytes text)
     buffer_putc(out, '"');
 }
 
-static void put_base64(struct buffer *out, struct bytes bytes)
-{
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    for (size_t at = 0; at < bytes.len; at += 3) {
-        const size_t count = MIN(bytes.len - at, 3);
-        uint32_t group = 0;
-        for (size_t i = 0; i < count; i++)
-            group |= (uint32_t)bytes.data[at + i] << (16 - 8 * i);
-        char *const encoded = buffer_extend(out, 4);
-        for (size_t i = 0; i < 4; i++)
-            encoded[i] = (char)(i <= count ? digits[group >> (18 - 6 * i) & 63] : '=');
-    }
-}
-
 void json_bytes(struct buffer *out, struct bytes bytes)
 {
     if (text_is_utf8(bytes)) {
@@ -52,7 +38,7 @@ void json_bytes(struct buffer *out, struct bytes bytes)
         return;
     }
     buffer_puts(out, "{\"base64\":\"");
-    put_base64(out, bytes);
+    buffer_add_base64(out, bytes);
     buffer_puts(out, "\"}");
 }
 

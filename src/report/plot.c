@@ -38,7 +38,7 @@ static void print_chart(const struct request *request, struct plot *plot, const 
     chart_draw(area, plot, &cache, (struct chart_cursor){0}, legend_rows);
     pen_name(&title, STRONG, name_bytes(title_text), NULL);
     pen_puts(&title, PLAIN, " ");
-    chart_describe(&title, plot);
+    chart_describe(&title, plot, true);
     buffer_repeat(&out, "\n", !first);
     for (int y = 0; y < canvas.height; y++) {
         canvas_row_text(&canvas, y, &out);

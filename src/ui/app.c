@@ -1,7 +1,116 @@
 #include "ui/app.h"
 
+#include "base/clock.h"
+#include "ui/screen.h"
+#include "ui/terminal.h"
+
+#define LIVE_FRAME_SECONDS 0.1
+#define IDLE_FRAME_SECONDS 5.0
+#define UPDATE_SLICE_SECONDS 0.008
+/* The wait after a frame that no key asked for is at least this many times what it cost. */
+#define FRAME_REST_FACTOR 4
+#define LONGEST_REST_SECONDS 0.3
+
+struct app {
+    struct model model;
+    struct loader *loader;
+    struct screen screen;
+    struct canvas canvas;
+    bool painted;  /* the canvas and the panes agree with the model and the input so far */
+    double due;    /* clock_steady time of the next frame */
+    double rested; /* and the earliest that news from the files may ask for one */
+};
+
+static void paint(struct app *app)
+{
+    app->screen.desk.progress = loader_progress(app->loader);
+    terminal_fit(&app->canvas);
+    screen_paint(&app->screen, &app->canvas);
+    app->painted = true;
+}
+
+static void show_frame(struct app *app)
+{
+    const struct desk *const desk = &app->screen.desk;
+    const double start = clock_steady();
+    paint(app);
+    terminal_show(&app->canvas);
+    if (desk->runs.selected && !desk->progress.idle)
+        loader_prefer(app->loader, desk->runs.selected->name);
+    const double now = clock_steady();
+    app->rested = now + CLAMP(FRAME_REST_FACTOR * (now - start), LIVE_FRAME_SECONDS, LONGEST_REST_SECONDS);
+    app->due = desk->unfinished ? now : now + IDLE_FRAME_SECONDS;
+    if (desk->notice_until > now)
+        app->due = MIN(app->due, desk->notice_until);
+}
+
+/* Returns false to quit. */
+static bool take_input(struct app *app)
+{
+    for (struct input input; terminal_read(&input);) {
+        if (!app->painted && input.kind != INPUT_QUIT)
+            paint(app);
+        const enum screen_wish wish = screen_handle(&app->screen, &input);
+        if (wish == WISH_QUIT)
+            return false;
+        if (wish == WISH_REFRESH) {
+            loader_refresh(app->loader);
+            terminal_repaint();
+        }
+        app->painted = false;
+        app->due = 0;
+    }
+    return true;
+}
+
+static void take_news(struct app *app)
+{
+    const struct desk *const desk = &app->screen.desk;
+    const uint64_t version = app->model.version;
+    if (pool_collect(desk->pool, clock_steady() + UPDATE_SLICE_SECONDS)) {
+        app->painted = false;
+        app->due = 0;
+    }
+    if (desk->paused)
+        return;
+    loader_update(app->loader, clock_steady() + UPDATE_SLICE_SECONDS);
+    const bool idle = loader_progress(app->loader).idle;
+    if (app->model.version != version || idle != desk->progress.idle) {
+        app->painted = false;
+        app->due = MIN(app->due, idle && !app->screen.settled ? 0 : app->rested);
+    }
+}
+
+static void wait_for_something(const struct app *app)
+{
+    const struct desk *const desk = &app->screen.desk;
+    struct pollfd fds[TERMINAL_FDS + 2] = {{.fd = pool_fd(desk->pool), .events = POLLIN},
+                                           {.fd = desk->paused ? -1 : loader_fd(app->loader), .events = POLLIN}};
+    terminal_fds(fds + 2);
+    poll(fds, COUNT_OF(fds), clock_timeout_ms(desk->paused ? app->due : fmin(app->due, loader_deadline(app->loader))));
+}
+
 bool app_run(const struct app_options *options, struct error *err)
 {
-    (void)options;
-    return FAIL(err, "the screen is not built yet; try --scalars or --plot");
+    /* Static and never freed: the program ends next, and a reader may be hung on a dead mount. */
+    static struct app app;
+    struct desk *const desk = &app.screen.desk;
+    if (!terminal_open(err))
+        return false;
+    app.loader = loader_create(&app.model, &options->load);
+    screen_init(&app.screen, &app.model, &options->load);
+    desk->plot = options->plot;
+    field_set(&desk->runs.filter.field, options->run_filter ? options->run_filter : "");
+    field_set(&desk->tag_filter.field, options->tag_filter ? options->tag_filter : "");
+    show_frame(&app);
+    while (take_input(&app)) {
+        /* A key is answered before any news is taken in. */
+        if (app.due > 0)
+            take_news(&app);
+        if (clock_steady() >= app.due)
+            show_frame(&app);
+        wait_for_something(&app);
+    }
+    terminal_close();
+    return true;
 }

@@ -1,0 +1,44 @@
+/* Every action: id, keys, help, and the heading of the group that it starts. A key means the same in every view. */
+#pragma once
+
+// clang-format off
+#define ACTIONS(X) \
+    X(QUIT,          "q F10",         "Quit", "Everywhere") \
+    X(HELP,          "? F1",          "List the keys", NULL) \
+    X(SEARCH,        "/",             "Search as you type; Enter keeps it, Esc clears it", NULL) \
+    X(NEXT_PANE,     "Tab",           "Go to the next pane", NULL) \
+    X(PREVIOUS_PANE, "Shift-Tab",     "Go to the previous pane", NULL) \
+    X(ENTER,         "Enter",         "Open or follow what is selected", NULL) \
+    X(BACK,          "Esc Backspace", "Go back, or clear the search", NULL) \
+    X(SELECT,        "Space",         "Show or hide a run; pin a tag", NULL) \
+    X(FULL,          "f",             "Fill the screen with the main pane", NULL) \
+    X(COPY,          "c",             "Copy the selected name to the clipboard", NULL) \
+    X(PAUSE,         "p",             "Pause or resume live updates", NULL) \
+    X(REFRESH,       "r Ctrl-L",      "Look at every file again, and redraw", NULL) \
+    X(PROBLEMS,      "!",             "List damaged and unreadable files", NULL) \
+    X(UP,            "Up k",          "Up", "Moving") \
+    X(DOWN,          "Down j",        "Down", NULL) \
+    X(LEFT,          "Left h",        "Move the cursor left; fold", NULL) \
+    X(RIGHT,         "Right l",       "Move the cursor right; unfold", NULL) \
+    X(PAGE_UP,       "PgUp Ctrl-B",   "Back a page", NULL) \
+    X(PAGE_DOWN,     "PgDn Ctrl-F",   "On a page", NULL) \
+    X(FIRST,         "Home",          "To the first", NULL) \
+    X(LAST,          "End",           "To the last", NULL) \
+    X(VIEW_SCALARS,  "1",             "Scalars", "Views") \
+    X(PREVIOUS_RUN,  "[",             "Select the previous run", "Runs") \
+    X(NEXT_RUN,      "]",             "Select the next run", NULL) \
+    X(ISOLATE,       "i",             "Show only the selected run or folder", NULL) \
+    X(SHOW_ALL,      "a",             "Show all runs", NULL) \
+    X(SMOOTH_MORE,   "s",             "Smooth more", "Charts") \
+    X(SMOOTH_LESS,   "S",             "Smooth less", NULL) \
+    X(LOG_Y,         "y",             "Linear or logarithmic y axis", NULL) \
+    X(LOG_X,         "L",             "Linear or logarithmic x axis", NULL) \
+    X(X_AXIS,        "x",             "Step, relative time or clock time as x", NULL) \
+    X(CLIPPING,      "o",             "Clip runaway runs, outliers or nothing", NULL) \
+    X(ZOOM_IN,       "+ =",           "Zoom in, on the cursor or the latest points", NULL) \
+    X(ZOOM_OUT,      "-",             "Zoom out", NULL) \
+    X(PAN_LEFT,      "< Shift-Left",  "Pan left", NULL) \
+    X(PAN_RIGHT,     "> Shift-Right", "Pan right", NULL) \
+    X(RESET,         "0",             "Reset the zoom and the cursor", NULL) \
+    X(GRID,          "g",             "A grid of the pinned, or else the listed, tags", NULL)
+// clang-format on

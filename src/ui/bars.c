@@ -1,0 +1,125 @@
+#include "ui/bars.h"
+
+#include "base/clock.h"
+#include "query/runs.h"
+#include "ui/problems.h"
+
+#include <ctype.h>
+
+enum { LONGEST_PATH = 32, CLOCK_WIDTH = 7, ROOM_FOR_STATUS = 52, ROOM_FOR_TWO_LINES = 20 };
+
+static void write_counts(struct area *row, const struct desk *desk)
+{
+    const struct model *const model = desk->model;
+    const size_t problems = problems_count(model);
+    size_t live = 0;
+    size_t nonfinite = 0;
+    VEC_EACH (i, &model->runs) {
+        live += run_is_live(model->runs.at[i], desk->now);
+        nonfinite += model->runs.at[i]->nonfinite;
+    }
+    pen_printf(row, PLAIN, "  %s", human_plural(model->runs.len, "run").text);
+    if (live)
+        pen_printf(row, GOOD, "  %s live", human_grouped(live).text);
+    if (nonfinite)
+        pen_printf(row, BAD, "  %s NaN", human_grouped(nonfinite).text);
+    if (problems)
+        pen_printf(row, WARNING, "  ! %s", human_plural(problems, "problem").text);
+}
+
+static void write_status(struct area row, const struct desk *desk)
+{
+    const struct bytes path = bytes_of(desk->load->paths[0]);
+    pen_puts(&row, ACCENT, " tftop ");
+    struct area place = area_take_left(&row, MIN(text_width(path), CLAMP(row.width - 30, 8, LONGEST_PATH)));
+    pen_name(&place, STRONG, path, NULL);
+    if (desk->load->path_count > 1)
+        pen_printf(&row, STRONG, " +%zu", desk->load->path_count - 1);
+    write_counts(&row, desk);
+}
+
+static int tab_width(const struct tab *tab, bool titled)
+{
+    return titled ? (int)strlen(tab->title) + 4 : 2;
+}
+
+static int tabs_width(const struct model *model)
+{
+    int width = 0;
+    for (size_t i = 0; i < TAB_COUNT; i++)
+        width += tab_is_listed(&tabs[i], model) ? tab_width(&tabs[i], true) : 0;
+    return width;
+}
+
+static void write_tabs(struct area row, const struct model *model, size_t current, struct area places[TAB_COUNT])
+{
+    const bool all_titled = tabs_width(model) <= row.width;
+    for (size_t i = 0; i < TAB_COUNT; i++) {
+        const bool titled = all_titled || i == current;
+        const struct style style = i == current ? ACCENT : tabs[i].has_data(model) ? PLAIN : FAINT;
+        const bool listed = i == current || tab_is_listed(&tabs[i], model);
+        struct area place = places[i] = area_take_left(&row, listed ? tab_width(&tabs[i], titled) : 0);
+        pen_puts(&place, style, i == current ? "[" : " ");
+        pen_text(&place, i == current ? ACCENT : STRONG, action_key(tabs[i].key));
+        if (titled)
+            pen_printf(&place, style, " %s%s", tabs[i].title, i == current ? "]" : "");
+    }
+}
+
+void header_draw(struct area *screen, const struct desk *desk, size_t current, struct area places[TAB_COUNT])
+{
+    struct area top = area_take_top(screen, 1);
+    const int width = tabs_width(desk->model);
+    const bool crowded = top.width < ROOM_FOR_STATUS + width + CLOCK_WIDTH;
+    const bool two_lines = crowded && screen->height >= ROOM_FOR_TWO_LINES;
+    if (!crowded || two_lines)
+        pen_right(&top, CLOCK_WIDTH, FAINT, human_time(desk->now, "%H:%M ").text);
+    const struct area bar =
+        two_lines ? area_take_top(screen, 1) : area_take_right(&top, crowded ? MIN(width, top.width / 2) : width);
+    write_tabs(bar, desk->model, current, places);
+    write_status(top, desk);
+}
+
+static void write_hint(struct area *row, const struct hint *hint)
+{
+    const struct bytes key = action_key(hint->action);
+    const struct bytes opposite = action_key(hint->opposite);
+    const char *const between = opposite.len && isalpha(key.data[0]) ? "/" : "";
+    if (text_width(key) + text_width(opposite) + (int)(strlen(between) + strlen(hint->word)) + 3 > row->width)
+        return;
+    pen_printf(row, ACCENT, " %.*s%s%.*s", (int)key.len, key.data, between, (int)opposite.len, opposite.data);
+    pen_printf(row, PLAIN, " %s ", hint->word);
+}
+
+static void write_activity(struct area *row, const struct desk *desk)
+{
+    enum { WORTH_SHOWING_BYTES = 8 << 20 }; /* a live update is over before it could be read */
+    const struct load_progress *const p = &desk->progress;
+    struct buffer text = {0};
+    if (desk->paused)
+        buffer_puts(&text, " paused ");
+    else if (!p->idle && p->bytes_total >= WORTH_SHOWING_BYTES)
+        buffer_printf(&text, " loading %.0f%% of %s ", 100 * (double)p->bytes_done / (double)p->bytes_total,
+                      human_bytes(p->bytes_total).text);
+    else if (p->scanning)
+        buffer_puts(&text, " loading ");
+    pen_right(row, 0, (struct style){.fg = COLOUR_WARNING, .attributes = REVERSE}, buffer_text(&text));
+    buffer_free(&text);
+}
+
+void footer_draw(struct area *screen, const struct desk *desk, const struct hint *hints)
+{
+    struct area row = area_take_bottom(screen, 1);
+    if (desk->editing) {
+        field_draw(desk->editing, row);
+        return;
+    }
+    write_hint(&row, &(struct hint){ACT_HELP, "help", ACT_NONE});
+    write_hint(&row, &(struct hint){ACT_QUIT, "quit", ACT_NONE});
+    write_activity(&row, desk);
+    if (clock_steady() < desk->notice_until)
+        pen_printf(&row, desk->notice_style, " %s", buffer_text(&desk->notice));
+    else
+        for (; hints && hints->action != ACT_NONE; hints++)
+            write_hint(&row, hints);
+}

@@ -1,0 +1,41 @@
+/* What all views share: the model, the choice of runs and tags, the chart settings, and the bottom line. */
+#pragma once
+
+#include "load/loader.h"
+#include "query/plot.h"
+#include "ui/runset.h"
+
+struct desk {
+    const struct model *model;
+    const struct load_options *load;
+    struct load_progress progress;
+    struct pool *pool; /* for what the screen is waiting for, so that it never queues behind a load */
+    bool loaded;       /* the first load is over */
+    bool paused;
+    double now;      /* Unix time */
+    double deadline; /* clock_steady time by which this frame's slow work must stop */
+    bool unfinished; /* set by a pane that stopped for the deadline and wants another frame */
+
+    struct runset runs;
+    struct pane *run_tree;
+    struct regex_field tag_filter;
+    const struct name *tags[KIND_COUNT]; /* the tag last chosen in each view; NULL for the leading one */
+    struct map pinned;                   /* of scalar tags */
+    struct plot_settings plot;
+    struct plot_cache plot_cache;
+
+    struct field *editing; /* what keys are typed into, or NULL */
+    struct pane *popup;    /* or NULL */
+    enum action requested; /* set by a pane to have the app act next, as on a key */
+    struct buffer notice;
+    struct style notice_style;
+    double notice_until;
+};
+
+/* Shows a message on the bottom line, until the next key or for a few seconds. */
+PRINTF_LIKE(3, 4) void desk_notify(struct desk *d, struct style style, const char *format, ...);
+void desk_copy(struct desk *d, struct bytes text);
+/* Handles the keys that open and clear a search field. */
+bool desk_search(struct desk *d, struct field *field, enum action action);
+/* Says why there are no `things` to show: still loading, a PATH that cannot be read, or nothing written yet. */
+void desk_draw_absence(const struct desk *d, struct area a, const char *things);

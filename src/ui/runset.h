@@ -1,0 +1,33 @@
+/* Which runs are listed, which of those are shown in charts, and which one is selected. Kept by name. */
+#pragma once
+
+#include "model/model.h"
+#include "ui/widget/field.h"
+
+struct runset {
+    struct regex_field filter;
+    VEC(const struct run *) listed; /* those that pass the filter, in natural order */
+    uint64_t version;               /* changes with `listed` */
+    const struct run *selected;     /* one of `listed`; NULL only if that is empty */
+
+    const struct name *wanted; /* the run to select whenever it is listed */
+    bool hidden_by_default;    /* after isolating, runs that arrive stay out of the way */
+    struct map exceptions;
+    uint64_t catalogue_version, filter_version;
+};
+
+void runset_init(struct runset *s);
+/* After the model or the filter has changed. */
+void runset_sync(struct runset *s, const struct model *model);
+void runset_select(struct runset *s, const struct run *run);
+/* The position in `listed` of a run with this name, or of where it would be. */
+size_t runset_position(const struct runset *s, const struct name *name);
+
+bool runset_is_shown(const struct runset *s, const struct run *run);
+void runset_show(struct runset *s, const struct run *run, bool shown);
+void runset_show_all(struct runset *s, bool shown);
+/* These two act on some of the listed runs. Toggling shows them all unless they all are shown; isolating twice undoes
+ * itself. */
+void runset_toggle(struct runset *s, const struct run *const *runs, size_t count);
+void runset_isolate(struct runset *s, const struct run *const *runs, size_t count);
+size_t runset_count_shown(const struct runset *s, const struct run *const *runs, size_t count);

@@ -1,0 +1,150 @@
+/* The chart of the selected tag, with its zoom and cursor. */
+#include "draw/chart.h"
+#include "query/viewport.h"
+#include "ui/scalars/scalars.h"
+
+#define ZOOM_FACTOR 0.5
+#define PAN_SHARE 0.25
+#define PAGE_SHARE 0.1
+enum { MOST_CURVES = 200 };
+
+struct chart_pane {
+    struct pane pane;
+    struct tag_list *tags;
+    struct plot plot;
+    struct viewport viewport;
+    enum x_axis viewport_axis; /* what the viewport's numbers are in */
+    struct area inside;
+    int pressed_at; /* the column where a drag began, or -1 */
+};
+
+static void sync(struct pane *p)
+{
+    ((struct chart_pane *)p)->plot.curves.len = 0;
+}
+
+static void draw_plot(struct chart_pane *c, struct area a)
+{
+    struct desk *const desk = c->pane.desk;
+    struct viewport *const v = &c->viewport;
+    c->plot.settings.zoomed = v->zoomed;
+    c->plot.settings.window = v->window;
+    area_fill(a, " ", PLAIN);
+    c->inside = chart_draw(a, &c->plot, &desk->plot_cache, (struct chart_cursor){v->has_cursor, v->cursor},
+                           MAX(a.height / 4, 1));
+    desk->unfinished = desk->unfinished || c->plot.unfinished;
+}
+
+static void draw(struct pane *p)
+{
+    struct chart_pane *const c = (struct chart_pane *)p;
+    struct area title;
+    const struct area inside = draw_box(p->area, p->focused, &title);
+    if (tag_list_explain_absence(c->tags, inside, "scalars"))
+        return;
+    const struct name *const tag = c->tags->selected->tag;
+    const size_t left_out = curves_gather(&c->plot, p->desk, tag, MOST_CURVES);
+    pen_puts(&title, PLAIN, " ");
+    pen_name(&title, STRONG, name_bytes(tag), NULL);
+    pen_puts(&title, PLAIN, " ");
+    if (!c->plot.curves.len) {
+        draw_message(inside, PLAIN, "Every run with this tag is hidden. Press a to show all.");
+        return;
+    }
+    draw_plot(c, inside);
+    if (c->viewport_axis != c->plot.axis) {
+        c->viewport = (struct viewport){0};
+        c->viewport_axis = c->plot.axis;
+        draw_plot(c, inside);
+    } else if (viewport_follow(&c->viewport, &c->plot)) {
+        draw_plot(c, inside);
+    }
+    if (left_out)
+        pen_printf(&title, WARNING, "· %s not drawn ", human_plural(left_out, "run").text);
+    chart_describe(&title, &c->plot, true);
+}
+
+static double zoom_anchor(const struct chart_pane *c)
+{
+    const struct viewport *const v = &c->viewport;
+    if (v->has_cursor)
+        return CLAMP(scale_position(&c->plot.x, v->cursor), 0.0, 1.0);
+    return !v->zoomed || v->follows ? 1 : 0.5;
+}
+
+static bool move_cursor(struct chart_pane *c, enum action action)
+{
+    const double cell = 1.0 / MAX(c->inside.width, 1);
+    if (action == ACT_LEFT || action == ACT_RIGHT)
+        viewport_move_cursor(&c->viewport, &c->plot, action == ACT_LEFT ? -cell : cell);
+    else if (action == ACT_PAGE_UP || action == ACT_PAGE_DOWN)
+        viewport_move_cursor(&c->viewport, &c->plot, action == ACT_PAGE_UP ? -PAGE_SHARE : PAGE_SHARE);
+    else if (action == ACT_FIRST || action == ACT_LAST)
+        viewport_place_cursor(&c->viewport, &c->plot, action == ACT_FIRST ? c->plot.whole.lo : c->plot.whole.hi);
+    else
+        return false;
+    return true;
+}
+
+static bool act(struct pane *p, enum action action)
+{
+    struct chart_pane *const c = (struct chart_pane *)p;
+    struct viewport *const v = &c->viewport;
+    if (!c->plot.curves.len)
+        return false;
+    const double pan = action == ACT_PAN_LEFT ? -PAN_SHARE : PAN_SHARE;
+    if (action == ACT_ZOOM_IN || action == ACT_ZOOM_OUT)
+        viewport_zoom(v, &c->plot, action == ACT_ZOOM_IN ? ZOOM_FACTOR : 1 / ZOOM_FACTOR, zoom_anchor(c));
+    else if (action == ACT_PAN_LEFT || action == ACT_PAN_RIGHT)
+        viewport_show(v, &c->plot, pan, 1 + pan);
+    else if (action == ACT_BACK && v->has_cursor)
+        v->has_cursor = false;
+    else if (action == ACT_RESET || (action == ACT_BACK && v->zoomed))
+        *v = (struct viewport){0};
+    else
+        return move_cursor(c, action);
+    return true;
+}
+
+static double position_of(const struct chart_pane *c, int column)
+{
+    return CLAMP((column - c->inside.x + 0.5) / MAX(c->inside.width, 1), 0.0, 1.0);
+}
+
+static void point(struct pane *p, struct pointer pointer)
+{
+    struct chart_pane *const c = (struct chart_pane *)p;
+    const double at = position_of(c, pointer.x);
+    const int pressed_at = c->pressed_at;
+    c->pressed_at = pointer.gesture == GESTURE_PRESS ? pointer.x : -1;
+    if (!c->plot.curves.len || pointer.gesture == GESTURE_PRESS)
+        return;
+    if (pointer.gesture != GESTURE_RELEASE)
+        viewport_zoom(&c->viewport, &c->plot, pointer.gesture == GESTURE_WHEEL_UP ? 0.75 : 1 / 0.75, at);
+    else if (pressed_at >= 0 && abs(pressed_at - pointer.x) > 1)
+        viewport_show(&c->viewport, &c->plot, fmin(at, position_of(c, pressed_at)),
+                      fmax(at, position_of(c, pressed_at)));
+    else if (pressed_at >= 0)
+        viewport_place_cursor(&c->viewport, &c->plot, scale_value(&c->plot.x, at));
+}
+
+struct pane *chart_pane_create(struct tag_list *tags)
+{
+    static const struct hint hints[] = {
+        {ACT_LEFT, "cursor", ACT_RIGHT},
+        {ACT_ZOOM_IN, "zoom", ACT_ZOOM_OUT},
+        {ACT_PAN_LEFT, "pan", ACT_PAN_RIGHT},
+        {ACT_RESET, "reset"},
+        {ACT_X_AXIS, "x axis"},
+        {ACT_FULL, "full"},
+        {ACT_CLIPPING, "outliers"},
+        {ACT_SMOOTH_MORE, "smooth", ACT_SMOOTH_LESS},
+        {ACT_LOG_Y, "log"},
+        {ACT_NONE},
+    };
+    static const struct pane_ops ops = {sync, draw, act, point, hints};
+    struct chart_pane *const c = pane_create(sizeof *c, &ops, tags->pane.desk);
+    c->tags = tags;
+    c->pressed_at = -1;
+    return &c->pane;
+}

@@ -1,0 +1,44 @@
+/* The keys that change how every chart is drawn. */
+#include "ui/scalars/scalars.h"
+
+static double next_smoothing(double weight, bool more)
+{
+    static const double stops[] = {0, 0.3, DEFAULT_SMOOTHING, 0.8, 0.9, 0.95, 0.99, MOST_SMOOTHING};
+    for (size_t i = 0; i < COUNT_OF(stops); i++) {
+        const double stop = stops[more ? i : COUNT_OF(stops) - 1 - i];
+        if (more ? stop > weight : stop < weight)
+            return stop;
+    }
+    return weight;
+}
+
+bool chart_settings_act(struct desk *desk, enum action action)
+{
+    static const char *const clippings[] = {
+        [CLIP_RUNAWAYS] = "The y axis leaves out only runs that would flatten the others",
+        [CLIP_OUTLIERS] = "The y axis covers the middle 90% of the values; arrows mark the rest",
+        [CLIP_NOTHING] = "The y axis covers every value",
+    };
+    struct plot_settings *const s = &desk->plot;
+    switch (action) {
+    case ACT_SMOOTH_MORE:
+    case ACT_SMOOTH_LESS:
+        s->smoothing = next_smoothing(s->smoothing, action == ACT_SMOOTH_MORE);
+        return true;
+    case ACT_LOG_Y:
+        s->log_y = !s->log_y;
+        return true;
+    case ACT_LOG_X:
+        s->log_x = !s->log_x;
+        return true;
+    case ACT_X_AXIS:
+        s->axis = (enum x_axis)((s->axis + 1) % X_AXIS_COUNT);
+        return true;
+    case ACT_CLIPPING:
+        s->clipping = (enum clipping)((s->clipping + 1) % CLIPPING_COUNT);
+        desk_notify(desk, PLAIN, "%s", clippings[s->clipping]);
+        return true;
+    default:
+        return false;
+    }
+}

@@ -1,0 +1,20 @@
+/* The whole screen as a function of the model and the input so far. It knows no terminal and never waits. */
+#pragma once
+
+#include "ui/tabs.h"
+
+struct screen {
+    struct desk desk;
+    struct view views[TAB_COUNT];
+    struct area tab_places[TAB_COUNT];
+    size_t tab;
+    struct pane *help, *problems;
+    bool settled; /* the first choice of run and view has been made, and only the user changes it now */
+};
+
+enum screen_wish { WISH_NOTHING, WISH_QUIT, WISH_REFRESH };
+
+void screen_init(struct screen *s, const struct model *model, const struct load_options *load);
+void screen_paint(struct screen *s, struct canvas *canvas);
+/* Only after a paint, with the model unchanged since. */
+enum screen_wish screen_handle(struct screen *s, const struct input *input);

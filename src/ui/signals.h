@@ -1,0 +1,14 @@
+/* Turns signals into news that the main loop can wait for. */
+#pragma once
+
+enum signal_news { SIGNAL_NONE, SIGNAL_QUIT, SIGNAL_SUSPEND, SIGNAL_RESIZE };
+
+/* Call before curses starts, which then leaves these signals alone. */
+void signals_catch(void);
+/* Readable when signals_take may have something. */
+int signals_fd(void);
+enum signal_news signals_take(void);
+/* Stops the process as Ctrl-Z does, and returns when it is continued. */
+void signals_suspend(void);
+/* `rescue` runs in a signal handler, after which the signal takes its usual course. */
+void signals_on_crash(void (*rescue)(void));

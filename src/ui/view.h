@@ -1,0 +1,22 @@
+/* A tab: a few panes, one of which has the focus. */
+#pragma once
+
+#include "ui/pane.h"
+
+enum { MOST_PANES = 4 };
+
+struct view {
+    struct pane *panes[MOST_PANES];
+    int count, focus;
+    int main; /* the pane that can fill the screen; -1 for whichever has the focus */
+    bool full;
+    /* Gives the panes their areas, which are empty beforehand. */
+    void (*arrange)(struct view *v, struct area a);
+    /* Gets what the focused pane passes on. May be NULL. */
+    bool (*act)(struct view *v, enum action action);
+};
+
+void view_draw(struct view *v, struct area a);
+/* Offers the action to the focused pane, to the view, and then to the other panes, last first. */
+bool view_act(struct view *v, enum action action);
+void view_point(struct view *v, struct pointer pointer);

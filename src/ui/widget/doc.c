@@ -1,0 +1,196 @@
+#include "ui/widget/doc.h"
+
+enum { MARGINS = 2, SHIFT_COLUMNS = 16, WHEEL_LINES = 3 };
+
+void doc_reset(struct doc *d, int width)
+{
+    buffer_truncate(&d->text, 0);
+    d->spans.len = d->lines.len = 0;
+    d->width = MAX(width - MARGINS, 1);
+    d->has_links = false;
+}
+
+void doc_rewind(struct doc *d)
+{
+    d->list.cursor = d->list.top = 0;
+    d->shift = 0;
+}
+
+void doc_line(struct doc *d, int indent)
+{
+    VEC_PUSH(&d->lines, (struct doc_line){d->spans.len, indent, 0});
+    d->column = d->hang = indent;
+}
+
+void doc_link(struct doc *d, uint64_t link)
+{
+    VEC_LAST(&d->lines).link = link;
+    d->has_links = true;
+}
+
+static void add_span(struct doc *d, struct style style, struct bytes text)
+{
+    VEC_PUSH(&d->spans, (struct doc_span){style, d->text.len, text.len});
+    buffer_add(&d->text, text);
+    d->column += text_width(text);
+}
+
+void doc_text(struct doc *d, struct style style, struct bytes text)
+{
+    while (text.len) {
+        const int room = d->width - d->column;
+        const size_t len = wrap_point(text, room);
+        const bool splits_word = len < text.len && text.data[len - 1] != ' ' && text.data[len] != ' ';
+        const bool fits_below = splits_word && text_fit(text, d->width - d->hang) == text.len;
+        if (d->column <= d->hang || (room > 0 && !fits_below)) {
+            add_span(d, style, bytes_at(text.data, len));
+            text = bytes_from(text, len);
+        }
+        if (text.len) {
+            const uint64_t link = VEC_LAST(&d->lines).link;
+            doc_line(d, MIN(d->hang, d->width / 2));
+            VEC_LAST(&d->lines).link = link;
+            text = bytes_from(text, text.data[0] == ' ');
+        }
+    }
+}
+
+void doc_puts(struct doc *d, struct style style, const char *text)
+{
+    doc_text(d, style, bytes_of(text));
+}
+
+PRINTF_LIKE(3, 0) static void doc_vprintf(struct doc *d, struct style style, const char *format, va_list args)
+{
+    struct buffer text = {0};
+    buffer_vprintf(&text, format, args);
+    doc_text(d, style, buffer_bytes(&text));
+    buffer_free(&text);
+}
+
+void doc_printf(struct doc *d, struct style style, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    doc_vprintf(d, style, format, args);
+    va_end(args);
+}
+
+void doc_tab(struct doc *d, int column)
+{
+    const int padding = MAX(column - d->column, d->column > 0);
+    VEC_PUSH(&d->spans, (struct doc_span){PLAIN, d->text.len, (size_t)padding});
+    buffer_repeat(&d->text, " ", padding);
+    d->column += padding;
+    d->hang = MIN(column, d->width / 2);
+}
+
+void doc_heading(struct doc *d, const char *format, ...)
+{
+    if (d->lines.len)
+        doc_line(d, 0);
+    doc_line(d, 0);
+    va_list args;
+    va_start(args, format);
+    doc_vprintf(d, ACCENT, format, args);
+    va_end(args);
+}
+
+void doc_label(struct doc *d, int column, const char *label)
+{
+    doc_line(d, 0);
+    doc_puts(d, FAINT, label);
+    doc_tab(d, column);
+}
+
+void doc_block(struct doc *d, int indent, struct style style, struct bytes text)
+{
+    while (text.len) {
+        doc_line(d, indent);
+        add_span(d, style, bytes_cut(&text, '\n'));
+    }
+}
+
+static size_t spans_end(const struct doc *d, size_t line)
+{
+    return line + 1 < d->lines.len ? d->lines.at[line + 1].first_span : d->spans.len;
+}
+
+struct bytes doc_line_text(const struct doc *d, size_t line)
+{
+    const size_t first = d->lines.at[line].first_span;
+    const size_t end = spans_end(d, line);
+    if (first == end)
+        return bytes_of("");
+    const size_t start = d->spans.at[first].start;
+    return bytes_at(buffer_text(&d->text) + start, d->spans.at[end - 1].start + d->spans.at[end - 1].len - start);
+}
+
+static void draw_line(const struct doc *d, size_t line, struct area row, struct regex *marks)
+{
+    const int start = d->lines.at[line].indent - d->shift;
+    int x = start;
+    for (size_t i = d->lines.at[line].first_span; i < spans_end(d, line); i++) {
+        const struct doc_span *const span = &d->spans.at[i];
+        x = area_text(row, x, 0, span->style, bytes_at(buffer_text(&d->text) + span->start, span->len));
+    }
+    const struct bytes text = doc_line_text(d, line);
+    struct span hit;
+    if (regex_find(marks, text, false, &hit))
+        area_text(row, start + text_width(bytes_at(text.data, hit.start)), 0, MATCH,
+                  bytes_at(text.data + hit.start, hit.end - hit.start));
+    if (x > row.width)
+        area_text(row, row.width - 1, 0, FAINT, bytes_of("→"));
+}
+
+void doc_draw(struct doc *d, struct area a, bool focused, struct regex *marks)
+{
+    struct list *const list = &d->list;
+    list_resize(list, d->lines.len);
+    if (d->has_links) {
+        list_place(list, a);
+    } else {
+        list->area = a;
+        list->top = list->cursor = MIN(list->cursor, list->count - MIN(list->count, (size_t)a.height));
+        draw_scrollbar(a, list->top, list->count);
+    }
+    const bool has_cursor = d->has_links && focused;
+    for (size_t i = list->top; i < list_end(list); i++)
+        draw_line(d, i, has_cursor ? list_row(list, i) : area_part(a, 1, (int)(i - list->top), a.width - MARGINS, 1),
+                  marks);
+    if (has_cursor)
+        list_highlight(list, true);
+}
+
+static bool overflows(const struct doc *d)
+{
+    for (size_t i = d->list.top; i < MIN(list_end(&d->list), d->lines.len); i++)
+        if (d->lines.at[i].indent + text_width(doc_line_text(d, i)) - d->shift > d->list.area.width - MARGINS)
+            return true;
+    return false;
+}
+
+bool doc_act(struct doc *d, enum action action)
+{
+    if (action == ACT_PAN_RIGHT || action == ACT_RIGHT)
+        d->shift += overflows(d) ? SHIFT_COLUMNS : 0;
+    else if (action == ACT_PAN_LEFT || action == ACT_LEFT)
+        d->shift = MAX(d->shift - SHIFT_COLUMNS, 0);
+    else
+        return list_act(&d->list, action);
+    return true;
+}
+
+bool doc_point(struct doc *d, struct pointer pointer)
+{
+    if (pointer.gesture == GESTURE_PRESS)
+        return d->has_links && list_point(&d->list, pointer) != TOUCH_NONE && doc_current_link(d);
+    for (int i = 0; i < WHEEL_LINES; i++)
+        list_point(&d->list, pointer);
+    return false;
+}
+
+uint64_t doc_current_link(const struct doc *d)
+{
+    return d->list.cursor < d->lines.len ? d->lines.at[d->list.cursor].link : 0;
+}
