@@ -106,7 +106,7 @@ static struct scale x_scale(const struct plot *p, bool log)
     if (p->whole.lo == p->whole.hi && !log && fabs(p->whole.lo) < 1e15)
         return (struct scale){p->whole.lo - (p->whole.lo != 0), p->whole.hi + 1, false};
     struct scale x = scale_around(p->whole.lo, p->whole.hi, log, 0);
-    if (!log && isfinite(x.hi - x.lo)) {
+    if (!log && isfinite(2 * (fabs(x.lo) + fabs(x.hi)))) {
         /* Round ends keep the picture, and so the bytes sent to the terminal, the same while a run grows a little. */
         const double grain = round_step((x.hi - x.lo) / 100);
         x.lo = fmin(x.lo, floor(x.lo / grain) * grain);
