@@ -48,6 +48,7 @@ static struct inspection inspect(struct source *source, uint64_t offset)
 struct search {
     uint64_t offset;      /* of the record, if one was found */
     uint64_t content_end; /* just after the last byte that was not zero */
+    uint64_t claimed_end; /* of the records whose checksums failed */
     uint64_t doubt_until;
 };
 
@@ -57,18 +58,23 @@ static void note_doubt(uint64_t *doubt_until, uint64_t size)
         *doubt_until = size;
 }
 
+static bool is_affordable(const struct record_reader *r, uint64_t offset, uint64_t len)
+{
+    return len <= ALWAYS_TRIED || r->wasted <= WASTE_ALLOWED + WASTE_PER_BYTE * offset;
+}
+
 static struct inspection try_candidate(struct record_reader *r, struct search *search)
 {
     struct inspection found = inspect_header(r->source, search->offset);
-    if (found.verdict == GOOD) {
-        const bool affordable =
-            found.len <= ALWAYS_TRIED || r->wasted <= WASTE_ALLOWED + WASTE_PER_BYTE * search->offset;
-        found = affordable ? inspect(r->source, search->offset) : (struct inspection){.verdict = BAD_HEADER};
-    }
+    if (found.verdict == GOOD)
+        found = is_affordable(r, search->offset, found.len) ? inspect(r->source, search->offset)
+                                                            : (struct inspection){.verdict = BAD_HEADER};
     if (found.verdict == CUT_SHORT && found.len)
         note_doubt(&search->doubt_until, search->offset + found.len + RECORD_OVERHEAD);
-    if (found.verdict == BAD_PAYLOAD)
+    if (found.verdict == BAD_PAYLOAD) {
         r->wasted += found.len;
+        search->claimed_end = MAX(search->claimed_end, search->offset + found.len + RECORD_OVERHEAD);
+    }
     return found;
 }
 
@@ -143,6 +149,7 @@ enum record_result record_load(struct record_reader *r, struct record *out)
         return RECORD_END;
     out->cause = cause_of(found.verdict);
     out->place.len = search.offset - start;
+    out->judged_len = MAX(search.offset, search.claimed_end) - start;
     if (!resumed)
         return RECORD_END;
     note_doubt(&r->doubt_until, search.doubt_until);
@@ -153,7 +160,9 @@ enum record_result record_load(struct record_reader *r, struct record *out)
 enum record_result record_next_slowly(struct record_reader *r, struct record *out)
 {
     const struct inspection found = inspect_header(r->source, r->offset);
-    if (found.verdict == GOOD && r->unread_above && found.len > r->unread_above) {
+    /* The caller's look inside an unread record can be as long as a checksum, and is as much in vain. */
+    if (found.verdict == GOOD && r->unread_above && found.len > r->unread_above &&
+        is_affordable(r, r->offset, found.len)) {
         *out = (struct record){.place = {r->offset, found.len + RECORD_OVERHEAD}};
         return RECORD_UNREAD;
     }

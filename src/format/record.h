@@ -19,6 +19,7 @@ struct record {
     struct extent place;  /* framing included; for damage, the bytes passed over; at the end, a damaged tail */
     struct bytes payload; /* borrowed until the source is next read */
     const char *cause;    /* of damage; NULL at a clean or merely unfinished end */
+    uint64_t judged_len;  /* of damage: the bytes from its start that, if they changed, might undo it */
 };
 
 struct record_reader {

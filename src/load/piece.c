@@ -6,8 +6,8 @@
 
 /* Below this, reading a payload costs less than stepping around it. */
 enum { INDEX_UNREAD_ABOVE = 16 << 10 };
-/* Damage is read again whenever the file changes, so only this much of it is sampled. */
-enum { DAMAGE_SAMPLE_BYTES = 1 << 20, MOST_DAMAGE_SAMPLES = 64 };
+/* Damage is read again whenever the file changes, so only this much at each end of it is sampled. */
+enum { DAMAGE_SAMPLE_BYTES = 512 << 10, MOST_DAMAGE_SAMPLES = 64 };
 
 struct reading {
     struct record_reader reader;
@@ -16,12 +16,21 @@ struct reading {
     struct batch *batch;
 };
 
-static void sample_damage(struct reading *r, struct extent place)
+static void take_sample(struct reading *r, uint64_t offset, uint64_t len)
 {
-    struct sample sample = {.place = {place.offset, MIN(place.len, DAMAGE_SAMPLE_BYTES)}};
+    struct sample sample = {.place = {offset, len}};
     if (!r->reader.source->inflater && r->batch->damage_samples.len < MOST_DAMAGE_SAMPLES &&
         source_checksum(r->reader.source, sample.place, &sample.crc))
         VEC_PUSH(&r->batch->damage_samples, sample);
+}
+
+static void sample_damage(struct reading *r, const struct record *damage)
+{
+    const uint64_t head = MIN(damage->judged_len, DAMAGE_SAMPLE_BYTES);
+    const uint64_t tail = MIN(damage->judged_len - head, DAMAGE_SAMPLE_BYTES);
+    take_sample(r, damage->place.offset, head);
+    if (tail)
+        take_sample(r, damage->place.offset + damage->judged_len - tail, tail);
 }
 
 static struct sample sample_footer(uint64_t record_end, uint32_t footer)
@@ -74,7 +83,7 @@ static void read_records(struct reading *r, uint64_t to, const atomic_bool *canc
         }
         if (result == RECORD_DAMAGED) {
             damage_note(&batch->damage, (struct damage){record.place, record.cause});
-            sample_damage(r, record.place);
+            sample_damage(r, &record);
             continue;
         }
         footer = load_u32(record.payload.data + record.payload.len);
