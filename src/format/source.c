@@ -101,6 +101,10 @@ static size_t inflate_some(struct source *s, uint8_t *out, size_t len)
     z->stream.avail_out = room;
     while (z->stream.avail_out == room && !s->error.text[0]) {
         const struct bytes in = source_window(&z->compressed, z->consumed, 1);
+        if (z->stream.total_in == 0 && in.len && in.data[0] == 0) {
+            z->consumed++; /* padding after a member, or space that its successor has yet to fill */
+            continue;
+        }
         const uInt offered = (uInt)MIN(in.len, MOST_READ_AHEAD);
         z->stream.next_in = in.data;
         z->stream.avail_in = offered;
