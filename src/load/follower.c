@@ -366,7 +366,10 @@ void follower_tick(struct follower *f, double now)
         f->context->next_retry = fmin(f->context->next_retry, f->retry_at);
         return;
     }
-    f->must_restart = f->must_restart || f->suspect_until <= now;
+    if (f->suspect_until <= now) {
+        f->must_restart = true;
+        f->suspect_until = INFINITY;
+    }
     start_round(f);
 }
 
