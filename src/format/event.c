@@ -6,7 +6,7 @@
 
 enum { EVENT_WALL_TIME = 1, EVENT_STEP = 2 };
 enum { VALUE_TAG = 1, VALUE_NODE_NAME = 7, VALUE_METADATA = 9 };
-enum { TENSOR_DTYPE = 1, TENSOR_SHAPE = 2, TENSOR_CONTENT = 4 };
+enum { TENSOR_DTYPE = 1, TENSOR_SHAPE = 2, TENSOR_CONTENT = 4, TENSOR_FLOAT8 = 18 };
 enum { SHAPE_DIM = 2, SHAPE_UNKNOWN_RANK = 3 };
 
 bool event_parse_fields(struct bytes record, struct event *out)
@@ -113,6 +113,12 @@ static bool parse_tensor(struct bytes tensor, struct summary_value *v)
     if (!one_element || !dtype_is_real(dtype) || (content.len && content.len != dtype_info(dtype)->size))
         return true;
     v->is_number = true;
+    if (!content.len && dtype_info(dtype)->field == TENSOR_FLOAT8) { /* one string of bytes rather than a list */
+        struct wire_field elements = {0};
+        if (!find_field(tensor, TENSOR_FLOAT8, WIRE_BYTES, &elements))
+            return false;
+        content = elements.bytes.len ? elements.bytes : bytes_at("", 1);
+    }
     if (!content.len)
         return parse_first_listed(tensor, dtype, v);
     v->number = dtype_load(dtype, content.data);
@@ -120,16 +126,25 @@ static bool parse_tensor(struct bytes tensor, struct summary_value *v)
     return true;
 }
 
-static bool parse_metadata(struct bytes metadata, struct summary_value *v)
+/* A message that occurs twice is merged, so what the later one leaves out stays. */
+static bool parse_plugin(struct bytes plugin, struct summary_value *v)
 {
-    struct wire_field plugin = {0};
     struct wire_field name = {0};
     struct wire_field content = {0};
-    const bool valid = find_field(metadata, 1, WIRE_BYTES, &plugin) && find_field(plugin.bytes, 1, WIRE_BYTES, &name) &&
-                       find_field(plugin.bytes, 2, WIRE_BYTES, &content);
-    v->plugin = name.bytes;
-    v->plugin_content = content.bytes;
+    const bool valid = find_field(plugin, 1, WIRE_BYTES, &name) && find_field(plugin, 2, WIRE_BYTES, &content);
+    v->plugin = name.bytes.len ? name.bytes : v->plugin;
+    v->plugin_content = content.bytes.len ? content.bytes : v->plugin_content;
     return valid;
+}
+
+static bool parse_metadata(struct bytes metadata, struct summary_value *v)
+{
+    while (metadata.len) {
+        struct wire_field f;
+        if (!wire_next(&metadata, &f) || (f.number == 1 && (f.type != WIRE_BYTES || !parse_plugin(f.bytes, v))))
+            return false;
+    }
+    return true;
 }
 
 static bool parse_value(struct bytes value, struct summary_value *v)

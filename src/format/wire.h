@@ -32,7 +32,7 @@ static inline bool wire_varint(struct bytes *in, uint64_t *out)
 static inline bool wire_head(struct bytes *in, struct wire_field *f)
 {
     uint64_t key;
-    if (!wire_varint(in, &key) || key < 8 || key > UINT32_MAX)
+    if (!wire_varint(in, &key) || key < 8 || key >> 3 > UINT32_MAX)
         return false;
     f->number = (uint32_t)(key >> 3);
     f->type = (enum wire_type)(key & 7);
