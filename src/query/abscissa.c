@@ -29,6 +29,22 @@ static double distance(struct range r, double x, enum seek side)
     return x < r.lo ? r.lo - x : x > r.hi ? x - r.hi : 0;
 }
 
+/* Lowers *least to the distance of the link's closest point, if that is no further. */
+static void seek_within(struct abscissa a, const struct link *link, double x, enum seek side, double *least,
+                        uint64_t *index)
+{
+    struct block_points points;
+    block_unpack(link->block, &points);
+    for (size_t i = 0; i < link->block->count; i++) {
+        const double at = abscissa_of(a, points.steps[i], points.times[i]);
+        const double d = distance((struct range){at, at}, x, side);
+        if (d <= *least && isfinite(d)) {
+            *least = d;
+            *index = link->start + i;
+        }
+    }
+}
+
 bool abscissa_seek(struct abscissa a, const struct chain *chain, double x, enum seek side, uint64_t *index)
 {
     const struct link *closest = NULL;
@@ -42,16 +58,11 @@ bool abscissa_seek(struct abscissa a, const struct chain *chain, double x, enum 
     }
     if (!closest)
         return false;
-    struct block_points points;
-    block_unpack(closest->block, &points);
     least = INFINITY;
-    for (size_t i = 0; i < closest->block->count; i++) {
-        const double at = abscissa_of(a, points.steps[i], points.times[i]);
-        const double d = distance((struct range){at, at}, x, side);
-        if (d <= least && isfinite(d)) {
-            least = d;
-            *index = closest->start + i;
-        }
-    }
+    seek_within(a, closest, x, side, &least, index);
+    /* Where the clock went back, blocks overlap, and another may hold a closer point. */
+    VEC_EACH (i, chain)
+        if (&chain->at[i] != closest && distance(abscissa_block_range(a, chain->at[i].block), x, side) < least)
+            seek_within(a, &chain->at[i], x, side, &least, index);
     return isfinite(least);
 }

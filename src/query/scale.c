@@ -20,9 +20,11 @@ struct scale scale_around(double lo, double hi, bool log, double margin)
 {
     if (!(lo <= hi) || !isfinite(lo) || !isfinite(hi) || (log && lo <= 0))
         return log ? (struct scale){0.1, 10, true} : (struct scale){0, 1, false};
-    if (hi - lo <= fmax(fabs(lo), fabs(hi)) * 4 * DBL_EPSILON || hi - lo < DBL_MIN * 16) {
+    /* A logarithm spends up to ten bits on the exponent, so it cannot tell apart values that are as close. */
+    const double resolution = (log ? 4096 : 4) * DBL_EPSILON;
+    if (hi - lo <= fmax(fabs(lo), fabs(hi)) * resolution || hi - lo < DBL_MIN * 16) {
         const double half = fabs(lo) < DBL_MIN * 1e6 ? 1 : fabs(lo) / 2;
-        return (struct scale){fmax(lo - half, log ? DBL_MIN : -DBL_MAX), fmin(hi + half, DBL_MAX), log};
+        return (struct scale){fmax(lo - half, log ? fmin(lo, DBL_MIN) : -DBL_MAX), fmin(hi + half, DBL_MAX), log};
     }
     const struct scale tight = {lo, hi, log};
     if (margin == 0)
@@ -120,7 +122,8 @@ static double zone_offset(double unix_time)
 
 static void linear_ticks(const struct scale *s, enum tick_style style, int most, struct ticks *out)
 {
-    const double least = fmax(s->hi / most - s->lo / most, DBL_MIN);
+    const double finest = fmax(fmax(fabs(s->lo), fabs(s->hi)) * 8 * DBL_EPSILON, DBL_MIN); /* that labels can show */
+    const double least = fmax(s->hi / most - s->lo / most, finest);
     double step = style == TICKS_DURATION || style == TICKS_CLOCK ? round_time_step(least) : round_step(least);
     step = style == TICKS_WHOLE ? fmax(step, 1) : fmin(step, 1e308);
     const double shift = style == TICKS_CLOCK ? zone_offset(s->lo) : 0;

@@ -33,7 +33,7 @@ static void sum_up_steady(struct smoothed_block *out, double weight, const doubl
     out->first = weight * average + rest * values[0];
     for (size_t i = 0; i < count; i += 2) {
         const double even = weight * average + rest * values[i];
-        average = weight * weight * average + rest * (weight * values[i] + values[i + 1]);
+        average = weight * weight * average + (rest * weight * values[i] + rest * values[i + 1]);
         min = MIN(MIN(even, average), min);
         max = MAX(MAX(even, average), max);
         sum += even + average;
