@@ -6,7 +6,7 @@
 
 #include <inttypes.h>
 
-enum { PATIENCE_SECONDS = 30 };
+enum { PATIENCE_SECONDS = 20 };
 /* A condition may be met by another thread without any work arriving, so it is looked at this often. */
 #define GLANCE_SECONDS 0.02
 

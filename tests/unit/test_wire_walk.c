@@ -1,0 +1,361 @@
+/* The hot path reads events without protobuf-c. Whatever protobuf-c accepts, both must read alike. */
+#include "event.pb-c.h"
+#include "load/collector.h"
+#include "support/events.h"
+#include "support/points.h"
+#include "support/test.h"
+
+typedef void part_writer(struct random *r, struct buffer *out);
+
+static void put_fixed(struct random *r, struct buffer *out, uint32_t number, enum wire_type type)
+{
+    wire_put_key(out, number, type);
+    random_append(r, out, type == WIRE_FIXED32 ? 4 : 8);
+}
+
+static void put_unknown(struct random *r, struct buffer *out)
+{
+    const uint32_t number = 20 + (uint32_t)random_below(r, 5000);
+    if (random_one_in(r, 2))
+        put_fixed(r, out, number, random_one_in(r, 2) ? WIRE_FIXED32 : WIRE_FIXED64);
+    else
+        wire_put_bytes(out, number, bytes_of("\x0a\x01?"));
+}
+
+static void put_message(struct random *r, struct buffer *out, uint32_t number, part_writer *body)
+{
+    const size_t begun = wire_begin(out, number);
+    if (random_one_in(r, 10))
+        put_unknown(r, out);
+    body(r, out);
+    wire_end(out, begun);
+}
+
+/* Writes each part once, in order or not, and now and then repeats or omits one. */
+static void put_parts(struct random *r, struct buffer *out, part_writer *const parts[3])
+{
+    const size_t first = random_one_in(r, 2) ? 0 : random_below(r, 3);
+    for (size_t i = 0; i < 3; i++)
+        for (size_t times = random_one_in(r, 8) ? random_below(r, 3) : 1; times; times--)
+            parts[(first + i) % 3](r, out);
+}
+
+static enum dtype chosen_dtype;
+static bool has_shape;
+
+static void put_dtype(struct random *r, struct buffer *out)
+{
+    wire_put_number(out, 1, chosen_dtype + (random_one_in(r, 10) ? DTYPE_REF : 0U));
+}
+
+static void put_dim(struct random *r, struct buffer *out)
+{
+    wire_put_number(out, 1, random_one_in(r, 5) ? random_below(r, 3) : 1);
+}
+
+static void put_dims(struct random *r, struct buffer *out)
+{
+    while (random_one_in(r, 3))
+        put_message(r, out, 2, put_dim);
+    if (random_one_in(r, 20))
+        wire_put_number(out, 3, random_below(r, 2));
+}
+
+/* Never twice: in merging two shapes, protobuf-c forgets the first one's unknown_rank, which TensorFlow keeps. */
+static void put_shape(struct random *r, struct buffer *out)
+{
+    if (!has_shape)
+        put_message(r, out, 2, put_dims);
+    has_shape = true;
+}
+
+static void put_elements(struct random *r, struct buffer *out)
+{
+    const struct dtype_info *const info = dtype_info(chosen_dtype);
+    const bool raw = random_one_in(r, 3) || !dtype_is_real(chosen_dtype);
+    const bool varints = !raw && (info->class != CLASS_FLOAT || info->size == 2);
+    if (raw || info->field == 18 || random_one_in(r, 2)) {
+        const size_t begun = wire_begin(out, raw ? TENSOR_CONTENT_FIELD : info->field);
+        for (size_t count = random_one_in(r, 4) ? random_below(r, 3) : 1; count; count--) {
+            if (varints)
+                wire_put_varint(out, info->class == CLASS_BOOL ? random_below(r, 2) : random_bits(r));
+            else
+                random_append(r, out, info->size);
+        }
+        wire_end(out, begun);
+    } else if (varints) {
+        wire_put_number(out, info->field, random_bits(r) >> (random_one_in(r, 2) ? 63 : 0));
+    } else {
+        put_fixed(r, out, info->field, info->size == 4 ? WIRE_FIXED32 : WIRE_FIXED64);
+    }
+}
+
+static void put_tensor(struct random *r, struct buffer *out)
+{
+    has_shape = false;
+    chosen_dtype = random_one_in(r, 2) ? DTYPE_FLOAT32 : (enum dtype)random_below(r, 34);
+    put_parts(r, out, (part_writer *[]){put_dtype, put_shape, put_elements});
+}
+
+static void put_payload(struct random *r, struct buffer *out)
+{
+    if (random_one_in(r, 10))
+        wire_put_bytes(out, FORM_OBSOLETE + (uint32_t)random_below(r, 4), bytes_of(""));
+    else if (random_one_in(r, 3))
+        put_fixed(r, out, FORM_SIMPLE, WIRE_FIXED32);
+    else
+        put_message(r, out, FORM_TENSOR, put_tensor);
+}
+
+static void put_tag(struct random *r, struct buffer *out)
+{
+    static const char *const tags[] = {"", "a", "b", "layer_12/grad_norm", "layer_13/grad_norm"};
+    wire_put_bytes(out, random_one_in(r, 10) ? 7 : 1, bytes_of(RANDOM_PICK(r, tags)));
+}
+
+static void put_plugin(struct random *r, struct buffer *out)
+{
+    if (!random_one_in(r, 4))
+        wire_put_bytes(out, 1, bytes_of(random_one_in(r, 4) ? "custom" : "scalars"));
+    if (random_one_in(r, 4))
+        wire_put_bytes(out, 2, bytes_of("content"));
+}
+
+static void put_plugin_data(struct random *r, struct buffer *out)
+{
+    for (size_t count = random_one_in(r, 4) ? random_below(r, 3) : 1; count; count--)
+        put_message(r, out, 1, put_plugin);
+}
+
+static void put_metadata(struct random *r, struct buffer *out)
+{
+    if (random_one_in(r, 2))
+        put_message(r, out, 9, put_plugin_data);
+}
+
+static void put_value(struct random *r, struct buffer *out)
+{
+    put_parts(r, out, (part_writer *[]){put_tag, put_payload, put_metadata});
+}
+
+static void put_values(struct random *r, struct buffer *out)
+{
+    for (size_t count = random_one_in(r, 5) ? random_below(r, 4) : 1; count; count--)
+        put_message(r, out, 1, put_value);
+}
+
+static void put_what(struct random *r, struct buffer *out)
+{
+    if (random_one_in(r, 20))
+        wire_put_bytes(out, random_one_in(r, 2) ? EVENT_FILE_VERSION : EVENT_SESSION_LOG, bytes_of("text"));
+    else
+        put_message(r, out, EVENT_SUMMARY, put_values);
+}
+
+static void put_time(struct random *r, struct buffer *out)
+{
+    put_fixed(r, out, 1, WIRE_FIXED64);
+}
+
+static void put_step(struct random *r, struct buffer *out)
+{
+    const size_t shift = random_below(r, 64);
+    wire_put_number(out, 2, random_bits(r) >> shift);
+}
+
+static void make_event(struct random *r, struct buffer *out)
+{
+    buffer_truncate(out, 0);
+    put_parts(r, out, (part_writer *[]){put_time, put_step, put_what});
+}
+
+static void flip_a_bit(struct random *r, struct buffer *event)
+{
+    const size_t bit = event->len ? random_below(r, event->len * 8) : 0;
+    if (event->len)
+        event->at[bit / 8] ^= (char)(1 << bit % 8);
+}
+
+/* The reference. */
+
+static struct bytes view(ProtobufCBinaryData data)
+{
+    return bytes_at(data.data, data.len);
+}
+
+static const void *first_listed(const Pb__Tensor *t, uint8_t field)
+{
+    static const uint64_t zero;
+    const struct {
+        size_t count;
+        const void *values;
+    } lists[] = {[5] = {t->n_float_val, t->float_val},
+                 [6] = {t->n_double_val, t->double_val},
+                 [7] = {t->n_int_val, t->int_val},
+                 [10] = {t->n_int64_val, t->int64_val},
+                 [11] = {t->n_bool_val, t->bool_val},
+                 [13] = {t->n_half_val, t->half_val},
+                 [16] = {t->n_uint32_val, t->uint32_val},
+                 [17] = {t->n_uint64_val, t->uint64_val},
+                 [18] = {t->float8_val.len, t->float8_val.data}};
+    return lists[field].count ? lists[field].values : &zero;
+}
+
+static bool tensor_number(const Pb__Tensor *t, struct number *out)
+{
+    const enum dtype dtype = dtype_from_number((int32_t)t->dtype);
+    bool single = !t->tensor_shape || !t->tensor_shape->unknown_rank;
+    for (size_t i = 0; t->tensor_shape && i < t->tensor_shape->n_dim; i++)
+        single = single && t->tensor_shape->dim[i]->size == 1;
+    if (!single || !dtype_is_real(dtype) || (t->tensor_content.len && t->tensor_content.len != dtype_info(dtype)->size))
+        return false;
+    *out =
+        dtype_load(dtype, t->tensor_content.len ? t->tensor_content.data : first_listed(t, dtype_info(dtype)->field));
+    return true;
+}
+
+static struct summary_value expected_value(const Pb__Value *value)
+{
+    struct summary_value v = {.tag = view(value->tag), .form = (enum value_form)value->payload_case};
+    if (value->metadata && value->metadata->plugin_data) {
+        v.plugin = view(value->metadata->plugin_data->plugin_name);
+        v.plugin_content = view(value->metadata->plugin_data->content);
+    }
+    if (v.form == FORM_SIMPLE)
+        v.number = number_f32(value->simple_value);
+    if (v.form == FORM_TENSOR && !v.tag.len)
+        v.tag = view(value->node_name);
+    v.is_number = v.form == FORM_SIMPLE || (v.form == FORM_TENSOR && tensor_number(value->tensor, &v.number));
+    return v;
+}
+
+static Pb__Event *unpack(const struct buffer *event)
+{
+    return pb__event__unpack(NULL, event->len, buffer_bytes(event).data);
+}
+
+static size_t value_count(const Pb__Event *e)
+{
+    return (enum event_kind)e->what_case == EVENT_SUMMARY ? e->summary->n_value : 0;
+}
+
+static bool same_value(const struct summary_value *a, const struct summary_value *b)
+{
+    return bytes_equal(a->tag, b->tag) && bytes_equal(a->plugin, b->plugin) &&
+           bytes_equal(a->plugin_content, b->plugin_content) && a->form == b->form && a->is_number == b->is_number &&
+           (!a->is_number || point_equal((struct point){.value = a->number}, (struct point){.value = b->number}));
+}
+
+static bool walk_agrees(struct bytes record, const Pb__Event *expected)
+{
+    struct event e;
+    summary_values values = {0};
+    bool same = event_parse(record, &e) && (e.kind != EVENT_SUMMARY || summary_parse(e.body, &values));
+    same = same && expected && e.step == expected->step && load_u64(&e.wall_time) == load_u64(&expected->wall_time) &&
+           e.kind == (enum event_kind)expected->what_case && values.len == value_count(expected);
+    for (size_t i = 0; same && i < values.len; i++) {
+        const struct summary_value v = expected_value(expected->summary->value[i]);
+        same = same_value(&values.at[i], &v);
+    }
+    VEC_FREE(&values);
+    return same;
+}
+
+TEST(the_walk_reads_what_protobuf_c_reads)
+{
+    enum { EVENTS = 60000 };
+    struct random r = {1};
+    struct buffer event = {0};
+    size_t accepted = 0;
+    for (size_t i = 0; i < EVENTS; i++) {
+        make_event(&r, &event);
+        if (i % 2)
+            flip_a_bit(&r, &event);
+        Pb__Event *const expected = unpack(&event);
+        const bool agrees = walk_agrees(buffer_bytes(&event), expected);
+        for (size_t at = 0; expected && !agrees && at < event.len; at++)
+            print_error("%02x", (uint8_t)event.at[at]);
+        assert_that(expected ? agrees : i % 2, "event %zu", i);
+        accepted += expected != NULL;
+        if (expected)
+            pb__event__free_unpacked(expected, NULL);
+    }
+    assert_in_range(accepted, EVENTS * 6 / 10, EVENTS - 1);
+    buffer_free(&event);
+}
+
+struct tagged_point {
+    const struct name *tag;
+    struct point point;
+};
+
+typedef VEC(struct tagged_point) tagged_points;
+
+/* `foreign` holds the tags whose plugin was last named as other than scalars. */
+static void expect_scalars(const Pb__Event *e, struct map *foreign, tagged_points *out)
+{
+    for (size_t i = 0; i < value_count(e); i++) {
+        const struct summary_value v = expected_value(e->summary->value[i]);
+        const struct name *const tag = name_intern(v.tag);
+        if (v.plugin.len && (v.form == FORM_TENSOR || v.form == FORM_NONE))
+            map_put_const(foreign, map_key(tag), bytes_is(v.plugin, "scalars") ? NULL : tag);
+        if (v.is_number && (v.form == FORM_SIMPLE || !map_get(foreign, map_key(tag))))
+            VEC_PUSH(out, (struct tagged_point){tag, {e->step, e->wall_time, v.number}});
+    }
+}
+
+static void assert_batch_holds(const struct batch *batch, tagged_points *expected)
+{
+    size_t matched = 0;
+    VEC_EACH (i, &batch->blocks) {
+        const struct batch_block *const b = &batch->blocks.at[i];
+        for (size_t j = 0, at = 0; b->kind == KIND_SCALAR && j < b->block->count; j++, matched++) {
+            while (at < expected->len && expected->at[at].tag != b->tag)
+                at++;
+            assert_true(at < expected->len && point_equal(block_point(b->block, j), expected->at[at].point));
+            expected->at[at].tag = NULL;
+        }
+    }
+    assert_int_equal(matched, expected->len);
+}
+
+/* A few events in a loop, as training writes them, each time with perhaps one bit changed: in the number, which the
+ * collector's shortcut must take, or beside it, which it must not. */
+TEST(the_pattern_shortcut_reads_what_protobuf_c_reads)
+{
+    size_t total = 0;
+    for (uint64_t seed = 0; seed < 600; seed++) {
+        struct random r = {seed};
+        struct buffer loop[3] = {0};
+        const size_t loop_len = 1 + seed % COUNT_OF(loop);
+        struct collector collector;
+        struct map foreign = {0};
+        tagged_points expected = {0};
+        collector_start(&collector, NULL, &(plugin_notes){0});
+        for (size_t i = 0; i < 100; i++) {
+            if (i < loop_len || random_one_in(&r, 40))
+                make_event(&r, &loop[i % loop_len]);
+            struct buffer event = {0};
+            buffer_add(&event, buffer_bytes(&loop[i % loop_len]));
+            if (random_one_in(&r, 2))
+                flip_a_bit(&r, &event);
+            Pb__Event *const e = unpack(&event);
+            if (e) {
+                assert_null(collector_add(&collector, buffer_bytes(&event), i));
+                expect_scalars(e, &foreign, &expected);
+                pb__event__free_unpacked(e, NULL);
+            }
+            buffer_free(&event);
+        }
+        struct batch batch = {0};
+        collector_finish(&collector, &batch);
+        assert_batch_holds(&batch, &expected);
+        total += expected.len;
+        batch_free(&batch);
+        map_free(&foreign);
+        VEC_FREE(&expected);
+        for (size_t i = 0; i < loop_len; i++)
+            buffer_free(&loop[i]);
+    }
+    assert_true(total > 10000);
+}
