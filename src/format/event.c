@@ -49,6 +49,7 @@ static bool find_field(struct bytes message, uint32_t number, enum wire_type typ
 
 static bool parse_shape(struct bytes shape, bool *one_element)
 {
+    bool unknown_rank = false;
     while (shape.len) {
         struct wire_field f;
         struct wire_field size = {0};
@@ -56,9 +57,12 @@ static bool parse_shape(struct bytes shape, bool *one_element)
             return false;
         if (f.number == SHAPE_DIM && (f.type != WIRE_BYTES || !find_field(f.bytes, 1, WIRE_VARINT, &size)))
             return false;
-        if ((f.number == SHAPE_DIM && size.value != 1) || (f.number == SHAPE_UNKNOWN_RANK && f.value))
+        if (f.number == SHAPE_DIM && size.value != 1)
             *one_element = false;
+        if (f.number == SHAPE_UNKNOWN_RANK)
+            unknown_rank = f.value != 0;
     }
+    *one_element = *one_element && !unknown_rank;
     return true;
 }
 
