@@ -3,6 +3,8 @@
 #include "base/alloc.h"
 #include "base/bytes.h"
 
+#include <fnmatch.h>
+
 enum file_role filename_role(const char *base)
 {
     /* rsync's temporary copies, macOS's ._ files and editors' swap files all start with a dot. The endings are those
@@ -13,7 +15,14 @@ enum file_role filename_role(const char *base)
     for (size_t i = 0; i < COUNT_OF(strays); i++)
         if (bytes_ends(bytes_of(base), strays[i]))
             return ROLE_NONE;
-    return strstr(base, "tfevents") ? ROLE_EVENTS : ROLE_NONE;
+    if (strstr(base, "tfevents"))
+        return ROLE_EVENTS;
+    static const char *const assets[] = {".pb", ".pbtxt", ".pbtext", ".txtpb", ".graphdef", ".meta", ".index"};
+    const char *const ending = strrchr(base, '.');
+    for (size_t i = 0; ending && i < COUNT_OF(assets); i++)
+        if (strcasecmp(ending, assets[i]) == 0)
+            return ROLE_ASSET;
+    return ROLE_NONE;
 }
 
 bool filename_is_ignored_directory(const char *base)
@@ -23,4 +32,14 @@ bool filename_is_ignored_directory(const char *base)
         if (strcmp(base, ignored[i]) == 0)
             return true;
     return false;
+}
+
+bool filename_is_saved_model(const char *path)
+{
+    return bytes_ends(bytes_of(path), "/saved_model.pb") || bytes_ends(bytes_of(path), "/saved_model.pbtxt");
+}
+
+bool filename_is_shard(const char *path)
+{
+    return fnmatch("*.data-[0-9]*-of-*[0-9]", path, 0) == 0;
 }

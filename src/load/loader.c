@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "load/follower.h"
+#include "load/identifier.h"
 
 #include <math.h>
 #include <poll.h>
@@ -11,20 +12,17 @@ enum { DEFAULT_PIECE_BYTES = 32 << 20 };
 struct loader {
     struct load_options options;
     struct follow_context context;
+    struct identifier identifier;
     struct watcher *watcher;
     struct map followers; /* by path */
     size_t files_refused;
 };
 
-static void take_sighting(void *context, const struct sighting *seen)
+static void follow(void *context, const struct sighting *seen)
 {
     struct loader *const l = context;
     struct follower *follower = map_get(&l->followers, map_key(seen->path));
-    if (seen->kind == SIGHTING_PROBLEM) {
-        model_set_problem(l->context.model, seen->path, seen->cause);
-    } else if (l->options.wants_run && !l->options.wants_run(l->options.context, seen->run)) {
-        l->files_refused++;
-    } else if (seen->kind == SIGHTING_CHANGED) {
+    if (seen->kind == SIGHTING_CHANGED) {
         follower = follower ? follower : follower_create(&l->context, seen->run, seen->path);
         map_put(&l->followers, map_key(seen->path), follower);
         follower_wake(follower, seen->stamp.size, (double)seen->stamp.modified_ns / 1e9);
@@ -32,6 +30,19 @@ static void take_sighting(void *context, const struct sighting *seen)
         follower_remove(follower);
         map_put(&l->followers, map_key(seen->path), NULL);
     }
+}
+
+static void take_sighting(void *context, const struct sighting *seen)
+{
+    struct loader *const l = context;
+    if (seen->kind == SIGHTING_PROBLEM)
+        model_set_problem(l->context.model, seen->path, seen->cause);
+    else if (l->options.wants_run && !l->options.wants_run(l->options.context, seen->run))
+        l->files_refused++;
+    else if (seen->role == ROLE_EVENTS || map_get(&l->followers, map_key(seen->path)))
+        follow(l, seen);
+    else
+        identifier_take(&l->identifier, seen);
 }
 
 struct loader *loader_create(struct model *model, const struct load_options *options)
@@ -46,6 +57,7 @@ struct loader *loader_create(struct model *model, const struct load_options *opt
         .keep_following = options->watch != WATCH_ONCE,
         .next_retry = INFINITY,
     };
+    l->identifier = (struct identifier){.model = model, .pool = l->context.pool, .found_events = follow, .context = l};
     l->watcher = watcher_start(l->context.pool, options->paths, options->path_count, options->watch, take_sighting, l);
     return l;
 }
@@ -60,6 +72,7 @@ void loader_destroy(struct loader *l)
     watcher_free(l->watcher);
     model_free(l->context.model);
     map_free(&l->followers);
+    map_free(&l->identifier.asked);
     free(l);
 }
 
@@ -97,7 +110,7 @@ void loader_wait(struct loader *l, double deadline)
 struct load_progress loader_progress(const struct loader *l)
 {
     const bool scanning = !watcher_is_idle(l->watcher);
-    return (struct load_progress){!scanning && l->context.busy == 0, scanning, l->context.bytes_done,
+    return (struct load_progress){!scanning && !l->context.busy && !l->identifier.busy, scanning, l->context.bytes_done,
                                   l->context.bytes_total, l->files_refused};
 }
 

@@ -266,9 +266,20 @@ static void check_file(struct scanner *s, struct node *n, const struct file_stam
         report(s, n, SIGHTING_CHANGED);
 }
 
+/* TensorFlow names a checkpoint by the start of its files' names, which is no file itself. */
+static void complete_prefix(struct node *n)
+{
+    char *const index = xformat("%s.index", n->path->text);
+    if (access(n->path->text, F_OK) != 0 && access(index, F_OK) == 0)
+        n->path = name_of(index);
+    free(index);
+}
+
 static void check(struct scanner *s, struct node *n)
 {
     struct stat status;
+    if (!n->parent && !n->checked)
+        complete_prefix(n);
     if (stat(n->path->text, &status) != 0) {
         const int failure = errno;
         const bool is_gone = failure == ENOENT || failure == ENOTDIR || failure == ELOOP;
@@ -288,7 +299,7 @@ static void check(struct scanner *s, struct node *n)
         check_file(s, n, &stamp);
     } else {
         forget(s, n);
-        set_problem(s, n, n->role == ROLE_NONE ? NULL : "not a regular file");
+        set_problem(s, n, n->role == ROLE_NONE || n->role == ROLE_ASSET ? NULL : "not a regular file");
     }
 }
 
@@ -388,7 +399,7 @@ struct scanner *scanner_create(const char *const *paths, size_t count, bool use_
         for (size_t len = strlen(path); len > 1 && path[len - 1] == '/'; len--)
             path[len - 1] = '\0';
         struct node *const root = make_node(s, NULL, path);
-        root->role = ROLE_EVENTS;
+        root->role = strstr(root->base, "tfevents") ? ROLE_EVENTS : ROLE_ANY;
         root->run = count > 1 ? root->path : name_of(".");
         VEC_PUSH(&s->roots, root);
         free(path);

@@ -1,12 +1,28 @@
 /* Histograms, text, images and graphs stay in their files. The value of such a point says where. */
 #pragma once
 
+#include "base/name.h"
 #include "base/number.h"
 
 struct entry_place {
     uint64_t offset;   /* of the record */
     uint32_t position; /* of the value among the record's */
 };
+
+/* Where an entry lies, in terms that stay valid when the model changes. */
+struct entry_ref {
+    const struct name *path;
+    uint64_t revision;
+    struct entry_place place;
+    int64_t step;
+    double wall_time;
+};
+
+static inline bool entry_ref_equal(const struct entry_ref *a, const struct entry_ref *b)
+{
+    return a->path == b->path && a->revision == b->revision && a->place.offset == b->place.offset &&
+           a->place.position == b->place.position;
+}
 
 enum { ENTRY_POSITION_BITS = 20 };
 

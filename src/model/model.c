@@ -26,6 +26,13 @@ const struct series *run_series(const struct run *run, const struct name *tag, e
     return map_get(&run->series_by_key, series_key(tag, kind));
 }
 
+struct entry_ref series_entry(const struct series *s, uint64_t index)
+{
+    const struct log_file *const file = s->all.at[chain_link_of(&s->all, index)].block->file;
+    const struct point point = chain_point(&s->all, index);
+    return (struct entry_ref){file->path, file->revision, entry_unpack(point.value), point.step, point.wall_time};
+}
+
 void model_touch(struct model *m, struct run *run)
 {
     if (!run->unsettled)
@@ -131,6 +138,32 @@ void model_set_problem(struct model *m, const struct name *path, const struct na
     if (cause)
         VEC_PUSH(&m->problems, (struct path_problem){path, cause});
     m->version++;
+}
+
+static int compare_assets(const struct asset *a, const struct asset *b)
+{
+    return a->run != b->run ? name_compare(a->run, b->run) : name_compare(a->path, b->path);
+}
+
+void model_set_asset(struct model *m, struct asset asset)
+{
+    size_t kept = 0;
+    VEC_EACH (i, &m->assets) {
+        if (m->assets.at[i].path == asset.path)
+            m->assets_of_kind[m->assets.at[i].kind]--;
+        else
+            m->assets.at[kept++] = m->assets.at[i];
+    }
+    m->catalogue_version += kept < m->assets.len || asset.kind != ASSET_NONE;
+    m->assets.len = kept;
+    asset.revision = ++m->version;
+    if (asset.kind == ASSET_NONE)
+        return;
+    m->assets_of_kind[asset.kind]++;
+    VEC_PUSH(&m->assets, asset);
+    for (; kept > 0 && compare_assets(&m->assets.at[kept - 1], &asset) > 0; kept--)
+        m->assets.at[kept] = m->assets.at[kept - 1];
+    m->assets.at[kept] = asset;
 }
 
 static int compare_series(const void *a, const void *b)
@@ -284,6 +317,7 @@ void model_free(struct model *m)
         free_run(m->runs.at[i]);
     VEC_FREE(&m->runs);
     VEC_FREE(&m->problems);
+    VEC_FREE(&m->assets);
     VEC_FREE(&m->unsettled);
     map_free(&m->runs_by_name);
     map_free_values(&m->colours);

@@ -2,6 +2,8 @@
  * The loader changes it and then calls model_settle; everyone else reads it in between. */
 #pragma once
 
+#include "model/asset.h"
+#include "model/entry.h"
 #include "model/series.h"
 
 struct damage {
@@ -53,9 +55,10 @@ struct path_problem {
 struct model {
     VEC(struct run *) runs; /* in natural order */
     VEC(struct path_problem) problems;
-    size_t series_of_kind[KIND_COUNT];
+    VEC(struct asset) assets; /* by run, then by path */
+    size_t series_of_kind[KIND_COUNT], assets_of_kind[ASSET_KINDS];
     uint64_t version;           /* changes with anything */
-    uint64_t catalogue_version; /* changes when a run or a series comes or goes */
+    uint64_t catalogue_version; /* changes when a run or a series comes or goes, or an asset changes */
 
     struct map runs_by_name, colours;
     VEC(struct run *) unsettled;
@@ -78,6 +81,9 @@ static inline struct series_list run_series_of(const struct run *run, enum serie
     return (struct series_list){len ? (const struct series *const *)run->series.at + run->kind_start[kind] : NULL, len};
 }
 
+/* For a series of any kind but scalars. */
+struct entry_ref series_entry(const struct series *s, uint64_t index);
+
 /* Changes, for the loader. */
 struct log_file *model_add_file(struct model *m, const struct name *run, const struct name *path);
 /* Forgets what was read from the file. */
@@ -91,4 +97,6 @@ void model_touch(struct model *m, struct run *run);
 void model_note_write(struct model *m, struct run *run, double now);
 /* A NULL cause means that the problem is over. */
 void model_set_problem(struct model *m, const struct name *path, const struct name *cause);
+/* Replaces the asset with that path; ASSET_NONE only removes it. */
+void model_set_asset(struct model *m, struct asset asset);
 void model_settle(struct model *m);

@@ -65,7 +65,7 @@ static void warn_of_file(struct report *r, const struct log_file *file)
 /* Returns whether anything could be read. */
 static bool warn_of_problems(struct report *r)
 {
-    bool readable = false;
+    bool readable = r->model.assets.len > 0;
     VEC_EACH (i, &r->model.problems)
         warn_once(r, "%s: %s", r->model.problems.at[i].path->text, r->model.problems.at[i].cause->text);
     VEC_EACH (i, &r->model.runs) {
@@ -91,7 +91,7 @@ bool report_load(struct report *r)
         return true;
     }
     if (!r->warned.len)
-        complain("%s: no event files found%s", r->load.paths[0],
+        complain("%s: no event files, graphs or checkpoints found%s", r->load.paths[0],
                  r->load.path_count > 1 ? ", nor in the other PATHs" : "");
     return false;
 }
