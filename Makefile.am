@@ -1,7 +1,8 @@
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src -I. -isystem proto $(CORE_CFLAGS) $(CURSES_CFLAGS)
 WARNINGS = -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wcast-qual \
-  -Wwrite-strings -Wformat-security -Wundef -Wvla -Wdouble-promotion -Wno-missing-field-initializers $(WERROR)
+  -Wwrite-strings -Wformat-security -Wundef -Wvla -Wno-missing-field-initializers $(WERROR)
 AM_CFLAGS = -std=c11 -pthread $(WARNINGS)
+ARFLAGS = cr
 # Everything but the screen. Tests link this without curses, so a dependency that points the wrong way fails there.
 CORE_LDADD = libcore.a libproto.a $(CORE_LIBS) -lm
 
@@ -30,7 +31,7 @@ builtin_terminfo.h: share/tftop.terminfo
 	  echo "#define BUILTIN_TERMINFO \"$$entry\"" > $@
 
 # The included files add to these.
-EXTRA_DIST = $(PROTOS) share/tftop.terminfo README.md LICENSE
+EXTRA_DIST = $(PROTOS) scripts share/tftop.terminfo README.md LICENSE
 EXTRA_PROGRAMS =
 CLEANFILES = $(BUILT_SOURCES) $(PROTOS:.proto=.pb-c.h) $(EXTRA_PROGRAMS)
 check_PROGRAMS =

@@ -109,7 +109,7 @@ struct block *block_keep_current(const struct block *b, int64_t last_step)
 
 static void add_block(struct block_builder *builder, const struct block *b)
 {
-    struct block_points points;
+    struct block_points points = {0};
     block_unpack(b, &points);
     for (size_t i = 0; i < b->count; i++)
         builder_add(builder, points.steps[i], points.times[i], block_value(b, i));
