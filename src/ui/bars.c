@@ -6,7 +6,8 @@
 
 #include <ctype.h>
 
-enum { LONGEST_PATH = 32, CLOCK_WIDTH = 7, ROOM_FOR_STATUS = 52, ROOM_FOR_TWO_LINES = 20 };
+enum { SHORTEST_PATH = 8, LONGEST_PATH = 32, ROOM_FOR_COUNTS = 32 };
+enum { CLOCK_WIDTH = 7, ROOM_FOR_STATUS = 52, ROOM_FOR_TWO_LINES = 20 };
 
 static void write_counts(struct area *row, const struct desk *desk)
 {
@@ -30,8 +31,10 @@ static void write_counts(struct area *row, const struct desk *desk)
 static void write_status(struct area row, const struct desk *desk)
 {
     const struct bytes path = bytes_of(desk->load->paths[0]);
+    area_take_right(&row, 1);
     pen_puts(&row, ACCENT, " tftop ");
-    struct area place = area_take_left(&row, MIN(text_width(path), CLAMP(row.width - 30, 8, LONGEST_PATH)));
+    const int room = CLAMP(row.width - ROOM_FOR_COUNTS, SHORTEST_PATH, LONGEST_PATH);
+    struct area place = area_take_left(&row, MIN(text_width(path), room));
     pen_name(&place, STRONG, path, NULL);
     if (desk->load->path_count > 1)
         pen_printf(&row, STRONG, " +%zu", desk->load->path_count - 1);

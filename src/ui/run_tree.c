@@ -3,7 +3,7 @@
 #include "query/runs.h"
 #include "ui/widget/tree.h"
 
-enum { STATE_WIDTH = 5, LEAST_WIDTH = 22, NARROW_SCREEN = 60, FRAME_AND_SYMBOL = 6 };
+enum { STATE_WIDTH = 5, LEAST_WIDTH = 22, NARROW_SCREEN = 60, FRAME_AND_SYMBOL = 6, READABLE_LABEL = 16 };
 
 struct run_tree {
     struct pane pane;
@@ -72,6 +72,12 @@ static void write_state(struct area *row, const struct desk *desk, const struct 
     pen_right(row, STATE_WIDTH, looks[state].style, looks[state].word ? looks[state].word : age.text);
 }
 
+/* The steps give way where they would leave too little of the names to tell runs apart. */
+static bool has_room_for_steps(const struct run_tree *t)
+{
+    return t->pane.area.width - FRAME_AND_SYMBOL - STATE_WIDTH - t->step_width >= MIN(t->label_width, READABLE_LABEL);
+}
+
 static void draw_row(const struct run_tree *t, const struct outline_row *r, struct area row)
 {
     const struct desk *const desk = t->pane.desk;
@@ -81,7 +87,8 @@ static void draw_row(const struct run_tree *t, const struct outline_row *r, stru
     tree_draw_branch(&row, r);
     if (r->is_item) {
         pen_run_symbol(&row, desk, runs[0]);
-        pen_right(&row, t->step_width, PLAIN, runs[0]->has_steps ? human_count(runs[0]->last_step).text : "");
+        if (has_room_for_steps(t))
+            pen_right(&row, t->step_width, PLAIN, runs[0]->has_steps ? human_count(runs[0]->last_step).text : "");
         write_state(&row, desk, runs[0]);
     } else if (!r->is_open) {
         const struct run *notable = runs[0];
@@ -199,7 +206,7 @@ void run_tree_place(struct pane *tree, struct area *a, bool has_focus)
     const struct run_tree *const t = (const struct run_tree *)tree;
     const int wanted = t->label_width + FRAME_AND_SYMBOL + STATE_WIDTH + t->step_width;
     if (a->width >= NARROW_SCREEN)
-        tree->area = area_take_left(a, CLAMP(wanted, LEAST_WIDTH, a->width * 3 / 10));
+        tree->area = area_take_left(a, CLAMP(wanted, LEAST_WIDTH, a->width / (has_focus ? 2 : 3)));
     else if (has_focus)
         tree->area = area_take_left(a, a->width);
 }

@@ -132,6 +132,23 @@ static void describe_pointer(struct input *out)
             *out = (struct input){.kind = INPUT_POINTER, .pointer = {(enum gesture)i, event.x, event.y}};
 }
 
+/* After an Esc: drops the rest of a control sequence that curses does not know, which would be taken for keys. */
+static bool skip_unknown_sequence(void)
+{
+    wint_t code;
+    const int result = get_wch(&code);
+    if (result == OK && code == '[') {
+        while (get_wch(&code) == OK && code >= ' ' && code < '@')
+            continue;
+        return true;
+    }
+    if (result == OK)
+        unget_wch((wchar_t)code);
+    else if (result == KEY_CODE_YES)
+        ungetch((int)code);
+    return false;
+}
+
 static bool input_has_ended(void)
 {
     struct pollfd in = {.fd = STDIN_FILENO, .events = POLLIN};
@@ -168,6 +185,8 @@ bool terminal_read(struct input *out)
     const int result = get_wch(&code);
     if (result == KEY_CODE_YES && code == KEY_MOUSE)
         describe_pointer(out);
+    else if (result == OK && code == ESCAPE && skip_unknown_sequence())
+        *out = (struct input){.kind = INPUT_RESIZE}; /* which asks for nothing but a frame */
     else if (result != ERR)
         describe_key(result == KEY_CODE_YES, code, out);
     return result != ERR;
@@ -186,7 +205,10 @@ static int curses_colour(uint8_t colour)
 
 static void put_cell(int x, int y, const struct cell *cell)
 {
-    const struct style style = cell->style;
+    struct style style = cell->style;
+    /* The plain blue of the eight colours is all but invisible on black. */
+    if (colours == 8 && !style.bg && curses_colour(style.fg) == COLOR_BLUE && !(style.attributes & DIM))
+        style.attributes |= BOLD;
     const attr_t attributes = (style.attributes & BOLD ? A_BOLD : 0) | (style.attributes & DIM ? A_DIM : 0) |
                               (style.attributes & REVERSE ? A_REVERSE : 0) |
                               (style.attributes & UNDERLINE ? A_UNDERLINE : 0);
