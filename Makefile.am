@@ -39,6 +39,7 @@ check_LIBRARIES =
 TESTS =
 
 include share/share.am
+include man/man.am
 include tests/unit/unit.am
 include tests/e2e/e2e.am
 include bench/bench.am

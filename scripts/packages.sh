@@ -3,7 +3,7 @@
 
 BUILD_PACKAGES=(gcc libc6-dev make autoconf automake pkg-config protobuf-c-compiler libprotobuf-c-dev libncurses-dev
     libpcre2-dev zlib1g-dev libutf8proc-dev libjansson-dev libpng-dev libjpeg-dev)
-TEST_PACKAGES=(libcmocka-dev tmux)
+TEST_PACKAGES=(libcmocka-dev tmux mandoc)
 LINT_PACKAGES=(git clang clang-format clang-tidy bear shellcheck)
 
 is_installed() {

@@ -6,7 +6,7 @@ set -u
 
 SOURCE_DIR=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 BUILD_DIR=${BUILD_DIR:-$SOURCE_DIR/build}
-PATIENCE_SECONDS=20 # only a failing test waits this long
+PATIENCE_SECONDS=${PATIENCE_SECONDS:-20} # only a failing test waits this long
 export PATH=$BUILD_DIR:$PATH LC_ALL=C.UTF-8 TZ=UTC SHELL=$BASH
 export BRAILLE='[⠁⠈⠉⠒⠤⣀⢄⡀⢀]'
 unset TMUX NO_COLOR COLORTERM COLUMNS LINES
@@ -85,7 +85,8 @@ term() {
 # launch COMMAND ARG...: runs a program in a new terminal, of SIZE (default 100x30).
 launch() {
     local size=${SIZE:-100x30}
-    term new-session -d -x "${size%x*}" -y "${size#*x}" -- env "$@"
+    # shellcheck disable=SC2016
+    term new-session -d -x "${size%x*}" -y "${size#*x}" -- sh -c 'env "$@"; echo $? >status' sh "$@"
 }
 
 start() {
@@ -190,7 +191,8 @@ record() {
 
 # ends_with STATUS: waits for the launched program to end.
 ends_with() {
-    eventually pane_is pane_dead_status "$1"
+    eventually test -s status
+    same "$(<status)" "$1"
 }
 
 # ---- Running
