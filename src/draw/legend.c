@@ -2,42 +2,33 @@
 
 #include "draw/pen.h"
 
-enum { SYMBOL_WIDTH = 3, LONGEST_LABEL = 48, SHORT_LABEL = 13, TERSE_WIDTH = 9, BRIEF_WIDTH = 18, EXACT_WIDTH = 37 };
+enum { SYMBOL_WIDTH = 3, LONGEST_LABEL = 48, TERSE_WIDTH = 9, BRIEF_WIDTH = 18, EXACT_WIDTH = 37 };
 
 struct layout {
     int label_width, columns;
     bool terse; /* the values without their steps */
 };
 
-static struct layout lay_out_for(const struct plot *plot, int width, int reading_width, int longest_label)
+static struct layout lay_out_for(const struct plot *plot, int width, int reading_width)
 {
     int label_width = 1;
     VEC_EACH (i, &plot->curves)
         label_width = MAX(label_width, text_width(name_bytes(plot->curves.at[i].label)));
-    const int columns = MAX(1, width / (SYMBOL_WIDTH + MIN(label_width, longest_label) + reading_width));
+    const int columns = MAX(1, width / (SYMBOL_WIDTH + MIN(label_width, LONGEST_LABEL) + reading_width));
     return (struct layout){CLAMP(label_width, 1, MAX(width / columns - SYMBOL_WIDTH - reading_width, width / 4)),
                            columns, reading_width == TERSE_WIDTH};
 }
 
-static bool lists_all(const struct plot *plot, struct layout layout, int rows)
-{
-    return (size_t)layout.columns * (size_t)rows >= plot->curves.len;
-}
-
-/* To list more runs, the steps go first; the names are shortened only if that lets every run in. */
 static struct layout lay_out(const struct plot *plot, struct area a, bool cursor_shown)
 {
-    const struct layout full = lay_out_for(plot, a.width, cursor_shown ? EXACT_WIDTH : BRIEF_WIDTH, LONGEST_LABEL);
-    if (cursor_shown || lists_all(plot, full, a.height))
-        return full;
-    const struct layout terse = lay_out_for(plot, a.width, TERSE_WIDTH, LONGEST_LABEL);
-    const struct layout tight = lay_out_for(plot, a.width, TERSE_WIDTH, SHORT_LABEL);
-    return !lists_all(plot, terse, a.height) && lists_all(plot, tight, a.height) ? tight : terse;
+    const struct layout full = lay_out_for(plot, a.width, cursor_shown ? EXACT_WIDTH : BRIEF_WIDTH);
+    const bool fits = (size_t)full.columns * (size_t)a.height >= plot->curves.len;
+    return fits || cursor_shown ? full : lay_out_for(plot, a.width, TERSE_WIDTH);
 }
 
 int legend_height(const struct plot *plot, int width, bool cursor_shown)
 {
-    const int columns = lay_out_for(plot, width, cursor_shown ? EXACT_WIDTH : BRIEF_WIDTH, LONGEST_LABEL).columns;
+    const int columns = lay_out_for(plot, width, cursor_shown ? EXACT_WIDTH : BRIEF_WIDTH).columns;
     return ((int)plot->curves.len + columns - 1) / columns;
 }
 

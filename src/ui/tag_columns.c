@@ -10,7 +10,7 @@ struct columns {
 
 static struct columns scalar_columns(struct area row, int tag_width)
 {
-    const int tag = CLAMP(tag_width + PIN, LEAST_TAG, MAX(row.width * 2 / 5, LEAST_TAG));
+    const int tag = CLAMP(tag_width + PIN, LEAST_TAG, MAX(row.width * 3 / 5, LEAST_TAG));
     const int room = row.width - tag - LEAST_TREND - VALUE_WIDTH;
     struct columns c;
     c.max_step = area_take_right(&row, room >= 2 * (VALUE_WIDTH + STEP_WIDTH) ? STEP_WIDTH : 0);

@@ -1,5 +1,6 @@
 /* The chart of the selected tag, with its zoom and cursor. */
 #include "draw/chart.h"
+#include "draw/legend.h"
 #include "query/viewport.h"
 #include "ui/scalars/scalars.h"
 
@@ -23,6 +24,13 @@ static void sync(struct pane *p)
     ((struct chart_pane *)p)->plot.curves.len = 0;
 }
 
+/* The legend gets a quarter of the height, or a third if that lets it list every run. */
+static int legend_rows(const struct chart_pane *c, struct area a)
+{
+    const int wanted = legend_height(&c->plot, a.width, c->viewport.has_cursor);
+    return wanted <= a.height / 3 ? wanted : MAX(a.height / 4, 1);
+}
+
 static void draw_plot(struct chart_pane *c, struct area a)
 {
     struct desk *const desk = c->pane.desk;
@@ -30,8 +38,8 @@ static void draw_plot(struct chart_pane *c, struct area a)
     c->plot.settings.zoomed = v->zoomed;
     c->plot.settings.window = v->window;
     area_fill(a, " ", PLAIN);
-    c->inside = chart_draw(a, &c->plot, &desk->plot_cache, (struct chart_cursor){v->has_cursor, v->cursor},
-                           MAX(a.height / 4, 1));
+    c->inside =
+        chart_draw(a, &c->plot, &desk->plot_cache, (struct chart_cursor){v->has_cursor, v->cursor}, legend_rows(c, a));
     desk->unfinished = desk->unfinished || c->plot.unfinished;
 }
 
