@@ -31,7 +31,7 @@ builtin_terminfo.h: share/tftop.terminfo
 	  echo "#define BUILTIN_TERMINFO \"$$entry\"" > $@
 
 # The included files add to these.
-EXTRA_DIST = $(PROTOS) scripts share/tftop.terminfo README.md LICENSE
+EXTRA_DIST = $(PROTOS) scripts share/tftop.terminfo README.md LICENSE docs
 EXTRA_PROGRAMS =
 CLEANFILES = $(BUILT_SOURCES) $(PROTOS:.proto=.pb-c.h) $(EXTRA_PROGRAMS)
 check_PROGRAMS =
