@@ -133,7 +133,7 @@ static void resize(struct storm *s)
 static void change_files(struct storm *s)
 {
     static const char *const runs[] = {"", "a", "a/b", "a/c", "\033[2J", "実験"};
-    static const double values[] = {0, -1, 1e300, -1e308, 1e-320, NAN, INFINITY, -INFINITY};
+    static const double values[] = {0, -1, 1e300, -1e308, 1e-320, (double)NAN, HUGE_VAL, -HUGE_VAL};
     char *const path = xformat("%s/%s/events.out.tfevents.1", s->paths[1], RANDOM_PICK(&s->random, runs));
     const int64_t from = random_one_in(&s->random, 5) ? s->step / 2 : s->step;
     struct buffer log = {0};
