@@ -7,8 +7,12 @@
     X(SCALARS,    "scalars",    0,   NULL,    "Sum up each scalar series (the default in a pipe)", NULL) \
     X(EXPORT,     "export",     0,   NULL,    "Print every scalar point", NULL) \
     X(PLOT,       "plot",       0,   NULL,    "Print a chart for each tag", NULL) \
+    X(NODES,      "nodes",      0,   NULL,    "List a graph's ops and tensors", NULL) \
+    X(IO,         "io",         0,   NULL,    "List a model's inputs and outputs", NULL) \
     X(RUN,        "run",        'r', "REGEX", "Only the runs that match", "Choose") \
     X(TAG,        "tag",        't', "REGEX", "Only the tags that match", NULL) \
+    X(SEARCH,     "search",     's', "QUERY", "Only the ops and tensors that match", NULL) \
+    X(GRAPH,      "graph",      0,   "REGEX", "Which of a run's graphs to use", NULL) \
     X(ALL,        "all",        0,   NULL,    "Export superseded points too", NULL) \
     X(FOLLOW,     "follow",     'f', NULL,    "Go on exporting as the logs grow", NULL) \
     X(FORMAT,     "format",     0,   "table|csv|jsonl", "How to print rows (default table; csv for --export)", "Present") \

@@ -78,6 +78,16 @@ static bool parse_regex(enum option_id id, const char *text, struct pattern *out
     return out->regex != NULL;
 }
 
+static bool parse_search(const char *text, struct request *r, struct error *err)
+{
+    node_query_free(r->search);
+    r->search_text = text;
+    r->search = node_query_parse(bytes_of(text), err);
+    if (!r->search)
+        error_prefix(err, "--search: ");
+    return r->search != NULL;
+}
+
 static bool set_mode(enum option_id id, enum mode mode, struct request *r, struct error *err)
 {
     if (r->mode != MODE_NONE && r->mode != mode)
@@ -104,6 +114,10 @@ static bool apply_with_argument(enum option_id id, const char *text, struct opti
         return parse_regex(id, text, &r->run, err);
     case OPTION_TAG:
         return parse_regex(id, text, &r->tag, err);
+    case OPTION_GRAPH:
+        return parse_regex(id, text, &r->graph, err);
+    case OPTION_SEARCH:
+        return parse_search(text, r, err);
     case OPTION_SMOOTHING:
         return parse_smoothing(text, &r->plot.smoothing, err);
     case OPTION_WIDTH:
@@ -122,10 +136,8 @@ static bool apply(enum option_id id, const char *text, struct options *o, struct
 {
     struct request *const r = &o->request;
     static const enum mode modes[OPTION_COUNT] = {
-        [OPTION_LIST] = MODE_LIST,
-        [OPTION_SCALARS] = MODE_SCALARS,
-        [OPTION_EXPORT] = MODE_EXPORT,
-        [OPTION_PLOT] = MODE_PLOT,
+        [OPTION_LIST] = MODE_LIST, [OPTION_SCALARS] = MODE_SCALARS, [OPTION_EXPORT] = MODE_EXPORT,
+        [OPTION_PLOT] = MODE_PLOT, [OPTION_NODES] = MODE_NODES,     [OPTION_IO] = MODE_IO,
     };
     bool *const flags[OPTION_COUNT] = {
         [OPTION_ALL] = &r->all,          [OPTION_FOLLOW] = &r->follow, [OPTION_LOG_Y] = &r->plot.log_y,
@@ -146,6 +158,8 @@ static bool check_combination(const struct options *o, struct error *err)
         return FAIL(err, "--all goes with --export");
     if (r->follow && r->mode != MODE_EXPORT)
         return FAIL(err, "--follow goes with --export");
+    if (r->search && r->mode != MODE_NONE && r->mode != MODE_NODES)
+        return FAIL(err, "--search goes with --nodes");
     if (o->demo && o->paths.len)
         return FAIL(err, "--demo takes no PATH");
     return true;

@@ -33,6 +33,26 @@ static void put_place(struct buffer *out, uint32_t number, struct extent place)
     wire_end(out, begun);
 }
 
+/* Of a file that was cut short, the whole nodes are worth having. */
+static const ProtobufCMessageDescriptor *salvageable(const ProtobufCMessageDescriptor *type, uint32_t number)
+{
+    const ProtobufCFieldDescriptor *const field = protobuf_c_message_descriptor_get_field(type, number);
+    const bool holds_nodes =
+        field && (strcmp(field->name, "meta_graphs") == 0 || strcmp(field->name, "graph_def") == 0);
+    return holds_nodes && field->type == PROTOBUF_C_TYPE_MESSAGE ? field->descriptor : NULL;
+}
+
+static bool slim(const struct slimmer *s, struct extent place, const ProtobufCMessageDescriptor *type, int depth);
+
+static bool slim_field(const struct slimmer *s, uint32_t number, struct extent payload,
+                       const ProtobufCMessageDescriptor *type, int depth)
+{
+    const size_t begun = wire_begin(s->out, number);
+    const bool whole = slim(s, payload, type, depth + 1);
+    wire_end(s->out, begun);
+    return whole;
+}
+
 static bool slim(const struct slimmer *s, struct extent place, const ProtobufCMessageDescriptor *type, int depth)
 {
     if (depth > LIMIT_NESTING)
@@ -45,17 +65,24 @@ static bool slim(const struct slimmer *s, struct extent place, const ProtobufCMe
         const struct bytes head = source_read(s->source, at, MIN(WIRE_HEAD_MAX, end - at));
         struct bytes rest = head;
         struct wire_field f;
-        if (!wire_head(&rest, &f) || wire_payload_len(&f) > end - at - (head.len - rest.len))
+        if (!wire_head(&rest, &f))
             return malformed(s, at);
         const struct extent payload = {at + head.len - rest.len, wire_payload_len(&f)};
+        if (payload.len > end - payload.offset) {
+            if (salvageable(type, f.number))
+                slim_field(s, f.number, (struct extent){payload.offset, end - payload.offset},
+                           salvageable(type, f.number), depth);
+            return malformed(s, at);
+        }
         const bool large = payload.len > SLIM_BULK_BYTES;
         const ProtobufCFieldDescriptor *const field =
             large ? protobuf_c_message_descriptor_get_field(type, f.number) : NULL;
         if (field && field->type == PROTOBUF_C_TYPE_MESSAGE) {
-            const size_t begun = wire_begin(s->out, f.number);
-            if (!slim(s, payload, field->descriptor, depth + 1))
+            const size_t before = s->out->len;
+            if (!slim_field(s, f.number, payload, field->descriptor, depth)) {
+                buffer_truncate(s->out, salvageable(type, f.number) ? s->out->len : before);
                 return false;
-            wire_end(s->out, begun);
+            }
         } else if (field && marker) {
             wire_put_bytes(s->out, f.number, bytes_of(""));
             emptied = true;

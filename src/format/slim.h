@@ -11,6 +11,6 @@
 
 enum { SLIM_BULK_BYTES = 4096 };
 
-/* Appends to `out`. */
+/* Appends to `out`; on failure, what came before the fault. */
 bool slim_message(struct source *source, struct extent place, const ProtobufCMessageDescriptor *type,
                   struct buffer *out, struct error *err);

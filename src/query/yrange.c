@@ -2,6 +2,7 @@
 
 /* A curve has run away when it leaves the typical curve's range by this many times that range's size. */
 enum { RUNAWAY_FACTOR = 20 };
+#define LOG_RUNAWAY_FACTOR 1e4
 #define MARGIN 0.03
 #define OUTLIER_SHARE 0.05
 
@@ -51,12 +52,14 @@ static struct range sane_range(const struct plot *p)
         }
     }
     struct range sane = {-INFINITY, INFINITY};
-    if (lows.len && highs.len && !p->settings.log_y && p->settings.clipping != CLIP_NOTHING) {
+    if (lows.len && highs.len && p->settings.clipping != CLIP_NOTHING) {
         VEC_SORT(&lows, compare_doubles);
         VEC_SORT(&highs, compare_doubles);
         const struct range typical = {lows.at[lows.len / 2], highs.at[(highs.len - 1) / 2]};
         const double size = fmax(fabs(typical.lo), fabs(typical.hi));
-        if (size > 0)
+        if (p->settings.log_y)
+            sane.hi = typical.hi * LOG_RUNAWAY_FACTOR;
+        else if (size > 0)
             sane = (struct range){typical.lo - RUNAWAY_FACTOR * size, typical.hi + RUNAWAY_FACTOR * size};
     }
     VEC_FREE(&lows);

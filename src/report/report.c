@@ -140,12 +140,13 @@ enum exit_status report_run(const struct request *request, const struct load_opt
 {
     static enum exit_status (*const modes[])(struct report *) = {
         [MODE_NONE] = report_scalars,  [MODE_LIST] = report_list, [MODE_SCALARS] = report_scalars,
-        [MODE_EXPORT] = report_export, [MODE_PLOT] = report_plot,
+        [MODE_EXPORT] = report_export, [MODE_PLOT] = report_plot, [MODE_NODES] = report_nodes,
+        [MODE_IO] = report_io,
     };
     /* Static and never freed: the program ends next, and freeing millions of blocks would only delay that. */
     static struct report report;
     report = (struct report){.request = request, .load = *load};
     if (!request->follow)
         report.load.watch = WATCH_ONCE;
-    return modes[request->mode](&report);
+    return modes[request->mode == MODE_NONE && request->search ? MODE_NODES : request->mode](&report);
 }

@@ -32,3 +32,5 @@ enum exit_status report_list(struct report *r);
 enum exit_status report_scalars(struct report *r);
 enum exit_status report_export(struct report *r);
 enum exit_status report_plot(struct report *r);
+enum exit_status report_nodes(struct report *r);
+enum exit_status report_io(struct report *r);

@@ -1,6 +1,7 @@
 /* What the user asked for, as far as it concerns what is shown. */
 #pragma once
 
+#include "query/node_query.h"
 #include "query/plot.h"
 #include "query/regex.h"
 #include "report/rows.h"
@@ -11,6 +12,8 @@ enum mode {
     MODE_SCALARS,
     MODE_EXPORT,
     MODE_PLOT,
+    MODE_NODES,
+    MODE_IO,
 };
 
 struct pattern {
@@ -22,7 +25,9 @@ struct request {
     enum mode mode;
     const char *mode_name;
     enum row_format format;
-    struct pattern run, tag;
+    struct pattern run, tag, graph;
+    const char *search_text;
+    struct node_query *search;
     bool all, follow;
     struct plot_settings plot;
     int width, height; /* 0 for the default */

@@ -225,6 +225,12 @@ void row_word(struct rows *r, const char *word)
         row_null(r);
 }
 
+void row_text(struct rows *r, struct bytes text)
+{
+    put_text(r, begin_cell(r), text);
+    end_cell(r);
+}
+
 void row_content(struct rows *r, struct bytes content)
 {
     if (r->format == FORMAT_JSONL)
@@ -262,4 +268,15 @@ void row_json(struct rows *r, struct bytes json)
     row_json_begin(r);
     row_json_add(r, json);
     row_json_end(r);
+}
+
+void row_shape(struct rows *r, struct shape shape)
+{
+    struct buffer text = {0};
+    shape_format(&text, shape, r->format == FORMAT_TABLE ? "?" : "null");
+    if (shape.has_rank)
+        row_json(r, buffer_bytes(&text));
+    else
+        row_null(r);
+    buffer_free(&text);
 }

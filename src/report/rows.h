@@ -4,6 +4,7 @@
 #include "base/buffer.h"
 #include "base/name.h"
 #include "base/number.h"
+#include "base/shape.h"
 #include "base/vec.h"
 
 enum row_format { FORMAT_DEFAULT, FORMAT_TABLE, FORMAT_CSV, FORMAT_JSONL };
@@ -46,6 +47,9 @@ void row_time(struct rows *r, double unix_time);
 void row_real(struct rows *r, double value);
 void row_name(struct rows *r, const struct name *name);
 void row_word(struct rows *r, const char *word);
+/* A name that is not worth interning. */
+void row_text(struct rows *r, struct bytes text);
+void row_shape(struct rows *r, struct shape shape);
 /* Logged content, which JSON gives in base64 if it is not UTF-8. */
 void row_content(struct rows *r, struct bytes content);
 

@@ -25,10 +25,13 @@
     X(FIRST,         "Home",          "To the first", NULL) \
     X(LAST,          "End",           "To the last", NULL) \
     X(VIEW_SCALARS,  "1",             "Scalars", "Views") \
-    X(PREVIOUS_RUN,  "[",             "Select the previous run", "Runs") \
-    X(NEXT_RUN,      "]",             "Select the next run", NULL) \
+    X(VIEW_GRAPH,    "3",             "Graph", NULL) \
+    X(PREVIOUS_RUN,  "[",             "Select the previous run, or graph", "Runs") \
+    X(NEXT_RUN,      "]",             "Select the next run, or graph", NULL) \
     X(ISOLATE,       "i",             "Show only the selected run or folder", NULL) \
     X(SHOW_ALL,      "a",             "Show all runs", NULL) \
+    X(STYLE,         "w",             "Show it another way: a list or a tree of scopes", "Graphs") \
+    X(OVERVIEW,      "I",             "The model's inputs, outputs and size", NULL) \
     X(SMOOTH_MORE,   "s",             "Smooth more", "Charts") \
     X(SMOOTH_LESS,   "S",             "Smooth less", NULL) \
     X(LOG_Y,         "y",             "Linear or logarithmic y axis", NULL) \

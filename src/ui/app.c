@@ -102,6 +102,10 @@ bool app_run(const struct app_options *options, struct error *err)
     desk->plot = options->plot;
     field_set(&desk->runs.filter.field, options->run_filter ? options->run_filter : "");
     field_set(&desk->tag_filter.field, options->tag_filter ? options->tag_filter : "");
+    if (options->node_search) {
+        field_set(desk->node_search, options->node_search);
+        screen_start_on(&app.screen, ACT_VIEW_GRAPH);
+    }
     show_frame(&app);
     while (take_input(&app)) {
         /* A key is answered before any news is taken in. */

@@ -79,6 +79,12 @@ static enum screen_wish act_everywhere(struct screen *s, enum action action)
     return action == ACT_QUIT ? WISH_QUIT : action == ACT_REFRESH ? WISH_REFRESH : WISH_NOTHING;
 }
 
+void screen_start_on(struct screen *s, enum action view)
+{
+    act_everywhere(s, view);
+    s->settled = true;
+}
+
 static enum screen_wish act(struct screen *s, enum action action)
 {
     struct pane *const popup = s->desk.popup;

@@ -15,6 +15,8 @@ struct screen {
 enum screen_wish { WISH_NOTHING, WISH_QUIT, WISH_REFRESH };
 
 void screen_init(struct screen *s, const struct model *model, const struct load_options *load);
+/* Instead of the first view that has something to show. */
+void screen_start_on(struct screen *s, enum action view);
 void screen_paint(struct screen *s, struct canvas *canvas);
 /* Only after a paint, with the model unchanged since. */
 enum screen_wish screen_handle(struct screen *s, const struct input *input);

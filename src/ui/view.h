@@ -14,6 +14,7 @@ struct view {
     void (*arrange)(struct view *v, struct area a);
     /* Gets what the focused pane passes on. May be NULL. */
     bool (*act)(struct view *v, enum action action);
+    void *state; /* the view's own, if it needs any */
 };
 
 void view_draw(struct view *v, struct area a);

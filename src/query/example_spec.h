@@ -1,0 +1,22 @@
+/* What a model expects inside the serialized tf.Examples that it is fed. */
+#pragma once
+
+#include "model/graph.h"
+
+struct feature_spec {
+    struct bytes key;
+    const char *layout; /* dense, sparse or ragged */
+    bool in_sequence;   /* one of a SequenceExample's feature lists */
+    enum dtype dtype;
+    struct shape shape; /* of one example's values, or one step's */
+};
+
+struct example_spec {
+    const char *message; /* tf.Example or tf.SequenceExample; NULL if the input feeds no parser */
+    VEC(struct feature_spec) features;
+};
+
+/* Follows an input to the ops that parse it. Free `features` afterwards; the rest is the graph's. */
+struct example_spec example_spec_of(const struct graph *g, const struct output *input);
+/* float32 [8], or int64, sparse. */
+void feature_spec_describe(struct buffer *out, const struct feature_spec *f);

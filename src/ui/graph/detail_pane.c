@@ -1,0 +1,134 @@
+/* The pane that shows the page about where the user is, and follows its links. */
+#include "ui/graph/node_rows.h"
+#include "ui/graph/page.h"
+
+struct detail_pane {
+    struct pane pane;
+    struct explorer *explorer;
+    struct page page;
+    VEC(size_t) cursors; /* for each step of the history, the line that was left from */
+
+    /* What the page was written for. */
+    struct place place;
+    uint64_t graph_version;
+    int width;
+    bool stale, fresh;
+};
+
+static void sync(struct pane *p)
+{
+    struct detail_pane *const d = (struct detail_pane *)p;
+    const struct explorer *const e = d->explorer;
+    p->absent = !e->graph;
+    if (d->graph_version == e->graph_version && memcmp(&d->place, &e->place, sizeof d->place) == 0)
+        return;
+    d->graph_version = e->graph_version;
+    d->place = e->place;
+    d->stale = d->fresh = true;
+    d->page.links.len = 0;
+    map_free(&d->page.open_branches);
+    doc_reset(&d->page.doc, 0);
+    doc_rewind(&d->page.doc);
+    if (d->cursors.len > e->history.len) {
+        d->cursors.len = e->history.len;
+        d->page.doc.list.cursor = d->cursors.at[d->cursors.len];
+        d->fresh = false;
+    }
+}
+
+static void write_page(struct detail_pane *d, int width)
+{
+    struct page *const page = &d->page;
+    doc_reset(&page->doc, width);
+    page->links.len = 0;
+    if (d->place.item.node) {
+        page_write_facts(page, d->explorer->graph, d->place.item);
+        page_write_edges(page, d->place.item);
+    } else {
+        page_write_overview(page, d->explorer);
+    }
+    /* The cursor starts on the first link, unless that would scroll the top away. */
+    for (size_t i = MIN(page->doc.lines.len, (size_t)d->pane.area.height / 2); d->fresh && i-- > 0;)
+        page->doc.list.cursor = page->doc.lines.at[i].link ? i : page->doc.list.cursor;
+    d->width = width;
+    d->stale = d->fresh = false;
+}
+
+static void draw(struct pane *p)
+{
+    struct detail_pane *const d = (struct detail_pane *)p;
+    const struct item item = d->place.item;
+    struct buffer name = {0};
+    struct area title;
+    const struct area inside = draw_box(p->area, p->focused, &title);
+    if (item.node) {
+        item_name(&name, item);
+        pen_printf(&title, item_style(item), " %s", item_label(item));
+    } else {
+        buffer_puts(&name, d->place.scope ? d->place.scope->name->text : "Overview");
+    }
+    pen_puts(&title, PLAIN, " ");
+    pen_name(&title, STRONG, buffer_bytes(&name), NULL);
+    pen_puts(&title, PLAIN, " ");
+    buffer_free(&name);
+    if (d->stale || d->width != inside.width)
+        write_page(d, inside.width);
+    doc_draw(&d->page.doc, inside, p->focused, NULL);
+}
+
+static void follow(struct detail_pane *d, const struct page_link *link)
+{
+    struct explorer *const e = d->explorer;
+    if (link->search) {
+        field_set(&e->search, link->search->text);
+        return;
+    }
+    while (d->cursors.len <= e->history.len)
+        VEC_PUSH(&d->cursors, d->page.doc.list.cursor);
+    /* A function's body, found by a search of the whole graph, is walked without leaving that search. */
+    const bool stays =
+        link->place.item.node && d->place.item.node && link->place.item.node->body == d->place.item.node->body;
+    const struct body *const scope = e->place.scope;
+    explorer_go(e, link->place);
+    e->place.scope = stays ? scope : e->place.scope;
+}
+
+static bool act(struct pane *p, enum action action)
+{
+    struct detail_pane *const d = (struct detail_pane *)p;
+    const uint64_t number = doc_current_link(&d->page.doc);
+    const struct page_link *const link = number ? &d->page.links.at[number - 1] : NULL;
+    if (!p->focused)
+        return false;
+    if (link && action == ACT_ENTER) {
+        follow(d, link);
+    } else if (link && link->branch && (action == ACT_SELECT || action == ACT_LEFT || action == ACT_RIGHT)) {
+        const bool open = action == ACT_SELECT ? !map_get(&d->page.open_branches, link->branch) : action == ACT_RIGHT;
+        map_put(&d->page.open_branches, link->branch, open ? d : NULL);
+        d->stale = true;
+    } else if (link && link->place.item.node && action == ACT_COPY) {
+        explorer_copy(d->explorer, link->place.item);
+    } else {
+        return doc_act(&d->page.doc, action);
+    }
+    return true;
+}
+
+static void point(struct pane *p, struct pointer pointer)
+{
+    struct detail_pane *const d = (struct detail_pane *)p;
+    if (doc_point(&d->page.doc, pointer))
+        follow(d, &d->page.links.at[doc_current_link(&d->page.doc) - 1]);
+}
+
+struct pane *detail_pane_create(struct explorer *e)
+{
+    static const struct hint hints[] = {
+        {ACT_ENTER, "follow"},   {ACT_BACK, "back"},         {ACT_LEFT, "fold", ACT_RIGHT},
+        {ACT_COPY, "copy"},      {ACT_SEARCH, "search"},     {ACT_FULL, "full"},
+        {ACT_NEXT_PANE, "pane"}, {ACT_OVERVIEW, "overview"}, {ACT_NONE}};
+    static const struct pane_ops ops = {sync, draw, act, point, hints};
+    struct detail_pane *const d = pane_create(sizeof *d, &ops, e->desk);
+    d->explorer = e;
+    return &d->pane;
+}

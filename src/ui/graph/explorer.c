@@ -1,0 +1,128 @@
+#include "ui/graph/explorer.h"
+
+static bool parse_search(struct field *f, struct error *err)
+{
+    struct explorer *const e = f->owner;
+    struct node_query *const query = f->text.len ? node_query_parse(buffer_bytes(&f->text), err) : NULL;
+    if (f->text.len && !query)
+        return false;
+    node_query_free(e->query);
+    e->query = query;
+    return true;
+}
+
+void explorer_init(struct explorer *e, struct desk *desk)
+{
+    *e = (struct explorer){.desk = desk,
+                           .search = {.label = "Nodes",
+                                      .example = "kernel !Adam  op=MatMul  dtype=int  is=variable",
+                                      .apply = parse_search,
+                                      .owner = e}};
+    desk->node_search = &e->search;
+}
+
+static void read_graphs(struct task *t)
+{
+    struct opening *const o = (struct opening *)t;
+    graph_set_read(&o->set, &o->source, &o->error);
+}
+
+static void release_graphs(struct task *t)
+{
+    graph_set_free(&((struct opening *)t)->set);
+}
+
+static void show(struct explorer *e, const struct graph *graph)
+{
+    if (graph == e->graph)
+        return;
+    e->graph = graph;
+    e->graph_version++;
+    e->place = (struct place){0};
+    e->history.len = 0;
+}
+
+void explorer_open(struct explorer *e, const struct graph_source *source, size_t member)
+{
+    e->member = member;
+    if (e->opening && source && entry_ref_equal(&explorer_opening(e)->source.ref, &source->ref))
+        return;
+    show(e, NULL);
+    task_drop(&e->opening);
+    if (!source)
+        return;
+    struct opening *const o = xcalloc(1, sizeof *o);
+    *o = (struct opening){{.work = read_graphs, .release = release_graphs}, *source};
+    task_start(&e->opening, &o->task, e->desk->pool);
+}
+
+/* The open source if it is still there, and else the best of what resembles it. */
+static const struct graph_source *source_to_show(const struct explorer *e)
+{
+    const struct graph_source *const open = e->opening ? &explorer_opening(e)->source : NULL;
+    const struct graph_source *best = NULL;
+    int best_score = -1;
+    VEC_EACH (i, &e->sources) {
+        const struct graph_source *const s = &e->sources.at[i];
+        const bool is_open = open && entry_ref_equal(&s->ref, &open->ref);
+        const int score = e->chosen && open ? 4 * is_open + 2 * (s->ref.path == open->ref.path) + (s->run == open->run)
+                                            : 2 * (s->run == e->followed_run) + (open && s->run == open->run);
+        if (score > best_score) {
+            best = s;
+            best_score = score;
+        }
+    }
+    return best;
+}
+
+void explorer_sync(struct explorer *e)
+{
+    const struct desk *const desk = e->desk;
+    const struct name *const run = desk->runs.selected ? desk->runs.selected->name : NULL;
+    if (e->catalogue_version != desk->model->catalogue_version || e->followed_run != run) {
+        e->chosen = e->chosen && e->followed_run == run;
+        e->catalogue_version = desk->model->catalogue_version;
+        e->followed_run = run;
+        graph_sources_list(desk->model, &e->sources);
+        explorer_open(e, source_to_show(e), e->chosen ? e->member : 0);
+    }
+    e->chosen = e->chosen || (desk->loaded && e->opening);
+    const struct opening *const o = explorer_opening(e);
+    show(e, o && o->task.done && o->set.len ? o->set.at[MIN(e->member, o->set.len - 1)] : NULL);
+}
+
+void explorer_go(struct explorer *e, struct place place)
+{
+    VEC_PUSH(&e->history, e->place);
+    e->place = place;
+    if (place.item.node && place.scope != place.item.node->body)
+        e->place.scope = place.item.node->body->name ? place.item.node->body : NULL;
+}
+
+bool explorer_back(struct explorer *e)
+{
+    if (!e->history.len)
+        return false;
+    e->place = e->history.at[--e->history.len];
+    return true;
+}
+
+bool explorer_explain_absence(const struct explorer *e, struct area a)
+{
+    const struct opening *const o = explorer_opening(e);
+    if (!o)
+        desk_draw_absence(e->desk, a, "graphs");
+    else if (!o->task.done)
+        draw_message(a, FAINT, "Reading %s…", o->source.ref.path->text);
+    else if (!e->graph)
+        draw_message(a, BAD, "%s", o->error.text);
+    return !e->graph;
+}
+
+void explorer_copy(const struct explorer *e, struct item item)
+{
+    struct buffer name = {0};
+    item_name(&name, item);
+    desk_copy(e->desk, buffer_bytes(&name));
+    buffer_free(&name);
+}

@@ -1,0 +1,205 @@
+/* The pane that lists what the search finds, flat or by name scope. Without a search, the overview comes first. */
+#include "base/human.h"
+#include "ui/graph/explorer.h"
+#include "ui/graph/node_rows.h"
+#include "ui/widget/tree.h"
+
+struct node_list {
+    struct pane pane;
+    struct explorer *explorer;
+    struct node_search search;
+    bool complete, as_tree;
+    bool wants_first_hit;
+    struct scope_tree tree;
+    struct list list;
+    struct item listed; /* what the cursor was last put on */
+
+    const struct body *scope;
+    uint64_t graph_version, search_version;
+};
+
+static size_t overview_rows(const struct node_list *l)
+{
+    return !l->as_tree && !l->explorer->query;
+}
+
+static struct item item_at(const struct node_list *l, size_t row)
+{
+    if (row < overview_rows(l) || row >= l->list.count)
+        return (struct item){0};
+    if (!l->as_tree)
+        return l->search.hits.at[row - overview_rows(l)];
+    const struct outline_row *const r = &l->tree.outline->rows.at[row];
+    const struct node *const n = l->tree.nodes.at[r->first];
+    return r->is_item ? (struct item){n, n->def ? NULL : n->outputs} : (struct item){0};
+}
+
+static bool same_item(struct item a, struct item b)
+{
+    return a.node == b.node && a.tensor == b.tensor;
+}
+
+static void fill_tree(struct node_list *l)
+{
+    const struct explorer *const e = l->explorer;
+    scope_tree_fill(&l->tree, &l->search, e->place.scope ? e->place.scope : e->graph->bodies, e->query != NULL);
+}
+
+static void recount(struct node_list *l)
+{
+    list_resize(&l->list, l->as_tree ? l->tree.outline->rows.len : l->search.hits.len + overview_rows(l));
+}
+
+static void restart(struct node_list *l)
+{
+    struct explorer *const e = l->explorer;
+    const struct body *const scope = e->place.scope;
+    l->wants_first_hit = e->query && (l->search_version != e->search.version || l->graph_version != e->graph_version);
+    l->search.body = scope ? scope : e->graph->bodies;
+    l->search.end = scope ? scope + 1 : e->graph->bodies + e->graph->body_count;
+    l->search.next_node = l->search.hits.len = l->list.cursor = 0;
+    l->complete = false;
+    l->listed = (struct item){0};
+    l->scope = scope;
+    l->graph_version = e->graph_version;
+    l->search_version = e->search.version;
+    fill_tree(l);
+}
+
+/* Puts the cursor where the user has gone by other means, if that is listed. */
+static void find_place(struct node_list *l)
+{
+    const struct item item = l->explorer->place.item;
+    for (size_t i = 0; l->as_tree && i < l->tree.nodes.len; i++)
+        if (l->tree.nodes.at[i] == item.node)
+            l->list.cursor = outline_row_of(l->tree.outline, i);
+    for (size_t i = 0; !l->as_tree && i < l->list.count; i++)
+        if (same_item(item_at(l, i), item))
+            l->list.cursor = i;
+    l->listed = item;
+}
+
+static void follow_cursor(struct node_list *l)
+{
+    l->explorer->place.item = l->listed = item_at(l, l->list.cursor);
+    l->wants_first_hit = false;
+}
+
+static void sync(struct pane *p)
+{
+    struct node_list *const l = (struct node_list *)p;
+    struct explorer *const e = l->explorer;
+    if (!e->graph) {
+        list_resize(&l->list, 0);
+        return;
+    }
+    if (l->graph_version != e->graph_version || l->search_version != e->search.version || l->scope != e->place.scope)
+        restart(l);
+    if (!l->complete) {
+        l->complete = node_search_continue(&l->search, e->query, p->desk->deadline);
+        p->desk->unfinished = p->desk->unfinished || !l->complete;
+        node_query_gave_up(e->query, &e->search.error);
+        if (l->complete && l->as_tree)
+            fill_tree(l);
+    }
+    recount(l);
+    if (l->wants_first_hit && (l->list.count || l->complete))
+        follow_cursor(l);
+    else if (l->complete && !same_item(l->listed, e->place.item))
+        find_place(l);
+}
+
+static void draw_title(const struct node_list *l, struct area title)
+{
+    const struct explorer *const e = l->explorer;
+    struct buffer source = {0};
+    pen_puts(&title, STRONG, l->as_tree ? " Scopes " : " Nodes ");
+    field_draw_in_title(&e->search, &title);
+    if (!e->graph)
+        return;
+    if (e->query && !e->place.scope && !l->as_tree)
+        pen_printf(&title, PLAIN, "%s%s of %s ", human_grouped(l->search.hits.len).text, l->complete ? "" : "…",
+                   human_grouped(e->graph->node_count + e->graph->tensor_count).text);
+    else if (e->query)
+        pen_printf(&title, PLAIN, "%s found ", human_grouped(l->as_tree ? l->tree.nodes.len : l->search.hits.len).text);
+    const struct opening *const o = explorer_opening(e);
+    if (e->place.scope)
+        buffer_printf(&source, "in %s", e->place.scope->name->text);
+    else if (!name_is(o->source.run, "."))
+        buffer_printf(&source, "%s/", o->source.run->text);
+    if (!e->place.scope)
+        graph_describe(&source, &o->source, &o->set, MIN(e->member, o->set.len - 1));
+    pen_puts(&title, PLAIN, "· ");
+    pen_name(&title, e->place.scope ? WARNING : PLAIN, buffer_bytes(&source), NULL);
+    pen_puts(&title, PLAIN, " ");
+    buffer_free(&source);
+}
+
+static void draw(struct pane *p)
+{
+    struct node_list *const l = (struct node_list *)p;
+    const struct explorer *const e = l->explorer;
+    struct area title;
+    const struct area inside = draw_box(p->area, p->focused, &title);
+    draw_title(l, title);
+    if (explorer_explain_absence(e, inside))
+        return;
+    if (!l->list.count && l->complete)
+        draw_message(inside, PLAIN,
+                     l->search.hits.len ? "Only functions match; w lists those." : "No op or tensor matches.");
+    list_place(&l->list, inside);
+    for (size_t i = l->list.top; i < list_end(&l->list); i++) {
+        struct area row = list_row(&l->list, i);
+        if (l->as_tree)
+            scope_row_draw(row, &l->tree, i, e->query);
+        else if (i >= overview_rows(l))
+            node_row_draw(row, item_at(l, i), e->query, !e->place.scope);
+        else
+            pen_puts(&row, STRONG, "Overview: inputs, outputs and size");
+    }
+    list_highlight(&l->list, p->focused);
+}
+
+static bool act(struct pane *p, enum action action)
+{
+    struct node_list *const l = (struct node_list *)p;
+    if (!l->explorer->graph)
+        return false;
+    if (action == ACT_STYLE) {
+        l->as_tree = !l->as_tree;
+        l->list.cursor = 0;
+        fill_tree(l);
+        recount(l);
+        find_place(l);
+        return true;
+    }
+    if (p->focused && l->as_tree && tree_act(l->tree.outline, &l->list, action))
+        scope_tree_fold(&l->tree);
+    else if (!p->focused || !list_act(&l->list, action))
+        return false;
+    recount(l);
+    follow_cursor(l);
+    return true;
+}
+
+static void point(struct pane *p, struct pointer pointer)
+{
+    struct node_list *const l = (struct node_list *)p;
+    const enum list_touch touch = list_point(&l->list, pointer);
+    if (touch == TOUCH_AGAIN)
+        act(p, ACT_ENTER);
+    if (touch != TOUCH_NONE)
+        follow_cursor(l);
+}
+
+struct pane *node_list_create(struct explorer *e)
+{
+    static const struct hint hints[] = {
+        {ACT_SEARCH, "search"},  {ACT_ENTER, "details"},     {ACT_COPY, "copy"},
+        {ACT_STYLE, "tree"},     {ACT_OVERVIEW, "overview"}, {ACT_PREVIOUS_RUN, "graph", ACT_NEXT_RUN},
+        {ACT_NEXT_PANE, "pane"}, {ACT_FULL, "full"},         {ACT_NONE}};
+    static const struct pane_ops ops = {sync, draw, act, point, hints};
+    struct node_list *const l = pane_create(sizeof *l, &ops, e->desk);
+    l->explorer = e;
+    return &l->pane;
+}

@@ -1,0 +1,197 @@
+/* The page about a whole graph, or about one function. */
+#include "base/human.h"
+#include "query/example_spec.h"
+#include "ui/graph/page.h"
+
+enum { NAME_COLUMN = 8 };
+
+static void write_features(struct page *p, const struct graph *g, const struct output *input)
+{
+    struct example_spec spec = example_spec_of(g, input);
+    struct buffer text = {0};
+    if (spec.message) {
+        doc_line(&p->doc, NAME_COLUMN);
+        doc_printf(&p->doc, WARNING, "takes serialized %ss, with features:", spec.message);
+    }
+    VEC_EACH (i, &spec.features) {
+        buffer_truncate(&text, 0);
+        feature_spec_describe(&text, &spec.features.at[i]);
+        doc_line(&p->doc, NAME_COLUMN + 2);
+        doc_text(&p->doc, PLAIN, spec.features.at[i].key);
+        doc_printf(&p->doc, FAINT, "  %s", buffer_text(&text));
+    }
+    buffer_free(&text);
+    VEC_FREE(&spec.features);
+}
+
+static void write_port(struct page *p, const struct graph *g, const struct port *port)
+{
+    const struct port_def *const def = &port->def;
+    doc_label(&p->doc, NAME_COLUMN, def->is_output ? "output" : "input");
+    if (port->tensor)
+        page_link(p, (struct page_link){.place = {.item = {port->tensor->node, port->tensor}}});
+    if (def->key)
+        doc_printf(&p->doc, PLAIN, "%s = ", def->key->text);
+    doc_text(&p->doc, STRONG, name_bytes(def->tensor));
+    page_type(p, (struct handle){def->dtype, def->shape});
+    if (!def->is_output)
+        write_features(p, g, port->tensor);
+}
+
+static bool is_set_apart(const struct port *port)
+{
+    return !port->def.signature && port->tensor->node->plumbing;
+}
+
+static void write_ports(struct page *p, const struct graph *g)
+{
+    const struct name *signature = NULL;
+    if (!g->def.ports.len)
+        doc_heading(&p->doc, "Inputs and likely outputs");
+    VEC_EACH (i, &g->ports) {
+        const struct port *const port = &g->ports.at[i];
+        if (port->def.signature != signature)
+            doc_heading(&p->doc, "Signature %s", port->def.signature->text);
+        signature = port->def.signature;
+        if (!is_set_apart(port))
+            write_port(p, g, port);
+    }
+    if (!g->def.ports.len) {
+        doc_line(&p->doc, 0);
+        doc_puts(&p->doc, FAINT, "With no signature in the file, the edges decide.");
+    }
+}
+
+static void write_size(struct page *p, const struct graph *g)
+{
+    size_t plumbing[PLUMBINGS] = {0};
+    doc_heading(&p->doc, "Size");
+    if (g->parameters) {
+        doc_line(&p->doc, 0);
+        doc_puts(&p->doc, STRONG, human_plural(g->parameters, "parameter").text);
+        doc_printf(&p->doc, PLAIN, " in %s",
+                   g->variable_count ? human_plural(g->variable_count, "variable").text : "constants");
+        if (g->trainable_parameters)
+            doc_printf(&p->doc, PLAIN, ", %s trainable", human_grouped(g->trainable_parameters).text);
+    }
+    doc_line(&p->doc, 0);
+    doc_printf(&p->doc, PLAIN, "%s, %s",
+               human_plural(g->node_count, g->def.dialect == DIALECT_KERAS ? "layer" : "op").text,
+               human_plural(g->tensor_count, "tensor").text);
+    if (g->body_count > 1)
+        doc_printf(&p->doc, PLAIN, ", %s", human_plural(g->body_count - 1, "function").text);
+    if (g->def.version)
+        doc_printf(&p->doc, FAINT, "; TensorFlow %s", g->def.version->text);
+    for (size_t i = 0; i < g->bodies[0].node_count; i++)
+        plumbing[g->bodies[0].nodes[i].plumbing]++;
+    if (plumbing[PLUMBING_NONE] < g->bodies[0].node_count)
+        doc_heading(&p->doc, "Plumbing, set apart");
+    for (enum plumbing kind = PLUMBING_NONE + 1; kind < PLUMBINGS; kind++) {
+        if (!plumbing[kind])
+            continue;
+        doc_line(&p->doc, 0);
+        doc_printf(&p->doc, PLAIN, "%s for the %s", human_plural(plumbing[kind], "op").text, plumbing_name(kind));
+        VEC_EACH (i, &g->ports)
+            if (is_set_apart(&g->ports.at[i]) && g->ports.at[i].tensor->node->plumbing == kind)
+                write_port(p, g, &g->ports.at[i]);
+    }
+}
+
+struct op_count {
+    const struct name *op;
+    size_t count;
+};
+
+static int compare_counts(const void *a, const void *b)
+{
+    const struct op_count *const x = *(const struct op_count *const *)a;
+    const struct op_count *const y = *(const struct op_count *const *)b;
+    return x->count != y->count ? ORDER(y->count, x->count) : name_compare(x->op, y->op);
+}
+
+static const struct name *search_for(const struct name *op)
+{
+    struct buffer query = {0};
+    buffer_puts(&query, "is=op op=^");
+    for (size_t i = 0; i < op->len; i++)
+        buffer_putc(&query, strchr(" \\^$.|?*+()[]{}", op->text[i]) ? '.' : op->text[i]);
+    buffer_putc(&query, '$');
+    const struct name *const name = name_intern(buffer_bytes(&query));
+    buffer_free(&query);
+    return name;
+}
+
+static void write_op_counts(struct page *p, const struct body *first, const struct body *end)
+{
+    struct map by_op = {0};
+    VEC(struct op_count *) counts = {0};
+    for (const struct body *body = first; body < end; body++) {
+        for (const struct node *n = body->nodes; n < body->nodes + body->node_count; n++) {
+            struct op_count *count = map_get(&by_op, map_key(n->op));
+            if (n->op && !count) {
+                count = xcalloc(1, sizeof *count);
+                count->op = n->op;
+                map_put(&by_op, map_key(n->op), count);
+                VEC_PUSH(&counts, count);
+            }
+            if (count)
+                count->count++;
+        }
+    }
+    VEC_SORT(&counts, compare_counts);
+    doc_heading(&p->doc, "Ops by count");
+    VEC_EACH (i, &counts) {
+        doc_line(&p->doc, 0);
+        page_link(p, (struct page_link){.search = search_for(counts.at[i]->op)});
+        doc_printf(&p->doc, PLAIN, "%7s %s", human_grouped(counts.at[i]->count).text, counts.at[i]->op->text);
+    }
+    VEC_FREE(&counts);
+    map_free_values(&by_op);
+}
+
+static void write_function(struct page *p, const struct body *f)
+{
+    doc_heading(&p->doc, "Arguments and results");
+    for (size_t i = 0; i < f->def->signature.input_count; i++) {
+        doc_label(&p->doc, NAME_COLUMN, "input");
+        page_item(p, (struct item){f->arguments[i], f->arguments[i]->outputs}, 0);
+    }
+    for (size_t i = 0; i < f->def->signature.output_count; i++) {
+        doc_label(&p->doc, NAME_COLUMN, "output");
+        if (f->results[i].tensor)
+            page_item(p, (struct item){f->results[i].from, f->results[i].tensor}, 0);
+        else
+            doc_text(&p->doc, WARNING, f->results[i].written);
+    }
+    if (f->callers.len)
+        doc_heading(&p->doc, "Called by");
+    VEC_EACH (i, &f->callers) {
+        doc_line(&p->doc, 0);
+        page_item(p, (struct item){f->callers.at[i], NULL}, 0);
+        if (f->callers.at[i]->body->name)
+            doc_printf(&p->doc, FAINT, "  in %s", f->callers.at[i]->body->name->text);
+    }
+    write_op_counts(p, f, f + 1);
+}
+
+void page_write_overview(struct page *p, const struct explorer *e)
+{
+    const struct graph *const g = e->graph;
+    if (e->place.scope) {
+        write_function(p, e->place.scope);
+        return;
+    }
+    if (explorer_opening(e)->error.text[0]) {
+        doc_line(&p->doc, 0);
+        doc_printf(&p->doc, BAD, "%s. The rest is shown.", explorer_opening(e)->error.text);
+    }
+    write_ports(p, g);
+    write_size(p, g);
+    if (g->body_count > 1)
+        doc_heading(&p->doc, "Functions");
+    for (size_t i = 1; i < g->body_count; i++) {
+        doc_line(&p->doc, 0);
+        page_function(p, &g->bodies[i]);
+    }
+    write_op_counts(p, g->bodies, g->bodies + g->body_count);
+}

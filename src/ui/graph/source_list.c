@@ -1,0 +1,123 @@
+/* The pane that lists every graph under its run. */
+#include "ui/graph/explorer.h"
+#include "ui/widget/tree.h"
+
+struct choice {
+    size_t source, member;
+};
+
+struct source_list {
+    struct pane pane;
+    struct explorer *explorer;
+    VEC(struct choice) choices;
+    size_t current; /* the choice that is open */
+    struct outline outline;
+    struct list list;
+    uint64_t catalogue_version, graph_version;
+};
+
+static const struct name *path_of(const struct graph_source *source, const graph_set *members, size_t member)
+{
+    struct buffer path = {0};
+    if (!name_is(source->run, "."))
+        buffer_printf(&path, "%s/", source->run->text);
+    graph_describe(&path, source, members, member);
+    const struct name *const name = name_intern(buffer_bytes(&path));
+    buffer_free(&path);
+    return name;
+}
+
+static void build(struct source_list *s)
+{
+    const struct explorer *const e = s->explorer;
+    const struct opening *const o = explorer_opening(e);
+    VEC(const struct name *) names = {0};
+    s->choices.len = 0;
+    VEC_EACH (i, &e->sources) {
+        const bool is_open = o && entry_ref_equal(&e->sources.at[i].ref, &o->source.ref);
+        const graph_set *const members = is_open && e->graph ? &o->set : NULL;
+        for (size_t member = 0; member < (members ? members->len : 1); member++) {
+            s->current = is_open && member <= e->member ? s->choices.len : s->current;
+            VEC_PUSH(&s->choices, (struct choice){i, member});
+            VEC_PUSH(&names, path_of(&e->sources.at[i], members, member));
+        }
+    }
+    outline_build(&s->outline, names.at, names.len);
+    list_resize(&s->list, s->outline.rows.len);
+    VEC_FREE(&names);
+    const struct outline_row *const under = s->list.count ? &s->outline.rows.at[s->list.cursor] : NULL;
+    if (under && (!s->pane.focused || s->current < under->first || s->current >= under->end))
+        s->list.cursor = outline_row_of(&s->outline, s->current);
+}
+
+static void sync(struct pane *p)
+{
+    struct source_list *const s = (struct source_list *)p;
+    struct explorer *const e = s->explorer;
+    explorer_sync(e);
+    if (s->catalogue_version != e->catalogue_version || s->graph_version != e->graph_version)
+        build(s);
+    s->catalogue_version = e->catalogue_version;
+    s->graph_version = e->graph_version;
+    p->absent = s->choices.len < 2;
+}
+
+static void draw(struct pane *p)
+{
+    struct source_list *const s = (struct source_list *)p;
+    struct area title;
+    list_place(&s->list, draw_box(p->area, p->focused, &title));
+    pen_puts(&title, STRONG, " Graphs ");
+    pen_printf(&title, PLAIN, "%zu ", s->choices.len);
+    for (size_t i = s->list.top; i < list_end(&s->list); i++) {
+        struct area row = list_row(&s->list, i);
+        tree_draw_branch(&row, &s->outline.rows.at[i]);
+        pen_name(&row, PLAIN, outline_label(&s->outline.rows.at[i]), NULL);
+    }
+    list_highlight(&s->list, p->focused);
+}
+
+static void choose(struct source_list *s, size_t index)
+{
+    struct explorer *const e = s->explorer;
+    explorer_open(e, &e->sources.at[s->choices.at[index].source], s->choices.at[index].member);
+    e->chosen = true;
+    build(s);
+}
+
+static void follow_cursor(struct source_list *s)
+{
+    const struct outline_row *const row = &s->outline.rows.at[s->list.cursor];
+    choose(s, s->current >= row->first && s->current < row->end ? s->current : row->first);
+}
+
+static bool act(struct pane *p, enum action action)
+{
+    struct source_list *const s = (struct source_list *)p;
+    if (p->focused && (list_act(&s->list, action) || tree_act(&s->outline, &s->list, action)))
+        follow_cursor(s);
+    else if (action == ACT_NEXT_RUN || action == ACT_PREVIOUS_RUN)
+        choose(s, (s->current + (action == ACT_NEXT_RUN ? 1 : s->choices.len - 1)) % s->choices.len);
+    else
+        return false;
+    return true;
+}
+
+static void point(struct pane *p, struct pointer pointer)
+{
+    struct source_list *const s = (struct source_list *)p;
+    p->focused = true;
+    if (list_point(&s->list, pointer) != TOUCH_NONE)
+        follow_cursor(s);
+}
+
+struct pane *source_list_create(struct explorer *e)
+{
+    static const struct hint hints[] = {
+        {ACT_ENTER, "open"}, {ACT_NEXT_PANE, "pane"}, {ACT_LEFT, "fold", ACT_RIGHT}, {ACT_NONE}};
+    static const struct pane_ops ops = {sync, draw, act, point, hints};
+    struct source_list *const s = pane_create(sizeof *s, &ops, e->desk);
+    s->explorer = e;
+    s->outline.open_by_default = true;
+    return &s->pane;
+}
