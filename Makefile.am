@@ -13,10 +13,6 @@ tftop_LDADD = libui.a $(CORE_LDADD) $(CURSES_LIBS)
 noinst_LIBRARIES = libui.a libcore.a libproto.a
 include src/sources.am
 
-PROTOS = \
-  proto/event.proto \
-  proto/graph.proto \
-  proto/tensor.proto
 nodist_libproto_a_SOURCES = $(PROTOS:.proto=.pb-c.c)
 libproto_a_CFLAGS = -std=c11
 BUILT_SOURCES = $(PROTOS:.proto=.pb-c.c) builtin_terminfo.h
@@ -40,6 +36,7 @@ TESTS =
 
 include share/share.am
 include man/man.am
+include tests/sources.am
 include tests/unit/unit.am
 include tests/e2e/e2e.am
 include bench/bench.am

@@ -1,4 +1,4 @@
-# Reads the option and action tables, one X(...) to a line, then copies the manual with them filled in.
+# Reads the option and action tables, one X(...) to a line, then copies the manual with them and its parts filled in.
 
 function escape(text) {
     gsub(/\\\\/, "\\e", text)
@@ -31,6 +31,12 @@ FILENAME ~ /option_table/ && /^ *X\(/ {
 FILENAME ~ /action_table/ && /^ *X\(/ {
     split_row($0, f)
     filling["@KEYS@"] = filling["@KEYS@"] entry(f[3], "\\fB" f[1] "\\fR", f[2])
+}
+
+FILENAME ~ /\.in$/ && $1 == ".so" {
+    while ((getline line < $2) > 0)
+        print line
+    next
 }
 
 FILENAME ~ /\.in$/ {

@@ -9,10 +9,17 @@
     X(PLOT,       "plot",       0,   NULL,    "Print a chart for each tag", NULL) \
     X(NODES,      "nodes",      0,   NULL,    "List a graph's ops and tensors", NULL) \
     X(IO,         "io",         0,   NULL,    "List a model's inputs and outputs", NULL) \
+    X(VALUE,      "value",      0,   "NAME",  "Print the value of a tensor or a variable", NULL) \
+    X(VARIABLES,  "variables",  0,   NULL,    "List the tensors in a checkpoint", NULL) \
+    X(DECODE,     "decode",     0,   NULL,    "Decode summaries, events or examples (- is stdin)", NULL) \
+    X(HISTOGRAMS, "histograms", 0,   NULL,    "List the logged histograms", NULL) \
+    X(TEXT,       "text",       0,   NULL,    "Print the logged text", NULL) \
+    X(EXTRACT,    "extract",    0,   "DIR",   "Save the logged images and audio clips in DIR", NULL) \
     X(RUN,        "run",        'r', "REGEX", "Only the runs that match", "Choose") \
     X(TAG,        "tag",        't', "REGEX", "Only the tags that match", NULL) \
     X(SEARCH,     "search",     's', "QUERY", "Only the ops and tensors that match", NULL) \
     X(GRAPH,      "graph",      0,   "REGEX", "Which of a run's graphs to use", NULL) \
+    X(LIMIT,      "limit",      'n', "N",     "Stop after N runs of --list or records of --decode", NULL) \
     X(ALL,        "all",        0,   NULL,    "Export superseded points too", NULL) \
     X(FOLLOW,     "follow",     'f', NULL,    "Go on exporting as the logs grow", NULL) \
     X(FORMAT,     "format",     0,   "table|csv|jsonl", "How to print rows (default table; csv for --export)", "Present") \

@@ -118,6 +118,14 @@ static bool apply_with_argument(enum option_id id, const char *text, struct opti
         return parse_regex(id, text, &r->graph, err);
     case OPTION_SEARCH:
         return parse_search(text, r, err);
+    case OPTION_VALUE:
+        r->value_name = text;
+        break;
+    case OPTION_EXTRACT:
+        r->extract_to = text;
+        break;
+    case OPTION_LIMIT:
+        return parse_whole(id, text, 1, INT64_MAX, &r->limit, err);
     case OPTION_SMOOTHING:
         return parse_smoothing(text, &r->plot.smoothing, err);
     case OPTION_WIDTH:
@@ -136,8 +144,12 @@ static bool apply(enum option_id id, const char *text, struct options *o, struct
 {
     struct request *const r = &o->request;
     static const enum mode modes[OPTION_COUNT] = {
-        [OPTION_LIST] = MODE_LIST, [OPTION_SCALARS] = MODE_SCALARS, [OPTION_EXPORT] = MODE_EXPORT,
-        [OPTION_PLOT] = MODE_PLOT, [OPTION_NODES] = MODE_NODES,     [OPTION_IO] = MODE_IO,
+        [OPTION_LIST] = MODE_LIST,     [OPTION_SCALARS] = MODE_SCALARS,
+        [OPTION_EXPORT] = MODE_EXPORT, [OPTION_PLOT] = MODE_PLOT,
+        [OPTION_NODES] = MODE_NODES,   [OPTION_IO] = MODE_IO,
+        [OPTION_VALUE] = MODE_VALUE,   [OPTION_VARIABLES] = MODE_VARIABLES,
+        [OPTION_DECODE] = MODE_DECODE, [OPTION_HISTOGRAMS] = MODE_HISTOGRAMS,
+        [OPTION_TEXT] = MODE_TEXT,     [OPTION_EXTRACT] = MODE_EXTRACT,
     };
     bool *const flags[OPTION_COUNT] = {
         [OPTION_ALL] = &r->all,          [OPTION_FOLLOW] = &r->follow, [OPTION_LOG_Y] = &r->plot.log_y,
@@ -160,6 +172,8 @@ static bool check_combination(const struct options *o, struct error *err)
         return FAIL(err, "--follow goes with --export");
     if (r->search && r->mode != MODE_NONE && r->mode != MODE_NODES)
         return FAIL(err, "--search goes with --nodes");
+    if (r->limit && r->mode != MODE_LIST && r->mode != MODE_DECODE)
+        return FAIL(err, "--limit goes with --list or --decode");
     if (o->demo && o->paths.len)
         return FAIL(err, "--demo takes no PATH");
     return true;

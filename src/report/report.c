@@ -139,9 +139,19 @@ enum exit_status report_conclude(const struct report *r, uint64_t count, const c
 enum exit_status report_run(const struct request *request, const struct load_options *load)
 {
     static enum exit_status (*const modes[])(struct report *) = {
-        [MODE_NONE] = report_scalars,  [MODE_LIST] = report_list, [MODE_SCALARS] = report_scalars,
-        [MODE_EXPORT] = report_export, [MODE_PLOT] = report_plot, [MODE_NODES] = report_nodes,
+        [MODE_NONE] = report_scalars,
+        [MODE_LIST] = report_list,
+        [MODE_SCALARS] = report_scalars,
+        [MODE_EXPORT] = report_export,
+        [MODE_PLOT] = report_plot,
+        [MODE_NODES] = report_nodes,
         [MODE_IO] = report_io,
+        [MODE_VALUE] = report_value,
+        [MODE_VARIABLES] = report_variables,
+        [MODE_DECODE] = report_decode,
+        [MODE_HISTOGRAMS] = report_histograms,
+        [MODE_TEXT] = report_text,
+        [MODE_EXTRACT] = report_extract,
     };
     /* Static and never freed: the program ends next, and freeing millions of blocks would only delay that. */
     static struct report report;

@@ -14,6 +14,12 @@ enum mode {
     MODE_PLOT,
     MODE_NODES,
     MODE_IO,
+    MODE_VALUE,
+    MODE_VARIABLES,
+    MODE_DECODE,
+    MODE_HISTOGRAMS,
+    MODE_TEXT,
+    MODE_EXTRACT,
 };
 
 struct pattern {
@@ -28,6 +34,8 @@ struct request {
     struct pattern run, tag, graph;
     const char *search_text;
     struct node_query *search;
+    const char *value_name, *extract_to;
+    int64_t limit; /* 0 for none */
     bool all, follow;
     struct plot_settings plot;
     int width, height; /* 0 for the default */

@@ -12,7 +12,8 @@
     X(BACK,          "Esc Backspace", "Go back, or clear the search", NULL) \
     X(SELECT,        "Space",         "Show or hide a run; pin a tag", NULL) \
     X(FULL,          "f",             "Fill the screen with the main pane", NULL) \
-    X(COPY,          "c",             "Copy the selected name to the clipboard", NULL) \
+    X(STYLE,         "w",             "Show it another way: list or tree; bars, heat map or bands", NULL) \
+    X(COPY,     "c",             "Copy the selected name to the clipboard", NULL) \
     X(PAUSE,         "p",             "Pause or resume live updates", NULL) \
     X(REFRESH,       "r Ctrl-L",      "Look at every file again, and redraw", NULL) \
     X(PROBLEMS,      "!",             "List damaged and unreadable files", NULL) \
@@ -24,14 +25,26 @@
     X(PAGE_DOWN,     "PgDn Ctrl-F",   "On a page", NULL) \
     X(FIRST,         "Home",          "To the first", NULL) \
     X(LAST,          "End",           "To the last", NULL) \
-    X(VIEW_SCALARS,  "1",             "Scalars", "Views") \
+    X(GO_TO,         ":",             "To a record or a step, by its number", NULL) \
+    X(NEXT_MATCH,    "n",             "To the next match, or spike in a chart", NULL) \
+    X(EARLIER_MATCH, "N",             "To the previous match or spike", NULL) \
+    X(VIEW_SCALARS,     "1",             "Scalars", "Views") \
     X(VIEW_GRAPH,    "3",             "Graph", NULL) \
-    X(PREVIOUS_RUN,  "[",             "Select the previous run, or graph", "Runs") \
+    X(VIEW_HISTOGRAMS, "4",           "Histograms", NULL) \
+    X(VIEW_TEXT,     "5",             "Text", NULL) \
+    X(VIEW_IMAGES,   "6",             "Images and audio", NULL) \
+    X(VIEW_PR,       "7",             "Precision-recall curves", NULL) \
+    X(VIEW_OTHER,    "8",             "What other plugins logged", NULL) \
+    X(VIEW_VARIABLES, "9",            "A checkpoint's variables", NULL) \
+    X(VIEW_RECORDS,  "R",             "Records of a TFRecord file", NULL) \
+    X(PREVIOUS_RUN,     "[",             "Select the previous run, or graph", "Runs") \
     X(NEXT_RUN,      "]",             "Select the next run, or graph", NULL) \
     X(ISOLATE,       "i",             "Show only the selected run or folder", NULL) \
     X(SHOW_ALL,      "a",             "Show all runs", NULL) \
-    X(STYLE,         "w",             "Show it another way: a list or a tree of scopes", "Graphs") \
-    X(OVERVIEW,      "I",             "The model's inputs, outputs and size", NULL) \
+    X(OVERVIEW,      "I",             "The model's inputs, outputs and size", "Graphs") \
+    X(TENSOR_CHART,  "t",             "From a logged tensor to its chart, and back", NULL) \
+    X(DIFF,          "D",             "Compare this run's text with another's", "Text and images") \
+    X(SAVE,          "W",             "Write the image or the clip to a file", NULL) \
     X(SMOOTH_MORE,   "s",             "Smooth more", "Charts") \
     X(SMOOTH_LESS,   "S",             "Smooth less", NULL) \
     X(LOG_Y,         "y",             "Linear or logarithmic y axis", NULL) \

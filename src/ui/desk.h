@@ -20,6 +20,7 @@ struct desk {
     struct pane *run_tree;
     struct regex_field tag_filter;
     struct field *node_search;
+    const struct name *tensor_wanted;    /* a scalar tag whose tensor the Graph view is to show next, or NULL */
     const struct name *tags[KIND_COUNT]; /* the tag last chosen in each view; NULL for the leading one */
     struct map pinned;                   /* of scalar tags */
     struct plot_settings plot;

@@ -1,0 +1,7 @@
+#include "report/report.h"
+
+enum exit_status report_histograms(struct report *r)
+{
+    complain("--%s is not built yet", r->request->mode_name);
+    return EXIT_TROUBLE;
+}

@@ -1,0 +1,5 @@
+#pragma once
+
+#include "ui/view.h"
+
+void records_view_build(struct view *v, struct desk *desk);
