@@ -1,0 +1,11 @@
+/* A logged histogram, in the old encoding or as a tensor, as one list of buckets. */
+#pragma once
+
+#include "base/histogram.h"
+#include "format/summary.h"
+
+enum { LIMIT_HISTOGRAM_BUCKETS = 1 << 20 };
+
+/* Empty buckets are left out. The result lives in the arena and borrows nothing from the value. */
+bool histogram_from_value(const struct logged_value *value, struct arena *arena, struct histogram *out,
+                          struct error *err);
