@@ -97,7 +97,8 @@ const char *plumbing_name(enum plumbing plumbing)
                                         [PLUMBING_SAVER] = "saver",
                                         [PLUMBING_INITIALIZER] = "initializers",
                                         [PLUMBING_TRAINING] = "gradients and optimizer",
-                                        [PLUMBING_SUMMARY] = "summaries and checks"};
+                                        [PLUMBING_SUMMARY] = "summaries and checks",
+                                        [PLUMBING_CAPTURE] = "captured variables"};
     return names[plumbing];
 }
 

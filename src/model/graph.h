@@ -5,7 +5,15 @@
 #include "base/graphdef.h"
 
 /* What a node is for, when that is not the model itself. */
-enum plumbing { PLUMBING_NONE, PLUMBING_SAVER, PLUMBING_INITIALIZER, PLUMBING_TRAINING, PLUMBING_SUMMARY, PLUMBINGS };
+enum plumbing {
+    PLUMBING_NONE,
+    PLUMBING_SAVER,
+    PLUMBING_INITIALIZER,
+    PLUMBING_TRAINING,
+    PLUMBING_SUMMARY,
+    PLUMBING_CAPTURE,
+    PLUMBINGS
+};
 
 /* A tensor. */
 struct output {

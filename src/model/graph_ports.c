@@ -87,6 +87,8 @@ static void mark_plumbing(struct body *top, struct map *traits)
         n->plumbing = plumbing_of_name(n->name);
         const bool is_gradient = n->plumbing == PLUMBING_TRAINING;
         n->plumbing = n->plumbing ? n->plumbing : traits_of(traits, n->op)->plumbing;
+        if (!n->plumbing && node_is(n, "Placeholder") && n->output_count && n->outputs[0].dtype == DTYPE_RESOURCE)
+            n->plumbing = PLUMBING_CAPTURE;
         if (is_gradient || name_is(n->name, "saver_filename"))
             VEC_PUSH(&spreading, n);
     }
@@ -145,8 +147,9 @@ static bool *add_inputs(struct graph *g, struct map *traits)
         const struct node *const n = pending.at[--pending.len];
         for (size_t i = 0; i < n->consumer_count; i++) {
             struct node *const to = n->consumers[i]->to;
-            if (!reached[to - top->nodes])
-                VEC_PUSH(&pending, to);
+            if (n->consumers[i]->is_control || reached[to - top->nodes])
+                continue;
+            VEC_PUSH(&pending, to);
             reached[to - top->nodes] = true;
         }
     }
@@ -191,7 +194,8 @@ static void add_likely_ports(struct graph *g, struct map *traits)
         if (n->plumbing || traits_of(traits, n->op)->is_never_result || (reached && !reached[n - top->nodes]) ||
             !is_an_end(n))
             continue;
-        for (size_t i = 0; i < n->output_count; i++)
+        /* A Merge's second output only says which input arrived. */
+        for (size_t i = 0; i < MIN(n->output_count, node_is(n, "Merge") ? 1 : UINT32_MAX); i++)
             add_likely(g, &n->outputs[i], true);
     }
     free(reached);

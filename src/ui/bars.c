@@ -19,7 +19,8 @@ static void write_counts(struct area *row, const struct desk *desk)
         live += run_is_live(model->runs.at[i], desk->now);
         nonfinite += model->runs.at[i]->nonfinite;
     }
-    pen_printf(row, PLAIN, "  %s", human_plural(model->runs.len, "run").text);
+    if (model->runs.len || !model->assets.len)
+        pen_printf(row, PLAIN, "  %s", human_plural(model->runs.len, "run").text);
     if (live)
         pen_printf(row, GOOD, "  %s live", human_grouped(live).text);
     if (nonfinite)

@@ -85,12 +85,7 @@ static void follow(struct detail_pane *d, const struct page_link *link)
     }
     while (d->cursors.len <= e->history.len)
         VEC_PUSH(&d->cursors, d->page.doc.list.cursor);
-    /* A function's body, found by a search of the whole graph, is walked without leaving that search. */
-    const bool stays =
-        link->place.item.node && d->place.item.node && link->place.item.node->body == d->place.item.node->body;
-    const struct body *const scope = e->place.scope;
     explorer_go(e, link->place);
-    e->place.scope = stays ? scope : e->place.scope;
 }
 
 static bool act(struct pane *p, enum action action)

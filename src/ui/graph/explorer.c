@@ -93,17 +93,26 @@ void explorer_sync(struct explorer *e)
 
 void explorer_go(struct explorer *e, struct place place)
 {
-    VEC_PUSH(&e->history, e->place);
+    const struct body *const scope = e->place.scope;
+    const struct body *const from = e->place.item.node ? e->place.item.node->body : NULL;
+    const struct body *const to = place.item.node ? place.item.node->body : NULL;
+    VEC_PUSH(&e->history, (struct visit){e->place, name_intern(buffer_bytes(&e->search.text))});
     e->place = place;
-    if (place.item.node && place.scope != place.item.node->body)
-        e->place.scope = place.item.node->body->name ? place.item.node->body : NULL;
+    /* A function's body, found by a search of the whole graph, is walked without leaving that search. */
+    if (to)
+        e->place.scope = to == from ? scope : to->name ? to : NULL;
+    if (e->place.scope != scope)
+        field_clear(&e->search);
 }
 
 bool explorer_back(struct explorer *e)
 {
     if (!e->history.len)
         return false;
-    e->place = e->history.at[--e->history.len];
+    const struct visit visit = e->history.at[--e->history.len];
+    if (visit.place.scope != e->place.scope)
+        field_set(&e->search, visit.search->text);
+    e->place = visit.place;
     return true;
 }
 

@@ -18,6 +18,11 @@ struct place {
     struct item item;         /* with no node, the overview of the scope */
 };
 
+struct visit {
+    struct place place;
+    const struct name *search;
+};
+
 struct explorer {
     struct desk *desk;
     graph_sources sources;
@@ -27,7 +32,7 @@ struct explorer {
     uint64_t graph_version;    /* changes with `graph` */
 
     struct place place;
-    VEC(struct place) history;
+    VEC(struct visit) history;
     struct field search;
     struct node_query *query;
 
@@ -39,7 +44,7 @@ struct explorer {
 void explorer_init(struct explorer *e, struct desk *desk);
 void explorer_sync(struct explorer *e);
 void explorer_open(struct explorer *e, const struct graph_source *source, size_t member);
-/* Goes somewhere in a way that explorer_back undoes. */
+/* Goes somewhere in a way that explorer_back undoes. Entering or leaving a function sets the search aside. */
 void explorer_go(struct explorer *e, struct place place);
 bool explorer_back(struct explorer *e);
 void explorer_copy(const struct explorer *e, struct item item);

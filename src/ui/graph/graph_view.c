@@ -13,7 +13,7 @@ static struct explorer *explorer_of(const struct view *v)
 static void arrange(struct view *v, struct area a)
 {
     const bool wide = a.width >= SIDE_BY_SIDE;
-    const int wanted = (int)MIN(2 * explorer_of(v)->sources.len + 2, INT16_MAX);
+    const int wanted = (int)MIN(explorer_of(v)->sources.len + 3, INT16_MAX);
     if (explorer_of(v)->graph)
         v->panes[DETAIL]->area =
             wide ? area_take_right(&a, a.width * 9 / 20) : area_take_bottom(&a, a.height * 11 / 20);

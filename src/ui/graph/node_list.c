@@ -54,7 +54,8 @@ static void restart(struct node_list *l)
 {
     struct explorer *const e = l->explorer;
     const struct body *const scope = e->place.scope;
-    l->wants_first_hit = e->query && (l->search_version != e->search.version || l->graph_version != e->graph_version);
+    const bool retyped = l->search_version != e->search.version && l->scope == scope;
+    l->wants_first_hit = e->query && (retyped || l->graph_version != e->graph_version);
     l->search.body = scope ? scope : e->graph->bodies;
     l->search.end = scope ? scope + 1 : e->graph->bodies + e->graph->body_count;
     l->search.next_node = l->search.hits.len = l->list.cursor = 0;
@@ -126,7 +127,7 @@ static void draw_title(const struct node_list *l, struct area title)
     if (e->place.scope)
         buffer_printf(&source, "in %s", e->place.scope->name->text);
     else if (!name_is(o->source.run, "."))
-        buffer_printf(&source, "%s/", o->source.run->text);
+        buffer_printf(&source, "%s: ", o->source.run->text);
     if (!e->place.scope)
         graph_describe(&source, &o->source, &o->set, MIN(e->member, o->set.len - 1));
     pen_puts(&title, PLAIN, "· ");
@@ -163,10 +164,10 @@ static void draw(struct pane *p)
 static bool act(struct pane *p, enum action action)
 {
     struct node_list *const l = (struct node_list *)p;
+    l->as_tree = l->as_tree != (action == ACT_STYLE);
     if (!l->explorer->graph)
-        return false;
+        return action == ACT_STYLE;
     if (action == ACT_STYLE) {
-        l->as_tree = !l->as_tree;
         l->list.cursor = 0;
         fill_tree(l);
         recount(l);

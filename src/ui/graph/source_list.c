@@ -20,7 +20,7 @@ static const struct name *path_of(const struct graph_source *source, const graph
 {
     struct buffer path = {0};
     if (!name_is(source->run, "."))
-        buffer_printf(&path, "%s/", source->run->text);
+        buffer_printf(&path, "%s: ", source->run->text);
     graph_describe(&path, source, members, member);
     const struct name *const name = name_intern(buffer_bytes(&path));
     buffer_free(&path);
