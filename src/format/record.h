@@ -8,6 +8,9 @@
 
 enum { RECORD_HEADER = 12, RECORD_FOOTER = 4, RECORD_OVERHEAD = RECORD_HEADER + RECORD_FOOTER };
 
+/* For those to whom an unfinished tail is worth a word. */
+#define RECORD_UNFINISHED "the file ends within a record"
+
 enum record_result {
     RECORD_OK,
     RECORD_UNREAD,  /* large; the reader has not moved, so call record_skip or record_load */

@@ -92,6 +92,48 @@ bool source_failed_to_inflate(const struct source *s)
     return s->error.text[0] && s->inflater && !s->inflater->compressed.error.text[0];
 }
 
+struct bookmark {
+    z_stream stream;
+    uint64_t consumed, produced;
+};
+
+uint64_t source_inflated(const struct source *s)
+{
+    return s->inflater->produced;
+}
+
+uint64_t source_consumed(const struct source *s)
+{
+    return s->inflater->consumed;
+}
+
+struct bookmark *source_bookmark(struct source *s)
+{
+    struct bookmark *const mark = xmalloc(sizeof *mark);
+    *mark = (struct bookmark){.consumed = s->inflater->consumed, .produced = s->inflater->produced};
+    if (inflateCopy(&mark->stream, &s->inflater->stream) != Z_OK)
+        out_of_memory();
+    return mark;
+}
+
+void source_resume(struct source *s, struct bookmark *mark)
+{
+    struct inflater *const z = s->inflater;
+    inflateEnd(&z->stream);
+    if (inflateCopy(&z->stream, &mark->stream) != Z_OK)
+        out_of_memory();
+    z->consumed = mark->consumed;
+    s->window_offset = z->produced = mark->produced;
+    s->window.len = 0;
+}
+
+void bookmark_free(struct bookmark *mark)
+{
+    if (mark)
+        inflateEnd(&mark->stream);
+    free(mark);
+}
+
 /* Returns 0 at the end. A stream without its trailer is one still being written, which is no error. */
 static size_t inflate_some(struct source *s, uint8_t *out, size_t len)
 {

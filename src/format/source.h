@@ -45,6 +45,15 @@ bool source_try_inflate(struct source *s);
 /* Whether the error lies in the compressed data, rather than in reading it. */
 bool source_failed_to_inflate(const struct source *s);
 
+/* How far an inflating source has come: in its own offsets, and in the file's. */
+uint64_t source_inflated(const struct source *s);
+uint64_t source_consumed(const struct source *s);
+/* The state of inflation at that point, in about 40 KB, from which any source that inflates the file can go on. */
+struct bookmark;
+struct bookmark *source_bookmark(struct source *s);
+void source_resume(struct source *s, struct bookmark *mark);
+void bookmark_free(struct bookmark *mark);
+
 struct bytes source_fill(struct source *s, uint64_t offset, size_t len);
 
 /* At least `len` bytes from `offset`, or fewer if the source ends first. Valid until the next call. */

@@ -1,0 +1,13 @@
+/* The `type` and `value` cells of --decode: described in a table, and in full in CSV and JSON. */
+#pragma once
+
+#include "format/summary.h"
+#include "report/decode_rows.h"
+
+/* A tensor's elements are listed as far as they are stored, or up to this many if it only declares more. */
+enum { LIMIT_DECODED_REPEATS = 1024 };
+
+/* Writes the value of a scalar. */
+void decode_number(struct decode_rows *d, struct number n);
+/* Writes the type and the value of anything else. */
+void decode_value(struct decode_rows *d, const struct logged_value *v, struct bytes plugin);

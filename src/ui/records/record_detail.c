@@ -1,0 +1,169 @@
+/* The pane that shows the selected record at length. */
+#include "base/human.h"
+#include "ui/records/shelf.h"
+#include "ui/widget/doc.h"
+
+enum { INDENT = 2, WIDE_DUMP = 74 };
+
+struct record_detail {
+    struct shelf_pane base;
+    struct doc doc;
+
+    /* What the doc was written for. */
+    uint64_t sheet_version, filter_version;
+    int width;
+};
+
+static void sync(struct pane *p)
+{
+    p->absent = !((struct shelf_pane *)p)->shelf->records.count;
+}
+
+/* Where types line up, and values that are short enough to follow them. */
+struct tab_stops {
+    int type, values;
+};
+
+static bool shows_length(const struct sheet_entry *e)
+{
+    return e->length != 1 || e->is_sequence;
+}
+
+static void write_entry(struct doc *doc, const struct sheet_entry *e, struct tab_stops stops)
+{
+    doc_line(doc, 0);
+    doc_text(doc, STRONG, e->name);
+    doc_tab(doc, stops.type);
+    doc_text(doc, FAINT, e->type);
+    if (shows_length(e))
+        doc_printf(doc, FAINT, " ×%s", human_grouped(e->length).text);
+    if (MAX(stops.values, doc->column + 1) + text_width(e->values) <= doc->width)
+        doc_tab(doc, stops.values);
+    else if (e->values.len)
+        doc_line(doc, INDENT);
+    doc_text(doc, PLAIN, e->values);
+    if (!e->whole) {
+        doc_line(doc, INDENT);
+        doc_puts(doc, FAINT, "(--decode --format jsonl prints them all)");
+    }
+}
+
+static struct tab_stops find_stops(const struct record_sheet *sheet, struct regex *filter, int width)
+{
+    int name_width = 0;
+    size_t type_width = 0;
+    for (size_t i = 0; i < sheet->entry_count; i++) {
+        const struct sheet_entry *const e = &sheet->entries[i];
+        const int needed = text_width(e->name);
+        const size_t length_width = shows_length(e) ? strlen(human_grouped(e->length).text) + 2 : 0;
+        if (needed <= width / 2 && regex_matches(filter, e->name)) {
+            name_width = MAX(name_width, needed);
+            type_width = MAX(type_width, e->type.len + length_width);
+        }
+    }
+    return (struct tab_stops){name_width + INDENT, name_width + (int)type_width + 2 * INDENT};
+}
+
+static void write_example(struct doc *doc, const struct record_sheet *sheet, struct regex *filter)
+{
+    const struct tab_stops stops = find_stops(sheet, filter, doc->width);
+    for (size_t i = 0; i < sheet->entry_count; i++)
+        if (regex_matches(filter, sheet->entries[i].name))
+            write_entry(doc, &sheet->entries[i], stops);
+    if (doc->lines.len && !sheet->entries_left_out)
+        return;
+    doc_line(doc, 0);
+    if (sheet->entries_left_out)
+        doc_printf(doc, FAINT, "and %s", human_plural(sheet->entries_left_out, "more feature").text);
+    else
+        doc_puts(doc, FAINT, sheet->entry_count ? "No feature matches" : "No features");
+}
+
+static void write_dump(struct doc *doc, const struct record_sheet *sheet)
+{
+    const struct bytes raw = sheet->raw;
+    const size_t per_line = doc->width >= WIDE_DUMP ? 16 : 8;
+    doc_line(doc, 0);
+    doc_puts(doc, WARNING, "Not an Example or a SequenceExample");
+    for (size_t start = 0; start < raw.len; start += per_line) {
+        const size_t end = MIN(start + per_line, raw.len);
+        doc_line(doc, 0);
+        doc_printf(doc, FAINT, "%04zx ", start);
+        for (size_t i = start; i < end; i++)
+            doc_printf(doc, PLAIN, " %02x", raw.data[i]);
+        doc_tab(doc, (int)(strlen("0000   ") + 3 * per_line));
+        for (size_t i = start; i < end; i++)
+            doc_printf(doc, PLAIN, "%c", raw.data[i] >= ' ' && raw.data[i] <= '~' ? raw.data[i] : '.');
+    }
+    if (raw.len + RECORD_OVERHEAD < sheet->place.len) {
+        doc_line(doc, 0);
+        doc_printf(doc, FAINT, "and %s", human_plural(sheet->place.len - RECORD_OVERHEAD - raw.len, "more byte").text);
+    }
+}
+
+/* The position is kept, so that the same feature stays in sight from one record to the next. */
+static void write_doc(struct record_detail *d, int width)
+{
+    const struct shelf *const s = d->base.shelf;
+    if (d->sheet_version == s->sheet_version && d->filter_version == s->filter_version && d->width == width)
+        return;
+    d->sheet_version = s->sheet_version;
+    d->filter_version = s->filter_version;
+    d->width = width;
+    doc_reset(&d->doc, width);
+    if (s->sheet.error.text[0]) {
+        doc_line(&d->doc, 0);
+        doc_puts(&d->doc, BAD, s->sheet.error.text);
+    } else if (s->sheet.is_example) {
+        write_example(&d->doc, &s->sheet, s->filter.regex);
+    } else {
+        write_dump(&d->doc, &s->sheet);
+    }
+}
+
+static void draw(struct pane *p)
+{
+    struct record_detail *const d = (struct record_detail *)p;
+    struct shelf *const s = d->base.shelf;
+    const struct extent place = s->sheet.place;
+    struct area title;
+    const struct area inside = draw_box(p->area, p->focused, &title);
+    if (s->has_sheet) {
+        pen_printf(&title, STRONG, " Record %s ", human_grouped(s->sheet.number).text);
+        if (place.len)
+            pen_printf(&title, FAINT, "· %s at offset %s ", human_bytes(place.len - RECORD_OVERHEAD).text,
+                       human_exact(number_u64(place.offset)).text);
+        write_doc(d, inside.width);
+        doc_draw(&d->doc, inside, p->focused, NULL);
+    }
+    shelf_fetch(s);
+}
+
+static bool act(struct pane *p, enum action action)
+{
+    struct record_detail *const d = (struct record_detail *)p;
+    struct shelf *const s = d->base.shelf;
+    const size_t cursor = s->records.cursor;
+    if (!p->focused || (action != ACT_LEFT && action != ACT_RIGHT))
+        return p->focused && list_act(&d->doc.list, action);
+    shelf_seek(s, action == ACT_LEFT ? cursor - (cursor > 0) : MIN(cursor + 1, s->records.count - 1));
+    return true;
+}
+
+static void point(struct pane *p, struct pointer pointer)
+{
+    doc_point(&((struct record_detail *)p)->doc, pointer);
+}
+
+struct pane *record_detail_create(struct shelf *s)
+{
+    static const struct hint hints[] = {{ACT_LEFT, "record", ACT_RIGHT},
+                                        {ACT_GO_TO, "go to"},
+                                        {ACT_SEARCH, "features"},
+                                        {ACT_BACK, "back"},
+                                        {ACT_FULL, "full"},
+                                        {ACT_NEXT_PANE, "pane"},
+                                        {ACT_NONE}};
+    static const struct pane_ops ops = {sync, draw, act, point, hints};
+    return shelf_pane_create(sizeof(struct record_detail), &ops, s);
+}

@@ -1,0 +1,187 @@
+/* The pane with a row for each record and a column for each feature. */
+#include "base/human.h"
+#include "ui/records/shelf.h"
+
+enum { GAP = 2, NARROWEST_COLUMN = 14 };
+
+static struct shelf *shelf_of(struct pane *p)
+{
+    return ((struct shelf_pane *)p)->shelf;
+}
+
+static void write_title(const struct shelf *s, struct area title)
+{
+    const struct dataset_facts *const facts = &s->facts;
+    pen_puts(&title, STRONG, " Records ");
+    if (!facts->generation)
+        return;
+    pen_printf(&title, PLAIN, "%s%s ", human_grouped(facts->records).text, facts->finished ? "" : "+");
+    if (!facts->finished)
+        pen_printf(&title, WARNING, "indexing %.0f%% ", 100 * facts->progress);
+    pen_printf(&title, FAINT, "%s %s%s ", facts->finished ? "in" : "of", human_bytes(facts->file_bytes).text,
+               facts->compressed ? " compressed" : "");
+    if (s->files.len < 2)
+        return;
+    pen_printf(&title, PLAIN, "· file %zu of %zu ", s->current + 1, s->files.len);
+    struct area place = area_take_left(&title, MIN(text_width(name_bytes(s->path)), title.width - 1));
+    pen_name(&place, STRONG, name_bytes(s->path), NULL);
+    pen_puts(&title, PLAIN, " ");
+}
+
+static void write_damage(struct area *inside, const struct dataset_damage *d, uint64_t more)
+{
+    struct area row = area_take_bottom(inside, 1);
+    pen_printf(&row, WARNING, " ! offset %s: %s; %s skipped", human_exact(number_u64(d->place.offset)).text, d->cause,
+               human_plural(d->place.len, "byte").text);
+    if (more)
+        pen_printf(&row, WARNING, ", and %s more", human_grouped(more).text);
+}
+
+/* From the bottom up, in no more than a third of the rows for damage amid the records. */
+static void write_problems(const struct dataset_facts *facts, struct area *inside)
+{
+    const size_t listed = MIN(facts->damaged_places, (size_t)CLAMP(inside->height / 3, 1, DAMAGE_LISTED));
+    if (facts->error.text[0]) {
+        struct area row = area_take_bottom(inside, 1);
+        pen_printf(&row, BAD, " ! %s", facts->error.text);
+    }
+    if (facts->tail.cause)
+        write_damage(inside, &facts->tail, 0);
+    for (size_t i = listed; i-- > 0;)
+        write_damage(inside, &facts->damage[i], i + 1 == listed ? facts->damaged_places - listed : 0);
+}
+
+/* The widest columns give way, but only so far; what then does not fit is left for scrolling. */
+static void fit_columns(const struct record_grid *grid, int room, int widths[GRID_COLUMNS])
+{
+    const size_t count = grid->range.column_count;
+    int most = room;
+    for (size_t i = 0; i < count; i++) {
+        const int name_width = text_width(name_bytes(grid->range.columns[i].name));
+        widths[i] = MAX(grid->widths[i], name_width);
+    }
+    for (; most > NARROWEST_COLUMN; most--) {
+        int total = -GAP;
+        for (size_t i = 0; i < count; i++)
+            total += MIN(widths[i], most) + GAP;
+        if (total <= room)
+            break;
+    }
+    for (size_t i = 0; i < count; i++)
+        widths[i] = MIN(widths[i], most);
+}
+
+static struct area take_cell(struct area *row, int width)
+{
+    const struct area cell = area_take_left(row, width);
+    area_take_left(row, GAP);
+    return cell;
+}
+
+static void write_head(const struct shelf *s, struct area row, int number_width, const int *widths)
+{
+    const struct grid_range *const range = &s->grid.range;
+    struct area last = area_take_right(&row, 1);
+    pen_puts(&row, ACCENT, s->first_column ? "←" : " ");
+    struct area number = take_cell(&row, number_width);
+    pen_right(&number, 0, FAINT, "record");
+    for (size_t i = 0; s->has_grid && i < range->column_count; i++) {
+        if (widths[i] > row.width)
+            pen_puts(&last, ACCENT, last.width ? "→" : "");
+        struct area cell = take_cell(&row, widths[i]);
+        pen_matched(&cell, STRONG, name_bytes(range->columns[i].name), s->filter.regex);
+    }
+}
+
+static void write_row(const struct shelf *s, size_t index, int number_width, const int *widths)
+{
+    const struct grid_range *const range = &s->grid.range;
+    struct area row = list_row(&s->records, index);
+    struct area number = take_cell(&row, number_width);
+    pen_right(&number, 0, FAINT, human_grouped(index).text);
+    if (!s->has_grid || index < range->first || index >= range->first + range->count)
+        return;
+    const struct grid_row *const cells = &s->grid.rows[index - range->first];
+    pen_text(&row, WARNING, cells->instead);
+    for (size_t i = 0; !cells->instead.len && i < range->column_count && row.width; i++) {
+        struct area cell = take_cell(&row, widths[i]);
+        pen_text(&cell, cells->cells[i].len ? PLAIN : FAINT, cells->cells[i].len ? cells->cells[i] : bytes_of("-"));
+    }
+}
+
+static void write_table(struct shelf *s, struct area inside, bool focused)
+{
+    const struct area head = area_take_top(&inside, inside.height > 1);
+    const int number_width = (int)MAX(strlen(human_grouped(s->records.count).text), strlen("record"));
+    int widths[GRID_COLUMNS] = {0};
+    list_place(&s->records, inside);
+    fit_columns(&s->grid, inside.width - number_width - 2 * GAP, widths);
+    write_head(s, head, number_width, widths);
+    for (size_t i = s->records.top; i < list_end(&s->records); i++)
+        write_row(s, i, number_width, widths);
+    list_highlight(&s->records, focused);
+}
+
+static void draw(struct pane *p)
+{
+    struct shelf *const s = shelf_of(p);
+    struct area title;
+    struct area inside = draw_box(p->area, p->focused, &title);
+    write_title(s, title);
+    write_problems(&s->facts, &inside);
+    if (!s->path)
+        desk_draw_absence(p->desk, inside, "records");
+    else if (s->records.count)
+        write_table(s, inside, p->focused);
+    else
+        draw_message(inside, FAINT, s->facts.finished ? "No records in %s" : "Reading %s…", s->path->text);
+    shelf_fetch(s);
+}
+
+static bool act(struct pane *p, enum action action)
+{
+    struct shelf *const s = shelf_of(p);
+    if (!p->focused)
+        return false;
+    if (action == ACT_LAST)
+        shelf_seek(s, UINT64_MAX);
+    else if (list_act(&s->records, action))
+        s->has_goal = false;
+    else if (action == ACT_LEFT || action == ACT_PAN_LEFT)
+        s->first_column -= s->first_column > 0;
+    else if (action == ACT_RIGHT || action == ACT_PAN_RIGHT)
+        s->first_column += s->first_column + 1 < s->listed.len;
+    else
+        return false;
+    return true;
+}
+
+static void point(struct pane *p, struct pointer pointer)
+{
+    struct shelf *const s = shelf_of(p);
+    if (list_point(&s->records, pointer) != TOUCH_NONE)
+        s->has_goal = false;
+}
+
+static void sync(struct pane *p);
+
+static const struct hint hints[] = {{ACT_PREVIOUS_RUN, "file", ACT_NEXT_RUN},
+                                    {ACT_GO_TO, "go to"},
+                                    {ACT_SEARCH, "features"},
+                                    {ACT_LEFT, "columns", ACT_RIGHT},
+                                    {ACT_NEXT_PANE, "pane"},
+                                    {ACT_FULL, "full"},
+                                    {ACT_NONE}};
+static const struct pane_ops ops_for_several = {sync, draw, act, point, hints};
+static const struct pane_ops ops_for_one = {sync, draw, act, point, hints + 1};
+
+static void sync(struct pane *p)
+{
+    shelf_sync(shelf_of(p));
+    p->ops = shelf_of(p)->files.len > 1 ? &ops_for_several : &ops_for_one;
+}
+
+struct pane *record_list_create(struct shelf *s)
+{
+    return shelf_pane_create(sizeof(struct shelf_pane), &ops_for_one, s);
+}
