@@ -13,6 +13,7 @@ enum dtype {
     DTYPE_INT64 = 9,
     DTYPE_BOOL = 10,
     DTYPE_BFLOAT16 = 14,
+    DTYPE_FLOAT16 = 19,
     DTYPE_RESOURCE = 20,
     DTYPE_REF = 100, /* added to a type to make its reference type */
 };

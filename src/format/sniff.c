@@ -2,6 +2,7 @@
 
 #include "format/event.h"
 #include "format/record.h"
+#include "format/table.h"
 #include "format/text_lexer.h"
 #include "format/typed_text.h"
 
@@ -115,14 +116,13 @@ static enum content sniff_records(struct source *source)
 
 struct sniffed sniff(struct source *source)
 {
-    static const char table_magic[] = "\x57\xfb\x80\x8b\x24\x75\x47\xdb";
     if (source->size == 0)
         return (struct sniffed){CONTENT_EMPTY, false};
     if (record_detect(source))
         return (struct sniffed){sniff_records(source), false};
     if (source->inflater)
         return (struct sniffed){CONTENT_UNKNOWN, false};
-    if (bytes_is(source_read(source, source->size - MIN(source->size, 8), 8), table_magic))
+    if (table_detect(source))
         return (struct sniffed){CONTENT_CHECKPOINT, false};
     struct buffer spare = {0};
     const struct bytes text = typed_text(source_read(source, 0, COMMENT_ALLOWANCE), &spare);

@@ -109,6 +109,33 @@ struct tensor tensor_from_message(const Pb__Tensor *message, struct arena *arena
     return t;
 }
 
+bool tensor_find_content(const struct tensor *t, struct source *source, uint64_t *offset)
+{
+    enum { DTYPE_FIELD = 1, CONTENT_FIELD = 4 };
+    const size_t size = dtype_info(t->dtype)->size;
+    const uint64_t end = t->left_in_file.offset + t->left_in_file.len;
+    bool same_type = false;
+    bool fits = false;
+    for (uint64_t at = t->left_in_file.offset; size && at < end;) {
+        const struct bytes head = source_read(source, at, MIN(WIRE_HEAD_MAX, end - at));
+        struct bytes rest = head;
+        struct wire_field f;
+        if (!wire_head(&rest, &f))
+            return false;
+        at += head.len - rest.len;
+        if (wire_payload_len(&f) > end - at)
+            return false;
+        if (f.number == DTYPE_FIELD)
+            same_type = dtype_base(dtype_from_number((int64_t)f.value)) == t->dtype;
+        if (f.number == CONTENT_FIELD) {
+            fits = f.type == WIRE_BYTES && f.value % size == 0 && f.value / size == t->count;
+            *offset = at;
+        }
+        at += wire_payload_len(&f);
+    }
+    return same_type && fits && end <= source->size;
+}
+
 bool tensor_complete(struct tensor *t, struct source *source, struct arena *arena, struct error *err)
 {
     const struct bytes bytes = source_read(source, t->left_in_file.offset, MIN(t->left_in_file.len, source->size));

@@ -10,6 +10,8 @@
 struct shape shape_from_message(const Pb__Shape *message, struct arena *arena);
 /* Always gives the type and shape; sets `fault` if the elements do not fit them. */
 struct tensor tensor_from_message(const Pb__Tensor *message, struct arena *arena);
+/* Where the elements of a tensor that was left in its file start, if they lie there raw. */
+bool tensor_find_content(const struct tensor *t, struct source *source, uint64_t *offset);
 /* Reads the elements of a tensor that was left in its file. */
 bool tensor_complete(struct tensor *t, struct source *source, struct arena *arena, struct error *err);
 /* Splits bytes that hold `count` lengths as varints, then `gap` other bytes, then the strings. NULL if they do not. */

@@ -1,5 +1,6 @@
 /* Which variables are saved and trained, and how many parameters the model has. */
 #include "model/graph_passes.h"
+#include "model/graph_values.h"
 
 /* The variable that the restored tensor, or a copy of it, is assigned to. */
 static struct node *destination_of(const struct edge *e)
@@ -12,23 +13,56 @@ static struct node *destination_of(const struct edge *e)
     return variable && variable->is_variable ? variable : NULL;
 }
 
+/* The variable that one output of a restore op goes to, or NULL, and where in the checkpoint that output is from. */
+static struct node *restored_by(const struct edge *e, struct saved_as *saved)
+{
+    const struct node *const restore = e->from;
+    const struct tensor *const keys = node_input(restore, 1) ? node_constant(node_input(restore, 1)->node) : NULL;
+    const struct tensor *const slices = node_input(restore, 2) ? node_constant(node_input(restore, 2)->node) : NULL;
+    if (!keys || !keys->strings || !slices || !e->tensor || e->tensor->index >= keys->count)
+        return NULL;
+    *saved = (struct saved_as){tensor_string(keys, e->tensor->index), tensor_string(slices, e->tensor->index)};
+    return destination_of(e);
+}
+
 /* Names need not be unique nor match a checkpoint's keys, but the graph's own restore op is always right. A part of
  * a partitioned variable gets no key, since the checkpoint lists only the whole. */
 static bool note_keys(const struct node *restore)
 {
-    const struct tensor *const keys = node_input(restore, 1) ? node_constant(node_input(restore, 1)->node) : NULL;
-    const struct tensor *const slices = node_input(restore, 2) ? node_constant(node_input(restore, 2)->node) : NULL;
     bool any = false;
-    for (size_t i = 0; keys && keys->strings && slices && i < restore->consumer_count; i++) {
-        const struct edge *const e = restore->consumers[i];
-        struct node *const variable = e->tensor && e->tensor->index < keys->count ? destination_of(e) : NULL;
+    for (size_t i = 0; i < restore->consumer_count; i++) {
+        struct saved_as saved;
+        struct node *const variable = restored_by(restore->consumers[i], &saved);
         if (!variable)
             continue;
-        if (!tensor_string(slices, e->tensor->index).len)
-            variable->checkpoint_key = name_intern(tensor_string(keys, e->tensor->index));
+        if (!saved.slice.len)
+            variable->checkpoint_key = name_intern(saved.key);
         variable->is_saved = any = true;
     }
     return any;
+}
+
+/* A graph may have several savers, such as one that loads moving averages in place of the weights. */
+static bool is_better_key(struct bytes key, const struct node *variable)
+{
+    return bytes_equal(key, name_bytes(variable->name));
+}
+
+bool variable_saved_as(const struct graph *g, const struct node *variable, struct saved_as *out)
+{
+    bool found = false;
+    for (const struct body *body = g->bodies; variable->is_saved && body < g->bodies + g->body_count; body++) {
+        for (const struct node *n = body->nodes; n < body->nodes + body->node_count; n++) {
+            for (size_t i = 0; node_is(n, "RestoreV2") && i < n->consumer_count; i++) {
+                struct saved_as saved;
+                if (restored_by(n->consumers[i], &saved) != variable || (found && !is_better_key(saved.key, variable)))
+                    continue;
+                *out = saved;
+                found = true;
+            }
+        }
+    }
+    return found;
 }
 
 /* Whether an optimizer's op takes the variable first, as what it trains, or else later, as its own state. */
