@@ -12,7 +12,7 @@ enum mending {
     MEND_WRAPPED,   /* by a terminal or a mail program, anywhere, even within an escape */
     MEND_INDENTED,  /* the same, in a block that is indented or padded with spaces */
     MEND_CONTINUED, /* by hand, with a backslash at the end of each line */
-    MEND_REQUOTED,  /* as a string within a string, with every backslash doubled */
+    MEND_REQUOTED,  /* within a JSON string, as in a notebook's file, with every backslash doubled */
     MENDINGS,
 };
 
@@ -155,13 +155,12 @@ static size_t try_mending(struct bytes text, enum mending way, struct pasted *ou
     return messages;
 }
 
-static void explain(const struct pasted *p, struct error *err)
+static void explain(struct bytes text, const struct pasted *p, struct error *err)
 {
-    const struct bytes all = buffer_bytes(&p->bytes);
-    if (memmem(all.data, all.len, "...", 3))
-        error_set(err, "the pasted bytes are no whole message; they hold \"...\", so part may have been left out");
-    else
-        error_set(err, "the pasted string of %s is no whole message", human_plural(all.len, "byte").text);
+    if (memmem(text.data, text.len, "...", 3))
+        error_set(err, "the paste is no whole message, and has \"...\" where part may have been left out");
+    else if (!err->text[0])
+        error_set(err, "the pasted string of %s is no whole message", human_plural(p->bytes.len, "byte").text);
 }
 
 bool pasted_parse(struct bytes file, struct pasted *out, struct error *err)
@@ -180,8 +179,8 @@ bool pasted_parse(struct bytes file, struct pasted *out, struct error *err)
         *out = messages > most ? other : *out;
         most = MAX(most, messages);
     }
-    if (!most && out->ends.len && !err->text[0])
-        explain(out, err);
+    if (!most && (out->ends.len || err->text[0]))
+        explain(text, out, err);
     if (!most)
         pasted_free(out);
     buffer_free(&spare);
