@@ -223,7 +223,7 @@ static void explain_needs(struct buffer *out, const struct value *v)
 {
     const size_t count = v->needs.feeds.len;
     if (count == 1 && v->needs.feeds.at[0]->node == v->node) {
-        buffer_puts(out, "It is an input, which is fed when the graph runs.\n");
+        buffer_puts(out, "It is an input, which is fed when the graph runs.");
         return;
     }
     buffer_puts(out, "It is computed only when the graph runs");
@@ -233,9 +233,9 @@ static void explain_needs(struct buffer *out, const struct value *v)
     }
     if (count > MOST_FEEDS_NAMED)
         buffer_printf(out, " and %s more", human_grouped(count - MOST_FEEDS_NAMED).text);
-    buffer_puts(out, count ? " to be fed.\n" : ", and needs nothing to be fed.\n");
+    buffer_puts(out, count ? " to be fed." : ", and needs nothing to be fed.");
     if (v->needs.pipeline)
-        buffer_printf(out, "It takes data from the input pipeline at %s.\n", v->needs.pipeline->name->text);
+        buffer_printf(out, " It takes data from the input pipeline at %s.", v->needs.pipeline->name->text);
 }
 
 static void explain_logging(struct buffer *out, const struct value *v)
@@ -245,14 +245,14 @@ static void explain_logging(struct buffer *out, const struct value *v)
     const char *const kind = v->tensor.dtype == DTYPE_STRING ? "text" : v->tensor.shape.rank ? "histogram" : "scalar";
     const bool can_be_logged = !v->tensor.dtype || v->tensor.dtype == DTYPE_STRING || dtype_is_real(v->tensor.dtype);
     if (can_be_logged && !v->summaries.len && n->plumbing != PLUMBING_SUMMARY)
-        buffer_printf(out, "To log it, pass it to %s%s(\"TAG\", tensor).\n", is_torch ? "writer.add_" : "tf.summary.",
+        buffer_printf(out, " To log it, pass it to %s%s(\"TAG\", tensor).", is_torch ? "writer.add_" : "tf.summary.",
                       kind);
 }
 
 void value_explain(struct buffer *out, const struct value *v)
 {
     if (v->obstacle.text[0]) {
-        buffer_printf(out, "%s\n", v->obstacle.text);
+        buffer_puts(out, v->obstacle.text);
         return;
     }
     explain_needs(out, v);

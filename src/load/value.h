@@ -49,5 +49,5 @@ void value_give_up(struct value *v, const struct error *why);
 void value_free(struct value *v);
 
 const char *value_source_name(enum value_source source);
-/* Sentences about a value of VALUE_NONE, a line each: why it has none, what it needs, and how to log it. */
+/* Sentences about a value of VALUE_NONE: why it has none, what it needs, and how to log it. */
 void value_explain(struct buffer *out, const struct value *v);

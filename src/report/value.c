@@ -25,14 +25,12 @@ static void explain(const struct value_heading *h, const struct value *v, const 
     struct buffer text = {0};
     value_explain(&text, v);
     VEC_EACH (i, &v->summaries) {
+        buffer_putc(&text, ' ');
         summary_explain(&text, &v->summaries.at[i], summary_series(&v->summaries.at[i], run));
-        buffer_putc(&text, '\n');
     }
-    for (size_t i = 0; i < text.len; i++)
-        text.at[i] = (char)(text.at[i] == '\n' ? ' ' : text.at[i]);
     const bool has_run = !name_is(h->run, ".");
-    complain("%s%s%.*s has no value. %.*s", has_run ? h->run->text : "", has_run ? ": " : "", (int)h->name.len,
-             h->name.data, (int)text.len - 1, buffer_text(&text));
+    complain("%s%s%.*s has no value. %s", has_run ? h->run->text : "", has_run ? ": " : "", (int)h->name.len,
+             h->name.data, buffer_text(&text));
     buffer_free(&text);
 }
 

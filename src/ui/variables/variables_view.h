@@ -1,3 +1,4 @@
+/* The view of a checkpoint's tensors and their values. */
 #pragma once
 
 #include "ui/view.h"
