@@ -40,3 +40,13 @@ bool summary_decode(struct bytes summary, struct arena *arena, struct logged_val
     *out = (struct logged_values){values, message->n_value};
     return true;
 }
+
+struct bytes summary_pick(struct bytes summary, size_t position)
+{
+    enum { VALUE_FIELD = 1 };
+    struct wire_field f;
+    for (struct bytes from = summary; wire_next(&summary, &f); from = summary)
+        if (f.number == VALUE_FIELD && position-- == 0)
+            return bytes_at(from.data, from.len - summary.len);
+    return bytes_of("");
+}

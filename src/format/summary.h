@@ -30,3 +30,5 @@ struct logged_values {
 };
 
 bool summary_decode(struct bytes summary, struct arena *arena, struct logged_values *out, struct error *err);
+/* The part of a summary that is its nth value, which is itself a summary; empty if there is none. */
+struct bytes summary_pick(struct bytes summary, size_t position);

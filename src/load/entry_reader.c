@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-static bool blame(const struct entry_ref *ref, struct error *err)
+bool entry_blame(const struct entry_ref *ref, struct error *err)
 {
     error_prefix(err, "%s: offset %" PRIu64 ": ", ref->path->text, ref->place.offset);
     return false;
@@ -13,7 +13,7 @@ static bool blame(const struct entry_ref *ref, struct error *err)
 static bool moved(const struct entry_ref *ref, struct error *err)
 {
     error_set(err, "the file has changed since it was read");
-    return blame(ref, err);
+    return entry_blame(ref, err);
 }
 
 bool entry_read_event(struct entry_reader *r, const struct entry_ref *ref, struct event *out, struct error *err)
@@ -39,11 +39,12 @@ bool entry_read_value(struct entry_reader *r, const struct entry_ref *ref, struc
     struct logged_values values = {0};
     if (!entry_read_event(r, ref, &event, err))
         return false;
-    if (event.kind == EVENT_SUMMARY && !summary_decode(event.body, arena, &values, err))
-        return blame(ref, err);
-    if (ref->place.position >= values.len)
+    if (event.kind == EVENT_SUMMARY &&
+        !summary_decode(summary_pick(event.body, ref->place.position), arena, &values, err))
+        return entry_blame(ref, err);
+    if (!values.len)
         return moved(ref, err);
-    *out = values.at[ref->place.position];
+    *out = values.at[0];
     return true;
 }
 

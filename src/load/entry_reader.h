@@ -16,3 +16,5 @@ bool entry_read_event(struct entry_reader *r, const struct entry_ref *ref, struc
 bool entry_read_value(struct entry_reader *r, const struct entry_ref *ref, struct arena *arena,
                       struct logged_value *out, struct error *err);
 void entry_reader_close(struct entry_reader *r);
+/* Puts the entry's file and offset before the error's text, and is false. */
+bool entry_blame(const struct entry_ref *ref, struct error *err);

@@ -1,0 +1,81 @@
+#include "query/entries.h"
+
+static uint64_t distance(int64_t a, int64_t b)
+{
+    return (uint64_t)MAX(a, b) - (uint64_t)MIN(a, b);
+}
+
+uint64_t entries_nearest(const struct series *s, int64_t step)
+{
+    /* A block's extremes bound the answer, so most blocks stay unopened. */
+    uint64_t bound = UINT64_MAX;
+    VEC_EACH (i, &s->all) {
+        const struct block *const b = s->all.at[i].block;
+        bound = MIN(bound, MIN(distance(b->lowest_step, step), distance(b->highest_step, step)));
+    }
+    uint64_t found = NO_POINT;
+    for (size_t i = s->all.len; i-- > 0 && (bound || found == NO_POINT);) {
+        const struct block *const b = s->all.at[i].block;
+        if (distance(CLAMP(step, b->lowest_step, b->highest_step), step) > bound)
+            continue;
+        struct block_points points;
+        block_unpack(b, &points);
+        for (size_t j = b->count; j-- > 0;) {
+            const uint64_t apart = distance(points.steps[j], step);
+            if (apart < bound || (apart == bound && found == NO_POINT)) {
+                bound = apart;
+                found = s->all.at[i].start + j;
+            }
+        }
+    }
+    return found;
+}
+
+static bool never_goes_back(const struct block *b)
+{
+    if (b->rising || b->lowest_step == b->highest_step)
+        return true;
+    struct block_points points;
+    block_unpack(b, &points);
+    for (size_t i = 1; i < b->count; i++)
+        if (points.steps[i] < points.steps[i - 1])
+            return false;
+    return true;
+}
+
+bool entries_advance(const struct series *s)
+{
+    VEC_EACH (i, &s->all) {
+        const struct block *const b = s->all.at[i].block;
+        if (!never_goes_back(b) || (i && b->first_step < s->all.at[i - 1].block->last_step))
+            return false;
+    }
+    return s->all.at[0].block->first_step < VEC_LAST(&s->all).block->last_step;
+}
+
+void entries_list(const struct series *s, uint64_t first, size_t count, struct entry_ref *out)
+{
+    for (size_t done = 0; done < count;) {
+        const struct link *const link = &s->all.at[chain_link_of(&s->all, first + done)];
+        const struct block *const b = link->block;
+        struct block_points points;
+        block_unpack(b, &points);
+        for (size_t i = first + done - link->start; i < b->count && done < count; i++)
+            out[done++] = (struct entry_ref){b->file->path, b->file->revision, entry_unpack(block_value(b, i)),
+                                             points.steps[i], points.times[i]};
+    }
+}
+
+struct entries_mark entries_mark(const struct series *s, uint64_t count)
+{
+    const size_t link = chain_link_of(&s->all, count - 1);
+    return (struct entries_mark){count, link ? s->all.at[link - 1].serial : 0, series_entry(s, count - 1)};
+}
+
+bool entries_still_reach(const struct series *s, const struct entries_mark *mark)
+{
+    if (!mark->count || mark->count > series_count(s))
+        return false;
+    const struct entries_mark now = entries_mark(s, mark->count);
+    return now.serial == mark->serial && entry_ref_equal(&now.last, &mark->last);
+}
