@@ -11,7 +11,7 @@ struct inspection {
     enum verdict verdict;
     uint64_t len; /* of the payload, if the header is good */
     struct bytes payload;
-    uint32_t crc; /* what the footer should be, for BAD_PAYLOAD */
+    uint32_t crc, footer; /* what the footer should be and what it is, for BAD_PAYLOAD */
 };
 
 static struct inspection inspect_header(struct source *source, uint64_t offset)
@@ -39,7 +39,8 @@ static struct inspection inspect(struct source *source, uint64_t offset)
     }
     found.payload = bytes_at(whole.data + RECORD_HEADER, found.len);
     found.crc = crc32c_masked(found.payload);
-    if (found.crc != load_u32(found.payload.data + found.len))
+    found.footer = load_u32(found.payload.data + found.len);
+    if (found.crc != found.footer)
         found.verdict = BAD_PAYLOAD;
     return found;
 }
@@ -106,15 +107,14 @@ static bool find_record(struct record_reader *r, uint64_t limit, struct search *
 }
 
 /* Whether the bytes from `start` to `content_end` could be the beginning of a record that is still being written. */
-static bool is_unfinished(struct source *source, uint64_t start, const struct inspection *found, uint64_t content_end)
+static bool is_unfinished(uint64_t start, const struct inspection *found, uint64_t content_end)
 {
     if (found->verdict != BAD_PAYLOAD)
         return found->verdict == CUT_SHORT || content_end < start + RECORD_HEADER;
     const uint64_t footer = start + RECORD_HEADER + found->len;
     if (content_end <= footer || content_end >= footer + RECORD_FOOTER)
         return content_end <= footer;
-    const size_t written = content_end - footer;
-    return bytes_equal(source_read(source, footer, written), bytes_at(&found->crc, written));
+    return memcmp(&found->footer, &found->crc, content_end - footer) == 0;
 }
 
 static const char *cause_of(enum verdict verdict)
@@ -145,7 +145,7 @@ enum record_result record_load(struct record_reader *r, struct record *out)
     }
     search.offset++;
     const bool resumed = find_record(r, UINT64_MAX, &search);
-    if (!resumed && (r->source->error.text[0] || is_unfinished(r->source, start, &found, search.content_end)))
+    if (!resumed && (r->source->error.text[0] || is_unfinished(start, &found, search.content_end)))
         return RECORD_END;
     out->cause = cause_of(found.verdict);
     out->place.len = search.offset - start;

@@ -3,7 +3,7 @@
 #include "ui/records/shelf.h"
 #include "ui/widget/doc.h"
 
-enum { INDENT = 2, WIDE_DUMP = 74 };
+enum { INDENT = 2, WIDE_DUMP = 74, ABRIDGED_LINES = 2 };
 
 struct record_detail {
     struct shelf_pane base;
@@ -11,7 +11,8 @@ struct record_detail {
 
     /* What the doc was written for. */
     uint64_t sheet_version, filter_version;
-    int width;
+    int width, height;
+    bool focused;
 };
 
 static void sync(struct pane *p)
@@ -29,8 +30,10 @@ static bool shows_length(const struct sheet_entry *e)
     return e->length != 1 || e->is_sequence;
 }
 
-static void write_entry(struct doc *doc, const struct sheet_entry *e, struct tab_stops stops)
+static void write_entry(struct doc *doc, const struct sheet_entry *e, struct tab_stops stops, bool abridged)
 {
+    /* Lines break between words, so they are never quite full. */
+    const size_t fit = text_fit(e->values, abridged ? ABRIDGED_LINES * doc->width * 3 / 4 : INT32_MAX);
     doc_line(doc, 0);
     doc_text(doc, STRONG, e->name);
     doc_tab(doc, stops.type);
@@ -41,8 +44,10 @@ static void write_entry(struct doc *doc, const struct sheet_entry *e, struct tab
         doc_tab(doc, stops.values);
     else if (e->values.len)
         doc_line(doc, INDENT);
-    doc_text(doc, PLAIN, e->values);
-    if (!e->whole) {
+    doc_text(doc, PLAIN, bytes_at(e->values.data, fit));
+    if (fit < e->values.len) {
+        doc_puts(doc, FAINT, "…");
+    } else if (!e->whole) {
         doc_line(doc, INDENT);
         doc_puts(doc, FAINT, "(--decode --format jsonl prints them all)");
     }
@@ -64,12 +69,12 @@ static struct tab_stops find_stops(const struct record_sheet *sheet, struct rege
     return (struct tab_stops){name_width + INDENT, name_width + (int)type_width + 2 * INDENT};
 }
 
-static void write_example(struct doc *doc, const struct record_sheet *sheet, struct regex *filter)
+static void write_example(struct doc *doc, const struct record_sheet *sheet, struct regex *filter, bool abridged)
 {
     const struct tab_stops stops = find_stops(sheet, filter, doc->width);
     for (size_t i = 0; i < sheet->entry_count; i++)
         if (regex_matches(filter, sheet->entries[i].name))
-            write_entry(doc, &sheet->entries[i], stops);
+            write_entry(doc, &sheet->entries[i], stops, abridged);
     if (doc->lines.len && !sheet->entries_left_out)
         return;
     doc_line(doc, 0);
@@ -102,22 +107,27 @@ static void write_dump(struct doc *doc, const struct record_sheet *sheet)
 }
 
 /* The position is kept, so that the same feature stays in sight from one record to the next. */
-static void write_doc(struct record_detail *d, int width)
+static void write_doc(struct record_detail *d, struct area a)
 {
     const struct shelf *const s = d->base.shelf;
-    if (d->sheet_version == s->sheet_version && d->filter_version == s->filter_version && d->width == width)
+    const bool focused = d->base.pane.focused;
+    if (d->sheet_version == s->sheet_version && d->filter_version == s->filter_version && d->width == a.width &&
+        d->height == a.height && d->focused == focused)
         return;
-    d->sheet_version = s->sheet_version;
-    d->filter_version = s->filter_version;
-    d->width = width;
-    doc_reset(&d->doc, width);
+    *d = (struct record_detail){d->base, d->doc, s->sheet_version, s->filter_version, a.width, a.height, focused};
+    doc_reset(&d->doc, a.width);
     if (s->sheet.error.text[0]) {
         doc_line(&d->doc, 0);
         doc_puts(&d->doc, BAD, s->sheet.error.text);
     } else if (s->sheet.is_example) {
-        write_example(&d->doc, &s->sheet, s->filter.regex);
+        write_example(&d->doc, &s->sheet, s->filter.regex, false);
     } else {
         write_dump(&d->doc, &s->sheet);
+    }
+    /* Until the user comes here to scroll, one long feature must not push the others out of sight. */
+    if (s->sheet.is_example && !focused && d->doc.lines.len > (size_t)a.height) {
+        doc_reset(&d->doc, a.width);
+        write_example(&d->doc, &s->sheet, s->filter.regex, true);
     }
 }
 
@@ -133,7 +143,7 @@ static void draw(struct pane *p)
         if (place.len)
             pen_printf(&title, FAINT, "· %s at offset %s ", human_bytes(place.len - RECORD_OVERHEAD).text,
                        human_exact(number_u64(place.offset)).text);
-        write_doc(d, inside.width);
+        write_doc(d, inside);
         doc_draw(&d->doc, inside, p->focused, NULL);
     }
     shelf_fetch(s);

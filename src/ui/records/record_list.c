@@ -169,6 +169,7 @@ static const struct hint hints[] = {{ACT_PREVIOUS_RUN, "file", ACT_NEXT_RUN},
                                     {ACT_GO_TO, "go to"},
                                     {ACT_SEARCH, "features"},
                                     {ACT_LEFT, "columns", ACT_RIGHT},
+                                    {ACT_ENTER, "open"},
                                     {ACT_NEXT_PANE, "pane"},
                                     {ACT_FULL, "full"},
                                     {ACT_NONE}};
