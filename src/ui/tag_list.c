@@ -35,10 +35,37 @@ static void find_cursor(struct tag_list *t, const struct name *tag)
     t->list.cursor = leading_series(t->rows.at, t->rows.len);
 }
 
+static bool suits(const struct tag_list *t, const struct run *run)
+{
+    return run->kind_start[t->last_kind + 1] > run->kind_start[t->first_kind];
+}
+
+/* The first listed run from the selected one on, going round, that has something to list; NULL if none has. */
+static const struct run *next_suitable_run(const struct tag_list *t)
+{
+    const struct runset *const runs = &t->pane.desk->runs;
+    const size_t from = runs->selected ? runset_position(runs, runs->selected->name) : 0;
+    VEC_EACH (i, &runs->listed)
+        if (suits(t, runs->listed.at[(from + i) % runs->listed.len]))
+            return runs->listed.at[(from + i) % runs->listed.len];
+    return NULL;
+}
+
+/* Few runs may have images or text, and a view should not open on one that has none. */
+static void open_on_suitable_run(struct tag_list *t)
+{
+    const struct run *const run = next_suitable_run(t);
+    if (run)
+        runset_select(&t->pane.desk->runs, run);
+    t->opened = run != NULL;
+}
+
 static void sync(struct pane *p)
 {
     struct tag_list *const t = (struct tag_list *)p;
     struct desk *const desk = p->desk;
+    if (!t->opened && t->first_kind != KIND_SCALAR)
+        open_on_suitable_run(t);
     const struct name **const wanted = &desk->tags[t->first_kind];
     const bool stale = t->built_for_run != desk->runs.selected ||
                        t->catalogue_version != desk->model->catalogue_version ||

@@ -16,6 +16,7 @@ struct tag_list {
     const struct name *built_for_tag;
     uint64_t catalogue_version, filter_version;
     int tag_width;
+    bool opened;
 };
 
 struct tag_list *tag_list_create(struct desk *desk, enum series_kind first_kind, enum series_kind last_kind);

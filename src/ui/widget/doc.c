@@ -5,7 +5,7 @@ enum { MARGINS = 2, SHIFT_COLUMNS = 16, WHEEL_LINES = 3 };
 void doc_reset(struct doc *d, int width)
 {
     buffer_truncate(&d->text, 0);
-    d->spans.len = d->lines.len = 0;
+    d->spans.len = d->lines.len = d->found.len = 0;
     d->width = MAX(width - MARGINS, 1);
     d->has_links = false;
 }
@@ -16,10 +16,24 @@ void doc_rewind(struct doc *d)
     d->shift = 0;
 }
 
+void doc_free(struct doc *d)
+{
+    buffer_free(&d->text);
+    VEC_FREE(&d->found);
+    VEC_FREE(&d->spans);
+    VEC_FREE(&d->lines);
+}
+
+static void start_line(struct doc *d, int indent, uint64_t link)
+{
+    VEC_PUSH(&d->lines, (struct doc_line){d->spans.len, d->text.len, indent, link});
+    d->column = d->hang = indent;
+}
+
 void doc_line(struct doc *d, int indent)
 {
-    VEC_PUSH(&d->lines, (struct doc_line){d->spans.len, indent, 0});
-    d->column = d->hang = indent;
+    buffer_repeat(&d->text, "\n", d->lines.len > 0);
+    start_line(d, indent, 0);
 }
 
 void doc_link(struct doc *d, uint64_t link)
@@ -28,7 +42,7 @@ void doc_link(struct doc *d, uint64_t link)
     d->has_links = true;
 }
 
-static void add_span(struct doc *d, struct style style, struct bytes text)
+void doc_span(struct doc *d, struct style style, struct bytes text)
 {
     VEC_PUSH(&d->spans, (struct doc_span){style, d->text.len, text.len});
     buffer_add(&d->text, text);
@@ -43,13 +57,12 @@ void doc_text(struct doc *d, struct style style, struct bytes text)
         const bool splits_word = len < text.len && text.data[len - 1] != ' ' && text.data[len] != ' ';
         const bool fits_below = splits_word && text_fit(text, d->width - d->hang) == text.len;
         if (d->column <= d->hang || (room > 0 && !fits_below)) {
-            add_span(d, style, bytes_at(text.data, len));
+            doc_span(d, style, bytes_at(text.data, len));
             text = bytes_from(text, len);
         }
         if (text.len) {
-            const uint64_t link = VEC_LAST(&d->lines).link;
-            doc_line(d, MIN(d->hang, d->width / 2));
-            VEC_LAST(&d->lines).link = link;
+            buffer_repeat(&d->text, " ", text.data[0] == ' ');
+            start_line(d, MIN(d->hang, d->width / 2), VEC_LAST(&d->lines).link);
             text = bytes_from(text, text.data[0] == ' ');
         }
     }
@@ -107,7 +120,7 @@ void doc_block(struct doc *d, int indent, struct style style, struct bytes text)
 {
     while (text.len) {
         doc_line(d, indent);
-        add_span(d, style, bytes_cut(&text, '\n'));
+        doc_span(d, style, bytes_cut(&text, '\n'));
     }
 }
 
@@ -126,6 +139,39 @@ struct bytes doc_line_text(const struct doc *d, size_t line)
     return bytes_at(buffer_text(&d->text) + start, d->spans.at[end - 1].start + d->spans.at[end - 1].len - start);
 }
 
+size_t doc_line_at(const struct doc *d, size_t offset)
+{
+    size_t lo = 0;
+    for (size_t hi = d->lines.len; hi - lo > 1;) {
+        const size_t middle = lo + (hi - lo) / 2;
+        *(d->lines.at[middle].start <= offset ? &lo : &hi) = middle;
+    }
+    return lo;
+}
+
+static void mark(struct area row, int x, struct bytes text, struct span part)
+{
+    area_text(row, x + text_width(bytes_at(text.data, part.start)), 0, MATCH,
+              bytes_at(text.data + part.start, part.end - part.start));
+}
+
+static void mark_found(const struct doc *d, size_t line, struct area row, int x)
+{
+    const struct bytes text = doc_line_text(d, line);
+    const size_t start = d->lines.at[line].start;
+    size_t first = 0;
+    for (size_t hi = d->found.len; first < hi;) {
+        const size_t middle = first + (hi - first) / 2;
+        if (d->found.at[middle].end <= start)
+            first = middle + 1;
+        else
+            hi = middle;
+    }
+    for (size_t i = first; i < d->found.len && d->found.at[i].start < start + text.len; i++)
+        mark(row, x, text,
+             (struct span){MAX(d->found.at[i].start, start) - start, MIN(d->found.at[i].end - start, text.len)});
+}
+
 static void draw_line(const struct doc *d, size_t line, struct area row, struct regex *marks)
 {
     const int start = d->lines.at[line].indent - d->shift;
@@ -137,8 +183,8 @@ static void draw_line(const struct doc *d, size_t line, struct area row, struct 
     const struct bytes text = doc_line_text(d, line);
     struct span hit;
     if (regex_find(marks, text, false, &hit))
-        area_text(row, start + text_width(bytes_at(text.data, hit.start)), 0, MATCH,
-                  bytes_at(text.data + hit.start, hit.end - hit.start));
+        mark(row, start, text, hit);
+    mark_found(d, line, row, start);
     if (x > row.width)
         area_text(row, row.width - 1, 0, FAINT, bytes_of("→"));
 }

@@ -9,14 +9,15 @@ struct doc_span {
 };
 
 struct doc_line {
-    size_t first_span;
+    size_t first_span, start;
     int indent;
     uint64_t link; /* the owner's meaning; 0 for none */
 };
 
 /* A zeroed one is empty. */
 struct doc {
-    struct buffer text;
+    struct buffer text;     /* with a newline wherever a line starts, other than by wrapping */
+    VEC(struct span) found; /* parts of that to mark, in order */
     VEC(struct doc_span) spans;
     VEC(struct doc_line) lines;
     int width, column, hang;
@@ -30,11 +31,14 @@ enum { DOC_NO_WRAP = INT16_MAX };
 /* Empties the text but keeps the position, for an area this wide. */
 void doc_reset(struct doc *d, int width);
 void doc_rewind(struct doc *d);
+void doc_free(struct doc *d);
 
 /* Starts a line. */
 void doc_line(struct doc *d, int indent);
 void doc_link(struct doc *d, uint64_t link);
 void doc_text(struct doc *d, struct style style, struct bytes text);
+/* Never wraps. */
+void doc_span(struct doc *d, struct style style, struct bytes text);
 void doc_puts(struct doc *d, struct style style, const char *text);
 PRINTF_LIKE(3, 4) void doc_printf(struct doc *d, struct style style, const char *format, ...);
 /* Pads to a column, or by one space if past it. The rest of the line wraps to there. */
@@ -54,3 +58,5 @@ bool doc_point(struct doc *d, struct pointer pointer);
 /* Under the cursor. */
 uint64_t doc_current_link(const struct doc *d);
 struct bytes doc_line_text(const struct doc *d, size_t line);
+/* The line that shows a byte of the text, which must not be empty. */
+size_t doc_line_at(const struct doc *d, size_t offset);

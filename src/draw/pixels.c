@@ -1,0 +1,64 @@
+#include "draw/pixels.h"
+
+enum { UPPER_HALF = 0x2580, LOWER_HALF = 0x2584, DENSITIES = 256 };
+
+struct pixels pixels_start(struct area a)
+{
+    const int height = a.height * PIXELS_DOWN;
+    return (struct pixels){a, a.width, height, xcalloc((size_t)a.width * (size_t)height, sizeof(struct pixel))};
+}
+
+static struct pixel *pixel_at(const struct pixels *p, int x, int y)
+{
+    return &p->at[(size_t)y * (size_t)p->width + (size_t)x];
+}
+
+void pixels_set(const struct pixels *p, int x, int y, struct pixel pixel)
+{
+    if (x >= 0 && y >= 0 && x < p->width && y < p->height)
+        *pixel_at(p, x, y) = pixel;
+}
+
+static void paint_colours(struct area a, int x, int y, struct pixel upper, struct pixel lower)
+{
+    const struct pixel denser = !upper.colour || lower.density > upper.density ? lower : upper;
+    if (text_is_ascii())
+        area_set(a, x, y, ' ', (struct style){.bg = denser.colour});
+    else if (upper.colour)
+        area_set(a, x, y, UPPER_HALF, (struct style){upper.colour, lower.colour, 0});
+    else
+        area_set(a, x, y, LOWER_HALF, (struct style){.fg = lower.colour});
+}
+
+static void paint_ramp(struct area a, int x, int y, struct pixel upper, struct pixel lower, enum ramp ramp)
+{
+    static const char fine[] = " .:-=+*#%@";
+    static const char *const shades[] = {"·", "░", "▒", "▓", "█"};
+    static const char plain_shades[] = ".:+#@";
+    const size_t densest = MAX(upper.density, lower.density);
+    const size_t mean = upper.colour && lower.colour ? (upper.density + lower.density) / 2U : densest;
+    const size_t shade = densest * COUNT_OF(shades) / DENSITIES;
+    if (ramp == RAMP_FINE)
+        area_set(a, x, y, (uint32_t)fine[mean * strlen(fine) / DENSITIES], PLAIN);
+    else if (text_is_ascii())
+        area_set(a, x, y, (uint32_t)plain_shades[shade], PLAIN);
+    else
+        area_text(a, x, y, PLAIN, bytes_of(shades[shade]));
+}
+
+void pixels_finish(const struct pixels *p, enum ramp ramp)
+{
+    for (int y = 0; y < p->area.height; y++) {
+        for (int x = 0; x < p->width; x++) {
+            const struct pixel upper = *pixel_at(p, x, PIXELS_DOWN * y);
+            const struct pixel lower = *pixel_at(p, x, PIXELS_DOWN * y + 1);
+            if (!upper.colour && !lower.colour)
+                continue;
+            if (p->area.canvas->colours >= 256)
+                paint_colours(p->area, x, y, upper, lower);
+            else
+                paint_ramp(p->area, x, y, upper, lower, ramp);
+        }
+    }
+    free(p->at);
+}

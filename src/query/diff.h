@@ -1,0 +1,20 @@
+/* The fewest lines to remove from one text, and to add, to get another. Any thread. */
+#pragma once
+
+#include "base/bytes.h"
+#include "base/vec.h"
+
+/* Where texts differ by more lines than this, all that lies between their common start and end counts as replaced. */
+enum { LIMIT_DIFF_LINES = 2000 };
+
+enum change { CHANGE_NONE, CHANGE_REMOVED, CHANGE_ADDED };
+
+struct diff_line {
+    enum change change;
+    struct bytes text; /* borrowed */
+};
+
+typedef VEC(struct diff_line) diff_lines;
+
+/* Appends every line of both. Within a stretch of changes, the removed lines come first. */
+void diff_texts(struct bytes before, struct bytes after, diff_lines *out);

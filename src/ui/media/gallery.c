@@ -1,0 +1,163 @@
+#include "ui/media/gallery.h"
+
+enum { GAP = 2, CAPTION_ROWS = 1, MOST_TILES = 128 };
+/* A page takes as many tiles as leave each this many pixels along its longer side, or all of its own. */
+enum { LEGIBLE_SIDE = 24, NARROWEST_TILE = 8, NARROWEST_RUN_TILE = 14 };
+/* A tile that holds words is laid out as a picture of this size. */
+enum { WORDS_WIDTH = 24, WORDS_HEIGHT = 8 };
+
+static const struct album *album_of(const struct shelf *shelf)
+{
+    return shelf->payload ? shelf->payload->content : NULL;
+}
+
+void gallery_add(struct gallery *g, const struct series *s, const struct payload *p, size_t sample, bool selected)
+{
+    struct shelf *const shelf = &g->shelves[g->len++];
+    *shelf = (struct shelf){s, p};
+    const size_t count = album_of(shelf) ? MAX(album_of(shelf)->len, 1) : 1;
+    sample = MIN(sample, count - 1);
+    shelf->first_sample = g->by_run ? sample : 0;
+    shelf->tiles = g->by_run ? 1 : count;
+    if (selected)
+        g->selected = g->tiles + sample - shelf->first_sample;
+    g->tiles += shelf->tiles;
+}
+
+struct tile gallery_tile(const struct gallery *g, size_t index)
+{
+    const struct shelf *shelf = g->shelves;
+    for (; index >= shelf->tiles; shelf++)
+        index -= shelf->tiles;
+    const struct album *const album = album_of(shelf);
+    const size_t position = shelf->first_sample + index;
+    return (struct tile){shelf, position, album && position < album->len ? &album->samples[position] : NULL};
+}
+
+static const struct picture *picture_of(struct tile tile)
+{
+    return tile.sample && tile.sample->picture.pixels ? &tile.sample->picture : NULL;
+}
+
+static void draw_words(struct tile tile, struct area a)
+{
+    if (payload_explain_absence(tile.shelf->payload, a))
+        return;
+    if (!tile.sample) {
+        draw_message(a, FAINT, "Nothing was logged at this step.");
+    } else if (tile.sample->fault) {
+        draw_message(a, BAD, "%s", tile.sample->fault);
+    } else {
+        struct buffer text = {0};
+        sample_describe(tile.sample, &text);
+        draw_message(a, PLAIN, "%s", buffer_text(&text));
+        buffer_free(&text);
+    }
+}
+
+void tile_draw(struct tile tile, struct area a, double zoom, struct picture_focus focus)
+{
+    const struct picture *const p = picture_of(tile);
+    if (!p) {
+        draw_words(tile, a);
+        return;
+    }
+    const double scale = zoom * picture_fit(p->width, p->height, a.width, a.height);
+    const int left = (a.width - picture_columns(p->width, scale)) / 2;
+    const int top = (a.height - picture_rows(p->height, scale)) / 2;
+    picture_draw(area_part(a, left, top, a.width, a.height), p, scale, focus);
+}
+
+struct grid {
+    int columns, rows;
+    double scale;
+};
+
+static struct grid best_grid(struct area a, int tiles, int narrowest, struct picture shape)
+{
+    struct grid best = {1, 1, 0};
+    for (int columns = tiles; columns >= 1; columns--) {
+        const int rows = (tiles + columns - 1) / columns;
+        const int width = (a.width + GAP) / columns - GAP;
+        const int height = a.height / rows - CAPTION_ROWS;
+        const double scale = picture_fit(shape.width, shape.height, width, height);
+        if (tiles == 1 || (width >= narrowest && height >= 1 && scale > best.scale))
+            best = (struct grid){columns, rows, scale};
+    }
+    return best;
+}
+
+static const struct picture *leading_picture(const struct gallery *g)
+{
+    for (size_t i = 0; i < MIN(g->tiles, MOST_TILES); i++)
+        if (picture_of(gallery_tile(g, i)))
+            return picture_of(gallery_tile(g, i));
+    return NULL;
+}
+
+static void arrange(struct gallery *g, struct area a)
+{
+    const struct picture *const leading = leading_picture(g);
+    const struct picture shape = leading ? *leading : (struct picture){NULL, WORDS_WIDTH, WORDS_HEIGHT};
+    const int narrowest = g->by_run ? NARROWEST_RUN_TILE : NARROWEST_TILE;
+    const double side = MAX(shape.width, shape.height);
+    /* In a small pane, no more is asked of several than one would get. */
+    const double least = fmin(fmin(1, LEGIBLE_SIDE / side), best_grid(a, 1, narrowest, shape).scale);
+    struct grid grid;
+    int tiles = (int)MIN(g->tiles, MOST_TILES);
+    while ((grid = best_grid(a, tiles, narrowest, shape)).scale < least)
+        tiles--;
+    g->columns = grid.columns;
+    g->rows = grid.rows;
+    /* Room to spare goes to captions, and to what is said in place of a picture. */
+    const int widest = (a.width + GAP) / grid.columns;
+    g->tile_width = CLAMP(MAX(picture_columns(shape.width, grid.scale), narrowest) + GAP, 1, MAX(widest, 1));
+    g->tile_height = CLAMP(picture_rows(shape.height, grid.scale) + CAPTION_ROWS, 1, MAX(a.height / grid.rows, 1));
+    const int width = g->tile_width * grid.columns - GAP;
+    const int height = g->tile_height * grid.rows;
+    g->area = area_part(a, (a.width - width) / 2, (a.height - height) / 2, width, height);
+    g->first_shown = g->selected - g->selected % (size_t)(grid.columns * grid.rows);
+}
+
+static void draw_caption(const struct gallery *g, struct tile tile, bool selected, struct area row)
+{
+    const struct series *const s = tile.shelf->series;
+    const char *const slash = strrchr(s->tag->text, '/');
+    const struct style style = selected ? ACCENT : PLAIN;
+    pen_puts(&row, ACCENT, selected ? "▸" : " ");
+    if (g->by_run)
+        pen_name(&row, selected ? ACCENT : run_style(s->run->colour), name_bytes(s->run->name), NULL);
+    else if (g->len > 1 && slash)
+        pen_puts(&row, style, slash + 1);
+    else
+        pen_printf(&row, style, "%zu", tile.position);
+    if (tile.sample && tile.sample->item.label.len) {
+        pen_puts(&row, PLAIN, " ");
+        pen_text(&row, FAINT, tile.sample->item.label);
+    }
+}
+
+void gallery_draw(struct gallery *g, struct area a)
+{
+    const struct picture_focus whole = {0, 0};
+    if (g->tiles == 1 && !g->by_run) {
+        tile_draw(gallery_tile(g, 0), a, 1, whole);
+        return;
+    }
+    arrange(g, a);
+    for (int i = 0; i < g->columns * g->rows && g->first_shown + (size_t)i < g->tiles; i++) {
+        const size_t index = g->first_shown + (size_t)i;
+        struct area place = area_part(g->area, i % g->columns * g->tile_width, i / g->columns * g->tile_height,
+                                      g->tile_width - GAP, g->tile_height);
+        draw_caption(g, gallery_tile(g, index), index == g->selected, area_take_top(&place, CAPTION_ROWS));
+        tile_draw(gallery_tile(g, index), place, 1, whole);
+    }
+}
+
+bool gallery_find(const struct gallery *g, int x, int y, size_t *index)
+{
+    if (!area_contains(g->area, x, y))
+        return false;
+    *index = g->first_shown + (size_t)((y - g->area.y) / g->tile_height * g->columns + (x - g->area.x) / g->tile_width);
+    return *index < g->tiles;
+}

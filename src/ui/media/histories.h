@@ -1,0 +1,30 @@
+/* The evolutions of the histogram series last shown. Each is read on a worker a batch at a time, and afterwards only
+ * for the entries that are new. Main thread only. */
+#pragma once
+
+#include "query/entries.h"
+#include "query/evolution.h"
+#include "ui/task.h"
+
+/* Of a stretch of one series. */
+struct history {
+    const struct name *run, *tag;
+    uint64_t first, end; /* entries; the end may be yet to come */
+    struct evolution evolution;
+
+    struct entries_mark mark;
+    struct task *reading;
+    uint64_t asked;
+};
+
+enum { LIMIT_HISTORIES = 8 };
+
+/* A zeroed one is empty. */
+struct histories {
+    struct history kept[LIMIT_HISTORIES];
+    uint64_t asks;
+};
+
+/* As much as has been read; reading goes on for as long as it is asked for. The result lasts through the next call. */
+const struct history *histories_get(struct histories *h, struct pool *pool, const struct series *s, uint64_t first,
+                                    uint64_t end);

@@ -1,0 +1,118 @@
+#include "ui/media/payloads.h"
+
+#include "base/clock.h"
+#include "load/entry_reader.h"
+
+enum { RETRY_SECONDS = 3 };
+
+static void work(struct task *task)
+{
+    struct payload *const p = (struct payload *)task;
+    struct entry_reader reader = {0};
+    struct arena scratch = {0};
+    struct logged_value values[2] = {0};
+    if (!entry_read_value(&reader, &p->key.ref, &scratch, &values[0], &p->error) ||
+        (p->key.other.path && !entry_read_value(&reader, &p->key.other, &scratch, &values[1], &p->error)))
+        p->retry_at = clock_steady() + RETRY_SECONDS;
+    entry_reader_close(&reader);
+    if (p->retry_at == 0 && !(p->content = p->kind->decode(p, values)))
+        entry_blame(&p->key.ref, &p->error);
+    arena_free(&scratch);
+}
+
+static void release(struct task *task)
+{
+    struct payload *const p = (struct payload *)task;
+    if (p->content && p->kind->release)
+        p->kind->release(p->content);
+    arena_free(&p->arena);
+}
+
+static struct payload *payload_at(const struct payloads *c, size_t index)
+{
+    return (struct payload *)c->tasks.at[index];
+}
+
+/* Returns whether there was too much, and one could go. */
+static bool forget_oldest(struct payloads *c)
+{
+    size_t oldest = 0;
+    size_t count = 0;
+    size_t bytes = 0;
+    VEC_EACH (i, &c->tasks) {
+        const struct payload *const p = payload_at(c, i);
+        if (!p->task.done || p->frame == c->frame)
+            continue;
+        oldest = !count++ || p->asked < payload_at(c, oldest)->asked ? i : oldest;
+        bytes += p->arena.total + p->other_bytes;
+    }
+    if (count <= LIMIT_CACHE_ENTRIES && bytes <= LIMIT_CACHE_BYTES)
+        return false;
+    task_drop(&c->tasks.at[oldest]);
+    c->tasks.at[oldest] = c->tasks.at[--c->tasks.len];
+    return true;
+}
+
+void payloads_start_frame(struct payloads *c)
+{
+    while (forget_oldest(c))
+        continue;
+    c->frame++;
+}
+
+static bool same_key(const struct payload_key *a, const struct payload_key *b)
+{
+    return entry_ref_equal(&a->ref, &b->ref) && entry_ref_equal(&a->other, &b->other) && a->size == b->size &&
+           a->plain == b->plain && a->pattern == b->pattern;
+}
+
+static void start(struct payloads *c, const struct series *s, const struct payload_key *key)
+{
+    struct payload *const p = xcalloc(1, sizeof *p);
+    p->task.work = work;
+    p->task.release = release;
+    p->key = *key;
+    p->kind = c->kind;
+    p->run = s->run->name;
+    p->tag = s->tag;
+    p->asked = ++c->asks;
+    p->frame = c->frame;
+    VEC_PUSH(&c->tasks, NULL);
+    task_start(&VEC_LAST(&c->tasks), &p->task, c->pool);
+}
+
+const struct payload *payloads_get(struct payloads *c, const struct series *s, const struct payload_key *key)
+{
+    struct payload *latest = NULL;
+    bool needs_reading = true;
+    VEC_EACH (i, &c->tasks) {
+        struct payload *const p = payload_at(c, i);
+        if (p->run != s->run->name || p->tag != s->tag)
+            continue;
+        if (!p->task.done) {
+            p->frame = c->frame;
+            needs_reading = false;
+            continue;
+        }
+        if (!p->retried && same_key(&p->key, key)) {
+            p->asked = ++c->asks;
+            p->retried = p->retry_at != 0 && clock_steady() >= p->retry_at;
+            needs_reading = needs_reading && p->retried;
+        }
+        latest = !latest || p->asked > latest->asked ? p : latest;
+    }
+    if (needs_reading)
+        start(c, s, key);
+    if (latest)
+        latest->frame = c->frame;
+    return latest;
+}
+
+bool payload_explain_absence(const struct payload *p, struct area a)
+{
+    if (!p)
+        draw_message(a, FAINT, "Reading…");
+    else if (!p->content)
+        draw_message(a, BAD, "%s", p->error.text);
+    return !p || !p->content;
+}

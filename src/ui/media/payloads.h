@@ -1,0 +1,56 @@
+/* Entries that are read and decoded on workers when they are shown, and kept within a bound. Main thread only. */
+#pragma once
+
+#include "format/summary.h"
+#include "ui/desk.h"
+#include "ui/task.h"
+
+/* Beyond what is on screen, for each view. */
+enum { LIMIT_CACHE_BYTES = 16 << 20, LIMIT_CACHE_ENTRIES = 256 };
+
+/* All that a decoded result depends on. */
+struct payload_key {
+    struct entry_ref ref;
+    struct entry_ref other;     /* a second entry, if it has a path */
+    size_t size;                /* the view's meaning, such as a width */
+    bool plain;                 /* the same */
+    const struct name *pattern; /* to search for, or NULL */
+};
+
+struct payload {
+    struct task task;
+    struct payload_key key;
+    const struct payload_kind *kind;
+    const struct name *run, *tag;
+
+    void *content; /* NULL if it failed */
+    struct error error;
+    struct arena arena;
+    size_t other_bytes; /* that the content holds outside the arena */
+
+    uint64_t asked, frame; /* when it was last wanted, and last returned */
+    double retry_at;       /* clock_steady time, if the file could not be read; else 0 */
+    bool retried;
+};
+
+struct payload_kind {
+    /* On a worker. Returns the content, or NULL with the payload's error set. `values` are those of the key's entries,
+     * and last only for the call. */
+    void *(*decode)(struct payload *p, const struct logged_value values[2]);
+    void (*release)(void *content); /* may be NULL */
+};
+
+struct payloads {
+    const struct payload_kind *kind;
+    struct pool *pool;
+    VEC(struct task *) tasks;
+    uint64_t asks, frame;
+};
+
+/* Forgets the oldest, if there are too many. What payloads_get returns lasts until the next call of this. */
+void payloads_start_frame(struct payloads *c);
+/* The payload for the key, once it is done. Until then it gives the last one of the same series, so that the screen
+ * does not flicker, or else NULL. A series has one read under way at a time, so a held key builds up no queue. */
+const struct payload *payloads_get(struct payloads *c, const struct series *s, const struct payload_key *key);
+/* If the payload is NULL or has failed, says so in the area and returns true. */
+bool payload_explain_absence(const struct payload *p, struct area a);

@@ -1,0 +1,192 @@
+#include "ui/media/pr_chart.h"
+
+#include "draw/dots.h"
+
+enum { NARROWEST_NAME = 12, WIDEST_NAME = 40 };
+
+const struct pr_curve *pr_line_curve(const struct pr_line *line)
+{
+    return line->payload ? line->payload->content : NULL;
+}
+
+/* The point at the threshold, or the last one that is drawn. */
+static const struct pr_point *marked_point(const struct pr_curve *curve, double threshold)
+{
+    return &curve->points[MIN(pr_curve_find(curve, threshold), curve->drawn - 1)];
+}
+
+struct dot {
+    double x, y;
+};
+
+static struct dot dot_of(const struct pr_chart *c, const struct pr_point *p)
+{
+    return (struct dot){axes_dot_x(c->inside, &c->recall, p->recall),
+                        axes_dot_y(c->inside, &c->precision, p->precision)};
+}
+
+static bool is_finite(const struct pr_point *p)
+{
+    return isfinite(p->recall) && isfinite(p->precision);
+}
+
+static void draw_curve(const struct pr_chart *c, struct dots *dots, const struct pr_curve *curve, struct ink ink)
+{
+    struct dot last = {NAN, NAN};
+    for (size_t i = 0; i < curve->drawn; i++) {
+        if (!is_finite(&curve->points[i]))
+            continue;
+        const struct dot next = dot_of(c, &curve->points[i]);
+        if (fabs(next.x - last.x) < 0.5 && fabs(next.y - last.y) < 0.5)
+            continue;
+        const struct dot from = isnan(last.x) ? next : last;
+        if (from.x <= next.x)
+            dots_line(dots, from.x, from.y, next.x, next.y, &ink);
+        else
+            dots_line(dots, next.x, next.y, from.x, from.y, &ink);
+        last = next;
+    }
+}
+
+static void mark_threshold(const struct pr_chart *c, const struct pr_line *line)
+{
+    const struct pr_curve *const curve = pr_line_curve(line);
+    if (!curve || !is_finite(marked_point(curve, c->threshold)))
+        return;
+    const struct dot at = dot_of(c, marked_point(curve, c->threshold));
+    if (at.x >= 0 && at.y >= 0 && at.x < c->inside.width * DOTS_ACROSS && at.y < c->inside.height * DOTS_DOWN)
+        area_text(c->inside, (int)at.x / DOTS_ACROSS, (int)at.y / DOTS_DOWN,
+                  (struct style){run_style(line->run->colour).fg, 0, BOLD}, bytes_of(run_symbol(line->run->colour)));
+}
+
+static struct scale scale_about(double middle, int zoom)
+{
+    const double span = ldexp(1, -zoom);
+    const double lo = fmax(fmin(middle - span / 2, 1 - span), 0);
+    return (struct scale){lo, lo + span, false};
+}
+
+static void draw_plot(struct pr_chart *c, struct area a)
+{
+    const struct pr_curve *const selected = pr_line_curve(&c->lines[c->selected]);
+    const struct pr_point middle =
+        selected ? *marked_point(selected, c->threshold) : (struct pr_point){.precision = 1, .recall = 1};
+    c->recall = scale_about(middle.recall, c->zoom);
+    c->precision = scale_about(middle.precision, c->zoom);
+    const int gutter = axes_gutter(&c->precision, a.height);
+    c->inside = axes_inside(a, gutter);
+    axes_draw(a, gutter, &c->recall, TICKS_REAL, &c->precision);
+    struct dots dots = dots_start(c->inside);
+    for (size_t i = 0; i < c->len; i++)
+        if (pr_line_curve(&c->lines[i]))
+            draw_curve(c, &dots, pr_line_curve(&c->lines[i]),
+                       (struct ink){run_style(c->lines[i].run->colour), i == c->selected ? LAYER_FOCUS : LAYER_LINE});
+    dots_finish(&dots);
+    for (size_t i = 1; i <= c->len; i++)
+        mark_threshold(c, &c->lines[(c->selected + i) % c->len]);
+}
+
+/* In the order shown. A narrow table drops those of the highest rank first. */
+enum figure { STEP, PRECISION, RECALL, F1, TP, FP, TN, FN, AP, FIGURES };
+static const struct {
+    const char *heading;
+    int rank;
+} figures[FIGURES] = {{"step", 6}, {"prec.", 0}, {"recall", 1}, {"F1", 8}, {"TP", 2},
+                      {"FP", 3},   {"TN", 5},    {"FN", 4},     {"AP", 7}};
+
+static struct label figure_of(const struct pr_line *line, enum figure figure, double threshold)
+{
+    const struct pr_curve *const curve = pr_line_curve(line);
+    const size_t index = pr_curve_find(curve, threshold);
+    const struct pr_point *const p = &curve->points[index];
+    const double f1 = 2 * p->true_positives / (2 * p->true_positives + p->false_positives + p->false_negatives);
+    const double values[FIGURES] = {0,
+                                    p->precision,
+                                    p->recall,
+                                    f1,
+                                    p->true_positives,
+                                    p->false_positives,
+                                    p->true_negatives,
+                                    p->false_negatives,
+                                    curve->average_precision};
+    if (figure == STEP)
+        return human_count(line->payload->key.ref.step);
+    if ((figure == PRECISION && index >= curve->drawn) || (figure == F1 && isnan(f1)))
+        return (struct label){"-"};
+    return human_real(values[figure], 3);
+}
+
+/* Returns the width that is left for the names. */
+static int size_columns(const struct pr_chart *c, int room, int widths[FIGURES])
+{
+    int name_width = 0;
+    for (size_t i = 0; i < c->len; i++) {
+        const int width = text_width(name_bytes(c->lines[i].run->name)) + 2;
+        name_width = CLAMP(MAX(name_width, width), (int)strlen("  run"), WIDEST_NAME);
+    }
+    for (int rank = 0; rank < FIGURES; rank++) {
+        enum figure f = STEP;
+        while (figures[f].rank != rank)
+            f++;
+        size_t width = f == STEP || (f >= TP && f <= FN) ? strlen(figures[f].heading) : strlen("0.123");
+        for (size_t i = 0; i < c->len; i++)
+            if (pr_line_curve(&c->lines[i]))
+                width = MAX(width, strlen(figure_of(&c->lines[i], f, c->threshold).text));
+        width = MAX(width, strlen(figures[f].heading)) + 2;
+        widths[f] = room - (int)width >= MIN(name_width, NARROWEST_NAME + 4) ? (int)width : 0;
+        room -= widths[f];
+    }
+    return MIN(room, name_width);
+}
+
+/* `line` is NULL for the heading. */
+static void write_row(const struct pr_chart *c, const struct pr_line *line, struct area row, int name_width,
+                      const int widths[FIGURES])
+{
+    const struct style style = !line ? FAINT : line == &c->lines[c->selected] ? STRONG : PLAIN;
+    struct area name = area_take_left(&row, name_width);
+    pen_printf(&name, line ? run_style(line->run->colour) : FAINT, "%s ", line ? run_symbol(line->run->colour) : " ");
+    pen_name(&name, style, line ? name_bytes(line->run->name) : bytes_of("run"), NULL);
+    if (line && !pr_line_curve(line)) {
+        area_take_left(&row, 2);
+        pen_name(&row, line->payload ? BAD : FAINT, bytes_of(line->payload ? line->payload->error.text : "reading…"),
+                 NULL);
+        return;
+    }
+    for (enum figure f = STEP; f < FIGURES; f++) {
+        struct area cell = area_take_left(&row, widths[f]);
+        pen_right(&cell, 0, style, line ? figure_of(line, f, c->threshold).text : figures[f].heading);
+    }
+}
+
+void pr_chart_draw(struct pr_chart *c, struct area a)
+{
+    struct area table = area_take_bottom(&a, CLAMP(a.height / 3, 2, (int)c->len + 1));
+    table = area_part(table, 1, 0, table.width - 2, table.height);
+    draw_plot(c, a);
+    int widths[FIGURES];
+    const int name_width = size_columns(c, table.width, widths);
+    write_row(c, NULL, area_take_top(&table, 1), name_width, widths);
+    const size_t rows = MIN((size_t)table.height, c->len);
+    const size_t first = MIN(c->selected - MIN(c->selected, rows / 2), c->len - rows);
+    for (size_t i = 0; i < rows; i++)
+        write_row(c, &c->lines[first + i], area_row(table, (int)i), name_width, widths);
+    draw_scrollbar((struct area){table.canvas, table.x, table.y, table.width + 1, table.height}, first, c->len);
+}
+
+double pr_chart_threshold_at(const struct pr_chart *c, int x, int y)
+{
+    const struct pr_curve *const curve = pr_line_curve(&c->lines[c->selected]);
+    double threshold = c->threshold;
+    double nearest = INFINITY;
+    for (size_t i = 0; curve && i < curve->drawn; i++) {
+        const struct dot at = dot_of(c, &curve->points[i]);
+        const double distance =
+            hypot(at.x - (x - c->inside.x + 0.5) * DOTS_ACROSS, at.y - (y - c->inside.y + 0.5) * DOTS_DOWN);
+        if (distance < nearest) {
+            nearest = distance;
+            threshold = curve->points[i].threshold;
+        }
+    }
+    return threshold;
+}

@@ -1,0 +1,105 @@
+#include "ui/media/saving.h"
+
+#include "load/entry_reader.h"
+#include "load/outbox.h"
+
+struct saving {
+    struct task task;
+    struct entry_ref ref;
+    size_t sample;
+    struct buffer stem;
+    struct fence fence;
+    const char *home; /* or NULL */
+
+    bool saved;
+    struct buffer report;
+};
+
+static bool save_in(const struct saving *s, const char *directory, const struct media_item *item, struct saved *out,
+                    struct error *err)
+{
+    struct outbox outbox;
+    const bool saved =
+        outbox_open(&outbox, directory, &s->fence, err) && outbox_save(&outbox, s->stem.at, 1, item, out, err);
+    outbox_close(&outbox);
+    return saved;
+}
+
+static void save(struct saving *s, const struct media_item *item)
+{
+    struct saved saved = {0};
+    struct error here;
+    struct error at_home = {"HOME is not set"};
+    fence_build(&s->fence);
+    const bool saved_here = save_in(s, ".", item, &saved, &here);
+    s->saved = saved_here || (s->home && save_in(s, s->home, item, &saved, &at_home));
+    if (!s->saved)
+        buffer_printf(&s->report, "Not saved. %s; %s. Use --extract DIR.", here.text, at_home.text);
+    else
+        buffer_printf(&s->report, "%s %s", saved.was_there ? "Already saved as" : "Saved as", saved.path);
+    if (s->saved && !saved_here)
+        buffer_printf(&s->report, " (%s)", here.text);
+    free(saved.path);
+}
+
+static void work(struct task *task)
+{
+    struct saving *const s = (struct saving *)task;
+    struct entry_reader reader = {0};
+    struct arena arena = {0};
+    struct logged_value value;
+    struct media_items items;
+    struct error err = {"the entry has no such sample"};
+    if (entry_read_value(&reader, &s->ref, &arena, &value, &err) && media_from_value(&value, &arena, &items, &err) &&
+        s->sample < items.len)
+        save(s, &items.at[s->sample]);
+    else
+        buffer_printf(&s->report, "Not saved: %s", err.text);
+    arena_free(&arena);
+    entry_reader_close(&reader);
+}
+
+static void release(struct task *task)
+{
+    struct saving *const s = (struct saving *)task;
+    buffer_free(&s->stem);
+    buffer_free(&s->report);
+    fence_free(&s->fence);
+}
+
+void saving_start(struct task **slot, const struct desk *desk, const struct series *s, const struct entry_ref *ref,
+                  size_t sample)
+{
+    struct saving *const saving = xcalloc(1, sizeof *saving);
+    saving->task.work = work;
+    saving->task.release = release;
+    saving->ref = *ref;
+    saving->sample = sample;
+    saving->fence = fence_plan(desk->load, desk->model);
+    saving->home = getenv("HOME");
+    if (!name_is(s->run->name, ".")) {
+        outbox_add_name(&saving->stem, name_bytes(s->run->name));
+        buffer_putc(&saving->stem, '_');
+    }
+    outbox_add_name(&saving->stem, name_bytes(s->tag));
+    buffer_putc(&saving->stem, '_');
+    outbox_add_place(&saving->stem, ref->step, sample);
+    task_start(slot, &saving->task, desk->pool);
+}
+
+void saving_draw(const struct task *task, struct area *a)
+{
+    const struct saving *const s = (const struct saving *)task;
+    const struct bytes report = task->done ? buffer_bytes(&s->report) : bytes_of("Saving…");
+    const int width = MAX(a->width - 2, 1);
+    int rows = 0;
+    for (struct bytes rest = report; rest.len; rows++)
+        rest = bytes_from(rest, wrap_point(rest, width));
+    const struct area place = area_take_bottom(a, rows);
+    struct bytes rest = report;
+    for (int y = 0; y < rows; y++) {
+        const struct bytes line = bytes_at(rest.data, wrap_point(rest, width));
+        area_text(place, 1, y, !task->done ? FAINT : s->saved ? GOOD : WARNING, line);
+        rest = bytes_from(rest, line.len);
+    }
+}

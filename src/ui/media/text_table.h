@@ -1,0 +1,26 @@
+/* Cells of text lined up in columns. Any thread. */
+#pragma once
+
+#include "base/arena.h"
+#include "ui/widget/doc.h"
+
+/* Later cells of a row are joined to the last column. */
+enum { LIMIT_TABLE_COLUMNS = 256 };
+
+/* A zeroed one is empty. */
+struct text_table {
+    VEC(struct bytes) cells;
+    VEC(size_t) row_ends;
+    size_t columns;
+    int widths[LIMIT_TABLE_COLUMNS];
+    bool to_right[LIMIT_TABLE_COLUMNS];
+    bool has_head;
+    struct buffer cell;
+    struct arena arena;
+};
+
+/* Takes a cell's Markdown. */
+void text_table_add(struct text_table *t, struct bytes markdown);
+void text_table_end_row(struct text_table *t);
+/* Adds the rows to the doc, with the widest cells wrapped so that they fit if they can, and frees the table. */
+void text_table_finish(struct text_table *t, struct doc *doc);
