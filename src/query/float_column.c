@@ -1,5 +1,7 @@
 #include "query/float_column.h"
 
+#include "base/tensor.h"
+
 #include <math.h>
 #include <stdio.h>
 
@@ -66,6 +68,13 @@ static const char *spell_nonfinite(double value, bool with_sign)
     return word + (word[0] == '+' && !with_sign);
 }
 
+/* From here on, a type has too few digits to reach the point. */
+static double least_with_exponent(enum dtype type)
+{
+    const uint8_t zero[LARGEST_ELEMENT] = {0};
+    return dtype_base(type) == DTYPE_FLOAT16 ? 1e3 : dtype_load(type, zero).type == NUMBER_F32 ? 1e6 : 1e16;
+}
+
 static bool needs_exponents(enum dtype type, const uint8_t *first, size_t count)
 {
     double least = INFINITY;
@@ -75,7 +84,7 @@ static bool needs_exponents(enum dtype type, const uint8_t *first, size_t count)
         least = isfinite(size) && size > 0 ? MIN(least, size) : least;
         most = isfinite(size) ? MAX(most, size) : most;
     }
-    return most >= 1e8 || least < 1e-4 || most / least > 1000;
+    return most >= MIN(least_with_exponent(type), 1e8) || least < 1e-4 || most / least > 1000;
 }
 
 /* From the point on. */
@@ -134,7 +143,10 @@ void float_put_alone(struct buffer *out, enum dtype type, const uint8_t *element
     const double value = dtype_load(type, element).real;
     const bool is_imaginary = part == FLOAT_IMAGINARY_PART;
     char text[NUMBER_TEXT_MAX];
-    if (isfinite(value)) {
+    if (isfinite(value) && fabs(value) >= least_with_exponent(type) && least_with_exponent(type) < 1e16) {
+        const struct digits d = take_apart(&(struct float_column){type, is_imaginary, true}, element);
+        buffer_printf(out, "%s%s%se%+03d", d.before, d.after[0] ? "." : "", d.after, d.exponent);
+    } else if (isfinite(value)) {
         number_format(number_f64(shortest(type, element)), text);
         buffer_printf(out, "%s%s%s", is_imaginary && text[0] != '-' ? "+" : "", text,
                       part == FLOAT_WHOLE && !strpbrk(text, ".e") ? ".0" : "");
