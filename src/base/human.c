@@ -103,6 +103,23 @@ struct label human_duration(double seconds)
     return label_printf("%s%02.0f%c", human_age(seconds).text, lesser, units[unit + 1].letter);
 }
 
+double human_parse_duration(const char *text)
+{
+    double seconds = 0;
+    do {
+        char *end;
+        const double count = strtod(text, &end);
+        size_t unit = 0;
+        while (unit < COUNT_OF(units) && units[unit].letter != (*end ? *end : 's'))
+            unit++;
+        if (end == text || unit == COUNT_OF(units) || !(count >= 0))
+            return NAN;
+        seconds += count * units[unit].seconds;
+        text = end + (*end != '\0');
+    } while (*text);
+    return seconds;
+}
+
 struct label human_time(double unix_time, const char *pattern)
 {
     struct label l = {"?"};

@@ -24,3 +24,5 @@ struct label human_age(double seconds);
 struct label human_duration(double seconds);
 /* A Unix time in the local zone, by a strftime pattern; "?" if it is out of range. */
 __attribute__((format(strftime, 2, 0))) struct label human_time(double unix_time, const char *pattern);
+/* Seconds in a text such as 90, 10m or 1h30m; NaN if it is none. */
+double human_parse_duration(const char *text);

@@ -7,6 +7,8 @@
     X(SCALARS,    "scalars",    0,   NULL,    "Sum up each scalar series (the default in a pipe)", NULL) \
     X(EXPORT,     "export",     0,   NULL,    "Print every scalar point", NULL) \
     X(PLOT,       "plot",       0,   NULL,    "Print a chart for each tag", NULL) \
+    X(HPARAMS,    "hparams",    0,   NULL,    "List each run's hyperparameters", NULL) \
+    X(CHECK,      "check",      0,   NULL,    "List NaNs, damage and stalls; exit 1 if any", NULL) \
     X(NODES,      "nodes",      0,   NULL,    "List a graph's ops and tensors", NULL) \
     X(IO,         "io",         0,   NULL,    "List a model's inputs and outputs", NULL) \
     X(VALUE,      "value",      0,   "NAME",  "Print the value of a tensor or a variable", NULL) \
@@ -16,15 +18,23 @@
     X(TEXT,       "text",       0,   NULL,    "Print the logged text", NULL) \
     X(EXTRACT,    "extract",    0,   "DIR",   "Save the logged images and audio clips in DIR", NULL) \
     X(RUN,        "run",        'r', "REGEX", "Only the runs that match", "Choose") \
-    X(TAG,        "tag",        't', "REGEX", "Only the tags that match", NULL) \
+    X(WHERE,      "where",      'w', "FILTER", "Only the runs that pass, as in 'lr<0.01 state=live'", NULL) \
+    X(TAG,         "tag",        't', "REGEX", "Only the tags that match", NULL) \
     X(SEARCH,     "search",     's', "QUERY", "Only the ops and tensors that match", NULL) \
     X(GRAPH,      "graph",      0,   "REGEX", "Which of a run's graphs to use", NULL) \
     X(LIMIT,      "limit",      'n', "N",     "Stop after N runs of --list or records of --decode", NULL) \
-    X(ALL,        "all",        0,   NULL,    "Export superseded points too", NULL) \
-    X(FOLLOW,     "follow",     'f', NULL,    "Go on exporting as the logs grow", NULL) \
+    X(ALL,        "all",        0,   NULL,    "Superseded points too; every hyperparameter in --list", NULL) \
+    X(STALE,      "stale",      0,   "DURATION", "Have --check report runs silent this long, as in 10m", NULL) \
+    X(FOLLOW,     "follow",     'f', NULL,    "Go on exporting, or checking, as the logs grow", NULL) \
     X(FORMAT,     "format",     0,   "table|csv|jsonl", "How to print rows (default table; csv for --export)", "Present") \
+    X(SORT,       "sort",       0,   "KEY",   "Order --list by a column, best first; -KEY reverses", NULL) \
+    X(GROUP,      "group",      0,   "RULE",  "Average by seed, folder, regex:REGEX or hparam:NAME", NULL) \
+    X(BAND,       "band",       0,   "std|range|none", "What to draw around a group's mean (default std)", NULL) \
+    X(PAIR,       "pair",       0,   NULL,    "Chart validation beside training", NULL) \
+    X(MERGE,      "merge",      0,   NULL,    "Have --plot put all the tags on one chart", NULL) \
     X(SMOOTHING,  "smoothing",  0,   "WEIGHT", "Smooth charts, from 0 to 0.999 (default 0.6)", NULL) \
     X(X_AXIS,     "x-axis",     0,   "step|relative|clock", "What charts run along (default step)", NULL) \
+    X(X_TAG,      "x-tag",      0,   "TAG",   "Chart against another scalar, such as tokens", NULL) \
     X(LOG_X,      "log-x",      0,   NULL,    "Use a logarithmic x axis", NULL) \
     X(LOG_Y,      "log-y",      0,   NULL,    "Use a logarithmic y axis", NULL) \
     X(WIDTH,      "width",      0,   "N",     "Columns for --plot (default the terminal's, or 80)", NULL) \

@@ -1,6 +1,8 @@
 #include "cli/options.h"
 
+#include "base/human.h"
 #include "cli/option_table.h"
+#include "query/grouping.h"
 
 #include <errno.h>
 #include <getopt.h>
@@ -88,6 +90,27 @@ static bool parse_search(const char *text, struct request *r, struct error *err)
     return r->search != NULL;
 }
 
+static bool parse_where(const char *text, struct request *r, struct error *err)
+{
+    run_filter_free(r->where);
+    r->where_text = text;
+    r->where = run_filter_parse(bytes_of(text), err);
+    if (!r->where)
+        error_prefix(err, "--where: ");
+    return r->where != NULL;
+}
+
+static bool parse_group(const char *text, struct request *r, struct error *err)
+{
+    struct grouping trial = {0};
+    const bool valid = grouping_parse(&trial, text, err);
+    grouping_free(&trial);
+    r->group_text = text;
+    if (!valid)
+        error_prefix(err, "--group: ");
+    return valid;
+}
+
 static bool set_mode(enum option_id id, enum mode mode, struct request *r, struct error *err)
 {
     if (r->mode != MODE_NONE && r->mode != mode)
@@ -110,6 +133,23 @@ static bool apply_with_argument(enum option_id id, const char *text, struct opti
         choice = choice_of(id, text, err);
         r->plot.axis = (enum x_axis)MAX(choice, 0);
         break;
+    case OPTION_BAND:
+        choice = choice_of(id, text, err);
+        r->plot.band = (enum band)MAX(choice, 0);
+        break;
+    case OPTION_X_TAG:
+        r->plot.x_tag = name_of(text);
+        break;
+    case OPTION_SORT:
+        r->sort_key = text;
+        break;
+    case OPTION_STALE:
+        r->stale_after = human_parse_duration(text);
+        return r->stale_after > 0 || wrong_argument(id, text, "a duration such as 90s, 10m or 1h30m", err);
+    case OPTION_WHERE:
+        return parse_where(text, r, err);
+    case OPTION_GROUP:
+        return parse_group(text, r, err);
     case OPTION_RUN:
         return parse_regex(id, text, &r->run, err);
     case OPTION_TAG:
@@ -144,17 +184,19 @@ static bool apply(enum option_id id, const char *text, struct options *o, struct
 {
     struct request *const r = &o->request;
     static const enum mode modes[OPTION_COUNT] = {
-        [OPTION_LIST] = MODE_LIST,     [OPTION_SCALARS] = MODE_SCALARS,
-        [OPTION_EXPORT] = MODE_EXPORT, [OPTION_PLOT] = MODE_PLOT,
-        [OPTION_NODES] = MODE_NODES,   [OPTION_IO] = MODE_IO,
-        [OPTION_VALUE] = MODE_VALUE,   [OPTION_VARIABLES] = MODE_VARIABLES,
-        [OPTION_DECODE] = MODE_DECODE, [OPTION_HISTOGRAMS] = MODE_HISTOGRAMS,
-        [OPTION_TEXT] = MODE_TEXT,     [OPTION_EXTRACT] = MODE_EXTRACT,
+        [OPTION_LIST] = MODE_LIST,       [OPTION_SCALARS] = MODE_SCALARS,
+        [OPTION_EXPORT] = MODE_EXPORT,   [OPTION_PLOT] = MODE_PLOT,
+        [OPTION_NODES] = MODE_NODES,     [OPTION_IO] = MODE_IO,
+        [OPTION_VALUE] = MODE_VALUE,     [OPTION_VARIABLES] = MODE_VARIABLES,
+        [OPTION_DECODE] = MODE_DECODE,   [OPTION_HISTOGRAMS] = MODE_HISTOGRAMS,
+        [OPTION_TEXT] = MODE_TEXT,       [OPTION_EXTRACT] = MODE_EXTRACT,
+        [OPTION_HPARAMS] = MODE_HPARAMS, [OPTION_CHECK] = MODE_CHECK,
     };
     bool *const flags[OPTION_COUNT] = {
         [OPTION_ALL] = &r->all,          [OPTION_FOLLOW] = &r->follow, [OPTION_LOG_Y] = &r->plot.log_y,
         [OPTION_LOG_X] = &r->plot.log_x, [OPTION_ASCII] = &o->ascii,   [OPTION_POLL] = &o->poll,
         [OPTION_DEMO] = &o->demo,        [OPTION_HELP] = &o->help,     [OPTION_VERSION] = &o->version,
+        [OPTION_PAIR] = &r->plot.paired, [OPTION_MERGE] = &r->merge,
     };
     if (flags[id])
         *flags[id] = true;
@@ -166,14 +208,26 @@ static bool apply(enum option_id id, const char *text, struct options *o, struct
 static bool check_combination(const struct options *o, struct error *err)
 {
     const struct request *const r = &o->request;
-    if (r->all && r->mode != MODE_EXPORT)
-        return FAIL(err, "--all goes with --export");
-    if (r->follow && r->mode != MODE_EXPORT)
-        return FAIL(err, "--follow goes with --export");
-    if (r->search && r->mode != MODE_NONE && r->mode != MODE_NODES)
-        return FAIL(err, "--search goes with --nodes");
-    if (r->limit && r->mode != MODE_LIST && r->mode != MODE_DECODE)
-        return FAIL(err, "--limit goes with --list or --decode");
+    const enum mode mode = r->mode;
+    const struct {
+        bool given, fits;
+        const char *complaint;
+    } rules[] = {
+        {r->all, mode == MODE_EXPORT || mode == MODE_LIST, "--all goes with --export or --list"},
+        {r->follow, mode == MODE_EXPORT || mode == MODE_CHECK, "--follow goes with --export or --check"},
+        {r->search != NULL, mode == MODE_NONE || mode == MODE_NODES, "--search goes with --nodes"},
+        {r->limit > 0, mode == MODE_LIST || mode == MODE_DECODE, "--limit goes with --list or --decode"},
+        {r->sort_key != NULL, mode == MODE_LIST, "--sort goes with --list"},
+        {r->stale_after > 0, mode == MODE_CHECK, "--stale goes with --check"},
+        {r->merge, mode == MODE_PLOT, "--merge goes with --plot"},
+        {r->group_text != NULL, mode == MODE_NONE || mode == MODE_SCALARS || mode == MODE_PLOT,
+         "--group goes with --scalars or --plot"},
+        {r->where != NULL, mode < MODE_NODES || mode > MODE_DECODE,
+         "--where chooses among runs, not among graphs or files"},
+    };
+    for (size_t i = 0; i < COUNT_OF(rules); i++)
+        if (rules[i].given && !rules[i].fits)
+            return FAIL(err, "%s", rules[i].complaint);
     if (o->demo && o->paths.len)
         return FAIL(err, "--demo takes no PATH");
     return true;

@@ -16,12 +16,13 @@ static double dot_y(const struct painting *p, double value)
     return axes_dot_y(p->inside, &p->plot->y, value);
 }
 
-static void paint_strokes(struct painting *p, const strokes *line, struct ink ink)
+/* `lower` shifts it down by so many dots. */
+static void paint_strokes(struct painting *p, const strokes *line, struct ink ink, double lower)
 {
     double last_y = 0;
     VEC_EACH (i, line) {
         const struct stroke *const s = &line->at[i];
-        const double first_y = dot_y(p, s->first);
+        const double first_y = dot_y(p, s->first) + lower;
         if (s->joined)
             dots_line(&p->dots, s[-1].last_x, last_y, s->first_x, first_y, &ink);
         last_y = s->count > 1 ? dot_y(p, s->last) : first_y;
@@ -32,17 +33,31 @@ static void paint_strokes(struct painting *p, const strokes *line, struct ink in
     }
 }
 
+static void paint_band(struct painting *p, const strokes *band, struct style style)
+{
+    VEC_EACH (i, band)
+        if (band->at[i].lo < band->at[i].hi)
+            dots_column(&p->dots, band->at[i].column, dot_y(p, band->at[i].hi), dot_y(p, band->at[i].lo),
+                        &(struct ink){style, LAYER_BAND, 0});
+}
+
 static void paint_curve(struct painting *p, const struct curve *c)
 {
     const struct style style = run_style(c->colour);
     const struct style faint = {.fg = style.fg, .attributes = DIM};
     if (c->superseded)
-        paint_strokes(p, &c->superseded->raw, (struct ink){FAINT, LAYER_SUPERSEDED, 0});
-    if (c->smoothing)
-        paint_strokes(p, &c->trace->raw, (struct ink){faint, LAYER_RAW, 0});
-    const struct ink ink = {
-        {.fg = style.fg, .attributes = c->focused ? BOLD : 0}, c->focused ? LAYER_FOCUS : LAYER_LINE, 0};
-    paint_strokes(p, curve_line(c), ink);
+        paint_strokes(p, &c->superseded->raw, (struct ink){FAINT, LAYER_SUPERSEDED, 0}, 0);
+    if (c->member_count)
+        paint_band(p, &c->trace->raw, faint);
+    else if (c->smoothing)
+        paint_strokes(p, &c->trace->raw, (struct ink){faint, LAYER_RAW, 0}, 0);
+    /* A broken line goes on top, where its gaps let a solid one show. */
+    const enum layer layer = c->line ? LAYER_BROKEN : c->focused ? LAYER_FOCUS : LAYER_LINE;
+    const struct ink ink = {{.fg = style.fg, .attributes = c->focused ? BOLD : 0}, layer, line_dashes(c->line)};
+    paint_strokes(p, curve_line(c), ink, 0);
+    /* A mean is two dots thick, to stand out from its band. */
+    if (c->member_count && p->plot->settings.band != BAND_NONE && !text_is_ascii())
+        paint_strokes(p, curve_line(c), ink, 1);
 }
 
 static void mark(const struct painting *p, int dot_x, int row, struct style style, const char *symbol)
@@ -64,7 +79,8 @@ static void mark_identity(const struct painting *p, const struct curve *c, size_
 {
     enum { SPARSE_DOTS = 12, SYMBOL_EVERY = 48 };
     const strokes *const line = curve_line(c);
-    const bool sparse = (int)c->trace->raw.len * SPARSE_DOTS <= p->plot->columns && p->plot->settings.zoomed;
+    const bool sparse =
+        (int)c->trace->raw.len * SPARSE_DOTS <= p->plot->columns && p->plot->settings.zoomed && !c->member_count;
     const bool along = p->plot->curves.len > 1 && p->inside.canvas->colours == 0;
     int next = along ? (int)(index * 14 % SYMBOL_EVERY) + 4 : INT16_MAX;
     for (size_t i = 0; sparse && i < c->trace->raw.len; i++)
@@ -92,21 +108,36 @@ static void mark_clipped(const struct painting *p, const struct curve *c)
 static void mark_oddities(const struct painting *p, const struct curve *c)
 {
     const struct style style = {.fg = run_style(c->colour).fg, .attributes = BOLD};
-    enum { STRETCH_GAP = 8 };
+    enum { LEAST_GAP = 8 };
+    const size_t gap = LEAST_GAP + (p->plot->settings.zoomed ? 0 : (size_t)p->plot->columns / chain_count(c->points));
     size_t stretch_end = 0;
     VEC_EACH (x, &c->trace->oddities) {
         const uint8_t oddities = c->trace->oddities.at[x];
         if (oddities & (ODD_NAN | ODD_PLUS_INFINITY)) {
             /* A cross opens a stretch of them, and a thin line carries it on. */
-            const struct cell *const cell = area_cell(p->inside, (int)x / DOTS_ACROSS, 0);
             if (x >= stretch_end)
                 mark(p, (int)x, 0, style, "✕");
-            else if (cell && cell->glyph == ' ')
-                mark(p, (int)x, 0, run_style(c->colour), "┄");
-            stretch_end = x + STRETCH_GAP;
+            for (size_t on = stretch_end - gap; x < stretch_end && on <= x; on++) {
+                const struct cell *const cell = area_cell(p->inside, (int)on / DOTS_ACROSS, 0);
+                if (cell && cell->glyph == ' ')
+                    mark(p, (int)on, 0, run_style(c->colour), "┄");
+            }
+            stretch_end = x + gap;
         }
         if (oddities & (ODD_MINUS_INFINITY | ODD_NOT_POSITIVE))
             mark(p, (int)x, p->inside.height - 1, style, oddities & ODD_MINUS_INFINITY ? "✕" : "↓");
+    }
+}
+
+static void mark_restarts(const struct painting *p, const struct curve *c)
+{
+    struct area axis = p->inside;
+    axis.y += axis.height;
+    axis.height = p->inside.height > 0;
+    for (size_t i = 0; i < c->restarts->count; i++) {
+        const double dot_x = axes_dot_x(p->inside, &p->plot->x, c->restarts->at[i]);
+        if (dot_x >= 0 && dot_x < p->plot->columns)
+            area_text(axis, (int)dot_x / DOTS_ACROSS, 0, run_style(c->colour), bytes_of("↺"));
     }
 }
 
@@ -142,6 +173,10 @@ static void paint(struct area inside, const struct plot *plot, struct chart_curs
     }
     VEC_EACH (i, &plot->curves)
         mark_oddities(&p, &plot->curves.at[i]);
+    VEC_EACH (i, &plot->curves)
+        mark_restarts(&p, &plot->curves.at[i]);
+    VEC_EACH (i, &plot->members)
+        mark_restarts(&p, &plot->members.at[i]);
     if (cursor.shown)
         paint_cursor(&p, cursor.x);
 }
@@ -150,12 +185,12 @@ struct area chart_draw(struct area a, struct plot *plot, struct plot_cache *cach
                        int legend_rows)
 {
     static const enum tick_style tick_styles[] = {
-        [X_STEP] = TICKS_WHOLE, [X_RELATIVE] = TICKS_DURATION, [X_CLOCK] = TICKS_CLOCK};
+        [X_STEP] = TICKS_WHOLE, [X_RELATIVE] = TICKS_DURATION, [X_CLOCK] = TICKS_CLOCK, [X_TAG] = TICKS_REAL};
     const struct area legend = area_take_bottom(&a, MIN(legend_height(plot, a.width, cursor.shown), legend_rows));
     /* The labels' width depends on the range, which depends on the width: the second round settles it. */
     int gutter = MAX(plot->gutter, USUAL_GUTTER);
     plot_compute(plot, cache, axes_inside(a, gutter).width * DOTS_ACROSS);
-    if (axes_gutter(&plot->y, a.height) != gutter) {
+    if (axes_gutter(&plot->y, a.height) != gutter && !plot->unfinished) {
         gutter = axes_gutter(&plot->y, a.height);
         plot_compute(plot, cache, axes_inside(a, gutter).width * DOTS_ACROSS);
     }
@@ -167,8 +202,21 @@ struct area chart_draw(struct area a, struct plot *plot, struct plot_cache *cach
     return inside;
 }
 
+void chart_name(struct area *title, const struct plot *plot)
+{
+    if (plot->lines.len < 2)
+        pen_name(title, STRONG, name_bytes(plot->main_tag), NULL);
+    else if (name_is(plot->lines.at[0], "training"))
+        pen_printf(title, STRONG, "%s  ", plot->main_tag->text);
+    for (size_t i = 0; plot->lines.len > 1 && i < plot->lines.len; i++)
+        pen_printf(title, STRONG, "%s%s %s", i ? "  " : "", line_sample((uint8_t)i), plot->lines.at[i]->text);
+    pen_puts(title, PLAIN, " ");
+}
+
 void chart_describe(struct area *title, const struct plot *plot, bool with_smoothing)
 {
+    static const char *const bands[] = {
+        [BAND_DEVIATION] = "mean ± std", [BAND_RANGE] = "mean, min to max", [BAND_NONE] = "mean"};
     const struct plot_settings *const s = &plot->settings;
     const struct {
         bool applies;
@@ -183,6 +231,14 @@ void chart_describe(struct area *title, const struct plot *plot, bool with_smoot
         {s->clipping != CLIP_OUTLIERS && plot->clipped, "clipped ↑"},
         {s->clipping == CLIP_NOTHING, "full range"},
     };
+    if (plot->left_out)
+        pen_printf(title, WARNING, "· %s not drawn ", human_grouped(plot->left_out).text);
+    if (s->x_tag)
+        pen_printf(title, PLAIN, "· against %s ", s->x_tag->text);
+    if (plot->without_x)
+        pen_printf(title, WARNING, "(%s without it) ", human_grouped(plot->without_x).text);
+    if (plot->members.len)
+        pen_printf(title, PLAIN, "· %s ", bands[s->band]);
     for (size_t i = 0; i < COUNT_OF(notes); i++)
         if (notes[i].applies)
             pen_printf(title, PLAIN, "· %s ", notes[i].text);

@@ -28,7 +28,7 @@ void dots_column(struct dots *d, int x, double y0, double y1, const struct ink *
             continue;
         if (cell->layer < ink->layer)
             *cell = (struct dot_cell){.layer = (uint8_t)ink->layer};
-        unsigned bits = ink->layer == LAYER_BAND ? 0x5U << x % 2 : 0xFU; /* a band is a chequered shade */
+        unsigned bits = ink->layer == LAYER_BAND ? 1U << 2 * (x % 2) : 0xFU; /* a band is a light shade */
         if (row == top / DOTS_DOWN)
             bits &= 0xFU << top % DOTS_DOWN;
         if (row == bottom / DOTS_DOWN)

@@ -6,7 +6,7 @@
 enum { DOTS_ACROSS = 2, DOTS_DOWN = 4 };
 
 /* A cell has one colour, so it shows only the highest layer that touches it. */
-enum layer { LAYER_NONE, LAYER_SUPERSEDED, LAYER_BAND, LAYER_RAW, LAYER_LINE, LAYER_FOCUS };
+enum layer { LAYER_NONE, LAYER_SUPERSEDED, LAYER_BAND, LAYER_RAW, LAYER_LINE, LAYER_FOCUS, LAYER_BROKEN };
 
 struct ink {
     struct style style;

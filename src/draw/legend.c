@@ -1,8 +1,10 @@
 #include "draw/legend.h"
 
 #include "draw/pen.h"
+#include "query/band.h"
 
 enum { SYMBOL_WIDTH = 3, LONGEST_LABEL = 48, TERSE_WIDTH = 9, BRIEF_WIDTH = 18, EXACT_WIDTH = 37 };
+enum { SAMPLE_WIDTH = 4, GROUP_WIDTH = 24 };
 
 struct layout {
     int label_width, columns;
@@ -14,9 +16,11 @@ static struct layout lay_out_for(const struct plot *plot, int width, int reading
     int label_width = 1;
     VEC_EACH (i, &plot->curves)
         label_width = MAX(label_width, text_width(name_bytes(plot->curves.at[i].label)));
-    const int columns = MAX(1, width / (SYMBOL_WIDTH + MIN(label_width, LONGEST_LABEL) + reading_width));
-    return (struct layout){CLAMP(label_width, 1, MAX(width / columns - SYMBOL_WIDTH - reading_width, width / 4)),
-                           columns, reading_width == TERSE_WIDTH};
+    const bool terse = reading_width == TERSE_WIDTH;
+    const int rest = SYMBOL_WIDTH + (plot->lines.len > 1 ? SAMPLE_WIDTH : 0) +
+                     (plot->members.len && !terse ? MAX(GROUP_WIDTH, reading_width) : reading_width);
+    const int columns = MAX(1, width / (rest + MIN(label_width, LONGEST_LABEL)));
+    return (struct layout){CLAMP(label_width, 1, MAX(width / columns - rest, width / 4)), columns, terse};
 }
 
 static struct layout lay_out(const struct plot *plot, struct area a, bool cursor_shown)
@@ -61,17 +65,44 @@ static void write_exact(struct area *row, const struct plot *plot, const struct 
         pen_printf(row, FAINT, " %s", human_time(point.wall_time, "%H:%M:%S").text);
     else if (plot->axis == X_RELATIVE)
         pen_printf(row, FAINT, " %s", human_duration(curve_x(c, index)).text);
+    else if (plot->axis == X_TAG)
+        pen_printf(row, FAINT, " x %s", human_real(point.wall_time, 6).text);
     else if (isfinite(smoothed))
         pen_printf(row, FAINT, " ~%s", human_real(smoothed, 4).text);
+}
+
+static void write_group(struct area *row, const struct plot *plot, const struct curve *c, struct layout layout,
+                        struct chart_cursor cursor)
+{
+    const struct moments m =
+        band_at(plot->members.at + c->first_member, c->member_count, cursor.shown ? cursor.x : (double)NAN);
+    if (!m.count && cursor.shown)
+        pen_printf(row, FAINT, " %8s", "-");
+    else
+        pen_printf(row, m.count ? STRONG : BAD, " %8s", human_real(moments_mean(&m), 3).text);
+    if (layout.terse)
+        return;
+    if (m.count > 1)
+        pen_printf(row, PLAIN, " ± %s", human_real(moments_deviation(&m), 2).text);
+    if (m.count == c->member_count)
+        pen_printf(row, FAINT, " (%u)", m.count);
+    else
+        pen_printf(row, WARNING, " (%u/%zu)", m.count, c->member_count);
+    if (cursor.shown && plot->axis == X_STEP)
+        pen_printf(row, PLAIN, " @ %.0f", cursor.x);
 }
 
 static void write_entry(struct area row, const struct plot *plot, const struct curve *c, struct layout layout,
                         struct chart_cursor cursor)
 {
     pen_printf(&row, run_style(c->colour), " %s ", run_symbol(c->colour));
+    if (plot->lines.len > 1)
+        pen_printf(&row, run_style(c->colour), "%s ", line_sample(c->line));
     struct area label = area_take_left(&row, layout.label_width);
     pen_name(&label, c->focused && plot->curves.len > 1 ? STRONG : PLAIN, name_bytes(c->label), NULL);
-    if (cursor.shown)
+    if (c->member_count)
+        write_group(&row, plot, c, layout, cursor);
+    else if (cursor.shown)
         write_exact(&row, plot, c, cursor.x);
     else
         write_latest(&row, c, layout.terse);

@@ -33,6 +33,18 @@ static int cube_error(int level)
     return error * error;
 }
 
+uint8_t line_dashes(uint8_t line)
+{
+    static const uint8_t dashes[LINE_STYLES] = {0, 0xF0, 0xEE, 0xC0};
+    return dashes[line % LINE_STYLES];
+}
+
+const char *line_sample(uint8_t line)
+{
+    static const char *const samples[LINE_STYLES] = {"───", "─ ─", "···", "── "};
+    return samples[line % LINE_STYLES];
+}
+
 uint8_t colour_from_rgb(int red, int green, int blue)
 {
     const int grey_index = CLAMP(((red + green + blue) / 3 - 3) / 10, 0, GREYS - 1);

@@ -19,6 +19,11 @@ enum { COLOUR_ACCENT = 32, COLOUR_GOOD = 35, COLOUR_BAD = 160, COLOUR_WARNING = 
 struct style run_style(uint32_t colour);
 const char *run_symbol(uint32_t colour);
 
+/* Line styles, of which 0 is solid: as the dashes of an ink, and as three columns of text. */
+enum { LINE_STYLES = 4 };
+uint8_t line_dashes(uint8_t line);
+const char *line_sample(uint8_t line);
+
 /* The nearest of the 256 colours; never 0. */
 uint8_t colour_from_rgb(int red, int green, int blue);
 /* The nearest of the 8 basic colours. */

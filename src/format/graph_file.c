@@ -122,7 +122,8 @@ bool graphs_from_source(struct source *source, graph_defs *out, struct error *er
     bool usable = true;
     err->text[0] = '\0';
     if (found.is_text)
-        usable = text_format_parse(source_read(source, 0, source->size), wrapper_types[wrapper], &wire, err);
+        usable =
+            text_format_parse(source_read(source, 0, source->size), wrapper_types[wrapper], &wire, err) || wire.len;
     else
         slim_message(source, (struct extent){0, source->size}, wrapper_types[wrapper], &wire, err);
     if (source->error.text[0])

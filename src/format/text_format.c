@@ -132,7 +132,8 @@ static bool parse_value(struct parser *p, const ProtobufCFieldDescriptor *field)
     const size_t begun = wire_begin(p->out, field ? field->id : 1);
     const bool parsed =
         is_string ? lexer_string(&p->lexer, p->out) : parse_message(p, field ? field->descriptor : NULL);
-    if (field)
+    /* Half a node would be a wrong one, but half a MetaGraph still has its whole nodes. */
+    if (field && (parsed || field->label != PROTOBUF_C_LABEL_REPEATED || strcmp(field->name, "meta_graphs") == 0))
         wire_end(p->out, begun);
     else
         buffer_truncate(p->out, before);
@@ -191,7 +192,10 @@ bool text_format_parse(struct bytes file, const ProtobufCMessageDescriptor *type
     struct buffer spare = {0};
     struct parser p = {.lexer = lexer_start(typed_text(file, &spare), err), .out = out};
     err->text[0] = '\0';
+    const size_t before = out->len;
     const bool parsed = parse_fields(&p, type, 0);
+    if (!parsed && p.lexer.rest.len)
+        buffer_truncate(out, before);
     buffer_free(&p.word);
     buffer_free(&spare);
     return parsed;

@@ -1,6 +1,7 @@
 #include "load/collector.h"
 
 #include "base/limits.h"
+#include "format/hparams.h"
 #include "model/entry.h"
 
 struct stream {
@@ -74,7 +75,7 @@ static inline void add_point(const struct collector *c, struct stream *stream, c
 }
 
 static void add_entry(struct collector *c, struct tag *tag, enum series_kind kind, const struct name *plugin,
-                      const struct event *e, struct entry_place place)
+                      const struct event *e, struct number value)
 {
     struct entry_stream *entries = tag->entries;
     while (entries && entries->kind != kind)
@@ -84,7 +85,17 @@ static void add_entry(struct collector *c, struct tag *tag, enum series_kind kin
         *entries = (struct entry_stream){.kind = kind, .plugin = plugin, .next = tag->entries};
         tag->entries = entries;
     }
-    add_point(c, &entries->stream, e, entry_pack(place));
+    add_point(c, &entries->stream, e, value);
+}
+
+static bool add_hparams(struct collector *c, const struct event *e, struct bytes content)
+{
+    hparam_list hparams = {0};
+    const bool valid = hparams_decode(content, &hparams);
+    VEC_EACH (i, &hparams)
+        add_entry(c, obtain_tag(c, hparams.at[i].name), KIND_HPARAMS, NULL, e, datum_pack(hparams.at[i].value));
+    VEC_FREE(&hparams);
+    return valid;
 }
 
 static const struct name *plugin_of(struct collector *c, struct tag *tag, const struct summary_value *v)
@@ -173,20 +184,23 @@ static const char *add_summary(struct collector *c, const struct event *e, uint6
     VEC_EACH (i, &c->values)
         if (MAX(c->values.at[i].tag.len, c->values.at[i].plugin.len) > LIMIT_NAME_BYTES)
             return "tag longer than the limit of 64 KiB";
+    const char *fault = NULL;
     VEC_EACH (i, &c->values) {
         const struct summary_value *const v = &c->values.at[i];
         struct tag *const tag = next_tag(c, v->tag);
         const struct name *const plugin = v->form == FORM_TENSOR || v->form == FORM_NONE ? plugin_of(c, tag, v) : NULL;
         const enum series_kind kind = kind_of(v, plugin);
-        if (kind != KIND_SCALAR) {
-            add_entry(c, tag, kind, plugin, e, (struct entry_place){offset, (uint32_t)i});
-            continue;
+        if (kind == KIND_HPARAMS) {
+            fault = add_hparams(c, e, v->plugin_content) ? fault : "record holds malformed hyperparameters";
+        } else if (kind != KIND_SCALAR) {
+            add_entry(c, tag, kind, plugin, e, entry_pack((struct entry_place){offset, (uint32_t)i}));
+        } else {
+            add_point(c, &tag->scalars, e, v->number);
+            if (c->values.len == 1 && v->float_at)
+                learn_pattern(c, tag, e->body, v->float_at);
         }
-        add_point(c, &tag->scalars, e, v->number);
-        if (c->values.len == 1 && v->float_at)
-            learn_pattern(c, tag, e->body, v->float_at);
     }
-    return NULL;
+    return fault;
 }
 
 const char *collector_add(struct collector *c, struct bytes record, uint64_t offset)
@@ -202,7 +216,7 @@ const char *collector_add(struct collector *c, struct bytes record, uint64_t off
         c->previous = expected;
     } else if (e.kind == EVENT_GRAPH || e.kind == EVENT_META_GRAPH) {
         add_entry(c, obtain_tag(c, name_of("graph")), e.kind == EVENT_GRAPH ? KIND_GRAPH : KIND_META_GRAPH, NULL, &e,
-                  (struct entry_place){.offset = offset});
+                  entry_pack((struct entry_place){.offset = offset}));
     }
     return NULL;
 }
@@ -217,7 +231,8 @@ bool collector_needs_whole(struct collector *c, struct bytes outline)
     bool needed = !summary_parse(e.body, &c->values);
     for (size_t i = 0; !needed && i < c->values.len; i++) {
         const struct summary_value *const v = &c->values.at[i];
-        needed = v->is_number || v->form == FORM_NONE || v->tag.len > LIMIT_NAME_BYTES;
+        needed =
+            v->is_number || v->form == FORM_NONE || bytes_is(v->plugin, "hparams") || v->tag.len > LIMIT_NAME_BYTES;
     }
     return needed;
 }

@@ -14,6 +14,12 @@ struct point {
     struct number value; /* for kinds other than scalars, where the entry lies: see entry.h */
 };
 
+/* Bit for bit. */
+static inline bool point_same(struct point a, struct point b)
+{
+    return a.step == b.step && load_u64(&a.wall_time) == load_u64(&b.wall_time) && a.value.natural == b.value.natural;
+}
+
 struct block {
     const struct log_file *file;
     int64_t first_step, last_step, lowest_step, highest_step;

@@ -1,5 +1,7 @@
 #include "model/model.h"
 
+#include "model/kin.h"
+
 #include <math.h>
 
 void damage_note(damage_list *list, struct damage damage)
@@ -309,6 +311,9 @@ void model_settle(struct model *m)
     m->unsettled.len = 0;
     if (m->unsorted)
         order_runs(m);
+    if (m->linked_version != m->catalogue_version)
+        kin_link(m);
+    m->linked_version = m->catalogue_version;
 }
 
 void model_free(struct model *m)

@@ -27,6 +27,16 @@ struct log_file {
     double modified;
 };
 
+/* Other runs that a run belongs with; any may be NULL. */
+struct kin {
+    const struct run *above;                 /* the nearest one in a folder around it */
+    const struct run *annex;                 /* the sub-run in which PyTorch's add_hparams describes this one */
+    const struct run *training, *validation; /* its counterpart, where those are logged as two runs */
+    uint32_t sessions;                       /* sub-runs that could be its annex */
+    bool is_annex;
+    bool is_holder; /* it logs nothing over time, and has runs under it */
+};
+
 struct run {
     const struct name *name;
     uint32_t colour; /* stays with the name for as long as the program runs */
@@ -43,6 +53,7 @@ struct run {
 
     double written_at, write_gap; /* the last write that we saw happen, and the longest recent pause before one */
     uint32_t writes_seen;
+    struct kin kin;
     struct map series_by_key;
     bool unsettled, unsorted;
 };
@@ -63,6 +74,7 @@ struct model {
     struct map runs_by_name, colours;
     VEC(struct run *) unsettled;
     bool unsorted;
+    uint64_t linked_version; /* of the catalogue, when kin were last linked */
 };
 
 void model_free(struct model *m);

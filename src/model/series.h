@@ -14,7 +14,7 @@ enum series_kind {
     KIND_PR_CURVE,
     KIND_OTHER, /* a plugin that we do not draw */
     /* Those below describe the run, and their steps mean nothing. */
-    KIND_HPARAMS,
+    KIND_HPARAMS, /* a series for each hyperparameter; see datum_pack */
     KIND_GRAPH,
     KIND_META_GRAPH,
     KIND_TRACE,
@@ -68,6 +68,13 @@ static inline struct point series_last(const struct series *s)
 {
     const struct block *const last = VEC_LAST(&s->all).block;
     return block_point(last, last->count - 1U);
+}
+
+/* Far cheaper than series_last. */
+static inline struct number series_last_value(const struct series *s)
+{
+    const struct block *const last = VEC_LAST(&s->all).block;
+    return block_value(last, last->count - 1U);
 }
 
 /* Whether there are several points and all have the same step, as when the writer was given none. */

@@ -1,5 +1,8 @@
 #include "query/plot.h"
 
+#include "base/clock.h"
+#include "query/band.h"
+#include "query/rebase.h"
 #include "query/yrange.h"
 
 /* A series' address is only a key here: what is kept is checked against chain serials, which are never reused. */
@@ -7,6 +10,7 @@ struct entry {
     uint64_t frame;
     struct smoothing smoothing;
     struct trace trace, superseded;
+    struct rebased rebased;
 
     /* What the traces were made from. */
     struct trace_frame made_for;
@@ -16,6 +20,7 @@ struct entry {
 
     /* What the extent was made from. */
     struct range extent;
+    struct restarts restarts;
     struct abscissa extent_abscissa;
     uint64_t extent_version;
     bool extent_positive;
@@ -26,6 +31,7 @@ static void free_entry(struct entry *e)
     VEC_FREE(&e->smoothing.blocks);
     trace_free(&e->trace);
     trace_free(&e->superseded);
+    rebased_free(&e->rebased);
     free(e);
 }
 
@@ -52,23 +58,44 @@ void plot_cache_free(struct plot_cache *cache)
     map_free(&cache->entries);
 }
 
-static struct entry *entry_for(struct plot_cache *cache, const struct series *series)
+/* `other` tells apart entries for different uses of one series. */
+static struct entry *entry_for(struct plot_cache *cache, const struct series *series, const void *other)
 {
-    struct entry *e = map_get(&cache->entries, map_key(series));
+    const uint64_t key = map_key(series) + map_key(other) * 0x9E3779B97F4A7C15U;
+    struct entry *e = map_get(&cache->entries, key);
     if (!e) {
         e = xcalloc(1, sizeof *e);
-        map_put(&cache->entries, map_key(series), e);
+        map_put(&cache->entries, key, e);
     }
     e->frame = cache->frame;
     return e;
 }
 
+const struct series *plot_cache_rebase(struct plot_cache *cache, const struct series *y, const struct series *x,
+                                       bool *unfinished)
+{
+    struct rebased *const r = &entry_for(cache, y, x)->rebased;
+    *unfinished = !rebased_update(r, y, x, cache->deadline) || *unfinished;
+    return r->series;
+}
+
+void plot_free(struct plot *p)
+{
+    VEC_FREE(&p->curves);
+    VEC_FREE(&p->members);
+    VEC_FREE(&p->lines);
+}
+
 const struct curve *plot_focus(const struct plot *p)
 {
-    VEC_EACH (i, &p->curves)
-        if (p->curves.at[i].focused)
-            return &p->curves.at[i];
-    return p->curves.len ? &p->curves.at[0] : NULL;
+    const struct curve *best = NULL;
+    int best_score = -1;
+    VEC_EACH (i, &p->curves) {
+        const int score = 2 * p->curves.at[i].focused + (p->curves.at[i].series->tag == p->main_tag);
+        best = score > best_score ? &p->curves.at[i] : best;
+        best_score = MAX(score, best_score);
+    }
+    return best;
 }
 
 double curve_x(const struct curve *c, uint64_t index)
@@ -92,10 +119,12 @@ static void place_curve(struct plot *p, struct curve *c, struct entry *e, bool p
         !same_abscissa(e->extent_abscissa, c->abscissa)) {
         e->extent = EMPTY_RANGE;
         abscissa_extend(c->abscissa, all, positive, &e->extent);
+        restarts_find(&e->restarts, c->abscissa, all);
         e->extent_version = chain_version(all);
         e->extent_positive = positive;
         e->extent_abscissa = c->abscissa;
     }
+    c->restarts = &e->restarts;
     range_include(&p->whole, e->extent.lo, e->extent.hi);
 }
 
@@ -121,7 +150,8 @@ static bool same_frame(const struct trace_frame *a, const struct trace_frame *b)
            a->x.log == b->x.log && a->columns == b->columns && a->log_y == b->log_y;
 }
 
-static void trace_curve(struct plot *p, struct curve *c, struct entry *e, double deadline)
+/* Returns whether it had to work. With `may_wait`, leaves the curve with no trace rather than do so. */
+static bool trace_curve(struct plot *p, struct curve *c, struct entry *e, double deadline, bool may_wait)
 {
     const struct chain *const all = &c->series->all;
     const struct trace_frame frame = {c->abscissa, p->x, p->columns, p->settings.log_y};
@@ -131,7 +161,12 @@ static void trace_curve(struct plot *p, struct curve *c, struct entry *e, double
     c->trace = &e->trace;
     c->superseded = c->points == all ? NULL : &e->superseded;
     if (e->complete && e->version == chain_version(all) && e->weight == weight && same_frame(&e->made_for, &frame))
-        return;
+        return false;
+    if (may_wait) {
+        c->trace = NULL;
+        p->unfinished = true;
+        return false;
+    }
     e->complete = !c->smoothing || smoothing_update(&e->smoothing, c->points, weight, deadline);
     e->version = chain_version(all);
     e->weight = weight;
@@ -140,20 +175,44 @@ static void trace_curve(struct plot *p, struct curve *c, struct entry *e, double
     if (c->superseded)
         trace_build(&e->superseded, all, c->points, NULL, &frame);
     p->unfinished = p->unfinished || !e->complete;
+    return true;
+}
+
+/* Groups may hold thousands of runs, so those that there is no time for join in later frames. */
+static void trace_groups(struct plot *p, struct plot_cache *cache)
+{
+    enum { ALWAYS_TRACED = 64 };
+    size_t traced = 0;
+    VEC_EACH (i, &p->members) {
+        struct curve *const m = &p->members.at[i];
+        const bool may_wait = traced >= ALWAYS_TRACED && clock_steady() > cache->deadline;
+        traced += trace_curve(p, m, entry_for(cache, m->series, NULL), cache->deadline, may_wait);
+    }
+    VEC_EACH (i, &p->curves) {
+        struct curve *const c = &p->curves.at[i];
+        struct trace *const trace = &entry_for(cache, c->series, c->label)->trace;
+        band_build(trace, p->members.at + c->first_member, c->member_count, p);
+        c->trace = trace;
+    }
 }
 
 void plot_compute(struct plot *p, struct plot_cache *cache, int columns)
 {
     const struct curve *const focus = plot_focus(p);
     p->axis = p->settings.axis == X_STEP && focus && series_is_stepless(focus->series) ? X_RELATIVE : p->settings.axis;
+    p->axis = p->settings.x_tag ? X_TAG : p->axis;
     p->columns = CLAMP(columns, 2, INT16_MAX);
     p->whole = EMPTY_RANGE;
-    p->unfinished = false;
+    p->unfinished = p->unplaced;
     const bool log_x = p->settings.log_x && p->axis != X_CLOCK;
     VEC_EACH (i, &p->curves)
-        place_curve(p, &p->curves.at[i], entry_for(cache, p->curves.at[i].series), log_x);
+        place_curve(p, &p->curves.at[i], entry_for(cache, p->curves.at[i].series, NULL), log_x);
+    VEC_EACH (i, &p->members)
+        place_curve(p, &p->members.at[i], entry_for(cache, p->members.at[i].series, NULL), log_x);
     p->x = x_scale(p, log_x);
-    VEC_EACH (i, &p->curves)
-        trace_curve(p, &p->curves.at[i], entry_for(cache, p->curves.at[i].series), cache->deadline);
+    if (p->members.len)
+        trace_groups(p, cache);
+    for (size_t i = 0; !p->members.len && i < p->curves.len; i++)
+        trace_curve(p, &p->curves.at[i], entry_for(cache, p->curves.at[i].series, NULL), cache->deadline, false);
     yrange_choose(p);
 }

@@ -2,9 +2,11 @@
 #pragma once
 
 #include "model/model.h"
+#include "query/restart.h"
 #include "query/trace.h"
 
-enum x_axis { X_STEP, X_RELATIVE, X_CLOCK, X_AXIS_COUNT };
+enum x_axis { X_STEP, X_RELATIVE, X_CLOCK, X_TAG /* never in settings, where x_tag stands for it */ };
+enum band { BAND_DEVIATION, BAND_RANGE, BAND_NONE, BAND_COUNT };
 
 enum clipping {
     CLIP_RUNAWAYS, /* leave out of the y range only the curves that would flatten most of the others */
@@ -18,7 +20,10 @@ enum clipping {
 
 struct plot_settings {
     enum x_axis axis;
+    const struct name *x_tag; /* instead of `axis`; may be NULL */
     bool log_x, log_y;
+    bool paired; /* validation goes beside training */
+    enum band band;
     double smoothing;
     enum clipping clipping;
     bool zoomed;
@@ -31,17 +36,26 @@ struct curve {
     const struct name *label;
     uint32_t colour;
     bool focused;
+    uint8_t line;                      /* its style, as a position in the plot's `lines` */
+    size_t first_member, member_count; /* if it stands for a group */
 
     /* Set by plot_compute, and valid until the model or the cache changes. */
     const struct chain *points;
     struct abscissa abscissa;
     const struct trace *trace, *superseded; /* the latter is NULL if no point is */
     const struct smoothing *smoothing;      /* NULL if the curve is not smoothed */
+    const struct restarts *restarts;
 };
 
 struct plot {
-    VEC(struct curve) curves;
     struct plot_settings settings;
+
+    /* Set by curves_choose. */
+    VEC(struct curve) curves, members;
+    VEC(const struct name *) lines; /* what each line style stands for */
+    const struct name *main_tag;
+    size_t left_out, without_x; /* series that there were too many to draw, and that have no place on the x axis */
+    bool unplaced;              /* placing points against x_tag ran out of time */
 
     /* Set by plot_compute. */
     enum x_axis axis;   /* time, where steps were asked for but never advance */
@@ -64,13 +78,19 @@ struct plot_cache {
 void plot_cache_start_frame(struct plot_cache *cache, double deadline);
 void plot_cache_free(struct plot_cache *cache);
 
+/* The series against another, valid as a curve's traces are; NULL if no point has a place. Sets *unfinished if it
+ * runs out of time. */
+const struct series *plot_cache_rebase(struct plot_cache *cache, const struct series *y, const struct series *x,
+                                       bool *unfinished);
+
 void plot_compute(struct plot *p, struct plot_cache *cache, int columns);
+void plot_free(struct plot *p);
 /* The focused curve, else the first; NULL if there are none. */
 const struct curve *plot_focus(const struct plot *p);
 double curve_x(const struct curve *c, uint64_t index);
 
-/* The line that stands for a curve: the smoothed one if there is one. */
+/* The line that stands for a curve: a group's mean, or the smoothed one if there is one. */
 static inline const strokes *curve_line(const struct curve *c)
 {
-    return c->smoothing ? &c->trace->smoothed : &c->trace->raw;
+    return c->smoothing || c->member_count ? &c->trace->smoothed : &c->trace->raw;
 }

@@ -48,8 +48,13 @@ static bool seek(const struct plot *p, double x, enum seek side, double *found)
 
 void viewport_place_cursor(struct viewport *v, const struct plot *p, double x)
 {
-    if (!seek(p, x, SEEK_NEAREST, &v->cursor))
-        return;
+    if (seek(p, x, SEEK_NEAREST, &x))
+        viewport_put_cursor(v, p, x);
+}
+
+void viewport_put_cursor(struct viewport *v, const struct plot *p, double x)
+{
+    v->cursor = x;
     v->has_cursor = true;
     const double at = scale_position(&p->x, v->cursor);
     if (v->zoomed && isfinite(at) && (at < 0 || at > 1))

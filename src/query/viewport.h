@@ -19,6 +19,8 @@ void viewport_show(struct viewport *v, const struct plot *p, double from, double
 /* Slides a window that follows. Returns whether it moved. */
 bool viewport_follow(struct viewport *v, const struct plot *p);
 
+/* Pans to keep it in sight. */
+void viewport_put_cursor(struct viewport *v, const struct plot *p, double x);
 /* These put the cursor on a point of the focused curve, and pan to keep it in sight. */
 void viewport_place_cursor(struct viewport *v, const struct plot *p, double x);
 /* Moves by a share of the width, or to the next point if that is farther. */

@@ -72,11 +72,6 @@ static struct printed *printed_from(struct exporter *e, const struct series *s, 
     return p;
 }
 
-static bool same_point(struct point a, struct point b)
-{
-    return a.step == b.step && load_u64(&a.wall_time) == load_u64(&b.wall_time) && a.value.natural == b.value.natural;
-}
-
 /* Of one file's points, [start, end), returns the first that is new. A file that was replaced by a longer copy of
  * itself goes on where it was; one replaced by something else starts again. */
 static uint64_t claim_new(struct exporter *e, const struct series *s, const struct name *path, uint64_t start,
@@ -84,7 +79,7 @@ static uint64_t claim_new(struct exporter *e, const struct series *s, const stru
 {
     struct printed *const p = printed_from(e, s, path);
     const bool continues =
-        p->count && p->count <= end - start && same_point(chain_point(&s->all, start + p->count - 1), p->last);
+        p->count && p->count <= end - start && point_same(chain_point(&s->all, start + p->count - 1), p->last);
     const uint64_t first_new = continues ? start + p->count : start;
     p->count = end - start;
     p->last = chain_point(&s->all, end - 1);

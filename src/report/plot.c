@@ -2,6 +2,7 @@
 #include "draw/chart.h"
 #include "draw/legend.h"
 #include "draw/pen.h"
+#include "query/curves.h"
 #include "report/report.h"
 
 #include <sys/ioctl.h>
@@ -25,19 +26,24 @@ static int colours_for_output(void)
     return strstr(term, "256") || getenv("COLORTERM") ? 256 : 8;
 }
 
-static void print_chart(const struct request *request, struct plot *plot, const struct name *title_text, bool first)
+/* Returns whether there was anything to draw. */
+static bool print_chart(const struct request *request, const struct curve_choice *choice, struct plot *plot, bool first)
 {
     struct canvas canvas = {.colours = colours_for_output()};
     struct plot_cache cache = {.deadline = INFINITY};
     struct buffer out = {0};
+    curves_choose(plot, &cache, choice);
+    if (!plot->curves.len) {
+        plot_cache_free(&cache);
+        return false;
+    }
     const int width = width_for(request);
     const int legend_rows = legend_height(plot, width, false);
     canvas_reset(&canvas, width, (request->height ? request->height : DEFAULT_HEIGHT) + legend_rows);
     struct area area = canvas_area(&canvas);
     struct area title = area_take_top(&area, 1);
     chart_draw(area, plot, &cache, (struct chart_cursor){0}, legend_rows);
-    pen_name(&title, STRONG, name_bytes(title_text), NULL);
-    pen_puts(&title, PLAIN, " ");
+    chart_name(&title, plot);
     chart_describe(&title, plot, true);
     buffer_repeat(&out, "\n", !first);
     for (int y = 0; y < canvas.height; y++) {
@@ -48,35 +54,37 @@ static void print_chart(const struct request *request, struct plot *plot, const 
     buffer_free(&out);
     plot_cache_free(&cache);
     canvas_free(&canvas);
-}
-
-static int compare_by_tag(const void *a, const void *b)
-{
-    const struct series *const x = *(const struct series *const *)a;
-    const struct series *const y = *(const struct series *const *)b;
-    return x->tag != y->tag ? name_compare(x->tag, y->tag) : name_compare(x->run->name, y->run->name);
+    return true;
 }
 
 enum exit_status report_plot(struct report *r)
 {
     if (!report_load(r))
         return EXIT_TROUBLE;
-    VEC(const struct series *) chosen = {0};
-    struct series_cursor cursor = {0};
-    for (const struct series *s; (s = report_next_series(r, KIND_SCALAR, &cursor));)
-        VEC_PUSH(&chosen, s);
-    VEC_SORT(&chosen, compare_by_tag);
-    struct plot plot = {.settings = r->request->plot};
-    uint64_t charts = 0;
-    VEC_EACH (i, &chosen) {
-        const struct series *const s = chosen.at[i];
-        VEC_PUSH(&plot.curves, (struct curve){.series = s, .label = s->run->name, .colour = s->run->colour});
-        if (i + 1 == chosen.len || chosen.at[i + 1]->tag != s->tag) {
-            print_chart(r->request, &plot, s->tag, charts++ == 0);
-            plot.curves.len = 0;
-        }
+    const struct request *const q = r->request;
+    if (q->plot.x_tag && !run_field_find(&r->model, name_bytes(q->plot.x_tag)).name) {
+        complain("--x-tag: no run has a tag named '%s'", q->plot.x_tag->text);
+        return EXIT_NOTHING;
     }
-    VEC_FREE(&plot.curves);
-    VEC_FREE(&chosen);
+    struct run_table table = {0};
+    struct plot plot = {.settings = q->plot};
+    struct map drawn = {0};
+    name_list tags = {0};
+    uint64_t charts = 0;
+    report_tabulate(r, &table, false);
+    report_matching_tags(r, &tags);
+    for (size_t i = 0; i < (q->merge ? MIN(tags.len, 1) : tags.len); i++) {
+        const struct curve_choice choice = {table.runs.at, table.runs.len, &tags.at[i], q->merge ? tags.len : 1,
+                                            NULL,          &r->grouping,   UINT32_MAX};
+        if (!map_get(&drawn, map_key(tags.at[i])) && tags.at[i] != q->plot.x_tag)
+            charts += print_chart(q, &choice, &plot, charts == 0);
+        /* A pair is drawn once. */
+        VEC_EACH (j, &plot.lines)
+            map_put_const(&drawn, map_key(plot.lines.at[j]), plot.lines.at[j]);
+    }
+    map_free(&drawn);
+    VEC_FREE(&tags);
+    plot_free(&plot);
+    run_table_free(&table);
     return report_conclude(r, charts, "scalars");
 }

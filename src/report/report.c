@@ -71,11 +71,22 @@ static bool warn_of_problems(struct report *r)
     VEC_EACH (i, &r->model.runs) {
         VEC_EACH (j, &r->model.runs.at[i]->files) {
             const struct log_file *const file = r->model.runs.at[i]->files.at[j];
-            warn_of_file(r, file);
+            if (!r->quiet_about_damage)
+                warn_of_file(r, file);
             readable = readable || file->records || (!file->error && !file->damage.len);
         }
     }
     return readable;
+}
+
+static bool bind_filter(const struct report *r)
+{
+    struct error err;
+    /* When following, what the filter names may be yet to come. */
+    if (run_filter_bind(r->request->where, &r->model, &err) || r->request->follow)
+        return true;
+    complain("--where: %s", err.text);
+    return false;
 }
 
 bool report_load(struct report *r)
@@ -85,7 +96,7 @@ bool report_load(struct report *r)
     r->loader = loader_create(&r->model, &r->load);
     wait_with_progress(r);
     if (warn_of_problems(r) || loader_progress(r->loader).files_refused)
-        return true;
+        return bind_filter(r);
     if (r->request->follow && !r->model.problems.len) {
         complain("waiting for event files in %s", r->load.paths[0]);
         return true;
@@ -102,12 +113,45 @@ void report_await_change(struct report *r, double deadline)
     while (r->model.version == version && clock_steady() < deadline)
         loader_wait(r->loader, deadline);
     warn_of_problems(r);
+    bind_filter(r);
+}
+
+bool report_wants_run(const struct report *r, const struct run *run)
+{
+    return !r->request->where ||
+           run_filter_matches(r->request->where, run->kin.is_annex ? run->kin.above : run, clock_wall());
+}
+
+void report_tabulate(struct report *r, struct run_table *out, bool fold)
+{
+    run_list wanted = {0};
+    VEC_EACH (i, &r->model.runs)
+        if (report_wants_run(r, r->model.runs.at[i]))
+            VEC_PUSH(&wanted, r->model.runs.at[i]);
+    grouping_sync(&r->grouping, &r->model);
+    run_table_build(out, wanted.at, wanted.len, &r->grouping, fold);
+    VEC_FREE(&wanted);
+}
+
+void report_matching_tags(const struct report *r, name_list *out)
+{
+    struct map seen = {0};
+    struct series_cursor cursor = {0};
+    for (const struct series *s; (s = report_next_series(r, KIND_SCALAR, &cursor));) {
+        if (!map_get(&seen, map_key(s->tag)))
+            VEC_PUSH(out, s->tag);
+        map_put_const(&seen, map_key(s->tag), s);
+    }
+    map_free(&seen);
+    VEC_SORT(out, name_compare_indirect);
 }
 
 const struct series *report_next_series(const struct report *r, enum series_kind kind, struct series_cursor *cursor)
 {
     for (; cursor->run < r->model.runs.len; cursor->run++, cursor->series = 0) {
         const struct series_list list = run_series_of(r->model.runs.at[cursor->run], kind);
+        if (cursor->series == 0 && !report_wants_run(r, r->model.runs.at[cursor->run]))
+            continue;
         while (cursor->series < list.len) {
             const struct series *const s = list.at[cursor->series++];
             if (regex_matches(r->request->tag.regex, name_bytes(s->tag)))
@@ -121,7 +165,8 @@ enum exit_status report_conclude(const struct report *r, uint64_t count, const c
 {
     const struct request *const q = r->request;
     struct error err;
-    if (regex_gave_up(q->run.regex, &err) || regex_gave_up(q->tag.regex, &err)) {
+    if (regex_gave_up(q->run.regex, &err) || regex_gave_up(q->tag.regex, &err) || run_filter_gave_up(q->where, &err) ||
+        regex_gave_up(r->grouping.regex, &err)) {
         complain("%s", err.text);
         return EXIT_TROUBLE;
     }
@@ -129,6 +174,8 @@ enum exit_status report_conclude(const struct report *r, uint64_t count, const c
         return EXIT_DONE;
     if (q->run.text && !r->model.runs.len)
         complain("no run matches '%s'", q->run.text);
+    else if (q->where)
+        complain("no %s where %s", things, q->where_text);
     else if (q->tag.text)
         complain("no %s with a tag that matches '%s'", things, q->tag.text);
     else
@@ -152,11 +199,17 @@ enum exit_status report_run(const struct request *request, const struct load_opt
         [MODE_HISTOGRAMS] = report_histograms,
         [MODE_TEXT] = report_text,
         [MODE_EXTRACT] = report_extract,
+        [MODE_HPARAMS] = report_hparams,
+        [MODE_CHECK] = report_check,
     };
     /* Static and never freed: the program ends next, and freeing millions of blocks would only delay that. */
     static struct report report;
     report = (struct report){.request = request, .load = *load};
     if (!request->follow)
         report.load.watch = WATCH_ONCE;
+    if (request->group_text)
+        grouping_parse(&report.grouping, request->group_text, &(struct error){0});
+    if (request->group_text && request->mode != MODE_PLOT)
+        return report_groups(&report);
     return modes[request->mode == MODE_NONE && request->search ? MODE_NODES : request->mode](&report);
 }

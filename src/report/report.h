@@ -2,6 +2,7 @@
 #pragma once
 
 #include "load/loader.h"
+#include "query/run_table.h"
 #include "report/output.h"
 #include "report/request.h"
 
@@ -10,7 +11,9 @@ struct report {
     struct load_options load;
     struct model model;
     struct loader *loader;
-    struct map warned; /* what has been complained of already */
+    struct grouping grouping;
+    bool quiet_about_damage; /* the mode reports it in its own way */
+    struct map warned;       /* what has been complained of already */
 };
 
 /* Runs the request's mode. */
@@ -20,7 +23,14 @@ enum exit_status report_run(const struct request *request, const struct load_opt
 bool report_load(struct report *r);
 /* For --follow: waits until the model has changed and is whole again, or a clock_steady deadline passes. */
 void report_await_change(struct report *r, double deadline);
-/* Steps through the series of a kind that the tag filter accepts, by run and then tag. Start with a zeroed cursor. */
+/* By --where; those that --run refuses are never loaded. */
+bool report_wants_run(const struct report *r, const struct run *run);
+/* The wanted runs, grouped as asked. */
+void report_tabulate(struct report *r, struct run_table *out, bool fold);
+/* Appends the scalar tags that the filters accept, in natural order. */
+void report_matching_tags(const struct report *r, name_list *out);
+
+/* Steps through the series of a kind that the filters accept, by run and then tag. Start with a zeroed cursor. */
 struct series_cursor {
     size_t run, series;
 };
@@ -30,6 +40,9 @@ enum exit_status report_conclude(const struct report *r, uint64_t count, const c
 
 enum exit_status report_list(struct report *r);
 enum exit_status report_scalars(struct report *r);
+enum exit_status report_groups(struct report *r);
+enum exit_status report_hparams(struct report *r);
+enum exit_status report_check(struct report *r);
 enum exit_status report_export(struct report *r);
 enum exit_status report_plot(struct report *r);
 enum exit_status report_nodes(struct report *r);

@@ -4,6 +4,7 @@
 #include "query/node_query.h"
 #include "query/plot.h"
 #include "query/regex.h"
+#include "query/run_filter.h"
 #include "report/rows.h"
 
 enum mode {
@@ -20,6 +21,8 @@ enum mode {
     MODE_HISTOGRAMS,
     MODE_TEXT,
     MODE_EXTRACT,
+    MODE_HPARAMS,
+    MODE_CHECK,
 };
 
 struct pattern {
@@ -35,8 +38,11 @@ struct request {
     const char *search_text;
     struct node_query *search;
     const char *value_name, *extract_to;
-    int64_t limit; /* 0 for none */
-    bool all, follow;
+    int64_t limit;                                  /* 0 for none */
+    const char *where_text, *group_text, *sort_key; /* may be NULL */
+    struct run_filter *where;
+    double stale_after; /* in seconds; 0 for never */
+    bool all, follow, merge;
     struct plot_settings plot;
     int width, height; /* 0 for the default */
 };

@@ -270,6 +270,18 @@ void row_json(struct rows *r, struct bytes json)
     row_json_end(r);
 }
 
+void row_datum(struct rows *r, struct datum d)
+{
+    if (d.kind == DATUM_NUMBER)
+        row_number(r, d.number);
+    else if (d.kind == DATUM_BOOL)
+        row_bool(r, d.number.integer != 0);
+    else if (d.kind == DATUM_TEXT)
+        row_content(r, name_bytes(d.text));
+    else
+        row_null(r);
+}
+
 void row_shape(struct rows *r, struct shape shape)
 {
     struct buffer text = {0};

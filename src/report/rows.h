@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "base/name.h"
+#include "base/datum.h"
 #include "base/number.h"
 #include "base/shape.h"
 #include "base/vec.h"
@@ -41,6 +41,7 @@ void row_null(struct rows *r);
 void row_bool(struct rows *r, bool value);
 void row_number(struct rows *r, struct number n);
 void row_int(struct rows *r, int64_t value);
+void row_datum(struct rows *r, struct datum d);
 /* Unix time; a table shows the local date and time. */
 void row_time(struct rows *r, double unix_time);
 /* These three take NULL, or NaN, for null. */

@@ -29,6 +29,7 @@
     X(NEXT_MATCH,    "n",             "To the next match, or spike in a chart", NULL) \
     X(EARLIER_MATCH, "N",             "To the previous match or spike", NULL) \
     X(VIEW_SCALARS,     "1",             "Scalars", "Views") \
+    X(VIEW_RUNS,     "2",             "Runs", NULL) \
     X(VIEW_GRAPH,    "3",             "Graph", NULL) \
     X(VIEW_HISTOGRAMS, "4",           "Histograms", NULL) \
     X(VIEW_TEXT,     "5",             "Text", NULL) \
@@ -41,6 +42,18 @@
     X(NEXT_RUN,      "]",             "Select the next run, or graph", NULL) \
     X(ISOLATE,       "i",             "Show only the selected run or folder", NULL) \
     X(SHOW_ALL,      "a",             "Show all runs", NULL) \
+    X(SORT,          "O",             "Order by the selected column; again to reverse", "The table of runs") \
+    X(TOP,           "T",             "Show only the top five rows", NULL) \
+    X(METRICS,       "M",             "Choose the metrics", NULL) \
+    X(FLIP,          "d",             "Flip whether lower or higher is better", NULL) \
+    X(ALL_HPARAMS,   "A",             "All hyperparameters, or those that differ", NULL) \
+    X(GROUP,         "G",             "Group the runs; again to choose how, or to stop", "Comparing") \
+    X(BAND,          "B",             "A group's band: deviation, min to max, or none", NULL) \
+    X(PAIR,          "v",             "Validation beside training", NULL) \
+    X(MERGE,         "m",             "The pinned, or else the listed, tags on one chart", NULL) \
+    X(X_TAG,         "X",             "The selected tag as the x axis", NULL) \
+    X(BEST,          "b",             "Cursor to the best step", NULL) \
+    X(FIRST_NAN,     "e",             "Cursor to the first NaN or Inf", NULL) \
     X(OVERVIEW,      "I",             "The model's inputs, outputs and size", "Graphs") \
     X(TENSOR_CHART,  "t",             "From a logged tensor to its chart, and back", NULL) \
     X(DIFF,          "D",             "Compare this run's text with another's", "Text and images") \

@@ -90,6 +90,19 @@ static void wait_for_something(const struct app *app)
     poll(fds, COUNT_OF(fds), clock_timeout_ms(desk->paused ? app->due : fmin(app->due, loader_deadline(app->loader))));
 }
 
+/* The regex of --run becomes one term of the filter, and must not be taken for anything else. */
+static void start_filter(struct field *filter, const char *regex, const char *terms)
+{
+    struct buffer text = {0};
+    const bool wrapped = regex && strpbrk(regex, "<>=!");
+    buffer_repeat(&text, "(", wrapped);
+    for (; regex && *regex; regex++)
+        buffer_add(&text, *regex == ' ' ? bytes_of("\\x20") : bytes_at(regex, 1));
+    buffer_printf(&text, "%s%s%s", wrapped ? ")" : "", text.len && terms ? " " : "", terms ? terms : "");
+    field_set(filter, buffer_text(&text));
+    buffer_free(&text);
+}
+
 bool app_run(const struct app_options *options, struct error *err)
 {
     /* Static and never freed: the program ends next, and a reader may be hung on a dead mount. */
@@ -100,7 +113,9 @@ bool app_run(const struct app_options *options, struct error *err)
     app.loader = loader_create(&app.model, &options->load);
     screen_init(&app.screen, &app.model, &options->load);
     desk->plot = options->plot;
-    field_set(&desk->runs.filter.field, options->run_filter ? options->run_filter : "");
+    start_filter(&desk->runs.search, options->run_regex, options->run_filter);
+    if (options->grouping)
+        grouping_parse(&desk->runs.grouping, options->grouping, err);
     field_set(&desk->tag_filter.field, options->tag_filter ? options->tag_filter : "");
     if (options->node_search) {
         field_set(desk->node_search, options->node_search);

@@ -8,7 +8,7 @@
 struct app_options {
     struct load_options load;
     struct plot_settings plot;
-    const char *run_filter, *tag_filter, *node_search; /* may be NULL */
+    const char *run_regex, *run_filter, *tag_filter, *node_search, *grouping; /* may be NULL */
 };
 
 /* Runs until the user quits or the terminal goes away. False, with the reason, if the terminal cannot be used. */

@@ -1,6 +1,7 @@
 #include "ui/desk.h"
 
 #include "base/clock.h"
+#include "query/metric.h"
 #include "ui/terminal.h"
 
 enum { NOTICE_SECONDS = 5, ALARM_SECONDS = 60 };
@@ -14,6 +15,17 @@ void desk_notify(struct desk *d, struct style style, const char *format, ...)
     va_end(args);
     d->notice_style = style;
     d->notice_until = clock_steady() + (style.fg == COLOUR_BAD ? ALARM_SECONDS : NOTICE_SECONDS);
+}
+
+bool desk_higher_is_better(const struct desk *d, const struct name *tag)
+{
+    return metric_higher_is_better(tag) != (map_get(&d->flipped, map_key(tag)) != NULL);
+}
+
+void desk_flip(struct desk *d, const struct name *tag)
+{
+    map_put_const(&d->flipped, map_key(tag), map_get(&d->flipped, map_key(tag)) ? NULL : tag);
+    desk_notify(d, PLAIN, "For %s, %s is better", tag->text, desk_higher_is_better(d, tag) ? "higher" : "lower");
 }
 
 void desk_copy(struct desk *d, struct bytes text)

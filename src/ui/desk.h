@@ -17,12 +17,14 @@ struct desk {
     bool unfinished; /* set by a pane that stopped for the deadline and wants another frame */
 
     struct runset runs;
-    struct pane *run_tree;
+    struct pane *run_tree, *group_menu;
     struct regex_field tag_filter;
     struct field *node_search;
     const struct name *tensor_wanted;    /* a scalar tag whose tensor the Graph view is to show next, or NULL */
     const struct name *tags[KIND_COUNT]; /* the tag last chosen in each view; NULL for the leading one */
     struct map pinned;                   /* of scalar tags */
+    struct map flipped;                  /* the tags whose better direction is the opposite of the guess */
+    bool merged;                         /* the pinned tags share one chart */
     struct plot_settings plot;
     struct plot_cache plot_cache;
 
@@ -36,6 +38,8 @@ struct desk {
 
 /* Shows a message on the bottom line, until the next key or for a few seconds. */
 PRINTF_LIKE(3, 4) void desk_notify(struct desk *d, struct style style, const char *format, ...);
+bool desk_higher_is_better(const struct desk *d, const struct name *tag);
+void desk_flip(struct desk *d, const struct name *tag);
 void desk_copy(struct desk *d, struct bytes text);
 /* Handles the keys that open and clear a search field. */
 bool desk_search(struct desk *d, struct field *field, enum action action);

@@ -53,7 +53,7 @@ static void sync(struct pane *p)
 void pen_run_symbol(struct area *row, const struct desk *desk, const struct run *run)
 {
     if (runset_is_shown(&desk->runs, run))
-        pen_printf(row, run_style(run->colour), "%s ", run_symbol(run->colour));
+        pen_printf(row, run_style(runset_colour(&desk->runs, run)), "%s ", run_symbol(runset_colour(&desk->runs, run)));
     else
         pen_puts(row, FAINT, "○ ");
 }
@@ -99,7 +99,7 @@ static void draw_row(const struct run_tree *t, const struct outline_row *r, stru
         write_state(&row, desk, notable);
         free(size);
     }
-    pen_matched(&row, shown ? PLAIN : FAINT, outline_label(r), desk->runs.filter.regex);
+    pen_matched(&row, shown ? PLAIN : FAINT, outline_label(r), run_filter_regex(desk->runs.filter));
 }
 
 static void draw(struct pane *p)
@@ -112,7 +112,7 @@ static void draw(struct pane *p)
     pen_puts(&title, STRONG, " Runs ");
     if (shown < p->desk->model->runs.len)
         pen_printf(&title, PLAIN, "%zu of %zu ", shown, p->desk->model->runs.len);
-    field_draw_in_title(&runs->filter.field, &title);
+    field_draw_in_title(&runs->search, &title);
     if (!runs->listed.len && p->desk->model->runs.len)
         draw_message(inside, FAINT, "No run matches");
     list_place(&t->list, inside);
@@ -157,7 +157,7 @@ static bool act_on_row(struct run_tree *t, enum action action)
 static bool act(struct pane *p, enum action action)
 {
     struct run_tree *const t = (struct run_tree *)p;
-    if (desk_search(p->desk, &p->desk->runs.filter.field, action))
+    if (desk_search(p->desk, &p->desk->runs.search, action))
         return true;
     if (!t->list.count)
         return false;

@@ -1,9 +1,23 @@
 #include "ui/runset.h"
 
+static bool parse_filter(struct field *f, struct error *err)
+{
+    struct runset *const s = f->owner;
+    struct run_filter *const filter = run_filter_parse(buffer_bytes(&f->text), err);
+    s->unbound = false;
+    if (filter) {
+        run_filter_free(s->filter);
+        s->filter = filter;
+    }
+    return filter != NULL;
+}
+
 void runset_init(struct runset *s)
 {
-    *s = (struct runset){0};
-    regex_field_init(&s->filter, "Runs");
+    *s = (struct runset){.search = {.label = "Runs",
+                                    .example = "a regex, or lr<0.01 optimizer=adam state=live",
+                                    .apply = parse_filter,
+                                    .owner = s}};
 }
 
 size_t runset_position(const struct runset *s, const struct name *name)
@@ -19,18 +33,51 @@ size_t runset_position(const struct runset *s, const struct name *name)
     return lo;
 }
 
-void runset_sync(struct runset *s, const struct model *model)
+/* The error of a text that does not parse stays, since the filter in force is an older one. */
+static void bind_filter(struct runset *s, const struct model *model)
 {
-    if (s->catalogue_version != model->catalogue_version || s->filter_version != s->filter.field.version) {
-        s->catalogue_version = model->catalogue_version;
-        s->filter_version = s->filter.field.version;
-        s->version++;
-        s->listed.len = 0;
-        VEC_EACH (i, &model->runs)
-            if (regex_matches(s->filter.regex, name_bytes(model->runs.at[i]->name)))
-                VEC_PUSH(&s->listed, model->runs.at[i]);
-        regex_field_check(&s->filter);
+    struct error err = {0};
+    const bool bound = run_filter_bind(s->filter, model, &err);
+    if (s->unbound || !s->search.error.text[0]) {
+        s->search.error = err;
+        s->unbound = !bound;
     }
+}
+
+/* Returns whether the list changed. */
+static bool list_runs(struct runset *s, const struct model *model, double now)
+{
+    const size_t before = s->listed.len;
+    bool changed = false;
+    s->listed.len = 0;
+    VEC_EACH (i, &model->runs) {
+        const struct run *const run = model->runs.at[i];
+        if (!run_filter_matches(s->filter, run->kin.is_annex ? run->kin.above : run, now))
+            continue;
+        changed = changed || s->listed.len >= before || s->listed.at[s->listed.len] != run;
+        VEC_PUSH(&s->listed, run);
+    }
+    run_filter_gave_up(s->filter, &s->search.error);
+    return changed || s->listed.len != before;
+}
+
+uint32_t runset_colour(const struct runset *s, const struct run *run)
+{
+    const struct group *const group = group_of(&s->grouping, run);
+    return group ? group->position : run->colour;
+}
+
+void runset_sync(struct runset *s, const struct model *model, double now)
+{
+    const bool stale = s->catalogue_version != model->catalogue_version || s->filter_version != s->search.version;
+    if (stale)
+        bind_filter(s, model);
+    grouping_sync(&s->grouping, model);
+    const bool changed = (stale || run_filter_is_volatile(s->filter)) && list_runs(s, model, now);
+    s->version += stale || changed || s->grouping_version != s->grouping.version;
+    s->catalogue_version = model->catalogue_version;
+    s->filter_version = s->search.version;
+    s->grouping_version = s->grouping.version;
     const size_t position = s->wanted ? runset_position(s, s->wanted) : 0;
     s->selected = s->listed.len ? s->listed.at[MIN(position, s->listed.len - 1)] : NULL;
 }

@@ -1,24 +1,30 @@
 /* Which runs are listed, which of those are shown in charts, and which one is selected. Kept by name. */
 #pragma once
 
-#include "model/model.h"
+#include "query/grouping.h"
+#include "query/run_filter.h"
 #include "ui/widget/field.h"
 
 struct runset {
-    struct regex_field filter;
+    struct field search;
+    struct run_filter *filter; /* NULL while there is none */
+    struct grouping grouping;
     VEC(const struct run *) listed; /* those that pass the filter, in natural order */
-    uint64_t version;               /* changes with `listed` */
+    uint64_t version;               /* changes with `listed`, and with the groups */
     const struct run *selected;     /* one of `listed`; NULL only if that is empty */
 
     const struct name *wanted; /* the run to select whenever it is listed */
     bool hidden_by_default;    /* after isolating, runs that arrive stay out of the way */
     struct map exceptions;
-    uint64_t catalogue_version, filter_version;
+    uint64_t catalogue_version, filter_version, grouping_version;
+    bool unbound; /* the search's error is that it names something that no run has */
 };
 
 void runset_init(struct runset *s);
-/* After the model or the filter has changed. */
-void runset_sync(struct runset *s, const struct model *model);
+/* For each frame. `now` is Unix time. */
+void runset_sync(struct runset *s, const struct model *model, double now);
+/* Its group's, while runs are grouped. */
+uint32_t runset_colour(const struct runset *s, const struct run *run);
 void runset_select(struct runset *s, const struct run *run);
 /* The position in `listed` of a run with this name, or of where it would be. */
 size_t runset_position(const struct runset *s, const struct name *name);

@@ -41,7 +41,8 @@ void screen_paint(struct screen *s, struct canvas *canvas)
     desk->unfinished = false;
     desk->loaded = desk->loaded || desk->progress.idle;
     plot_cache_start_frame(&desk->plot_cache, desk->deadline);
-    runset_sync(&desk->runs, desk->model);
+    runset_sync(&desk->runs, desk->model, desk->now);
+    alarm_sync(&s->alarm, desk);
     if (!s->settled)
         choose_first_sight(s);
 

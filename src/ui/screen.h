@@ -1,6 +1,7 @@
 /* The whole screen as a function of the model and the input so far. It knows no terminal and never waits. */
 #pragma once
 
+#include "ui/alarm.h"
 #include "ui/tabs.h"
 
 struct screen {
@@ -9,6 +10,7 @@ struct screen {
     struct area tab_places[TAB_COUNT];
     size_t tab;
     struct pane *help, *problems;
+    struct alarm alarm;
     bool settled; /* the first choice of run and view has been made, and only the user changes it now */
 };
 

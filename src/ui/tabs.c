@@ -4,6 +4,7 @@
 #include "ui/graph/graph_view.h"
 #include "ui/media/media.h"
 #include "ui/records/records_view.h"
+#include "ui/runs/runs_view.h"
 #include "ui/scalars/scalars.h"
 #include "ui/variables/variables_view.h"
 
@@ -13,6 +14,7 @@
         return (count) > 0;                     \
     }
 DEFINE_HAS(has_scalars, m->series_of_kind[KIND_SCALAR])
+DEFINE_HAS(has_comparisons, m->series_of_kind[KIND_SCALAR] + m->series_of_kind[KIND_HPARAMS])
 DEFINE_HAS(has_histograms, m->series_of_kind[KIND_HISTOGRAM])
 DEFINE_HAS(has_text, m->series_of_kind[KIND_TEXT])
 DEFINE_HAS(has_images, m->series_of_kind[KIND_IMAGE] + m->series_of_kind[KIND_AUDIO])
@@ -23,6 +25,7 @@ DEFINE_HAS(has_records, m->assets_of_kind[ASSET_RECORDS])
 
 const struct tab tabs[TAB_COUNT] = {
     {ACT_VIEW_SCALARS, "Scalars", true, has_scalars, scalars_build},
+    {ACT_VIEW_RUNS, "Runs", true, has_comparisons, runs_view_build},
     {ACT_VIEW_GRAPH, "Graph", true, model_has_graphs, graph_view_build},
     {ACT_VIEW_HISTOGRAMS, "Histograms", false, has_histograms, histograms_build},
     {ACT_VIEW_TEXT, "Text", false, has_text, text_view_build},

@@ -12,7 +12,7 @@ struct tab {
     void (*build)(struct view *view, struct desk *desk);
 };
 
-enum { TAB_COUNT = 9 };
+enum { TAB_COUNT = 10 };
 extern const struct tab tabs[TAB_COUNT];
 
 static inline bool tab_is_listed(const struct tab *tab, const struct model *model)

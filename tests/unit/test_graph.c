@@ -114,12 +114,22 @@ TEST(cycles_and_dangling_inputs_are_kept)
     assert_non_null(tensor_origin(b->outputs));
 }
 
-TEST(a_slip_in_text_is_placed_and_the_rest_is_shown)
+TEST(a_slip_in_text_is_placed)
 {
-    const struct graph *const g = parse(PLACEHOLDER("x") "node { name: 'y' op: = 'Relu' }\n");
-    assert_contains(err.text, "graph.pbtxt");
-    assert_contains(err.text, "line 2");
-    assert_string_equal(search(g, "^x", false), "x x:0 ");
+    assert_null(parse(PLACEHOLDER("x") "node { name: 'y' op: = 'Relu' }\n"));
+    assert_contains(err.text, "graph.pbtxt: line 2, column 22");
+}
+
+TEST(text_that_is_cut_gives_its_whole_nodes)
+{
+    static const char *const endings[] = {"node { name: 'y' op: 'Relu' ", "node { name: 'y", "node { name: 'y' o",
+                                          "no"};
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        char *const source = xformat("%s%s", PLACEHOLDER("x"), endings[i]);
+        assert_string_equal(search(parse(source), ".", false), "x x:0 ");
+        assert_contains(err.text, "line 2");
+        free(source);
+    }
 }
 
 TEST(a_byte_order_mark_and_crlf_change_nothing)

@@ -1,23 +1,12 @@
-/* The chart of the selected tag, with its zoom and cursor. */
+#include "ui/scalars/chart_pane.h"
+
 #include "draw/chart.h"
 #include "draw/legend.h"
-#include "query/viewport.h"
-#include "ui/scalars/scalars.h"
 
 #define ZOOM_FACTOR 0.5
 #define PAN_SHARE 0.25
 #define PAGE_SHARE 0.1
 enum { MOST_CURVES = 200 };
-
-struct chart_pane {
-    struct pane pane;
-    struct tag_list *tags;
-    struct plot plot;
-    struct viewport viewport;
-    enum x_axis viewport_axis; /* what the viewport's numbers are in */
-    struct area inside;
-    int pressed_at; /* the column where a drag began, or -1 */
-};
 
 static void sync(struct pane *p)
 {
@@ -27,6 +16,9 @@ static void sync(struct pane *p)
 /* The legend gets a quarter of the height, or a third if that lets it list every run. */
 static int legend_rows(const struct chart_pane *c, struct area a)
 {
+    /* Under the table of runs, that is legend enough. */
+    if (!c->subject->tags && !c->viewport.has_cursor && c->plot.lines.len < 2 && c->pane.area.y > 2)
+        return 0;
     const int wanted = legend_height(&c->plot, a.width, c->viewport.has_cursor);
     return wanted <= a.height / 3 ? wanted : MAX(a.height / 4, 1);
 }
@@ -43,32 +35,43 @@ static void draw_plot(struct chart_pane *c, struct area a)
     desk->unfinished = desk->unfinished || c->plot.unfinished;
 }
 
+static void explain_no_curves(const struct chart_pane *c, struct area a)
+{
+    c->pane.desk->unfinished = c->pane.desk->unfinished || c->plot.unplaced;
+    if (c->plot.without_x)
+        draw_message(a, PLAIN, "No shown run has %s at these steps. Press x to go back to steps.",
+                     c->plot.settings.x_tag->text);
+    else
+        draw_message(a, PLAIN, "Every run with this tag is hidden. Press a to show all.");
+}
+
 static void draw(struct pane *p)
 {
     struct chart_pane *const c = (struct chart_pane *)p;
+    const struct tag_list *const tags = c->subject->tags;
     struct area title;
     const struct area inside = draw_box(p->area, p->focused, &title);
-    if (tag_list_explain_absence(c->tags, inside, "scalars"))
+    if (tags ? tag_list_explain_absence(tags, inside, "scalars") : !c->subject->tag)
         return;
-    const struct name *const tag = c->tags->selected->tag;
-    const size_t left_out = curves_gather(&c->plot, p->desk, tag, MOST_CURVES);
+    curves_gather(&c->plot, p->desk, tags ? tags->selected->tag : c->subject->tag, p->desk->merged ? tags : NULL,
+                  MOST_CURVES);
     pen_puts(&title, PLAIN, " ");
-    pen_name(&title, STRONG, name_bytes(tag), NULL);
-    pen_puts(&title, PLAIN, " ");
+    chart_name(&title, &c->plot);
     if (!c->plot.curves.len) {
-        draw_message(inside, PLAIN, "Every run with this tag is hidden. Press a to show all.");
+        explain_no_curves(c, inside);
         return;
     }
     draw_plot(c, inside);
-    if (c->viewport_axis != c->plot.axis) {
+    if (c->viewport_axis != c->plot.axis || c->viewport_tag != c->plot.settings.x_tag) {
         c->viewport = (struct viewport){0};
         c->viewport_axis = c->plot.axis;
+        c->viewport_tag = c->plot.settings.x_tag;
         draw_plot(c, inside);
-    } else if (viewport_follow(&c->viewport, &c->plot)) {
+    } else if (chart_continue_jump(c) || viewport_follow(&c->viewport, &c->plot)) {
         draw_plot(c, inside);
     }
-    if (left_out)
-        pen_printf(&title, WARNING, "· %s not drawn ", human_plural(left_out, "run").text);
+    if (c->plot.settings.paired && c->plot.lines.len < 2)
+        pen_puts(&title, WARNING, "· nothing to pair it with ");
     chart_describe(&title, &c->plot, true);
 }
 
@@ -110,7 +113,7 @@ static bool act(struct pane *p, enum action action)
     else if (action == ACT_RESET || (action == ACT_BACK && v->zoomed))
         *v = (struct viewport){0};
     else
-        return move_cursor(c, action);
+        return move_cursor(c, action) || chart_jump(c, action);
     return true;
 }
 
@@ -136,13 +139,15 @@ static void point(struct pane *p, struct pointer pointer)
         viewport_place_cursor(&c->viewport, &c->plot, scale_value(&c->plot.x, at));
 }
 
-struct pane *chart_pane_create(struct tag_list *tags)
+struct pane *chart_pane_create(struct desk *desk, const struct chart_subject *subject)
 {
     static const struct hint hints[] = {
         {ACT_LEFT, "cursor", ACT_RIGHT},
         {ACT_ZOOM_IN, "zoom", ACT_ZOOM_OUT},
         {ACT_PAN_LEFT, "pan", ACT_PAN_RIGHT},
         {ACT_RESET, "reset"},
+        {ACT_BEST, "best"},
+        {ACT_NEXT_MATCH, "spike"},
         {ACT_X_AXIS, "x axis"},
         {ACT_FULL, "full"},
         {ACT_CLIPPING, "outliers"},
@@ -151,8 +156,9 @@ struct pane *chart_pane_create(struct tag_list *tags)
         {ACT_NONE},
     };
     static const struct pane_ops ops = {sync, draw, act, point, hints};
-    struct chart_pane *const c = pane_create(sizeof *c, &ops, tags->pane.desk);
-    c->tags = tags;
+    struct chart_pane *const c = pane_create(sizeof *c, &ops, desk);
+    c->subject = subject;
+    chart_jumps_init(c);
     c->pressed_at = -1;
     return &c->pane;
 }

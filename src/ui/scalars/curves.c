@@ -1,19 +1,40 @@
-/* Chooses the curves of a chart. */
+/* Turns what the user has chosen into the curves of a chart. */
+#include "query/curves.h"
+
+#include "query/run_table.h"
 #include "ui/scalars/scalars.h"
 
-size_t curves_gather(struct plot *plot, struct desk *desk, const struct name *tag, size_t most)
+static void add_merged(name_list *out, const struct desk *desk, const struct tag_list *tags)
+{
+    for (int only_pinned = 1; only_pinned >= 0 && !out->len; only_pinned--)
+        for (size_t i = 0; i < tags->rows.len && out->len < LINE_STYLES; i++)
+            if (!only_pinned || map_get(&desk->pinned, map_key(tags->rows.at[i]->tag)))
+                VEC_PUSH(out, tags->rows.at[i]->tag);
+}
+
+void curves_gather(struct plot *plot, struct desk *desk, const struct name *tag, const struct tag_list *merging,
+                   size_t most)
 {
     const struct runset *const runs = &desk->runs;
-    size_t left_out = 0;
-    plot->curves.len = 0;
+    run_list shown = {0};
+    name_list tags = {0};
+    VEC_EACH (i, &runs->listed)
+        if (runset_is_shown(runs, runs->listed.at[i]))
+            VEC_PUSH(&shown, runs->listed.at[i]);
+    if (merging)
+        add_merged(&tags, desk, merging);
+    /* The selected tag is always there, and the others keep their line styles. */
+    bool present = false;
+    VEC_EACH (i, &tags)
+        present = present || tags.at[i] == tag;
+    tags.len -= !present && tags.len == LINE_STYLES;
+    if (!present)
+        VEC_PUSH(&tags, tag);
     plot->settings = desk->plot;
-    VEC_EACH (i, &runs->listed) {
-        const struct run *const run = runs->listed.at[i];
-        const struct series *const s = runset_is_shown(runs, run) ? run_series(run, tag, KIND_SCALAR) : NULL;
-        if (s && plot->curves.len >= most && run != runs->selected)
-            left_out++;
-        else if (s)
-            VEC_PUSH(&plot->curves, (struct curve){s, run->name, run->colour, run == runs->selected});
-    }
-    return left_out;
+    curves_choose(
+        plot, &desk->plot_cache,
+        &(struct curve_choice){shown.at, shown.len, tags.at, tags.len, runs->selected, &runs->grouping, most});
+    plot->main_tag = tag;
+    VEC_FREE(&shown);
+    VEC_FREE(&tags);
 }

@@ -63,23 +63,22 @@ static struct area cell_area(const struct grid_pane *g, size_t cell)
     return area_part(a, x, y, a.width * (column + 1) / columns - x, a.height * (row + 1) / rows - y);
 }
 
-static size_t gather(struct grid_pane *g, size_t cell, size_t most)
+static void gather(struct grid_pane *g, size_t cell, size_t most)
 {
-    return curves_gather(&g->plot, g->pane.desk, g->tags->rows.at[g->cells.at[cell]]->tag, most);
+    curves_gather(&g->plot, g->pane.desk, g->tags->rows.at[g->cells.at[cell]]->tag, NULL, most);
 }
 
 static void draw_cell(struct grid_pane *g, size_t cell)
 {
     struct desk *const desk = g->pane.desk;
     const struct series *const s = g->tags->rows.at[g->cells.at[cell]];
-    const size_t left_out = gather(g, cell, MOST_CURVES_ON_PAGE / g->per_page + 1);
+    gather(g, cell, MOST_CURVES_ON_PAGE / g->per_page + 1);
     struct area title;
     const struct area inside = draw_box(cell_area(g, cell), cell == g->cursor && g->pane.focused, &title);
     pen_puts(&title, ACCENT, cell == g->cursor ? "▸" : " ");
     pen_matched(&title, STRONG, name_bytes(s->tag), desk->tag_filter.regex);
-    pen_printf(&title, run_style(s->run->colour), " %s ", human_real(number_real(series_last(s).value), 3).text);
-    if (left_out)
-        pen_printf(&title, WARNING, "· %zu not drawn ", left_out);
+    pen_printf(&title, run_style(runset_colour(&desk->runs, s->run)), " %s ",
+               human_real(number_real(series_last_value(s)), 3).text);
     if (!g->plot.curves.len)
         return;
     chart_draw(inside, &g->plot, &desk->plot_cache, (struct chart_cursor){0}, 0);
@@ -101,6 +100,7 @@ static void draw(struct pane *p)
     for (size_t i = g->first; i < MIN(g->first + g->per_page, g->cells.len); i++)
         draw_cell(g, i);
     gather(g, g->cursor, MOST_CURVES_ON_PAGE);
+
     legend_draw(legend, &g->plot, (struct chart_cursor){0});
     if (g->per_page < g->cells.len) {
         char *const page =

@@ -5,10 +5,17 @@
 
 void scalars_build(struct view *v, struct desk *desk);
 
-struct pane *chart_pane_create(struct tag_list *tags);
+/* What a chart pane shows. */
+struct chart_subject {
+    const struct tag_list *tags; /* its selected series; or if NULL, */
+    const struct name *tag;      /* this tag, which may be NULL too */
+};
+
+struct pane *chart_pane_create(struct desk *desk, const struct chart_subject *subject);
 struct pane *grid_pane_create(struct tag_list *tags);
 
-/* Fills the plot with a curve of the tag for each shown run, up to `most`, and returns how many were left out. */
-size_t curves_gather(struct plot *plot, struct desk *desk, const struct name *tag, size_t most);
+/* Fills the plot with up to `most` curves of the shown runs. With `merging` set, its pinned tags join in. */
+void curves_gather(struct plot *plot, struct desk *desk, const struct name *tag, const struct tag_list *merging,
+                   size_t most);
 /* Handles the keys that change how every chart is drawn. */
 bool chart_settings_act(struct desk *desk, enum action action);

@@ -1,4 +1,5 @@
 /* The keys that change how every chart is drawn. */
+#include "ui/group_menu.h"
 #include "ui/scalars/scalars.h"
 
 static double next_smoothing(double weight, bool more)
@@ -32,7 +33,19 @@ bool chart_settings_act(struct desk *desk, enum action action)
         s->log_x = !s->log_x;
         return true;
     case ACT_X_AXIS:
-        s->axis = (enum x_axis)((s->axis + 1) % X_AXIS_COUNT);
+        s->axis = s->x_tag ? X_STEP : (enum x_axis)((s->axis + 1) % X_TAG);
+        s->x_tag = NULL;
+        return true;
+    case ACT_PAIR:
+        s->paired = !s->paired;
+        return true;
+    case ACT_BAND:
+        s->band = (enum band)((s->band + 1) % BAND_COUNT);
+        if (!desk->runs.grouping.rule)
+            desk_notify(desk, PLAIN, "Bands are drawn around groups; G groups the runs");
+        return true;
+    case ACT_GROUP:
+        group_runs(desk, NULL);
         return true;
     case ACT_CLIPPING:
         s->clipping = (enum clipping)((s->clipping + 1) % CLIPPING_COUNT);

@@ -1,0 +1,34 @@
+/* The mean and spread of a few values, by Welford's method. A zeroed one is empty. */
+#pragma once
+
+#include <math.h>
+#include <stdint.h>
+
+struct moments {
+    uint32_t count;
+    double mean, squares, min, max;
+};
+
+/* Passes over NaN and Inf. */
+static inline void moments_add(struct moments *m, double value)
+{
+    if (!isfinite(value))
+        return;
+    const double change = value - m->mean;
+    m->min = m->count && m->min < value ? m->min : value;
+    m->max = m->count && m->max > value ? m->max : value;
+    m->mean += change / ++m->count;
+    m->squares += change * (value - m->mean);
+}
+
+/* NaN if there are no values. */
+static inline double moments_mean(const struct moments *m)
+{
+    return m->count ? m->mean : (double)NAN;
+}
+
+/* The sample standard deviation; NaN for fewer than two values. */
+static inline double moments_deviation(const struct moments *m)
+{
+    return m->count > 1 ? sqrt(m->squares / (m->count - 1)) : (double)NAN;
+}

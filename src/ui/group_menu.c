@@ -1,0 +1,96 @@
+#include "ui/group_menu.h"
+
+#include "query/run_table.h"
+#include "ui/widget/menu.h"
+
+/* The items are the rules in their order, with GROUP_BY_HPARAM once for each hyperparameter. */
+struct group_choices {
+    struct desk *desk;
+    name_list hparams;
+    struct field pattern;
+};
+
+static void announce(struct desk *desk)
+{
+    struct buffer how = {0};
+    grouping_describe(&how, &desk->runs.grouping);
+    if (how.len)
+        desk_notify(desk, PLAIN, "Grouped by %s; G for other ways", buffer_text(&how));
+    buffer_free(&how);
+}
+
+static bool apply_pattern(struct field *f, struct error *err)
+{
+    const struct group_choices *const c = f->owner;
+    const enum group_rule rule = f->text.len ? GROUP_BY_REGEX : GROUP_NONE;
+    return grouping_set(&c->desk->runs.grouping, rule, name_intern(buffer_bytes(&f->text)), err);
+}
+
+static void choose(struct menu *m, size_t item)
+{
+    struct group_choices *const c = m->owner;
+    if (item == GROUP_BY_REGEX) {
+        apply_pattern(&c->pattern, &c->pattern.error);
+        c->desk->editing = &c->pattern;
+        return;
+    }
+    const struct name *const hparam = item >= GROUP_BY_HPARAM ? c->hparams.at[item - GROUP_BY_HPARAM] : NULL;
+    grouping_set(&c->desk->runs.grouping, hparam ? GROUP_BY_HPARAM : (enum group_rule)item, hparam, &(struct error){0});
+}
+
+static void offer(struct desk *desk)
+{
+    static const char *const labels[] = {[GROUP_NONE] = "No groups",
+                                         [GROUP_BY_SEED] = "Name without the seed",
+                                         [GROUP_BY_FOLDER] = "Folder",
+                                         [GROUP_BY_REGEX] = "What a regex matches…"};
+    if (!desk->group_menu) {
+        struct group_choices *const c = xmalloc(sizeof *c);
+        *c = (struct group_choices){.desk = desk,
+                                    .pattern = {.label = "Group by",
+                                                .example = "lr[^/]*  (its first group, if it has one)",
+                                                .apply = apply_pattern,
+                                                .owner = c}};
+        desk->group_menu = &menu_create(desk, "Group by", choose, c)->pane;
+    }
+    struct menu *const m = (struct menu *)desk->group_menu;
+    struct group_choices *const c = m->owner;
+    const struct grouping *const now = &desk->runs.grouping;
+    struct run_table table = {0};
+    run_table_build(&table, desk->runs.listed.at, desk->runs.listed.len, NULL, true);
+    run_table_hparams(&table, true, &c->hparams);
+    run_table_free(&table);
+    m->items.len = 0;
+    for (size_t rule = 0; rule < COUNT_OF(labels); rule++)
+        VEC_PUSH(&m->items, (struct menu_item){name_of(labels[rule]), now->rule == rule});
+    VEC_EACH (i, &c->hparams)
+        VEC_PUSH(&m->items, (struct menu_item){c->hparams.at[i],
+                                               now->rule == GROUP_BY_HPARAM && now->argument == c->hparams.at[i]});
+    menu_open(m, 0);
+}
+
+/* Whether the rule puts some runs together without lumping them all. */
+static bool try_rule(struct desk *desk, enum group_rule rule)
+{
+    struct runset *const runs = &desk->runs;
+    struct run_table table = {0};
+    grouping_set(&runs->grouping, rule, NULL, &(struct error){0});
+    grouping_sync(&runs->grouping, desk->model);
+    run_table_build(&table, runs->listed.at, runs->listed.len, &runs->grouping, true);
+    const bool useful = table.rows.len < table.runs.len && (rule == GROUP_BY_SEED || table.rows.len > 1);
+    run_table_free(&table);
+    if (!useful)
+        grouping_set(&runs->grouping, GROUP_NONE, NULL, &(struct error){0});
+    return useful;
+}
+
+void group_runs(struct desk *desk, const struct name *hparam)
+{
+    struct grouping *const g = &desk->runs.grouping;
+    if (hparam && g->argument != hparam)
+        grouping_set(g, GROUP_BY_HPARAM, hparam, &(struct error){0});
+    else if (g->rule || !(try_rule(desk, GROUP_BY_SEED) || try_rule(desk, GROUP_BY_FOLDER)))
+        offer(desk);
+    if (!desk->popup)
+        announce(desk);
+}

@@ -1,0 +1,30 @@
+#include "ui/runs/runs_view.h"
+
+#include "ui/runs/table.h"
+
+enum { TABLE, CHART, PANES };
+enum { TABLE_FRAME_ROWS = 4, LEAST_CHART_ROWS = 8, TALL_SCREEN = 34 };
+
+/* The table has the rows that it needs. Only a tall screen keeps room for the chart regardless. */
+static void arrange(struct view *v, struct area a)
+{
+    const struct table *const t = (const struct table *)v->panes[TABLE];
+    const int wanted = (int)CLAMP(t->rows.rows.len, 1, INT16_MAX) + TABLE_FRAME_ROWS;
+    const bool keeps_room = a.height >= TALL_SCREEN || v->focus == CHART;
+    const int left = MAX(a.height - wanted, keeps_room ? a.height * 2 / 5 : 0);
+    if (!v->panes[CHART]->absent && (left >= LEAST_CHART_ROWS || v->focus == CHART))
+        v->panes[CHART]->area = area_take_bottom(&a, left);
+    v->panes[TABLE]->area = a;
+}
+
+static bool act(struct view *v, enum action action)
+{
+    return chart_settings_act(v->panes[TABLE]->desk, action);
+}
+
+void runs_view_build(struct view *v, struct desk *desk)
+{
+    struct table *const t = table_create(desk);
+    t->chart = chart_pane_create(desk, &t->subject);
+    *v = (struct view){.panes = {&t->pane, t->chart}, .count = PANES, .main = -1, .arrange = arrange, .act = act};
+}

@@ -1,0 +1,290 @@
+#include "ui/runs/table.h"
+
+#include "ui/group_menu.h"
+
+enum { TOP_ROWS = 5 };
+
+static bool same_field(struct run_field a, struct run_field b)
+{
+    return a.kind == b.kind && a.name == b.name;
+}
+
+static void add_column(struct table *t, enum field_kind kind, const struct name *name)
+{
+    struct run_field field = run_field_of(kind, name);
+    if (run_field_is_metric(field))
+        field.higher_first = desk_higher_is_better(t->pane.desk, name);
+    t->column = same_field(field, t->cursor_field) ? t->columns.len : t->column;
+    t->sort = same_field(field, t->sort) ? field : t->sort;
+    VEC_PUSH(&t->columns, (struct table_column){.field = field});
+}
+
+static void list_columns(struct table *t)
+{
+    t->columns.len = 0;
+    for (enum field_kind kind = FIELD_RUN; kind <= FIELD_STEP; kind++)
+        add_column(t, kind, NULL);
+    add_column(t, FIELD_AGE, NULL);
+    VEC_EACH (i, &t->metrics) {
+        add_column(t, FIELD_LAST, t->metrics.at[i]);
+        add_column(t, FIELD_BEST, t->metrics.at[i]);
+        /* Until it is moved, the cursor is where sorting answers "which run is best?". */
+        t->column = !t->cursor_field.kind && i == 0 ? t->columns.len - 1 : t->column;
+    }
+    VEC_EACH (i, &t->hparams)
+        add_column(t, FIELD_HPARAM, t->hparams.at[i]);
+    add_column(t, FIELD_RATE, NULL);
+    add_column(t, FIELD_DURATION, NULL);
+    t->column = MIN(t->column, t->columns.len - 1);
+}
+
+static void build(struct table *t)
+{
+    const struct runset *const runs = &t->pane.desk->runs;
+    run_table_build(&t->rows, runs->listed.at, runs->listed.len, &runs->grouping, true);
+    run_table_hparams(&t->rows, !t->all_hparams, &t->hparams);
+    if (!t->metrics_chosen && t->rows.runs.len) {
+        t->metrics.len = 0;
+        run_table_metrics(&t->rows, &t->metrics);
+    }
+    t->name_width = 0;
+    VEC_EACH (i, &t->rows.rows)
+        t->name_width = MAX(t->name_width, text_width(name_bytes(t->rows.rows.at[i].name)));
+    list_resize(&t->list, t->rows.rows.len);
+    t->built_for = runs->version;
+    t->sorted_for = 0;
+}
+
+static void find_selected(struct table *t)
+{
+    const struct run *selected = t->pane.desk->runs.selected;
+    selected = selected && selected->kin.is_annex ? selected->kin.above : selected;
+    VEC_EACH (i, &t->rows.rows)
+        for (size_t j = 0; j < t->rows.rows.at[i].count; j++)
+            t->list.cursor = t->rows.rows.at[i].runs[j] == selected ? i : t->list.cursor;
+}
+
+static void sync(struct pane *p)
+{
+    struct table *const t = (struct table *)p;
+    const struct desk *const desk = p->desk;
+    const struct run_field sort = t->sort;
+    if (t->built_for != desk->runs.version)
+        build(t);
+    list_columns(t);
+    if (t->sorted_for != desk->model->version || sort.higher_first != t->sort.higher_first)
+        run_table_sort(&t->rows, t->sort, t->reversed, desk->now);
+    t->sorted_for = desk->model->version;
+    find_selected(t);
+    const struct run_field field = t->columns.at[t->column].field;
+    t->subject.tag = run_field_is_metric(field) ? field.name : t->metrics.len ? t->metrics.at[0] : NULL;
+    t->chart->absent = !t->subject.tag || !t->rows.rows.len;
+}
+
+static void draw_title(const struct table *t, struct area title)
+{
+    const struct runset *const runs = &t->pane.desk->runs;
+    const size_t shown = runset_count_shown(runs, t->rows.runs.at, t->rows.runs.len);
+    struct buffer how = {0};
+    pen_printf(&title, STRONG, " %s ", human_plural(t->rows.runs.len, "run").text);
+    field_draw_in_title(&runs->search, &title);
+    if (shown < t->rows.runs.len)
+        pen_printf(&title, PLAIN, "· %s shown ", human_grouped(shown).text);
+    grouping_describe(&how, &runs->grouping);
+    if (how.len)
+        pen_printf(&title, PLAIN, "· %s by %s ", human_plural(t->rows.rows.len, "group").text, buffer_text(&how));
+    buffer_free(&how);
+}
+
+static void draw(struct pane *p)
+{
+    struct table *const t = (struct table *)p;
+    struct area title;
+    const struct area inside = draw_box(p->area, p->focused, &title);
+    draw_title(t, title);
+    if (t->rows.rows.len)
+        table_draw_rows(t, inside);
+    else if (p->desk->model->runs.len)
+        draw_message(inside, PLAIN, "No run matches.");
+    else
+        desk_draw_absence(p->desk, inside, "runs");
+}
+
+static void toggle_metric(struct menu *m, size_t item)
+{
+    struct table *const t = m->owner;
+    struct menu_item *const chosen = &m->items.at[item];
+    size_t kept = 0;
+    VEC_EACH (i, &t->metrics)
+        if (t->metrics.at[i] != chosen->label)
+            t->metrics.at[kept++] = t->metrics.at[i];
+    t->metrics.len = kept;
+    t->metrics_chosen = true;
+    chosen->ticked = !chosen->ticked;
+    if (chosen->ticked) {
+        VEC_PUSH(&t->metrics, chosen->label);
+        t->cursor_field = (struct run_field){FIELD_BEST, chosen->label, false};
+    }
+}
+
+static int compare_items(const void *a, const void *b)
+{
+    return name_compare(((const struct menu_item *)a)->label, ((const struct menu_item *)b)->label);
+}
+
+static void offer_metrics(struct table *t)
+{
+    const struct runset *const runs = &t->pane.desk->runs;
+    struct menu *const m = t->metric_menu;
+    struct map seen = {0};
+    m->items.len = 0;
+    VEC_EACH (i, &t->metrics) {
+        VEC_PUSH(&m->items, (struct menu_item){t->metrics.at[i], true});
+        map_put(&seen, map_key(t->metrics.at[i]), t);
+    }
+    VEC_EACH (i, &runs->listed) {
+        const struct series_list scalars = run_series_of(runs->listed.at[i], KIND_SCALAR);
+        for (size_t j = 0; j < scalars.len; j++) {
+            if (map_get(&seen, map_key(scalars.at[j]->tag)))
+                continue;
+            VEC_PUSH(&m->items, (struct menu_item){scalars.at[j]->tag, false});
+            map_put(&seen, map_key(scalars.at[j]->tag), t);
+        }
+    }
+    map_free(&seen);
+    VEC_SORT(&m->items, compare_items);
+    menu_open(m, 0);
+}
+
+static void follow_cursor(struct table *t)
+{
+    runset_select(&t->pane.desk->runs, t->rows.rows.at[t->list.cursor].runs[0]);
+}
+
+static void move_to_column(struct table *t, size_t column)
+{
+    t->column = column;
+    t->cursor_field = t->columns.at[column].field;
+}
+
+/* The cursor goes to the top, where the answer is. */
+static void sort_by_column(struct table *t)
+{
+    const struct run_field field = t->columns.at[t->column].field;
+    t->reversed = same_field(field, t->sort) && !t->reversed;
+    t->sort = field;
+    run_table_sort(&t->rows, t->sort, t->reversed, t->pane.desk->now);
+    t->list.cursor = 0;
+    follow_cursor(t);
+}
+
+static void show_top(struct table *t)
+{
+    struct runset *const runs = &t->pane.desk->runs;
+    const struct run_field field = t->columns.at[t->column].field;
+    if (t->sort.kind == FIELD_RUN && run_field_is_metric(field))
+        sort_by_column(t);
+    runset_show_all(runs, false);
+    for (size_t i = 0; i < MIN(t->rows.rows.len, TOP_ROWS); i++)
+        for (size_t j = 0; j < t->rows.rows.at[i].count; j++)
+            runset_show(runs, t->rows.rows.at[i].runs[j], true);
+    desk_notify(t->pane.desk, PLAIN, "Only the top rows are charted; a shows all");
+}
+
+static bool act_on_row(struct table *t, enum action action)
+{
+    struct desk *const desk = t->pane.desk;
+    const struct run_row *const row = &t->rows.rows.at[t->list.cursor];
+    if (action == ACT_SELECT) {
+        runset_toggle(&desk->runs, row->runs, row->count);
+    } else if (action == ACT_ISOLATE) {
+        runset_isolate(&desk->runs, row->runs, row->count);
+    } else if (action == ACT_SHOW_ALL) {
+        runset_show_all(&desk->runs, true);
+    } else if (action == ACT_COPY) {
+        desk_copy(desk, name_bytes(row->name));
+    } else if (action == ACT_ENTER) {
+        follow_cursor(t);
+        desk->tags[KIND_SCALAR] = t->subject.tag;
+        desk->requested = ACT_VIEW_SCALARS;
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static bool act_on_column(struct table *t, enum action action)
+{
+    const struct run_field field = t->columns.at[t->column].field;
+    if (action == ACT_LEFT && t->pane.focused) {
+        move_to_column(t, t->column - (t->column > 0));
+    } else if (action == ACT_RIGHT && t->pane.focused) {
+        move_to_column(t, MIN(t->column + 1, t->columns.len - 1));
+    } else if (action == ACT_SORT) {
+        sort_by_column(t);
+    } else if (action == ACT_TOP) {
+        show_top(t);
+    } else if (action == ACT_FLIP && t->subject.tag) {
+        desk_flip(t->pane.desk, t->subject.tag);
+    } else if (action == ACT_GROUP && field.kind == FIELD_HPARAM) {
+        group_runs(t->pane.desk, field.name);
+    } else if (action == ACT_METRICS) {
+        offer_metrics(t);
+    } else if (action == ACT_ALL_HPARAMS) {
+        t->all_hparams = !t->all_hparams;
+        t->built_for = 0;
+        desk_notify(t->pane.desk, PLAIN, "Listing %s",
+                    t->all_hparams ? "every hyperparameter" : "the hyperparameters that differ");
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static bool act(struct pane *p, enum action action)
+{
+    struct table *const t = (struct table *)p;
+    if (desk_search(p->desk, &p->desk->runs.search, action))
+        return true;
+    if (!t->rows.rows.len)
+        return false;
+    const bool steps = action == ACT_NEXT_RUN || action == ACT_PREVIOUS_RUN;
+    if ((p->focused || steps) && list_act(&t->list, !steps ? action : action == ACT_NEXT_RUN ? ACT_DOWN : ACT_UP)) {
+        follow_cursor(t);
+        return true;
+    }
+    return act_on_row(t, action) || act_on_column(t, action);
+}
+
+static void point(struct pane *p, struct pointer pointer)
+{
+    struct table *const t = (struct table *)p;
+    if (!t->rows.rows.len)
+        return;
+    for (size_t i = 0; pointer.gesture == GESTURE_PRESS && i < t->columns.len; i++)
+        if (pointer.x >= t->columns.at[i].x && pointer.x < t->columns.at[i].x + t->columns.at[i].width)
+            move_to_column(t, i);
+    if (pointer.gesture == GESTURE_PRESS && pointer.y < t->list.area.y) {
+        sort_by_column(t);
+        return;
+    }
+    const enum list_touch touch = list_point(&t->list, pointer);
+    if (touch == TOUCH_AGAIN && t->column == 0)
+        act_on_row(t, ACT_SELECT);
+    if (touch != TOUCH_NONE)
+        follow_cursor(t);
+}
+
+struct table *table_create(struct desk *desk)
+{
+    static const struct hint hints[] = {
+        {ACT_SEARCH, "filter"},  {ACT_LEFT, "column", ACT_RIGHT},  {ACT_SORT, "order"},       {ACT_TOP, "top 5"},
+        {ACT_GROUP, "group"},    {ACT_METRICS, "metrics"},         {ACT_SELECT, "show/hide"}, {ACT_PAIR, "validation"},
+        {ACT_FLIP, "flip best"}, {ACT_ALL_HPARAMS, "all hparams"}, {ACT_ENTER, "chart"},      {ACT_NONE}};
+    static const struct pane_ops ops = {sync, draw, act, point, hints};
+    struct table *const t = pane_create(sizeof *t, &ops, desk);
+    t->sort = run_field_of(FIELD_RUN, NULL);
+    t->metric_menu = menu_create(desk, "Metrics", toggle_metric, t);
+    t->metric_menu->multiple = true;
+    return t;
+}

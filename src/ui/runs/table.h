@@ -1,0 +1,37 @@
+/* The pane that has a row for each run, or group of runs. */
+#pragma once
+
+#include "query/run_table.h"
+#include "ui/scalars/scalars.h"
+#include "ui/widget/menu.h"
+
+struct table_column {
+    struct run_field field;
+    int x, width; /* as last drawn; the width is 0 if it was out of sight */
+};
+
+struct table {
+    struct pane pane;
+    struct pane *chart;
+    struct chart_subject subject;
+    struct menu *metric_menu;
+
+    struct run_table rows;
+    struct list list;
+    VEC(struct table_column) columns;
+    size_t column, first_column;   /* the cursor's, and the first that is drawn after the names */
+    struct run_field cursor_field; /* by which the cursor keeps its place */
+    int name_width;
+
+    name_list metrics, hparams;
+    bool metrics_chosen, all_hparams;
+    struct run_field sort;
+    bool reversed;
+
+    uint64_t built_for, sorted_for;
+};
+
+struct table *table_create(struct desk *desk);
+
+/* In table_cells.c. */
+void table_draw_rows(struct table *t, struct area a);

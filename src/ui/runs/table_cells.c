@@ -1,0 +1,240 @@
+/* How the table of runs looks. Columns are as wide as their visible cells. */
+#include "query/runs.h"
+#include "ui/runs/table.h"
+
+enum { GAP = 2, SYMBOL_WIDTH = 2, WIDEST_CELL = 26, TREND_WIDTH = 8, WIDE_TREND = 16, WIDE_SCREEN = 150 };
+
+struct cell_text {
+    struct buffer main, aside; /* the latter is faint */
+    struct style style;
+};
+
+static struct label number_label(enum field_kind kind, double value)
+{
+    if (kind == FIELD_AGE || kind == FIELD_DURATION)
+        return kind == FIELD_AGE ? human_age(value) : human_duration(value);
+    if (kind == FIELD_STEP && fabs(value) < 9e18)
+        return human_count((int64_t)value);
+    return human_real(value, kind == FIELD_HPARAM ? 6 : 3);
+}
+
+static void describe_state(struct cell_text *cell, const struct run_row *row, double now)
+{
+    static const enum run_state by_urgency[] = {STATE_NAN, STATE_DAMAGED, STATE_LIVE, STATE_IDLE};
+    const struct style styles[] = {
+        [STATE_LIVE] = GOOD, [STATE_IDLE] = FAINT, [STATE_NAN] = BAD, [STATE_DAMAGED] = WARNING};
+    size_t counts[COUNT_OF(by_urgency)] = {0};
+    size_t i = 0;
+    for (size_t j = 0; j < row->count; j++)
+        counts[run_state(row->runs[j], now)]++;
+    while (i + 1 < COUNT_OF(by_urgency) && !counts[by_urgency[i]])
+        i++;
+    if (row->count > 1)
+        buffer_printf(&cell->main, "%zu ", counts[by_urgency[i]]);
+    buffer_puts(&cell->main, run_state_name(by_urgency[i]));
+    cell->style = styles[by_urgency[i]];
+}
+
+static void describe_metric(struct cell_text *cell, const struct table *t, const struct run_row *row,
+                            struct run_field field)
+{
+    const struct row_reading r = run_row_read(row, field, 0);
+    const bool grouped = t->pane.desk->runs.grouping.rule != GROUP_NONE;
+    cell->style = r.finite.count ? PLAIN : r.present ? BAD : FAINT;
+    if (!r.present) {
+        buffer_puts(&cell->main, "-");
+        return;
+    }
+    buffer_puts(&cell->main, human_real(r.finite.count ? r.finite.mean : number_real(r.first.number), 3).text);
+    if (r.finite.count > 1)
+        buffer_printf(&cell->aside, " ± %s", human_real(moments_deviation(&r.finite), 2).text);
+    if (grouped)
+        buffer_printf(&cell->aside, r.finite.count < row->count ? " (%u/%zu)" : " (%u)", r.finite.count, row->count);
+    const struct datum step =
+        field.kind == FIELD_BEST && !grouped
+            ? run_read(row->runs[0], (struct run_field){FIELD_BEST_STEP, field.name, field.higher_first}, 0)
+            : (struct datum){0};
+    if (step.kind)
+        buffer_printf(&cell->aside, " @ %s", human_count(step.number.integer).text);
+}
+
+static void describe(struct cell_text *cell, const struct table *t, const struct run_row *row, struct run_field field)
+{
+    const double now = t->pane.desk->now;
+    buffer_truncate(&cell->main, 0);
+    buffer_truncate(&cell->aside, 0);
+    if (field.kind == FIELD_STATE) {
+        describe_state(cell, row, now);
+        return;
+    }
+    if (run_field_is_metric(field)) {
+        describe_metric(cell, t, row, field);
+        return;
+    }
+    const struct row_reading r = run_row_read(row, field, now);
+    const bool mixed = field.kind == FIELD_HPARAM && r.varies;
+    cell->style = !r.present || mixed ? FAINT : PLAIN;
+    if (!r.present || mixed)
+        buffer_puts(&cell->main, mixed ? "varies" : "-");
+    else if (r.first.kind != DATUM_NUMBER || !r.finite.count)
+        datum_format(&cell->main, r.first);
+    else
+        buffer_puts(&cell->main, number_label(field.kind, field.kind == FIELD_AGE ? r.finite.min : r.finite.mean).text);
+}
+
+static const char *heading_of(struct run_field field)
+{
+    static const char *const headings[] = {
+        [FIELD_RUN] = "run",      [FIELD_STATE] = "state",       [FIELD_STEP] = "step", [FIELD_AGE] = "age",
+        [FIELD_RATE] = "steps/s", [FIELD_DURATION] = "duration", [FIELD_LAST] = "last"};
+    if (field.kind == FIELD_BEST)
+        return field.higher_first ? "max" : "min";
+    return field.kind == FIELD_HPARAM ? field.name->text : headings[field.kind];
+}
+
+struct column_layout {
+    int trend, main, aside;
+};
+
+static int layout_width(struct column_layout l)
+{
+    return l.trend + l.main + l.aside + GAP;
+}
+
+static struct column_layout lay_out(const struct table *t, size_t column)
+{
+    const struct run_field field = t->columns.at[column].field;
+    const bool sorted = t->sort.kind == field.kind && t->sort.name == field.name;
+    const bool has_trend = field.kind == FIELD_LAST && !t->pane.desk->runs.grouping.rule;
+    struct column_layout l = {!has_trend                          ? 0
+                              : t->pane.area.width >= WIDE_SCREEN ? WIDE_TREND + 1
+                                                                  : TREND_WIDTH + 1,
+                              text_width(bytes_of(heading_of(field))) + sorted, 0};
+    struct cell_text cell = {0};
+    for (size_t i = t->list.top; i < list_end(&t->list); i++) {
+        describe(&cell, t, &t->rows.rows.at[i], field);
+        l.main = MAX(l.main, text_width(buffer_bytes(&cell.main)));
+        l.aside = MAX(l.aside, text_width(buffer_bytes(&cell.aside)));
+    }
+    buffer_free(&cell.main);
+    buffer_free(&cell.aside);
+    l.main = MIN(l.main, WIDEST_CELL);
+    return l;
+}
+
+static void write_heading(const struct table *t, size_t column, struct area row, bool on_right)
+{
+    const struct run_field field = t->columns.at[column].field;
+    const bool sorted = t->sort.kind == field.kind && t->sort.name == field.name;
+    const char *const arrow = !sorted ? "" : t->sort.higher_first != t->reversed ? "↓" : "↑";
+    const struct style style =
+        column == t->column ? (struct style){.fg = COLOUR_ACCENT, .attributes = BOLD | REVERSE} : FAINT;
+    char *const text = xformat("%s%s", heading_of(field), arrow);
+    if (on_right)
+        area_take_left(&row, MAX(row.width - text_width(bytes_of(text)), 0));
+    pen_name(&row, style, bytes_of(text), NULL);
+    free(text);
+}
+
+/* `a` starts with the two rows of headings. */
+static void draw_column(struct table *t, size_t column, struct column_layout l, struct area a)
+{
+    const struct run_field field = t->columns.at[column].field;
+    struct cell_text cell = {0};
+    t->columns.at[column].x = a.x;
+    t->columns.at[column].width = a.width;
+    area_take_left(&a, GAP);
+    write_heading(t, column, area_part(a, 0, 1, l.trend + l.main, 1), true);
+    for (size_t i = t->list.top; i < list_end(&t->list); i++) {
+        const struct run_row *const r = &t->rows.rows.at[i];
+        const struct series *const s = l.trend ? run_metric(r->runs[0], field.name) : NULL;
+        struct area row = area_row(a, 2 + (int)(i - t->list.top));
+        struct area trend = area_take_left(&row, l.trend);
+        area_take_right(&trend, 1);
+        if (s)
+            pen_sparkline(&trend, run_style(r->colour), s);
+        describe(&cell, t, r, field);
+        struct area main = area_take_left(&row, l.main);
+        area_take_left(&main, MAX(l.main - text_width(buffer_bytes(&cell.main)), 0));
+        pen_name(&main, cell.style, buffer_bytes(&cell.main), NULL);
+        pen_text(&row, FAINT, buffer_bytes(&cell.aside));
+    }
+    buffer_free(&cell.main);
+    buffer_free(&cell.aside);
+}
+
+/* A metric's name stands over its columns, and one word over the hyperparameters. */
+static void draw_spans(const struct table *t, struct area row)
+{
+    for (size_t first = t->first_column, end; first < t->columns.len && t->columns.at[first].width; first = end) {
+        const struct run_field field = t->columns.at[first].field;
+        int width = 0;
+        for (end = first; end < t->columns.len; end++) {
+            const struct run_field next = t->columns.at[end].field;
+            if (end > first && (field.kind == FIELD_HPARAM ? next.kind != FIELD_HPARAM
+                                                           : next.kind != FIELD_BEST || next.name != field.name))
+                break;
+            width += t->columns.at[end].width;
+        }
+        struct area span = area_part(row, t->columns.at[first].x - row.x + GAP, 0, width - GAP, 1);
+        if (field.kind == FIELD_HPARAM)
+            pen_puts(&span, FAINT, span.width >= 15 ? "hyperparameters " : span.width >= 7 ? "hparams " : "");
+        else if (field.name)
+            pen_name(&span, STRONG, name_bytes(field.name), NULL);
+        if (field.name && field.kind != FIELD_HPARAM)
+            pen_puts(&span, PLAIN, " ");
+        if (field.name && span.width < width - GAP)
+            area_fill(span, "─", FAINT);
+    }
+}
+
+static void draw_names(struct table *t, struct area a)
+{
+    const struct runset *const runs = &t->pane.desk->runs;
+    t->columns.at[0].x = a.x;
+    t->columns.at[0].width = a.width;
+    write_heading(t, 0, area_part(a, 1 + SYMBOL_WIDTH, 1, a.width, 1), false);
+    for (size_t i = t->list.top; i < list_end(&t->list); i++) {
+        const struct run_row *const r = &t->rows.rows.at[i];
+        const bool shown = runset_count_shown(runs, r->runs, r->count) > 0;
+        struct area row = list_row(&t->list, i);
+        row.width = MIN(row.width, a.width - 1);
+        pen_printf(&row, shown ? run_style(r->colour) : FAINT, "%s ", shown ? run_symbol(r->colour) : "○");
+        pen_matched(&row, shown ? PLAIN : FAINT, name_bytes(r->name), run_filter_regex(runs->filter));
+    }
+}
+
+/* Keeps the cursor's column in sight, with as much as fits before it. */
+static void scroll_columns(struct table *t, int room)
+{
+    size_t first = MAX(t->column, 1) + 1;
+    t->first_column = CLAMP(t->first_column, 1, MAX(t->column, 1));
+    while (first > t->first_column && (room -= layout_width(lay_out(t, first - 1))) >= 0)
+        first--;
+    t->first_column = MIN(first, MAX(t->column, 1));
+}
+
+void table_draw_rows(struct table *t, struct area a)
+{
+    const struct area whole = a;
+    list_place(&t->list, area_part(a, 0, 2, a.width, a.height - 2));
+    draw_names(t, area_take_left(&a, MIN(MAX(t->name_width, 4) + SYMBOL_WIDTH + 1, a.width * 2 / 5)));
+    scroll_columns(t, a.width);
+    size_t column = t->first_column;
+    for (; column < t->columns.len; column++) {
+        const struct column_layout l = lay_out(t, column);
+        if (layout_width(l) > a.width && column > t->first_column)
+            break;
+        draw_column(t, column, l, area_take_left(&a, layout_width(l)));
+    }
+    draw_spans(t, area_row(whole, 0));
+    list_highlight(&t->list, t->pane.focused);
+
+    struct area border = area_part(t->pane.area, 2, t->pane.area.height - 1, t->pane.area.width - 4, 1);
+    char *const more = xformat(" %s → ", human_plural(t->columns.len - column, "more column").text);
+    if (t->first_column > 1)
+        pen_printf(&border, PLAIN, " ← %zu more ", t->first_column - 1);
+    if (column < t->columns.len)
+        pen_right(&border, 0, PLAIN, more);
+    free(more);
+}

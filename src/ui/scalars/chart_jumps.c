@@ -1,0 +1,118 @@
+/* The keys that send a chart's cursor to a point of interest. */
+#include "query/run_field.h"
+#include "query/spike.h"
+#include "ui/scalars/chart_pane.h"
+
+/* The focused curve, or if that is a group, its focused or its leading run. */
+static const struct curve *focused_run(const struct chart_pane *c)
+{
+    const struct curve *const focus = plot_focus(&c->plot);
+    for (size_t i = 0; i < focus->member_count; i++)
+        if (c->plot.members.at[focus->first_member + i].focused)
+            return &c->plot.members.at[focus->first_member + i];
+    return focus;
+}
+
+static void cursor_to(struct chart_pane *c, const struct curve *curve, uint64_t index)
+{
+    viewport_put_cursor(&c->viewport, &c->plot, curve_x(curve, index));
+}
+
+bool chart_continue_jump(struct chart_pane *c)
+{
+    struct desk *const desk = c->pane.desk;
+    const struct curve *const curve = focused_run(c);
+    const bool forward = c->seeking == ACT_NEXT_MATCH;
+    uint64_t index;
+    if (!isnan(c->wanted_step) &&
+        abscissa_seek((struct abscissa){0}, curve->points, c->wanted_step, SEEK_NEAREST, &index)) {
+        c->wanted_step = NAN;
+        cursor_to(c, curve, index);
+        return true;
+    }
+    if (!c->seeking)
+        return false;
+    c->sought_to = MIN(c->sought_to, chain_count(curve->points) - 1);
+    const enum spike_result result = spike_seek(curve->points, forward, desk->deadline, &c->sought_to);
+    desk->unfinished = true;
+    c->seeking = result == SPIKE_UNFINISHED ? c->seeking : ACT_NONE;
+    if (result == SPIKE_NONE)
+        desk_notify(desk, PLAIN, "No %s spike in %s", forward ? "further" : "earlier", curve->series->run->name->text);
+    if (result == SPIKE_FOUND)
+        cursor_to(c, curve, c->sought_to);
+    return result == SPIKE_FOUND;
+}
+
+/* To the focused run's first, or if it has none to the earliest of any run's. */
+static void jump_to_nonfinite(struct chart_pane *c)
+{
+    const struct curve *const runs = c->plot.members.len ? c->plot.members.at : c->plot.curves.at;
+    const struct curve *found = focused_run(c)->series->stats.nonfinite ? focused_run(c) : NULL;
+    for (size_t i = 0; !focused_run(c)->series->stats.nonfinite && i < MAX(c->plot.members.len, c->plot.curves.len);
+         i++) {
+        const struct series_stats *const stats = &runs[i].series->stats;
+        if (stats->nonfinite && (!found || curve_x(&runs[i], stats->first_nonfinite_at) <
+                                               curve_x(found, found->series->stats.first_nonfinite_at)))
+            found = &runs[i];
+    }
+    if (!found) {
+        desk_notify(c->pane.desk, PLAIN, "Every value in this chart is finite");
+        return;
+    }
+    const struct point point = series_point(found->series, found->series->stats.first_nonfinite_at);
+    cursor_to(c, found, found->series->stats.first_nonfinite_at);
+    desk_notify(c->pane.desk, WARNING, "%s: %s at step %s", found->series->run->name->text,
+                human_exact(point.value).text, human_exact(number_i64(point.step)).text);
+}
+
+static void jump_to_best(struct chart_pane *c)
+{
+    const struct curve *const curve = focused_run(c);
+    const struct series *const s = curve->series;
+    const bool highest = desk_higher_is_better(c->pane.desk, s->tag);
+    if (series_best_at(s, highest) == NO_POINT)
+        return;
+    const struct point point = series_point(s, series_best_at(s, highest));
+    viewport_put_cursor(&c->viewport, &c->plot, abscissa_of(curve->abscissa, point.step, point.wall_time));
+    desk_notify(c->pane.desk, PLAIN, "%s: %s %s at step %s (d flips)", s->run->name->text,
+                highest ? "highest" : "lowest", human_exact(point.value).text,
+                human_exact(number_i64(point.step)).text);
+}
+
+bool chart_jump(struct chart_pane *c, enum action action)
+{
+    if (action == ACT_BEST) {
+        jump_to_best(c);
+    } else if (action == ACT_FIRST_NAN) {
+        jump_to_nonfinite(c);
+    } else if (action == ACT_FLIP) {
+        desk_flip(c->pane.desk, c->plot.main_tag);
+    } else if (action == ACT_GO_TO) {
+        field_clear(&c->step_field);
+        c->pane.desk->editing = &c->step_field;
+    } else if (action == ACT_NEXT_MATCH || action == ACT_EARLIER_MATCH) {
+        const struct curve *const curve = focused_run(c);
+        c->seeking = action;
+        c->sought_to = action == ACT_NEXT_MATCH ? 0 : UINT64_MAX;
+        if (c->viewport.has_cursor)
+            abscissa_seek(curve->abscissa, curve->points, c->viewport.cursor, SEEK_NEAREST, &c->sought_to);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static bool parse_step(struct field *f, struct error *err)
+{
+    struct chart_pane *const c = f->owner;
+    char *end;
+    const double step = strtod(buffer_text(&f->text), &end);
+    c->wanted_step = f->text.len && !*end ? step : (double)NAN;
+    return !*end || FAIL(err, "not a number");
+}
+
+void chart_jumps_init(struct chart_pane *c)
+{
+    c->step_field = (struct field){.label = "Step", .apply = parse_step, .owner = c};
+    c->wanted_step = NAN;
+}

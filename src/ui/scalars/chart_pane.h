@@ -1,0 +1,26 @@
+/* The chart of the selected tag, with its zoom and cursor. */
+#pragma once
+
+#include "query/viewport.h"
+#include "ui/scalars/scalars.h"
+
+struct chart_pane {
+    struct pane pane;
+    const struct chart_subject *subject;
+    struct plot plot;
+    struct viewport viewport;
+    enum x_axis viewport_axis; /* what the viewport's numbers are in */
+    const struct name *viewport_tag;
+    struct area inside;
+    int pressed_at;      /* the column where a drag began, or -1 */
+    enum action seeking; /* the key whose search for a spike goes on, or ACT_NONE */
+    uint64_t sought_to;
+    struct field step_field;
+    double wanted_step; /* as typed there; NaN once the cursor is on it */
+};
+
+/* In chart_jumps.c. The last two need a plot with curves. */
+void chart_jumps_init(struct chart_pane *c);
+bool chart_jump(struct chart_pane *c, enum action action);
+/* Goes on with a jump that is under way. Returns whether the cursor moved. */
+bool chart_continue_jump(struct chart_pane *c);
