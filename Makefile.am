@@ -39,4 +39,5 @@ include man/man.am
 include tests/sources.am
 include tests/unit/unit.am
 include tests/e2e/e2e.am
+include tests/fuzz/fuzz.am
 include bench/bench.am
