@@ -87,6 +87,8 @@ static enum content sniff_text(struct bytes text)
         {"meta_graphs", CONTENT_SAVED_MODEL},
         {"model_checkpoint_path", CONTENT_CHECKPOINT_STATE},
         {"all_model_checkpoint_paths", CONTENT_CHECKPOINT_STATE},
+        {"all_model_checkpoint_timestamps", CONTENT_CHECKPOINT_STATE},
+        {"last_preserved_timestamp", CONTENT_CHECKPOINT_STATE},
     };
     struct lexer lexer = lexer_start(text, NULL);
     const struct bytes word = lexer_word(&lexer);

@@ -7,6 +7,7 @@
 
 #include <dirent.h>
 #include <fnmatch.h>
+#include <glob.h>
 
 enum { LONGEST_STATE_FILE = 16 << 20 };
 
@@ -53,6 +54,22 @@ char *checkpoint_index_of_prefix(const char *path)
 {
     struct stat status;
     return stat(path, &status) == 0 ? NULL : if_file(xformat("%s.index", path));
+}
+
+bool checkpoint_has_shard(const char *index)
+{
+    const struct bytes prefix = checkpoint_prefix(index);
+    if (prefix.len == strlen(index))
+        return false;
+    struct buffer pattern = {0};
+    for (size_t i = 0; i < prefix.len; i++)
+        buffer_printf(&pattern, "%s%c", strchr("\\*?[", index[i]) ? "\\" : "", index[i]);
+    buffer_puts(&pattern, ".data-00000-of-*");
+    glob_t shards = {0};
+    const bool any = glob(buffer_text(&pattern), GLOB_NOSORT, NULL, &shards) == 0;
+    globfree(&shards);
+    buffer_free(&pattern);
+    return any;
 }
 
 /* Takes over the path. */

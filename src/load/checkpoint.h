@@ -11,6 +11,8 @@ char *checkpoint_locate(const char *path, struct error *note);
 /* TensorFlow calls a checkpoint by a prefix that is no file. For such a path, the index, to be freed; else NULL. */
 char *checkpoint_index_of_prefix(const char *path);
 struct bytes checkpoint_prefix(const char *index);
+/* Whether the path is named as an index, and a first shard lies beside it. */
+bool checkpoint_has_shard(const char *index);
 
 /* Reads the index and the variables' names, and no other data. Returns whether it is usable. *err names the file and
  * the first thing that went wrong, and is otherwise empty. Free the bundle even on failure. */

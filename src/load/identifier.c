@@ -1,6 +1,7 @@
 #include "load/identifier.h"
 
 #include "format/sniff.h"
+#include "load/checkpoint.h"
 
 struct question {
     struct job job;
@@ -33,6 +34,8 @@ static void run(struct job *job)
     const bool meant = q->seen.role == ROLE_ANY || filename_is_saved_model(q->seen.path->text);
     if (err.text[0])
         q->problem = name_of(err.text);
+    else if (q->content <= CONTENT_EMPTY && checkpoint_has_shard(q->seen.path->text))
+        q->problem = name_of("a checkpoint's index, but cut short or damaged at its end");
     else if (meant && q->content == CONTENT_EMPTY)
         q->problem = name_of("the file is empty, or ends within its first record");
     else if (meant && q->content == CONTENT_UNKNOWN)

@@ -69,10 +69,20 @@ void value_find_in_checkpoint(struct value *v, const struct bundle *b, const str
     take_entry(v, b, e, bytes_of(""));
 }
 
+static bool hold_the_same(const struct bundle_entry *a, const struct bundle_entry *b)
+{
+    return a->piece_count == 1 && b->piece_count == 1 && a->pieces[0].checksum == b->pieces[0].checksum &&
+           a->dtype == b->dtype && shape_equal(a->shape, b->shape);
+}
+
+/* A Keras 3 export saves each weight twice, which leaves no doubt of its value. */
 static const struct bundle_entry *only_named(const struct bundle *b, struct bytes name)
 {
     const struct bundle_entry *const first = bundle_next_named(b, name, NULL);
-    return first && !bundle_next_named(b, name, first) ? first : NULL;
+    for (const struct bundle_entry *e = first; e; e = bundle_next_named(b, name, e))
+        if (e != first && !hold_the_same(first, e))
+            return NULL;
+    return first;
 }
 
 /* By the graph's restore op if it has one, since names can mislead. */
@@ -128,6 +138,9 @@ static void take_variable(struct value *v, const struct value_question *q, const
     const struct bundle_entry *const e = entry_for(&v->checkpoint, q->graph, variable, &slice);
     if (e)
         take_entry(v, &v->checkpoint, e, slice);
+    else if (bundle_next_named(&v->checkpoint, name_bytes(variable->name), NULL))
+        error_set(&v->obstacle, "%s holds several variables of this name; ask for one by its key.",
+                  v->checkpoint.prefix);
     else
         error_set(&v->obstacle, "It is a variable that %s does not hold.", v->checkpoint.prefix);
     if (v->source == VALUE_CHECKPOINT && !can_be(variable->variable, &v->tensor))

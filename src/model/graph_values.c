@@ -55,6 +55,15 @@ static bool comes_from(const struct output *logged, const struct output *origin)
     return false;
 }
 
+/* What the author passed to tf.summary, which in TensorFlow 2 wraps it in ops of its own. */
+static const struct output *as_passed(const struct node *op, const struct output *logged)
+{
+    const bool wraps = bytes_starts(name_bytes(op->op), "Write");
+    for (int i = 0; wraps && i < MOST_STEPS_BACK && step_back(tensor_origin(logged)); i++)
+        logged = step_back(tensor_origin(logged));
+    return logged;
+}
+
 static void add_summaries(const struct node *n, const struct summary_op *op, const struct output *tensor,
                           summary_list *out)
 {
@@ -78,9 +87,19 @@ void graph_summaries(const struct graph *g, const struct output *tensor, summary
             const struct summary_op *const op = summary_op_of(n);
             const struct output *const logged = op ? node_input(n, op->value_slot) : NULL;
             if (logged && (!origin || comes_from(logged, origin)))
-                add_summaries(n, op, logged, out);
+                add_summaries(n, op, as_passed(n, logged), out);
         }
     }
+}
+
+const struct run *graph_logging_run(const struct model *m, const graph_sources *graphs, const struct name *run)
+{
+    const struct run *found = model_run(m, run);
+    if (found || !graphs->len || graphs->at[0].run != VEC_LAST(graphs).run)
+        return found;
+    VEC_EACH (i, &m->runs)
+        found = !found || m->runs.at[i]->updated > found->updated ? m->runs.at[i] : found;
+    return found;
 }
 
 const struct series *summary_series(const struct summary *s, const struct run *run)

@@ -1,8 +1,9 @@
-/* What a graph says of where its tensors' values are kept, and of what it takes to compute the others. Any thread. */
+/* What a graph says of where its tensors' values are kept, and of what it takes to compute the others. Any thread
+ * may call what does not take the model. */
 #pragma once
 
 #include "model/graph.h"
-#include "model/model.h"
+#include "model/graph_source.h"
 
 /* Where the graph's own restore op finds a variable. */
 struct saved_as {
@@ -26,6 +27,9 @@ typedef VEC(struct summary) summary_list;
 
 /* Appends the summaries that log the tensor, a copy of it or its cast to floats; all of the graph's if it is NULL. */
 void graph_summaries(const struct graph *g, const struct output *tensor, summary_list *out);
+/* The run in which to look for the summaries of a graph in the directory `run`: that one, or, if it has no logs and
+ * no other has graphs, the one written last. NULL if there is none. Main thread only. */
+const struct run *graph_logging_run(const struct model *m, const graph_sources *graphs, const struct name *run);
 /* NULL if the run, which may be NULL, has nothing under the tag. Main thread only. */
 const struct series *summary_series(const struct summary *s, const struct run *run);
 

@@ -34,9 +34,9 @@ static void explain(const struct value_heading *h, const struct value *v, const 
     buffer_free(&text);
 }
 
-static void answer(struct inquiry *q, struct value_heading *h, struct value *v)
+/* `run` is where its summaries are, and may be NULL. */
+static void answer(struct inquiry *q, struct value_heading *h, struct value *v, const struct run *run)
 {
-    const struct run *const run = model_run(&q->report->model, h->run);
     value_verify(v, NULL);
     VEC_EACH (i, &v->summaries) {
         const struct summary *const summary = &v->summaries.at[i];
@@ -45,6 +45,8 @@ static void answer(struct inquiry *q, struct value_heading *h, struct value *v)
     }
     if (v->source == VALUE_NONE && h->series)
         value_take_logged(v, h->series);
+    if (h->series && h->series->run->name != h->run)
+        complain("the graph's directory has no logs, so these are from %s", h->series->run->name->text);
     if (v->warning.text[0])
         complain("%s", v->warning.text);
     value_write(&q->writer, h, v);
@@ -88,7 +90,8 @@ static void answer_item(struct inquiry *q, const struct graph_cursor *c, struct 
     item_name(&name, item);
     value_find(&v, &(struct value_question){c->graph, c->source->ref.path,
                                             checkpoint_elsewhere(&q->report->model, &c->sources), item});
-    answer(q, &(struct value_heading){buffer_bytes(&name), c->source->run, n->body->name}, &v);
+    answer(q, &(struct value_heading){buffer_bytes(&name), c->source->run, n->body->name}, &v,
+           graph_logging_run(&q->report->model, &c->sources, c->source->run));
     point_to_logged_tensor(c->graph, n);
     buffer_free(&name);
 }
@@ -114,7 +117,7 @@ static void ask_checkpoint(struct inquiry *q, const struct checkpoint_cursor *c)
     for (const struct bundle_entry *e = NULL; (e = bundle_next_named(b, q->name, e));) {
         struct value v = {0};
         value_find_in_checkpoint(&v, b, e);
-        answer(q, &(struct value_heading){q->name, c->run}, &v);
+        answer(q, &(struct value_heading){q->name, c->run}, &v, NULL);
     }
     for (size_t i = 0; !q->found && i < b->entries.len; i++) {
         nearest_offer(&q->nearest, bundle_entry_path(&b->entries.at[i]));

@@ -168,7 +168,7 @@ static void write_history(struct doc *doc, const struct series *s, int column)
         doc_puts(doc, FAINT, "  t opens its chart");
     }
     history_draw(&text, s, MIN(doc->width - column, STATS_BINS));
-    doc_block(doc, column, run_style(s->run->colour), buffer_bytes(&text));
+    doc_block(doc, column, (struct style){.fg = COLOUR_ACCENT}, buffer_bytes(&text));
     buffer_free(&text);
 }
 

@@ -1,27 +1,27 @@
 /* The pane that shows the page about where the user is, and follows its links. */
 #include "ui/graph/node_rows.h"
 #include "ui/graph/page.h"
+#include "ui/graph/page_value.h"
 
 struct detail_pane {
     struct pane pane;
     struct explorer *explorer;
     struct page page;
+    struct page_value value;
     VEC(size_t) cursors; /* for each step of the history, the line that was left from */
 
     /* What the page was written for. */
     struct place place;
     uint64_t graph_version;
     int width;
-    bool stale, fresh;
+    bool stale;
+    bool fresh; /* the user has yet to move the cursor */
 };
 
-static void sync(struct pane *p)
+static void turn_page(struct detail_pane *d)
 {
-    struct detail_pane *const d = (struct detail_pane *)p;
     const struct explorer *const e = d->explorer;
-    p->absent = !e->graph;
-    if (d->graph_version == e->graph_version && memcmp(&d->place, &e->place, sizeof d->place) == 0)
-        return;
+    page_value_restart(&d->value, e);
     d->graph_version = e->graph_version;
     d->place = e->place;
     d->stale = d->fresh = true;
@@ -36,6 +36,28 @@ static void sync(struct pane *p)
     }
 }
 
+static void sync(struct pane *p)
+{
+    struct detail_pane *const d = (struct detail_pane *)p;
+    const struct explorer *const e = d->explorer;
+    p->absent = !e->graph;
+    if (d->graph_version != e->graph_version || memcmp(&d->place, &e->place, sizeof d->place) != 0)
+        turn_page(d);
+    d->stale = page_value_sync(&d->value, e) || d->stale;
+}
+
+/* The cursor starts on the first link, unless that would scroll the top away. */
+static size_t first_cursor(const struct detail_pane *d)
+{
+    enum { BORDERS_AND_MARGIN = 4 };
+    const size_t height = (size_t)d->pane.area.height;
+    const struct doc *const doc = &d->page.doc;
+    for (size_t i = 0; i < doc->lines.len && i + BORDERS_AND_MARGIN < height; i++)
+        if (doc->lines.at[i].link)
+            return page_value_discount(&d->value, i) < height / 2 ? i : 0;
+    return 0;
+}
+
 static void write_page(struct detail_pane *d, int width)
 {
     struct page *const page = &d->page;
@@ -43,15 +65,15 @@ static void write_page(struct detail_pane *d, int width)
     page->links.len = 0;
     if (d->place.item.node) {
         page_write_facts(page, d->explorer->graph, d->place.item);
+        page_value_write(&d->value, d->explorer, &page->doc);
         page_write_edges(page, d->place.item);
     } else {
         page_write_overview(page, d->explorer);
     }
-    /* The cursor starts on the first link, unless that would scroll the top away. */
-    for (size_t i = MIN(page->doc.lines.len, (size_t)d->pane.area.height / 2); d->fresh && i-- > 0;)
-        page->doc.list.cursor = page->doc.lines.at[i].link ? i : page->doc.list.cursor;
+    if (d->fresh)
+        page->doc.list.cursor = first_cursor(d);
     d->width = width;
-    d->stale = d->fresh = false;
+    d->stale = false;
 }
 
 static void draw(struct pane *p)
@@ -84,7 +106,7 @@ static void follow(struct detail_pane *d, const struct page_link *link)
         return;
     }
     while (d->cursors.len <= e->history.len)
-        VEC_PUSH(&d->cursors, d->page.doc.list.cursor);
+        VEC_PUSH(&d->cursors, page_value_discount(&d->value, d->page.doc.list.cursor));
     explorer_go(e, link->place);
 }
 
@@ -93,8 +115,13 @@ static bool act(struct pane *p, enum action action)
     struct detail_pane *const d = (struct detail_pane *)p;
     const uint64_t number = doc_current_link(&d->page.doc);
     const struct page_link *const link = number ? &d->page.links.at[number - 1] : NULL;
+    if (action == ACT_TENSOR_CHART) {
+        explorer_go_to_chart(d->explorer);
+        return true;
+    }
     if (!p->focused)
         return false;
+    d->fresh = false;
     if (link && action == ACT_ENTER) {
         follow(d, link);
     } else if (link && link->branch && (action == ACT_SELECT || action == ACT_LEFT || action == ACT_RIGHT)) {
@@ -112,6 +139,7 @@ static bool act(struct pane *p, enum action action)
 static void point(struct pane *p, struct pointer pointer)
 {
     struct detail_pane *const d = (struct detail_pane *)p;
+    d->fresh = false;
     if (doc_point(&d->page.doc, pointer))
         follow(d, &d->page.links.at[doc_current_link(&d->page.doc) - 1]);
 }
@@ -125,5 +153,6 @@ struct pane *detail_pane_create(struct explorer *e)
     static const struct pane_ops ops = {sync, draw, act, point, hints};
     struct detail_pane *const d = pane_create(sizeof *d, &ops, e->desk);
     d->explorer = e;
+    d->value.panel = (struct value_panel){.desk = e->desk, .is_brief = true};
     return &d->pane;
 }

@@ -4,12 +4,19 @@
 #include "load/graph_reader.h"
 #include "query/node_query.h"
 #include "ui/desk.h"
+#include "ui/loan.h"
 #include "ui/task.h"
+
+struct lent_graphs {
+    struct loan loan;
+    graph_set set;
+};
 
 struct opening {
     struct task task;
     struct graph_source source;
-    graph_set set;
+    struct lent_graphs *lent; /* for tasks that read the graphs to hold */
+    graph_set set;            /* borrowed from it */
     struct error error;
 };
 
@@ -48,6 +55,10 @@ void explorer_open(struct explorer *e, const struct graph_source *source, size_t
 void explorer_go(struct explorer *e, struct place place);
 bool explorer_back(struct explorer *e);
 void explorer_copy(const struct explorer *e, struct item item);
+/* The run whose logs go with the open graph; NULL if there is none. */
+const struct run *explorer_run(const struct explorer *e);
+/* Goes to the chart of the tensor where the user is, or says why there is none. */
+void explorer_go_to_chart(const struct explorer *e);
 /* If no graph is open, says why in the area and returns true. */
 bool explorer_explain_absence(const struct explorer *e, struct area a);
 

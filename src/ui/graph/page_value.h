@@ -1,0 +1,20 @@
+/* The part of an item's page that shows its value. It arrives later than the rest, and changes as logs grow. */
+#pragma once
+
+#include "ui/graph/explorer.h"
+#include "ui/value_panel.h"
+
+struct page_value {
+    struct value_panel panel;
+    size_t first_line, line_count; /* as last written */
+    uint64_t model_version, catalogue_version, checkpoints_version;
+};
+
+/* After the place has changed. */
+void page_value_restart(struct page_value *v, const struct explorer *e);
+/* Returns whether the page must be written again. */
+bool page_value_sync(struct page_value *v, const struct explorer *e);
+/* Keeps the document's cursor on the same text, if that is further down. */
+void page_value_write(struct page_value *v, const struct explorer *e, struct doc *doc);
+/* Where a line would be on a page without this part, which is how page_value_restart leaves it. */
+size_t page_value_discount(const struct page_value *v, size_t line);
