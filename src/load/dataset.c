@@ -137,7 +137,8 @@ static bool has_only_grown(struct dataset *d, const struct file_stamp *before)
     const struct file_stamp *const now = &d->scanned.stamp;
     struct bytes payload;
     struct error ignored;
-    if (!d->facts.records || now->inode != before->inode || now->device != before->device ||
+    /* Damage is looked at again, since NFS shows zeros where data has yet to arrive. */
+    if (!d->facts.records || d->facts.damaged_places || now->inode != before->inode || now->device != before->device ||
         d->facts.compressed != (d->scanned.inflater != NULL) ||
         (now->size <= before->size && !file_stamp_equal(now, before)))
         return false;

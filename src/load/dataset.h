@@ -33,7 +33,7 @@ struct dataset;
 /* Opens nothing yet. The path is borrowed. */
 struct dataset *dataset_create(const char *path);
 void dataset_free(struct dataset *d);
-/* Opens the file, or looks at it again. If it has only grown, the index is kept. */
+/* Opens the file, or looks at it again. If it is whole and has only grown, the index is kept. */
 void dataset_refresh(struct dataset *d);
 /* Indexes at least one more record, and stops once it has covered `bytes`. */
 void dataset_index(struct dataset *d, uint64_t bytes);

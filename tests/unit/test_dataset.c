@@ -127,6 +127,24 @@ TEST(damage_costs_only_its_record)
     dataset_free(d);
 }
 
+TEST(a_hole_that_is_filled_as_the_file_grows_is_read)
+{
+    enum { HOLE_AT = 500 };
+    static const char zeros[100];
+    struct buffer file = {0};
+    add_records(&file, 0, 100);
+    file_write("data", buffer_bytes(&file));
+    file_overwrite("data", HOLE_AT, bytes_at(zeros, sizeof zeros));
+    struct dataset *const d = dataset_create("data");
+    assert_int_equal(index_all(d)->damaged_places, 1);
+    add_records(&file, 100, 101);
+    file_overwrite("data", 0, buffer_bytes(&file));
+    assert_int_equal(index_all(d)->damaged_places, 0);
+    assert_int_equal(dataset_facts(d)->records, 101);
+    dataset_free(d);
+    buffer_free(&file);
+}
+
 TEST(records_before_damaged_compression_stay_readable)
 {
     struct buffer file = {0};

@@ -194,7 +194,9 @@ void shelf_fetch(struct shelf *s)
     const bool lacks_grid = plan_grid(s, &range);
     const bool lacks_sheet = s->records.count && (!s->has_sheet || s->sheet.number != s->records.cursor);
     const bool lacks = lacks_grid || lacks_sheet;
-    const bool refreshes = !lacks && (!s->facts.generation || s->revision != revision);
+    /* A damaged file is indexed anew when it changes, so one that keeps growing must be let finish first. */
+    const bool may_refresh = !lacks && (s->facts.finished || !s->facts.damaged_places);
+    const bool refreshes = may_refresh && (!s->facts.generation || s->revision != revision);
     if (s->task && lacks)
         ((struct errand *)s->task)->hurried = true;
     if (s->task || (!lacks && !refreshes && s->facts.finished))
