@@ -39,14 +39,19 @@ static double column_of(const struct evolution_chart *c, double x)
     return floor(axes_dot_x(c->inside, &c->x, x) / DOTS_ACROSS);
 }
 
-static struct scale value_scale(const struct evolution_chart *c)
+static struct envelope shown_envelope(const struct evolution_chart *c)
 {
     struct envelope all = {0};
     VEC_EACH (i, &c->evolution->slices)
         if (slice_finish(c, i) >= c->from && slice_start(c, i) <= c->to)
             envelope_join(&all, &c->evolution->slices.at[i].envelope);
-    const double *const p = all.percentiles;
-    if (!all.count)
+    return all;
+}
+
+static struct scale value_scale(const struct evolution_chart *c, const struct envelope *all)
+{
+    const double *const p = all->percentiles;
+    if (!all->count)
         return scale_around(NAN, NAN, false, 0);
     const double margin = c->clipped ? (p[HIGHEST - 1] - p[1]) / 4 : (double)INFINITY;
     return scale_around(fmax(p[0], p[1] - margin), fmin(p[HIGHEST], p[HIGHEST - 1] + margin), false, 0);
@@ -67,7 +72,9 @@ static void paint_heat(const struct evolution_chart *c, const struct pixels *p, 
         column.first -= column.x - slice_middle(c, column.first - 1) < slice_middle(c, column.first) - column.x;
         column.end = column.first + 1;
     }
-    const struct bins bins = {y->lo, y->hi, xcalloc((size_t)p->height, sizeof(double)), (size_t)p->height};
+    /* A constant lies just between two rows, and belongs in the lower, with its label. */
+    const double top = y->hi + (y->hi - y->lo) * 1e-9;
+    const struct bins bins = {y->lo, top, xcalloc((size_t)p->height, sizeof(double)), (size_t)p->height};
     for (size_t i = column.first; i < column.end; i++)
         slice_pour(&c->evolution->slices.at[i], &bins);
     const double peak = bins_peak(&bins);
@@ -140,7 +147,8 @@ static void paint_columns(const struct evolution_chart *c, const struct scale *y
 
 void evolution_chart_draw(struct area a, struct evolution_chart *c)
 {
-    const struct scale y = value_scale(c);
+    const struct envelope all = shown_envelope(c);
+    const struct scale y = value_scale(c, &all);
     const int gutter = axes_gutter(&y, a.height);
     c->x = scale_around(c->from, c->to, false, 0);
     c->inside = axes_inside(a, gutter);
@@ -148,6 +156,8 @@ void evolution_chart_draw(struct area a, struct evolution_chart *c)
         return;
     axes_draw(a, gutter, &c->x, TICKS_WHOLE, &y);
     paint_columns(c, &y);
+    if (!all.count)
+        draw_message(c->inside, PLAIN, "No finite values to draw.");
     const struct area axis = area_part(a, gutter, c->inside.height, c->inside.width, 1);
     VEC_EACH (i, &c->evolution->slices) {
         const double column = column_of(c, slice_middle(c, i));

@@ -24,10 +24,10 @@ static void paint_colours(struct area a, int x, int y, struct pixel upper, struc
     const struct pixel denser = !upper.colour || lower.density > upper.density ? lower : upper;
     if (text_is_ascii())
         area_set(a, x, y, ' ', (struct style){.bg = denser.colour});
-    else if (upper.colour)
-        area_set(a, x, y, UPPER_HALF, (struct style){upper.colour, lower.colour, 0});
+    else if (lower.colour) /* many fonts leave a gap above the upper half, through which the background shows */
+        area_set(a, x, y, LOWER_HALF, (struct style){lower.colour, upper.colour, 0});
     else
-        area_set(a, x, y, LOWER_HALF, (struct style){.fg = lower.colour});
+        area_set(a, x, y, UPPER_HALF, (struct style){.fg = upper.colour});
 }
 
 static void paint_ramp(struct area a, int x, int y, struct pixel upper, struct pixel lower, enum ramp ramp)

@@ -32,6 +32,7 @@ static struct histogram from_stored(const struct stored_histogram *stored, struc
         h.min = stored->min;
         h.max = stored->max;
     }
+    h.nonfinite = h.len && !(isfinite(h.min) && isfinite(h.max));
     return h;
 }
 
@@ -45,6 +46,7 @@ static struct histogram from_tensor(const struct tensor *t, size_t rows, struct 
     struct histogram h = {.buckets = buckets, .min = NAN, .max = NAN};
     for (size_t i = 0; i < rows; i++) {
         const struct bucket b = {cell(t, i, 0), cell(t, i, 1), cell(t, i, 2)};
+        h.nonfinite = h.nonfinite || !isfinite(b.left) || !isfinite(b.right) || !isfinite(b.count);
         if (holds_values(b.count)) {
             buckets[h.len++] = b;
             h.count += b.count;

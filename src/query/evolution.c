@@ -78,7 +78,7 @@ static void fold(struct evolution *e)
 static void add_histogram(struct slice *s, const struct histogram *h)
 {
     const struct spread spread = spread_of(h);
-    s->flawed = s->flawed || spread.nonfinite > 0;
+    s->flawed = s->flawed || spread.flawed;
     if (spread.finite == 0)
         return;
     struct envelope own = {.count = 1};

@@ -3,7 +3,6 @@
 #include "base/alloc.h"
 
 #include <math.h>
-#include <stdbool.h>
 
 /* Writers use the largest double for "no edge", and the width of a range must stay finite. */
 #define FARTHEST_EDGE 1e300
@@ -33,11 +32,11 @@ static void find_inner_percentiles(const struct histogram *h, struct spread *s)
 
 struct spread spread_of(const struct histogram *h)
 {
-    struct spread s = {.percentiles = {[0] = NAN, [HIGHEST] = NAN}};
+    struct spread s = {.flawed = h->nonfinite, .percentiles = {[0] = NAN, [HIGHEST] = NAN}};
     for (size_t i = 0; i < h->len; i++) {
         const struct bucket b = h->buckets[i];
         if (!is_finite(b)) {
-            s.nonfinite += b.count;
+            s.flawed = true;
             continue;
         }
         s.finite += b.count;

@@ -8,7 +8,8 @@
 enum { PERCENTILES = 9, MEDIAN = PERCENTILES / 2, HIGHEST = PERCENTILES - 1 };
 
 struct spread {
-    double finite, nonfinite;        /* counts; a bucket is finite if both its edges are */
+    double finite;                   /* the count in buckets whose edges are both finite */
+    bool flawed;                     /* there were values that are not */
     double percentiles[PERCENTILES]; /* of the finite buckets; NaN if there are none */
 };
 

@@ -23,9 +23,16 @@ static struct columns scalar_columns(struct area row, int tag_width)
     return c;
 }
 
+/* On a wide screen the counts stay near their tags. */
+static struct area entry_columns(struct area row, int tag_width)
+{
+    return area_take_left(&row, MAX(tag_width, LEAST_TAG) + KIND_WIDTH + 2 * COUNT_WIDTH);
+}
+
 void tag_columns_heading(struct area row, enum series_kind kind, int tag_width)
 {
     if (kind != KIND_SCALAR) {
+        row = entry_columns(row, tag_width);
         pen_right(&row, COUNT_WIDTH, FAINT, "last step");
         pen_right(&row, COUNT_WIDTH, FAINT, "entries");
         pen_puts(&row, FAINT, "tag");
@@ -56,18 +63,16 @@ static void write_entries(struct area row, const struct desk *desk, const struct
 {
     pen_right(&row, COUNT_WIDTH, PLAIN, human_count(series_last(s).step).text);
     pen_right(&row, COUNT_WIDTH, PLAIN, human_grouped(series_count(s)).text);
+    const char *const kind = s->kind == KIND_AUDIO ? "audio" : s->plugin ? s->plugin->text : "no plugin";
     if (s->kind == KIND_AUDIO || s->kind == KIND_OTHER)
-        pen_right(&row, MIN(KIND_WIDTH, row.width / 2), FAINT,
-                  s->kind == KIND_AUDIO ? "audio"
-                  : s->plugin           ? s->plugin->text
-                                        : "no plugin");
+        pen_right(&row, MIN(text_width(bytes_of(kind)) + 1, MIN(KIND_WIDTH, row.width / 2)), FAINT, kind);
     pen_matched(&row, PLAIN, name_bytes(s->tag), desk->tag_filter.regex);
 }
 
 void tag_columns_row(struct area row, const struct desk *desk, const struct series *s, int tag_width)
 {
     if (s->kind != KIND_SCALAR) {
-        write_entries(row, desk, s);
+        write_entries(entry_columns(row, tag_width), desk, s);
         return;
     }
     struct columns c = scalar_columns(row, tag_width);

@@ -3,8 +3,6 @@
 enum { GAP = 2, CAPTION_ROWS = 1, MOST_TILES = 128 };
 /* A page takes as many tiles as leave each this many pixels along its longer side, or all of its own. */
 enum { LEGIBLE_SIDE = 24, NARROWEST_TILE = 8, NARROWEST_RUN_TILE = 14 };
-/* A tile that holds words is laid out as a picture of this size. */
-enum { WORDS_WIDTH = 24, WORDS_HEIGHT = 8 };
 
 static const struct album *album_of(const struct shelf *shelf)
 {
@@ -95,10 +93,8 @@ static const struct picture *leading_picture(const struct gallery *g)
     return NULL;
 }
 
-static void arrange(struct gallery *g, struct area a)
+static void arrange(struct gallery *g, struct area a, struct picture shape)
 {
-    const struct picture *const leading = leading_picture(g);
-    const struct picture shape = leading ? *leading : (struct picture){NULL, WORDS_WIDTH, WORDS_HEIGHT};
     const int narrowest = g->by_run ? NARROWEST_RUN_TILE : NARROWEST_TILE;
     const double side = MAX(shape.width, shape.height);
     /* In a small pane, no more is asked of several than one would get. */
@@ -109,14 +105,36 @@ static void arrange(struct gallery *g, struct area a)
         tiles--;
     g->columns = grid.columns;
     g->rows = grid.rows;
-    /* Room to spare goes to captions, and to what is said in place of a picture. */
     const int widest = (a.width + GAP) / grid.columns;
     g->tile_width = CLAMP(MAX(picture_columns(shape.width, grid.scale), narrowest) + GAP, 1, MAX(widest, 1));
     g->tile_height = CLAMP(picture_rows(shape.height, grid.scale) + CAPTION_ROWS, 1, MAX(a.height / grid.rows, 1));
     const int width = g->tile_width * grid.columns - GAP;
     const int height = g->tile_height * grid.rows;
     g->area = area_part(a, (a.width - width) / 2, (a.height - height) / 2, width, height);
-    g->first_shown = g->selected - g->selected % (size_t)(grid.columns * grid.rows);
+}
+
+static void arrange_as_list(struct gallery *g, struct area a)
+{
+    g->columns = g->tile_height = 1;
+    g->rows = MAX(a.height, 1);
+    g->tile_width = a.width + GAP;
+    g->area = a;
+}
+
+/* What a list says in place of a picture. */
+static void write_words(struct tile tile, struct area row)
+{
+    const struct payload *const p = tile.shelf->payload;
+    struct buffer text = {0};
+    if (tile.sample)
+        sample_describe(tile.sample, &text);
+    if (tile.sample && tile.sample->fault)
+        pen_puts(&row, BAD, tile.sample->fault);
+    else if (p && !p->content)
+        pen_name(&row, BAD, bytes_of(p->error.text), NULL);
+    else
+        pen_puts(&row, PLAIN, tile.sample ? buffer_text(&text) : p ? "nothing at this step" : "…");
+    buffer_free(&text);
 }
 
 static void draw_caption(const struct gallery *g, struct tile tile, bool selected, struct area row)
@@ -144,13 +162,24 @@ void gallery_draw(struct gallery *g, struct area a)
         tile_draw(gallery_tile(g, 0), a, 1, whole);
         return;
     }
-    arrange(g, a);
+    const struct picture *const leading = leading_picture(g);
+    if (leading)
+        arrange(g, a, *leading);
+    else
+        arrange_as_list(g, a);
+    g->first_shown = g->selected - g->selected % ((size_t)g->columns * (size_t)g->rows);
     for (int i = 0; i < g->columns * g->rows && g->first_shown + (size_t)i < g->tiles; i++) {
         const size_t index = g->first_shown + (size_t)i;
         struct area place = area_part(g->area, i % g->columns * g->tile_width, i / g->columns * g->tile_height,
                                       g->tile_width - GAP, g->tile_height);
-        draw_caption(g, gallery_tile(g, index), index == g->selected, area_take_top(&place, CAPTION_ROWS));
-        tile_draw(gallery_tile(g, index), place, 1, whole);
+        const struct tile tile = gallery_tile(g, index);
+        if (leading) {
+            draw_caption(g, tile, index == g->selected, area_take_top(&place, CAPTION_ROWS));
+            tile_draw(tile, place, 1, whole);
+        } else {
+            draw_caption(g, tile, index == g->selected, area_take_left(&place, place.width / 3));
+            write_words(tile, area_part(place, 1, 0, place.width, 1));
+        }
     }
 }
 

@@ -20,6 +20,7 @@ struct histogram_view {
 };
 
 struct one_histogram {
+    double count;
     struct spread spread;
     struct bins bins;
 };
@@ -31,6 +32,7 @@ static void *decode(struct payload *p, const struct logged_value values[2])
     struct one_histogram *one = NULL;
     if (histogram_from_value(&values[0], &scratch, &h, &p->error)) {
         one = ARENA_NEW(&p->arena, struct one_histogram, 1);
+        one->count = h.count;
         one->spread = spread_of(&h);
         const struct scale x = scale_around(one->spread.percentiles[0], one->spread.percentiles[HIGHEST], false, 0);
         one->bins = (struct bins){x.lo, x.hi, ARENA_NEW(&p->arena, double, p->key.size), p->key.size};
@@ -61,11 +63,11 @@ static void write_figure(struct area *row, const char *name, struct label value)
     area_take_left(row, 1);
 }
 
-static void write_figures(struct area row, const struct spread *s)
+static void write_figures(struct area row, const struct one_histogram *one)
 {
-    write_figure(&row, "count", count_label(s->finite + s->nonfinite));
-    if (s->nonfinite > 0)
-        pen_printf(&row, BAD, " %s not finite ", count_label(s->nonfinite).text);
+    const struct spread *const s = &one->spread;
+    write_figure(&row, "count", count_label(one->count));
+    pen_puts(&row, BAD, s->flawed ? " NaN or Inf " : "");
     if (s->finite == 0)
         return;
     write_figure(&row, "min", human_real(s->percentiles[0], 3));
@@ -82,7 +84,9 @@ static void draw_bars(const struct histogram_view *v, const struct payload *p, s
     if (one->spread.finite > 0)
         histogram_bars_draw(a, &one->bins, v->log, run_style(v->viewer.timeline.series->run->colour));
     else
-        draw_message(a, PLAIN, one->spread.nonfinite > 0 ? "No value is finite." : "This histogram is empty.");
+        draw_message(a, PLAIN,
+                     one->spread.flawed ? "NaN or infinite values left no bucket to draw."
+                                        : "This histogram is empty.");
 }
 
 /* The window moves by half its length, so that stepping and live updates seldom need a new one read. */
@@ -156,7 +160,7 @@ static void draw(struct pane *pane)
     const struct payload *const p = viewer_current(&v->viewer, (struct payload_key){.size = v->bins});
     struct area figures = area_take_bottom(&inside, 1);
     if (p && p->content)
-        write_figures(figures, &((const struct one_histogram *)p->content)->spread);
+        write_figures(figures, p->content);
     if (style_of(v) == STYLE_BARS) {
         draw_bars(v, p, inside, &title);
         return;

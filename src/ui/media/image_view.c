@@ -75,15 +75,14 @@ static void write_facts(const struct gallery *g, struct area row)
     const struct tile tile = gallery_tile(g, g->selected);
     struct buffer facts = {0};
     if (g->tiles > 1)
-        buffer_printf(&facts, "%s %zu of %zu%s", g->by_run ? "run" : "sample", g->selected + 1, g->tiles,
+        buffer_printf(&facts, "%zu of %zu %s%s", g->selected + 1, g->tiles, g->by_run ? "runs" : "samples",
                       tile.sample ? ": " : "");
     if (tile.sample)
         sample_describe(tile.sample, &facts);
     pen_printf(&row, PLAIN, " %s", buffer_text(&facts));
-    if (tile.sample && tile.sample->fault)
-        pen_printf(&row, BAD, "  %s", tile.sample->fault);
-    else if (tile.sample && !tile.sample->picture.pixels)
-        pen_puts(&row, FAINT, "  W saves it");
+    static const char advice[] = "  W saves it";
+    if (tile.sample && !tile.sample->picture.pixels && row.width >= (int)strlen(advice))
+        pen_puts(&row, FAINT, advice);
     buffer_free(&facts);
 }
 

@@ -33,6 +33,12 @@ static struct payload *payload_at(const struct payloads *c, size_t index)
     return (struct payload *)c->tasks.at[index];
 }
 
+static void forget(struct payloads *c, size_t index)
+{
+    task_drop(&c->tasks.at[index]);
+    c->tasks.at[index] = c->tasks.at[--c->tasks.len];
+}
+
 /* Returns whether there was too much, and one could go. */
 static bool forget_oldest(struct payloads *c)
 {
@@ -48,13 +54,15 @@ static bool forget_oldest(struct payloads *c)
     }
     if (count <= LIMIT_CACHE_ENTRIES && bytes <= LIMIT_CACHE_BYTES)
         return false;
-    task_drop(&c->tasks.at[oldest]);
-    c->tasks.at[oldest] = c->tasks.at[--c->tasks.len];
+    forget(c, oldest);
     return true;
 }
 
 void payloads_start_frame(struct payloads *c)
 {
+    for (size_t i = c->tasks.len; i-- > 0;)
+        if (!c->tasks.at[i]->done && payload_at(c, i)->frame != c->frame)
+            forget(c, i);
     while (forget_oldest(c))
         continue;
     c->frame++;

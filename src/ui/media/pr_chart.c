@@ -2,6 +2,8 @@
 
 #include "draw/dots.h"
 
+#include <stdio.h>
+
 enum { NARROWEST_NAME = 12, WIDEST_NAME = 40 };
 
 const struct pr_curve *pr_line_curve(const struct pr_line *line)
@@ -113,7 +115,10 @@ static struct label figure_of(const struct pr_line *line, enum figure figure, do
         return human_count(line->payload->key.ref.step);
     if ((figure == PRECISION && index >= curve->drawn) || (figure == F1 && isnan(f1)))
         return (struct label){"-"};
-    return human_real(values[figure], 3);
+    struct label label = human_real(values[figure], 3);
+    if ((figure < TP || figure > FN) && fabs(values[figure]) <= 1)
+        snprintf(label.text, sizeof label.text, "%.3f", values[figure]);
+    return label;
 }
 
 /* Returns the width that is left for the names. */

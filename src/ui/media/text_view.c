@@ -88,7 +88,7 @@ static void write_side(struct area *a, struct style style, const char *sign, con
                        size_t lines)
 {
     struct area row = area_take_top(a, 1);
-    char *const facts = xformat("  step %" PRId64 ", %s", step, human_plural(lines, "line").text);
+    char *const facts = xformat("  step %" PRId64 ", %s only here", step, human_plural(lines, "line").text);
     pen_printf(&row, style, " %s ", sign);
     struct area name = area_take_left(&row, MIN(text_width(name_bytes(run)), row.width - (int)strlen(facts) - 1));
     pen_name(&name, (struct style){style.fg, 0, BOLD}, name_bytes(run), NULL);

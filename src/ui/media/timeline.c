@@ -35,7 +35,6 @@ static bool go_to_typed_step(struct field *f, struct error *err)
     if (!parse_step(buffer_text(&f->text), &step))
         return FAIL(err, "not a step");
     t->wanted = f->text.len ? (struct moment){true, step} : t->before_typing;
-    t->ref.path = NULL;
     return true;
 }
 
@@ -45,12 +44,10 @@ void timeline_init(struct timeline *t)
         .field = {.label = "Go to step", .example = "such as 1200 or 50k", .apply = go_to_typed_step, .owner = t}};
 }
 
-static bool has_entry_at(const struct series *s, uint64_t index, const struct entry_ref *ref)
+/* Where steps repeat, only the position tells entries apart, so that is kept if it has the step. */
+static uint64_t find_step(const struct timeline *t, const struct series *s, int64_t step)
 {
-    if (index >= series_count(s))
-        return false;
-    const struct entry_ref there = series_entry(s, index);
-    return entry_ref_equal(&there, ref);
+    return t->index < series_count(s) && series_point(s, t->index).step == step ? t->index : entries_nearest(s, step);
 }
 
 void timeline_sync(struct timeline *t, const struct series *s)
@@ -58,20 +55,13 @@ void timeline_sync(struct timeline *t, const struct series *s)
     t->series = s;
     if (!s)
         return;
-    if (!t->wanted.pinned)
-        t->index = series_count(s) - 1;
-    else if (!has_entry_at(s, t->index, &t->ref) || t->ref.step != t->wanted.step)
-        t->index = entries_nearest(s, t->wanted.step);
+    t->index = t->wanted.pinned ? find_step(t, s, t->wanted.step) : series_count(s) - 1;
     t->ref = series_entry(s, t->index);
 }
 
 struct entry_ref timeline_entry_of(const struct timeline *t, const struct series *s)
 {
-    if (!t->wanted.pinned)
-        return series_entry(s, series_count(s) - 1);
-    /* Where steps repeat, only the position tells entries apart. */
-    const bool in_step = t->index < series_count(s) && series_point(s, t->index).step == t->ref.step;
-    return series_entry(s, in_step ? t->index : entries_nearest(s, t->ref.step));
+    return series_entry(s, t->wanted.pinned ? find_step(t, s, t->ref.step) : series_count(s) - 1);
 }
 
 void timeline_go(struct timeline *t, uint64_t index)
