@@ -147,6 +147,12 @@ static void take_variable(struct value *v, const struct value_question *q, const
         refuse_mismatch(v, variable->variable);
 }
 
+static bool is_passed_variable(const struct node *n)
+{
+    const bool is_argument = !n->def || node_is(n, "Placeholder") || node_is(n, "_Arg");
+    return is_argument && n->outputs->dtype == DTYPE_RESOURCE;
+}
+
 void value_find(struct value *v, const struct value_question *q)
 {
     const struct node *const n = v->node = q->item.node;
@@ -165,6 +171,9 @@ void value_find(struct value *v, const struct value_question *q)
         take_constant(v, node_constant(origin), q->file);
     else if (origin->is_variable)
         take_variable(v, q, origin);
+    else if (is_passed_variable(origin))
+        error_set(&v->obstacle, "It comes from a variable that is passed in as %s, and the graph does not say which.",
+                  origin->name->text);
     else
         v->needs = node_needs(n);
 }

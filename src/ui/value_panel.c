@@ -202,12 +202,13 @@ static void write_absence(struct doc *doc, const struct value *v, int column)
     buffer_free(&text);
 }
 
-static void write_checkpoint(struct doc *doc, const struct value *v, int column)
+/* By its path from the graph's directory, if it is within that. */
+static void write_checkpoint(struct doc *doc, const struct value *v, const char *graph_path, int column)
 {
-    const char *const slash = strrchr(v->file, '/');
-    const bool is_saved_model = bytes_ends(bytes_of(v->file), "variables/variables");
+    const char *const slash = strrchr(graph_path, '/');
+    const size_t shared = slash ? (size_t)(slash - graph_path) + 1 : 0;
     doc_label(doc, column, "read from");
-    doc_printf(doc, PLAIN, "%s%s", is_saved_model ? "the SavedModel's " : "checkpoint ", slash ? slash + 1 : v->file);
+    doc_printf(doc, PLAIN, "checkpoint %s", v->file + (strncmp(v->file, graph_path, shared) == 0 ? shared : 0));
     if (v->slice.len)
         doc_printf(doc, FAINT, ", one partition of %s", v->entry->key.data);
 }
@@ -224,7 +225,7 @@ void value_panel_write(const struct value_panel *p, struct doc *doc, int column,
     }
     const struct value *const v = &a->value;
     if (v->source == VALUE_CHECKPOINT && !a->subject.entry)
-        write_checkpoint(doc, v, column);
+        write_checkpoint(doc, v, a->subject.question.file->text, column);
     if (v->warning.text[0]) {
         doc_label(doc, column, "warning");
         doc_puts(doc, WARNING, v->warning.text);

@@ -25,6 +25,11 @@ def objects():
     checkpoint.save("./ckpt")
 
 
+def repeated():
+    """One weight saved twice under one name, as Keras 3 exports it."""
+    tf.train.Checkpoint(a=tf.Variable(5, name="twin"), b=tf.Variable(5, name="twin")).write("./ckpt")
+
+
 def sample_of(name):
     numpy_type = tf.as_dtype(name).as_numpy_dtype
     if name == "string":
@@ -121,7 +126,7 @@ def traced():
 
 
 here = os.path.dirname(os.path.abspath(__file__))
-for make in (objects, dtypes, sharded, logged, traced):
+for make in (objects, repeated, dtypes, sharded, logged, traced):
     directory = os.path.join(here, make.__name__)
     shutil.rmtree(directory, ignore_errors=True)
     os.mkdir(directory)
