@@ -5,7 +5,7 @@ enum { MOST_STEPS_BACK = 16, MOST_TAGS_OF_AN_OP = 1024, NAMED_AFTER_OP = -1 };
 struct summary_op {
     const char *op;
     int tag_slot;
-    size_t value_slot;
+    uint32_t value_slot;
     enum series_kind kind;
 };
 

@@ -67,7 +67,7 @@ static void put_string(struct buffer *out, struct bytes text, size_t longest)
         else if (c < ' ' || c > '~')
             buffer_printf(out, "\\x%02x", c);
         else
-            buffer_printf(out, "%s%c", c == quote || c == '\\' ? "\\" : "", c);
+            buffer_printf(out, "%s%c", c == (uint8_t)quote || c == '\\' ? "\\" : "", c);
     }
     buffer_putc(out, quote);
     if (len < text.len)
