@@ -79,6 +79,7 @@ static enum exit_status run(int argc, char **argv)
 int main(int argc, char **argv)
 {
     signal(SIGPIPE, SIG_IGN);
+    alloc_tune();
     /* Readers may still be running, or hung on a dead mount, so nothing is torn down under them or waited for. */
     quick_exit((int)run(argc, argv));
 }

@@ -49,8 +49,8 @@ typedef VEC(struct summary_value) summary_values;
 /* False if the bytes are not an Event. */
 bool event_parse_fields(struct bytes record, struct event *out);
 
-/* The same, with a shortcut for the layout that every writer uses: time, step, summary. */
-static inline bool event_parse(struct bytes record, struct event *out)
+/* A shortcut for the layout that every writer uses: time, step, a short summary. False for any other. */
+static inline bool event_parse_usual(struct bytes record, struct event *out)
 {
     enum { TIME_KEY = 0x09, STEP_KEY = 0x10, SUMMARY_KEY = 0x2A, AFTER_STEP_KEY = 10 };
     if (record.len > AFTER_STEP_KEY && record.data[0] == TIME_KEY && record.data[AFTER_STEP_KEY - 1] == STEP_KEY) {
@@ -62,7 +62,12 @@ static inline bool event_parse(struct bytes record, struct event *out)
             return true;
         }
     }
-    return event_parse_fields(record, out);
+    return false;
+}
+
+static inline bool event_parse(struct bytes record, struct event *out)
+{
+    return event_parse_usual(record, out) || event_parse_fields(record, out);
 }
 
 /* Replaces the contents of `values`. False if the bytes are not a Summary. */

@@ -1,5 +1,7 @@
 #include "format/record.h"
 
+#include "format/crc32c_hardware.h"
+
 #include <inttypes.h>
 
 enum verdict { GOOD, CUT_SHORT, BAD_HEADER, TOO_LONG, BAD_PAYLOAD };
@@ -167,6 +169,47 @@ enum record_result record_next_slowly(struct record_reader *r, struct record *ou
         return RECORD_UNREAD;
     }
     return record_load(r, out);
+}
+
+__attribute__((always_inline)) static inline size_t good_prefix(struct bytes window, uint64_t limit,
+                                                                uint32_t (*extend)(uint32_t, struct bytes))
+{
+    size_t at = 0;
+    while (at < limit && window.len - at >= RECORD_OVERHEAD) {
+        const uint8_t *const header = window.data + at;
+        const uint64_t len = load_u64(header);
+        if (len > MIN(window.len - at - RECORD_OVERHEAD, RECORD_SMALL) ||
+            crc32c_mask(extend(0, bytes_at(header, 8))) != load_u32(header + 8) ||
+            crc32c_mask(extend(0, bytes_at(header + RECORD_HEADER, len))) != load_u32(header + RECORD_HEADER + len))
+            break;
+        at += len + RECORD_OVERHEAD;
+    }
+    return at;
+}
+
+#ifdef HARDWARE
+HARDWARE static size_t good_prefix_in_hardware(struct bytes window, uint64_t limit)
+{
+    return good_prefix(window, limit, crc32c_extend_in_hardware);
+}
+#endif
+
+static size_t good_prefix_of(struct bytes window, uint64_t limit)
+{
+#ifdef HARDWARE
+    if (crc32c_extend != crc32c_extend_portable)
+        return good_prefix_in_hardware(window, limit);
+#endif
+    return good_prefix(window, limit, crc32c_extend_portable);
+}
+
+struct bytes record_take_many(struct record_reader *r, uint64_t limit)
+{
+    enum { FITS_IN_CACHE = 8 << 10 }; /* the caller goes over them again */
+    const struct bytes window = source_window(r->source, r->offset, RECORD_OVERHEAD);
+    const size_t len = good_prefix_of(window, MIN(limit - r->offset, FITS_IN_CACHE));
+    r->offset += len;
+    return bytes_at(window.data, len);
 }
 
 bool record_skip(struct record_reader *r, const struct record *unread)

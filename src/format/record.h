@@ -6,7 +6,7 @@
 #include "format/crc32c.h"
 #include "format/source.h"
 
-enum { RECORD_HEADER = 12, RECORD_FOOTER = 4, RECORD_OVERHEAD = RECORD_HEADER + RECORD_FOOTER };
+enum { RECORD_HEADER = 12, RECORD_FOOTER = 4, RECORD_OVERHEAD = RECORD_HEADER + RECORD_FOOTER, RECORD_SMALL = 4096 };
 
 /* For those to whom an unfinished tail is worth a word. */
 #define RECORD_UNFINISHED "the file ends within a record"
@@ -43,12 +43,12 @@ enum record_result record_next_slowly(struct record_reader *r, struct record *ou
 
 static inline enum record_result record_next(struct record_reader *r, struct record *out)
 {
-    enum { SMALL = 4096 };
+
     const struct bytes window = source_window(r->source, r->offset, RECORD_OVERHEAD);
     if (window.len >= RECORD_OVERHEAD) {
         const uint64_t len = load_u64(window.data);
         const struct bytes payload = bytes_at(window.data + RECORD_HEADER, len);
-        if (len <= MIN(window.len - RECORD_OVERHEAD, SMALL) && record_header_is_valid(window.data) &&
+        if (len <= MIN(window.len - RECORD_OVERHEAD, RECORD_SMALL) && record_header_is_valid(window.data) &&
             crc32c_masked(payload) == load_u32(payload.data + len)) {
             *out = (struct record){.place = {r->offset, len + RECORD_OVERHEAD}, .payload = payload};
             r->offset += out->place.len;
@@ -56,6 +56,16 @@ static inline enum record_result record_next(struct record_reader *r, struct rec
         }
     }
     return record_next_slowly(r, out);
+}
+
+/* Moves past as many small, good records as lie in the source's window and start before `limit`, and returns them,
+ * framing included. Checking many in one loop lets the CPU work on several at once. May be empty. */
+struct bytes record_take_many(struct record_reader *r, uint64_t limit);
+
+/* The payload of the first of them. */
+static inline struct bytes record_payload(struct bytes checked)
+{
+    return bytes_at(checked.data + RECORD_HEADER, load_u64(checked.data));
 }
 
 /* As record_next, but always reads and checks the payload. */

@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "format/hparams.h"
+#include "format/record.h"
 #include "model/entry.h"
 
 struct stream {
@@ -66,8 +67,8 @@ static void seal(const struct collector *c, struct stream *stream)
     VEC_PUSH(&stream->sealed, builder_seal(&stream->builder, c->file));
 }
 
-static inline void add_point(const struct collector *c, struct stream *stream, const struct event *e,
-                             struct number value)
+__attribute__((always_inline)) static inline void add_point(const struct collector *c, struct stream *stream,
+                                                            const struct event *e, struct number value)
 {
     if (!builder_accepts(&stream->builder, value.type))
         seal(c, stream);
@@ -203,18 +204,39 @@ static const char *add_summary(struct collector *c, const struct event *e, uint6
     return fault;
 }
 
+uint64_t collector_add_expected(struct collector *c, struct bytes *records)
+{
+    enum { PREFETCH_AHEAD = 8 };
+    struct tag *previous = c->previous;
+    const struct tag *ahead = previous;
+    struct bytes rest = *records;
+    uint64_t count = 0;
+    for (; previous && rest.len; count++) {
+        struct tag *const tag = previous->successor;
+        const struct bytes payload = record_payload(rest);
+        struct event e;
+        if (!event_parse_usual(payload, &e) || !fits_pattern(tag, e.body))
+            break;
+        add_point(c, &tag->scalars, &e, number_f32(load_f32(e.body.data + tag->float_offset)));
+        /* With thousands of tags, each one's points have left the cache by its next turn. */
+        ahead = count < PREFETCH_AHEAD ? ahead->successor->successor : ahead->successor;
+        builder_prefetch(&ahead->scalars.builder);
+        previous = tag;
+        rest = bytes_at(payload.data + payload.len + RECORD_FOOTER, rest.len - payload.len - RECORD_OVERHEAD);
+    }
+    c->previous = previous;
+    *records = rest;
+    return count;
+}
+
 const char *collector_add(struct collector *c, struct bytes record, uint64_t offset)
 {
     struct event e;
     if (!event_parse(record, &e))
         return "record is not an event";
-    if (e.kind == EVENT_SUMMARY) {
-        struct tag *const expected = c->previous ? c->previous->successor : NULL;
-        if (!expected || !fits_pattern(expected, e.body))
-            return add_summary(c, &e, offset);
-        add_point(c, &expected->scalars, &e, number_f32(load_f32(e.body.data + expected->float_offset)));
-        c->previous = expected;
-    } else if (e.kind == EVENT_GRAPH || e.kind == EVENT_META_GRAPH) {
+    if (e.kind == EVENT_SUMMARY)
+        return add_summary(c, &e, offset);
+    if (e.kind == EVENT_GRAPH || e.kind == EVENT_META_GRAPH) {
         add_entry(c, obtain_tag(c, name_of("graph")), e.kind == EVENT_GRAPH ? KIND_GRAPH : KIND_META_GRAPH, NULL, &e,
                   entry_pack((struct entry_place){.offset = offset}));
     }

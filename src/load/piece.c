@@ -64,12 +64,40 @@ static void note_tail(struct reading *r, const struct record *tail)
     }
 }
 
+static void add_record(struct reading *r, struct extent place, struct bytes payload)
+{
+    const char *const fault = collector_add(&r->collector, payload, place.offset);
+    if (fault)
+        damage_note(&r->batch->damage, (struct damage){place, fault});
+    else
+        r->batch->records++;
+}
+
+/* `records` are whole and checked, and end where the reader is. */
+static void add_checked(struct reading *r, struct bytes records)
+{
+    const uint64_t end = r->reader.offset;
+    const size_t first_len = record_payload(records).len + RECORD_OVERHEAD;
+    if (!r->batch->first.place.len)
+        r->batch->first =
+            sample_footer(end - records.len + first_len, load_u32(records.data + first_len - RECORD_FOOTER));
+    r->batch->last = sample_footer(end, load_u32(records.data + records.len - RECORD_FOOTER));
+    while (r->batch->records += collector_add_expected(&r->collector, &records), records.len) {
+        const struct bytes payload = record_payload(records);
+        add_record(r, (struct extent){end - records.len, payload.len + RECORD_OVERHEAD}, payload);
+        records = bytes_from(records, payload.len + RECORD_OVERHEAD);
+    }
+}
+
 static void read_records(struct reading *r, uint64_t to, const atomic_bool *cancelled)
 {
     struct batch *const batch = r->batch;
-    uint64_t checked_end = 0;
-    uint32_t footer = 0;
     while (r->reader.offset < to && !atomic_load_explicit(cancelled, memory_order_relaxed)) {
+        const struct bytes many = record_take_many(&r->reader, to);
+        if (many.len) {
+            add_checked(r, many);
+            continue;
+        }
         struct record record;
         enum record_result result = record_next(&r->reader, &record);
         if (result == RECORD_UNREAD) {
@@ -86,18 +114,8 @@ static void read_records(struct reading *r, uint64_t to, const atomic_bool *canc
             sample_damage(r, &record);
             continue;
         }
-        footer = load_u32(record.payload.data + record.payload.len);
-        if (!checked_end)
-            batch->first = sample_footer(r->reader.offset, footer);
-        checked_end = r->reader.offset;
-        const char *const fault = collector_add(&r->collector, record.payload, record.place.offset);
-        if (fault)
-            damage_note(&batch->damage, (struct damage){record.place, fault});
-        else
-            batch->records++;
+        add_checked(r, bytes_at(record.payload.data - RECORD_HEADER, record.place.len));
     }
-    if (checked_end)
-        batch->last = sample_footer(checked_end, footer);
 }
 
 void piece_read(const struct piece *piece, struct source *source, const atomic_bool *cancelled, struct batch *out)

@@ -35,6 +35,18 @@ void block_values(const struct block *b, double values[BLOCK_POINTS])
     }
 }
 
+size_t block_find(const struct block *b, double wanted)
+{
+    size_t i = 0;
+    if (b->type == NUMBER_F32 && !isnan(wanted)) {
+        while (load_f32(b->data + i * sizeof(float)) != (float)wanted)
+            i++;
+    }
+    while (isnan(wanted) ? isfinite(number_real(block_value(b, i))) : number_real(block_value(b, i)) != wanted)
+        i++;
+    return i;
+}
+
 /* A position among a block's steps and times. */
 struct walk {
     const uint8_t *deltas;
@@ -81,6 +93,12 @@ struct point block_point(const struct block *b, size_t index)
     for (size_t i = 0; i < index; i++)
         walk_advance(&w);
     return (struct point){(int64_t)w.step, load_f64(&w.time_bits), block_value(b, index)};
+}
+
+int64_t block_step(const struct block *b, size_t index)
+{
+    const bool consecutive = b->rising && (uint64_t)b->last_step - (uint64_t)b->first_step == b->count - 1U;
+    return consecutive ? b->first_step + (int64_t)index : block_point(b, index).step;
 }
 
 static struct block *seal_and_free(struct block_builder *builder, const struct log_file *file)

@@ -45,6 +45,10 @@ void block_release(struct block *b);
 struct number block_value(const struct block *b, size_t index);
 void block_values(const struct block *b, double values[BLOCK_POINTS]);
 void block_unpack(const struct block *b, struct block_points *out);
+/* The position of the first value that equals `wanted`, or that is not finite if `wanted` is NaN. There must be one. */
+size_t block_find(const struct block *b, double wanted);
+/* Cheaper than block_point. */
+int64_t block_step(const struct block *b, size_t index);
 struct point block_point(const struct block *b, size_t index);
 
 /* The points that no later point of this block supersedes and whose steps are at most `last_step`; NULL if none. */
@@ -79,27 +83,55 @@ static inline uint64_t zigzag(uint64_t change)
     return change << 1 ^ (0 - (change >> 63));
 }
 
+/* As varint_put, but it may write past the end. The length of a change in time is unpredictable, so the usual ones are
+ * written with no branch. */
+static inline uint8_t *put_time_change(uint8_t *out, uint64_t value)
+{
+    if (value >> 28)
+        return varint_put(out, value);
+    const uint32_t v = (uint32_t)value;
+    const uint32_t spread = (v & 0x7F) | (v << 1 & 0x7F00) | (v << 2 & 0x7F0000) | (v << 3 & 0x7F000000);
+    const unsigned extra_bits = (unsigned)(31 - __builtin_clz(spread | 1)) & ~7U;
+    memcpy(out, &(uint32_t){spread | (0x808080U & ((1U << extra_bits) - 1))}, sizeof(uint32_t));
+    return out + 1 + extra_bits / 8;
+}
+
 /* Only if builder_accepts. */
-static inline void builder_add(struct block_builder *b, int64_t step, double wall_time, struct number value)
+__attribute__((always_inline)) static inline void builder_add(struct block_builder *b, int64_t step, double wall_time,
+                                                              struct number value)
 {
     enum { WIDEST_DELTAS = 2 * VARINT_MAX };
     if (b->count == 0 || b->count == b->capacity || b->deltas_end - b->deltas < WIDEST_DELTAS)
         builder_make_room(b, value.type);
-    if (b->count == 0) {
+    /* Read before any byte is stored, which the compiler must assume changes everything. */
+    const size_t index = b->count++;
+    uint8_t *const values = b->values;
+    const int64_t last_step = b->last_step;
+    const double last_time = b->last_time;
+    b->last_step = step;
+    b->last_time = wall_time;
+    if (index == 0) {
         b->first_step = step;
         b->first_time = wall_time;
     } else {
-        uint8_t *const time_at = varint_put(b->deltas, zigzag((uint64_t)step - (uint64_t)b->last_step));
-        b->deltas = varint_put(time_at, zigzag(load_u64(&wall_time) - load_u64(&b->last_time)));
-        b->irregular |= step <= b->last_step || !(wall_time >= b->last_time);
+        if (step <= last_step || !(wall_time >= last_time))
+            b->irregular = true;
+        uint8_t *const time_at = varint_put(b->deltas, zigzag((uint64_t)step - (uint64_t)last_step));
+        b->deltas = put_time_change(time_at, zigzag(load_u64(&wall_time) - load_u64(&last_time)));
     }
-    b->last_step = step;
-    b->last_time = wall_time;
     if (value.type == NUMBER_F32)
-        memcpy(b->values + b->count * sizeof(float), &(float){(float)value.real}, sizeof(float));
+        memcpy(values + index * sizeof(float), &(float){(float)value.real}, sizeof(float));
     else
-        memcpy(b->values + b->count * sizeof(uint64_t), &value.natural, sizeof(uint64_t));
-    b->count++;
+        memcpy(values + index * sizeof(uint64_t), &value.natural, sizeof(uint64_t));
+}
+
+/* Of where the next float32 will go. */
+static inline void builder_prefetch(const struct block_builder *b)
+{
+    if (b->values) {
+        __builtin_prefetch(b->values + b->count * sizeof(float), 1);
+        __builtin_prefetch(b->deltas, 1);
+    }
 }
 
 /* Makes a block of the points so far, with one reference, and starts afresh. NULL if there are none. */

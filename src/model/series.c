@@ -14,16 +14,6 @@ static void reset_stats(struct series *s)
     s->stats = (struct series_stats){INFINITY, -INFINITY, NO_POINT, NO_POINT, NO_POINT, 0};
 }
 
-/* The first value that equals `wanted`, or that is not finite if `wanted` is NaN. */
-static uint64_t index_of(const struct block *b, double wanted)
-{
-    for (size_t i = 0;; i++) {
-        const double value = number_real(block_value(b, i));
-        if (isnan(wanted) ? !isfinite(value) : value == wanted)
-            return i;
-    }
-}
-
 static void fold_stats(struct series *s, const struct link *links, size_t count)
 {
     struct series_stats *const stats = &s->stats;
@@ -40,13 +30,13 @@ static void fold_stats(struct series *s, const struct link *links, size_t count)
             highest = &links[i];
         }
         if (b->nonfinite && !stats->nonfinite)
-            stats->first_nonfinite_at = links[i].start + index_of(b, NAN);
+            stats->first_nonfinite_at = links[i].start + block_find(b, NAN);
         stats->nonfinite += b->nonfinite;
     }
     if (lowest)
-        stats->min_at = lowest->start + index_of(lowest->block, stats->min);
+        stats->min_at = lowest->start + block_find(lowest->block, stats->min);
     if (highest)
-        stats->max_at = highest->start + index_of(highest->block, stats->max);
+        stats->max_at = highest->start + block_find(highest->block, stats->max);
 }
 
 static void append(struct series *s, struct block *block)

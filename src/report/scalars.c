@@ -8,9 +8,9 @@ static void write_extreme(struct rows *rows, const struct series *s, uint64_t in
         row_null(rows);
         return;
     }
-    const struct point point = series_point(s, index);
-    row_number(rows, point.value);
-    row_int(rows, point.step);
+    const struct link *const link = &series_current(s)->at[chain_link_of(series_current(s), index)];
+    row_number(rows, block_value(link->block, index - link->start));
+    row_int(rows, block_step(link->block, index - link->start));
 }
 
 enum exit_status report_scalars(struct report *r)
