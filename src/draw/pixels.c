@@ -21,10 +21,7 @@ void pixels_set(const struct pixels *p, int x, int y, struct pixel pixel)
 
 static void paint_colours(struct area a, int x, int y, struct pixel upper, struct pixel lower)
 {
-    const struct pixel denser = !upper.colour || lower.density > upper.density ? lower : upper;
-    if (text_is_ascii())
-        area_set(a, x, y, ' ', (struct style){.bg = denser.colour});
-    else if (lower.colour) /* many fonts leave a gap above the upper half, through which the background shows */
+    if (lower.colour) /* many fonts leave a gap above the upper half, through which the background shows */
         area_set(a, x, y, LOWER_HALF, (struct style){lower.colour, upper.colour, 0});
     else
         area_set(a, x, y, UPPER_HALF, (struct style){.fg = upper.colour});
@@ -35,15 +32,17 @@ static void paint_ramp(struct area a, int x, int y, struct pixel upper, struct p
     static const char fine[] = " .:-=+*#%@";
     static const char *const shades[] = {"·", "░", "▒", "▓", "█"};
     static const char plain_shades[] = ".:+#@";
-    const size_t densest = MAX(upper.density, lower.density);
-    const size_t mean = upper.colour && lower.colour ? (upper.density + lower.density) / 2U : densest;
-    const size_t shade = densest * COUNT_OF(shades) / DENSITIES;
+    const struct pixel denser = !upper.colour || lower.density > upper.density ? lower : upper;
+    /* In ASCII with colours, a cell is one block of colour. */
+    const struct style style = a.canvas->colours >= 256 ? (struct style){denser.colour, denser.colour, 0} : PLAIN;
+    const size_t mean = upper.colour && lower.colour ? (upper.density + lower.density) / 2U : denser.density;
+    const size_t shade = denser.density * COUNT_OF(shades) / DENSITIES;
     if (ramp == RAMP_FINE)
-        area_set(a, x, y, (uint32_t)fine[mean * strlen(fine) / DENSITIES], PLAIN);
+        area_set(a, x, y, (uint32_t)fine[mean * strlen(fine) / DENSITIES], style);
     else if (text_is_ascii())
-        area_set(a, x, y, (uint32_t)plain_shades[shade], PLAIN);
+        area_set(a, x, y, (uint32_t)plain_shades[shade], style);
     else
-        area_text(a, x, y, PLAIN, bytes_of(shades[shade]));
+        area_text(a, x, y, style, bytes_of(shades[shade]));
 }
 
 void pixels_finish(const struct pixels *p, enum ramp ramp)
@@ -54,7 +53,7 @@ void pixels_finish(const struct pixels *p, enum ramp ramp)
             const struct pixel lower = *pixel_at(p, x, PIXELS_DOWN * y + 1);
             if (!upper.colour && !lower.colour)
                 continue;
-            if (p->area.canvas->colours >= 256)
+            if (p->area.canvas->colours >= 256 && !text_is_ascii())
                 paint_colours(p->area, x, y, upper, lower);
             else
                 paint_ramp(p->area, x, y, upper, lower, ramp);

@@ -22,9 +22,18 @@ void slice_pour(const struct slice *s, const struct bins *into)
 {
     const double lo = s->envelope.percentiles[0];
     const double hi = s->envelope.percentiles[HIGHEST];
-    for (size_t i = 0; i < SLICE_BINS; i++) {
-        const double left = s->origin + (double)i * s->width;
-        if (s->shares[i] > 0)
+    const double len = (double)into->len;
+    const double start = (s->origin - into->lo) / (into->hi - into->lo) * len;
+    const double stride = s->width / (into->hi - into->lo) * len;
+    for (int i = 0; i < SLICE_BINS; i++) {
+        const double from = start + i * stride;
+        const double left = s->origin + i * s->width;
+        if (s->shares[i] == 0)
+            continue;
+        /* Most lie within one of the wider bins, and a frame pours them all. */
+        if (from >= 0 && from + stride < len && (int)from == (int)(from + stride))
+            into->counts[(int)from] += s->shares[i];
+        else
             bins_add(into, (struct bucket){CLAMP(left, lo, hi), CLAMP(left + s->width, lo, hi), s->shares[i]});
     }
 }

@@ -40,24 +40,21 @@ static bool suits(const struct tag_list *t, const struct run *run)
     return run->kind_start[t->last_kind + 1] > run->kind_start[t->first_kind];
 }
 
-/* The first listed run from the selected one on, going round, that has something to list; NULL if none has. */
-static const struct run *next_suitable_run(const struct tag_list *t)
+/* Selects the first run that has something to list, going round from `skipped` runs past the selected one. Few runs
+ * may have images or text, so a view opens on one that does, and passes over the others. */
+static bool select_suitable_run(const struct tag_list *t, size_t skipped, bool forward)
 {
-    const struct runset *const runs = &t->pane.desk->runs;
+    struct runset *const runs = &t->pane.desk->runs;
+    const size_t count = runs->listed.len;
     const size_t from = runs->selected ? runset_position(runs, runs->selected->name) : 0;
-    VEC_EACH (i, &runs->listed)
-        if (suits(t, runs->listed.at[(from + i) % runs->listed.len]))
-            return runs->listed.at[(from + i) % runs->listed.len];
-    return NULL;
-}
-
-/* Few runs may have images or text, and a view should not open on one that has none. */
-static void open_on_suitable_run(struct tag_list *t)
-{
-    const struct run *const run = next_suitable_run(t);
-    if (run)
-        runset_select(&t->pane.desk->runs, run);
-    t->opened = run != NULL;
+    for (size_t i = skipped; i < count; i++) {
+        const struct run *const run = runs->listed.at[(from + (forward ? i : count - i)) % count];
+        if (suits(t, run)) {
+            runset_select(runs, run);
+            return true;
+        }
+    }
+    return false;
 }
 
 static void sync(struct pane *p)
@@ -65,7 +62,7 @@ static void sync(struct pane *p)
     struct tag_list *const t = (struct tag_list *)p;
     struct desk *const desk = p->desk;
     if (!t->opened && t->first_kind != KIND_SCALAR)
-        open_on_suitable_run(t);
+        t->opened = select_suitable_run(t, 0, true);
     const struct name **const wanted = &desk->tags[t->first_kind];
     const bool stale = t->built_for_run != desk->runs.selected ||
                        t->catalogue_version != desk->model->catalogue_version ||
@@ -127,6 +124,8 @@ static bool act(struct pane *p, enum action action)
     struct map *const pinned = &p->desk->pinned;
     if (desk_search(p->desk, &p->desk->tag_filter.field, action))
         return true;
+    if ((action == ACT_NEXT_RUN || action == ACT_PREVIOUS_RUN) && t->first_kind != KIND_SCALAR)
+        return select_suitable_run(t, 1, action == ACT_NEXT_RUN);
     if (!t->selected)
         return false;
     const struct name *const tag = t->selected->tag;

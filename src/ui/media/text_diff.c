@@ -41,7 +41,7 @@ static void write_line(struct doc *doc, struct diff_line line, struct span chang
     doc_puts(doc, style, signs[line.change]);
     doc_tab(doc, SIGN_WIDTH);
     text_layout_words(doc, style, bytes_at(line.text.data, changed.start));
-    text_layout_words(doc, (struct style){style.fg, 0, BOLD | REVERSE},
+    text_layout_words(doc, (struct style){style.fg, 0, BOLD | UNDERLINE},
                       bytes_at(line.text.data + changed.start, changed.end - changed.start));
     text_layout_words(doc, style, bytes_from(line.text, changed.end));
 }
