@@ -1,4 +1,6 @@
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src -I. -isystem proto $(CORE_CFLAGS) $(CURSES_CFLAGS)
+# Jansson has a json_string too, and a static link cannot hold both.
+AM_CPPFLAGS += -Djson_string=tftop_json_string
 WARNINGS = -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wcast-qual \
   -Wwrite-strings -Wformat-security -Wundef -Wvla -Wno-missing-field-initializers $(WERROR)
 AM_CFLAGS = -std=c11 -pthread $(WARNINGS)
@@ -9,6 +11,22 @@ CORE_LDADD = libcore.a libproto.a $(CORE_LIBS) -lm
 bin_PROGRAMS = tftop
 tftop_SOURCES = src/main.c
 tftop_LDADD = libui.a $(CORE_LDADD) $(CURSES_LIBS)
+
+# `make static` links the same objects into one file that needs nothing of the machine but its kernel.
+static_tftop_SOURCES = $(tftop_SOURCES)
+static_tftop_LDADD = libui.a libcore.a libproto.a $(STATIC_LIBS) -lm
+static_tftop_LDFLAGS = -static -s -Wl,--gc-sections $(STATIC_LOCALE_CALLS:%=-Wl,--wrap=%)
+# What src/ui/static_locale.c stands in for.
+STATIC_LOCALE_CALLS = setlocale nl_langinfo wcwidth iswprint mbtowc mblen wcrtomb wcsrtombs
+
+.PHONY: static deb
+static: $(BUILT_SOURCES)
+	@$(MAKE) $(AM_MAKEFLAGS) static/tftop$(EXEEXT)
+
+deb: static
+	$(AM_V_at)MAKE='$(MAKE)' $(srcdir)/scripts/make-deb $(srcdir) $(VERSION) "$$($(CC) -dumpmachine)"
+
+AM_DISTCHECK_CONFIGURE_FLAGS = --enable-werror
 
 noinst_LIBRARIES = libui.a libcore.a libproto.a
 include src/sources.am
@@ -28,8 +46,8 @@ builtin_terminfo.h: share/tftop.terminfo
 
 # The included files add to these.
 EXTRA_DIST = $(PROTOS) scripts share/tftop.terminfo README.md LICENSE docs
-EXTRA_PROGRAMS =
-CLEANFILES = $(BUILT_SOURCES) $(PROTOS:.proto=.pb-c.h) $(EXTRA_PROGRAMS)
+EXTRA_PROGRAMS = static/tftop
+CLEANFILES = $(BUILT_SOURCES) $(PROTOS:.proto=.pb-c.h) $(EXTRA_PROGRAMS) tftop_*.deb
 check_PROGRAMS =
 check_LIBRARIES =
 TESTS =

@@ -1,10 +1,14 @@
 # shellcheck shell=bash disable=SC2034
 # The Debian and Ubuntu packages that tftop needs, and how to install them. Other scripts source this file.
 
-BUILD_PACKAGES=(gcc libc6-dev make autoconf automake pkg-config protobuf-c-compiler libprotobuf-c-dev libncurses-dev
-    libpcre2-dev zlib1g-dev libutf8proc-dev libjansson-dev libpng-dev libjpeg-dev)
-TEST_PACKAGES=(libcmocka-dev tmux mandoc)
-LINT_PACKAGES=(git clang clang-format clang-tidy bear shellcheck)
+LIBRARY_PACKAGES=(libprotobuf-c-dev libncurses-dev libpcre2-dev zlib1g-dev libutf8proc-dev libjansson-dev libpng-dev
+    libjpeg-dev)
+BUILD_PACKAGES=(gcc libc6-dev make autoconf automake pkg-config protobuf-c-compiler "${LIBRARY_PACKAGES[@]}")
+TEST_PACKAGES=(libcmocka-dev tmux mandoc zsh fish)
+DEB_PACKAGES=(dpkg-dev)
+CROSS_PACKAGES=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user)
+SCREENSHOT_PACKAGES=(tmux librsvg2-bin pngquant fonts-dejavu-core)
+LINT_PACKAGES=(git clang libclang-rt-dev clang-format clang-tidy bear shellcheck)
 
 is_installed() {
     dpkg-query --show --showformat '${db:Status-Status}\n' "$1" 2>/dev/null | grep -qx installed

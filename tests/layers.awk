@@ -1,0 +1,51 @@
+# Given every source file under src/, by paths relative to it, prints each line that breaks the layering of
+# docs/architecture.md, and fails if there is one.
+
+BEGIN {
+    may_use["base"] = ""
+    may_use["format"] = "base"
+    may_use["model"] = "base"
+    may_use["query"] = "model base"
+    may_use["load"] = "format model base"
+    may_use["draw"] = "query model base"
+    may_use["report"] = "draw load query format model base"
+    may_use["ui"] = "draw load query format model base"
+    may_use["demo"] = "format base"
+    may_use["cli"] = "report query model base"
+    may_use["main.c"] = "cli demo ui report draw load query format model base"
+}
+
+function layer_of(path) {
+    sub(/\/.*/, "", path)
+    return path
+}
+
+function refuse(why) {
+    print "src/" FILENAME ":" FNR ": " why
+    failed = 1
+}
+
+FNR == 1 {
+    from = layer_of(FILENAME)
+    if (!(from in may_use))
+        refuse("this is in no layer that tests/layers.awk knows")
+}
+
+# By its names as well as its headers, since a header of format/ may bring them in.
+from != "format" && /protobuf-c\/|\.pb-c\.h|(^|[^A-Za-z0-9_])([Pp][Bb]__|ProtobufC|protobuf_c_|PROTOBUF_C_)/ {
+    refuse("protobuf-c is for format/ alone")
+}
+
+/^[ \t]*#[ \t]*include/ && (from in may_use) {
+    split($0, part, /["<>]/)
+    header = part[2]
+    to = layer_of(header)
+    if (header ~ /(^|\/)\.\.?\//)
+        refuse("name " header " by its path from src/")
+    else if ((to in may_use) && to != from && !index(" " may_use[from] " ", " " to " "))
+        refuse(from " may not include " header)
+    else if (header ~ /(^|\/)(n?curses|term|termcap)\.h$/ && FILENAME != "ui/terminal.c")
+        refuse("curses is for ui/terminal.c alone")
+}
+
+END { exit failed }
