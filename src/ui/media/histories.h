@@ -26,5 +26,5 @@ struct histories {
 };
 
 /* As much as has been read; reading goes on for as long as it is asked for. The result lasts through the next call. */
-const struct history *histories_get(struct histories *h, struct pool *pool, const struct series *s, uint64_t first,
+const struct history *histories_get(struct histories *all, struct pool *pool, const struct series *s, uint64_t first,
                                     uint64_t end);

@@ -115,12 +115,3 @@ const struct payload *payloads_get(struct payloads *c, const struct series *s, c
         latest->frame = c->frame;
     return latest;
 }
-
-bool payload_explain_absence(const struct payload *p, struct area a)
-{
-    if (!p)
-        draw_message(a, FAINT, "Reading…");
-    else if (!p->content)
-        draw_message(a, BAD, "%s", p->error.text);
-    return !p || !p->content;
-}

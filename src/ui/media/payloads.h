@@ -53,5 +53,13 @@ void payloads_start_frame(struct payloads *c);
 /* The payload for the key, once it is done. Until then it gives the last one of the same series, so that the screen
  * does not flicker, or else NULL. A series has one read under way at a time, so a held key builds up no queue. */
 const struct payload *payloads_get(struct payloads *c, const struct series *s, const struct payload_key *key);
+
 /* If the payload is NULL or has failed, says so in the area and returns true. */
-bool payload_explain_absence(const struct payload *p, struct area a);
+static inline bool payload_explain_absence(const struct payload *p, struct area a)
+{
+    if (!p)
+        draw_message(a, FAINT, "Reading…");
+    else if (!p->content)
+        draw_message(a, BAD, "%s", p->error.text);
+    return !p || !p->content;
+}
