@@ -16,6 +16,9 @@ static const struct benchmark {
 } benchmarks[] = {
     {"load", bench_load, true, "load four workloads (2.5 GB on disk), beside cat and the peer"},
     {"export", bench_export, true, "print ten million points as CSV"},
+    {"keys", bench_keys, true, "the first frame, and from a key to its frame"},
+    {"follow", bench_follow, true, "watch 5,000 runs of which 10 are live"},
+    {"graph", bench_graph, true, "open and search large graphs"},
     {"tenfold", bench_load_tenfold, false, "load 100 million points (5.6 GB more on disk); only when named"},
 };
 

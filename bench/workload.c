@@ -1,5 +1,6 @@
 #include "workload.h"
 
+#include "base/clock.h"
 #include "base/dtype.h"
 #include "format/event.h"
 #include "format/record.h"
@@ -10,6 +11,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <unistd.h>
+#include <utime.h>
 
 const struct workload workloads[WORKLOAD_COUNT] = {
     [WORKLOAD_LONG] = {"long", .runs = 1, .tags = 10, .steps = 1000000},
@@ -17,6 +19,7 @@ const struct workload workloads[WORKLOAD_COUNT] = {
     [WORKLOAD_WIDE] = {"wide", .runs = 4, .tags = 20000, .steps = 50},
     [WORKLOAD_MEDIA] = {"media", .runs = 8, .tags = 10, .steps = 20000, .steps_per_image = 50},
     [WORKLOAD_TENFOLD] = {"tenfold", .runs = 1, .tags = 10, .steps = 10000000},
+    [WORKLOAD_FLEET] = {"fleet", .runs = 5000, .tags = 4, .steps = 1000},
 };
 
 enum { FIRST_WALL_TIME = 1700000000, IMAGE_SIDE = 296, IMAGE_BYTES = 256 << 10 };
@@ -98,13 +101,17 @@ static void put_image(struct buffer *out, struct random *random)
     wire_end(out, image);
 }
 
-static void write_step(struct log *log, const struct workload *w, char *const *tags, int step)
+static void write_step(struct log *log, const struct workload *w, int step)
 {
+    static const char *const measures[] = {"grad_norm", "loss", "weight_norm", "mean"};
+    const int per_layer = (int)COUNT_OF(measures);
     const double trend = 0.1 + 2 * exp(-5.0 * step / w->steps);
     log->wall_time += 0.08 + 0.04 * random_real(&log->random);
     for (int tag = 0; tag < w->tags; tag++) {
         put_scalar(&log->payload, w->writer, (float)(trend * (0.8 + 0.4 * random_real(&log->random))));
-        write_value(log, step, tags[tag]);
+        char name[40];
+        snprintf(name, sizeof name, "layer_%d/%s", tag / per_layer, measures[tag % per_layer]);
+        write_value(log, step, name);
     }
     if (w->steps_per_image && step % w->steps_per_image == 0) {
         put_image(&log->payload, &log->random);
@@ -118,7 +125,43 @@ static void make_directory(const char *path)
         err(1, "%s", path);
 }
 
-static void write_run(const struct workload *w, const char *parent, char *const *tags, int run)
+static void close_log(struct log *log, const char *path)
+{
+    if (ferror(log->file) || fclose(log->file) != 0)
+        err(1, "%s", path);
+    buffer_free(&log->payload);
+    buffer_free(&log->event);
+    buffer_free(&log->record);
+}
+
+static char *appended_path(const char *directory, int run)
+{
+    return xformat("%s/run%d/events.out.tfevents.%d.live", directory, run, FIRST_WALL_TIME + 1);
+}
+
+uint64_t workload_append(const struct workload *w, const char *directory, int run, int step)
+{
+    char *const path = appended_path(directory, run);
+    struct log log = {
+        .file = fopen(path, "a"), .random = {(uint64_t)run << 32 | (uint32_t)step}, .wall_time = clock_wall()};
+    if (!log.file)
+        err(1, "%s", path);
+    const long before = ftell(log.file);
+    write_step(&log, w, step);
+    const long after = ftell(log.file);
+    close_log(&log, path);
+    free(path);
+    return (uint64_t)(after - before);
+}
+
+void workload_forget_appended(const char *directory, int run)
+{
+    char *const path = appended_path(directory, run);
+    remove(path);
+    free(path);
+}
+
+static void write_run(const struct workload *w, const char *parent, int run)
 {
     char *const directory = xformat("%s/run%d", parent, run);
     char *const path = xformat("%s/events.out.tfevents.%d.bench", directory, FIRST_WALL_TIME);
@@ -130,30 +173,21 @@ static void write_run(const struct workload *w, const char *parent, char *const 
     wire_put_bytes(&log.event, EVENT_FILE_VERSION, bytes_of("brain.Event:2"));
     end_event(&log);
     for (int step = 0; step < w->steps && !ferror(log.file); step++)
-        write_step(&log, w, tags, step);
-    /* Synced now, so that the kernel is not still writing it out while the clock runs. */
-    if (ferror(log.file) || fflush(log.file) != 0 || fsync(fileno(log.file)) != 0 || fclose(log.file) != 0)
-        err(1, "%s", path);
-    buffer_free(&log.payload);
-    buffer_free(&log.event);
-    buffer_free(&log.record);
+        write_step(&log, w, step);
+    close_log(&log, path);
+    /* A finished run's files are old, which tells tftop how often to look at them. */
+    utime(path, &(struct utimbuf){(time_t)log.wall_time, (time_t)log.wall_time});
+    utime(directory, &(struct utimbuf){FIRST_WALL_TIME, FIRST_WALL_TIME});
     free(path);
     free(directory);
 }
 
 static void generate(const struct workload *w, const char *directory)
 {
-    static const char *const measures[] = {"grad_norm", "loss", "weight_norm", "mean"};
-    const int per_layer = (int)COUNT_OF(measures);
-    char **const tags = xcalloc((size_t)w->tags, sizeof *tags);
-    for (int i = 0; i < w->tags; i++)
-        tags[i] = xformat("layer_%d/%s", i / per_layer, measures[i % per_layer]);
     make_directory(directory);
     for (int run = 0; run < w->runs; run++)
-        write_run(w, directory, tags, run);
-    for (int i = 0; i < w->tags; i++)
-        free(tags[i]);
-    free(tags);
+        write_run(w, directory, run);
+    sync(); /* so that the kernel is not still writing it out while the clock runs */
 }
 
 char *workload_prepare(const struct workload *w, const char *parent)

@@ -12,7 +12,15 @@ struct workload {
     int steps_per_image; /* 0 for no images */
 };
 
-enum workload_id { WORKLOAD_LONG, WORKLOAD_SWEEP, WORKLOAD_WIDE, WORKLOAD_MEDIA, WORKLOAD_TENFOLD, WORKLOAD_COUNT };
+enum workload_id {
+    WORKLOAD_LONG,
+    WORKLOAD_SWEEP,
+    WORKLOAD_WIDE,
+    WORKLOAD_MEDIA,
+    WORKLOAD_TENFOLD,
+    WORKLOAD_FLEET,
+    WORKLOAD_COUNT
+};
 
 extern const struct workload workloads[WORKLOAD_COUNT];
 
@@ -28,3 +36,6 @@ static inline uint64_t workload_points(const struct workload *w)
 
 /* Generates the workload under `parent` unless it is there already. The caller frees the returned path. */
 char *workload_prepare(const struct workload *w, const char *parent);
+/* Logs one more step to a second file of the run, as of now. Returns the bytes written. */
+uint64_t workload_append(const struct workload *w, const char *directory, int run, int step);
+void workload_forget_appended(const char *directory, int run);

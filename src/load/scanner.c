@@ -28,7 +28,7 @@ struct node {
     enum presence presence;
     enum file_role role;
     struct file_stamp stamp;
-    bool is_link, checked, active;
+    bool is_link, checked, active, recent;
     bool relist; /* a change within the same clock tick as the last listing would not show in the stamp */
     int watch;
     double due, subtree_due, changed_at;
@@ -42,7 +42,7 @@ struct scanner {
     void *context;
     int inotify;
     struct map watched, link_counts;
-    size_t nodes, active;
+    size_t nodes, active, recent;
     double now, wall_now;
     bool everything, swept;
 };
@@ -115,6 +115,7 @@ static void free_node(struct scanner *s, struct node *n)
     set_problem(s, n, NULL);
     s->nodes--;
     s->active -= n->active;
+    s->recent -= n->recent;
     free(n);
 }
 
@@ -308,8 +309,8 @@ static double interval_for(const struct scanner *s, const struct node *n)
     if (n->active || !n->parent)
         return fmax(TICK_SECONDS, (double)s->active / ACTIVE_RATE);
     const double spread = 0.75 + (double)(n->stamp.inode % 32) / 64; /* so that a big tree is not checked in bursts */
-    if (s->wall_now - (double)n->stamp.modified_ns / 1e9 < RECENT_SECONDS)
-        return fmax(TICK_SECONDS, spread * (double)s->nodes / RECENT_RATE);
+    if (n->recent)
+        return fmax(TICK_SECONDS, spread * (double)s->recent / RECENT_RATE);
     return fmax(QUIET_SECONDS, spread * (double)s->nodes / QUIET_RATE);
 }
 
@@ -322,6 +323,9 @@ static void visit(struct scanner *s, struct node *n)
         s->active -= n->active;
         n->active = s->now - n->changed_at < RECENT_SECONDS;
         s->active += n->active;
+        s->recent -= n->recent;
+        n->recent = s->wall_now - (double)n->stamp.modified_ns / 1e9 < RECENT_SECONDS;
+        s->recent += n->recent;
         n->checked = true;
         /* On a grid, so that entries share their wake-ups. */
         n->due = floor((s->now + interval_for(s, n)) / TICK_SECONDS) * TICK_SECONDS;

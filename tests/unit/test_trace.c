@@ -115,7 +115,7 @@ TEST(nan_and_infinities_are_marked_and_the_smoothed_line_goes_on_after_them)
 /* How far x is from the point; infinite if that is on the wrong side. */
 static double gap_to(struct point point, double x, enum seek side)
 {
-    return (point.wall_time - x) * side < 0 ? (double)INFINITY : fabs(point.wall_time - x);
+    return (point.wall_time - x) * (int)side < 0 ? (double)INFINITY : fabs(point.wall_time - x);
 }
 
 TEST(the_cursor_finds_the_closest_point_even_where_the_clock_went_back)

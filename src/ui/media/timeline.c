@@ -40,8 +40,11 @@ static bool go_to_typed_step(struct field *f, struct error *err)
 
 void timeline_init(struct timeline *t)
 {
-    *t = (struct timeline){
-        .field = {.label = "Go to step", .example = "such as 1200 or 50k", .apply = go_to_typed_step, .owner = t}};
+    *t = (struct timeline){.field = {.label = "Go to step",
+                                     .is_number = true,
+                                     .example = "such as 1200 or 50k",
+                                     .apply = go_to_typed_step,
+                                     .owner = t}};
 }
 
 /* Where steps repeat, only the position tells entries apart, so that is kept if it has the step. */

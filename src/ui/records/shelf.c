@@ -233,8 +233,11 @@ static bool go_to_typed(struct field *f, struct error *err)
 
 void shelf_init(struct shelf *s, struct desk *desk)
 {
-    *s = (struct shelf){
-        .desk = desk,
-        .go_to = {.label = "Go to record", .example = "a number, from 0", .apply = go_to_typed, .owner = s}};
+    *s = (struct shelf){.desk = desk,
+                        .go_to = {.label = "Go to record",
+                                  .is_number = true,
+                                  .example = "a number, from 0",
+                                  .apply = go_to_typed,
+                                  .owner = s}};
     regex_field_init(&s->filter, "Features");
 }

@@ -113,6 +113,6 @@ static bool parse_step(struct field *f, struct error *err)
 
 void chart_jumps_init(struct chart_pane *c)
 {
-    c->step_field = (struct field){.label = "Step", .apply = parse_step, .owner = c};
+    c->step_field = (struct field){.label = "Go to step", .is_number = true, .apply = parse_step, .owner = c};
     c->wanted_step = NAN;
 }

@@ -7,6 +7,7 @@
 struct field {
     const char *label;
     const char *example; /* shown while the field is empty */
+    bool is_number;      /* rather than a search */
     struct buffer text;
     size_t caret;
     /* Acts on the text. If it fails, the last text that worked stays in force. May be NULL. */

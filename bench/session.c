@@ -1,0 +1,120 @@
+#include "session.h"
+
+#include "base/clock.h"
+
+#include <err.h>
+#include <math.h>
+#include <poll.h>
+#include <pty.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#define PATIENCE_SECONDS 60.0
+/* A frame is written without pause, and one that refines it follows within its own drawing time. */
+#define FRAME_GAP_SECONDS 0.002
+#define SETTLED_SECONDS 0.04
+enum { CHUNK = 1 << 16, MOST_OPEN_FILES = 256 };
+
+struct session session_start(const struct bench *b, const char *option, const char *path)
+{
+    struct session s = {.started = clock_steady()};
+    s.pid = forkpty(&s.terminal, NULL, NULL, &(struct winsize){.ws_row = 50, .ws_col = 200});
+    if (s.pid < 0)
+        err(1, "forkpty");
+    if (s.pid > 0)
+        return s;
+    setenv("TERM", "xterm-256color", 1);
+    setenv("LC_ALL", "C.UTF-8", 1);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){MOST_OPEN_FILES, MOST_OPEN_FILES});
+    execl(b->tftop, b->tftop, path, option, NULL);
+    _exit(127);
+}
+
+double session_end(struct session *s)
+{
+    struct rusage usage;
+    int status;
+    kill(s->pid, SIGTERM);
+    for (char rest[CHUNK]; read(s->terminal, rest, sizeof rest) > 0;) {
+    }
+    if (wait4(s->pid, &status, 0, &usage) < 0 || status != 0)
+        errx(1, "tftop failed");
+    close(s->terminal);
+    return (double)usage.ru_maxrss * 1024 / 1e6;
+}
+
+/* Returns 0 if nothing comes in time. */
+static size_t receive(struct session *s, char *out, double seconds)
+{
+    if (poll(&(struct pollfd){.fd = s->terminal, .events = POLLIN}, 1, (int)(seconds * 1000)) == 0)
+        return 0;
+    const ssize_t got = read(s->terminal, out, CHUNK);
+    if (got <= 0)
+        errx(1, "tftop ended early");
+    s->received += (uint64_t)got;
+    return (size_t)got;
+}
+
+double session_await(struct session *s, const char *text)
+{
+    enum { OVERLAP = 64 };
+    char seen[OVERLAP + CHUNK] = {0};
+    for (size_t got; (got = receive(s, seen + OVERLAP, PATIENCE_SECONDS)); memmove(seen, seen + got, OVERLAP))
+        if (memmem(seen, OVERLAP + got, text, strlen(text)))
+            return clock_steady();
+    errx(1, "tftop never showed '%s'", text);
+}
+
+double session_drain(struct session *s, double silence)
+{
+    double last = NAN;
+    for (char ignored[CHUNK]; receive(s, ignored, silence);)
+        last = clock_steady();
+    return last;
+}
+
+void session_press(struct session *s, const char *keys, timings *answered, timings *settled)
+{
+    for (; *keys; keys++) {
+        session_drain(s, 0);
+        const double pressed = clock_steady();
+        if (write(s->terminal, keys, 1) != 1)
+            err(1, "write");
+        const double begun = session_await(s, "");
+        const double whole = fmax(begun, session_drain(s, FRAME_GAP_SECONDS));
+        VEC_PUSH(answered, whole - pressed);
+        if (settled)
+            VEC_PUSH(settled, fmax(whole, session_drain(s, SETTLED_SECONDS)) - pressed);
+    }
+}
+
+static int compare_timings(const void *a, const void *b)
+{
+    return ORDER(*(const double *)a, *(const double *)b);
+}
+
+double percentile(timings *t, double share)
+{
+    VEC_SORT(t, compare_timings);
+    return t->len ? 1000 * t->at[(size_t)ceil(share * (double)t->len) - 1] : (double)NAN;
+}
+
+struct usage session_usage(const struct session *s)
+{
+    char *const path = xformat("/proc/%d/io", s->pid);
+    FILE *const io = fopen(path, "r");
+    char line[64];
+    clockid_t clock;
+    struct timespec used;
+    if (!io || !fgets(line, sizeof line, io) || clock_getcpuclockid(s->pid, &clock) || clock_gettime(clock, &used))
+        err(1, "%s", path);
+    fclose(io);
+    free(path);
+    return (struct usage){(double)used.tv_sec + (double)used.tv_nsec / 1e9,
+                          strtoull(line + strlen("rchar:"), NULL, 10)};
+}
