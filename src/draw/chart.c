@@ -5,32 +5,59 @@
 #include "draw/legend.h"
 #include "draw/pen.h"
 
+#define FAR_AWAY 1e9
+
 struct painting {
     const struct plot *plot;
     struct area inside;
     struct dots dots;
+    struct dot_span *spans; /* scratch, for each column */
+    double origin, factor;  /* from a value, or its logarithm, to dots */
 };
 
-static double dot_y(const struct painting *p, double value)
+static inline double dot_y(const struct painting *p, double value)
 {
-    return axes_dot_y(p->inside, &p->plot->y, value);
+    const double at = p->plot->y.log ? log(value) : value / 2;
+    return CLAMP((p->origin - at) * p->factor + 0.5, -FAR_AWAY, FAR_AWAY);
 }
 
-/* `lower` shifts it down by so many dots. */
+static inline struct dot_span span_between(const struct painting *p, double top, double bottom)
+{
+    const double last = p->dots.height - 1;
+    return (struct dot_span){(int16_t)CLAMP(top, 0.0, last + 1), (int16_t)((int)(CLAMP(bottom, -1.0, last) + 1) - 1)};
+}
+
+static inline bool are_dense(const struct stroke *before, const struct stroke *s)
+{
+    return s->joined && s->column == before->column + 1 && (s->count > 1 || before->count > 1);
+}
+
+/* Where each column holds several points, a line is just a span in each, reaching half way to its neighbours.
+ * `lower` shifts it all down by so many dots. */
 static void paint_strokes(struct painting *p, const strokes *line, struct ink ink, double lower)
 {
-    double last_y = 0;
+    for (int x = 0; x < p->dots.width; x++)
+        p->spans[x] = (struct dot_span){1, 0};
     VEC_EACH (i, line) {
         const struct stroke *const s = &line->at[i];
-        const double first_y = dot_y(p, s->first) + lower;
-        if (s->joined)
-            dots_line(&p->dots, s[-1].last_x, last_y, s->first_x, first_y, &ink);
-        last_y = s->count > 1 ? dot_y(p, s->last) : first_y;
-        if (s->count > 1)
-            dots_column(&p->dots, s->column, dot_y(p, s->hi), dot_y(p, s->lo), &ink);
-        else if (!s->joined)
-            dots_column(&p->dots, s->column, first_y, first_y, &(struct ink){ink.style, ink.layer, 0});
+        const bool from_dense = i > 0 && are_dense(s - 1, s);
+        const bool to_dense = i + 1 < line->len && are_dense(s, s + 1);
+        if (s->joined && !from_dense)
+            dots_line(&p->dots, s[-1].last_x, dot_y(p, s[-1].last) + lower, s->first_x, dot_y(p, s->first) + lower,
+                      &ink);
+        if (s->column < 0 || s->column >= p->dots.width)
+            continue;
+        if (s->count > 1 || from_dense || to_dense) {
+            const double entry = from_dense ? s[-1].last / 2 + s->first / 2 : s->first;
+            const double exit = to_dense ? s[1].first / 2 + s->last / 2 : s->last;
+            p->spans[s->column] = span_between(p, dot_y(p, MAX(s->hi, MAX(entry, exit))) + lower,
+                                               dot_y(p, MIN(s->lo, MIN(entry, exit))) + lower);
+        } else if (!s->joined) {
+            dots_column(&p->dots, s->column, dot_y(p, s->first) + lower, dot_y(p, s->first) + lower,
+                        &(struct ink){ink.style, ink.layer, 0});
+        }
     }
+    dots_spans(&p->dots, p->spans, &ink);
 }
 
 static void paint_band(struct painting *p, const strokes *band, struct style style)
@@ -41,7 +68,7 @@ static void paint_band(struct painting *p, const strokes *band, struct style sty
                         &(struct ink){style, LAYER_BAND, 0});
 }
 
-static void paint_curve(struct painting *p, const struct curve *c)
+static void paint_curve(struct painting *p, const struct curve *c, bool focused)
 {
     const struct style style = run_style(c->colour);
     const struct style faint = {.fg = style.fg, .attributes = DIM};
@@ -52,12 +79,39 @@ static void paint_curve(struct painting *p, const struct curve *c)
     else if (c->smoothing)
         paint_strokes(p, &c->trace->raw, (struct ink){faint, LAYER_RAW, 0}, 0);
     /* A broken line goes on top, where its gaps let a solid one show. */
-    const enum layer layer = c->line ? LAYER_BROKEN : c->focused ? LAYER_FOCUS : LAYER_LINE;
-    const struct ink ink = {{.fg = style.fg, .attributes = c->focused ? BOLD : 0}, layer, line_dashes(c->line)};
+    const enum layer layer = c->line ? LAYER_BROKEN : focused ? LAYER_FOCUS : LAYER_LINE;
+    const struct ink ink = {{.fg = style.fg, .attributes = focused ? BOLD : 0}, layer, line_dashes(c->line)};
     paint_strokes(p, curve_line(c), ink, 0);
     /* A mean is two dots thick, to stand out from its band. */
     if (c->member_count && p->plot->settings.band != BAND_NONE && !text_is_ascii())
         paint_strokes(p, curve_line(c), ink, 1);
+}
+
+static uint64_t mix(uint64_t hash, uint64_t value)
+{
+    hash = (hash ^ value) * 0x9E3779B97F4A7C15U;
+    return hash ^ hash >> 32;
+}
+
+/* Among hundreds of finished runs, a live update or a move of the cursor then costs only the few that change. */
+static void paint_backdrop(struct painting *p, struct backdrop *kept)
+{
+    const struct plot *const plot = p->plot;
+    uint64_t key = mix(mix(mix(1, load_u64(&plot->y.lo)), load_u64(&plot->y.hi)),
+                       (uint64_t)p->dots.height << 32 | (uint32_t)p->dots.width);
+    VEC_EACH (i, &plot->curves)
+        key =
+            mix(mix(key, plot->curves.at[i].stamp), (uint64_t)plot->curves.at[i].colour << 8 | plot->curves.at[i].line);
+    if (key == kept->key) {
+        dots_restore(&p->dots, buffer_bytes(&kept->dots));
+        return;
+    }
+    VEC_EACH (i, &plot->curves)
+        if (plot->curves.at[i].stamp)
+            paint_curve(p, &plot->curves.at[i], false);
+    kept->key = key;
+    buffer_truncate(&kept->dots, 0);
+    buffer_add(&kept->dots, dots_bytes(&p->dots));
 }
 
 static void mark(const struct painting *p, int dot_x, int row, struct style style, const char *symbol)
@@ -85,7 +139,7 @@ static void mark_identity(const struct painting *p, const struct curve *c, size_
     int next = along ? (int)(index * 14 % SYMBOL_EVERY) + 4 : INT16_MAX;
     for (size_t i = 0; sparse && i < c->trace->raw.len; i++)
         mark_at_value(p, c, c->trace->raw.at[i].column, c->trace->raw.at[i].last);
-    for (size_t i = 0; !sparse && i < line->len; i++) {
+    for (size_t i = along ? 0 : line->len - MIN(line->len, 2); !sparse && i < line->len; i++) {
         const struct stroke *const s = &line->at[i];
         const bool ends = s->column < p->plot->columns && (i + 1 == line->len || s[1].column >= p->plot->columns);
         if (ends || s->column >= next)
@@ -96,6 +150,8 @@ static void mark_identity(const struct painting *p, const struct curve *c, size_
 
 static void mark_clipped(const struct painting *p, const struct curve *c)
 {
+    if (c->trace->range.lo >= p->plot->y.lo && c->trace->range.hi <= p->plot->y.hi)
+        return;
     VEC_EACH (i, &c->trace->raw) {
         const struct stroke *const s = &c->trace->raw.at[i];
         if (s->hi > p->plot->y.hi)
@@ -111,6 +167,8 @@ static void mark_oddities(const struct painting *p, const struct curve *c)
     enum { LEAST_GAP = 8 };
     const size_t gap = LEAST_GAP + (p->plot->settings.zoomed ? 0 : (size_t)p->plot->columns / chain_count(c->points));
     size_t stretch_end = 0;
+    if (!c->member_count && !c->series->stats.nonfinite && !series_superseded(c->series) && !p->plot->y.log)
+        return;
     VEC_EACH (x, &c->trace->oddities) {
         const uint8_t oddities = c->trace->oddities.at[x];
         if (oddities & (ODD_NAN | ODD_PLUS_INFINITY)) {
@@ -155,12 +213,18 @@ static void paint_cursor(const struct painting *p, double x)
     }
 }
 
-static void paint(struct area inside, const struct plot *plot, struct chart_cursor cursor)
+static void paint(struct area inside, struct plot *plot, struct chart_cursor cursor)
 {
-    struct painting p = {plot, inside, dots_start(inside)};
+    const double top = plot->y.log ? log(plot->y.hi) : plot->y.hi / 2;
+    const double bottom = plot->y.log ? log(plot->y.lo) : plot->y.lo / 2;
+    struct painting p = {plot, inside, dots_start(inside), NULL, top, (inside.height * DOTS_DOWN - 1) / (top - bottom)};
+    p.spans = xcalloc((size_t)p.dots.width, sizeof *p.spans);
+    paint_backdrop(&p, &plot->backdrop);
     VEC_EACH (i, &plot->curves)
-        paint_curve(&p, &plot->curves.at[i]);
+        if (!plot->curves.at[i].stamp || plot->curves.at[i].focused)
+            paint_curve(&p, &plot->curves.at[i], plot->curves.at[i].focused);
     dots_finish(&p.dots);
+    free(p.spans);
     for (int focused = 0; focused <= 1; focused++) {
         VEC_EACH (i, &plot->curves) {
             const struct curve *const c = &plot->curves.at[i];

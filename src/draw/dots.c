@@ -14,28 +14,40 @@ struct dots dots_start(struct area a)
                          xcalloc((size_t)a.width * (size_t)a.height, sizeof(struct dot_cell))};
 }
 
+static inline void fill(const struct dots *d, unsigned x, unsigned top, unsigned bottom, struct ink ink)
+{
+    const unsigned shade = ink.layer == LAYER_BAND ? 1U << 2 * (x % 2) : 0xFU; /* a band is a light one */
+    const size_t width = (size_t)d->area.width;
+    struct dot_cell *cell = &d->cells[top / DOTS_DOWN * width + x / DOTS_ACROSS];
+    unsigned bits = shade & 0xFU << top % DOTS_DOWN;
+    for (unsigned rows = bottom / DOTS_DOWN - top / DOTS_DOWN;; cell += width, bits = shade) {
+        bits &= rows ? 0xFU : 0xFU >> (DOTS_DOWN - 1 - bottom % DOTS_DOWN);
+        if (cell->layer <= ink.layer) {
+            if (cell->layer < ink.layer)
+                *cell = (struct dot_cell){.layer = (uint8_t)ink.layer};
+            cell->rows[x % DOTS_ACROSS] |= (uint8_t)bits;
+            cell->style = ink.style;
+        }
+        if (!rows--)
+            break;
+    }
+}
+
 void dots_column(struct dots *d, int x, double y0, double y1, const struct ink *ink)
 {
     const double high = MIN(y0, y1);
     const double low = MAX(y0, y1);
-    if (x < 0 || x >= d->width || d->height == 0 || !(low >= 0 && high < d->height) || ink->dashes >> x % 8 & 1)
-        return;
-    const unsigned top = (unsigned)MAX(high, 0.0);
-    const unsigned bottom = (unsigned)MIN(low, d->height - 1.0);
-    for (unsigned row = top / DOTS_DOWN; row <= bottom / DOTS_DOWN; row++) {
-        struct dot_cell *const cell = &d->cells[(size_t)row * (size_t)d->area.width + (size_t)x / DOTS_ACROSS];
-        if (cell->layer > ink->layer)
-            continue;
-        if (cell->layer < ink->layer)
-            *cell = (struct dot_cell){.layer = (uint8_t)ink->layer};
-        unsigned bits = ink->layer == LAYER_BAND ? 1U << 2 * (x % 2) : 0xFU; /* a band is a light shade */
-        if (row == top / DOTS_DOWN)
-            bits &= 0xFU << top % DOTS_DOWN;
-        if (row == bottom / DOTS_DOWN)
-            bits &= 0xFU >> (DOTS_DOWN - 1 - bottom % DOTS_DOWN);
-        cell->rows[x % DOTS_ACROSS] |= (uint8_t)bits;
-        cell->style = ink->style;
-    }
+    if (x >= 0 && x < d->width && d->height && low >= 0 && high < d->height && !(ink->dashes >> x % 8 & 1))
+        fill(d, (unsigned)x, (unsigned)MAX(high, 0.0), (unsigned)MIN(low, d->height - 1.0), *ink);
+}
+
+void dots_spans(struct dots *d, const struct dot_span *spans, const struct ink *ink)
+{
+    const struct dots picture = *d;
+    const struct ink copy = *ink;
+    for (unsigned x = 0; x < (unsigned)picture.width; x++)
+        if (spans[x].top <= spans[x].bottom && !(copy.dashes >> x % 8 & 1))
+            fill(&picture, x, (unsigned)spans[x].top, (unsigned)spans[x].bottom, copy);
 }
 
 void dots_line(struct dots *d, double x0, double y0, double x1, double y1, const struct ink *ink)
@@ -60,6 +72,16 @@ void dots_line(struct dots *d, double x0, double y0, double x1, double y1, const
         else
             dots_column(d, x, (enter + leave) / 2, (enter + leave) / 2, ink);
     }
+}
+
+struct bytes dots_bytes(const struct dots *d)
+{
+    return bytes_at(d->cells, (size_t)d->area.width * (size_t)d->area.height * sizeof *d->cells);
+}
+
+void dots_restore(struct dots *d, struct bytes saved)
+{
+    memcpy(d->cells, saved.data, MIN(saved.len, dots_bytes(d).len));
 }
 
 static uint32_t braille(const struct dot_cell *cell)

@@ -50,12 +50,6 @@ struct bytes checkpoint_prefix(const char *index)
     return bytes_at(index, (size_t)length_before(index, ".index"));
 }
 
-char *checkpoint_index_of_prefix(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 ? NULL : if_file(xformat("%s.index", path));
-}
-
 bool checkpoint_has_shard(const char *index)
 {
     const struct bytes prefix = checkpoint_prefix(index);

@@ -8,8 +8,7 @@
  * checkpoint's files, a `checkpoint` text file, a directory, which means its latest, or a graph or log, which means the
  * one beside it. *note is a warning that names its file, or else empty. */
 char *checkpoint_locate(const char *path, struct error *note);
-/* TensorFlow calls a checkpoint by a prefix that is no file. For such a path, the index, to be freed; else NULL. */
-char *checkpoint_index_of_prefix(const char *path);
+
 struct bytes checkpoint_prefix(const char *index);
 /* Whether the path is named as an index, and a first shard lies beside it. */
 bool checkpoint_has_shard(const char *index);

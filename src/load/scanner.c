@@ -34,6 +34,9 @@ struct node {
     double due, subtree_due, changed_at;
     uint32_t *links_here;
     VEC(struct node *) children; /* in natural order */
+    /* Each child's subtree_due again, so that passing over thousands of quiet runs touches little memory. */
+    VEC(double) children_due;
+    size_t position; /* among its parent's children */
 };
 
 struct scanner {
@@ -101,6 +104,7 @@ static void forget(struct scanner *s, struct node *n)
     VEC_EACH (i, &n->children)
         free_node(s, n->children.at[i]);
     VEC_FREE(&n->children);
+    VEC_FREE(&n->children_due);
     unwatch(s, n);
     if (n->links_here)
         --*n->links_here;
@@ -199,6 +203,11 @@ static void merge_children(struct scanner *s, struct node *n, const entries *fou
     while (at < old_len)
         free_node(s, old[at++]);
     free(old);
+    n->children_due.len = 0;
+    VEC_EACH (i, &n->children) {
+        n->children.at[i]->position = i;
+        VEC_PUSH(&n->children_due, 0);
+    }
 }
 
 static bool list_directory(struct scanner *s, struct node *n)
@@ -245,7 +254,7 @@ static void check_directory(struct scanner *s, struct node *n, const struct file
         watch(s, n);
     VEC_EACH (i, &n->children)
         if (is_other || (changed && n->children.at[i]->presence != IS_DIRECTORY))
-            n->children.at[i]->due = n->children.at[i]->subtree_due = 0;
+            n->children.at[i]->due = n->children.at[i]->subtree_due = n->children_due.at[i] = 0;
     n->presence = IS_DIRECTORY;
     n->stamp = *stamp;
     const bool just_changed = fabs(s->wall_now - (double)stamp->modified_ns / 1e9) < QUIET_SECONDS;
@@ -332,16 +341,22 @@ static void visit(struct scanner *s, struct node *n)
     }
     n->subtree_due = n->due;
     VEC_EACH (i, &n->children) {
-        visit(s, n->children.at[i]);
-        n->subtree_due = fmin(n->subtree_due, n->children.at[i]->subtree_due);
+        if (s->everything || n->children_due.at[i] <= s->now) {
+            visit(s, n->children.at[i]);
+            n->children_due.at[i] = n->children.at[i]->subtree_due;
+        }
+        n->subtree_due = MIN(n->subtree_due, n->children_due.at[i]);
     }
 }
 
 static void make_due(struct node *n)
 {
     n->due = 0;
-    for (; n; n = n->parent)
+    for (; n; n = n->parent) {
         n->subtree_due = 0;
+        if (n->parent)
+            n->parent->children_due.at[n->position] = 0;
+    }
 }
 
 static void take_event(struct scanner *s, const struct inotify_event *event)

@@ -248,6 +248,13 @@ static void sum_up_series(struct run *run)
     }
 }
 
+static double logging_interval(const struct run *run)
+{
+    /* Within one block, and so one file: the pause before a restart is not part of the rhythm. */
+    const struct block *const last = run->densest ? VEC_LAST(&run->densest->all).block : NULL;
+    return last && last->count > 1 ? fmax(0, (last->latest - last->earliest) / (last->count - 1)) : 0;
+}
+
 static void sum_up_files(struct run *run)
 {
     double modified = 0;
@@ -304,6 +311,7 @@ void model_settle(struct model *m)
         struct run *const run = m->unsettled.at[i];
         settle_series(m, run);
         sum_up_series(run);
+        run->logging_interval = logging_interval(run);
         sum_up_files(run);
         run->unsettled = false;
         m->unsorted = m->unsorted || run_is_empty(run);

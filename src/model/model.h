@@ -51,6 +51,7 @@ struct run {
     double updated;               /* Unix time of the last write */
     const struct series *densest; /* the scalar series with the most points, or NULL */
 
+    double logging_interval;      /* the seconds between its latest points */
     double written_at, write_gap; /* the last write that we saw happen, and the longest recent pause before one */
     uint32_t writes_seen;
     struct kin kin;

@@ -71,6 +71,7 @@ void band_build(struct trace *out, const struct curve *members, size_t count, co
         s.hi = band.hi;
         VEC_PUSH(&out->raw, s);
     }
+    trace_measure(out, plot->columns);
     free(columns);
 }
 

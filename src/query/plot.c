@@ -5,6 +5,8 @@
 #include "query/rebase.h"
 #include "query/yrange.h"
 
+enum { GROWING_FRAMES = 200 };
+
 /* A series' address is only a key here: what is kept is checked against chain serials, which are never reused. */
 struct entry {
     uint64_t frame;
@@ -16,6 +18,7 @@ struct entry {
     struct trace_frame made_for;
     uint64_t version;
     double weight;
+    uint64_t stamp, growing_until; /* the latter is a frame */
     bool complete;
 
     /* What the extent was made from. */
@@ -47,7 +50,7 @@ void plot_cache_start_frame(struct plot_cache *cache, double deadline)
             free_entry(e);
     }
     map_free(&cache->entries);
-    *cache = (struct plot_cache){kept, cache->frame + 1, deadline};
+    *cache = (struct plot_cache){kept, cache->frame + 1, cache->stamps, deadline};
 }
 
 void plot_cache_free(struct plot_cache *cache)
@@ -84,6 +87,7 @@ void plot_free(struct plot *p)
     VEC_FREE(&p->curves);
     VEC_FREE(&p->members);
     VEC_FREE(&p->lines);
+    buffer_free(&p->backdrop.dots);
 }
 
 const struct curve *plot_focus(const struct plot *p)
@@ -151,8 +155,9 @@ static bool same_frame(const struct trace_frame *a, const struct trace_frame *b)
 }
 
 /* Returns whether it had to work. With `may_wait`, leaves the curve with no trace rather than do so. */
-static bool trace_curve(struct plot *p, struct curve *c, struct entry *e, double deadline, bool may_wait)
+static bool trace_curve(struct plot *p, struct curve *c, struct plot_cache *cache, bool may_wait)
 {
+    struct entry *const e = entry_for(cache, c->series, NULL);
     const struct chain *const all = &c->series->all;
     const struct trace_frame frame = {c->abscissa, p->x, p->columns, p->settings.log_y};
     const bool varies = c->points == all ? chain_count(all) > 1 : c->series->stats.min < c->series->stats.max;
@@ -160,6 +165,9 @@ static bool trace_curve(struct plot *p, struct curve *c, struct entry *e, double
     c->smoothing = weight > 0 ? &e->smoothing : NULL;
     c->trace = &e->trace;
     c->superseded = c->points == all ? NULL : &e->superseded;
+    if (e->version && e->version != chain_version(all))
+        e->growing_until = cache->frame + GROWING_FRAMES;
+    c->stamp = e->growing_until > cache->frame ? 0 : e->stamp;
     if (e->complete && e->version == chain_version(all) && e->weight == weight && same_frame(&e->made_for, &frame))
         return false;
     if (may_wait) {
@@ -167,7 +175,9 @@ static bool trace_curve(struct plot *p, struct curve *c, struct entry *e, double
         p->unfinished = true;
         return false;
     }
-    e->complete = !c->smoothing || smoothing_update(&e->smoothing, c->points, weight, deadline);
+    e->complete = !c->smoothing || smoothing_update(&e->smoothing, c->points, weight, cache->deadline);
+    e->stamp = ++cache->stamps;
+    c->stamp = e->growing_until > cache->frame ? 0 : e->stamp;
     e->version = chain_version(all);
     e->weight = weight;
     e->made_for = frame;
@@ -186,7 +196,7 @@ static void trace_groups(struct plot *p, struct plot_cache *cache)
     VEC_EACH (i, &p->members) {
         struct curve *const m = &p->members.at[i];
         const bool may_wait = traced >= ALWAYS_TRACED && clock_steady() > cache->deadline;
-        traced += trace_curve(p, m, entry_for(cache, m->series, NULL), cache->deadline, may_wait);
+        traced += trace_curve(p, m, cache, may_wait);
     }
     VEC_EACH (i, &p->curves) {
         struct curve *const c = &p->curves.at[i];
@@ -213,6 +223,6 @@ void plot_compute(struct plot *p, struct plot_cache *cache, int columns)
     if (p->members.len)
         trace_groups(p, cache);
     for (size_t i = 0; !p->members.len && i < p->curves.len; i++)
-        trace_curve(p, &p->curves.at[i], entry_for(cache, p->curves.at[i].series, NULL), cache->deadline, false);
+        trace_curve(p, &p->curves.at[i], cache, false);
     yrange_choose(p);
 }

@@ -1,6 +1,7 @@
 /* Everything about a chart that is arithmetic: its scales, and each curve reduced to strokes. */
 #pragma once
 
+#include "base/buffer.h"
 #include "model/model.h"
 #include "query/restart.h"
 #include "query/trace.h"
@@ -45,6 +46,7 @@ struct curve {
     const struct trace *trace, *superseded; /* the latter is NULL if no point is */
     const struct smoothing *smoothing;      /* NULL if the curve is not smoothed */
     const struct restarts *restarts;
+    uint64_t stamp; /* changes with its traces; 0 for a group, and for a series that has lately grown */
 };
 
 struct plot {
@@ -62,7 +64,11 @@ struct plot {
     struct range whole; /* of x, over all points */
     struct scale x, y;
     int columns;
-    int gutter;      /* kept for the painter, as its next first guess */
+    int gutter; /* kept for the painter, as its next first guess */
+    struct backdrop {
+        uint64_t key;
+        struct buffer dots;
+    } backdrop;      /* kept for the painter too: the curves that stay as they are */
     bool clipped;    /* some current value lies outside y */
     bool unfinished; /* smoothing ran out of time; compute again for the rest */
 };
@@ -70,7 +76,7 @@ struct plot {
 /* Keeps traces and smoothing between frames. A zeroed one is empty. */
 struct plot_cache {
     struct map entries;
-    uint64_t frame;
+    uint64_t frame, stamps;
     double deadline;
 };
 

@@ -1,25 +1,16 @@
 #include "query/runs.h"
 
+#include <ctype.h>
 #include <math.h>
 
 /* Writers may hold events back for two minutes. Once we have watched a few writes, we know better. */
 enum { FLUSH_SECONDS = 150, LEAST_PATIENCE_SECONDS = 30, WRITES_TO_KNOW_RHYTHM = 4, GAPS_OF_PATIENCE = 3 };
 
-static double logging_interval(const struct run *run)
-{
-    if (!run->densest)
-        return 0;
-    const struct chain *const points = &run->densest->all;
-    const struct block *const last = VEC_LAST(points).block;
-    /* Within one block, and so one file: the pause before a restart is not part of the rhythm. */
-    return last->count > 1 ? (last->latest - last->earliest) / (last->count - 1) : 0;
-}
-
 bool run_is_live(const struct run *run, double now)
 {
     const double patience = run->writes_seen >= WRITES_TO_KNOW_RHYTHM
                                 ? fmax(LEAST_PATIENCE_SECONDS, GAPS_OF_PATIENCE * run->write_gap)
-                                : FLUSH_SECONDS + GAPS_OF_PATIENCE * fmax(0, logging_interval(run));
+                                : FLUSH_SECONDS + GAPS_OF_PATIENCE * run->logging_interval;
     return now - run->updated < patience;
 }
 
@@ -59,8 +50,12 @@ static int loss_score(const struct series *s)
                  {"reward", 15}, {"return", 15}, {"acc", 10},    {"train", 4},    {"total", 2},
                  {"val", -3},    {"test", -3},   {"scale", -30}, {"hparam", -30}};
     int score = chain_count(&s->all) > 1 ? 100 : 0;
+    /* Over 20,000 tags, strcasestr would cost a frame. */
+    char lower[128] = {0};
+    for (size_t i = 0; i < MIN(s->tag->len, sizeof lower - 1); i++)
+        lower[i] = (char)tolower((uint8_t)s->tag->text[i]);
     for (size_t i = 0; i < COUNT_OF(words); i++)
-        score += strcasestr(s->tag->text, words[i].word) ? words[i].score : 0;
+        score += strstr(lower, words[i].word) ? words[i].score : 0;
     return score;
 }
 

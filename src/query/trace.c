@@ -148,6 +148,25 @@ static bool holds(const struct chain *chain, const struct block *b)
     return chain->len && chain->at[lo].block == b;
 }
 
+static void include_line(struct range *range, const strokes *line, int columns)
+{
+    VEC_EACH (i, line) {
+        const struct stroke *const s = &line->at[i];
+        if (s->column >= 0 && s->column < columns)
+            range_include(range, s->lo, s->hi);
+        else if (s->joined && s->column >= 0 && s[-1].column < 0) /* a line that crosses with no point in view */
+            range_include(range, fmin(s[-1].last, s->first), fmax(s[-1].last, s->first));
+    }
+}
+
+void trace_measure(struct trace *t, int columns)
+{
+    struct range range = EMPTY_RANGE;
+    include_line(&range, &t->raw, columns);
+    include_line(&range, &t->smoothed, columns);
+    t->range = range;
+}
+
 void trace_build(struct trace *trace, const struct chain *chain, const struct chain *except,
                  const struct smoothing *smoothing, const struct trace_frame *frame)
 {
@@ -179,6 +198,7 @@ void trace_build(struct trace *trace, const struct chain *chain, const struct ch
         else
             add_unpacked(&t, b, smoothed, smoothing ? smoothing->weight : 0);
     }
+    trace_measure(trace, frame->columns);
 }
 
 void trace_free(struct trace *t)

@@ -29,10 +29,13 @@ struct trace_frame {
 
 struct trace {
     strokes raw, smoothed;
+    struct range range;    /* of the values in view */
     VEC(uint8_t) oddities; /* for each column, a set of enum oddity */
 };
 
 /* `smoothing` may be NULL, or cover only the start of the chain. Blocks that are also in `except` are left out. */
 void trace_build(struct trace *t, const struct chain *chain, const struct chain *except,
                  const struct smoothing *smoothing, const struct trace_frame *frame);
+/* Sets `range`, for a trace that was made some other way. */
+void trace_measure(struct trace *t, int columns);
 void trace_free(struct trace *t);

@@ -13,27 +13,6 @@ static bool in_view(const struct plot *p, const struct stroke *s)
     return s->column >= 0 && s->column < p->columns;
 }
 
-static struct range range_of(const struct plot *p, const strokes *line)
-{
-    struct range range = EMPTY_RANGE;
-    VEC_EACH (i, line) {
-        const struct stroke *const s = &line->at[i];
-        if (in_view(p, s))
-            range_include(&range, s->lo, s->hi);
-        else if (s->joined && s->column >= 0 && s[-1].column < 0) /* a line that crosses with no point in view */
-            range_include(&range, fmin(s[-1].last, s->first), fmax(s[-1].last, s->first));
-    }
-    return range;
-}
-
-static struct range curve_range(const struct plot *p, const struct curve *c)
-{
-    struct range range = range_of(p, &c->trace->raw);
-    const struct range smoothed = range_of(p, &c->trace->smoothed);
-    range_include(&range, smoothed.lo, smoothed.hi);
-    return range;
-}
-
 static int compare_doubles(const void *a, const void *b)
 {
     return ORDER(*(const double *)a, *(const double *)b);
@@ -45,7 +24,7 @@ static struct range sane_range(const struct plot *p)
     doubles lows = {0};
     doubles highs = {0};
     VEC_EACH (i, &p->curves) {
-        const struct range r = curve_range(p, &p->curves.at[i]);
+        const struct range r = p->curves.at[i].trace->range;
         if (r.lo <= r.hi) {
             VEC_PUSH(&lows, r.lo);
             VEC_PUSH(&highs, r.hi);
@@ -79,9 +58,9 @@ static struct range without_runaways(const struct plot *p)
     struct range range = EMPTY_RANGE;
     VEC_EACH (i, &p->curves) {
         const struct curve *const c = &p->curves.at[i];
-        include_if_sane(&range, curve_range(p, c), sane);
+        include_if_sane(&range, c->trace->range, sane);
         if (c->superseded)
-            include_if_sane(&range, range_of(p, &c->superseded->raw), sane);
+            include_if_sane(&range, c->superseded->range, sane);
     }
     return range;
 }
@@ -117,7 +96,7 @@ void yrange_choose(struct plot *p)
 {
     struct range all = EMPTY_RANGE;
     VEC_EACH (i, &p->curves) {
-        const struct range r = curve_range(p, &p->curves.at[i]);
+        const struct range r = p->curves.at[i].trace->range;
         range_include(&all, r.lo, r.hi);
     }
     struct range range = p->settings.clipping == CLIP_OUTLIERS ? without_outliers(p) : without_runaways(p);

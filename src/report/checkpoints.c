@@ -1,17 +1,5 @@
 #include "report/checkpoints.h"
 
-bool report_load_with_prefixes(struct report *r)
-{
-    /* Like the report, these last until the program ends. */
-    const char **const paths = xcalloc(r->load.path_count, sizeof *paths);
-    for (size_t i = 0; i < r->load.path_count; i++) {
-        const char *const index = checkpoint_index_of_prefix(r->load.paths[i]);
-        paths[i] = index ? index : r->load.paths[i];
-    }
-    r->load.paths = paths;
-    return report_load(r);
-}
-
 /* Passes over the assets of one run, and gives the path that stands for its checkpoint. */
 static char *take_run(const struct report *r, struct checkpoint_cursor *c, size_t *checkpoints)
 {

@@ -14,7 +14,5 @@ struct checkpoint_cursor {
     size_t next;
 };
 
-/* As report_load, but a PATH may also be a checkpoint's prefix. */
-bool report_load_with_prefixes(struct report *r);
 /* Frees the checkpoint before, and reads the next: a run's own, or else the one beside its graph. False at the end. */
 bool report_next_checkpoint(const struct report *r, struct checkpoint_cursor *c);

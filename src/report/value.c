@@ -154,7 +154,7 @@ static struct bytes without_index(struct bytes name)
 
 enum exit_status report_value(struct report *r)
 {
-    if (!report_load_with_prefixes(r))
+    if (!report_load(r))
         return EXIT_TROUBLE;
     const struct bytes name = bytes_of(r->request->value_name);
     struct inquiry q = {r, name, .nearest = {without_index(name)}};

@@ -16,7 +16,7 @@ static void write_entry(struct rows *rows, const struct bundle_entry *e, const s
 
 enum exit_status report_variables(struct report *r)
 {
-    if (!report_load_with_prefixes(r))
+    if (!report_load(r))
         return EXIT_TROUBLE;
     struct rows rows;
     struct checkpoint_cursor c = {0};

@@ -8,8 +8,8 @@
 #define IDLE_FRAME_SECONDS 5.0
 #define UPDATE_SLICE_SECONDS 0.008
 /* The wait after a frame that no key asked for is at least this many times what it cost. */
-#define FRAME_REST_FACTOR 4
-#define LONGEST_REST_SECONDS 0.3
+#define FRAME_REST_FACTOR 200
+#define LONGEST_REST_SECONDS 0.35
 
 struct app {
     struct model model;

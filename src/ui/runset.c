@@ -90,7 +90,7 @@ void runset_select(struct runset *s, const struct run *run)
 
 bool runset_is_shown(const struct runset *s, const struct run *run)
 {
-    return s->hidden_by_default == (map_get(&s->exceptions, map_key(run->name)) != NULL);
+    return s->hidden_by_default == (s->exceptions.len && map_get(&s->exceptions, map_key(run->name)) != NULL);
 }
 
 void runset_show(struct runset *s, const struct run *run, bool shown)
@@ -106,6 +106,8 @@ void runset_show_all(struct runset *s, bool shown)
 
 size_t runset_count_shown(const struct runset *s, const struct run *const *runs, size_t count)
 {
+    if (!s->exceptions.len)
+        return s->hidden_by_default ? 0 : count;
     size_t shown = 0;
     for (size_t i = 0; i < count; i++)
         shown += runset_is_shown(s, runs[i]);

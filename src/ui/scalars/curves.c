@@ -2,6 +2,7 @@
 #include "query/curves.h"
 
 #include "query/run_table.h"
+#include "query/runs.h"
 #include "ui/scalars/scalars.h"
 
 static void add_merged(name_list *out, const struct desk *desk, const struct tag_list *tags)
@@ -18,9 +19,14 @@ void curves_gather(struct plot *plot, struct desk *desk, const struct name *tag,
     const struct runset *const runs = &desk->runs;
     run_list shown = {0};
     name_list tags = {0};
-    VEC_EACH (i, &runs->listed)
-        if (runset_is_shown(runs, runs->listed.at[i]))
-            VEC_PUSH(&shown, runs->listed.at[i]);
+    /* Where not all can be drawn, the live ones go first. */
+    for (int pass = runs->listed.len > most ? 0 : 1; pass < 2; pass++) {
+        VEC_EACH (i, &runs->listed) {
+            const struct run *const run = runs->listed.at[i];
+            if ((runs->listed.len <= most || run_is_live(run, desk->now) != pass) && runset_is_shown(runs, run))
+                VEC_PUSH(&shown, run);
+        }
+    }
     if (merging)
         add_merged(&tags, desk, merging);
     /* The selected tag is always there, and the others keep their line styles. */
