@@ -1,8 +1,9 @@
-/* Bounds on untrusted input, far above real use. The manual's LIMITS section lists them. */
+/* Bounds on untrusted input, far above real use. man/limits.roff says what happens past each. */
 #pragma once
 
 #include <stdint.h>
 
+/* Files and names. */
 #define LIMIT_RECORD_BYTES (UINT64_C(2) << 30)
 /* A compressed file may expand to LIMIT_INFLATED_BYTES plus LIMIT_INFLATED_RATIO times its own size. */
 #define LIMIT_INFLATED_BYTES (UINT64_C(1) << 30)
@@ -12,10 +13,54 @@ enum {
     LIMIT_NAME_BYTES = 65536,
     LIMIT_NESTING = 100,
     LIMIT_RANK = 254,
-    LIMIT_OP_OUTPUTS = 1 << 20,
-    LIMIT_GRAPH_TENSORS = 16 << 20,
-    LIMIT_KERAS_NAME_BYTES = 64 << 20,
-    LIMIT_IMAGE_PIXELS = 64 << 20,
     LIMIT_REGEX_STEPS = 1000000,
     LIMIT_LINKS_TO_DIRECTORY = 16,
+};
+
+/* Graphs, in which a few bytes can declare a great deal. */
+enum {
+    LIMIT_GRAPHS_IN_FILE = 10000,
+    LIMIT_OP_OUTPUTS = 1 << 20,
+    LIMIT_GRAPH_TENSORS = 4 << 20,    /* beyond the first of each op */
+    LIMIT_GRAPH_STEPS = 32 << 20,     /* through the outputs of large signatures */
+    LIMIT_MADE_NAME_BYTES = 64 << 20, /* for each kind of name that we put together or repeat */
+    LIMIT_GRAPH_SUMMARIES = 65536,
+    LIMIT_EXAMPLE_SPEC_STEPS = 1 << 20,
+    LIMIT_PAGE_LIST_LINES = 10000,
+};
+
+/* Checkpoints. Strings cannot be found by index, so a tensor of them is held whole, at 16 bytes more for each. */
+#define LIMIT_STRING_TENSOR_BYTES (UINT64_C(1) << 30)
+
+enum {
+    LIMIT_TABLE_BYTES = 256 << 20, /* for one block, and for all keys once their shared beginnings are written out */
+    LIMIT_PARTITIONS = 16384,
+};
+
+/* Serialized messages. */
+enum {
+    LIMIT_BARE_MESSAGE_BYTES = 256 << 20, /* what is not a file of records is read whole */
+    LIMIT_EXAMPLE_FEATURES = 1 << 20,
+    LIMIT_DECODED_REPEATS = 1024, /* of the elements that a tensor only declares */
+};
+
+/* Logged values. */
+enum {
+    LIMIT_HISTOGRAM_BUCKETS = 1 << 20,
+    LIMIT_PR_THRESHOLDS = 1 << 17,
+    LIMIT_MEDIA_ITEMS = 1 << 16,
+    LIMIT_IMAGE_PIXELS = 64 << 20,
+    LIMIT_ENTRY_PIXELS = 4 * LIMIT_IMAGE_PIXELS,
+    LIMIT_JPEG_SCANS = 100, /* each costs a pass over the image, and takes only a few bytes */
+    LIMIT_TEXT_CELLS = 1 << 20,
+    LIMIT_TEXT_BYTES = 256 << 20,
+};
+
+/* The Text view. */
+enum {
+    LIMIT_SHOWN_TEXT_BYTES = 4 << 20,
+    LIMIT_SHOWN_TEXT_LINES = 200000,
+    LIMIT_TEXT_MATCHES = 100000,
+    LIMIT_TABLE_COLUMNS = 256,
+    LIMIT_DIFF_LINES = 2000,
 };

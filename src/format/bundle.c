@@ -1,5 +1,6 @@
 #include "format/bundle.h"
 
+#include "base/limits.h"
 #include "base/name.h"
 #include "checkpoint.pb-c.h"
 #include "format/table.h"

@@ -7,8 +7,6 @@
 #include "base/vec.h"
 #include "format/source.h"
 
-enum { LIMIT_PARTITIONS = 16384 };
-
 /* A box within a tensor, stored in row-major order. */
 struct bundle_piece {
     const int64_t *start; /* NULL for the origin */

@@ -203,7 +203,7 @@ static bool parse_size(struct bytes text, int64_t *out)
     memcpy(digits, text.data, MIN(text.len, sizeof digits - 1));
     errno = 0;
     *out = strtoll(digits, &end, 10);
-    return text.len && end == digits + text.len && !errno && *out >= 0;
+    return text.len && (size_t)(end - digits) == text.len && !errno && *out >= 0;
 }
 
 /* The whole's sizes, each followed by a space, then a start and a length or a dash for each axis. */

@@ -5,9 +5,6 @@
 
 #include <stdatomic.h>
 
-/* Strings cannot be found by index, so a tensor of them is held whole. Each counts for 16 bytes more than it has. */
-#define LIMIT_STRING_TENSOR_BYTES (UINT64_C(1) << 30)
-
 struct bundle_tensor;
 
 /* `slice` is empty for all of it, or a part as a restore op spells it: "10 4 0,5:-" is five rows of ten. The bundle

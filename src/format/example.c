@@ -1,5 +1,6 @@
 #include "format/example.h"
 
+#include "base/limits.h"
 #include "base/name.h"
 #include "format/wire.h"
 

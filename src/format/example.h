@@ -5,8 +5,6 @@
 #include "base/number.h"
 #include "base/vec.h"
 
-enum { LIMIT_EXAMPLE_FEATURES = 1 << 20 };
-
 /* The numbers are the fields of Feature. */
 enum feature_type { FEATURE_UNTYPED = 0, FEATURE_BYTES = 1, FEATURE_FLOAT = 2, FEATURE_INT = 3 };
 

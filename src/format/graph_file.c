@@ -1,5 +1,6 @@
 #include "format/graph_file.h"
 
+#include "base/limits.h"
 #include "format/meta_graph.h"
 #include "format/op_table.h"
 #include "format/slim.h"
@@ -70,6 +71,10 @@ static void walk(struct reading *r, const ProtobufCMessageDescriptor *type, stru
         const ProtobufCFieldDescriptor *const field = protobuf_c_message_descriptor_get_field(type, f.number);
         if (!field || field->type != PROTOBUF_C_TYPE_MESSAGE || f.type != WIRE_BYTES)
             continue;
+        if (r->out->len >= LIMIT_GRAPHS_IN_FILE) {
+            note_error(r, "it holds more graphs than the limit of 10,000; the rest are left out");
+            return;
+        }
         if (is_walked(field->descriptor))
             walk(r, field->descriptor, f.bytes);
         else
@@ -97,6 +102,9 @@ static bool read_bytes(struct bytes bytes, enum graph_wrapper wrapper, graph_def
         VEC_SORT(out, compare_sizes);
     if (r.converter.name_too_long)
         note_error(&r, "a name is longer than the limit of 64 KiB, and has been cut");
+    if (r.converter.port_bytes > LIMIT_MADE_NAME_BYTES)
+        note_error(&r,
+                   "the names of the inputs and outputs are past the limit of 64 MiB in all; the rest are left out");
     if (!out->len)
         note_error(&r, "it holds no nodes");
     map_free(&r.converter.names);

@@ -19,6 +19,14 @@ static const struct name *optional_name(struct converter *c, ProtobufCBinaryData
     return text.len ? convert_name(c, text) : NULL;
 }
 
+/* These are looked up for every node that has the op, so an absurd one is cut short, and then names nothing. */
+static const struct name *attr_name(struct converter *c, ProtobufCBinaryData text)
+{
+    enum { LONGEST = 255 };
+    text.len = MIN(text.len, LONGEST);
+    return optional_name(c, text);
+}
+
 static union attr_item convert_item(struct converter *c, enum attr_kind kind, const Pb__AttrValue__List *list, size_t i)
 {
     switch (kind) {
@@ -106,9 +114,9 @@ static struct arg_def *convert_args(struct converter *c, Pb__Op__Arg *const *mes
     for (size_t i = 0; i < count; i++) {
         const Pb__Op__Arg *const m = messages[i];
         args[i] = (struct arg_def){.name = convert_name(c, m->name),
-                                   .type_attr = optional_name(c, m->type_attr),
-                                   .number_attr = optional_name(c, m->number_attr),
-                                   .type_list_attr = optional_name(c, m->type_list_attr),
+                                   .type_attr = attr_name(c, m->type_attr),
+                                   .number_attr = attr_name(c, m->number_attr),
+                                   .type_list_attr = attr_name(c, m->type_list_attr),
                                    .type = dtype_from_number(m->type),
                                    .is_ref = m->is_ref != 0};
         if (m->n_handle_data == 1 && m->handle_data[0]->shape)

@@ -9,6 +9,7 @@ struct converter {
     struct arena *arena; /* where the results live; they borrow nothing from the messages */
     struct map names;
     bool name_too_long; /* one was, and has been cut at the limit */
+    size_t port_bytes;  /* in the keys of signatures' ports; past LIMIT_MADE_NAME_BYTES, no more are taken */
 };
 
 const struct name *convert_name(struct converter *c, ProtobufCBinaryData text);

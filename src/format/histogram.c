@@ -1,5 +1,7 @@
 #include "format/histogram.h"
 
+#include "base/limits.h"
+
 #include <math.h>
 
 enum { TENSOR_COLUMNS = 3 };

@@ -4,8 +4,6 @@
 #include "base/histogram.h"
 #include "format/summary.h"
 
-enum { LIMIT_HISTOGRAM_BUCKETS = 1 << 20 };
-
 /* Empty buckets are left out. The result lives in the arena and borrows nothing from the value. */
 bool histogram_from_value(const struct logged_value *value, struct arena *arena, struct histogram *out,
                           struct error *err);

@@ -4,9 +4,6 @@
 #include "base/picture.h"
 #include "format/media.h"
 
-/* Each scan of a progressive JPEG costs a pass over the image, and takes only a few bytes. */
-enum { LIMIT_JPEG_SCANS = 100 };
-
 /* Decodes the image, over grey where it is transparent, and shrinks it by the least whole factor that leaves no more
  * than `most_pixels`. The result lives in the arena. */
 bool image_decode(const struct media_item *item, size_t most_pixels, struct arena *arena, struct picture *out,

@@ -82,7 +82,7 @@ static void note_result(struct importer *im, const json_t *tensor, struct map *r
 static void find_references(struct importer *im, json_t *value, const char *scope, references *out, struct map *results)
 {
     const bool refers = is_reference(value);
-    if (refers && out)
+    if (refers && out && im->path_bytes <= LIMIT_MADE_NAME_BYTES)
         VEC_PUSH(out,
                  reference(im, scope, text_of(json_array_get(value, 0)), json_integer_value(json_array_get(value, 2))));
     note_result(im, value, results);
@@ -181,7 +181,7 @@ static void import_layers(struct importer *im, const json_t *model, const char *
     references inputs = {0};
     for (size_t i = 0; i < json_array_size(layers); i++)
         find_references(im, json_object_get(json_array_get(layers, i), "inbound_nodes"), scope, NULL, &results);
-    for (size_t i = 0, next_fed = 0; i < json_array_size(layers) && im->path_bytes <= LIMIT_KERAS_NAME_BYTES; i++) {
+    for (size_t i = 0, next_fed = 0; i < json_array_size(layers) && im->path_bytes <= LIMIT_MADE_NAME_BYTES; i++) {
         const json_t *const layer = json_array_get(layers, i);
         json_t *const inbound = json_object_get(layer, "inbound_nodes");
         inputs.len = 0;
@@ -208,7 +208,7 @@ bool graphs_from_keras(struct bytes json, graph_defs *out, struct error *err)
     import_layers(&im, model, "", &(references){0});
     if (!im.graph.nodes.len) /* a subclassed model lists no layers */
         add_layer(&im, model, "", &(references){0}, (struct result){0});
-    if (im.path_bytes > LIMIT_KERAS_NAME_BYTES)
+    if (im.path_bytes > LIMIT_MADE_NAME_BYTES)
         error_set(err, "the layers' names are past the limit of 64 MiB in all; the rest are left out");
     json_decref(model);
     VEC_PUSH(out, im.graph);

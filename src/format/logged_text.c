@@ -1,5 +1,7 @@
 #include "format/logged_text.h"
 
+#include "base/limits.h"
+
 bool logged_text_from_value(const struct logged_value *value, struct logged_text *out, struct error *err)
 {
     const struct tensor *const t = &value->tensor;

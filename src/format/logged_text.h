@@ -3,8 +3,6 @@
 
 #include "format/summary.h"
 
-enum { LIMIT_TEXT_CELLS = 1 << 20, LIMIT_TEXT_BYTES = 256 << 20 };
-
 /* Strings to be read in order with tensor_string. A tensor of rank 2 or more has a column for each index of its last
  * axis, and any other has one column. */
 struct logged_text {

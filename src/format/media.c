@@ -1,5 +1,7 @@
 #include "format/media.h"
 
+#include "base/limits.h"
+
 static const struct {
     const char *name, *extension;
 } formats[] = {[MEDIA_UNKNOWN] = {"unknown", "bin"},

@@ -3,8 +3,6 @@
 
 #include "format/summary.h"
 
-enum { LIMIT_MEDIA_ITEMS = 1 << 16 };
-
 enum media_format { MEDIA_UNKNOWN, MEDIA_PNG, MEDIA_JPEG, MEDIA_GIF, MEDIA_WAV };
 
 /* The numbers come from the item's own header, and are 0 if it does not give them. */

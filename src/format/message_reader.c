@@ -1,5 +1,6 @@
 #include "format/message_reader.h"
 
+#include "base/limits.h"
 #include "format/serialized.h"
 #include "format/sniff.h"
 #include "format/typed_text.h"

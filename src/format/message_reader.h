@@ -5,9 +5,6 @@
 #include "format/pasted.h"
 #include "format/record.h"
 
-/* What is not a file of records is read whole, up to this size. */
-enum { LIMIT_BARE_MESSAGE_BYTES = 256 << 20 };
-
 enum packaging { PACKAGED_AS_RECORDS, PACKAGED_BARE, PACKAGED_AS_TEXT };
 
 struct message_reader {

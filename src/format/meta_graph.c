@@ -1,5 +1,6 @@
 #include "format/meta_graph.h"
 
+#include "base/limits.h"
 #include "format/tensor.h"
 
 static void take_info(struct graph_def *g, struct converter *c, const Pb__MetaInfo *info)
@@ -43,6 +44,9 @@ static void take_collection(struct graph_def *g, const Pb__Collection *collectio
 static void add_port(struct graph_def *g, struct converter *c, struct port_def port, const char *part,
                      ProtobufCBinaryData tensor)
 {
+    c->port_bytes += port.signature->len + port.key->len + strlen(part);
+    if (c->port_bytes > LIMIT_MADE_NAME_BYTES)
+        return;
     char *const key = xformat("%s%s", port.key->text, part);
     port.key = name_of(key);
     port.tensor = convert_name(c, tensor);

@@ -1,5 +1,7 @@
 #include "format/pr_curve.h"
 
+#include "base/limits.h"
+
 #include <math.h>
 
 enum { TENSOR_ROWS = 6 };

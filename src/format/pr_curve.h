@@ -3,8 +3,6 @@
 
 #include "format/summary.h"
 
-enum { LIMIT_PR_THRESHOLDS = 1 << 17 };
-
 struct pr_point {
     double threshold;
     double true_positives, false_positives, true_negatives, false_negatives;

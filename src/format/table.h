@@ -3,9 +3,6 @@
 
 #include "format/source.h"
 
-/* For one block, and for all of a table's keys once their shared beginnings are written out. */
-enum { LIMIT_TABLE_BYTES = 256 << 20 };
-
 /* Both are valid only during the call. */
 typedef void table_visitor(void *context, struct bytes key, struct bytes value);
 

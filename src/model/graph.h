@@ -77,6 +77,10 @@ struct graph {
     uint64_t parameters, trainable_parameters;
     size_t variable_count; /* that hold the parameters; 0 in a frozen graph, where constants do */
     struct error warning;
+    /* A few bytes of a file can declare a great deal. This is how much of each limit on that has been used. */
+    struct {
+        size_t tensors, steps, name_bytes;
+    } spent;
 };
 
 /* Takes over the definition. */

@@ -48,7 +48,8 @@ static void add_edge(struct linker *l, struct edge *e, struct node *to, size_t s
         return;
     size_t start = 0;
     size_t count = 0;
-    const bool placed = !r.arg.len || node_arg_start(r.node, true, r.arg, &start, &count);
+    const bool placed =
+        !r.arg.len || (signature_afford(l->graph, r.node) && node_arg_start(r.node, true, r.arg, &start, &count));
     const size_t index = MIN((placed ? start : 0) + r.index, INT32_MAX);
     r.node->consumer_count++;
     if (!e->is_control)

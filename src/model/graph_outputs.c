@@ -5,6 +5,32 @@
 /* Up to this producer, a Placeholder's empty shape meant an unknown one. */
 enum { LAST_PRODUCER_WITHOUT_SCALARS = 21 };
 
+bool signature_afford(struct graph *g, const struct node *n)
+{
+    enum { MOST_IN_ORDINARY_OPS = 16 };
+    const size_t steps = n->signature ? n->signature->output_count : 0;
+    if (steps <= MOST_IN_ORDINARY_OPS)
+        return true;
+    if (g->spent.steps + steps > LIMIT_GRAPH_STEPS)
+        return FAIL(&g->warning, "matching the results of %.200s to its signature is past the limit on effort",
+                    n->name->text);
+    g->spent.steps += steps;
+    return true;
+}
+
+/* Each output is listed under its op's name, so those of an op with a long name count for more. */
+static bool outputs_afford(struct graph *g, const struct node *n, size_t count)
+{
+    enum { NAME_BYTES_TO_A_TENSOR = 256 };
+    const size_t cost = count ? (count - 1) * (1 + n->name->len / NAME_BYTES_TO_A_TENSOR) : 0;
+    if (count > LIMIT_OP_OUTPUTS || g->spent.tensors + cost > LIMIT_GRAPH_TENSORS)
+        return FAIL(&g->warning,
+                    "the outputs of %.200s are past the limit of %d for an op or %d for a graph, and are not listed",
+                    n->name->text, LIMIT_OP_OUTPUTS, LIMIT_GRAPH_TENSORS);
+    g->spent.tensors += cost;
+    return true;
+}
+
 static bool count_declared(const struct node *n, size_t *total)
 {
     *total = 0;
@@ -82,14 +108,9 @@ static size_t count_proven(const struct node *n)
 void outputs_declare(struct graph *g, struct node *n)
 {
     size_t count = 1;
-    const bool declared = n->def && count_declared(n, &count);
+    const bool declared = n->def && signature_afford(g, n) && count_declared(n, &count);
     count = n->def && !declared ? count_proven(n) : count;
-    if (count > LIMIT_OP_OUTPUTS || (count > 1 && g->tensor_count + count > LIMIT_GRAPH_TENSORS)) {
-        error_set(&g->warning,
-                  "the outputs of %s are past the limit of %d for an op or %d for a graph, and are not listed",
-                  n->name->text, LIMIT_OP_OUTPUTS, LIMIT_GRAPH_TENSORS);
-        count = 0;
-    }
+    count = outputs_afford(g, n, count) ? count : 0;
     n->output_count = (uint32_t)count;
     n->outputs = ARENA_NEW(&g->def.arena, struct output, count);
     g->tensor_count += count;

@@ -1,4 +1,5 @@
 /* A model's inputs and outputs: as its signatures give them, or else as its edges suggest. */
+#include "base/limits.h"
 #include "model/graph_passes.h"
 
 #include <ctype.h>
@@ -117,10 +118,18 @@ static void add_port(struct graph *g, struct port_def def, struct output *tensor
 
 static void add_likely(struct graph *g, struct output *tensor, bool is_output)
 {
+    if (is_output ? tensor->is_output : tensor->is_input)
+        return;
+    g->spent.name_bytes += sizeof(struct port) + tensor->node->name->len;
+    if (g->spent.name_bytes > LIMIT_MADE_NAME_BYTES) {
+        if (!g->warning.text[0])
+            error_set(&g->warning,
+                      "the likely inputs and outputs are past the limit of 64 MiB in all; the rest are left out");
+        return;
+    }
     struct buffer name = {0};
     item_name(&name, (struct item){tensor->node, tensor});
-    if (!(is_output ? tensor->is_output : tensor->is_input))
-        add_port(g, (struct port_def){.tensor = name_intern(buffer_bytes(&name)), .is_output = is_output}, tensor);
+    add_port(g, (struct port_def){.tensor = name_intern(buffer_bytes(&name)), .is_output = is_output}, tensor);
     buffer_free(&name);
 }
 

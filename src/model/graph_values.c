@@ -1,5 +1,7 @@
 #include "model/graph_values.h"
 
+#include "base/limits.h"
+
 enum { MOST_STEPS_BACK = 16, MOST_TAGS_OF_AN_OP = 1024, NAMED_AFTER_OP = -1 };
 
 struct summary_op {
@@ -65,7 +67,7 @@ static const struct output *as_passed(const struct node *op, const struct output
 }
 
 static void add_summaries(const struct node *n, const struct summary_op *op, const struct output *tensor,
-                          summary_list *out)
+                          summary_list *out, size_t *tag_bytes)
 {
     const bool is_whole = op->kind == KIND_SCALAR || op->kind == KIND_OTHER;
     if (op->tag_slot == NAMED_AFTER_OP) {
@@ -74,20 +76,25 @@ static void add_summaries(const struct node *n, const struct summary_op *op, con
     }
     const struct output *const named = node_input(n, (size_t)op->tag_slot);
     const struct tensor *const tags = named ? node_constant(tensor_origin(named)->node) : NULL;
-    for (size_t i = 0; tags && tags->strings && i < MIN(tags->stored, MOST_TAGS_OF_AN_OP); i++)
-        VEC_PUSH(out, (struct summary){n, tensor, name_intern(tensor_string(tags, i)), op->kind,
-                                       is_whole && tags->count == 1});
+    for (size_t i = 0; tags && tags->strings && i < MIN(tags->stored, MOST_TAGS_OF_AN_OP); i++) {
+        const struct bytes tag = tensor_string(tags, i);
+        *tag_bytes += tag.len;
+        if (*tag_bytes > LIMIT_MADE_NAME_BYTES)
+            return;
+        VEC_PUSH(out, (struct summary){n, tensor, name_intern(tag), op->kind, is_whole && tags->count == 1});
+    }
 }
 
 void graph_summaries(const struct graph *g, const struct output *tensor, summary_list *out)
 {
     const struct output *const origin = tensor ? tensor_origin(tensor) : NULL;
+    size_t tag_bytes = 0;
     for (const struct body *body = g->bodies; body < g->bodies + g->body_count; body++) {
         for (const struct node *n = body->nodes; n < body->nodes + body->node_count; n++) {
             const struct summary_op *const op = summary_op_of(n);
             const struct output *const logged = op ? node_input(n, op->value_slot) : NULL;
-            if (logged && (!origin || comes_from(logged, origin)))
-                add_summaries(n, op, as_passed(n, logged), out);
+            if (logged && out->len < LIMIT_GRAPH_SUMMARIES && (!origin || comes_from(logged, origin)))
+                add_summaries(n, op, as_passed(n, logged), out, &tag_bytes);
         }
     }
 }

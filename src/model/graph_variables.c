@@ -1,4 +1,5 @@
 /* Which variables are saved and trained, and how many parameters the model has. */
+#include "base/limits.h"
 #include "model/graph_passes.h"
 #include "model/graph_values.h"
 
@@ -22,7 +23,7 @@ static struct node *restored_by(const struct edge *e, struct saved_as *saved)
     if (!keys || !keys->strings || !slices || !e->tensor || e->tensor->index >= keys->count)
         return NULL;
     *saved = (struct saved_as){tensor_string(keys, e->tensor->index), tensor_string(slices, e->tensor->index)};
-    return destination_of(e);
+    return saved->key.len <= LIMIT_NAME_BYTES ? destination_of(e) : NULL;
 }
 
 /* Names need not be unique nor match a checkpoint's keys, but the graph's own restore op is always right. A part of

@@ -1,6 +1,7 @@
 /* Myers's algorithm: for each number of changes in turn, how far along each diagonal of the edit graph they reach. */
 #include "query/diff.h"
 
+#include "base/limits.h"
 #include "query/markdown.h"
 
 struct lines {

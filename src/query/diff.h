@@ -4,9 +4,6 @@
 #include "base/bytes.h"
 #include "base/vec.h"
 
-/* Where texts differ by more lines than this, all that lies between their common start and end counts as replaced. */
-enum { LIMIT_DIFF_LINES = 2000 };
-
 enum change { CHANGE_NONE, CHANGE_REMOVED, CHANGE_ADDED };
 
 struct diff_line {

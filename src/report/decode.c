@@ -1,5 +1,6 @@
 /* --decode: reads each PATH as a stream of messages, and leaves their rows to decode_example.c and decode_event.c. */
 #include "base/human.h"
+#include "base/limits.h"
 #include "format/message_reader.h"
 #include "report/decode_rows.h"
 #include "report/report.h"
@@ -57,6 +58,8 @@ static bool write_message(struct decoding *d, struct bytes bytes, struct error *
     if (!bytes.len && d->kind && d->kind != SERIALIZED_EXAMPLE)
         return true;
     const enum serialized_kind kind = serialized_parse(&d->message, bytes);
+    if (kind == SERIALIZED_UNKNOWN && d->message.features.len == LIMIT_EXAMPLE_FEATURES)
+        return FAIL(err, "an Example with more features than the limit of %d", LIMIT_EXAMPLE_FEATURES);
     if (kind == SERIALIZED_UNKNOWN)
         return FAIL(err, "not an Example, SequenceExample, Event or Summary");
     if (!d->kind)

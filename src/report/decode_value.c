@@ -1,6 +1,7 @@
 #include "report/decode_value.h"
 
 #include "base/human.h"
+#include "base/limits.h"
 #include "format/histogram.h"
 #include "format/preview.h"
 #include "report/json.h"

@@ -4,9 +4,6 @@
 #include "format/summary.h"
 #include "report/decode_rows.h"
 
-/* A tensor's elements are listed as far as they are stored, or up to this many if it only declares more. */
-enum { LIMIT_DECODED_REPEATS = 1024 };
-
 /* Writes the value of a scalar. */
 void decode_number(struct decode_rows *d, struct number n);
 /* Writes the type and the value of anything else. */

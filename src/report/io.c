@@ -1,4 +1,5 @@
 /* --io: a row for each input and output of a model. */
+#include "base/limits.h"
 #include "query/example_spec.h"
 #include "report/graphs.h"
 #include "report/json.h"
@@ -36,10 +37,10 @@ static void write_features(struct rows *rows, const struct example_spec *spec)
     buffer_free(&text);
 }
 
-static void write_port(struct rows *rows, const struct graph_cursor *c, const struct port *port)
+static void write_port(struct rows *rows, const struct graph_cursor *c, const struct port *port, size_t *steps)
 {
     const struct port_def *const def = &port->def;
-    struct example_spec spec = example_spec_of(c->graph, def->is_output ? NULL : port->tensor);
+    struct example_spec spec = example_spec_of(c->graph, def->is_output ? NULL : port->tensor, steps);
     struct buffer note = {0};
     if (spec.message)
         buffer_printf(&note, "serialized %s", spec.message);
@@ -67,9 +68,14 @@ enum exit_status report_io(struct report *r)
     struct rows rows;
     struct graph_cursor c = {0};
     rows_start(&rows, r->request->format, "signature direction key name dtype shape run note features");
-    while (report_next_graph(r, &c))
+    while (report_next_graph(r, &c)) {
+        size_t steps = 0;
         VEC_EACH (i, &c.graph->ports)
-            write_port(&rows, &c, &c.graph->ports.at[i]);
+            write_port(&rows, &c, &c.graph->ports.at[i], &steps);
+        if (steps > LIMIT_EXAMPLE_SPEC_STEPS)
+            complain("%s: the search for the inputs' features is past the limit on effort; some are left out",
+                     c.source->ref.path->text);
+    }
     return report_conclude_graphs(r, &c, rows_finish(&rows),
                                   "the graph has no signature, placeholder or likely output");
 }

@@ -7,9 +7,6 @@ typedef VEC(struct run_field) field_list;
 
 static void push_metric(field_list *fields, const struct name *tag)
 {
-    VEC_EACH (i, fields)
-        if (fields->at[i].kind == FIELD_LAST && fields->at[i].name == tag)
-            return;
     for (enum field_kind kind = FIELD_LAST; kind <= FIELD_BEST_STEP; kind++)
         VEC_PUSH(fields, run_field_of(kind, tag));
 }
@@ -31,7 +28,8 @@ static field_list choose_fields(const struct report *r, const struct run_table *
     else if (!run_field_is_metric(sort))
         run_table_metrics(table, &names);
     VEC_EACH (i, &names)
-        push_metric(&fields, names.at[i]);
+        if (!run_field_is_metric(sort) || names.at[i] != sort.name)
+            push_metric(&fields, names.at[i]);
     run_table_hparams(table, !r->request->all, &names);
     VEC_EACH (i, &names)
         VEC_PUSH(&fields, run_field_of(FIELD_HPARAM, names.at[i]));

@@ -192,7 +192,7 @@ TEST(a_keras_3_export_counts_each_weight_once)
 TEST(an_input_that_is_parsed_lists_its_features)
 {
     const struct graph *const g = sample("tests/data/made/tf1-savedmodel/saved_model.pb");
-    struct example_spec spec = example_spec_of(g, body_find(g->bodies, bytes_of("tf_example:0")).tensor);
+    struct example_spec spec = example_spec_of(g, body_find(g->bodies, bytes_of("tf_example:0")).tensor, &(size_t){0});
     assert_string_equal(spec.message, "tf.Example");
     assert_int_equal(spec.features.len, 2);
     assert_true(bytes_is(spec.features.at[0].key, "pixels"));

@@ -1,4 +1,5 @@
 /* Markdown's blocks, spans and cells, and the difference between two texts. */
+#include "base/limits.h"
 #include "query/diff.h"
 #include "query/markdown.h"
 #include "support/random.h"

@@ -1,8 +1,19 @@
 #include "ui/graph/page.h"
 
 #include "base/human.h"
+#include "base/limits.h"
 #include "query/attr_text.h"
 #include "ui/graph/node_rows.h"
+
+bool page_has_room(struct page *p, size_t first)
+{
+    if (p->doc.lines.len - first < LIMIT_PAGE_LIST_LINES)
+        return true;
+    doc_line(&p->doc, 0);
+    doc_printf(&p->doc, WARNING, "The rest are past the limit of %s lines for a list.",
+               human_grouped(LIMIT_PAGE_LIST_LINES).text);
+    return false;
+}
 
 void page_link(struct page *p, struct page_link link)
 {

@@ -14,8 +14,11 @@ struct page {
     struct doc doc;
     VEC(struct page_link) links;
     struct map open_branches;
+    size_t feature_steps; /* for example_spec_of */
 };
 
+/* For the condition of a loop that lists things from line `first` on. Says so when the list has to end. */
+bool page_has_room(struct page *p, size_t first);
 /* Makes the current line a link. */
 void page_link(struct page *p, struct page_link link);
 /* Writes an op's or a tensor's name and what it is, as a link. */

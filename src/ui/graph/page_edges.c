@@ -54,7 +54,8 @@ static void write_edge(struct page *p, const struct branch *parent, const struct
 static void write_branches(struct page *p, const struct branch *parent, bool upstream, const struct output *only)
 {
     const struct node *const n = parent->node;
-    for (size_t i = 0; i < (upstream ? n->input_count : n->consumer_count); i++) {
+    for (size_t i = 0, first = p->doc.lines.len;
+         i < (upstream ? n->input_count : n->consumer_count) && page_has_room(p, first); i++) {
         const struct edge *const e = upstream ? &n->inputs[i] : n->consumers[i];
         if (upstream || parent->parent || e->tensor == only)
             write_edge(p, parent, e, upstream);

@@ -8,7 +8,7 @@ enum { VALUE_COLUMN = 11, MOST_OUTPUTS_SHOWN = 1000 };
 
 static void write_roles(struct page *p, const struct graph *g, const struct output *tensor)
 {
-    VEC_EACH (i, &g->ports) {
+    for (size_t i = 0, first = p->doc.lines.len; i < g->ports.len && page_has_room(p, first); i++) {
         const struct port_def *const def = &g->ports.at[i].def;
         if (g->ports.at[i].tensor != tensor)
             continue;
@@ -72,9 +72,9 @@ static void write_call(struct page *p, const struct graph *g, const struct name 
 static void write_calls(struct page *p, const struct graph *g, const struct node *n)
 {
     write_call(p, g, n->op, "calls");
-    for (size_t i = 0; i < n->def->attrs.len; i++) {
+    for (size_t i = 0, first = p->doc.lines.len; i < n->def->attrs.len && page_has_room(p, first); i++) {
         const struct attr *const attr = &n->def->attrs.at[i];
-        for (size_t j = 0; attr->kind == ATTR_FUNCTION && j < attr->count; j++)
+        for (size_t j = 0; attr->kind == ATTR_FUNCTION && j < attr->count && page_has_room(p, first); j++)
             write_call(p, g, attr->items[j].function, name_is(attr->key, "f") ? "calls" : attr->key->text);
     }
 }
@@ -82,7 +82,8 @@ static void write_calls(struct page *p, const struct graph *g, const struct node
 static void write_outputs(struct page *p, const struct node *n)
 {
     doc_heading(&p->doc, "Outputs, and what takes them");
-    for (size_t i = 0; i < MIN(n->output_count, MOST_OUTPUTS_SHOWN); i++) {
+    for (size_t i = 0, first = p->doc.lines.len;
+         i < MIN(n->output_count, MOST_OUTPUTS_SHOWN) && page_has_room(p, first); i++) {
         doc_line(&p->doc, 0);
         page_link(p, (struct page_link){.place = {.item = {n, &n->outputs[i]}}});
         doc_printf(&p->doc, STRONG, ":%zu", i);
@@ -108,7 +109,7 @@ static void write_attrs(struct page *p, const struct node *n)
         width = MAX(width, (int)MIN(attrs.at[i].key->len + 2, (size_t)p->doc.width / 2));
     if (attrs.len)
         doc_heading(&p->doc, "Attributes");
-    for (size_t i = 0; i < attrs.len; i++) {
+    for (size_t i = 0, first = p->doc.lines.len; i < attrs.len && page_has_room(p, first); i++) {
         buffer_truncate(&text, 0);
         attr_describe(&text, &attrs.at[i]);
         doc_label(&p->doc, width, attrs.at[i].key->text);

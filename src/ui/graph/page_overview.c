@@ -7,18 +7,22 @@ enum { NAME_COLUMN = 8 };
 
 static void write_features(struct page *p, const struct graph *g, const struct output *input)
 {
-    struct example_spec spec = example_spec_of(g, input);
+    struct example_spec spec = example_spec_of(g, input, &p->feature_steps);
     struct buffer text = {0};
     if (spec.message) {
         doc_line(&p->doc, NAME_COLUMN);
         doc_printf(&p->doc, WARNING, "takes serialized %ss, with features:", spec.message);
     }
-    VEC_EACH (i, &spec.features) {
+    for (size_t i = 0, first = p->doc.lines.len; i < spec.features.len && page_has_room(p, first); i++) {
         buffer_truncate(&text, 0);
         feature_spec_describe(&text, &spec.features.at[i]);
         doc_line(&p->doc, NAME_COLUMN + 2);
         doc_text(&p->doc, PLAIN, spec.features.at[i].key);
         doc_printf(&p->doc, FAINT, "  %s", buffer_text(&text));
+    }
+    if (spec.cut_short) {
+        doc_line(&p->doc, NAME_COLUMN);
+        doc_puts(&p->doc, WARNING, "the search for its features is past the limit on effort");
     }
     buffer_free(&text);
     VEC_FREE(&spec.features);
@@ -48,7 +52,7 @@ static void write_ports(struct page *p, const struct graph *g)
     const struct name *signature = NULL;
     if (!g->def.ports.len)
         doc_heading(&p->doc, "Inputs and likely outputs");
-    VEC_EACH (i, &g->ports) {
+    for (size_t i = 0, first = p->doc.lines.len; i < g->ports.len && page_has_room(p, first); i++) {
         const struct port *const port = &g->ports.at[i];
         if (port->def.signature != signature)
             doc_heading(&p->doc, "Signature %s", port->def.signature->text);
@@ -91,7 +95,7 @@ static void write_size(struct page *p, const struct graph *g)
             continue;
         doc_line(&p->doc, 0);
         doc_printf(&p->doc, PLAIN, "%s for the %s", human_plural(plumbing[kind], "op").text, plumbing_name(kind));
-        VEC_EACH (i, &g->ports)
+        for (size_t i = 0, first = p->doc.lines.len; i < g->ports.len && page_has_room(p, first); i++)
             if (is_set_apart(&g->ports.at[i]) && g->ports.at[i].tensor->node->plumbing == kind)
                 write_port(p, g, &g->ports.at[i]);
     }
@@ -121,11 +125,11 @@ static const struct name *search_for(const struct name *op)
     return name;
 }
 
-static void write_op_counts(struct page *p, const struct body *first, const struct body *end)
+static void write_op_counts(struct page *p, const struct body *start, const struct body *end)
 {
     struct map by_op = {0};
     VEC(struct op_count *) counts = {0};
-    for (const struct body *body = first; body < end; body++) {
+    for (const struct body *body = start; body < end; body++) {
         for (const struct node *n = body->nodes; n < body->nodes + body->node_count; n++) {
             struct op_count *count = map_get(&by_op, map_key(n->op));
             if (n->op && !count) {
@@ -140,7 +144,7 @@ static void write_op_counts(struct page *p, const struct body *first, const stru
     }
     VEC_SORT(&counts, compare_counts);
     doc_heading(&p->doc, "Ops by count");
-    VEC_EACH (i, &counts) {
+    for (size_t i = 0, first = p->doc.lines.len; i < counts.len && page_has_room(p, first); i++) {
         doc_line(&p->doc, 0);
         page_link(p, (struct page_link){.search = search_for(counts.at[i]->op)});
         doc_printf(&p->doc, PLAIN, "%7s %s", human_grouped(counts.at[i]->count).text, counts.at[i]->op->text);
@@ -152,11 +156,11 @@ static void write_op_counts(struct page *p, const struct body *first, const stru
 static void write_function(struct page *p, const struct body *f)
 {
     doc_heading(&p->doc, "Arguments and results");
-    for (size_t i = 0; i < f->def->signature.input_count; i++) {
+    for (size_t i = 0, first = p->doc.lines.len; i < f->def->signature.input_count && page_has_room(p, first); i++) {
         doc_label(&p->doc, NAME_COLUMN, "input");
         page_item(p, (struct item){f->arguments[i], f->arguments[i]->outputs}, 0);
     }
-    for (size_t i = 0; i < f->def->signature.output_count; i++) {
+    for (size_t i = 0, first = p->doc.lines.len; i < f->def->signature.output_count && page_has_room(p, first); i++) {
         doc_label(&p->doc, NAME_COLUMN, "output");
         if (f->results[i].tensor)
             page_item(p, (struct item){f->results[i].from, f->results[i].tensor}, 0);
@@ -165,7 +169,7 @@ static void write_function(struct page *p, const struct body *f)
     }
     if (f->callers.len)
         doc_heading(&p->doc, "Called by");
-    VEC_EACH (i, &f->callers) {
+    for (size_t i = 0, first = p->doc.lines.len; i < f->callers.len && page_has_room(p, first); i++) {
         doc_line(&p->doc, 0);
         page_item(p, (struct item){f->callers.at[i], NULL}, 0);
         if (f->callers.at[i]->body->name)
@@ -185,11 +189,12 @@ void page_write_overview(struct page *p, const struct explorer *e)
         doc_line(&p->doc, 0);
         doc_printf(&p->doc, BAD, "%s. The rest is shown.", explorer_opening(e)->error.text);
     }
+    p->feature_steps = 0;
     write_ports(p, g);
     write_size(p, g);
     if (g->body_count > 1)
         doc_heading(&p->doc, "Functions");
-    for (size_t i = 1; i < g->body_count; i++) {
+    for (size_t i = 1, first = p->doc.lines.len; i < g->body_count && page_has_room(p, first); i++) {
         doc_line(&p->doc, 0);
         page_function(p, &g->bodies[i]);
     }

@@ -1,5 +1,6 @@
 #include "ui/media/album.h"
 
+#include "base/limits.h"
 #include "format/image.h"
 
 static const char *decode_sample(struct sample *s, size_t kept_pixels, uint64_t *pixels_left, struct arena *arena)

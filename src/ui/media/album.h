@@ -6,10 +6,8 @@
 #include "format/media.h"
 #include "ui/media/payloads.h"
 
-/* What one entry's images may add up to; those past it are listed but not drawn. */
-#define LIMIT_ENTRY_PIXELS (UINT64_C(4) * LIMIT_IMAGE_PIXELS)
 /* Larger images are shrunk, so that all those on screen together keep no more than this. */
-enum { LIMIT_KEPT_PIXELS = 2 << 20 };
+enum { MOST_KEPT_PIXELS = 2 << 20 };
 
 struct sample {
     struct media_item item; /* of its encoded bytes, only the length is kept */

@@ -42,7 +42,7 @@ static void release(struct task *task)
 static struct history *obtain(struct histories *all, const struct series *s, uint64_t first, uint64_t end)
 {
     struct history *oldest = &all->kept[0];
-    for (struct history *h = all->kept; h < all->kept + LIMIT_HISTORIES; h++) {
+    for (struct history *h = all->kept; h < all->kept + MOST_HISTORIES; h++) {
         if (h->run == s->run->name && h->tag == s->tag && h->first == first && h->end == end)
             return h;
         oldest = h->asked < oldest->asked ? h : oldest;

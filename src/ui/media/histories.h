@@ -17,11 +17,11 @@ struct history {
     uint64_t asked;
 };
 
-enum { LIMIT_HISTORIES = 8 };
+enum { MOST_HISTORIES = 8 };
 
 /* A zeroed one is empty. */
 struct histories {
-    struct history kept[LIMIT_HISTORIES];
+    struct history kept[MOST_HISTORIES];
     uint64_t asks;
 };
 

@@ -56,14 +56,14 @@ static size_t fill_gallery(struct image_view *v)
         viewer_gather_runs(viewer, &peers);
     else
         gather_family(viewer->tags, &peers);
-    size_t share = LIMIT_KEPT_PIXELS;
-    while (share * peers.len > LIMIT_KEPT_PIXELS)
+    size_t share = MOST_KEPT_PIXELS;
+    while (share * peers.len > MOST_KEPT_PIXELS)
         share /= 2;
     for (size_t i = 0; i < peers.len; i++) {
         const struct series *const s = peers.at[i];
         const bool selected = s == viewer->tags->selected;
         const struct payload_key key = {timeline_entry_of(&viewer->timeline, s),
-                                        .size = selected && v->zoom ? LIMIT_KEPT_PIXELS : share};
+                                        .size = selected && v->zoom ? MOST_KEPT_PIXELS : share};
         gallery_add(&v->gallery, s, selected ? viewer_current(viewer, key) : payloads_get(&viewer->payloads, s, &key),
                     v->sample, selected);
     }

@@ -52,7 +52,7 @@ static bool forget_oldest(struct payloads *c)
         oldest = !count++ || p->asked < payload_at(c, oldest)->asked ? i : oldest;
         bytes += p->arena.total + p->other_bytes;
     }
-    if (count <= LIMIT_CACHE_ENTRIES && bytes <= LIMIT_CACHE_BYTES)
+    if (count <= MOST_CACHE_ENTRIES && bytes <= MOST_CACHE_BYTES)
         return false;
     forget(c, oldest);
     return true;

@@ -6,7 +6,7 @@
 #include "ui/task.h"
 
 /* Beyond what is on screen, for each view. */
-enum { LIMIT_CACHE_BYTES = 16 << 20, LIMIT_CACHE_ENTRIES = 256 };
+enum { MOST_CACHE_BYTES = 16 << 20, MOST_CACHE_ENTRIES = 256 };
 
 /* All that a decoded result depends on. */
 struct payload_key {

@@ -1,5 +1,6 @@
 #include "ui/media/text_layout.h"
 
+#include "base/limits.h"
 #include "query/markdown.h"
 #include "ui/media/text_table.h"
 

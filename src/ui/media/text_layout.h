@@ -4,9 +4,6 @@
 #include "format/logged_text.h"
 #include "ui/widget/doc.h"
 
-/* The view cuts a text short at the first of these, and says so. */
-enum { LIMIT_SHOWN_TEXT_BYTES = 4 << 20, LIMIT_SHOWN_TEXT_LINES = 200000, LIMIT_TEXT_MATCHES = 100000 };
-
 /* Each takes what text_layout_start leaves of a text. */
 struct bytes text_layout_start(struct bytes text);
 void text_layout_markdown(struct doc *doc, struct bytes text);

@@ -2,10 +2,8 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/limits.h"
 #include "ui/widget/doc.h"
-
-/* Later cells of a row are joined to the last column. */
-enum { LIMIT_TABLE_COLUMNS = 256 };
 
 /* A zeroed one is empty. */
 struct text_table {

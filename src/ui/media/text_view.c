@@ -1,4 +1,5 @@
 /* The Text view: an entry laid out, as it was written, or against another. */
+#include "base/limits.h"
 #include "ui/media/media.h"
 #include "ui/media/text_diff.h"
 #include "ui/media/text_layout.h"
