@@ -9,6 +9,7 @@ BUILD_DIR=${BUILD_DIR:-$SOURCE_DIR/build}
 PATIENCE_SECONDS=${PATIENCE_SECONDS:-20} # only a failing test waits this long
 export PATH=$BUILD_DIR:$PATH LC_ALL=C.UTF-8 TZ=UTC SHELL=$BASH
 export BRAILLE='[⠁⠈⠉⠒⠤⣀⢄⡀⢀]'
+TFTOP=(tftop) # what `exits` and `start` run
 unset TMUX NO_COLOR COLORTERM COLUMNS LINES
 
 # ---- Logs
@@ -72,7 +73,7 @@ holds() {
 # exits STATUS ARG...: runs tftop without a terminal, into the files `out` and `err`.
 exits() {
     local status=0
-    timeout "$PATIENCE_SECONDS" tftop "${@:2}" >out 2>err </dev/null || status=$?
+    timeout "$PATIENCE_SECONDS" "${TFTOP[@]}" "${@:2}" >out 2>err </dev/null || status=$?
     ((status == $1)) || fail "tftop ${*:2}: status $status, not $1" "$(cat err)"
 }
 
@@ -90,7 +91,7 @@ launch() {
 }
 
 start() {
-    launch tftop "$@"
+    launch "${TFTOP[@]}" "$@"
 }
 
 # press KEY...: by tmux's names, such as q, Enter, BTab and C-z.

@@ -1,5 +1,6 @@
 /* Seeded random keys, text, clicks and resizes over every view, while logs load and change. It knows only the action
- * table and the tabs, so a new view is covered as it is added. STORM_ROUNDS=N runs N times as many seeds. */
+ * table and the tabs, so a new view is covered as it is added. STORM_ROUNDS=N runs N times as many seeds,
+ * from STORM_SEED on. */
 #include "base/clock.h"
 #include "demo/demo.h"
 #include "support/events.h"
@@ -9,16 +10,16 @@
 #include "support/test.h"
 #include "ui/screen.h"
 
-#include <fcntl.h>
 #include <glob.h>
 #include <stdio.h>
 #include <unistd.h>
 
-enum { INPUTS = 1500, INPUTS_FOR_ONE_SAMPLE = 120, SMALL_PIECE = 4096, ROOM_FOR_HINTS = 20 };
+enum { INPUTS = 1500, INPUTS_FOR_ONE_SAMPLE = 120, SMALL_PIECE = 4096, ROOM_FOR_HINTS = 20, ANY_TAB = TAB_COUNT };
 
 struct storm {
     struct storm *earlier;
-    const char *paths[2];
+    VEC(const char *) paths;
+    const char *changing; /* the one that is written to meanwhile, or NULL */
     struct load_options load;
     struct loaded loaded;
     struct screen screen;
@@ -27,10 +28,17 @@ struct storm {
     uint64_t seed;
     int width, height;
     int64_t step;
+    size_t views_met; /* that had something to show */
 };
 
 /* Screens last as long as the program, and so must what they look at. */
 static struct storm *storms;
+
+static int setting(const char *variable)
+{
+    const char *const asked = getenv(variable);
+    return asked ? (int)strtol(asked, NULL, 10) : 1;
+}
 
 static struct input key_named(struct bytes name)
 {
@@ -48,7 +56,7 @@ static void check_cells(const struct storm *s)
         const bool is_plain = glyph >= ' ' && glyph <= '~';
         const bool is_right_half = !glyph && i % c->width && c->cells[i - 1].glyph > '~';
         assert_that(is_plain || (!text_is_ascii() && (is_right_half || text_is_visible(glyph))),
-                    "%s, seed %d: U+%04X in cell %d of %dx%d", s->paths[0], (int)s->seed, glyph, i, c->width,
+                    "%s, seed %d: U+%04X in cell %d of %dx%d", s->paths.at[0], (int)s->seed, glyph, i, c->width,
                     c->height);
     }
 }
@@ -93,8 +101,9 @@ static void press_any_key(struct storm *s)
 
 static void type_something(struct storm *s)
 {
-    static const char *const texts[] = {"loss", "a", "e", ".", "(", "[^", "\\",     "*",
-                                        "|",    "1", " ", "!", "=", "損", "\u0301", "$"};
+    static const char *const texts[] = {
+        "loss", "a",  "e",      ".", "(",   "[^",        "\\",   "*",      "|",      "1",    " ",  "!",
+        "=",    "損", "\u0301", "$", "op=", "is=tensor", "lr<1", "state=", "step>9", "seed", ":0", "99999999999"};
     static const char *const edits[] = {"Backspace", "Delete", "Left", "Home", "End", "Ctrl-W", "Ctrl-U", "Down"};
     static const char *const endings[] = {"Enter", "Esc", "Esc", "Tab"};
     for (size_t count = random_below(&s->random, 4); count > 0; count--) {
@@ -134,7 +143,7 @@ static void change_files(struct storm *s)
 {
     static const char *const runs[] = {"", "a", "a/b", "a/c", "\033[2J", "実験"};
     static const double values[] = {0, -1, 1e300, -1e308, 1e-320, (double)NAN, HUGE_VAL, -HUGE_VAL};
-    char *const path = xformat("%s/%s/events.out.tfevents.1", s->paths[1], RANDOM_PICK(&s->random, runs));
+    char *const path = xformat("%s/%s/events.out.tfevents.1", s->changing, RANDOM_PICK(&s->random, runs));
     const int64_t from = random_one_in(&s->random, 5) ? s->step / 2 : s->step;
     struct buffer log = {0};
     s->step = from + (int64_t)random_below(&s->random, 300);
@@ -151,6 +160,46 @@ static void change_files(struct storm *s)
     free(path);
 }
 
+/* Graphs, checkpoints, hyperparameters, media and records come, are cut short, and go while they are on screen. */
+static void copy_sample(struct storm *s)
+{
+    static const char *const samples[] = {"made/pytorch-sweep/lr0.03/seed0",
+                                          "made/keras/units-8/train",
+                                          "made/keras/units-8",
+                                          "made/tf1-classifier",
+                                          "made/tf2-function",
+                                          "made/tf2-savedmodel",
+                                          "values/objects",
+                                          "values/logged",
+                                          "media/runs/a",
+                                          "media/odd",
+                                          "records/examples",
+                                          "graphs/awkward"};
+    static const char *const runs[] = {"x/seed0", "x/seed1", "x/train", "x/validation"};
+    char *const pattern = xformat("%s/%s/*", project_file("tests/data"), RANDOM_PICK(&s->random, samples));
+    char *const run = xformat("%s/%s", s->changing, RANDOM_PICK(&s->random, runs));
+    glob_t found;
+    assert_int_equal(glob(pattern, GLOB_MARK, NULL, &found), 0);
+    if (random_one_in(&s->random, 2))
+        remove_tree(run);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        if (bytes_ends(bytes_of(found.gl_pathv[i]), "/"))
+            continue;
+        char *const copy = xformat("%s%s", run, strrchr(found.gl_pathv[i], '/'));
+        struct buffer content = {0};
+        file_read(found.gl_pathv[i], &content);
+        if (random_one_in(&s->random, 5))
+            buffer_truncate(&content, random_below(&s->random, content.len + 1));
+        file_replace(copy, buffer_bytes(&content));
+        buffer_free(&content);
+        free(copy);
+    }
+    loader_refresh(s->loaded.loader);
+    globfree(&found);
+    free(run);
+    free(pattern);
+}
+
 static void take_news(struct storm *s)
 {
     pool_collect(s->screen.desk.pool, clock_steady());
@@ -158,33 +207,60 @@ static void take_news(struct storm *s)
     paint(s);
 }
 
-static void blow(struct storm *s, int inputs)
+static void catch_up(struct storm *s)
+{
+    LOAD_UNTIL(&s->loaded, load_is_idle(&s->loaded));
+    pool_collect(s->screen.desk.pool, (double)INFINITY);
+    paint(s);
+}
+
+/* Many keys leave a view, so unless `tab` is ANY_TAB, the storm keeps going back to it. */
+static void blow(struct storm *s, int inputs, size_t tab)
 {
     static void (*const gusts[])(struct storm *) = {
         press_any_key,  press_any_key,  press_any_key, press_any_key, press_any_key, press_any_key, press_any_key,
         point_anywhere, point_anywhere, take_news,     take_news,     take_news,     resize};
     for (int i = 0; i < inputs; i++) {
+        if (tab != ANY_TAB && s->screen.tab != tab && !s->screen.desk.editing && random_one_in(&s->random, 2))
+            feed(s, key_named(bytes_of(action_info(tabs[tab].key)->keys)));
         if (s->screen.desk.editing && !random_one_in(&s->random, 4))
             type_something(s);
-        else if (s->paths[1] && random_one_in(&s->random, 25))
-            change_files(s);
+        else if (s->changing && random_one_in(&s->random, 20))
+            (random_one_in(&s->random, 2) ? change_files : copy_sample)(s);
+        else if (random_one_in(&s->random, 40))
+            catch_up(s);
         else
             RANDOM_PICK(&s->random, gusts)(s);
     }
 }
 
-/* With `changing`, a second PATH is written to meanwhile. */
-static void run_storm(const char *path, bool changing, int inputs)
+/* A file of records is opened only if it is a PATH itself. */
+static void choose_paths(struct storm *s, const char *pattern, bool changing)
+{
+    glob_t found;
+    assert_int_equal(glob(pattern, GLOB_BRACE, NULL, &found), 0);
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        VEC_PUSH(&s->paths, xstrdup(found.gl_pathv[i]));
+    globfree(&found);
+    s->loaded.path = s->paths.at[0];
+    if (changing) {
+        s->changing = xformat("changing%d", (int)s->seed);
+        VEC_PUSH(&s->paths, s->changing);
+        VEC_PUSH(&s->paths, xformat("%s/x/train/varied.tfrecord", s->changing));
+        VEC_PUSH(&s->paths, xformat("%s/x/seed0/examples.tfrecord.gz", s->changing));
+    }
+}
+
+static void run_storm(const char *pattern, bool changing, int inputs)
 {
     static const int colours[] = {256, 8, 0};
     struct storm *const s = xcalloc(1, sizeof *s);
-    const uint64_t seed = storms ? storms->seed + 1 : 1;
+    const uint64_t seed = storms ? storms->seed + 1 : (uint64_t)setting("STORM_SEED");
     *s = (struct storm){.earlier = storms, .seed = seed, .random = {seed}, .width = 80, .height = 24};
     storms = s;
-    s->paths[0] = s->loaded.path = xstrdup(path);
-    s->paths[1] = changing ? xformat("changing%d", (int)seed) : NULL;
-    s->load = (struct load_options){.paths = s->paths,
-                                    .path_count = changing ? 2 : 1,
+    choose_paths(s, pattern, changing);
+    s->load = (struct load_options){.paths = s->paths.at,
+                                    .path_count = s->paths.len,
                                     .watch = WATCH_BY_POLLING,
                                     .threads = 1,
                                     .piece_bytes = SMALL_PIECE};
@@ -193,36 +269,25 @@ static void run_storm(const char *path, bool changing, int inputs)
     s->loaded.loader = loader_create(&s->loaded.model, &s->load);
     screen_init(&s->screen, &s->loaded.model, &s->load);
     paint(s);
-    blow(s, inputs / 4);
-    LOAD_UNTIL(&s->loaded, load_is_idle(&s->loaded));
-    paint(s);
+    blow(s, inputs / 4, ANY_TAB);
+    catch_up(s);
     for (size_t tab = 0; tab < TAB_COUNT; tab++) {
         if (!tab_is_listed(&tabs[tab], &s->loaded.model))
             continue;
         s->screen.tab = tab;
         paint(s);
-        blow(s, inputs / TAB_COUNT);
+        blow(s, inputs / TAB_COUNT, tab);
+        s->views_met += tabs[tab].has_data(&s->loaded.model);
     }
 }
 
-static int rounds(void)
-{
-    const char *const asked = getenv("STORM_ROUNDS");
-    return asked ? (int)strtol(asked, NULL, 10) : 1;
-}
-
 /* The copy key writes to the terminal, and must not reach the clipboard of whoever runs the tests. */
-static void storm_quietly(const char *path, bool changing, int inputs)
+static void storm_quietly(const char *pattern, bool changing, int inputs)
 {
-    fflush(stdout);
-    const int out = dup(STDOUT_FILENO);
-    const int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
-    assert_true(out >= 0 && nowhere >= 0 && dup2(nowhere, STDOUT_FILENO) >= 0);
-    for (int i = rounds(); i > 0; i--)
-        run_storm(path, changing, inputs);
-    assert_true(dup2(out, STDOUT_FILENO) >= 0);
-    close(out);
-    close(nowhere);
+    const int out = output_silence();
+    for (int i = setting("STORM_ROUNDS"); i > 0; i--)
+        run_storm(pattern, changing, inputs);
+    output_restore(out);
 }
 
 TEST(no_key_is_bound_twice)
@@ -253,15 +318,21 @@ TEST(storm_over_changing_logs)
     storm_quietly("empty", true, INPUTS);
 }
 
+TEST(storm_over_a_sweep)
+{
+    storm_quietly(project_file("tests/data/made/pytorch-sweep"), true, INPUTS);
+}
+
 TEST(storm_over_all_samples_together)
 {
-    storm_quietly(project_file("tests/data"), false, INPUTS);
+    storm_quietly(project_file("tests/data{,/records/examples/*}"), false, INPUTS);
+    assert_int_equal(storms->views_met, TAB_COUNT);
 }
 
 TEST(storm_over_each_sample)
 {
     glob_t found;
-    assert_int_equal(glob(project_file("tests/data/*/*"), 0, NULL, &found), 0);
+    assert_int_equal(glob(project_file("tests/data/{*,records/*}/*"), GLOB_BRACE, NULL, &found), 0);
     for (size_t i = 0; i < found.gl_pathc; i++)
         storm_quietly(found.gl_pathv[i], false, INPUTS_FOR_ONE_SAMPLE);
     globfree(&found);

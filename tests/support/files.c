@@ -118,3 +118,20 @@ void compress_append(struct buffer *out, struct bytes content, enum compression 
     buffer_truncate(out, out->len - z.avail_out);
     deflateEnd(&z);
 }
+
+int output_silence(void)
+{
+    fflush(stdout);
+    const int saved = dup(STDOUT_FILENO);
+    const int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    must(saved >= 0 && nowhere >= 0 && dup2(nowhere, STDOUT_FILENO) >= 0, "/dev/null");
+    close(nowhere);
+    return saved;
+}
+
+void output_restore(int saved)
+{
+    fflush(stdout);
+    must(dup2(saved, STDOUT_FILENO) >= 0, "standard output");
+    close(saved);
+}

@@ -24,3 +24,7 @@ enum compression { COMPRESS_GZIP, COMPRESS_ZLIB };
 
 /* Appends one stream. An unclosed one is flushed but has no trailer, like that of a running writer. */
 void compress_append(struct buffer *out, struct bytes content, enum compression kind, bool closed);
+
+/* Sends standard output nowhere, until the result is passed to output_restore. */
+int output_silence(void);
+void output_restore(int saved);

@@ -4,6 +4,7 @@
 #include "support/files.h"
 #include "support/loaded.h"
 #include "support/test.h"
+#include "support/wrap.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -24,11 +25,6 @@ static atomic_size_t bytes_read;
 static sem_t revived;
 static atomic_bool no_instances, no_watches, no_listing;
 static atomic_int refusals;
-
-#define WRAP(result, name, parameters) \
-    result __real_##name parameters;   \
-    result __wrap_##name parameters;   \
-    result __wrap_##name parameters
 
 WRAP(ssize_t, pread, (int fd, void *out, size_t len, off_t offset))
 {

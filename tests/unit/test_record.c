@@ -1,3 +1,4 @@
+#include "base/limits.h"
 #include "format/record.h"
 #include "support/test.h"
 

@@ -1,8 +1,8 @@
 /* The hot path reads events without protobuf-c. Whatever protobuf-c accepts, both must read alike. */
-#include "event.pb-c.h"
 #include "load/collector.h"
 #include "support/events.h"
 #include "support/points.h"
+#include "support/reference.h"
 #include "support/test.h"
 
 typedef void part_writer(struct random *r, struct buffer *out);
@@ -176,89 +176,9 @@ static void flip_a_bit(struct random *r, struct buffer *event)
         event->at[bit / 8] ^= (char)(1 << bit % 8);
 }
 
-/* The reference. */
-
-static struct bytes view(ProtobufCBinaryData data)
-{
-    return bytes_at(data.data, data.len);
-}
-
-static const void *first_listed(const Pb__Tensor *t, uint8_t field)
-{
-    static const uint64_t zero;
-    const struct {
-        size_t count;
-        const void *values;
-    } lists[] = {[5] = {t->n_float_val, t->float_val},
-                 [6] = {t->n_double_val, t->double_val},
-                 [7] = {t->n_int_val, t->int_val},
-                 [10] = {t->n_int64_val, t->int64_val},
-                 [11] = {t->n_bool_val, t->bool_val},
-                 [13] = {t->n_half_val, t->half_val},
-                 [16] = {t->n_uint32_val, t->uint32_val},
-                 [17] = {t->n_uint64_val, t->uint64_val},
-                 [18] = {t->float8_val.len, t->float8_val.data}};
-    return lists[field].count ? lists[field].values : &zero;
-}
-
-static bool tensor_number(const Pb__Tensor *t, struct number *out)
-{
-    const enum dtype dtype = dtype_from_number((int32_t)t->dtype);
-    bool single = !t->tensor_shape || !t->tensor_shape->unknown_rank;
-    for (size_t i = 0; t->tensor_shape && i < t->tensor_shape->n_dim; i++)
-        single = single && t->tensor_shape->dim[i]->size == 1;
-    if (!single || !dtype_is_real(dtype) || (t->tensor_content.len && t->tensor_content.len != dtype_info(dtype)->size))
-        return false;
-    *out =
-        dtype_load(dtype, t->tensor_content.len ? t->tensor_content.data : first_listed(t, dtype_info(dtype)->field));
-    return true;
-}
-
-static struct summary_value expected_value(const Pb__Value *value)
-{
-    struct summary_value v = {.tag = view(value->tag), .form = (enum value_form)value->payload_case};
-    if (value->metadata && value->metadata->plugin_data) {
-        v.plugin = view(value->metadata->plugin_data->plugin_name);
-        v.plugin_content = view(value->metadata->plugin_data->content);
-    }
-    if (v.form == FORM_SIMPLE)
-        v.number = number_f32(value->simple_value);
-    if (v.form == FORM_TENSOR && !v.tag.len)
-        v.tag = view(value->node_name);
-    v.is_number = v.form == FORM_SIMPLE || (v.form == FORM_TENSOR && tensor_number(value->tensor, &v.number));
-    return v;
-}
-
 static Pb__Event *unpack(const struct buffer *event)
 {
     return pb__event__unpack(NULL, event->len, buffer_bytes(event).data);
-}
-
-static size_t value_count(const Pb__Event *e)
-{
-    return (enum event_kind)e->what_case == EVENT_SUMMARY ? e->summary->n_value : 0;
-}
-
-static bool same_value(const struct summary_value *a, const struct summary_value *b)
-{
-    return bytes_equal(a->tag, b->tag) && bytes_equal(a->plugin, b->plugin) &&
-           bytes_equal(a->plugin_content, b->plugin_content) && a->form == b->form && a->is_number == b->is_number &&
-           (!a->is_number || point_equal((struct point){.value = a->number}, (struct point){.value = b->number}));
-}
-
-static bool walk_agrees(struct bytes record, const Pb__Event *expected)
-{
-    struct event e;
-    summary_values values = {0};
-    bool same = event_parse(record, &e) && (e.kind != EVENT_SUMMARY || summary_parse(e.body, &values));
-    same = same && expected && e.step == expected->step && load_u64(&e.wall_time) == load_u64(&expected->wall_time) &&
-           e.kind == (enum event_kind)expected->what_case && values.len == value_count(expected);
-    for (size_t i = 0; same && i < values.len; i++) {
-        const struct summary_value v = expected_value(expected->summary->value[i]);
-        same = same_value(&values.at[i], &v);
-    }
-    VEC_FREE(&values);
-    return same;
 }
 
 TEST(the_walk_reads_what_protobuf_c_reads)
@@ -272,7 +192,7 @@ TEST(the_walk_reads_what_protobuf_c_reads)
         if (i % 2)
             flip_a_bit(&r, &event);
         Pb__Event *const expected = unpack(&event);
-        const bool agrees = walk_agrees(buffer_bytes(&event), expected);
+        const bool agrees = reference_agrees(buffer_bytes(&event), expected);
         for (size_t at = 0; expected && !agrees && at < event.len; at++)
             print_error("%02x", (uint8_t)event.at[at]);
         assert_that(expected ? agrees : i % 2, "event %zu", i);
@@ -294,8 +214,8 @@ typedef VEC(struct tagged_point) tagged_points;
 /* `foreign` holds the tags whose plugin was last named as other than scalars. */
 static void expect_scalars(const Pb__Event *e, struct map *foreign, tagged_points *out)
 {
-    for (size_t i = 0; i < value_count(e); i++) {
-        const struct summary_value v = expected_value(e->summary->value[i]);
+    for (size_t i = 0; i < reference_value_count(e); i++) {
+        const struct summary_value v = reference_value(e->summary->value[i]);
         const struct name *const tag = name_intern(v.tag);
         if (v.plugin.len && (v.form == FORM_TENSOR || v.form == FORM_NONE))
             map_put_const(foreign, map_key(tag), bytes_is(v.plugin, "scalars") ? NULL : tag);

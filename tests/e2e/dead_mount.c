@@ -1,0 +1,54 @@
+/* Linked into a copy of tftop. Once a file named `dead` exists, every call that a file server would have to answer
+ * makes a file named `hung-CALL` and never returns. */
+#include "support/wrap.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static void ask_server(const char *marker)
+{
+    if (access("dead", F_OK) != 0)
+        return;
+    close(creat(marker, 0666));
+    for (;;)
+        pause();
+}
+
+WRAP(ssize_t, pread, (int fd, void *out, size_t len, off_t offset))
+{
+    ask_server("hung-pread");
+    return __real_pread(fd, out, len, offset);
+}
+
+/* A client may go on answering these from its cache, for which a file named `cached` stands. */
+static void ask_cache(const char *marker)
+{
+    if (access("cached", F_OK) != 0)
+        ask_server(marker);
+}
+
+WRAP(int, stat, (const char *path, struct stat *status))
+{
+    ask_cache("hung-stat");
+    return __real_stat(path, status);
+}
+
+WRAP(int, fstat, (int fd, struct stat *status))
+{
+    ask_cache("hung-stat");
+    return __real_fstat(fd, status);
+}
+
+WRAP(int, fstatat, (int directory, const char *path, struct stat *status, int flags))
+{
+    ask_cache("hung-stat");
+    return __real_fstatat(directory, path, status, flags);
+}
+
+WRAP(DIR *, opendir, (const char *path))
+{
+    ask_cache("hung-stat");
+    return __real_opendir(path);
+}

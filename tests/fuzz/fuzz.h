@@ -1,0 +1,42 @@
+/* The fuzz targets. libFuzzer drives them through entry.c, and `make check` through replay.c. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/tensor.h"
+#include "base/vec.h"
+#include "format/event.h"
+#include "model/graph.h"
+
+typedef VEC(struct buffer) seed_list;
+
+struct target {
+    const char *name;
+    void (*run)(struct bytes input);
+    /* Appends the inputs that it can make of one fixture. */
+    void (*sow)(seed_list *out, const char *path, struct bytes content);
+};
+
+extern const struct target records_target, wire_walk_target, graph_target, graph_text_target, checkpoint_target,
+    messages_target, values_target, queries_target;
+
+/* NULL past the last. */
+const struct target *target_at(size_t index);
+/* From tests/data and share/demo, with no two alike. */
+seed_list target_seeds(const struct target *t, const char *source_root);
+void seeds_free(seed_list *seeds);
+
+/* For `sow`. A long input is cut short. */
+void seed_add(seed_list *out, struct bytes input);
+/* Visits a sample of the events in a file, if it holds any. */
+void sow_events(seed_list *out, struct bytes file, void (*visit)(seed_list *, struct bytes, const struct event *));
+/* The string in a summary's first value, if that belongs to the plugin. */
+void sow_plugin_string(seed_list *out, const struct event *e, const char *plugin);
+
+/* What a target finds wrong is a crash, as what a sanitizer finds is. */
+#define INSIST(condition) ((condition) ? (void)0 : insist_failed(#condition, __FILE__, __LINE__))
+_Noreturn void insist_failed(const char *condition, const char *file, int line);
+
+/* Ask what the views and modes would. */
+void question_tensor(const struct tensor *t);
+/* Links the graphs, and frees them. */
+void question_graphs(graph_defs *defs);

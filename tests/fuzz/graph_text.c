@@ -1,0 +1,67 @@
+/* Graphs that are text: the protocol buffer text format, and Keras's JSON. */
+#include "format/graph_file.h"
+#include "format/keras.h"
+#include "format/text_format.h"
+#include "fuzz/fuzz.h"
+#include "graph.pb-c.h"
+
+static void read_text_format(struct bytes input, graph_defs *defs)
+{
+    struct buffer wire = {0};
+    struct error err = {0};
+    const bool is_wrapped = bytes_starts(input, "meta_");
+    const bool parsed =
+        text_format_parse(input, is_wrapped ? &pb__meta_graph__descriptor : &pb__graph__descriptor, &wire, &err);
+    INSIST(parsed || err.text[0]);
+    graphs_from_bytes(buffer_bytes(&wire), is_wrapped ? WRAPPER_META_GRAPH : WRAPPER_NONE, defs, &err);
+    INSIST(!strstr(err.text, "malformed"));
+    buffer_free(&wire);
+}
+
+static void run(struct bytes input)
+{
+    graph_defs defs = {0};
+    struct error err = {0};
+    if (bytes_starts(input, "{"))
+        INSIST(graphs_from_keras(input, &defs, &err) || err.text[0]);
+    else
+        read_text_format(input, &defs);
+    question_graphs(&defs);
+}
+
+static void sow_event(seed_list *out, struct bytes record, const struct event *e)
+{
+    (void)record;
+    sow_plugin_string(out, e, "graph_keras_model");
+}
+
+static void sow(seed_list *out, const char *path, struct bytes content)
+{
+    enum { PART_BYTES = 2000 };
+    static const char *const others[] = {
+        "{\"class_name\":\"Functional\",\"config\":{\"name\":\"m\",\"layers\":[{\"class_name\":\"InputLayer\",\"name\":"
+        "\"a\",\"config\":{\"name\":\"a\",\"batch_input_shape\":[null,4],\"dtype\":\"float32\"},\"inbound_nodes\":[]},{"
+        "\"class_name\":\"Sequential\",\"name\":\"b\",\"config\":{\"name\":\"b\",\"layers\":[{\"class_name\":\"Dense\","
+        "\"config\":{\"name\":\"c\"}}]},\"inbound_nodes\":[[[\"a\",0,0,{}]],{\"args\":[{\"class_name\":\"__keras_"
+        "tensor__\",\"config\":{\"shape\":[1],\"keras_history\":[\"a\",0,1]}}]}]}],\"input_layers\":[[\"a\",0,0]],"
+        "\"output_layers\":[[\"b\",1,0]]}}",
+        "meta_info_def { tags: 'serve' stripped_op_list { op { name: 'X' output_arg { name: 'o' number_attr: 'N' type: "
+        "DT_INT32 } attr { name: 'N' default_value { i: 2 } } } } } graph_def { node { name: 'a' op: "
+        "'PartitionedCall' input: ['b:1', '^b'] attr { key: 'f' value { func { name: 'f' } } } } node { name: 'b' op: "
+        "'X' } library { function { signature { name: 'f' input_arg { name: 'x' type: DT_FLOAT } output_arg { name: "
+        "'y' } } node_def { name: 'i' op: 'Identity' input: 'x' } ret { key: 'y' value: 'i:output:0' } } } } "
+        "signature_def { key: 's' value { inputs { key: 'k' value { name: 'b:0' } } } }",
+    };
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        seed_add(out, bytes_of(others[i]));
+    sow_events(out, content, sow_event);
+    while (strcasestr(path, ".pbtxt") && content.len) {
+        const struct bytes later = bytes_from(content, MIN(content.len, PART_BYTES));
+        const uint8_t *const next = memmem(later.data, later.len, "\nnode", strlen("\nnode"));
+        const size_t len = next ? (size_t)(next - content.data) : content.len;
+        seed_add(out, bytes_at(content.data, len));
+        content = bytes_from(content, len);
+    }
+}
+
+const struct target graph_text_target = {"graph_text", run, sow};

@@ -1,0 +1,105 @@
+/* An event file, from its bytes to the model. */
+#include "format/record.h"
+#include "format/sniff.h"
+#include "fuzz/fuzz.h"
+#include "load/piece.h"
+
+/* A mutation seldom gets past a checksum, so the input is also read with those put right. */
+static void reseal(struct buffer *file)
+{
+    for (size_t at = 0; at + RECORD_OVERHEAD <= file->len;) {
+        char *const record = file->at + at;
+        const uint64_t len = load_u64(record);
+        const uint32_t head = crc32c_masked(bytes_at(record, sizeof len));
+        if (len > UINT32_MAX || len == 0) {
+            at++;
+            continue;
+        }
+        memcpy(record + sizeof len, &head, sizeof head);
+        if (len > file->len - at - RECORD_OVERHEAD) {
+            at += RECORD_HEADER;
+            continue;
+        }
+        const uint32_t foot = crc32c_masked(bytes_at(record + RECORD_HEADER, len));
+        memcpy(record + RECORD_HEADER + len, &foot, sizeof foot);
+        at += len + RECORD_OVERHEAD;
+    }
+}
+
+/* Records and damage follow one another with no byte unaccounted for. */
+static uint64_t count_records(struct source *source)
+{
+    struct record_reader reader = {.source = source};
+    struct record record;
+    uint64_t count = 0;
+    uint64_t end = 0;
+    for (enum record_result result; (result = record_next(&reader, &record)) != RECORD_END; end = reader.offset) {
+        INSIST(record.place.offset == end && record.place.len && end + record.place.len == reader.offset);
+        INSIST(result == RECORD_OK || record.cause);
+        count += result == RECORD_OK;
+    }
+    INSIST(reader.offset == end && end <= source->size);
+    return count;
+}
+
+static uint64_t load_piece(struct model *m, struct source *source, struct piece piece)
+{
+    static const atomic_bool never;
+    struct batch batch;
+    piece_read(&piece, source, &never, &batch);
+    VEC_EACH (i, &batch.blocks) {
+        const struct batch_block *const b = &batch.blocks.at[i];
+        model_add_block(m, b->tag, b->kind, b->plugin, b->block);
+    }
+    const uint64_t records = batch.records;
+    batch.blocks.len = 0;
+    batch_free(&batch);
+    model_settle(m);
+    return records;
+}
+
+static void load(struct bytes content)
+{
+    struct source source;
+    struct model model = {0};
+    source_open_memory(&source, content);
+    sniff(&source);
+    const struct log_file *const whole = model_add_file(&model, name_of("run"), name_of("1"));
+    const struct log_file *const half = model_add_file(&model, name_of("run"), name_of("2"));
+    const uint64_t records = load_piece(&model, &source, (struct piece){whole, 0, UINT64_MAX, .verify = true});
+    INSIST(source.inflater || records <= count_records(&source));
+    if (!source.inflater)
+        load_piece(&model, &source, (struct piece){half, content.len / 4, content.len, .search = true});
+    model_free(&model);
+    source_close(&source);
+}
+
+static void run(struct bytes input)
+{
+    struct buffer sealed = {0};
+    buffer_add(&sealed, input);
+    reseal(&sealed);
+    load(input);
+    load(buffer_bytes(&sealed));
+    buffer_free(&sealed);
+}
+
+static void sow_event(seed_list *out, struct bytes record, const struct event *e)
+{
+    (void)e;
+    struct buffer file = {0};
+    for (int copy = 0; copy < 3; copy++)
+        record_write(&file, record);
+    seed_add(out, buffer_bytes(&file));
+    buffer_free(&file);
+}
+
+static void sow(seed_list *out, const char *path, struct bytes content)
+{
+    enum { START_BYTES = 2000 };
+    if (strstr(path, "tfevents"))
+        seed_add(out, bytes_at(content.data, MIN(content.len, START_BYTES)));
+    sow_events(out, content, sow_event);
+}
+
+const struct target records_target = {"records", run, sow};
