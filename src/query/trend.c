@@ -30,7 +30,7 @@ static void sum_cells(const struct chain *chain, uint64_t cells, double *sums, u
     }
 }
 
-int trend_levels(const struct series *s, int width, int8_t levels[TREND_MAX])
+static int compute_levels(const struct series *s, int width, int8_t levels[TREND_MAX])
 {
     const struct chain *const chain = series_is_stepless(s) ? &s->all : series_current(s);
     const uint64_t cells = MIN((uint64_t)CLAMP(width, 0, TREND_MAX), chain_count(chain));
@@ -52,4 +52,23 @@ int trend_levels(const struct series *s, int width, int8_t levels[TREND_MAX])
         levels[i] = (int8_t)(isfinite(means[i]) ? lround(share * (TREND_LEVELS - 1)) : TREND_NONFINITE);
     }
     return (int)cells;
+}
+
+int trend_levels(const struct series *s, int width, int8_t levels[TREND_MAX])
+{
+    /* A chain's version is unique among all chains, so it alone says whether a result still holds. */
+    static struct remembered {
+        uint64_t version;
+        int width, count;
+        int8_t levels[TREND_MAX];
+    } memory[509];
+    const uint64_t version = chain_version(&s->all);
+    struct remembered *const r = &memory[version % COUNT_OF(memory)];
+    if (r->version != version || r->width != width) {
+        r->version = version;
+        r->width = width;
+        r->count = compute_levels(s, width, r->levels);
+    }
+    memcpy(levels, r->levels, sizeof r->levels);
+    return r->count;
 }

@@ -36,6 +36,11 @@ static void put_element(struct buffer *out, enum dtype type, const uint8_t *elem
         buffer_putc(out, ',');
         json_number(out, dtype_load(type, element + info->size / 2));
         buffer_putc(out, ']');
+    } else if (dtype_is_quantized(type)) {
+        /* TensorFlow gives these to NumPy as records of one field, which list like this. */
+        buffer_putc(out, '[');
+        json_number(out, dtype_load(type, element));
+        buffer_putc(out, ']');
     } else {
         json_number(out, dtype_load(type, element));
     }
