@@ -79,7 +79,7 @@ static void add_summaries(const struct node *n, const struct summary_op *op, con
     for (size_t i = 0; tags && tags->strings && i < MIN(tags->stored, MOST_TAGS_OF_AN_OP); i++) {
         const struct bytes tag = tensor_string(tags, i);
         *tag_bytes += tag.len;
-        if (*tag_bytes > LIMIT_MADE_NAME_BYTES)
+        if (*tag_bytes > LIMIT_SUMMARY_TAG_BYTES)
             return;
         VEC_PUSH(out, (struct summary){n, tensor, name_intern(tag), op->kind, is_whole && tags->count == 1});
     }

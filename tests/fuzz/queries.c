@@ -98,11 +98,11 @@ static void run(struct bytes input)
 
 static void sow(seed_list *out, const char *path, struct bytes content)
 {
-    static const char *const typed[] = {"dense op:MatMul !is:tensor",
-                                        "dtype:float32 shape:[?,8] device:gpu is:variable",
-                                        "^x:0$ attr:dtype is:input",
+    static const char *const typed[] = {"dense op=MatMul !is=tensor",
+                                        "dtype=float32 is=variable is=trainable",
+                                        "^x:0$ is=input !is=output",
                                         "lr<0.01 state=live !seed[01]",
-                                        "best:loss>=1e-3 age<10m step!=2k 'val/acc'<=0.5",
+                                        "best:loss>=1e-3 age<10m step!=2 val/acc<=0.5",
                                         "regex:(?<=lr=)([^/]*)\\K",
                                         "hparam:lr",
                                         "seed",

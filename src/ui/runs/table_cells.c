@@ -58,6 +58,15 @@ static void describe_metric(struct cell_text *cell, const struct table *t, const
         buffer_printf(&cell->aside, " @ %s", human_count(step.number.integer).text);
 }
 
+/* A cell shows only the two ends of a long text, so the rest need not be measured in every frame. */
+static void add_ends(struct buffer *out, struct bytes text)
+{
+    enum { END_BYTES = 512 };
+    const size_t head = MIN(text.len, END_BYTES);
+    buffer_add(out, bytes_at(text.data, head));
+    buffer_add(out, bytes_from(text, text.len - MIN(text.len - head, END_BYTES)));
+}
+
 static void describe(struct cell_text *cell, const struct table *t, const struct run_row *row, struct run_field field)
 {
     const double now = t->pane.desk->now;
@@ -76,6 +85,8 @@ static void describe(struct cell_text *cell, const struct table *t, const struct
     cell->style = !r.present || mixed ? FAINT : PLAIN;
     if (!r.present || mixed)
         buffer_puts(&cell->main, mixed ? "varies" : "-");
+    else if (r.first.kind == DATUM_TEXT)
+        add_ends(&cell->main, name_bytes(r.first.text));
     else if (r.first.kind != DATUM_NUMBER || !r.finite.count)
         datum_format(&cell->main, r.first);
     else
