@@ -59,7 +59,7 @@ static void free_scene(struct scene *s)
 {
     canvas_free(&s->canvas);
     plot_cache_free(&s->cache);
-    VEC_FREE(&s->plot.curves);
+    plot_free(&s->plot);
     model_free(&s->model);
 }
 
