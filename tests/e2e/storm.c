@@ -56,7 +56,7 @@ static void check_cells(const struct storm *s)
         const bool is_plain = glyph >= ' ' && glyph <= '~';
         const bool is_right_half = !glyph && i % c->width && c->cells[i - 1].glyph > '~';
         assert_that(is_plain || (!text_is_ascii() && (is_right_half || text_is_visible(glyph))),
-                    "%s, seed %d: U+%04X in cell %d of %dx%d", s->paths.at[0], (int)s->seed, glyph, i, c->width,
+                    "%s, seed %d: U+%04X in cell %d of %dx%d", s->loaded.path, (int)s->seed, glyph, i, c->width,
                     c->height);
     }
 }
@@ -242,7 +242,7 @@ static void choose_paths(struct storm *s, const char *pattern, bool changing)
     for (size_t i = 0; i < found.gl_pathc; i++)
         VEC_PUSH(&s->paths, xstrdup(found.gl_pathv[i]));
     globfree(&found);
-    s->loaded.path = s->paths.at[0];
+    s->loaded.path = xstrdup(pattern);
     if (changing) {
         s->changing = xformat("changing%d", (int)s->seed);
         VEC_PUSH(&s->paths, s->changing);

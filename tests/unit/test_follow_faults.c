@@ -111,7 +111,7 @@ TEST(an_append_reads_no_old_bytes_again)
     const size_t added = append_steps(SICK, 2000, 2010);
     loader_refresh(l->loader);
     LOAD_UNTIL(l, count_scalars(l, "a", "loss") == 2010 && load_is_idle(l));
-    assert_in_range(bytes_read, added, added + FOOTERS_CHECKED * MOST_LOOKS);
+    assert_in_range(bytes_read, added, added + (size_t)FOOTERS_CHECKED * MOST_LOOKS);
     finish(l, 2010);
 }
 

@@ -173,7 +173,7 @@ static void flip_a_bit(struct random *r, struct buffer *event)
 {
     const size_t bit = event->len ? random_below(r, event->len * 8) : 0;
     if (event->len)
-        event->at[bit / 8] ^= (char)(1 << bit % 8);
+        ((uint8_t *)event->at)[bit / 8] ^= (uint8_t)(1 << bit % 8);
 }
 
 static Pb__Event *unpack(const struct buffer *event)

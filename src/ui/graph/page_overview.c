@@ -118,7 +118,7 @@ static const struct name *search_for(const struct name *op)
     struct buffer query = {0};
     buffer_puts(&query, "is=op op=^");
     for (size_t i = 0; i < op->len; i++)
-        buffer_putc(&query, strchr(" \\^$.|?*+()[]{}", op->text[i]) ? '.' : op->text[i]);
+        buffer_add(&query, bytes_at(strchr(" \\^$.|?*+()[]{}", op->text[i]) ? "." : &op->text[i], 1));
     buffer_putc(&query, '$');
     const struct name *const name = name_intern(buffer_bytes(&query));
     buffer_free(&query);
