@@ -63,8 +63,8 @@ bool text_is_visible(uint32_t character)
 
 static uint32_t look_alike(uint32_t character)
 {
-    static const uint_least32_t symbols[] = U"─│┌┐└┘├┤┬┴┊╌┄┃▸▾…·×✕→←↑↓↺±●■▲◆▼★◀○▁▂▃▄▅▆▇█░▒▓▏";
-    static const char plain[] = "-|++++++++:-.#>v~.xX><^vR~o#^+v*<._.,-=+*#.:%|";
+    static const uint_least32_t symbols[] = U"─│┌┐└┘├┤┬┴┊╌┄┃▸▾…·×✕→←↑↓↺●■▲◆▼★◀○▁▂▃▄▅▆▇█░▒▓▏";
+    static const char plain[] = "-|++++++++:-.#>v~.xX><^vRo#^+v*<._.,-=+*#.:%|";
     _Static_assert(COUNT_OF(symbols) == COUNT_OF(plain), "one look-alike for each symbol");
     for (size_t i = 0; ascii && character >= 0x80 && symbols[i]; i++)
         if (symbols[i] == character)
@@ -75,6 +75,11 @@ static uint32_t look_alike(uint32_t character)
 size_t text_next_glyphs(struct bytes *text, uint32_t glyphs[GLYPHS_PER_CHARACTER])
 {
     const uint32_t character = look_alike(text_next(text));
+    if (ascii && character == U'±') {
+        glyphs[0] = '+';
+        glyphs[1] = '-';
+        return 2;
+    }
     if (text_is_visible(character) && (character < 0x80 || !ascii)) {
         glyphs[0] = character;
         return 1;

@@ -17,6 +17,8 @@ enum file_role filename_role(const char *base)
             return ROLE_NONE;
     if (strstr(base, "tfevents"))
         return ROLE_EVENTS;
+    if (strcasestr(base, ".tfrecord"))
+        return ROLE_RECORDS;
     static const char *const assets[] = {".pb", ".pbtxt", ".pbtext", ".txtpb", ".graphdef", ".meta", ".index"};
     const char *const ending = strrchr(base, '.');
     for (size_t i = 0; ending && i < COUNT_OF(assets); i++)

@@ -6,8 +6,9 @@
 enum file_role {
     ROLE_NONE,
     ROLE_EVENTS,
-    ROLE_ASSET, /* may be a graph or a checkpoint */
-    ROLE_ANY,   /* a PATH itself, whose name says nothing */
+    ROLE_ASSET,   /* may be a graph or a checkpoint */
+    ROLE_RECORDS, /* named like a dataset */
+    ROLE_ANY,     /* a PATH itself, whose name says nothing */
 };
 
 enum file_role filename_role(const char *base);

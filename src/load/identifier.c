@@ -55,7 +55,7 @@ static enum asset_kind kind_of(enum content content, enum file_role role)
     case CONTENT_CHECKPOINT_STATE:
         return ASSET_CHECKPOINT;
     case CONTENT_RECORDS:
-        return role == ROLE_ANY ? ASSET_RECORDS : ASSET_NONE;
+        return role == ROLE_ANY || role == ROLE_RECORDS ? ASSET_RECORDS : ASSET_NONE;
     default:
         return ASSET_NONE;
     }

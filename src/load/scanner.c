@@ -309,7 +309,7 @@ static void check(struct scanner *s, struct node *n)
         check_file(s, n, &stamp);
     } else {
         forget(s, n);
-        set_problem(s, n, n->role == ROLE_NONE || n->role == ROLE_ASSET ? NULL : "not a regular file");
+        set_problem(s, n, n->role == ROLE_EVENTS || n->role == ROLE_ANY ? "not a regular file" : NULL);
     }
 }
 

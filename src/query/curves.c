@@ -1,5 +1,6 @@
 #include "query/curves.h"
 
+#include "model/kin.h"
 #include "query/metric.h"
 
 enum { MEMBERS_PER_CURVE = 10 };
@@ -22,6 +23,13 @@ static uint8_t line_for(struct plot *plot, const struct name *name)
     return (uint8_t)(plot->lines.len - 1);
 }
 
+/* What a training run and its validation run have in common. */
+static const struct name *without_split(const struct name *name)
+{
+    const size_t len = name->len - run_split_of(name).len;
+    return len == name->len ? name : name_intern(len ? bytes_at(name->text, len - 1) : bytes_of("."));
+}
+
 /* `owner` gives the curve its name and colour. */
 static void add(struct chooser *c, const struct run *owner, const struct series *s, const struct name *line)
 {
@@ -38,9 +46,10 @@ static void add(struct chooser *c, const struct run *owner, const struct series 
         s = x ? plot_cache_rebase(c->cache, s, x, &plot->unplaced) : NULL;
         plot->without_x += !s;
     }
+    const struct name *const label = group ? group->name : owner->name;
     if (s)
         VEC_PUSH(&plot->members, (struct curve){.series = s,
-                                                .label = group ? group->name : owner->name,
+                                                .label = line == s->tag ? label : without_split(label),
                                                 .colour = group ? group->position : owner->colour,
                                                 .focused = focused,
                                                 .line = line_for(plot, line)});

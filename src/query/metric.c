@@ -36,15 +36,19 @@ bool metric_higher_is_better(const struct name *tag)
     static const char *const higher[] = {"accuracy", "precision", "recall", "reward", "return",     "score",
                                          "bleu",     "rouge",     "psnr",   "ssim",   "success",    "likelihood",
                                          "auroc",    "per_sec",   "/sec",   "exact",  "throughput", "explained_var"};
-    static const char *const higher_words[] = {"acc",  "acc1", "acc5", "top1", "top5", "auc", "f1",   "iou",
-                                               "miou", "dice", "map",  "ap",   "r2",   "mrr", "mcc",  "ndcg",
-                                               "elbo", "fps",  "sps",  "mfu",  "rew",  "win", "map50"};
+    static const char *const higher_words[] = {"acc",  "top", "pass", "auc", "f1",  "iou", "miou",
+                                               "dice", "map", "ap",   "r2",  "mrr", "mcc", "ndcg",
+                                               "elbo", "fps", "sps",  "mfu", "rew", "win"};
     if (contains_any(tag->text, lower, COUNT_OF(lower)))
         return false;
     struct bytes rest = name_bytes(tag);
-    for (struct bytes word; (word = next_word(&rest)).len;)
+    for (struct bytes word; (word = next_word(&rest)).len;) {
+        /* As in AP50 and top1. */
+        while (word.len > 2 && isdigit(word.data[word.len - 1]))
+            word.len--;
         if (is_one_of(word, higher_words, COUNT_OF(higher_words)))
             return true;
+    }
     return contains_any(tag->text, higher, COUNT_OF(higher));
 }
 

@@ -28,6 +28,24 @@ static double number_in(const char *text)
     return strcasecmp(text, "true") == 0 ? 1 : strcasecmp(text, "false") == 0 ? 0 : (double)NAN;
 }
 
+static bool is_quote(uint8_t c)
+{
+    return c == '"' || c == '\'';
+}
+
+/* Up to the next space that is not within a quoted value. */
+static struct bytes next_term(struct bytes *text)
+{
+    size_t len = 0;
+    for (uint8_t quote = 0; len < text->len && (quote || text->data[len] != ' '); len++) {
+        const uint8_t c = text->data[len];
+        quote = quote ? (c == quote ? 0 : quote) : len && text->data[len - 1] == '=' && is_quote(c) ? c : 0;
+    }
+    const struct bytes term = bytes_at(text->data, len);
+    *text = bytes_from(*text, MIN(len + 1, text->len));
+    return term;
+}
+
 static void parse_comparison(struct term *t, struct bytes text)
 {
     static const struct {
@@ -49,7 +67,9 @@ static void parse_comparison(struct term *t, struct bytes text)
             continue;
         t->accepted = signs[i].accepted;
         t->key = name_intern(bytes_at(text.data, at));
-        t->text = name_intern(bytes_from(text, at + strlen(signs[i].sign)));
+        const struct bytes value = bytes_from(text, at + strlen(signs[i].sign));
+        const bool quoted = value.len >= 2 && is_quote(value.data[0]) && value.data[value.len - 1] == value.data[0];
+        t->text = name_intern(quoted ? bytes_at(value.data + 1, value.len - 2) : value);
         t->number = number_in(t->text->text);
     }
 }
@@ -72,7 +92,7 @@ struct run_filter *run_filter_parse(struct bytes text, struct error *err)
 {
     struct run_filter *const f = xcalloc(1, sizeof *f);
     while (text.len) {
-        const struct bytes word = bytes_cut(&text, ' ');
+        const struct bytes word = next_term(&text);
         if (!word.len)
             continue;
         VEC_PUSH(&f->terms, (struct term){0});

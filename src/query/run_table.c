@@ -112,12 +112,50 @@ void run_table_hparams(const struct run_table *t, bool only_differing, name_list
     map_free_values(&tallies);
 }
 
+const struct name *run_table_mixed_hparam(const struct run_table *t)
+{
+    VEC_EACH (i, &t->rows) {
+        const struct series_list hparams = run_hparams(t->rows.at[i].runs[0]);
+        for (size_t j = 0; j < hparams.len; j++)
+            if (!strcasestr(hparams.at[j]->tag->text, "seed") &&
+                run_row_read(&t->rows.at[i], run_field_of(FIELD_HPARAM, hparams.at[j]->tag), 0).varies)
+                return hparams.at[j]->tag;
+    }
+    return NULL;
+}
+
+/* A constant does not count: Lightning gives every run an hp_metric of -1. */
+static size_t count_having(const struct run_table *t, const struct name *tag)
+{
+    size_t count = 0;
+    VEC_EACH (i, &t->runs) {
+        const struct series *const s = run_metric(t->runs.at[i], tag);
+        count += s && s->stats.min != s->stats.max;
+    }
+    return count;
+}
+
+/* Of a few runs, the one whose leading tag the most others have. */
+static const struct run *typical_run(const struct run_table *t)
+{
+    enum { MOST_TRIED = 8, MOST_TAGS_TRIED = 4000 };
+    const struct run *best = t->runs.len ? t->runs.at[0] : NULL;
+    for (size_t i = 0, most = 0, tags = 0; i < t->runs.len && tags < MOST_TAGS_TRIED;
+         i += 1 + t->runs.len / MOST_TRIED) {
+        const struct series_list scalars = run_series_of(t->runs.at[i], KIND_SCALAR);
+        const size_t count =
+            scalars.len ? count_having(t, scalars.at[leading_series(scalars.at, scalars.len)]->tag) : 0;
+        best = count > most ? t->runs.at[i] : best;
+        most = MAX(most, count);
+        tags += scalars.len;
+    }
+    const struct run *const newest = newest_run(t->runs.at, t->runs.len, KIND_SCALAR);
+    return newest && best && !best->densest ? newest : best;
+}
+
 void run_table_metrics(const struct run_table *t, name_list *out)
 {
-    const struct run *run = NULL;
-    VEC_EACH (i, &t->runs)
-        if (!run || run_series_of(t->runs.at[i], KIND_SCALAR).len > run_series_of(run, KIND_SCALAR).len)
-            run = t->runs.at[i];
+    const struct run *run = typical_run(t);
     run = run && run->kin.training ? run->kin.training : run;
     run = run && !run->densest ? run->kin.annex : run;
     if (!run || !run->densest)
@@ -131,7 +169,7 @@ void run_table_metrics(const struct run_table *t, name_list *out)
     const struct name *const leading = choice.at[leading_series(choice.at, choice.len)]->tag;
     VEC_FREE(&validated);
     const struct tag_pair pair = metric_pair(run, leading);
-    if (pair.validation)
+    if (pair.validation && 2 * count_having(t, pair.validation) >= count_having(t, pair.training))
         VEC_PUSH(out, pair.validation);
     VEC_PUSH(out, pair.training ? pair.training : leading);
 }

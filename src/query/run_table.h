@@ -13,6 +13,7 @@ struct run_row {
     const struct run *const *runs;
     size_t count;
     uint32_t colour;
+    size_t hidden;    /* more runs, after those, which count for nothing */
     struct datum key; /* for sorting */
 };
 
@@ -31,6 +32,8 @@ void run_table_free(struct run_table *t);
 
 /* Replaces the list with the names of the runs' hyperparameters, or of just those that differ between them. */
 void run_table_hparams(const struct run_table *t, bool only_differing, name_list *out);
+/* One that differs within a row and is no seed; NULL if there is none. */
+const struct name *run_table_mixed_hparam(const struct run_table *t);
 /* Appends the one or two tags that best answer "which run is best?". */
 void run_table_metrics(const struct run_table *t, name_list *out);
 

@@ -103,8 +103,12 @@ enum exit_status report_check(struct report *r)
     if (!report_load(r) && !r->model.runs.len)
         return EXIT_TROUBLE;
     /* A check of nothing must not pass for a clean bill of health. */
-    if (!r->model.runs.len && !r->request->follow) {
-        report_conclude(r, 0, "runs");
+    bool any = false;
+    VEC_EACH (i, &r->model.runs)
+        any = any || report_wants_run(r, r->model.runs.at[i]);
+    any = any && (!r->request->tag.text || report_next_series(r, KIND_SCALAR, &(struct series_cursor){0}));
+    if (!any && !r->request->follow) {
+        report_conclude(r, 0, r->request->tag.text ? "scalars" : "runs");
         return EXIT_TROUBLE;
     }
     struct rows rows;

@@ -51,6 +51,7 @@ static uint64_t write_table(const struct report *r, const struct run_table *tabl
     for (size_t i = 0; i < table->rows.len && (!r->request->limit || (int64_t)i < r->request->limit); i++) {
         const struct run *const run = table->rows.at[i].runs[0];
         VEC_EACH (j, fields) {
+            rows.exact = fields->at[j].kind == FIELD_HPARAM;
             if (fields->at[j].kind == FIELD_RUN)
                 row_name(&rows, run->name);
             else if (fields->at[j].kind == FIELD_UPDATED)

@@ -82,6 +82,14 @@ static bool warn_of_problems(struct report *r)
 static bool bind_filter(const struct report *r)
 {
     struct error err;
+    const struct name *const hparam = r->grouping.rule == GROUP_BY_HPARAM ? r->grouping.argument : NULL;
+    bool known = !hparam;
+    for (size_t i = 0; !known && i < r->model.runs.len; i++)
+        known = run_hparam(r->model.runs.at[i], hparam).kind != DATUM_NONE;
+    if (!known) {
+        complain("--group: no run has a hyperparameter named %s", hparam->text);
+        return false;
+    }
     /* When following, what the filter names may be yet to come. */
     if (run_filter_bind(r->request->where, &r->model, &err) || r->request->follow)
         return true;
@@ -97,7 +105,8 @@ bool report_load(struct report *r)
     wait_with_progress(r);
     if (warn_of_problems(r) || loader_progress(r->loader).files_refused)
         return bind_filter(r);
-    if (r->request->follow && !r->model.problems.len) {
+    /* A job script starts --check beside the job, which has yet to make its directory. */
+    if (r->request->follow && (!r->model.problems.len || r->request->mode == MODE_CHECK)) {
         complain("waiting for event files in %s", r->load.paths[0]);
         return true;
     }
@@ -131,6 +140,9 @@ void report_tabulate(struct report *r, struct run_table *out, bool fold)
     grouping_sync(&r->grouping, &r->model);
     run_table_build(out, wanted.at, wanted.len, &r->grouping, fold);
     VEC_FREE(&wanted);
+    const struct name *const mixed = r->grouping.rule == GROUP_BY_SEED ? run_table_mixed_hparam(out) : NULL;
+    if (mixed)
+        complain("runs in one group differ in %s, so they may not be repeats", mixed->text);
 }
 
 void report_matching_tags(const struct report *r, name_list *out)

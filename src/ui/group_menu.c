@@ -13,8 +13,15 @@ struct group_choices {
 static void announce(struct desk *desk)
 {
     struct buffer how = {0};
+    grouping_sync(&desk->runs.grouping, desk->model);
     grouping_describe(&how, &desk->runs.grouping);
-    if (how.len)
+    struct run_table table = {0};
+    run_table_build(&table, desk->runs.listed.at, desk->runs.listed.len, &desk->runs.grouping, true);
+    const struct name *const mixed = desk->runs.grouping.rule == GROUP_BY_SEED ? run_table_mixed_hparam(&table) : NULL;
+    run_table_free(&table);
+    if (mixed)
+        desk_notify(desk, WARNING, "Runs in one group differ in %s; G for other ways", mixed->text);
+    else if (how.len)
         desk_notify(desk, PLAIN, "Grouped by %s; G for other ways", buffer_text(&how));
     buffer_free(&how);
 }
@@ -51,7 +58,7 @@ static void offer(struct desk *desk)
                                                 .example = "lr[^/]*  (its first group, if it has one)",
                                                 .apply = apply_pattern,
                                                 .owner = c}};
-        desk->group_menu = &menu_create(desk, "Group by", choose, c)->pane;
+        desk->group_menu = &menu_create(desk, "Group by", false, choose, c)->pane;
     }
     struct menu *const m = (struct menu *)desk->group_menu;
     struct group_choices *const c = m->owner;

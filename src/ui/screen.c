@@ -86,11 +86,22 @@ void screen_start_on(struct screen *s, enum action view)
     s->settled = true;
 }
 
+static enum screen_wish act_in_view(struct screen *s, enum action action)
+{
+    if (view_act(&s->views[s->tab], action))
+        return WISH_NOTHING;
+    /* The table lists the keys that belong to particular views after those that switch views. */
+    const struct bytes key = action_key(action);
+    if (action > ACT_VIEW_RECORDS)
+        desk_notify(&s->desk, FAINT, "%.*s does nothing here", (int)key.len, key.data);
+    return act_everywhere(s, action);
+}
+
 static enum screen_wish act(struct screen *s, enum action action)
 {
     struct pane *const popup = s->desk.popup;
     if (!popup)
-        return view_act(&s->views[s->tab], action) ? WISH_NOTHING : act_everywhere(s, action);
+        return act_in_view(s, action);
     if (action == ACT_NONE || popup->ops->act(popup, action))
         return WISH_NOTHING;
     /* Any other key closes a popup, and has its usual effect unless that is to open the same one. */

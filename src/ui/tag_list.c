@@ -47,9 +47,10 @@ static bool select_suitable_run(const struct tag_list *t, size_t skipped, bool f
     struct runset *const runs = &t->pane.desk->runs;
     const size_t count = runs->listed.len;
     const size_t from = runs->selected ? runset_position(runs, runs->selected->name) : 0;
-    for (size_t i = skipped; i < count; i++) {
-        const struct run *const run = runs->listed.at[(from + (forward ? i : count - i)) % count];
-        if (suits(t, run)) {
+    /* Twice round: on opening, a hidden run is the last resort. */
+    for (size_t i = skipped; i < 2 * count; i++) {
+        const struct run *const run = runs->listed.at[(from + (forward ? i : 2 * count - i)) % count];
+        if (suits(t, run) && (skipped || i >= count || runset_is_shown(runs, run))) {
             runset_select(runs, run);
             return true;
         }

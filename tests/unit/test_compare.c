@@ -101,6 +101,7 @@ TEST(filters_compare_and_never_take_what_is_missing_for_zero)
     write_hparam("a", "lr", 0.1, NULL);
     write_hparam("a", "optimizer", 0, "Adam");
     write_hparam("b", "lr", 0, "1e-3");
+    write_hparam("b", "place", 0, "New York");
     SCALARS("b", "loss", 0, 0.05, 1, 0.3);
     SCALARS("bs=32", "loss", 0, NAN);
     struct loaded *const l = load_once("logs");
@@ -108,6 +109,7 @@ TEST(filters_compare_and_never_take_what_is_missing_for_zero)
         {"lr<0.01", "b "},
         {"lr>=0.1 optimizer=adam", "a "},
         {"lr!=0.1", "b "},
+        {"place='new york' lr<1", "b "},
         {"!lr=0.1", "b bs=32 "},
         {"loss=0.3", "b "},
         {"loss<0.1", ""},
@@ -251,7 +253,8 @@ TEST(training_pairs_with_validation_however_it_is_spelt)
 
 TEST(direction_is_guessed_from_the_name)
 {
-    static const char *const higher[] = {"val/acc", "Accuracy/train", "charts/episodic_return", "metrics/mAP", "f1"};
+    static const char *const higher[] = {"val/acc",     "Accuracy/train", "charts/episodic_return",
+                                         "metrics/mAP", "AP50",           "f1"};
     static const char *const lower[] = {"loss", "reward_loss", "top1_error", "grad_accumulation", "heatmap", "wer"};
     for (size_t i = 0; i < COUNT_OF(higher); i++)
         assert_that(metric_higher_is_better(name_of(higher[i])), "%s", higher[i]);

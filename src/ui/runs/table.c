@@ -55,12 +55,34 @@ static void build(struct table *t)
     t->sorted_for = 0;
 }
 
+/* As in the chart, a group's figures are those of its shown runs, unless it has none. */
+static void set_hidden_aside(struct table *t)
+{
+    const struct runset *const runs = &t->pane.desk->runs;
+    for (size_t i = 0; runs->grouping.rule && i < t->rows.rows.len; i++) {
+        struct run_row *const row = &t->rows.rows.at[i];
+        const struct run **const members = t->rows.runs.at + (row->runs - t->rows.runs.at);
+        const size_t all = row->count + row->hidden;
+        size_t shown = 0;
+        for (size_t j = 0; j < all; j++) {
+            const struct run *const run = members[j];
+            if (runset_is_shown(runs, run)) {
+                members[j] = members[shown];
+                members[shown++] = run;
+            }
+        }
+        t->sorted_for = row->count == (shown ? shown : all) ? t->sorted_for : 0;
+        row->count = shown ? shown : all;
+        row->hidden = all - row->count;
+    }
+}
+
 static void find_selected(struct table *t)
 {
     const struct run *selected = t->pane.desk->runs.selected;
     selected = selected && selected->kin.is_annex ? selected->kin.above : selected;
     VEC_EACH (i, &t->rows.rows)
-        for (size_t j = 0; j < t->rows.rows.at[i].count; j++)
+        for (size_t j = 0; j < t->rows.rows.at[i].count + t->rows.rows.at[i].hidden; j++)
             t->list.cursor = t->rows.rows.at[i].runs[j] == selected ? i : t->list.cursor;
 }
 
@@ -72,6 +94,7 @@ static void sync(struct pane *p)
     if (t->built_for != desk->runs.version)
         build(t);
     list_columns(t);
+    set_hidden_aside(t);
     if (t->sorted_for != desk->model->version || sort.higher_first != t->sort.higher_first)
         run_table_sort(&t->rows, t->sort, t->reversed, desk->now);
     t->sorted_for = desk->model->version;
@@ -88,6 +111,8 @@ static void draw_title(const struct table *t, struct area title)
     struct buffer how = {0};
     pen_printf(&title, STRONG, " %s ", human_plural(t->rows.runs.len, "run").text);
     field_draw_in_title(&runs->search, &title);
+    if (t->rows.runs.len < runs->listed.len)
+        pen_printf(&title, FAINT, "(%zu more folded in) ", runs->listed.len - t->rows.runs.len);
     if (shown < t->rows.runs.len)
         pen_printf(&title, PLAIN, "· %s shown ", human_grouped(shown).text);
     grouping_describe(&how, &runs->grouping);
@@ -175,6 +200,8 @@ static void sort_by_column(struct table *t)
     t->sort = field;
     run_table_sort(&t->rows, t->sort, t->reversed, t->pane.desk->now);
     t->list.cursor = 0;
+    if (run_field_is_metric(field))
+        t->pane.desk->tags[KIND_SCALAR] = field.name;
     follow_cursor(t);
 }
 
@@ -196,9 +223,9 @@ static bool act_on_row(struct table *t, enum action action)
     struct desk *const desk = t->pane.desk;
     const struct run_row *const row = &t->rows.rows.at[t->list.cursor];
     if (action == ACT_SELECT) {
-        runset_toggle(&desk->runs, row->runs, row->count);
+        runset_toggle(&desk->runs, row->runs, row->count + row->hidden);
     } else if (action == ACT_ISOLATE) {
-        runset_isolate(&desk->runs, row->runs, row->count);
+        runset_isolate(&desk->runs, row->runs, row->count + row->hidden);
     } else if (action == ACT_SHOW_ALL) {
         runset_show_all(&desk->runs, true);
     } else if (action == ACT_COPY) {
@@ -230,7 +257,7 @@ static bool act_on_column(struct table *t, enum action action)
         group_runs(t->pane.desk, field.name);
     } else if (action == ACT_METRICS) {
         offer_metrics(t);
-    } else if (action == ACT_ALL_HPARAMS) {
+    } else if (action == ACT_ALL_HPARAMS && t->pane.desk->model->series_of_kind[KIND_HPARAMS]) {
         t->all_hparams = !t->all_hparams;
         t->built_for = 0;
         desk_notify(t->pane.desk, PLAIN, "Listing %s",
@@ -284,7 +311,6 @@ struct table *table_create(struct desk *desk)
     static const struct pane_ops ops = {sync, draw, act, point, hints};
     struct table *const t = pane_create(sizeof *t, &ops, desk);
     t->sort = run_field_of(FIELD_RUN, NULL);
-    t->metric_menu = menu_create(desk, "Metrics", toggle_metric, t);
-    t->metric_menu->multiple = true;
+    t->metric_menu = menu_create(desk, "Metrics", true, toggle_metric, t);
     return t;
 }

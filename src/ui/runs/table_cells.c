@@ -2,6 +2,7 @@
 #include "query/runs.h"
 #include "ui/runs/table.h"
 
+enum { STATE_COLUMN = 1, PINNED = 2 }; /* the names and the states never scroll away */
 enum { GAP = 2, SYMBOL_WIDTH = 2, WIDEST_CELL = 26, TREND_WIDTH = 8, WIDE_TREND = 16, WIDE_SCREEN = 150 };
 
 struct cell_text {
@@ -15,6 +16,8 @@ static struct label number_label(enum field_kind kind, double value)
         return kind == FIELD_AGE ? human_age(value) : human_duration(value);
     if (kind == FIELD_STEP && fabs(value) < 9e18)
         return human_count((int64_t)value);
+    if (kind == FIELD_HPARAM && value == floor(value))
+        return human_exact(number_f64(value));
     return human_real(value, kind == FIELD_HPARAM ? 6 : 3);
 }
 
@@ -45,7 +48,8 @@ static void describe_metric(struct cell_text *cell, const struct table *t, const
         buffer_puts(&cell->main, "-");
         return;
     }
-    buffer_puts(&cell->main, human_real(r.finite.count ? r.finite.mean : number_real(r.first.number), 3).text);
+    buffer_puts(&cell->main,
+                human_real(r.finite.count ? r.finite.mean : number_real(r.first.number), grouped ? 3 : 4).text);
     if (r.finite.count > 1)
         buffer_printf(&cell->aside, " ± %s", human_real(moments_deviation(&r.finite), 2).text);
     if (grouped)
@@ -90,7 +94,10 @@ static void describe(struct cell_text *cell, const struct table *t, const struct
     else if (r.first.kind != DATUM_NUMBER || !r.finite.count)
         datum_format(&cell->main, r.first);
     else
-        buffer_puts(&cell->main, number_label(field.kind, field.kind == FIELD_AGE ? r.finite.min : r.finite.mean).text);
+        buffer_puts(&cell->main, number_label(field.kind, field.kind == FIELD_AGE    ? r.finite.min
+                                                          : field.kind == FIELD_STEP ? r.finite.max
+                                                                                     : r.finite.mean)
+                                     .text);
 }
 
 static const char *heading_of(struct run_field field)
@@ -112,11 +119,22 @@ static int layout_width(struct column_layout l)
     return l.trend + l.main + l.aside + GAP;
 }
 
+static bool any_has_trend(const struct table *t, const struct name *tag)
+{
+    for (size_t i = t->list.top; i < list_end(&t->list); i++) {
+        const struct series *const s = run_metric(t->rows.rows.at[i].runs[0], tag);
+        if (s && chain_count(&s->all) > 1)
+            return true;
+    }
+    return false;
+}
+
 static struct column_layout lay_out(const struct table *t, size_t column)
 {
     const struct run_field field = t->columns.at[column].field;
     const bool sorted = t->sort.kind == field.kind && t->sort.name == field.name;
-    const bool has_trend = field.kind == FIELD_LAST && !t->pane.desk->runs.grouping.rule;
+    const bool has_trend =
+        field.kind == FIELD_LAST && !t->pane.desk->runs.grouping.rule && any_has_trend(t, field.name);
     struct column_layout l = {!has_trend                          ? 0
                               : t->pane.area.width >= WIDE_SCREEN ? WIDE_TREND + 1
                                                                   : TREND_WIDTH + 1,
@@ -218,11 +236,12 @@ static void draw_names(struct table *t, struct area a)
 /* Keeps the cursor's column in sight, with as much as fits before it. */
 static void scroll_columns(struct table *t, int room)
 {
-    size_t first = MAX(t->column, 1) + 1;
-    t->first_column = CLAMP(t->first_column, 1, MAX(t->column, 1));
+    const size_t wanted = MAX(t->column, PINNED);
+    size_t first = wanted + 1;
+    t->first_column = CLAMP(t->first_column, PINNED, wanted);
     while (first > t->first_column && (room -= layout_width(lay_out(t, first - 1))) >= 0)
         first--;
-    t->first_column = MIN(first, MAX(t->column, 1));
+    t->first_column = MIN(first, wanted);
 }
 
 void table_draw_rows(struct table *t, struct area a)
@@ -230,6 +249,8 @@ void table_draw_rows(struct table *t, struct area a)
     const struct area whole = a;
     list_place(&t->list, area_part(a, 0, 2, a.width, a.height - 2));
     draw_names(t, area_take_left(&a, MIN(MAX(t->name_width, 4) + SYMBOL_WIDTH + 1, a.width * 2 / 5)));
+    const struct column_layout state = lay_out(t, STATE_COLUMN);
+    draw_column(t, STATE_COLUMN, state, area_take_left(&a, layout_width(state)));
     scroll_columns(t, a.width);
     size_t column = t->first_column;
     for (; column < t->columns.len; column++) {
@@ -243,8 +264,8 @@ void table_draw_rows(struct table *t, struct area a)
 
     struct area border = area_part(t->pane.area, 2, t->pane.area.height - 1, t->pane.area.width - 4, 1);
     char *const more = xformat(" %s → ", human_plural(t->columns.len - column, "more column").text);
-    if (t->first_column > 1)
-        pen_printf(&border, PLAIN, " ← %zu more ", t->first_column - 1);
+    if (t->first_column > PINNED)
+        pen_printf(&border, PLAIN, " ← %zu more ", t->first_column - PINNED);
     if (column < t->columns.len)
         pen_right(&border, 0, PLAIN, more);
     free(more);

@@ -40,6 +40,8 @@ bool chart_continue_jump(struct chart_pane *c)
         desk_notify(desk, PLAIN, "No %s spike in %s", forward ? "further" : "earlier", curve->series->run->name->text);
     if (result == SPIKE_FOUND)
         cursor_to(c, curve, c->sought_to);
+    if (result == SPIKE_FOUND && c->plot.members.len)
+        desk_notify(desk, PLAIN, "A spike in %s", curve->series->run->name->text);
     return result == SPIKE_FOUND;
 }
 
@@ -61,8 +63,25 @@ static void jump_to_nonfinite(struct chart_pane *c)
     }
     const struct point point = series_point(found->series, found->series->stats.first_nonfinite_at);
     cursor_to(c, found, found->series->stats.first_nonfinite_at);
+    runset_select(&c->pane.desk->runs, found->series->run);
     desk_notify(c->pane.desk, WARNING, "%s: %s at step %s", found->series->run->name->text,
                 human_exact(point.value).text, human_exact(number_i64(point.step)).text);
+}
+
+/* A mean exists only as it is drawn, so this finds the best in view. */
+static void jump_to_best_mean(struct chart_pane *c, const struct curve *group)
+{
+    const bool highest = desk_higher_is_better(c->pane.desk, group->series->tag);
+    const strokes *const mean = curve_line(group);
+    const struct stroke *best = NULL;
+    VEC_EACH (i, mean)
+        if (!best || (highest ? mean->at[i].first > best->first : mean->at[i].first < best->first))
+            best = &mean->at[i];
+    if (!best)
+        return;
+    viewport_place_cursor(&c->viewport, &c->plot, scale_value(&c->plot.x, best->column / (c->plot.columns - 1.0)));
+    desk_notify(c->pane.desk, PLAIN, "%s: the %s mean in view, as drawn (d flips)", group->label->text,
+                highest ? "highest" : "lowest");
 }
 
 static void jump_to_best(struct chart_pane *c)
@@ -81,7 +100,9 @@ static void jump_to_best(struct chart_pane *c)
 
 bool chart_jump(struct chart_pane *c, enum action action)
 {
-    if (action == ACT_BEST) {
+    if (action == ACT_BEST && c->plot.members.len) {
+        jump_to_best_mean(c, plot_focus(&c->plot));
+    } else if (action == ACT_BEST) {
         jump_to_best(c);
     } else if (action == ACT_FIRST_NAN) {
         jump_to_nonfinite(c);

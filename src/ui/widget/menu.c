@@ -37,8 +37,9 @@ static bool act(struct pane *p, enum action action)
         return list_act(&m->list, action);
     if (action == ACT_ENTER || !m->multiple)
         p->desk->popup = NULL;
-    /* Enter after ticking only closes the menu. */
-    if (m->rows.len && !(m->multiple && action == ACT_ENTER && m->ticking))
+    /* Enter never unticks, and after ticking it only closes the menu. */
+    if (m->rows.len &&
+        !(m->multiple && action == ACT_ENTER && (m->ticking || m->items.at[m->rows.at[m->list.cursor]].ticked)))
         m->choose(m, m->rows.at[m->list.cursor]);
     m->ticking = true;
     return true;
@@ -58,12 +59,15 @@ static void point(struct pane *p, struct pointer pointer)
         p->desk->popup = NULL;
 }
 
-struct menu *menu_create(struct desk *desk, const char *title, void (*choose)(struct menu *, size_t), void *owner)
+struct menu *menu_create(struct desk *desk, const char *title, bool multiple, void (*choose)(struct menu *, size_t),
+                         void *owner)
 {
     static const struct hint hints[] = {
         {ACT_SELECT, "tick"}, {ACT_ENTER, "choose"}, {ACT_SEARCH, "search"}, {ACT_BACK, "close"}, {ACT_NONE}};
     static const struct pane_ops ops = {.draw = draw, .act = act, .point = point, .hints = hints};
-    struct menu *const m = pane_create(sizeof *m, &ops, desk);
+    static const struct pane_ops single_ops = {.draw = draw, .act = act, .point = point, .hints = hints + 1};
+    struct menu *const m = pane_create(sizeof *m, multiple ? &ops : &single_ops, desk);
+    m->multiple = multiple;
     m->title = title;
     m->choose = choose;
     m->owner = owner;
