@@ -197,6 +197,12 @@ static void import_layers(struct importer *im, const json_t *model, const char *
     map_free(&results);
 }
 
+/* Left to itself, Jansson reports a lack of memory as a slip in the syntax. */
+__attribute__((constructor)) static void choose_allocator(void)
+{
+    json_set_alloc_funcs(xmalloc, free);
+}
+
 bool graphs_from_keras(struct bytes json, graph_defs *out, struct error *err)
 {
     json_error_t failure;
