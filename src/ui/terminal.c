@@ -15,13 +15,17 @@ enum { ESCAPE_DELAY_MS = 25, ESCAPE = 27, DELETE = 127, LARGEST_SIDE = 2000 };
 
 static struct termios modes_found;
 static struct buffer farewell; /* what undoes our settings, made ahead for a signal handler to send */
+static int farewell_fd;
 static struct canvas on_screen;
 static int colours;
 
 /* Safe in a signal handler and when out of memory, which endwin is not. */
 static void rescue(void)
 {
-    if (write(STDOUT_FILENO, farewell.at, farewell.len) >= 0)
+    /* Any thread may call this. Standard output becomes unwritable, or the main one could draw on after the farewell.
+     */
+    dup2(signals_fd(), STDOUT_FILENO);
+    if (write(farewell_fd, farewell.at, farewell.len) >= 0)
         tcsetattr(STDIN_FILENO, TCSANOW, &modes_found);
 }
 
@@ -33,6 +37,7 @@ static void prepare_rescue(void)
         const char *const sequence = tigetstr(capabilities[i]);
         buffer_puts(&farewell, sequence ? sequence : "");
     }
+    farewell_fd = dup(STDOUT_FILENO);
     alloc_on_failure(rescue);
     signals_on_crash(rescue);
 }
