@@ -135,27 +135,35 @@ static size_t count_having(const struct run_table *t, const struct name *tag)
     return count;
 }
 
-/* Of a few runs, the one whose leading tag the most others have. */
+/* Of a few runs whose leading tags are common, the one with the most telling. NULL if no run has scalars. */
 static const struct run *typical_run(const struct run_table *t)
 {
-    enum { MOST_TRIED = 8, MOST_TAGS_TRIED = 4000 };
-    const struct run *best = t->runs.len ? t->runs.at[0] : NULL;
-    for (size_t i = 0, most = 0, tags = 0; i < t->runs.len && tags < MOST_TAGS_TRIED;
-         i += 1 + t->runs.len / MOST_TRIED) {
+    enum { MOST_TRIED = 16, MOST_TAGS_TRIED = 4000 };
+    const struct series *leading[MOST_TRIED];
+    size_t counts[MOST_TRIED];
+    size_t tried = 0;
+    size_t most = 0;
+    for (size_t i = 0, tags = 0; i < t->runs.len && tags < MOST_TAGS_TRIED; i += 1 + t->runs.len / MOST_TRIED) {
         const struct series_list scalars = run_series_of(t->runs.at[i], KIND_SCALAR);
-        const size_t count =
-            scalars.len ? count_having(t, scalars.at[leading_series(scalars.at, scalars.len)]->tag) : 0;
-        best = count > most ? t->runs.at[i] : best;
-        most = MAX(most, count);
+        if (!scalars.len)
+            continue;
+        leading[tried] = scalars.at[leading_series(scalars.at, scalars.len)];
+        counts[tried] = count_having(t, leading[tried]->tag);
+        most = MAX(most, counts[tried]);
+        tried++;
         tags += scalars.len;
     }
-    const struct run *const newest = newest_run(t->runs.at, t->runs.len, KIND_SCALAR);
-    return newest && best && !best->densest ? newest : best;
+    size_t kept = 0;
+    for (size_t i = 0; i < tried; i++)
+        if (2 * counts[i] >= most)
+            leading[kept++] = leading[i];
+    return kept ? leading[leading_series(leading, kept)]->run : newest_run(t->runs.at, t->runs.len, KIND_SCALAR);
 }
 
 void run_table_metrics(const struct run_table *t, name_list *out)
 {
     const struct run *run = typical_run(t);
+    run = run || !t->runs.len ? run : t->runs.at[0];
     run = run && run->kin.training ? run->kin.training : run;
     run = run && !run->densest ? run->kin.annex : run;
     if (!run || !run->densest)
