@@ -14,7 +14,8 @@ static void read_text_format(struct bytes input, graph_defs *defs)
         text_format_parse(input, is_wrapped ? &pb__meta_graph__descriptor : &pb__graph__descriptor, &wire, &err);
     INSIST(parsed || err.text[0]);
     graphs_from_bytes(buffer_bytes(&wire), is_wrapped ? WRAPPER_META_GRAPH : WRAPPER_NONE, defs, &err);
-    INSIST(!strstr(err.text, "malformed"));
+    /* A single node may still be refused: protobuf-c cannot merge an empty value that is given twice. */
+    INSIST(!strstr(err.text, "the graph is malformed"));
     buffer_free(&wire);
 }
 
