@@ -8,7 +8,7 @@ TEST_PACKAGES=(libcmocka-dev tmux mandoc zsh fish)
 DEB_PACKAGES=(dpkg-dev)
 CROSS_PACKAGES=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user)
 SCREENSHOT_PACKAGES=(tmux librsvg2-bin pngquant fonts-dejavu-core)
-LINT_PACKAGES=(git clang libclang-rt-dev clang-format clang-tidy shellcheck)
+LINT_PACKAGES=(git clang libclang-rt-dev llvm clang-format clang-tidy shellcheck)
 
 is_installed() {
     dpkg-query --show --showformat '${db:Status-Status}\n' "$1" 2>/dev/null | grep -qx installed
