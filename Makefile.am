@@ -1,6 +1,4 @@
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src -I. -isystem proto $(CORE_CFLAGS) $(CURSES_CFLAGS)
-# Jansson has a json_string too, and a static link cannot hold both.
-AM_CPPFLAGS += -Djson_string=tftop_json_string
 WARNINGS = -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wcast-qual \
   -Wwrite-strings -Wformat-security -Wundef -Wvla -Wno-missing-field-initializers $(WERROR)
 AM_CFLAGS = -std=c11 -pthread $(WARNINGS)
@@ -14,7 +12,8 @@ tftop_LDADD = libui.a $(CORE_LDADD) $(CURSES_LIBS)
 
 # `make static` links the same objects into one file that needs nothing of the machine but its kernel.
 static_tftop_SOURCES = $(tftop_SOURCES)
-static_tftop_LDADD = libui.a libcore.a libproto.a $(STATIC_LIBS) -lm
+# Snappy is C++ inside.
+static_tftop_LDADD = libui.a libcore.a libproto.a $(STATIC_LIBS) -lstdc++ -lm
 static_tftop_LDFLAGS = -static -s -Wl,--gc-sections $(STATIC_LOCALE_CALLS:%=-Wl,--wrap=%)
 # What src/ui/static_locale.c stands in for.
 STATIC_LOCALE_CALLS = setlocale nl_langinfo wcwidth iswprint mbtowc mblen wcrtomb wcsrtombs

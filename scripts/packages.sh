@@ -2,11 +2,11 @@
 # The Debian and Ubuntu packages that tftop needs, and how to install them. Other scripts source this file.
 
 LIBRARY_PACKAGES=(libprotobuf-c-dev libncurses-dev libpcre2-dev zlib1g-dev libutf8proc-dev libjansson-dev libpng-dev
-    libjpeg-dev)
-BUILD_PACKAGES=(gcc libc6-dev make autoconf automake pkg-config protobuf-c-compiler "${LIBRARY_PACKAGES[@]}")
+    libjpeg-dev libsnappy-dev)
+BUILD_PACKAGES=(gcc g++ libc6-dev make autoconf automake pkg-config protobuf-c-compiler "${LIBRARY_PACKAGES[@]}")
 TEST_PACKAGES=(libcmocka-dev tmux mandoc zsh fish)
 DEB_PACKAGES=(dpkg-dev)
-CROSS_PACKAGES=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user)
+CROSS_PACKAGES=(g++-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user)
 SCREENSHOT_PACKAGES=(tmux librsvg2-bin pngquant fonts-dejavu-core)
 LINT_PACKAGES=(git clang libclang-rt-dev llvm clang-format clang-tidy shellcheck)
 

@@ -165,7 +165,8 @@ static void mark_oddities(const struct painting *p, const struct curve *c)
 {
     const struct style style = {.fg = run_style(c->colour).fg, .attributes = BOLD};
     enum { LEAST_GAP = 8 };
-    const size_t gap = LEAST_GAP + (p->plot->settings.zoomed ? 0 : (size_t)p->plot->columns / chain_count(c->points));
+    const size_t gap =
+        LEAST_GAP + (p->plot->settings.zoomed ? 0 : (size_t)p->plot->columns / MAX(chain_count(c->points), 1));
     size_t stretch_end = 0;
     if (!c->member_count && !c->series->stats.nonfinite && !series_superseded(c->series) && !p->plot->y.log)
         return;

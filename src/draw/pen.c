@@ -94,7 +94,7 @@ struct area draw_box(struct area a, bool focused, struct area *title)
     area_text(a, right, bottom, style, bytes_of("┘"));
     area_text(a, 0, 0, style, bytes_of("┌"));
     area_text(a, right, 0, style, bytes_of("┐"));
-    *title = area_part(a, 1, 0, a.width - 2, 1);
+    *title = area_part(a, 1, 0, a.width - 3, 1);
     return area_part(a, 1, 1, a.width - 2, a.height - 2);
 }
 

@@ -114,8 +114,11 @@ enum exit_status report_check(struct report *r)
     struct rows rows;
     rows_start(&rows, r->request->format, "run problem tag step file offset detail");
     const double started = clock_wall();
-    for (double due = check(&rows, r, started); !rows.count && r->request->follow; due = check(&rows, r, started))
+    double due = check(&rows, r, started);
+    while (!rows.count && r->request->follow) {
         report_await_change(r, clock_steady() + (due - clock_wall()));
+        due = check(&rows, r, started);
+    }
     const uint64_t problems = rows_finish(&rows);
     const enum exit_status status = report_conclude(r, 1, "runs");
     return status == EXIT_DONE && problems ? EXIT_NOTHING : status;

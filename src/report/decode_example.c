@@ -35,7 +35,7 @@ static void write_object(struct decode_rows *d, const feature_set *features, siz
     for (size_t i = from; i < to; i++) {
         struct feature f = features->at[i];
         buffer_repeat(&d->text, ",", i > from);
-        json_string(&d->text, f.name);
+        json_quote(&d->text, f.name);
         buffer_puts(&d->text, f.is_sequence ? ":[" : ":");
         for (struct value_list values; feature_take(&f, &values);) {
             put_list(d, values);

@@ -55,7 +55,7 @@ static void put_member(struct buffer *out, const char *name, double value)
 static void put_fault(struct decode_rows *d, const char *cause)
 {
     buffer_puts(&d->text, in_table(d) ? "unreadable: " : "{\"error\":");
-    (in_table(d) ? buffer_add : json_string)(&d->text, bytes_of(cause));
+    (in_table(d) ? buffer_add : json_quote)(&d->text, bytes_of(cause));
     buffer_repeat(&d->text, "}", !in_table(d));
 }
 

@@ -7,7 +7,7 @@ static void tags_of(const struct report *r, const struct run_row *row, name_list
     struct map seen = {0};
     out->len = 0;
     for (size_t i = 0; i < 2 * row->count; i++) {
-        const struct run *const run = i < row->count ? row->runs[i] : row->runs[i - row->count]->kin.annex;
+        const struct run *const run = i % 2 ? row->runs[i / 2]->kin.annex : row->runs[i / 2];
         const struct series_list scalars = run ? run_series_of(run, KIND_SCALAR) : (struct series_list){0};
         for (size_t j = 0; j < scalars.len; j++) {
             const struct name *const tag = scalars.at[j]->tag;

@@ -7,7 +7,7 @@
 static void put_feature(struct buffer *out, const struct feature_spec *f)
 {
     buffer_puts(out, "{\"key\":");
-    json_string(out, f->key);
+    json_quote(out, f->key);
     if (f->dtype)
         buffer_printf(out, ",\"dtype\":\"%s\",\"shape\":", dtype_name(f->dtype));
     else

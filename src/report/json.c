@@ -9,7 +9,7 @@ static bool is_plain(uint8_t byte)
     return byte >= 0x20 && byte < 0x7F && byte != '"' && byte != '\\';
 }
 
-void json_string(struct buffer *out, struct bytes text)
+void json_quote(struct buffer *out, struct bytes text)
 {
     buffer_putc(out, '"');
     while (text.len) {
@@ -34,7 +34,7 @@ void json_string(struct buffer *out, struct bytes text)
 void json_bytes(struct buffer *out, struct bytes bytes)
 {
     if (text_is_utf8(bytes)) {
-        json_string(out, bytes);
+        json_quote(out, bytes);
         return;
     }
     buffer_puts(out, "{\"base64\":\"");

@@ -5,7 +5,7 @@
 #include "base/number.h"
 
 /* A name: bytes that are not UTF-8 become U+FFFD. No control character is left unescaped. */
-void json_string(struct buffer *out, struct bytes text);
+void json_quote(struct buffer *out, struct bytes text);
 /* A value: a string if it is UTF-8, and {"base64": "..."} if not. */
 void json_bytes(struct buffer *out, struct bytes bytes);
 /* What is not finite becomes the string "NaN", "Infinity" or "-Infinity". */

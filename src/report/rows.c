@@ -37,7 +37,7 @@ static void put_csv_text(const struct rows *r, struct buffer *out, struct bytes 
 static void put_text(const struct rows *r, struct buffer *out, struct bytes text)
 {
     if (r->format == FORMAT_JSONL)
-        json_string(out, text);
+        json_quote(out, text);
     else if (r->format == FORMAT_CSV)
         put_csv_text(r, out, text);
     else
@@ -54,7 +54,7 @@ void rows_add_field(struct rows *r, struct bytes field)
     struct row_column column = {0};
     if (r->format == FORMAT_JSONL) {
         buffer_putc(&column.key, r->columns.len ? ',' : '{');
-        json_string(&column.key, field);
+        json_quote(&column.key, field);
         buffer_putc(&column.key, ':');
     } else if (r->format == FORMAT_CSV) {
         buffer_repeat(&column.key, ",", r->columns.len > 0);

@@ -70,11 +70,11 @@ TEST(an_unfinished_or_zero_filled_tail_is_not_damage)
 TEST(any_flipped_bit_costs_only_its_record)
 {
     struct buffer file = three_records();
-    for (size_t bit = 0; bit < 19 * 8; bit++) {
-        file.at[19 + bit / 8] ^= (char)(1 << bit % 8);
+    for (size_t bit = 0; bit / 8 < 19; bit++) {
+        file.at[19 + bit / 8] = (char)(file.at[19 + bit / 8] ^ 1 << bit % 8);
         assert_reads(buffer_bytes(&file), bit / 8 < RECORD_HEADER ? "one [19+19 bad record header] six end@57"
                                                                   : "one [19+19 bad payload checksum] six end@57");
-        file.at[19 + bit / 8] ^= (char)(1 << bit % 8);
+        file.at[19 + bit / 8] = (char)(file.at[19 + bit / 8] ^ 1 << bit % 8);
     }
     file.at[38 + RECORD_HEADER] ^= 1;
     assert_reads(buffer_bytes(&file), "one two [38+19 bad payload checksum] end@38");

@@ -76,7 +76,7 @@ TEST(smoothing_that_runs_out_of_time_goes_on_where_it_stopped)
 {
     struct model m = {0};
     points p = {0};
-    while (p.len < 300 * BLOCK_POINTS)
+    while (p.len < (size_t)300 * BLOCK_POINTS)
         points_add(&p, (int64_t)p.len, (double)(p.len % 7));
     const struct chain *const chain = &points_as_run(&m, &p)->all;
     struct smoothing smoothing = {0};
@@ -90,7 +90,7 @@ TEST(smoothing_that_runs_out_of_time_goes_on_where_it_stopped)
 
 TEST(a_sparkline_follows_the_trend_and_marks_what_is_not_finite)
 {
-    static const size_t cell_sizes[] = {1, 100, 8 * BLOCK_POINTS};
+    static const size_t cell_sizes[] = {1, 100, (size_t)8 * BLOCK_POINTS};
     int8_t expected[TREND_LEVELS];
     for (int cell = 0; cell < TREND_LEVELS; cell++)
         expected[cell] = (int8_t)(cell == 3 ? TREND_NONFINITE : TREND_LEVELS - 1 - cell);

@@ -18,7 +18,8 @@ static void assert_written(void (*writer)(struct buffer *, struct bytes), const 
 TEST(controls_and_invisible_characters_are_escaped)
 {
     assert_written(text_escape, "a\x1b[2J\t\r\n\x7f", "a\\x1b[2J\\t\\r\\n\\x7f");
-    assert_written(text_escape, "\xc2\x9b \xe2\x80\xae \xf3\xa0\x80\x81", "\\u009b \\u202e \\U000e0001");
+    assert_written(text_escape, "\xc2\x9b \xe2\x80\xae\xe2\x80\xac \xf3\xa0\x80\x81",
+                   "\\u009b \\u202e\\u202c \\U000e0001");
     assert_written(text_escape, "\x9b\xc0\xaf é損", "\uFFFD\uFFFD\uFFFD é損");
     text_set_ascii(true);
     assert_written(text_escape, "é ─│…", "\\u00e9 -|~");
@@ -60,7 +61,7 @@ TEST(any_bytes_come_out_harmless_and_as_wide_as_measured)
         assert_int_equal(text_width(buffer_bytes(&shown)), text_width(buffer_bytes(&text)));
         assert_true(text_width(bytes_at(text.at, text_fit(buffer_bytes(&text), i % 20))) <= i % 20);
         buffer_truncate(&shown, 0);
-        json_string(&shown, buffer_bytes(&text));
+        json_quote(&shown, buffer_bytes(&text));
         assert_harmless(buffer_bytes(&shown), 0x10FFFF);
         buffer_free(&shown);
         buffer_free(&text);
@@ -70,7 +71,7 @@ TEST(any_bytes_come_out_harmless_and_as_wide_as_measured)
 
 TEST(json_escapes_names_and_encodes_values_that_are_not_text)
 {
-    assert_written(json_string, "\"\\\n\x1b\x7f é\xff", "\"\\\"\\\\\\n\\u001b\\u007f é\uFFFD\"");
+    assert_written(json_quote, "\"\\\n\x1b\x7f é\xff", "\"\\\"\\\\\\n\\u001b\\u007f é\uFFFD\"");
     assert_written(json_bytes, "\uFFFD", "\"\uFFFD\"");
     assert_written(json_bytes, "\xff", "{\"base64\":\"/w==\"}");
     assert_written(json_bytes, "\xed\xa0\x80hi", "{\"base64\":\"7aCAaGk=\"}");

@@ -124,8 +124,11 @@ TEST(the_cursor_finds_the_closest_point_even_where_the_clock_went_back)
         struct random r = {seed};
         struct model m = {0};
         points p = {0};
-        for (double now = 0; p.len < 300; now += seed % 2 && random_one_in(&r, 50) ? -30 : random_real(&r))
+        double now = 0;
+        while (p.len < 300) {
             VEC_PUSH(&p, (struct point){(int64_t)p.len, now, number_f64(0)});
+            now += seed % 2 && random_one_in(&r, 50) ? -30 : random_real(&r);
+        }
         struct log_file *const file = model_add_file(&m, name_of("run"), name_of("file"));
         const struct chain *const chain = &points_store(&m, file, "loss", &p, &r, 60)->all;
         for (int i = 0; i < 90; i++) {

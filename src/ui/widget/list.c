@@ -12,7 +12,7 @@ void draw_scrollbar(struct area rows, size_t top, size_t count)
     if (count <= height || !rows.width || !height)
         return;
     const size_t length = MAX(height * height / count, 1);
-    const size_t start = (height - length) * MIN(top, count - height) / (count - height);
+    const size_t start = (height - length) * MIN(top, count - height) / MAX(count - height, 1);
     area_fill(area_part(canvas_area(rows.canvas), rows.x + rows.width, rows.y + (int)start, 1, (int)length), "┃",
               PLAIN);
 }
