@@ -2,19 +2,25 @@
 #include "query/run_table.h"
 #include "report/report.h"
 
+static void add_tags(const struct report *r, const struct run *run, struct map *seen, name_list *out)
+{
+    const struct series_list scalars = run_series_of(run, KIND_SCALAR);
+    for (size_t i = 0; i < scalars.len; i++) {
+        const struct name *const tag = scalars.at[i]->tag;
+        if (!map_get(seen, map_key(tag)) && regex_matches(r->request->tag.regex, name_bytes(tag)))
+            VEC_PUSH(out, tag);
+        map_put_const(seen, map_key(tag), tag);
+    }
+}
+
 static void tags_of(const struct report *r, const struct run_row *row, name_list *out)
 {
     struct map seen = {0};
     out->len = 0;
-    for (size_t i = 0; i < 2 * row->count; i++) {
-        const struct run *const run = i % 2 ? row->runs[i / 2]->kin.annex : row->runs[i / 2];
-        const struct series_list scalars = run ? run_series_of(run, KIND_SCALAR) : (struct series_list){0};
-        for (size_t j = 0; j < scalars.len; j++) {
-            const struct name *const tag = scalars.at[j]->tag;
-            if (!map_get(&seen, map_key(tag)) && regex_matches(r->request->tag.regex, name_bytes(tag)))
-                VEC_PUSH(out, tag);
-            map_put_const(&seen, map_key(tag), tag);
-        }
+    for (size_t i = 0; i < row->count; i++) {
+        add_tags(r, row->runs[i], &seen, out);
+        if (row->runs[i]->kin.annex)
+            add_tags(r, row->runs[i]->kin.annex, &seen, out);
     }
     map_free(&seen);
     VEC_SORT(out, name_compare_indirect);
