@@ -1,5 +1,6 @@
 #include "load/graph_reader.h"
 
+#include "base/limits.h"
 #include "format/graph_file.h"
 #include "format/keras.h"
 #include "load/entry_reader.h"
@@ -33,6 +34,28 @@ static bool read_logged(const struct graph_source *s, graph_defs *defs, struct e
     return read;
 }
 
+/* Each graph has its limits, and many graphs in one file must not multiply them. */
+static void link_all(graph_set *out, graph_defs *defs, struct error *err)
+{
+    size_t tensors = 0;
+    size_t steps = 0;
+    size_t name_bytes = 0;
+    VEC_EACH (i, defs) {
+        if (tensors > LIMIT_GRAPH_TENSORS || steps > LIMIT_GRAPH_STEPS || name_bytes > LIMIT_MADE_NAME_BYTES) {
+            error_set(err, "its graphs together are past the limits for one; the rest are left out");
+            graph_def_free(&defs->at[i]);
+            continue;
+        }
+        struct graph *const g = graph_link(&defs->at[i]);
+        VEC_PUSH(out, g);
+        tensors += g->spent.tensors;
+        steps += g->spent.steps;
+        name_bytes += g->spent.name_bytes;
+        if (!err->text[0])
+            *err = g->warning;
+    }
+}
+
 bool graph_set_read(graph_set *out, const struct graph_source *source, struct error *err)
 {
     graph_defs defs = {0};
@@ -40,11 +63,7 @@ bool graph_set_read(graph_set *out, const struct graph_source *source, struct er
         read_file(source, &defs, err);
     else if (!read_logged(source, &defs, err))
         return false;
-    VEC_EACH (i, &defs) {
-        VEC_PUSH(out, graph_link(&defs.at[i]));
-        if (!err->text[0])
-            *err = VEC_LAST(out)->warning;
-    }
+    link_all(out, &defs, err);
     if (err->text[0])
         error_prefix(err, "%s: ", source->ref.path->text);
     VEC_FREE(&defs);

@@ -166,9 +166,9 @@ void run_table_metrics(const struct run_table *t, name_list *out)
     run = run || !t->runs.len ? run : t->runs.at[0];
     run = run && run->kin.training ? run->kin.training : run;
     run = run && !run->densest ? run->kin.annex : run;
-    if (!run || !run->densest)
+    const struct series_list scalars = run ? run_series_of(run, KIND_SCALAR) : (struct series_list){0};
+    if (!scalars.len)
         return;
-    const struct series_list scalars = run_series_of(run, KIND_SCALAR);
     VEC(const struct series *) validated = {0};
     for (size_t i = 0; run->kin.validation && i < scalars.len; i++)
         if (run_series(run->kin.validation, scalars.at[i]->tag, KIND_SCALAR))
