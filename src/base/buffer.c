@@ -4,28 +4,14 @@
 
 #include <stdio.h>
 
-char *buffer_extend(struct buffer *b, size_t len)
+void buffer_reserve(struct buffer *b, size_t len)
 {
     VEC_RESERVE(b, MAX(b->len + len + 1, 32));
-    b->len += len;
-    b->at[b->len] = '\0';
-    return b->at + b->len - len;
-}
-
-void buffer_add(struct buffer *b, struct bytes bytes)
-{
-    if (bytes.len)
-        memcpy(buffer_extend(b, bytes.len), bytes.data, bytes.len);
 }
 
 void buffer_puts(struct buffer *b, const char *text)
 {
     buffer_add(b, bytes_of(text));
-}
-
-void buffer_putc(struct buffer *b, char c)
-{
-    *buffer_extend(b, 1) = c;
 }
 
 void buffer_repeat(struct buffer *b, const char *text, int64_t times)

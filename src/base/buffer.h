@@ -11,12 +11,33 @@ struct buffer {
     size_t len, cap;
 };
 
+/* Makes room for so many more bytes. */
+void buffer_reserve(struct buffer *b, size_t len);
+
 /* Lengthens the buffer and returns the new, unset part. */
-char *buffer_extend(struct buffer *b, size_t len);
-void buffer_add(struct buffer *b, struct bytes bytes);
+static inline char *buffer_extend(struct buffer *b, size_t len)
+{
+    if (!b->at || b->cap - b->len <= len)
+        buffer_reserve(b, len);
+    char *const start = b->at + b->len;
+    b->len += len;
+    start[len] = '\0';
+    return start;
+}
+
+static inline void buffer_add(struct buffer *b, struct bytes bytes)
+{
+    if (bytes.len)
+        memcpy(buffer_extend(b, bytes.len), bytes.data, bytes.len);
+}
+
+static inline void buffer_putc(struct buffer *b, char c)
+{
+    *buffer_extend(b, 1) = c;
+}
 void buffer_add_base64(struct buffer *b, struct bytes bytes);
 void buffer_puts(struct buffer *b, const char *text);
-void buffer_putc(struct buffer *b, char c);
+
 void buffer_repeat(struct buffer *b, const char *text, int64_t times);
 PRINTF_LIKE(2, 3) void buffer_printf(struct buffer *b, const char *format, ...);
 PRINTF_LIKE(2, 0) void buffer_vprintf(struct buffer *b, const char *format, va_list args);

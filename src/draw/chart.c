@@ -97,7 +97,7 @@ static uint64_t mix(uint64_t hash, uint64_t value)
 static void paint_backdrop(struct painting *p, struct backdrop *kept)
 {
     const struct plot *const plot = p->plot;
-    uint64_t key = mix(mix(mix(1, load_u64(&plot->y.lo)), load_u64(&plot->y.hi)),
+    uint64_t key = mix(mix(mix(1 + plot->y.log, load_u64(&plot->y.lo)), load_u64(&plot->y.hi)),
                        (uint64_t)p->dots.height << 32 | (uint32_t)p->dots.width);
     VEC_EACH (i, &plot->curves)
         key =
@@ -252,11 +252,13 @@ struct area chart_draw(struct area a, struct plot *plot, struct plot_cache *cach
     static const enum tick_style tick_styles[] = {
         [X_STEP] = TICKS_WHOLE, [X_RELATIVE] = TICKS_DURATION, [X_CLOCK] = TICKS_CLOCK, [X_TAG] = TICKS_REAL};
     const struct area legend = area_take_bottom(&a, MIN(legend_height(plot, a.width, cursor.shown), legend_rows));
+    enum { SPARE_GUTTER = 2 };
     /* The labels' width depends on the range, which depends on the width: the second round settles it. */
     int gutter = MAX(plot->gutter, USUAL_GUTTER);
     plot_compute(plot, cache, axes_inside(a, gutter).width * DOTS_ACROSS);
-    if (axes_gutter(&plot->y, a.height) != gutter && !plot->unfinished) {
-        gutter = axes_gutter(&plot->y, a.height);
+    const int wanted = axes_gutter(&plot->y, a.height);
+    if ((wanted > gutter || wanted < gutter - SPARE_GUTTER) && !plot->unfinished) {
+        gutter = wanted;
         plot_compute(plot, cache, axes_inside(a, gutter).width * DOTS_ACROSS);
     }
     plot->gutter = gutter;

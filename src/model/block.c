@@ -73,6 +73,34 @@ static inline void walk_advance(struct walk *w)
     w->time_bits += next_change(w);
 }
 
+static bool is_consecutive(const struct block *b)
+{
+    return b->rising && (uint64_t)b->last_step - (uint64_t)b->first_step == b->count - 1U;
+}
+
+void block_steps(const struct block *b, int64_t steps[BLOCK_POINTS])
+{
+    enum { SAFE_POINTS = 4 }; /* this many more points make sure of eight more bytes */
+    const size_t count = b->count;
+    if (is_consecutive(b)) {
+        for (size_t i = 0; i < count; i++)
+            steps[i] = b->first_step + (int64_t)i;
+        return;
+    }
+    struct walk w = walk_start(b);
+    steps[0] = b->first_step;
+    for (size_t i = 1; i < count; i++) {
+        w.step += next_change(&w);
+        steps[i] = (int64_t)w.step;
+        /* Passes over the time without branching on its length. */
+        const uint64_t ends = i + SAFE_POINTS < count ? ~load_u64(w.deltas) & 0x8080808080808080U : 0;
+        if (ends)
+            w.deltas += __builtin_ctzll(ends) / 8 + 1;
+        else
+            next_change(&w);
+    }
+}
+
 void block_unpack(const struct block *b, struct block_points *out)
 {
     struct walk w = walk_start(b);
@@ -97,8 +125,7 @@ struct point block_point(const struct block *b, size_t index)
 
 int64_t block_step(const struct block *b, size_t index)
 {
-    const bool consecutive = b->rising && (uint64_t)b->last_step - (uint64_t)b->first_step == b->count - 1U;
-    return consecutive ? b->first_step + (int64_t)index : block_point(b, index).step;
+    return is_consecutive(b) ? b->first_step + (int64_t)index : block_point(b, index).step;
 }
 
 static struct block *seal_and_free(struct block_builder *builder, const struct log_file *file)
@@ -155,7 +182,7 @@ void builder_make_room(struct block_builder *b, enum number_type type)
     const struct block_builder old = *b;
     const size_t used = old.count ? (size_t)(old.deltas - deltas_start(&old)) : 0;
     if (b->count == b->capacity)
-        b->capacity = (uint16_t)CLAMP(b->capacity * 2, FIRST_CAPACITY, BLOCK_POINTS);
+        b->capacity = (uint16_t)CLAMP(b->capacity * 4, FIRST_CAPACITY, BLOCK_POINTS);
     b->type = (uint8_t)type;
     const size_t room = MAX((size_t)b->capacity * USUAL_DELTA_BYTES, 2 * used) + SLACK;
     b->values = xmalloc(b->capacity * block_value_size(type) + room);

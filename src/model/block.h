@@ -44,6 +44,8 @@ void block_release(struct block *b);
 
 struct number block_value(const struct block *b, size_t index);
 void block_values(const struct block *b, double values[BLOCK_POINTS]);
+/* Much cheaper than block_unpack. */
+void block_steps(const struct block *b, int64_t steps[BLOCK_POINTS]);
 void block_unpack(const struct block *b, struct block_points *out);
 /* The position of the first value that equals `wanted`, or that is not finite if `wanted` is NaN. There must be one. */
 size_t block_find(const struct block *b, double wanted);

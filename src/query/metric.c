@@ -77,6 +77,15 @@ static enum split split_of(const struct name *tag, struct buffer *stem)
     return split;
 }
 
+/* A quick test that spares most of a run's tags from being taken apart. */
+static bool has_every_word(const struct name *tag, struct bytes words)
+{
+    for (struct bytes word; (word = bytes_cut(&words, ' ')).len;)
+        if (!memmem(tag->text, tag->len, word.data, word.len))
+            return false;
+    return true;
+}
+
 struct tag_pair metric_pair(const struct run *run, const struct name *tag)
 {
     /* The counterpart that is wanted most has the highest score. */
@@ -86,13 +95,12 @@ struct tag_pair metric_pair(const struct run *run, const struct name *tag)
     struct buffer stem = {0};
     struct buffer other_stem = {0};
     const bool is_training = split_of(tag, &stem) < SPLIT_VALIDATION;
-    struct bytes stem_words = buffer_bytes(&stem);
-    const struct bytes first_word = next_word(&stem_words);
+
     const struct name *best = NULL;
     int best_score = 0;
     for (size_t i = 0; i < scalars.len; i++) {
         const struct name *const other = scalars.at[i]->tag;
-        if (!memmem(other->text, other->len, first_word.data, first_word.len))
+        if (!has_every_word(other, buffer_bytes(&stem)))
             continue;
         const int score = (is_training ? for_training : for_validation)[split_of(other, &other_stem)];
         if (score > best_score && bytes_equal(buffer_bytes(&stem), buffer_bytes(&other_stem))) {

@@ -159,7 +159,9 @@ static bool trace_curve(struct plot *p, struct curve *c, struct plot_cache *cach
 {
     struct entry *const e = entry_for(cache, c->series, NULL);
     const struct chain *const all = &c->series->all;
-    const struct trace_frame frame = {c->abscissa, p->x, p->columns, p->settings.log_y};
+    /* A log axis changes the trace only of a series with values that have no place on it. */
+    const bool positive = c->series->stats.min > 0 && !c->series->survivors.len;
+    const struct trace_frame frame = {c->abscissa, p->x, p->columns, p->settings.log_y && !positive};
     const bool varies = c->points == all ? chain_count(all) > 1 : c->series->stats.min < c->series->stats.max;
     const double weight = varies ? p->settings.smoothing : 0;
     c->smoothing = weight > 0 ? &e->smoothing : NULL;

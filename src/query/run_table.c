@@ -135,8 +135,8 @@ static size_t count_having(const struct run_table *t, const struct name *tag)
     return count;
 }
 
-/* Of a few runs whose leading tags are common, the one with the most telling. NULL if no run has scalars. */
-static const struct run *typical_run(const struct run_table *t)
+/* The most telling of a few runs' leading series, among those that are common. NULL if none was found. */
+static const struct series *typical_series(const struct run_table *t)
 {
     enum { MOST_TRIED = 16, MOST_TAGS_TRIED = 4000 };
     const struct series *leading[MOST_TRIED];
@@ -157,12 +157,13 @@ static const struct run *typical_run(const struct run_table *t)
     for (size_t i = 0; i < tried; i++)
         if (2 * counts[i] >= most)
             leading[kept++] = leading[i];
-    return kept ? leading[leading_series(leading, kept)]->run : newest_run(t->runs.at, t->runs.len, KIND_SCALAR);
+    return kept ? leading[leading_series(leading, kept)] : NULL;
 }
 
 void run_table_metrics(const struct run_table *t, name_list *out)
 {
-    const struct run *run = typical_run(t);
+    const struct series *const typical = typical_series(t);
+    const struct run *run = typical ? typical->run : newest_run(t->runs.at, t->runs.len, KIND_SCALAR);
     run = run || !t->runs.len ? run : t->runs.at[0];
     run = run && run->kin.training ? run->kin.training : run;
     run = run && !run->densest ? run->kin.annex : run;
@@ -174,7 +175,8 @@ void run_table_metrics(const struct run_table *t, name_list *out)
         if (run_series(run->kin.validation, scalars.at[i]->tag, KIND_SCALAR))
             VEC_PUSH(&validated, scalars.at[i]);
     const struct series_list choice = validated.len ? (struct series_list){validated.at, validated.len} : scalars;
-    const struct name *const leading = choice.at[leading_series(choice.at, choice.len)]->tag;
+    const bool known = typical && typical->run == run && !validated.len;
+    const struct name *const leading = known ? typical->tag : choice.at[leading_series(choice.at, choice.len)]->tag;
     VEC_FREE(&validated);
     const struct tag_pair pair = metric_pair(run, leading);
     if (pair.validation && 2 * count_having(t, pair.validation) >= count_having(t, pair.training))

@@ -55,45 +55,66 @@ static void note_oddity(const struct tracing *t, int column, double value)
                                                          : ODD_MINUS_INFINITY;
 }
 
-static void add_points(struct tracing *t, struct tracer *tracer, const double *xs, const double *values, size_t count)
+/* Where a block's points lie, and for each the end of the points from there on that share its column. */
+struct placing {
+    double xs[BLOCK_POINTS];
+    uint16_t column_ends[BLOCK_POINTS];
+};
+
+static void add_points(struct tracing *t, struct tracer *tracer, const struct placing *p, const double *values,
+                       size_t count)
 {
     const double floor = t->frame->log_y ? 0 : -(double)INFINITY;
     for (size_t i = 0; i < count;) {
-        const double first = values[i];
-        struct stroke s = {first, first, first, first, first, xs[i], xs[i], 1, column_at(t, xs[i]), false};
+        const size_t start = i++;
+        const double first = values[start];
+        const int16_t column = column_at(t, p->xs[start]);
         if (!(first > floor && first < (double)INFINITY)) {
             if (tracer == &t->raw)
-                note_oddity(t, s.column, first);
+                note_oddity(t, column, first);
             tracer->broken = true;
-            i++;
             continue;
         }
-        for (i++; i < count && column_at(t, xs[i]) == s.column && values[i] > floor && values[i] < (double)INFINITY;
+        double lo = first;
+        double hi = first;
+        double sum = first;
+        for (const size_t end = p->column_ends[start]; i < end && values[i] > floor && values[i] < (double)INFINITY;
              i++) {
-            s.lo = MIN(values[i], s.lo);
-            s.hi = MAX(values[i], s.hi);
-            s.sum += values[i];
-            s.count++;
+            lo = MIN(values[i], lo);
+            hi = MAX(values[i], hi);
+            sum += values[i];
         }
-        s.last = values[i - 1];
-        s.last_x = xs[i - 1];
-        add_stroke(tracer, &s);
-        tracer->broken = s.first_x == -FAR_AWAY && s.last_x == -FAR_AWAY && t->frame->x.log;
+        add_stroke(tracer, &(struct stroke){first, values[i - 1], lo, hi, sum, p->xs[start], p->xs[i - 1],
+                                            (uint32_t)(i - start), column, false});
+        tracer->broken = t->frame->x.log && p->xs[start] == -FAR_AWAY && p->xs[i - 1] == -FAR_AWAY;
     }
 }
 
 static void add_unpacked(struct tracing *t, const struct block *b, const struct smoothed_block *smoothed, double weight)
 {
+    const struct abscissa abscissa = t->frame->abscissa;
+    const size_t count = b->count;
     struct block_points points;
-    double xs[BLOCK_POINTS];
-    block_unpack(b, &points);
-    for (size_t i = 0; i < b->count; i++)
-        xs[i] = to_columns(t, abscissa_of(t->frame->abscissa, points.steps[i], points.times[i]));
-    add_points(t, &t->raw, xs, points.values, b->count);
+    struct placing placing;
+    if (abscissa.by_time) {
+        block_unpack(b, &points);
+    } else {
+        block_steps(b, points.steps);
+        block_values(b, points.values);
+    }
+    int later_column = INT16_MIN;
+    for (size_t i = count, end = count; i-- > 0;) {
+        placing.xs[i] = to_columns(t, abscissa.by_time ? points.times[i] - abscissa.origin : (double)points.steps[i]);
+        const int column = column_at(t, placing.xs[i]);
+        end = column == later_column ? end : i + 1;
+        placing.column_ends[i] = (uint16_t)end;
+        later_column = column;
+    }
+    add_points(t, &t->raw, &placing, points.values, count);
     if (smoothed) {
         struct average state = smoothed->before;
-        smooth_values(&state, weight, points.values, b->count);
-        add_points(t, &t->smoothed, xs, points.values, b->count);
+        smooth_values(&state, weight, points.values, count);
+        add_points(t, &t->smoothed, &placing, points.values, count);
     }
 }
 

@@ -158,6 +158,19 @@ void report_matching_tags(const struct report *r, name_list *out)
     VEC_SORT(out, name_compare_indirect);
 }
 
+/* Each link from a series to its last points is a cache miss, which counts when a run has 20,000 short ones. */
+static void prefetch_following(struct series_list list, size_t next)
+{
+    if (next + 6 >= list.len)
+        return;
+    __builtin_prefetch(list.at[next + 6]);
+    __builtin_prefetch(&list.at[next + 6]->stats);
+    __builtin_prefetch(list.at[next + 4]->all.at);
+    __builtin_prefetch(list.at[next + 4]->tag);
+    __builtin_prefetch(list.at[next + 2]->all.at[0].block);
+    __builtin_prefetch(list.at[next + 2]->all.at[0].block->data);
+}
+
 const struct series *report_next_series(const struct report *r, enum series_kind kind, struct series_cursor *cursor)
 {
     for (; cursor->run < r->model.runs.len; cursor->run++, cursor->series = 0) {
@@ -166,6 +179,7 @@ const struct series *report_next_series(const struct report *r, enum series_kind
             continue;
         while (cursor->series < list.len) {
             const struct series *const s = list.at[cursor->series++];
+            prefetch_following(list, cursor->series);
             if (regex_matches(r->request->tag.regex, name_bytes(s->tag)))
                 return s;
         }

@@ -9,7 +9,7 @@
 #define UPDATE_SLICE_SECONDS 0.008
 /* The wait after a frame that no key asked for is at least this many times what it cost. */
 #define FRAME_REST_FACTOR 200
-#define LONGEST_REST_SECONDS 0.35
+#define LONGEST_REST_SECONDS 0.4
 
 struct app {
     struct model model;

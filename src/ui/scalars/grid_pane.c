@@ -1,4 +1,5 @@
 /* Small charts of the pinned tags, or else of all that are listed, a page at a time. */
+#include "base/clock.h"
 #include "draw/chart.h"
 #include "draw/legend.h"
 #include "ui/scalars/scalars.h"
@@ -10,6 +11,8 @@ struct grid_pane {
     struct tag_list *tags;
     VEC(size_t) cells; /* rows of the tag list */
     size_t cursor, first, per_page;
+    size_t ready;  /* a new page fills in over a few frames; so many of its charts have been drawn */
+    bool drew_new; /* in this frame */
     int columns;
     struct area charts;
     struct plot plot;
@@ -20,6 +23,7 @@ static void sync(struct pane *p)
     struct grid_pane *const g = (struct grid_pane *)p;
     const struct tag_list *const tags = g->tags;
     g->cells.len = g->cursor = 0;
+    g->ready = p->absent ? 0 : g->ready;
     for (int only_pinned = 1; !p->absent && only_pinned >= 0 && !g->cells.len; only_pinned--) {
         VEC_EACH (i, &tags->rows) {
             if (only_pinned && !map_get(&p->desk->pinned, map_key(tags->rows.at[i]->tag)))
@@ -37,7 +41,9 @@ static void lay_out(struct grid_pane *g, struct area a)
     const int most_rows = MAX(a.height / LEAST_CELL_HEIGHT, 1);
     g->charts = a;
     g->per_page = MIN(g->cells.len, (size_t)most_columns * (size_t)most_rows);
-    g->first = g->cursor / g->per_page * g->per_page;
+    const size_t first = g->cursor / g->per_page * g->per_page;
+    g->ready = first == g->first ? g->ready : 0;
+    g->first = first;
     g->columns = most_columns;
     for (int columns = most_columns, best = 0; columns >= 1; columns--) {
         const int rows = ((int)g->per_page + columns - 1) / columns;
@@ -79,6 +85,13 @@ static void draw_cell(struct grid_pane *g, size_t cell)
     pen_matched(&title, STRONG, name_bytes(s->tag), desk->tag_filter.regex);
     pen_printf(&title, run_style(runset_colour(&desk->runs, s->run)), " %s ",
                human_real(number_real(series_last_value(s)), 3).text);
+    const size_t position = cell - g->first;
+    if (position >= g->ready && g->drew_new && clock_steady() > desk->deadline) {
+        desk->unfinished = true;
+        return;
+    }
+    g->drew_new = g->drew_new || position >= g->ready;
+    g->ready = MAX(g->ready, position + 1);
     if (!g->plot.curves.len)
         return;
     chart_draw(inside, &g->plot, &desk->plot_cache, (struct chart_cursor){0}, 0);
@@ -97,6 +110,7 @@ static void draw(struct pane *p)
     const struct area legend =
         area_take_bottom(&a, MIN(legend_rows, CLAMP(a.height - 2 * LEAST_CELL_HEIGHT, 1, LEGEND_ROWS)));
     lay_out(g, a);
+    g->drew_new = false;
     for (size_t i = g->first; i < MIN(g->first + g->per_page, g->cells.len); i++)
         draw_cell(g, i);
     gather(g, g->cursor, MOST_CURVES_ON_PAGE);
