@@ -23,8 +23,11 @@ static inline double dot_y(const struct painting *p, double value)
 
 static inline struct dot_span span_between(const struct painting *p, double top, double bottom)
 {
-    const double last = p->dots.height - 1;
-    return (struct dot_span){(int16_t)CLAMP(top, 0.0, last + 1), (int16_t)((int)(CLAMP(bottom, -1.0, last) + 1) - 1)};
+    /* In integers, where clamping needs no branch. Adding one first makes the conversion round down. */
+    const int last = p->dots.height - 1;
+    const int from = (int)(top + 1) - 1;
+    const int to = (int)(bottom + 1) - 1;
+    return (struct dot_span){(int16_t)CLAMP(from, 0, last + 1), (int16_t)CLAMP(to, -1, last)};
 }
 
 static inline bool are_dense(const struct stroke *before, const struct stroke *s)
@@ -38,10 +41,11 @@ static void paint_strokes(struct painting *p, const strokes *line, struct ink in
 {
     for (int x = 0; x < p->dots.width; x++)
         p->spans[x] = (struct dot_span){1, 0};
+    bool to_dense = false;
     VEC_EACH (i, line) {
         const struct stroke *const s = &line->at[i];
-        const bool from_dense = i > 0 && are_dense(s - 1, s);
-        const bool to_dense = i + 1 < line->len && are_dense(s, s + 1);
+        const bool from_dense = to_dense;
+        to_dense = i + 1 < line->len && are_dense(s, s + 1);
         if (s->joined && !from_dense)
             dots_line(&p->dots, s[-1].last_x, dot_y(p, s[-1].last) + lower, s->first_x, dot_y(p, s->first) + lower,
                       &ink);

@@ -10,7 +10,7 @@
 /* A long sweep reports as it goes. */
 #define POST_EVERY_SECONDS 0.02
 /* After acting on an event, further ones are left to gather: a busy writer sends thousands a second. */
-enum { GATHER_MS = 100 };
+enum { GATHER_MS = 200 };
 
 struct news {
     struct job job;

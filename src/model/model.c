@@ -310,7 +310,9 @@ void model_settle(struct model *m)
     VEC_EACH (i, &m->unsettled) {
         struct run *const run = m->unsettled.at[i];
         settle_series(m, run);
+        const bool was_nonfinite = run->nonfinite;
         sum_up_series(run);
+        m->divergences += run->nonfinite && !was_nonfinite;
         run->logging_interval = logging_interval(run);
         sum_up_files(run);
         run->unsettled = false;

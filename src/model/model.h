@@ -75,6 +75,7 @@ struct model {
     struct map runs_by_name, colours;
     VEC(struct run *) unsettled;
     bool unsorted;
+    uint64_t divergences;    /* counts the times that a run has become nonfinite */
     uint64_t linked_version; /* of the catalogue, when kin were last linked */
 };
 

@@ -28,7 +28,7 @@ static inline int16_t column_at(const struct tracing *t, double at)
     return (int16_t)(at < 0 ? -1 : MIN(at, (double)t->frame->columns));
 }
 
-static inline void add_stroke(struct tracer *t, const struct stroke *next)
+__attribute__((always_inline)) static inline void add_stroke(struct tracer *t, const struct stroke *next)
 {
     struct stroke *const last = t->out->len ? &VEC_LAST(t->out) : NULL;
     if (last && last->column == next->column) {
@@ -40,8 +40,9 @@ static inline void add_stroke(struct tracer *t, const struct stroke *next)
         last->count += next->count;
     } else {
         const bool joined = last && !t->broken && next->column > last->column;
-        VEC_PUSH(t->out, *next);
-        VEC_LAST(t->out).joined = joined;
+        /* Field by field: copying a struct that has just been filled stalls the CPU. */
+        VEC_PUSH(t->out, (struct stroke){next->first, next->last, next->lo, next->hi, next->sum, next->first_x,
+                                         next->last_x, next->count, next->column, joined});
     }
     t->broken = false;
 }

@@ -22,7 +22,7 @@ static void announce(struct desk *desk, const struct run *run)
 void alarm_sync(struct alarm *a, struct desk *desk)
 {
     const struct run *news = NULL;
-    for (size_t i = 0; a->model_version != desk->model->version && i < desk->model->runs.len; i++) {
+    for (size_t i = 0; a->divergences != desk->model->divergences && i < desk->model->runs.len; i++) {
         const struct run *const run = desk->model->runs.at[i];
         if (run->nonfinite && !map_get(&a->known, map_key(run->name))) {
             map_put_const(&a->known, map_key(run->name), run->name);
@@ -33,6 +33,6 @@ void alarm_sync(struct alarm *a, struct desk *desk)
         announce(desk, news);
         terminal_bell();
     }
-    a->model_version = desk->model->version;
+    a->divergences = desk->model->divergences;
     a->armed = desk->loaded;
 }

@@ -6,7 +6,7 @@
 /* A zeroed one is ready. */
 struct alarm {
     struct map known; /* names of the runs that are not news */
-    uint64_t model_version;
+    uint64_t divergences;
     bool armed;
 };
 

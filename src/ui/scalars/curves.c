@@ -20,13 +20,16 @@ void curves_gather(struct plot *plot, struct desk *desk, const struct name *tag,
     run_list shown = {0};
     name_list tags = {0};
     /* Where not all can be drawn, the live ones go first. */
-    for (int pass = runs->listed.len > most ? 0 : 1; pass < 2; pass++) {
-        VEC_EACH (i, &runs->listed) {
-            const struct run *const run = runs->listed.at[i];
-            if ((runs->listed.len <= most || run_is_live(run, desk->now) != pass) && runset_is_shown(runs, run))
-                VEC_PUSH(&shown, run);
-        }
+    run_list finished = {0};
+    VEC_EACH (i, &runs->listed) {
+        const struct run *const run = runs->listed.at[i];
+        run_list *const list = runs->listed.len <= most || run_is_live(run, desk->now) ? &shown : &finished;
+        if (runset_is_shown(runs, run))
+            VEC_PUSH(list, run);
     }
+    VEC_EACH (i, &finished)
+        VEC_PUSH(&shown, finished.at[i]);
+    VEC_FREE(&finished);
     if (merging)
         add_merged(&tags, desk, merging);
     /* The selected tag is always there, and the others keep their line styles. */
