@@ -61,5 +61,4 @@ void bench_load_tenfold(const struct bench *b)
 {
     static const enum workload_id ids[] = {WORKLOAD_LONG, WORKLOAD_TENFOLD};
     print_table(b, ids, COUNT_OF(ids));
-    bench_keys_tenfold(b);
 }
