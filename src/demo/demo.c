@@ -45,8 +45,9 @@ static void add_at_time(struct buffer *out, struct bytes event, double wall_time
 {
     enum { WALL_TIME_AT = 1 }; /* every recorded event opens with this field's key and value */
     struct buffer copy = {0};
-    buffer_add(&copy, event);
-    memcpy(copy.at + WALL_TIME_AT, &wall_time, sizeof wall_time);
+    buffer_add(&copy, bytes_at(event.data, WALL_TIME_AT));
+    buffer_add(&copy, bytes_at(&wall_time, sizeof wall_time));
+    buffer_add(&copy, bytes_from(event, WALL_TIME_AT + sizeof wall_time));
     record_write(out, buffer_bytes(&copy));
     buffer_free(&copy);
 }

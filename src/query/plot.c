@@ -170,14 +170,19 @@ static bool trace_curve(struct plot *p, struct curve *c, struct plot_cache *cach
     if (e->version && e->version != chain_version(all))
         e->growing_until = cache->frame + GROWING_FRAMES;
     c->stamp = e->growing_until > cache->frame ? 0 : e->stamp;
-    if (e->complete && e->version == chain_version(all) && e->weight == weight && same_frame(&e->made_for, &frame))
+    const bool unchanged = e->version == chain_version(all) && e->weight == weight && same_frame(&e->made_for, &frame);
+    /* Once a frame has smoothed for as long as it may, tracing another curve again would show nothing new. */
+    if (unchanged && (e->complete || cache->out_of_time)) {
+        p->unfinished = p->unfinished || !e->complete;
         return false;
+    }
     if (may_wait) {
         c->trace = NULL;
         p->unfinished = true;
         return false;
     }
     e->complete = !c->smoothing || smoothing_update(&e->smoothing, c->points, weight, cache->deadline);
+    cache->out_of_time = cache->out_of_time || !e->complete;
     e->stamp = ++cache->stamps;
     c->stamp = e->growing_until > cache->frame ? 0 : e->stamp;
     e->version = chain_version(all);

@@ -78,6 +78,7 @@ struct plot_cache {
     struct map entries;
     uint64_t frame, stamps;
     double deadline;
+    bool out_of_time;
 };
 
 /* Starts a frame whose slow work must end by a clock_steady deadline, and drops what the last frame did not use. */

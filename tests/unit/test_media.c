@@ -90,7 +90,7 @@ TEST(a_jpeg_that_declares_too_many_pixels_is_refused)
     struct arena arena = {0};
     struct buffer jpeg = {0};
     buffer_add(&jpeg, first_item("jpeg", KIND_IMAGE, &arena).encoded);
-    memset((char *)memmem(jpeg.at, jpeg.len, "\xFF\xC0", 2) + HEIGHT_AT, 0x7F, 4);
+    memset((char *)memmem(buffer_text(&jpeg), jpeg.len, "\xFF\xC0", 2) + HEIGHT_AT, 0x7F, 4);
     const struct media_item item = media_identify(buffer_bytes(&jpeg));
     struct picture p;
     struct error err;
