@@ -1,9 +1,10 @@
 #include "base/text.h"
 
+#include <stdatomic.h>
 #include <stdio.h>
 #include <utf8proc.h>
 
-static bool ascii;
+static atomic_bool ascii;
 
 void text_set_ascii(bool only_ascii)
 {

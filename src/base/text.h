@@ -10,7 +10,7 @@ uint32_t text_next(struct bytes *text);
 bool text_is_utf8(struct bytes text);
 void text_put(struct buffer *out, uint32_t character);
 
-/* Limits all display to ASCII. Set once, before any thread starts. */
+/* Limits all display to ASCII. Set it before anything is drawn. */
 void text_set_ascii(bool only_ascii);
 bool text_is_ascii(void);
 
