@@ -14,16 +14,6 @@ static const struct option_info table[OPTION_COUNT] = {OPTIONS(AS_INFO)};
 
 enum { FIRST_LONG_CODE = 256, MOST_JOBS = 256, LARGEST_PLOT = 2000 };
 
-size_t option_count(void)
-{
-    return OPTION_COUNT;
-}
-
-const struct option_info *option_at(size_t index)
-{
-    return &table[index];
-}
-
 static bool wrong_argument(enum option_id id, const char *text, const char *wanted, struct error *err)
 {
     return FAIL(err, "--%s takes %s, not '%s'", table[id].name, wanted, text);

@@ -22,9 +22,6 @@ struct option_info {
     const char *heading; /* set on the first option of a group */
 };
 
-size_t option_count(void);
-const struct option_info *option_at(size_t index);
-
 /* The options borrow from argv. False, with the reason, on wrong usage. */
 bool options_parse(int argc, char **argv, struct options *out, struct error *err);
 void options_print_help(FILE *out);

@@ -70,14 +70,12 @@ void pen_matched(struct area *row, struct style style, struct bytes name, struct
 
 void pen_sparkline(struct area *row, struct style style, const struct series *series)
 {
-    /* No full block, so that the rows of a list stay apart. */
-    static const char *const bars[TREND_LEVELS] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇"};
     int8_t levels[TREND_MAX];
     const int count = trend_levels(series, row->width, levels);
     const int width = count > 1 ? row->width : count;
     for (int i = 0; i < width; i++) {
         const int8_t level = levels[i * count / width];
-        pen_puts(row, level == TREND_NONFINITE ? BAD : style, level == TREND_NONFINITE ? "✕" : bars[level]);
+        pen_puts(row, level == TREND_NONFINITE ? BAD : style, trend_glyph(level));
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include "model/kin.h"
 #include "query/metric.h"
+#include "query/run_table.h"
 
 enum { MEMBERS_PER_CURVE = 10 };
 
@@ -82,9 +83,7 @@ static void add_run(struct chooser *c, const struct run *run, const struct name 
     }
 }
 
-typedef VEC(const struct name *) tag_list;
-
-static void push_once(tag_list *tags, const struct name *tag)
+static void push_once(name_list *tags, const struct name *tag)
 {
     VEC_EACH (i, tags)
         if (tags->at[i] == tag)
@@ -141,7 +140,7 @@ static void form_groups(struct plot *plot, size_t most)
 void curves_choose(struct plot *plot, struct plot_cache *cache, const struct curve_choice *choice)
 {
     struct chooser c = {plot, cache, choice};
-    tag_list tags = {0};
+    name_list tags = {0};
     plot->curves.len = plot->members.len = plot->lines.len = plot->left_out = plot->without_x = 0;
     plot->unplaced = false;
     for (size_t i = 0; i < choice->tag_count; i++) {

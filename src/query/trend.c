@@ -72,3 +72,10 @@ int trend_levels(const struct series *s, int width, int8_t levels[TREND_MAX])
     memcpy(levels, r->levels, sizeof r->levels);
     return r->count;
 }
+
+const char *trend_glyph(int8_t level)
+{
+    /* No full block, so that the rows of a list stay apart. */
+    static const char *const bars[TREND_LEVELS] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇"};
+    return level == TREND_NONFINITE ? "✕" : bars[level];
+}

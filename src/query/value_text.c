@@ -13,11 +13,10 @@ void history_describe(struct buffer *out, const struct series *s)
 
 void history_draw(struct buffer *out, const struct series *s, int width)
 {
-    static const char *const bars[TREND_LEVELS] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇"};
     int8_t levels[TREND_MAX];
     const int count = s->kind == KIND_SCALAR ? trend_levels(s, width, levels) : 0;
     for (int i = 0; count > 1 && i < count; i++)
-        buffer_puts(out, levels[i] == TREND_NONFINITE ? "✕" : bars[levels[i]]);
+        buffer_puts(out, trend_glyph(levels[i]));
 }
 
 void summary_explain(struct buffer *out, const struct summary *summary, const struct series *s)
