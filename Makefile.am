@@ -15,7 +15,7 @@ static_tftop_SOURCES = $(tftop_SOURCES)
 # Snappy is C++ inside.
 static_tftop_LDADD = libui.a libcore.a libproto.a $(STATIC_LIBS) -lstdc++ -lm
 static_tftop_LDFLAGS = -static -s -Wl,--gc-sections $(STATIC_LOCALE_CALLS:%=-Wl,--wrap=%)
-# What src/ui/static_locale.c stands in for.
+# What src/ui/term/static_locale.c stands in for.
 STATIC_LOCALE_CALLS = setlocale nl_langinfo wcwidth iswprint mbtowc mblen wcrtomb wcsrtombs
 
 .PHONY: static deb

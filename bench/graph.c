@@ -1,8 +1,8 @@
 /* Opening and searching a graph of many nodes, and opening one of large weights. */
 #include "session.h"
 
-#include "base/dtype.h"
-#include "format/wire.h"
+#include "data/dtype.h"
+#include "format/proto/wire.h"
 
 #include <err.h>
 #include <stdio.h>

@@ -1,15 +1,16 @@
 #include "workload.h"
 
 #include "base/clock.h"
-#include "base/dtype.h"
-#include "format/event.h"
-#include "format/record.h"
+#include "data/dtype.h"
+#include "format/tfevents/event.h"
+#include "format/tfrecord/record.h"
 #include "support/random.h"
 
 #include <err.h>
 #include <errno.h>
 #include <math.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <utime.h>
 
@@ -105,10 +106,10 @@ static void write_step(struct log *log, const struct workload *w, int step)
 {
     static const char *const measures[] = {"grad_norm", "loss", "weight_norm", "mean"};
     const int per_layer = (int)COUNT_OF(measures);
-    const double trend = 0.1 + 2 * exp(-5.0 * step / w->steps);
+    const double sparkline = 0.1 + 2 * exp(-5.0 * step / w->steps);
     log->wall_time += 0.08 + 0.04 * random_real(&log->random);
     for (int tag = 0; tag < w->tags; tag++) {
-        put_scalar(&log->payload, w->writer, (float)(trend * (0.8 + 0.4 * random_real(&log->random))));
+        put_scalar(&log->payload, w->writer, (float)(sparkline * (0.8 + 0.4 * random_real(&log->random))));
         char name[40];
         snprintf(name, sizeof name, "layer_%d/%s", tag / per_layer, measures[tag % per_layer]);
         write_value(log, step, name);

@@ -7,7 +7,7 @@
  *   query/   buckets, smoothing, statistics, searches and graph walks
  *   draw/    charts and text painted on a grid of cells
  *   report/  the modes that print and exit
- *   ui/      the interactive screen; ui/terminal.c alone speaks to curses
+ *   ui/      the interactive screen; ui/term/terminal.c alone speaks to curses
  *   cli/     the options
  *   demo/    replays the built-in logs
  *
@@ -15,6 +15,7 @@
 #include "base/text.h"
 #include "cli/options.h"
 #include "demo/demo.h"
+#include "os/machine.h"
 #include "report/report.h"
 #include "ui/app.h"
 
@@ -79,7 +80,7 @@ static enum exit_status run(int argc, char **argv)
 int main(int argc, char **argv)
 {
     signal(SIGPIPE, SIG_IGN);
-    alloc_tune();
+    machine_tune_heap();
     /* Readers may still be running, or hung on a dead mount, so nothing is torn down under them or waited for. */
     quick_exit((int)run(argc, argv));
 }

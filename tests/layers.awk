@@ -2,17 +2,22 @@
 # docs/architecture.md, and fails if there is one.
 
 BEGIN {
-    may_use["base"] = ""
-    may_use["format"] = "base"
-    may_use["model"] = "base"
-    may_use["query"] = "model base"
-    may_use["load"] = "format model base"
-    may_use["draw"] = "query model base"
-    may_use["report"] = "draw load query format model base"
-    may_use["ui"] = "draw load query format model base"
-    may_use["demo"] = "format base"
-    may_use["cli"] = "report query model base"
-    may_use["main.c"] = "cli demo ui report draw load query format model base"
+    may_use["os"] = ""
+    may_use["base"] = "os"
+    may_use["io"] = "base os"
+    may_use["data"] = "base"
+    may_use["text"] = "base"
+    may_use["model"] = "data base"
+    may_use["graph"] = "model text data base"
+    may_use["format"] = "model io data base"
+    may_use["query"] = "graph model text data base"
+    may_use["load"] = "format graph model io data base os"
+    may_use["draw"] = "query model text data base"
+    may_use["report"] = "draw load query format graph model text io data base os"
+    may_use["ui"] = "draw load query format graph model text io data base os"
+    may_use["demo"] = "format io base"
+    may_use["cli"] = "report query graph model text data base"
+    may_use["main.c"] = "cli demo ui report base os"
 }
 
 function layer_of(path) {
@@ -36,6 +41,14 @@ from != "format" && /protobuf-c\/|\.pb-c\.h|(^|[^A-Za-z0-9_])([Pp][Bb]__|Protobu
     refuse("protobuf-c is for format/ alone")
 }
 
+from != "io" && /(^|[^A-Za-z0-9_.>])(f?stat(at)?|lstat|f?open(at)?|opendir|scandir|glob|f?access(at)?|pread)\(/ {
+    refuse("files are looked up, opened and listed in io/ alone")
+}
+
+from != "os" && /<(sys\/(inotify|eventfd|signalfd|prctl)|linux\/.*|malloc|sched)\.h>/ {
+    refuse("what is particular to Linux is for os/ alone")
+}
+
 /^[ \t]*#[ \t]*include/ && (from in may_use) {
     split($0, part, /["<>]/)
     header = part[2]
@@ -44,8 +57,8 @@ from != "format" && /protobuf-c\/|\.pb-c\.h|(^|[^A-Za-z0-9_])([Pp][Bb]__|Protobu
         refuse("name " header " by its path from src/")
     else if ((to in may_use) && to != from && !index(" " may_use[from] " ", " " to " "))
         refuse(from " may not include " header)
-    else if (header ~ /(^|\/)(n?curses|term|termcap)\.h$/ && FILENAME != "ui/terminal.c")
-        refuse("curses is for ui/terminal.c alone")
+    else if (header ~ /(^|\/)(n?curses|term|termcap)\.h$/ && FILENAME != "ui/term/terminal.c")
+        refuse("curses is for ui/term/terminal.c alone")
 }
 
 END { exit failed }

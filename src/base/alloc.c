@@ -1,19 +1,11 @@
 #include "base/alloc.h"
 
-#include <malloc.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
 static void (*_Atomic failure_cleanup)(void);
-
-void alloc_tune(void)
-{
-    enum { ADDRESS_SPACE_STEP = 64 << 20, MAPPED_ABOVE = 1 << 20 };
-    mallopt(M_TOP_PAD, ADDRESS_SPACE_STEP);
-    mallopt(M_MMAP_THRESHOLD, MAPPED_ABOVE);
-}
 
 void alloc_on_failure(void (*cleanup)(void))
 {

@@ -16,9 +16,6 @@ __attribute__((returns_nonnull)) void *xrealloc(void *memory, size_t count, size
 __attribute__((returns_nonnull)) char *xstrdup(const char *text);
 PRINTF_LIKE(1, 2) char *xformat(const char *format, ...);
 
-/* Has the heap grow in large steps. Otherwise each few pages that a reader stores cost a system call. */
-void alloc_tune(void);
-
 /* `cleanup` runs on the failing thread before the message is printed, and must not allocate. */
 void alloc_on_failure(void (*cleanup)(void));
 _Noreturn void out_of_memory(void);

@@ -2,11 +2,11 @@
 
 #include "base/clock.h"
 #include "base/vec.h"
+#include "os/machine.h"
+#include "os/wakeup.h"
 
 #include <math.h>
-#include <sched.h>
 #include <signal.h>
-#include <sys/eventfd.h>
 #include <unistd.h>
 
 enum { MOST_DEFAULT_THREADS = 8, STACK_BYTES = 2 << 20 };
@@ -50,7 +50,7 @@ static struct job *queue_pop(struct queue *q)
 static void deliver(struct pool *p, struct job *job)
 {
     if (!p->mailbox.head)
-        eventfd_write(p->wake_fd, 1);
+        wakeup_signal(p->wake_fd);
     queue_push(&p->mailbox, job);
 }
 
@@ -97,10 +97,8 @@ pthread_t thread_start(void *(*body)(void *), void *argument)
 
 int pool_default_threads(void)
 {
-    cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
-        return MOST_DEFAULT_THREADS; /* more CPUs than the set can hold */
-    return MIN(CPU_COUNT(&allowed), MOST_DEFAULT_THREADS);
+    const int cpus = machine_cpus();
+    return MIN(cpus, MOST_DEFAULT_THREADS);
 }
 
 struct pool *pool_create(int threads)
@@ -108,7 +106,7 @@ struct pool *pool_create(int threads)
     struct pool *const p = xcalloc(1, sizeof *p);
     pthread_mutex_init(&p->lock, NULL);
     pthread_cond_init(&p->work_arrived, NULL);
-    p->wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    p->wake_fd = wakeup_create();
     for (int i = 0; i < threads; i++)
         VEC_PUSH(&p->threads, thread_start(work, p));
     return p;
@@ -184,7 +182,7 @@ bool pool_collect(struct pool *p, double deadline)
         pthread_mutex_lock(&p->lock);
         struct job *const job = queue_pop(&p->mailbox);
         if (job && !p->mailbox.head)
-            eventfd_read(p->wake_fd, &(eventfd_t){0});
+            wakeup_clear(p->wake_fd);
         pthread_mutex_unlock(&p->lock);
         if (!job)
             return any;

@@ -2,7 +2,7 @@
 
 #include "base/human.h"
 #include "cli/option_table.h"
-#include "query/grouping.h"
+#include "query/runs/grouping.h"
 
 #include <errno.h>
 #include <getopt.h>
@@ -121,7 +121,7 @@ static bool apply_with_argument(enum option_id id, const char *text, struct opti
         break;
     case OPTION_X_AXIS:
         choice = choice_of(id, text, err);
-        r->plot.axis = (enum x_axis)MAX(choice, 0);
+        r->plot.axis = (enum x_measure)MAX(choice, 0);
         break;
     case OPTION_BAND:
         choice = choice_of(id, text, err);

@@ -3,14 +3,15 @@
 #include "base/clock.h"
 #include "base/pool.h"
 #include "demo/recordings.h"
-#include "demo/scratch.h"
-#include "format/event.h"
-#include "format/record.h"
+#include "format/tfevents/event.h"
+#include "format/tfrecord/record.h"
+#include "io/temp_dir.h"
 
 #include <errno.h>
 #include <math.h>
 #include <poll.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 #define SECONDS_PER_STEP 0.25
 #define DIRECTORY_NAME "demo"
@@ -34,7 +35,7 @@ static bool replay_open(struct replay *r, const struct recording *recording, dou
     r->reader = (struct record_reader){.source = &r->source};
     r->began = opened - recording->head_start * SECONDS_PER_STEP;
     char *const path = xformat(DIRECTORY_NAME "/%s/events.out.tfevents.%.0f.demo", recording->run, r->began);
-    const int fd = scratch_create_file(path, err);
+    const int fd = temp_dir_create_file(path, err);
     free(path);
     if (fd >= 0 && !(r->file = fdopen(fd, "w")))
         out_of_memory();
@@ -121,7 +122,7 @@ static double seconds_to_finish(void)
 
 const char *demo_start(bool live, struct error *err)
 {
-    const char *const root = scratch_create(err);
+    const char *const root = temp_dir_create(err);
     if (!root)
         return NULL;
     directory = xformat("%s/" DIRECTORY_NAME, root);

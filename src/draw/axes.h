@@ -2,7 +2,7 @@
 #pragma once
 
 #include "draw/theme.h"
-#include "query/scale.h"
+#include "query/chart/scale.h"
 
 enum { AXIS_ROWS = 2, USUAL_GUTTER = 7 };
 

@@ -174,9 +174,9 @@ static void mark_oddities(const struct painting *p, const struct curve *c)
     size_t stretch_end = 0;
     if (!c->member_count && !c->series->stats.nonfinite && !series_superseded(c->series) && !p->plot->y.log)
         return;
-    VEC_EACH (x, &c->trace->oddities) {
-        const uint8_t oddities = c->trace->oddities.at[x];
-        if (oddities & (ODD_NAN | ODD_PLUS_INFINITY)) {
+    VEC_EACH (x, &c->trace->off_scale) {
+        const uint8_t off_scale = c->trace->off_scale.at[x];
+        if (off_scale & (OFF_NAN | OFF_PLUS_INFINITY)) {
             /* A cross opens a stretch of them, and a thin line carries it on. */
             if (x >= stretch_end)
                 mark(p, (int)x, 0, style, "✕");
@@ -187,8 +187,8 @@ static void mark_oddities(const struct painting *p, const struct curve *c)
             }
             stretch_end = x + gap;
         }
-        if (oddities & (ODD_MINUS_INFINITY | ODD_NOT_POSITIVE))
-            mark(p, (int)x, p->inside.height - 1, style, oddities & ODD_MINUS_INFINITY ? "✕" : "↓");
+        if (off_scale & (OFF_MINUS_INFINITY | OFF_NOT_POSITIVE))
+            mark(p, (int)x, p->inside.height - 1, style, off_scale & OFF_MINUS_INFINITY ? "✕" : "↓");
     }
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "draw/theme.h"
-#include "query/plot.h"
+#include "query/chart/plot.h"
 
 struct chart_cursor {
     bool shown;

@@ -1,7 +1,7 @@
 #include "draw/legend.h"
 
 #include "draw/pen.h"
-#include "query/band.h"
+#include "query/chart/band.h"
 
 enum { SYMBOL_WIDTH = 3, LONGEST_LABEL = 48, TERSE_WIDTH = 9, BRIEF_WIDTH = 18, EXACT_WIDTH = 37 };
 enum { SAMPLE_WIDTH = 4, GROUP_WIDTH = 24 };
@@ -55,7 +55,7 @@ static void write_latest(struct area *row, const struct curve *c, bool terse)
 static void write_exact(struct area *row, const struct plot *plot, const struct curve *c, double x)
 {
     uint64_t index;
-    if (!abscissa_seek(c->abscissa, c->points, x, SEEK_NEAREST, &index))
+    if (!x_axis_seek(c->x_axis, c->points, x, SEEK_NEAREST, &index))
         return;
     const struct point point = chain_point(c->points, index);
     pen_printf(row, isfinite(number_real(point.value)) ? STRONG : BAD, " %s", human_exact(point.value).text);

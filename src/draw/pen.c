@@ -1,6 +1,6 @@
 #include "draw/pen.h"
 
-#include "query/trend.h"
+#include "query/chart/sparkline.h"
 
 void pen_text(struct area *row, struct style style, struct bytes text)
 {
@@ -70,12 +70,12 @@ void pen_matched(struct area *row, struct style style, struct bytes name, struct
 
 void pen_sparkline(struct area *row, struct style style, const struct series *series)
 {
-    int8_t levels[TREND_MAX];
-    const int count = trend_levels(series, row->width, levels);
+    int8_t levels[SPARKLINE_MAX];
+    const int count = sparkline_levels(series, row->width, levels);
     const int width = count > 1 ? row->width : count;
     for (int i = 0; i < width; i++) {
         const int8_t level = levels[i * count / width];
-        pen_puts(row, level == TREND_NONFINITE ? BAD : style, trend_glyph(level));
+        pen_puts(row, level == SPARKLINE_NONFINITE ? BAD : style, sparkline_glyph(level));
     }
 }
 

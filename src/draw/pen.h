@@ -3,7 +3,7 @@
 
 #include "draw/theme.h"
 #include "model/series.h"
-#include "query/regex.h"
+#include "text/regex.h"
 
 void pen_text(struct area *row, struct style style, struct bytes text);
 void pen_puts(struct area *row, struct style style, const char *text);

@@ -1,7 +1,7 @@
 /* Paints a decoded image, at a cost that depends on the area alone. */
 #pragma once
 
-#include "base/picture.h"
+#include "data/picture.h"
 #include "draw/pixels.h"
 
 /* Screen pixels to each of the image's, at which all of it just fits. Whole if it is 1 or more, so that enlarged

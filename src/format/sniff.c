@@ -1,14 +1,14 @@
 #include "format/sniff.h"
 
-#include "format/event.h"
-#include "format/record.h"
-#include "format/table.h"
-#include "format/text_lexer.h"
-#include "format/typed_text.h"
+#include "base/text_encoding.h"
+#include "format/proto/text_lexer.h"
+#include "format/tfbundle/sstable.h"
+#include "format/tfevents/event.h"
+#include "format/tfrecord/record.h"
 
 enum { TEXT_SAMPLE = 4 << 10, COMMENT_ALLOWANCE = 256 << 10, MOST_FIELDS_PASSED = 16, LONGEST_OP = 512 };
 
-const char *sniff_impostor(struct source *source)
+const char *sniff_placeholder(struct source *source)
 {
     const struct bytes head = source_read(source, 0, 64);
     if (bytes_starts(head, "version https://git-lfs"))
@@ -124,13 +124,13 @@ struct sniffed sniff(struct source *source)
         return (struct sniffed){sniff_records(source), false};
     if (source->inflater)
         return (struct sniffed){CONTENT_UNKNOWN, false};
-    if (table_detect(source))
+    if (sstable_detect(source))
         return (struct sniffed){CONTENT_CHECKPOINT, false};
     struct buffer spare = {0};
-    const struct bytes text = typed_text(source_read(source, 0, COMMENT_ALLOWANCE), &spare);
+    const struct bytes text = text_to_utf8(source_read(source, 0, COMMENT_ALLOWANCE), &spare);
     struct sniffed found = {sniff_text(text), true};
     if (found.content == CONTENT_UNKNOWN)
-        found.is_text = typed_text_is_plain(bytes_at(text.data, MIN(text.len, TEXT_SAMPLE)));
+        found.is_text = text_is_plain(bytes_at(text.data, MIN(text.len, TEXT_SAMPLE)));
     buffer_free(&spare);
     if (found.content != CONTENT_UNKNOWN)
         return found;

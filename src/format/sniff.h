@@ -1,7 +1,7 @@
 /* Telling files apart by their content. */
 #pragma once
 
-#include "format/source.h"
+#include "io/source.h"
 
 enum content {
     CONTENT_UNKNOWN,
@@ -23,4 +23,4 @@ struct sniffed {
 /* Reads a few KiB. The source is left inflating if that is how its records are found. */
 struct sniffed sniff(struct source *source);
 /* If the file is a known stand-in for the real one, a description that says what to do; else NULL. */
-const char *sniff_impostor(struct source *source);
+const char *sniff_placeholder(struct source *source);

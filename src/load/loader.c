@@ -1,8 +1,9 @@
 #include "load/loader.h"
 
 #include "base/clock.h"
-#include "load/follower.h"
-#include "load/identifier.h"
+#include "base/path.h"
+#include "load/follow/follower.h"
+#include "load/scan/classifier.h"
 
 #include <math.h>
 #include <poll.h>
@@ -12,37 +13,37 @@ enum { DEFAULT_PIECE_BYTES = 32 << 20 };
 struct loader {
     struct load_options options;
     struct follow_context context;
-    struct identifier identifier;
+    struct classifier classifier;
     struct watcher *watcher;
     struct map followers; /* by path */
     size_t files_refused;
 };
 
-static void follow(void *context, const struct sighting *seen)
+static void follow(void *context, const struct file_change *change)
 {
     struct loader *const l = context;
-    struct follower *follower = map_get(&l->followers, map_key(seen->path));
-    if (seen->kind == SIGHTING_CHANGED) {
-        follower = follower ? follower : follower_create(&l->context, seen->run, seen->path);
-        map_put(&l->followers, map_key(seen->path), follower);
-        follower_wake(follower, seen->stamp.size, (double)seen->stamp.modified_ns / 1e9);
+    struct follower *follower = map_get(&l->followers, map_key(change->path));
+    if (change->kind == FILE_CHANGED) {
+        follower = follower ? follower : follower_create(&l->context, change->run, change->path);
+        map_put(&l->followers, map_key(change->path), follower);
+        follower_wake(follower, change->stamp.size, file_stamp_modified(&change->stamp));
     } else if (follower) {
         follower_remove(follower);
-        map_put(&l->followers, map_key(seen->path), NULL);
+        map_put(&l->followers, map_key(change->path), NULL);
     }
 }
 
-static void take_sighting(void *context, const struct sighting *seen)
+static void take_change(void *context, const struct file_change *change)
 {
     struct loader *const l = context;
-    if (seen->kind == SIGHTING_PROBLEM)
-        model_set_problem(l->context.model, seen->path, seen->cause);
-    else if (l->options.wants_run && !l->options.wants_run(l->options.context, seen->run))
+    if (change->kind == FILE_PROBLEM)
+        model_set_problem(l->context.model, change->path, change->cause);
+    else if (l->options.wants_run && !l->options.wants_run(l->options.context, change->run))
         l->files_refused++;
-    else if (seen->role == ROLE_EVENTS || map_get(&l->followers, map_key(seen->path)))
-        follow(l, seen);
+    else if (change->role == ROLE_EVENTS || map_get(&l->followers, map_key(change->path)))
+        follow(l, change);
     else
-        identifier_take(&l->identifier, seen);
+        classifier_take(&l->classifier, change);
 }
 
 struct loader *loader_create(struct model *model, const struct load_options *options)
@@ -57,8 +58,8 @@ struct loader *loader_create(struct model *model, const struct load_options *opt
         .keep_following = options->watch != WATCH_ONCE,
         .next_retry = INFINITY,
     };
-    l->identifier = (struct identifier){.model = model, .pool = l->context.pool, .found_events = follow, .context = l};
-    l->watcher = watcher_start(l->context.pool, options->paths, options->path_count, options->watch, take_sighting, l);
+    l->classifier = (struct classifier){.model = model, .pool = l->context.pool, .found_events = follow, .context = l};
+    l->watcher = watcher_start(l->context.pool, options->paths, options->path_count, options->watch, take_change, l);
     return l;
 }
 
@@ -72,7 +73,7 @@ void loader_destroy(struct loader *l)
     watcher_free(l->watcher);
     model_free(l->context.model);
     map_free(&l->followers);
-    map_free(&l->identifier.asked);
+    map_free(&l->classifier.asked);
     free(l);
 }
 
@@ -110,7 +111,7 @@ void loader_wait(struct loader *l, double deadline)
 struct load_progress loader_progress(const struct loader *l)
 {
     const bool scanning = !watcher_is_idle(l->watcher);
-    return (struct load_progress){!scanning && !l->context.busy && !l->identifier.busy, scanning, l->context.bytes_done,
+    return (struct load_progress){!scanning && !l->context.busy && !l->classifier.busy, scanning, l->context.bytes_done,
                                   l->context.bytes_total, l->files_refused};
 }
 
@@ -122,4 +123,25 @@ void loader_refresh(struct loader *l)
 void loader_prefer(struct loader *l, const struct name *run)
 {
     pool_prefer(l->context.pool, run);
+}
+
+static bool is_a_path(const struct load_options *load, const struct name *file)
+{
+    for (size_t i = 0; i < load->path_count; i++)
+        if (name_is(file, load->paths[i]))
+            return true;
+    return false;
+}
+
+struct protected_dirs load_protected_dirs(const struct load_options *load, const struct model *model)
+{
+    struct protected_dirs dirs = {0};
+    for (size_t i = 0; i < load->path_count; i++)
+        VEC_PUSH(&dirs.paths, xstrdup(load->paths[i]));
+    VEC_EACH (i, &model->runs) {
+        const struct run *const run = model->runs.at[i];
+        if (run->files.len && !is_a_path(load, run->files.at[0]->path))
+            VEC_PUSH(&dirs.paths, path_directory(run->files.at[0]->path->text));
+    }
+    return dirs;
 }

@@ -2,7 +2,8 @@
  * loader_destroy block. */
 #pragma once
 
-#include "load/watcher.h"
+#include "io/protected_dirs.h"
+#include "load/scan/watcher.h"
 #include "model/model.h"
 
 struct load_options {
@@ -43,3 +44,6 @@ struct load_progress loader_progress(const struct loader *l);
 void loader_refresh(struct loader *l);
 /* Reads this run before others. */
 void loader_prefer(struct loader *l, const struct name *run);
+
+/* The PATHs, and the directories of their runs, yet to be resolved. No I/O. */
+struct protected_dirs load_protected_dirs(const struct load_options *load, const struct model *model);

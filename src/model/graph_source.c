@@ -1,6 +1,7 @@
 #include "model/graph_source.h"
 
 #include "base/human.h"
+#include "base/path.h"
 
 static const enum graph_origin of_series[KIND_COUNT] = {[KIND_GRAPH] = ORIGIN_LOGGED_GRAPH,
                                                         [KIND_META_GRAPH] = ORIGIN_LOGGED_META_GRAPH,
@@ -65,9 +66,8 @@ bool model_has_graphs(const struct model *m)
 
 void graph_source_describe(struct buffer *out, const struct graph_source *s)
 {
-    const char *const slash = strrchr(s->ref.path->text, '/');
     if (!s->tag)
-        buffer_puts(out, slash ? slash + 1 : s->ref.path->text);
+        buffer_puts(out, path_base(s->ref.path->text));
     else if (s->origin == ORIGIN_TRACE)
         buffer_printf(out, "trace %s", s->tag->text);
     else

@@ -1,6 +1,6 @@
 #include "model/model.h"
 
-#include "model/kin.h"
+#include "model/run_relations.h"
 
 #include <math.h>
 
@@ -322,7 +322,7 @@ void model_settle(struct model *m)
     if (m->unsorted)
         order_runs(m);
     if (m->linked_version != m->catalogue_version)
-        kin_link(m);
+        run_relations_link(m);
     m->linked_version = m->catalogue_version;
 }
 

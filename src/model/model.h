@@ -28,13 +28,13 @@ struct log_file {
 };
 
 /* Other runs that a run belongs with; any may be NULL. */
-struct kin {
+struct run_relations {
     const struct run *above;                 /* the nearest one in a folder around it */
-    const struct run *annex;                 /* the sub-run in which PyTorch's add_hparams describes this one */
+    const struct run *hparams_run;           /* the sub-run in which PyTorch's add_hparams describes this one */
     const struct run *training, *validation; /* its counterpart, where those are logged as two runs */
-    uint32_t sessions;                       /* sub-runs that could be its annex */
-    bool is_annex;
-    bool is_holder; /* it logs nothing over time, and has runs under it */
+    uint32_t sessions;                       /* sub-runs that could be its hparams_run */
+    bool is_hparams_run;
+    bool is_container; /* it logs nothing over time, and has runs under it */
 };
 
 struct run {
@@ -54,7 +54,7 @@ struct run {
     double logging_interval;      /* the seconds between its latest points */
     double written_at, write_gap; /* the last write that we saw happen, and the longest recent pause before one */
     uint32_t writes_seen;
-    struct kin kin;
+    struct run_relations relations;
     struct map series_by_key;
     bool unsettled, unsorted;
 };
@@ -76,7 +76,7 @@ struct model {
     VEC(struct run *) unsettled;
     bool unsorted;
     uint64_t divergences;    /* counts the times that a run has become nonfinite */
-    uint64_t linked_version; /* of the catalogue, when kin were last linked */
+    uint64_t linked_version; /* of the catalogue, when the runs' relations were last linked */
 };
 
 void model_free(struct model *m);

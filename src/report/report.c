@@ -128,7 +128,8 @@ void report_await_change(struct report *r, double deadline)
 bool report_wants_run(const struct report *r, const struct run *run)
 {
     return !r->request->where ||
-           run_filter_matches(r->request->where, run->kin.is_annex ? run->kin.above : run, clock_wall());
+           run_filter_matches(r->request->where, run->relations.is_hparams_run ? run->relations.above : run,
+                              clock_wall());
 }
 
 void report_tabulate(struct report *r, struct run_table *out, bool fold)

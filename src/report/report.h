@@ -2,7 +2,7 @@
 #pragma once
 
 #include "load/loader.h"
-#include "query/run_table.h"
+#include "query/runs/run_table.h"
 #include "report/output.h"
 #include "report/request.h"
 

@@ -1,11 +1,11 @@
 /* What the user asked for, as far as it concerns what is shown. */
 #pragma once
 
-#include "query/node_query.h"
-#include "query/plot.h"
-#include "query/regex.h"
-#include "query/run_filter.h"
+#include "graph/node_query.h"
+#include "query/chart/plot.h"
+#include "query/runs/run_filter.h"
 #include "report/rows.h"
+#include "text/regex.h"
 
 enum mode {
     MODE_NONE,

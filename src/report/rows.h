@@ -2,10 +2,10 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "base/datum.h"
 #include "base/number.h"
-#include "base/shape.h"
 #include "base/vec.h"
+#include "data/datum.h"
+#include "data/shape.h"
 
 enum row_format { FORMAT_DEFAULT, FORMAT_TABLE, FORMAT_CSV, FORMAT_JSONL };
 

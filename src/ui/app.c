@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "ui/screen.h"
-#include "ui/terminal.h"
+#include "ui/term/terminal.h"
 
 #define LIVE_FRAME_SECONDS 0.1
 #define IDLE_FRAME_SECONDS 5.0
@@ -23,7 +23,7 @@ struct app {
 
 static void paint(struct app *app)
 {
-    app->screen.desk.progress = loader_progress(app->loader);
+    app->screen.ui.progress = loader_progress(app->loader);
     terminal_fit(&app->canvas);
     screen_paint(&app->screen, &app->canvas);
     app->painted = true;
@@ -31,17 +31,17 @@ static void paint(struct app *app)
 
 static void show_frame(struct app *app)
 {
-    const struct desk *const desk = &app->screen.desk;
+    const struct ui_state *const ui = &app->screen.ui;
     const double start = clock_steady();
     paint(app);
     terminal_show(&app->canvas);
-    if (desk->runs.selected && !desk->progress.idle)
-        loader_prefer(app->loader, desk->runs.selected->name);
+    if (ui->runs.selected && !ui->progress.idle)
+        loader_prefer(app->loader, ui->runs.selected->name);
     const double now = clock_steady();
     app->rested = now + CLAMP(FRAME_REST_FACTOR * (now - start), LIVE_FRAME_SECONDS, LONGEST_REST_SECONDS);
-    app->due = desk->unfinished ? now : now + IDLE_FRAME_SECONDS;
-    if (desk->notice_until > now)
-        app->due = MIN(app->due, desk->notice_until);
+    app->due = ui->unfinished ? now : now + IDLE_FRAME_SECONDS;
+    if (ui->notice_until > now)
+        app->due = MIN(app->due, ui->notice_until);
 }
 
 /* Returns false to quit. */
@@ -65,17 +65,17 @@ static bool take_input(struct app *app)
 
 static void take_news(struct app *app)
 {
-    const struct desk *const desk = &app->screen.desk;
+    const struct ui_state *const ui = &app->screen.ui;
     const uint64_t version = app->model.version;
-    if (pool_collect(desk->pool, clock_steady() + UPDATE_SLICE_SECONDS)) {
+    if (pool_collect(ui->pool, clock_steady() + UPDATE_SLICE_SECONDS)) {
         app->painted = false;
         app->due = 0;
     }
-    if (desk->paused)
+    if (ui->paused)
         return;
     loader_update(app->loader, clock_steady() + UPDATE_SLICE_SECONDS);
     const bool idle = loader_progress(app->loader).idle;
-    if (app->model.version != version || idle != desk->progress.idle) {
+    if (app->model.version != version || idle != ui->progress.idle) {
         app->painted = false;
         app->due = MIN(app->due, idle && !app->screen.settled ? 0 : app->rested);
     }
@@ -83,11 +83,11 @@ static void take_news(struct app *app)
 
 static void wait_for_something(const struct app *app)
 {
-    const struct desk *const desk = &app->screen.desk;
-    struct pollfd fds[TERMINAL_FDS + 2] = {{.fd = pool_fd(desk->pool), .events = POLLIN},
-                                           {.fd = desk->paused ? -1 : loader_fd(app->loader), .events = POLLIN}};
+    const struct ui_state *const ui = &app->screen.ui;
+    struct pollfd fds[TERMINAL_FDS + 2] = {{.fd = pool_fd(ui->pool), .events = POLLIN},
+                                           {.fd = ui->paused ? -1 : loader_fd(app->loader), .events = POLLIN}};
     terminal_fds(fds + 2);
-    poll(fds, COUNT_OF(fds), clock_timeout_ms(desk->paused ? app->due : fmin(app->due, loader_deadline(app->loader))));
+    poll(fds, COUNT_OF(fds), clock_timeout_ms(ui->paused ? app->due : fmin(app->due, loader_deadline(app->loader))));
 }
 
 /* The regex of --run becomes one term of the filter, and must not be taken for anything else. */
@@ -107,18 +107,18 @@ bool app_run(const struct app_options *options, struct error *err)
 {
     /* Static and never freed: the program ends next, and a reader may be hung on a dead mount. */
     static struct app app;
-    struct desk *const desk = &app.screen.desk;
+    struct ui_state *const ui = &app.screen.ui;
     if (!terminal_open(err))
         return false;
     app.loader = loader_create(&app.model, &options->load);
     screen_init(&app.screen, &app.model, &options->load);
-    desk->plot = options->plot;
-    start_filter(&desk->runs.search, options->run_regex, options->run_filter);
+    ui->plot = options->plot;
+    start_filter(&ui->runs.search, options->run_regex, options->run_filter);
     if (options->grouping)
-        grouping_parse(&desk->runs.grouping, options->grouping, err);
-    field_set(&desk->tag_filter.field, options->tag_filter ? options->tag_filter : "");
+        grouping_parse(&ui->runs.grouping, options->grouping, err);
+    field_set(&ui->tag_filter.field, options->tag_filter ? options->tag_filter : "");
     if (options->node_search) {
-        field_set(desk->node_search, options->node_search);
+        field_set(ui->node_search, options->node_search);
         screen_start_on(&app.screen, ACT_VIEW_GRAPH);
     }
     show_frame(&app);

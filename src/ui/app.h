@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "load/loader.h"
-#include "query/plot.h"
+#include "query/chart/plot.h"
 
 struct app_options {
     struct load_options load;

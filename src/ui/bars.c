@@ -1,22 +1,22 @@
 #include "ui/bars.h"
 
 #include "base/clock.h"
-#include "query/runs.h"
-#include "ui/problems.h"
+#include "query/runs/run_state.h"
+#include "ui/panes/problems.h"
 
 #include <ctype.h>
 
 enum { SHORTEST_PATH = 8, LONGEST_PATH = 32, ROOM_FOR_COUNTS = 32 };
 enum { CLOCK_WIDTH = 7, ROOM_FOR_STATUS = 52, ROOM_FOR_TWO_LINES = 20 };
 
-static void write_counts(struct area *row, const struct desk *desk)
+static void write_counts(struct area *row, const struct ui_state *ui)
 {
-    const struct model *const model = desk->model;
+    const struct model *const model = ui->model;
     const size_t problems = problems_count(model);
     size_t live = 0;
     size_t nonfinite = 0;
     VEC_EACH (i, &model->runs) {
-        live += run_is_live(model->runs.at[i], desk->now);
+        live += run_is_live(model->runs.at[i], ui->now);
         nonfinite += model->runs.at[i]->nonfinite;
     }
     if (model->runs.len || !model->assets.len)
@@ -29,17 +29,17 @@ static void write_counts(struct area *row, const struct desk *desk)
         pen_printf(row, WARNING, "  ! %s", human_plural(problems, "problem").text);
 }
 
-static void write_status(struct area row, const struct desk *desk)
+static void write_status(struct area row, const struct ui_state *ui)
 {
-    const struct bytes path = bytes_of(desk->load->paths[0]);
+    const struct bytes path = bytes_of(ui->load->paths[0]);
     area_take_right(&row, 1);
     pen_puts(&row, ACCENT, " tftop ");
     const int room = CLAMP(row.width - ROOM_FOR_COUNTS, SHORTEST_PATH, LONGEST_PATH);
     struct area place = area_take_left(&row, MIN(text_width(path), room));
     pen_name(&place, STRONG, path, NULL);
-    if (desk->load->path_count > 1)
-        pen_printf(&row, STRONG, " +%zu", desk->load->path_count - 1);
-    write_counts(&row, desk);
+    if (ui->load->path_count > 1)
+        pen_printf(&row, STRONG, " +%zu", ui->load->path_count - 1);
+    write_counts(&row, ui);
 }
 
 static int tab_width(const struct tab *tab, bool titled)
@@ -70,18 +70,18 @@ static void write_tabs(struct area row, const struct model *model, size_t curren
     }
 }
 
-void header_draw(struct area *screen, const struct desk *desk, size_t current, struct area places[TAB_COUNT])
+void header_draw(struct area *screen, const struct ui_state *ui, size_t current, struct area places[TAB_COUNT])
 {
     struct area top = area_take_top(screen, 1);
-    const int width = tabs_width(desk->model);
+    const int width = tabs_width(ui->model);
     const bool crowded = top.width < ROOM_FOR_STATUS + width + CLOCK_WIDTH;
     const bool two_lines = crowded && screen->height >= ROOM_FOR_TWO_LINES;
     if (!crowded || two_lines)
-        pen_right(&top, CLOCK_WIDTH, FAINT, human_time(desk->now, "%H:%M ").text);
+        pen_right(&top, CLOCK_WIDTH, FAINT, human_time(ui->now, "%H:%M ").text);
     const struct area bar =
         two_lines ? area_take_top(screen, 1) : area_take_right(&top, crowded ? MIN(width, top.width / 2) : width);
-    write_tabs(bar, desk->model, current, places);
-    write_status(top, desk);
+    write_tabs(bar, ui->model, current, places);
+    write_status(top, ui);
 }
 
 static void write_hint(struct area *row, const struct hint *hint)
@@ -95,12 +95,12 @@ static void write_hint(struct area *row, const struct hint *hint)
     pen_printf(row, PLAIN, " %s ", hint->word);
 }
 
-static void write_activity(struct area *row, const struct desk *desk)
+static void write_activity(struct area *row, const struct ui_state *ui)
 {
     enum { WORTH_SHOWING_BYTES = 8 << 20 }; /* a live update is over before it could be read */
-    const struct load_progress *const p = &desk->progress;
+    const struct load_progress *const p = &ui->progress;
     struct buffer text = {0};
-    if (desk->paused)
+    if (ui->paused)
         buffer_puts(&text, " paused ");
     else if (!p->idle && p->bytes_total >= WORTH_SHOWING_BYTES)
         buffer_printf(&text, " loading %.0f%% of %s ", 100 * (double)p->bytes_done / (double)p->bytes_total,
@@ -111,18 +111,18 @@ static void write_activity(struct area *row, const struct desk *desk)
     buffer_free(&text);
 }
 
-void footer_draw(struct area *screen, const struct desk *desk, const struct hint *hints)
+void footer_draw(struct area *screen, const struct ui_state *ui, const struct hint *hints)
 {
     struct area row = area_take_bottom(screen, 1);
-    if (desk->editing) {
-        field_draw(desk->editing, row);
+    if (ui->editing) {
+        field_draw(ui->editing, row);
         return;
     }
     write_hint(&row, &(struct hint){ACT_HELP, "help", ACT_NONE});
     write_hint(&row, &(struct hint){ACT_QUIT, "quit", ACT_NONE});
-    write_activity(&row, desk);
-    if (clock_steady() < desk->notice_until)
-        pen_printf(&row, desk->notice_style, " %s", buffer_text(&desk->notice));
+    write_activity(&row, ui);
+    if (clock_steady() < ui->notice_until)
+        pen_printf(&row, ui->notice_style, " %s", buffer_text(&ui->notice));
     else
         for (; hints && hints->action != ACT_NONE; hints++)
             write_hint(&row, hints);

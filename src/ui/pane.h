@@ -6,7 +6,7 @@
 
 #include "draw/pen.h"
 #include "ui/actions.h"
-#include "ui/input.h"
+#include "ui/term/input.h"
 
 struct pane;
 
@@ -30,15 +30,15 @@ struct pane_ops {
 /* The first member of each pane's own struct. Panes last as long as the program. */
 struct pane {
     const struct pane_ops *ops;
-    struct desk *desk;
+    struct ui_state *ui;
     struct area area; /* empty while it has no room */
     bool focused;
     bool absent; /* not part of its view at present */
 };
 
-static inline void *pane_create(size_t size, const struct pane_ops *ops, struct desk *desk)
+static inline void *pane_create(size_t size, const struct pane_ops *ops, struct ui_state *ui)
 {
     struct pane *const p = xcalloc(1, size);
-    *p = (struct pane){.ops = ops, .desk = desk};
+    *p = (struct pane){.ops = ops, .ui = ui};
     return p;
 }

@@ -1,16 +1,16 @@
 /* The whole screen as a function of the model and the input so far. It knows no terminal and never waits. */
 #pragma once
 
-#include "ui/alarm.h"
+#include "ui/nan_alert.h"
 #include "ui/tabs.h"
 
 struct screen {
-    struct desk desk;
+    struct ui_state ui;
     struct view views[TAB_COUNT];
     struct area tab_places[TAB_COUNT];
     size_t tab;
     struct pane *help, *problems;
-    struct alarm alarm;
+    struct nan_alert nan_alert;
     bool settled; /* the first choice of run and view has been made, and only the user changes it now */
 };
 

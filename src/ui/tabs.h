@@ -1,7 +1,7 @@
 /* The views, in the order of the tab bar. */
 #pragma once
 
-#include "ui/desk.h"
+#include "ui/ui_state.h"
 #include "ui/view.h"
 
 struct tab {
@@ -9,7 +9,7 @@ struct tab {
     const char *title;
     bool always_listed;
     bool (*has_data)(const struct model *model);
-    void (*build)(struct view *view, struct desk *desk);
+    void (*build)(struct view *view, struct ui_state *ui);
 };
 
 enum { TAB_COUNT = 10 };

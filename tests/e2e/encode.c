@@ -6,8 +6,8 @@
  *   encode png                               a PNG, with the checksum of its header made right */
 #include "checkpoint.pb-c.h"
 #include "event.pb-c.h"
-#include "format/record.h"
-#include "format/text_format.h"
+#include "format/proto/text_format.h"
+#include "format/tfrecord/record.h"
 #include "graph.pb-c.h"
 #include "hparams.pb-c.h"
 #include "support/checkpoints.h"

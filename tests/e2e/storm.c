@@ -63,7 +63,7 @@ static void check_cells(const struct storm *s)
 
 static void check_way_out_is_shown(struct storm *s)
 {
-    if (s->screen.desk.editing || s->width < ROOM_FOR_HINTS)
+    if (s->screen.ui.editing || s->width < ROOM_FOR_HINTS)
         return;
     struct buffer row = {0};
     canvas_row_text(&s->canvas, s->height - 1, &row);
@@ -73,7 +73,7 @@ static void check_way_out_is_shown(struct storm *s)
 
 static void paint(struct storm *s)
 {
-    s->screen.desk.progress = loader_progress(s->loaded.loader);
+    s->screen.ui.progress = loader_progress(s->loaded.loader);
     canvas_reset(&s->canvas, s->width, s->height);
     screen_paint(&s->screen, &s->canvas);
     check_cells(s);
@@ -202,7 +202,7 @@ static void copy_sample(struct storm *s)
 
 static void take_news(struct storm *s)
 {
-    pool_collect(s->screen.desk.pool, clock_steady());
+    pool_collect(s->screen.ui.pool, clock_steady());
     loader_update(s->loaded.loader, clock_steady());
     paint(s);
 }
@@ -210,7 +210,7 @@ static void take_news(struct storm *s)
 static void catch_up(struct storm *s)
 {
     LOAD_UNTIL(&s->loaded, load_is_idle(&s->loaded));
-    pool_collect(s->screen.desk.pool, (double)INFINITY);
+    pool_collect(s->screen.ui.pool, (double)INFINITY);
     paint(s);
 }
 
@@ -221,9 +221,9 @@ static void blow(struct storm *s, int inputs, size_t tab)
         press_any_key,  press_any_key,  press_any_key, press_any_key, press_any_key, press_any_key, press_any_key,
         point_anywhere, point_anywhere, take_news,     take_news,     take_news,     resize};
     for (int i = 0; i < inputs; i++) {
-        if (tab != ANY_TAB && s->screen.tab != tab && !s->screen.desk.editing && random_one_in(&s->random, 2))
+        if (tab != ANY_TAB && s->screen.tab != tab && !s->screen.ui.editing && random_one_in(&s->random, 2))
             feed(s, key_named(bytes_of(action_info(tabs[tab].key)->keys)));
-        if (s->screen.desk.editing && !random_one_in(&s->random, 4))
+        if (s->screen.ui.editing && !random_one_in(&s->random, 4))
             type_something(s);
         else if (s->changing && random_one_in(&s->random, 20))
             (random_one_in(&s->random, 2) ? change_files : copy_sample)(s);

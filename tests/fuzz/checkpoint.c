@@ -1,8 +1,8 @@
 /* A checkpoint's files. The input is taken as each of them whole, and also, so as to get past the index's checksums, as
  * a length, that many bytes of an index's entries, and a shard. */
-#include "format/bundle_tensor.h"
-#include "format/snappy.h"
-#include "format/table.h"
+#include "format/tfbundle/bundle_tensor.h"
+#include "format/tfbundle/snappy.h"
+#include "format/tfbundle/sstable.h"
 #include "fuzz/fuzz.h"
 #include "support/checkpoints.h"
 #include "support/files.h"
@@ -92,7 +92,7 @@ static void sow(seed_list *out, const char *path, struct bytes content)
     struct source source;
     struct index_writer w = {0};
     struct error err;
-    if (source_open(&source, index) && table_read(&source, copy_entry, &w, &err)) {
+    if (source_open(&source, index) && sstable_read(&source, copy_entry, &w, &err)) {
         const uint8_t *const objects = memchr(content.data, '\n', content.len);
         add_seed(out, buffer_bytes(&w.block), content);
         add_seed(out, buffer_bytes(&w.block), bytes_of("10 4 0,5:-\n"));

@@ -1,7 +1,7 @@
 #include "fuzz/fuzz.h"
 
-#include "format/record.h"
-#include "format/summary.h"
+#include "format/tfevents/summary.h"
+#include "format/tfrecord/record.h"
 #include "support/files.h"
 
 #include <fts.h>

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "base/tensor.h"
 #include "base/vec.h"
-#include "format/event.h"
-#include "model/graph.h"
+#include "data/tensor.h"
+#include "format/tfevents/event.h"
+#include "graph/graph.h"
 
 typedef VEC(struct buffer) seed_list;
 

@@ -1,6 +1,6 @@
 /* Binary graphs in each of their wrappers, and what is asked of a graph. */
-#include "format/graph_file.h"
 #include "format/sniff.h"
+#include "format/tfgraph/graph_file.h"
 #include "fuzz/fuzz.h"
 
 static void run(struct bytes input)

@@ -1,7 +1,7 @@
 /* Graphs that are text: the protocol buffer text format, and Keras's JSON. */
-#include "format/graph_file.h"
-#include "format/keras.h"
-#include "format/text_format.h"
+#include "format/keras/keras.h"
+#include "format/proto/text_format.h"
+#include "format/tfgraph/graph_file.h"
 #include "fuzz/fuzz.h"
 #include "graph.pb-c.h"
 

@@ -1,23 +1,23 @@
 /* What --decode and the Records view read: records, bare or pasted bytes, and the Examples and events in them. */
-#include "format/message_reader.h"
-#include "format/preview.h"
+#include "format/example/feature_stats.h"
+#include "format/example/message_reader.h"
+#include "format/example/preview.h"
 #include "fuzz/fuzz.h"
-#include "load/census.h"
-#include "report/decode_rows.h"
+#include "report/decode/decode_rows.h"
 
 static void preview(const feature_set *features)
 {
-    struct census census = {0};
+    struct feature_stats stats = {0};
     struct buffer text = {0};
     tally_list tallies = {0};
-    census_add(&census, features);
-    census_list(&census, &tallies);
+    feature_stats_add(&stats, features);
+    feature_stats_list(&stats, &tallies);
     INSIST(tallies.len <= features->len);
     VEC_EACH (i, features)
         preview_feature(&text, features->at[i], (struct preview){.room = 80, .exact = i % 2});
     VEC_FREE(&tallies);
     buffer_free(&text);
-    census_free(&census);
+    feature_stats_free(&stats);
 }
 
 static void decode(struct bytes bytes, enum row_format format)

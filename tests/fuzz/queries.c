@@ -1,9 +1,9 @@
 /* What people type: the search over nodes, the filter over runs, and the rule for groups. */
-#include "format/graph_file.h"
+#include "format/tfgraph/graph_file.h"
 #include "fuzz/fuzz.h"
-#include "query/node_query.h"
-#include "query/run_filter.h"
-#include "query/run_table.h"
+#include "graph/node_query.h"
+#include "query/runs/run_filter.h"
+#include "query/runs/run_table.h"
 #include "support/points.h"
 
 #include <math.h>

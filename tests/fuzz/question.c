@@ -1,11 +1,11 @@
 #include "fuzz/fuzz.h"
 
-#include "model/graph_values.h"
-#include "query/attr_text.h"
-#include "query/example_spec.h"
-#include "query/outline.h"
-#include "query/tensor_stats.h"
-#include "query/tensor_text.h"
+#include "graph/attr_text.h"
+#include "graph/example_spec.h"
+#include "graph/values.h"
+#include "query/tensor/tensor_stats.h"
+#include "query/tensor/tensor_text.h"
+#include "text/outline.h"
 
 enum { WIDTH = 60, NODES_ASKED_IN_DEPTH = 12 };
 

@@ -1,8 +1,8 @@
 /* An event file, from its bytes to the model. */
-#include "format/record.h"
 #include "format/sniff.h"
+#include "format/tfrecord/record.h"
 #include "fuzz/fuzz.h"
-#include "load/piece.h"
+#include "load/follow/piece.h"
 
 /* A mutation seldom gets past a checksum, so the input is also read with those put right. */
 static void reseal(struct buffer *file)

@@ -1,32 +1,32 @@
 /* A Summary, with each of its values taken for every kind of thing that one can be. */
-#include "format/histogram.h"
-#include "format/hparams.h"
-#include "format/image.h"
-#include "format/pr_curve.h"
+#include "format/media/image.h"
+#include "format/tfevents/histogram.h"
+#include "format/tfevents/hparams.h"
+#include "format/tfevents/pr_curve.h"
 #include "fuzz/fuzz.h"
-#include "query/diff.h"
-#include "query/evolution.h"
+#include "query/histogram/histogram_history.h"
+#include "text/diff.h"
 #include "ui/media/text_layout.h"
 
 /* A few bytes can declare millions of elements or pixels. The limits on those have tests of their own, and here they
  * would only slow the search. */
 enum { MOST_ELEMENTS = 4096, MOST_PIXELS = 1 << 16, MOST_HISTOGRAMS = 8 };
 
-static void take_as_histogram(const struct logged_value *v, struct arena *arena, struct evolution *evolution)
+static void take_as_histogram(const struct logged_value *v, struct arena *arena, struct histogram_history *history)
 {
     struct histogram h;
     struct error err;
-    if (!histogram_from_value(v, arena, &h, &err) || evolution->count == MOST_HISTOGRAMS)
+    if (!histogram_from_value(v, arena, &h, &err) || history->count == MOST_HISTOGRAMS)
         return;
-    const struct spread spread = spread_of(&h);
+    const struct percentiles spread = percentiles_of(&h);
     double counts[16] = {0};
     const struct bins bins = {spread.percentiles[0], spread.percentiles[HIGHEST], counts, COUNT_OF(counts)};
-    evolution_add(evolution, 0, &h);
+    histogram_history_add(history, 0, &h);
     if (!(bins.lo < bins.hi))
         return;
     for (size_t i = 0; i < h.len; i++)
         bins_add(&bins, h.buckets[i]);
-    slice_pour(&VEC_LAST(&evolution->slices), &bins);
+    slice_pour(&VEC_LAST(&history->slices), &bins);
 }
 
 static void take_as_media(const struct logged_value *v, struct arena *arena)
@@ -72,7 +72,7 @@ static void take_as_text(const struct logged_value *v)
     buffer_free(&flat);
 }
 
-static void take_value(const struct logged_value *v, struct arena *arena, struct evolution *evolution)
+static void take_value(const struct logged_value *v, struct arena *arena, struct histogram_history *history)
 {
     struct pr_curve curve;
     struct error err;
@@ -83,7 +83,7 @@ static void take_value(const struct logged_value *v, struct arena *arena, struct
         question_tensor(&v->tensor);
     if (v->form == FORM_TENSOR && v->tensor.count > MOST_ELEMENTS && v->tensor.count < UINT32_MAX)
         return;
-    take_as_histogram(v, arena, evolution);
+    take_as_histogram(v, arena, history);
     take_as_media(v, arena);
     if (v->form != FORM_TENSOR || v->tensor.count <= v->tensor.stored + 16)
         take_as_text(v);
@@ -94,15 +94,15 @@ static void take_value(const struct logged_value *v, struct arena *arena, struct
 static void run(struct bytes input)
 {
     struct arena arena = {0};
-    struct evolution evolution = {0};
+    struct histogram_history history = {0};
     struct logged_values values;
     struct error err;
     if (bytes_starts(input, "#"))
         lay_out(bytes_from(input, 1));
     else if (summary_decode(input, &arena, &values, &err))
         for (size_t i = 0; i < values.len; i++)
-            take_value(&values.at[i], &arena, &evolution);
-    evolution_free(&evolution);
+            take_value(&values.at[i], &arena, &history);
+    histogram_history_free(&history);
     arena_free(&arena);
 }
 

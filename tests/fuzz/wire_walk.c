@@ -1,5 +1,5 @@
 /* Whatever protobuf-c takes for an Event, the hot path's walk must read alike. */
-#include "format/message.h"
+#include "format/proto/message.h"
 #include "fuzz/fuzz.h"
 #include "support/reference.h"
 

@@ -1,7 +1,7 @@
 #include "support/checkpoints.h"
 
-#include "format/crc32c.h"
-#include "format/wire.h"
+#include "format/proto/wire.h"
+#include "io/crc32c.h"
 
 enum { TRAILER_BYTES = 5, HANDLES_BYTES = 40 };
 

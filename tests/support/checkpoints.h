@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "base/dtype.h"
+#include "data/dtype.h"
 
 /* A zeroed one is ready. */
 struct index_writer {

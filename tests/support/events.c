@@ -1,6 +1,6 @@
 #include "support/events.h"
 
-#include "format/record.h"
+#include "format/tfrecord/record.h"
 #include "support/random.h"
 
 double time_of_step(int64_t step)

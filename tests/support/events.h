@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "base/dtype.h"
-#include "format/event.h"
+#include "data/dtype.h"
+#include "format/tfevents/event.h"
 
 enum encoding {
     ENCODING_SIMPLE,  /* simple_value: TF1, PyTorch and tensorboardX */

@@ -1,7 +1,7 @@
 #include "support/examples.h"
 
-#include "format/example.h"
-#include "format/wire.h"
+#include "format/example/example.h"
+#include "format/proto/wire.h"
 
 void example_add(struct buffer *example, const char *name, struct bytes feature)
 {

@@ -1,6 +1,6 @@
 #include "support/reference.h"
 
-#include "base/dtype.h"
+#include "data/dtype.h"
 #include "support/points.h"
 
 static struct bytes view(ProtobufCBinaryData data)

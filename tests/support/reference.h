@@ -2,7 +2,7 @@
 #pragma once
 
 #include "event.pb-c.h"
-#include "format/event.h"
+#include "format/tfevents/event.h"
 
 size_t reference_value_count(const Pb__Event *e);
 /* Borrows from the value. */

@@ -139,7 +139,7 @@ TEST(odd_series_are_drawn_within_any_area_however_small)
             add_odd_curve(&s, &r);
         for (int view = 0; view < 24; view++) {
             const uint64_t bits = random_bits(&r);
-            s.plot.settings = (struct plot_settings){.axis = (enum x_axis)(view % X_TAG),
+            s.plot.settings = (struct plot_settings){.axis = (enum x_measure)(view % X_TAG),
                                                      .log_x = bits & 1,
                                                      .log_y = bits & 2,
                                                      .smoothing = bits & 4 ? DEFAULT_SMOOTHING : 0,

@@ -1,12 +1,12 @@
 /* Comparing runs: hyperparameters, filters, groups and their statistics, pairs, spikes and other x axes. */
-#include "format/wire.h"
-#include "query/band.h"
-#include "query/curves.h"
-#include "query/metric.h"
-#include "query/rebase.h"
-#include "query/run_filter.h"
-#include "query/run_table.h"
-#include "query/spike.h"
+#include "format/proto/wire.h"
+#include "query/chart/band.h"
+#include "query/chart/curves.h"
+#include "query/chart/spike.h"
+#include "query/chart/x_tag.h"
+#include "query/runs/metric.h"
+#include "query/runs/run_filter.h"
+#include "query/runs/run_table.h"
 #include "support/events.h"
 #include "support/files.h"
 #include "support/loaded.h"
@@ -286,22 +286,22 @@ TEST(another_tag_as_x_is_interpolated_and_follows_growth_and_restarts)
     struct loaded *const l = load_with("logs", (struct load_options){.watch = WATCH_PROMPTLY});
     const struct series *const loss = find_series(l, "r", "loss", KIND_SCALAR);
     const struct series *const tokens = find_series(l, "r", "tokens", KIND_SCALAR);
-    struct rebased r = {0};
-    rebased_update(&r, loss, tokens, INFINITY);
+    struct x_tag_series r = {0};
+    x_tag_series_update(&r, loss, tokens, INFINITY);
     assert_int_equal(series_count(r.series), 2);
     assert_near(series_last(r.series).wall_time, 2000);
 
     SCALARS("r", "tokens", 40, 7000);
     LOAD_UNTIL(l, series_count(tokens) == 3);
-    rebased_update(&r, loss, tokens, INFINITY);
+    x_tag_series_update(&r, loss, tokens, INFINITY);
     assert_int_equal(series_count(r.series), 3);
     assert_near(series_last(r.series).wall_time, 5000);
 
     SCALARS("r", "loss", 12, 1);
     LOAD_UNTIL(l, series_superseded(loss) > 0);
-    rebased_update(&r, loss, tokens, INFINITY);
+    x_tag_series_update(&r, loss, tokens, INFINITY);
     assert_int_equal(series_count(r.series), 2);
     assert_near(series_last(r.series).wall_time, 1400);
-    rebased_free(&r);
+    x_tag_series_free(&r);
     load_end(l);
 }

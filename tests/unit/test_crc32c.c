@@ -1,4 +1,4 @@
-#include "format/crc32c.h"
+#include "io/crc32c.h"
 #include "support/random.h"
 #include "support/test.h"
 

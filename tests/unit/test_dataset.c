@@ -1,4 +1,4 @@
-#include "load/dataset.h"
+#include "load/fetch/dataset.h"
 #include "support/examples.h"
 #include "support/files.h"
 #include "support/random.h"
@@ -191,32 +191,32 @@ TEST(a_file_that_grows_keeps_its_index_and_one_written_again_does_not)
 }
 
 /* Empties the example. */
-static void count(struct census *census, struct buffer *example)
+static void count(struct feature_stats *stats, struct buffer *example)
 {
     feature_set features = {0};
     assert_true(example_parse(buffer_bytes(example), &features));
-    census_add(census, &features);
+    feature_stats_add(stats, &features);
     VEC_FREE(&features);
     buffer_free(example);
 }
 
-TEST(the_census_sums_up_each_feature)
+TEST(feature_stats_sum_up_each_feature)
 {
-    struct census census = {0};
+    struct feature_stats stats = {0};
     struct buffer example = {0};
     tally_list list = {0};
     example_add_int(&example, "a", -999);
     example_add_int(&example, "a", INT64_MAX);
     example_add_float(&example, "b", NAN);
     example_add_bytes(&example, "c", bytes_of("four"));
-    count(&census, &example);
+    count(&stats, &example);
     example_add_int(&example, "a", INT64_MAX - 1);
     example_add_float(&example, "b", -2);
     example_add_int(&example, "c", 100);
-    count(&census, &example);
+    count(&stats, &example);
     example_add(&example, "b", bytes_of(""));
-    count(&census, &example);
-    census_list(&census, &list);
+    count(&stats, &example);
+    feature_stats_list(&stats, &list);
 
     assert_int_equal(list.len, 3);
     const struct feature_tally *const t = list.at;
@@ -225,24 +225,24 @@ TEST(the_census_sums_up_each_feature)
     assert_true(t[1].nonfinite && t[1].low.real == -2 && t[1].high.real == -2);
     assert_true(t[2].mixed && t[2].high.integer == 4);
     VEC_FREE(&list);
-    census_free(&census);
+    feature_stats_free(&stats);
 }
 
-TEST(the_census_takes_no_new_names_past_its_limit)
+TEST(feature_stats_take_no_new_names_past_its_limit)
 {
-    struct census census = {0};
+    struct feature_stats stats = {0};
     struct buffer example = {0};
     tally_list list = {0};
-    for (int i = 0; i < LIMIT_CENSUS_FEATURES + 5; i++) {
+    for (int i = 0; i < LIMIT_STATS_FEATURES + 5; i++) {
         char *const name = xformat("f%d", i);
         example_add_int(&example, name, 1);
         example_add_int(&example, "always", 1);
-        count(&census, &example);
+        count(&stats, &example);
         free(name);
     }
-    census_list(&census, &list);
-    assert_true(census.incomplete && list.len == LIMIT_CENSUS_FEATURES);
-    assert_int_equal(list.at[0].present, LIMIT_CENSUS_FEATURES + 5);
+    feature_stats_list(&stats, &list);
+    assert_true(stats.incomplete && list.len == LIMIT_STATS_FEATURES);
+    assert_int_equal(list.at[0].present, LIMIT_STATS_FEATURES + 5);
     VEC_FREE(&list);
-    census_free(&census);
+    feature_stats_free(&stats);
 }

@@ -11,6 +11,7 @@
 #include <math.h>
 #include <semaphore.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 #define SICK "logs/a/events.out.tfevents.1"
 #define WELL "logs/b/events.out.tfevents.1"

@@ -1,9 +1,9 @@
 /* Reading graphs, linking them, and searching them. */
-#include "format/graph_file.h"
-#include "load/graph_reader.h"
-#include "query/attr_text.h"
-#include "query/example_spec.h"
-#include "query/node_query.h"
+#include "format/tfgraph/graph_file.h"
+#include "graph/attr_text.h"
+#include "graph/example_spec.h"
+#include "graph/node_query.h"
+#include "load/fetch/graph_reader.h"
 #include "support/files.h"
 #include "support/test.h"
 

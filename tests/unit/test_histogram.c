@@ -1,6 +1,6 @@
 /* Histograms: both encodings, percentiles, rebinning, and many folded together. */
-#include "format/histogram.h"
-#include "query/evolution.h"
+#include "format/tfevents/histogram.h"
+#include "query/histogram/histogram_history.h"
 #include "support/random.h"
 #include "support/test.h"
 
@@ -41,7 +41,7 @@ TEST(a_nan_leaves_tensorflow_with_no_counts_and_is_still_noticed)
     struct histogram h;
     struct error err;
     assert_true(histogram_from_value(&v, &arena, &h, &err));
-    assert_true(h.len == 0 && isnan(h.min) && spread_of(&h).flawed);
+    assert_true(h.len == 0 && isnan(h.min) && percentiles_of(&h).flawed);
     arena_free(&arena);
 }
 
@@ -58,14 +58,15 @@ TEST(a_few_bytes_cannot_declare_endless_buckets)
 TEST(percentiles_are_tensorboards)
 {
     static const double expected[] = {0, 0.2672, 0.6348, 2.156, 2.66667, 3.17733, 3.5768, 3.82187, 4};
-    const struct spread s = spread_of(&(struct histogram){(const struct bucket[]){{0, 1, 1}, {2, 4, 3}}, 2});
+    const struct percentiles s = percentiles_of(&(struct histogram){(const struct bucket[]){{0, 1, 1}, {2, 4, 3}}, 2});
     for (size_t i = 0; i < PERCENTILES; i++)
         assert_near(s.percentiles[i], expected[i]);
 }
 
 TEST(infinite_buckets_are_flagged_and_left_out)
 {
-    const struct spread s = spread_of(&(struct histogram){(const struct bucket[]){{0, 2, 1}, {2, INFINITY, 9}}, 2});
+    const struct percentiles s =
+        percentiles_of(&(struct histogram){(const struct bucket[]){{0, 2, 1}, {2, INFINITY, 9}}, 2});
     assert_true(s.flawed && s.finite == 1 && s.percentiles[MEDIAN] == 1 && s.percentiles[HIGHEST] == 2);
 }
 
@@ -81,29 +82,29 @@ TEST(bins_share_a_count_by_overlap)
     assert_memory_equal(counts, ((double[]){3, 4, 2, 1}), sizeof counts);
 }
 
-static void add_range(struct evolution *e, double lo, double hi)
+static void add_range(struct histogram_history *history, double lo, double hi)
 {
-    evolution_add(e, (int64_t)e->count, &(struct histogram){&(struct bucket){lo, hi, 5}, 1});
+    histogram_history_add(history, (int64_t)history->count, &(struct histogram){&(struct bucket){lo, hi, 5}, 1});
 }
 
 TEST(one_wild_step_among_100000_stays_visible)
 {
     enum { COUNT = 100000, WILD = 61234 };
-    struct evolution e = {0};
+    struct histogram_history history = {0};
     for (int i = 0; i < COUNT; i++)
-        add_range(&e, 0, i == WILD ? 100 : 1);
-    assert_in_range(e.slices.len, MOST_SLICES / 2, MOST_SLICES);
-    VEC_EACH (i, &e.slices) {
-        const struct slice *const s = &e.slices.at[i];
+        add_range(&history, 0, i == WILD ? 100 : 1);
+    assert_in_range(history.slices.len, MOST_SLICES / 2, MOST_SLICES);
+    VEC_EACH (i, &history.slices) {
+        const struct slice *const s = &history.slices.at[i];
         const bool holds_it = s->first_step <= WILD && WILD <= s->last_step;
         double counts[2] = {0};
         slice_pour(s, &(struct bins){0, 100, counts, 2});
-        assert_int_equal(s->first_step, i << e.folds);
+        assert_int_equal(s->first_step, i << history.folds);
         assert_near(s->envelope.percentiles[HIGHEST], holds_it ? 100 : 1);
         assert_near(counts[1], holds_it ? 0.5 : 0);
     }
-    assert_int_equal(VEC_LAST(&e.slices).last_step, COUNT - 1);
-    evolution_free(&e);
+    assert_int_equal(VEC_LAST(&history.slices).last_step, COUNT - 1);
+    histogram_history_free(&history);
 }
 
 TEST(folding_loses_no_values_at_any_magnitude)
@@ -111,17 +112,17 @@ TEST(folding_loses_no_values_at_any_magnitude)
     static const double magnitudes[] = {0, 1e-310, 1e-12, 1, 3, 1e15, 1e299};
     struct random random = {1};
     for (int round = 0; round < 20; round++) {
-        struct evolution e = {0};
+        struct histogram_history history = {0};
         const double offset = RANDOM_PICK(&random, magnitudes);
         const double drift = RANDOM_PICK(&random, magnitudes);
         for (int i = 0; i < 3 * MOST_SLICES; i++) {
             const double lo = offset - drift * random_real(&random);
-            add_range(&e, lo, lo + (random_one_in(&random, 50) ? RANDOM_PICK(&random, magnitudes) : 0));
+            add_range(&history, lo, lo + (random_one_in(&random, 50) ? RANDOM_PICK(&random, magnitudes) : 0));
         }
         double total = 0;
-        VEC_EACH (i, &e.slices)
-            slice_pour(&e.slices.at[i], &(struct bins){-1e300, 1e300, &total, 1});
-        assert_that(fabs(total - (double)e.count) < 1e-6, "round %d kept %f", round, total);
-        evolution_free(&e);
+        VEC_EACH (i, &history.slices)
+            slice_pour(&history.slices.at[i], &(struct bins){-1e300, 1e300, &total, 1});
+        assert_that(fabs(total - (double)history.count) < 1e-6, "round %d kept %f", round, total);
+        histogram_history_free(&history);
     }
 }

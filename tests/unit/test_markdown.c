@@ -1,9 +1,9 @@
 /* Markdown's blocks, spans and cells, and the difference between two texts. */
 #include "base/limits.h"
-#include "query/diff.h"
-#include "query/markdown.h"
 #include "support/random.h"
 #include "support/test.h"
+#include "text/diff.h"
+#include "text/markdown.h"
 
 static void assert_bytes(struct bytes actual, const char *expected)
 {

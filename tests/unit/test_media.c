@@ -1,9 +1,9 @@
 /* Images, audio, text tensors and PR curves. */
 #include "base/limits.h"
-#include "format/image.h"
-#include "format/logged_text.h"
-#include "format/pr_curve.h"
-#include "load/entry_reader.h"
+#include "format/media/image.h"
+#include "format/tfevents/logged_text.h"
+#include "format/tfevents/pr_curve.h"
+#include "load/fetch/entry_reader.h"
 #include "support/loaded.h"
 #include "support/test.h"
 

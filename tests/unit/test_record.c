@@ -1,5 +1,5 @@
 #include "base/limits.h"
-#include "format/record.h"
+#include "format/tfrecord/record.h"
 #include "support/test.h"
 
 #include <inttypes.h>

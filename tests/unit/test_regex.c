@@ -1,6 +1,6 @@
 #include "base/buffer.h"
-#include "query/regex.h"
 #include "support/test.h"
+#include "text/regex.h"
 
 static bool matches(const char *pattern, const char *text)
 {

@@ -1,7 +1,7 @@
 /* From the bytes of a log to the numbers in the model. */
 #include "base/human.h"
 #include "base/limits.h"
-#include "format/record.h"
+#include "format/tfrecord/record.h"
 #include "support/events.h"
 #include "support/loaded.h"
 #include "support/points.h"

@@ -1,4 +1,4 @@
-#include "query/scale.h"
+#include "query/chart/scale.h"
 #include "support/random.h"
 #include "support/test.h"
 

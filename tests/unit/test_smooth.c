@@ -1,5 +1,5 @@
-#include "query/smooth.h"
-#include "query/trend.h"
+#include "query/chart/smooth.h"
+#include "query/chart/sparkline.h"
 #include "support/points.h"
 #include "support/test.h"
 
@@ -91,16 +91,16 @@ TEST(smoothing_that_runs_out_of_time_goes_on_where_it_stopped)
 TEST(a_sparkline_follows_the_trend_and_marks_what_is_not_finite)
 {
     static const size_t cell_sizes[] = {1, 100, (size_t)8 * BLOCK_POINTS};
-    int8_t expected[TREND_LEVELS];
-    for (int cell = 0; cell < TREND_LEVELS; cell++)
-        expected[cell] = (int8_t)(cell == 3 ? TREND_NONFINITE : TREND_LEVELS - 1 - cell);
+    int8_t expected[SPARKLINE_LEVELS];
+    for (int cell = 0; cell < SPARKLINE_LEVELS; cell++)
+        expected[cell] = (int8_t)(cell == 3 ? SPARKLINE_NONFINITE : SPARKLINE_LEVELS - 1 - cell);
     struct model m = {0};
     for (size_t i = 0; i < COUNT_OF(cell_sizes); i++) {
         points p = {0};
         while (p.len < cell_sizes[i] * sizeof expected)
             points_add(&p, (int64_t)p.len, p.len == 3 * cell_sizes[i] ? (double)INFINITY : -(double)p.len);
-        int8_t levels[TREND_MAX];
-        assert_int_equal(trend_levels(points_as_run(&m, &p), i ? sizeof expected : 50, levels), sizeof expected);
+        int8_t levels[SPARKLINE_MAX];
+        assert_int_equal(sparkline_levels(points_as_run(&m, &p), i ? sizeof expected : 50, levels), sizeof expected);
         assert_memory_equal(levels, expected, sizeof expected);
     }
     model_free(&m);

@@ -1,10 +1,12 @@
 #include "base/limits.h"
-#include "format/record.h"
+#include "format/tfrecord/record.h"
 #include "support/events.h"
 #include "support/files.h"
 #include "support/loaded.h"
 #include "support/random.h"
 #include "support/test.h"
+
+#include <sys/stat.h>
 
 static struct buffer noise(size_t len)
 {

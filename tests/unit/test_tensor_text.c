@@ -1,9 +1,9 @@
 /* Printing and measuring tensors. The expected text is what NumPy 2.4 prints, unless a test says otherwise. */
-#include "query/nearest.h"
-#include "query/tensor_stats.h"
-#include "query/tensor_text.h"
+#include "query/tensor/tensor_stats.h"
+#include "query/tensor/tensor_text.h"
 #include "support/random.h"
 #include "support/test.h"
+#include "text/suggest.h"
 
 #include <float.h>
 #include <math.h>
@@ -173,11 +173,11 @@ TEST(one_element_in_a_million_shows_in_the_histogram)
 static void assert_suggests(const char *wanted, const char *expected)
 {
     static const char *const names[] = {"kl_term", "cost", "hidden/dense/kernel/Adam", "hidden/dense/kernel", "cost"};
-    struct nearest n = {bytes_of(wanted)};
+    struct suggestions s = {bytes_of(wanted)};
     struct buffer text = {0};
     for (size_t i = 0; i < COUNT_OF(names); i++)
-        nearest_offer(&n, bytes_of(names[i]));
-    nearest_describe(&text, &n);
+        suggest_offer(&s, bytes_of(names[i]));
+    suggest_describe(&text, &s);
     assert_string_equal(buffer_text(&text), expected);
     buffer_free(&text);
 }

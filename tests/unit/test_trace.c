@@ -1,4 +1,4 @@
-#include "query/trace.h"
+#include "query/chart/trace.h"
 #include "support/points.h"
 #include "support/test.h"
 
@@ -17,7 +17,7 @@ static void assert_trace_is_of(const struct trace *trace, const points *p, const
     for (int c = 0; c < frame->columns; c++)
         expected[c] = traced[c] = (struct column){.values = EMPTY_RANGE};
     VEC_EACH (i, p) {
-        const double x = abscissa_of(frame->abscissa, p->at[i].step, p->at[i].wall_time);
+        const double x = x_axis_place(frame->x_axis, p->at[i].step, p->at[i].wall_time);
         const double y = p->at[i].value.real;
         const double at = scale_position(&frame->x, x) * (frame->columns - 1) + 0.5;
         if (!(at >= 0 && at < frame->columns))
@@ -40,7 +40,7 @@ static void assert_trace_is_of(const struct trace *trace, const points *p, const
     }
     for (int c = 0; c < frame->columns; c++) {
         assert_memory_equal(&traced[c].values, &expected[c].values, sizeof(struct range));
-        assert_int_equal(trace->oddities.at[c] != 0, expected[c].odd);
+        assert_int_equal(trace->off_scale.at[c] != 0, expected[c].odd);
         assert_true(traced[c].count == expected[c].count || (frame->log_y && expected[c].odd));
     }
 }
@@ -92,7 +92,7 @@ TEST(a_one_step_spike_in_a_million_points_survives)
 TEST(nan_and_infinities_are_marked_and_the_smoothed_line_goes_on_after_them)
 {
     static const double values[] = {1, 2, NAN, INFINITY, -INFINITY, 3, 4};
-    static const uint8_t marks[] = {0, 0, ODD_NAN, ODD_PLUS_INFINITY, ODD_MINUS_INFINITY, 0, 0};
+    static const uint8_t marks[] = {0, 0, OFF_NAN, OFF_PLUS_INFINITY, OFF_MINUS_INFINITY, 0, 0};
     struct model m = {0};
     struct trace trace = {0};
     struct smoothing smoothing = {0};
@@ -102,7 +102,7 @@ TEST(nan_and_infinities_are_marked_and_the_smoothed_line_goes_on_after_them)
     const struct chain *const chain = &points_as_run(&m, &p)->all;
     smoothing_update(&smoothing, chain, 0.6, INFINITY);
     trace_build(&trace, chain, NULL, &smoothing, &(struct trace_frame){.x = {0, 6}, .columns = 7});
-    assert_memory_equal(trace.oddities.at, marks, sizeof marks);
+    assert_memory_equal(trace.off_scale.at, marks, sizeof marks);
     assert_int_equal(trace.smoothed.len, 4);
     VEC_EACH (i, &trace.smoothed)
         assert_int_equal(trace.smoothed.at[i].joined, i % 2);
@@ -138,7 +138,7 @@ TEST(the_cursor_finds_the_closest_point_even_where_the_clock_went_back)
             VEC_EACH (j, &p)
                 least = fmin(least, gap_to(p.at[j], x, side));
             uint64_t index;
-            const bool found = abscissa_seek((struct abscissa){.by_time = true}, chain, x, side, &index);
+            const bool found = x_axis_seek((struct x_axis){.by_time = true}, chain, x, side, &index);
             assert_that(found ? gap_to(p.at[index], x, side) == least : isinf(least), "seed %d", (int)seed);
         }
         VEC_FREE(&p);

@@ -1,5 +1,5 @@
 /* The hot path reads events without protobuf-c. Whatever protobuf-c accepts, both must read alike. */
-#include "load/collector.h"
+#include "format/tfevents/collector.h"
 #include "support/events.h"
 #include "support/points.h"
 #include "support/reference.h"

@@ -5,7 +5,7 @@
 
 struct detail_pane {
     struct pane pane;
-    struct explorer *explorer;
+    struct graph_state *state;
     struct page page;
     struct page_value value;
     VEC(size_t) cursors; /* for each step of the history, the line that was left from */
@@ -20,17 +20,17 @@ struct detail_pane {
 
 static void turn_page(struct detail_pane *d)
 {
-    const struct explorer *const e = d->explorer;
-    page_value_restart(&d->value, e);
-    d->graph_version = e->graph_version;
-    d->place = e->place;
+    const struct graph_state *const state = d->state;
+    page_value_restart(&d->value, state);
+    d->graph_version = state->graph_version;
+    d->place = state->place;
     d->stale = d->fresh = true;
     d->page.links.len = 0;
     map_free(&d->page.open_branches);
     doc_reset(&d->page.doc, 0);
     doc_rewind(&d->page.doc);
-    if (d->cursors.len > e->history.len) {
-        d->cursors.len = e->history.len;
+    if (d->cursors.len > state->history.len) {
+        d->cursors.len = state->history.len;
         d->page.doc.list.cursor = d->cursors.at[d->cursors.len];
         d->fresh = false;
     }
@@ -39,11 +39,11 @@ static void turn_page(struct detail_pane *d)
 static void sync(struct pane *p)
 {
     struct detail_pane *const d = (struct detail_pane *)p;
-    const struct explorer *const e = d->explorer;
-    p->absent = !e->graph;
-    if (d->graph_version != e->graph_version || memcmp(&d->place, &e->place, sizeof d->place) != 0)
+    const struct graph_state *const state = d->state;
+    p->absent = !state->graph;
+    if (d->graph_version != state->graph_version || memcmp(&d->place, &state->place, sizeof d->place) != 0)
         turn_page(d);
-    d->stale = page_value_sync(&d->value, e) || d->stale;
+    d->stale = page_value_sync(&d->value, state) || d->stale;
 }
 
 /* The cursor starts on the first link, unless that would scroll the top away. */
@@ -64,11 +64,11 @@ static void write_page(struct detail_pane *d, int width)
     doc_reset(&page->doc, width);
     page->links.len = 0;
     if (d->place.item.node) {
-        page_write_facts(page, d->explorer->graph, d->place.item);
-        page_value_write(&d->value, d->explorer, &page->doc);
+        page_write_facts(page, d->state->graph, d->place.item);
+        page_value_write(&d->value, d->state, &page->doc);
         page_write_edges(page, d->place.item);
     } else {
-        page_write_overview(page, d->explorer);
+        page_write_overview(page, d->state);
     }
     if (d->fresh)
         page->doc.list.cursor = first_cursor(d);
@@ -100,14 +100,14 @@ static void draw(struct pane *p)
 
 static void follow(struct detail_pane *d, const struct page_link *link)
 {
-    struct explorer *const e = d->explorer;
+    struct graph_state *const state = d->state;
     if (link->search) {
-        field_set(&e->search, link->search->text);
+        field_set(&state->search, link->search->text);
         return;
     }
-    while (d->cursors.len <= e->history.len)
+    while (d->cursors.len <= state->history.len)
         VEC_PUSH(&d->cursors, page_value_discount(&d->value, d->page.doc.list.cursor));
-    explorer_go(e, link->place);
+    graph_state_go(state, link->place);
 }
 
 static bool act(struct pane *p, enum action action)
@@ -116,7 +116,7 @@ static bool act(struct pane *p, enum action action)
     const uint64_t number = doc_current_link(&d->page.doc);
     const struct page_link *const link = number ? &d->page.links.at[number - 1] : NULL;
     if (action == ACT_TENSOR_CHART) {
-        explorer_go_to_chart(d->explorer);
+        graph_state_go_to_chart(d->state);
         return true;
     }
     if (!p->focused)
@@ -129,7 +129,7 @@ static bool act(struct pane *p, enum action action)
         map_put(&d->page.open_branches, link->branch, open ? d : NULL);
         d->stale = true;
     } else if (link && link->place.item.node && action == ACT_COPY) {
-        explorer_copy(d->explorer, link->place.item);
+        graph_state_copy(d->state, link->place.item);
     } else {
         return doc_act(&d->page.doc, action);
     }
@@ -144,15 +144,15 @@ static void point(struct pane *p, struct pointer pointer)
         follow(d, &d->page.links.at[doc_current_link(&d->page.doc) - 1]);
 }
 
-struct pane *detail_pane_create(struct explorer *e)
+struct pane *detail_pane_create(struct graph_state *state)
 {
     static const struct hint hints[] = {
         {ACT_ENTER, "follow"},   {ACT_BACK, "back"},         {ACT_LEFT, "fold", ACT_RIGHT},
         {ACT_COPY, "copy"},      {ACT_SEARCH, "search"},     {ACT_FULL, "full"},
         {ACT_NEXT_PANE, "pane"}, {ACT_OVERVIEW, "overview"}, {ACT_NONE}};
     static const struct pane_ops ops = {sync, draw, act, point, hints};
-    struct detail_pane *const d = pane_create(sizeof *d, &ops, e->desk);
-    d->explorer = e;
-    d->value.panel = (struct value_panel){.desk = e->desk, .is_brief = true};
+    struct detail_pane *const d = pane_create(sizeof *d, &ops, state->ui);
+    d->state = state;
+    d->value.panel = (struct value_panel){.ui = state->ui, .is_brief = true};
     return &d->pane;
 }

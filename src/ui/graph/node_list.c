@@ -1,12 +1,12 @@
 /* The pane that lists what the search finds, flat or by name scope. Without a search, the overview comes first. */
 #include "base/human.h"
-#include "ui/graph/explorer.h"
+#include "ui/graph/graph_state.h"
 #include "ui/graph/node_rows.h"
 #include "ui/widget/tree.h"
 
 struct node_list {
     struct pane pane;
-    struct explorer *explorer;
+    struct graph_state *state;
     struct node_search search;
     bool complete, as_tree;
     bool wants_first_hit;
@@ -20,7 +20,7 @@ struct node_list {
 
 static size_t overview_rows(const struct node_list *l)
 {
-    return !l->as_tree && !l->explorer->query;
+    return !l->as_tree && !l->state->query;
 }
 
 static struct item item_at(const struct node_list *l, size_t row)
@@ -41,8 +41,9 @@ static bool same_item(struct item a, struct item b)
 
 static void fill_tree(struct node_list *l)
 {
-    const struct explorer *const e = l->explorer;
-    scope_tree_fill(&l->tree, &l->search, e->place.scope ? e->place.scope : e->graph->bodies, e->query != NULL);
+    const struct graph_state *const state = l->state;
+    scope_tree_fill(&l->tree, &l->search, state->place.scope ? state->place.scope : state->graph->bodies,
+                    state->query != NULL);
 }
 
 static void recount(struct node_list *l)
@@ -52,25 +53,25 @@ static void recount(struct node_list *l)
 
 static void restart(struct node_list *l)
 {
-    struct explorer *const e = l->explorer;
-    const struct body *const scope = e->place.scope;
-    const bool retyped = l->search_version != e->search.version && l->scope == scope;
-    l->wants_first_hit = e->query && (retyped || l->graph_version != e->graph_version);
-    l->search.body = scope ? scope : e->graph->bodies;
-    l->search.end = scope ? scope + 1 : e->graph->bodies + e->graph->body_count;
+    struct graph_state *const state = l->state;
+    const struct body *const scope = state->place.scope;
+    const bool retyped = l->search_version != state->search.version && l->scope == scope;
+    l->wants_first_hit = state->query && (retyped || l->graph_version != state->graph_version);
+    l->search.body = scope ? scope : state->graph->bodies;
+    l->search.end = scope ? scope + 1 : state->graph->bodies + state->graph->body_count;
     l->search.next_node = l->search.hits.len = l->list.cursor = 0;
     l->complete = false;
     l->listed = (struct item){0};
     l->scope = scope;
-    l->graph_version = e->graph_version;
-    l->search_version = e->search.version;
+    l->graph_version = state->graph_version;
+    l->search_version = state->search.version;
     fill_tree(l);
 }
 
 /* Puts the cursor where the user has gone by other means, if that is listed. */
 static void find_place(struct node_list *l)
 {
-    const struct item item = l->explorer->place.item;
+    const struct item item = l->state->place.item;
     for (size_t i = 0; l->as_tree && i < l->tree.nodes.len; i++)
         if (l->tree.nodes.at[i] == item.node)
             l->list.cursor = outline_row_of(l->tree.outline, i);
@@ -82,56 +83,57 @@ static void find_place(struct node_list *l)
 
 static void follow_cursor(struct node_list *l)
 {
-    l->explorer->place.item = l->listed = item_at(l, l->list.cursor);
+    l->state->place.item = l->listed = item_at(l, l->list.cursor);
     l->wants_first_hit = false;
 }
 
 static void sync(struct pane *p)
 {
     struct node_list *const l = (struct node_list *)p;
-    struct explorer *const e = l->explorer;
-    if (!e->graph) {
+    struct graph_state *const state = l->state;
+    if (!state->graph) {
         list_resize(&l->list, 0);
         return;
     }
-    if (l->graph_version != e->graph_version || l->search_version != e->search.version || l->scope != e->place.scope)
+    if (l->graph_version != state->graph_version || l->search_version != state->search.version ||
+        l->scope != state->place.scope)
         restart(l);
     if (!l->complete) {
-        l->complete = node_search_continue(&l->search, e->query, p->desk->deadline);
-        p->desk->unfinished = p->desk->unfinished || !l->complete;
-        node_query_gave_up(e->query, &e->search.error);
+        l->complete = node_search_continue(&l->search, state->query, p->ui->deadline);
+        p->ui->unfinished = p->ui->unfinished || !l->complete;
+        node_query_gave_up(state->query, &state->search.error);
         if (l->complete && l->as_tree)
             fill_tree(l);
     }
     recount(l);
     if (l->wants_first_hit && (l->list.count || l->complete))
         follow_cursor(l);
-    else if (l->complete && !same_item(l->listed, e->place.item))
+    else if (l->complete && !same_item(l->listed, state->place.item))
         find_place(l);
 }
 
 static void draw_title(const struct node_list *l, struct area title)
 {
-    const struct explorer *const e = l->explorer;
+    const struct graph_state *const state = l->state;
     struct buffer source = {0};
     pen_puts(&title, STRONG, l->as_tree ? " Scopes " : " Nodes ");
-    field_draw_in_title(&e->search, &title);
-    if (!e->graph)
+    field_draw_in_title(&state->search, &title);
+    if (!state->graph)
         return;
-    if (e->query && !e->place.scope && !l->as_tree)
+    if (state->query && !state->place.scope && !l->as_tree)
         pen_printf(&title, PLAIN, "%s%s of %s ", human_grouped(l->search.hits.len).text, l->complete ? "" : "…",
-                   human_grouped(e->graph->node_count + e->graph->tensor_count).text);
-    else if (e->query)
+                   human_grouped(state->graph->node_count + state->graph->tensor_count).text);
+    else if (state->query)
         pen_printf(&title, PLAIN, "%s found ", human_grouped(l->as_tree ? l->tree.nodes.len : l->search.hits.len).text);
-    const struct opening *const o = explorer_opening(e);
-    if (e->place.scope)
-        buffer_printf(&source, "in %s", e->place.scope->name->text);
+    const struct opening *const o = graph_state_opening(state);
+    if (state->place.scope)
+        buffer_printf(&source, "in %s", state->place.scope->name->text);
     else if (!name_is(o->source.run, "."))
         buffer_printf(&source, "%s: ", o->source.run->text);
-    if (!e->place.scope)
-        graph_describe(&source, &o->source, &o->set, MIN(e->member, o->set.len - 1));
+    if (!state->place.scope)
+        graph_describe(&source, &o->source, &o->set, MIN(state->member, o->set.len - 1));
     pen_puts(&title, PLAIN, "· ");
-    pen_name(&title, e->place.scope ? WARNING : PLAIN, buffer_bytes(&source), NULL);
+    pen_name(&title, state->place.scope ? WARNING : PLAIN, buffer_bytes(&source), NULL);
     pen_puts(&title, PLAIN, " ");
     buffer_free(&source);
 }
@@ -139,11 +141,11 @@ static void draw_title(const struct node_list *l, struct area title)
 static void draw(struct pane *p)
 {
     struct node_list *const l = (struct node_list *)p;
-    const struct explorer *const e = l->explorer;
+    const struct graph_state *const state = l->state;
     struct area title;
     const struct area inside = draw_box(p->area, p->focused, &title);
     draw_title(l, title);
-    if (explorer_explain_absence(e, inside))
+    if (graph_state_explain_absence(state, inside))
         return;
     if (!l->list.count && l->complete)
         draw_message(inside, PLAIN,
@@ -152,9 +154,9 @@ static void draw(struct pane *p)
     for (size_t i = l->list.top; i < list_end(&l->list); i++) {
         struct area row = list_row(&l->list, i);
         if (l->as_tree)
-            scope_row_draw(row, &l->tree, i, e->query);
+            scope_row_draw(row, &l->tree, i, state->query);
         else if (i >= overview_rows(l))
-            node_row_draw(row, item_at(l, i), e->query, !e->place.scope);
+            node_row_draw(row, item_at(l, i), state->query, !state->place.scope);
         else
             pen_puts(&row, STRONG, "Overview: inputs, outputs and size");
     }
@@ -165,7 +167,7 @@ static bool act(struct pane *p, enum action action)
 {
     struct node_list *const l = (struct node_list *)p;
     l->as_tree = l->as_tree != (action == ACT_STYLE);
-    if (!l->explorer->graph)
+    if (!l->state->graph)
         return action == ACT_STYLE;
     if (action == ACT_STYLE) {
         l->list.cursor = 0;
@@ -193,14 +195,14 @@ static void point(struct pane *p, struct pointer pointer)
         follow_cursor(l);
 }
 
-struct pane *node_list_create(struct explorer *e)
+struct pane *node_list_create(struct graph_state *state)
 {
     static const struct hint hints[] = {
         {ACT_SEARCH, "search"},  {ACT_ENTER, "details"},     {ACT_COPY, "copy"},
         {ACT_STYLE, "tree"},     {ACT_OVERVIEW, "overview"}, {ACT_PREVIOUS_RUN, "graph", ACT_NEXT_RUN},
         {ACT_NEXT_PANE, "pane"}, {ACT_FULL, "full"},         {ACT_NONE}};
     static const struct pane_ops ops = {sync, draw, act, point, hints};
-    struct node_list *const l = pane_create(sizeof *l, &ops, e->desk);
-    l->explorer = e;
+    struct node_list *const l = pane_create(sizeof *l, &ops, state->ui);
+    l->state = state;
     return &l->pane;
 }

@@ -1,7 +1,7 @@
 #include "ui/graph/node_rows.h"
 
 #include "base/human.h"
-#include "query/attr_text.h"
+#include "graph/attr_text.h"
 #include "ui/widget/tree.h"
 
 enum { LABEL_WIDTH = 7, OPS_WIDTH = 11, PARAMETERS_WIDTH = 14, COLOUR_VARIABLE = 169, COLOUR_TENSOR = 36 };

@@ -1,8 +1,8 @@
 /* How ops, tensors and name scopes look in a list. */
 #pragma once
 
-#include "query/node_query.h"
-#include "query/outline.h"
+#include "graph/node_query.h"
+#include "text/outline.h"
 #include "ui/pane.h"
 
 /* op, var, tensor or arg: a word, so that colour is never alone in telling them apart. */

@@ -2,7 +2,7 @@
 
 #include "base/human.h"
 #include "base/limits.h"
-#include "query/attr_text.h"
+#include "graph/attr_text.h"
 #include "ui/graph/node_rows.h"
 
 bool page_has_room(struct page *p, size_t first)

@@ -1,7 +1,7 @@
 /* The text of the detail pane, and where its links lead. */
 #pragma once
 
-#include "ui/graph/explorer.h"
+#include "ui/graph/graph_state.h"
 #include "ui/widget/doc.h"
 
 struct page_link {
@@ -26,7 +26,7 @@ void page_item(struct page *p, struct item item, uint64_t branch);
 void page_function(struct page *p, const struct body *function);
 void page_type(struct page *p, struct handle type);
 
-void page_write_overview(struct page *p, const struct explorer *e);
+void page_write_overview(struct page *p, const struct graph_state *state);
 /* An item's page comes in two parts, so that its value can go between them. */
 void page_write_facts(struct page *p, const struct graph *g, struct item item);
 void page_write_edges(struct page *p, struct item item);

@@ -1,6 +1,6 @@
 /* The page about one op or tensor. */
 #include "base/human.h"
-#include "query/attr_text.h"
+#include "graph/attr_text.h"
 #include "ui/graph/node_rows.h"
 #include "ui/graph/page.h"
 

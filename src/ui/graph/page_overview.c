@@ -1,6 +1,6 @@
 /* The page about a whole graph, or about one function. */
 #include "base/human.h"
-#include "query/example_spec.h"
+#include "graph/example_spec.h"
 #include "ui/graph/page.h"
 
 enum { NAME_COLUMN = 8 };
@@ -178,16 +178,16 @@ static void write_function(struct page *p, const struct body *f)
     write_op_counts(p, f, f + 1);
 }
 
-void page_write_overview(struct page *p, const struct explorer *e)
+void page_write_overview(struct page *p, const struct graph_state *state)
 {
-    const struct graph *const g = e->graph;
-    if (e->place.scope) {
-        write_function(p, e->place.scope);
+    const struct graph *const g = state->graph;
+    if (state->place.scope) {
+        write_function(p, state->place.scope);
         return;
     }
-    if (explorer_opening(e)->error.text[0]) {
+    if (graph_state_opening(state)->error.text[0]) {
         doc_line(&p->doc, 0);
-        doc_printf(&p->doc, BAD, "%s. The rest is shown.", explorer_opening(e)->error.text);
+        doc_printf(&p->doc, BAD, "%s. The rest is shown.", graph_state_opening(state)->error.text);
     }
     p->feature_steps = 0;
     write_ports(p, g);

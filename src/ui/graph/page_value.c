@@ -1,15 +1,15 @@
 #include "ui/graph/page_value.h"
 
-#include "load/checkpoint.h"
+#include "load/fetch/checkpoint.h"
 
 enum { LABEL_COLUMN = 11 };
 
-static struct value_subject subject_of(const struct explorer *e)
+static struct value_subject subject_of(const struct graph_state *state)
 {
-    const struct opening *const o = explorer_opening(e);
+    const struct opening *const o = graph_state_opening(state);
     return (struct value_subject){
-        &o->lent->loan,
-        .question = {e->graph, o->source.ref.path, checkpoint_elsewhere(e->desk->model, &e->sources), e->place.item}};
+        &o->shared->refcount, .question = {state->graph, o->source.ref.path,
+                                           checkpoint_elsewhere(state->ui->model, &state->sources), state->place.item}};
 }
 
 /* Changes when any checkpoint comes, goes or is written again. */
@@ -21,50 +21,50 @@ static uint64_t checkpoints_version(const struct model *m)
     return version;
 }
 
-void page_value_restart(struct page_value *v, const struct explorer *e)
+void page_value_restart(struct page_value *v, const struct graph_state *state)
 {
-    const struct node *const n = e->graph ? e->place.item.node : NULL;
+    const struct node *const n = state->graph ? state->place.item.node : NULL;
     v->line_count = 0;
-    v->checkpoints_version = checkpoints_version(e->desk->model);
+    v->checkpoints_version = checkpoints_version(state->ui->model);
     if (n && n->output_count) {
-        const struct value_subject subject = subject_of(e);
+        const struct value_subject subject = subject_of(state);
         value_panel_show(&v->panel, &subject);
     } else {
         value_panel_show(&v->panel, NULL);
     }
 }
 
-static void follow_checkpoints(struct page_value *v, const struct explorer *e)
+static void follow_checkpoints(struct page_value *v, const struct graph_state *state)
 {
-    const struct item item = e->place.item;
-    const uint64_t version = checkpoints_version(e->desk->model);
+    const struct item item = state->place.item;
+    const uint64_t version = checkpoints_version(state->ui->model);
     if (version != v->checkpoints_version &&
         tensor_origin(item.tensor ? item.tensor : item.node->outputs)->node->is_variable) {
-        const struct value_subject subject = subject_of(e);
+        const struct value_subject subject = subject_of(state);
         value_panel_refresh(&v->panel, &subject);
     }
     v->checkpoints_version = version;
 }
 
-bool page_value_sync(struct page_value *v, const struct explorer *e)
+bool page_value_sync(struct page_value *v, const struct graph_state *state)
 {
-    const struct model *const model = e->desk->model;
+    const struct model *const model = state->ui->model;
     const bool arrived = value_panel_sync(&v->panel);
     const struct value *const value = value_panel_value(&v->panel);
     if (!value)
         return arrived;
     const bool logs_changed = value->summaries.len && v->model_version != model->version;
     if (arrived || v->catalogue_version != model->catalogue_version)
-        follow_checkpoints(v, e);
+        follow_checkpoints(v, state);
     v->model_version = model->version;
     v->catalogue_version = model->catalogue_version;
     return arrived || logs_changed;
 }
 
-void page_value_write(struct page_value *v, const struct explorer *e, struct doc *doc)
+void page_value_write(struct page_value *v, const struct graph_state *state, struct doc *doc)
 {
     v->first_line = doc->lines.len;
-    value_panel_write(&v->panel, doc, LABEL_COLUMN, explorer_run(e));
+    value_panel_write(&v->panel, doc, LABEL_COLUMN, graph_state_run(state));
     const size_t count = doc->lines.len - v->first_line;
     if (doc->list.cursor >= v->first_line + v->line_count)
         doc->list.cursor = doc->list.cursor - v->line_count + count;

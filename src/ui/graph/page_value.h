@@ -1,8 +1,8 @@
 /* The part of an item's page that shows its value. It arrives later than the rest, and changes as logs grow. */
 #pragma once
 
-#include "ui/graph/explorer.h"
-#include "ui/value_panel.h"
+#include "ui/graph/graph_state.h"
+#include "ui/panes/value_panel.h"
 
 struct page_value {
     struct value_panel panel;
@@ -11,10 +11,10 @@ struct page_value {
 };
 
 /* After the place has changed. */
-void page_value_restart(struct page_value *v, const struct explorer *e);
+void page_value_restart(struct page_value *v, const struct graph_state *state);
 /* Returns whether the page must be written again. */
-bool page_value_sync(struct page_value *v, const struct explorer *e);
+bool page_value_sync(struct page_value *v, const struct graph_state *state);
 /* Keeps the document's cursor on the same text, if that is further down. */
-void page_value_write(struct page_value *v, const struct explorer *e, struct doc *doc);
+void page_value_write(struct page_value *v, const struct graph_state *state, struct doc *doc);
 /* Where a line would be on a page without this part, which is how page_value_restart leaves it. */
 size_t page_value_discount(const struct page_value *v, size_t line);

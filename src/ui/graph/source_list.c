@@ -1,5 +1,5 @@
 /* The pane that lists every graph under its run. */
-#include "ui/graph/explorer.h"
+#include "ui/graph/graph_state.h"
 #include "ui/widget/tree.h"
 
 struct choice {
@@ -8,7 +8,7 @@ struct choice {
 
 struct source_list {
     struct pane pane;
-    struct explorer *explorer;
+    struct graph_state *state;
     VEC(struct choice) choices;
     size_t current; /* the choice that is open */
     struct outline outline;
@@ -29,17 +29,17 @@ static const struct name *path_of(const struct graph_source *source, const graph
 
 static void build(struct source_list *s)
 {
-    const struct explorer *const e = s->explorer;
-    const struct opening *const o = explorer_opening(e);
+    const struct graph_state *const state = s->state;
+    const struct opening *const o = graph_state_opening(state);
     VEC(const struct name *) names = {0};
     s->choices.len = 0;
-    VEC_EACH (i, &e->sources) {
-        const bool is_open = o && entry_ref_equal(&e->sources.at[i].ref, &o->source.ref);
-        const graph_set *const members = is_open && e->graph ? &o->set : NULL;
+    VEC_EACH (i, &state->sources) {
+        const bool is_open = o && entry_ref_equal(&state->sources.at[i].ref, &o->source.ref);
+        const graph_set *const members = is_open && state->graph ? &o->set : NULL;
         for (size_t member = 0; member < (members ? members->len : 1); member++) {
-            s->current = is_open && member <= e->member ? s->choices.len : s->current;
+            s->current = is_open && member <= state->member ? s->choices.len : s->current;
             VEC_PUSH(&s->choices, (struct choice){i, member});
-            VEC_PUSH(&names, path_of(&e->sources.at[i], members, member));
+            VEC_PUSH(&names, path_of(&state->sources.at[i], members, member));
         }
     }
     outline_build(&s->outline, names.at, names.len);
@@ -53,12 +53,12 @@ static void build(struct source_list *s)
 static void sync(struct pane *p)
 {
     struct source_list *const s = (struct source_list *)p;
-    struct explorer *const e = s->explorer;
-    explorer_sync(e);
-    if (s->catalogue_version != e->catalogue_version || s->graph_version != e->graph_version)
+    struct graph_state *const state = s->state;
+    graph_state_sync(state);
+    if (s->catalogue_version != state->catalogue_version || s->graph_version != state->graph_version)
         build(s);
-    s->catalogue_version = e->catalogue_version;
-    s->graph_version = e->graph_version;
+    s->catalogue_version = state->catalogue_version;
+    s->graph_version = state->graph_version;
     p->absent = s->choices.len < 2;
 }
 
@@ -79,9 +79,9 @@ static void draw(struct pane *p)
 
 static void choose(struct source_list *s, size_t index)
 {
-    struct explorer *const e = s->explorer;
-    explorer_open(e, &e->sources.at[s->choices.at[index].source], s->choices.at[index].member);
-    e->chosen = true;
+    struct graph_state *const state = s->state;
+    graph_state_open(state, &state->sources.at[s->choices.at[index].source], s->choices.at[index].member);
+    state->chosen = true;
     build(s);
 }
 
@@ -111,13 +111,13 @@ static void point(struct pane *p, struct pointer pointer)
         follow_cursor(s);
 }
 
-struct pane *source_list_create(struct explorer *e)
+struct pane *source_list_create(struct graph_state *state)
 {
     static const struct hint hints[] = {
         {ACT_ENTER, "open"}, {ACT_NEXT_PANE, "pane"}, {ACT_LEFT, "fold", ACT_RIGHT}, {ACT_NONE}};
     static const struct pane_ops ops = {sync, draw, act, point, hints};
-    struct source_list *const s = pane_create(sizeof *s, &ops, e->desk);
-    s->explorer = e;
+    struct source_list *const s = pane_create(sizeof *s, &ops, state->ui);
+    s->state = state;
     s->outline.open_by_default = true;
     return &s->pane;
 }

@@ -1,35 +1,37 @@
 #include "ui/media/gallery.h"
 
+#include "base/path.h"
+
 enum { GAP = 2, CAPTION_ROWS = 1, MOST_TILES = 128 };
 /* A page takes as many tiles as leave each this many pixels along its longer side, or all of its own. */
 enum { LEGIBLE_SIDE = 24, NARROWEST_TILE = 8, NARROWEST_RUN_TILE = 14 };
 
-static const struct album *album_of(const struct shelf *shelf)
+static const struct decoded_media *media_of(const struct gallery_entry *entry)
 {
-    return shelf->payload ? shelf->payload->content : NULL;
+    return entry->cached ? entry->cached->content : NULL;
 }
 
-void gallery_add(struct gallery *g, const struct series *s, const struct payload *p, size_t sample, bool selected)
+void gallery_add(struct gallery *g, const struct series *s, const struct cached_entry *p, size_t sample, bool selected)
 {
-    struct shelf *const shelf = &g->shelves[g->len++];
-    *shelf = (struct shelf){s, p};
-    const size_t count = album_of(shelf) ? MAX(album_of(shelf)->len, 1) : 1;
+    struct gallery_entry *const entry = &g->entries[g->len++];
+    *entry = (struct gallery_entry){s, p};
+    const size_t count = media_of(entry) ? MAX(media_of(entry)->len, 1) : 1;
     sample = MIN(sample, count - 1);
-    shelf->first_sample = g->by_run ? sample : 0;
-    shelf->tiles = g->by_run ? 1 : count;
+    entry->first_sample = g->by_run ? sample : 0;
+    entry->tiles = g->by_run ? 1 : count;
     if (selected)
-        g->selected = g->tiles + sample - shelf->first_sample;
-    g->tiles += shelf->tiles;
+        g->selected = g->tiles + sample - entry->first_sample;
+    g->tiles += entry->tiles;
 }
 
 struct tile gallery_tile(const struct gallery *g, size_t index)
 {
-    const struct shelf *shelf = g->shelves;
-    for (; index >= shelf->tiles; shelf++)
-        index -= shelf->tiles;
-    const struct album *const album = album_of(shelf);
-    const size_t position = shelf->first_sample + index;
-    return (struct tile){shelf, position, album && position < album->len ? &album->samples[position] : NULL};
+    const struct gallery_entry *entry = g->entries;
+    for (; index >= entry->tiles; entry++)
+        index -= entry->tiles;
+    const struct decoded_media *const media = media_of(entry);
+    const size_t position = entry->first_sample + index;
+    return (struct tile){entry, position, media && position < media->len ? &media->samples[position] : NULL};
 }
 
 static const struct picture *picture_of(struct tile tile)
@@ -39,7 +41,7 @@ static const struct picture *picture_of(struct tile tile)
 
 static void draw_words(struct tile tile, struct area a)
 {
-    if (payload_explain_absence(tile.shelf->payload, a))
+    if (cached_entry_explain_absence(tile.entry->cached, a))
         return;
     if (!tile.sample) {
         draw_message(a, FAINT, "Nothing was logged at this step.");
@@ -47,7 +49,7 @@ static void draw_words(struct tile tile, struct area a)
         draw_message(a, BAD, "%s", tile.sample->fault);
     } else {
         struct buffer text = {0};
-        sample_describe(tile.sample, &text);
+        decoded_item_describe(tile.sample, &text);
         draw_message(a, PLAIN, "%s", buffer_text(&text));
         buffer_free(&text);
     }
@@ -124,10 +126,10 @@ static void arrange_as_list(struct gallery *g, struct area a)
 /* What a list says in place of a picture. */
 static void write_words(struct tile tile, struct area row)
 {
-    const struct payload *const p = tile.shelf->payload;
+    const struct cached_entry *const p = tile.entry->cached;
     struct buffer text = {0};
     if (tile.sample)
-        sample_describe(tile.sample, &text);
+        decoded_item_describe(tile.sample, &text);
     if (tile.sample && tile.sample->fault)
         pen_puts(&row, BAD, tile.sample->fault);
     else if (p && !p->content)
@@ -139,14 +141,14 @@ static void write_words(struct tile tile, struct area row)
 
 static void draw_caption(const struct gallery *g, struct tile tile, bool selected, struct area row)
 {
-    const struct series *const s = tile.shelf->series;
-    const char *const slash = strrchr(s->tag->text, '/');
+    const struct series *const s = tile.entry->series;
+    const char *const leaf = path_base(s->tag->text);
     const struct style style = selected ? ACCENT : PLAIN;
     pen_puts(&row, ACCENT, selected ? "▸" : " ");
     if (g->by_run)
         pen_name(&row, selected ? ACCENT : run_style(s->run->colour), name_bytes(s->run->name), NULL);
-    else if (g->len > 1 && slash)
-        pen_puts(&row, style, slash + 1);
+    else if (g->len > 1 && leaf != s->tag->text)
+        pen_puts(&row, style, leaf);
     else
         pen_printf(&row, style, "%zu", tile.position);
     if (tile.sample && tile.sample->item.label.len) {

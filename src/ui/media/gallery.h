@@ -2,27 +2,27 @@
 #pragma once
 
 #include "draw/picture.h"
-#include "ui/media/album.h"
+#include "ui/media/decoded_media.h"
 #include "ui/media/viewer.h"
 
 /* What one series contributes: a tile for each sample, or one that says why there is none. */
-struct shelf {
+struct gallery_entry {
     const struct series *series;
-    const struct payload *payload; /* NULL while it is being read */
+    const struct cached_entry *cached; /* NULL while it is being read */
     size_t first_sample, tiles;
 };
 
 struct tile {
-    const struct shelf *shelf;
-    size_t position;             /* among its entry's samples */
-    const struct sample *sample; /* or NULL */
+    const struct gallery_entry *entry;
+    size_t position;                   /* among its entry's samples */
+    const struct decoded_item *sample; /* or NULL */
 };
 
 struct gallery {
-    struct shelf shelves[MOST_PEERS];
+    struct gallery_entry entries[MOST_PEERS];
     size_t len, tiles;
     size_t selected; /* a tile */
-    bool by_run;     /* the shelves are runs, rather than one run's tags */
+    bool by_run;     /* the entries are runs, rather than one run's tags */
 
     /* Set by drawing. */
     struct area area;
@@ -31,7 +31,7 @@ struct gallery {
 };
 
 /* A gallery by run takes only `sample`, or the last one. `sample` becomes the selected tile if `selected`. */
-void gallery_add(struct gallery *g, const struct series *s, const struct payload *p, size_t sample, bool selected);
+void gallery_add(struct gallery *g, const struct series *s, const struct cached_entry *p, size_t sample, bool selected);
 struct tile gallery_tile(const struct gallery *g, size_t index);
 void gallery_draw(struct gallery *g, struct area a);
 /* The tile at a place on the canvas; false if there is none. */

@@ -1,8 +1,8 @@
 /* The Histograms view: one step as bars, or all steps as a heat map or as percentile bands. */
-#include "draw/evolution_chart.h"
 #include "draw/histogram_bars.h"
-#include "format/histogram.h"
-#include "ui/media/histories.h"
+#include "draw/history_chart.h"
+#include "format/tfevents/histogram.h"
+#include "ui/media/history_cache.h"
 #include "ui/media/media.h"
 #include "ui/media/viewer.h"
 
@@ -15,17 +15,17 @@ struct histogram_view {
     bool style_chosen, log, clipped;
     size_t bins;
     uint64_t first, span; /* the entries zoomed in on; the span is a power of two, or 0 for all */
-    struct histories histories;
-    struct evolution_chart chart;
+    struct history_cache histories;
+    struct history_chart chart;
 };
 
 struct one_histogram {
     double count;
-    struct spread spread;
+    struct percentiles spread;
     struct bins bins;
 };
 
-static void *decode(struct payload *p, const struct logged_value values[2])
+static void *decode(struct cached_entry *p, const struct logged_value values[2])
 {
     struct arena scratch = {0};
     struct histogram h;
@@ -33,7 +33,7 @@ static void *decode(struct payload *p, const struct logged_value values[2])
     if (histogram_from_value(&values[0], &scratch, &h, &p->error)) {
         one = ARENA_NEW(&p->arena, struct one_histogram, 1);
         one->count = h.count;
-        one->spread = spread_of(&h);
+        one->spread = percentiles_of(&h);
         const struct scale x = scale_around(one->spread.percentiles[0], one->spread.percentiles[HIGHEST], false, 0);
         one->bins = (struct bins){x.lo, x.hi, ARENA_NEW(&p->arena, double, p->key.size), p->key.size};
         for (size_t i = 0; i < h.len; i++)
@@ -65,7 +65,7 @@ static void write_figure(struct area *row, const char *name, struct label value)
 
 static void write_figures(struct area row, const struct one_histogram *one)
 {
-    const struct spread *const s = &one->spread;
+    const struct percentiles *const s = &one->spread;
     write_figure(&row, "count", count_label(one->count));
     pen_puts(&row, BAD, s->flawed ? " NaN or Inf " : "");
     if (s->finite == 0)
@@ -75,10 +75,10 @@ static void write_figures(struct area row, const struct one_histogram *one)
     write_figure(&row, "max", human_real(s->percentiles[HIGHEST], 3));
 }
 
-static void draw_bars(const struct histogram_view *v, const struct payload *p, struct area a, struct area *title)
+static void draw_bars(const struct histogram_view *v, const struct cached_entry *p, struct area a, struct area *title)
 {
     pen_printf(title, PLAIN, "· %zu bars %s", p ? p->key.size : v->bins, v->log ? "· log counts " : "");
-    if (payload_explain_absence(p, a))
+    if (cached_entry_explain_absence(p, a))
         return;
     const struct one_histogram *const one = p->content;
     if (one->spread.finite > 0)
@@ -105,16 +105,16 @@ static double x_of(const struct histogram_view *v, uint64_t index)
     return v->chart.by_entry ? (double)(index + 1) : (double)series_point(v->viewer.timeline.series, index).step;
 }
 
-static void describe_history(const struct histogram_view *v, const struct history *h, struct area *title)
+static void describe_history(const struct histogram_view *v, const struct cached_history *h, struct area *title)
 {
     const uint64_t wanted = MIN(h->end, series_count(v->viewer.timeline.series)) - h->first;
-    const uint64_t percent = 100 * h->evolution.count / MAX(wanted, 1);
+    const uint64_t percent = 100 * h->history.count / MAX(wanted, 1);
     pen_puts(title, PLAIN, v->chart.bands ? "· percentiles " : v->log ? "· log heat map " : "· heat map ");
     pen_puts(title, PLAIN, v->chart.by_entry ? "by entry " : "");
     pen_puts(title, WARNING, v->span ? "· zoomed " : "");
     pen_puts(title, WARNING, v->clipped ? "· tails clipped " : "");
-    if (h->evolution.unreadable)
-        pen_printf(title, BAD, "· %s unreadable ", human_grouped(h->evolution.unreadable).text);
+    if (h->history.unreadable)
+        pen_printf(title, BAD, "· %s unreadable ", human_grouped(h->history.unreadable).text);
     if (percent < 90 && wanted > MOST_SLICES)
         pen_printf(title, WARNING, "· reading %d%% ", (int)percent);
 }
@@ -122,31 +122,31 @@ static void describe_history(const struct histogram_view *v, const struct histor
 static void draw_history(struct histogram_view *v, struct area a, struct area *title)
 {
     const struct timeline *const t = &v->viewer.timeline;
-    struct pool *const pool = v->viewer.pane.desk->pool;
+    struct pool *const pool = v->viewer.pane.ui->pool;
     keep_cursor_in_window(v);
     const uint64_t first = v->span ? v->first : 0;
     const uint64_t end = v->span ? first + v->span : UINT64_MAX;
     const uint64_t last = MIN(end, series_count(t->series)) - 1;
-    const struct history *h = histories_get(&v->histories, pool, t->series, 0, UINT64_MAX);
+    const struct cached_history *h = history_cache_get(&v->histories, pool, t->series, 0, UINT64_MAX);
     if (v->span && series_count(t->series) > MOST_SLICES) {
-        const struct history *const close = histories_get(&v->histories, pool, t->series, first, end);
-        const bool further = first + close->evolution.count >= MIN(h->evolution.count, first + (last - first) * 9 / 10);
-        h = close->evolution.count && further ? close : h;
+        const struct cached_history *const close = history_cache_get(&v->histories, pool, t->series, first, end);
+        const bool further = first + close->history.count >= MIN(h->history.count, first + (last - first) * 9 / 10);
+        h = close->history.count && further ? close : h;
     }
-    v->chart = (struct evolution_chart){&h->evolution, h->first, !entries_advance(t->series)};
+    v->chart = (struct history_chart){&h->history, h->first, !entries_advance(t->series)};
     v->chart.from = x_of(v, first);
     /* The few entries that a live update brings are read in a moment; until then the picture stays as it was. */
-    const uint64_t read_to = h->first + h->evolution.count;
+    const uint64_t read_to = h->first + h->history.count;
     v->chart.to = x_of(v, read_to > first && read_to <= last && last - read_to < MOST_BINS ? read_to - 1 : last);
     v->chart.cursor = fmin(x_of(v, t->index), v->chart.to);
     v->chart.bands = v->style == STYLE_BANDS;
     v->chart.log_heat = v->log;
     v->chart.clipped = v->clipped;
     describe_history(v, h, title);
-    if (h->evolution.count)
-        evolution_chart_draw(a, &v->chart);
+    if (h->history.count)
+        history_chart_draw(a, &v->chart);
     else
-        payload_explain_absence(NULL, a);
+        cached_entry_explain_absence(NULL, a);
 }
 
 static void draw(struct pane *pane)
@@ -157,7 +157,7 @@ static void draw(struct pane *pane)
     v->chart.inside = (struct area){0};
     if (!viewer_start_drawing(&v->viewer, &inside, &title))
         return;
-    const struct payload *const p = viewer_current(&v->viewer, (struct payload_key){.size = v->bins});
+    const struct cached_entry *const p = viewer_current(&v->viewer, (struct entry_key){.size = v->bins});
     struct area figures = area_take_bottom(&inside, 1);
     if (p && p->content)
         write_figures(figures, p->content);
@@ -167,7 +167,7 @@ static void draw(struct pane *pane)
     }
     draw_history(v, inside, &title);
     struct area border = area_part(pane->area, 1, pane->area.height - 1, pane->area.width - 3, 1);
-    evolution_chart_key(&border, v->chart.bands);
+    history_chart_key(&border, v->chart.bands);
     if (p && !p->content)
         pen_name(&figures, BAD, bytes_of(p->error.text), NULL);
 }
@@ -205,7 +205,7 @@ static bool act(struct pane *pane, enum action action)
         v->span = 0;
         v->bins = USUAL_BINS;
     } else {
-        return timeline_act(&v->viewer.timeline, pane->desk, action);
+        return timeline_act(&v->viewer.timeline, pane->ui, action);
     }
     return true;
 }
@@ -223,7 +223,7 @@ static void point(struct pane *pane, struct pointer pointer)
         timeline_go(t, v->chart.by_entry ? (uint64_t)MAX(whole - 1, 0) : entries_nearest(t->series, whole));
 }
 
-void histograms_build(struct view *view, struct desk *desk)
+void histograms_build(struct view *view, struct ui_state *ui)
 {
     static const struct hint hints[] = {
         {ACT_STYLE, "style"},
@@ -243,6 +243,6 @@ void histograms_build(struct view *view, struct desk *desk)
                                             KIND_HISTOGRAM,
                                             KIND_HISTOGRAM,
                                             "histograms"};
-    struct histogram_view *const v = viewer_build(view, desk, &type);
+    struct histogram_view *const v = viewer_build(view, ui, &type);
     v->bins = USUAL_BINS;
 }

@@ -62,9 +62,9 @@ static size_t fill_gallery(struct image_view *v)
     for (size_t i = 0; i < peers.len; i++) {
         const struct series *const s = peers.at[i];
         const bool selected = s == viewer->tags->selected;
-        const struct payload_key key = {timeline_entry_of(&viewer->timeline, s),
-                                        .size = selected && v->zoom ? MOST_KEPT_PIXELS : share};
-        gallery_add(&v->gallery, s, selected ? viewer_current(viewer, key) : payloads_get(&viewer->payloads, s, &key),
+        const struct entry_key key = {timeline_entry_of(&viewer->timeline, s),
+                                      .size = selected && v->zoom ? MOST_KEPT_PIXELS : share};
+        gallery_add(&v->gallery, s, selected ? viewer_current(viewer, key) : entry_cache_get(&viewer->cache, s, &key),
                     v->sample, selected);
     }
     return peers.left_out;
@@ -78,7 +78,7 @@ static void write_facts(const struct gallery *g, struct area row)
         buffer_printf(&facts, "%zu of %zu %s%s", g->selected + 1, g->tiles, g->by_run ? "runs" : "samples",
                       tile.sample ? ": " : "");
     if (tile.sample)
-        sample_describe(tile.sample, &facts);
+        decoded_item_describe(tile.sample, &facts);
     pen_printf(&row, PLAIN, " %s", buffer_text(&facts));
     static const char advice[] = "  W saves it";
     if (tile.sample && !tile.sample->picture.pixels && row.width >= (int)strlen(advice))
@@ -117,11 +117,11 @@ static void draw(struct pane *pane)
 
 static void select_tile(struct image_view *v, size_t index)
 {
-    struct desk *const desk = v->viewer.pane.desk;
+    struct ui_state *const ui = v->viewer.pane.ui;
     const struct tile tile = gallery_tile(&v->gallery, index);
     v->sample = v->by_run ? v->sample : tile.position;
-    desk->tags[KIND_IMAGE] = tile.shelf->series->tag;
-    runset_select(&desk->runs, tile.shelf->series->run);
+    ui->tags[KIND_IMAGE] = tile.entry->series->tag;
+    run_selection_select(&ui->runs, tile.entry->series->run);
 }
 
 /* Moves over an enlarged picture, and otherwise from tile to tile. */
@@ -148,11 +148,11 @@ static void zoom(struct image_view *v, int by)
 static void save(struct image_view *v)
 {
     const struct tile tile = gallery_tile(&v->gallery, v->gallery.selected);
-    const struct payload *const p = tile.shelf->payload;
+    const struct cached_entry *const p = tile.entry->cached;
     if (v->saving)
-        desk_notify(v->viewer.pane.desk, WARNING, "Still saving the last one");
+        ui_notify(v->viewer.pane.ui, WARNING, "Still saving the last one");
     else
-        saving_start(&v->saving, v->viewer.pane.desk, tile.shelf->series, p ? &p->key.ref : &v->viewer.timeline.ref,
+        saving_start(&v->saving, v->viewer.pane.ui, tile.entry->series, p ? &p->key.ref : &v->viewer.timeline.ref,
                      tile.position);
 }
 
@@ -179,7 +179,7 @@ static bool act(struct pane *pane, enum action action)
     else if (action == ACT_SAVE)
         save(v);
     else
-        return timeline_act(&v->viewer.timeline, pane->desk, action);
+        return timeline_act(&v->viewer.timeline, pane->ui, action);
     return true;
 }
 
@@ -196,7 +196,7 @@ static void point(struct pane *pane, struct pointer pointer)
     select_tile(v, index);
 }
 
-void images_build(struct view *view, struct desk *desk)
+void images_build(struct view *view, struct ui_state *ui)
 {
     static const struct hint hints[] = {
         {ACT_LEFT, "step", ACT_RIGHT},
@@ -211,8 +211,8 @@ void images_build(struct view *view, struct desk *desk)
         {ACT_NONE},
     };
     static const struct viewer_type type = {
-        sizeof(struct image_view), {sync, draw, act, point, hints}, {album_decode}, KIND_IMAGE, KIND_AUDIO,
+        sizeof(struct image_view), {sync, draw, act, point, hints}, {decoded_media_make}, KIND_IMAGE, KIND_AUDIO,
         "images or audio"};
-    struct image_view *const v = viewer_build(view, desk, &type);
+    struct image_view *const v = viewer_build(view, ui, &type);
     v->focus = (struct picture_focus){0.5, 0.5};
 }

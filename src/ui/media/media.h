@@ -2,8 +2,8 @@
 
 #include "ui/view.h"
 
-void histograms_build(struct view *v, struct desk *desk);
-void text_view_build(struct view *v, struct desk *desk);
-void images_build(struct view *v, struct desk *desk);
-void pr_curves_build(struct view *v, struct desk *desk);
-void other_build(struct view *v, struct desk *desk);
+void histograms_build(struct view *v, struct ui_state *ui);
+void text_view_build(struct view *v, struct ui_state *ui);
+void images_build(struct view *v, struct ui_state *ui);
+void pr_curves_build(struct view *v, struct ui_state *ui);
+void other_build(struct view *v, struct ui_state *ui);

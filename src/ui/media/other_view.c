@@ -38,7 +38,7 @@ static void add_values(struct buffer *out, const struct tensor *t)
         buffer_printf(out, " and %s more", human_grouped(t->count - MOST_VALUES).text);
 }
 
-static void *decode(struct payload *p, const struct logged_value values[2])
+static void *decode(struct cached_entry *p, const struct logged_value values[2])
 {
     const struct tensor *const t = &values[0].tensor;
     struct glimpse *const glimpse = ARENA_NEW(&p->arena, struct glimpse, 1);
@@ -118,7 +118,7 @@ static void write_tallies(struct other_view *v)
         doc_heading(doc, "and %s more", human_plural(v->tallies.len - count, "plugin").text);
 }
 
-static void write_entry(struct doc *doc, const struct series *s, const struct payload *p)
+static void write_entry(struct doc *doc, const struct series *s, const struct cached_entry *p)
 {
     const struct glimpse *const glimpse = p ? p->content : NULL;
     doc_heading(doc, "This entry");
@@ -139,11 +139,11 @@ static void draw(struct pane *pane)
     struct area title;
     if (!viewer_start_drawing(&v->viewer, &inside, &title))
         return;
-    if (!v->tallies.len || v->tallied_version != pane->desk->model->version)
-        tally(v, pane->desk->model);
+    if (!v->tallies.len || v->tallied_version != pane->ui->model->version)
+        tally(v, pane->ui->model);
     doc_reset(&v->doc, inside.width);
     write_tallies(v);
-    write_entry(&v->doc, v->viewer.tags->selected, viewer_current(&v->viewer, (struct payload_key){0}));
+    write_entry(&v->doc, v->viewer.tags->selected, viewer_current(&v->viewer, (struct entry_key){0}));
     doc_draw(&v->doc, inside, pane->focused, NULL);
 }
 
@@ -151,7 +151,7 @@ static bool act(struct pane *pane, enum action action)
 {
     struct other_view *const v = (struct other_view *)pane;
     const bool scrolls = action == ACT_UP || action == ACT_DOWN || action == ACT_PAGE_UP || action == ACT_PAGE_DOWN;
-    return scrolls ? doc_act(&v->doc, action) : timeline_act(&v->viewer.timeline, pane->desk, action);
+    return scrolls ? doc_act(&v->doc, action) : timeline_act(&v->viewer.timeline, pane->ui, action);
 }
 
 static void point(struct pane *pane, struct pointer pointer)
@@ -163,7 +163,7 @@ static void point(struct pane *pane, struct pointer pointer)
         timeline_point(&v->viewer.timeline, pointer);
 }
 
-void other_build(struct view *view, struct desk *desk)
+void other_build(struct view *view, struct ui_state *ui)
 {
     static const struct hint hints[] = {
         {ACT_LEFT, "step", ACT_RIGHT}, {ACT_PREVIOUS_RUN, "run", ACT_NEXT_RUN},
@@ -176,5 +176,5 @@ void other_build(struct view *view, struct desk *desk)
                                             KIND_OTHER,
                                             KIND_OTHER,
                                             "other plugins"};
-    viewer_build(view, desk, &type);
+    viewer_build(view, ui, &type);
 }

@@ -8,7 +8,7 @@ enum { NARROWEST_NAME = 12, WIDEST_NAME = 40 };
 
 const struct pr_curve *pr_line_curve(const struct pr_line *line)
 {
-    return line->payload ? line->payload->content : NULL;
+    return line->cached ? line->cached->content : NULL;
 }
 
 /* The point at the threshold, or the last one that is drawn. */
@@ -112,7 +112,7 @@ static struct label figure_of(const struct pr_line *line, enum figure figure, do
                                     p->false_negatives,
                                     curve->average_precision};
     if (figure == STEP)
-        return human_count(line->payload->key.ref.step);
+        return human_count(line->cached->key.ref.step);
     if ((figure == PRECISION && index >= curve->drawn) || (figure == F1 && isnan(f1)))
         return (struct label){"-"};
     struct label label = human_real(values[figure], 3);
@@ -154,7 +154,7 @@ static void write_row(const struct pr_chart *c, const struct pr_line *line, stru
     pen_name(&name, style, line ? name_bytes(line->run->name) : bytes_of("run"), NULL);
     if (line && !pr_line_curve(line)) {
         area_take_left(&row, 2);
-        pen_name(&row, line->payload ? BAD : FAINT, bytes_of(line->payload ? line->payload->error.text : "reading…"),
+        pen_name(&row, line->cached ? BAD : FAINT, bytes_of(line->cached ? line->cached->error.text : "reading…"),
                  NULL);
         return;
     }

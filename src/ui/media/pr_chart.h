@@ -2,12 +2,12 @@
 #pragma once
 
 #include "draw/axes.h"
-#include "format/pr_curve.h"
+#include "format/tfevents/pr_curve.h"
 #include "ui/media/viewer.h"
 
 struct pr_line {
     const struct run *run;
-    const struct payload *payload; /* holds a pr_curve; NULL while it is being read */
+    const struct cached_entry *cached; /* holds a pr_curve; NULL while it is being read */
 };
 
 struct pr_chart {

@@ -10,7 +10,7 @@ struct pr_view {
     struct pr_chart chart;
 };
 
-static void *decode(struct payload *p, const struct logged_value values[2])
+static void *decode(struct cached_entry *p, const struct logged_value values[2])
 {
     struct pr_curve *const curve = ARENA_NEW(&p->arena, struct pr_curve, 1);
     return pr_curve_from_value(&values[0], &p->arena, curve, &p->error) ? curve : NULL;
@@ -28,11 +28,11 @@ static void gather_lines(struct pr_view *v, const struct peers *peers)
     struct pr_chart *const c = &v->chart;
     for (c->len = 0; c->len < peers->len; c->len++) {
         const struct series *const s = peers->at[c->len];
-        const struct payload_key key = {timeline_entry_of(&viewer->timeline, s)};
+        const struct entry_key key = {timeline_entry_of(&viewer->timeline, s)};
         const bool selected = s == viewer->tags->selected;
         c->selected = selected ? c->len : c->selected;
         c->lines[c->len] =
-            (struct pr_line){s->run, selected ? viewer_current(viewer, key) : payloads_get(&viewer->payloads, s, &key)};
+            (struct pr_line){s->run, selected ? viewer_current(viewer, key) : entry_cache_get(&viewer->cache, s, &key)};
     }
 }
 
@@ -56,7 +56,7 @@ static void draw(struct pane *pane)
     static const char axes[] = " precision ↑ recall → ";
     if (title.width > text_width(bytes_of(axes)))
         pen_right(&title, 0, FAINT, axes);
-    if (c->len > 1 || !payload_explain_absence(c->lines[0].payload, inside))
+    if (c->len > 1 || !cached_entry_explain_absence(c->lines[0].cached, inside))
         pr_chart_draw(c, inside);
 }
 
@@ -87,7 +87,7 @@ static bool act(struct pane *pane, enum action action)
         c->zoom = 0;
         c->threshold = USUAL_THRESHOLD;
     } else {
-        return timeline_act(&v->viewer.timeline, pane->desk, action);
+        return timeline_act(&v->viewer.timeline, pane->ui, action);
     }
     return true;
 }
@@ -101,7 +101,7 @@ static void point(struct pane *pane, struct pointer pointer)
         c->threshold = pr_chart_threshold_at(c, pointer.x, pointer.y);
 }
 
-void pr_curves_build(struct view *view, struct desk *desk)
+void pr_curves_build(struct view *view, struct ui_state *ui)
 {
     static const struct hint hints[] = {
         {ACT_PAN_LEFT, "threshold", ACT_PAN_RIGHT},
@@ -115,6 +115,6 @@ void pr_curves_build(struct view *view, struct desk *desk)
     };
     static const struct viewer_type type = {
         sizeof(struct pr_view), {sync, draw, act, point, hints}, {decode}, KIND_PR_CURVE, KIND_PR_CURVE, "PR curves"};
-    struct pr_view *const v = viewer_build(view, desk, &type);
+    struct pr_view *const v = viewer_build(view, ui, &type);
     v->chart.threshold = USUAL_THRESHOLD;
 }

@@ -1,14 +1,15 @@
 #include "ui/media/saving.h"
 
-#include "load/entry_reader.h"
-#include "load/outbox.h"
+#include "format/media/media.h"
+#include "io/save_dir.h"
+#include "load/fetch/entry_reader.h"
 
 struct saving {
     struct task task;
     struct entry_ref ref;
     size_t sample;
     struct buffer stem;
-    struct fence fence;
+    struct protected_dirs protected;
     const char *home; /* or NULL */
 
     bool saved;
@@ -18,10 +19,10 @@ struct saving {
 static bool save_in(const struct saving *s, const char *directory, const struct media_item *item, struct saved *out,
                     struct error *err)
 {
-    struct outbox outbox;
-    const bool saved =
-        outbox_open(&outbox, directory, &s->fence, err) && outbox_save(&outbox, s->stem.at, 1, item, out, err);
-    outbox_close(&outbox);
+    struct save_dir dir;
+    const bool saved = save_dir_open(&dir, directory, &s->protected, err) &&
+                       save_dir_write(&dir, s->stem.at, 1, media_extension(item->format), item->encoded, out, err);
+    save_dir_close(&dir);
     return saved;
 }
 
@@ -30,7 +31,7 @@ static void save(struct saving *s, const struct media_item *item)
     struct saved saved = {0};
     struct error here;
     struct error at_home = {"HOME is not set"};
-    fence_build(&s->fence);
+    protected_dirs_resolve(&s->protected);
     const bool saved_here = save_in(s, ".", item, &saved, &here);
     s->saved = saved_here || (s->home && save_in(s, s->home, item, &saved, &at_home));
     if (!s->saved)
@@ -64,10 +65,10 @@ static void release(struct task *task)
     struct saving *const s = (struct saving *)task;
     buffer_free(&s->stem);
     buffer_free(&s->report);
-    fence_free(&s->fence);
+    protected_dirs_free(&s->protected);
 }
 
-void saving_start(struct task **slot, const struct desk *desk, const struct series *s, const struct entry_ref *ref,
+void saving_start(struct task **slot, const struct ui_state *ui, const struct series *s, const struct entry_ref *ref,
                   size_t sample)
 {
     struct saving *const saving = xcalloc(1, sizeof *saving);
@@ -75,16 +76,16 @@ void saving_start(struct task **slot, const struct desk *desk, const struct seri
     saving->task.release = release;
     saving->ref = *ref;
     saving->sample = sample;
-    saving->fence = fence_plan(desk->load, desk->model);
+    saving->protected = load_protected_dirs(ui->load, ui->model);
     saving->home = getenv("HOME");
     if (!name_is(s->run->name, ".")) {
-        outbox_add_name(&saving->stem, name_bytes(s->run->name));
+        save_dir_add_name(&saving->stem, name_bytes(s->run->name));
         buffer_putc(&saving->stem, '_');
     }
-    outbox_add_name(&saving->stem, name_bytes(s->tag));
+    save_dir_add_name(&saving->stem, name_bytes(s->tag));
     buffer_putc(&saving->stem, '_');
-    outbox_add_place(&saving->stem, ref->step, sample);
-    task_start(slot, &saving->task, desk->pool);
+    save_dir_add_place(&saving->stem, ref->step, sample);
+    task_start(slot, &saving->task, ui->pool);
 }
 
 void saving_draw(const struct task *task, struct area *a)

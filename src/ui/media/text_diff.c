@@ -1,7 +1,7 @@
 #include "ui/media/text_diff.h"
 
 #include "base/human.h"
-#include "query/diff.h"
+#include "text/diff.h"
 #include "ui/media/text_layout.h"
 
 #include <ctype.h>

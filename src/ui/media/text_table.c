@@ -1,7 +1,7 @@
 #include "ui/media/text_table.h"
 
 #include "base/limits.h"
-#include "query/markdown.h"
+#include "text/markdown.h"
 #include "ui/media/text_layout.h"
 
 enum { GAP = 2, NARROWEST_WRAP = 12 };

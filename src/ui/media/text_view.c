@@ -4,7 +4,7 @@
 #include "ui/media/text_diff.h"
 #include "ui/media/text_layout.h"
 #include "ui/media/viewer.h"
-#include "ui/terminal.h"
+#include "ui/term/terminal.h"
 
 #include <inttypes.h>
 
@@ -36,7 +36,7 @@ static void release_page(void *content)
 }
 
 /* Returns whether all of the text was taken. */
-static bool lay_out(struct page *page, const struct payload_key *key, const struct logged_text texts[2])
+static bool lay_out(struct page *page, const struct entry_key *key, const struct logged_text texts[2])
 {
     struct buffer other = {0};
     const struct bytes source = text_layout_start(buffer_bytes(&page->source));
@@ -53,7 +53,7 @@ static bool lay_out(struct page *page, const struct payload_key *key, const stru
     return whole;
 }
 
-static void *decode(struct payload *p, const struct logged_value values[2])
+static void *decode(struct cached_entry *p, const struct logged_value values[2])
 {
     struct logged_text texts[2];
     if (!logged_text_from_value(&values[0], &texts[0], &p->error) ||
@@ -78,7 +78,7 @@ static void *decode(struct payload *p, const struct logged_value values[2])
 static struct entry_ref entry_to_compare(const struct text_view *v)
 {
     const struct timeline *const t = &v->viewer.timeline;
-    const struct run *const run = v->base ? model_run(v->viewer.pane.desk->model, v->base) : NULL;
+    const struct run *const run = v->base ? model_run(v->viewer.pane.ui->model, v->base) : NULL;
     const struct series *const s = run ? run_series(run, t->series->tag, KIND_TEXT) : NULL;
     if (s == t->series)
         return t->index ? series_entry(s, t->index - 1) : (struct entry_ref){0};
@@ -97,7 +97,7 @@ static void write_side(struct area *a, struct style style, const char *sign, con
     free(facts);
 }
 
-static void draw_diff_heading(const struct text_view *v, const struct payload *p, struct area *a)
+static void draw_diff_heading(const struct text_view *v, const struct cached_entry *p, struct area *a)
 {
     if (!p->key.other.path) {
         struct area row = area_take_top(a, 1);
@@ -120,7 +120,7 @@ static void show_match(struct text_view *v, size_t match, int height)
 }
 
 /* The position stays from step to step and from run to run, where the texts are much alike. */
-static void adopt_page(struct text_view *v, const struct payload *p, int height)
+static void adopt_page(struct text_view *v, const struct cached_entry *p, int height)
 {
     const struct doc before = v->doc;
     v->doc = v->page->doc;
@@ -158,11 +158,11 @@ static void draw(struct pane *pane)
         return;
     if (!v->search.field.error.text[0])
         v->pattern = v->search.regex ? name_intern(buffer_bytes(&v->search.field.text)) : NULL;
-    const struct payload_key key = {
+    const struct entry_key key = {
         .other = entry_to_compare(v), .size = (size_t)inside.width, .plain = v->plain, .pattern = v->pattern};
-    const struct payload *const p = viewer_current(&v->viewer, key);
+    const struct cached_entry *const p = viewer_current(&v->viewer, key);
     pen_puts(&title, PLAIN, v->base ? "· diff " : v->plain ? "· as written " : "");
-    if (payload_explain_absence(p, inside))
+    if (cached_entry_explain_absence(p, inside))
         return;
     v->page = p->content;
     if (v->base && (p->key.other.path || !key.other.path))
@@ -178,26 +178,26 @@ static void draw(struct pane *pane)
 static void toggle_diff(struct text_view *v)
 {
     const struct series *const s = v->viewer.timeline.series;
-    struct runset *const runs = &v->viewer.pane.desk->runs;
-    const size_t from = runset_position(runs, s->run->name);
+    struct run_selection *const runs = &v->viewer.pane.ui->runs;
+    const size_t from = run_selection_position(runs, s->run->name);
     v->base = v->base ? NULL : s->run->name;
     v->shown_tag = NULL;
-    v->viewer.pane.desk->tags[KIND_TEXT] = s->tag;
+    v->viewer.pane.ui->tags[KIND_TEXT] = s->tag;
     for (size_t i = 1; v->base && i < runs->listed.len; i++) {
         const struct run *const run = runs->listed.at[(from + i) % runs->listed.len];
         if (run_series(run, s->tag, KIND_TEXT)) {
-            runset_select(runs, run);
+            run_selection_select(runs, run);
             return;
         }
     }
 }
 
 /* Lines and tabs are kept, and other controls stay escaped as they are on screen. */
-static void copy_text(struct desk *desk, struct bytes text)
+static void copy_text(struct ui_state *ui, struct bytes text)
 {
     enum { LARGEST_COPY = 512 << 10 }; /* terminals drop much more than this without a word */
     if (text.len > LARGEST_COPY) {
-        desk_notify(desk, WARNING, "Too long to copy; --text prints it");
+        ui_notify(ui, WARNING, "Too long to copy; --text prints it");
         return;
     }
     struct buffer safe = {0};
@@ -210,7 +210,7 @@ static void copy_text(struct desk *desk, struct bytes text)
             text_escape(&safe, bytes_at(before.data, before.len - text.len));
     }
     terminal_copy(buffer_bytes(&safe));
-    desk_notify(desk, GOOD, "Copied %s of text", human_bytes(safe.len).text);
+    ui_notify(ui, GOOD, "Copied %s of text", human_bytes(safe.len).text);
     buffer_free(&safe);
 }
 
@@ -219,7 +219,7 @@ static bool act_on_page(struct text_view *v, enum action action)
     const size_t count = v->doc.found.len;
     const bool steps = series_count(v->viewer.timeline.series) > 1;
     if (action == ACT_COPY)
-        copy_text(v->viewer.pane.desk, buffer_bytes(&v->page->source));
+        copy_text(v->viewer.pane.ui, buffer_bytes(&v->page->source));
     else if ((action == ACT_NEXT_MATCH || action == ACT_EARLIER_MATCH) && count)
         show_match(v, (v->match + (action == ACT_NEXT_MATCH ? 1 : count - 1)) % count, v->doc.list.area.height);
     else if (steps && (action == ACT_LEFT || action == ACT_RIGHT || action == ACT_FIRST || action == ACT_LAST))
@@ -235,14 +235,14 @@ static bool act(struct pane *pane, enum action action)
     if (!v->viewer.timeline.series)
         return false;
     /* From the other panes, / searches the tags. */
-    if ((pane->focused || action == ACT_BACK) && desk_search(pane->desk, &v->search.field, action))
+    if ((pane->focused || action == ACT_BACK) && ui_search(pane->ui, &v->search.field, action))
         return true;
     if (action == ACT_STYLE)
         v->plain = !v->plain;
     else if (action == ACT_DIFF || (action == ACT_BACK && v->base))
         toggle_diff(v);
     else
-        return (v->page && act_on_page(v, action)) || timeline_act(&v->viewer.timeline, pane->desk, action);
+        return (v->page && act_on_page(v, action)) || timeline_act(&v->viewer.timeline, pane->ui, action);
     return true;
 }
 
@@ -255,7 +255,7 @@ static void point(struct pane *pane, struct pointer pointer)
         timeline_point(&v->viewer.timeline, pointer);
 }
 
-void text_view_build(struct view *view, struct desk *desk)
+void text_view_build(struct view *view, struct ui_state *ui)
 {
     static const struct hint hints[] = {
         {ACT_NEXT_PANE, "pane"},
@@ -276,6 +276,6 @@ void text_view_build(struct view *view, struct desk *desk)
                                             KIND_TEXT,
                                             KIND_TEXT,
                                             "text"};
-    struct text_view *const v = viewer_build(view, desk, &type);
+    struct text_view *const v = viewer_build(view, ui, &type);
     regex_field_init(&v->search, "Text");
 }

@@ -126,7 +126,7 @@ void timeline_draw(const struct timeline *t, const struct entry_ref *shown)
     pen_right(&parts.time, 0, FAINT, human_time(shown->wall_time, "%b %d %H:%M:%S").text);
 }
 
-bool timeline_act(struct timeline *t, struct desk *desk, enum action action)
+bool timeline_act(struct timeline *t, struct ui_state *ui, enum action action)
 {
     if (!t->series)
         return false;
@@ -139,7 +139,7 @@ bool timeline_act(struct timeline *t, struct desk *desk, enum action action)
     } else if (action == ACT_GO_TO) {
         t->before_typing = t->wanted;
         field_clear(&t->field);
-        desk->editing = &t->field;
+        ui->editing = &t->field;
     } else {
         return false;
     }

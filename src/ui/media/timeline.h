@@ -2,7 +2,7 @@
  * follows the last entry. */
 #pragma once
 
-#include "ui/desk.h"
+#include "ui/ui_state.h"
 
 struct moment {
     bool pinned;
@@ -29,6 +29,6 @@ void timeline_go(struct timeline *t, uint64_t index);
 void timeline_draw(const struct timeline *t, const struct entry_ref *shown);
 /* Takes the timeline's row off the bottom of the area. */
 void timeline_place(struct timeline *t, struct area *a);
-bool timeline_act(struct timeline *t, struct desk *desk, enum action action);
+bool timeline_act(struct timeline *t, struct ui_state *ui, enum action action);
 /* Takes clicks on its row, and the wheel anywhere. */
 bool timeline_point(struct timeline *t, struct pointer pointer);

@@ -1,10 +1,10 @@
 #include "ui/media/viewer.h"
 
-void *viewer_build(struct view *v, struct desk *desk, const struct viewer_type *type)
+void *viewer_build(struct view *v, struct ui_state *ui, const struct viewer_type *type)
 {
-    struct viewer *const viewer = pane_create(type->size, &type->ops, desk);
-    viewer->tags = tag_list_create(desk, type->first_kind, type->last_kind);
-    viewer->payloads = (struct payloads){.kind = &type->payloads, .pool = desk->pool};
+    struct viewer *const viewer = pane_create(type->size, &type->ops, ui);
+    viewer->tags = tag_list_create(ui, type->first_kind, type->last_kind);
+    viewer->cache = (struct entry_cache){.kind = &type->cache, .pool = ui->pool};
     viewer->things = type->things;
     timeline_init(&viewer->timeline);
     browser_build(v, viewer->tags, &viewer->pane);
@@ -20,7 +20,7 @@ void viewer_sync(struct pane *p)
 bool viewer_start_drawing(struct viewer *v, struct area *inside, struct area *title)
 {
     *inside = draw_box(v->pane.area, v->pane.focused, title);
-    payloads_start_frame(&v->payloads);
+    entry_cache_start_frame(&v->cache);
     if (tag_list_explain_absence(v->tags, *inside, v->things))
         return false;
     const struct bytes tag = name_bytes(v->tags->selected->tag);
@@ -32,24 +32,24 @@ bool viewer_start_drawing(struct viewer *v, struct area *inside, struct area *ti
     return true;
 }
 
-const struct payload *viewer_current(struct viewer *v, struct payload_key key)
+const struct cached_entry *viewer_current(struct viewer *v, struct entry_key key)
 {
     key.ref = v->timeline.ref;
-    const struct payload *const p = payloads_get(&v->payloads, v->tags->selected, &key);
+    const struct cached_entry *const p = entry_cache_get(&v->cache, v->tags->selected, &key);
     timeline_draw(&v->timeline, p ? &p->key.ref : &key.ref);
     return p;
 }
 
 void viewer_gather_runs(const struct viewer *v, struct peers *out)
 {
-    const struct runset *const runs = &v->pane.desk->runs;
+    const struct run_selection *const runs = &v->pane.ui->runs;
     const struct series *const selected = v->tags->selected;
     size_t others = 0;
     out->len = out->left_out = 0;
     VEC_EACH (i, &runs->listed) {
         const struct run *const run = runs->listed.at[i];
         const struct series *const s = run_series(run, selected->tag, selected->kind);
-        if (!s || (s != selected && !runset_is_shown(runs, run)))
+        if (!s || (s != selected && !run_selection_is_shown(runs, run)))
             continue;
         if (s == selected || others++ < MOST_PEERS - 1)
             out->at[out->len++] = s;

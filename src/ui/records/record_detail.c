@@ -1,12 +1,12 @@
 /* The pane that shows the selected record at length. */
 #include "base/human.h"
-#include "ui/records/shelf.h"
+#include "ui/records/records_state.h"
 #include "ui/widget/doc.h"
 
 enum { INDENT = 2, WIDE_DUMP = 74, ABRIDGED_LINES = 2 };
 
 struct record_detail {
-    struct shelf_pane base;
+    struct records_pane base;
     struct doc doc;
 
     /* What the doc was written for. */
@@ -17,7 +17,7 @@ struct record_detail {
 
 static void sync(struct pane *p)
 {
-    p->absent = !((struct shelf_pane *)p)->shelf->records.count;
+    p->absent = !((struct records_pane *)p)->state->records.count;
 }
 
 /* Where types line up, and values that are short enough to follow them. */
@@ -109,54 +109,55 @@ static void write_dump(struct doc *doc, const struct record_sheet *sheet)
 /* The position is kept, so that the same feature stays in sight from one record to the next. */
 static void write_doc(struct record_detail *d, struct area a)
 {
-    const struct shelf *const s = d->base.shelf;
+    const struct records_state *const state = d->base.state;
     const bool focused = d->base.pane.focused;
-    if (d->sheet_version == s->sheet_version && d->filter_version == s->filter_version && d->width == a.width &&
+    if (d->sheet_version == state->sheet_version && d->filter_version == state->filter_version && d->width == a.width &&
         d->height == a.height && d->focused == focused)
         return;
-    *d = (struct record_detail){d->base, d->doc, s->sheet_version, s->filter_version, a.width, a.height, focused};
+    *d = (struct record_detail){d->base,  d->doc, state->sheet_version, state->filter_version, a.width,
+                                a.height, focused};
     doc_reset(&d->doc, a.width);
-    if (s->sheet.error.text[0]) {
+    if (state->sheet.error.text[0]) {
         doc_line(&d->doc, 0);
-        doc_puts(&d->doc, BAD, s->sheet.error.text);
-    } else if (s->sheet.is_example) {
-        write_example(&d->doc, &s->sheet, s->filter.regex, false);
+        doc_puts(&d->doc, BAD, state->sheet.error.text);
+    } else if (state->sheet.is_example) {
+        write_example(&d->doc, &state->sheet, state->filter.regex, false);
     } else {
-        write_dump(&d->doc, &s->sheet);
+        write_dump(&d->doc, &state->sheet);
     }
     /* Until the user comes here to scroll, one long feature must not push the others out of sight. */
-    if (s->sheet.is_example && !focused && d->doc.lines.len > (size_t)a.height) {
+    if (state->sheet.is_example && !focused && d->doc.lines.len > (size_t)a.height) {
         doc_reset(&d->doc, a.width);
-        write_example(&d->doc, &s->sheet, s->filter.regex, true);
+        write_example(&d->doc, &state->sheet, state->filter.regex, true);
     }
 }
 
 static void draw(struct pane *p)
 {
     struct record_detail *const d = (struct record_detail *)p;
-    struct shelf *const s = d->base.shelf;
-    const struct extent place = s->sheet.place;
+    struct records_state *const state = d->base.state;
+    const struct extent place = state->sheet.place;
     struct area title;
     const struct area inside = draw_box(p->area, p->focused, &title);
-    if (s->has_sheet) {
-        pen_printf(&title, STRONG, " Record %s ", human_grouped(s->sheet.number).text);
+    if (state->has_sheet) {
+        pen_printf(&title, STRONG, " Record %s ", human_grouped(state->sheet.number).text);
         if (place.len)
             pen_printf(&title, FAINT, "· %s at offset %s ", human_bytes(place.len - RECORD_OVERHEAD).text,
                        human_exact(number_u64(place.offset)).text);
         write_doc(d, inside);
         doc_draw(&d->doc, inside, p->focused, NULL);
     }
-    shelf_fetch(s);
+    records_state_fetch(state);
 }
 
 static bool act(struct pane *p, enum action action)
 {
     struct record_detail *const d = (struct record_detail *)p;
-    struct shelf *const s = d->base.shelf;
-    const size_t cursor = s->records.cursor;
+    struct records_state *const state = d->base.state;
+    const size_t cursor = state->records.cursor;
     if (!p->focused || (action != ACT_LEFT && action != ACT_RIGHT))
         return p->focused && list_act(&d->doc.list, action);
-    shelf_seek(s, action == ACT_LEFT ? cursor - (cursor > 0) : MIN(cursor + 1, s->records.count - 1));
+    records_state_seek(state, action == ACT_LEFT ? cursor - (cursor > 0) : MIN(cursor + 1, state->records.count - 1));
     return true;
 }
 
@@ -165,7 +166,7 @@ static void point(struct pane *p, struct pointer pointer)
     doc_point(&((struct record_detail *)p)->doc, pointer);
 }
 
-struct pane *record_detail_create(struct shelf *s)
+struct pane *record_detail_create(struct records_state *state)
 {
     static const struct hint hints[] = {{ACT_LEFT, "record", ACT_RIGHT},
                                         {ACT_GO_TO, "go to"},
@@ -175,5 +176,5 @@ struct pane *record_detail_create(struct shelf *s)
                                         {ACT_NEXT_PANE, "pane"},
                                         {ACT_NONE}};
     static const struct pane_ops ops = {sync, draw, act, point, hints};
-    return shelf_pane_create(sizeof(struct record_detail), &ops, s);
+    return records_pane_create(sizeof(struct record_detail), &ops, state);
 }

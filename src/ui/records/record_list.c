@@ -1,17 +1,17 @@
 /* The pane with a row for each record and a column for each feature. */
 #include "base/human.h"
-#include "ui/records/shelf.h"
+#include "ui/records/records_state.h"
 
 enum { GAP = 2, NARROWEST_COLUMN = 14 };
 
-static struct shelf *shelf_of(struct pane *p)
+static struct records_state *state_of(struct pane *p)
 {
-    return ((struct shelf_pane *)p)->shelf;
+    return ((struct records_pane *)p)->state;
 }
 
-static void write_title(const struct shelf *s, struct area title)
+static void write_title(const struct records_state *state, struct area title)
 {
-    const struct dataset_facts *const facts = &s->facts;
+    const struct dataset_facts *const facts = &state->facts;
     pen_puts(&title, STRONG, " Records ");
     if (!facts->generation)
         return;
@@ -20,11 +20,11 @@ static void write_title(const struct shelf *s, struct area title)
         pen_printf(&title, WARNING, "indexing %.0f%% ", 100 * facts->progress);
     pen_printf(&title, FAINT, "%s %s%s ", facts->finished ? "in" : "of", human_bytes(facts->file_bytes).text,
                facts->compressed ? " compressed" : "");
-    if (s->files.len < 2)
+    if (state->files.len < 2)
         return;
-    pen_printf(&title, PLAIN, "· file %zu of %zu ", s->current + 1, s->files.len);
-    struct area place = area_take_left(&title, MIN(text_width(name_bytes(s->path)), title.width - 1));
-    pen_name(&place, STRONG, name_bytes(s->path), NULL);
+    pen_printf(&title, PLAIN, "· file %zu of %zu ", state->current + 1, state->files.len);
+    struct area place = area_take_left(&title, MIN(text_width(name_bytes(state->path)), title.width - 1));
+    pen_name(&place, STRONG, name_bytes(state->path), NULL);
     pen_puts(&title, PLAIN, " ");
 }
 
@@ -78,30 +78,30 @@ static struct area take_cell(struct area *row, int width)
     return cell;
 }
 
-static void write_head(const struct shelf *s, struct area row, int number_width, const int *widths)
+static void write_head(const struct records_state *state, struct area row, int number_width, const int *widths)
 {
-    const struct grid_range *const range = &s->grid.range;
+    const struct grid_range *const range = &state->grid.range;
     struct area last = area_take_right(&row, 1);
-    pen_puts(&row, ACCENT, s->first_column ? "←" : " ");
+    pen_puts(&row, ACCENT, state->first_column ? "←" : " ");
     struct area number = take_cell(&row, number_width);
     pen_right(&number, 0, FAINT, "record");
-    for (size_t i = 0; s->has_grid && i < range->column_count; i++) {
+    for (size_t i = 0; state->has_grid && i < range->column_count; i++) {
         if (widths[i] > row.width)
             pen_puts(&last, ACCENT, last.width ? "→" : "");
         struct area cell = take_cell(&row, widths[i]);
-        pen_matched(&cell, STRONG, name_bytes(range->columns[i].name), s->filter.regex);
+        pen_matched(&cell, STRONG, name_bytes(range->columns[i].name), state->filter.regex);
     }
 }
 
-static void write_row(const struct shelf *s, size_t index, int number_width, const int *widths)
+static void write_row(const struct records_state *state, size_t index, int number_width, const int *widths)
 {
-    const struct grid_range *const range = &s->grid.range;
-    struct area row = list_row(&s->records, index);
+    const struct grid_range *const range = &state->grid.range;
+    struct area row = list_row(&state->records, index);
     struct area number = take_cell(&row, number_width);
     pen_right(&number, 0, FAINT, human_grouped(index).text);
-    if (!s->has_grid || index < range->first || index >= range->first + range->count)
+    if (!state->has_grid || index < range->first || index >= range->first + range->count)
         return;
-    const struct grid_row *const cells = &s->grid.rows[index - range->first];
+    const struct grid_row *const cells = &state->grid.rows[index - range->first];
     pen_text(&row, WARNING, cells->instead);
     for (size_t i = 0; !cells->instead.len && i < range->column_count && row.width; i++) {
         struct area cell = take_cell(&row, widths[i]);
@@ -109,48 +109,48 @@ static void write_row(const struct shelf *s, size_t index, int number_width, con
     }
 }
 
-static void write_table(struct shelf *s, struct area inside, bool focused)
+static void write_table(struct records_state *state, struct area inside, bool focused)
 {
     const struct area head = area_take_top(&inside, inside.height > 1);
-    const int number_width = (int)MAX(strlen(human_grouped(s->records.count).text), strlen("record"));
+    const int number_width = (int)MAX(strlen(human_grouped(state->records.count).text), strlen("record"));
     int widths[GRID_COLUMNS] = {0};
-    list_place(&s->records, inside);
-    fit_columns(&s->grid, inside.width - number_width - 2 * GAP, widths);
-    write_head(s, head, number_width, widths);
-    for (size_t i = s->records.top; i < list_end(&s->records); i++)
-        write_row(s, i, number_width, widths);
-    list_highlight(&s->records, focused);
+    list_place(&state->records, inside);
+    fit_columns(&state->grid, inside.width - number_width - 2 * GAP, widths);
+    write_head(state, head, number_width, widths);
+    for (size_t i = state->records.top; i < list_end(&state->records); i++)
+        write_row(state, i, number_width, widths);
+    list_highlight(&state->records, focused);
 }
 
 static void draw(struct pane *p)
 {
-    struct shelf *const s = shelf_of(p);
+    struct records_state *const state = state_of(p);
     struct area title;
     struct area inside = draw_box(p->area, p->focused, &title);
-    write_title(s, title);
-    write_problems(&s->facts, &inside);
-    if (!s->path)
-        desk_draw_absence(p->desk, inside, "records");
-    else if (s->records.count)
-        write_table(s, inside, p->focused);
+    write_title(state, title);
+    write_problems(&state->facts, &inside);
+    if (!state->path)
+        ui_draw_absence(p->ui, inside, "records");
+    else if (state->records.count)
+        write_table(state, inside, p->focused);
     else
-        draw_message(inside, FAINT, s->facts.finished ? "No records in %s" : "Reading %s…", s->path->text);
-    shelf_fetch(s);
+        draw_message(inside, FAINT, state->facts.finished ? "No records in %s" : "Reading %s…", state->path->text);
+    records_state_fetch(state);
 }
 
 static bool act(struct pane *p, enum action action)
 {
-    struct shelf *const s = shelf_of(p);
+    struct records_state *const state = state_of(p);
     if (!p->focused)
         return false;
     if (action == ACT_LAST)
-        shelf_seek(s, UINT64_MAX);
-    else if (list_act(&s->records, action))
-        s->has_goal = false;
+        records_state_seek(state, UINT64_MAX);
+    else if (list_act(&state->records, action))
+        state->has_goal = false;
     else if (action == ACT_LEFT || action == ACT_PAN_LEFT)
-        s->first_column -= s->first_column > 0;
+        state->first_column -= state->first_column > 0;
     else if (action == ACT_RIGHT || action == ACT_PAN_RIGHT)
-        s->first_column += s->first_column + 1 < s->listed.len;
+        state->first_column += state->first_column + 1 < state->listed.len;
     else
         return false;
     return true;
@@ -158,9 +158,9 @@ static bool act(struct pane *p, enum action action)
 
 static void point(struct pane *p, struct pointer pointer)
 {
-    struct shelf *const s = shelf_of(p);
-    if (list_point(&s->records, pointer) != TOUCH_NONE)
-        s->has_goal = false;
+    struct records_state *const state = state_of(p);
+    if (list_point(&state->records, pointer) != TOUCH_NONE)
+        state->has_goal = false;
 }
 
 static void sync(struct pane *p);
@@ -178,11 +178,11 @@ static const struct pane_ops ops_for_one = {sync, draw, act, point, hints + 1};
 
 static void sync(struct pane *p)
 {
-    shelf_sync(shelf_of(p));
-    p->ops = shelf_of(p)->files.len > 1 ? &ops_for_several : &ops_for_one;
+    records_state_sync(state_of(p));
+    p->ops = state_of(p)->files.len > 1 ? &ops_for_several : &ops_for_one;
 }
 
-struct pane *record_list_create(struct shelf *s)
+struct pane *record_list_create(struct records_state *state)
 {
-    return shelf_pane_create(sizeof(struct shelf_pane), &ops_for_one, s);
+    return records_pane_create(sizeof(struct records_pane), &ops_for_one, state);
 }

@@ -1,17 +1,17 @@
 #include "ui/records/records_view.h"
 
-#include "ui/records/shelf.h"
+#include "ui/records/records_state.h"
 
 enum { RECORDS, DETAIL, FEATURES, PANES };
 enum { SIDE_BY_SIDE = 110, BORDERS_AND_HEAD = 3, LOWEST_FOR_THREE = 15 };
 
 static void arrange(struct view *v, struct area a)
 {
-    const struct shelf *const s = v->state;
+    const struct records_state *const state = v->state;
     const bool wide = a.width >= SIDE_BY_SIDE;
     const bool crowded = a.height < LOWEST_FOR_THREE && !wide;
     /* By all the features, so that typing a search moves nothing. */
-    const int wanted = (int)s->tallies.len + BORDERS_AND_HEAD;
+    const int wanted = (int)state->tallies.len + BORDERS_AND_HEAD;
     if (wide && !v->panes[DETAIL]->absent)
         v->panes[DETAIL]->area = area_take_right(&a, a.width * 2 / 5);
     if (!v->panes[FEATURES]->absent && (!crowded || v->focus == FEATURES))
@@ -23,31 +23,32 @@ static void arrange(struct view *v, struct area a)
 
 static bool act(struct view *v, enum action action)
 {
-    struct shelf *const s = v->state;
+    struct records_state *const state = v->state;
     if (action == ACT_GO_TO) {
-        s->origin = s->records.cursor;
-        field_set(&s->go_to, "");
-        s->desk->editing = &s->go_to;
-    } else if ((action == ACT_NEXT_RUN || action == ACT_PREVIOUS_RUN) && s->files.len) {
-        shelf_open(s, (s->current + (action == ACT_NEXT_RUN ? 1 : s->files.len - 1)) % s->files.len);
+        state->origin = state->records.cursor;
+        field_set(&state->go_to, "");
+        state->ui->editing = &state->go_to;
+    } else if ((action == ACT_NEXT_RUN || action == ACT_PREVIOUS_RUN) && state->files.len) {
+        records_state_open(state,
+                           (state->current + (action == ACT_NEXT_RUN ? 1 : state->files.len - 1)) % state->files.len);
     } else if (action == ACT_ENTER && v->focus == RECORDS && !v->panes[DETAIL]->absent) {
         v->focus = DETAIL;
-    } else if (action == ACT_BACK && v->focus != RECORDS && !s->filter.field.text.len) {
+    } else if (action == ACT_BACK && v->focus != RECORDS && !state->filter.field.text.len) {
         v->focus = RECORDS;
     } else {
-        return desk_search(s->desk, &s->filter.field, action);
+        return ui_search(state->ui, &state->filter.field, action);
     }
     return true;
 }
 
-void records_view_build(struct view *v, struct desk *desk)
+void records_view_build(struct view *v, struct ui_state *ui)
 {
-    struct shelf *const s = xmalloc(sizeof *s);
-    shelf_init(s, desk);
-    *v = (struct view){.panes = {record_list_create(s), record_detail_create(s), feature_list_create(s)},
+    struct records_state *const state = xmalloc(sizeof *state);
+    records_state_init(state, ui);
+    *v = (struct view){.panes = {record_list_create(state), record_detail_create(state), feature_list_create(state)},
                        .count = PANES,
                        .main = -1,
                        .arrange = arrange,
                        .act = act,
-                       .state = s};
+                       .state = state};
 }

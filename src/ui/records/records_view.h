@@ -2,4 +2,4 @@
 
 #include "ui/view.h"
 
-void records_view_build(struct view *v, struct desk *desk);
+void records_view_build(struct view *v, struct ui_state *ui);

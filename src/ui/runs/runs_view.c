@@ -19,12 +19,12 @@ static void arrange(struct view *v, struct area a)
 
 static bool act(struct view *v, enum action action)
 {
-    return chart_settings_act(v->panes[TABLE]->desk, action);
+    return chart_settings_act(v->panes[TABLE]->ui, action);
 }
 
-void runs_view_build(struct view *v, struct desk *desk)
+void runs_view_build(struct view *v, struct ui_state *ui)
 {
-    struct table *const t = table_create(desk);
-    t->chart = chart_pane_create(desk, &t->subject);
+    struct table *const t = table_create(ui);
+    t->chart = chart_pane_create(ui, &t->subject);
     *v = (struct view){.panes = {&t->pane, t->chart}, .count = PANES, .main = -1, .arrange = arrange, .act = act};
 }

@@ -1,7 +1,7 @@
 /* The Runs view: a table of the runs, over a chart of the selected metric. */
 #pragma once
 
-#include "ui/desk.h"
+#include "ui/ui_state.h"
 #include "ui/view.h"
 
-void runs_view_build(struct view *v, struct desk *desk);
+void runs_view_build(struct view *v, struct ui_state *ui);

@@ -1,6 +1,6 @@
 #include "ui/runs/table.h"
 
-#include "ui/group_menu.h"
+#include "ui/panes/group_menu.h"
 
 enum { TOP_ROWS = 5 };
 
@@ -13,7 +13,7 @@ static void add_column(struct table *t, enum field_kind kind, const struct name 
 {
     struct run_field field = run_field_of(kind, name);
     if (run_field_is_metric(field))
-        field.higher_first = desk_higher_is_better(t->pane.desk, name);
+        field.higher_first = ui_higher_is_better(t->pane.ui, name);
     t->column = same_field(field, t->cursor_field) ? t->columns.len : t->column;
     t->sort = same_field(field, t->sort) ? field : t->sort;
     VEC_PUSH(&t->columns, (struct table_column){.field = field});
@@ -40,7 +40,7 @@ static void list_columns(struct table *t)
 
 static void build(struct table *t)
 {
-    const struct runset *const runs = &t->pane.desk->runs;
+    const struct run_selection *const runs = &t->pane.ui->runs;
     run_table_build(&t->rows, runs->listed.at, runs->listed.len, &runs->grouping, true);
     run_table_hparams(&t->rows, !t->all_hparams, &t->hparams);
     if (!t->metrics_chosen && t->rows.runs.len) {
@@ -58,7 +58,7 @@ static void build(struct table *t)
 /* As in the chart, a group's figures are those of its shown runs, unless it has none. */
 static void set_hidden_aside(struct table *t)
 {
-    const struct runset *const runs = &t->pane.desk->runs;
+    const struct run_selection *const runs = &t->pane.ui->runs;
     for (size_t i = 0; runs->grouping.rule && i < t->rows.rows.len; i++) {
         struct run_row *const row = &t->rows.rows.at[i];
         const struct run **const members = t->rows.runs.at + (row->runs - t->rows.runs.at);
@@ -66,7 +66,7 @@ static void set_hidden_aside(struct table *t)
         size_t shown = 0;
         for (size_t j = 0; j < all; j++) {
             const struct run *const run = members[j];
-            if (runset_is_shown(runs, run)) {
+            if (run_selection_is_shown(runs, run)) {
                 members[j] = members[shown];
                 members[shown++] = run;
             }
@@ -79,8 +79,8 @@ static void set_hidden_aside(struct table *t)
 
 static void find_selected(struct table *t)
 {
-    const struct run *selected = t->pane.desk->runs.selected;
-    selected = selected && selected->kin.is_annex ? selected->kin.above : selected;
+    const struct run *selected = t->pane.ui->runs.selected;
+    selected = selected && selected->relations.is_hparams_run ? selected->relations.above : selected;
     VEC_EACH (i, &t->rows.rows)
         for (size_t j = 0; j < t->rows.rows.at[i].count + t->rows.rows.at[i].hidden; j++)
             t->list.cursor = t->rows.rows.at[i].runs[j] == selected ? i : t->list.cursor;
@@ -89,15 +89,15 @@ static void find_selected(struct table *t)
 static void sync(struct pane *p)
 {
     struct table *const t = (struct table *)p;
-    const struct desk *const desk = p->desk;
+    const struct ui_state *const ui = p->ui;
     const struct run_field sort = t->sort;
-    if (t->built_for != desk->runs.version)
+    if (t->built_for != ui->runs.version)
         build(t);
     list_columns(t);
     set_hidden_aside(t);
-    if (t->sorted_for != desk->model->version || sort.higher_first != t->sort.higher_first)
-        run_table_sort(&t->rows, t->sort, t->reversed, desk->now);
-    t->sorted_for = desk->model->version;
+    if (t->sorted_for != ui->model->version || sort.higher_first != t->sort.higher_first)
+        run_table_sort(&t->rows, t->sort, t->reversed, ui->now);
+    t->sorted_for = ui->model->version;
     find_selected(t);
     const struct run_field field = t->columns.at[t->column].field;
     t->subject.tag = run_field_is_metric(field) ? field.name : t->metrics.len ? t->metrics.at[0] : NULL;
@@ -106,8 +106,8 @@ static void sync(struct pane *p)
 
 static void draw_title(const struct table *t, struct area title)
 {
-    const struct runset *const runs = &t->pane.desk->runs;
-    const size_t shown = runset_count_shown(runs, t->rows.runs.at, t->rows.runs.len);
+    const struct run_selection *const runs = &t->pane.ui->runs;
+    const size_t shown = run_selection_count_shown(runs, t->rows.runs.at, t->rows.runs.len);
     struct buffer how = {0};
     pen_printf(&title, STRONG, " %s ", human_plural(t->rows.runs.len, "run").text);
     field_draw_in_title(&runs->search, &title);
@@ -129,10 +129,10 @@ static void draw(struct pane *p)
     draw_title(t, title);
     if (t->rows.rows.len)
         table_draw_rows(t, inside);
-    else if (p->desk->model->runs.len)
+    else if (p->ui->model->runs.len)
         draw_message(inside, PLAIN, "No run matches.");
     else
-        desk_draw_absence(p->desk, inside, "runs");
+        ui_draw_absence(p->ui, inside, "runs");
 }
 
 static void toggle_metric(struct menu *m, size_t item)
@@ -159,7 +159,7 @@ static int compare_items(const void *a, const void *b)
 
 static void offer_metrics(struct table *t)
 {
-    const struct runset *const runs = &t->pane.desk->runs;
+    const struct run_selection *const runs = &t->pane.ui->runs;
     struct menu *const m = t->metric_menu;
     struct map seen = {0};
     m->items.len = 0;
@@ -183,7 +183,7 @@ static void offer_metrics(struct table *t)
 
 static void follow_cursor(struct table *t)
 {
-    runset_select(&t->pane.desk->runs, t->rows.rows.at[t->list.cursor].runs[0]);
+    run_selection_select(&t->pane.ui->runs, t->rows.rows.at[t->list.cursor].runs[0]);
 }
 
 static void move_to_column(struct table *t, size_t column)
@@ -198,42 +198,42 @@ static void sort_by_column(struct table *t)
     const struct run_field field = t->columns.at[t->column].field;
     t->reversed = same_field(field, t->sort) && !t->reversed;
     t->sort = field;
-    run_table_sort(&t->rows, t->sort, t->reversed, t->pane.desk->now);
+    run_table_sort(&t->rows, t->sort, t->reversed, t->pane.ui->now);
     t->list.cursor = 0;
     if (run_field_is_metric(field))
-        t->pane.desk->tags[KIND_SCALAR] = field.name;
+        t->pane.ui->tags[KIND_SCALAR] = field.name;
     follow_cursor(t);
 }
 
 static void show_top(struct table *t)
 {
-    struct runset *const runs = &t->pane.desk->runs;
+    struct run_selection *const runs = &t->pane.ui->runs;
     const struct run_field field = t->columns.at[t->column].field;
     if (t->sort.kind == FIELD_RUN && run_field_is_metric(field))
         sort_by_column(t);
-    runset_show_all(runs, false);
+    run_selection_show_all(runs, false);
     for (size_t i = 0; i < MIN(t->rows.rows.len, TOP_ROWS); i++)
         for (size_t j = 0; j < t->rows.rows.at[i].count; j++)
-            runset_show(runs, t->rows.rows.at[i].runs[j], true);
-    desk_notify(t->pane.desk, PLAIN, "Only the top rows are charted; a shows all");
+            run_selection_show(runs, t->rows.rows.at[i].runs[j], true);
+    ui_notify(t->pane.ui, PLAIN, "Only the top rows are charted; a shows all");
 }
 
 static bool act_on_row(struct table *t, enum action action)
 {
-    struct desk *const desk = t->pane.desk;
+    struct ui_state *const ui = t->pane.ui;
     const struct run_row *const row = &t->rows.rows.at[t->list.cursor];
     if (action == ACT_SELECT) {
-        runset_toggle(&desk->runs, row->runs, row->count + row->hidden);
+        run_selection_toggle(&ui->runs, row->runs, row->count + row->hidden);
     } else if (action == ACT_ISOLATE) {
-        runset_isolate(&desk->runs, row->runs, row->count + row->hidden);
+        run_selection_isolate(&ui->runs, row->runs, row->count + row->hidden);
     } else if (action == ACT_SHOW_ALL) {
-        runset_show_all(&desk->runs, true);
+        run_selection_show_all(&ui->runs, true);
     } else if (action == ACT_COPY) {
-        desk_copy(desk, name_bytes(row->name));
+        ui_copy(ui, name_bytes(row->name));
     } else if (action == ACT_ENTER) {
         follow_cursor(t);
-        desk->tags[KIND_SCALAR] = t->subject.tag;
-        desk->requested = ACT_VIEW_SCALARS;
+        ui->tags[KIND_SCALAR] = t->subject.tag;
+        ui->requested = ACT_VIEW_SCALARS;
     } else {
         return false;
     }
@@ -252,16 +252,16 @@ static bool act_on_column(struct table *t, enum action action)
     } else if (action == ACT_TOP) {
         show_top(t);
     } else if (action == ACT_FLIP && t->subject.tag) {
-        desk_flip(t->pane.desk, t->subject.tag);
+        ui_flip(t->pane.ui, t->subject.tag);
     } else if (action == ACT_GROUP && field.kind == FIELD_HPARAM) {
-        group_runs(t->pane.desk, field.name);
+        group_runs(t->pane.ui, field.name);
     } else if (action == ACT_METRICS) {
         offer_metrics(t);
-    } else if (action == ACT_ALL_HPARAMS && t->pane.desk->model->series_of_kind[KIND_HPARAMS]) {
+    } else if (action == ACT_ALL_HPARAMS && t->pane.ui->model->series_of_kind[KIND_HPARAMS]) {
         t->all_hparams = !t->all_hparams;
         t->built_for = 0;
-        desk_notify(t->pane.desk, PLAIN, "Listing %s",
-                    t->all_hparams ? "every hyperparameter" : "the hyperparameters that differ");
+        ui_notify(t->pane.ui, PLAIN, "Listing %s",
+                  t->all_hparams ? "every hyperparameter" : "the hyperparameters that differ");
     } else {
         return false;
     }
@@ -271,7 +271,7 @@ static bool act_on_column(struct table *t, enum action action)
 static bool act(struct pane *p, enum action action)
 {
     struct table *const t = (struct table *)p;
-    if (desk_search(p->desk, &p->desk->runs.search, action))
+    if (ui_search(p->ui, &p->ui->runs.search, action))
         return true;
     if (!t->rows.rows.len)
         return false;
@@ -302,15 +302,15 @@ static void point(struct pane *p, struct pointer pointer)
         follow_cursor(t);
 }
 
-struct table *table_create(struct desk *desk)
+struct table *table_create(struct ui_state *ui)
 {
     static const struct hint hints[] = {
         {ACT_SEARCH, "filter"},  {ACT_LEFT, "column", ACT_RIGHT},  {ACT_SORT, "order"},       {ACT_TOP, "top 5"},
         {ACT_GROUP, "group"},    {ACT_METRICS, "metrics"},         {ACT_SELECT, "show/hide"}, {ACT_PAIR, "validation"},
         {ACT_FLIP, "flip best"}, {ACT_ALL_HPARAMS, "all hparams"}, {ACT_ENTER, "chart"},      {ACT_NONE}};
     static const struct pane_ops ops = {sync, draw, act, point, hints};
-    struct table *const t = pane_create(sizeof *t, &ops, desk);
+    struct table *const t = pane_create(sizeof *t, &ops, ui);
     t->sort = run_field_of(FIELD_RUN, NULL);
-    t->metric_menu = menu_create(desk, "Metrics", true, toggle_metric, t);
+    t->metric_menu = menu_create(ui, "Metrics", true, toggle_metric, t);
     return t;
 }

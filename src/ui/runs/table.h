@@ -1,7 +1,7 @@
 /* The pane that has a row for each run, or group of runs. */
 #pragma once
 
-#include "query/run_table.h"
+#include "query/runs/run_table.h"
 #include "ui/scalars/scalars.h"
 #include "ui/widget/menu.h"
 
@@ -31,7 +31,7 @@ struct table {
     uint64_t built_for, sorted_for;
 };
 
-struct table *table_create(struct desk *desk);
+struct table *table_create(struct ui_state *ui);
 
 /* In table_cells.c. */
 void table_draw_rows(struct table *t, struct area a);

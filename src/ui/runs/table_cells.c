@@ -1,9 +1,9 @@
 /* How the table of runs looks. Columns are as wide as their visible cells. */
-#include "query/runs.h"
+#include "query/runs/run_state.h"
 #include "ui/runs/table.h"
 
 enum { STATE_COLUMN = 1, PINNED = 2 }; /* the names and the states never scroll away */
-enum { GAP = 2, SYMBOL_WIDTH = 2, WIDEST_CELL = 26, TREND_WIDTH = 8, WIDE_TREND = 16, WIDE_SCREEN = 150 };
+enum { GAP = 2, SYMBOL_WIDTH = 2, WIDEST_CELL = 26, SPARKLINE_WIDTH = 8, WIDE_SPARKLINE = 16, WIDE_SCREEN = 150 };
 
 struct cell_text {
     struct buffer main, aside; /* the latter is faint */
@@ -42,7 +42,7 @@ static void describe_metric(struct cell_text *cell, const struct table *t, const
                             struct run_field field)
 {
     const struct row_reading r = run_row_read(row, field, 0);
-    const bool grouped = t->pane.desk->runs.grouping.rule != GROUP_NONE;
+    const bool grouped = t->pane.ui->runs.grouping.rule != GROUP_NONE;
     cell->style = r.finite.count ? PLAIN : r.present ? BAD : FAINT;
     if (!r.present) {
         buffer_puts(&cell->main, "-");
@@ -73,7 +73,7 @@ static void add_ends(struct buffer *out, struct bytes text)
 
 static void describe(struct cell_text *cell, const struct table *t, const struct run_row *row, struct run_field field)
 {
-    const double now = t->pane.desk->now;
+    const double now = t->pane.ui->now;
     buffer_truncate(&cell->main, 0);
     buffer_truncate(&cell->aside, 0);
     if (field.kind == FIELD_STATE) {
@@ -111,15 +111,15 @@ static const char *heading_of(struct run_field field)
 }
 
 struct column_layout {
-    int trend, main, aside;
+    int sparkline, main, aside;
 };
 
 static int layout_width(struct column_layout l)
 {
-    return l.trend + l.main + l.aside + GAP;
+    return l.sparkline + l.main + l.aside + GAP;
 }
 
-static bool any_has_trend(const struct table *t, const struct name *tag)
+static bool any_has_sparkline(const struct table *t, const struct name *tag)
 {
     for (size_t i = t->list.top; i < list_end(&t->list); i++) {
         const struct series *const s = run_metric(t->rows.rows.at[i].runs[0], tag);
@@ -133,11 +133,11 @@ static struct column_layout lay_out(const struct table *t, size_t column)
 {
     const struct run_field field = t->columns.at[column].field;
     const bool sorted = t->sort.kind == field.kind && t->sort.name == field.name;
-    const bool has_trend =
-        field.kind == FIELD_LAST && !t->pane.desk->runs.grouping.rule && any_has_trend(t, field.name);
-    struct column_layout l = {!has_trend                          ? 0
-                              : t->pane.area.width >= WIDE_SCREEN ? WIDE_TREND + 1
-                                                                  : TREND_WIDTH + 1,
+    const bool has_sparkline =
+        field.kind == FIELD_LAST && !t->pane.ui->runs.grouping.rule && any_has_sparkline(t, field.name);
+    struct column_layout l = {!has_sparkline                      ? 0
+                              : t->pane.area.width >= WIDE_SCREEN ? WIDE_SPARKLINE + 1
+                                                                  : SPARKLINE_WIDTH + 1,
                               text_width(bytes_of(heading_of(field))) + sorted, 0};
     struct cell_text cell = {0};
     for (size_t i = t->list.top; i < list_end(&t->list); i++) {
@@ -173,15 +173,15 @@ static void draw_column(struct table *t, size_t column, struct column_layout l, 
     t->columns.at[column].x = a.x;
     t->columns.at[column].width = a.width;
     area_take_left(&a, GAP);
-    write_heading(t, column, area_part(a, 0, 1, l.trend + l.main, 1), true);
+    write_heading(t, column, area_part(a, 0, 1, l.sparkline + l.main, 1), true);
     for (size_t i = t->list.top; i < list_end(&t->list); i++) {
         const struct run_row *const r = &t->rows.rows.at[i];
-        const struct series *const s = l.trend ? run_metric(r->runs[0], field.name) : NULL;
+        const struct series *const s = l.sparkline ? run_metric(r->runs[0], field.name) : NULL;
         struct area row = area_row(a, 2 + (int)(i - t->list.top));
-        struct area trend = area_take_left(&row, l.trend);
-        area_take_right(&trend, 1);
+        struct area sparkline = area_take_left(&row, l.sparkline);
+        area_take_right(&sparkline, 1);
         if (s)
-            pen_sparkline(&trend, run_style(r->colour), s);
+            pen_sparkline(&sparkline, run_style(r->colour), s);
         describe(&cell, t, r, field);
         struct area main = area_take_left(&row, l.main);
         area_take_left(&main, MAX(l.main - text_width(buffer_bytes(&cell.main)), 0));
@@ -219,13 +219,13 @@ static void draw_spans(const struct table *t, struct area row)
 
 static void draw_names(struct table *t, struct area a)
 {
-    const struct runset *const runs = &t->pane.desk->runs;
+    const struct run_selection *const runs = &t->pane.ui->runs;
     t->columns.at[0].x = a.x;
     t->columns.at[0].width = a.width;
     write_heading(t, 0, area_part(a, 1 + SYMBOL_WIDTH, 1, a.width, 1), false);
     for (size_t i = t->list.top; i < list_end(&t->list); i++) {
         const struct run_row *const r = &t->rows.rows.at[i];
-        const bool shown = runset_count_shown(runs, r->runs, r->count) > 0;
+        const bool shown = run_selection_count_shown(runs, r->runs, r->count) > 0;
         struct area row = list_row(&t->list, i);
         row.width = MIN(row.width, a.width - 1);
         pen_printf(&row, shown ? run_style(r->colour) : FAINT, "%s ", shown ? run_symbol(r->colour) : "○");

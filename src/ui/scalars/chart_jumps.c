@@ -1,6 +1,6 @@
 /* The keys that send a chart's cursor to a point of interest. */
-#include "query/run_field.h"
-#include "query/spike.h"
+#include "query/chart/spike.h"
+#include "query/runs/run_field.h"
 #include "ui/scalars/chart_pane.h"
 
 /* The focused curve, or if that is a group, its focused or its leading run. */
@@ -20,12 +20,12 @@ static void cursor_to(struct chart_pane *c, const struct curve *curve, uint64_t 
 
 bool chart_continue_jump(struct chart_pane *c)
 {
-    struct desk *const desk = c->pane.desk;
+    struct ui_state *const ui = c->pane.ui;
     const struct curve *const curve = focused_run(c);
     const bool forward = c->seeking == ACT_NEXT_MATCH;
     uint64_t index;
     if (!isnan(c->wanted_step) &&
-        abscissa_seek((struct abscissa){0}, curve->points, c->wanted_step, SEEK_NEAREST, &index)) {
+        x_axis_seek((struct x_axis){0}, curve->points, c->wanted_step, SEEK_NEAREST, &index)) {
         c->wanted_step = NAN;
         cursor_to(c, curve, index);
         return true;
@@ -33,15 +33,15 @@ bool chart_continue_jump(struct chart_pane *c)
     if (!c->seeking)
         return false;
     c->sought_to = MIN(c->sought_to, chain_count(curve->points) - 1);
-    const enum spike_result result = spike_seek(curve->points, forward, desk->deadline, &c->sought_to);
-    desk->unfinished = true;
+    const enum spike_result result = spike_seek(curve->points, forward, ui->deadline, &c->sought_to);
+    ui->unfinished = true;
     c->seeking = result == SPIKE_UNFINISHED ? c->seeking : ACT_NONE;
     if (result == SPIKE_NONE)
-        desk_notify(desk, PLAIN, "No %s spike in %s", forward ? "further" : "earlier", curve->series->run->name->text);
+        ui_notify(ui, PLAIN, "No %s spike in %s", forward ? "further" : "earlier", curve->series->run->name->text);
     if (result == SPIKE_FOUND)
         cursor_to(c, curve, c->sought_to);
     if (result == SPIKE_FOUND && c->plot.members.len)
-        desk_notify(desk, PLAIN, "A spike in %s", curve->series->run->name->text);
+        ui_notify(ui, PLAIN, "A spike in %s", curve->series->run->name->text);
     return result == SPIKE_FOUND;
 }
 
@@ -58,20 +58,20 @@ static void jump_to_nonfinite(struct chart_pane *c)
             found = &runs[i];
     }
     if (!found) {
-        desk_notify(c->pane.desk, PLAIN, "Every value in this chart is finite");
+        ui_notify(c->pane.ui, PLAIN, "Every value in this chart is finite");
         return;
     }
     const struct point point = series_point(found->series, found->series->stats.first_nonfinite_at);
     cursor_to(c, found, found->series->stats.first_nonfinite_at);
-    runset_select(&c->pane.desk->runs, found->series->run);
-    desk_notify(c->pane.desk, WARNING, "%s: %s at step %s", found->series->run->name->text,
-                human_exact(point.value).text, human_exact(number_i64(point.step)).text);
+    run_selection_select(&c->pane.ui->runs, found->series->run);
+    ui_notify(c->pane.ui, WARNING, "%s: %s at step %s", found->series->run->name->text, human_exact(point.value).text,
+              human_exact(number_i64(point.step)).text);
 }
 
 /* A mean exists only as it is drawn, so this finds the best in view. */
 static void jump_to_best_mean(struct chart_pane *c, const struct curve *group)
 {
-    const bool highest = desk_higher_is_better(c->pane.desk, group->series->tag);
+    const bool highest = ui_higher_is_better(c->pane.ui, group->series->tag);
     const strokes *const mean = curve_line(group);
     const struct stroke *best = NULL;
     VEC_EACH (i, mean)
@@ -80,22 +80,21 @@ static void jump_to_best_mean(struct chart_pane *c, const struct curve *group)
     if (!best)
         return;
     viewport_place_cursor(&c->viewport, &c->plot, scale_value(&c->plot.x, best->column / (c->plot.columns - 1.0)));
-    desk_notify(c->pane.desk, PLAIN, "%s: the %s mean in view, as drawn (d flips)", group->label->text,
-                highest ? "highest" : "lowest");
+    ui_notify(c->pane.ui, PLAIN, "%s: the %s mean in view, as drawn (d flips)", group->label->text,
+              highest ? "highest" : "lowest");
 }
 
 static void jump_to_best(struct chart_pane *c)
 {
     const struct curve *const curve = focused_run(c);
     const struct series *const s = curve->series;
-    const bool highest = desk_higher_is_better(c->pane.desk, s->tag);
+    const bool highest = ui_higher_is_better(c->pane.ui, s->tag);
     if (series_best_at(s, highest) == NO_POINT)
         return;
     const struct point point = series_point(s, series_best_at(s, highest));
-    viewport_put_cursor(&c->viewport, &c->plot, abscissa_of(curve->abscissa, point.step, point.wall_time));
-    desk_notify(c->pane.desk, PLAIN, "%s: %s %s at step %s (d flips)", s->run->name->text,
-                highest ? "highest" : "lowest", human_exact(point.value).text,
-                human_exact(number_i64(point.step)).text);
+    viewport_put_cursor(&c->viewport, &c->plot, x_axis_place(curve->x_axis, point.step, point.wall_time));
+    ui_notify(c->pane.ui, PLAIN, "%s: %s %s at step %s (d flips)", s->run->name->text, highest ? "highest" : "lowest",
+              human_exact(point.value).text, human_exact(number_i64(point.step)).text);
 }
 
 bool chart_jump(struct chart_pane *c, enum action action)
@@ -107,16 +106,16 @@ bool chart_jump(struct chart_pane *c, enum action action)
     } else if (action == ACT_FIRST_NAN) {
         jump_to_nonfinite(c);
     } else if (action == ACT_FLIP) {
-        desk_flip(c->pane.desk, c->plot.main_tag);
+        ui_flip(c->pane.ui, c->plot.main_tag);
     } else if (action == ACT_GO_TO) {
         field_clear(&c->step_field);
-        c->pane.desk->editing = &c->step_field;
+        c->pane.ui->editing = &c->step_field;
     } else if (action == ACT_NEXT_MATCH || action == ACT_EARLIER_MATCH) {
         const struct curve *const curve = focused_run(c);
         c->seeking = action;
         c->sought_to = action == ACT_NEXT_MATCH ? 0 : UINT64_MAX;
         if (c->viewport.has_cursor)
-            abscissa_seek(curve->abscissa, curve->points, c->viewport.cursor, SEEK_NEAREST, &c->sought_to);
+            x_axis_seek(curve->x_axis, curve->points, c->viewport.cursor, SEEK_NEAREST, &c->sought_to);
     } else {
         return false;
     }

@@ -25,19 +25,19 @@ static int legend_rows(const struct chart_pane *c, struct area a)
 
 static void draw_plot(struct chart_pane *c, struct area a)
 {
-    struct desk *const desk = c->pane.desk;
+    struct ui_state *const ui = c->pane.ui;
     struct viewport *const v = &c->viewport;
     c->plot.settings.zoomed = v->zoomed;
     c->plot.settings.window = v->window;
     area_fill(a, " ", PLAIN);
     c->inside =
-        chart_draw(a, &c->plot, &desk->plot_cache, (struct chart_cursor){v->has_cursor, v->cursor}, legend_rows(c, a));
-    desk->unfinished = desk->unfinished || c->plot.unfinished;
+        chart_draw(a, &c->plot, &ui->plot_cache, (struct chart_cursor){v->has_cursor, v->cursor}, legend_rows(c, a));
+    ui->unfinished = ui->unfinished || c->plot.unfinished;
 }
 
 static void explain_no_curves(const struct chart_pane *c, struct area a)
 {
-    c->pane.desk->unfinished = c->pane.desk->unfinished || c->plot.unplaced;
+    c->pane.ui->unfinished = c->pane.ui->unfinished || c->plot.unplaced;
     if (c->plot.without_x)
         draw_message(a, PLAIN, "No shown run has %s at these steps. Press x to go back to steps.",
                      c->plot.settings.x_tag->text);
@@ -53,7 +53,7 @@ static void draw(struct pane *p)
     const struct area inside = draw_box(p->area, p->focused, &title);
     if (tags ? tag_list_explain_absence(tags, inside, "scalars") : !c->subject->tag)
         return;
-    curves_gather(&c->plot, p->desk, tags ? tags->selected->tag : c->subject->tag, p->desk->merged ? tags : NULL,
+    curves_gather(&c->plot, p->ui, tags ? tags->selected->tag : c->subject->tag, p->ui->merged ? tags : NULL,
                   MOST_CURVES);
     pen_puts(&title, PLAIN, " ");
     chart_name(&title, &c->plot);
@@ -139,7 +139,7 @@ static void point(struct pane *p, struct pointer pointer)
         viewport_place_cursor(&c->viewport, &c->plot, scale_value(&c->plot.x, at));
 }
 
-struct pane *chart_pane_create(struct desk *desk, const struct chart_subject *subject)
+struct pane *chart_pane_create(struct ui_state *ui, const struct chart_subject *subject)
 {
     static const struct hint hints[] = {
         {ACT_LEFT, "cursor", ACT_RIGHT},
@@ -156,7 +156,7 @@ struct pane *chart_pane_create(struct desk *desk, const struct chart_subject *su
         {ACT_NONE},
     };
     static const struct pane_ops ops = {sync, draw, act, point, hints};
-    struct chart_pane *const c = pane_create(sizeof *c, &ops, desk);
+    struct chart_pane *const c = pane_create(sizeof *c, &ops, ui);
     c->subject = subject;
     chart_jumps_init(c);
     c->pressed_at = -1;

@@ -1,7 +1,7 @@
 /* The chart of the selected tag, with its zoom and cursor. */
 #pragma once
 
-#include "query/viewport.h"
+#include "query/chart/viewport.h"
 #include "ui/scalars/scalars.h"
 
 struct chart_pane {
@@ -9,7 +9,7 @@ struct chart_pane {
     const struct chart_subject *subject;
     struct plot plot;
     struct viewport viewport;
-    enum x_axis viewport_axis; /* what the viewport's numbers are in */
+    enum x_measure viewport_axis; /* what the viewport's numbers are in */
     const struct name *viewport_tag;
     struct area inside;
     int pressed_at;      /* the column where a drag began, or -1 */

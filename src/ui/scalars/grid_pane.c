@@ -26,7 +26,7 @@ static void sync(struct pane *p)
     g->ready = p->absent ? 0 : g->ready;
     for (int only_pinned = 1; !p->absent && only_pinned >= 0 && !g->cells.len; only_pinned--) {
         VEC_EACH (i, &tags->rows) {
-            if (only_pinned && !map_get(&p->desk->pinned, map_key(tags->rows.at[i]->tag)))
+            if (only_pinned && !map_get(&p->ui->pinned, map_key(tags->rows.at[i]->tag)))
                 continue;
             g->cursor = i <= tags->list.cursor ? g->cells.len : g->cursor;
             VEC_PUSH(&g->cells, i);
@@ -71,32 +71,32 @@ static struct area cell_area(const struct grid_pane *g, size_t cell)
 
 static void gather(struct grid_pane *g, size_t cell, size_t most)
 {
-    curves_gather(&g->plot, g->pane.desk, g->tags->rows.at[g->cells.at[cell]]->tag, NULL, most);
+    curves_gather(&g->plot, g->pane.ui, g->tags->rows.at[g->cells.at[cell]]->tag, NULL, most);
 }
 
 static void draw_cell(struct grid_pane *g, size_t cell)
 {
-    struct desk *const desk = g->pane.desk;
+    struct ui_state *const ui = g->pane.ui;
     const struct series *const s = g->tags->rows.at[g->cells.at[cell]];
     gather(g, cell, MOST_CURVES_ON_PAGE / g->per_page + 1);
     struct area title;
     const struct area inside = draw_box(cell_area(g, cell), cell == g->cursor && g->pane.focused, &title);
     pen_puts(&title, ACCENT, cell == g->cursor ? "▸" : " ");
-    pen_matched(&title, STRONG, name_bytes(s->tag), desk->tag_filter.regex);
-    pen_printf(&title, run_style(runset_colour(&desk->runs, s->run)), " %s ",
+    pen_matched(&title, STRONG, name_bytes(s->tag), ui->tag_filter.regex);
+    pen_printf(&title, run_style(run_selection_colour(&ui->runs, s->run)), " %s ",
                human_real(number_real(series_last_value(s)), 3).text);
     const size_t position = cell - g->first;
-    if (position >= g->ready && g->drew_new && clock_steady() > desk->deadline) {
-        desk->unfinished = true;
+    if (position >= g->ready && g->drew_new && clock_steady() > ui->deadline) {
+        ui->unfinished = true;
         return;
     }
     g->drew_new = g->drew_new || position >= g->ready;
     g->ready = MAX(g->ready, position + 1);
     if (!g->plot.curves.len)
         return;
-    chart_draw(inside, &g->plot, &desk->plot_cache, (struct chart_cursor){0}, 0);
+    chart_draw(inside, &g->plot, &ui->plot_cache, (struct chart_cursor){0}, 0);
     chart_describe(&title, &g->plot, false);
-    desk->unfinished = desk->unfinished || g->plot.unfinished;
+    ui->unfinished = ui->unfinished || g->plot.unfinished;
 }
 
 static void draw(struct pane *p)
@@ -162,7 +162,7 @@ struct pane *grid_pane_create(struct tag_list *tags)
         {ACT_SELECT, "pin"},     {ACT_NONE},
     };
     static const struct pane_ops ops = {sync, draw, act, point, hints};
-    struct grid_pane *const g = pane_create(sizeof *g, &ops, tags->pane.desk);
+    struct grid_pane *const g = pane_create(sizeof *g, &ops, tags->pane.ui);
     g->tags = tags;
     return &g->pane;
 }

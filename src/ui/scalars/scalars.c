@@ -1,6 +1,6 @@
 #include "ui/scalars/scalars.h"
 
-#include "ui/run_tree.h"
+#include "ui/panes/run_tree.h"
 
 enum { GRID = BROWSER_PANES };
 
@@ -27,20 +27,20 @@ static void show_grid(struct view *v, bool shown)
 
 static bool act_on_tag(struct view *v, enum action action)
 {
-    struct desk *const desk = v->panes[GRID]->desk;
+    struct ui_state *const ui = v->panes[GRID]->ui;
     const struct series *const selected = ((const struct tag_list *)v->panes[BROWSER_TAGS])->selected;
     if (!selected)
         return false;
     if (action == ACT_X_TAG) {
-        desk->plot.x_tag = desk->plot.x_tag == selected->tag ? NULL : selected->tag;
-        if (desk->plot.x_tag)
-            desk_notify(desk, PLAIN, "Select a tag to see it against %s; x goes back to steps", selected->tag->text);
+        ui->plot.x_tag = ui->plot.x_tag == selected->tag ? NULL : selected->tag;
+        if (ui->plot.x_tag)
+            ui_notify(ui, PLAIN, "Select a tag to see it against %s; x goes back to steps", selected->tag->text);
     } else if (action == ACT_MERGE) {
-        desk->merged = !desk->merged;
+        ui->merged = !ui->merged;
         show_grid(v, false);
     } else if (action == ACT_TENSOR_CHART) {
-        desk->tensor_wanted = selected->tag;
-        desk->requested = ACT_VIEW_GRAPH;
+        ui->tensor_wanted = selected->tag;
+        ui->requested = ACT_VIEW_GRAPH;
     } else {
         return false;
     }
@@ -54,15 +54,15 @@ static bool act(struct view *v, enum action action)
         show_grid(v, !in_grid);
         return true;
     }
-    return chart_settings_act(v->panes[GRID]->desk, action) || act_on_tag(v, action) || browser_act(v, action);
+    return chart_settings_act(v->panes[GRID]->ui, action) || act_on_tag(v, action) || browser_act(v, action);
 }
 
-void scalars_build(struct view *v, struct desk *desk)
+void scalars_build(struct view *v, struct ui_state *ui)
 {
-    struct tag_list *const tags = tag_list_create(desk, KIND_SCALAR, KIND_SCALAR);
+    struct tag_list *const tags = tag_list_create(ui, KIND_SCALAR, KIND_SCALAR);
     struct chart_subject *const subject = xmalloc(sizeof *subject);
     *subject = (struct chart_subject){.tags = tags};
-    browser_build(v, tags, chart_pane_create(desk, subject));
+    browser_build(v, tags, chart_pane_create(ui, subject));
     v->panes[v->count++] = grid_pane_create(tags);
     v->arrange = arrange;
     v->act = act;

@@ -1,9 +1,9 @@
 /* The Scalars view, and what its panes share. */
 #pragma once
 
-#include "ui/browser.h"
+#include "ui/panes/browser.h"
 
-void scalars_build(struct view *v, struct desk *desk);
+void scalars_build(struct view *v, struct ui_state *ui);
 
 /* What a chart pane shows. */
 struct chart_subject {
@@ -11,11 +11,11 @@ struct chart_subject {
     const struct name *tag;      /* this tag, which may be NULL too */
 };
 
-struct pane *chart_pane_create(struct desk *desk, const struct chart_subject *subject);
+struct pane *chart_pane_create(struct ui_state *ui, const struct chart_subject *subject);
 struct pane *grid_pane_create(struct tag_list *tags);
 
 /* Fills the plot with up to `most` curves of the shown runs. With `merging` set, its pinned tags join in. */
-void curves_gather(struct plot *plot, struct desk *desk, const struct name *tag, const struct tag_list *merging,
+void curves_gather(struct plot *plot, struct ui_state *ui, const struct name *tag, const struct tag_list *merging,
                    size_t most);
 /* Handles the keys that change how every chart is drawn. */
-bool chart_settings_act(struct desk *desk, enum action action);
+bool chart_settings_act(struct ui_state *ui, enum action action);

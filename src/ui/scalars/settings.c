@@ -1,5 +1,5 @@
 /* The keys that change how every chart is drawn. */
-#include "ui/group_menu.h"
+#include "ui/panes/group_menu.h"
 #include "ui/scalars/scalars.h"
 
 static double next_smoothing(double weight, bool more)
@@ -13,14 +13,14 @@ static double next_smoothing(double weight, bool more)
     return weight;
 }
 
-bool chart_settings_act(struct desk *desk, enum action action)
+bool chart_settings_act(struct ui_state *ui, enum action action)
 {
     static const char *const clippings[] = {
         [CLIP_RUNAWAYS] = "The y axis leaves out only runs that would flatten the others",
         [CLIP_OUTLIERS] = "The y axis covers the middle 90% of the values; arrows mark the rest",
         [CLIP_NOTHING] = "The y axis covers every value",
     };
-    struct plot_settings *const s = &desk->plot;
+    struct plot_settings *const s = &ui->plot;
     switch (action) {
     case ACT_SMOOTH_MORE:
     case ACT_SMOOTH_LESS:
@@ -33,7 +33,7 @@ bool chart_settings_act(struct desk *desk, enum action action)
         s->log_x = !s->log_x;
         return true;
     case ACT_X_AXIS:
-        s->axis = s->x_tag ? X_STEP : (enum x_axis)((s->axis + 1) % X_TAG);
+        s->axis = s->x_tag ? X_STEP : (enum x_measure)((s->axis + 1) % X_TAG);
         s->x_tag = NULL;
         return true;
     case ACT_PAIR:
@@ -41,15 +41,15 @@ bool chart_settings_act(struct desk *desk, enum action action)
         return true;
     case ACT_BAND:
         s->band = (enum band)((s->band + 1) % BAND_COUNT);
-        if (!desk->runs.grouping.rule)
-            desk_notify(desk, PLAIN, "Bands are drawn around groups; G groups the runs");
+        if (!ui->runs.grouping.rule)
+            ui_notify(ui, PLAIN, "Bands are drawn around groups; G groups the runs");
         return true;
     case ACT_GROUP:
-        group_runs(desk, NULL);
+        group_runs(ui, NULL);
         return true;
     case ACT_CLIPPING:
         s->clipping = (enum clipping)((s->clipping + 1) % CLIPPING_COUNT);
-        desk_notify(desk, PLAIN, "%s", clippings[s->clipping]);
+        ui_notify(ui, PLAIN, "%s", clippings[s->clipping]);
         return true;
     default:
         return false;

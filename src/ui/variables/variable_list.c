@@ -1,14 +1,14 @@
 /* The pane that lists a checkpoint's tensors. */
 #include "base/clock.h"
 #include "base/human.h"
-#include "ui/variables/inventory.h"
+#include "ui/variables/variables_state.h"
 #include "ui/widget/list.h"
 
 enum { SEARCHED_AT_A_TIME = 1024, GAP = 2, BYTES_WIDTH = 10, ROOM_FOR_BYTES = 64, ROOM_FOR_NAMES = 20 };
 
 struct variable_list {
     struct pane pane;
-    struct inventory *inventory;
+    struct variables_state *state;
     struct list list;
     VEC(const struct bundle_entry *) hits;
     size_t searched;
@@ -31,7 +31,7 @@ static int width_of(struct bytes text)
 static void add_hit(struct variable_list *l, const struct bundle_entry *e, struct buffer *scratch)
 {
     /* The graph of objects sorts first, and is the last thing that anyone came to see. */
-    const bool is_first_variable = l->hits.len == 1 && l->hits.at[0] == bundle_object_graph(l->inventory->bundle);
+    const bool is_first_variable = l->hits.len == 1 && l->hits.at[0] == bundle_object_graph(l->state->bundle);
     const bool is_on_wanted = l->wanted && l->hits.len && bytes_equal(l->hits.at[0]->key, name_bytes(l->wanted));
     if ((l->wanted && bytes_equal(e->key, name_bytes(l->wanted))) || (is_first_variable && !is_on_wanted))
         l->list.cursor = l->hits.len;
@@ -47,49 +47,49 @@ static void add_hit(struct variable_list *l, const struct bundle_entry *e, struc
 
 static void search_on(struct variable_list *l)
 {
-    struct inventory *const inv = l->inventory;
+    struct variables_state *const state = l->state;
     struct buffer scratch = {0};
-    while (l->searched < inv->bundle->entries.len) {
-        const struct bundle_entry *const e = &inv->bundle->entries.at[l->searched++];
-        if (regex_matches(inv->search.regex, bundle_entry_path(e)) || regex_matches(inv->search.regex, e->name))
+    while (l->searched < state->bundle->entries.len) {
+        const struct bundle_entry *const e = &state->bundle->entries.at[l->searched++];
+        if (regex_matches(state->search.regex, bundle_entry_path(e)) || regex_matches(state->search.regex, e->name))
             add_hit(l, e, &scratch);
-        if (l->searched % SEARCHED_AT_A_TIME == 0 && clock_steady() > inv->desk->deadline) {
-            inv->desk->unfinished = true;
+        if (l->searched % SEARCHED_AT_A_TIME == 0 && clock_steady() > state->ui->deadline) {
+            state->ui->unfinished = true;
             break;
         }
     }
     buffer_free(&scratch);
-    regex_field_check(&inv->search);
+    regex_field_check(&state->search);
 }
 
 static void sync(struct pane *p)
 {
     struct variable_list *const l = (struct variable_list *)p;
-    struct inventory *const inv = l->inventory;
-    if (l->version != inv->version || l->search_version != inv->search.field.version) {
-        l->version = inv->version;
-        l->search_version = inv->search.field.version;
+    struct variables_state *const state = l->state;
+    if (l->version != state->version || l->search_version != state->search.field.version) {
+        l->version = state->version;
+        l->search_version = state->search.field.version;
         l->bytes = l->hits.len = l->searched = l->list.cursor = 0;
         l->path_width = l->name_width = l->dtype_width = l->shape_width = 0;
     }
-    if (inv->bundle)
+    if (state->bundle)
         search_on(l);
     list_resize(&l->list, l->hits.len);
-    inv->entry = l->hits.len ? l->hits.at[l->list.cursor] : NULL;
+    state->entry = l->hits.len ? l->hits.at[l->list.cursor] : NULL;
 }
 
 static void draw_title(const struct variable_list *l, struct area title)
 {
-    const struct inventory *const inv = l->inventory;
+    const struct variables_state *const state = l->state;
     pen_puts(&title, STRONG, " Variables ");
-    field_draw_in_title(&inv->search.field, &title);
-    if (!inv->bundle)
+    field_draw_in_title(&state->search.field, &title);
+    if (!state->bundle)
         return;
     struct buffer label = {0};
-    checkpoint_label(&label, inventory_opening(inv)->asset.run, bytes_of(inv->bundle->prefix));
-    if (inv->search.regex)
+    checkpoint_label(&label, variables_state_opening(state)->asset.run, bytes_of(state->bundle->prefix));
+    if (state->search.regex)
         pen_printf(&title, PLAIN, "%s of ", human_grouped(l->hits.len).text);
-    pen_printf(&title, PLAIN, "%s, %s · ", human_grouped(inv->bundle->entries.len).text, human_bytes(l->bytes).text);
+    pen_printf(&title, PLAIN, "%s, %s · ", human_grouped(state->bundle->entries.len).text, human_bytes(l->bytes).text);
     pen_name(&title, PLAIN, buffer_bytes(&label), NULL);
     pen_puts(&title, PLAIN, " ");
     buffer_free(&label);
@@ -97,7 +97,7 @@ static void draw_title(const struct variable_list *l, struct area title)
 
 static void draw_row(const struct variable_list *l, struct area row, const struct bundle_entry *e)
 {
-    struct regex *const search = l->inventory->search.regex;
+    struct regex *const search = l->state->search.regex;
     const int shape_width = MIN(l->shape_width, row.width / 3);
     const int spare = row.width - shape_width - l->dtype_width - l->path_width - l->name_width;
     if (row.width >= ROOM_FOR_BYTES || spare >= BYTES_WIDTH)
@@ -123,17 +123,17 @@ static void draw_row(const struct variable_list *l, struct area row, const struc
 static void draw(struct pane *p)
 {
     struct variable_list *const l = (struct variable_list *)p;
-    const struct inventory *const inv = l->inventory;
+    const struct variables_state *const state = l->state;
     struct area title;
     struct area inside = draw_box(p->area, p->focused, &title);
     draw_title(l, title);
     l->list.area = (struct area){0};
-    if (inventory_explain_absence(inv, inside))
+    if (variables_state_explain_absence(state, inside))
         return;
-    const char *const warning = inventory_opening(inv)->error.text;
+    const char *const warning = variables_state_opening(state)->error.text;
     if (warning[0])
         draw_message(area_take_bottom(&inside, MIN(3, inside.height / 2)), WARNING, "%s", warning);
-    if (!l->hits.len && l->searched == inv->bundle->entries.len)
+    if (!l->hits.len && l->searched == state->bundle->entries.len)
         draw_message(inside, PLAIN, l->searched ? "No variable matches." : "The checkpoint holds no tensors.");
     list_place(&l->list, inside);
     for (size_t i = l->list.top; i < list_end(&l->list); i++)
@@ -151,7 +151,7 @@ static bool act(struct pane *p, enum action action)
 {
     struct variable_list *const l = (struct variable_list *)p;
     const bool moved = p->focused && list_act(&l->list, action);
-    if (moved || l->inventory->search.regex)
+    if (moved || l->state->search.regex)
         remember(l);
     return moved;
 }
@@ -163,7 +163,7 @@ static void point(struct pane *p, struct pointer pointer)
         remember(l);
 }
 
-struct pane *variable_list_create(struct inventory *inv)
+struct pane *variable_list_create(struct variables_state *state)
 {
     static const struct hint hints[] = {{ACT_SEARCH, "search"},
                                         {ACT_ENTER, "value"},
@@ -173,7 +173,7 @@ struct pane *variable_list_create(struct inventory *inv)
                                         {ACT_FULL, "full"},
                                         {ACT_NONE}};
     static const struct pane_ops ops = {sync, draw, act, point, hints};
-    struct variable_list *const l = pane_create(sizeof *l, &ops, inv->desk);
-    l->inventory = inv;
+    struct variable_list *const l = pane_create(sizeof *l, &ops, state->ui);
+    l->state = state;
     return &l->pane;
 }

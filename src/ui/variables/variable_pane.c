@@ -1,14 +1,14 @@
 /* The pane that shows the chosen tensor of a checkpoint. */
 #include "base/human.h"
-#include "query/attr_text.h"
-#include "ui/value_panel.h"
-#include "ui/variables/inventory.h"
+#include "graph/attr_text.h"
+#include "ui/panes/value_panel.h"
+#include "ui/variables/variables_state.h"
 
 enum { FACT_COLUMN = 11 };
 
 struct variable_pane {
     struct pane pane;
-    struct inventory *inventory;
+    struct variables_state *state;
     struct value_panel panel;
     struct doc doc;
 
@@ -21,17 +21,18 @@ struct variable_pane {
 static void sync(struct pane *p)
 {
     struct variable_pane *const v = (struct variable_pane *)p;
-    const struct inventory *const inv = v->inventory;
+    const struct variables_state *const state = v->state;
     /* It keeps its place while another checkpoint is read, so that stepping through them does not move the panes. */
-    p->absent = !inv->opening || (inv->opening->done && !inv->bundle);
-    if (v->entry != inv->entry || v->version != inv->version) {
-        v->entry = inv->entry;
-        v->version = inv->version;
+    p->absent = !state->opening || (state->opening->done && !state->bundle);
+    if (v->entry != state->entry || v->version != state->version) {
+        v->entry = state->entry;
+        v->version = state->version;
         v->width = 0;
         doc_rewind(&v->doc);
-        value_panel_show(&v->panel,
-                         v->entry ? &(struct value_subject){&inventory_opening(inv)->lent->loan, inv->bundle, v->entry}
-                                  : NULL);
+        value_panel_show(&v->panel, v->entry
+                                        ? &(struct value_subject){&variables_state_opening(state)->shared->refcount,
+                                                                  state->bundle, v->entry}
+                                        : NULL);
     }
     if (value_panel_sync(&v->panel))
         v->width = 0;
@@ -85,14 +86,14 @@ static void point(struct pane *p, struct pointer pointer)
     doc_point(&((struct variable_pane *)p)->doc, pointer);
 }
 
-struct pane *variable_pane_create(struct inventory *inv)
+struct pane *variable_pane_create(struct variables_state *state)
 {
     static const struct hint hints[] = {{ACT_UP, "scroll", ACT_DOWN}, {ACT_BACK, "back"},
                                         {ACT_FULL, "full"},           {ACT_PREVIOUS_RUN, "checkpoint", ACT_NEXT_RUN},
                                         {ACT_NEXT_PANE, "pane"},      {ACT_NONE}};
     static const struct pane_ops ops = {sync, draw, act, point, hints};
-    struct variable_pane *const v = pane_create(sizeof *v, &ops, inv->desk);
-    v->inventory = inv;
-    v->panel.desk = inv->desk;
+    struct variable_pane *const v = pane_create(sizeof *v, &ops, state->ui);
+    v->state = state;
+    v->panel.ui = state->ui;
     return &v->pane;
 }

@@ -3,4 +3,4 @@
 
 #include "ui/view.h"
 
-void variables_view_build(struct view *v, struct desk *desk);
+void variables_view_build(struct view *v, struct ui_state *ui);

@@ -1,6 +1,6 @@
 #include "ui/widget/menu.h"
 
-#include "ui/desk.h"
+#include "ui/ui_state.h"
 #include "ui/widget/popup.h"
 
 enum { LEAST_WIDTH = 40, MARK_WIDTH = 6 };
@@ -32,11 +32,11 @@ static bool act(struct pane *p, enum action action)
 {
     struct menu *const m = (struct menu *)p;
     if (action == ACT_SEARCH)
-        return desk_search(p->desk, &m->search.field, action);
+        return ui_search(p->ui, &m->search.field, action);
     if (action != ACT_ENTER && action != ACT_SELECT)
         return list_act(&m->list, action);
     if (action == ACT_ENTER || !m->multiple)
-        p->desk->popup = NULL;
+        p->ui->popup = NULL;
     /* Enter never unticks, and after ticking it only closes the menu. */
     if (m->rows.len &&
         !(m->multiple && action == ACT_ENTER && (m->ticking || m->items.at[m->rows.at[m->list.cursor]].ticked)))
@@ -52,21 +52,21 @@ static void point(struct pane *p, struct pointer pointer)
     list_point(&m->list, pointer);
     if (pointer.gesture != GESTURE_PRESS)
         return;
-    p->desk->editing = NULL;
+    p->ui->editing = NULL;
     if (within)
         act(p, ACT_SELECT);
     else
-        p->desk->popup = NULL;
+        p->ui->popup = NULL;
 }
 
-struct menu *menu_create(struct desk *desk, const char *title, bool multiple, void (*choose)(struct menu *, size_t),
+struct menu *menu_create(struct ui_state *ui, const char *title, bool multiple, void (*choose)(struct menu *, size_t),
                          void *owner)
 {
     static const struct hint hints[] = {
         {ACT_SELECT, "tick"}, {ACT_ENTER, "choose"}, {ACT_SEARCH, "search"}, {ACT_BACK, "close"}, {ACT_NONE}};
     static const struct pane_ops ops = {.draw = draw, .act = act, .point = point, .hints = hints};
     static const struct pane_ops single_ops = {.draw = draw, .act = act, .point = point, .hints = hints + 1};
-    struct menu *const m = pane_create(sizeof *m, multiple ? &ops : &single_ops, desk);
+    struct menu *const m = pane_create(sizeof *m, multiple ? &ops : &single_ops, ui);
     m->multiple = multiple;
     m->title = title;
     m->choose = choose;
@@ -80,5 +80,5 @@ void menu_open(struct menu *m, size_t cursor)
     field_clear(&m->search.field);
     m->list = (struct list){.count = m->items.len, .cursor = cursor};
     m->ticking = false;
-    m->pane.desk->popup = &m->pane;
+    m->pane.ui->popup = &m->pane;
 }

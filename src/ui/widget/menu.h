@@ -24,7 +24,7 @@ struct menu {
     bool ticking;
 };
 
-struct menu *menu_create(struct desk *desk, const char *title, bool multiple, void (*choose)(struct menu *, size_t),
+struct menu *menu_create(struct ui_state *ui, const char *title, bool multiple, void (*choose)(struct menu *, size_t),
                          void *owner);
 /* After filling `items`. */
 void menu_open(struct menu *m, size_t cursor);

@@ -5,7 +5,7 @@
 struct text_popup {
     struct pane pane;
     const char *title;
-    void (*write)(struct doc *doc, const struct desk *desk);
+    void (*write)(struct doc *doc, const struct ui_state *ui);
     struct doc doc;
 };
 
@@ -26,7 +26,7 @@ static void draw(struct pane *p)
     struct text_popup *const t = (struct text_popup *)p;
     const int width = MIN(p->area.width - 2, WIDEST);
     doc_reset(&t->doc, width);
-    t->write(&t->doc, p->desk);
+    t->write(&t->doc, p->ui);
     doc_draw(&t->doc, popup_frame(p, width, (int)CLAMP(t->doc.lines.len, SHORTEST, INT16_MAX), t->title), true, NULL);
 }
 
@@ -39,14 +39,15 @@ static void point(struct pane *p, struct pointer pointer)
 {
     doc_point(&((struct text_popup *)p)->doc, pointer);
     if (pointer.gesture == GESTURE_PRESS)
-        p->desk->popup = NULL;
+        p->ui->popup = NULL;
 }
 
-struct pane *text_popup_create(struct desk *desk, const char *title, void (*write)(struct doc *, const struct desk *))
+struct pane *text_popup_create(struct ui_state *ui, const char *title,
+                               void (*write)(struct doc *, const struct ui_state *))
 {
     static const struct hint hints[] = {{ACT_BACK, "close"}, {ACT_PAGE_UP, "scroll", ACT_PAGE_DOWN}, {ACT_NONE}};
     static const struct pane_ops ops = {.draw = draw, .act = act, .point = point, .hints = hints};
-    struct text_popup *const t = pane_create(sizeof *t, &ops, desk);
+    struct text_popup *const t = pane_create(sizeof *t, &ops, ui);
     t->title = title;
     t->write = write;
     return &t->pane;

@@ -1,7 +1,7 @@
 /* What the trees on screen share: folding by key, and the indentation. */
 #pragma once
 
-#include "query/outline.h"
+#include "text/outline.h"
 #include "ui/widget/list.h"
 
 /* Handles Left, Right and Enter. After true, the outline must be built again. */

@@ -1,0 +1,101 @@
+#include "base/text_encoding.h"
+
+#include "base/text.h"
+
+#include <ctype.h>
+
+enum { HIGH_SURROGATE = 0xD800, LOW_SURROGATE = 0xDC00, SURROGATE_BITS = 10, LAST_CHARACTER = 0x10FFFF };
+
+static uint32_t unit_at(struct bytes file, size_t at)
+{
+    const uint16_t unit = at + 2 <= file.len ? load_u16(file.data + at) : 0;
+    return file.data[0] == 0xFF ? unit : __builtin_bswap16(unit);
+}
+
+/* Not iconv, which a static binary cannot load. */
+static void convert_utf16(struct bytes file, struct buffer *out)
+{
+    for (size_t at = 2; at + 2 <= file.len; at += 2) {
+        uint32_t character = unit_at(file, at);
+        const uint32_t high = character - HIGH_SURROGATE;
+        const uint32_t low = unit_at(file, at + 2) - LOW_SURROGATE;
+        if ((high | low) >> SURROGATE_BITS == 0) {
+            character = 0x10000 + (high << SURROGATE_BITS | low);
+            at += 2;
+        }
+        text_put(out, character);
+    }
+}
+
+struct bytes text_to_utf8(struct bytes file, struct buffer *spare)
+{
+    if (!bytes_starts(file, "\xFF\xFE") && !bytes_starts(file, "\xFE\xFF"))
+        return bytes_from(file, bytes_starts(file, "\xEF\xBB\xBF") ? 3 : 0);
+    convert_utf16(file, spare);
+    return buffer_bytes(spare);
+}
+
+bool text_is_plain(struct bytes text)
+{
+    for (size_t i = 0; i < text.len; i++)
+        if (text.data[i] < ' ' && !isspace(text.data[i]))
+            return false;
+    return true;
+}
+
+static size_t take_digits(struct bytes *in, uint32_t base, size_t most, uint32_t *value)
+{
+    size_t count = 0;
+    for (*value = 0; count < MIN(most, in->len) && isxdigit(in->data[count]); count++) {
+        const uint32_t digit = isdigit(in->data[count]) ? in->data[count] & 15U : (in->data[count] & 15U) + 9;
+        if (digit >= base)
+            break;
+        *value = *value * base + digit;
+    }
+    *in = bytes_from(*in, count);
+    return count;
+}
+
+static bool take_escape(struct bytes *in, struct buffer *out)
+{
+    static const char letters[] = "abfnrtv\\'\"?";
+    static const char meanings[] = "\a\b\f\n\r\t\v\\'\"?";
+    uint32_t value;
+    if (take_digits(in, 8, 3, &value)) {
+        buffer_putc(out, (char)value);
+        return value <= UINT8_MAX;
+    }
+    if (!in->len)
+        return false;
+    const uint8_t letter = in->data[0];
+    const char *const simple = letter ? strchr(letters, letter) : NULL;
+    const size_t unicode_digits = letter == 'u' ? 4 : 8;
+    *in = bytes_from(*in, 1);
+    if (simple)
+        buffer_putc(out, meanings[simple - letters]);
+    else if (tolower(letter) == 'x' && take_digits(in, 16, 2, &value))
+        buffer_putc(out, (char)value);
+    else if (tolower(letter) == 'u' && take_digits(in, 16, unicode_digits, &value) == unicode_digits &&
+             value <= LAST_CHARACTER)
+        text_put(out, value);
+    else
+        return false;
+    return true;
+}
+
+bool unescape(struct bytes *in, uint8_t quote, struct buffer *out)
+{
+    for (;;) {
+        size_t plain = 0;
+        while (plain < in->len && in->data[plain] != '\\' && in->data[plain] != quote && in->data[plain] != '\n')
+            plain++;
+        buffer_add(out, bytes_at(in->data, plain));
+        *in = bytes_from(*in, plain);
+        if (!in->len || in->data[0] != '\\')
+            return true;
+        struct bytes rest = bytes_from(*in, 1);
+        if (!take_escape(&rest, out))
+            return false;
+        *in = rest;
+    }
+}

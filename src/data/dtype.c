@@ -1,0 +1,131 @@
+#include "data/dtype.h"
+
+#include "base/alloc.h"
+#include "base/bytes.h"
+
+#include <math.h>
+
+/* How a float narrower than 32 bits spells what is not a number. */
+enum specials { SPECIALS_IEEE, SPECIALS_ALL_ONES, SPECIALS_NEGATIVE_ZERO, SPECIALS_NONE };
+
+struct entry {
+    struct dtype_info info;
+    uint8_t bits; /* in use, when the type is an integer narrower than its storage or a narrow float */
+    uint8_t fraction_bits, bias;
+    enum specials specials;
+};
+
+#define TYPE(name, class, size, field) .info = {name, name "_ref", CLASS_##class, size, field}
+static const struct entry table[] = {
+    [1] = {TYPE("float32", FLOAT, 4, 5)},
+    [2] = {TYPE("float64", FLOAT, 8, 6)},
+    [3] = {TYPE("int32", SIGNED, 4, 7)},
+    [4] = {TYPE("uint8", UNSIGNED, 1, 7)},
+    [5] = {TYPE("int16", SIGNED, 2, 7)},
+    [6] = {TYPE("int8", SIGNED, 1, 7)},
+    [7] = {TYPE("string", STRING, 0, 8)},
+    [8] = {TYPE("complex64", COMPLEX, 8, 9)},
+    [9] = {TYPE("int64", SIGNED, 8, 10)},
+    [10] = {TYPE("bool", BOOL, 1, 11)},
+    [11] = {TYPE("qint8", SIGNED, 1, 7)},
+    [12] = {TYPE("quint8", UNSIGNED, 1, 7)},
+    [13] = {TYPE("qint32", SIGNED, 4, 7)},
+    [14] = {TYPE("bfloat16", FLOAT, 2, 13), 16, 7, 127, SPECIALS_IEEE},
+    [15] = {TYPE("qint16", SIGNED, 2, 7)},
+    [16] = {TYPE("quint16", UNSIGNED, 2, 7)},
+    [17] = {TYPE("uint16", UNSIGNED, 2, 7)},
+    [18] = {TYPE("complex128", COMPLEX, 16, 12)},
+    [19] = {TYPE("float16", FLOAT, 2, 13), 16, 10, 15, SPECIALS_IEEE},
+    [20] = {TYPE("resource", OPAQUE, 0, 14)},
+    [21] = {TYPE("variant", OPAQUE, 0, 15)},
+    [22] = {TYPE("uint32", UNSIGNED, 4, 16)},
+    [23] = {TYPE("uint64", UNSIGNED, 8, 17)},
+    [24] = {TYPE("float8_e5m2", FLOAT, 1, 18), 8, 2, 15, SPECIALS_IEEE},
+    [25] = {TYPE("float8_e4m3fn", FLOAT, 1, 18), 8, 3, 7, SPECIALS_ALL_ONES},
+    [26] = {TYPE("float8_e4m3fnuz", FLOAT, 1, 18), 8, 3, 8, SPECIALS_NEGATIVE_ZERO},
+    [27] = {TYPE("float8_e4m3b11fnuz", FLOAT, 1, 18), 8, 3, 11, SPECIALS_NEGATIVE_ZERO},
+    [28] = {TYPE("float8_e5m2fnuz", FLOAT, 1, 18), 8, 2, 16, SPECIALS_NEGATIVE_ZERO},
+    [29] = {TYPE("int4", SIGNED, 1, 7), .bits = 4},
+    [30] = {TYPE("uint4", UNSIGNED, 1, 7), .bits = 4},
+    [31] = {TYPE("int2", SIGNED, 1, 7), .bits = 2},
+    [32] = {TYPE("uint2", UNSIGNED, 1, 7), .bits = 2},
+    [33] = {TYPE("float4_e2m1fn", FLOAT, 1, 18), 4, 1, 1, SPECIALS_NONE},
+};
+
+enum dtype dtype_base(enum dtype type)
+{
+    return (enum dtype)(type % DTYPE_REF);
+}
+
+enum dtype dtype_from_number(int64_t number)
+{
+    const bool known =
+        number > 0 && number / DTYPE_REF < 2 && number != DTYPE_REF && number % DTYPE_REF < (int64_t)COUNT_OF(table);
+    return known ? (enum dtype)number : DTYPE_UNKNOWN;
+}
+
+enum dtype dtype_from_name(const char *name)
+{
+    for (size_t i = 1; i < COUNT_OF(table); i++)
+        if (strcmp(name, table[i].info.name) == 0)
+            return (enum dtype)i;
+    return DTYPE_UNKNOWN;
+}
+
+const struct dtype_info *dtype_info(enum dtype type)
+{
+    return &table[dtype_base(type)].info;
+}
+
+const char *dtype_name(enum dtype type)
+{
+    return type >= DTYPE_REF ? dtype_info(type)->ref_name : dtype_info(type)->name;
+}
+
+bool dtype_is_quantized(enum dtype type)
+{
+    return dtype_info(type)->name && dtype_info(type)->name[0] == 'q';
+}
+
+bool dtype_is_real(enum dtype type)
+{
+    const enum dtype_class class = dtype_info(type)->class;
+    return class != CLASS_OPAQUE && class != CLASS_COMPLEX && class != CLASS_STRING;
+}
+
+static float widen(const struct entry *type, uint32_t bits)
+{
+    const uint32_t sign = 1U << (type->bits - 1);
+    const uint32_t magnitude = bits & (sign - 1);
+    const uint32_t implied_one = 1U << type->fraction_bits;
+    const uint32_t fraction = magnitude & (implied_one - 1);
+    const uint32_t exponent = magnitude >> type->fraction_bits;
+    float value = ldexpf((float)(exponent ? fraction | implied_one : fraction),
+                         (int)MAX(exponent, 1) - type->bias - type->fraction_bits);
+    if (type->specials == SPECIALS_IEEE && exponent == (sign - 1) >> type->fraction_bits)
+        value = fraction ? NAN : INFINITY;
+    if ((type->specials == SPECIALS_ALL_ONES && magnitude == sign - 1) ||
+        (type->specials == SPECIALS_NEGATIVE_ZERO && bits == sign))
+        value = NAN;
+    return bits & sign ? -value : value;
+}
+
+struct number dtype_load(enum dtype type, const uint8_t *element)
+{
+    const struct entry *const entry = &table[dtype_base(type)];
+    const enum dtype_class class = entry->info.class;
+    const size_t size = class == CLASS_COMPLEX ? entry->info.size / 2U : entry->info.size;
+    const bool floating = class == CLASS_FLOAT || class == CLASS_COMPLEX;
+    if (floating && size >= 4)
+        return size == 4 ? number_f32(load_f32(element)) : number_f64(load_f64(element));
+    uint64_t bits = 0;
+    memcpy(&bits, element, size);
+    if (floating)
+        return number_f32(widen(entry, (uint32_t)bits));
+    if (class == CLASS_BOOL || size == 0)
+        return number_i64(bits != 0);
+    const size_t unused = 64 - (entry->bits ? entry->bits : size * 8);
+    if (class == CLASS_SIGNED)
+        return number_i64((int64_t)(bits << unused) >> unused);
+    return number_u64(bits << unused >> unused);
+}

@@ -1,0 +1,31 @@
+/* A tensor's elements, read by index, so that one that declares terabytes or lies in a file is never held whole. */
+#pragma once
+
+#include "base/error.h"
+#include "data/dtype.h"
+#include "data/shape.h"
+
+/* Everything is borrowed from whatever made the tensor. */
+struct tensor {
+    enum dtype dtype;
+    struct shape shape;
+    uint64_t count;
+    /* Elements past the stored ones repeat the last of them, or are zero or empty if none is stored. */
+    uint64_t stored;
+    const uint8_t *data;         /* little-endian elements */
+    const struct bytes *strings; /* instead, for DTYPE_STRING */
+    /* Instead of `data`: copies stored elements from a file. */
+    bool (*fetch)(void *context, uint64_t first, size_t count, uint8_t *out, struct error *err);
+    void *context;
+
+    struct extent left_in_file; /* if not empty, the elements were not read: the whole message lies there */
+    const char *fault;          /* if set, why the elements cannot be had; lives for good */
+};
+
+enum { LARGEST_ELEMENT = 16 };
+
+/* Copies elements of a fixed-size type. */
+bool tensor_read(const struct tensor *t, uint64_t first, size_t count, uint8_t *out, struct error *err);
+/* These two are for a tensor in memory; the number is NaN if the type is not real. */
+struct number tensor_number(const struct tensor *t, uint64_t index);
+struct bytes tensor_string(const struct tensor *t, uint64_t index);

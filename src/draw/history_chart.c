@@ -1,0 +1,193 @@
+#include "draw/history_chart.h"
+
+#include "draw/axes.h"
+#include "draw/dots.h"
+#include "draw/pen.h"
+#include "draw/pixels.h"
+
+/* From dark to light, in an order that colour-blind eyes see too. */
+static const uint8_t heat_colours[] = {53, 54, 55, 61, 25, 31, 30, 36, 35, 71, 77, 113, 149, 185, 220, 226};
+/* From the outermost band to the median. */
+static const struct pixel band_pixels[MEDIAN + 1] = {{24, 0}, {31, 60}, {38, 120}, {117, 180}, {208, 255}};
+
+/* The slices that a column covers. If it covers none, it lies between `first - 1` and `first`. */
+struct column {
+    size_t first, end;
+    double x;
+};
+
+static double slice_start(const struct history_chart *c, size_t index)
+{
+    const struct histogram_history *const history = c->history;
+    return c->by_entry ? (double)(c->first_entry + (index << history->folds) + 1)
+                       : (double)history->slices.at[index].first_step;
+}
+
+static double slice_finish(const struct history_chart *c, size_t index)
+{
+    const struct histogram_history *const history = c->history;
+    return c->by_entry ? (double)(c->first_entry + MIN((index + 1) << history->folds, history->count))
+                       : (double)history->slices.at[index].last_step;
+}
+
+static double slice_middle(const struct history_chart *c, size_t index)
+{
+    return (slice_start(c, index) + slice_finish(c, index)) / 2;
+}
+
+static double column_of(const struct history_chart *c, double x)
+{
+    return floor(axes_dot_x(c->inside, &c->x, x) / DOTS_ACROSS);
+}
+
+static struct envelope shown_envelope(const struct history_chart *c)
+{
+    struct envelope all = {0};
+    VEC_EACH (i, &c->history->slices)
+        if (slice_finish(c, i) >= c->from && slice_start(c, i) <= c->to)
+            envelope_join(&all, &c->history->slices.at[i].envelope);
+    return all;
+}
+
+static struct scale value_scale(const struct history_chart *c, const struct envelope *all)
+{
+    const double *const p = all->percentiles;
+    if (!all->count)
+        return scale_around(NAN, NAN, false, 0);
+    const double margin = c->clipped ? (p[HIGHEST - 1] - p[1]) / 4 : (double)INFINITY;
+    return scale_around(fmax(p[0], p[1] - margin), fmin(p[HIGHEST], p[HIGHEST - 1] + margin), false, 0);
+}
+
+static struct pixel heat_pixel(double share)
+{
+    const size_t level = (size_t)CLAMP(share * UINT8_MAX, 0.0, UINT8_MAX);
+    return (struct pixel){heat_colours[level * COUNT_OF(heat_colours) / (UINT8_MAX + 1)], (uint8_t)level};
+}
+
+/* Each column is scaled to its own peak, so that a step whose values are all alike does not dim the others. */
+static void paint_heat(const struct history_chart *c, const struct pixels *p, int x, struct column column,
+                       const struct scale *y)
+{
+    enum { LOG_DECADES = 4 };
+    if (column.first == column.end) {
+        column.first -= column.x - slice_middle(c, column.first - 1) < slice_middle(c, column.first) - column.x;
+        column.end = column.first + 1;
+    }
+    /* A constant lies just between two rows, and belongs in the lower, with its label. */
+    const double top = y->hi + (y->hi - y->lo) * 1e-9;
+    const struct bins bins = {y->lo, top, xcalloc((size_t)p->height, sizeof(double)), (size_t)p->height};
+    for (size_t i = column.first; i < column.end; i++)
+        slice_pour(&c->history->slices.at[i], &bins);
+    const double peak = bins_peak(&bins);
+    for (int row = 0; row < p->height; row++) {
+        const double share = bins.counts[row] / peak;
+        if (share > 0)
+            pixels_set(p, x, p->height - 1 - row, heat_pixel(c->log_heat ? 1 + log10(share) / LOG_DECADES : share));
+    }
+    free(bins.counts);
+}
+
+static struct envelope column_envelope(const struct history_chart *c, struct column column)
+{
+    const struct slice *const slices = c->history->slices.at;
+    struct envelope e = {0};
+    for (size_t i = column.first; i < column.end; i++)
+        envelope_join(&e, &slices[i].envelope);
+    if (column.first < column.end)
+        return e;
+    const struct envelope *const before = &slices[column.first - 1].envelope;
+    const struct envelope *const after = &slices[column.first].envelope;
+    const double start = slice_middle(c, column.first - 1);
+    const double share = (column.x - start) / (slice_middle(c, column.first) - start);
+    if (!before->count || !after->count)
+        return share < 0.5 ? *before : *after;
+    e.count = 1;
+    for (size_t i = 0; i < PERCENTILES; i++)
+        e.percentiles[i] = before->percentiles[i] * (1 - share) + after->percentiles[i] * share;
+    return e;
+}
+
+/* One past the edge for a value beyond it. */
+static int row_of(const struct pixels *p, const struct scale *y, double value)
+{
+    const double down = 1 - scale_position(y, value);
+    return !(down >= 0) ? -1 : down > 1 ? p->height : MIN((int)(down * p->height), p->height - 1);
+}
+
+static void paint_bands(const struct history_chart *c, const struct pixels *p, int x, struct column column,
+                        const struct scale *y)
+{
+    const struct envelope e = column_envelope(c, column);
+    for (size_t band = 0; e.count && band <= MEDIAN; band++) {
+        const int bottom = row_of(p, y, e.percentiles[band]);
+        for (int row = row_of(p, y, e.percentiles[HIGHEST - band]); row <= bottom; row++)
+            pixels_set(p, x, row, band_pixels[band]);
+    }
+}
+
+static void paint_columns(const struct history_chart *c, const struct scale *y)
+{
+    const size_t count = c->history->slices.len;
+    const struct pixels pixels = pixels_start(c->inside);
+    struct column column = {0};
+    while (column.end < count && column_of(c, slice_middle(c, column.end)) < 0)
+        column.end++;
+    for (int x = 0; x < pixels.width; x++) {
+        column.first = column.end;
+        column.x = scale_value(&c->x, (DOTS_ACROSS * x + 0.5) / (DOTS_ACROSS * pixels.width - 1));
+        while (column.end < count && column_of(c, slice_middle(c, column.end)) <= x)
+            column.end++;
+        if (!count || (column.first == count && c->from < c->to && x > column_of(c, slice_finish(c, count - 1))))
+            break;
+        /* Beyond the middles of the outermost slices, those stand alone. */
+        const struct column covered = {MIN(column.first, count - 1), MAX(column.end, 1), column.x};
+        (c->bands ? paint_bands : paint_heat)(c, &pixels, x, covered, y);
+    }
+    pixels_finish(&pixels, RAMP_SHADES);
+}
+
+void history_chart_draw(struct area a, struct history_chart *c)
+{
+    const struct envelope all = shown_envelope(c);
+    const struct scale y = value_scale(c, &all);
+    const int gutter = axes_gutter(&y, a.height);
+    c->x = scale_around(c->from, c->to, false, 0);
+    c->inside = axes_inside(a, gutter);
+    if (!c->inside.width || !c->inside.height)
+        return;
+    axes_draw(a, gutter, &c->x, TICKS_WHOLE, &y);
+    paint_columns(c, &y);
+    if (!all.count)
+        draw_message(c->inside, PLAIN, "No finite values to draw.");
+    const struct area axis = area_part(a, gutter, c->inside.height, c->inside.width, 1);
+    VEC_EACH (i, &c->history->slices) {
+        const double column = column_of(c, slice_middle(c, i));
+        if (c->history->slices.at[i].flawed && column >= 0 && column < axis.width)
+            area_text(c->inside, (int)column, 0, BAD, bytes_of("✕"));
+    }
+    area_text(axis, (int)CLAMP(column_of(c, c->cursor), -1, axis.width), 0, ACCENT, bytes_of("▲"));
+}
+
+static void write_swatch(struct area *row, struct pixel pixel)
+{
+    const struct pixels swatch = pixels_start(area_take_left(row, 1));
+    for (int y = 0; y < PIXELS_DOWN; y++)
+        pixels_set(&swatch, 0, y, pixel);
+    pixels_finish(&swatch, RAMP_SHADES);
+}
+
+void history_chart_key(struct area *row, bool bands)
+{
+    enum { BANDS_WIDTH = 38, HEAT_WIDTH = 19, SWATCHES = 8 };
+    static const char *const labels[MEDIAN + 1] = {" all  ", " 87%  ", " 68%  ", " 38%  ", " median "};
+    const int width = bands ? BANDS_WIDTH : HEAT_WIDTH;
+    struct area key = area_take_right(row, row->width >= width ? width : 0);
+    pen_puts(&key, FAINT, bands ? " " : " few ");
+    for (size_t i = 0; bands && i <= MEDIAN; i++) {
+        write_swatch(&key, band_pixels[i]);
+        pen_puts(&key, FAINT, labels[i]);
+    }
+    for (int i = 0; !bands && i < SWATCHES; i++)
+        write_swatch(&key, heat_pixel((double)i / (SWATCHES - 1)));
+    pen_puts(&key, FAINT, bands ? "" : " many ");
+}

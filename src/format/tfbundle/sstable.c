@@ -1,0 +1,144 @@
+#include "format/tfbundle/sstable.h"
+
+#include "base/limits.h"
+#include "format/proto/wire.h"
+#include "format/tfbundle/snappy.h"
+#include "io/crc32c.h"
+
+#include <inttypes.h>
+
+enum { FOOTER_BYTES = 48, MAGIC_BYTES = 8, TRAILER_BYTES = 5, RESTART_BYTES = 4 };
+enum block_type { BLOCK_RAW, BLOCK_SNAPPY };
+
+struct reading {
+    struct source *source;
+    sstable_visitor *visit;
+    void *context;
+    struct buffer expanded;
+    uint64_t key_bytes;
+    uint64_t next_offset; /* blocks follow one another, so none is read twice */
+    struct error *err;
+};
+
+bool sstable_detect(struct source *source)
+{
+    return source->size >= FOOTER_BYTES &&
+           bytes_is(source_read(source, source->size - MAGIC_BYTES, MAGIC_BYTES), "\x57\xfb\x80\x8b\x24\x75\x47\xdb");
+}
+
+static bool fail_at(const struct reading *r, uint64_t offset, const char *cause)
+{
+    if (!r->err->text[0])
+        error_set(r->err, "offset %" PRIu64 ": %s", offset, r->source->error.text[0] ? r->source->error.text : cause);
+    return false;
+}
+
+static bool take_handle(struct bytes *in, struct extent *place)
+{
+    return wire_varint(in, &place->offset) && wire_varint(in, &place->len);
+}
+
+/* A block ends with places from which a search could start, and their count. */
+static bool drop_restarts(struct bytes *block)
+{
+    if (block->len < RESTART_BYTES)
+        return false;
+    const uint64_t len = (load_u32(block->data + block->len - RESTART_BYTES) + UINT64_C(1)) * RESTART_BYTES;
+    if (len > block->len)
+        return false;
+    block->len -= len;
+    return true;
+}
+
+/* The entries are valid until the next call. */
+static bool load_block(struct reading *r, struct extent place, struct bytes *entries)
+{
+    if (place.len > LIMIT_TABLE_BYTES)
+        return fail_at(r, place.offset, "a block of the index is larger than the limit of 256 MiB");
+    const struct bytes block = source_read(r->source, place.offset, place.len + TRAILER_BYTES);
+    if (block.len != place.len + TRAILER_BYTES)
+        return fail_at(r, place.offset, "a block of the index is cut short");
+    if (crc32c_masked(bytes_at(block.data, place.len + 1)) != load_u32(block.data + place.len + 1))
+        return fail_at(r, place.offset, "a block of the index fails its checksum");
+    const uint8_t type = block.data[place.len];
+    *entries = bytes_at(block.data, place.len);
+    if (type != BLOCK_RAW && (type != BLOCK_SNAPPY || !snappy_expand(*entries, LIMIT_TABLE_BYTES, &r->expanded)))
+        return fail_at(r, place.offset, "a block of the index cannot be decompressed within the limit of 256 MiB");
+    *entries = type == BLOCK_RAW ? *entries : buffer_bytes(&r->expanded);
+    return drop_restarts(entries) || fail_at(r, place.offset, "a block of the index is malformed");
+}
+
+/* `key` holds the key before, whose beginning this one shares. */
+static bool take_entry(struct bytes *in, struct buffer *key, struct bytes *value)
+{
+    uint64_t shared;
+    uint64_t added;
+    uint64_t len;
+    if (!wire_varint(in, &shared) || !wire_varint(in, &added) || !wire_varint(in, &len) || shared > key->len ||
+        added > in->len || len > in->len - added)
+        return false;
+    buffer_truncate(key, shared);
+    buffer_add(key, bytes_at(in->data, added));
+    *value = bytes_at(in->data + added, len);
+    *in = bytes_from(*in, added + len);
+    return true;
+}
+
+static void visit_entries(struct reading *r, uint64_t offset, struct bytes entries, sstable_visitor *visit,
+                          void *context)
+{
+    struct buffer key = {0};
+    for (struct bytes value; entries.len;) {
+        const char *fault = NULL;
+        if (!take_entry(&entries, &key, &value))
+            fault = "a block of the index is malformed";
+        else if (key.len > LIMIT_NAME_BYTES)
+            fault = "a key is longer than the limit of 64 KiB";
+        else if ((r->key_bytes += key.len) > LIMIT_TABLE_BYTES)
+            fault = "the keys together are longer than the limit of 256 MiB";
+        if (fault) {
+            fail_at(r, offset, fault);
+            break;
+        }
+        visit(context, buffer_bytes(&key), value);
+    }
+    buffer_free(&key);
+}
+
+static void visit_block(void *context, struct bytes separator, struct bytes handle)
+{
+    (void)separator;
+    struct reading *const r = context;
+    struct extent place;
+    struct bytes entries;
+    if (!take_handle(&handle, &place) || place.offset < r->next_offset || place.offset > r->source->size) {
+        fail_at(r, r->next_offset, "the list of the index's blocks is malformed");
+        return;
+    }
+    r->next_offset = place.offset + MIN(place.len, r->source->size);
+    if (load_block(r, place, &entries))
+        visit_entries(r, place.offset, entries, r->visit, r->context);
+}
+
+bool sstable_read(struct source *source, sstable_visitor *visit, void *context, struct error *err)
+{
+    struct reading r = {source, visit, context, .err = err};
+    err->text[0] = '\0';
+    if (!sstable_detect(source))
+        return FAIL(err, "%s", source->error.text[0] ? source->error.text : "not a checkpoint's index, or cut short");
+    const uint64_t footer_offset = source->size - FOOTER_BYTES;
+    struct bytes footer = source_read(source, footer_offset, FOOTER_BYTES);
+    struct extent unused;
+    struct extent place;
+    struct bytes entries;
+    if (!take_handle(&footer, &unused) || !take_handle(&footer, &place) || place.offset > footer_offset)
+        return fail_at(&r, footer_offset, "the footer of the index is malformed");
+    /* A copy, because other blocks are loaded while this one is walked. */
+    struct buffer handles = {0};
+    if (load_block(&r, place, &entries))
+        buffer_add(&handles, entries);
+    visit_entries(&r, place.offset, buffer_bytes(&handles), visit_block, &r);
+    buffer_free(&handles);
+    buffer_free(&r.expanded);
+    return !err->text[0];
+}

@@ -1,0 +1,126 @@
+/* A graph with its names resolved: nodes, the tensors that they give, and edges both ways. A worker builds it, and
+ * from then on it never changes, so any thread may read it. */
+#pragma once
+
+#include "data/graph_def.h"
+
+/* What a node is for, when that is not the model itself. */
+enum plumbing {
+    PLUMBING_NONE,
+    PLUMBING_SAVER,
+    PLUMBING_INITIALIZER,
+    PLUMBING_TRAINING,
+    PLUMBING_SUMMARY,
+    PLUMBING_CAPTURE,
+    PLUMBINGS
+};
+
+/* A tensor. */
+struct output {
+    struct node *node;
+    struct shape shape;
+    uint32_t index;
+    enum dtype dtype;
+    bool is_input, is_output; /* of the model */
+};
+
+struct edge {
+    struct node *from;     /* NULL if no node has the name */
+    struct output *tensor; /* NULL for a control edge, or if the file does not show which output is meant */
+    struct node *to;       /* NULL for a function's result */
+    struct bytes written;  /* as in the file */
+    uint32_t slot;         /* which input of `to`, or which result */
+    bool is_control;
+};
+
+struct node {
+    const struct name *name, *op;
+    const struct node_def *def;     /* NULL for a function's argument, which is a tensor with no op */
+    const struct op_def *signature; /* NULL for an op that is not known */
+    struct body *body;
+    struct edge *inputs, **consumers;
+    struct output *outputs;
+    uint32_t input_count, consumer_count, output_count;
+    uint32_t argument; /* an argument's position */
+    enum plumbing plumbing;
+
+    bool is_variable, is_trainable, is_saved;
+    struct handle variable;            /* of a variable, or of the one behind an argument */
+    const struct name *checkpoint_key; /* what the graph's own restore op loads into it; may be NULL */
+    uint64_t parameters;               /* its share of the model's */
+};
+
+/* The top level, or a function. */
+struct body {
+    const struct name *name; /* NULL at the top level */
+    const struct function_def *def;
+    struct node *nodes; /* in natural order */
+    size_t node_count;
+    struct node **arguments;
+    struct edge *results;
+    VEC(struct node *) callers;
+    struct map nodes_by_name;
+};
+
+/* An input or output of the model: a signature's, or else one judged from the edges. */
+struct port {
+    struct port_def def;         /* `signature` and `key` are NULL in a bare graph */
+    const struct output *tensor; /* NULL if the graph lacks it */
+};
+
+struct graph {
+    struct graph_def def;
+    struct body *bodies; /* the top level, then the functions in natural order */
+    size_t body_count, node_count, tensor_count;
+    struct map bodies_by_name;
+    VEC(struct port) ports;
+    uint64_t parameters, trainable_parameters;
+    size_t variable_count; /* that hold the parameters; 0 in a frozen graph, where constants do */
+    struct error warning;
+    /* A few bytes of a file can declare a great deal. This is how much of each limit on that has been used. */
+    struct {
+        size_t tensors, steps, name_bytes;
+    } spent;
+};
+
+/* Takes over the definition. */
+struct graph *graph_link(struct graph_def *def);
+void graph_free(struct graph *g);
+
+/* An op, or with `tensor` set one of its outputs. */
+struct item {
+    const struct node *node;
+    const struct output *tensor;
+};
+
+/* By `op` or `op:1`. The node is NULL if there is none; the tensor is NULL if the name gives no index, or a wrong one.
+ */
+struct item body_find(const struct body *body, struct bytes name);
+void item_name(struct buffer *out, struct item item);
+/* A tensor's type, or for a variable's op that of the variable; otherwise unknown. */
+struct handle item_type(struct item item);
+
+/* An attribute of the node, or else its op's default. */
+const struct attr *node_attr(const struct node *n, const char *key);
+const union attr_item *node_item(const struct node *n, const char *key, enum attr_kind kind, size_t index);
+/* NULL if the node has no such input, or it cannot be resolved. */
+const struct output *node_input(const struct node *n, size_t slot);
+/* The value of a Const; NULL for any other node. */
+const struct tensor *node_constant(const struct node *n);
+/* How many tensors an argument of the node's op stands for. False if the node does not say. */
+bool node_arg_count(const struct node *n, const struct arg_def *arg, size_t *count);
+/* Where a named input or output starts among the node's. False if that is not known. */
+bool node_arg_start(const struct node *n, bool is_output, struct bytes arg, size_t *start, size_t *count);
+
+static inline bool node_is(const struct node *n, const char *op)
+{
+    return n->op && name_is(n->op, op);
+}
+
+const char *plumbing_name(enum plumbing plumbing);
+/* Whether its output 0 is just its input 0. */
+bool node_passes_on(const struct node *n);
+/* The argument of a called function that an edge into the call arrives at; NULL if the node is no plain call. */
+const struct node *edge_argument(const struct graph *g, const struct edge *e);
+/* Follows a tensor back through copies, reads of variables and the arguments of plain calls, to where it is made. */
+const struct output *tensor_origin(const struct output *tensor);

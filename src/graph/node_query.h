@@ -1,0 +1,26 @@
+/* The search over ops and tensors: terms separated by spaces, all of which must hold. */
+#pragma once
+
+#include "graph/graph.h"
+#include "text/regex.h"
+
+struct node_query;
+
+/* NULL, with the reason, if the text is wrong. */
+struct node_query *node_query_parse(struct bytes text, struct error *err);
+void node_query_free(struct node_query *q);
+/* A NULL query matches everything. */
+bool node_query_matches(struct node_query *q, struct item item);
+/* What the first term about names matches in one, to be marked. */
+bool node_query_find(const struct node_query *q, struct bytes name, struct span *found);
+bool node_query_gave_up(const struct node_query *q, struct error *err);
+
+/* A search that can be stopped and taken up again. Zero it and give it its bodies to start. */
+struct node_search {
+    const struct body *body, *end;
+    size_t next_node;
+    VEC(struct item) hits; /* each op followed by its tensors */
+};
+
+/* Returns whether it is complete; it stops early once the clock_steady deadline passes. */
+bool node_search_continue(struct node_search *s, struct node_query *q, double deadline);

@@ -1,0 +1,43 @@
+/* What the file system says of files and directories. Each call may wait on a network, so the screen's thread makes
+ * none. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* What tells one version of a file from another. */
+struct file_stamp {
+    uint64_t device, inode, size;
+    int64_t modified_ns, changed_ns;
+};
+
+bool file_stamp_equal(const struct file_stamp *a, const struct file_stamp *b);
+
+/* In Unix time. */
+static inline double file_stamp_modified(const struct file_stamp *stamp)
+{
+    return (double)stamp->modified_ns / 1e9;
+}
+
+enum file_type {
+    TYPE_UNRESOLVED, /* in a listing: a link, or the file system does not say */
+    TYPE_REGULAR,
+    TYPE_DIRECTORY,
+    TYPE_SPECIAL,
+};
+
+struct file_status {
+    enum file_type type;
+    struct file_stamp stamp;
+};
+
+/* These two follow links, and return errno or 0. */
+int file_stat(const char *path, struct file_status *out);
+int file_stat_open(int fd, struct file_status *out);
+bool file_exists(const char *path);
+bool file_is_regular(const char *path);
+
+/* The name lasts only for the call. */
+typedef void directory_visitor(void *context, const char *name, enum file_type type);
+/* Visits every entry but "." and "..", in no set order. Returns errno or 0. */
+int directory_list(const char *path, directory_visitor *visit, void *context);

@@ -1,0 +1,70 @@
+/* A window onto a file, a compressed file or memory, addressed by offset. One thread uses a source at a time.
+ * Files are read with pread, never mapped: logs get truncated and live on network mounts. */
+#pragma once
+
+#include "base/bytes.h"
+#include "base/error.h"
+#include "io/file.h"
+
+struct source {
+    struct bytes window; /* the bytes at window_offset */
+    uint64_t window_offset;
+    uint64_t size; /* UINT64_MAX while the end of a compressed file or a pipe has yet to be met */
+    struct file_stamp stamp;
+    struct error error; /* set once a read has failed; the source then seems to end there */
+
+    int fd; /* -1 for memory */
+    bool is_pipe;
+    uint8_t *buffer;
+    size_t capacity, read_ahead;
+    struct inflater *inflater;
+};
+
+/* Opens a regular file; a FIFO or device is refused rather than waited for. Close the source even on failure. */
+bool source_open(struct source *s, const char *path);
+/* The same, but anything else that can be read, and "-" for standard input, is taken as a pipe. */
+bool source_open_stream(struct source *s, const char *path);
+/* Takes over a descriptor that can only be read forwards. */
+void source_open_pipe(struct source *s, int fd);
+/* Borrows the bytes. */
+void source_open_memory(struct source *s, struct bytes memory);
+void source_close(struct source *s);
+
+/* If the source starts like gzip or zlib data, offsets from now on count inflated bytes. Going back beyond the window
+ * then means inflating again from the start. */
+bool source_try_inflate(struct source *s);
+
+/* Whether the error lies in the compressed data, rather than in reading it. */
+bool source_failed_to_inflate(const struct source *s);
+
+/* How far an inflating source has come: in its own offsets, and in the file's. */
+uint64_t source_inflated(const struct source *s);
+uint64_t source_consumed(const struct source *s);
+/* The state of inflation at that point, in about 40 KB, from which any source that inflates the file can go on. */
+struct bookmark;
+struct bookmark *source_bookmark(struct source *s);
+void source_resume(struct source *s, struct bookmark *mark);
+void bookmark_free(struct bookmark *mark);
+
+struct bytes source_fill(struct source *s, uint64_t offset, size_t len);
+
+/* At least `len` bytes from `offset`, or fewer if the source ends first. Valid until the next call. */
+static inline struct bytes source_window(struct source *s, uint64_t offset, size_t len)
+{
+    const uint64_t skip = offset - s->window_offset;
+    if (skip <= s->window.len && len <= s->window.len - skip)
+        return bytes_at(s->window.data + skip, s->window.len - skip);
+    return source_fill(s, offset, len);
+}
+
+/* As source_window, but no more than `len` bytes. */
+static inline struct bytes source_read(struct source *s, uint64_t offset, size_t len)
+{
+    const struct bytes window = source_window(s, offset, len);
+    return bytes_at(window.data, MIN(window.len, len));
+}
+
+/* The CRC-32C of a range, through a small window. False if the source ends first. */
+bool source_checksum(struct source *s, struct extent range, uint32_t *crc);
+/* The same, straight from the file, reading not a byte more and leaving the window as it is. */
+bool source_checksum_exactly(struct source *s, struct extent range, uint32_t *crc);

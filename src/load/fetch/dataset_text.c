@@ -1,0 +1,113 @@
+#include "load/fetch/dataset_text.h"
+
+#include "base/text.h"
+#include "format/example/preview.h"
+
+/* Bytes of text, shared among the features of a record. */
+enum { ROW_ROOM = 480, LEAST_CELL_ROOM = 24, MOST_CELL_ROOM = 160 };
+enum { SHEET_ROOM = 64 << 10, LEAST_ENTRY_ROOM = 24, MOST_ENTRY_ROOM = 8 << 10 };
+
+bool grid_columns_equal(const struct grid_range *a, const struct grid_range *b)
+{
+    for (size_t i = 0; i < MIN(a->column_count, b->column_count); i++)
+        if (a->columns[i].name != b->columns[i].name || a->columns[i].is_sequence != b->columns[i].is_sequence)
+            return false;
+    return a->column_count == b->column_count;
+}
+
+static const struct feature *find_feature(const feature_set *features, struct grid_column column)
+{
+    for (size_t i = features->len; i-- > 0;)
+        if (features->at[i].is_sequence == column.is_sequence &&
+            bytes_equal(features->at[i].name, name_bytes(column.name)))
+            return &features->at[i];
+    return NULL;
+}
+
+/* Moves the text to the arena. */
+static struct bytes keep(struct arena *arena, struct buffer *text)
+{
+    const struct bytes kept = arena_copy(arena, buffer_bytes(text));
+    buffer_truncate(text, 0);
+    return kept;
+}
+
+static void fill_cells(struct record_grid *grid, struct grid_row *row, const feature_set *features, struct buffer *text)
+{
+    const size_t count = grid->range.column_count;
+    for (size_t i = 0; i < count; i++) {
+        const struct feature *const f = find_feature(features, grid->range.columns[i]);
+        if (!f)
+            continue;
+        preview_feature(text, *f, (struct preview){.room = CLAMP(ROW_ROOM / count, LEAST_CELL_ROOM, MOST_CELL_ROOM)});
+        buffer_repeat(text, "[]", !f->length);
+        row->cells[i] = keep(&grid->arena, text);
+        const int width = text_width(row->cells[i]);
+        grid->widths[i] = MAX(grid->widths[i], width);
+    }
+}
+
+void record_grid_read(struct record_grid *grid, struct dataset *d, const struct grid_range *range)
+{
+    feature_set features = {0};
+    struct buffer text = {0};
+    struct error err;
+    bool readable = true;
+    *grid = (struct record_grid){.range = *range};
+    struct grid_row *const rows = ARENA_NEW(&grid->arena, struct grid_row, range->count);
+    for (uint64_t i = 0; i < range->count; i++) {
+        struct record record;
+        readable = readable && dataset_read(d, range->first + i, &record, &err);
+        if (!readable) {
+            buffer_puts(&text, err.text);
+        } else if (example_parse(record.payload, &features)) {
+            fill_cells(grid, &rows[i], &features, &text);
+        } else {
+            buffer_puts(&text, "not an Example: ");
+            preview_bytes(&text, record.payload, MOST_CELL_ROOM);
+        }
+        rows[i].instead = keep(&grid->arena, &text);
+    }
+    grid->rows = rows;
+    VEC_FREE(&features);
+    buffer_free(&text);
+}
+
+static void fill_entries(struct record_sheet *sheet, feature_set *features)
+{
+    struct buffer text = {0};
+    example_sort(features);
+    const size_t count = MIN(features->len, LIMIT_STATS_FEATURES);
+    struct sheet_entry *const entries = ARENA_NEW(&sheet->arena, struct sheet_entry, count);
+    for (size_t i = 0; i < count; i++) {
+        const struct feature *const f = &features->at[i];
+        const struct bytes name = bytes_at(f->name.data, MIN(f->name.len, LIMIT_STATS_NAME_BYTES));
+        const size_t room = CLAMP(SHEET_ROOM / count, LEAST_ENTRY_ROOM, MOST_ENTRY_ROOM);
+        struct sheet_entry *const e = &entries[i];
+        *e = (struct sheet_entry){arena_copy(&sheet->arena, name), .is_sequence = f->is_sequence, .length = f->length};
+        preview_type(&text, f->type, f->is_sequence);
+        e->type = keep(&sheet->arena, &text);
+        e->whole = preview_feature(&text, *f, (struct preview){room, .exact = true});
+        e->values = keep(&sheet->arena, &text);
+    }
+    sheet->entries = entries;
+    sheet->entry_count = count;
+    sheet->entries_left_out = features->len - count;
+    buffer_free(&text);
+}
+
+void record_sheet_read(struct record_sheet *sheet, struct dataset *d, uint64_t number)
+{
+    feature_set features = {0};
+    struct record record;
+    *sheet = (struct record_sheet){.number = number};
+    if (!dataset_read(d, number, &record, &sheet->error))
+        return;
+    sheet->place = record.place;
+    sheet->is_example = example_parse(record.payload, &features);
+    if (sheet->is_example)
+        fill_entries(sheet, &features);
+    else
+        sheet->raw = arena_copy(&sheet->arena, bytes_at(record.payload.data, MIN(record.payload.len, SHEET_RAW_BYTES)));
+    VEC_FREE(&features);
+}

@@ -1,0 +1,53 @@
+/* The value of a tensor, wherever it is kept, or else the reason that it has none. Finding and reading one blocks;
+ * one thread uses it at a time. It borrows from the graph or the checkpoint that it was found in. */
+#pragma once
+
+#include "format/tfbundle/bundle_tensor.h"
+#include "graph/values.h"
+#include "model/graph_source.h"
+
+enum value_source { VALUE_NONE, VALUE_CONST, VALUE_CHECKPOINT, VALUE_LOGGED };
+
+/* An op or a tensor, and where to look. */
+struct value_query {
+    const struct graph *graph;
+    const struct name *file;      /* that the graph is from */
+    const struct name *elsewhere; /* see checkpoint_elsewhere; may be NULL */
+    struct item item;             /* an op stands for its output 0 */
+};
+
+/* Starts zeroed, and must not move once it is in use. */
+struct value {
+    enum value_source source;
+    struct tensor tensor; /* with VALUE_NONE, only the type and the shape, as far as they are known */
+    const char *file;     /* the graph's or the log's, or a checkpoint's prefix */
+    const struct bundle_entry *entry;
+    struct bytes slice; /* of the entry; empty for all of it */
+    summary_list summaries;
+    struct error warning;
+
+    /* With VALUE_NONE. If there is no `obstacle`, the value is computed as the graph runs. */
+    struct error obstacle;
+    const struct node *node;
+    struct needs needs;
+
+    struct arena arena;
+    struct bundle checkpoint;
+    struct bundle_tensor *stored;
+    struct source *graph_file;
+    uint64_t content_offset;
+};
+
+void value_find(struct value *v, const struct value_query *q);
+void value_find_in_checkpoint(struct value *v, const struct bundle *b, const struct bundle_entry *e);
+/* Takes the latest thing that a series holds as the value. Main thread only; it blocks unless the series is scalar. */
+void value_take_logged(struct value *v, const struct series *s);
+/* Reads all that has a checksum, and gives the value up if that is wrong. `cancelled` may be NULL. */
+void value_verify(struct value *v, const atomic_bool *cancelled);
+/* Makes it VALUE_NONE, for this reason. */
+void value_give_up(struct value *v, const struct error *why);
+void value_free(struct value *v);
+
+const char *value_source_name(enum value_source source);
+/* Sentences about a value of VALUE_NONE: why it has none, what it needs, and how to log it. */
+void value_explain(struct buffer *out, const struct value *v);

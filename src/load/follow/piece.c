@@ -1,0 +1,135 @@
+#include "load/follow/piece.h"
+
+#include "format/sniff.h"
+#include "format/tfevents/collector.h"
+#include "format/tfrecord/record.h"
+
+/* Below this, reading a payload costs less than stepping around it. */
+enum { INDEX_UNREAD_ABOVE = 16 << 10 };
+/* Damage is read again whenever the file changes, so only this much at each end of it is sampled. */
+enum { DAMAGE_PRINT_BYTES = 512 << 10, MOST_DAMAGE_PRINTS = 64 };
+
+struct reading {
+    struct record_reader reader;
+    struct collector collector;
+    struct buffer outline;
+    struct batch *batch;
+};
+
+static void take_fingerprint(struct reading *r, uint64_t offset, uint64_t len)
+{
+    struct fingerprint print = {.place = {offset, len}};
+    if (!r->reader.source->inflater && r->batch->damage_prints.len < MOST_DAMAGE_PRINTS &&
+        source_checksum(r->reader.source, print.place, &print.crc))
+        VEC_PUSH(&r->batch->damage_prints, print);
+}
+
+static void fingerprint_damage(struct reading *r, const struct record *damage)
+{
+    const uint64_t head = MIN(damage->judged_len, DAMAGE_PRINT_BYTES);
+    const uint64_t tail = MIN(damage->judged_len - head, DAMAGE_PRINT_BYTES);
+    take_fingerprint(r, damage->place.offset, head);
+    if (tail)
+        take_fingerprint(r, damage->place.offset + damage->judged_len - tail, tail);
+}
+
+static struct fingerprint fingerprint_footer(uint64_t record_end, uint32_t footer)
+{
+    return (struct fingerprint){{record_end - RECORD_FOOTER, RECORD_FOOTER},
+                                crc32c_extend(0, bytes_at(&footer, sizeof footer))};
+}
+
+static bool index_unread(struct reading *r, const struct record *record)
+{
+    const struct extent payload = {record->place.offset + RECORD_HEADER, record->place.len - RECORD_OVERHEAD};
+    buffer_truncate(&r->outline, 0);
+    if (!event_read_outline(r->reader.source, payload, &r->outline) ||
+        collector_needs_whole(&r->collector, buffer_bytes(&r->outline)) || !record_skip(&r->reader, record))
+        return false;
+    collector_add(&r->collector, buffer_bytes(&r->outline), record->place.offset);
+    r->batch->records++;
+    return true;
+}
+
+static void note_tail(struct reading *r, const struct record *tail)
+{
+    struct source *const source = r->reader.source;
+    const char *const impostor = tail->cause && tail->place.offset == 0 ? sniff_placeholder(source) : NULL;
+    r->batch->at_tail = true;
+    r->batch->damaged_tail = (struct damage){tail->place, impostor ? impostor : tail->cause};
+    if (source_failed_to_inflate(source)) {
+        /* Unlike a failed read, this would only happen again. */
+        r->batch->damaged_tail.cause = name_of(source->error.text)->text;
+        source->error.text[0] = '\0';
+    }
+}
+
+static void add_record(struct reading *r, struct extent place, struct bytes payload)
+{
+    const char *const fault = collector_add(&r->collector, payload, place.offset);
+    if (fault)
+        damage_note(&r->batch->damage, (struct damage){place, fault});
+    else
+        r->batch->records++;
+}
+
+/* `records` are whole and checked, and end where the reader is. */
+static void add_checked(struct reading *r, struct bytes records)
+{
+    const uint64_t end = r->reader.offset;
+    const size_t first_len = record_payload(records).len + RECORD_OVERHEAD;
+    if (!r->batch->first.place.len)
+        r->batch->first =
+            fingerprint_footer(end - records.len + first_len, load_u32(records.data + first_len - RECORD_FOOTER));
+    r->batch->last = fingerprint_footer(end, load_u32(records.data + records.len - RECORD_FOOTER));
+    while (r->batch->records += collector_add_expected(&r->collector, &records), records.len) {
+        const struct bytes payload = record_payload(records);
+        add_record(r, (struct extent){end - records.len, payload.len + RECORD_OVERHEAD}, payload);
+        records = bytes_from(records, payload.len + RECORD_OVERHEAD);
+    }
+}
+
+static void read_records(struct reading *r, uint64_t to, const atomic_bool *cancelled)
+{
+    struct batch *const batch = r->batch;
+    while (r->reader.offset < to && !atomic_load_explicit(cancelled, memory_order_relaxed)) {
+        const struct bytes many = record_take_many(&r->reader, to);
+        if (many.len) {
+            add_checked(r, many);
+            continue;
+        }
+        struct record record;
+        enum record_result result = record_next(&r->reader, &record);
+        if (result == RECORD_UNREAD) {
+            if (index_unread(r, &record))
+                continue;
+            result = record_load(&r->reader, &record);
+        }
+        if (result == RECORD_END) {
+            note_tail(r, &record);
+            break;
+        }
+        if (result == RECORD_DAMAGED) {
+            damage_note(&batch->damage, (struct damage){record.place, record.cause});
+            fingerprint_damage(r, &record);
+            continue;
+        }
+        add_checked(r, bytes_at(record.payload.data - RECORD_HEADER, record.place.len));
+    }
+}
+
+void piece_read(const struct piece *piece, struct source *source, const atomic_bool *cancelled, struct batch *out)
+{
+    struct reading r = {.reader = {.source = source, .offset = piece->from}, .batch = out};
+    *out = (struct batch){.start = UINT64_MAX};
+    if (piece->search && !record_seek(&r.reader, piece->to))
+        return;
+    r.reader.unread_above = piece->verify || source->inflater ? 0 : INDEX_UNREAD_ABOVE;
+    out->start = r.reader.offset;
+    collector_start(&r.collector, piece->file, &piece->known);
+    read_records(&r, piece->to, cancelled);
+    collector_finish(&r.collector, out);
+    out->end = r.reader.offset;
+    out->doubt_until = r.reader.doubt_until;
+    buffer_free(&r.outline);
+}

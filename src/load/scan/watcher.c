@@ -1,0 +1,135 @@
+#include "load/scan/watcher.h"
+
+#include "base/clock.h"
+#include "base/vec.h"
+#include "os/wakeup.h"
+
+#include <poll.h>
+#include <unistd.h>
+
+/* A long sweep reports as it goes. */
+#define POST_EVERY_SECONDS 0.02
+/* After acting on an event, further ones are left to gather: a busy writer sends thousands a second. */
+enum { GATHER_MS = 200 };
+
+struct news {
+    struct job job;
+    struct watcher *watcher;
+    VEC(struct file_change) changes;
+    uint64_t sweeps_done;
+};
+
+struct watcher {
+    struct pool *pool;
+    pthread_t thread;
+    int wake_fd;
+    enum watch_mode mode;
+    atomic_uint_fast64_t sweeps_asked;
+    atomic_bool stopping;
+
+    /* The watcher thread's. */
+    struct scanner *scanner;
+    struct news *news;
+    double posted_at;
+
+    /* The main thread's. */
+    file_change_handler *handler;
+    void *context;
+    uint64_t sweeps_done;
+};
+
+static void deliver(struct job *job)
+{
+    struct news *const news = (struct news *)job;
+    struct watcher *const w = news->watcher;
+    for (size_t i = 0; !job->cancelled && i < news->changes.len; i++)
+        w->handler(w->context, &news->changes.at[i]);
+    w->sweeps_done = MAX(w->sweeps_done, news->sweeps_done);
+    VEC_FREE(&news->changes);
+    free(news);
+}
+
+static struct news *pending_news(struct watcher *w)
+{
+    if (!w->news) {
+        w->news = xcalloc(1, sizeof *w->news);
+        w->news->job.finish = deliver;
+        w->news->watcher = w;
+    }
+    return w->news;
+}
+
+static void post(struct watcher *w)
+{
+    if (w->news)
+        pool_post(w->pool, &w->news->job);
+    w->news = NULL;
+    w->posted_at = clock_steady();
+}
+
+static void gather(void *context, const struct file_change *change)
+{
+    struct watcher *const w = context;
+    struct news *const news = pending_news(w);
+    VEC_PUSH(&news->changes, *change);
+    if (clock_steady() - w->posted_at > POST_EVERY_SECONDS)
+        post(w);
+}
+
+static void *watch(void *argument)
+{
+    struct watcher *const w = argument;
+    for (uint64_t swept = 0; !w->stopping;) {
+        const uint64_t asked = w->sweeps_asked;
+        w->posted_at = clock_steady();
+        const double due = scanner_poll(w->scanner, asked != swept);
+        if (asked != swept)
+            pending_news(w)->sweeps_done = swept = asked;
+        post(w);
+        struct pollfd fds[] = {{.fd = w->wake_fd, .events = POLLIN}, {.fd = scanner_fd(w->scanner), .events = POLLIN}};
+        if (poll(fds, 1, MIN(GATHER_MS, clock_timeout_ms(due))) == 0)
+            poll(fds, COUNT_OF(fds), w->mode == WATCH_ONCE ? -1 : clock_timeout_ms(due));
+        wakeup_clear(w->wake_fd);
+    }
+    return NULL;
+}
+
+struct watcher *watcher_start(struct pool *pool, const char *const *paths, size_t count, enum watch_mode mode,
+                              file_change_handler *handler, void *context)
+{
+    struct watcher *const w = xcalloc(1, sizeof *w);
+    w->pool = pool;
+    w->mode = mode;
+    w->handler = handler;
+    w->context = context;
+    w->sweeps_asked = 1;
+    w->wake_fd = wakeup_create();
+    w->scanner = scanner_create(paths, count, mode == WATCH_PROMPTLY, gather, w);
+    w->thread = thread_start(watch, w);
+    return w;
+}
+
+void watcher_sweep(struct watcher *w)
+{
+    w->sweeps_asked++;
+    wakeup_signal(w->wake_fd);
+}
+
+bool watcher_is_idle(const struct watcher *w)
+{
+    return w->sweeps_done == w->sweeps_asked;
+}
+
+void watcher_stop(struct watcher *w)
+{
+    w->stopping = true;
+    wakeup_signal(w->wake_fd);
+    pthread_join(w->thread, NULL);
+}
+
+void watcher_free(struct watcher *w)
+{
+    scanner_destroy(w->scanner);
+    close(w->wake_fd);
+    free(w);
+}

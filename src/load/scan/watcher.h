@@ -1,0 +1,20 @@
+/* Runs a scanner on a thread of its own, so that a dead mount can hold up nothing else. */
+#pragma once
+
+#include "base/pool.h"
+#include "load/scan/scanner.h"
+
+enum watch_mode { WATCH_ONCE, WATCH_BY_POLLING, WATCH_PROMPTLY };
+
+struct watcher;
+
+/* The handler is called on the main thread, from pool_collect. */
+struct watcher *watcher_start(struct pool *pool, const char *const *paths, size_t count, enum watch_mode mode,
+                              file_change_handler *handler, void *context);
+/* Asks for everything to be looked at again. */
+void watcher_sweep(struct watcher *w);
+/* Whether the handler has had all that the first sweep, and those asked for, found. */
+bool watcher_is_idle(const struct watcher *w);
+/* Ends the thread. Free the watcher once the pool is destroyed. */
+void watcher_stop(struct watcher *w);
+void watcher_free(struct watcher *w);

@@ -1,0 +1,116 @@
+#include "model/run_relations.h"
+
+#include "base/path.h"
+
+static struct run *run_named(const struct model *m, struct bytes text)
+{
+    const struct name *const name = name_find(text);
+    return name ? map_get(&m->runs_by_name, map_key(name)) : NULL;
+}
+
+static struct run *nearest_above(const struct model *m, struct bytes name)
+{
+    struct run *above = NULL;
+    while (!above && !bytes_is(name, ".")) {
+        name = path_parent(name);
+        above = run_named(m, name);
+    }
+    return above;
+}
+
+static bool has_hparams(const struct run *run)
+{
+    return run_series_of(run, KIND_HPARAMS).len > 0;
+}
+
+/* add_hparams names its sub-run by time.time(). */
+static bool could_be_hparams_run(const struct run *run)
+{
+    enum { TIMESTAMP_DIGITS = 10 };
+    const struct bytes leaf = path_leaf(name_bytes(run->name));
+    const char *const text = (const char *)leaf.data;
+    return has_hparams(run) && strspn(text, "0123456789") == TIMESTAMP_DIGITS &&
+           strspn(text, "0123456789.") == leaf.len && run->relations.above &&
+           bytes_equal(name_bytes(run->relations.above->name), path_parent(name_bytes(run->name)));
+}
+
+struct bytes run_split_of(const struct name *name)
+{
+    static const char *const splits[] = {"train", "validation", "val", "valid", "eval", "test"};
+    const struct bytes leaf = path_leaf(name_bytes(name));
+    for (size_t i = 0; i < COUNT_OF(splits); i++)
+        if (bytes_is(leaf, splits[i]))
+            return leaf;
+    return bytes_of("");
+}
+
+/* Keras writes train/ and validation/ side by side; an Estimator trains in a folder and evaluates in eval/ under it. */
+static void link_splits(const struct model *m, struct run *run)
+{
+    const struct bytes split = run_split_of(run->name);
+    if (!split.len || bytes_is(split, "train"))
+        return;
+    char *const sibling = xformat("%.*strain", (int)(run->name->len - split.len), run->name->text);
+    struct run *training = run_named(m, bytes_of(sibling));
+    free(sibling);
+    training = training ? training : run_named(m, path_parent(name_bytes(run->name)));
+    if (!training || !run_series_of(training, KIND_SCALAR).len)
+        return;
+    /* Where there is both validation/ and test/, the former comes later and wins. */
+    if (training->relations.validation)
+        run_named(m, name_bytes(training->relations.validation->name))->relations.training = NULL;
+    training->relations.validation = run;
+    run->relations.training = training;
+}
+
+void run_relations_link(struct model *m)
+{
+    VEC_EACH (i, &m->runs)
+        m->runs.at[i]->relations = (struct run_relations){0};
+    VEC_EACH (i, &m->runs) {
+        struct run *const run = m->runs.at[i];
+        struct run *const above = nearest_above(m, name_bytes(run->name));
+        run->relations.above = above;
+        link_splits(m, run);
+        if (above)
+            above->relations.is_container = !above->has_steps;
+        /* A writer that logs several sessions has a sub-run for each, and none stands for it. */
+        if (above && could_be_hparams_run(run))
+            above->relations.hparams_run = above->relations.sessions++ ? NULL : run;
+    }
+    VEC_EACH (i, &m->runs) {
+        struct run *const run = m->runs.at[i];
+        run->relations.is_hparams_run = run->relations.above && run->relations.above->relations.hparams_run == run;
+        run->relations.is_container = run->relations.is_container && !run->relations.hparams_run;
+    }
+}
+
+static const struct run *configuring(const struct run *run)
+{
+    for (; run; run = run->relations.above) {
+        if (has_hparams(run))
+            return run;
+        if (run->relations.hparams_run)
+            return run->relations.hparams_run;
+    }
+    return NULL;
+}
+
+struct series_list run_hparams(const struct run *run)
+{
+    const struct run *const source = configuring(run);
+    return source ? run_series_of(source, KIND_HPARAMS) : (struct series_list){0};
+}
+
+struct datum run_hparam(const struct run *run, const struct name *name)
+{
+    const struct run *const source = configuring(run);
+    const struct series *const s = source ? run_series(source, name, KIND_HPARAMS) : NULL;
+    return s ? datum_unpack(series_last_value(s)) : (struct datum){0};
+}
+
+const struct series *run_metric(const struct run *run, const struct name *tag)
+{
+    const struct series *const own = run_series(run, tag, KIND_SCALAR);
+    return own || !run->relations.hparams_run ? own : run_series(run->relations.hparams_run, tag, KIND_SCALAR);
+}

@@ -1,0 +1,23 @@
+/* How runs that are parts of one training belong together. */
+#pragma once
+
+#include "data/datum.h"
+#include "model/model.h"
+
+/* For model_settle: sets each run's `relations`. */
+void run_relations_link(struct model *m);
+
+/* The run's own hyperparameters, else those of its hparams_run, else those of the nearest run above it. */
+struct series_list run_hparams(const struct run *run);
+struct datum run_hparam(const struct run *run, const struct name *name);
+/* A scalar series of the run or of its hparams_run; NULL if there is none. */
+const struct series *run_metric(const struct run *run, const struct name *tag);
+
+/* Whether a run is only a part of others, and so needs no row in a table of runs. */
+static inline bool run_is_folded(const struct run *run)
+{
+    return (run->relations.is_hparams_run || run->relations.is_container) && !run->damaged && !run->nonfinite;
+}
+
+/* The last part of a run's name if that says which data it was measured on, as Keras's do; else empty. */
+struct bytes run_split_of(const struct name *name);

@@ -1,0 +1,166 @@
+#include "query/chart/curves.h"
+
+#include "model/run_relations.h"
+#include "query/runs/metric.h"
+#include "query/runs/run_table.h"
+
+enum { MEMBERS_PER_CURVE = 10 };
+
+struct chooser {
+    struct plot *plot;
+    struct plot_cache *cache;
+    const struct curve_choice *choice;
+    struct map shown; /* the runs, when pairing needs to know */
+};
+
+/* The position in the key of a line style with this name, which is added if it is new. */
+static uint8_t line_for(struct plot *plot, const struct name *name)
+{
+    VEC_EACH (i, &plot->lines)
+        if (plot->lines.at[i] == name)
+            return (uint8_t)i;
+    if (plot->lines.len < UINT8_MAX)
+        VEC_PUSH(&plot->lines, name);
+    return (uint8_t)(plot->lines.len - 1);
+}
+
+/* What a training run and its validation run have in common. */
+static const struct name *without_split(const struct name *name)
+{
+    const size_t len = name->len - run_split_of(name).len;
+    return len == name->len ? name : name_intern(len ? bytes_at(name->text, len - 1) : bytes_of("."));
+}
+
+/* `owner` gives the curve its name and colour. */
+static void add(struct chooser *c, const struct run *owner, const struct series *s, const struct name *line)
+{
+    struct plot *const plot = c->plot;
+    const struct group *const group = group_of(c->choice->grouping, owner);
+    const bool focused = c->choice->focus == s->run;
+    const size_t most = c->choice->most * (group ? MEMBERS_PER_CURVE : 1);
+    if (plot->members.len >= most && !focused) {
+        plot->left_out++;
+        return;
+    }
+    if (plot->settings.x_tag) {
+        const struct series *const x = run_series(s->run, plot->settings.x_tag, KIND_SCALAR);
+        s = x ? plot_cache_against_tag(c->cache, s, x, &plot->unplaced) : NULL;
+        plot->without_x += !s;
+    }
+    const struct name *const label = group ? group->name : owner->name;
+    if (s)
+        VEC_PUSH(&plot->members, (struct curve){.series = s,
+                                                .label = line == s->tag ? label : without_split(label),
+                                                .colour = group ? group->position : owner->colour,
+                                                .focused = focused,
+                                                .line = line_for(plot, line)});
+}
+
+static const struct name *split_line(const struct name *tag, const char *split, bool with_tag)
+{
+    char *const text = with_tag ? xformat("%s %s", split, tag->text) : xstrdup(split);
+    const struct name *const name = name_of(text);
+    free(text);
+    return name;
+}
+
+static void add_run(struct chooser *c, const struct run *run, const struct name *tag)
+{
+    const bool paired = c->plot->settings.paired;
+    if (paired && run->relations.training && map_get(&c->shown, map_key(run->relations.training)) &&
+        run_series(run->relations.training, tag, KIND_SCALAR))
+        return;
+    const struct run *const owner = paired && run->relations.training ? run->relations.training : run;
+    const struct series *const training = run_series(owner, tag, KIND_SCALAR);
+    const struct series *const validation =
+        paired && owner->relations.validation ? run_series(owner->relations.validation, tag, KIND_SCALAR) : NULL;
+    const struct series *const own = run_series(run, tag, KIND_SCALAR);
+    if (training && validation) {
+        add(c, owner, training, split_line(tag, "training", c->choice->tag_count > 1));
+        add(c, owner, validation, split_line(tag, "validation", c->choice->tag_count > 1));
+    } else if (own) {
+        add(c, run, own, tag);
+    }
+}
+
+static void push_once(name_list *tags, const struct name *tag)
+{
+    VEC_EACH (i, tags)
+        if (tags->at[i] == tag)
+            return;
+    VEC_PUSH(tags, tag);
+}
+
+/* Runs of one sweep name their tags alike, so a few are asked: the focused one first. */
+static struct tag_pair find_pair(const struct curve_choice *choice, const struct name *tag)
+{
+    enum { RUNS_ASKED = 3 };
+    struct tag_pair pair = choice->focus ? metric_pair(choice->focus, tag) : (struct tag_pair){0};
+    for (size_t i = 0, asked = 0; !pair.training && i < choice->run_count && asked < RUNS_ASKED; i++) {
+        if (run_series(choice->runs[i], tag, KIND_SCALAR)) {
+            pair = metric_pair(choice->runs[i], tag);
+            asked++;
+        }
+    }
+    return pair;
+}
+
+static int compare_members(const void *a, const void *b)
+{
+    const struct curve *const x = a;
+    const struct curve *const y = b;
+    if (x->colour != y->colour || x->line != y->line)
+        return x->colour != y->colour ? ORDER(x->colour, y->colour) : ORDER(x->line, y->line);
+    return name_compare(x->series->run->name, y->series->run->name);
+}
+
+/* Each group is led by its longest member, along which the cursor moves. */
+static void form_groups(struct plot *plot, size_t most)
+{
+    VEC_SORT(&plot->members, compare_members);
+    for (size_t first = 0, end; first < plot->members.len; first = end) {
+        struct curve group = plot->members.at[first];
+        for (end = first; end < plot->members.len; end++) {
+            const struct curve *const m = &plot->members.at[end];
+            if (m->colour != group.colour || m->line != group.line)
+                break;
+            group.focused = group.focused || m->focused;
+            if (VEC_LAST(&m->series->all).block->last_step > VEC_LAST(&group.series->all).block->last_step)
+                group.series = m->series;
+        }
+        group.first_member = first;
+        group.member_count = end - first;
+        if (plot->curves.len < most || group.focused)
+            VEC_PUSH(&plot->curves, group);
+        else
+            plot->left_out += end - first;
+    }
+}
+
+void curves_choose(struct plot *plot, struct plot_cache *cache, const struct curve_choice *choice)
+{
+    struct chooser c = {plot, cache, choice};
+    name_list tags = {0};
+    plot->curves.len = plot->members.len = plot->lines.len = plot->left_out = plot->without_x = 0;
+    plot->unplaced = false;
+    for (size_t i = 0; i < choice->tag_count; i++) {
+        const struct tag_pair pair = plot->settings.paired ? find_pair(choice, choice->tags[i]) : (struct tag_pair){0};
+        push_once(&tags, pair.training ? pair.training : choice->tags[i]);
+        push_once(&tags, pair.validation ? pair.validation : choice->tags[i]);
+    }
+    for (size_t i = 0; plot->settings.paired && i < choice->run_count; i++)
+        map_put_const(&c.shown, map_key(choice->runs[i]), choice->runs[i]);
+    for (size_t i = 0; i < choice->run_count; i++)
+        VEC_EACH (j, &tags)
+            add_run(&c, choice->runs[i], tags.at[j]);
+    plot->main_tag = choice->tags[0];
+    if (choice->grouping && choice->grouping->rule) {
+        form_groups(plot, choice->most);
+    } else {
+        VEC_EACH (i, &plot->members)
+            VEC_PUSH(&plot->curves, plot->members.at[i]);
+        plot->members.len = 0;
+    }
+    map_free(&c.shown);
+    VEC_FREE(&tags);
+}

@@ -1,0 +1,235 @@
+#include "query/chart/plot.h"
+
+#include "base/clock.h"
+#include "query/chart/band.h"
+#include "query/chart/x_tag.h"
+#include "query/chart/y_range.h"
+
+enum { GROWING_FRAMES = 200 };
+
+/* A series' address is only a key here: what is kept is checked against chain serials, which are never reused. */
+struct entry {
+    uint64_t frame;
+    struct smoothing smoothing;
+    struct trace trace, superseded;
+    struct x_tag_series against_tag;
+
+    /* What the traces were made from. */
+    struct trace_frame made_for;
+    uint64_t version;
+    double weight;
+    uint64_t stamp, growing_until; /* the latter is a frame */
+    bool complete;
+
+    /* What the extent was made from. */
+    struct range extent;
+    struct restarts restarts;
+    struct x_axis extent_x_axis;
+    uint64_t extent_version;
+    bool extent_positive;
+};
+
+static void free_entry(struct entry *e)
+{
+    VEC_FREE(&e->smoothing.blocks);
+    trace_free(&e->trace);
+    trace_free(&e->superseded);
+    x_tag_series_free(&e->against_tag);
+    free(e);
+}
+
+void plot_cache_start_frame(struct plot_cache *cache, double deadline)
+{
+    enum { FRAMES_KEPT = 2 };
+    struct map kept = {0};
+    for (size_t i = 0; i < cache->entries.cap; i++) {
+        struct entry *const e = cache->entries.slots[i].value;
+        if (e && cache->frame - e->frame < FRAMES_KEPT)
+            map_put(&kept, cache->entries.slots[i].key, e);
+        else if (e)
+            free_entry(e);
+    }
+    map_free(&cache->entries);
+    *cache = (struct plot_cache){kept, cache->frame + 1, cache->stamps, deadline};
+}
+
+void plot_cache_free(struct plot_cache *cache)
+{
+    size_t cursor = 0;
+    for (struct entry *e; (e = map_next(&cache->entries, &cursor));)
+        free_entry(e);
+    map_free(&cache->entries);
+}
+
+/* `other` tells apart entries for different uses of one series. */
+static struct entry *entry_for(struct plot_cache *cache, const struct series *series, const void *other)
+{
+    const uint64_t key = map_key(series) + map_key(other) * 0x9E3779B97F4A7C15U;
+    struct entry *e = map_get(&cache->entries, key);
+    if (!e) {
+        e = xcalloc(1, sizeof *e);
+        map_put(&cache->entries, key, e);
+    }
+    e->frame = cache->frame;
+    return e;
+}
+
+const struct series *plot_cache_against_tag(struct plot_cache *cache, const struct series *y, const struct series *x,
+                                            bool *unfinished)
+{
+    struct x_tag_series *const r = &entry_for(cache, y, x)->against_tag;
+    *unfinished = !x_tag_series_update(r, y, x, cache->deadline) || *unfinished;
+    return r->series;
+}
+
+void plot_free(struct plot *p)
+{
+    VEC_FREE(&p->curves);
+    VEC_FREE(&p->members);
+    VEC_FREE(&p->lines);
+    buffer_free(&p->backdrop.dots);
+}
+
+const struct curve *plot_focus(const struct plot *p)
+{
+    const struct curve *best = NULL;
+    int best_score = -1;
+    VEC_EACH (i, &p->curves) {
+        const int score = 2 * p->curves.at[i].focused + (p->curves.at[i].series->tag == p->main_tag);
+        best = score > best_score ? &p->curves.at[i] : best;
+        best_score = MAX(score, best_score);
+    }
+    return best;
+}
+
+double curve_x(const struct curve *c, uint64_t index)
+{
+    const struct point point = chain_point(c->points, index);
+    return x_axis_place(c->x_axis, point.step, point.wall_time);
+}
+
+static bool same_x_axis(struct x_axis axis, struct x_axis b)
+{
+    return axis.by_time == b.by_time && axis.origin == b.origin;
+}
+
+static void place_curve(struct plot *p, struct curve *c, struct entry *e, bool positive)
+{
+    const struct chain *const all = &c->series->all;
+    const double start = all->at[0].block->first_time;
+    c->x_axis = (struct x_axis){p->axis != X_STEP, p->axis == X_RELATIVE && isfinite(start) ? start : 0};
+    c->points = c->x_axis.by_time && series_is_stepless(c->series) ? all : series_current(c->series);
+    if (e->extent_version != chain_version(all) || e->extent_positive != positive ||
+        !same_x_axis(e->extent_x_axis, c->x_axis)) {
+        e->extent = EMPTY_RANGE;
+        x_axis_extend(c->x_axis, all, positive, &e->extent);
+        restarts_find(&e->restarts, c->x_axis, all);
+        e->extent_version = chain_version(all);
+        e->extent_positive = positive;
+        e->extent_x_axis = c->x_axis;
+    }
+    c->restarts = &e->restarts;
+    range_include(&p->whole, e->extent.lo, e->extent.hi);
+}
+
+static struct scale x_scale(const struct plot *p, bool log)
+{
+    if (p->settings.zoomed)
+        return scale_around(p->settings.window.lo, p->settings.window.hi, log, 0);
+    if (p->whole.lo == p->whole.hi && !log && fabs(p->whole.lo) < 1e15)
+        return (struct scale){p->whole.lo - (p->whole.lo != 0), p->whole.hi + 1, false};
+    struct scale x = scale_around(p->whole.lo, p->whole.hi, log, 0);
+    if (!log && isfinite(2 * (fabs(x.lo) + fabs(x.hi)))) {
+        /* Round ends keep the picture, and so the bytes sent to the terminal, the same while a run grows a little. */
+        const double grain = round_step((x.hi - x.lo) / 100);
+        x.lo = fmin(x.lo, floor(x.lo / grain) * grain);
+        x.hi = fmax(x.hi, ceil(x.hi / grain) * grain);
+    }
+    return x;
+}
+
+static bool same_frame(const struct trace_frame *a, const struct trace_frame *b)
+{
+    return same_x_axis(a->x_axis, b->x_axis) && a->x.lo == b->x.lo && a->x.hi == b->x.hi && a->x.log == b->x.log &&
+           a->columns == b->columns && a->log_y == b->log_y;
+}
+
+/* Returns whether it had to work. With `may_wait`, leaves the curve with no trace rather than do so. */
+static bool trace_curve(struct plot *p, struct curve *c, struct plot_cache *cache, bool may_wait)
+{
+    struct entry *const e = entry_for(cache, c->series, NULL);
+    const struct chain *const all = &c->series->all;
+    /* A log axis changes the trace only of a series with values that have no place on it. */
+    const bool positive = c->series->stats.min > 0 && !c->series->survivors.len;
+    const struct trace_frame frame = {c->x_axis, p->x, p->columns, p->settings.log_y && !positive};
+    const bool varies = c->points == all ? chain_count(all) > 1 : c->series->stats.min < c->series->stats.max;
+    const double weight = varies ? p->settings.smoothing : 0;
+    c->smoothing = weight > 0 ? &e->smoothing : NULL;
+    c->trace = &e->trace;
+    c->superseded = c->points == all ? NULL : &e->superseded;
+    if (e->version && e->version != chain_version(all))
+        e->growing_until = cache->frame + GROWING_FRAMES;
+    c->stamp = e->growing_until > cache->frame ? 0 : e->stamp;
+    const bool unchanged = e->version == chain_version(all) && e->weight == weight && same_frame(&e->made_for, &frame);
+    /* Once a frame has smoothed for as long as it may, tracing another curve again would show nothing new. */
+    if (unchanged && (e->complete || cache->out_of_time)) {
+        p->unfinished = p->unfinished || !e->complete;
+        return false;
+    }
+    if (may_wait) {
+        c->trace = NULL;
+        p->unfinished = true;
+        return false;
+    }
+    e->complete = !c->smoothing || smoothing_update(&e->smoothing, c->points, weight, cache->deadline);
+    cache->out_of_time = cache->out_of_time || !e->complete;
+    e->stamp = ++cache->stamps;
+    c->stamp = e->growing_until > cache->frame ? 0 : e->stamp;
+    e->version = chain_version(all);
+    e->weight = weight;
+    e->made_for = frame;
+    trace_build(&e->trace, c->points, NULL, c->smoothing, &frame);
+    if (c->superseded)
+        trace_build(&e->superseded, all, c->points, NULL, &frame);
+    p->unfinished = p->unfinished || !e->complete;
+    return true;
+}
+
+/* Groups may hold thousands of runs, so those that there is no time for join in later frames. */
+static void trace_groups(struct plot *p, struct plot_cache *cache)
+{
+    enum { ALWAYS_TRACED = 64 };
+    size_t traced = 0;
+    VEC_EACH (i, &p->members) {
+        struct curve *const m = &p->members.at[i];
+        const bool may_wait = traced >= ALWAYS_TRACED && clock_steady() > cache->deadline;
+        traced += trace_curve(p, m, cache, may_wait);
+    }
+    VEC_EACH (i, &p->curves) {
+        struct curve *const c = &p->curves.at[i];
+        struct trace *const trace = &entry_for(cache, c->series, c->label)->trace;
+        band_build(trace, p->members.at + c->first_member, c->member_count, p);
+        c->trace = trace;
+    }
+}
+
+void plot_compute(struct plot *p, struct plot_cache *cache, int columns)
+{
+    const struct curve *const focus = plot_focus(p);
+    p->axis = p->settings.axis == X_STEP && focus && series_is_stepless(focus->series) ? X_RELATIVE : p->settings.axis;
+    p->axis = p->settings.x_tag ? X_TAG : p->axis;
+    p->columns = CLAMP(columns, 2, INT16_MAX);
+    p->whole = EMPTY_RANGE;
+    p->unfinished = p->unplaced;
+    const bool log_x = p->settings.log_x && p->axis != X_CLOCK;
+    VEC_EACH (i, &p->curves)
+        place_curve(p, &p->curves.at[i], entry_for(cache, p->curves.at[i].series, NULL), log_x);
+    VEC_EACH (i, &p->members)
+        place_curve(p, &p->members.at[i], entry_for(cache, p->members.at[i].series, NULL), log_x);
+    p->x = x_scale(p, log_x);
+    if (p->members.len)
+        trace_groups(p, cache);
+    for (size_t i = 0; !p->members.len && i < p->curves.len; i++)
+        trace_curve(p, &p->curves.at[i], cache, false);
+    y_range_choose(p);
+}

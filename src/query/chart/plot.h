@@ -1,0 +1,103 @@
+/* Everything about a chart that is arithmetic: its scales, and each curve reduced to strokes. */
+#pragma once
+
+#include "base/buffer.h"
+#include "model/model.h"
+#include "query/chart/restart.h"
+#include "query/chart/trace.h"
+
+enum x_measure { X_STEP, X_RELATIVE, X_CLOCK, X_TAG /* never in settings, where x_tag stands for it */ };
+enum band { BAND_DEVIATION, BAND_RANGE, BAND_NONE, BAND_COUNT };
+
+enum clipping {
+    CLIP_RUNAWAYS, /* leave out of the y range only the curves that would flatten most of the others */
+    CLIP_OUTLIERS, /* keep the middle 90% of the values */
+    CLIP_NOTHING,
+    CLIPPING_COUNT,
+};
+
+#define DEFAULT_SMOOTHING 0.6
+#define MOST_SMOOTHING 0.999
+
+struct plot_settings {
+    enum x_measure axis;
+    const struct name *x_tag; /* instead of `axis`; may be NULL */
+    bool log_x, log_y;
+    bool paired; /* validation goes beside training */
+    enum band band;
+    double smoothing;
+    enum clipping clipping;
+    bool zoomed;
+    struct range window; /* of x, if zoomed */
+};
+
+struct curve {
+    /* Given by the caller. */
+    const struct series *series;
+    const struct name *label;
+    uint32_t colour;
+    bool focused;
+    uint8_t line;                      /* its style, as a position in the plot's `lines` */
+    size_t first_member, member_count; /* if it stands for a group */
+
+    /* Set by plot_compute, and valid until the model or the cache changes. */
+    const struct chain *points;
+    struct x_axis x_axis;
+    const struct trace *trace, *superseded; /* the latter is NULL if no point is */
+    const struct smoothing *smoothing;      /* NULL if the curve is not smoothed */
+    const struct restarts *restarts;
+    uint64_t stamp; /* changes with its traces; 0 for a group, and for a series that has lately grown */
+};
+
+struct plot {
+    struct plot_settings settings;
+
+    /* Set by curves_choose. */
+    VEC(struct curve) curves, members;
+    VEC(const struct name *) lines; /* what each line style stands for */
+    const struct name *main_tag;
+    size_t left_out, without_x; /* series that there were too many to draw, and that have no place on the x axis */
+    bool unplaced;              /* placing points against x_tag ran out of time */
+
+    /* Set by plot_compute. */
+    enum x_measure axis; /* time, where steps were asked for but never advance */
+    struct range whole;  /* of x, over all points */
+    struct scale x, y;
+    int columns;
+    int gutter; /* kept for the painter, as its next first guess */
+    struct backdrop {
+        uint64_t key;
+        struct buffer dots;
+    } backdrop;      /* kept for the painter too: the curves that stay as they are */
+    bool clipped;    /* some current value lies outside y */
+    bool unfinished; /* smoothing ran out of time; compute again for the rest */
+};
+
+/* Keeps traces and smoothing between frames. A zeroed one is empty. */
+struct plot_cache {
+    struct map entries;
+    uint64_t frame, stamps;
+    double deadline;
+    bool out_of_time;
+};
+
+/* Starts a frame whose slow work must end by a clock_steady deadline, and drops what the last frame did not use. */
+void plot_cache_start_frame(struct plot_cache *cache, double deadline);
+void plot_cache_free(struct plot_cache *cache);
+
+/* The series against another, valid as a curve's traces are; NULL if no point has a place. Sets *unfinished if it
+ * runs out of time. */
+const struct series *plot_cache_against_tag(struct plot_cache *cache, const struct series *y, const struct series *x,
+                                            bool *unfinished);
+
+void plot_compute(struct plot *p, struct plot_cache *cache, int columns);
+void plot_free(struct plot *p);
+/* The focused curve, else the first; NULL if there are none. */
+const struct curve *plot_focus(const struct plot *p);
+double curve_x(const struct curve *c, uint64_t index);
+
+/* The line that stands for a curve: a group's mean, or the smoothed one if there is one. */
+static inline const strokes *curve_line(const struct curve *c)
+{
+    return c->smoothing || c->member_count ? &c->trace->smoothed : &c->trace->raw;
+}

@@ -1,0 +1,116 @@
+#include "query/chart/x_tag.h"
+
+#include "base/clock.h"
+
+#include <math.h>
+
+/* Reads a chain's points in order. */
+struct walker {
+    const struct chain *chain;
+    uint64_t index;
+    const struct link *link;
+    struct block_points points;
+};
+
+/* The place in `points` of the point at `index`. */
+static size_t walker_at(struct walker *w)
+{
+    if (!w->link || w->index - w->link->start >= w->link->block->count) {
+        w->link = &w->chain->at[chain_link_of(w->chain, w->index)];
+        block_unpack(w->link->block, &w->points);
+    }
+    return w->index - w->link->start;
+}
+
+static struct point walker_point(struct walker *w)
+{
+    const size_t at = walker_at(w);
+    return (struct point){w->points.steps[at], w->points.times[at], block_value(w->link->block, at)};
+}
+
+/* The last link is left out, since it is made anew when a few points are added. */
+static struct chain_mark mark_of(const struct chain *chain)
+{
+    return chain->len > 1 ? (struct chain_mark){chain->len - 1, chain->at[chain->len - 2].serial}
+                          : (struct chain_mark){0};
+}
+
+static bool is_unchanged(const struct chain *chain, struct chain_mark mark, uint64_t index, struct point point)
+{
+    return index < chain_count(chain) && mark.links <= chain->len &&
+           (!mark.links || chain->at[mark.links - 1].serial == mark.serial) &&
+           point_same(chain_point(chain, index), point);
+}
+
+void x_tag_series_free(struct x_tag_series *r)
+{
+    if (r->series)
+        series_free(r->series);
+    *r = (struct x_tag_series){0};
+}
+
+static void store(struct x_tag_series *r, const struct series *y, struct block_builder *builder)
+{
+    struct block *const block = builder_seal(builder, NULL);
+    if (!block)
+        return;
+    if (!r->series) {
+        r->series = xcalloc(1, sizeof *r->series);
+        r->series->kind = KIND_SCALAR;
+    }
+    r->series->tag = y->tag;
+    series_add(r->series, block);
+    series_settle(r->series);
+}
+
+/* Moves x on to its first point at or after the step. NaN if x has none before it; false if it has none so late. */
+static bool value_at(struct x_tag_series *r, struct walker *x, int64_t step, double *value)
+{
+    struct point next = walker_point(x);
+    while (next.step < step) {
+        if (x->index + 1 == chain_count(x->chain))
+            return false;
+        r->last_x = next;
+        r->last_x_at = x->index++;
+        next = walker_point(x);
+    }
+    const double from = number_real(r->last_x.value);
+    const double share = ((double)step - (double)r->last_x.step) / ((double)next.step - (double)r->last_x.step);
+    const double to = number_real(next.value);
+    *value = next.step == step ? to : x->index == 0 ? (double)NAN : from + share * (to - from);
+    return true;
+}
+
+bool x_tag_series_update(struct x_tag_series *r, const struct series *y, const struct series *x, double deadline)
+{
+    struct walker ys = {.chain = series_current(y)};
+    struct walker xs = {.chain = series_current(x)};
+    if (!r->done || !is_unchanged(ys.chain, r->y, r->done - 1, r->last_y) ||
+        !is_unchanged(xs.chain, r->x, r->last_x_at, r->last_x)) {
+        x_tag_series_free(r);
+        r->last_x = chain_point(xs.chain, 0);
+    }
+    r->y = mark_of(ys.chain);
+    r->x = mark_of(xs.chain);
+    xs.index = r->last_x_at;
+    struct block_builder builder = {0};
+    bool in_time = true;
+    for (ys.index = r->done; in_time && ys.index < chain_count(ys.chain); r->done = ++ys.index) {
+        const struct point point = walker_point(&ys);
+        double at;
+        if (!value_at(r, &xs, point.step, &at))
+            break;
+        if (!builder_accepts(&builder, point.value.type)) {
+            store(r, y, &builder);
+            in_time = clock_steady() < deadline;
+        }
+        if (isfinite(at))
+            builder_add(&builder, point.step, at, point.value);
+        r->last_y = point;
+    }
+    store(r, y, &builder);
+    builder_free(&builder);
+    if (r->series)
+        r->series->run = y->run;
+    return in_time;
+}

@@ -1,0 +1,7 @@
+/* Chooses what a chart's y axis covers. */
+#pragma once
+
+#include "query/chart/plot.h"
+
+/* Sets `y` and `clipped`, from the curves' traces. */
+void y_range_choose(struct plot *p);

@@ -1,0 +1,116 @@
+#include "query/runs/metric.h"
+
+#include <ctype.h>
+
+static bool contains_any(const char *text, const char *const *words, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (strcasestr(text, words[i]))
+            return true;
+    return false;
+}
+
+/* Takes the next run of letters and digits off the text. Empty at the end. */
+static struct bytes next_word(struct bytes *text)
+{
+    while (text->len && !isalnum(text->data[0]))
+        *text = bytes_from(*text, 1);
+    struct bytes word = bytes_at(text->data, 0);
+    while (word.len < text->len && isalnum(text->data[word.len]))
+        word.len++;
+    *text = bytes_from(*text, word.len);
+    return word;
+}
+
+static bool is_one_of(struct bytes word, const char *const *words, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (strlen(words[i]) == word.len && strncasecmp((const char *)word.data, words[i], word.len) == 0)
+            return true;
+    return false;
+}
+
+bool metric_higher_is_better(const struct name *tag)
+{
+    static const char *const lower[] = {"loss", "error", "cost", "perplexity", "regret"};
+    static const char *const higher[] = {"accuracy", "precision", "recall", "reward", "return",     "score",
+                                         "bleu",     "rouge",     "psnr",   "ssim",   "success",    "likelihood",
+                                         "auroc",    "per_sec",   "/sec",   "exact",  "throughput", "explained_var"};
+    static const char *const higher_words[] = {"acc",  "top", "pass", "auc", "f1",  "iou", "miou",
+                                               "dice", "map", "ap",   "r2",  "mrr", "mcc", "ndcg",
+                                               "elbo", "fps", "sps",  "mfu", "rew", "win"};
+    if (contains_any(tag->text, lower, COUNT_OF(lower)))
+        return false;
+    struct bytes rest = name_bytes(tag);
+    for (struct bytes word; (word = next_word(&rest)).len;) {
+        /* As in AP50 and top1. */
+        while (word.len > 2 && isdigit(word.data[word.len - 1]))
+            word.len--;
+        if (is_one_of(word, higher_words, COUNT_OF(higher_words)))
+            return true;
+    }
+    return contains_any(tag->text, higher, COUNT_OF(higher));
+}
+
+enum split { SPLIT_NONE, SPLIT_TRAINING, SPLIT_VALIDATION, SPLIT_TEST };
+
+/* Leaves the tag's other words in `stem`. */
+static enum split split_of(const struct name *tag, struct buffer *stem)
+{
+    static const char *const training[] = {"train", "training", "trn"};
+    static const char *const validation[] = {"val", "valid", "validation", "eval", "evaluation", "dev"};
+    static const char *const test[] = {"test", "testing"};
+    enum split split = SPLIT_NONE;
+    struct bytes rest = name_bytes(tag);
+    buffer_truncate(stem, 0);
+    for (struct bytes word; (word = next_word(&rest)).len;) {
+        if (is_one_of(word, training, COUNT_OF(training)))
+            split = SPLIT_TRAINING;
+        else if (is_one_of(word, validation, COUNT_OF(validation)))
+            split = SPLIT_VALIDATION;
+        else if (is_one_of(word, test, COUNT_OF(test)))
+            split = SPLIT_TEST;
+        /* Lightning logs train_loss_epoch and train_loss_step beside val_loss. */
+        else if (rest.len || !(bytes_is(word, "epoch") || bytes_is(word, "step")) || !stem->len)
+            buffer_printf(stem, "%.*s ", (int)word.len, word.data);
+    }
+    return split;
+}
+
+/* A quick test that spares most of a run's tags from being taken apart. */
+static bool has_every_word(const struct name *tag, struct bytes words)
+{
+    for (struct bytes word; (word = bytes_cut(&words, ' ')).len;)
+        if (!memmem(tag->text, tag->len, word.data, word.len))
+            return false;
+    return true;
+}
+
+struct tag_pair metric_pair(const struct run *run, const struct name *tag)
+{
+    /* The counterpart that is wanted most has the highest score. */
+    static const int for_training[] = {[SPLIT_VALIDATION] = 2, [SPLIT_TEST] = 1};
+    static const int for_validation[COUNT_OF(for_training)] = {[SPLIT_TRAINING] = 2, [SPLIT_NONE] = 1};
+    const struct series_list scalars = run_series_of(run, KIND_SCALAR);
+    struct buffer stem = {0};
+    struct buffer other_stem = {0};
+    const bool is_training = split_of(tag, &stem) < SPLIT_VALIDATION;
+
+    const struct name *best = NULL;
+    int best_score = 0;
+    for (size_t i = 0; i < scalars.len; i++) {
+        const struct name *const other = scalars.at[i]->tag;
+        if (!has_every_word(other, buffer_bytes(&stem)))
+            continue;
+        const int score = (is_training ? for_training : for_validation)[split_of(other, &other_stem)];
+        if (score > best_score && bytes_equal(buffer_bytes(&stem), buffer_bytes(&other_stem))) {
+            best = other;
+            best_score = score;
+        }
+    }
+    buffer_free(&stem);
+    buffer_free(&other_stem);
+    if (!best)
+        return (struct tag_pair){0};
+    return is_training ? (struct tag_pair){tag, best} : (struct tag_pair){best, tag};
+}

@@ -1,0 +1,118 @@
+#include "query/runs/run_field.h"
+
+#include "query/runs/metric.h"
+#include "query/runs/run_state.h"
+
+#include <math.h>
+
+static const char *const keys[] = {
+    [FIELD_NONE] = "",
+    [FIELD_RUN] = "run",
+    [FIELD_STATE] = "state",
+    [FIELD_STEP] = "last_step",
+    [FIELD_UPDATED] = "updated",
+    [FIELD_AGE] = "age",
+    [FIELD_RATE] = "steps_per_second",
+    [FIELD_DURATION] = "duration",
+    [FIELD_LAST] = "last:",
+    [FIELD_BEST] = "best:",
+    [FIELD_BEST_STEP] = "best_step:",
+    [FIELD_MIN] = "min:",
+    [FIELD_MAX] = "max:",
+    [FIELD_HPARAM] = "hparam:",
+};
+
+struct run_field run_field_of(enum field_kind kind, const struct name *name)
+{
+    const bool guessed = kind == FIELD_LAST || kind == FIELD_BEST || kind == FIELD_BEST_STEP;
+    const bool higher = kind == FIELD_STEP || kind == FIELD_UPDATED || kind == FIELD_RATE || kind == FIELD_DURATION ||
+                        kind == FIELD_MAX;
+    return (struct run_field){kind, name, guessed ? metric_higher_is_better(name) : higher};
+}
+
+static struct run_field if_any_has(const struct model *m, enum field_kind kind, struct bytes text)
+{
+    const struct name *const name = name_find(text);
+    for (size_t i = 0; name && i < m->runs.len; i++)
+        if (run_series(m->runs.at[i], name, kind == FIELD_HPARAM ? KIND_HPARAMS : KIND_SCALAR))
+            return run_field_of(kind, name);
+    return (struct run_field){0};
+}
+
+struct run_field run_field_find(const struct model *m, struct bytes key)
+{
+    for (enum field_kind kind = FIELD_RUN; kind <= FIELD_HPARAM; kind++) {
+        if (kind < FIELD_LAST && bytes_is(key, keys[kind]))
+            return run_field_of(kind, NULL);
+        if (kind >= FIELD_LAST && bytes_starts(key, keys[kind]))
+            return if_any_has(m, kind, bytes_from(key, strlen(keys[kind])));
+    }
+    struct run_field field = if_any_has(m, FIELD_HPARAM, key);
+    field = field.kind ? field : if_any_has(m, FIELD_LAST, key);
+    return !field.kind && bytes_is(key, "step") ? run_field_of(FIELD_STEP, NULL) : field;
+}
+
+void run_field_key(struct buffer *out, struct run_field field)
+{
+    buffer_puts(out, keys[field.kind]);
+    if (field.name)
+        buffer_add(out, name_bytes(field.name));
+}
+
+static struct datum if_finite(double value)
+{
+    return isfinite(value) ? datum_number(number_f64(value)) : (struct datum){0};
+}
+
+/* Over the latest few hundred points of one file, so that the pause before a restart does not count. */
+static double steps_per_second(const struct run *run)
+{
+    enum { ENOUGH_POINTS = 100 };
+    if (!run->densest)
+        return NAN;
+    const struct chain *const all = &run->densest->all;
+    const struct block *const last = VEC_LAST(all).block;
+    const struct block *const before = all->len > 1 ? all->at[all->len - 2].block : NULL;
+    const struct block *const first =
+        last->count < ENOUGH_POINTS && before && before->file == last->file ? before : last;
+    const double rate = ((double)last->last_step - (double)first->first_step) / (last->last_time - first->first_time);
+    return rate > 0 ? rate : (double)NAN;
+}
+
+static struct datum read_metric(const struct series *s, struct run_field field)
+{
+    if (field.kind == FIELD_LAST)
+        return datum_number(series_last_value(s));
+    const uint64_t at = series_best_at(s, field.kind == FIELD_MAX || (field.kind != FIELD_MIN && field.higher_first));
+    if (at == NO_POINT)
+        return field.kind == FIELD_BEST_STEP ? (struct datum){0} : datum_number(number_f64(NAN));
+    if (field.kind == FIELD_BEST_STEP)
+        return datum_number(number_i64(series_point(s, at).step));
+    const struct link *const link = &series_current(s)->at[chain_link_of(series_current(s), at)];
+    return datum_number(block_value(link->block, at - link->start));
+}
+
+struct datum run_read(const struct run *run, struct run_field field, double now)
+{
+    const struct series *const metric = run_field_is_metric(field) ? run_metric(run, field.name) : NULL;
+    switch (field.kind) {
+    case FIELD_RUN:
+        return datum_text(run->name);
+    case FIELD_STATE:
+        return datum_text(name_of(run_state_name(run_state(run, now))));
+    case FIELD_STEP:
+        return run->has_steps ? datum_number(number_i64(run->last_step)) : (struct datum){0};
+    case FIELD_UPDATED:
+        return if_finite(run->updated);
+    case FIELD_AGE:
+        return if_finite(now - run->updated);
+    case FIELD_RATE:
+        return if_finite(steps_per_second(run));
+    case FIELD_DURATION:
+        return if_finite(run->last_time - run->first_time);
+    case FIELD_HPARAM:
+        return run_hparam(run, field.name);
+    default:
+        return metric ? read_metric(metric, field) : (struct datum){0};
+    }
+}

@@ -1,0 +1,48 @@
+/* The things that can be said of a run: the columns of the table, and the keys to sort and filter by. */
+#pragma once
+
+#include "model/run_relations.h"
+
+enum field_kind {
+    FIELD_NONE,
+    FIELD_RUN,
+    FIELD_STATE,
+    FIELD_STEP,
+    FIELD_UPDATED,
+    FIELD_AGE,
+    FIELD_RATE,
+    FIELD_DURATION,
+    /* These are of a tag. */
+    FIELD_LAST,
+    FIELD_BEST,
+    FIELD_BEST_STEP,
+    FIELD_MIN,
+    FIELD_MAX,
+    FIELD_HPARAM,
+};
+
+struct run_field {
+    enum field_kind kind;
+    const struct name *name; /* of the tag or the hyperparameter */
+    bool higher_first;       /* which is better, or which way it sorts at first */
+};
+
+/* With the direction that suits it. */
+struct run_field run_field_of(enum field_kind kind, const struct name *name);
+/* A key is `state`, `best:val/loss`, `hparam:lr`, or a bare name: a hyperparameter's, or a tag's for its last value.
+ * FIELD_NONE if no run of the model has such a thing. */
+struct run_field run_field_find(const struct model *m, struct bytes key);
+void run_field_key(struct buffer *out, struct run_field field);
+/* `now` is Unix time. */
+struct datum run_read(const struct run *run, struct run_field field, double now);
+
+static inline bool run_field_is_metric(struct run_field field)
+{
+    return field.kind >= FIELD_LAST && field.kind <= FIELD_MAX;
+}
+
+/* NO_POINT if no value is finite. */
+static inline uint64_t series_best_at(const struct series *s, bool highest)
+{
+    return highest ? s->stats.max_at : s->stats.min_at;
+}

@@ -1,0 +1,74 @@
+#include "query/runs/run_state.h"
+
+#include <ctype.h>
+#include <math.h>
+
+/* Writers may hold events back for two minutes. Once we have watched a few writes, we know better. */
+enum { FLUSH_SECONDS = 150, LEAST_PATIENCE_SECONDS = 30, WRITES_TO_KNOW_RHYTHM = 4, GAPS_OF_PATIENCE = 3 };
+
+bool run_is_live(const struct run *run, double now)
+{
+    const double patience = run->writes_seen >= WRITES_TO_KNOW_RHYTHM
+                                ? fmax(LEAST_PATIENCE_SECONDS, GAPS_OF_PATIENCE * run->write_gap)
+                                : FLUSH_SECONDS + GAPS_OF_PATIENCE * run->logging_interval;
+    return now - run->updated < patience;
+}
+
+enum run_state run_state(const struct run *run, double now)
+{
+    if (run->nonfinite)
+        return STATE_NAN;
+    if (run->damaged)
+        return STATE_DAMAGED;
+    return run_is_live(run, now) ? STATE_LIVE : STATE_IDLE;
+}
+
+const char *run_state_name(enum run_state state)
+{
+    static const char *const names[] = {
+        [STATE_LIVE] = "live", [STATE_IDLE] = "idle", [STATE_NAN] = "NaN", [STATE_DAMAGED] = "damaged"};
+    return names[state];
+}
+
+const struct run *newest_run(const struct run *const *runs, size_t count, enum series_kind kind)
+{
+    const struct run *newest = NULL;
+    for (size_t i = 0; i < count; i++) {
+        const struct run *const run = runs[i];
+        if (run_series_of(run, kind).len && (!newest || run->updated > newest->updated))
+            newest = run;
+    }
+    return newest;
+}
+
+static int loss_score(const struct series *s)
+{
+    static const struct {
+        const char *word;
+        int score;
+    } words[] = {{"loss", 40},   {"cost", 30},   {"nll", 30},    {"entropy", 20}, {"error", 20},
+                 {"reward", 15}, {"return", 15}, {"acc", 10},    {"train", 4},    {"total", 2},
+                 {"val", -3},    {"test", -3},   {"scale", -30}, {"hparam", -30}};
+    int score = chain_count(&s->all) > 1 ? 100 : 0;
+    /* Over 20,000 tags, strcasestr would cost a frame. */
+    char lower[128] = {0};
+    for (size_t i = 0; i < MIN(s->tag->len, sizeof lower - 1); i++)
+        lower[i] = (char)tolower((uint8_t)s->tag->text[i]);
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        score += strstr(lower, words[i].word) ? words[i].score : 0;
+    return score;
+}
+
+size_t leading_series(const struct series *const *series, size_t count)
+{
+    size_t best = 0;
+    int best_score = INT16_MIN;
+    for (size_t i = 0; i < count && series[i]->kind == KIND_SCALAR; i++) {
+        const int score = loss_score(series[i]);
+        if (score > best_score || (score == best_score && series[i]->tag->len < series[best]->tag->len)) {
+            best = i;
+            best_score = score;
+        }
+    }
+    return best;
+}

@@ -1,0 +1,67 @@
+#include "report/graph/checkpoints.h"
+
+#include "base/path.h"
+
+/* Passes over the assets of one run, and gives the path that stands for its checkpoint. */
+static char *take_run(const struct report *r, struct checkpoint_cursor *c, size_t *checkpoints)
+{
+    const struct asset *chosen = &r->model.assets.at[c->next];
+    c->run = chosen->run;
+    *checkpoints = 0;
+    for (; c->next < r->model.assets.len && r->model.assets.at[c->next].run == c->run; c->next++) {
+        const struct asset *const a = &r->model.assets.at[c->next];
+        *checkpoints += a->kind == ASSET_CHECKPOINT;
+        chosen = a->kind == ASSET_CHECKPOINT ? a : chosen;
+    }
+    const char *const path = chosen->path->text;
+    const struct bytes folder = path_folder(bytes_of(path));
+    return *checkpoints > 1 && folder.len ? xformat("%.*s", (int)folder.len, path) : xstrdup(path);
+}
+
+static bool is_skipped(const struct checkpoint_cursor *c, struct bytes name)
+{
+    return c->skipped && map_get(c->skipped, map_key(name_find(name)));
+}
+
+/* A SavedModel's variables are a run of their own, but are read as the model's. */
+static bool open_once(struct checkpoint_cursor *c, const char *index)
+{
+    const struct name *const name = name_of(bytes_starts(bytes_of(index), "./") ? index + 2 : index);
+    struct error err;
+    if (map_get(&c->seen, map_key(name)) || is_skipped(c, checkpoint_prefix(index)))
+        return false;
+    map_put_const(&c->seen, map_key(name), name);
+    const bool usable = checkpoint_open(&c->bundle, index, &err);
+    if (err.text[0])
+        complain("%s", err.text);
+    c->read += usable;
+    c->failed += !usable;
+    return usable;
+}
+
+static bool open_next(const struct report *r, struct checkpoint_cursor *c)
+{
+    size_t checkpoints;
+    struct error note = {0};
+    char *const path = take_run(r, c, &checkpoints);
+    const bool wanted = regex_matches(r->request->run.regex, name_bytes(c->run)) && !is_skipped(c, name_bytes(c->run));
+    char *const index = wanted ? checkpoint_locate(path, &note) : NULL;
+    if (note.text[0])
+        complain("%s%s%s", note.text, index ? "; using " : "", index ? index : "");
+    c->failed += !index && note.text[0];
+    const bool usable = index && open_once(c, index);
+    if (usable && checkpoints > 1 && !note.text[0])
+        complain("using %s, the latest of %zu checkpoints", c->bundle.prefix, checkpoints);
+    free(index);
+    free(path);
+    return usable;
+}
+
+bool report_next_checkpoint(const struct report *r, struct checkpoint_cursor *c)
+{
+    for (bundle_free(&c->bundle); c->next < r->model.assets.len; bundle_free(&c->bundle))
+        if (open_next(r, c))
+            return true;
+    map_free(&c->seen);
+    return false;
+}

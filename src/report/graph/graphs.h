@@ -1,0 +1,22 @@
+/* What the modes about graphs share: reading one graph for each run. */
+#pragma once
+
+#include "load/fetch/graph_reader.h"
+#include "report/report.h"
+
+/* A zeroed one is ready, once the report is loaded. */
+struct graph_cursor {
+    const struct graph *graph;
+    const struct graph_source *source;
+    size_t read, failed;
+
+    graph_sources sources;
+    graph_set set;
+    size_t next;
+};
+
+/* Frees the graph before, reads the next run's, and names on standard error those passed over. False at the end. */
+bool report_next_graph(const struct report *r, struct graph_cursor *c);
+/* The status for a mode that went through all the graphs and printed `count` rows; `absence` says why none. */
+enum exit_status report_conclude_graphs(const struct report *r, const struct graph_cursor *c, uint64_t count,
+                                        const char *absence);

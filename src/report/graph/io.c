@@ -1,0 +1,81 @@
+/* --io: a row for each input and output of a model. */
+#include "base/limits.h"
+#include "graph/example_spec.h"
+#include "report/graph/graphs.h"
+#include "report/json.h"
+
+static void put_feature(struct buffer *out, const struct feature_spec *f)
+{
+    buffer_puts(out, "{\"key\":");
+    json_quote(out, f->key);
+    if (f->dtype)
+        buffer_printf(out, ",\"dtype\":\"%s\",\"shape\":", dtype_name(f->dtype));
+    else
+        buffer_puts(out, ",\"dtype\":null,\"shape\":");
+    shape_format(out, f->shape, "null");
+    buffer_printf(out, ",\"layout\":\"%s\",\"sequence\":%s}", f->layout, f->in_sequence ? "true" : "false");
+}
+
+static void write_features(struct rows *rows, const struct example_spec *spec)
+{
+    struct buffer text = {0};
+    VEC_EACH (i, &spec->features) {
+        const struct feature_spec *const f = &spec->features.at[i];
+        if (rows->format == FORMAT_TABLE) {
+            buffer_printf(&text, "%s%.*s ", i ? ", " : "", (int)f->key.len, f->key.data);
+            feature_spec_describe(&text, f);
+        } else {
+            buffer_putc(&text, i ? ',' : '[');
+            put_feature(&text, f);
+        }
+    }
+    buffer_repeat(&text, "]", rows->format != FORMAT_TABLE);
+    if (spec->features.len)
+        row_json(rows, buffer_bytes(&text));
+    else
+        row_null(rows);
+    buffer_free(&text);
+}
+
+static void write_port(struct rows *rows, const struct graph_cursor *c, const struct port *port, size_t *steps)
+{
+    const struct port_def *const def = &port->def;
+    struct example_spec spec = example_spec_of(c->graph, def->is_output ? NULL : port->tensor, steps);
+    struct buffer note = {0};
+    if (spec.message)
+        buffer_printf(&note, "serialized %s", spec.message);
+    else if (!def->signature && port->tensor->node->plumbing)
+        buffer_printf(&note, "for the %s", plumbing_name(port->tensor->node->plumbing));
+    else if (!def->signature && def->is_output)
+        buffer_puts(&note, "likely");
+    row_name(rows, def->signature);
+    row_word(rows, def->is_output ? "output" : "input");
+    row_name(rows, def->key);
+    row_name(rows, def->tensor);
+    row_word(rows, dtype_name(def->dtype));
+    row_shape(rows, def->shape);
+    row_name(rows, c->source->run);
+    row_word(rows, note.at);
+    write_features(rows, &spec);
+    VEC_FREE(&spec.features);
+    buffer_free(&note);
+}
+
+enum exit_status report_io(struct report *r)
+{
+    if (!report_load(r))
+        return EXIT_TROUBLE;
+    struct rows rows;
+    struct graph_cursor c = {0};
+    rows_start(&rows, r->request->format, "signature direction key name dtype shape run note features");
+    while (report_next_graph(r, &c)) {
+        size_t steps = 0;
+        VEC_EACH (i, &c.graph->ports)
+            write_port(&rows, &c, &c.graph->ports.at[i], &steps);
+        if (steps > LIMIT_EXAMPLE_SPEC_STEPS)
+            complain("%s: the search for the inputs' features is past the limit on effort; some are left out",
+                     c.source->ref.path->text);
+    }
+    return report_conclude_graphs(r, &c, rows_finish(&rows),
+                                  "the graph has no signature, placeholder or likely output");
+}

@@ -1,0 +1,31 @@
+/* --variables: a row for each tensor of a checkpoint. */
+#include "report/graph/checkpoints.h"
+
+static void write_entry(struct rows *rows, const struct bundle_entry *e, const struct name *run)
+{
+    row_text(rows, e->key);
+    if (e->name.len)
+        row_text(rows, e->name);
+    else
+        row_null(rows);
+    row_word(rows, dtype_name(e->dtype));
+    row_shape(rows, e->shape);
+    row_number(rows, number_u64(e->bytes));
+    row_name(rows, run);
+}
+
+enum exit_status report_variables(struct report *r)
+{
+    if (!report_load(r))
+        return EXIT_TROUBLE;
+    struct rows rows;
+    struct checkpoint_cursor c = {0};
+    rows_start(&rows, r->request->format, "key name dtype shape bytes run");
+    while (report_next_checkpoint(r, &c))
+        VEC_EACH (i, &c.bundle.entries)
+            write_entry(&rows, &c.bundle.entries.at[i], c.run);
+    const uint64_t count = rows_finish(&rows);
+    if (!c.read && c.failed)
+        return EXIT_TROUBLE;
+    return report_conclude(r, count, c.read ? "tensors" : "checkpoints");
+}

@@ -1,0 +1,91 @@
+/* --plot: a chart for each tag, with the runs overlaid. */
+#include "draw/chart.h"
+#include "draw/legend.h"
+#include "draw/pen.h"
+#include "query/chart/curves.h"
+#include "report/report.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum { DEFAULT_WIDTH = 80, DEFAULT_HEIGHT = 16 };
+
+static int width_for(const struct request *request)
+{
+    struct winsize size;
+    if (request->width)
+        return request->width;
+    return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : DEFAULT_WIDTH;
+}
+
+static int colours_for_output(void)
+{
+    const char *const term = getenv("TERM");
+    if (!isatty(STDOUT_FILENO) || colour_is_refused() || !term || strcmp(term, "dumb") == 0)
+        return 0;
+    return strstr(term, "256") || getenv("COLORTERM") ? 256 : 8;
+}
+
+/* Returns whether there was anything to draw. */
+static bool print_chart(const struct request *request, const struct curve_choice *choice, struct plot *plot, bool first)
+{
+    struct canvas canvas = {.colours = colours_for_output()};
+    struct plot_cache cache = {.deadline = INFINITY};
+    struct buffer out = {0};
+    plot->backdrop.key = 0; /* stamps start again with the cache */
+    curves_choose(plot, &cache, choice);
+    if (!plot->curves.len) {
+        plot_cache_free(&cache);
+        return false;
+    }
+    const int width = width_for(request);
+    const int legend_rows = legend_height(plot, width, false);
+    canvas_reset(&canvas, width, (request->height ? request->height : DEFAULT_HEIGHT) + legend_rows);
+    struct area area = canvas_area(&canvas);
+    struct area title = area_take_top(&area, 1);
+    chart_draw(area, plot, &cache, (struct chart_cursor){0}, legend_rows);
+    chart_name(&title, plot);
+    chart_describe(&title, plot, true);
+    buffer_repeat(&out, "\n", !first);
+    for (int y = 0; y < canvas.height; y++) {
+        canvas_row_text(&canvas, y, &out);
+        buffer_putc(&out, '\n');
+    }
+    output_flush(&out);
+    buffer_free(&out);
+    plot_cache_free(&cache);
+    canvas_free(&canvas);
+    return true;
+}
+
+enum exit_status report_plot(struct report *r)
+{
+    if (!report_load(r))
+        return EXIT_TROUBLE;
+    const struct request *const q = r->request;
+    if (q->plot.x_tag && !run_field_find(&r->model, name_bytes(q->plot.x_tag)).name) {
+        complain("--x-tag: no run has a tag named '%s'", q->plot.x_tag->text);
+        return EXIT_NOTHING;
+    }
+    struct run_table table = {0};
+    struct plot plot = {.settings = q->plot};
+    struct map drawn = {0};
+    name_list tags = {0};
+    uint64_t charts = 0;
+    report_tabulate(r, &table, false);
+    report_matching_tags(r, &tags);
+    for (size_t i = 0; i < (q->merge ? MIN(tags.len, 1) : tags.len); i++) {
+        const struct curve_choice choice = {table.runs.at, table.runs.len, &tags.at[i], q->merge ? tags.len : 1,
+                                            NULL,          &r->grouping,   UINT32_MAX};
+        if (!map_get(&drawn, map_key(tags.at[i])) && tags.at[i] != q->plot.x_tag)
+            charts += print_chart(q, &choice, &plot, charts == 0);
+        /* A pair is drawn once. */
+        VEC_EACH (j, &plot.lines)
+            map_put_const(&drawn, map_key(plot.lines.at[j]), plot.lines.at[j]);
+    }
+    map_free(&drawn);
+    VEC_FREE(&tags);
+    plot_free(&plot);
+    run_table_free(&table);
+    return report_conclude(r, charts, "scalars");
+}

@@ -1,0 +1,209 @@
+#include "ui/graph/graph_state.h"
+
+#include "graph/values.h"
+
+static bool parse_search(struct field *f, struct error *err)
+{
+    struct graph_state *const state = f->owner;
+    struct node_query *const query = f->text.len ? node_query_parse(buffer_bytes(&f->text), err) : NULL;
+    if (f->text.len && !query)
+        return false;
+    node_query_free(state->query);
+    state->query = query;
+    return true;
+}
+
+void graph_state_init(struct graph_state *state, struct ui_state *ui)
+{
+    *state = (struct graph_state){.ui = ui,
+                                  .search = {.label = "Nodes",
+                                             .example = "kernel !Adam  op=MatMul  dtype=int  is=variable",
+                                             .apply = parse_search,
+                                             .owner = state}};
+    ui->node_search = &state->search;
+}
+
+static void read_graphs(struct task *t)
+{
+    struct opening *const o = (struct opening *)t;
+    graph_set_read(&o->shared->set, &o->source, &o->error);
+    o->set = o->shared->set;
+}
+
+static void release_opening(struct task *t)
+{
+    refcount_release(&((struct opening *)t)->shared->refcount);
+}
+
+static void release_graphs(struct refcount *count)
+{
+    graph_set_free(&((struct shared_graphs *)count)->set);
+}
+
+static void show(struct graph_state *state, const struct graph *graph)
+{
+    if (graph == state->graph)
+        return;
+    state->graph = graph;
+    state->graph_version++;
+    state->place = (struct place){0};
+    state->history.len = 0;
+}
+
+void graph_state_open(struct graph_state *state, const struct graph_source *source, size_t member)
+{
+    state->member = member;
+    if (state->opening && source && entry_ref_equal(&graph_state_opening(state)->source.ref, &source->ref))
+        return;
+    show(state, NULL);
+    task_drop(&state->opening);
+    if (!source)
+        return;
+    struct opening *const o = xcalloc(1, sizeof *o);
+    *o = (struct opening){
+        {.work = read_graphs, .release = release_opening}, *source, refcount_create(sizeof *o->shared, release_graphs)};
+    task_start(&state->opening, &o->task, state->ui->pool);
+}
+
+/* The open source if it is still there, and else the best of what resembles it. */
+static const struct graph_source *source_to_show(const struct graph_state *state)
+{
+    const struct graph_source *const open = state->opening ? &graph_state_opening(state)->source : NULL;
+    const struct graph_source *best = NULL;
+    int best_score = -1;
+    VEC_EACH (i, &state->sources) {
+        const struct graph_source *const s = &state->sources.at[i];
+        const bool is_open = open && entry_ref_equal(&s->ref, &open->ref);
+        const int score = state->chosen && open
+                              ? 4 * is_open + 2 * (s->ref.path == open->ref.path) + (s->run == open->run)
+                              : 2 * (s->run == state->followed_run) + (open && s->run == open->run);
+        if (score > best_score) {
+            best = s;
+            best_score = score;
+        }
+    }
+    return best;
+}
+
+static void go_to_logged_tensor(struct graph_state *state, const struct name *tag)
+{
+    summary_list all = {0};
+    const struct output *tensor = NULL;
+    if (state->graph)
+        graph_summaries(state->graph, NULL, &all);
+    VEC_EACH (i, &all)
+        tensor = !tensor && all.at[i].tag == tag ? all.at[i].tensor : tensor;
+    VEC_FREE(&all);
+    if (!tensor) {
+        ui_notify(state->ui, WARNING, state->graph ? "No summary op in this graph writes %s" : "No graph to find %s in",
+                  tag->text);
+        return;
+    }
+    graph_state_go(state, (struct place){.item = {tensor->node, tensor}});
+    field_clear(&state->search);
+}
+
+void graph_state_sync(struct graph_state *state)
+{
+    struct ui_state *const ui = state->ui;
+    const struct name *const run = ui->runs.selected ? ui->runs.selected->name : NULL;
+    if (state->catalogue_version != ui->model->catalogue_version || state->followed_run != run) {
+        state->chosen = state->chosen && state->followed_run == run;
+        state->catalogue_version = ui->model->catalogue_version;
+        state->followed_run = run;
+        graph_sources_list(ui->model, &state->sources);
+        graph_state_open(state, source_to_show(state), state->chosen ? state->member : 0);
+    }
+    state->chosen = state->chosen || (ui->loaded && state->opening);
+    const struct opening *const o = graph_state_opening(state);
+    show(state, o && o->task.done && o->set.len ? o->set.at[MIN(state->member, o->set.len - 1)] : NULL);
+    if (ui->tensor_wanted && (o ? o->task.done : ui->loaded)) {
+        go_to_logged_tensor(state, ui->tensor_wanted);
+        ui->tensor_wanted = NULL;
+    }
+}
+
+void graph_state_go(struct graph_state *state, struct place place)
+{
+    const struct body *const scope = state->place.scope;
+    const struct body *const from = state->place.item.node ? state->place.item.node->body : NULL;
+    const struct body *const to = place.item.node ? place.item.node->body : NULL;
+    VEC_PUSH(&state->history, (struct visit){state->place, name_intern(buffer_bytes(&state->search.text))});
+    state->place = place;
+    /* A function's body, found by a search of the whole graph, is walked without leaving that search. */
+    if (to)
+        state->place.scope = to == from ? scope : to->name ? to : NULL;
+    if (state->place.scope != scope)
+        field_clear(&state->search);
+}
+
+bool graph_state_back(struct graph_state *state)
+{
+    if (!state->history.len)
+        return false;
+    const struct visit visit = state->history.at[--state->history.len];
+    if (visit.place.scope != state->place.scope)
+        field_set(&state->search, visit.search->text);
+    state->place = visit.place;
+    return true;
+}
+
+bool graph_state_explain_absence(const struct graph_state *state, struct area a)
+{
+    const struct opening *const o = graph_state_opening(state);
+    if (!o)
+        ui_draw_absence(state->ui, a, "graphs");
+    else if (!o->task.done)
+        draw_message(a, FAINT, "Reading %s…", o->source.ref.path->text);
+    else if (!state->graph)
+        draw_message(a, BAD, "%s", o->error.text);
+    return !state->graph;
+}
+
+void graph_state_copy(const struct graph_state *state, struct item item)
+{
+    struct buffer name = {0};
+    item_name(&name, item);
+    ui_copy(state->ui, buffer_bytes(&name));
+    buffer_free(&name);
+}
+
+const struct run *graph_state_run(const struct graph_state *state)
+{
+    return graph_logging_run(state->ui->model, &state->sources, graph_state_opening(state)->source.run);
+}
+
+/* Whatever would hide the curve gives way. */
+static void show_chart(struct ui_state *ui, const struct series *s)
+{
+    const size_t position = run_selection_position(&ui->runs, s->run->name);
+    if (position == ui->runs.listed.len || ui->runs.listed.at[position] != s->run)
+        field_clear(&ui->runs.search);
+    if (!regex_matches(ui->tag_filter.regex, name_bytes(s->tag)))
+        field_clear(&ui->tag_filter.field);
+    run_selection_sync(&ui->runs, ui->model, ui->now);
+    run_selection_select(&ui->runs, s->run);
+    run_selection_show(&ui->runs, s->run, true);
+    ui->tags[s->kind] = s->tag;
+    ui->requested = s->kind == KIND_SCALAR ? ACT_VIEW_SCALARS : ACT_VIEW_HISTOGRAMS;
+}
+
+void graph_state_go_to_chart(const struct graph_state *state)
+{
+    const struct item item = state->place.item;
+    const struct output *const tensor =
+        item.tensor || !item.node || !item.node->output_count ? item.tensor : item.node->outputs;
+    const struct series *best = NULL;
+    summary_list summaries = {0};
+    if (tensor)
+        graph_summaries(state->graph, tensor, &summaries);
+    VEC_EACH (i, &summaries) {
+        const struct series *const s = summary_series(&summaries.at[i], graph_state_run(state));
+        best = s && s->kind <= KIND_HISTOGRAM && (!best || s->kind < best->kind) ? s : best;
+    }
+    VEC_FREE(&summaries);
+    if (best)
+        show_chart(state->ui, best);
+    else
+        ui_notify(state->ui, WARNING, "No chart: this is not logged as a scalar or a histogram");
+}

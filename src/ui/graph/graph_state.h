@@ -1,0 +1,72 @@
+/* What the panes of the Graph view share: the graph that is open, the search, and where in the graph the user is. */
+#pragma once
+
+#include "base/refcount.h"
+#include "graph/node_query.h"
+#include "load/fetch/graph_reader.h"
+#include "ui/task.h"
+#include "ui/ui_state.h"
+
+struct shared_graphs {
+    struct refcount refcount;
+    graph_set set;
+};
+
+struct opening {
+    struct task task;
+    struct graph_source source;
+    struct shared_graphs *shared; /* for tasks that read the graphs to hold */
+    graph_set set;                /* borrowed from it */
+    struct error error;
+};
+
+struct place {
+    const struct body *scope; /* the function that has been entered; NULL for the whole graph */
+    struct item item;         /* with no node, the overview of the scope */
+};
+
+struct visit {
+    struct place place;
+    const struct name *search;
+};
+
+struct graph_state {
+    struct ui_state *ui;
+    graph_sources sources;
+    struct task *opening;      /* NULL if there is no source */
+    size_t member;             /* which of the source's graphs */
+    const struct graph *graph; /* NULL until it is read */
+    uint64_t graph_version;    /* changes with `graph` */
+
+    struct place place;
+    VEC(struct visit) history;
+    struct field search;
+    struct node_query *query;
+
+    uint64_t catalogue_version;
+    const struct name *followed_run;
+    bool chosen; /* the source is no longer up to us */
+};
+
+void graph_state_init(struct graph_state *state, struct ui_state *ui);
+void graph_state_sync(struct graph_state *state);
+void graph_state_open(struct graph_state *state, const struct graph_source *source, size_t member);
+/* Goes somewhere in a way that explorer_back undoes. Entering or leaving a function sets the search aside. */
+void graph_state_go(struct graph_state *state, struct place place);
+bool graph_state_back(struct graph_state *state);
+void graph_state_copy(const struct graph_state *state, struct item item);
+/* The run whose logs go with the open graph; NULL if there is none. */
+const struct run *graph_state_run(const struct graph_state *state);
+/* Goes to the chart of the tensor where the user is, or says why there is none. */
+void graph_state_go_to_chart(const struct graph_state *state);
+/* If no graph is open, says why in the area and returns true. */
+bool graph_state_explain_absence(const struct graph_state *state, struct area a);
+
+static inline const struct opening *graph_state_opening(const struct graph_state *state)
+{
+    return (const struct opening *)state->opening;
+}
+
+struct pane *source_list_create(struct graph_state *state);
+struct pane *node_list_create(struct graph_state *state);
+struct pane *detail_pane_create(struct graph_state *state);

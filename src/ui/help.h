@@ -1,6 +1,0 @@
-#pragma once
-
-#include "ui/desk.h"
-
-/* A popup that lists every key. */
-struct pane *help_create(struct desk *desk);

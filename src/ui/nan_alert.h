@@ -1,0 +1,13 @@
+/* Tells the user, once, when a run turns NaN while it is watched. */
+#pragma once
+
+#include "ui/ui_state.h"
+
+/* A zeroed one is ready. */
+struct nan_alert {
+    struct map known; /* names of the runs that are not news */
+    uint64_t divergences;
+    bool armed;
+};
+
+void nan_alert_sync(struct nan_alert *a, struct ui_state *ui);

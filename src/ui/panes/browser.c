@@ -1,0 +1,33 @@
+#include "ui/panes/browser.h"
+
+#include "ui/panes/run_tree.h"
+
+enum { TAG_FRAME_ROWS = 3, SHORT_SCREEN = 14 };
+
+void browser_arrange(struct view *v, struct area a)
+{
+    struct tag_list *const tags = (struct tag_list *)v->panes[BROWSER_TAGS];
+    /* By the unfiltered count, so that the chart keeps still while a search is typed. */
+    const int wanted = (int)CLAMP(tags->unfiltered, 1, INT16_MAX) + TAG_FRAME_ROWS;
+    run_tree_place(v->panes[BROWSER_RUNS], &a, v->focus == BROWSER_RUNS);
+    if (a.height >= SHORT_SCREEN)
+        tags->pane.area = area_take_top(&a, MIN(wanted, a.height / 3));
+    v->panes[BROWSER_BODY]->area = a;
+}
+
+bool browser_act(struct view *v, enum action action)
+{
+    const bool moves_on = action == ACT_ENTER && v->focus < BROWSER_BODY;
+    v->focus += moves_on;
+    return moves_on;
+}
+
+void browser_build(struct view *v, struct tag_list *tags, struct pane *body)
+{
+    *v = (struct view){.panes = {run_tree_of(body->ui), &tags->pane, body},
+                       .count = BROWSER_PANES,
+                       .focus = BROWSER_TAGS,
+                       .main = BROWSER_BODY,
+                       .arrange = browser_arrange,
+                       .act = browser_act};
+}

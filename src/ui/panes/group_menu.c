@@ -1,0 +1,103 @@
+#include "ui/panes/group_menu.h"
+
+#include "query/runs/run_table.h"
+#include "ui/widget/menu.h"
+
+/* The items are the rules in their order, with GROUP_BY_HPARAM once for each hyperparameter. */
+struct group_choices {
+    struct ui_state *ui;
+    name_list hparams;
+    struct field pattern;
+};
+
+static void announce(struct ui_state *ui)
+{
+    struct buffer how = {0};
+    grouping_sync(&ui->runs.grouping, ui->model);
+    grouping_describe(&how, &ui->runs.grouping);
+    struct run_table table = {0};
+    run_table_build(&table, ui->runs.listed.at, ui->runs.listed.len, &ui->runs.grouping, true);
+    const struct name *const mixed = ui->runs.grouping.rule == GROUP_BY_SEED ? run_table_mixed_hparam(&table) : NULL;
+    run_table_free(&table);
+    if (mixed)
+        ui_notify(ui, WARNING, "Runs in one group differ in %s; G for other ways", mixed->text);
+    else if (how.len)
+        ui_notify(ui, PLAIN, "Grouped by %s; G for other ways", buffer_text(&how));
+    buffer_free(&how);
+}
+
+static bool apply_pattern(struct field *f, struct error *err)
+{
+    const struct group_choices *const c = f->owner;
+    const enum group_rule rule = f->text.len ? GROUP_BY_REGEX : GROUP_NONE;
+    return grouping_set(&c->ui->runs.grouping, rule, name_intern(buffer_bytes(&f->text)), err);
+}
+
+static void choose(struct menu *m, size_t item)
+{
+    struct group_choices *const c = m->owner;
+    if (item == GROUP_BY_REGEX) {
+        apply_pattern(&c->pattern, &c->pattern.error);
+        c->ui->editing = &c->pattern;
+        return;
+    }
+    const struct name *const hparam = item >= GROUP_BY_HPARAM ? c->hparams.at[item - GROUP_BY_HPARAM] : NULL;
+    grouping_set(&c->ui->runs.grouping, hparam ? GROUP_BY_HPARAM : (enum group_rule)item, hparam, &(struct error){0});
+}
+
+static void offer(struct ui_state *ui)
+{
+    static const char *const labels[] = {[GROUP_NONE] = "No groups",
+                                         [GROUP_BY_SEED] = "Name without the seed",
+                                         [GROUP_BY_FOLDER] = "Folder",
+                                         [GROUP_BY_REGEX] = "What a regex matches…"};
+    if (!ui->group_menu) {
+        struct group_choices *const c = xmalloc(sizeof *c);
+        *c = (struct group_choices){.ui = ui,
+                                    .pattern = {.label = "Group by",
+                                                .example = "lr[^/]*  (its first group, if it has one)",
+                                                .apply = apply_pattern,
+                                                .owner = c}};
+        ui->group_menu = &menu_create(ui, "Group by", false, choose, c)->pane;
+    }
+    struct menu *const m = (struct menu *)ui->group_menu;
+    struct group_choices *const c = m->owner;
+    const struct grouping *const now = &ui->runs.grouping;
+    struct run_table table = {0};
+    run_table_build(&table, ui->runs.listed.at, ui->runs.listed.len, NULL, true);
+    run_table_hparams(&table, true, &c->hparams);
+    run_table_free(&table);
+    m->items.len = 0;
+    for (size_t rule = 0; rule < COUNT_OF(labels); rule++)
+        VEC_PUSH(&m->items, (struct menu_item){name_of(labels[rule]), now->rule == rule});
+    VEC_EACH (i, &c->hparams)
+        VEC_PUSH(&m->items, (struct menu_item){c->hparams.at[i],
+                                               now->rule == GROUP_BY_HPARAM && now->argument == c->hparams.at[i]});
+    menu_open(m, 0);
+}
+
+/* Whether the rule puts some runs together without lumping them all. */
+static bool try_rule(struct ui_state *ui, enum group_rule rule)
+{
+    struct run_selection *const runs = &ui->runs;
+    struct run_table table = {0};
+    grouping_set(&runs->grouping, rule, NULL, &(struct error){0});
+    grouping_sync(&runs->grouping, ui->model);
+    run_table_build(&table, runs->listed.at, runs->listed.len, &runs->grouping, true);
+    const bool useful = table.rows.len < table.runs.len && (rule == GROUP_BY_SEED || table.rows.len > 1);
+    run_table_free(&table);
+    if (!useful)
+        grouping_set(&runs->grouping, GROUP_NONE, NULL, &(struct error){0});
+    return useful;
+}
+
+void group_runs(struct ui_state *ui, const struct name *hparam)
+{
+    struct grouping *const g = &ui->runs.grouping;
+    if (hparam && g->argument != hparam)
+        grouping_set(g, GROUP_BY_HPARAM, hparam, &(struct error){0});
+    else if (g->rule || !(try_rule(ui, GROUP_BY_SEED) || try_rule(ui, GROUP_BY_FOLDER)))
+        offer(ui);
+    if (!ui->popup)
+        announce(ui);
+}

@@ -1,0 +1,213 @@
+#include "ui/panes/run_tree.h"
+
+#include "query/runs/run_state.h"
+#include "ui/widget/tree.h"
+
+enum { STATE_WIDTH = 5, LEAST_WIDTH = 22, NARROW_SCREEN = 60, FRAME_AND_SYMBOL = 6, READABLE_LABEL = 16 };
+
+struct run_tree {
+    struct pane pane;
+    struct outline outline;
+    struct list list;
+    uint64_t built_for;
+    int label_width, step_width;
+    const struct name *folder;     /* the folder under the cursor, if it is on one */
+    const struct name *stands_for; /* the run that was selected when the cursor went there */
+};
+
+static void build(struct run_tree *t)
+{
+    const struct run_selection *const runs = &t->pane.ui->runs;
+    const struct name **const names = xcalloc(runs->listed.len, sizeof(const struct name *));
+    VEC_EACH (i, &runs->listed)
+        names[i] = runs->listed.at[i]->name;
+    outline_build(&t->outline, names, runs->listed.len);
+    free(names);
+    t->built_for = runs->version;
+    t->label_width = 0;
+    VEC_EACH (i, &t->outline.rows) {
+        const struct outline_row *const row = &t->outline.rows.at[i];
+        const int width = 2 * ((int)row->depth + (row->is_folder && row->is_item)) + text_width(outline_label(row));
+        t->label_width = MAX(t->label_width, width);
+    }
+    list_resize(&t->list, t->outline.rows.len);
+}
+
+static void sync(struct pane *p)
+{
+    struct run_tree *const t = (struct run_tree *)p;
+    const struct run_selection *const runs = &p->ui->runs;
+    if (t->built_for != runs->version)
+        build(t);
+    if (!runs->selected)
+        return;
+    const size_t folder = t->folder && t->stands_for == runs->wanted ? outline_find(&t->outline, t->folder) : SIZE_MAX;
+    t->list.cursor =
+        folder != SIZE_MAX ? folder : outline_row_of(&t->outline, run_selection_position(runs, runs->selected->name));
+    int64_t longest = 0;
+    VEC_EACH (i, &runs->listed)
+        longest = MAX(longest, runs->listed.at[i]->last_step);
+    t->step_width = longest < 10000 ? (int)strlen(human_count(longest).text) + 1 : 6;
+}
+
+void pen_run_symbol(struct area *row, const struct ui_state *ui, const struct run *run)
+{
+    if (run_selection_is_shown(&ui->runs, run))
+        pen_printf(row, run_style(run_selection_colour(&ui->runs, run)), "%s ",
+                   run_symbol(run_selection_colour(&ui->runs, run)));
+    else
+        pen_puts(row, FAINT, "○ ");
+}
+
+static void write_state(struct area *row, const struct ui_state *ui, const struct run *run)
+{
+    static const struct {
+        const char *word;
+        struct style style;
+    } looks[] = {[STATE_LIVE] = {"live", {.fg = COLOUR_GOOD}},
+                 [STATE_IDLE] = {NULL, {.attributes = DIM}},
+                 [STATE_NAN] = {"NaN", {.fg = COLOUR_BAD, .attributes = BOLD}},
+                 [STATE_DAMAGED] = {"!bad", {.fg = COLOUR_WARNING}}};
+    const enum run_state state = run_state(run, ui->now);
+    const struct label age = human_age(ui->now - run->updated);
+    pen_right(row, STATE_WIDTH, looks[state].style, looks[state].word ? looks[state].word : age.text);
+}
+
+/* The steps give way where they would leave too little of the names to tell runs apart. */
+static bool has_room_for_steps(const struct run_tree *t)
+{
+    return t->pane.area.width - FRAME_AND_SYMBOL - STATE_WIDTH - t->step_width >= MIN(t->label_width, READABLE_LABEL);
+}
+
+static void draw_row(const struct run_tree *t, const struct outline_row *r, struct area row)
+{
+    const struct ui_state *const ui = t->pane.ui;
+    const struct run *const *const runs = ui->runs.listed.at + r->first;
+    const size_t count = r->end - r->first;
+    const size_t shown = run_selection_count_shown(&ui->runs, runs, count);
+    tree_draw_branch(&row, r);
+    if (r->is_item) {
+        pen_run_symbol(&row, ui, runs[0]);
+        if (has_room_for_steps(t))
+            pen_right(&row, t->step_width, PLAIN, runs[0]->has_steps ? human_count(runs[0]->last_step).text : "");
+        write_state(&row, ui, runs[0]);
+    } else if (!r->is_open) {
+        const struct run *notable = runs[0];
+        for (size_t i = 1; i < count && !notable->nonfinite; i++)
+            notable = runs[i]->nonfinite || runs[i]->updated > notable->updated ? runs[i] : notable;
+        char *const size = xformat("×%zu", count);
+        pen_right(&row, t->step_width, FAINT, size);
+        write_state(&row, ui, notable);
+        free(size);
+    }
+    pen_matched(&row, shown ? PLAIN : FAINT, outline_label(r), run_filter_regex(ui->runs.filter));
+}
+
+static void draw(struct pane *p)
+{
+    struct run_tree *const t = (struct run_tree *)p;
+    const struct run_selection *const runs = &p->ui->runs;
+    const size_t shown = run_selection_count_shown(runs, runs->listed.at, runs->listed.len);
+    struct area title;
+    const struct area inside = draw_box(p->area, p->focused, &title);
+    pen_puts(&title, STRONG, " Runs ");
+    if (shown < p->ui->model->runs.len)
+        pen_printf(&title, PLAIN, "%zu of %zu ", shown, p->ui->model->runs.len);
+    field_draw_in_title(&runs->search, &title);
+    if (!runs->listed.len && p->ui->model->runs.len)
+        draw_message(inside, FAINT, "No run matches");
+    list_place(&t->list, inside);
+    for (size_t i = t->list.top; i < list_end(&t->list); i++)
+        draw_row(t, &t->outline.rows.at[i], list_row(&t->list, i));
+    list_highlight(&t->list, p->focused);
+}
+
+static void follow_cursor(struct run_tree *t)
+{
+    struct run_selection *const runs = &t->pane.ui->runs;
+    const struct outline_row *const row = &t->outline.rows.at[t->list.cursor];
+    const size_t selected = run_selection_position(runs, runs->selected->name);
+    if (row->is_item || selected < row->first || selected >= row->end)
+        run_selection_select(runs, runs->listed.at[row->first]);
+    t->folder = row->is_folder ? row->path : NULL;
+    t->stands_for = runs->wanted;
+}
+
+static bool act_on_row(struct run_tree *t, enum action action)
+{
+    struct run_selection *const runs = &t->pane.ui->runs;
+    const struct outline_row *const row = &t->outline.rows.at[t->list.cursor];
+    const size_t position = run_selection_position(runs, runs->selected->name);
+    if (action == ACT_SELECT)
+        run_selection_toggle(runs, runs->listed.at + row->first, row->end - row->first);
+    else if (action == ACT_ISOLATE)
+        run_selection_isolate(runs, runs->listed.at + row->first, row->end - row->first);
+    else if (action == ACT_SHOW_ALL)
+        run_selection_show_all(runs, true);
+    else if (action == ACT_COPY)
+        ui_copy(t->pane.ui, name_bytes(row->path));
+    else if (action == ACT_NEXT_RUN)
+        run_selection_select(runs, runs->listed.at[(position + 1) % runs->listed.len]);
+    else if (action == ACT_PREVIOUS_RUN)
+        run_selection_select(runs, runs->listed.at[(position + runs->listed.len - 1) % runs->listed.len]);
+    else
+        return false;
+    return true;
+}
+
+static bool act(struct pane *p, enum action action)
+{
+    struct run_tree *const t = (struct run_tree *)p;
+    if (ui_search(p->ui, &p->ui->runs.search, action))
+        return true;
+    if (!t->list.count)
+        return false;
+    if (p->focused && (list_act(&t->list, action) || tree_act(&t->outline, &t->list, action))) {
+        follow_cursor(t);
+        if (action == ACT_LEFT || action == ACT_RIGHT || action == ACT_ENTER)
+            build(t);
+        return true;
+    }
+    return act_on_row(t, action);
+}
+
+static void point(struct pane *p, struct pointer pointer)
+{
+    struct run_tree *const t = (struct run_tree *)p;
+    const enum list_touch touch = list_point(&t->list, pointer);
+    if (touch == TOUCH_NONE)
+        return;
+    follow_cursor(t);
+    if (touch == TOUCH_AGAIN && tree_act(&t->outline, &t->list, ACT_ENTER))
+        build(t);
+    else if (touch == TOUCH_AGAIN)
+        act_on_row(t, ACT_SELECT);
+}
+
+struct pane *run_tree_of(struct ui_state *ui)
+{
+    static const struct hint hints[] = {{ACT_SEARCH, "search"},
+                                        {ACT_NEXT_PANE, "pane"},
+                                        {ACT_SELECT, "show/hide"},
+                                        {ACT_ISOLATE, "isolate"},
+                                        {ACT_SHOW_ALL, "all"},
+                                        {ACT_LEFT, "fold", ACT_RIGHT},
+                                        {ACT_NONE}};
+    static const struct pane_ops ops = {sync, draw, act, point, hints};
+    if (!ui->run_tree) {
+        struct run_tree *const t = pane_create(sizeof *t, &ops, ui);
+        t->outline.open_by_default = true;
+        ui->run_tree = &t->pane;
+    }
+    return ui->run_tree;
+}
+
+void run_tree_place(struct pane *tree, struct area *a, bool has_focus)
+{
+    const struct run_tree *const t = (const struct run_tree *)tree;
+    const int wanted = t->label_width + FRAME_AND_SYMBOL + STATE_WIDTH + t->step_width;
+    if (a->width >= NARROW_SCREEN)
+        tree->area = area_take_left(a, CLAMP(wanted, LEAST_WIDTH, a->width / (has_focus ? 2 : 3)));
+    else if (has_focus)
+        tree->area = area_take_left(a, a->width);
+}

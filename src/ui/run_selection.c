@@ -1,0 +1,131 @@
+#include "ui/run_selection.h"
+
+static bool parse_filter(struct field *f, struct error *err)
+{
+    struct run_selection *const s = f->owner;
+    struct run_filter *const filter = run_filter_parse(buffer_bytes(&f->text), err);
+    s->unbound = false;
+    if (filter) {
+        run_filter_free(s->filter);
+        s->filter = filter;
+    }
+    return filter != NULL;
+}
+
+void run_selection_init(struct run_selection *s)
+{
+    *s = (struct run_selection){.search = {.label = "Runs",
+                                           .example = "a regex, or lr<0.01 optimizer=adam state=live",
+                                           .apply = parse_filter,
+                                           .owner = s}};
+}
+
+size_t run_selection_position(const struct run_selection *s, const struct name *name)
+{
+    size_t lo = 0;
+    for (size_t hi = s->listed.len; lo < hi;) {
+        const size_t middle = lo + (hi - lo) / 2;
+        if (name_compare(s->listed.at[middle]->name, name) < 0)
+            lo = middle + 1;
+        else
+            hi = middle;
+    }
+    return lo;
+}
+
+/* The error of a text that does not parse stays, since the filter in force is an older one. */
+static void bind_filter(struct run_selection *s, const struct model *model)
+{
+    struct error err = {0};
+    const bool bound = run_filter_bind(s->filter, model, &err);
+    if (s->unbound || !s->search.error.text[0]) {
+        s->search.error = err;
+        s->unbound = !bound;
+    }
+}
+
+/* Returns whether the list changed. */
+static bool list_runs(struct run_selection *s, const struct model *model, double now)
+{
+    const size_t before = s->listed.len;
+    bool changed = false;
+    s->listed.len = 0;
+    VEC_EACH (i, &model->runs) {
+        const struct run *const run = model->runs.at[i];
+        if (!run_filter_matches(s->filter, run->relations.is_hparams_run ? run->relations.above : run, now))
+            continue;
+        changed = changed || s->listed.len >= before || s->listed.at[s->listed.len] != run;
+        VEC_PUSH(&s->listed, run);
+    }
+    run_filter_gave_up(s->filter, &s->search.error);
+    return changed || s->listed.len != before;
+}
+
+uint32_t run_selection_colour(const struct run_selection *s, const struct run *run)
+{
+    const struct group *const group = group_of(&s->grouping, run);
+    return group ? group->position : run->colour;
+}
+
+void run_selection_sync(struct run_selection *s, const struct model *model, double now)
+{
+    const bool stale = s->catalogue_version != model->catalogue_version || s->filter_version != s->search.version;
+    if (stale)
+        bind_filter(s, model);
+    grouping_sync(&s->grouping, model);
+    const bool changed = (stale || run_filter_is_volatile(s->filter)) && list_runs(s, model, now);
+    s->version += stale || changed || s->grouping_version != s->grouping.version;
+    s->catalogue_version = model->catalogue_version;
+    s->filter_version = s->search.version;
+    s->grouping_version = s->grouping.version;
+    const size_t position = s->wanted ? run_selection_position(s, s->wanted) : 0;
+    s->selected = s->listed.len ? s->listed.at[MIN(position, s->listed.len - 1)] : NULL;
+}
+
+void run_selection_select(struct run_selection *s, const struct run *run)
+{
+    s->selected = run;
+    s->wanted = run->name;
+}
+
+bool run_selection_is_shown(const struct run_selection *s, const struct run *run)
+{
+    return s->hidden_by_default == (s->exceptions.len && map_get(&s->exceptions, map_key(run->name)) != NULL);
+}
+
+void run_selection_show(struct run_selection *s, const struct run *run, bool shown)
+{
+    map_put_const(&s->exceptions, map_key(run->name), shown == s->hidden_by_default ? run->name : NULL);
+}
+
+void run_selection_show_all(struct run_selection *s, bool shown)
+{
+    map_free(&s->exceptions);
+    s->hidden_by_default = !shown;
+}
+
+size_t run_selection_count_shown(const struct run_selection *s, const struct run *const *runs, size_t count)
+{
+    if (!s->exceptions.len)
+        return s->hidden_by_default ? 0 : count;
+    size_t shown = 0;
+    for (size_t i = 0; i < count; i++)
+        shown += run_selection_is_shown(s, runs[i]);
+    return shown;
+}
+
+void run_selection_toggle(struct run_selection *s, const struct run *const *runs, size_t count)
+{
+    const bool shown = run_selection_count_shown(s, runs, count) < count;
+    for (size_t i = 0; i < count; i++)
+        run_selection_show(s, runs[i], shown);
+}
+
+void run_selection_isolate(struct run_selection *s, const struct run *const *runs, size_t count)
+{
+    const bool already = run_selection_count_shown(s, runs, count) == count &&
+                         run_selection_count_shown(s, s->listed.at, s->listed.len) == count;
+    run_selection_show_all(s, already);
+    for (size_t i = 0; i < count; i++)
+        run_selection_show(s, runs[i], true);
+}

@@ -1,0 +1,39 @@
+/* Which runs are listed, which of those are shown in charts, and which one is selected. Kept by name. */
+#pragma once
+
+#include "query/runs/grouping.h"
+#include "query/runs/run_filter.h"
+#include "ui/widget/field.h"
+
+struct run_selection {
+    struct field search;
+    struct run_filter *filter; /* NULL while there is none */
+    struct grouping grouping;
+    VEC(const struct run *) listed; /* those that pass the filter, in natural order */
+    uint64_t version;               /* changes with `listed`, and with the groups */
+    const struct run *selected;     /* one of `listed`; NULL only if that is empty */
+
+    const struct name *wanted; /* the run to select whenever it is listed */
+    bool hidden_by_default;    /* after isolating, runs that arrive stay out of the way */
+    struct map exceptions;
+    uint64_t catalogue_version, filter_version, grouping_version;
+    bool unbound; /* the search's error is that it names something that no run has */
+};
+
+void run_selection_init(struct run_selection *s);
+/* For each frame. `now` is Unix time. */
+void run_selection_sync(struct run_selection *s, const struct model *model, double now);
+/* Its group's, while runs are grouped. */
+uint32_t run_selection_colour(const struct run_selection *s, const struct run *run);
+void run_selection_select(struct run_selection *s, const struct run *run);
+/* The position in `listed` of a run with this name, or of where it would be. */
+size_t run_selection_position(const struct run_selection *s, const struct name *name);
+
+bool run_selection_is_shown(const struct run_selection *s, const struct run *run);
+void run_selection_show(struct run_selection *s, const struct run *run, bool shown);
+void run_selection_show_all(struct run_selection *s, bool shown);
+/* These two act on some of the listed runs. Toggling shows them all unless they all are shown; isolating twice undoes
+ * itself. */
+void run_selection_toggle(struct run_selection *s, const struct run *const *runs, size_t count);
+void run_selection_isolate(struct run_selection *s, const struct run *const *runs, size_t count);
+size_t run_selection_count_shown(const struct run_selection *s, const struct run *const *runs, size_t count);

@@ -1,0 +1,265 @@
+#include "ui/term/terminal.h"
+
+#include "builtin_terminfo.h"
+#include "draw/theme.h"
+#include "os/signals.h"
+
+#define NCURSES_WIDECHAR 1
+#include <curses.h>
+#include <locale.h>
+#include <sys/ioctl.h>
+#include <termios.h>
+#include <unistd.h>
+
+enum { ESCAPE_DELAY_MS = 25, ESCAPE = 27, DELETE = 127, LARGEST_SIDE = 2000 };
+
+static struct termios modes_found;
+static struct buffer farewell; /* what undoes our settings, made ahead for a signal handler to send */
+static int farewell_fd;
+static struct canvas on_screen;
+static int colours;
+
+/* Safe in a signal handler and when out of memory, which endwin is not. */
+static void rescue(void)
+{
+    /* Any thread may call this. Standard output becomes unwritable, or the main one could draw on after the farewell.
+     */
+    dup2(signals_fd(), STDOUT_FILENO);
+    if (write(farewell_fd, farewell.at, farewell.len) >= 0)
+        tcsetattr(STDIN_FILENO, TCSANOW, &modes_found);
+}
+
+static void prepare_rescue(void)
+{
+    static const char *const capabilities[] = {"sgr0", "cnorm", "rmkx", "rmcup"};
+    buffer_puts(&farewell, has_mouse() ? "\033[?1006;1000l" : "");
+    for (size_t i = 0; i < COUNT_OF(capabilities); i++) {
+        const char *const sequence = tigetstr(capabilities[i]);
+        buffer_puts(&farewell, sequence ? sequence : "");
+    }
+    farewell_fd = dup(STDOUT_FILENO);
+    alloc_on_failure(rescue);
+    signals_on_crash(rescue);
+}
+
+/* Servers often lack the entry for a newer terminal, and any such terminal understands these sequences. */
+static SCREEN *open_as_builtin(void)
+{
+    setenv("TERMINFO", BUILTIN_TERMINFO, true);
+    return newterm("tftop", stdout, stdin);
+}
+
+bool terminal_open(struct error *err)
+{
+    if (tcgetattr(STDIN_FILENO, &modes_found) != 0)
+        return FAIL(err, "standard input is not a terminal; use ssh -t, or a mode such as --scalars or --plot");
+    if (!text_is_ascii() && !setlocale(LC_CTYPE, "C.UTF-8"))
+        return FAIL(err, "this system has no C.UTF-8 locale; use --ascii, or the static build");
+    signals_catch();
+    if (!newterm(NULL, stdout, stdin) && !open_as_builtin())
+        return FAIL(err, "cannot use this terminal; try TERM=xterm-256color tftop");
+    if (!tigetstr("cup")) {
+        endwin();
+        return FAIL(err, "TERM=%s cannot move the cursor; try TERM=xterm-256color, or --plot", termname());
+    }
+    cbreak();
+    noecho();
+    nonl();
+    keypad(stdscr, true);
+    nodelay(stdscr, true);
+    leaveok(stdscr, true);
+    typeahead(-1);
+    set_escdelay(ESCAPE_DELAY_MS);
+    curs_set(0);
+    mouseinterval(0);
+    mousemask(BUTTON1_PRESSED | BUTTON1_RELEASED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
+    if (has_colors() && !colour_is_refused() && start_color() == OK && use_default_colors() == OK)
+        colours = COLORS == 256 ? 256 : 8;
+    prepare_rescue();
+    return true;
+}
+
+void terminal_close(void)
+{
+    endwin();
+}
+
+void terminal_fds(struct pollfd fds[TERMINAL_FDS])
+{
+    fds[0] = (struct pollfd){.fd = STDIN_FILENO, .events = POLLIN};
+    fds[1] = (struct pollfd){.fd = signals_fd(), .events = POLLIN};
+}
+
+static const char *name_of_key(bool is_function_key, wint_t code)
+{
+    // clang-format off
+    static const struct {
+        bool is_function_key;
+        wint_t code;
+        const char *name;
+    } names[] = {
+        {true, KEY_UP, "Up"}, {true, KEY_DOWN, "Down"}, {true, KEY_LEFT, "Left"}, {true, KEY_RIGHT, "Right"},
+        {true, KEY_SLEFT, "Shift-Left"}, {true, KEY_SRIGHT, "Shift-Right"}, {true, KEY_BTAB, "Shift-Tab"},
+        {true, KEY_PPAGE, "PgUp"}, {true, KEY_NPAGE, "PgDn"}, {true, KEY_HOME, "Home"}, {true, KEY_END, "End"},
+        {true, KEY_DC, "Delete"}, {true, KEY_F(1), "F1"}, {true, KEY_F(10), "F10"},
+        {true, KEY_BACKSPACE, "Backspace"}, {false, DELETE, "Backspace"}, {false, '\b', "Backspace"},
+        {true, KEY_ENTER, "Enter"}, {false, '\r', "Enter"}, {false, '\n', "Enter"},
+        {false, '\t', "Tab"}, {false, ESCAPE, "Esc"}, {false, ' ', "Space"},
+    };
+    // clang-format on
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (names[i].is_function_key == is_function_key && names[i].code == code)
+            return names[i].name;
+    return NULL;
+}
+
+static void describe_key(bool is_function_key, wint_t code, struct input *out)
+{
+    const char *const name = name_of_key(is_function_key, code);
+    *out = (struct input){.kind = INPUT_KEY, .character = !is_function_key && text_is_visible(code) ? code : 0};
+    if (name)
+        snprintf(out->key, sizeof out->key, "%s", name);
+    else if (!is_function_key && code < DELETE)
+        snprintf(out->key, sizeof out->key, "%s%c", code < ' ' ? "Ctrl-" : "", (int)(code < ' ' ? code + '@' : code));
+}
+
+static void describe_pointer(struct input *out)
+{
+    static const mmask_t masks[] = {[GESTURE_PRESS] = BUTTON1_PRESSED,
+                                    [GESTURE_RELEASE] = BUTTON1_RELEASED,
+                                    [GESTURE_WHEEL_UP] = BUTTON4_PRESSED,
+                                    [GESTURE_WHEEL_DOWN] = BUTTON5_PRESSED};
+    MEVENT event = {0};
+    *out = (struct input){.kind = INPUT_KEY};
+    getmouse(&event);
+    for (size_t i = 0; i < COUNT_OF(masks); i++)
+        if (event.bstate & masks[i])
+            *out = (struct input){.kind = INPUT_POINTER, .pointer = {(enum gesture)i, event.x, event.y}};
+}
+
+/* After an Esc: drops the rest of a control sequence that curses does not know, which would be taken for keys. */
+static bool skip_unknown_sequence(void)
+{
+    wint_t code;
+    const int result = get_wch(&code);
+    if (result == OK && code == '[') {
+        while (get_wch(&code) == OK && code >= ' ' && code < '@')
+            continue;
+        return true;
+    }
+    if (result == OK)
+        unget_wch((wchar_t)code);
+    else if (result == KEY_CODE_YES)
+        ungetch((int)code);
+    return false;
+}
+
+static bool input_has_ended(void)
+{
+    struct pollfd in = {.fd = STDIN_FILENO, .events = POLLIN};
+    int waiting = 0;
+    return poll(&in, 1, 0) > 0 && (in.revents != POLLIN || ioctl(STDIN_FILENO, FIONREAD, &waiting) != 0 || !waiting);
+}
+
+static void follow_size(void)
+{
+    struct winsize size;
+    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row && size.ws_col)
+        resize_term(MIN(size.ws_row, LARGEST_SIDE), MIN(size.ws_col, LARGEST_SIDE));
+    terminal_repaint();
+}
+
+bool terminal_read(struct input *out)
+{
+    const enum signal_news news = signals_take();
+    if (news == SIGNAL_QUIT || input_has_ended()) {
+        *out = (struct input){.kind = INPUT_QUIT};
+        return true;
+    }
+    if (news == SIGNAL_SUSPEND) {
+        endwin();
+        signals_suspend();
+        doupdate();
+    }
+    if (news != SIGNAL_NONE) {
+        follow_size();
+        *out = (struct input){.kind = INPUT_RESIZE};
+        return true;
+    }
+    wint_t code;
+    const int result = get_wch(&code);
+    if (result == KEY_CODE_YES && code == KEY_MOUSE)
+        describe_pointer(out);
+    else if (result == OK && code == ESCAPE && skip_unknown_sequence())
+        *out = (struct input){.kind = INPUT_RESIZE}; /* which asks for nothing but a frame */
+    else if (result != ERR)
+        describe_key(result == KEY_CODE_YES, code, out);
+    return result != ERR;
+}
+
+void terminal_fit(struct canvas *canvas)
+{
+    canvas->colours = colours;
+    canvas_reset(canvas, COLS, LINES);
+}
+
+static int curses_colour(uint8_t colour)
+{
+    return !colour ? -1 : colours == 256 ? colour : colour_of_eight(colour);
+}
+
+static void put_cell(int x, int y, const struct cell *cell)
+{
+    struct style style = cell->style;
+    /* The plain blue of the eight colours is all but invisible on black. */
+    if (colours == 8 && !style.bg && curses_colour(style.fg) == COLOR_BLUE && !(style.attributes & DIM))
+        style.attributes |= BOLD;
+    const attr_t attributes = (style.attributes & BOLD ? A_BOLD : 0) | (style.attributes & DIM ? A_DIM : 0) |
+                              (style.attributes & REVERSE ? A_REVERSE : 0) |
+                              (style.attributes & UNDERLINE ? A_UNDERLINE : 0);
+    int pair = colours && (style.fg || style.bg) ? alloc_pair(curses_colour(style.fg), curses_colour(style.bg)) : 0;
+    cchar_t converted;
+    if (setcchar(&converted, (const wchar_t[]){(wchar_t)cell->glyph, (wchar_t)cell->mark, 0}, attributes, 0, &pair) ==
+        OK)
+        mvadd_wch(y, x, &converted);
+}
+
+static bool same_cell(const struct cell *a, const struct cell *b)
+{
+    return a->glyph == b->glyph && a->mark == b->mark && memcmp(&a->style, &b->style, sizeof a->style) == 0;
+}
+
+void terminal_show(const struct canvas *canvas)
+{
+    if (on_screen.width != canvas->width || on_screen.height != canvas->height) {
+        canvas_reset(&on_screen, canvas->width, canvas->height);
+        clear();
+    }
+    for (int y = 0, i = 0; y < canvas->height; y++) {
+        for (int x = 0; x < canvas->width; x++, i++) {
+            if (canvas->cells[i].glyph && !same_cell(&canvas->cells[i], &on_screen.cells[i]))
+                put_cell(x, y, &canvas->cells[i]);
+            on_screen.cells[i] = canvas->cells[i];
+        }
+    }
+    refresh();
+}
+
+void terminal_repaint(void)
+{
+    canvas_free(&on_screen);
+}
+
+void terminal_bell(void)
+{
+    beep();
+}
+
+void terminal_copy(struct bytes text)
+{
+    struct buffer encoded = {0};
+    buffer_add_base64(&encoded, text);
+    printf("\033]52;c;%s\a", buffer_text(&encoded));
+    fflush(stdout);
+    buffer_free(&encoded);
+}

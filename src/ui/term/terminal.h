@@ -1,0 +1,28 @@
+/* The only part that speaks to curses. However the program ends, the terminal is left as it was found. */
+#pragma once
+
+#include "base/error.h"
+#include "draw/canvas.h"
+#include "ui/term/input.h"
+
+#include <poll.h>
+
+enum { TERMINAL_FDS = 2 };
+
+bool terminal_open(struct error *err);
+void terminal_close(void);
+
+/* What to poll, so as to know when terminal_read has something. */
+void terminal_fds(struct pollfd fds[TERMINAL_FDS]);
+/* Never waits. False if there is nothing. */
+bool terminal_read(struct input *out);
+
+/* Blanks the canvas at the terminal's size. */
+void terminal_fit(struct canvas *canvas);
+/* Sends the cells that changed. */
+void terminal_show(const struct canvas *canvas);
+/* Has the next frame sent whole. */
+void terminal_repaint(void);
+void terminal_bell(void);
+/* Asks the terminal to put text on its own machine's clipboard (OSC 52). */
+void terminal_copy(struct bytes text);

@@ -1,0 +1,59 @@
+#include "ui/ui_state.h"
+
+#include "base/clock.h"
+#include "query/runs/metric.h"
+#include "ui/term/terminal.h"
+
+enum { NOTICE_SECONDS = 5, ALARM_SECONDS = 60 };
+
+void ui_notify(struct ui_state *ui, struct style style, const char *format, ...)
+{
+    buffer_truncate(&ui->notice, 0);
+    va_list args;
+    va_start(args, format);
+    buffer_vprintf(&ui->notice, format, args);
+    va_end(args);
+    ui->notice_style = style;
+    ui->notice_until = clock_steady() + (style.fg == COLOUR_BAD ? ALARM_SECONDS : NOTICE_SECONDS);
+}
+
+bool ui_higher_is_better(const struct ui_state *ui, const struct name *tag)
+{
+    return metric_higher_is_better(tag) != (map_get(&ui->flipped, map_key(tag)) != NULL);
+}
+
+void ui_flip(struct ui_state *ui, const struct name *tag)
+{
+    map_put_const(&ui->flipped, map_key(tag), map_get(&ui->flipped, map_key(tag)) ? NULL : tag);
+    ui_notify(ui, PLAIN, "For %s, %s is better", tag->text, ui_higher_is_better(ui, tag) ? "higher" : "lower");
+}
+
+void ui_copy(struct ui_state *ui, struct bytes text)
+{
+    /* What is pasted goes to a shell or an editor, so controls stay escaped as they are on screen. */
+    struct buffer safe = {0};
+    text_escape(&safe, text);
+    terminal_copy(buffer_bytes(&safe));
+    ui_notify(ui, GOOD, "Copied %s", buffer_text(&safe));
+    buffer_free(&safe);
+}
+
+bool ui_search(struct ui_state *ui, struct field *field, enum action action)
+{
+    if (action == ACT_SEARCH)
+        ui->editing = field;
+    return action == ACT_SEARCH || (action == ACT_BACK && field_clear(field));
+}
+
+void ui_draw_absence(const struct ui_state *ui, struct area a, const char *things)
+{
+    const struct model *const model = ui->model;
+    if (!ui->loaded)
+        draw_message(a, FAINT, "Loading…");
+    else if (!model->runs.len && model->problems.len)
+        draw_message(a, BAD, "%s: %s. Waiting for that to change.", model->problems.at[0].path->text,
+                     model->problems.at[0].cause->text);
+    else
+        draw_message(a, PLAIN, "No %s in %s%s yet; waiting for some to be written.", things, ui->load->paths[0],
+                     ui->load->path_count > 1 ? " or the other paths" : "");
+}

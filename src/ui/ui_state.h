@@ -1,0 +1,47 @@
+/* What all views share: the model, the choice of runs and tags, the chart settings, and the bottom line. */
+#pragma once
+
+#include "load/loader.h"
+#include "query/chart/plot.h"
+#include "ui/run_selection.h"
+
+struct ui_state {
+    const struct model *model;
+    const struct load_options *load;
+    struct load_progress progress;
+    struct pool *pool; /* for what the screen is waiting for, so that it never queues behind a load */
+    bool loaded;       /* the first load is over */
+    bool paused;
+    double now;      /* Unix time */
+    double deadline; /* clock_steady time by which this frame's slow work must stop */
+    bool unfinished; /* set by a pane that stopped for the deadline and wants another frame */
+
+    struct run_selection runs;
+    struct pane *run_tree, *group_menu;
+    struct regex_field tag_filter;
+    struct field *node_search;
+    const struct name *tensor_wanted;    /* a scalar tag whose tensor the Graph view is to show next, or NULL */
+    const struct name *tags[KIND_COUNT]; /* the tag last chosen in each view; NULL for the leading one */
+    struct map pinned;                   /* of scalar tags */
+    struct map flipped;                  /* the tags whose better direction is the opposite of the guess */
+    bool merged;                         /* the pinned tags share one chart */
+    struct plot_settings plot;
+    struct plot_cache plot_cache;
+
+    struct field *editing; /* what keys are typed into, or NULL */
+    struct pane *popup;    /* or NULL */
+    enum action requested; /* set by a pane to have the app act next, as on a key */
+    struct buffer notice;
+    struct style notice_style;
+    double notice_until;
+};
+
+/* Shows a message on the bottom line, until the next key or for a few seconds. */
+PRINTF_LIKE(3, 4) void ui_notify(struct ui_state *ui, struct style style, const char *format, ...);
+bool ui_higher_is_better(const struct ui_state *ui, const struct name *tag);
+void ui_flip(struct ui_state *ui, const struct name *tag);
+void ui_copy(struct ui_state *ui, struct bytes text);
+/* Handles the keys that open and clear a search field. */
+bool ui_search(struct ui_state *ui, struct field *field, enum action action);
+/* Says why there are no `things` to show: still loading, a PATH that cannot be read, or nothing written yet. */
+void ui_draw_absence(const struct ui_state *ui, struct area a, const char *things);

@@ -1,0 +1,123 @@
+#include "ui/variables/variables_state.h"
+
+#include "base/path.h"
+
+void variables_state_init(struct variables_state *state, struct ui_state *ui)
+{
+    *state = (struct variables_state){.ui = ui};
+    regex_field_init(&state->search, "Variables");
+}
+
+static void read_index(struct task *t)
+{
+    struct checkpoint_opening *const o = (struct checkpoint_opening *)t;
+    struct error note;
+    char *const index = checkpoint_locate(o->asset.path->text, &note);
+    if (index)
+        o->usable = checkpoint_open(&o->shared->bundle, index, &o->error);
+    else
+        error_set(&o->error, "%s: no checkpoint there", o->asset.path->text);
+    if (note.text[0] && (!index || !o->error.text[0]))
+        o->error = note;
+    free(index);
+}
+
+static void release_opening(struct task *t)
+{
+    refcount_release(&((struct checkpoint_opening *)t)->shared->refcount);
+}
+
+static void release_bundle(struct refcount *count)
+{
+    bundle_free(&((struct shared_bundle *)count)->bundle);
+}
+
+static void show(struct variables_state *state, const struct bundle *bundle)
+{
+    if (bundle == state->bundle)
+        return;
+    state->bundle = bundle;
+    state->entry = NULL;
+    state->version++;
+}
+
+static void open_checkpoint(struct variables_state *state, size_t index)
+{
+    const struct asset *const asset = index < state->checkpoints.len ? &state->checkpoints.at[index] : NULL;
+    const struct checkpoint_opening *const old = variables_state_opening(state);
+    state->current = index;
+    if (old && asset && old->asset.path == asset->path && old->asset.revision == asset->revision)
+        return;
+    show(state, NULL);
+    task_drop(&state->opening);
+    if (!asset)
+        return;
+    struct checkpoint_opening *const o = xcalloc(1, sizeof *o);
+    *o = (struct checkpoint_opening){
+        {.work = read_index, .release = release_opening}, *asset, refcount_create(sizeof *o->shared, release_bundle)};
+    task_start(&state->opening, &o->task, state->ui->pool);
+}
+
+void variables_state_choose(struct variables_state *state, size_t index)
+{
+    open_checkpoint(state, index);
+    state->chosen = true;
+}
+
+static int claim_of(const struct variables_state *state, const struct asset *a)
+{
+    const struct checkpoint_opening *const open = variables_state_opening(state);
+    if (state->chosen && open)
+        return (a->path == open->asset.path) + (a->run == open->asset.run);
+    return a->run == state->followed_run;
+}
+
+/* The open one if it is still there, and else the latest, of the same run if that has any. */
+static size_t checkpoint_to_show(const struct variables_state *state)
+{
+    size_t best = 0;
+    for (size_t i = 1; i < state->checkpoints.len; i++) {
+        const struct asset *const a = &state->checkpoints.at[i];
+        const int order = claim_of(state, a) - claim_of(state, &state->checkpoints.at[best]);
+        best = (order ? order : checkpoint_compare_age(a, &state->checkpoints.at[best])) > 0 ? i : best;
+    }
+    return best;
+}
+
+void variables_state_sync(struct variables_state *state)
+{
+    const struct ui_state *const ui = state->ui;
+    const struct name *const run = ui->runs.selected ? ui->runs.selected->name : NULL;
+    if (state->catalogue_version != ui->model->catalogue_version || state->followed_run != run) {
+        state->chosen = state->chosen && state->followed_run == run;
+        state->catalogue_version = ui->model->catalogue_version;
+        state->followed_run = run;
+        state->checkpoints.len = 0;
+        VEC_EACH (i, &ui->model->assets)
+            if (ui->model->assets.at[i].kind == ASSET_CHECKPOINT)
+                VEC_PUSH(&state->checkpoints, ui->model->assets.at[i]);
+        open_checkpoint(state, checkpoint_to_show(state));
+    }
+    state->chosen = state->chosen || (ui->loaded && state->opening);
+    const struct checkpoint_opening *const o = variables_state_opening(state);
+    show(state, o && o->task.done && o->usable ? &o->shared->bundle : NULL);
+}
+
+bool variables_state_explain_absence(const struct variables_state *state, struct area a)
+{
+    const struct checkpoint_opening *const o = variables_state_opening(state);
+    if (!o)
+        ui_draw_absence(state->ui, a, "checkpoints");
+    else if (!o->task.done)
+        draw_message(a, FAINT, "Reading %s…", o->asset.path->text);
+    else if (!state->bundle)
+        draw_message(a, BAD, "%s", o->error.text);
+    return !state->bundle;
+}
+
+void checkpoint_label(struct buffer *out, const struct name *run, struct bytes prefix)
+{
+    if (!name_is(run, "."))
+        buffer_printf(out, "%s: ", run->text);
+    buffer_add(out, path_leaf(prefix));
+}
