@@ -19,8 +19,10 @@ struct loader {
     size_t files_refused;
 };
 
-static void follow(void *context, const struct file_change *change)
+/* The format matters only for a file that is not followed yet. */
+static void follow(void *context, const struct file_change *change, const struct format *format)
 {
+    (void)format;
     struct loader *const l = context;
     struct follower *follower = map_get(&l->followers, map_key(change->path));
     if (change->kind == FILE_CHANGED) {
@@ -40,8 +42,8 @@ static void take_change(void *context, const struct file_change *change)
         model_set_problem(l->context.model, change->path, change->cause);
     else if (l->options.wants_run && !l->options.wants_run(l->options.context, change->run))
         l->files_refused++;
-    else if (change->role == ROLE_EVENTS || map_get(&l->followers, map_key(change->path)))
-        follow(l, change);
+    else if (format_needs_only_name(change->named_as) || map_get(&l->followers, map_key(change->path)))
+        follow(l, change, change->named_as);
     else
         classifier_take(&l->classifier, change);
 }
@@ -58,7 +60,7 @@ struct loader *loader_create(struct model *model, const struct load_options *opt
         .keep_following = options->watch != WATCH_ONCE,
         .next_retry = INFINITY,
     };
-    l->classifier = (struct classifier){.model = model, .pool = l->context.pool, .found_events = follow, .context = l};
+    l->classifier = (struct classifier){.model = model, .pool = l->context.pool, .found_log = follow, .context = l};
     l->watcher = watcher_start(l->context.pool, options->paths, options->path_count, options->watch, take_change, l);
     return l;
 }

@@ -1,5 +1,5 @@
 /* Binary graphs in each of their wrappers, and what is asked of a graph. */
-#include "format/sniff.h"
+#include "format/formats.h"
 #include "format/tfgraph/graph_file.h"
 #include "fuzz/fuzz.h"
 

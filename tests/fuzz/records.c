@@ -1,5 +1,5 @@
 /* An event file, from its bytes to the model. */
-#include "format/sniff.h"
+#include "format/formats.h"
 #include "format/tfrecord/record.h"
 #include "fuzz/fuzz.h"
 #include "load/follow/piece.h"
@@ -63,7 +63,7 @@ static void load(struct bytes content)
     struct source source;
     struct model model = {0};
     source_open_memory(&source, content);
-    sniff(&source);
+    format_detect(&source);
     const struct log_file *const whole = model_add_file(&model, name_of("run"), name_of("1"));
     const struct log_file *const half = model_add_file(&model, name_of("run"), name_of("2"));
     const uint64_t records = load_piece(&model, &source, (struct piece){whole, 0, UINT64_MAX, .verify = true});

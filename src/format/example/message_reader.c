@@ -3,7 +3,7 @@
 #include "base/limits.h"
 #include "base/text_encoding.h"
 #include "format/example/serialized.h"
-#include "format/sniff.h"
+#include "format/formats.h"
 
 enum { TEXT_SAMPLE = 64, SEARCHED_FOR_RECORDS = 4 << 20 };
 
@@ -35,12 +35,13 @@ static const char *recognise(struct bytes bytes)
 {
     struct source memory;
     source_open_memory(&memory, bytes);
-    const enum content content = sniff(&memory).content;
-    const char *what = sniff_placeholder(&memory);
+    const struct format *const format = format_detect(&memory).format;
+    const char *what = detect_placeholder(&memory);
     source_close(&memory);
-    if (content == CONTENT_GRAPH || content == CONTENT_META_GRAPH || content == CONTENT_SAVED_MODEL)
+    if (format == &formats[FORMAT_GRAPH_DEF] || format == &formats[FORMAT_META_GRAPH] ||
+        format == &formats[FORMAT_SAVED_MODEL])
         what = "a graph, which --nodes lists";
-    else if (content == CONTENT_CHECKPOINT || content == CONTENT_CHECKPOINT_STATE)
+    else if (format == &formats[FORMAT_CHECKPOINT] || format == &formats[FORMAT_CHECKPOINT_STATE])
         what = "a checkpoint, which --variables lists";
     return what;
 }

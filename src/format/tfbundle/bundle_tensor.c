@@ -1,8 +1,8 @@
 #include "format/tfbundle/bundle_tensor.h"
 
 #include "base/limits.h"
+#include "format/formats.h"
 #include "format/proto/tensor_proto.h"
-#include "format/sniff.h"
 #include "io/crc32c.h"
 
 #include <errno.h>
@@ -38,7 +38,7 @@ static bool fail_in_index(const struct bundle_tensor *t, const char *cause, stru
 static bool fail_in_shard(struct bundle_tensor *t, const struct bundle_piece *piece, const char *cause,
                           struct error *err)
 {
-    const char *const impostor = sniff_placeholder(&t->source);
+    const char *const impostor = detect_placeholder(&t->source);
     if (t->source.error.text[0] || impostor)
         return FAIL(err, "%s: %s", t->path, impostor ? impostor : t->source.error.text);
     return FAIL(err, "%s: offset %" PRIu64 ": %s %s", t->path, piece->place.offset, t->entry->key.data, cause);

@@ -1,10 +1,10 @@
 #include "format/tfgraph/graph_file.h"
 
 #include "base/limits.h"
+#include "format/formats.h"
 #include "format/proto/proto_strip.h"
 #include "format/proto/text_format.h"
 #include "format/proto/wire.h"
-#include "format/sniff.h"
 #include "format/tfgraph/meta_graph.h"
 #include "format/tfgraph/op_table.h"
 
@@ -120,11 +120,11 @@ bool graphs_from_bytes(struct bytes bytes, enum graph_wrapper wrapper, graph_def
 
 bool graphs_from_source(struct source *source, graph_defs *out, struct error *err)
 {
-    const struct sniffed found = sniff(source);
-    const enum graph_wrapper wrapper = found.content == CONTENT_SAVED_MODEL  ? WRAPPER_SAVED_MODEL
-                                       : found.content == CONTENT_META_GRAPH ? WRAPPER_META_GRAPH
-                                                                             : WRAPPER_NONE;
-    if (wrapper == WRAPPER_NONE && found.content != CONTENT_GRAPH)
+    const struct detected found = format_detect(source);
+    const enum graph_wrapper wrapper = found.format == &formats[FORMAT_SAVED_MODEL]  ? WRAPPER_SAVED_MODEL
+                                       : found.format == &formats[FORMAT_META_GRAPH] ? WRAPPER_META_GRAPH
+                                                                                     : WRAPPER_NONE;
+    if (wrapper == WRAPPER_NONE && found.format != &formats[FORMAT_GRAPH_DEF])
         return FAIL(err, "%s", source->error.text[0] ? source->error.text : "not a graph");
     struct buffer wire = {0};
     bool usable = true;

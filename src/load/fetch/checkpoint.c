@@ -1,10 +1,10 @@
 #include "load/fetch/checkpoint.h"
 
 #include "base/path.h"
-#include "format/sniff.h"
+#include "format/formats.h"
 #include "format/tfbundle/bundle_tensor.h"
 #include "format/tfbundle/sstable.h"
-#include "load/scan/filename.h"
+#include "format/tfbundle/tfbundle_detect.h"
 
 #include <fnmatch.h>
 
@@ -28,32 +28,6 @@ static int length_before(const char *path, const char *ending)
 struct bytes checkpoint_prefix(const char *index)
 {
     return bytes_at(index, (size_t)length_before(index, ".index"));
-}
-
-struct shard_search {
-    char *start; /* of a first shard's name */
-    bool found;
-};
-
-static void look_for_shard(void *context, const char *name, enum file_type type)
-{
-    struct shard_search *const search = context;
-    (void)type;
-    search->found = search->found || bytes_starts(bytes_of(name), search->start);
-}
-
-bool checkpoint_has_shard(const char *index)
-{
-    const char *const base = path_base(index);
-    const struct bytes prefix = checkpoint_prefix(base);
-    if (prefix.len == strlen(base))
-        return false;
-    struct shard_search search = {xformat("%.*s.data-00000-of-", (int)prefix.len, base)};
-    char *const directory = path_directory(index);
-    directory_list(directory, look_for_shard, &search);
-    free(directory);
-    free(search.start);
-    return search.found;
 }
 
 /* Takes over the path. */
@@ -165,18 +139,18 @@ static char *in_directory(const char *directory, struct error *note)
 static char *for_file(const char *path, const char *directory, struct error *note)
 {
     struct source source;
-    const enum content content = source_open(&source, path) ? sniff(&source).content : CONTENT_UNKNOWN;
+    const struct format *const format = source_open(&source, path) ? format_detect(&source).format : NULL;
     source_close(&source);
-    if (content == CONTENT_CHECKPOINT)
+    if (format == &formats[FORMAT_CHECKPOINT])
         return xstrdup(path);
-    if (filename_is_shard(path))
+    if (tfbundle_is_shard_path(path))
         return xformat("%.*s.index", (int)(strrchr(path, '.') - path), path);
-    if (content == CONTENT_SAVED_MODEL)
+    if (format == &formats[FORMAT_SAVED_MODEL])
         return of_saved_model(directory);
-    if (content == CONTENT_CHECKPOINT_STATE)
+    if (format == &formats[FORMAT_CHECKPOINT_STATE])
         return latest_in(directory, xstrdup(path), note);
     char *const own =
-        content == CONTENT_META_GRAPH ? at_prefix(xformat("%.*s", length_before(path, ".meta"), path)) : NULL;
+        format == &formats[FORMAT_META_GRAPH] ? at_prefix(xformat("%.*s", length_before(path, ".meta"), path)) : NULL;
     return own ? own : in_directory(directory, note);
 }
 
@@ -206,7 +180,7 @@ bool checkpoint_open(struct bundle *b, const char *index, struct error *err)
     struct source source;
     source_open(&source, index);
     const bool usable = bundle_read_index(b, &source, checkpoint_prefix(index), err);
-    const char *const impostor = usable ? NULL : sniff_placeholder(&source);
+    const char *const impostor = usable ? NULL : detect_placeholder(&source);
     source_close(&source);
     if (impostor)
         error_set(err, "%s", impostor);

@@ -10,8 +10,6 @@
 char *checkpoint_locate(const char *path, struct error *note);
 
 struct bytes checkpoint_prefix(const char *index);
-/* Whether the path is named as an index, and a first shard lies beside it. */
-bool checkpoint_has_shard(const char *index);
 
 /* Reads the index and the variables' names, and no other data. Returns whether it is usable. *err names the file and
  * the first thing that went wrong, and is otherwise empty. Free the bundle even on failure. */

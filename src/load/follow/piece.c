@@ -1,6 +1,6 @@
 #include "load/follow/piece.h"
 
-#include "format/sniff.h"
+#include "format/formats.h"
 #include "format/tfevents/collector.h"
 #include "format/tfrecord/record.h"
 
@@ -54,7 +54,7 @@ static bool index_unread(struct reading *r, const struct record *record)
 static void note_tail(struct reading *r, const struct record *tail)
 {
     struct source *const source = r->reader.source;
-    const char *const impostor = tail->cause && tail->place.offset == 0 ? sniff_placeholder(source) : NULL;
+    const char *const impostor = tail->cause && tail->place.offset == 0 ? detect_placeholder(source) : NULL;
     r->batch->at_tail = true;
     r->batch->damaged_tail = (struct damage){tail->place, impostor ? impostor : tail->cause};
     if (source_failed_to_inflate(source)) {

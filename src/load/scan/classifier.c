@@ -1,64 +1,60 @@
 #include "load/scan/classifier.h"
 
-#include "format/sniff.h"
-#include "load/fetch/checkpoint.h"
+#include "base/path.h"
 
 struct classify_job {
     struct job job;
     struct classifier *classifier;
     struct file_change change;
-    enum content content;
+    const struct format *format; /* NULL if the file is not to be read */
     const struct name *problem;
 };
 
-static enum content sniff_path(const struct file_change *change, struct error *err)
+static struct detected detect_path(const char *path, struct error *err)
 {
     struct source source;
-    enum content content = source_open(&source, change->path->text) ? sniff(&source).content : CONTENT_UNKNOWN;
-    const char *const impostor = content == CONTENT_UNKNOWN ? sniff_placeholder(&source) : NULL;
+    struct detected found = source_open(&source, path) ? format_detect(&source) : (struct detected){0};
+    const bool is_unknown = !found.format && !found.is_empty;
+    const char *const placeholder = is_unknown ? detect_placeholder(&source) : NULL;
     *err = source.error;
     source_close(&source);
-    if (impostor)
-        error_set(err, "%s", impostor);
-    if (content == CONTENT_UNKNOWN && filename_is_shard(change->path->text))
-        content = CONTENT_CHECKPOINT;
-    return content;
+    if (placeholder)
+        error_set(err, "%s", placeholder);
+    for (size_t i = 0; is_unknown && !found.format && i < FORMAT_COUNT; i++)
+        if (formats[i].owns_path && formats[i].owns_path(path))
+            found.format = &formats[i];
+    return found;
+}
+
+/* NULL if there is nothing to report: a directory may hold any other files. */
+static const char *explain_unrecognised(const struct file_change *change, bool is_empty)
+{
+    const char *const path = change->path->text;
+    bool is_expected = change->is_root;
+    for (size_t i = 0; i < FORMAT_COUNT; i++) {
+        const char *const fault = formats[i].diagnose ? formats[i].diagnose(path) : NULL;
+        if (fault)
+            return fault;
+        is_expected = is_expected || (formats[i].is_promised && formats[i].is_promised(path));
+    }
+    if (!is_expected)
+        return NULL;
+    return is_empty ? "the file is empty, or ends within its first record" : format_unknown_text;
 }
 
 static void run(struct job *job)
 {
     struct classify_job *const q = (struct classify_job *)job;
+    const char *const path = q->change.path->text;
     struct error err;
-    q->content = sniff_path(&q->change, &err);
-    /* In a directory, files of other kinds are none of our business. A PATH was meant. */
-    const bool meant = q->change.role == ROLE_ANY || filename_is_saved_model(q->change.path->text);
-    if (err.text[0])
-        q->problem = name_of(err.text);
-    else if (q->content <= CONTENT_EMPTY && checkpoint_has_shard(q->change.path->text))
-        q->problem = name_of("a checkpoint's index, but cut short or damaged at its end");
-    else if (meant && q->content == CONTENT_EMPTY)
-        q->problem = name_of("the file is empty, or ends within its first record");
-    else if (meant && q->content == CONTENT_UNKNOWN)
-        q->problem = name_of("not an event file, graph, SavedModel, checkpoint or record file");
-}
-
-static enum asset_kind kind_of(enum content content, enum file_role role)
-{
-    switch (content) {
-    case CONTENT_GRAPH:
-        return ASSET_GRAPH;
-    case CONTENT_META_GRAPH:
-        return ASSET_META_GRAPH;
-    case CONTENT_SAVED_MODEL:
-        return ASSET_SAVED_MODEL;
-    case CONTENT_CHECKPOINT:
-    case CONTENT_CHECKPOINT_STATE:
-        return ASSET_CHECKPOINT;
-    case CONTENT_RECORDS:
-        return role == ROLE_ANY || role == ROLE_RECORDS ? ASSET_RECORDS : ASSET_NONE;
-    default:
-        return ASSET_NONE;
-    }
+    const struct detected found = detect_path(path, &err);
+    const char *problem = err.text[0] ? err.text : NULL;
+    if (!problem && !found.format)
+        problem = explain_unrecognised(&q->change, found.is_empty);
+    q->problem = problem ? name_of(problem) : NULL;
+    if (found.format &&
+        (q->change.is_root || found.format->evidence == NEEDS_CONTENT || format_has_name(found.format, path_base(path))))
+        q->format = found.format;
 }
 
 static void finish(struct job *job)
@@ -70,10 +66,10 @@ static void finish(struct job *job)
     if (!job->cancelled) {
         map_put(&c->asked, map_key(change->path), NULL);
         model_set_problem(c->model, change->path, q->problem);
-        model_set_asset(c->model, (struct asset){change->path, change->run, kind_of(q->content, change->role),
-                                                 file_stamp_modified(&change->stamp), 0});
-        if (q->content == CONTENT_EVENTS && change->role == ROLE_ANY)
-            c->found_events(c->context, change);
+        model_set_asset(c->model, (struct asset){.path = change->path, .run = change->run,
+ .kind = q->format ? q->format->asset_kind : ASSET_NONE, .modified = file_stamp_modified(&change->stamp), .format = q->format});
+        if (q->format && q->format->asset_kind == ASSET_NONE)
+            c->found_log(c->context, change, q->format);
     }
     free(q);
 }

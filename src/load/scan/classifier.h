@@ -1,4 +1,4 @@
-/* Finds out on a worker what a file that is not named as a log holds, and tells the model. Main thread only. */
+/* Finds out on a worker which format a file is in, when its name does not settle that, and tells the model. Main thread only. */
 #pragma once
 
 #include "base/pool.h"
@@ -8,7 +8,7 @@
 struct classifier {
     struct model *model;
     struct pool *pool;
-    file_change_handler *found_events; /* for a PATH that turns out to be an event file */
+    void (*found_log)(void *context, const struct file_change *change, const struct format *format);
     void *context;
     struct map asked; /* path -> the latest job for it */
     size_t busy;

@@ -25,7 +25,7 @@ struct node {
     const struct name *run; /* the name that a run here would have */
     const struct name *problem;
     enum presence presence;
-    enum file_role role;
+    const struct format *named_as;
     struct file_stamp stamp;
     bool is_link, checked, active, recent;
     bool relist; /* a change within the same clock tick as the last listing would not show in the stamp */
@@ -61,7 +61,7 @@ static struct node *make_node(struct scanner *s, struct node *parent, const char
 static void report(const struct scanner *s, const struct node *n, enum file_change_kind kind)
 {
     const struct name *const run = n->parent ? n->parent->run : n->run;
-    s->handler(s->context, &(struct file_change){kind, n->role, n->path, run, n->stamp, n->problem});
+    s->handler(s->context, &(struct file_change){kind, n->named_as, !n->parent, n->path, run, n->stamp, n->problem});
 }
 
 static void set_problem(const struct scanner *s, struct node *n, const char *cause)
@@ -159,11 +159,35 @@ static bool may_be_directory(const struct listing *l, const char *base)
     return may_be;
 }
 
+/* Directories that hold copies in progress, or many files and no logs. */
+static bool is_ignored_directory(const char *base)
+{
+    static const char *const ignored[] = {".git", ".~tmp~", ".rsync-partial", ".snapshot", "__MACOSX"};
+    for (size_t i = 0; i < COUNT_OF(ignored); i++)
+        if (strcmp(base, ignored[i]) == 0)
+            return true;
+    return false;
+}
+
+/* The format that a directory entry's name suggests. Stray copies have none, since they would double a run's points. */
+static const struct format *format_for_entry(const char *base)
+{
+    /* rsync's temporary copies, macOS's ._ files and editors' swap files all start with a dot. The endings are those
+     * of the profiler's marker, and of unfinished copies by rclone, gsutil and browsers. */
+    static const char *const strays[] = {".profile-empty", ".partial", ".gstmp", ".part", ".crdownload"};
+    if (base[0] == '.')
+        return NULL;
+    for (size_t i = 0; i < COUNT_OF(strays); i++)
+        if (bytes_ends(bytes_of(base), strays[i]))
+            return NULL;
+    return format_by_name(base);
+}
+
 static bool is_of_interest(const struct listing *l, const char *base, enum file_type type)
 {
-    if (filename_is_ignored_directory(base))
+    if (is_ignored_directory(base))
         return false;
-    if (filename_role(base) != ROLE_NONE)
+    if (format_for_entry(base))
         return !is_compressed_twin(l, base);
     return type == TYPE_UNRESOLVED ? may_be_directory(l, base) : type == TYPE_DIRECTORY;
 }
@@ -180,7 +204,7 @@ static struct node *make_child(struct scanner *s, struct node *parent, const str
     char *const path = xformat("%s/%s", name_is(parent->path, "/") ? "" : parent->path->text, entry->base);
     char *const run = parent->parent || s->roots.len > 1 ? xformat("%s/%s", parent->run->text, entry->base) : NULL;
     struct node *const child = make_node(s, parent, path);
-    child->role = filename_role(entry->base);
+    child->named_as = format_for_entry(entry->base);
     child->is_link = entry->is_link;
     child->run = name_of(run ? run : entry->base);
     free(run);
@@ -309,11 +333,11 @@ static void check(struct scanner *s, struct node *n)
         if (n->presence == IS_FILE)
             forget(s, n);
         check_directory(s, n, &stamp);
-    } else if (status.type == TYPE_REGULAR && n->role != ROLE_NONE) {
+    } else if (status.type == TYPE_REGULAR && (n->named_as || !n->parent)) {
         check_file(s, n, &stamp);
     } else {
         forget(s, n);
-        set_problem(s, n, n->role == ROLE_EVENTS || n->role == ROLE_ANY ? "not a regular file" : NULL);
+        set_problem(s, n, !n->parent || format_needs_only_name(n->named_as) ? "not a regular file" : NULL);
     }
 }
 
@@ -409,7 +433,7 @@ struct scanner *scanner_create(const char *const *paths, size_t count, bool use_
         for (size_t len = strlen(path); len > 1 && path[len - 1] == '/'; len--)
             path[len - 1] = '\0';
         struct node *const root = make_node(s, NULL, path);
-        root->role = strstr(root->base, "tfevents") ? ROLE_EVENTS : ROLE_ANY;
+        root->named_as = format_by_name(root->base);
         root->run = count > 1 ? root->path : name_of(".");
         VEC_PUSH(&s->roots, root);
         free(path);

@@ -3,14 +3,14 @@
 #pragma once
 
 #include "base/name.h"
-#include "io/source.h"
-#include "load/scan/filename.h"
+#include "format/formats.h"
 
 enum file_change_kind { FILE_CHANGED, FILE_GONE, FILE_PROBLEM };
 
 struct file_change {
     enum file_change_kind kind;
-    enum file_role role;
+    const struct format *named_as; /* the format that its name suggests, or NULL */
+    bool is_root;                  /* it was given as a PATH */
     const struct name *path, *run;
     struct file_stamp stamp;
     const struct name *cause; /* of a problem; NULL when it is over */

@@ -1,0 +1,106 @@
+#include "format/formats.h"
+
+#include "format/tfbundle/tfbundle_detect.h"
+#include "format/tfevents/tfevents_detect.h"
+#include "format/tfgraph/tfgraph_detect.h"
+#include "format/tfrecord/record.h"
+
+static const struct name_rule tfevents_names[] = {{NAME_CONTAINS, "tfevents"}, {0}};
+static const struct name_rule tfrecord_names[] = {{NAME_CONTAINS_ANY_CASE, ".tfrecord"}, {0}};
+static const struct name_rule checkpoint_names[] = {{NAME_ENDS_ANY_CASE, ".index"}, {0}};
+static const struct name_rule meta_graph_names[] = {{NAME_ENDS_ANY_CASE, ".meta"}, {0}};
+static const struct name_rule graph_def_names[] = {
+    {NAME_ENDS_ANY_CASE, ".pb"},    {NAME_ENDS_ANY_CASE, ".pbtxt"},    {NAME_ENDS_ANY_CASE, ".pbtext"},
+    {NAME_ENDS_ANY_CASE, ".txtpb"}, {NAME_ENDS_ANY_CASE, ".graphdef"}, {0},
+};
+
+static enum match match_any_records(struct file_head *head)
+{
+    return head->has_records ? MATCH_BINARY : MATCH_NONE;
+}
+
+const struct format formats[FORMAT_COUNT] = {
+    [FORMAT_TFEVENTS] = {
+        .names = tfevents_names,
+        .evidence = NEEDS_NAME,
+        .match = tfevents_match,
+    },
+    [FORMAT_TFRECORD] = {
+        .names = tfrecord_names,
+        .evidence = NEEDS_NAME_AND_CONTENT,
+        .match = match_any_records,
+        .asset_kind = ASSET_RECORDS,
+    },
+    [FORMAT_CHECKPOINT] = {
+        .names = checkpoint_names,
+        .match = tfbundle_match_index,
+        .owns_path = tfbundle_is_shard_path,
+        .diagnose = tfbundle_diagnose_index,
+        .asset_kind = ASSET_CHECKPOINT,
+    },
+    [FORMAT_CHECKPOINT_STATE] = {
+        .match = tfbundle_match_state,
+        .asset_kind = ASSET_CHECKPOINT,
+    },
+    [FORMAT_SAVED_MODEL] = {
+        .match = tfgraph_match_saved_model,
+        .is_promised = tfgraph_is_saved_model_path,
+        .asset_kind = ASSET_SAVED_MODEL,
+    },
+    [FORMAT_GRAPH_DEF] = {
+        .names = graph_def_names,
+        .match = tfgraph_match_graph_def,
+        .asset_kind = ASSET_GRAPH,
+    },
+    [FORMAT_META_GRAPH] = {
+        .names = meta_graph_names,
+        .match = tfgraph_match_meta_graph,
+        .asset_kind = ASSET_META_GRAPH,
+    },
+};
+
+const char format_unknown_text[] = "not an event file, graph, SavedModel, checkpoint or record file";
+
+struct detected format_detect(struct source *source)
+{
+    if (source->size == 0)
+        return (struct detected){.is_empty = true};
+    struct file_head head = {.source = source, .has_records = record_detect(source)};
+    if (source->inflater && !head.has_records)
+        return (struct detected){0};
+    for (size_t i = 0; i < FORMAT_COUNT; i++) {
+        const enum match match = formats[i].match(&head);
+        if (match == MATCH_TOO_SHORT)
+            return (struct detected){.is_empty = true};
+        if (match != MATCH_NONE)
+            return (struct detected){.format = &formats[i], .is_text = match == MATCH_TEXT};
+    }
+    return (struct detected){.is_text = file_head_is_text(&head)};
+}
+
+static bool fits_rule(const struct name_rule *rule, const char *base)
+{
+    if (rule->test == NAME_CONTAINS)
+        return strstr(base, rule->text) != NULL;
+    if (rule->test == NAME_CONTAINS_ANY_CASE)
+        return strcasestr(base, rule->text) != NULL;
+    const size_t len = strlen(base);
+    const size_t ending_len = strlen(rule->text);
+    return len >= ending_len && strcasecmp(base + len - ending_len, rule->text) == 0;
+}
+
+bool format_has_name(const struct format *format, const char *base)
+{
+    for (const struct name_rule *rule = format->names; rule && rule->text; rule++)
+        if (fits_rule(rule, base))
+            return true;
+    return false;
+}
+
+const struct format *format_by_name(const char *base)
+{
+    for (size_t i = 0; i < FORMAT_COUNT; i++)
+        if (format_has_name(&formats[i], base))
+            return &formats[i];
+    return NULL;
+}

@@ -1,0 +1,74 @@
+/* The table of file formats: how each is named, how its content is recognised, and what reads it. Any thread. */
+#pragma once
+
+#include "format/detect.h"
+#include "model/asset.h"
+
+struct log_format;
+struct graph_format;
+struct weights_format;
+
+/* Content is tried against the formats in this order. */
+enum format_id {
+    FORMAT_TFEVENTS,
+    FORMAT_TFRECORD,         /* any other TFRecord file */
+    FORMAT_CHECKPOINT,       /* a bundle's index, or the single file that came before bundles */
+    FORMAT_CHECKPOINT_STATE, /* the text file that names the latest checkpoint */
+    FORMAT_SAVED_MODEL,
+    FORMAT_GRAPH_DEF,
+    FORMAT_META_GRAPH,
+    FORMAT_COUNT,
+};
+
+enum name_test { NAME_ENDS_ANY_CASE, NAME_CONTAINS, NAME_CONTAINS_ANY_CASE };
+
+struct name_rule {
+    enum name_test test;
+    const char *text; /* NULL ends a list */
+};
+
+/* What a file found in a directory needs, to be taken for a format. A PATH needs only the content. */
+enum format_evidence {
+    NEEDS_CONTENT, /* under a name of any format */
+    NEEDS_NAME_AND_CONTENT,
+    NEEDS_NAME, /* for logs only: the file is followed even while it is empty or damaged */
+};
+
+struct format {
+    const struct name_rule *names; /* of the files that a walk opens; may be NULL */
+    enum format_evidence evidence;
+    enum match (*match)(struct file_head *head);
+    /* Optional. Whether a file whose content no format knows is a part of this one, such as a shard of raw data. */
+    bool (*owns_path)(const char *path);
+    /* Optional. Whether the path promises this format, so that other content is a problem worth reporting. */
+    bool (*is_promised)(const char *path);
+    /* Optional. For a file that is empty or unknown: what is wrong, if it must have been of this format; else NULL. */
+    const char *(*diagnose)(const char *path);
+
+    enum asset_kind asset_kind; /* ASSET_NONE for a log */
+    const struct log_format *log;
+    const struct graph_format *graph;
+    const struct weights_format *weights;
+};
+
+extern const struct format formats[FORMAT_COUNT];
+/* What to say of a PATH that is in none of the formats. */
+extern const char format_unknown_text[];
+
+struct detected {
+    const struct format *format; /* NULL if the content is unknown or empty */
+    bool is_empty;               /* or too short to tell */
+    bool is_text;
+};
+
+/* Judges by content alone. The source is left inflating if that is how its records are found. */
+struct detected format_detect(struct source *source);
+
+bool format_has_name(const struct format *format, const char *base);
+/* The first format whose files are named like this, or NULL. */
+const struct format *format_by_name(const char *base);
+
+static inline bool format_needs_only_name(const struct format *format)
+{
+    return format && format->evidence == NEEDS_NAME;
+}

@@ -1,0 +1,6 @@
+/* Tells event files from other TFRecord files. */
+#pragma once
+
+#include "format/detect.h"
+
+enum match tfevents_match(struct file_head *head);
