@@ -1,5 +1,6 @@
 #include "format/formats.h"
 
+#include "format/tfbundle/tfbundle.h"
 #include "format/tfbundle/tfbundle_detect.h"
 #include "format/tfevents/tfevents_detect.h"
 #include "format/tfgraph/tfgraph_detect.h"
@@ -37,6 +38,7 @@ const struct format formats[FORMAT_COUNT] = {
         .owns_path = tfbundle_is_shard_path,
         .diagnose = tfbundle_diagnose_index,
         .asset_kind = ASSET_CHECKPOINT,
+        .weights = &tfbundle_format,
     },
     [FORMAT_CHECKPOINT_STATE] = {
         .match = tfbundle_match_state,

@@ -1,8 +1,9 @@
 /* A checkpoint's files. The input is taken as each of them whole, and also, so as to get past the index's checksums, as
  * a length, that many bytes of an index's entries, and a shard. */
-#include "format/tfbundle/bundle_tensor.h"
+#include "format/tfbundle/bundle.h"
 #include "format/tfbundle/snappy.h"
 #include "format/tfbundle/sstable.h"
+#include "format/tfbundle/tfbundle.h"
 #include "fuzz/fuzz.h"
 #include "support/checkpoints.h"
 #include "support/files.h"
@@ -10,38 +11,39 @@
 static const char *const shard_names[] = {"fuzzed.data-00000-of-00001", "fuzzed.data-00000-of-00002",
                                           "fuzzed.data-00001-of-00002"};
 
-static void question_entry(const struct bundle *b, const struct bundle_entry *e, struct bytes slice)
+static void question_entry(const struct weights *b, const struct weights_entry *e, struct bytes slice)
 {
     struct error err = {0};
-    struct bundle_tensor *const t = bundle_tensor_open(b, e, slice, &err);
+    struct weights_reader *const t = weights_open(b, e, slice, &err);
     INSIST(t || err.text[0]);
     if (t) {
-        question_tensor(bundle_tensor_elements(t));
-        INSIST(bundle_tensor_verify(t, NULL, &err) || err.text[0]);
+        question_tensor(&t->tensor);
+        INSIST(weights_verify(t, NULL, &err) || err.text[0]);
     }
-    bundle_tensor_close(t);
+    weights_close(t);
 }
 
 /* A shard's first line serves as a slice, and the whole of it as the graph of objects. */
 static void read_index(struct bytes index, struct bytes shard)
 {
     struct source source;
-    struct bundle b = {0};
+    struct weights b = {0};
     struct error err;
     source_open_memory(&source, index);
-    if (bundle_read_index(&b, &source, bytes_of("fuzzed"), &err)) {
+    b = (struct weights){.format = &tfbundle_format, .prefix = "fuzzed"};
+    if (bundle_read_index(&b, &source, &err)) {
         for (size_t i = 0; i < COUNT_OF(shard_names); i++)
-            if (b.shard_count == (i ? 2 : 1))
+            if (((const struct bundle *)b.details)->shard_count == (i ? 2 : 1))
                 file_write(shard_names[i], shard);
         bundle_take_names(&b, shard, &err);
         const struct bytes slice = bytes_cut(&shard, '\n');
         VEC_EACH (i, &b.entries) {
-            INSIST(bundle_next_named(&b, b.entries.at[i].key, NULL));
+            INSIST(weights_next_named(&b, b.entries.at[i].key, NULL));
             question_entry(&b, &b.entries.at[i], bytes_of(""));
             question_entry(&b, &b.entries.at[i], slice);
         }
     }
-    bundle_free(&b);
+    weights_free(&b);
     source_close(&source);
 }
 

@@ -1,6 +1,7 @@
 /* Reading checkpoints. Those under tests/data/values were written by TensorFlow, with make.py there. */
-#include "format/tfbundle/bundle_tensor.h"
+#include "format/tfbundle/bundle.h"
 #include "format/tfbundle/snappy.h"
+#include "format/tfbundle/tfbundle.h"
 #include "io/crc32c.h"
 #include "load/fetch/checkpoint.h"
 #include "query/tensor/tensor_text.h"
@@ -24,7 +25,7 @@ static void copy_fixture(const char *name)
     buffer_free(&content);
 }
 
-static void open_sharded(struct bundle *b)
+static void open_sharded(struct weights *b)
 {
     struct error err;
     copy_fixture("sharded/model.index");
@@ -35,31 +36,30 @@ static void open_sharded(struct bundle *b)
 }
 
 /* The tensor on as few lines as may be, or else what went wrong. Valid until the next call. */
-static const char *outcome(const struct bundle *b, const struct bundle_entry *e, const char *slice, bool verify)
+static const char *outcome(const struct weights *b, const struct weights_entry *e, const char *slice, bool verify)
 {
     static struct buffer text;
     struct error err;
     struct excerpt excerpt = {0};
-    struct bundle_tensor *const t = bundle_tensor_open(b, e, bytes_of(slice), &err);
+    struct weights_reader *const t = weights_open(b, e, bytes_of(slice), &err);
     buffer_truncate(&text, 0);
-    if (t && (!verify || bundle_tensor_verify(t, NULL, &err)) &&
-        excerpt_read(&excerpt, bundle_tensor_elements(t), EXCERPT_USUAL, &err))
+    if (t && (!verify || weights_verify(t, NULL, &err)) && excerpt_read(&excerpt, &t->tensor, EXCERPT_USUAL, &err))
         excerpt_print(&text, &excerpt, 1000);
     else
         buffer_puts(&text, err.text);
     excerpt_free(&excerpt);
-    bundle_tensor_close(t);
+    weights_close(t);
     return buffer_text(&text);
 }
 
-static const char *printed(const struct bundle *b, const char *key, const char *slice)
+static const char *printed(const struct weights *b, const char *key, const char *slice)
 {
-    const struct bundle_entry *const e = bundle_find(b, bytes_of(key));
+    const struct weights_entry *const e = weights_find(b, bytes_of(key));
     assert_non_null(e);
     return outcome(b, e, slice, true);
 }
 
-static bool open_written(struct bundle *b, struct index_writer *w, struct error *err)
+static bool open_written(struct weights *b, struct index_writer *w, struct error *err)
 {
     file_write("c.index", buffer_bytes(&w->file));
     buffer_free(&w->file);
@@ -70,7 +70,7 @@ TEST(any_range_of_any_box_of_a_partitioned_variable)
 {
     /* Element i of `columns`, of shape [2,5,3], is i. It is split after 3 of the 5. */
     static const size_t whole[] = {2, 5, 3};
-    struct bundle b = {0};
+    struct weights b = {0};
     struct random r = {1};
     struct error err;
     open_sharded(&b);
@@ -83,42 +83,41 @@ TEST(any_range_of_any_box_of_a_partitioned_variable)
         }
         char *const slice =
             xformat("2 5 3 %zu,%zu:%zu,%zu:%zu,%zu", start[0], size[0], start[1], size[1], start[2], size[2]);
-        struct bundle_tensor *const t =
-            bundle_tensor_open(&b, bundle_find(&b, bytes_of("columns")), bytes_of(slice), &err);
+        struct weights_reader *const t = weights_open(&b, weights_find(&b, bytes_of("columns")), bytes_of(slice), &err);
         const size_t first = random_below(&r, size[0] * size[1] * size[2]);
         const size_t count = 1 + random_below(&r, size[0] * size[1] * size[2] - first);
         uint8_t got[30 * sizeof(float)];
-        assert_true(bundle_tensor_verify(t, NULL, &err));
-        assert_true(tensor_read(bundle_tensor_elements(t), first, count, got, &err));
+        assert_true(weights_verify(t, NULL, &err));
+        assert_true(tensor_read(&t->tensor, first, count, got, &err));
         for (size_t i = first; i < first + count; i++) {
             const size_t want = (start[0] + i / size[2] / size[1]) * 15 + (start[1] + i / size[2] % size[1]) * 3 +
                                 start[2] + i % size[2];
             assert_that(load_f32(got + (i - first) * sizeof(float)) == (float)want, "element %zu of %s", i, slice);
         }
-        bundle_tensor_close(t);
+        weights_close(t);
         free(slice);
     }
-    bundle_free(&b);
+    weights_free(&b);
 }
 
 TEST(partitions_are_listed_as_one_variable)
 {
-    struct bundle b = {0};
+    struct weights b = {0};
     open_sharded(&b);
     assert_int_equal(b.entries.len, 4);
-    assert_int_equal(bundle_find(&b, bytes_of("rows"))->bytes, 1600);
+    assert_int_equal(weights_find(&b, bytes_of("rows"))->bytes, 1600);
     assert_string_equal(printed(&b, "step", ""), "7");
     assert_string_equal(printed(&b, "words", ""), "[b'a' b'bb' b'ccc']");
     assert_string_equal(printed(&b, "words", "3 1,2"), "[b'bb' b'ccc']");
     assert_string_equal(printed(&b, "rows", "200 2 133,2:-"), "[[266 267]\n [268 269]]");
     assert_contains(printed(&b, "rows", "200 2 199,2:-"), "a part of it that its shape does not have");
     assert_contains(printed(&b, "rows", "100 2 0,2:-"), "a part of it that its shape does not have");
-    bundle_free(&b);
+    weights_free(&b);
 }
 
 TEST(damage_to_a_shard_costs_only_the_tensors_in_it)
 {
-    struct bundle b = {0};
+    struct weights b = {0};
     open_sharded(&b);
     file_overwrite("model.data-00000-of-00002", 600, bytes_of("X"));
     file_overwrite("model.data-00000-of-00002", 1616, bytes_of("X"));
@@ -132,7 +131,7 @@ TEST(damage_to_a_shard_costs_only_the_tensors_in_it)
     assert_contains(printed(&b, "step", ""), "Git LFS pointer");
     remove_tree("model.data-00001-of-00002");
     assert_string_equal(printed(&b, "step", ""), "model.data-00001-of-00002: No such file or directory");
-    bundle_free(&b);
+    weights_free(&b);
 }
 
 TEST(a_terabyte_is_read_only_where_it_is_asked_for)
@@ -140,7 +139,7 @@ TEST(a_terabyte_is_read_only_where_it_is_asked_for)
     const uint64_t count = UINT64_C(1) << 38;
     const int32_t last = 42;
     struct index_writer w = {0};
-    struct bundle b = {0};
+    struct weights b = {0};
     struct error err;
     file_write(SHARD, bytes_of(""));
     file_overwrite(SHARD, (count - 1) * 4, bytes_at(&last, 4));
@@ -156,13 +155,13 @@ TEST(a_terabyte_is_read_only_where_it_is_asked_for)
     assert_string_equal(printed(&b, "small", ""), "[42]");
     assert_contains(printed(&b, "strings", ""), "limit of 1 GiB");
     assert_string_equal(printed(&b, "wrong", ""), "c: wrong: its bytes do not fit its shape");
-    bundle_free(&b);
+    weights_free(&b);
 }
 
 TEST(a_damaged_block_of_the_index_costs_only_its_own_entries)
 {
     struct index_writer w = {0};
-    struct bundle b = {0};
+    struct weights b = {0};
     struct error err;
     index_add_header(&w);
     index_add_vector(&w, "a", (struct written_vector){DTYPE_INT32});
@@ -179,13 +178,13 @@ TEST(a_damaged_block_of_the_index_costs_only_its_own_entries)
     assert_int_equal(b.entries.len, 2);
     assert_string_equal(b.entries.at[1].key.data, "c");
     free(expected);
-    bundle_free(&b);
+    weights_free(&b);
 }
 
 TEST(the_single_file_format_is_named)
 {
     struct index_writer w = {0};
-    struct bundle b = {0};
+    struct weights b = {0};
     struct error err;
     index_add(&w, bytes_of(""), LITERAL("\x0a\x05\x0a\x03\x0a\x01w"));
     index_finish(&w);
@@ -195,7 +194,7 @@ TEST(the_single_file_format_is_named)
     assert_false(open_written(&b, &w, &err));
     assert_contains(err.text, "single-file format (V1) that TensorFlow wrote before 2017");
     free(found);
-    bundle_free(&b);
+    weights_free(&b);
 }
 
 TEST(snappy)
@@ -215,7 +214,7 @@ TEST(snappy)
 TEST(a_compressed_block_is_read)
 {
     struct index_writer w = {0};
-    struct bundle b = {0};
+    struct weights b = {0};
     struct error err;
     /* One literal of 19 bytes: the header, an entry, and the eight bytes that the writer ends a block with. */
     buffer_add(&w.block, LITERAL("\x13\x48\x00\x00\x02\x08\x01\x00\x01\x02w\x08\x01"));
@@ -225,14 +224,14 @@ TEST(a_compressed_block_is_read)
     index_reseal(&w.file, block);
     assert_true(open_written(&b, &w, &err));
     assert_string_equal(err.text, "");
-    assert_int_equal(bundle_find(&b, bytes_of("w"))->dtype, DTYPE_FLOAT32);
-    bundle_free(&b);
+    assert_int_equal(weights_find(&b, bytes_of("w"))->dtype, DTYPE_FLOAT32);
+    weights_free(&b);
 }
 
 /* With the checksum made right again, so that the changes get past it. */
 TEST(a_changed_index_gives_each_tensor_or_a_reason)
 {
-    struct bundle b = {0};
+    struct weights b = {0};
     struct buffer original = {0};
     struct buffer changed = {0};
     struct random r = {2};
@@ -244,13 +243,14 @@ TEST(a_changed_index_gives_each_tensor_or_a_reason)
     for (int round = 0; round < 2000; round++) {
         struct source source;
         struct error err;
-        bundle_free(&b);
+        weights_free(&b);
         buffer_truncate(&changed, 0);
         buffer_add(&changed, buffer_bytes(&original));
         changed.at[random_below(&r, changed.len)] = (char)random_bits(&r);
         index_reseal(&changed, block);
         source_open_memory(&source, buffer_bytes(&changed));
-        if (!bundle_read_index(&b, &source, bytes_of("model"), &err))
+        b = (struct weights){.format = &tfbundle_format, .prefix = "model"};
+        if (!bundle_read_index(&b, &source, &err))
             assert_true(err.text[0]);
         VEC_EACH (i, &b.entries) {
             const char *const text = outcome(&b, &b.entries.at[i], "", true);
@@ -258,28 +258,28 @@ TEST(a_changed_index_gives_each_tensor_or_a_reason)
         }
     }
     assert_true(read > 1000 && refused > 1000);
-    bundle_free(&b);
+    weights_free(&b);
     buffer_free(&original);
     buffer_free(&changed);
 }
 
 TEST(objects_are_found_by_key_path_or_name)
 {
-    struct bundle b = {0};
+    struct weights b = {0};
     struct error err;
     assert_true(checkpoint_open(&b, project_file("tests/data/values/objects/ckpt-1.index"), &err));
-    const struct bundle_entry *const kernel = bundle_find(&b, bytes_of("model/kernel/.ATTRIBUTES/VARIABLE_VALUE"));
+    const struct weights_entry *const kernel = weights_find(&b, bytes_of("model/kernel/.ATTRIBUTES/VARIABLE_VALUE"));
     assert_non_null(kernel);
     static const char *const names[] = {"model/kernel", "dense/kernel", "dense/kernel:0"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        assert_ptr_equal(bundle_next_named(&b, bytes_of(names[i]), NULL), kernel);
-        assert_null(bundle_next_named(&b, bytes_of(names[i]), kernel));
+        assert_ptr_equal(weights_next_named(&b, bytes_of(names[i]), NULL), kernel);
+        assert_null(weights_next_named(&b, bytes_of(names[i]), kernel));
     }
-    const struct bundle_entry *const first = bundle_next_named(&b, bytes_of("twin"), NULL);
+    const struct weights_entry *const first = weights_next_named(&b, bytes_of("twin"), NULL);
     assert_string_equal(outcome(&b, first, "", true), "1");
-    assert_string_equal(outcome(&b, bundle_next_named(&b, bytes_of("twin"), first), "", true), "2");
-    assert_null(bundle_next_named(&b, bytes_of(""), NULL));
-    bundle_free(&b);
+    assert_string_equal(outcome(&b, weights_next_named(&b, bytes_of("twin"), first), "", true), "2");
+    assert_null(weights_next_named(&b, bytes_of(""), NULL));
+    weights_free(&b);
 }
 
 static void write_empty_index(const char *path)

@@ -1,7 +1,6 @@
 #include "format/tfbundle/bundle.h"
 
 #include "base/limits.h"
-#include "base/name.h"
 #include "checkpoint.pb-c.h"
 #include "format/proto/tensor_proto.h"
 #include "format/proto/text_format.h"
@@ -9,6 +8,7 @@
 #include "format/tfbundle/sstable.h"
 
 #define VALUE_ENDING "/.ATTRIBUTES/VARIABLE_VALUE"
+#define OBJECT_GRAPH_KEY "_CHECKPOINTABLE_OBJECT_GRAPH"
 
 /* A part of a partitioned variable. Its key starts with a NUL, so all parts come before the variables. */
 struct part {
@@ -19,6 +19,7 @@ struct part {
 };
 
 struct reading {
+    struct weights *weights;
     struct bundle *bundle;
     VEC(struct part) parts;
     struct arena scratch;
@@ -26,7 +27,8 @@ struct reading {
     struct error problem;
 };
 
-/* Big-endian, in as few bytes as hold seven bits each, after as many bits that give that count. */
+/* Writes a signed number so that keys sort by its value. It is big-endian, and starts with one marker bit for each of
+ * its bytes, which leaves seven bits a byte for the number. */
 static void put_ordered(struct buffer *out, int64_t value)
 {
     const uint64_t magnitude = (uint64_t)(value < 0 ? ~value : value);
@@ -79,14 +81,14 @@ static struct part *find_part(const struct reading *r, struct bytes key, const P
     return part;
 }
 
-static bool claim_part(struct reading *r, const struct bundle_entry *e, const Pb__BundleEntry__Slice *slice,
+static bool claim_part(struct reading *r, const struct weights_entry *e, const Pb__BundleEntry__Slice *slice,
                        struct bundle_piece *out)
 {
     struct part *const part = slice->n_extent == e->shape.rank ? find_part(r, e->key, slice) : NULL;
     if (!part || part->claimed || part->dtype != e->dtype || part->piece.shape.rank != e->shape.rank)
         return false;
     part->claimed = true;
-    int64_t *const start = ARENA_NEW(&r->bundle->arena, int64_t, e->shape.rank);
+    int64_t *const start = ARENA_NEW(&r->weights->arena, int64_t, e->shape.rank);
     for (uint32_t i = 0; i < e->shape.rank; i++) {
         const int64_t size = part->piece.shape.sizes[i];
         start[i] = slice->extent[i]->start;
@@ -99,25 +101,25 @@ static bool claim_part(struct reading *r, const struct bundle_entry *e, const Pb
     return true;
 }
 
-static const char *take_parts(struct reading *r, struct bundle_entry *e, const Pb__BundleEntry *message)
+static const char *take_parts(struct reading *r, struct weights_entry *e, const Pb__BundleEntry *message)
 {
     if (message->n_slices > LIMIT_PARTITIONS)
         return "it has more partitions than the limit of 16,384";
-    struct bundle_piece *const pieces = ARENA_NEW(&r->bundle->arena, struct bundle_piece, message->n_slices);
-    e->pieces = pieces;
+    struct bundle_piece *const pieces = ARENA_NEW(&r->weights->arena, struct bundle_piece, message->n_slices);
+    e->location = pieces;
     for (; e->piece_count < message->n_slices; e->piece_count++)
         if (!claim_part(r, e, message->slices[e->piece_count], &pieces[e->piece_count]))
             return "one of its partitions is missing from the index, or does not fit it";
     return NULL;
 }
 
-static const char *check_pieces(const struct bundle_entry *e)
+static const char *check_pieces(const struct weights_entry *e)
 {
     const size_t size = dtype_info(e->dtype)->size;
     for (size_t i = 0; i < e->piece_count; i++) {
-        const struct extent place = e->pieces[i].place;
+        const struct extent place = bundle_pieces(e)[i].place;
         uint64_t count;
-        if (!shape_count(e->pieces[i].shape, &count) || place.len > INT64_MAX || place.offset > INT64_MAX ||
+        if (!shape_count(bundle_pieces(e)[i].shape, &count) || place.len > INT64_MAX || place.offset > INT64_MAX ||
             (size && (place.len % size || place.len / size != count)))
             return "its bytes do not fit its shape";
     }
@@ -131,22 +133,29 @@ static uint64_t add_saturating(uint64_t a, uint64_t b)
 
 static void add_entry(struct reading *r, struct part whole, const Pb__BundleEntry *message)
 {
-    struct bundle *const b = r->bundle;
-    struct bundle_entry e = {whole.key, whole.key, whole.dtype, whole.piece.shape};
+    struct weights *const w = r->weights;
+    struct weights_entry e = {.key = whole.key,
+                              .path = whole.key,
+                              .name = whole.key,
+                              .dtype = whole.dtype,
+                              .shape = whole.piece.shape,
+                              .is_metadata = bytes_is(whole.key, OBJECT_GRAPH_KEY)};
+    e.path.len -= bytes_ends(e.key, VALUE_ENDING) ? strlen(VALUE_ENDING) : 0;
     uint64_t count;
     if (!shape_count(e.shape, &count)) {
         e.fault = "its shape is unknown or impossibly large";
     } else if (message->n_slices) {
         e.fault = take_parts(r, &e, message);
     } else {
-        e.pieces = memcpy(ARENA_NEW(&b->arena, struct bundle_piece, 1), &whole.piece, sizeof whole.piece);
+        e.location = memcpy(ARENA_NEW(&w->arena, struct bundle_piece, 1), &whole.piece, sizeof whole.piece);
         e.piece_count = 1;
     }
     e.fault = e.fault ? e.fault : check_pieces(&e);
     for (size_t i = 0; i < e.piece_count; i++)
-        e.bytes = add_saturating(e.bytes, e.pieces[i].place.len);
-    b->bytes = add_saturating(b->bytes, e.bytes);
-    VEC_PUSH(&b->entries, e);
+        e.bytes = add_saturating(e.bytes, bundle_pieces(&e)[i].place.len);
+    e.has_checksum = e.piece_count == 1;
+    e.checksum = e.has_checksum ? bundle_pieces(&e)->checksum : 0;
+    VEC_PUSH(&w->entries, e);
 }
 
 static void take_header(struct reading *r, const Pb__BundleHeader *header)
@@ -158,7 +167,7 @@ static void take_header(struct reading *r, const Pb__BundleHeader *header)
 
 static void take_tensor(struct reading *r, struct bytes key, const Pb__BundleEntry *m)
 {
-    struct arena *const arena = &r->bundle->arena;
+    struct arena *const arena = &r->weights->arena;
     const struct part part = {
         arena_copy(arena, key),
         {NULL, shape_from_message(m->shape, arena), (uint32_t)m->shard_id, m->crc32c, {m->offset, m->size}},
@@ -186,8 +195,8 @@ static void visit(void *context, struct bytes key, struct bytes value)
     arena_reset(&r->scratch);
 }
 
-/* That format is a table too, whose first value starts with a message, not a number. It may be gigabytes, so this
- * tells from the first bytes, unless they are compressed. */
+/* The old single-file format is a table too, but its first value starts with a message where an index has a number.
+ * The file may be gigabytes, so only its first bytes are read. A compressed one is recognised later, in `visit`. */
 static bool is_single_file_format(struct source *source)
 {
     struct bytes head = source_read(source, 0, 2 * (size_t)WIRE_HEAD_MAX);
@@ -199,15 +208,12 @@ static bool is_single_file_format(struct source *source)
     return wire_varint(&head, &len) && wire_head(&head, &first) && first.number == 1 && first.type == WIRE_BYTES;
 }
 
-static int compare_entries(const void *a, const void *b)
+bool bundle_read_index(struct weights *w, struct source *index, struct error *err)
 {
-    return natural_compare(((const struct bundle_entry *)a)->key, ((const struct bundle_entry *)b)->key);
-}
-
-bool bundle_read_index(struct bundle *b, struct source *index, struct bytes prefix, struct error *err)
-{
-    struct reading r = {.bundle = b, .is_single_file = sstable_detect(index) && is_single_file_format(index)};
-    b->prefix = (const char *)arena_copy(&b->arena, prefix).data;
+    struct bundle *const bundle = ARENA_NEW(&w->arena, struct bundle, 1);
+    struct reading r = {
+        .weights = w, .bundle = bundle, .is_single_file = sstable_detect(index) && is_single_file_format(index)};
+    w->details = bundle;
     if (!r.is_single_file && sstable_read(index, visit, &r, err))
         *err = r.problem;
     VEC_FREE(&r.parts);
@@ -215,32 +221,26 @@ bool bundle_read_index(struct bundle *b, struct source *index, struct bytes pref
     if (r.is_single_file)
         return FAIL(err, "a checkpoint in the single-file format (V1) that TensorFlow wrote before 2017, which tftop "
                          "does not read; restore it and save it again with tf.compat.v1.train.Saver");
-    VEC_SORT(&b->entries, compare_entries);
+    weights_sort(w);
     if (!r.has_header && !err->text[0])
         return FAIL(err, "a LevelDB table, but not a checkpoint's index");
-    const bool has_objects = bundle_object_graph(b) != NULL;
-    VEC_EACH (i, &b->entries) {
-        struct bundle_entry *const e = &b->entries.at[i];
+    const bool has_objects = bundle_object_graph(w) != NULL;
+    VEC_EACH (i, &w->entries) {
+        struct weights_entry *const e = &w->entries.at[i];
         if (has_objects || bytes_ends(e->key, VALUE_ENDING))
             e->name = bytes_of("");
         if (r.is_big_endian || !r.has_header)
             e->fault = r.has_header ? "it was written by a big-endian machine" : "the index has lost its header";
     }
-    return r.has_header || b->entries.len;
+    return r.has_header || w->entries.len;
 }
 
-const struct bundle_entry *bundle_find(const struct bundle *b, struct bytes key)
+const struct weights_entry *bundle_object_graph(const struct weights *w)
 {
-    const struct bundle_entry wanted = {.key = key};
-    return b->entries.len ? bsearch(&wanted, b->entries.at, b->entries.len, sizeof wanted, compare_entries) : NULL;
+    return weights_find(w, bytes_of(OBJECT_GRAPH_KEY));
 }
 
-const struct bundle_entry *bundle_object_graph(const struct bundle *b)
-{
-    return bundle_find(b, bytes_of("_CHECKPOINTABLE_OBJECT_GRAPH"));
-}
-
-bool bundle_take_names(struct bundle *b, struct bytes object_graph, struct error *err)
+bool bundle_take_names(struct weights *w, struct bytes object_graph, struct error *err)
 {
     struct arena scratch = {0};
     bool whole = true;
@@ -252,44 +252,14 @@ bool bundle_take_names(struct bundle *b, struct bytes object_graph, struct error
             message_unpack(&pb__checkpoint_object__descriptor, f.bytes, &scratch, err);
         whole = object != NULL;
         for (size_t i = 0; object && i < object->n_attributes; i++) {
-            const struct bundle_entry *const e = bundle_find(b, message_bytes(object->attributes[i]->checkpoint_key));
+            const struct weights_entry *const e = weights_find(w, message_bytes(object->attributes[i]->checkpoint_key));
             if (e)
-                b->entries.at[e - b->entries.at].name =
-                    arena_copy(&b->arena, message_bytes(object->attributes[i]->full_name));
+                w->entries.at[e - w->entries.at].name =
+                    arena_copy(&w->arena, message_bytes(object->attributes[i]->full_name));
         }
     }
     arena_free(&scratch);
     return whole || FAIL(err, "its graph of objects is malformed");
-}
-
-void bundle_free(struct bundle *b)
-{
-    arena_free(&b->arena);
-    VEC_FREE(&b->entries);
-    *b = (struct bundle){0};
-}
-
-struct bytes bundle_entry_path(const struct bundle_entry *e)
-{
-    return bytes_at(e->key.data, e->key.len - (bytes_ends(e->key, VALUE_ENDING) ? strlen(VALUE_ENDING) : 0));
-}
-
-const struct bundle_entry *bundle_next_named(const struct bundle *b, struct bytes name,
-                                             const struct bundle_entry *after)
-{
-    struct buffer key = {0};
-    buffer_add(&key, name);
-    buffer_puts(&key, VALUE_ENDING);
-    const struct bundle_entry *exact = bundle_find(b, name);
-    exact = exact ? exact : bundle_find(b, buffer_bytes(&key));
-    buffer_free(&key);
-    if (exact)
-        return after ? NULL : exact;
-    name.len -= bytes_ends(name, ":0") ? 2 : 0;
-    for (size_t i = after ? (size_t)(after - b->entries.at) + 1 : 0; name.len && i < b->entries.len; i++)
-        if (bytes_equal(b->entries.at[i].name, name))
-            return &b->entries.at[i];
-    return NULL;
 }
 
 bool bundle_parse_state(struct bytes file, struct buffer *latest, struct error *err)

@@ -1,8 +1,8 @@
 #include "format/tfbundle/bundle_tensor.h"
 
 #include "base/limits.h"
-#include "format/formats.h"
 #include "format/proto/tensor_proto.h"
+#include "format/formats.h"
 #include "io/crc32c.h"
 
 #include <errno.h>
@@ -17,9 +17,10 @@ struct run_of_elements {
 };
 
 struct bundle_tensor {
-    struct tensor tensor;
-    const struct bundle *bundle;
-    const struct bundle_entry *entry;
+    struct weights_reader reader;
+    const struct weights *weights;
+    const struct weights_entry *entry;
+    const struct bundle_piece *pieces;
     int64_t start[LIMIT_RANK], sizes[LIMIT_RANK]; /* of the part that was asked for */
     VEC(struct run_of_elements) runs;
     struct arena arena;
@@ -32,15 +33,15 @@ struct bundle_tensor {
 
 static bool fail_in_index(const struct bundle_tensor *t, const char *cause, struct error *err)
 {
-    return FAIL(err, "%s: %s: %s", t->bundle->prefix, t->entry->key.data, cause);
+    return FAIL(err, "%s: %s: %s", t->weights->prefix, t->entry->key.data, cause);
 }
 
 static bool fail_in_shard(struct bundle_tensor *t, const struct bundle_piece *piece, const char *cause,
                           struct error *err)
 {
-    const char *const impostor = detect_placeholder(&t->source);
-    if (t->source.error.text[0] || impostor)
-        return FAIL(err, "%s: %s", t->path, impostor ? impostor : t->source.error.text);
+    const char *const placeholder = detect_placeholder(&t->source);
+    if (t->source.error.text[0] || placeholder)
+        return FAIL(err, "%s: %s", t->path, placeholder ? placeholder : t->source.error.text);
     return FAIL(err, "%s: offset %" PRIu64 ": %s %s", t->path, piece->place.offset, t->entry->key.data, cause);
 }
 
@@ -49,10 +50,11 @@ static bool read_piece(struct bundle_tensor *t, const struct bundle_piece *piece
                        struct bytes *out, struct error *err)
 {
     if (!t->path || t->shard != piece->shard) {
+        const struct bundle *const bundle = t->weights->details;
         source_close(&t->source);
         free(t->path);
         t->shard = piece->shard;
-        t->path = xformat("%s.data-%05" PRIu32 "-of-%05" PRIu32, t->bundle->prefix, t->shard, t->bundle->shard_count);
+        t->path = xformat("%s.data-%05" PRIu32 "-of-%05" PRIu32, t->weights->prefix, t->shard, bundle->shard_count);
         source_open(&t->source, t->path);
     }
     const bool is_there = piece->place.offset + piece->place.len <= t->source.size;
@@ -82,12 +84,12 @@ static bool find_run(const struct bundle_tensor *t, uint64_t index, struct run_o
     int64_t at[LIMIT_RANK] = {0};
     for (uint32_t i = rank; i-- > 0; index /= (uint64_t)t->sizes[i])
         at[i] = t->start[i] + (int64_t)(index % (uint64_t)t->sizes[i]);
-    for (size_t tried = 1; !piece_meets(&t->entry->pieces[run->piece], at, NULL); tried++) {
+    for (size_t tried = 1; !piece_meets(&t->pieces[run->piece], at, NULL); tried++) {
         if (tried == t->entry->piece_count)
             return false;
         run->piece = (run->piece + 1) % t->entry->piece_count;
     }
-    const struct bundle_piece *const piece = &t->entry->pieces[run->piece];
+    const struct bundle_piece *const piece = &t->pieces[run->piece];
     uint64_t stride = 1;
     bool aligned = true; /* the piece and the part agree on every later axis */
     run->from = 0;
@@ -121,7 +123,7 @@ static int compare_runs(const void *a, const void *b)
 static bool fetch(void *context, uint64_t first, size_t count, uint8_t *out, struct error *err)
 {
     struct bundle_tensor *const t = context;
-    const size_t size = dtype_info(t->tensor.dtype)->size;
+    const size_t size = dtype_info(t->reader.tensor.dtype)->size;
     t->runs.len = 0;
     for (struct run_of_elements run = {0}; run.to + run.count < count;) {
         if (!next_run(t, first, count, &run, err))
@@ -133,8 +135,7 @@ static bool fetch(void *context, uint64_t first, size_t count, uint8_t *out, str
     VEC_EACH (i, &t->runs) {
         const struct run_of_elements *const run = &t->runs.at[i];
         struct bytes bytes;
-        if (!read_piece(t, &t->entry->pieces[run->piece], (struct extent){run->from * size, run->count * size}, &bytes,
-                        err))
+        if (!read_piece(t, &t->pieces[run->piece], (struct extent){run->from * size, run->count * size}, &bytes, err))
             return false;
         memcpy(out + run->to * size, bytes.data, bytes.len);
     }
@@ -169,7 +170,7 @@ static const struct bytes *read_strings(struct bundle_tensor *t, const struct bu
     return NULL;
 }
 
-static bool strings_fit(const struct bundle_entry *e)
+static bool strings_fit(const struct weights_entry *e)
 {
     uint64_t count;
     shape_count(e->shape, &count);
@@ -182,17 +183,17 @@ static bool gather_strings(struct bundle_tensor *t, struct error *err)
     if (!strings_fit(t->entry))
         return fail_in_index(t, "its strings do not fit its shape, or take more than the limit of 1 GiB", err);
     const struct bytes **const of_piece = ARENA_NEW(&t->arena, const struct bytes *, t->entry->piece_count);
-    struct bytes *const strings = ARENA_NEW(&t->arena, struct bytes, t->tensor.count);
-    for (struct run_of_elements run = {0}; run.to + run.count < t->tensor.count;) {
-        if (!next_run(t, 0, t->tensor.count, &run, err))
+    struct bytes *const strings = ARENA_NEW(&t->arena, struct bytes, t->reader.tensor.count);
+    for (struct run_of_elements run = {0}; run.to + run.count < t->reader.tensor.count;) {
+        if (!next_run(t, 0, t->reader.tensor.count, &run, err))
             return false;
         if (!of_piece[run.piece])
-            of_piece[run.piece] = read_strings(t, &t->entry->pieces[run.piece], err);
+            of_piece[run.piece] = read_strings(t, &t->pieces[run.piece], err);
         if (!of_piece[run.piece])
             return false;
         memcpy(strings + run.to, of_piece[run.piece] + run.from, run.count * sizeof *strings);
     }
-    t->tensor.strings = strings;
+    t->reader.tensor.strings = strings;
     return true;
 }
 
@@ -226,46 +227,39 @@ static bool parse_slice(struct bundle_tensor *t, struct bytes slice)
 
 static bool prepare(struct bundle_tensor *t, struct bytes slice, struct error *err)
 {
-    const struct bundle_entry *const e = t->entry;
-    if (e->fault)
-        return fail_in_index(t, e->fault, err);
+    const struct weights_entry *const e = t->entry;
     for (uint32_t i = 0; i < e->shape.rank; i++)
         t->sizes[i] = e->shape.sizes[i];
     if (slice.len && !parse_slice(t, slice))
         return fail_in_index(t, "the graph restores a part of it that its shape does not have", err);
-    t->tensor = (struct tensor){e->dtype, {t->sizes, e->shape.rank, true}, .fetch = fetch, .context = t};
-    shape_count(t->tensor.shape, &t->tensor.count);
-    t->tensor.stored = t->tensor.count;
+    t->reader.tensor = (struct tensor){e->dtype, {t->sizes, e->shape.rank, true}, .fetch = fetch, .context = t};
+    shape_count(t->reader.tensor.shape, &t->reader.tensor.count);
+    t->reader.tensor.stored = t->reader.tensor.count;
     return e->dtype != DTYPE_STRING || gather_strings(t, err);
 }
 
-struct bundle_tensor *bundle_tensor_open(const struct bundle *b, const struct bundle_entry *e, struct bytes slice,
-                                         struct error *err)
+struct weights_reader *bundle_tensor_open(const struct weights *w, const struct weights_entry *e, struct bytes slice,
+                                          struct error *err)
 {
     struct bundle_tensor *const t = xcalloc(1, sizeof *t);
-    t->bundle = b;
+    t->weights = w;
+    t->pieces = bundle_pieces(e);
     t->entry = e;
     source_open_memory(&t->source, bytes_of(""));
     if (prepare(t, slice, err))
-        return t;
-    bundle_tensor_close(t);
+        return &t->reader;
+    bundle_tensor_close(&t->reader);
     return NULL;
 }
 
-void bundle_tensor_close(struct bundle_tensor *t)
+void bundle_tensor_close(struct weights_reader *r)
 {
-    if (!t)
-        return;
+    struct bundle_tensor *const t = (struct bundle_tensor *)r;
     source_close(&t->source);
     free(t->path);
     VEC_FREE(&t->runs);
     arena_free(&t->arena);
     free(t);
-}
-
-const struct tensor *bundle_tensor_elements(const struct bundle_tensor *t)
-{
-    return &t->tensor;
 }
 
 static bool verify_piece(struct bundle_tensor *t, const struct bundle_piece *piece, const atomic_bool *cancelled,
@@ -283,11 +277,11 @@ static bool verify_piece(struct bundle_tensor *t, const struct bundle_piece *pie
     return crc32c_mask(crc) == piece->checksum || fail_in_shard(t, piece, "fails its checksum", err);
 }
 
-/* Partitions that are fewer than the whole needs are found now, so that a stream of elements does not stop midway. */
+/* Looks for a gap between the partitions beforehand, so that a stream of elements does not stop midway. */
 static bool is_covered(const struct bundle_tensor *t)
 {
-    uint64_t missing = t->tensor.count;
-    for (const struct bundle_piece *p = t->entry->pieces; p < t->entry->pieces + t->entry->piece_count; p++) {
+    uint64_t missing = t->reader.tensor.count;
+    for (const struct bundle_piece *p = t->pieces; p < t->pieces + t->entry->piece_count; p++) {
         uint64_t shared = piece_meets(p, t->start, t->sizes);
         for (uint32_t i = 0; i < p->shape.rank; i++)
             shared *= (uint64_t)(MIN(start_of(p, i) + p->shape.sizes[i], t->start[i] + t->sizes[i]) -
@@ -297,13 +291,14 @@ static bool is_covered(const struct bundle_tensor *t)
     return missing == 0;
 }
 
-bool bundle_tensor_verify(struct bundle_tensor *t, const atomic_bool *cancelled, struct error *err)
+bool bundle_tensor_verify(struct weights_reader *r, const atomic_bool *cancelled, struct error *err)
 {
+    struct bundle_tensor *const t = (struct bundle_tensor *)r;
     if (!is_covered(t))
         return fail_in_index(t, "its partitions leave a gap", err);
     /* Strings were checked as they were gathered. */
-    for (size_t i = 0; !t->tensor.strings && i < t->entry->piece_count; i++) {
-        const struct bundle_piece *const piece = &t->entry->pieces[i];
+    for (size_t i = 0; !t->reader.tensor.strings && i < t->entry->piece_count; i++) {
+        const struct bundle_piece *const piece = &t->pieces[i];
         if (piece_meets(piece, t->start, t->sizes) && !verify_piece(t, piece, cancelled, err))
             return false;
     }

@@ -2,196 +2,48 @@
 
 #include "base/path.h"
 #include "format/formats.h"
-#include "format/tfbundle/bundle_tensor.h"
-#include "format/tfbundle/sstable.h"
-#include "format/tfbundle/tfbundle_detect.h"
 
-#include <fnmatch.h>
-
-enum { LONGEST_STATE_FILE = 16 << 20 };
-
-/* Takes over the path. */
-static char *if_file(char *path)
+/* NULL if the content is unknown, or the path is not a file. */
+static const struct format *format_of_content(const char *path)
 {
-    if (file_is_regular(path))
-        return path;
-    free(path);
-    return NULL;
-}
-
-static int length_before(const char *path, const char *ending)
-{
-    const char *const dot = strrchr(path, '.');
-    return (int)(dot && strcasecmp(dot, ending) == 0 ? (size_t)(dot - path) : strlen(path));
-}
-
-struct bytes checkpoint_prefix(const char *index)
-{
-    return bytes_at(index, (size_t)length_before(index, ".index"));
-}
-
-/* Takes over the path. */
-static char *if_table(char *path, double *modified)
-{
-    struct source source;
-    const bool is_table = source_open(&source, path) && sstable_detect(&source);
-    *modified = file_stamp_modified(&source.stamp);
-    source_close(&source);
-    if (is_table)
-        return path;
-    free(path);
-    return NULL;
-}
-
-/* A prefix's index, or else its file or first shard in the single-file format. Takes over the prefix. */
-static char *at_prefix(char *prefix)
-{
-    double unused;
-    char *found = if_file(xformat("%s.index", prefix));
-    found = found ? found : if_table(xstrdup(prefix), &unused);
-    found = found ? found : if_table(xformat("%s-00000-of-00001", prefix), &unused);
-    free(prefix);
-    return found;
-}
-
-/* The file keeps the path that the trainer used, on its machine and from its working directory. A copy of the
- * checkpoint beside the file goes before what an absolute path leads to, which may by now be another run's. */
-static char *resolve_written(const char *directory, const char *written)
-{
-    const char *base = written + strlen(written);
-    while (base > written && base[-1] != '/' && base[-1] != '\\')
-        base--;
-    char *found = written[0] == '/' ? NULL : at_prefix(path_join(bytes_of(directory), written));
-    found = found ? found : at_prefix(path_join(bytes_of(directory), base));
-    return found || written[0] != '/' ? found : at_prefix(xstrdup(written));
-}
-
-static char *named_by_state(const char *path, const char *directory, struct error *note)
-{
-    struct source source;
-    struct buffer written = {0};
-    struct error err;
-    source_open(&source, path);
-    const bool parsed = bundle_parse_state(source_read(&source, 0, LONGEST_STATE_FILE), &written, &err);
-    buffer_truncate(&written, checkpoint_prefix(buffer_text(&written)).len);
-    char *const found = parsed ? resolve_written(directory, buffer_text(&written)) : NULL;
-    if (!parsed)
-        error_set(note, "%s: %s", path, source.error.text[0] ? source.error.text : err.text);
-    else if (!found)
-        error_set(note, "%s: it names %s, which is not there", path, buffer_text(&written));
-    buffer_free(&written);
-    source_close(&source);
-    return found;
-}
-
-int checkpoint_compare_age(const struct asset *a, const struct asset *b)
-{
-    /* To the second: a copy makes files new in any order, and then the higher step in the name is the better guide. */
-    const int order = ORDER((int64_t)a->modified, (int64_t)b->modified);
-    return order ? order : name_compare(a->path, b->path);
-}
-
-struct newest_search {
-    const char *directory, *pattern;
-    struct asset best;
-};
-
-static void look_for_newest(void *context, const char *name, enum file_type type)
-{
-    struct newest_search *const search = context;
-    struct asset found = {0};
-    (void)type;
-    if (fnmatch(search->pattern, name, FNM_PERIOD | FNM_CASEFOLD | FNM_EXTMATCH) != 0)
-        return;
-    char *const path = if_table(path_join(bytes_of(search->directory), name), &found.modified);
-    found.path = path ? name_of(path) : NULL;
-    if (path && (!search->best.path || checkpoint_compare_age(&found, &search->best) > 0))
-        search->best = found;
-    free(path);
-}
-
-static char *newest_matching(const char *directory, const char *pattern)
-{
-    struct newest_search search = {directory, pattern};
-    directory_list(directory, look_for_newest, &search);
-    return search.best.path ? xstrdup(search.best.path->text) : NULL;
-}
-
-/* Takes over `state`, which may be NULL. */
-static char *latest_in(const char *directory, char *state, struct error *note)
-{
-    char *found = state ? named_by_state(state, directory, note) : NULL;
-    free(state);
-    found = found ? found : newest_matching(directory, "*.index");
-    return found ? found : newest_matching(directory, "*@(ckpt|-00000-of-)*");
-}
-
-static char *of_saved_model(const char *directory)
-{
-    return at_prefix(path_join(bytes_of(directory), "variables/variables"));
-}
-
-static char *in_directory(const char *directory, struct error *note)
-{
-    return latest_in(directory, if_file(path_join(bytes_of(directory), "checkpoint")), note);
-}
-
-static char *for_file(const char *path, const char *directory, struct error *note)
-{
+    if (!file_is_regular(path))
+        return NULL;
     struct source source;
     const struct format *const format = source_open(&source, path) ? format_detect(&source).format : NULL;
     source_close(&source);
-    if (format == &formats[FORMAT_CHECKPOINT])
-        return xstrdup(path);
-    if (tfbundle_is_shard_path(path))
-        return xformat("%.*s.index", (int)(strrchr(path, '.') - path), path);
-    if (format == &formats[FORMAT_SAVED_MODEL])
-        return of_saved_model(directory);
-    if (format == &formats[FORMAT_CHECKPOINT_STATE])
-        return latest_in(directory, xstrdup(path), note);
-    char *const own =
-        format == &formats[FORMAT_META_GRAPH] ? at_prefix(xformat("%.*s", length_before(path, ".meta"), path)) : NULL;
-    return own ? own : in_directory(directory, note);
+    return format;
+}
+
+/* TensorFlow's if no format has such a name, since its oldest checkpoints have no ending of their own. */
+static const struct weights_format *weights_by_name(const char *path)
+{
+    for (size_t i = 0; i < FORMAT_COUNT; i++)
+        if (formats[i].weights && format_has_name(&formats[i], path_base(path)))
+            return formats[i].weights;
+    return formats[FORMAT_CHECKPOINT].weights;
 }
 
 char *checkpoint_locate(const char *path, struct error *note)
 {
+    const struct format *const content = format_of_content(path);
+    char *found = content && content->weights ? xstrdup(path) : NULL;
     note->text[0] = '\0';
-    if (!file_is_regular(path)) {
-        char *const found = in_directory(path, note);
-        return found ? found : of_saved_model(path);
-    }
-    char *const directory = path_directory(path);
-    char *const found = for_file(path, directory, note);
-    free(directory);
+    for (size_t i = 0; !found && i < FORMAT_COUNT; i++)
+        if (formats[i].weights && formats[i].weights->locate)
+            found = formats[i].weights->locate(path, content, note);
     return found;
 }
 
-static void read_names(struct bundle *b, const struct bundle_entry *objects, struct error *err)
+struct bytes checkpoint_prefix(const char *path)
 {
-    struct bundle_tensor *const t = bundle_tensor_open(b, objects, bytes_of(""), err);
-    if (t && !bundle_take_names(b, tensor_string(bundle_tensor_elements(t), 0), err))
-        error_prefix(err, "%s: ", b->prefix);
-    bundle_tensor_close(t);
+    return weights_prefix(weights_by_name(path), path);
 }
 
-bool checkpoint_open(struct bundle *b, const char *index, struct error *err)
+bool checkpoint_open(struct weights *w, const char *path, struct error *err)
 {
-    struct source source;
-    source_open(&source, index);
-    const bool usable = bundle_read_index(b, &source, checkpoint_prefix(index), err);
-    const char *const impostor = usable ? NULL : detect_placeholder(&source);
-    source_close(&source);
-    if (impostor)
-        error_set(err, "%s", impostor);
-    if (err->text[0])
-        error_prefix(err, "%s: ", index);
-    struct error unnamed = {0};
-    if (usable && bundle_object_graph(b))
-        read_names(b, bundle_object_graph(b), &unnamed);
-    if (unnamed.text[0] && !err->text[0])
-        error_set(err, "%s; so the variables' names are not known", unnamed.text);
-    return usable;
+    /* A damaged file goes to the format that it is named for, which can say what is wrong with it. */
+    const struct format *const content = format_of_content(path);
+    return weights_list(w, content && content->weights ? content->weights : weights_by_name(path), path, err);
 }
 
 const struct name *checkpoint_elsewhere(const struct model *m, const graph_sources *graphs)
@@ -205,7 +57,7 @@ const struct name *checkpoint_elsewhere(const struct model *m, const graph_sourc
             continue;
         if (latest && latest->run != a->run)
             return NULL;
-        latest = !latest || checkpoint_compare_age(a, latest) > 0 ? a : latest;
+        latest = !latest || weights_compare_age(a, latest) > 0 ? a : latest;
     }
     return latest ? latest->path : NULL;
 }

@@ -51,49 +51,49 @@ static void take_constant(struct value *v, const struct tensor *constant, const 
         v->source = VALUE_CONST;
 }
 
-static void take_entry(struct value *v, const struct bundle *b, const struct bundle_entry *e, struct bytes slice)
+static void take_entry(struct value *v, const struct weights *w, const struct weights_entry *e, struct bytes slice)
 {
-    v->file = b->prefix;
+    v->file = w->prefix;
     v->entry = e;
     v->slice = slice;
-    v->stored = bundle_tensor_open(b, e, slice, &v->obstacle);
+    v->stored = weights_open(w, e, slice, &v->obstacle);
     if (v->stored) {
-        v->tensor = *bundle_tensor_elements(v->stored);
+        v->tensor = v->stored->tensor;
         v->source = VALUE_CHECKPOINT;
     }
 }
 
-void value_find_in_checkpoint(struct value *v, const struct bundle *b, const struct bundle_entry *e)
+void value_find_in_checkpoint(struct value *v, const struct weights *w, const struct weights_entry *e)
 {
     v->tensor = (struct tensor){e->dtype, e->shape};
-    take_entry(v, b, e, bytes_of(""));
+    take_entry(v, w, e, bytes_of(""));
 }
 
-static bool hold_the_same(const struct bundle_entry *a, const struct bundle_entry *b)
+static bool hold_the_same(const struct weights_entry *a, const struct weights_entry *b)
 {
-    return a->piece_count == 1 && b->piece_count == 1 && a->pieces[0].checksum == b->pieces[0].checksum &&
-           a->dtype == b->dtype && shape_equal(a->shape, b->shape);
+    return a->has_checksum && b->has_checksum && a->checksum == b->checksum && a->dtype == b->dtype &&
+           shape_equal(a->shape, b->shape);
 }
 
 /* A Keras 3 export saves each weight twice, which leaves no doubt of its value. */
-static const struct bundle_entry *only_named(const struct bundle *b, struct bytes name)
+static const struct weights_entry *only_named(const struct weights *w, struct bytes name)
 {
-    const struct bundle_entry *const first = bundle_next_named(b, name, NULL);
-    for (const struct bundle_entry *e = first; e; e = bundle_next_named(b, name, e))
+    const struct weights_entry *const first = weights_next_named(w, name, NULL);
+    for (const struct weights_entry *e = first; e; e = weights_next_named(w, name, e))
         if (e != first && !hold_the_same(first, e))
             return NULL;
     return first;
 }
 
 /* By the graph's restore op if it has one, since names can mislead. */
-static const struct bundle_entry *entry_for(const struct bundle *b, const struct graph *g, const struct node *variable,
-                                            struct bytes *slice)
+static const struct weights_entry *entry_for(const struct weights *w, const struct graph *g,
+                                             const struct node *variable, struct bytes *slice)
 {
     struct saved_as saved;
-    const struct bundle_entry *const restored =
-        variable_saved_as(g, variable, &saved) ? bundle_find(b, saved.key) : NULL;
+    const struct weights_entry *const restored =
+        variable_saved_as(g, variable, &saved) ? weights_find(w, saved.key) : NULL;
     *slice = restored ? saved.slice : bytes_of("");
-    return restored ? restored : only_named(b, name_bytes(variable->name));
+    return restored ? restored : only_named(w, name_bytes(variable->name));
 }
 
 static bool can_be(struct handle declared, const struct tensor *t)
@@ -135,10 +135,10 @@ static void take_variable(struct value *v, const struct value_query *q, const st
     if (!open_checkpoint_for(v, q))
         return;
     struct bytes slice;
-    const struct bundle_entry *const e = entry_for(&v->checkpoint, q->graph, variable, &slice);
+    const struct weights_entry *const e = entry_for(&v->checkpoint, q->graph, variable, &slice);
     if (e)
         take_entry(v, &v->checkpoint, e, slice);
-    else if (bundle_next_named(&v->checkpoint, name_bytes(variable->name), NULL))
+    else if (weights_next_named(&v->checkpoint, name_bytes(variable->name), NULL))
         error_set(&v->obstacle, "%s holds several variables of this name; ask for one by its key.",
                   v->checkpoint.prefix);
     else
@@ -218,14 +218,14 @@ void value_take_logged(struct value *v, const struct series *s)
 void value_verify(struct value *v, const atomic_bool *cancelled)
 {
     struct error err;
-    if (v->source == VALUE_CHECKPOINT && !bundle_tensor_verify(v->stored, cancelled, &err))
+    if (v->source == VALUE_CHECKPOINT && !weights_verify(v->stored, cancelled, &err))
         value_give_up(v, &err);
 }
 
 void value_free(struct value *v)
 {
-    bundle_tensor_close(v->stored);
-    bundle_free(&v->checkpoint);
+    weights_close(v->stored);
+    weights_free(&v->checkpoint);
     if (v->graph_file)
         source_close(v->graph_file);
     free(v->graph_file);

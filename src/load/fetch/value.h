@@ -2,7 +2,7 @@
  * one thread uses it at a time. It borrows from the graph or the checkpoint that it was found in. */
 #pragma once
 
-#include "format/tfbundle/bundle_tensor.h"
+#include "format/weights.h"
 #include "graph/values.h"
 #include "model/graph_source.h"
 
@@ -21,7 +21,7 @@ struct value {
     enum value_source source;
     struct tensor tensor; /* with VALUE_NONE, only the type and the shape, as far as they are known */
     const char *file;     /* the graph's or the log's, or a checkpoint's prefix */
-    const struct bundle_entry *entry;
+    const struct weights_entry *entry;
     struct bytes slice; /* of the entry; empty for all of it */
     summary_list summaries;
     struct error warning;
@@ -32,14 +32,14 @@ struct value {
     struct needs needs;
 
     struct arena arena;
-    struct bundle checkpoint;
-    struct bundle_tensor *stored;
+    struct weights checkpoint;
+    struct weights_reader *stored;
     struct source *graph_file;
     uint64_t content_offset;
 };
 
 void value_find(struct value *v, const struct value_query *q);
-void value_find_in_checkpoint(struct value *v, const struct bundle *b, const struct bundle_entry *e);
+void value_find_in_checkpoint(struct value *v, const struct weights *w, const struct weights_entry *e);
 /* Takes the latest thing that a series holds as the value. Main thread only; it blocks unless the series is scalar. */
 void value_take_logged(struct value *v, const struct series *s);
 /* Reads all that has a checksum, and gives the value up if that is wrong. `cancelled` may be NULL. */

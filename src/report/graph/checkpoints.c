@@ -31,7 +31,7 @@ static bool open_once(struct checkpoint_cursor *c, const char *index)
     if (map_get(&c->seen, map_key(name)) || is_skipped(c, checkpoint_prefix(index)))
         return false;
     map_put_const(&c->seen, map_key(name), name);
-    const bool usable = checkpoint_open(&c->bundle, index, &err);
+    const bool usable = checkpoint_open(&c->weights, index, &err);
     if (err.text[0])
         complain("%s", err.text);
     c->read += usable;
@@ -51,7 +51,7 @@ static bool open_next(const struct report *r, struct checkpoint_cursor *c)
     c->failed += !index && note.text[0];
     const bool usable = index && open_once(c, index);
     if (usable && checkpoints > 1 && !note.text[0])
-        complain("using %s, the latest of %zu checkpoints", c->bundle.prefix, checkpoints);
+        complain("using %s, the latest of %zu checkpoints", c->weights.prefix, checkpoints);
     free(index);
     free(path);
     return usable;
@@ -59,7 +59,7 @@ static bool open_next(const struct report *r, struct checkpoint_cursor *c)
 
 bool report_next_checkpoint(const struct report *r, struct checkpoint_cursor *c)
 {
-    for (bundle_free(&c->bundle); c->next < r->model.assets.len; bundle_free(&c->bundle))
+    for (weights_free(&c->weights); c->next < r->model.assets.len; weights_free(&c->weights))
         if (open_next(r, c))
             return true;
     map_free(&c->seen);

@@ -6,7 +6,7 @@
 
 /* A zeroed one is ready, once the report is loaded. */
 struct checkpoint_cursor {
-    struct bundle bundle;
+    struct weights weights;
     const struct name *run;
     size_t read, failed;
     const struct map *skipped; /* runs and prefixes not to read, by name; may be NULL */

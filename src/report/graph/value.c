@@ -113,15 +113,15 @@ static void ask_graph(struct inquiry *q, const struct graph_cursor *c)
 
 static void ask_checkpoint(struct inquiry *q, const struct checkpoint_cursor *c)
 {
-    const struct bundle *const b = &c->bundle;
-    for (const struct bundle_entry *e = NULL; (e = bundle_next_named(b, q->name, e));) {
+    const struct weights *const w = &c->weights;
+    for (const struct weights_entry *e = NULL; (e = weights_next_named(w, q->name, e));) {
         struct value v = {0};
-        value_find_in_checkpoint(&v, b, e);
+        value_find_in_checkpoint(&v, w, e);
         answer(q, &(struct value_heading){q->name, c->run}, &v, NULL);
     }
-    for (size_t i = 0; !q->found && i < b->entries.len; i++) {
-        suggest_offer(&q->nearest, bundle_entry_path(&b->entries.at[i]));
-        suggest_offer(&q->nearest, b->entries.at[i].name);
+    for (size_t i = 0; !q->found && i < w->entries.len; i++) {
+        suggest_offer(&q->nearest, w->entries.at[i].path);
+        suggest_offer(&q->nearest, w->entries.at[i].name);
     }
 }
 

@@ -1,7 +1,7 @@
 /* --variables: a row for each tensor of a checkpoint. */
 #include "report/graph/checkpoints.h"
 
-static void write_entry(struct rows *rows, const struct bundle_entry *e, const struct name *run)
+static void write_entry(struct rows *rows, const struct weights_entry *e, const struct name *run)
 {
     row_text(rows, e->key);
     if (e->name.len)
@@ -22,8 +22,8 @@ enum exit_status report_variables(struct report *r)
     struct checkpoint_cursor c = {0};
     rows_start(&rows, r->request->format, "key name dtype shape bytes run");
     while (report_next_checkpoint(r, &c))
-        VEC_EACH (i, &c.bundle.entries)
-            write_entry(&rows, &c.bundle.entries.at[i], c.run);
+        VEC_EACH (i, &c.weights.entries)
+            write_entry(&rows, &c.weights.entries.at[i], c.run);
     const uint64_t count = rows_finish(&rows);
     if (!c.read && c.failed)
         return EXIT_TROUBLE;

@@ -27,7 +27,7 @@ static void appraise(struct task *t)
     struct value_task *const a = (struct value_task *)t;
     struct value *const v = &a->value;
     if (a->subject.entry)
-        value_find_in_checkpoint(v, a->subject.bundle, a->subject.entry);
+        value_find_in_checkpoint(v, a->subject.weights, a->subject.entry);
     else
         value_find(v, &a->subject.question);
     const uint64_t bytes = v->entry ? v->entry->bytes : v->tensor.stored * dtype_info(v->tensor.dtype)->size;

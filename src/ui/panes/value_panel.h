@@ -10,8 +10,8 @@
 /* A checkpoint's entry if `entry` is set, and otherwise a graph's item. */
 struct value_subject {
     struct refcount *refcount; /* of the checkpoint or the graph */
-    const struct bundle *bundle;
-    const struct bundle_entry *entry;
+    const struct weights *weights;
+    const struct weights_entry *entry;
     struct value_query question;
 };
 

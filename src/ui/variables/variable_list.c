@@ -10,7 +10,7 @@ struct variable_list {
     struct pane pane;
     struct variables_state *state;
     struct list list;
-    VEC(const struct bundle_entry *) hits;
+    VEC(const struct weights_entry *) hits;
     size_t searched;
     uint64_t bytes;            /* of the hits */
     const struct name *wanted; /* the key to be on whenever it is listed, in any checkpoint */
@@ -18,9 +18,9 @@ struct variable_list {
     uint64_t version, search_version;
 };
 
-static bool has_own_name(const struct bundle_entry *e)
+static bool has_own_name(const struct weights_entry *e)
 {
-    return e->name.len && !bytes_equal(e->name, bundle_entry_path(e));
+    return e->name.len && !bytes_equal(e->name, e->path);
 }
 
 static int width_of(struct bytes text)
@@ -28,10 +28,10 @@ static int width_of(struct bytes text)
     return text_width(text) + GAP;
 }
 
-static void add_hit(struct variable_list *l, const struct bundle_entry *e, struct buffer *scratch)
+static void add_hit(struct variable_list *l, const struct weights_entry *e, struct buffer *scratch)
 {
-    /* The graph of objects sorts first, and is the last thing that anyone came to see. */
-    const bool is_first_variable = l->hits.len == 1 && l->hits.at[0] == bundle_object_graph(l->state->bundle);
+    /* Metadata may sort first, but the cursor should start on a variable. */
+    const bool is_first_variable = l->hits.len == 1 && l->hits.at[0]->is_metadata;
     const bool is_on_wanted = l->wanted && l->hits.len && bytes_equal(l->hits.at[0]->key, name_bytes(l->wanted));
     if ((l->wanted && bytes_equal(e->key, name_bytes(l->wanted))) || (is_first_variable && !is_on_wanted))
         l->list.cursor = l->hits.len;
@@ -39,7 +39,7 @@ static void add_hit(struct variable_list *l, const struct bundle_entry *e, struc
     l->bytes += MIN(e->bytes, UINT64_MAX - l->bytes);
     buffer_truncate(scratch, 0);
     shape_format(scratch, e->shape, "?");
-    l->path_width = MAX(l->path_width, width_of(bundle_entry_path(e)));
+    l->path_width = MAX(l->path_width, width_of(e->path));
     l->name_width = MAX(l->name_width, has_own_name(e) ? width_of(e->name) : 0);
     l->dtype_width = MAX(l->dtype_width, width_of(bytes_of(e->dtype ? dtype_name(e->dtype) : "?")));
     l->shape_width = MAX(l->shape_width, (int)scratch->len);
@@ -49,9 +49,9 @@ static void search_on(struct variable_list *l)
 {
     struct variables_state *const state = l->state;
     struct buffer scratch = {0};
-    while (l->searched < state->bundle->entries.len) {
-        const struct bundle_entry *const e = &state->bundle->entries.at[l->searched++];
-        if (regex_matches(state->search.regex, bundle_entry_path(e)) || regex_matches(state->search.regex, e->name))
+    while (l->searched < state->weights->entries.len) {
+        const struct weights_entry *const e = &state->weights->entries.at[l->searched++];
+        if (regex_matches(state->search.regex, e->path) || regex_matches(state->search.regex, e->name))
             add_hit(l, e, &scratch);
         if (l->searched % SEARCHED_AT_A_TIME == 0 && clock_steady() > state->ui->deadline) {
             state->ui->unfinished = true;
@@ -72,7 +72,7 @@ static void sync(struct pane *p)
         l->bytes = l->hits.len = l->searched = l->list.cursor = 0;
         l->path_width = l->name_width = l->dtype_width = l->shape_width = 0;
     }
-    if (state->bundle)
+    if (state->weights)
         search_on(l);
     list_resize(&l->list, l->hits.len);
     state->entry = l->hits.len ? l->hits.at[l->list.cursor] : NULL;
@@ -83,19 +83,19 @@ static void draw_title(const struct variable_list *l, struct area title)
     const struct variables_state *const state = l->state;
     pen_puts(&title, STRONG, " Variables ");
     field_draw_in_title(&state->search.field, &title);
-    if (!state->bundle)
+    if (!state->weights)
         return;
     struct buffer label = {0};
-    checkpoint_label(&label, variables_state_opening(state)->asset.run, bytes_of(state->bundle->prefix));
+    checkpoint_label(&label, variables_state_opening(state)->asset.run, bytes_of(state->weights->prefix));
     if (state->search.regex)
         pen_printf(&title, PLAIN, "%s of ", human_grouped(l->hits.len).text);
-    pen_printf(&title, PLAIN, "%s, %s · ", human_grouped(state->bundle->entries.len).text, human_bytes(l->bytes).text);
+    pen_printf(&title, PLAIN, "%s, %s · ", human_grouped(state->weights->entries.len).text, human_bytes(l->bytes).text);
     pen_name(&title, PLAIN, buffer_bytes(&label), NULL);
     pen_puts(&title, PLAIN, " ");
     buffer_free(&label);
 }
 
-static void draw_row(const struct variable_list *l, struct area row, const struct bundle_entry *e)
+static void draw_row(const struct variable_list *l, struct area row, const struct weights_entry *e)
 {
     struct regex *const search = l->state->search.regex;
     const int shape_width = MIN(l->shape_width, row.width / 3);
@@ -110,7 +110,7 @@ static void draw_row(const struct variable_list *l, struct area row, const struc
     struct area dtype = area_take_left(&row, l->dtype_width);
     area_take_right(&path, GAP);
     area_take_right(&name, GAP);
-    pen_matched(&path, e->fault ? WARNING : PLAIN, bundle_entry_path(e), search);
+    pen_matched(&path, e->fault ? WARNING : PLAIN, e->path, search);
     if (has_own_name(e))
         pen_matched(&name, FAINT, e->name, search);
     struct buffer shape = {0};
@@ -133,7 +133,7 @@ static void draw(struct pane *p)
     const char *const warning = variables_state_opening(state)->error.text;
     if (warning[0])
         draw_message(area_take_bottom(&inside, MIN(3, inside.height / 2)), WARNING, "%s", warning);
-    if (!l->hits.len && l->searched == state->bundle->entries.len)
+    if (!l->hits.len && l->searched == state->weights->entries.len)
         draw_message(inside, PLAIN, l->searched ? "No variable matches." : "The checkpoint holds no tensors.");
     list_place(&l->list, inside);
     for (size_t i = l->list.top; i < list_end(&l->list); i++)

@@ -13,7 +13,7 @@ struct variable_pane {
     struct doc doc;
 
     /* What the page was written for. */
-    const struct bundle_entry *entry;
+    const struct weights_entry *entry;
     uint64_t version;
     int width; /* 0 if it is out of date */
 };
@@ -23,7 +23,7 @@ static void sync(struct pane *p)
     struct variable_pane *const v = (struct variable_pane *)p;
     const struct variables_state *const state = v->state;
     /* It keeps its place while another checkpoint is read, so that stepping through them does not move the panes. */
-    p->absent = !state->opening || (state->opening->done && !state->bundle);
+    p->absent = !state->opening || (state->opening->done && !state->weights);
     if (v->entry != state->entry || v->version != state->version) {
         v->entry = state->entry;
         v->version = state->version;
@@ -31,14 +31,14 @@ static void sync(struct pane *p)
         doc_rewind(&v->doc);
         value_panel_show(&v->panel, v->entry
                                         ? &(struct value_subject){&variables_state_opening(state)->shared->refcount,
-                                                                  state->bundle, v->entry}
+                                                                  state->weights, v->entry}
                                         : NULL);
     }
     if (value_panel_sync(&v->panel))
         v->width = 0;
 }
 
-static void write_facts(struct doc *doc, const struct bundle_entry *e)
+static void write_facts(struct doc *doc, const struct weights_entry *e)
 {
     struct buffer type = {0};
     uint64_t count;
@@ -66,7 +66,7 @@ static void draw(struct pane *p)
     if (!v->entry)
         return;
     pen_puts(&title, PLAIN, " ");
-    pen_name(&title, STRONG, bundle_entry_path(v->entry), NULL);
+    pen_name(&title, STRONG, v->entry->path, NULL);
     pen_puts(&title, PLAIN, " ");
     if (v->width != inside.width) {
         write_facts(&v->doc, v->entry);

@@ -14,7 +14,7 @@ static void read_index(struct task *t)
     struct error note;
     char *const index = checkpoint_locate(o->asset.path->text, &note);
     if (index)
-        o->usable = checkpoint_open(&o->shared->bundle, index, &o->error);
+        o->usable = checkpoint_open(&o->shared->weights, index, &o->error);
     else
         error_set(&o->error, "%s: no checkpoint there", o->asset.path->text);
     if (note.text[0] && (!index || !o->error.text[0]))
@@ -27,16 +27,16 @@ static void release_opening(struct task *t)
     refcount_release(&((struct checkpoint_opening *)t)->shared->refcount);
 }
 
-static void release_bundle(struct refcount *count)
+static void release_weights(struct refcount *count)
 {
-    bundle_free(&((struct shared_bundle *)count)->bundle);
+    weights_free(&((struct shared_weights *)count)->weights);
 }
 
-static void show(struct variables_state *state, const struct bundle *bundle)
+static void show(struct variables_state *state, const struct weights *weights)
 {
-    if (bundle == state->bundle)
+    if (weights == state->weights)
         return;
-    state->bundle = bundle;
+    state->weights = weights;
     state->entry = NULL;
     state->version++;
 }
@@ -54,7 +54,7 @@ static void open_checkpoint(struct variables_state *state, size_t index)
         return;
     struct checkpoint_opening *const o = xcalloc(1, sizeof *o);
     *o = (struct checkpoint_opening){
-        {.work = read_index, .release = release_opening}, *asset, refcount_create(sizeof *o->shared, release_bundle)};
+        {.work = read_index, .release = release_opening}, *asset, refcount_create(sizeof *o->shared, release_weights)};
     task_start(&state->opening, &o->task, state->ui->pool);
 }
 
@@ -79,7 +79,7 @@ static size_t checkpoint_to_show(const struct variables_state *state)
     for (size_t i = 1; i < state->checkpoints.len; i++) {
         const struct asset *const a = &state->checkpoints.at[i];
         const int order = claim_of(state, a) - claim_of(state, &state->checkpoints.at[best]);
-        best = (order ? order : checkpoint_compare_age(a, &state->checkpoints.at[best])) > 0 ? i : best;
+        best = (order ? order : weights_compare_age(a, &state->checkpoints.at[best])) > 0 ? i : best;
     }
     return best;
 }
@@ -100,7 +100,7 @@ void variables_state_sync(struct variables_state *state)
     }
     state->chosen = state->chosen || (ui->loaded && state->opening);
     const struct checkpoint_opening *const o = variables_state_opening(state);
-    show(state, o && o->task.done && o->usable ? &o->shared->bundle : NULL);
+    show(state, o && o->task.done && o->usable ? &o->shared->weights : NULL);
 }
 
 bool variables_state_explain_absence(const struct variables_state *state, struct area a)
@@ -110,9 +110,9 @@ bool variables_state_explain_absence(const struct variables_state *state, struct
         ui_draw_absence(state->ui, a, "checkpoints");
     else if (!o->task.done)
         draw_message(a, FAINT, "Reading %s…", o->asset.path->text);
-    else if (!state->bundle)
+    else if (!state->weights)
         draw_message(a, BAD, "%s", o->error.text);
-    return !state->bundle;
+    return !state->weights;
 }
 
 void checkpoint_label(struct buffer *out, const struct name *run, struct bytes prefix)

@@ -6,15 +6,15 @@
 #include "ui/task.h"
 #include "ui/ui_state.h"
 
-struct shared_bundle {
+struct shared_weights {
     struct refcount refcount;
-    struct bundle bundle;
+    struct weights weights;
 };
 
 struct checkpoint_opening {
     struct task task;
     struct asset asset;
-    struct shared_bundle *shared;
+    struct shared_weights *shared;
     bool usable;
     struct error error;
 };
@@ -23,12 +23,12 @@ struct variables_state {
     struct ui_state *ui;
     VEC(struct asset) checkpoints;
     size_t current;
-    struct task *opening;        /* NULL if there are no checkpoints */
-    const struct bundle *bundle; /* NULL until it is read */
-    uint64_t version;            /* changes with `bundle` */
+    struct task *opening;          /* NULL if there are no checkpoints */
+    const struct weights *weights; /* NULL until it is read */
+    uint64_t version;              /* changes with `weights` */
 
     struct regex_field search;
-    const struct bundle_entry *entry; /* may be NULL */
+    const struct weights_entry *entry; /* may be NULL */
 
     uint64_t catalogue_version;
     const struct name *followed_run;

@@ -23,7 +23,7 @@ static void arrange(struct view *v, struct area a)
 static bool act(struct view *v, enum action action)
 {
     struct variables_state *const state = v->state;
-    if (action == ACT_ENTER && v->focus < VALUE && state->bundle) {
+    if (action == ACT_ENTER && v->focus < VALUE && state->weights) {
         v->focus++;
     } else if (action == ACT_BACK && v->focus != LIST) {
         v->focus = LIST;

@@ -1,0 +1,93 @@
+#include "format/weights.h"
+
+#include "base/name.h"
+
+struct bytes weights_prefix(const struct weights_format *format, const char *path)
+{
+    return format->prefix ? format->prefix(path) : bytes_of(path);
+}
+
+bool weights_list(struct weights *w, const struct weights_format *format, const char *path, struct error *err)
+{
+    w->format = format;
+    w->prefix = (const char *)arena_copy(&w->arena, weights_prefix(format, path)).data;
+    err->text[0] = '\0';
+    return format->list(w, path, err);
+}
+
+void weights_free(struct weights *w)
+{
+    arena_free(&w->arena);
+    VEC_FREE(&w->entries);
+    *w = (struct weights){0};
+}
+
+int weights_compare_age(const struct asset *a, const struct asset *b)
+{
+    /* Whole seconds only: copying makes files in any order, and then the step in the name is the better guide. */
+    const int order = ORDER((int64_t)a->modified, (int64_t)b->modified);
+    return order ? order : name_compare(a->path, b->path);
+}
+
+static int compare_entries(const void *a, const void *b)
+{
+    return natural_compare(((const struct weights_entry *)a)->key, ((const struct weights_entry *)b)->key);
+}
+
+void weights_sort(struct weights *w)
+{
+    VEC_SORT(&w->entries, compare_entries);
+}
+
+const struct weights_entry *weights_find(const struct weights *w, struct bytes key)
+{
+    const struct weights_entry wanted = {.key = key};
+    return w->entries.len ? bsearch(&wanted, w->entries.at, w->entries.len, sizeof wanted, compare_entries) : NULL;
+}
+
+static const struct weights_entry *find_by_key_or_path(const struct weights *w, struct bytes name)
+{
+    const struct weights_entry *found = weights_find(w, name);
+    for (size_t i = 0; !found && i < w->entries.len; i++)
+        found = bytes_equal(w->entries.at[i].path, name) ? &w->entries.at[i] : NULL;
+    return found;
+}
+
+const struct weights_entry *weights_next_named(const struct weights *w, struct bytes name,
+                                               const struct weights_entry *after)
+{
+    if (after && (bytes_equal(after->key, name) || bytes_equal(after->path, name)))
+        return NULL;
+    const struct weights_entry *const exact = after ? NULL : find_by_key_or_path(w, name);
+    if (exact)
+        return exact;
+    name.len -= bytes_ends(name, ":0") ? 2 : 0;
+    for (size_t i = after ? (size_t)(after - w->entries.at) + 1 : 0; name.len && i < w->entries.len; i++)
+        if (bytes_equal(w->entries.at[i].name, name))
+            return &w->entries.at[i];
+    return NULL;
+}
+
+struct weights_reader *weights_open(const struct weights *w, const struct weights_entry *e, struct bytes slice,
+                                    struct error *err)
+{
+    if (e->fault) {
+        error_set(err, "%s: %s: %s", w->prefix, e->key.data, e->fault);
+        return NULL;
+    }
+    struct weights_reader *const r = w->format->open(w, e, slice, err);
+    if (r)
+        r->format = w->format;
+    return r;
+}
+
+bool weights_verify(struct weights_reader *r, const atomic_bool *cancelled, struct error *err)
+{
+    return r->format->verify(r, cancelled, err);
+}
+
+void weights_close(struct weights_reader *r)
+{
+    if (r)
+        r->format->close(r);
+}

@@ -1,0 +1,31 @@
+/* Listing, finding, reading and verifying the tensors of a checkpoint in any format. */
+#pragma once
+
+#include "format/weights_format.h"
+#include "model/model.h"
+
+/* Returns whether the list is usable. *err names the file and the first problem, and is otherwise empty. Free the
+ * weights even on failure. */
+bool weights_list(struct weights *w, const struct weights_format *format, const char *path, struct error *err);
+void weights_free(struct weights *w);
+/* For a format, once it has added its entries: finding one depends on their order. */
+void weights_sort(struct weights *w);
+/* The start of the path by which people know the checkpoint. */
+struct bytes weights_prefix(const struct weights_format *format, const char *path);
+/* Positive if the first of two checkpoints is the later one. */
+int weights_compare_age(const struct asset *a, const struct asset *b);
+
+/* NULL if no entry has the key. */
+const struct weights_entry *weights_find(const struct weights *w, struct bytes key);
+/* Steps through the entries that someone may mean by a name: the one with that key or path, or else all with that
+ * variable's name. `after` is NULL at first. */
+const struct weights_entry *weights_next_named(const struct weights *w, struct bytes name,
+                                               const struct weights_entry *after);
+
+/* NULL on failure. The weights must outlive the reader. For `slice`, see struct weights_format. */
+struct weights_reader *weights_open(const struct weights *w, const struct weights_entry *e, struct bytes slice,
+                                    struct error *err);
+/* `cancelled` may be NULL. */
+bool weights_verify(struct weights_reader *r, const atomic_bool *cancelled, struct error *err);
+/* `r` may be NULL. */
+void weights_close(struct weights_reader *r);

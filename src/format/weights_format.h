@@ -1,0 +1,63 @@
+/* What a format of weights provides: it finds a checkpoint's files, lists their tensors, and reads and verifies one
+ * tensor at a time. Everything else uses these through format/weights.h. The functions block, keep no global state,
+ * and name the file in every error. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/vec.h"
+#include "data/tensor.h"
+
+#include <stdatomic.h>
+
+struct format;
+
+/* What the index says of one tensor. */
+struct weights_entry {
+    struct bytes key;  /* unique in the checkpoint; followed by a NUL */
+    struct bytes path; /* the key as it is shown, without an ending that the format adds to every key */
+    struct bytes name; /* the variable's own, followed by a NUL; empty if the checkpoint does not say */
+    enum dtype dtype;
+    struct shape shape;
+    uint64_t bytes;     /* that it takes up in the files */
+    size_t piece_count; /* more than 1 for a partitioned variable */
+    bool is_metadata;   /* the format's own bookkeeping, and not a weight */
+    bool has_checksum;  /* whether `checksum` covers all of the tensor */
+    uint32_t checksum;
+    const char *fault;    /* if set, why the elements cannot be read; a string literal */
+    const void *location; /* where the elements are, in the format's own terms */
+};
+
+/* The tensors of one checkpoint. A zeroed one is empty. It holds no file open and does not change once it is listed,
+ * so any thread may use it. */
+struct weights {
+    const struct weights_format *format;
+    struct arena arena;                /* holds all that this struct and its entries point to */
+    const char *prefix;                /* the path by which people know the checkpoint */
+    VEC(struct weights_entry) entries; /* in natural order of key */
+    const void *details;               /* the format's own */
+};
+
+/* One open tensor, and the first member of the format's own struct. One thread uses it at a time. */
+struct weights_reader {
+    const struct weights_format *format;
+    struct tensor tensor; /* its `fetch` reads elements on demand, so that no tensor has to fit in memory */
+};
+
+struct weights_format {
+    /* Optional. The file to list for a path that is not itself a checkpoint, to be freed; NULL if there is none in this
+     * format. A directory means its latest checkpoint, and a file the one that it is part of or lies beside. `content`
+     * is that file's format, or NULL. May put a warning in *note. */
+    char *(*locate)(const char *path, const struct format *content, struct error *note);
+    /* Optional. The start of the path that names the checkpoint, if that is not the whole path. Does no I/O. */
+    struct bytes (*prefix)(const char *path);
+    /* Adds the entries and calls weights_sort, reading no more than the index. Returns whether the list is usable.
+     * *err is empty at first, and takes the first problem even if the list is usable. */
+    bool (*list)(struct weights *w, const char *path, struct error *err);
+    /* Opens an entry that has no fault; NULL on failure. `slice` is empty for the whole tensor, or else a partition as
+     * TensorFlow's restore op spells it: "10 4 0,5:-" is five rows of ten. A format without partitions refuses one. */
+    struct weights_reader *(*open)(const struct weights *w, const struct weights_entry *e, struct bytes slice,
+                                   struct error *err);
+    /* Checks that all the elements are there and match any checksum, in bounded memory. `cancelled` may be NULL. */
+    bool (*verify)(struct weights_reader *r, const atomic_bool *cancelled, struct error *err);
+    void (*close)(struct weights_reader *r);
+};
