@@ -56,10 +56,7 @@ static enum exit_status show(struct options *o)
     text_set_ascii(o->ascii || (!text_locale_is_utf8() && (to_terminal || o->request.mode == MODE_PLOT)));
     if (!interactive)
         return report_run(&o->request, &load);
-    const struct request *const r = &o->request;
-    const struct app_options app = {load,        r->plot,        r->run.text,  r->where_text,
-                                    r->tag.text, r->search_text, r->group_text};
-    return app_run(&app, &err) ? EXIT_DONE : give_up(&err);
+    return app_run(&load, &o->request.view, &err) ? EXIT_DONE : give_up(&err);
 }
 
 static enum exit_status run(int argc, char **argv)

@@ -11,6 +11,8 @@
 enum option_id { OPTIONS(AS_ID) OPTION_COUNT };
 #define AS_INFO(id, ...) {__VA_ARGS__},
 static const struct option_info table[OPTION_COUNT] = {OPTIONS(AS_INFO)};
+#define AS_MODE_OF_OPTION(id, ...) [OPTION_##id] = MODE_##id,
+#define AS_OPTIONS_TAKEN(id, function, options) [MODE_##id] = (options),
 
 enum { FIRST_LONG_CODE = 256, MOST_JOBS = 256, LARGEST_PLOT = 2000 };
 
@@ -73,7 +75,8 @@ static bool parse_regex(enum option_id id, const char *text, struct pattern *out
 static bool parse_search(const char *text, struct request *r, struct error *err)
 {
     node_query_free(r->search);
-    r->search_text = text;
+    r->view.node_search = text;
+    r->view.tab = "Graph";
     r->search = node_query_parse(bytes_of(text), err);
     if (!r->search)
         error_prefix(err, "--search: ");
@@ -83,7 +86,7 @@ static bool parse_search(const char *text, struct request *r, struct error *err)
 static bool parse_where(const char *text, struct request *r, struct error *err)
 {
     run_filter_free(r->where);
-    r->where_text = text;
+    r->view.run_filter = text;
     r->where = run_filter_parse(bytes_of(text), err);
     if (!r->where)
         error_prefix(err, "--where: ");
@@ -94,8 +97,9 @@ static bool parse_group(const char *text, struct request *r, struct error *err)
 {
     struct grouping trial = {0};
     const bool valid = grouping_parse(&trial, text, err);
+    r->view.group_rule = trial.rule;
+    r->view.group_argument = trial.argument;
     grouping_free(&trial);
-    r->group_text = text;
     if (!valid)
         error_prefix(err, "--group: ");
     return valid;
@@ -121,14 +125,14 @@ static bool apply_with_argument(enum option_id id, const char *text, struct opti
         break;
     case OPTION_X_AXIS:
         choice = choice_of(id, text, err);
-        r->plot.axis = (enum x_measure)MAX(choice, 0);
+        r->view.plot.axis = (enum x_measure)MAX(choice, 0);
         break;
     case OPTION_BAND:
         choice = choice_of(id, text, err);
-        r->plot.band = (enum band)MAX(choice, 0);
+        r->view.plot.band = (enum band)MAX(choice, 0);
         break;
     case OPTION_X_TAG:
-        r->plot.x_tag = name_of(text);
+        r->view.plot.x_tag = name_of(text);
         break;
     case OPTION_SORT:
         r->sort_key = text;
@@ -141,8 +145,10 @@ static bool apply_with_argument(enum option_id id, const char *text, struct opti
     case OPTION_GROUP:
         return parse_group(text, r, err);
     case OPTION_RUN:
+        r->view.run_regex = text;
         return parse_regex(id, text, &r->run, err);
     case OPTION_TAG:
+        r->view.tag_filter = text;
         return parse_regex(id, text, &r->tag, err);
     case OPTION_GRAPH:
         return parse_regex(id, text, &r->graph, err);
@@ -157,7 +163,7 @@ static bool apply_with_argument(enum option_id id, const char *text, struct opti
     case OPTION_LIMIT:
         return parse_whole(id, text, 1, INT64_MAX, &r->limit, err);
     case OPTION_SMOOTHING:
-        return parse_smoothing(text, &r->plot.smoothing, err);
+        return parse_smoothing(text, &r->view.plot.smoothing, err);
     case OPTION_WIDTH:
         return parse_int(id, text, 20, LARGEST_PLOT, &r->width, err);
     case OPTION_HEIGHT:
@@ -173,20 +179,19 @@ static bool apply_with_argument(enum option_id id, const char *text, struct opti
 static bool apply(enum option_id id, const char *text, struct options *o, struct error *err)
 {
     struct request *const r = &o->request;
-    static const enum mode modes[OPTION_COUNT] = {
-        [OPTION_LIST] = MODE_LIST,       [OPTION_SCALARS] = MODE_SCALARS,
-        [OPTION_EXPORT] = MODE_EXPORT,   [OPTION_PLOT] = MODE_PLOT,
-        [OPTION_NODES] = MODE_NODES,     [OPTION_IO] = MODE_IO,
-        [OPTION_VALUE] = MODE_VALUE,     [OPTION_VARIABLES] = MODE_VARIABLES,
-        [OPTION_DECODE] = MODE_DECODE,   [OPTION_HISTOGRAMS] = MODE_HISTOGRAMS,
-        [OPTION_TEXT] = MODE_TEXT,       [OPTION_EXTRACT] = MODE_EXTRACT,
-        [OPTION_HPARAMS] = MODE_HPARAMS, [OPTION_CHECK] = MODE_CHECK,
-    };
+    static const enum mode modes[OPTION_COUNT] = {MODES(AS_MODE_OF_OPTION)};
     bool *const flags[OPTION_COUNT] = {
-        [OPTION_ALL] = &r->all,          [OPTION_FOLLOW] = &r->follow, [OPTION_LOG_Y] = &r->plot.log_y,
-        [OPTION_LOG_X] = &r->plot.log_x, [OPTION_ASCII] = &o->ascii,   [OPTION_POLL] = &o->poll,
-        [OPTION_DEMO] = &o->demo,        [OPTION_HELP] = &o->help,     [OPTION_VERSION] = &o->version,
-        [OPTION_PAIR] = &r->plot.paired, [OPTION_MERGE] = &r->merge,
+        [OPTION_ALL] = &r->all,
+        [OPTION_FOLLOW] = &r->follow,
+        [OPTION_LOG_Y] = &r->view.plot.log_y,
+        [OPTION_LOG_X] = &r->view.plot.log_x,
+        [OPTION_ASCII] = &o->ascii,
+        [OPTION_POLL] = &o->poll,
+        [OPTION_DEMO] = &o->demo,
+        [OPTION_HELP] = &o->help,
+        [OPTION_VERSION] = &o->version,
+        [OPTION_PAIR] = &r->view.plot.paired,
+        [OPTION_MERGE] = &r->view.merged,
     };
     if (flags[id])
         *flags[id] = true;
@@ -198,25 +203,24 @@ static bool apply(enum option_id id, const char *text, struct options *o, struct
 static bool check_combination(const struct options *o, struct error *err)
 {
     const struct request *const r = &o->request;
-    const enum mode mode = r->mode;
+    static const unsigned takes[] = {[MODE_NONE] = TAKES_WHERE | TAKES_GROUP | TAKES_SEARCH, MODES(AS_OPTIONS_TAKEN)};
     const struct {
-        bool given, fits;
+        bool given;
+        enum mode_option option;
         const char *complaint;
     } rules[] = {
-        {r->all, mode == MODE_EXPORT || mode == MODE_LIST, "--all goes with --export or --list"},
-        {r->follow, mode == MODE_EXPORT || mode == MODE_CHECK, "--follow goes with --export or --check"},
-        {r->search != NULL, mode == MODE_NONE || mode == MODE_NODES, "--search goes with --nodes"},
-        {r->limit > 0, mode == MODE_LIST || mode == MODE_DECODE, "--limit goes with --list or --decode"},
-        {r->sort_key != NULL, mode == MODE_LIST, "--sort goes with --list"},
-        {r->stale_after > 0, mode == MODE_CHECK, "--stale goes with --check"},
-        {r->merge, mode == MODE_PLOT, "--merge goes with --plot"},
-        {r->group_text != NULL, mode == MODE_NONE || mode == MODE_SCALARS || mode == MODE_PLOT,
-         "--group goes with --scalars or --plot"},
-        {r->where != NULL, mode < MODE_NODES || mode > MODE_DECODE,
-         "--where chooses among runs, not among graphs or files"},
+        {r->all, TAKES_ALL, "--all goes with --export or --list"},
+        {r->follow, TAKES_FOLLOW, "--follow goes with --export or --check"},
+        {r->search != NULL, TAKES_SEARCH, "--search goes with --nodes"},
+        {r->limit > 0, TAKES_LIMIT, "--limit goes with --list or --decode"},
+        {r->sort_key != NULL, TAKES_SORT, "--sort goes with --list"},
+        {r->stale_after > 0, TAKES_STALE, "--stale goes with --check"},
+        {r->view.merged, TAKES_MERGE, "--merge goes with --plot"},
+        {r->view.group_rule != GROUP_NONE, TAKES_GROUP, "--group goes with --scalars or --plot"},
+        {r->where != NULL, TAKES_WHERE, "--where chooses among runs, not among graphs or files"},
     };
     for (size_t i = 0; i < COUNT_OF(rules); i++)
-        if (rules[i].given && !rules[i].fits)
+        if (rules[i].given && !(takes[r->mode] & rules[i].option))
             return FAIL(err, "%s", rules[i].complaint);
     if (o->demo && o->paths.len)
         return FAIL(err, "--demo takes no PATH");
@@ -251,7 +255,7 @@ bool options_parse(int argc, char **argv, struct options *out, struct error *err
         if (table[id].letter && table[id].argument)
             letters[len++] = ':';
     }
-    *out = (struct options){.request = {.plot = {.smoothing = DEFAULT_SMOOTHING}}};
+    *out = (struct options){.request = {.view = view_settings_default()}};
     optind = 0;
     for (int code; (code = getopt_long(argc, argv, letters, longs, NULL)) != -1;) {
         if (id_of(code) == OPTION_COUNT)

@@ -15,6 +15,7 @@ struct painting {
     double origin, factor;  /* from a value, or its logarithm, to dots */
 };
 
+/* Like axes_dot_y, with the division and the logarithms of the scale worked out once for the whole chart. */
 static inline double dot_y(const struct painting *p, double value)
 {
     const double at = p->plot->y.log ? log(value) : value / 2;
@@ -171,21 +172,21 @@ static void mark_oddities(const struct painting *p, const struct curve *c)
     enum { LEAST_GAP = 8 };
     const size_t gap =
         LEAST_GAP + (p->plot->settings.zoomed ? 0 : (size_t)p->plot->columns / MAX(chain_count(c->points), 1));
-    size_t stretch_end = 0;
+    size_t marked_until = 0;
     if (!c->member_count && !c->series->stats.nonfinite && !series_superseded(c->series) && !p->plot->y.log)
         return;
     VEC_EACH (x, &c->trace->off_scale) {
         const uint8_t off_scale = c->trace->off_scale.at[x];
         if (off_scale & (OFF_NAN | OFF_PLUS_INFINITY)) {
             /* A cross opens a stretch of them, and a thin line carries it on. */
-            if (x >= stretch_end)
+            if (x >= marked_until)
                 mark(p, (int)x, 0, style, "✕");
-            for (size_t on = stretch_end - gap; x < stretch_end && on <= x; on++) {
+            for (size_t on = marked_until - gap; x < marked_until && on <= x; on++) {
                 const struct cell *const cell = area_cell(p->inside, (int)on / DOTS_ACROSS, 0);
                 if (cell && cell->glyph == ' ')
                     mark(p, (int)on, 0, run_style(c->colour), "┄");
             }
-            stretch_end = x + gap;
+            marked_until = x + gap;
         }
         if (off_scale & (OFF_MINUS_INFINITY | OFF_NOT_POSITIVE))
             mark(p, (int)x, p->inside.height - 1, style, off_scale & OFF_MINUS_INFINITY ? "✕" : "↓");

@@ -1,21 +1,19 @@
 #include "draw/histogram_bars.h"
 
 #include "draw/axes.h"
-
-enum { EIGHTHS = 8 };
+#include "text/blocks.h"
 
 /* Less than this share of one value is what rounding leaves in a bin next to a bucket. */
 #define TRACE 1e-6
 
 static void draw_bar(struct area inside, int x, double share, struct style style)
 {
-    static const char *const blocks[EIGHTHS] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
     /* However few its values, a bin that has any shows. */
     int left = (int)fmax(round(fmin(share, 1) * inside.height * EIGHTHS), 1);
     /* A background closes the gaps that fonts leave between full blocks. */
     const struct style full = {style.fg, inside.canvas->colours >= 256 ? style.fg : 0, 0};
     for (int y = inside.height - 1; left > 0; y--, left -= EIGHTHS)
-        area_text(inside, x, y, left >= EIGHTHS ? full : style, bytes_of(blocks[MIN(left, EIGHTHS) - 1]));
+        area_text(inside, x, y, left >= EIGHTHS ? full : style, bytes_of(lower_block(MIN(left, EIGHTHS))));
 }
 
 void histogram_bars_draw(struct area a, const struct bins *bins, bool log_counts, struct style style)

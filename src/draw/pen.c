@@ -125,3 +125,14 @@ void draw_message(struct area a, struct style style, const char *format, ...)
     }
     buffer_free(&message);
 }
+
+void draw_scrollbar(struct area rows, size_t top, size_t count)
+{
+    const size_t height = (size_t)rows.height;
+    if (count <= height || !rows.width || !height)
+        return;
+    const size_t length = MAX(height * height / count, 1);
+    const size_t start = (height - length) * MIN(top, count - height) / MAX(count - height, 1);
+    area_fill(area_part(canvas_area(rows.canvas), rows.x + rows.width, rows.y + (int)start, 1, (int)length), "┃",
+              PLAIN);
+}

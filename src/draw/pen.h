@@ -18,6 +18,8 @@ void pen_sparkline(struct area *row, struct style style, const struct series *se
 
 /* Draws a border and returns what is inside it. The title's row is left in *title, to be written with a pen. */
 struct area draw_box(struct area a, bool focused, struct area *title);
+/* Marks, on the border to the right of the area, which part of `count` rows is in it. */
+void draw_scrollbar(struct area rows, size_t top, size_t count);
 /* A message wrapped and centred in the area. */
 PRINTF_LIKE(3, 4) void draw_message(struct area a, struct style style, const char *format, ...);
 /* Bytes of the text's first line when wrapped at `width`, breaking at a space where there is one. Never 0 for

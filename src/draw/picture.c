@@ -21,18 +21,18 @@ int picture_rows(double height, double scale)
 }
 
 /* The picture's pixels, along one axis, beneath one of the screen's. */
-struct stretch {
+struct pixel_range {
     size_t first, count;
 };
 
-static struct stretch stretch_at(int position, int screen_side, uint32_t side)
+static struct pixel_range pixel_range_at(int position, int screen_side, uint32_t side)
 {
     const size_t first = (size_t)position * side / (size_t)screen_side;
     const size_t end = ((size_t)position + 1) * side / (size_t)screen_side;
-    return (struct stretch){first, MAX(end - first, 1)};
+    return (struct pixel_range){first, MAX(end - first, 1)};
 }
 
-static struct pixel blend(const struct picture *p, struct stretch across, struct stretch down)
+static struct pixel blend(const struct picture *p, struct pixel_range across, struct pixel_range down)
 {
     const size_t columns = CLAMP(across.count, 1, SAMPLES_ACROSS);
     const size_t rows = CLAMP(down.count, 1, SAMPLES_ACROSS);
@@ -61,9 +61,9 @@ void picture_draw(struct area a, const struct picture *p, double scale, struct p
     const int left = (int)(focus.x * MAX(width - pixels.width, 0));
     const int top = (int)(focus.y * MAX(height - pixels.height, 0));
     for (int y = 0; y < MIN(height, pixels.height); y++) {
-        const struct stretch down = stretch_at(top + y, height, p->height);
+        const struct pixel_range down = pixel_range_at(top + y, height, p->height);
         for (int x = 0; x < MIN(width, pixels.width); x++)
-            pixels_set(&pixels, x, y, blend(p, stretch_at(left + x, width, p->width), down));
+            pixels_set(&pixels, x, y, blend(p, pixel_range_at(left + x, width, p->width), down));
     }
     pixels_finish(&pixels, RAMP_FINE);
 }

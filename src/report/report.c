@@ -202,7 +202,7 @@ enum exit_status report_conclude(const struct report *r, uint64_t count, const c
     if (q->run.text && !r->model.runs.len)
         complain("no run matches '%s'", q->run.text);
     else if (q->where)
-        complain("no %s where %s", things, q->where_text);
+        complain("no %s where %s", things, q->view.run_filter);
     else if (q->tag.text)
         complain("no %s with a tag that matches '%s'", things, q->tag.text);
     else
@@ -210,33 +210,18 @@ enum exit_status report_conclude(const struct report *r, uint64_t count, const c
     return EXIT_NOTHING;
 }
 
+#define AS_FUNCTION(id, function, ...) [MODE_##id] = (function),
+
 enum exit_status report_run(const struct request *request, const struct load_options *load)
 {
-    static enum exit_status (*const modes[])(struct report *) = {
-        [MODE_NONE] = report_scalars,
-        [MODE_LIST] = report_list,
-        [MODE_SCALARS] = report_scalars,
-        [MODE_EXPORT] = report_export,
-        [MODE_PLOT] = report_plot,
-        [MODE_NODES] = report_nodes,
-        [MODE_IO] = report_io,
-        [MODE_VALUE] = report_value,
-        [MODE_VARIABLES] = report_variables,
-        [MODE_DECODE] = report_decode,
-        [MODE_HISTOGRAMS] = report_histograms,
-        [MODE_TEXT] = report_text,
-        [MODE_EXTRACT] = report_extract,
-        [MODE_HPARAMS] = report_hparams,
-        [MODE_CHECK] = report_check,
-    };
+    static enum exit_status (*const modes[])(struct report *) = {[MODE_NONE] = report_scalars, MODES(AS_FUNCTION)};
     /* Static and never freed: the program ends next, and freeing millions of blocks would only delay that. */
     static struct report report;
     report = (struct report){.request = request, .load = *load};
     if (!request->follow)
         report.load.watch = WATCH_ONCE;
-    if (request->group_text)
-        grouping_parse(&report.grouping, request->group_text, &(struct error){0});
-    if (request->group_text && request->mode != MODE_PLOT)
+    grouping_set(&report.grouping, request->view.group_rule, request->view.group_argument, &(struct error){0});
+    if (request->view.group_rule && request->mode != MODE_PLOT)
         return report_groups(&report);
     return modes[request->mode == MODE_NONE && request->search ? MODE_NODES : request->mode](&report);
 }

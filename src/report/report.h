@@ -21,7 +21,7 @@ enum exit_status report_run(const struct request *request, const struct load_opt
 
 /* Loads the PATHs, with progress on a terminal, and warns of damage. False, with a message, if nothing is readable. */
 bool report_load(struct report *r);
-/* For --follow: waits until the model has changed and is whole again, or a clock_steady deadline passes. */
+/* For --follow: waits until the model changes or a clock_steady deadline passes. Files may still be partly read. */
 void report_await_change(struct report *r, double deadline);
 /* By --where; those that --run refuses are never loaded. */
 bool report_wants_run(const struct report *r, const struct run *run);
@@ -38,18 +38,7 @@ const struct series *report_next_series(const struct report *r, enum series_kind
 /* The status for a mode that printed `count` things, saying what there were none of if that is 0. */
 enum exit_status report_conclude(const struct report *r, uint64_t count, const char *things);
 
-enum exit_status report_list(struct report *r);
-enum exit_status report_scalars(struct report *r);
+#define AS_MODE_PROTOTYPE(id, function, ...) enum exit_status function(struct report *r);
+MODES(AS_MODE_PROTOTYPE)
+/* Takes the place of --scalars when runs are grouped. */
 enum exit_status report_groups(struct report *r);
-enum exit_status report_hparams(struct report *r);
-enum exit_status report_check(struct report *r);
-enum exit_status report_export(struct report *r);
-enum exit_status report_plot(struct report *r);
-enum exit_status report_nodes(struct report *r);
-enum exit_status report_io(struct report *r);
-enum exit_status report_value(struct report *r);
-enum exit_status report_variables(struct report *r);
-enum exit_status report_decode(struct report *r);
-enum exit_status report_histograms(struct report *r);
-enum exit_status report_text(struct report *r);
-enum exit_status report_extract(struct report *r);

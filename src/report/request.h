@@ -2,28 +2,14 @@
 #pragma once
 
 #include "graph/node_query.h"
-#include "query/chart/plot.h"
 #include "query/runs/run_filter.h"
+#include "query/view_settings.h"
+#include "report/mode_table.h"
 #include "report/rows.h"
 #include "text/regex.h"
 
-enum mode {
-    MODE_NONE,
-    MODE_LIST,
-    MODE_SCALARS,
-    MODE_EXPORT,
-    MODE_PLOT,
-    MODE_NODES,
-    MODE_IO,
-    MODE_VALUE,
-    MODE_VARIABLES,
-    MODE_DECODE,
-    MODE_HISTOGRAMS,
-    MODE_TEXT,
-    MODE_EXTRACT,
-    MODE_HPARAMS,
-    MODE_CHECK,
-};
+#define AS_MODE_ID(id, ...) MODE_##id,
+enum mode { MODE_NONE, MODES(AS_MODE_ID) };
 
 struct pattern {
     const char *text; /* NULL if none was given */
@@ -34,15 +20,14 @@ struct request {
     enum mode mode;
     const char *mode_name;
     enum row_format format;
+    struct view_settings view;
     struct pattern run, tag, graph;
-    const char *search_text;
-    struct node_query *search;
+    struct node_query *search; /* view.node_search, parsed */
     const char *value_name, *extract_to;
-    int64_t limit;                                  /* 0 for none */
-    const char *where_text, *group_text, *sort_key; /* may be NULL */
-    struct run_filter *where;
-    double stale_after; /* in seconds; 0 for never */
-    bool all, follow, merge;
-    struct plot_settings plot;
+    int64_t limit;            /* 0 for none */
+    const char *sort_key;     /* may be NULL */
+    struct run_filter *where; /* view.run_filter, parsed */
+    double stale_after;       /* in seconds; 0 for never */
+    bool all, follow;
     int width, height; /* 0 for the default */
 };

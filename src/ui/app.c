@@ -16,9 +16,9 @@ struct app {
     struct loader *loader;
     struct screen screen;
     struct canvas canvas;
-    bool painted;  /* the canvas and the panes agree with the model and the input so far */
-    double due;    /* clock_steady time of the next frame */
-    double rested; /* and the earliest that news from the files may ask for one */
+    bool painted;      /* the canvas and the panes agree with the model and the input so far */
+    double due;        /* clock_steady time of the next frame */
+    double rest_until; /* the earliest time for a frame that only shows changes in the files */
 };
 
 static void paint(struct app *app)
@@ -38,7 +38,7 @@ static void show_frame(struct app *app)
     if (ui->runs.selected && !ui->progress.idle)
         loader_prefer(app->loader, ui->runs.selected->name);
     const double now = clock_steady();
-    app->rested = now + CLAMP(FRAME_REST_FACTOR * (now - start), LIVE_FRAME_SECONDS, LONGEST_REST_SECONDS);
+    app->rest_until = now + CLAMP(FRAME_REST_FACTOR * (now - start), LIVE_FRAME_SECONDS, LONGEST_REST_SECONDS);
     app->due = ui->unfinished ? now : now + IDLE_FRAME_SECONDS;
     if (ui->notice_until > now)
         app->due = MIN(app->due, ui->notice_until);
@@ -50,10 +50,10 @@ static bool take_input(struct app *app)
     for (struct input input; terminal_read(&input);) {
         if (!app->painted && input.kind != INPUT_QUIT)
             paint(app);
-        const enum screen_wish wish = screen_handle(&app->screen, &input);
-        if (wish == WISH_QUIT)
+        const enum screen_command command = screen_handle(&app->screen, &input);
+        if (command == SCREEN_QUIT)
             return false;
-        if (wish == WISH_REFRESH) {
+        if (command == SCREEN_REFRESH) {
             loader_refresh(app->loader);
             terminal_repaint();
         }
@@ -63,7 +63,7 @@ static bool take_input(struct app *app)
     return true;
 }
 
-static void take_news(struct app *app)
+static void take_updates(struct app *app)
 {
     const struct ui_state *const ui = &app->screen.ui;
     const uint64_t version = app->model.version;
@@ -77,7 +77,7 @@ static void take_news(struct app *app)
     const bool idle = loader_progress(app->loader).idle;
     if (app->model.version != version || idle != ui->progress.idle) {
         app->painted = false;
-        app->due = MIN(app->due, idle && !app->screen.settled ? 0 : app->rested);
+        app->due = MIN(app->due, idle && !app->screen.settled ? 0 : app->rest_until);
     }
 }
 
@@ -90,42 +90,20 @@ static void wait_for_something(const struct app *app)
     poll(fds, COUNT_OF(fds), clock_timeout_ms(ui->paused ? app->due : fmin(app->due, loader_deadline(app->loader))));
 }
 
-/* The regex of --run becomes one term of the filter, and must not be taken for anything else. */
-static void start_filter(struct field *filter, const char *regex, const char *terms)
-{
-    struct buffer text = {0};
-    const bool wrapped = regex && strpbrk(regex, "<>=!");
-    buffer_repeat(&text, "(", wrapped);
-    for (; regex && *regex; regex++)
-        buffer_add(&text, *regex == ' ' ? bytes_of("\\x20") : bytes_at(regex, 1));
-    buffer_printf(&text, "%s%s%s", wrapped ? ")" : "", text.len && terms ? " " : "", terms ? terms : "");
-    field_set(filter, buffer_text(&text));
-    buffer_free(&text);
-}
-
-bool app_run(const struct app_options *options, struct error *err)
+bool app_run(const struct load_options *load, const struct view_settings *settings, struct error *err)
 {
     /* Static and never freed: the program ends next, and a reader may be hung on a dead mount. */
     static struct app app;
-    struct ui_state *const ui = &app.screen.ui;
     if (!terminal_open(err))
         return false;
-    app.loader = loader_create(&app.model, &options->load);
-    screen_init(&app.screen, &app.model, &options->load);
-    ui->plot = options->plot;
-    start_filter(&ui->runs.search, options->run_regex, options->run_filter);
-    if (options->grouping)
-        grouping_parse(&ui->runs.grouping, options->grouping, err);
-    field_set(&ui->tag_filter.field, options->tag_filter ? options->tag_filter : "");
-    if (options->node_search) {
-        field_set(ui->node_search, options->node_search);
-        screen_start_on(&app.screen, ACT_VIEW_GRAPH);
-    }
+    app.loader = loader_create(&app.model, load);
+    screen_init(&app.screen, &app.model, load);
+    screen_apply(&app.screen, settings);
     show_frame(&app);
     while (take_input(&app)) {
-        /* A key is answered before any news is taken in. */
+        /* A key is answered before the model is updated. */
         if (app.due > 0)
-            take_news(&app);
+            take_updates(&app);
         if (clock_steady() >= app.due)
             show_frame(&app);
         wait_for_something(&app);

@@ -21,16 +21,16 @@ static void announce(struct ui_state *ui, const struct run *run)
 
 void nan_alert_sync(struct nan_alert *a, struct ui_state *ui)
 {
-    const struct run *news = NULL;
+    const struct run *newly_nan = NULL;
     for (size_t i = 0; a->divergences != ui->model->divergences && i < ui->model->runs.len; i++) {
         const struct run *const run = ui->model->runs.at[i];
         if (run->nonfinite && !map_get(&a->known, map_key(run->name))) {
             map_put_const(&a->known, map_key(run->name), run->name);
-            news = run;
+            newly_nan = run;
         }
     }
-    if (news && a->armed) {
-        announce(ui, news);
+    if (newly_nan && a->armed) {
+        announce(ui, newly_nan);
         terminal_bell();
     }
     a->divergences = ui->model->divergences;

@@ -5,7 +5,7 @@
 
 /* A zeroed one is ready. */
 struct nan_alert {
-    struct map known; /* names of the runs that are not news */
+    struct map known; /* names of the runs that need no alert */
     uint64_t divergences;
     bool armed;
 };

@@ -12,9 +12,10 @@ static bool parse_filter(struct field *f, struct error *err)
     return filter != NULL;
 }
 
-void run_selection_init(struct run_selection *s)
+void run_selection_init(struct run_selection *s, struct run_settings *settings)
 {
-    *s = (struct run_selection){.search = {.label = "Runs",
+    *s = (struct run_selection){.settings = settings,
+                                .search = {.label = "Runs",
                                            .example = "a regex, or lr<0.01 optimizer=adam state=live",
                                            .apply = parse_filter,
                                            .owner = s}};
@@ -78,36 +79,38 @@ void run_selection_sync(struct run_selection *s, const struct model *model, doub
     s->catalogue_version = model->catalogue_version;
     s->filter_version = s->search.version;
     s->grouping_version = s->grouping.version;
-    const size_t position = s->wanted ? run_selection_position(s, s->wanted) : 0;
+    const size_t position = s->settings->wanted ? run_selection_position(s, s->settings->wanted) : 0;
     s->selected = s->listed.len ? s->listed.at[MIN(position, s->listed.len - 1)] : NULL;
 }
 
 void run_selection_select(struct run_selection *s, const struct run *run)
 {
     s->selected = run;
-    s->wanted = run->name;
+    s->settings->wanted = run->name;
 }
 
 bool run_selection_is_shown(const struct run_selection *s, const struct run *run)
 {
-    return s->hidden_by_default == (s->exceptions.len && map_get(&s->exceptions, map_key(run->name)) != NULL);
+    return s->settings->hidden_by_default ==
+           (s->settings->exceptions.len && map_get(&s->settings->exceptions, map_key(run->name)) != NULL);
 }
 
 void run_selection_show(struct run_selection *s, const struct run *run, bool shown)
 {
-    map_put_const(&s->exceptions, map_key(run->name), shown == s->hidden_by_default ? run->name : NULL);
+    map_put_const(&s->settings->exceptions, map_key(run->name),
+                  shown == s->settings->hidden_by_default ? run->name : NULL);
 }
 
 void run_selection_show_all(struct run_selection *s, bool shown)
 {
-    map_free(&s->exceptions);
-    s->hidden_by_default = !shown;
+    map_free(&s->settings->exceptions);
+    s->settings->hidden_by_default = !shown;
 }
 
 size_t run_selection_count_shown(const struct run_selection *s, const struct run *const *runs, size_t count)
 {
-    if (!s->exceptions.len)
-        return s->hidden_by_default ? 0 : count;
+    if (!s->settings->exceptions.len)
+        return s->settings->hidden_by_default ? 0 : count;
     size_t shown = 0;
     for (size_t i = 0; i < count; i++)
         shown += run_selection_is_shown(s, runs[i]);

@@ -3,6 +3,7 @@
 
 #include "query/runs/grouping.h"
 #include "query/runs/run_filter.h"
+#include "query/view_settings.h"
 #include "ui/widget/field.h"
 
 struct run_selection {
@@ -13,17 +14,15 @@ struct run_selection {
     uint64_t version;               /* changes with `listed`, and with the groups */
     const struct run *selected;     /* one of `listed`; NULL only if that is empty */
 
-    const struct name *wanted; /* the run to select whenever it is listed */
-    bool hidden_by_default;    /* after isolating, runs that arrive stay out of the way */
-    struct map exceptions;
+    struct run_settings *settings;
     uint64_t catalogue_version, filter_version, grouping_version;
-    bool unbound; /* the search's error is that it names something that no run has */
+    bool unbound; /* the filter parses, but names something that no run has */
 };
 
-void run_selection_init(struct run_selection *s);
+void run_selection_init(struct run_selection *s, struct run_settings *settings);
 /* For each frame. `now` is Unix time. */
 void run_selection_sync(struct run_selection *s, const struct model *model, double now);
-/* Its group's, while runs are grouped. */
+/* The run's colour, or its group's while runs are grouped. */
 uint32_t run_selection_colour(const struct run_selection *s, const struct run *run);
 void run_selection_select(struct run_selection *s, const struct run *run);
 /* The position in `listed` of a run with this name, or of where it would be. */

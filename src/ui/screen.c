@@ -12,8 +12,9 @@ enum { POOL_THREADS = 2 };
 void screen_init(struct screen *s, const struct model *model, const struct load_options *load)
 {
     struct ui_state *const ui = &s->ui;
-    *s = (struct screen){.ui = {.model = model, .load = load, .pool = pool_create(POOL_THREADS)}};
-    run_selection_init(&ui->runs);
+    *s = (struct screen){
+        .ui = {.model = model, .load = load, .pool = pool_create(POOL_THREADS), .settings = view_settings_default()}};
+    run_selection_init(&ui->runs, &ui->settings.runs);
     regex_field_init(&ui->tag_filter, "Tags");
     for (size_t i = 0; i < TAB_COUNT; i++)
         tabs[i].build(&s->views[i], ui);
@@ -21,7 +22,56 @@ void screen_init(struct screen *s, const struct model *model, const struct load_
     s->problems = problems_create(ui);
 }
 
-static void choose_first_sight(struct screen *s)
+/* The regex of --run becomes one term of the filter, and must not be taken for anything else. */
+static void set_run_filter(struct field *filter, const char *regex, const char *terms)
+{
+    struct buffer text = {0};
+    const bool wrapped = regex && strpbrk(regex, "<>=!");
+    buffer_repeat(&text, "(", wrapped);
+    for (; regex && *regex; regex++)
+        buffer_add(&text, *regex == ' ' ? bytes_of("\\x20") : bytes_at(regex, 1));
+    buffer_printf(&text, "%s%s%s", wrapped ? ")" : "", text.len && terms ? " " : "", terms ? terms : "");
+    field_set(filter, buffer_text(&text));
+    buffer_free(&text);
+}
+
+void screen_apply(struct screen *s, const struct view_settings *settings)
+{
+    struct ui_state *const ui = &s->ui;
+    ui->settings = *settings;
+    set_run_filter(&ui->runs.search, settings->run_regex, settings->run_filter);
+    grouping_set(&ui->runs.grouping, settings->group_rule, settings->group_argument, &(struct error){0});
+    field_set(&ui->tag_filter.field, settings->tag_filter ? settings->tag_filter : "");
+    if (settings->node_search)
+        field_set(ui->node_search, settings->node_search);
+    for (size_t i = 0; settings->tab && i < TAB_COUNT; i++) {
+        if (strcmp(tabs[i].title, settings->tab) == 0) {
+            s->tab = i;
+            s->settled = true;
+        }
+    }
+}
+
+static const char *interned_text(const struct field *f)
+{
+    return name_intern(buffer_bytes(&f->text))->text;
+}
+
+struct view_settings screen_settings(const struct screen *s)
+{
+    const struct ui_state *const ui = &s->ui;
+    struct view_settings settings = ui->settings;
+    settings.tab = tabs[s->tab].title;
+    settings.run_regex = NULL; /* it has become a term of the filter */
+    settings.run_filter = interned_text(&ui->runs.search);
+    settings.tag_filter = interned_text(&ui->tag_filter.field);
+    settings.node_search = interned_text(ui->node_search);
+    settings.group_rule = ui->runs.grouping.rule;
+    settings.group_argument = ui->runs.grouping.argument;
+    return settings;
+}
+
+static void choose_first_view(struct screen *s)
 {
     struct run_selection *const runs = &s->ui.runs;
     const struct run *newest = newest_run(runs->listed.at, runs->listed.len, KIND_SCALAR);
@@ -44,7 +94,7 @@ void screen_paint(struct screen *s, struct canvas *canvas)
     run_selection_sync(&ui->runs, ui->model, ui->now);
     nan_alert_sync(&s->nan_alert, ui);
     if (!s->settled)
-        choose_first_sight(s);
+        choose_first_view(s);
 
     struct view *const view = &s->views[s->tab];
     struct area body = canvas_area(canvas);
@@ -67,7 +117,7 @@ static void open_tab(struct screen *s, size_t tab)
         ui_notify(&s->ui, WARNING, "Nothing here for the %s view", tabs[tab].title);
 }
 
-static enum screen_wish act_everywhere(struct screen *s, enum action action)
+static enum screen_command act_everywhere(struct screen *s, enum action action)
 {
     struct ui_state *const ui = &s->ui;
     for (size_t i = 0; i < TAB_COUNT; i++)
@@ -77,19 +127,13 @@ static enum screen_wish act_everywhere(struct screen *s, enum action action)
         ui->popup = action == ACT_HELP ? s->help : s->problems;
     if (action == ACT_PAUSE)
         ui->paused = !ui->paused;
-    return action == ACT_QUIT ? WISH_QUIT : action == ACT_REFRESH ? WISH_REFRESH : WISH_NOTHING;
+    return action == ACT_QUIT ? SCREEN_QUIT : action == ACT_REFRESH ? SCREEN_REFRESH : SCREEN_CONTINUE;
 }
 
-void screen_start_on(struct screen *s, enum action view)
-{
-    act_everywhere(s, view);
-    s->settled = true;
-}
-
-static enum screen_wish act_in_view(struct screen *s, enum action action)
+static enum screen_command act_in_view(struct screen *s, enum action action)
 {
     if (view_act(&s->views[s->tab], action))
-        return WISH_NOTHING;
+        return SCREEN_CONTINUE;
     /* The table lists the keys that belong to particular views after those that switch views. */
     const struct bytes key = action_key(action);
     if (action > ACT_VIEW_RECORDS)
@@ -97,30 +141,30 @@ static enum screen_wish act_in_view(struct screen *s, enum action action)
     return act_everywhere(s, action);
 }
 
-static enum screen_wish act(struct screen *s, enum action action)
+static enum screen_command act(struct screen *s, enum action action)
 {
     struct pane *const popup = s->ui.popup;
     if (!popup)
         return act_in_view(s, action);
     if (action == ACT_NONE || popup->ops->act(popup, action))
-        return WISH_NOTHING;
+        return SCREEN_CONTINUE;
     /* Any other key closes a popup, and has its usual effect unless that is to open the same one. */
     s->ui.popup = NULL;
     const bool reopens = popup == (action == ACT_HELP ? s->help : action == ACT_PROBLEMS ? s->problems : NULL);
-    return reopens ? WISH_NOTHING : act_everywhere(s, action);
+    return reopens ? SCREEN_CONTINUE : act_everywhere(s, action);
 }
 
-static enum screen_wish type(struct screen *s, const struct input *input)
+static enum screen_command type(struct screen *s, const struct input *input)
 {
     struct ui_state *const ui = &s->ui;
     const enum action action = action_for_key(input->key);
     if (field_edit(ui->editing, input))
-        return WISH_NOTHING;
+        return SCREEN_CONTINUE;
     if (action == ACT_BACK)
         field_clear(ui->editing);
     if (action == ACT_BACK || action == ACT_ENTER || action == ACT_NEXT_PANE)
         ui->editing = NULL;
-    return ui->popup || (action != ACT_BACK && action != ACT_ENTER) ? act(s, action) : WISH_NOTHING;
+    return ui->popup || (action != ACT_BACK && action != ACT_ENTER) ? act(s, action) : SCREEN_CONTINUE;
 }
 
 static void point(struct screen *s, struct pointer pointer)
@@ -138,20 +182,20 @@ static void point(struct screen *s, struct pointer pointer)
             s->tab = i;
 }
 
-enum screen_wish screen_handle(struct screen *s, const struct input *input)
+enum screen_command screen_handle(struct screen *s, const struct input *input)
 {
     struct ui_state *const ui = &s->ui;
-    enum screen_wish wish = WISH_NOTHING;
+    enum screen_command command = SCREEN_CONTINUE;
     if (input->kind == INPUT_QUIT || input->kind == INPUT_RESIZE)
-        return input->kind == INPUT_QUIT ? WISH_QUIT : WISH_NOTHING;
+        return input->kind == INPUT_QUIT ? SCREEN_QUIT : SCREEN_CONTINUE;
     const size_t tab = s->tab;
     ui->notice_until = 0;
     if (input->kind == INPUT_POINTER)
         point(s, input->pointer);
     else
-        wish = ui->editing ? type(s, input) : act(s, action_for_key(input->key));
+        command = ui->editing ? type(s, input) : act(s, action_for_key(input->key));
     act_everywhere(s, ui->requested);
     ui->requested = ACT_NONE;
     s->settled = s->settled || ui->runs.selected || s->tab != tab;
-    return wish;
+    return command;
 }

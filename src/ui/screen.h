@@ -1,4 +1,5 @@
-/* The whole screen as a function of the model and the input so far. It knows no terminal and never waits. */
+/* The whole screen as a function of the model and the input so far. It paints a canvas and never waits.
+ * Its one use of the terminal is to copy text, in ui_copy. */
 #pragma once
 
 #include "ui/nan_alert.h"
@@ -14,11 +15,13 @@ struct screen {
     bool settled; /* the first choice of run and view has been made, and only the user changes it now */
 };
 
-enum screen_wish { WISH_NOTHING, WISH_QUIT, WISH_REFRESH };
+enum screen_command { SCREEN_CONTINUE, SCREEN_QUIT, SCREEN_REFRESH };
 
 void screen_init(struct screen *s, const struct model *model, const struct load_options *load);
-/* Instead of the first view that has something to show. */
-void screen_start_on(struct screen *s, enum action view);
+/* Replaces the settings. The screen takes over their maps and lists, and copies their texts. */
+void screen_apply(struct screen *s, const struct view_settings *settings);
+/* The settings as they are now. Their maps and lists are the screen's own, valid until its next input or paint. */
+struct view_settings screen_settings(const struct screen *s);
 void screen_paint(struct screen *s, struct canvas *canvas);
 /* Only after a paint, with the model unchanged since. */
-enum screen_wish screen_handle(struct screen *s, const struct input *input);
+enum screen_command screen_handle(struct screen *s, const struct input *input);

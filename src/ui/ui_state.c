@@ -19,12 +19,12 @@ void ui_notify(struct ui_state *ui, struct style style, const char *format, ...)
 
 bool ui_higher_is_better(const struct ui_state *ui, const struct name *tag)
 {
-    return metric_higher_is_better(tag) != (map_get(&ui->flipped, map_key(tag)) != NULL);
+    return metric_higher_is_better(tag) != (map_get(&ui->settings.flipped, map_key(tag)) != NULL);
 }
 
 void ui_flip(struct ui_state *ui, const struct name *tag)
 {
-    map_put_const(&ui->flipped, map_key(tag), map_get(&ui->flipped, map_key(tag)) ? NULL : tag);
+    map_put_const(&ui->settings.flipped, map_key(tag), map_get(&ui->settings.flipped, map_key(tag)) ? NULL : tag);
     ui_notify(ui, PLAIN, "For %s, %s is better", tag->text, ui_higher_is_better(ui, tag) ? "higher" : "lower");
 }
 

@@ -1,8 +1,8 @@
-/* What all views share: the model, the choice of runs and tags, the chart settings, and the bottom line. */
+/* What all views share: the model, the settings, the listed runs, and the bottom line. */
 #pragma once
 
 #include "load/loader.h"
-#include "query/chart/plot.h"
+#include "query/view_settings.h"
 #include "ui/run_selection.h"
 
 struct ui_state {
@@ -16,16 +16,12 @@ struct ui_state {
     double deadline; /* clock_steady time by which this frame's slow work must stop */
     bool unfinished; /* set by a pane that stopped for the deadline and wants another frame */
 
+    struct view_settings settings;
     struct run_selection runs;
     struct pane *run_tree, *group_menu;
     struct regex_field tag_filter;
     struct field *node_search;
-    const struct name *tensor_wanted;    /* a scalar tag whose tensor the Graph view is to show next, or NULL */
-    const struct name *tags[KIND_COUNT]; /* the tag last chosen in each view; NULL for the leading one */
-    struct map pinned;                   /* of scalar tags */
-    struct map flipped;                  /* the tags whose better direction is the opposite of the guess */
-    bool merged;                         /* the pinned tags share one chart */
-    struct plot_settings plot;
+    const struct name *tensor_wanted; /* a scalar tag whose tensor the Graph view is to show next, or NULL */
     struct plot_cache plot_cache;
 
     struct field *editing; /* what keys are typed into, or NULL */

@@ -82,7 +82,7 @@ static void paint(struct storm *s)
 
 static void feed(struct storm *s, struct input input)
 {
-    if (screen_handle(&s->screen, &input) == WISH_REFRESH)
+    if (screen_handle(&s->screen, &input) == SCREEN_REFRESH)
         loader_refresh(s->loaded.loader);
     paint(s);
 }
@@ -251,6 +251,25 @@ static void choose_paths(struct storm *s, const char *pattern, bool changing)
     }
 }
 
+/* Whatever the keys have chosen comes back when the settings are applied again. */
+static void check_settings_are_restored(struct storm *s)
+{
+    const struct view_settings before = screen_settings(&s->screen);
+    const struct view_settings other = {
+        .tab = "Runs", .run_filter = "a", .tag_filter = "b", .node_search = "c", .group_rule = GROUP_BY_FOLDER};
+    screen_apply(&s->screen, &other);
+    assert_string_equal(screen_settings(&s->screen).tag_filter, "b");
+    screen_apply(&s->screen, &before);
+    const struct view_settings after = screen_settings(&s->screen);
+    assert_string_equal(after.tab, before.tab);
+    assert_string_equal(after.run_filter, before.run_filter);
+    assert_string_equal(after.tag_filter, before.tag_filter);
+    assert_string_equal(after.node_search, before.node_search);
+    assert_true(after.group_rule == before.group_rule && after.group_argument == before.group_argument);
+    assert_true(after.runs.wanted == before.runs.wanted && after.pinned.len == before.pinned.len);
+    paint(s);
+}
+
 static void run_storm(const char *pattern, bool changing, int inputs)
 {
     static const int colours[] = {256, 8, 0};
@@ -279,6 +298,7 @@ static void run_storm(const char *pattern, bool changing, int inputs)
         blow(s, inputs / TAB_COUNT, tab);
         s->views_met += tabs[tab].has_data(&s->loaded.model);
     }
+    check_settings_are_restored(s);
 }
 
 /* The copy key writes to the terminal, and must not reach the clipboard of whoever runs the tests. */

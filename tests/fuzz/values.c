@@ -18,9 +18,9 @@ static void take_as_histogram(const struct logged_value *v, struct arena *arena,
     struct error err;
     if (!histogram_from_value(v, arena, &h, &err) || history->count == MOST_HISTOGRAMS)
         return;
-    const struct percentiles spread = percentiles_of(&h);
+    const struct percentiles percentiles = percentiles_of(&h);
     double counts[16] = {0};
-    const struct bins bins = {spread.percentiles[0], spread.percentiles[HIGHEST], counts, COUNT_OF(counts)};
+    const struct bins bins = {percentiles.at[0], percentiles.at[HIGHEST], counts, COUNT_OF(counts)};
     histogram_history_add(history, 0, &h);
     if (!(bins.lo < bins.hi))
         return;

@@ -60,14 +60,14 @@ TEST(percentiles_are_tensorboards)
     static const double expected[] = {0, 0.2672, 0.6348, 2.156, 2.66667, 3.17733, 3.5768, 3.82187, 4};
     const struct percentiles s = percentiles_of(&(struct histogram){(const struct bucket[]){{0, 1, 1}, {2, 4, 3}}, 2});
     for (size_t i = 0; i < PERCENTILES; i++)
-        assert_near(s.percentiles[i], expected[i]);
+        assert_near(s.at[i], expected[i]);
 }
 
 TEST(infinite_buckets_are_flagged_and_left_out)
 {
     const struct percentiles s =
         percentiles_of(&(struct histogram){(const struct bucket[]){{0, 2, 1}, {2, INFINITY, 9}}, 2});
-    assert_true(s.flawed && s.finite == 1 && s.percentiles[MEDIAN] == 1 && s.percentiles[HIGHEST] == 2);
+    assert_true(s.flawed && s.finite == 1 && s.at[MEDIAN] == 1 && s.at[HIGHEST] == 2);
 }
 
 TEST(bins_share_a_count_by_overlap)

@@ -46,16 +46,16 @@ static const char *recognise(struct bytes bytes)
     return what;
 }
 
-static bool refuse(struct bytes bytes, const struct error *why_not_pasted, struct error *err)
+static bool refuse(struct bytes bytes, const struct error *literal_error, struct error *err)
 {
     const char *const what = recognise(bytes);
     return FAIL(err,
                 "cannot decode it%s%s; tried TFRecords (plain, gzip and zlib), a serialized Summary, Event, Example "
                 "or SequenceExample, and those as Python prints them (b'...')",
-                what                      ? ": it is "
-                : why_not_pasted->text[0] ? ": "
-                                          : "",
-                what ? what : why_not_pasted->text);
+                what                     ? ": it is "
+                : literal_error->text[0] ? ": "
+                                         : "",
+                what ? what : literal_error->text);
 }
 
 bool message_reader_open(struct message_reader *r, struct source *source, struct error *err)
@@ -69,7 +69,7 @@ bool message_reader_open(struct message_reader *r, struct source *source, struct
     /* A file's size is known, so one that is too large need not be read to find that out. */
     const bool too_large = source->size != UINT64_MAX && source->size > LIMIT_BARE_MESSAGE_BYTES;
     const struct bytes all = too_large ? head : source_read(source, 0, LIMIT_BARE_MESSAGE_BYTES + 1);
-    struct error why_not_pasted;
+    struct error literal_error;
     if (source->error.text[0])
         return FAIL(err, "%s", source->error.text);
     if (too_large || all.len > LIMIT_BARE_MESSAGE_BYTES)
@@ -79,10 +79,10 @@ bool message_reader_open(struct message_reader *r, struct source *source, struct
     r->bare = all;
     if (is_message(all))
         r->packaging = PACKAGED_BARE;
-    else if (python_bytes_parse(all, &r->pasted, &why_not_pasted))
+    else if (python_bytes_parse(all, &r->literals, &literal_error))
         r->packaging = PACKAGED_AS_TEXT;
     else if (!holds_a_record(all))
-        return refuse(all, &why_not_pasted, err);
+        return refuse(all, &literal_error, err);
     return true;
 }
 
@@ -92,14 +92,14 @@ enum record_result message_reader_next(struct message_reader *r, struct record *
         return record_next(&r->records, out);
     const bool bare = r->packaging == PACKAGED_BARE;
     *out = (struct record){0};
-    if (r->given == (bare ? 1 : r->pasted.ends.len))
+    if (r->given == (bare ? 1 : r->literals.ends.len))
         return RECORD_END;
-    out->payload = bare ? r->bare : python_bytes_at(&r->pasted, r->given);
+    out->payload = bare ? r->bare : python_bytes_at(&r->literals, r->given);
     r->given++;
     return RECORD_OK;
 }
 
 void message_reader_close(struct message_reader *r)
 {
-    python_bytes_free(&r->pasted);
+    python_bytes_free(&r->literals);
 }

@@ -11,7 +11,7 @@ struct message_reader {
     enum packaging packaging;
     struct record_reader records;
     struct bytes bare;
-    struct python_bytes pasted;
+    struct python_bytes literals;
     size_t given;
 };
 

@@ -8,12 +8,12 @@
 
 /* Ways in which a long line gets broken or quoted again. Nothing in the text says which it was, but a message states
  * its own lengths, so the wrong way does not give one. */
-enum mending {
-    MEND_WRAPPED,   /* by a terminal or a mail program, anywhere, even within an escape */
-    MEND_INDENTED,  /* the same, in a block that is indented or padded with spaces */
-    MEND_CONTINUED, /* by hand, with a backslash at the end of each line */
-    MEND_REQUOTED,  /* within a JSON string, as in a notebook's file, with every backslash doubled */
-    MENDINGS,
+enum line_joining {
+    JOIN_WRAPPED,   /* by a terminal or a mail program, anywhere, even within an escape */
+    JOIN_INDENTED,  /* the same, in a block that is indented or padded with spaces */
+    JOIN_CONTINUED, /* by hand, with a backslash at the end of each line */
+    JOIN_REQUOTED,  /* within a JSON string, as in a notebook's file, with every backslash doubled */
+    JOININGS,
 };
 
 static bool is_line_break(uint8_t c)
@@ -34,7 +34,7 @@ static uint8_t byte_at(struct bytes text, size_t at)
 struct scan {
     struct bytes text;
     size_t at;
-    enum mending way;
+    enum line_joining way;
     struct buffer spelling;
     struct serialized message;
     struct python_bytes *out;
@@ -60,14 +60,14 @@ static bool take_spelling(struct scan *s, uint8_t quote)
     while (s->at < s->text.len) {
         const uint8_t c = s->text.data[s->at++];
         const uint8_t next = byte_at(s->text, s->at);
-        while (s->way == MEND_INDENTED && is_line_break(c) && out->len && isblank((uint8_t)VEC_LAST(out)))
+        while (s->way == JOIN_INDENTED && is_line_break(c) && out->len && isblank((uint8_t)VEC_LAST(out)))
             buffer_truncate(out, out->len - 1);
-        starts_line = is_line_break(c) || (starts_line && s->way == MEND_INDENTED && isblank(c));
-        if (starts_line || (s->way == MEND_CONTINUED && c == '\\' && is_line_break(next)))
+        starts_line = is_line_break(c) || (starts_line && s->way == JOIN_INDENTED && isblank(c));
+        if (starts_line || (s->way == JOIN_CONTINUED && c == '\\' && is_line_break(next)))
             continue;
         if (c == quote && !escaped)
             return true;
-        s->at += s->way == MEND_REQUOTED && c == '\\' && next == '\\';
+        s->at += s->way == JOIN_REQUOTED && c == '\\' && next == '\\';
         escaped = c == '\\' && !escaped;
         buffer_putc(out, (char)c);
     }
@@ -146,7 +146,7 @@ static bool take_strings(struct scan *s)
 }
 
 /* Returns how many of the strings are messages. */
-static size_t try_mending(struct bytes text, enum mending way, struct python_bytes *out, struct error *err)
+static size_t try_joining(struct bytes text, enum line_joining way, struct python_bytes *out, struct error *err)
 {
     struct scan s = {.text = text, .way = way, .out = out, .err = err};
     const size_t messages = take_strings(&s) ? count_messages(&s, 0) : 0;
@@ -170,11 +170,11 @@ bool python_bytes_parse(struct bytes file, struct python_bytes *out, struct erro
     const bool plain = text_is_plain(text);
     *out = (struct python_bytes){0};
     err->text[0] = '\0';
-    size_t most = plain ? try_mending(text, MEND_WRAPPED, out, err) : 0;
-    for (int way = MEND_WRAPPED + 1; plain && way < MENDINGS && (!most || most < out->ends.len); way++) {
+    size_t most = plain ? try_joining(text, JOIN_WRAPPED, out, err) : 0;
+    for (int way = JOIN_WRAPPED + 1; plain && way < JOININGS && (!most || most < out->ends.len); way++) {
         struct python_bytes other = {0};
         struct error ignored;
-        const size_t messages = try_mending(text, (enum mending)way, &other, &ignored);
+        const size_t messages = try_joining(text, (enum line_joining)way, &other, &ignored);
         python_bytes_free(messages > most ? out : &other);
         *out = messages > most ? other : *out;
         most = MAX(most, messages);

@@ -44,8 +44,3 @@ bool pr_curve_from_value(const struct logged_value *value, struct arena *arena, 
     *out = (struct pr_curve){points, len, drawn, average_precision(points, drawn)};
     return true;
 }
-
-size_t pr_curve_find(const struct pr_curve *curve, double threshold)
-{
-    return (size_t)lround(CLAMP(threshold, 0.0, 1.0) * (double)(curve->len - 1));
-}

@@ -1,16 +1,16 @@
 #include "load/fetch/dataset.h"
 
-enum { MOST_WAYPOINTS = 1 << 16, WAYPOINT_GAP = 16 << 10, MOST_BOOKMARKS = 256, BOOKMARK_GAP = 1 << 20 };
+enum { MOST_SEEK_POINTS = 1 << 16, SEEK_POINT_GAP = 16 << 10, MOST_BOOKMARKS = 256, BOOKMARK_GAP = 1 << 20 };
 
 /* A record's number and offset, or a bookmark and its offset. */
-struct waypoint {
+struct seek_point {
     uint64_t offset, number;
     struct bookmark *bookmark;
 };
 
-/* Waypoints about `gap` bytes apart. */
-struct trail {
-    VEC(struct waypoint) points;
+/* Seek points about `gap` bytes apart. */
+struct seek_index {
+    VEC(struct seek_point) points;
     uint64_t gap;
 };
 
@@ -19,7 +19,7 @@ struct dataset {
     struct dataset_facts facts;
     struct feature_stats stats;
     feature_set features;
-    struct trail records, bookmarks;
+    struct seek_index records, bookmarks;
 
     struct source scanned;
     struct record_reader scanner;
@@ -28,16 +28,16 @@ struct dataset {
 
     struct source visited;
     struct record_reader visitor;
-    uint64_t visitor_number; /* of the record that it reads next */
-    struct waypoint recent;  /* a bookmark just before the last jump, since the next is likely to land close by */
+    uint64_t visitor_number;  /* of the record that it reads next */
+    struct seek_point recent; /* a bookmark just before the last jump, since the next is likely to land close by */
 };
 
-static bool trail_is_due(const struct trail *t, uint64_t offset)
+static bool seek_index_is_due(const struct seek_index *t, uint64_t offset)
 {
     return !t->points.len || offset >= VEC_LAST(&t->points).offset + t->gap;
 }
 
-static void trail_add(struct trail *t, struct waypoint point, size_t most)
+static void seek_index_add(struct seek_index *t, struct seek_point point, size_t most)
 {
     if (t->points.len == most) {
         for (size_t i = 0; i < most / 2; i++) {
@@ -50,8 +50,8 @@ static void trail_add(struct trail *t, struct waypoint point, size_t most)
     VEC_PUSH(&t->points, point);
 }
 
-/* The last waypoint that is past neither; a zeroed one, which is the file's start, if there is none. */
-static struct waypoint trail_find(const struct trail *t, uint64_t offset, uint64_t number)
+/* The last seek point that is past neither; a zeroed one, which is the file's start, if there is none. */
+static struct seek_point seek_index_find(const struct seek_index *t, uint64_t offset, uint64_t number)
 {
     size_t low = 0;
     for (size_t high = t->points.len; low < high;) {
@@ -61,10 +61,10 @@ static struct waypoint trail_find(const struct trail *t, uint64_t offset, uint64
         else
             high = middle;
     }
-    return low ? t->points.at[low - 1] : (struct waypoint){0};
+    return low ? t->points.at[low - 1] : (struct seek_point){0};
 }
 
-static void trail_reset(struct trail *t, uint64_t gap)
+static void seek_index_reset(struct seek_index *t, uint64_t gap)
 {
     VEC_EACH (i, &t->points)
         bookmark_free(t->points.at[i].bookmark);
@@ -74,10 +74,10 @@ static void trail_reset(struct trail *t, uint64_t gap)
 
 static void forget(struct dataset *d)
 {
-    trail_reset(&d->records, WAYPOINT_GAP);
-    trail_reset(&d->bookmarks, BOOKMARK_GAP);
+    seek_index_reset(&d->records, SEEK_POINT_GAP);
+    seek_index_reset(&d->bookmarks, BOOKMARK_GAP);
     bookmark_free(d->recent.bookmark);
-    d->recent = (struct waypoint){0};
+    d->recent = (struct seek_point){0};
     feature_stats_free(&d->stats);
     d->facts = (struct dataset_facts){.generation = d->facts.generation + 1};
     d->scanner = (struct record_reader){.source = &d->scanned};
@@ -109,14 +109,14 @@ static void approach(struct dataset *d, struct source *s, uint64_t offset)
 {
     if (!s->inflater)
         return;
-    struct waypoint from = trail_find(&d->bookmarks, offset, 0);
+    struct seek_point from = seek_index_find(&d->bookmarks, offset, 0);
     if (d->recent.bookmark && d->recent.offset <= offset && d->recent.offset > from.offset)
         from = d->recent;
     if (from.bookmark && (offset < s->window_offset || from.offset > source_inflated(s)))
         source_resume(s, from.bookmark);
     if (offset > source_inflated(s) + BOOKMARK_GAP && source_read(s, offset - BOOKMARK_GAP / 2, 1).len) {
         bookmark_free(d->recent.bookmark);
-        d->recent = (struct waypoint){.offset = source_inflated(s), .bookmark = source_bookmark(s)};
+        d->recent = (struct seek_point){.offset = source_inflated(s), .bookmark = source_bookmark(s)};
     }
 }
 
@@ -165,11 +165,13 @@ void dataset_refresh(struct dataset *d)
 
 static void take_record(struct dataset *d, const struct record *record)
 {
-    if (trail_is_due(&d->records, record->place.offset))
-        trail_add(&d->records, (struct waypoint){record->place.offset, d->facts.records, NULL}, MOST_WAYPOINTS);
-    if (d->facts.compressed && trail_is_due(&d->bookmarks, source_inflated(&d->scanned)))
-        trail_add(&d->bookmarks, (struct waypoint){source_inflated(&d->scanned), 0, source_bookmark(&d->scanned)},
-                  MOST_BOOKMARKS);
+    if (seek_index_is_due(&d->records, record->place.offset))
+        seek_index_add(&d->records, (struct seek_point){record->place.offset, d->facts.records, NULL},
+                       MOST_SEEK_POINTS);
+    if (d->facts.compressed && seek_index_is_due(&d->bookmarks, source_inflated(&d->scanned)))
+        seek_index_add(&d->bookmarks,
+                       (struct seek_point){source_inflated(&d->scanned), 0, source_bookmark(&d->scanned)},
+                       MOST_BOOKMARKS);
     if (example_parse(record->payload, &d->features))
         feature_stats_add(&d->stats, &d->features);
     d->last_place = record->place;
@@ -222,7 +224,7 @@ const struct feature_stats *dataset_feature_stats(const struct dataset *d)
 
 bool dataset_read(struct dataset *d, uint64_t number, struct record *out, struct error *err)
 {
-    const struct waypoint from = trail_find(&d->records, UINT64_MAX, number);
+    const struct seek_point from = seek_index_find(&d->records, UINT64_MAX, number);
     if (d->visited.error.text[0]) { /* as after reading ahead into damage, which must not hide what lies before it */
         reopen(&d->visited, d->path);
         d->visitor_number = UINT64_MAX;

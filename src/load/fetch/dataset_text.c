@@ -5,7 +5,7 @@
 
 /* Bytes of text, shared among the features of a record. */
 enum { ROW_ROOM = 480, LEAST_CELL_ROOM = 24, MOST_CELL_ROOM = 160 };
-enum { SHEET_ROOM = 64 << 10, LEAST_ENTRY_ROOM = 24, MOST_ENTRY_ROOM = 8 << 10 };
+enum { DETAIL_ROOM = 64 << 10, LEAST_ENTRY_ROOM = 24, MOST_ENTRY_ROOM = 8 << 10 };
 
 bool grid_columns_equal(const struct grid_range *a, const struct grid_range *b)
 {
@@ -73,41 +73,43 @@ void record_grid_read(struct record_grid *grid, struct dataset *d, const struct 
     buffer_free(&text);
 }
 
-static void fill_entries(struct record_sheet *sheet, feature_set *features)
+static void fill_entries(struct record_text *detail, feature_set *features)
 {
     struct buffer text = {0};
     example_sort(features);
     const size_t count = MIN(features->len, LIMIT_STATS_FEATURES);
-    struct sheet_entry *const entries = ARENA_NEW(&sheet->arena, struct sheet_entry, count);
+    struct feature_text *const entries = ARENA_NEW(&detail->arena, struct feature_text, count);
     for (size_t i = 0; i < count; i++) {
         const struct feature *const f = &features->at[i];
         const struct bytes name = bytes_at(f->name.data, MIN(f->name.len, LIMIT_STATS_NAME_BYTES));
-        const size_t room = CLAMP(SHEET_ROOM / count, LEAST_ENTRY_ROOM, MOST_ENTRY_ROOM);
-        struct sheet_entry *const e = &entries[i];
-        *e = (struct sheet_entry){arena_copy(&sheet->arena, name), .is_sequence = f->is_sequence, .length = f->length};
+        const size_t room = CLAMP(DETAIL_ROOM / count, LEAST_ENTRY_ROOM, MOST_ENTRY_ROOM);
+        struct feature_text *const e = &entries[i];
+        *e =
+            (struct feature_text){arena_copy(&detail->arena, name), .is_sequence = f->is_sequence, .length = f->length};
         preview_type(&text, f->type, f->is_sequence);
-        e->type = keep(&sheet->arena, &text);
+        e->type = keep(&detail->arena, &text);
         e->whole = preview_feature(&text, *f, (struct preview){room, .exact = true});
-        e->values = keep(&sheet->arena, &text);
+        e->values = keep(&detail->arena, &text);
     }
-    sheet->entries = entries;
-    sheet->entry_count = count;
-    sheet->entries_left_out = features->len - count;
+    detail->entries = entries;
+    detail->entry_count = count;
+    detail->entries_left_out = features->len - count;
     buffer_free(&text);
 }
 
-void record_sheet_read(struct record_sheet *sheet, struct dataset *d, uint64_t number)
+void record_text_read(struct record_text *detail, struct dataset *d, uint64_t number)
 {
     feature_set features = {0};
     struct record record;
-    *sheet = (struct record_sheet){.number = number};
-    if (!dataset_read(d, number, &record, &sheet->error))
+    *detail = (struct record_text){.number = number};
+    if (!dataset_read(d, number, &record, &detail->error))
         return;
-    sheet->place = record.place;
-    sheet->is_example = example_parse(record.payload, &features);
-    if (sheet->is_example)
-        fill_entries(sheet, &features);
+    detail->place = record.place;
+    detail->is_example = example_parse(record.payload, &features);
+    if (detail->is_example)
+        fill_entries(detail, &features);
     else
-        sheet->raw = arena_copy(&sheet->arena, bytes_at(record.payload.data, MIN(record.payload.len, SHEET_RAW_BYTES)));
+        detail->raw =
+            arena_copy(&detail->arena, bytes_at(record.payload.data, MIN(record.payload.len, DETAIL_RAW_BYTES)));
     VEC_FREE(&features);
 }

@@ -4,7 +4,7 @@
 #include "base/arena.h"
 #include "load/fetch/dataset.h"
 
-enum { GRID_COLUMNS = 40, SHEET_RAW_BYTES = 4096 };
+enum { GRID_COLUMNS = 40, DETAIL_RAW_BYTES = 4096 };
 
 struct grid_column {
     const struct name *name;
@@ -34,22 +34,22 @@ struct record_grid {
 void record_grid_read(struct record_grid *grid, struct dataset *d, const struct grid_range *range);
 bool grid_columns_equal(const struct grid_range *a, const struct grid_range *b);
 
-struct sheet_entry {
+struct feature_text {
     struct bytes name, type, values;
     bool is_sequence, whole;
     uint64_t length;
 };
 
 /* One record at length. */
-struct record_sheet {
+struct record_text {
     uint64_t number;
     struct extent place; /* empty until a record has been read */
     struct error error;
     bool is_example;
-    const struct sheet_entry *entries;
+    const struct feature_text *entries;
     size_t entry_count, entries_left_out;
     struct bytes raw; /* the start of a record that is no Example */
     struct arena arena;
 };
 
-void record_sheet_read(struct record_sheet *sheet, struct dataset *d, uint64_t number);
+void record_text_read(struct record_text *detail, struct dataset *d, uint64_t number);

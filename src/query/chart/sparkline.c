@@ -1,6 +1,7 @@
 #include "query/chart/sparkline.h"
 
 #include "query/chart/x_axis.h"
+#include "text/blocks.h"
 
 #include <math.h>
 
@@ -76,6 +77,5 @@ int sparkline_levels(const struct series *s, int width, int8_t levels[SPARKLINE_
 const char *sparkline_glyph(int8_t level)
 {
     /* No full block, so that the rows of a list stay apart. */
-    static const char *const bars[SPARKLINE_LEVELS] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇"};
-    return level == SPARKLINE_NONFINITE ? "✕" : bars[level];
+    return level == SPARKLINE_NONFINITE ? "✕" : lower_block(level + 1);
 }

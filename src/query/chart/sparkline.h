@@ -1,4 +1,4 @@
-/* A series boiled down to a sparkline. */
+/* A series reduced to a sparkline. */
 #pragma once
 
 #include "model/series.h"
@@ -6,7 +6,7 @@
 enum { SPARKLINE_MAX = 96, SPARKLINE_LEVELS = 7, SPARKLINE_NONFINITE = -1 };
 
 /* Splits the points evenly among up to `width` cells, and gives each cell's mean as a level from 0 to
- * TREND_LEVELS - 1, or TREND_NONFINITE if it holds a NaN or Inf. Returns the number of cells. */
+ * SPARKLINE_LEVELS - 1, or SPARKLINE_NONFINITE if it holds a NaN or Inf. Returns the number of cells. */
 int sparkline_levels(const struct series *s, int width, int8_t levels[SPARKLINE_MAX]);
 /* The character that stands for a level. */
 const char *sparkline_glyph(int8_t level);

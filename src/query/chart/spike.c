@@ -6,12 +6,12 @@
 enum { FEWEST_BEFORE = 8 };
 
 /* The values of one link, after up to a window of those before it. */
-struct stretch {
+struct spike_window {
     double values[SPIKE_WINDOW + BLOCK_POINTS];
     size_t first, end; /* the link's own start at SPIKE_WINDOW */
 };
 
-static void fill(struct stretch *s, const struct chain *chain, size_t link)
+static void fill(struct spike_window *s, const struct chain *chain, size_t link)
 {
     block_values(chain->at[link].block, s->values + SPIKE_WINDOW);
     s->end = SPIKE_WINDOW + (size_t)chain->at[link].block->count;
@@ -21,7 +21,7 @@ static void fill(struct stretch *s, const struct chain *chain, size_t link)
             s->values[--s->first] = number_real(block_value(chain->at[link].block, i));
 }
 
-static bool stands_out(const struct stretch *s, size_t at)
+static bool stands_out(const struct spike_window *s, size_t at)
 {
     const size_t from = MAX(s->first, at - SPIKE_WINDOW);
     /* Nearly every value lies between two recent ones, which is quickly seen. */
@@ -42,7 +42,7 @@ static bool stands_out(const struct stretch *s, size_t at)
 
 enum spike_result spike_seek(const struct chain *chain, bool forward, double deadline, uint64_t *index)
 {
-    struct stretch s;
+    struct spike_window s;
     for (size_t filled = SIZE_MAX; forward ? *index + 1 < chain_count(chain) : *index > 0;) {
         const uint64_t next = forward ? *index + 1 : *index - 1;
         if (filled == SIZE_MAX || next - chain->at[filled].start >= chain->at[filled].block->count) {

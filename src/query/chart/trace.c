@@ -57,12 +57,12 @@ static void note_oddity(const struct tracing *t, int column, double value)
 }
 
 /* Where a block's points lie, and for each the end of the points from there on that share its column. */
-struct placing {
+struct block_columns {
     double xs[BLOCK_POINTS];
     uint16_t column_ends[BLOCK_POINTS];
 };
 
-static void add_points(struct tracing *t, struct tracer *tracer, const struct placing *p, const double *values,
+static void add_points(struct tracing *t, struct tracer *tracer, const struct block_columns *p, const double *values,
                        size_t count)
 {
     const double floor = t->frame->log_y ? 0 : -(double)INFINITY;
@@ -96,7 +96,7 @@ static void add_unpacked(struct tracing *t, const struct block *b, const struct 
     const struct x_axis x_axis = t->frame->x_axis;
     const size_t count = b->count;
     struct block_points points;
-    struct placing placing;
+    struct block_columns placing;
     if (x_axis.by_time) {
         block_unpack(b, &points);
     } else {

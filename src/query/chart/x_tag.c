@@ -5,7 +5,7 @@
 #include <math.h>
 
 /* Reads a chain's points in order. */
-struct walker {
+struct point_iterator {
     const struct chain *chain;
     uint64_t index;
     const struct link *link;
@@ -13,7 +13,7 @@ struct walker {
 };
 
 /* The place in `points` of the point at `index`. */
-static size_t walker_at(struct walker *w)
+static size_t iterator_at(struct point_iterator *w)
 {
     if (!w->link || w->index - w->link->start >= w->link->block->count) {
         w->link = &w->chain->at[chain_link_of(w->chain, w->index)];
@@ -22,9 +22,9 @@ static size_t walker_at(struct walker *w)
     return w->index - w->link->start;
 }
 
-static struct point walker_point(struct walker *w)
+static struct point iterator_point(struct point_iterator *w)
 {
-    const size_t at = walker_at(w);
+    const size_t at = iterator_at(w);
     return (struct point){w->points.steps[at], w->points.times[at], block_value(w->link->block, at)};
 }
 
@@ -64,15 +64,15 @@ static void store(struct x_tag_series *r, const struct series *y, struct block_b
 }
 
 /* Moves x on to its first point at or after the step. NaN if x has none before it; false if it has none so late. */
-static bool value_at(struct x_tag_series *r, struct walker *x, int64_t step, double *value)
+static bool value_at(struct x_tag_series *r, struct point_iterator *x, int64_t step, double *value)
 {
-    struct point next = walker_point(x);
+    struct point next = iterator_point(x);
     while (next.step < step) {
         if (x->index + 1 == chain_count(x->chain))
             return false;
         r->last_x = next;
         r->last_x_at = x->index++;
-        next = walker_point(x);
+        next = iterator_point(x);
     }
     const double from = number_real(r->last_x.value);
     const double share = ((double)step - (double)r->last_x.step) / ((double)next.step - (double)r->last_x.step);
@@ -83,8 +83,8 @@ static bool value_at(struct x_tag_series *r, struct walker *x, int64_t step, dou
 
 bool x_tag_series_update(struct x_tag_series *r, const struct series *y, const struct series *x, double deadline)
 {
-    struct walker ys = {.chain = series_current(y)};
-    struct walker xs = {.chain = series_current(x)};
+    struct point_iterator ys = {.chain = series_current(y)};
+    struct point_iterator xs = {.chain = series_current(x)};
     if (!r->done || !is_unchanged(ys.chain, r->y, r->done - 1, r->last_y) ||
         !is_unchanged(xs.chain, r->x, r->last_x_at, r->last_x)) {
         x_tag_series_free(r);
@@ -96,7 +96,7 @@ bool x_tag_series_update(struct x_tag_series *r, const struct series *y, const s
     struct block_builder builder = {0};
     bool in_time = true;
     for (ys.index = r->done; in_time && ys.index < chain_count(ys.chain); r->done = ++ys.index) {
-        const struct point point = walker_point(&ys);
+        const struct point point = iterator_point(&ys);
         double at;
         if (!value_at(r, &xs, point.step, &at))
             break;

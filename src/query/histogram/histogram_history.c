@@ -86,16 +86,17 @@ static void fold(struct histogram_history *history)
 
 static void add_histogram(struct slice *s, const struct histogram *h)
 {
-    const struct percentiles spread = percentiles_of(h);
-    s->flawed = s->flawed || spread.flawed;
-    if (spread.finite == 0)
+    const struct percentiles percentiles = percentiles_of(h);
+    s->flawed = s->flawed || percentiles.flawed;
+    if (percentiles.finite == 0)
         return;
     struct envelope own = {.count = 1};
-    memcpy(own.percentiles, spread.percentiles, sizeof own.percentiles);
+    memcpy(own.percentiles, percentiles.at, sizeof own.percentiles);
     widen(s, &own);
     const struct bins bins = bins_of(s);
     for (size_t i = 0; i < h->len; i++)
-        bins_add(&bins, (struct bucket){h->buckets[i].left, h->buckets[i].right, h->buckets[i].count / spread.finite});
+        bins_add(&bins,
+                 (struct bucket){h->buckets[i].left, h->buckets[i].right, h->buckets[i].count / percentiles.finite});
 }
 
 void histogram_history_add(struct histogram_history *history, int64_t step, const struct histogram *h)

@@ -22,17 +22,16 @@ static void find_inner_percentiles(const struct histogram *h, struct percentiles
         if (!is_finite(b))
             continue;
         for (; next < HIGHEST && below + b.count > shares[next] * s->finite; next++)
-            s->percentiles[next] =
-                MIN(b.left, b.right) + (shares[next] * s->finite - below) / b.count * fabs(b.right - b.left);
+            s->at[next] = MIN(b.left, b.right) + (shares[next] * s->finite - below) / b.count * fabs(b.right - b.left);
         below += b.count;
     }
     for (; next < HIGHEST; next++)
-        s->percentiles[next] = s->percentiles[HIGHEST];
+        s->at[next] = s->at[HIGHEST];
 }
 
 struct percentiles percentiles_of(const struct histogram *h)
 {
-    struct percentiles s = {.flawed = h->nonfinite, .percentiles = {[0] = NAN, [HIGHEST] = NAN}};
+    struct percentiles s = {.flawed = h->nonfinite, .at = {[0] = NAN, [HIGHEST] = NAN}};
     for (size_t i = 0; i < h->len; i++) {
         const struct bucket b = h->buckets[i];
         if (!is_finite(b)) {
@@ -40,8 +39,8 @@ struct percentiles percentiles_of(const struct histogram *h)
             continue;
         }
         s.finite += b.count;
-        s.percentiles[0] = fmin(s.percentiles[0], MIN(b.left, b.right));
-        s.percentiles[HIGHEST] = fmax(s.percentiles[HIGHEST], MAX(b.left, b.right));
+        s.at[0] = fmin(s.at[0], MIN(b.left, b.right));
+        s.at[HIGHEST] = fmax(s.at[HIGHEST], MAX(b.left, b.right));
     }
     find_inner_percentiles(h, &s);
     return s;

@@ -8,9 +8,9 @@
 enum { PERCENTILES = 9, MEDIAN = PERCENTILES / 2, HIGHEST = PERCENTILES - 1 };
 
 struct percentiles {
-    double finite;                   /* the count in buckets whose edges are both finite */
-    bool flawed;                     /* there were values that are not */
-    double percentiles[PERCENTILES]; /* of the finite buckets; NaN if there are none */
+    double finite;          /* the count in buckets whose edges are both finite */
+    bool flawed;            /* there were values that are not */
+    double at[PERCENTILES]; /* of the finite buckets; NaN if there are none */
 };
 
 struct percentiles percentiles_of(const struct histogram *h);

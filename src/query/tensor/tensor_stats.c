@@ -1,16 +1,17 @@
 #include "query/tensor/tensor_stats.h"
 
 #include "base/human.h"
+#include "text/blocks.h"
 
 #include <math.h>
 #include <stdio.h>
 
-enum { CHUNK = 16 << 10, NARROW_PATTERNS = 1 << 16, STAT_DIGITS = 6, AXIS_DIGITS = 4, BAR_LEVELS = 8 };
+enum { CHUNK = 16 << 10, NARROW_PATTERNS = 1 << 16, STAT_DIGITS = 6, AXIS_DIGITS = 4 };
 enum { FEWEST_DRAWN = 4 };
 /* Makes a sum of the largest doubles fit. */
 #define SHRINK 0x1p-64
 
-struct survey {
+struct stats_pass {
     const struct tensor *tensor;
     struct tensor_stats *stats;
     uint8_t raw[CHUNK * LARGEST_ELEMENT];
@@ -22,9 +23,9 @@ struct survey {
 };
 
 /* Each of the first `len` values stands for `weight` elements. */
-typedef void survey_pass(struct survey *s, size_t len, uint64_t weight);
+typedef void chunk_visitor(struct stats_pass *s, size_t len, uint64_t weight);
 
-static void convert(struct survey *s, size_t len)
+static void convert(struct stats_pass *s, size_t len)
 {
     const enum dtype type = s->tensor->dtype;
     const size_t size = dtype_info(type)->size;
@@ -43,7 +44,7 @@ static void convert(struct survey *s, size_t len)
     }
 }
 
-static bool load(struct survey *s, uint64_t first, size_t len, struct error *err)
+static bool load(struct stats_pass *s, uint64_t first, size_t len, struct error *err)
 {
     if (s->tensor->dtype == DTYPE_STRING) {
         for (size_t i = 0; i < len; i++)
@@ -56,7 +57,7 @@ static bool load(struct survey *s, uint64_t first, size_t len, struct error *err
     return true;
 }
 
-static bool run_pass(struct survey *s, survey_pass *pass, const atomic_bool *cancelled, struct error *err)
+static bool run_pass(struct stats_pass *s, chunk_visitor *pass, const atomic_bool *cancelled, struct error *err)
 {
     const struct tensor *const t = s->tensor;
     for (uint64_t first = 0; first < t->count;) {
@@ -85,7 +86,7 @@ static bool is_below(struct number a, struct number b)
 }
 
 /* A double cannot tell large integers apart. */
-static void note_exact_extremes(struct survey *s, size_t len)
+static void note_exact_extremes(struct stats_pass *s, size_t len)
 {
     struct tensor_stats *const stats = s->stats;
     for (size_t i = 0; i < len; i++) {
@@ -96,7 +97,7 @@ static void note_exact_extremes(struct survey *s, size_t len)
     }
 }
 
-static void measure_range(struct survey *s, size_t len, uint64_t weight)
+static void measure_range(struct stats_pass *s, size_t len, uint64_t weight)
 {
     uint64_t nan = 0;
     uint64_t infinite = 0;
@@ -131,7 +132,7 @@ static void measure_range(struct survey *s, size_t len, uint64_t weight)
 }
 
 /* In halves, and as shares of the span, so that nothing overflows. */
-static void measure_spread(struct survey *s, size_t len, uint64_t weight)
+static void measure_spread(struct stats_pass *s, size_t len, uint64_t weight)
 {
     const double half_mean = s->stats->mean / 2;
     const double half_lo = s->lo / 2;
@@ -150,7 +151,7 @@ static void measure_spread(struct survey *s, size_t len, uint64_t weight)
     s->squares += squares * (double)weight;
 }
 
-static void conclude_range(struct survey *s)
+static void conclude_range(struct stats_pass *s)
 {
     struct tensor_stats *const stats = s->stats;
     const struct dtype_info *const info = dtype_info(s->tensor->dtype);
@@ -187,7 +188,7 @@ bool tensor_stats_compute(struct tensor_stats *out, const struct tensor *t, cons
     *out = (struct tensor_stats){.measure = class == CLASS_COMPLEX  ? "magnitudes"
                                             : class == CLASS_STRING ? "lengths"
                                                                     : NULL};
-    struct survey *const s = xcalloc(1, sizeof *s);
+    struct stats_pass *const s = xcalloc(1, sizeof *s);
     s->tensor = t;
     s->stats = out;
     s->narrow = tabulate(t);
@@ -252,7 +253,6 @@ static size_t bins_to_a_bar(const struct tensor_stats *s, size_t room)
 
 void tensor_stats_draw(struct buffer *out, const struct tensor_stats *s, int width)
 {
-    static const char *const bars[BAR_LEVELS + 1] = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
     if (!s->bin_count || s->finite < FEWEST_DRAWN)
         return;
     const size_t room = (size_t)CLAMP(width, 1, STATS_BINS);
@@ -268,8 +268,8 @@ void tensor_stats_draw(struct buffer *out, const struct tensor_stats *s, int wid
     for (int row = HISTOGRAM_ROWS - 1; row >= 0; row--) {
         const size_t start = out->len;
         for (size_t i = 0; i < count; i++) {
-            const int level = (int)ceil((double)columns[i] / (double)tallest * HISTOGRAM_ROWS * BAR_LEVELS);
-            buffer_repeat(out, bars[CLAMP(level - row * BAR_LEVELS, 0, BAR_LEVELS)], thickness);
+            const int level = (int)ceil((double)columns[i] / (double)tallest * HISTOGRAM_ROWS * EIGHTHS);
+            buffer_repeat(out, lower_block(CLAMP(level - row * EIGHTHS, 0, EIGHTHS)), thickness);
         }
         while (out->len > start && out->at[out->len - 1] == ' ')
             buffer_truncate(out, out->len - 1);

@@ -63,21 +63,21 @@ enum exit_status report_plot(struct report *r)
     if (!report_load(r))
         return EXIT_TROUBLE;
     const struct request *const q = r->request;
-    if (q->plot.x_tag && !run_field_find(&r->model, name_bytes(q->plot.x_tag)).name) {
-        complain("--x-tag: no run has a tag named '%s'", q->plot.x_tag->text);
+    if (q->view.plot.x_tag && !run_field_find(&r->model, name_bytes(q->view.plot.x_tag)).name) {
+        complain("--x-tag: no run has a tag named '%s'", q->view.plot.x_tag->text);
         return EXIT_NOTHING;
     }
     struct run_table table = {0};
-    struct plot plot = {.settings = q->plot};
+    struct plot plot = {.settings = q->view.plot};
     struct map drawn = {0};
     name_list tags = {0};
     uint64_t charts = 0;
     report_tabulate(r, &table, false);
     report_matching_tags(r, &tags);
-    for (size_t i = 0; i < (q->merge ? MIN(tags.len, 1) : tags.len); i++) {
-        const struct curve_choice choice = {table.runs.at, table.runs.len, &tags.at[i], q->merge ? tags.len : 1,
+    for (size_t i = 0; i < (q->view.merged ? MIN(tags.len, 1) : tags.len); i++) {
+        const struct curve_choice choice = {table.runs.at, table.runs.len, &tags.at[i], q->view.merged ? tags.len : 1,
                                             NULL,          &r->grouping,   UINT32_MAX};
-        if (!map_get(&drawn, map_key(tags.at[i])) && tags.at[i] != q->plot.x_tag)
+        if (!map_get(&drawn, map_key(tags.at[i])) && tags.at[i] != q->view.plot.x_tag)
             charts += print_chart(q, &choice, &plot, charts == 0);
         /* A pair is drawn once. */
         VEC_EACH (j, &plot.lines)

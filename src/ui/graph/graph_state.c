@@ -184,7 +184,7 @@ static void show_chart(struct ui_state *ui, const struct series *s)
     run_selection_sync(&ui->runs, ui->model, ui->now);
     run_selection_select(&ui->runs, s->run);
     run_selection_show(&ui->runs, s->run, true);
-    ui->tags[s->kind] = s->tag;
+    ui->settings.tags[s->kind] = s->tag;
     ui->requested = s->kind == KIND_SCALAR ? ACT_VIEW_SCALARS : ACT_VIEW_HISTOGRAMS;
 }
 

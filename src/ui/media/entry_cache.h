@@ -47,8 +47,8 @@ struct entry_cache {
     uint64_t asks, frame;
 };
 
-/* Cancels reads for what has left the screen, and forgets the oldest if there are too many. What payloads_get returns
- * lasts until the next call of this. */
+/* Cancels reads for what has left the screen, and forgets the oldest if there are too many. What entry_cache_get
+ * returns lasts until the next call of this. */
 void entry_cache_start_frame(struct entry_cache *c);
 /* The payload for the key, once it is done. Until then it gives the last one of the same series, so that the screen
  * does not flicker, or else NULL. A series has one read under way at a time, so a held key builds up no queue. */

@@ -21,7 +21,7 @@ struct histogram_view {
 
 struct one_histogram {
     double count;
-    struct percentiles spread;
+    struct percentiles percentiles;
     struct bins bins;
 };
 
@@ -33,8 +33,8 @@ static void *decode(struct cached_entry *p, const struct logged_value values[2])
     if (histogram_from_value(&values[0], &scratch, &h, &p->error)) {
         one = ARENA_NEW(&p->arena, struct one_histogram, 1);
         one->count = h.count;
-        one->spread = percentiles_of(&h);
-        const struct scale x = scale_around(one->spread.percentiles[0], one->spread.percentiles[HIGHEST], false, 0);
+        one->percentiles = percentiles_of(&h);
+        const struct scale x = scale_around(one->percentiles.at[0], one->percentiles.at[HIGHEST], false, 0);
         one->bins = (struct bins){x.lo, x.hi, ARENA_NEW(&p->arena, double, p->key.size), p->key.size};
         for (size_t i = 0; i < h.len; i++)
             bins_add(&one->bins, h.buckets[i]);
@@ -65,14 +65,14 @@ static void write_figure(struct area *row, const char *name, struct label value)
 
 static void write_figures(struct area row, const struct one_histogram *one)
 {
-    const struct percentiles *const s = &one->spread;
+    const struct percentiles *const s = &one->percentiles;
     write_figure(&row, "count", count_label(one->count));
     pen_puts(&row, BAD, s->flawed ? " NaN or Inf " : "");
     if (s->finite == 0)
         return;
-    write_figure(&row, "min", human_real(s->percentiles[0], 3));
-    write_figure(&row, "median", human_real(s->percentiles[MEDIAN], 3));
-    write_figure(&row, "max", human_real(s->percentiles[HIGHEST], 3));
+    write_figure(&row, "min", human_real(s->at[0], 3));
+    write_figure(&row, "median", human_real(s->at[MEDIAN], 3));
+    write_figure(&row, "max", human_real(s->at[HIGHEST], 3));
 }
 
 static void draw_bars(const struct histogram_view *v, const struct cached_entry *p, struct area a, struct area *title)
@@ -81,12 +81,12 @@ static void draw_bars(const struct histogram_view *v, const struct cached_entry 
     if (cached_entry_explain_absence(p, a))
         return;
     const struct one_histogram *const one = p->content;
-    if (one->spread.finite > 0)
+    if (one->percentiles.finite > 0)
         histogram_bars_draw(a, &one->bins, v->log, run_style(v->viewer.timeline.series->run->colour));
     else
         draw_message(a, PLAIN,
-                     one->spread.flawed ? "NaN or infinite values left no bucket to draw."
-                                        : "This histogram is empty.");
+                     one->percentiles.flawed ? "NaN or infinite values left no bucket to draw."
+                                             : "This histogram is empty.");
 }
 
 /* The window moves by half its length, so that stepping and live updates seldom need a new one read. */

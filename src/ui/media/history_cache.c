@@ -6,7 +6,7 @@
 /* The first batch is small, for a prompt picture. */
 enum { FIRST_BATCH = 512, LARGEST_BATCH = 16384 };
 
-struct reading {
+struct read_task {
     struct task task;
     struct entry_ref *refs;
     size_t count;
@@ -16,7 +16,7 @@ struct reading {
 
 static void work(struct task *task)
 {
-    struct reading *const r = (struct reading *)task;
+    struct read_task *const r = (struct read_task *)task;
     struct entry_reader reader = {0};
     struct arena scratch = {0};
     for (size_t i = 0; i < r->count && !task->job.cancelled; i++) {
@@ -34,7 +34,7 @@ static void work(struct task *task)
 
 static void release(struct task *task)
 {
-    struct reading *const r = (struct reading *)task;
+    struct read_task *const r = (struct read_task *)task;
     free(r->refs);
     histogram_history_free(&r->history);
 }
@@ -55,7 +55,7 @@ static struct cached_history *obtain(struct history_cache *all, const struct ser
 
 static void take_result(struct cached_history *h)
 {
-    struct reading *const r = (struct reading *)h->reading;
+    struct read_task *const r = (struct read_task *)h->reading;
     histogram_history_free(&h->history);
     h->history = r->history;
     h->mark = r->mark;
@@ -71,7 +71,7 @@ static void read_on(struct cached_history *h, struct pool *pool, const struct se
     const uint64_t end = MIN(h->end, series_count(s));
     if (from >= end)
         return;
-    struct reading *const r = xcalloc(1, sizeof *r);
+    struct read_task *const r = xcalloc(1, sizeof *r);
     r->task.work = work;
     r->task.release = release;
     r->count = MIN(end - from, CLAMP(from - h->first, FIRST_BATCH, LARGEST_BATCH));

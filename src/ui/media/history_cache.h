@@ -6,7 +6,7 @@
 #include "query/histogram/histogram_history.h"
 #include "ui/task.h"
 
-/* Of a stretch of one series. */
+/* The history of a range of entries in one series. */
 struct cached_history {
     const struct name *run, *tag;
     uint64_t first, end; /* entries; the end may be yet to come */

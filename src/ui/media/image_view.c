@@ -120,7 +120,7 @@ static void select_tile(struct image_view *v, size_t index)
     struct ui_state *const ui = v->viewer.pane.ui;
     const struct tile tile = gallery_tile(&v->gallery, index);
     v->sample = v->by_run ? v->sample : tile.position;
-    ui->tags[KIND_IMAGE] = tile.entry->series->tag;
+    ui->settings.tags[KIND_IMAGE] = tile.entry->series->tag;
     run_selection_select(&ui->runs, tile.entry->series->run);
 }
 

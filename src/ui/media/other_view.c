@@ -18,7 +18,7 @@ struct other_view {
     struct doc doc;
 };
 
-struct glimpse {
+struct value_preview {
     struct bytes type, values;
 };
 
@@ -41,23 +41,23 @@ static void add_values(struct buffer *out, const struct tensor *t)
 static void *decode(struct cached_entry *p, const struct logged_value values[2])
 {
     const struct tensor *const t = &values[0].tensor;
-    struct glimpse *const glimpse = ARENA_NEW(&p->arena, struct glimpse, 1);
+    struct value_preview *const preview = ARENA_NEW(&p->arena, struct value_preview, 1);
     struct buffer text = {0};
     if (values[0].form != FORM_TENSOR) {
-        glimpse->type = bytes_of(values[0].form == FORM_NONE ? "no value" : "an obsolete kind of histogram");
-        return glimpse;
+        preview->type = bytes_of(values[0].form == FORM_NONE ? "no value" : "an obsolete kind of histogram");
+        return preview;
     }
     buffer_printf(&text, "%s ", dtype_name(t->dtype) ? dtype_name(t->dtype) : "?");
     shape_format(&text, t->shape, "?");
-    glimpse->type = arena_copy(&p->arena, buffer_bytes(&text));
+    preview->type = arena_copy(&p->arena, buffer_bytes(&text));
     buffer_truncate(&text, 0);
     if (t->fault)
         buffer_puts(&text, t->fault);
     else if (t->dtype == DTYPE_STRING || dtype_is_real(t->dtype))
         add_values(&text, t);
-    glimpse->values = arena_copy(&p->arena, buffer_bytes(&text));
+    preview->values = arena_copy(&p->arena, buffer_bytes(&text));
     buffer_free(&text);
-    return glimpse;
+    return preview;
 }
 
 static const struct name *plugin_name(const struct series *s)
@@ -120,15 +120,15 @@ static void write_tallies(struct other_view *v)
 
 static void write_entry(struct doc *doc, const struct series *s, const struct cached_entry *p)
 {
-    const struct glimpse *const glimpse = p ? p->content : NULL;
+    const struct value_preview *const preview = p ? p->content : NULL;
     doc_heading(doc, "This entry");
     doc_label(doc, LABEL_WIDTH, "plugin");
     doc_text(doc, PLAIN, name_bytes(plugin_name(s)));
     doc_label(doc, LABEL_WIDTH, "holds");
-    doc_text(doc, glimpse ? PLAIN : p ? BAD : FAINT, glimpse ? glimpse->type : bytes_of(p ? p->error.text : "…"));
-    if (glimpse && glimpse->values.len) {
+    doc_text(doc, preview ? PLAIN : p ? BAD : FAINT, preview ? preview->type : bytes_of(p ? p->error.text : "…"));
+    if (preview && preview->values.len) {
         doc_label(doc, LABEL_WIDTH, "values");
-        doc_text(doc, PLAIN, glimpse->values);
+        doc_text(doc, PLAIN, preview->values);
     }
 }
 

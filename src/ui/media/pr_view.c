@@ -1,6 +1,8 @@
 /* The PR view: the shown runs' precision-recall curves, overlaid, with a cursor at one threshold. */
+#include "draw/pr_chart.h"
+#include "format/tfevents/pr_curve.h"
 #include "ui/media/media.h"
-#include "ui/media/pr_chart.h"
+#include "ui/media/viewer.h"
 
 #define USUAL_THRESHOLD 0.5
 enum { DEEPEST_ZOOM = 8, STRIDES = 20 };
@@ -8,6 +10,8 @@ enum { DEEPEST_ZOOM = 8, STRIDES = 20 };
 struct pr_view {
     struct viewer viewer;
     struct pr_chart chart;
+    struct pr_line lines[MOST_PEERS];
+    const struct cached_entry *entries[MOST_PEERS]; /* for each line; NULL while it is being read */
 };
 
 static void *decode(struct cached_entry *p, const struct logged_value values[2])
@@ -31,8 +35,12 @@ static void gather_lines(struct pr_view *v, const struct peers *peers)
         const struct entry_key key = {timeline_entry_of(&viewer->timeline, s)};
         const bool selected = s == viewer->tags->selected;
         c->selected = selected ? c->len : c->selected;
-        c->lines[c->len] =
-            (struct pr_line){s->run, selected ? viewer_current(viewer, key) : entry_cache_get(&viewer->cache, s, &key)};
+        const struct cached_entry *const entry =
+            selected ? viewer_current(viewer, key) : entry_cache_get(&viewer->cache, s, &key);
+        v->entries[c->len] = entry;
+        v->lines[c->len] = entry ? (struct pr_line){s->run, entry->content, entry->content ? NULL : entry->error.text,
+                                                    entry->key.ref.step}
+                                 : (struct pr_line){.run = s->run};
     }
 }
 
@@ -47,7 +55,7 @@ static void draw(struct pane *pane)
         return;
     viewer_gather_runs(&v->viewer, &peers);
     gather_lines(v, &peers);
-    const struct pr_curve *const curve = pr_line_curve(&c->lines[c->selected]);
+    const struct pr_curve *const curve = c->lines[c->selected].curve;
     const double threshold = curve ? curve->points[pr_curve_find(curve, c->threshold)].threshold : c->threshold;
     pen_printf(&title, PLAIN, "· threshold %s ", human_real(threshold, 3).text);
     pen_puts(&title, WARNING, c->zoom ? "· zoomed " : "");
@@ -56,14 +64,14 @@ static void draw(struct pane *pane)
     static const char axes[] = " precision ↑ recall → ";
     if (title.width > text_width(bytes_of(axes)))
         pen_right(&title, 0, FAINT, axes);
-    if (c->len > 1 || !cached_entry_explain_absence(c->lines[0].cached, inside))
+    if (c->len > 1 || !cached_entry_explain_absence(v->entries[0], inside))
         pr_chart_draw(c, inside);
 }
 
 /* By one of the selected curve's thresholds, or by a stride of them. */
 static void move_threshold(struct pr_chart *c, bool up, bool stride)
 {
-    const struct pr_curve *const curve = pr_line_curve(&c->lines[c->selected]);
+    const struct pr_curve *const curve = c->lines[c->selected].curve;
     if (!curve)
         return;
     const size_t from = pr_curve_find(curve, c->threshold);
@@ -116,5 +124,6 @@ void pr_curves_build(struct view *view, struct ui_state *ui)
     static const struct viewer_type type = {
         sizeof(struct pr_view), {sync, draw, act, point, hints}, {decode}, KIND_PR_CURVE, KIND_PR_CURVE, "PR curves"};
     struct pr_view *const v = viewer_build(view, ui, &type);
+    v->chart.lines = v->lines;
     v->chart.threshold = USUAL_THRESHOLD;
 }

@@ -4,7 +4,7 @@
 #include "io/save_dir.h"
 #include "load/fetch/entry_reader.h"
 
-struct saving {
+struct save_task {
     struct task task;
     struct entry_ref ref;
     size_t sample;
@@ -16,7 +16,7 @@ struct saving {
     struct buffer report;
 };
 
-static bool save_in(const struct saving *s, const char *directory, const struct media_item *item, struct saved *out,
+static bool save_in(const struct save_task *s, const char *directory, const struct media_item *item, struct saved *out,
                     struct error *err)
 {
     struct save_dir dir;
@@ -26,7 +26,7 @@ static bool save_in(const struct saving *s, const char *directory, const struct 
     return saved;
 }
 
-static void save(struct saving *s, const struct media_item *item)
+static void save(struct save_task *s, const struct media_item *item)
 {
     struct saved saved = {0};
     struct error here;
@@ -45,7 +45,7 @@ static void save(struct saving *s, const struct media_item *item)
 
 static void work(struct task *task)
 {
-    struct saving *const s = (struct saving *)task;
+    struct save_task *const s = (struct save_task *)task;
     struct entry_reader reader = {0};
     struct arena arena = {0};
     struct logged_value value;
@@ -62,7 +62,7 @@ static void work(struct task *task)
 
 static void release(struct task *task)
 {
-    struct saving *const s = (struct saving *)task;
+    struct save_task *const s = (struct save_task *)task;
     buffer_free(&s->stem);
     buffer_free(&s->report);
     protected_dirs_free(&s->protected);
@@ -71,7 +71,7 @@ static void release(struct task *task)
 void saving_start(struct task **slot, const struct ui_state *ui, const struct series *s, const struct entry_ref *ref,
                   size_t sample)
 {
-    struct saving *const saving = xcalloc(1, sizeof *saving);
+    struct save_task *const saving = xcalloc(1, sizeof *saving);
     saving->task.work = work;
     saving->task.release = release;
     saving->ref = *ref;
@@ -90,7 +90,7 @@ void saving_start(struct task **slot, const struct ui_state *ui, const struct se
 
 void saving_draw(const struct task *task, struct area *a)
 {
-    const struct saving *const s = (const struct saving *)task;
+    const struct save_task *const s = (const struct save_task *)task;
     const struct bytes report = task->done ? buffer_bytes(&s->report) : bytes_of("Saving…");
     const int width = MAX(a->width - 2, 1);
     int rows = 0;

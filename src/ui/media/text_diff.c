@@ -46,7 +46,7 @@ static void write_line(struct doc *doc, struct diff_line line, struct span chang
     text_layout_words(doc, style, bytes_from(line.text, changed.end));
 }
 
-static size_t stretch_of(const diff_lines *lines, size_t from, enum change change)
+static size_t run_length(const diff_lines *lines, size_t from, enum change change)
 {
     size_t end = from;
     while (end < lines->len && lines->at[end].change == change)
@@ -82,9 +82,9 @@ struct diff_counts text_diff_layout(struct doc *doc, struct bytes before, struct
     struct diff_counts counts = {0};
     diff_texts(before, after, &lines);
     for (size_t at = 0; at < lines.len;) {
-        const size_t same = stretch_of(&lines, at, CHANGE_NONE);
-        const size_t removed = stretch_of(&lines, at + same, CHANGE_REMOVED);
-        const size_t added = stretch_of(&lines, at + same + removed, CHANGE_ADDED);
+        const size_t same = run_length(&lines, at, CHANGE_NONE);
+        const size_t removed = run_length(&lines, at + same, CHANGE_REMOVED);
+        const size_t added = run_length(&lines, at + same + removed, CHANGE_ADDED);
         write_unchanged(doc, lines.at + at, same, whole ? same : at ? CONTEXT : 0, removed + added ? CONTEXT : 0);
         write_changed(doc, lines.at + at + same, removed, added);
         counts = (struct diff_counts){counts.removed + removed, counts.added + added};

@@ -182,7 +182,7 @@ static void toggle_diff(struct text_view *v)
     const size_t from = run_selection_position(runs, s->run->name);
     v->base = v->base ? NULL : s->run->name;
     v->shown_tag = NULL;
-    v->viewer.pane.ui->tags[KIND_TEXT] = s->tag;
+    v->viewer.pane.ui->settings.tags[KIND_TEXT] = s->tag;
     for (size_t i = 1; v->base && i < runs->listed.len; i++) {
         const struct run *const run = runs->listed.at[(from + i) % runs->listed.len];
         if (run_series(run, s->tag, KIND_TEXT)) {

@@ -34,7 +34,7 @@ static bool go_to_typed_step(struct field *f, struct error *err)
     int64_t step;
     if (!parse_step(buffer_text(&f->text), &step))
         return FAIL(err, "not a step");
-    t->wanted = f->text.len ? (struct moment){true, step} : t->before_typing;
+    t->wanted = f->text.len ? (struct timeline_position){true, step} : t->before_typing;
     return true;
 }
 
@@ -72,7 +72,7 @@ void timeline_go(struct timeline *t, uint64_t index)
     const uint64_t last = series_count(t->series) - 1;
     t->index = MIN(index, last);
     t->ref = series_entry(t->series, t->index);
-    t->wanted = (struct moment){t->index < last, t->ref.step};
+    t->wanted = (struct timeline_position){t->index < last, t->ref.step};
 }
 
 static void move(struct timeline *t, bool forward, uint64_t distance)

@@ -4,13 +4,13 @@
 
 #include "ui/ui_state.h"
 
-struct moment {
+struct timeline_position {
     bool pinned;
     int64_t step;
 };
 
 struct timeline {
-    struct moment wanted, before_typing;
+    struct timeline_position wanted, before_typing;
     const struct series *series; /* NULL if there is none */
     uint64_t index;
     struct entry_ref ref; /* of that entry */

@@ -41,7 +41,8 @@ static void sync(struct pane *p)
         build(t);
     if (!runs->selected)
         return;
-    const size_t folder = t->folder && t->stands_for == runs->wanted ? outline_find(&t->outline, t->folder) : SIZE_MAX;
+    const size_t folder =
+        t->folder && t->stands_for == runs->settings->wanted ? outline_find(&t->outline, t->folder) : SIZE_MAX;
     t->list.cursor =
         folder != SIZE_MAX ? folder : outline_row_of(&t->outline, run_selection_position(runs, runs->selected->name));
     int64_t longest = 0;
@@ -130,7 +131,7 @@ static void follow_cursor(struct run_tree *t)
     if (row->is_item || selected < row->first || selected >= row->end)
         run_selection_select(runs, runs->listed.at[row->first]);
     t->folder = row->is_folder ? row->path : NULL;
-    t->stands_for = runs->wanted;
+    t->stands_for = runs->settings->wanted;
 }
 
 static bool act_on_row(struct run_tree *t, enum action action)

@@ -85,7 +85,7 @@ void tag_columns_row(struct area row, const struct ui_state *ui, const struct se
     }
     struct columns c = scalar_columns(row, tag_width);
     const double last = number_real(series_last(s).value);
-    if (map_get(&ui->pinned, map_key(s->tag)))
+    if (map_get(&ui->settings.pinned, map_key(s->tag)))
         pen_puts(&c.tag, WARNING, "★ ");
     pen_matched(&c.tag, PLAIN, name_bytes(s->tag), ui->tag_filter.regex);
     pen_sparkline(&c.sparkline, run_style(s->run->colour), s);

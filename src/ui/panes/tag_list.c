@@ -64,7 +64,7 @@ static void sync(struct pane *p)
     struct ui_state *const ui = p->ui;
     if (!t->opened && t->first_kind != KIND_SCALAR)
         t->opened = select_suitable_run(t, 0, true);
-    const struct name **const wanted = &ui->tags[t->first_kind];
+    const struct name **const wanted = &ui->settings.tags[t->first_kind];
     const bool stale = t->built_for_run != ui->runs.selected || t->catalogue_version != ui->model->catalogue_version ||
                        t->filter_version != ui->tag_filter.field.version;
     if (stale)
@@ -87,7 +87,7 @@ void tag_list_select(struct tag_list *t, size_t row)
         return;
     t->list.cursor = row;
     t->selected = t->rows.at[row];
-    t->pane.ui->tags[t->first_kind] = t->built_for_tag = t->selected->tag;
+    t->pane.ui->settings.tags[t->first_kind] = t->built_for_tag = t->selected->tag;
 }
 
 static void draw_title(const struct tag_list *t, struct area title)
@@ -121,7 +121,7 @@ static void draw(struct pane *p)
 static bool act(struct pane *p, enum action action)
 {
     struct tag_list *const t = (struct tag_list *)p;
-    struct map *const pinned = &p->ui->pinned;
+    struct map *const pinned = &p->ui->settings.pinned;
     if (ui_search(p->ui, &p->ui->tag_filter.field, action))
         return true;
     if ((action == ACT_NEXT_RUN || action == ACT_PREVIOUS_RUN) && t->first_kind != KIND_SCALAR)

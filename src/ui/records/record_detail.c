@@ -10,7 +10,7 @@ struct record_detail {
     struct doc doc;
 
     /* What the doc was written for. */
-    uint64_t sheet_version, filter_version;
+    uint64_t detail_version, filter_version;
     int width, height;
     bool focused;
 };
@@ -25,12 +25,12 @@ struct tab_stops {
     int type, values;
 };
 
-static bool shows_length(const struct sheet_entry *e)
+static bool shows_length(const struct feature_text *e)
 {
     return e->length != 1 || e->is_sequence;
 }
 
-static void write_entry(struct doc *doc, const struct sheet_entry *e, struct tab_stops stops, bool abridged)
+static void write_entry(struct doc *doc, const struct feature_text *e, struct tab_stops stops, bool abridged)
 {
     /* Lines break between words, so they are never quite full. */
     const size_t fit = text_fit(e->values, abridged ? ABRIDGED_LINES * doc->width * 3 / 4 : INT32_MAX);
@@ -53,12 +53,12 @@ static void write_entry(struct doc *doc, const struct sheet_entry *e, struct tab
     }
 }
 
-static struct tab_stops find_stops(const struct record_sheet *sheet, struct regex *filter, int width)
+static struct tab_stops find_stops(const struct record_text *detail, struct regex *filter, int width)
 {
     int name_width = 0;
     size_t type_width = 0;
-    for (size_t i = 0; i < sheet->entry_count; i++) {
-        const struct sheet_entry *const e = &sheet->entries[i];
+    for (size_t i = 0; i < detail->entry_count; i++) {
+        const struct feature_text *const e = &detail->entries[i];
         const int needed = text_width(e->name);
         const size_t length_width = shows_length(e) ? strlen(human_grouped(e->length).text) + 2 : 0;
         if (needed <= width / 2 && regex_matches(filter, e->name)) {
@@ -69,24 +69,24 @@ static struct tab_stops find_stops(const struct record_sheet *sheet, struct rege
     return (struct tab_stops){name_width + INDENT, name_width + (int)type_width + 2 * INDENT};
 }
 
-static void write_example(struct doc *doc, const struct record_sheet *sheet, struct regex *filter, bool abridged)
+static void write_example(struct doc *doc, const struct record_text *detail, struct regex *filter, bool abridged)
 {
-    const struct tab_stops stops = find_stops(sheet, filter, doc->width);
-    for (size_t i = 0; i < sheet->entry_count; i++)
-        if (regex_matches(filter, sheet->entries[i].name))
-            write_entry(doc, &sheet->entries[i], stops, abridged);
-    if (doc->lines.len && !sheet->entries_left_out)
+    const struct tab_stops stops = find_stops(detail, filter, doc->width);
+    for (size_t i = 0; i < detail->entry_count; i++)
+        if (regex_matches(filter, detail->entries[i].name))
+            write_entry(doc, &detail->entries[i], stops, abridged);
+    if (doc->lines.len && !detail->entries_left_out)
         return;
     doc_line(doc, 0);
-    if (sheet->entries_left_out)
-        doc_printf(doc, FAINT, "and %s", human_plural(sheet->entries_left_out, "more feature").text);
+    if (detail->entries_left_out)
+        doc_printf(doc, FAINT, "and %s", human_plural(detail->entries_left_out, "more feature").text);
     else
-        doc_puts(doc, FAINT, sheet->entry_count ? "No feature matches" : "No features");
+        doc_puts(doc, FAINT, detail->entry_count ? "No feature matches" : "No features");
 }
 
-static void write_dump(struct doc *doc, const struct record_sheet *sheet)
+static void write_dump(struct doc *doc, const struct record_text *detail)
 {
-    const struct bytes raw = sheet->raw;
+    const struct bytes raw = detail->raw;
     const size_t per_line = doc->width >= WIDE_DUMP ? 16 : 8;
     doc_line(doc, 0);
     doc_puts(doc, WARNING, "Not an Example or a SequenceExample");
@@ -100,9 +100,9 @@ static void write_dump(struct doc *doc, const struct record_sheet *sheet)
         for (size_t i = start; i < end; i++)
             doc_printf(doc, PLAIN, "%c", raw.data[i] >= ' ' && raw.data[i] <= '~' ? raw.data[i] : '.');
     }
-    if (raw.len + RECORD_OVERHEAD < sheet->place.len) {
+    if (raw.len + RECORD_OVERHEAD < detail->place.len) {
         doc_line(doc, 0);
-        doc_printf(doc, FAINT, "and %s", human_plural(sheet->place.len - RECORD_OVERHEAD - raw.len, "more byte").text);
+        doc_printf(doc, FAINT, "and %s", human_plural(detail->place.len - RECORD_OVERHEAD - raw.len, "more byte").text);
     }
 }
 
@@ -111,24 +111,24 @@ static void write_doc(struct record_detail *d, struct area a)
 {
     const struct records_state *const state = d->base.state;
     const bool focused = d->base.pane.focused;
-    if (d->sheet_version == state->sheet_version && d->filter_version == state->filter_version && d->width == a.width &&
-        d->height == a.height && d->focused == focused)
+    if (d->detail_version == state->detail_version && d->filter_version == state->filter_version &&
+        d->width == a.width && d->height == a.height && d->focused == focused)
         return;
-    *d = (struct record_detail){d->base,  d->doc, state->sheet_version, state->filter_version, a.width,
+    *d = (struct record_detail){d->base,  d->doc, state->detail_version, state->filter_version, a.width,
                                 a.height, focused};
     doc_reset(&d->doc, a.width);
-    if (state->sheet.error.text[0]) {
+    if (state->detail.error.text[0]) {
         doc_line(&d->doc, 0);
-        doc_puts(&d->doc, BAD, state->sheet.error.text);
-    } else if (state->sheet.is_example) {
-        write_example(&d->doc, &state->sheet, state->filter.regex, false);
+        doc_puts(&d->doc, BAD, state->detail.error.text);
+    } else if (state->detail.is_example) {
+        write_example(&d->doc, &state->detail, state->filter.regex, false);
     } else {
-        write_dump(&d->doc, &state->sheet);
+        write_dump(&d->doc, &state->detail);
     }
     /* Until the user comes here to scroll, one long feature must not push the others out of sight. */
-    if (state->sheet.is_example && !focused && d->doc.lines.len > (size_t)a.height) {
+    if (state->detail.is_example && !focused && d->doc.lines.len > (size_t)a.height) {
         doc_reset(&d->doc, a.width);
-        write_example(&d->doc, &state->sheet, state->filter.regex, true);
+        write_example(&d->doc, &state->detail, state->filter.regex, true);
     }
 }
 
@@ -136,11 +136,11 @@ static void draw(struct pane *p)
 {
     struct record_detail *const d = (struct record_detail *)p;
     struct records_state *const state = d->base.state;
-    const struct extent place = state->sheet.place;
+    const struct extent place = state->detail.place;
     struct area title;
     const struct area inside = draw_box(p->area, p->focused, &title);
-    if (state->has_sheet) {
-        pen_printf(&title, STRONG, " Record %s ", human_grouped(state->sheet.number).text);
+    if (state->has_detail) {
+        pen_printf(&title, STRONG, " Record %s ", human_grouped(state->detail.number).text);
         if (place.len)
             pen_printf(&title, FAINT, "· %s at offset %s ", human_bytes(place.len - RECORD_OVERHEAD).text,
                        human_exact(number_u64(place.offset)).text);

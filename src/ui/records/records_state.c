@@ -11,19 +11,19 @@ enum { INDEX_BYTES = 256 << 10 };
 struct fetch_task {
     struct task task;
     struct dataset *dataset;
-    bool refreshes, reads_grid, reads_sheet;
+    bool refreshes, reads_grid, reads_detail;
     struct grid_range range;
     uint64_t number;
     atomic_bool hurried;
 
     struct record_grid grid;
-    struct record_sheet sheet;
+    struct record_text detail;
     tally_list tallies;
 };
 
 static bool indexes(const struct fetch_task *e)
 {
-    return !e->reads_grid && !e->reads_sheet;
+    return !e->reads_grid && !e->reads_detail;
 }
 
 static void run_fetch(struct task *t)
@@ -33,8 +33,8 @@ static void run_fetch(struct task *t)
         dataset_refresh(e->dataset);
     if (e->reads_grid)
         record_grid_read(&e->grid, e->dataset, &e->range);
-    if (e->reads_sheet)
-        record_sheet_read(&e->sheet, e->dataset, e->number);
+    if (e->reads_detail)
+        record_text_read(&e->detail, e->dataset, e->number);
     if (!indexes(e))
         return;
     /* The first records are shown before any more are looked at. */
@@ -50,7 +50,7 @@ static void release_fetch(struct task *t)
     struct fetch_task *const e = (struct fetch_task *)t;
     dataset_free(e->dataset);
     arena_free(&e->grid.arena);
-    arena_free(&e->sheet.arena);
+    arena_free(&e->detail.arena);
     VEC_FREE(&e->tallies);
 }
 
@@ -80,7 +80,7 @@ static void take_facts(struct records_state *state, struct fetch_task *e)
     const bool anew = facts->generation != state->facts.generation;
     const bool had_goal = state->has_goal;
     state->has_grid = state->has_grid && !anew;
-    state->has_sheet = state->has_sheet && !anew;
+    state->has_detail = state->has_detail && !anew;
     state->facts = *facts;
     VEC_FREE(&state->tallies);
     state->tallies = e->tallies;
@@ -112,12 +112,12 @@ static void take_results(struct records_state *state)
         take_facts(state, e);
     if (e->reads_grid)
         take_grid(state, e);
-    if (e->reads_sheet) {
-        arena_free(&state->sheet.arena);
-        state->sheet = e->sheet;
-        state->has_sheet = true;
-        state->sheet_version++;
-        e->sheet.arena = (struct arena){0};
+    if (e->reads_detail) {
+        arena_free(&state->detail.arena);
+        state->detail = e->detail;
+        state->has_detail = true;
+        state->detail_version++;
+        e->detail.arena = (struct arena){0};
     }
     task_drop(&state->task);
 }
@@ -134,7 +134,7 @@ void records_state_open(struct records_state *state, size_t file)
     state->dataset = path ? dataset_create(path->text) : NULL;
     state->facts = (struct dataset_facts){0};
     state->tallies.len = state->listed.len = state->first_column = 0;
-    state->has_grid = state->has_sheet = false;
+    state->has_grid = state->has_detail = false;
     records_state_seek(state, 0);
 }
 
@@ -192,9 +192,9 @@ void records_state_fetch(struct records_state *state)
     struct grid_range range = {0};
     const uint64_t revision = state->files.at[state->current].revision;
     const bool lacks_grid = plan_grid(state, &range);
-    const bool lacks_sheet =
-        state->records.count && (!state->has_sheet || state->sheet.number != state->records.cursor);
-    const bool lacks = lacks_grid || lacks_sheet;
+    const bool lacks_detail =
+        state->records.count && (!state->has_detail || state->detail.number != state->records.cursor);
+    const bool lacks = lacks_grid || lacks_detail;
     /* A damaged file is indexed anew when it changes, so one that keeps growing must be let finish first. */
     const bool may_refresh = !lacks && (state->facts.finished || !state->facts.damaged_places);
     const bool refreshes = may_refresh && (!state->facts.generation || state->revision != revision);
@@ -207,7 +207,7 @@ void records_state_fetch(struct records_state *state)
                              .dataset = state->dataset,
                              .refreshes = refreshes,
                              .reads_grid = lacks_grid,
-                             .reads_sheet = lacks_sheet,
+                             .reads_detail = lacks_detail,
                              .range = range,
                              .number = state->records.cursor};
     state->dataset = NULL;

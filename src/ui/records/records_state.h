@@ -24,9 +24,9 @@ struct records_state {
     struct dataset_facts facts;
     tally_list tallies;
     struct record_grid grid;
-    struct record_sheet sheet;
-    bool has_grid, has_sheet; /* and they are of the file as it is now */
-    uint64_t sheet_version;
+    struct record_text detail;
+    bool has_grid, has_detail; /* and they are of the file as it is now */
+    uint64_t detail_version;
 
     struct regex_field filter;
     uint64_t filter_version;

@@ -15,7 +15,7 @@ static void add_column(struct table *t, enum field_kind kind, const struct name 
     if (run_field_is_metric(field))
         field.higher_first = ui_higher_is_better(t->pane.ui, name);
     t->column = same_field(field, t->cursor_field) ? t->columns.len : t->column;
-    t->sort = same_field(field, t->sort) ? field : t->sort;
+    t->settings->sort = same_field(field, t->settings->sort) ? field : t->settings->sort;
     VEC_PUSH(&t->columns, (struct table_column){.field = field});
 }
 
@@ -25,9 +25,9 @@ static void list_columns(struct table *t)
     for (enum field_kind kind = FIELD_RUN; kind <= FIELD_STEP; kind++)
         add_column(t, kind, NULL);
     add_column(t, FIELD_AGE, NULL);
-    VEC_EACH (i, &t->metrics) {
-        add_column(t, FIELD_LAST, t->metrics.at[i]);
-        add_column(t, FIELD_BEST, t->metrics.at[i]);
+    VEC_EACH (i, &t->settings->metrics) {
+        add_column(t, FIELD_LAST, t->settings->metrics.at[i]);
+        add_column(t, FIELD_BEST, t->settings->metrics.at[i]);
         /* Until it is moved, the cursor is where sorting answers "which run is best?". */
         t->column = !t->cursor_field.kind && i == 0 ? t->columns.len - 1 : t->column;
     }
@@ -42,10 +42,10 @@ static void build(struct table *t)
 {
     const struct run_selection *const runs = &t->pane.ui->runs;
     run_table_build(&t->rows, runs->listed.at, runs->listed.len, &runs->grouping, true);
-    run_table_hparams(&t->rows, !t->all_hparams, &t->hparams);
-    if (!t->metrics_chosen && t->rows.runs.len) {
-        t->metrics.len = 0;
-        run_table_metrics(&t->rows, &t->metrics);
+    run_table_hparams(&t->rows, !t->settings->all_hparams, &t->hparams);
+    if (!t->settings->metrics_chosen && t->rows.runs.len) {
+        t->settings->metrics.len = 0;
+        run_table_metrics(&t->rows, &t->settings->metrics);
     }
     t->name_width = 0;
     VEC_EACH (i, &t->rows.rows)
@@ -90,17 +90,19 @@ static void sync(struct pane *p)
 {
     struct table *const t = (struct table *)p;
     const struct ui_state *const ui = p->ui;
-    const struct run_field sort = t->sort;
+    const struct run_field sort = t->settings->sort;
     if (t->built_for != ui->runs.version)
         build(t);
     list_columns(t);
     set_hidden_aside(t);
-    if (t->sorted_for != ui->model->version || sort.higher_first != t->sort.higher_first)
-        run_table_sort(&t->rows, t->sort, t->reversed, ui->now);
+    if (t->sorted_for != ui->model->version || sort.higher_first != t->settings->sort.higher_first)
+        run_table_sort(&t->rows, t->settings->sort, t->settings->reversed, ui->now);
     t->sorted_for = ui->model->version;
     find_selected(t);
     const struct run_field field = t->columns.at[t->column].field;
-    t->subject.tag = run_field_is_metric(field) ? field.name : t->metrics.len ? t->metrics.at[0] : NULL;
+    t->subject.tag = run_field_is_metric(field) ? field.name
+                     : t->settings->metrics.len ? t->settings->metrics.at[0]
+                                                : NULL;
     t->chart->absent = !t->subject.tag || !t->rows.rows.len;
 }
 
@@ -140,14 +142,14 @@ static void toggle_metric(struct menu *m, size_t item)
     struct table *const t = m->owner;
     struct menu_item *const chosen = &m->items.at[item];
     size_t kept = 0;
-    VEC_EACH (i, &t->metrics)
-        if (t->metrics.at[i] != chosen->label)
-            t->metrics.at[kept++] = t->metrics.at[i];
-    t->metrics.len = kept;
-    t->metrics_chosen = true;
+    VEC_EACH (i, &t->settings->metrics)
+        if (t->settings->metrics.at[i] != chosen->label)
+            t->settings->metrics.at[kept++] = t->settings->metrics.at[i];
+    t->settings->metrics.len = kept;
+    t->settings->metrics_chosen = true;
     chosen->ticked = !chosen->ticked;
     if (chosen->ticked) {
-        VEC_PUSH(&t->metrics, chosen->label);
+        VEC_PUSH(&t->settings->metrics, chosen->label);
         t->cursor_field = (struct run_field){FIELD_BEST, chosen->label, false};
     }
 }
@@ -163,9 +165,9 @@ static void offer_metrics(struct table *t)
     struct menu *const m = t->metric_menu;
     struct map seen = {0};
     m->items.len = 0;
-    VEC_EACH (i, &t->metrics) {
-        VEC_PUSH(&m->items, (struct menu_item){t->metrics.at[i], true});
-        map_put(&seen, map_key(t->metrics.at[i]), t);
+    VEC_EACH (i, &t->settings->metrics) {
+        VEC_PUSH(&m->items, (struct menu_item){t->settings->metrics.at[i], true});
+        map_put(&seen, map_key(t->settings->metrics.at[i]), t);
     }
     VEC_EACH (i, &runs->listed) {
         const struct series_list scalars = run_series_of(runs->listed.at[i], KIND_SCALAR);
@@ -196,12 +198,12 @@ static void move_to_column(struct table *t, size_t column)
 static void sort_by_column(struct table *t)
 {
     const struct run_field field = t->columns.at[t->column].field;
-    t->reversed = same_field(field, t->sort) && !t->reversed;
-    t->sort = field;
-    run_table_sort(&t->rows, t->sort, t->reversed, t->pane.ui->now);
+    t->settings->reversed = same_field(field, t->settings->sort) && !t->settings->reversed;
+    t->settings->sort = field;
+    run_table_sort(&t->rows, t->settings->sort, t->settings->reversed, t->pane.ui->now);
     t->list.cursor = 0;
     if (run_field_is_metric(field))
-        t->pane.ui->tags[KIND_SCALAR] = field.name;
+        t->pane.ui->settings.tags[KIND_SCALAR] = field.name;
     follow_cursor(t);
 }
 
@@ -209,7 +211,7 @@ static void show_top(struct table *t)
 {
     struct run_selection *const runs = &t->pane.ui->runs;
     const struct run_field field = t->columns.at[t->column].field;
-    if (t->sort.kind == FIELD_RUN && run_field_is_metric(field))
+    if (t->settings->sort.kind == FIELD_RUN && run_field_is_metric(field))
         sort_by_column(t);
     run_selection_show_all(runs, false);
     for (size_t i = 0; i < MIN(t->rows.rows.len, TOP_ROWS); i++)
@@ -232,7 +234,7 @@ static bool act_on_row(struct table *t, enum action action)
         ui_copy(ui, name_bytes(row->name));
     } else if (action == ACT_ENTER) {
         follow_cursor(t);
-        ui->tags[KIND_SCALAR] = t->subject.tag;
+        ui->settings.tags[KIND_SCALAR] = t->subject.tag;
         ui->requested = ACT_VIEW_SCALARS;
     } else {
         return false;
@@ -258,10 +260,10 @@ static bool act_on_column(struct table *t, enum action action)
     } else if (action == ACT_METRICS) {
         offer_metrics(t);
     } else if (action == ACT_ALL_HPARAMS && t->pane.ui->model->series_of_kind[KIND_HPARAMS]) {
-        t->all_hparams = !t->all_hparams;
+        t->settings->all_hparams = !t->settings->all_hparams;
         t->built_for = 0;
         ui_notify(t->pane.ui, PLAIN, "Listing %s",
-                  t->all_hparams ? "every hyperparameter" : "the hyperparameters that differ");
+                  t->settings->all_hparams ? "every hyperparameter" : "the hyperparameters that differ");
     } else {
         return false;
     }
@@ -310,7 +312,7 @@ struct table *table_create(struct ui_state *ui)
         {ACT_FLIP, "flip best"}, {ACT_ALL_HPARAMS, "all hparams"}, {ACT_ENTER, "chart"},      {ACT_NONE}};
     static const struct pane_ops ops = {sync, draw, act, point, hints};
     struct table *const t = pane_create(sizeof *t, &ops, ui);
-    t->sort = run_field_of(FIELD_RUN, NULL);
+    t->settings = &ui->settings.table;
     t->metric_menu = menu_create(ui, "Metrics", true, toggle_metric, t);
     return t;
 }

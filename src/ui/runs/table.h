@@ -23,10 +23,8 @@ struct table {
     struct run_field cursor_field; /* by which the cursor keeps its place */
     int name_width;
 
-    name_list metrics, hparams;
-    bool metrics_chosen, all_hparams;
-    struct run_field sort;
-    bool reversed;
+    struct table_settings *settings;
+    name_list hparams;
 
     uint64_t built_for, sorted_for;
 };

@@ -132,7 +132,7 @@ static bool any_has_sparkline(const struct table *t, const struct name *tag)
 static struct column_layout lay_out(const struct table *t, size_t column)
 {
     const struct run_field field = t->columns.at[column].field;
-    const bool sorted = t->sort.kind == field.kind && t->sort.name == field.name;
+    const bool sorted = t->settings->sort.kind == field.kind && t->settings->sort.name == field.name;
     const bool has_sparkline =
         field.kind == FIELD_LAST && !t->pane.ui->runs.grouping.rule && any_has_sparkline(t, field.name);
     struct column_layout l = {!has_sparkline                      ? 0
@@ -154,8 +154,8 @@ static struct column_layout lay_out(const struct table *t, size_t column)
 static void write_heading(const struct table *t, size_t column, struct area row, bool on_right)
 {
     const struct run_field field = t->columns.at[column].field;
-    const bool sorted = t->sort.kind == field.kind && t->sort.name == field.name;
-    const char *const arrow = !sorted ? "" : t->sort.higher_first != t->reversed ? "↓" : "↑";
+    const bool sorted = t->settings->sort.kind == field.kind && t->settings->sort.name == field.name;
+    const char *const arrow = !sorted ? "" : t->settings->sort.higher_first != t->settings->reversed ? "↓" : "↑";
     const struct style style =
         column == t->column ? (struct style){.fg = COLOUR_ACCENT, .attributes = BOLD | REVERSE} : FAINT;
     char *const text = xformat("%s%s", heading_of(field), arrow);

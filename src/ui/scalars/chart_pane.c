@@ -53,7 +53,7 @@ static void draw(struct pane *p)
     const struct area inside = draw_box(p->area, p->focused, &title);
     if (tags ? tag_list_explain_absence(tags, inside, "scalars") : !c->subject->tag)
         return;
-    curves_gather(&c->plot, p->ui, tags ? tags->selected->tag : c->subject->tag, p->ui->merged ? tags : NULL,
+    curves_gather(&c->plot, p->ui, tags ? tags->selected->tag : c->subject->tag, p->ui->settings.merged ? tags : NULL,
                   MOST_CURVES);
     pen_puts(&title, PLAIN, " ");
     chart_name(&title, &c->plot);

@@ -9,7 +9,7 @@ static void add_merged(name_list *out, const struct ui_state *ui, const struct t
 {
     for (int only_pinned = 1; only_pinned >= 0 && !out->len; only_pinned--)
         for (size_t i = 0; i < tags->rows.len && out->len < LINE_STYLES; i++)
-            if (!only_pinned || map_get(&ui->pinned, map_key(tags->rows.at[i]->tag)))
+            if (!only_pinned || map_get(&ui->settings.pinned, map_key(tags->rows.at[i]->tag)))
                 VEC_PUSH(out, tags->rows.at[i]->tag);
 }
 
@@ -39,7 +39,7 @@ void curves_gather(struct plot *plot, struct ui_state *ui, const struct name *ta
     tags.len -= !present && tags.len == LINE_STYLES;
     if (!present)
         VEC_PUSH(&tags, tag);
-    plot->settings = ui->plot;
+    plot->settings = ui->settings.plot;
     curves_choose(
         plot, &ui->plot_cache,
         &(struct curve_choice){shown.at, shown.len, tags.at, tags.len, runs->selected, &runs->grouping, most});

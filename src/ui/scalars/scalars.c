@@ -32,11 +32,11 @@ static bool act_on_tag(struct view *v, enum action action)
     if (!selected)
         return false;
     if (action == ACT_X_TAG) {
-        ui->plot.x_tag = ui->plot.x_tag == selected->tag ? NULL : selected->tag;
-        if (ui->plot.x_tag)
+        ui->settings.plot.x_tag = ui->settings.plot.x_tag == selected->tag ? NULL : selected->tag;
+        if (ui->settings.plot.x_tag)
             ui_notify(ui, PLAIN, "Select a tag to see it against %s; x goes back to steps", selected->tag->text);
     } else if (action == ACT_MERGE) {
-        ui->merged = !ui->merged;
+        ui->settings.merged = !ui->settings.merged;
         show_grid(v, false);
     } else if (action == ACT_TENSOR_CHART) {
         ui->tensor_wanted = selected->tag;

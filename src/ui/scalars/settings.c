@@ -20,7 +20,7 @@ bool chart_settings_act(struct ui_state *ui, enum action action)
         [CLIP_OUTLIERS] = "The y axis covers the middle 90% of the values; arrows mark the rest",
         [CLIP_NOTHING] = "The y axis covers every value",
     };
-    struct plot_settings *const s = &ui->plot;
+    struct plot_settings *const s = &ui->settings.plot;
     switch (action) {
     case ACT_SMOOTH_MORE:
     case ACT_SMOOTH_LESS:

@@ -6,17 +6,6 @@ void list_resize(struct list *l, size_t count)
     l->cursor = MIN(l->cursor, count ? count - 1 : 0);
 }
 
-void draw_scrollbar(struct area rows, size_t top, size_t count)
-{
-    const size_t height = (size_t)rows.height;
-    if (count <= height || !rows.width || !height)
-        return;
-    const size_t length = MAX(height * height / count, 1);
-    const size_t start = (height - length) * MIN(top, count - height) / MAX(count - height, 1);
-    area_fill(area_part(canvas_area(rows.canvas), rows.x + rows.width, rows.y + (int)start, 1, (int)length), "┃",
-              PLAIN);
-}
-
 void list_place(struct list *l, struct area rows)
 {
     const size_t height = (size_t)MAX(rows.height, 1);

@@ -27,5 +27,3 @@ static inline size_t list_end(const struct list *l)
 struct area list_row(const struct list *l, size_t index);
 /* After the rows are drawn. */
 void list_highlight(const struct list *l, bool focused);
-/* Marks, on the border to the right of the area, which part of `count` rows is in it. */
-void draw_scrollbar(struct area rows, size_t top, size_t count);

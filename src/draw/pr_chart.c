@@ -1,15 +1,11 @@
-#include "ui/media/pr_chart.h"
+#include "draw/pr_chart.h"
 
 #include "draw/dots.h"
+#include "draw/pen.h"
 
 #include <stdio.h>
 
 enum { NARROWEST_NAME = 12, WIDEST_NAME = 40 };
-
-const struct pr_curve *pr_line_curve(const struct pr_line *line)
-{
-    return line->cached ? line->cached->content : NULL;
-}
 
 /* The point at the threshold, or the last one that is drawn. */
 static const struct pr_point *marked_point(const struct pr_curve *curve, double threshold)
@@ -52,7 +48,7 @@ static void draw_curve(const struct pr_chart *c, struct dots *dots, const struct
 
 static void mark_threshold(const struct pr_chart *c, const struct pr_line *line)
 {
-    const struct pr_curve *const curve = pr_line_curve(line);
+    const struct pr_curve *const curve = line->curve;
     if (!curve || !is_finite(marked_point(curve, c->threshold)))
         return;
     const struct dot at = dot_of(c, marked_point(curve, c->threshold));
@@ -70,7 +66,7 @@ static struct scale scale_about(double middle, int zoom)
 
 static void draw_plot(struct pr_chart *c, struct area a)
 {
-    const struct pr_curve *const selected = pr_line_curve(&c->lines[c->selected]);
+    const struct pr_curve *const selected = c->lines[c->selected].curve;
     const struct pr_point middle =
         selected ? *marked_point(selected, c->threshold) : (struct pr_point){.precision = 1, .recall = 1};
     c->recall = scale_about(middle.recall, c->zoom);
@@ -80,8 +76,8 @@ static void draw_plot(struct pr_chart *c, struct area a)
     axes_draw(a, gutter, &c->recall, TICKS_REAL, &c->precision);
     struct dots dots = dots_start(c->inside);
     for (size_t i = 0; i < c->len; i++)
-        if (pr_line_curve(&c->lines[i]))
-            draw_curve(c, &dots, pr_line_curve(&c->lines[i]),
+        if (c->lines[i].curve)
+            draw_curve(c, &dots, c->lines[i].curve,
                        (struct ink){run_style(c->lines[i].run->colour), i == c->selected ? LAYER_FOCUS : LAYER_LINE});
     dots_finish(&dots);
     for (size_t i = 1; i <= c->len; i++)
@@ -98,7 +94,7 @@ static const struct {
 
 static struct label figure_of(const struct pr_line *line, enum figure figure, double threshold)
 {
-    const struct pr_curve *const curve = pr_line_curve(line);
+    const struct pr_curve *const curve = line->curve;
     const size_t index = pr_curve_find(curve, threshold);
     const struct pr_point *const p = &curve->points[index];
     const double f1 = 2 * p->true_positives / (2 * p->true_positives + p->false_positives + p->false_negatives);
@@ -112,7 +108,7 @@ static struct label figure_of(const struct pr_line *line, enum figure figure, do
                                     p->false_negatives,
                                     curve->average_precision};
     if (figure == STEP)
-        return human_count(line->cached->key.ref.step);
+        return human_count(line->step);
     if ((figure == PRECISION && index >= curve->drawn) || (figure == F1 && isnan(f1)))
         return (struct label){"-"};
     struct label label = human_real(values[figure], 3);
@@ -135,7 +131,7 @@ static int size_columns(const struct pr_chart *c, int room, int widths[FIGURES])
             f++;
         size_t width = f == STEP || (f >= TP && f <= FN) ? strlen(figures[f].heading) : strlen("0.123");
         for (size_t i = 0; i < c->len; i++)
-            if (pr_line_curve(&c->lines[i]))
+            if (c->lines[i].curve)
                 width = MAX(width, strlen(figure_of(&c->lines[i], f, c->threshold).text));
         width = MAX(width, strlen(figures[f].heading)) + 2;
         widths[f] = room - (int)width >= MIN(name_width, NARROWEST_NAME + 4) ? (int)width : 0;
@@ -152,10 +148,9 @@ static void write_row(const struct pr_chart *c, const struct pr_line *line, stru
     struct area name = area_take_left(&row, name_width);
     pen_printf(&name, line ? run_style(line->run->colour) : FAINT, "%s ", line ? run_symbol(line->run->colour) : " ");
     pen_name(&name, style, line ? name_bytes(line->run->name) : bytes_of("run"), NULL);
-    if (line && !pr_line_curve(line)) {
+    if (line && !line->curve) {
         area_take_left(&row, 2);
-        pen_name(&row, line->cached ? BAD : FAINT, bytes_of(line->cached ? line->cached->error.text : "reading…"),
-                 NULL);
+        pen_name(&row, line->error ? BAD : FAINT, bytes_of(line->error ? line->error : "reading…"), NULL);
         return;
     }
     for (enum figure f = STEP; f < FIGURES; f++) {
@@ -181,7 +176,7 @@ void pr_chart_draw(struct pr_chart *c, struct area a)
 
 double pr_chart_threshold_at(const struct pr_chart *c, int x, int y)
 {
-    const struct pr_curve *const curve = pr_line_curve(&c->lines[c->selected]);
+    const struct pr_curve *const curve = c->lines[c->selected].curve;
     double threshold = c->threshold;
     double nearest = INFINITY;
     for (size_t i = 0; curve && i < curve->drawn; i++) {

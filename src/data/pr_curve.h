@@ -1,0 +1,20 @@
+/* A precision-recall curve. */
+#pragma once
+
+#include <stddef.h>
+
+struct pr_point {
+    double threshold;
+    double true_positives, false_positives, true_negatives, false_negatives;
+    double precision, recall;
+};
+
+struct pr_curve {
+    const struct pr_point *points; /* at evenly spaced thresholds from 0 to 1 */
+    size_t len;                    /* at least 1 */
+    size_t drawn;                  /* the later points predict nothing positive, so their precision means nothing */
+    double average_precision;      /* the precisions, each weighted by the recall that it adds */
+};
+
+/* The position of the point whose threshold is nearest. */
+size_t pr_curve_find(const struct pr_curve *curve, double threshold);

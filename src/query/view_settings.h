@@ -1,0 +1,44 @@
+/* What the user has chosen to see, and how. Options fill it in, keys change it, and the printing modes read it.
+ * Runs and tags are held by name, so the settings do not depend on what has been loaded. */
+#pragma once
+
+#include "query/chart/plot.h"
+#include "query/runs/run_table.h"
+
+struct run_settings {
+    const struct name *wanted; /* the run to select whenever it is listed; may be NULL */
+    bool hidden_by_default;    /* set by isolating, so that new runs start hidden */
+    struct map exceptions;     /* the names of the runs that differ from that default */
+};
+
+struct table_settings {
+    name_list metrics;
+    bool metrics_chosen; /* by the user; until then they follow the listed runs */
+    bool all_hparams;    /* rather than only those that differ */
+    struct run_field sort;
+    bool reversed;
+};
+
+struct view_settings {
+    /* On the screen, these are edited in the tab bar, the search fields and the grouping. screen_settings collects
+     * them. */
+    const char *tab; /* its title; NULL for the first that has something to show */
+    const char *run_regex, *run_filter, *tag_filter, *node_search; /* as typed; may be NULL */
+    enum group_rule group_rule;
+    const struct name *group_argument;
+
+    /* Panes read and change these in place. */
+    struct run_settings runs;
+    const struct name *tags[KIND_COUNT]; /* the tag last chosen in each view; NULL for the leading one */
+    struct map pinned;                   /* of scalar tags */
+    struct map flipped;                  /* the tags whose better direction is the opposite of the guess */
+    bool merged;                         /* the pinned tags, or all those of --plot, share one chart */
+    struct table_settings table;
+    struct plot_settings plot;
+};
+
+static inline struct view_settings view_settings_default(void)
+{
+    return (struct view_settings){.table = {.sort = run_field_of(FIELD_RUN, NULL)},
+                                  .plot = {.smoothing = DEFAULT_SMOOTHING}};
+}

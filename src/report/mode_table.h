@@ -1,0 +1,33 @@
+/* Every mode that prints and exits: the id of its option in cli/option_table.h, the function that runs it, and which
+ * it takes of the options that suit only some modes. */
+#pragma once
+
+enum mode_option {
+    TAKES_WHERE = 1 << 0,
+    TAKES_GROUP = 1 << 1,
+    TAKES_ALL = 1 << 2,
+    TAKES_FOLLOW = 1 << 3,
+    TAKES_SEARCH = 1 << 4,
+    TAKES_LIMIT = 1 << 5,
+    TAKES_SORT = 1 << 6,
+    TAKES_STALE = 1 << 7,
+    TAKES_MERGE = 1 << 8,
+};
+
+// clang-format off
+#define MODES(X) \
+    X(LIST,       report_list,       TAKES_WHERE | TAKES_ALL | TAKES_LIMIT | TAKES_SORT) \
+    X(SCALARS,    report_scalars,    TAKES_WHERE | TAKES_GROUP) \
+    X(EXPORT,     report_export,     TAKES_WHERE | TAKES_ALL | TAKES_FOLLOW) \
+    X(PLOT,       report_plot,       TAKES_WHERE | TAKES_GROUP | TAKES_MERGE) \
+    X(NODES,      report_nodes,      TAKES_SEARCH) \
+    X(IO,         report_io,         0) \
+    X(VALUE,      report_value,      0) \
+    X(VARIABLES,  report_variables,  0) \
+    X(DECODE,     report_decode,     TAKES_LIMIT) \
+    X(HISTOGRAMS, report_histograms, TAKES_WHERE) \
+    X(TEXT,       report_text,       TAKES_WHERE) \
+    X(EXTRACT,    report_extract,    TAKES_WHERE) \
+    X(HPARAMS,    report_hparams,    TAKES_WHERE) \
+    X(CHECK,      report_check,      TAKES_WHERE | TAKES_FOLLOW | TAKES_STALE)
+// clang-format on
