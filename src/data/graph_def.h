@@ -1,17 +1,11 @@
-/* A graph as its file states it, before names are resolved: what format/ makes and graph/graph.h links. */
+/* A graph in terms that suit any format: what an importer in format/ makes, and graph/graph.h links. */
 #pragma once
 
 #include "base/arena.h"
+#include "base/error.h"
 #include "base/vec.h"
 #include "data/attr.h"
-
-struct node_def {
-    const struct name *name, *op;
-    const struct name *device; /* NULL if there is none */
-    const struct bytes *inputs;
-    size_t input_count;
-    struct attrs attrs;
-};
+#include "data/op_traits.h"
 
 /* One named argument of an op, which may stand for several tensors. Each attribute's name may be NULL. */
 struct arg_def {
@@ -32,14 +26,43 @@ struct op_def {
     struct attrs defaults;
 };
 
-struct function_def {
-    struct op_def signature;
-    const struct node_def *nodes;
-    size_t node_count;
-    const struct bytes *results; /* for each output of the signature, the tensor that it returns */
+#define UNRESOLVED UINT32_MAX
+
+/* Where an input of a node, or a result of a function, comes from. */
+struct edge_def {
+    struct bytes written; /* as in the file, followed by a NUL; shown if it is unresolved */
+    uint32_t node;        /* a position among the nodes of the same body, which its arguments follow; or UNRESOLVED */
+    uint32_t output;      /* of that node; UNRESOLVED for a control edge, or if the file does not show which */
+    bool is_control;
 };
 
-/* An input or output of a SavedModel's signature. */
+struct output_def {
+    const struct name *name; /* NULL if it goes by its node's name and its index */
+    struct shape shape;
+    enum dtype dtype;
+};
+
+struct node_def {
+    const struct name *name, *op;
+    const struct name *device;      /* NULL if there is none */
+    const struct op_def *signature; /* NULL for an op that is not known */
+    struct op_traits traits;
+    struct edge_def *inputs;
+    struct output_def *outputs;
+    uint32_t input_count, output_count;
+    struct attrs attrs;
+    struct handle variable; /* for OP_VARIABLE */
+};
+
+struct function_def {
+    struct op_def signature;
+    struct node_def *nodes;
+    size_t node_count;
+    struct output_def *arguments; /* one for each input of the signature */
+    struct edge_def *results;     /* one for each output of the signature */
+};
+
+/* An input or output of the model, as the file declares it. */
 struct port_def {
     const struct name *signature, *key, *tensor;
     enum dtype dtype;
@@ -47,12 +70,10 @@ struct port_def {
     bool is_output;
 };
 
-enum dialect { DIALECT_TENSORFLOW, DIALECT_KERAS };
-
 /* A zeroed one is empty. */
 struct graph_def {
     struct arena arena;
-    enum dialect dialect;
+    bool nodes_are_layers;
     int32_t producer;
     const struct name *label;   /* tells it from others in its file; may be NULL */
     const struct name *version; /* of the writer; may be NULL */
@@ -62,16 +83,28 @@ struct graph_def {
     struct map ops;       /* name -> const struct op_def */
     struct map trainable; /* the names of the variables that are, if the file says */
     bool lists_trainable;
+    struct error warning; /* which limit it ran into */
+    /* A few bytes of a file can declare a great deal. This is how much of each limit on that has been used. */
+    struct graph_cost {
+        size_t tensors, steps, name_bytes;
+    } spent;
 };
 
 typedef VEC(struct graph_def) graph_defs;
 
-static inline void graph_def_free(struct graph_def *g)
-{
-    arena_free(&g->arena);
-    VEC_FREE(&g->nodes);
-    VEC_FREE(&g->functions);
-    VEC_FREE(&g->ports);
-    map_free(&g->ops);
-    map_free(&g->trainable);
-}
+void graph_def_free(struct graph_def *g);
+/* Gives the node `count` outputs of unknown type or, past the limits, none and the graph a warning. */
+void graph_def_add_outputs(struct graph_def *g, struct node_def *n, size_t count);
+void graph_cost_add(struct graph_cost *total, struct graph_cost more);
+/* Whether a file whose graphs have cost `total` may have another. Many graphs must not multiply the limits. */
+bool graph_cost_allows_more(struct graph_cost total, struct error *err);
+
+/* An attribute of the node, or else its op's default. */
+const struct attr *node_def_attr(const struct node_def *n, const char *key);
+const union attr_item *node_def_item(const struct node_def *n, const char *key, enum attr_kind kind, size_t index);
+/* The value of a constant; NULL for any other node. */
+const struct tensor *node_def_constant(const struct node_def *n);
+/* How many tensors an argument of the node's op stands for. False if the node does not say. */
+bool node_def_arg_count(const struct node_def *n, const struct arg_def *arg, size_t *count);
+/* Where a named input or output starts among the node's. False if that is not known. */
+bool node_def_arg_start(const struct node_def *n, bool is_output, struct bytes arg, size_t *start, size_t *count);

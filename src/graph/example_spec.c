@@ -25,7 +25,7 @@ struct search {
     size_t steps;
 };
 
-static bool afford(struct search *s, size_t steps)
+static bool charge_steps(struct search *s, size_t steps)
 {
     s->steps += steps;
     s->spec.cut_short = s->steps > LIMIT_EXAMPLE_SPEC_STEPS;
@@ -36,7 +36,7 @@ static void add_feature(struct search *s, const struct node *parser, const struc
                         struct bytes key)
 {
     enum { KEY_BYTES_TO_A_STEP = 16 };
-    if (!afford(s, 1 + key.len / KEY_BYTES_TO_A_STEP))
+    if (!charge_steps(s, 1 + key.len / KEY_BYTES_TO_A_STEP))
         return;
     const union attr_item *const type = node_item(parser, f->types, ATTR_TYPE, index);
     const union attr_item *const shape = node_item(parser, f->shapes, ATTR_SHAPE, index);
@@ -51,9 +51,9 @@ static void add_family(struct search *s, const struct node *parser, const struct
     size_t count = 0;
     for (const union attr_item *key; (key = node_item(parser, f->keys, ATTR_STRING, index)); index++)
         add_feature(s, parser, f, index, key->text);
-    if (!node_arg_start(parser, false, bytes_of(f->keys), &start, &count))
+    if (!node_def_arg_start(parser->def, false, bytes_of(f->keys), &start, &count))
         return;
-    for (size_t slot = start; slot < MIN(start + count, parser->input_count) && afford(s, 1); slot++) {
+    for (size_t slot = start; slot < MIN(start + count, parser->input_count) && charge_steps(s, 1); slot++) {
         const struct output *const input = node_input(parser, slot);
         const struct tensor *const keys = input ? node_constant(tensor_origin(input)->node) : NULL;
         if (!keys || !keys->strings)
@@ -65,22 +65,9 @@ static void add_family(struct search *s, const struct node *parser, const struct
 
 static const char *message_parsed_by(const struct node *n)
 {
-    const struct bytes op = name_bytes(n->op);
-    if (bytes_starts(op, "ParseSequenceExample") || bytes_is(op, "ParseSingleSequenceExample"))
+    if (node_has(n, OP_PARSES_SEQUENCE))
         return "tf.SequenceExample";
-    return bytes_is(op, "ParseExample") || bytes_is(op, "ParseExampleV2") || bytes_is(op, "ParseSingleExample")
-               ? "tf.Example"
-               : NULL;
-}
-
-static bool only_rearranges(const struct node *n)
-{
-    static const char *const ops[] = {"Reshape", "ExpandDims",  "Squeeze",      "Pack",
-                                      "Unpack",  "EnsureShape", "StridedSlice", "PlaceholderWithDefault"};
-    for (size_t i = 0; i < COUNT_OF(ops); i++)
-        if (node_is(n, ops[i]))
-            return true;
-    return node_passes_on(n);
+    return node_has(n, OP_PARSES_EXAMPLE) ? "tf.Example" : NULL;
 }
 
 static int compare_features(const void *a, const void *b)
@@ -99,17 +86,17 @@ struct example_spec example_spec_of(const struct graph *g, const struct output *
         VEC_PUSH(&pending, input->node);
     while (pending.len) {
         const struct node *const n = pending.at[--pending.len];
-        for (size_t i = 0; i < n->consumer_count && afford(&s, 1); i++) {
+        for (size_t i = 0; i < n->consumer_count && charge_steps(&s, 1); i++) {
             const struct edge *const e = n->consumers[i];
             const struct node *const next = edge_argument(g, e) ? edge_argument(g, e) : e->slot == 0 ? e->to : NULL;
             if (!next || e->is_control || map_get(&seen, map_key(next)))
                 continue;
             map_put_const(&seen, map_key(next), next);
-            const char *const message = next->def ? message_parsed_by(next) : NULL;
+            const char *const message = message_parsed_by(next);
             s.spec.message = message ? message : s.spec.message;
             for (size_t f = 0; message && f < COUNT_OF(families); f++)
                 add_family(&s, next, &families[f]);
-            if (!next->def || only_rearranges(next))
+            if (!next->def || node_has(next, OP_REARRANGES) || node_has(next, OP_PASSES_ON))
                 VEC_PUSH(&pending, next);
         }
     }

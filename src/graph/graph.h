@@ -18,6 +18,7 @@ enum plumbing {
 /* A tensor. */
 struct output {
     struct node *node;
+    const struct name *name; /* NULL if it goes by `node:index` */
     struct shape shape;
     uint32_t index;
     enum dtype dtype;
@@ -37,6 +38,7 @@ struct node {
     const struct name *name, *op;
     const struct node_def *def;     /* NULL for a function's argument, which is a tensor with no op */
     const struct op_def *signature; /* NULL for an op that is not known */
+    struct op_traits traits;
     struct body *body;
     struct edge *inputs, **consumers;
     struct output *outputs;
@@ -60,6 +62,7 @@ struct body {
     struct edge *results;
     VEC(struct node *) callers;
     struct map nodes_by_name;
+    struct map tensors_by_name; /* those with names of their own */
 };
 
 /* An input or output of the model: a signature's, or else one judged from the edges. */
@@ -76,11 +79,6 @@ struct graph {
     VEC(struct port) ports;
     uint64_t parameters, trainable_parameters;
     size_t variable_count; /* that hold the parameters; 0 in a frozen graph, where constants do */
-    struct error warning;
-    /* A few bytes of a file can declare a great deal. This is how much of each limit on that has been used. */
-    struct {
-        size_t tensors, steps, name_bytes;
-    } spent;
 };
 
 /* Takes over the definition. */
@@ -93,24 +91,25 @@ struct item {
     const struct output *tensor;
 };
 
-/* By `op` or `op:1`. The node is NULL if there is none; the tensor is NULL if the name gives no index, or a wrong one.
+/* By a tensor's own name, `op` or `op:1`. The node is NULL if there is none; the tensor is NULL if the name gives no
+ * index, or a wrong one.
  */
 struct item body_find(const struct body *body, struct bytes name);
 void item_name(struct buffer *out, struct item item);
 /* A tensor's type, or for a variable's op that of the variable; otherwise unknown. */
 struct handle item_type(struct item item);
 
-/* An attribute of the node, or else its op's default. */
-const struct attr *node_attr(const struct node *n, const char *key);
+/* An item of an attribute of the node, or else of its op's default. */
 const union attr_item *node_item(const struct node *n, const char *key, enum attr_kind kind, size_t index);
 /* NULL if the node has no such input, or it cannot be resolved. */
 const struct output *node_input(const struct node *n, size_t slot);
 /* The value of a Const; NULL for any other node. */
 const struct tensor *node_constant(const struct node *n);
-/* How many tensors an argument of the node's op stands for. False if the node does not say. */
-bool node_arg_count(const struct node *n, const struct arg_def *arg, size_t *count);
-/* Where a named input or output starts among the node's. False if that is not known. */
-bool node_arg_start(const struct node *n, bool is_output, struct bytes arg, size_t *start, size_t *count);
+
+static inline bool node_has(const struct node *n, enum op_trait trait)
+{
+    return op_has(n->traits, trait);
+}
 
 static inline bool node_is(const struct node *n, const char *op)
 {
@@ -118,8 +117,6 @@ static inline bool node_is(const struct node *n, const char *op)
 }
 
 const char *plumbing_name(enum plumbing plumbing);
-/* Whether its output 0 is just its input 0. */
-bool node_passes_on(const struct node *n);
 /* The argument of a called function that an edge into the call arrives at; NULL if the node is no plain call. */
 const struct node *edge_argument(const struct graph *g, const struct edge *e);
 /* Follows a tensor back through copies, reads of variables and the arguments of plain calls, to where it is made. */

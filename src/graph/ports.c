@@ -3,33 +3,18 @@
 #include "graph/passes.h"
 
 #include <ctype.h>
-#include <fnmatch.h>
 
 typedef VEC(struct node *) node_list;
 
-static bool matches_any(const struct name *name, const char *const *patterns)
+static enum plumbing plumbing_of_op(const struct node *n)
 {
-    for (; *patterns; patterns++)
-        if (fnmatch(*patterns, name->text, 0) == 0)
-            return true;
-    return false;
-}
-
-#define PATTERNS(...) ((const char *const[]){__VA_ARGS__, NULL})
-
-static enum plumbing plumbing_of_op(const struct name *op)
-{
-    if (matches_any(op, PATTERNS("Save", "SaveV2", "SaveSlices", "Restore*", "MergeV2Checkpoints", "ShardedFile*")))
+    if (node_has(n, OP_FOR_SAVER))
         return PLUMBING_SAVER;
-    if (matches_any(op, PATTERNS("*Summary*", "Assert", "Print", "PrintV2")))
+    if (node_has(n, OP_FOR_SUMMARY))
         return PLUMBING_SUMMARY;
-    if (matches_any(op, PATTERNS("*Apply*", "*Grad", "*GradV?", "*Backprop*", "AssignAdd*", "AssignSub*",
-                                 "*Scatter[AS][du][db]")))
+    if (node_has(n, OP_FOR_TRAINING))
         return PLUMBING_TRAINING;
-    const char *const *const initializers =
-        PATTERNS("Assign", "AssignVariableOp", "*IsInitializedOp", "IsVariableInitialized", "InitializeTable*",
-                 "LookupTableImport*", "MakeIterator");
-    return matches_any(op, initializers) ? PLUMBING_INITIALIZER : PLUMBING_NONE;
+    return node_has(n, OP_FOR_INITIALIZER) ? PLUMBING_INITIALIZER : PLUMBING_NONE;
 }
 
 /* By the scopes that TensorFlow's own helpers make, which it numbers when they repeat: save, save_1. */
@@ -56,39 +41,15 @@ static enum plumbing plumbing_of_name(const struct name *name)
     return name_is(name, "saver_filename") ? PLUMBING_SAVER : PLUMBING_NONE;
 }
 
-/* What is known of each kind of op, since there are few kinds and many nodes. */
-struct op_traits {
-    enum plumbing plumbing;
-    bool is_placeholder, is_source, is_never_result;
-};
-
-static const struct op_traits *traits_of(struct map *known, const struct name *op)
-{
-    struct op_traits *traits = map_get(known, map_key(op));
-    if (!traits) {
-        traits = xmalloc(sizeof *traits);
-        *traits = (struct op_traits){
-            plumbing_of_op(op),
-            matches_any(op, PATTERNS("Placeholder*", "_Arg", "_DeviceArg", "InputLayer", "IO Node")),
-            matches_any(op, PATTERNS("IteratorGetNext*", "QueueDequeue*", "ReaderRead*")),
-            matches_any(op, PATTERNS("Const", "Variable", "VariableV2", "VarHandleOp", "Placeholder*", "_Arg", "Shape",
-                                     "ShapeN", "Size", "Rank", "Switch", "RefSwitch", "NextIteration", "Enter",
-                                     "Stack*V2")),
-        };
-        map_put(known, map_key(op), traits);
-    }
-    return traits;
-}
-
-/* What is computed from gradients, or from summaries, is of the same kind. */
-static void mark_plumbing(struct body *top, struct map *traits)
+/* Marks nodes by scope and by op, and then whatever is computed from a gradient or from the saver's file name. */
+static void mark_plumbing(struct body *top)
 {
     node_list spreading = {0};
     for (struct node *n = top->nodes; n < top->nodes + top->node_count; n++) {
         n->plumbing = plumbing_of_name(n->name);
         const bool is_gradient = n->plumbing == PLUMBING_TRAINING;
-        n->plumbing = n->plumbing ? n->plumbing : traits_of(traits, n->op)->plumbing;
-        if (!n->plumbing && node_is(n, "Placeholder") && n->output_count && n->outputs[0].dtype == DTYPE_RESOURCE)
+        n->plumbing = n->plumbing ? n->plumbing : plumbing_of_op(n);
+        if (!n->plumbing && node_has(n, OP_PLACEHOLDER) && n->output_count && n->outputs[0].dtype == DTYPE_RESOURCE)
             n->plumbing = PLUMBING_CAPTURE;
         if (is_gradient || name_is(n->name, "saver_filename"))
             VEC_PUSH(&spreading, n);
@@ -120,10 +81,10 @@ static void add_likely(struct graph *g, struct output *tensor, bool is_output)
 {
     if (is_output ? tensor->is_output : tensor->is_input)
         return;
-    g->spent.name_bytes += sizeof(struct port) + tensor->node->name->len;
-    if (g->spent.name_bytes > LIMIT_MADE_NAME_BYTES) {
-        if (!g->warning.text[0])
-            error_set(&g->warning,
+    g->def.spent.name_bytes += sizeof(struct port) + tensor->node->name->len;
+    if (g->def.spent.name_bytes > LIMIT_MADE_NAME_BYTES) {
+        if (!g->def.warning.text[0])
+            error_set(&g->def.warning,
                       "the likely inputs and outputs are past the limit of 64 MiB in all; the rest are left out");
         return;
     }
@@ -134,20 +95,19 @@ static void add_likely(struct graph *g, struct output *tensor, bool is_output)
 }
 
 /* Adds the inputs, and returns for each node whether data from outside reaches it; NULL if there is no such data. */
-static bool *add_inputs(struct graph *g, struct map *traits)
+static bool *add_inputs(struct graph *g)
 {
     struct body *const top = &g->bodies[0];
     bool *const reached = xcalloc(top->node_count, sizeof *reached);
     node_list pending = {0};
     for (struct node *n = top->nodes; n < top->nodes + top->node_count; n++) {
-        const struct op_traits *const op = traits_of(traits, n->op);
-        const bool has_default = node_is(n, "PlaceholderWithDefault");
-        const bool is_input = op->is_placeholder && n->output_count &&
+        const bool has_default = node_has(n, OP_HAS_DEFAULT);
+        const bool is_input = node_has(n, OP_INPUT) && n->output_count &&
                               (has_default ? !n->plumbing : !node_input(n, 0)) &&
-                              !(node_is(n, "IO Node") && n->input_count);
+                              !(node_has(n, OP_TORCH_PORT) && n->input_count);
         if (is_input)
             add_likely(g, &n->outputs[0], false);
-        reached[n - top->nodes] = (is_input && !n->plumbing) || op->is_source;
+        reached[n - top->nodes] = (is_input && !n->plumbing) || node_has(n, OP_READS_PIPELINE);
         if (reached[n - top->nodes])
             VEC_PUSH(&pending, n);
     }
@@ -168,13 +128,13 @@ static bool *add_inputs(struct graph *g, struct map *traits)
     return any ? reached : NULL;
 }
 
-/* Nothing in the model proper takes it further. What only gradients take is a by-product, unless it is the loss. */
-static bool is_an_end(const struct node *n)
+/* Whether only plumbing uses the node. One that only training uses does not count, unless it is named as a loss. */
+static bool is_last_in_model(const struct node *n)
 {
     bool only_for_training = n->consumer_count > 0;
     for (size_t i = 0; i < n->consumer_count; i++) {
         const struct edge *const e = n->consumers[i];
-        if (!e->to->plumbing && !(e->is_control && node_is(e->to, "NoOp")))
+        if (!e->to->plumbing && !(e->is_control && node_has(e->to, OP_DOES_NOTHING)))
             return false;
         only_for_training = only_for_training && (e->to->plumbing == PLUMBING_TRAINING || e->is_control);
     }
@@ -186,25 +146,25 @@ static bool add_stated_outputs(struct graph *g)
 {
     const size_t before = g->ports.len;
     for (struct node *n = g->bodies[0].nodes; n < g->bodies[0].nodes + g->bodies[0].node_count; n++) {
-        if ((node_is(n, "_Retval") || node_is(n, "_DeviceRetval")) && node_input(n, 0))
+        if (node_has(n, OP_RETURNS) && node_input(n, 0))
             add_likely(g, n->inputs[0].tensor, true);
-        else if (node_is(n, "IO Node") && n->input_count && n->output_count)
+        else if (node_has(n, OP_TORCH_PORT) && n->input_count && n->output_count)
             add_likely(g, &n->outputs[0], true);
     }
     return g->ports.len > before;
 }
 
-static void add_likely_ports(struct graph *g, struct map *traits)
+static void add_likely_ports(struct graph *g)
 {
     struct body *const top = &g->bodies[0];
-    bool *const reached = add_inputs(g, traits);
+    bool *const reached = add_inputs(g);
     const size_t candidates = add_stated_outputs(g) ? 0 : top->node_count;
     for (struct node *n = top->nodes; n < top->nodes + candidates; n++) {
-        if (n->plumbing || traits_of(traits, n->op)->is_never_result || (reached && !reached[n - top->nodes]) ||
-            !is_an_end(n))
+        if (n->plumbing || node_has(n, OP_NEVER_RESULT) || (reached && !reached[n - top->nodes]) ||
+            !is_last_in_model(n))
             continue;
         /* A Merge's second output only says which input arrived. */
-        for (size_t i = 0; i < MIN(n->output_count, node_is(n, "Merge") ? 1 : UINT32_MAX); i++)
+        for (size_t i = 0; i < MIN(n->output_count, node_has(n, OP_MERGES) ? 1 : UINT32_MAX); i++)
             add_likely(g, &n->outputs[i], true);
     }
     free(reached);
@@ -222,8 +182,7 @@ static int compare_ports(const void *a, const void *b)
 void ports_survey(struct graph *g)
 {
     struct body *const top = &g->bodies[0];
-    struct map traits = {0};
-    mark_plumbing(top, &traits);
+    mark_plumbing(top);
     VEC_SORT(&g->def.ports, compare_ports);
     VEC_EACH (i, &g->def.ports) {
         const struct name *const name = g->def.ports.at[i].tensor;
@@ -233,6 +192,5 @@ void ports_survey(struct graph *g)
         add_port(g, g->def.ports.at[i], named ? &n->outputs[found.tensor ? found.tensor->index : 0] : NULL);
     }
     if (!g->def.ports.len)
-        add_likely_ports(g, &traits);
-    map_free_values(&traits);
+        add_likely_ports(g);
 }

@@ -4,36 +4,44 @@
 
 enum { MOST_STEPS_BACK = 16, MOST_TAGS_OF_AN_OP = 1024, NAMED_AFTER_OP = -1 };
 
+/* What a summary op logs, and which of its inputs are the tag and the value. */
 struct summary_op {
-    const char *op;
     int tag_slot;
     uint32_t value_slot;
     enum series_kind kind;
 };
 
-static const struct summary_op *summary_op_of(const struct node *n)
+/* False if the node is no summary op. */
+static bool summary_op_of(const struct node *n, struct summary_op *out)
 {
-    static const struct summary_op ops[] = {
-        {"ScalarSummary", 0, 1, KIND_SCALAR},      {"HistogramSummary", 0, 1, KIND_HISTOGRAM},
-        {"ImageSummary", 0, 1, KIND_IMAGE},        {"AudioSummary", 0, 1, KIND_AUDIO},
-        {"AudioSummaryV2", 0, 1, KIND_AUDIO},      {"TensorSummary", NAMED_AFTER_OP, 0, KIND_OTHER},
-        {"TensorSummaryV2", 0, 1, KIND_OTHER},     {"WriteSummary", 3, 2, KIND_OTHER},
-        {"WriteScalarSummary", 2, 3, KIND_SCALAR}, {"WriteHistogramSummary", 2, 3, KIND_HISTOGRAM},
-        {"WriteImageSummary", 2, 3, KIND_IMAGE},   {"WriteAudioSummary", 2, 3, KIND_AUDIO},
-    };
-    if (!n->op || !strstr(n->op->text, "Summary"))
-        return NULL;
-    for (size_t i = 0; i < COUNT_OF(ops); i++)
-        if (node_is(n, ops[i].op))
-            return &ops[i];
-    return NULL;
+    static const struct {
+        enum op_trait trait;
+        enum series_kind kind;
+    } kinds[] = {{OP_LOGS_SCALAR, KIND_SCALAR},
+                 {OP_LOGS_HISTOGRAM, KIND_HISTOGRAM},
+                 {OP_LOGS_IMAGE, KIND_IMAGE},
+                 {OP_LOGS_AUDIO, KIND_AUDIO},
+                 {OP_LOGS_TENSOR, KIND_OTHER}};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        const enum series_kind kind = kinds[i].kind;
+        if (!node_has(n, kinds[i].trait))
+            continue;
+        if (node_has(n, OP_TAKES_WRITER))
+            *out = kind == KIND_OTHER ? (struct summary_op){3, 2, kind} : (struct summary_op){2, 3, kind};
+        else if (node_has(n, OP_TAG_IS_NAME))
+            *out = (struct summary_op){NAMED_AFTER_OP, 0, kind};
+        else
+            *out = (struct summary_op){0, 1, kind};
+        return true;
+    }
+    return false;
 }
 
 /* TensorFlow 2 writes a summary in a branch of an If, whose first input is its condition. */
 static const struct output *passed_to_branch(const struct node *argument)
 {
     const struct node *const caller = argument->body->callers.len == 1 ? argument->body->callers.at[0] : NULL;
-    const bool branches = caller && (node_is(caller, "If") || node_is(caller, "StatelessIf"));
+    const bool branches = caller && node_has(caller, OP_BRANCHES);
     return branches ? node_input(caller, argument->argument + (size_t)1) : NULL;
 }
 
@@ -44,7 +52,7 @@ static const struct output *step_back(const struct output *origin)
     if (!n->def)
         return passed_to_branch(n);
     const bool to_floats = origin->dtype == DTYPE_FLOAT32 || origin->dtype == DTYPE_FLOAT64;
-    return node_is(n, "Cast") && to_floats ? node_input(n, 0) : NULL;
+    return node_has(n, OP_CASTS) && to_floats ? node_input(n, 0) : NULL;
 }
 
 static bool comes_from(const struct output *logged, const struct output *origin)
@@ -60,7 +68,7 @@ static bool comes_from(const struct output *logged, const struct output *origin)
 /* What the author passed to tf.summary, which in TensorFlow 2 wraps it in ops of its own. */
 static const struct output *as_passed(const struct node *op, const struct output *logged)
 {
-    const bool wraps = bytes_starts(name_bytes(op->op), "Write");
+    const bool wraps = node_has(op, OP_TAKES_WRITER);
     for (int i = 0; wraps && i < MOST_STEPS_BACK && step_back(tensor_origin(logged)); i++)
         logged = step_back(tensor_origin(logged));
     return logged;
@@ -91,10 +99,10 @@ void graph_summaries(const struct graph *g, const struct output *tensor, summary
     size_t tag_bytes = 0;
     for (const struct body *body = g->bodies; body < g->bodies + g->body_count; body++) {
         for (const struct node *n = body->nodes; n < body->nodes + body->node_count; n++) {
-            const struct summary_op *const op = summary_op_of(n);
-            const struct output *const logged = op ? node_input(n, op->value_slot) : NULL;
+            struct summary_op op;
+            const struct output *const logged = summary_op_of(n, &op) ? node_input(n, op.value_slot) : NULL;
             if (logged && out->len < LIMIT_GRAPH_SUMMARIES && (!origin || comes_from(logged, origin)))
-                add_summaries(n, op, as_passed(n, logged), out, &tag_bytes);
+                add_summaries(n, &op, as_passed(n, logged), out, &tag_bytes);
         }
     }
 }
@@ -116,21 +124,6 @@ const struct series *summary_series(const struct summary *s, const struct run *r
     for (size_t i = 0; run && !found && s->kind == KIND_OTHER && i < COUNT_OF(holding_tensors); i++)
         found = run_series(run, s->tag, holding_tensors[i]);
     return found;
-}
-
-static bool must_be_fed(const struct node *n)
-{
-    static const char *const ops[] = {"Placeholder", "PlaceholderV2", "_Arg", "_DeviceArg", "InputLayer", "IO Node"};
-    for (size_t i = 0; !n->input_count && i < COUNT_OF(ops); i++)
-        if (node_is(n, ops[i]))
-            return true;
-    return false;
-}
-
-static bool takes_from_pipeline(const struct node *n)
-{
-    const struct bytes op = n->op ? name_bytes(n->op) : bytes_of("");
-    return bytes_starts(op, "IteratorGetNext") || bytes_starts(op, "QueueDequeue") || bytes_starts(op, "ReaderRead");
 }
 
 struct walk {
@@ -161,9 +154,9 @@ struct needs node_needs(const struct node *n)
         const struct output *const passed = n->def ? NULL : tensor_origin(n->outputs);
         if (passed && passed->node != n)
             reach(&walk, passed->node);
-        else if (passed || (must_be_fed(n) && n->output_count))
+        else if (passed || (node_has(n, OP_MUST_BE_FED) && !n->input_count && n->output_count))
             VEC_PUSH(&needs.feeds, n->outputs);
-        needs.pipeline = takes_from_pipeline(n) ? n : needs.pipeline;
+        needs.pipeline = node_has(n, OP_READS_PIPELINE) ? n : needs.pipeline;
         for (size_t i = 0; i < n->input_count; i++)
             reach(&walk, n->inputs[i].from);
     }

@@ -6,9 +6,9 @@
 /* The variable that the restored tensor, or a copy of it, is assigned to. */
 static struct node *destination_of(const struct edge *e)
 {
-    if (e->to && node_passes_on(e->to) && e->to->consumer_count)
+    if (e->to && node_has(e->to, OP_PASSES_ON) && e->to->consumer_count)
         e = e->to->consumers[0];
-    const bool assigns = e->to && e->slot == 1 && (node_is(e->to, "Assign") || node_is(e->to, "AssignVariableOp"));
+    const bool assigns = e->to && e->slot == 1 && node_has(e->to, OP_ASSIGNS);
     const struct output *const target = assigns ? node_input(e->to, 0) : NULL;
     struct node *const variable = target ? tensor_origin(target)->node : NULL;
     return variable && variable->is_variable ? variable : NULL;
@@ -54,7 +54,7 @@ bool variable_saved_as(const struct graph *g, const struct node *variable, struc
     bool found = false;
     for (const struct body *body = g->bodies; variable->is_saved && body < g->bodies + g->body_count; body++) {
         for (const struct node *n = body->nodes; n < body->nodes + body->node_count; n++) {
-            for (size_t i = 0; node_is(n, "RestoreV2") && i < n->consumer_count; i++) {
+            for (size_t i = 0; node_has(n, OP_RESTORES) && i < n->consumer_count; i++) {
                 struct saved_as saved;
                 if (restored_by(n->consumers[i], &saved) != variable || (found && !is_better_key(saved.key, variable)))
                     continue;
@@ -71,7 +71,7 @@ static bool is_applied(const struct node *variable, bool first)
 {
     for (size_t i = 0; i < variable->consumer_count; i++) {
         const struct edge *const e = variable->consumers[i];
-        if (e->to && !e->is_control && (e->slot == 0) == first && strstr(e->to->op->text, "Apply"))
+        if (e->to && !e->is_control && (e->slot == 0) == first && node_has(e->to, OP_APPLIES_UPDATE))
             return true;
     }
     return false;
@@ -116,7 +116,7 @@ void variables_survey(struct graph *g)
     bool has_own_list = false;
     for (const struct body *body = g->bodies; body < g->bodies + g->body_count; body++)
         for (const struct node *n = body->nodes; n < body->nodes + body->node_count; n++)
-            any_saved = (node_is(n, "RestoreV2") && note_keys(n)) || any_saved;
+            any_saved = (node_has(n, OP_RESTORES) && note_keys(n)) || any_saved;
     for (struct node *n = first; n < end; n++) {
         const bool listed =
             map_get(&g->def.trainable, map_key(n->name)) || map_get(&g->def.trainable, map_key(n->checkpoint_key));

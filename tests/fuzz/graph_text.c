@@ -1,5 +1,5 @@
 /* Graphs that are text: the protocol buffer text format, and Keras's JSON. */
-#include "format/keras/keras.h"
+#include "format/graph_format.h"
 #include "format/proto/text_format.h"
 #include "format/tfgraph/graph_file.h"
 #include "fuzz/fuzz.h"
@@ -24,7 +24,7 @@ static void run(struct bytes input)
     graph_defs defs = {0};
     struct error err = {0};
     if (bytes_starts(input, "{"))
-        INSIST(graphs_from_keras(input, &defs, &err) || err.text[0]);
+        INSIST(keras_format.read_logged(input, &defs, &err) || err.text[0]);
     else
         read_text_format(input, &defs);
     question_graphs(&defs);

@@ -1,8 +1,9 @@
-#include "format/keras/keras.h"
-
+/* The model description that Keras logs, as a graph with a node for each layer. */
 #include "base/limits.h"
+#include "format/graph_format.h"
+#include "format/json/json.h"
 
-#include <jansson.h>
+#include <inttypes.h>
 
 /* A model within a model becomes a name scope, whose own node stands for its result. */
 struct importer {
@@ -10,86 +11,77 @@ struct importer {
     size_t path_bytes;
 };
 
-typedef VEC(struct bytes) references;
+typedef VEC(struct edge_def) references;
 
-/* What a model's JSON says of one layer's results, gathered from the layers that take them. */
-struct result {
-    struct shape shape;
-    enum dtype dtype;
-};
-
-static const char *text_of(const json_t *value)
+static json_object *config_of(json_object *layer, const char *key)
 {
-    return json_is_string(value) ? json_string_value(value) : "";
+    return json_member(json_member(layer, "config"), key);
 }
 
-static const json_t *config_of(const json_t *layer, const char *key)
+static const char *name_of_layer(json_object *layer)
 {
-    return json_object_get(json_object_get(layer, "config"), key);
+    return json_text(config_of(layer, "name") ? config_of(layer, "name") : json_member(layer, "name"));
 }
 
-static const char *name_of_layer(const json_t *layer)
+static json_object *layers_of(json_object *model)
 {
-    return text_of(config_of(layer, "name") ? config_of(layer, "name") : json_object_get(layer, "name"));
+    json_object *const config = json_member(model, "config");
+    return json_object_is_type(config, json_type_array) ? config : json_member(config, "layers");
 }
 
-static const json_t *layers_of(const json_t *model)
+static struct shape shape_of(json_object *sizes, struct arena *arena)
 {
-    const json_t *const config = json_object_get(model, "config");
-    return json_is_array(config) ? config : json_object_get(config, "layers");
-}
-
-static struct shape shape_of(const json_t *sizes, struct arena *arena)
-{
-    const size_t rank = json_array_size(sizes);
+    const size_t rank = json_length(sizes);
     int64_t *const out = ARENA_NEW(arena, int64_t, rank);
-    bool valid = json_is_array(sizes) && rank <= LIMIT_RANK;
+    bool valid = json_object_is_type(sizes, json_type_array) && rank <= LIMIT_RANK;
     for (size_t i = 0; i < rank; i++) {
-        const json_t *const size = json_array_get(sizes, i);
-        out[i] = json_is_integer(size) ? MAX(json_integer_value(size), -1) : -1;
-        valid = valid && (json_is_integer(size) || json_is_null(size));
+        json_object *const size = json_item(sizes, i);
+        out[i] = json_object_is_type(size, json_type_int) ? MAX(json_object_get_int64(size), -1) : -1;
+        valid = valid && (json_object_is_type(size, json_type_int) || !size);
     }
     return valid ? (struct shape){out, (uint32_t)rank, true} : (struct shape){0};
 }
 
 /* [layer, call, output], in Keras 3 under "keras_history" and in Keras 2 as it is. */
-static bool is_reference(const json_t *value)
+static bool is_reference(json_object *value)
 {
-    return json_is_string(json_array_get(value, 0)) && json_is_integer(json_array_get(value, 1)) &&
-           json_is_integer(json_array_get(value, 2));
+    return json_object_is_type(json_item(value, 0), json_type_string) &&
+           json_object_is_type(json_item(value, 1), json_type_int) &&
+           json_object_is_type(json_item(value, 2), json_type_int);
 }
 
-static struct bytes reference(struct importer *im, const char *scope, const char *layer, json_int_t output)
+static struct edge_def reference(struct importer *im, const char *scope, const char *layer, int64_t output)
 {
-    char *const text = xformat("%s%s:%" JSON_INTEGER_FORMAT, scope, layer, output);
+    char *const text = xformat("%s%s:%" PRId64, scope, layer, output);
     const struct bytes copy = arena_copy(&im->graph.arena, bytes_of(text));
     im->path_bytes += copy.len;
     free(text);
-    return copy;
+    return (struct edge_def){
+        .written = copy, .node = UNRESOLVED, .output = output < 0 ? UNRESOLVED : (uint32_t)MIN(output, INT32_MAX)};
 }
 
-static void note_result(struct importer *im, const json_t *tensor, struct map *results)
+static void note_result(struct importer *im, json_object *tensor, struct map *results)
 {
-    const json_t *const history = json_object_get(tensor, "keras_history");
-    if (!results || !is_reference(history) || json_integer_value(json_array_get(history, 2)) != 0)
+    json_object *const history = json_member(tensor, "keras_history");
+    if (!results || !is_reference(history) || json_object_get_int64(json_item(history, 2)) != 0)
         return;
-    struct result *const result = ARENA_NEW(&im->graph.arena, struct result, 1);
-    *result = (struct result){shape_of(json_object_get(tensor, "shape"), &im->graph.arena),
-                              dtype_from_name(text_of(json_object_get(tensor, "dtype")))};
-    map_put(results, map_key(name_of(text_of(json_array_get(history, 0)))), result);
+    struct output_def *const result = ARENA_NEW(&im->graph.arena, struct output_def, 1);
+    *result = (struct output_def){NULL, shape_of(json_member(tensor, "shape"), &im->graph.arena),
+                                  dtype_from_name(json_text(json_member(tensor, "dtype")))};
+    map_put(results, map_key(name_of(json_text(json_item(history, 0)))), result);
 }
 
-static void find_references(struct importer *im, json_t *value, const char *scope, references *out, struct map *results)
+static void find_references(struct importer *im, json_object *value, const char *scope, references *out,
+                            struct map *results)
 {
     const bool refers = is_reference(value);
     if (refers && out && im->path_bytes <= LIMIT_MADE_NAME_BYTES)
-        VEC_PUSH(out,
-                 reference(im, scope, text_of(json_array_get(value, 0)), json_integer_value(json_array_get(value, 2))));
+        VEC_PUSH(out, reference(im, scope, json_text(json_item(value, 0)), json_object_get_int64(json_item(value, 2))));
     note_result(im, value, results);
-    for (size_t i = 0; i < json_array_size(value); i++)
-        find_references(im, json_array_get(value, i), scope, out, results);
-    for (void *at = json_object_iter(value); at; at = json_object_iter_next(value, at))
-        find_references(im, json_object_iter_value(at), scope, out, results);
+    for (size_t i = 0; i < json_length(value); i++)
+        find_references(im, json_item(value, i), scope, out, results);
+    for (const struct lh_entry *at = json_members(value); at; at = lh_entry_next(at))
+        find_references(im, lh_entry_v(at), scope, out, results);
 }
 
 static struct attr single(struct importer *im, const char *key, enum attr_kind kind, union attr_item item)
@@ -99,124 +91,158 @@ static struct attr single(struct importer *im, const char *key, enum attr_kind k
     return (struct attr){.key = name_of(key), .items = items, .count = 1, .kind = (uint8_t)kind};
 }
 
-static struct attr setting(struct importer *im, const char *key, const json_t *value)
+static struct attr setting(struct importer *im, const char *key, json_object *value)
 {
     /* Initializers and the like are objects, of which the class says enough. */
-    const json_t *const class = json_object_get(value, "class_name");
-    const json_t *const brief = config_of(value, "name") ? config_of(value, "name") : class ? class : value;
-    char *const dumped = json_dumps(brief, JSON_ENCODE_ANY | JSON_REAL_PRECISION(9));
-    const struct bytes text = arena_copy(&im->graph.arena, bytes_of(dumped ? dumped : ""));
-    free(dumped);
+    json_object *const class = json_member(value, "class_name");
+    json_object *const brief = config_of(value, "name") ? config_of(value, "name") : class ? class : value;
+    struct buffer described = {0};
+    json_describe(&described, brief);
+    const struct bytes text = arena_copy(&im->graph.arena, buffer_bytes(&described));
+    buffer_free(&described);
     return single(im, key, ATTR_VERBATIM, (union attr_item){.text = text});
 }
 
-static struct attrs attrs_of(struct importer *im, const json_t *layer, struct result result)
+static struct attrs attrs_of(struct importer *im, json_object *layer, struct output_def result)
 {
-    json_t *const config = json_object_get(layer, "config");
-    struct attr *const attrs = ARENA_NEW(&im->graph.arena, struct attr, json_object_size(config) + 2);
+    json_object *const config = json_member(layer, "config");
+    const size_t settings = json_members(config) ? (size_t)json_object_object_length(config) : 0;
+    struct attr *const attrs = ARENA_NEW(&im->graph.arena, struct attr, settings + 2);
     size_t count = 0;
-    for (void *at = json_object_iter(config); at; at = json_object_iter_next(config, at)) {
-        const char *const key = json_object_iter_key(at);
-        if (strcmp(key, "name") != 0 && strcmp(key, "layers") != 0 && !json_is_null(json_object_iter_value(at)))
-            attrs[count++] = setting(im, key, json_object_iter_value(at));
+    for (const struct lh_entry *at = json_members(config); at; at = lh_entry_next(at)) {
+        const char *const key = json_key(at);
+        if (strcmp(key, "name") != 0 && strcmp(key, "layers") != 0 && lh_entry_v(at))
+            attrs[count++] = setting(im, key, lh_entry_v(at));
     }
     attrs[count++] = single(im, "_output_shapes", ATTR_SHAPE, (union attr_item){.shape = result.shape});
     attrs[count++] = single(im, "_output_types", ATTR_TYPE, (union attr_item){.type = result.dtype});
     return attrs_sort(attrs, count);
 }
 
-static struct result result_of(struct importer *im, const json_t *layer, const json_t *next, const struct map *results)
+static struct output_def result_of(struct importer *im, json_object *layer, json_object *next,
+                                   const struct map *results)
 {
-    const json_t *const declared =
+    json_object *const declared =
         config_of(layer, "batch_shape") ? config_of(layer, "batch_shape") : config_of(layer, "batch_input_shape");
-    const struct result *const taken = map_get(results, map_key(name_of(name_of_layer(layer))));
-    if (strcmp(text_of(json_object_get(layer, "class_name")), "InputLayer") == 0)
-        return (struct result){shape_of(declared, &im->graph.arena),
-                               dtype_from_name(text_of(config_of(layer, "dtype")))};
+    const struct output_def *const taken = map_get(results, map_key(name_of(name_of_layer(layer))));
+    if (strcmp(json_text(json_member(layer, "class_name")), "InputLayer") == 0)
+        return (struct output_def){NULL, shape_of(declared, &im->graph.arena),
+                                   dtype_from_name(json_text(config_of(layer, "dtype")))};
     /* A layer that is called twice may give two shapes. */
-    if (taken && json_array_size(json_object_get(layer, "inbound_nodes")) == 1)
+    if (taken && json_length(json_member(layer, "inbound_nodes")) == 1)
         return *taken;
-    return (struct result){
-        shape_of(json_object_get(json_object_get(next, "build_config"), "input_shape"), &im->graph.arena),
-        DTYPE_UNKNOWN};
+    return (struct output_def){
+        NULL, shape_of(json_member(json_member(next, "build_config"), "input_shape"), &im->graph.arena), DTYPE_UNKNOWN};
 }
 
-static void import_layers(struct importer *im, const json_t *model, const char *scope, const references *fed);
+static void import_layers(struct importer *im, json_object *model, const char *scope, const references *fed);
 
 /* Imports a layer that is itself a model, and replaces `inputs` with that model's results. */
-static void import_nested(struct importer *im, const json_t *model, const char *path, references *inputs)
+static void import_nested(struct importer *im, json_object *model, const char *path, references *inputs)
 {
-    const json_t *const layers = layers_of(model);
+    json_object *const layers = layers_of(model);
     char *const scope = xformat("%s/", path);
     import_layers(im, model, scope, inputs);
     inputs->len = 0;
-    find_references(im, json_object_get(json_object_get(model, "config"), "output_layers"), scope, inputs, NULL);
+    find_references(im, json_member(json_member(model, "config"), "output_layers"), scope, inputs, NULL);
     if (!inputs->len)
-        VEC_PUSH(inputs, reference(im, scope, name_of_layer(json_array_get(layers, json_array_size(layers) - 1)), 0));
+        VEC_PUSH(inputs, reference(im, scope, name_of_layer(json_item(layers, json_length(layers) - 1)), 0));
     free(scope);
 }
 
-static void add_layer(struct importer *im, const json_t *layer, const char *scope, references *inputs,
-                      struct result result)
+static void add_layer(struct importer *im, json_object *layer, const char *scope, references *inputs,
+                      struct output_def result)
 {
     char *const path = xformat("%s%s", scope, name_of_layer(layer));
     im->path_bytes += strlen(path);
-    if (json_array_size(layers_of(layer)))
+    if (json_length(layers_of(layer)))
         import_nested(im, layer, path, inputs);
-    struct bytes *const copy = ARENA_NEW(&im->graph.arena, struct bytes, inputs->len);
+    const struct node_def node = {.name = name_of(path),
+                                  .op = name_of(json_text(json_member(layer, "class_name"))),
+                                  .inputs = ARENA_NEW(&im->graph.arena, struct edge_def, inputs->len),
+                                  .outputs = ARENA_NEW(&im->graph.arena, struct output_def, 1),
+                                  .input_count = (uint32_t)inputs->len,
+                                  .output_count = 1,
+                                  .attrs = attrs_of(im, layer, result)};
     VEC_EACH (i, inputs)
-        copy[i] = inputs->at[i];
-    const struct node_def node = {name_of(path), name_of(text_of(json_object_get(layer, "class_name"))),
-                                  NULL,          copy,
-                                  inputs->len,   attrs_of(im, layer, result)};
+        node.inputs[i] = inputs->at[i];
+    node.outputs[0] = result;
     VEC_PUSH(&im->graph.nodes, node);
     free(path);
 }
 
 /* `fed` are the tensors that an enclosing model passes in. */
-static void import_layers(struct importer *im, const json_t *model, const char *scope, const references *fed)
+static void import_layers(struct importer *im, json_object *model, const char *scope, const references *fed)
 {
-    const json_t *const layers = layers_of(model);
+    json_object *const layers = layers_of(model);
     struct map results = {0};
     references inputs = {0};
-    for (size_t i = 0; i < json_array_size(layers); i++)
-        find_references(im, json_object_get(json_array_get(layers, i), "inbound_nodes"), scope, NULL, &results);
-    for (size_t i = 0, next_fed = 0; i < json_array_size(layers) && im->path_bytes <= LIMIT_MADE_NAME_BYTES; i++) {
-        const json_t *const layer = json_array_get(layers, i);
-        json_t *const inbound = json_object_get(layer, "inbound_nodes");
+    for (size_t i = 0; i < json_length(layers); i++)
+        find_references(im, json_member(json_item(layers, i), "inbound_nodes"), scope, NULL, &results);
+    for (size_t i = 0, next_fed = 0; i < json_length(layers) && im->path_bytes <= LIMIT_MADE_NAME_BYTES; i++) {
+        json_object *const layer = json_item(layers, i);
+        json_object *const inbound = json_member(layer, "inbound_nodes");
         inputs.len = 0;
         find_references(im, inbound, scope, &inputs, NULL);
         if (!inbound && i > 0) /* a Sequential's layers chain in order */
-            VEC_PUSH(&inputs, reference(im, scope, name_of_layer(json_array_get(layers, i - 1)), 0));
+            VEC_PUSH(&inputs, reference(im, scope, name_of_layer(json_item(layers, i - 1)), 0));
         else if (!inputs.len && next_fed < fed->len)
             VEC_PUSH(&inputs, fed->at[next_fed++]);
-        add_layer(im, layer, scope, &inputs,
-                  result_of(im, layer, inbound ? NULL : json_array_get(layers, i + 1), &results));
+        add_layer(im, layer, scope, &inputs, result_of(im, layer, inbound ? NULL : json_item(layers, i + 1), &results));
     }
     VEC_FREE(&inputs);
     map_free(&results);
 }
 
-/* Left to itself, Jansson reports a lack of memory as a slip in the syntax. */
-__attribute__((constructor)) static void choose_allocator(void)
+/* Points the edges at their layers, and gives each layer as many outputs as are taken from it. */
+static void resolve_edges(struct graph_def *g)
 {
-    json_set_alloc_funcs(xmalloc, free);
+    struct map by_name = {0};
+    struct map traits = {0};
+    for (size_t i = g->nodes.len; i-- > 0;)
+        map_put(&by_name, map_key(g->nodes.at[i].name), &g->nodes.at[i]);
+    VEC_EACH (i, &g->nodes) {
+        for (size_t j = 0; j < g->nodes.at[i].input_count; j++) {
+            struct edge_def *const e = &g->nodes.at[i].inputs[j];
+            const uint8_t *const colon = memrchr(e->written.data, ':', e->written.len);
+            const struct name *const layer = name_find(bytes_at(e->written.data, (size_t)(colon - e->written.data)));
+            struct node_def *const from = e->output == UNRESOLVED ? NULL : map_get(&by_name, map_key(layer));
+            if (!from)
+                continue;
+            e->node = (uint32_t)(from - g->nodes.at);
+            from->output_count = MAX(from->output_count, e->output + 1);
+        }
+    }
+    VEC_EACH (i, &g->nodes) {
+        struct node_def *const n = &g->nodes.at[i];
+        const struct output_def first = n->outputs[0];
+        n->traits = op_traits_of(n->op, &traits, &g->arena);
+        graph_def_add_outputs(g, n, n->output_count);
+        if (n->output_count)
+            n->outputs[0] = first;
+    }
+    map_free(&by_name);
+    map_free(&traits);
 }
 
-bool graphs_from_keras(struct bytes json, graph_defs *out, struct error *err)
+static bool read_model(struct bytes json, graph_defs *out, struct error *err)
 {
-    json_error_t failure;
-    json_t *const model = json_loadb((const char *)json.data, json.len, 0, &failure);
-    if (!model)
-        return FAIL(err, "the Keras model's JSON, line %d, column %d: %s", failure.line, failure.column, failure.text);
-    struct importer im = {.graph = {.dialect = DIALECT_KERAS}};
+    json_object *model;
+    if (!json_read(json, &model, err)) {
+        error_prefix(err, "the Keras model's JSON, ");
+        return false;
+    }
+    struct importer im = {.graph = {.nodes_are_layers = true}};
     err->text[0] = '\0';
     import_layers(&im, model, "", &(references){0});
     if (!im.graph.nodes.len) /* a subclassed model lists no layers */
-        add_layer(&im, model, "", &(references){0}, (struct result){0});
+        add_layer(&im, model, "", &(references){0}, (struct output_def){0});
     if (im.path_bytes > LIMIT_MADE_NAME_BYTES)
         error_set(err, "the layers' names are past the limit of 64 MiB in all; the rest are left out");
-    json_decref(model);
+    json_object_put(model);
+    resolve_edges(&im.graph);
     VEC_PUSH(out, im.graph);
     return true;
 }
+
+const struct graph_format keras_format = {.read_logged = read_model};

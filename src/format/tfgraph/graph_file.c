@@ -2,11 +2,13 @@
 
 #include "base/limits.h"
 #include "format/formats.h"
+#include "format/graph_format.h"
 #include "format/proto/proto_strip.h"
 #include "format/proto/text_format.h"
 #include "format/proto/wire.h"
 #include "format/tfgraph/meta_graph.h"
 #include "format/tfgraph/op_table.h"
+#include "format/tfgraph/resolve.h"
 
 /* The wrappers are walked, and only their parts unpacked, one at a time: a bad part then costs just itself, and
  * protobuf-c's copy of a large graph never exists whole. */
@@ -107,6 +109,7 @@ static bool read_bytes(struct bytes bytes, enum graph_wrapper wrapper, graph_def
                    "the names of the inputs and outputs are past the limit of 64 MiB in all; the rest are left out");
     if (!out->len)
         note_error(&r, "it holds no nodes");
+    resolve_graphs(out, err);
     map_free(&r.converter.names);
     arena_free(&r.scratch);
     return out->len > 0;
@@ -140,3 +143,22 @@ bool graphs_from_source(struct source *source, graph_defs *out, struct error *er
     buffer_free(&wire);
     return usable;
 }
+
+static bool read_graph(struct bytes bytes, graph_defs *out, struct error *err)
+{
+    return graphs_from_bytes(bytes, WRAPPER_NONE, out, err);
+}
+
+static bool read_meta_graph(struct bytes bytes, graph_defs *out, struct error *err)
+{
+    return graphs_from_bytes(bytes, WRAPPER_META_GRAPH, out, err);
+}
+
+static bool read_trace(struct bytes bytes, graph_defs *out, struct error *err)
+{
+    return graphs_from_bytes(bytes, WRAPPER_TRACE, out, err);
+}
+
+const struct graph_format tfgraph_format = {.read_file = graphs_from_source, .read_logged = read_graph};
+const struct graph_format tfgraph_meta_format = {.read_logged = read_meta_graph};
+const struct graph_format tfgraph_trace_format = {.read_logged = read_trace};

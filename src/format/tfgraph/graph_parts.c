@@ -97,15 +97,15 @@ static struct attrs convert_attrs(struct converter *c, Pb__Attr *const *messages
 
 struct node_def convert_node(struct converter *c, const Pb__Node *message)
 {
-    struct bytes *const inputs = ARENA_NEW(c->arena, struct bytes, message->n_input);
+    struct edge_def *const inputs = ARENA_NEW(c->arena, struct edge_def, message->n_input);
     for (size_t i = 0; i < message->n_input; i++)
-        inputs[i] = arena_copy(c->arena, bounded(c, message->input[i]));
-    return (struct node_def){name_intern(bounded(c, message->name)),
-                             convert_name(c, message->op),
-                             optional_name(c, message->device),
-                             inputs,
-                             message->n_input,
-                             convert_attrs(c, message->attr, message->n_attr)};
+        inputs[i].written = arena_copy(c->arena, bounded(c, message->input[i]));
+    return (struct node_def){.name = name_intern(bounded(c, message->name)),
+                             .op = convert_name(c, message->op),
+                             .device = optional_name(c, message->device),
+                             .inputs = inputs,
+                             .input_count = (uint32_t)message->n_input,
+                             .attrs = convert_attrs(c, message->attr, message->n_attr)};
 }
 
 static struct arg_def *convert_args(struct converter *c, Pb__Op__Arg *const *messages, size_t count)
@@ -148,7 +148,7 @@ struct op_def convert_op(struct converter *c, const Pb__Op *message)
 
 static void note_shape(struct arg_def *arg, const union attr_item *stated)
 {
-    /* For a resource, writers give now the handle's shape and now the variable's. */
+    /* For a resource, some writers give the handle's shape and others the variable's. */
     if (stated && arg->type != DTYPE_RESOURCE)
         arg->shape = shape_better(arg->shape, stated->shape);
 }
@@ -174,7 +174,7 @@ struct function_def convert_function(struct converter *c, const Pb__Function *me
     const Pb__Op *const op = message->signature ? message->signature : &nameless;
     const struct op_def signature = convert_op_with(c, op, convert_function_inputs(c, message, op));
     struct node_def *const nodes = ARENA_NEW(c->arena, struct node_def, message->n_node_def);
-    struct bytes *const results = ARENA_NEW(c->arena, struct bytes, signature.output_count);
+    struct edge_def *const results = ARENA_NEW(c->arena, struct edge_def, signature.output_count);
     struct map returned = {0};
     for (size_t i = 0; i < message->n_node_def; i++)
         nodes[i] = convert_node(c, message->node_def[i]);
@@ -182,8 +182,8 @@ struct function_def convert_function(struct converter *c, const Pb__Function *me
         map_put(&returned, map_key(convert_name(c, message->ret[i]->key)), message->ret[i]);
     for (size_t i = 0; i < signature.output_count; i++) {
         const Pb__Function__Result *const result = map_get(&returned, map_key(signature.outputs[i].name));
-        results[i] = arena_copy(c->arena, result ? bounded(c, result->value) : bytes_of(""));
+        results[i].written = arena_copy(c->arena, result ? bounded(c, result->value) : bytes_of(""));
     }
     map_free(&returned);
-    return (struct function_def){signature, nodes, message->n_node_def, results};
+    return (struct function_def){signature, nodes, message->n_node_def, NULL, results};
 }

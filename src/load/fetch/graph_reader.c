@@ -1,19 +1,24 @@
 #include "load/fetch/graph_reader.h"
 
-#include "base/limits.h"
-#include "format/keras/keras.h"
-#include "format/tfgraph/graph_file.h"
+#include "format/graph_format.h"
 #include "load/fetch/entry_reader.h"
+
+static const struct graph_format *const logged_formats[] = {
+    [ORIGIN_LOGGED_GRAPH] = &tfgraph_format,
+    [ORIGIN_LOGGED_META_GRAPH] = &tfgraph_meta_format,
+    [ORIGIN_TRACE] = &tfgraph_trace_format,
+    [ORIGIN_KERAS_MODEL] = &keras_format,
+};
 
 static void read_file(const struct graph_source *s, graph_defs *defs, struct error *err)
 {
     struct source source;
     source_open(&source, s->ref.path->text);
-    graphs_from_source(&source, defs, err);
+    tfgraph_format.read_file(&source, defs, err);
     source_close(&source);
 }
 
-/* False if the entry itself cannot be read, with an error that is complete. */
+/* False if the entry itself cannot be read, with an error that already names the file. */
 static bool read_logged(const struct graph_source *s, graph_defs *defs, struct error *err)
 {
     struct entry_reader reader = {0};
@@ -23,36 +28,26 @@ static bool read_logged(const struct graph_source *s, graph_defs *defs, struct e
     const bool is_value = s->origin == ORIGIN_TRACE || s->origin == ORIGIN_KERAS_MODEL;
     const bool read = is_value ? entry_read_value(&reader, &s->ref, &arena, &value, err)
                                : entry_read_event(&reader, &s->ref, &event, err);
-    if (read && s->origin == ORIGIN_KERAS_MODEL)
-        graphs_from_keras(tensor_string(&value.tensor, 0), defs, err);
-    else if (read && is_value)
-        graphs_from_bytes(tensor_string(&value.tensor, 0), WRAPPER_TRACE, defs, err);
-    else if (read)
-        graphs_from_bytes(event.body, s->origin == ORIGIN_LOGGED_GRAPH ? WRAPPER_NONE : WRAPPER_META_GRAPH, defs, err);
+    if (read)
+        logged_formats[s->origin]->read_logged(is_value ? tensor_string(&value.tensor, 0) : event.body, defs, err);
     arena_free(&arena);
     entry_reader_close(&reader);
     return read;
 }
 
-/* Each graph has its limits, and many graphs in one file must not multiply them. */
 static void link_all(graph_set *out, graph_defs *defs, struct error *err)
 {
-    size_t tensors = 0;
-    size_t steps = 0;
-    size_t name_bytes = 0;
+    struct graph_cost total = {0};
     VEC_EACH (i, defs) {
-        if (tensors > LIMIT_GRAPH_TENSORS || steps > LIMIT_GRAPH_STEPS || name_bytes > LIMIT_MADE_NAME_BYTES) {
-            error_set(err, "its graphs together are past the limits for one; the rest are left out");
+        if (!graph_cost_allows_more(total, err)) {
             graph_def_free(&defs->at[i]);
             continue;
         }
         struct graph *const g = graph_link(&defs->at[i]);
         VEC_PUSH(out, g);
-        tensors += g->spent.tensors;
-        steps += g->spent.steps;
-        name_bytes += g->spent.name_bytes;
+        graph_cost_add(&total, g->def.spent);
         if (!err->text[0])
-            *err = g->warning;
+            *err = g->def.warning;
     }
 }
 

@@ -79,8 +79,7 @@ static void write_size(struct page *p, const struct graph *g)
             doc_printf(&p->doc, PLAIN, ", %s trainable", human_grouped(g->trainable_parameters).text);
     }
     doc_line(&p->doc, 0);
-    doc_printf(&p->doc, PLAIN, "%s, %s",
-               human_plural(g->node_count, g->def.dialect == DIALECT_KERAS ? "layer" : "op").text,
+    doc_printf(&p->doc, PLAIN, "%s, %s", human_plural(g->node_count, g->def.nodes_are_layers ? "layer" : "op").text,
                human_plural(g->tensor_count, "tensor").text);
     if (g->body_count > 1)
         doc_printf(&p->doc, PLAIN, ", %s", human_plural(g->body_count - 1, "function").text);

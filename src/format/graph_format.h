@@ -1,0 +1,21 @@
+/* What a format of graphs provides. An importer hands over definitions with their edges resolved and with each node's
+ * traits and outputs, so that nothing after it needs to know the format. */
+#pragma once
+
+#include "data/graph_def.h"
+#include "io/source.h"
+
+/* Each function adds the graphs to `out`, which starts empty, the main one first, and returns whether there is any.
+ * Whatever is readable is kept. *err gets the first thing that went wrong, without the file's name, and is otherwise
+ * empty. Any thread may call them. */
+struct graph_format {
+    /* NULL if the format is only found in logs. */
+    bool (*read_file)(struct source *source, graph_defs *out, struct error *err);
+    /* NULL if it is never logged. The graphs borrow nothing from the bytes. */
+    bool (*read_logged)(struct bytes bytes, graph_defs *out, struct error *err);
+};
+
+extern const struct graph_format tfgraph_format;       /* any of TensorFlow's graph files, or a logged GraphDef */
+extern const struct graph_format tfgraph_meta_format;  /* a logged MetaGraphDef */
+extern const struct graph_format tfgraph_trace_format; /* a logged trace of a tf.function */
+extern const struct graph_format keras_format;         /* the JSON that Keras logs */
