@@ -1,13 +1,18 @@
 /* tftop: top for training runs.
  *
- *   base/    errors, arenas, interned names, text, the worker pool
- *   format/  bytes to values; the only user of protobuf-c
- *   model/   runs, series and graphs; no I/O
- *   load/    finds, watches and reads files in the background, and feeds the model
- *   query/   buckets, smoothing, statistics, searches and graph walks
+ *   os/      what is particular to Linux: wake-ups, change events, signals, the CPUs
+ *   base/    containers, errors, text, numbers, paths, the worker pool
+ *   io/      byte sources, checksums, listings: every stat, open and read
+ *   data/    types, shapes, tensors, attributes and the other values that files hold
+ *   text/    Markdown, diffs, regexes, suggestions
+ *   format/  a folder for each file format, behind the seams for logs, graphs and weights
+ *   model/   runs, series and blocks of points; no I/O
+ *   graph/   a model's nodes and edges, and the passes over them
+ *   load/    finds (scan/), follows (follow/) and reads on demand (fetch/), in the background
+ *   query/   the arithmetic of charts, tables of runs, tensors and histograms
  *   draw/    charts and text painted on a grid of cells
  *   report/  the modes that print and exit
- *   ui/      the interactive screen; ui/term/terminal.c alone speaks to curses
+ *   ui/      the interactive screen, with a folder for each view; term/ alone speaks to curses
  *   cli/     the options
  *   demo/    replays the built-in logs
  *

@@ -3,8 +3,6 @@
 #include "draw/dots.h"
 #include "draw/pen.h"
 
-#define FAR_AWAY 1e9
-
 static void y_ticks(const struct scale *y, int height, struct ticks *ticks)
 {
     const int rows = height - AXIS_ROWS;
@@ -30,21 +28,24 @@ struct area axes_inside(struct area a, int gutter)
 
 double axes_dot_x(struct area inside, const struct scale *x, double value)
 {
-    return CLAMP(scale_position(x, value), -FAR_AWAY, FAR_AWAY) * (inside.width * DOTS_ACROSS - 1) + 0.5;
+    return CLAMP(scale_position(x, value), -AXES_FAR_AWAY, AXES_FAR_AWAY) * (inside.width * DOTS_ACROSS - 1) + 0.5;
 }
 
-double axes_dot_y(struct area inside, const struct scale *y, double value)
+struct y_mapping y_mapping_for(const struct scale *y, int dots)
 {
-    return (1 - CLAMP(scale_position(y, value), -FAR_AWAY, FAR_AWAY)) * (inside.height * DOTS_DOWN - 1) + 0.5;
+    const double top = y->log ? log(y->hi) : y->hi / 2;
+    const double bottom = y->log ? log(y->lo) : y->lo / 2;
+    return (struct y_mapping){top, (dots - 1) / (top - bottom), y->log};
 }
 
 static void draw_y_axis(struct area a, struct area inside, int gutter, const struct scale *y)
 {
     struct ticks ticks;
     y_ticks(y, a.height, &ticks);
+    const struct y_mapping mapping = y_mapping_for(y, inside.height * DOTS_DOWN);
     area_fill(area_part(a, gutter - 1, 0, 1, inside.height), "│", FAINT);
     for (int i = 0, previous = -1; i < ticks.count; i++) {
-        const int row = (int)axes_dot_y(inside, y, ticks.at[i]) / DOTS_DOWN;
+        const int row = (int)axes_dot_y(&mapping, ticks.at[i]) / DOTS_DOWN;
         if (row == previous)
             continue;
         struct area label = area_part(a, 0, row, gutter - 2, 1);

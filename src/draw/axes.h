@@ -12,6 +12,23 @@ int axes_gutter(const struct scale *y, int height);
 struct area axes_inside(struct area a, int gutter);
 void axes_draw(struct area a, int gutter, const struct scale *x, enum tick_style x_style, const struct scale *y);
 
-/* In dots from the left or the top of the inside, to the dot's middle. */
+/* In dots from the left of the inside, to the dot's middle. */
 double axes_dot_x(struct area inside, const struct scale *x, double value);
-double axes_dot_y(struct area inside, const struct scale *y, double value);
+/* A y scale with its division and logarithms worked out once for a whole picture. */
+struct y_mapping {
+    double origin, factor;
+    bool log;
+};
+
+/* For a picture that is so many dots high. */
+struct y_mapping y_mapping_for(const struct scale *y, int dots);
+
+/* Keeps the arithmetic of a line that leaves the chart finite. */
+#define AXES_FAR_AWAY 1e9
+
+/* In dots from the top, to the dot's middle. */
+static inline double axes_dot_y(const struct y_mapping *m, double value)
+{
+    const double at = m->log ? log(value) : value / 2;
+    return CLAMP((m->origin - at) * m->factor + 0.5, -AXES_FAR_AWAY, AXES_FAR_AWAY);
+}

@@ -5,22 +5,13 @@
 #include "draw/legend.h"
 #include "draw/pen.h"
 
-#define FAR_AWAY 1e9
-
 struct painting {
     const struct plot *plot;
     struct area inside;
     struct dots dots;
     struct dot_span *spans; /* scratch, for each column */
-    double origin, factor;  /* from a value, or its logarithm, to dots */
+    struct y_mapping y;
 };
-
-/* Like axes_dot_y, with the division and the logarithms of the scale worked out once for the whole chart. */
-static inline double dot_y(const struct painting *p, double value)
-{
-    const double at = p->plot->y.log ? log(value) : value / 2;
-    return CLAMP((p->origin - at) * p->factor + 0.5, -FAR_AWAY, FAR_AWAY);
-}
 
 static inline struct dot_span span_between(const struct painting *p, double top, double bottom)
 {
@@ -48,17 +39,17 @@ static void paint_strokes(struct painting *p, const strokes *line, struct ink in
         const bool from_dense = to_dense;
         to_dense = i + 1 < line->len && are_dense(s, s + 1);
         if (s->joined && !from_dense)
-            dots_line(&p->dots, s[-1].last_x, dot_y(p, s[-1].last) + lower, s->first_x, dot_y(p, s->first) + lower,
-                      &ink);
+            dots_line(&p->dots, s[-1].last_x, axes_dot_y(&p->y, s[-1].last) + lower, s->first_x,
+                      axes_dot_y(&p->y, s->first) + lower, &ink);
         if (s->column < 0 || s->column >= p->dots.width)
             continue;
         if (s->count > 1 || from_dense || to_dense) {
             const double entry = from_dense ? s[-1].last / 2 + s->first / 2 : s->first;
             const double exit = to_dense ? s[1].first / 2 + s->last / 2 : s->last;
-            p->spans[s->column] = span_between(p, dot_y(p, MAX(s->hi, MAX(entry, exit))) + lower,
-                                               dot_y(p, MIN(s->lo, MIN(entry, exit))) + lower);
+            p->spans[s->column] = span_between(p, axes_dot_y(&p->y, MAX(s->hi, MAX(entry, exit))) + lower,
+                                               axes_dot_y(&p->y, MIN(s->lo, MIN(entry, exit))) + lower);
         } else if (!s->joined) {
-            dots_column(&p->dots, s->column, dot_y(p, s->first) + lower, dot_y(p, s->first) + lower,
+            dots_column(&p->dots, s->column, axes_dot_y(&p->y, s->first) + lower, axes_dot_y(&p->y, s->first) + lower,
                         &(struct ink){ink.style, ink.layer, 0});
         }
     }
@@ -69,8 +60,8 @@ static void paint_band(struct painting *p, const strokes *band, struct style sty
 {
     VEC_EACH (i, band)
         if (band->at[i].lo < band->at[i].hi)
-            dots_column(&p->dots, band->at[i].column, dot_y(p, band->at[i].hi), dot_y(p, band->at[i].lo),
-                        &(struct ink){style, LAYER_BAND, 0});
+            dots_column(&p->dots, band->at[i].column, axes_dot_y(&p->y, band->at[i].hi),
+                        axes_dot_y(&p->y, band->at[i].lo), &(struct ink){style, LAYER_BAND, 0});
 }
 
 static void paint_curve(struct painting *p, const struct curve *c, bool focused)
@@ -127,7 +118,7 @@ static void mark(const struct painting *p, int dot_x, int row, struct style styl
 
 static void mark_at_value(const struct painting *p, const struct curve *c, int dot_x, double value)
 {
-    const double y = dot_y(p, value);
+    const double y = axes_dot_y(&p->y, value);
     if (y >= 0)
         mark(p, dot_x, (int)MIN(y / DOTS_DOWN, p->inside.height), run_style(c->colour), run_symbol(c->colour));
 }
@@ -221,9 +212,7 @@ static void paint_cursor(const struct painting *p, double x)
 
 static void paint(struct area inside, struct plot *plot, struct chart_cursor cursor)
 {
-    const double top = plot->y.log ? log(plot->y.hi) : plot->y.hi / 2;
-    const double bottom = plot->y.log ? log(plot->y.lo) : plot->y.lo / 2;
-    struct painting p = {plot, inside, dots_start(inside), NULL, top, (inside.height * DOTS_DOWN - 1) / (top - bottom)};
+    struct painting p = {plot, inside, dots_start(inside), NULL, y_mapping_for(&plot->y, inside.height * DOTS_DOWN)};
     p.spans = xcalloc((size_t)p.dots.width, sizeof *p.spans);
     paint_backdrop(&p, &plot->backdrop);
     VEC_EACH (i, &plot->curves)

@@ -19,8 +19,8 @@ struct dot {
 
 static struct dot dot_of(const struct pr_chart *c, const struct pr_point *p)
 {
-    return (struct dot){axes_dot_x(c->inside, &c->recall, p->recall),
-                        axes_dot_y(c->inside, &c->precision, p->precision)};
+    const struct y_mapping y = y_mapping_for(&c->precision, c->inside.height * DOTS_DOWN);
+    return (struct dot){axes_dot_x(c->inside, &c->recall, p->recall), axes_dot_y(&y, p->precision)};
 }
 
 static bool is_finite(const struct pr_point *p)

@@ -1,5 +1,7 @@
 #include "format/formats.h"
 
+#include "format/graph_format.h"
+#include "format/log_format.h"
 #include "format/tfbundle/tfbundle.h"
 #include "format/tfbundle/tfbundle_detect.h"
 #include "format/tfevents/tfevents_detect.h"
@@ -21,44 +23,56 @@ static enum match match_any_records(struct file_head *head)
 }
 
 const struct format formats[FORMAT_COUNT] = {
-    [FORMAT_TFEVENTS] = {
-        .names = tfevents_names,
-        .evidence = NEEDS_NAME,
-        .match = tfevents_match,
-    },
-    [FORMAT_TFRECORD] = {
-        .names = tfrecord_names,
-        .evidence = NEEDS_NAME_AND_CONTENT,
-        .match = match_any_records,
-        .asset_kind = ASSET_RECORDS,
-    },
-    [FORMAT_CHECKPOINT] = {
-        .names = checkpoint_names,
-        .match = tfbundle_match_index,
-        .owns_path = tfbundle_is_shard_path,
-        .diagnose = tfbundle_diagnose_index,
-        .asset_kind = ASSET_CHECKPOINT,
-        .weights = &tfbundle_format,
-    },
-    [FORMAT_CHECKPOINT_STATE] = {
-        .match = tfbundle_match_state,
-        .asset_kind = ASSET_CHECKPOINT,
-    },
-    [FORMAT_SAVED_MODEL] = {
-        .match = tfgraph_match_saved_model,
-        .is_promised = tfgraph_is_saved_model_path,
-        .asset_kind = ASSET_SAVED_MODEL,
-    },
-    [FORMAT_GRAPH_DEF] = {
-        .names = graph_def_names,
-        .match = tfgraph_match_graph_def,
-        .asset_kind = ASSET_GRAPH,
-    },
-    [FORMAT_META_GRAPH] = {
-        .names = meta_graph_names,
-        .match = tfgraph_match_meta_graph,
-        .asset_kind = ASSET_META_GRAPH,
-    },
+    [FORMAT_TFEVENTS] =
+        {
+            .names = tfevents_names,
+            .evidence = NEEDS_NAME,
+            .match = tfevents_match,
+            .log = &tfevents_format,
+        },
+    [FORMAT_TFRECORD] =
+        {
+            .names = tfrecord_names,
+            .evidence = NEEDS_NAME_AND_CONTENT,
+            .match = match_any_records,
+            .asset_kind = ASSET_RECORDS,
+        },
+    [FORMAT_CHECKPOINT] =
+        {
+            .names = checkpoint_names,
+            .match = tfbundle_match_index,
+            .implied_ending = ".index",
+            .owns_path = tfbundle_is_shard_path,
+            .diagnose = tfbundle_diagnose_index,
+            .asset_kind = ASSET_CHECKPOINT,
+            .weights = &tfbundle_format,
+        },
+    [FORMAT_CHECKPOINT_STATE] =
+        {
+            .match = tfbundle_match_state,
+            .asset_kind = ASSET_CHECKPOINT,
+        },
+    [FORMAT_SAVED_MODEL] =
+        {
+            .match = tfgraph_match_saved_model,
+            .is_promised = tfgraph_is_saved_model_path,
+            .asset_kind = ASSET_SAVED_MODEL,
+            .graph = &tfgraph_format,
+        },
+    [FORMAT_GRAPH_DEF] =
+        {
+            .names = graph_def_names,
+            .match = tfgraph_match_graph_def,
+            .asset_kind = ASSET_GRAPH,
+            .graph = &tfgraph_format,
+        },
+    [FORMAT_META_GRAPH] =
+        {
+            .names = meta_graph_names,
+            .match = tfgraph_match_meta_graph,
+            .asset_kind = ASSET_META_GRAPH,
+            .graph = &tfgraph_format,
+        },
 };
 
 const char format_unknown_text[] = "not an event file, graph, SavedModel, checkpoint or record file";

@@ -38,6 +38,7 @@ struct format {
     const struct name_rule *names; /* of the files that a walk opens; may be NULL */
     enum format_evidence evidence;
     enum match (*match)(struct file_head *head);
+    const char *implied_ending; /* that people leave off when they name such a file; may be NULL */
     /* Optional. Whether a file whose content no format knows is a part of this one, such as a shard of raw data. */
     bool (*owns_path)(const char *path);
     /* Optional. Whether the path promises this format, so that other content is a problem worth reporting. */

@@ -22,11 +22,11 @@ struct loader {
 /* The format matters only for a file that is not followed yet. */
 static void follow(void *context, const struct file_change *change, const struct format *format)
 {
-    (void)format;
+
     struct loader *const l = context;
     struct follower *follower = map_get(&l->followers, map_key(change->path));
     if (change->kind == FILE_CHANGED) {
-        follower = follower ? follower : follower_create(&l->context, change->run, change->path);
+        follower = follower ? follower : follower_create(&l->context, format->log, change->run, change->path);
         map_put(&l->followers, map_key(change->path), follower);
         follower_wake(follower, change->stamp.size, file_stamp_modified(&change->stamp));
     } else if (follower) {

@@ -13,11 +13,6 @@ void damage_note(damage_list *list, struct damage damage)
         VEC_PUSH(list, damage);
 }
 
-static uint64_t series_key(const struct name *tag, enum series_kind kind)
-{
-    return map_key(tag) * KIND_COUNT + kind;
-}
-
 const struct run *model_run(const struct model *m, const struct name *name)
 {
     return map_get(&m->runs_by_name, map_key(name));
@@ -104,10 +99,11 @@ void model_remove_file(struct model *m, struct log_file *file)
     free_file(file);
 }
 
-void model_add_block(struct model *m, const struct name *tag, enum series_kind kind, const struct name *plugin,
-                     struct block *block)
+void model_add_block(struct model *m, struct log_file *file, const struct name *tag, enum series_kind kind,
+                     const struct name *plugin, struct block *block)
 {
-    struct run *const run = block->file->run;
+    struct run *const run = file->run;
+    block->file = file;
     struct series *s = map_get(&run->series_by_key, series_key(tag, kind));
     if (!s) {
         s = xcalloc(1, sizeof *s);

@@ -16,7 +16,7 @@ typedef VEC(struct damage) damage_list;
 /* Appends, or lengthens the last entry if this continues it. */
 void damage_note(damage_list *list, struct damage damage);
 
-/* An event file. */
+/* A file of logs. */
 struct log_file {
     struct run *run;
     const struct name *path;
@@ -104,8 +104,8 @@ struct log_file *model_add_file(struct model *m, const struct name *run, const s
 void model_empty_file(struct model *m, struct log_file *file);
 void model_remove_file(struct model *m, struct log_file *file);
 /* Takes over the block, which follows all earlier ones from its file. */
-void model_add_block(struct model *m, const struct name *tag, enum series_kind kind, const struct name *plugin,
-                     struct block *block);
+void model_add_block(struct model *m, struct log_file *file, const struct name *tag, enum series_kind kind,
+                     const struct name *plugin, struct block *block);
 /* To be called after changing a file's fields. */
 void model_touch(struct model *m, struct run *run);
 void model_note_write(struct model *m, struct run *run, double now);

@@ -2,6 +2,7 @@
  * remember it by its names: it is freed when its files go. */
 #pragma once
 
+#include "base/map.h"
 #include "base/name.h"
 #include "model/chain.h"
 
@@ -21,6 +22,12 @@ enum series_kind {
     KIND_KERAS_MODEL,
     KIND_COUNT,
 };
+
+/* Tells the series of a run apart. */
+static inline uint64_t series_key(const struct name *tag, enum series_kind kind)
+{
+    return map_key(tag) * KIND_COUNT + kind;
+}
 
 #define NO_POINT UINT64_MAX
 

@@ -52,3 +52,19 @@ void json_number(struct buffer *out, struct number n)
     if (quoted)
         buffer_putc(out, '"');
 }
+
+void json_element(struct buffer *out, enum dtype type, const uint8_t *element)
+{
+    const struct dtype_info *const info = dtype_info(type);
+    if (info->class == CLASS_BOOL) {
+        buffer_puts(out, element[0] ? "true" : "false");
+    } else if (info->class == CLASS_COMPLEX) {
+        buffer_putc(out, '[');
+        json_number(out, dtype_load(type, element));
+        buffer_putc(out, ',');
+        json_number(out, dtype_load(type, element + info->size / 2));
+        buffer_putc(out, ']');
+    } else {
+        json_number(out, dtype_load(type, element));
+    }
+}

@@ -1,8 +1,8 @@
 /* An event file, from its bytes to the model. */
 #include "format/formats.h"
+#include "format/log_format.h"
 #include "format/tfrecord/record.h"
 #include "fuzz/fuzz.h"
-#include "load/follow/piece.h"
 
 /* A mutation seldom gets past a checksum, so the input is also read with those put right. */
 static void reseal(struct buffer *file)
@@ -42,14 +42,13 @@ static uint64_t count_records(struct source *source)
     return count;
 }
 
-static uint64_t load_piece(struct model *m, struct source *source, struct piece piece)
+static uint64_t load_piece(struct model *m, struct log_file *file, struct source *source, struct log_range range)
 {
-    static const atomic_bool never;
-    struct batch batch;
-    piece_read(&piece, source, &never, &batch);
+    struct batch batch = {0};
+    tfevents_format.read(&range, source, &batch);
     VEC_EACH (i, &batch.blocks) {
         const struct batch_block *const b = &batch.blocks.at[i];
-        model_add_block(m, b->tag, b->kind, b->plugin, b->block);
+        model_add_block(m, file, b->tag, b->kind, b->plugin, b->block);
     }
     const uint64_t records = batch.records;
     batch.blocks.len = 0;
@@ -64,12 +63,13 @@ static void load(struct bytes content)
     struct model model = {0};
     source_open_memory(&source, content);
     format_detect(&source);
-    const struct log_file *const whole = model_add_file(&model, name_of("run"), name_of("1"));
-    const struct log_file *const half = model_add_file(&model, name_of("run"), name_of("2"));
-    const uint64_t records = load_piece(&model, &source, (struct piece){whole, 0, UINT64_MAX, .verify = true});
+    struct log_file *const whole = model_add_file(&model, name_of("run"), name_of("1"));
+    struct log_file *const half = model_add_file(&model, name_of("run"), name_of("2"));
+    const uint64_t records = load_piece(&model, whole, &source, (struct log_range){.to = UINT64_MAX, .verify = true});
     INSIST(source.inflater || records <= count_records(&source));
     if (!source.inflater)
-        load_piece(&model, &source, (struct piece){half, content.len / 4, content.len, .search = true});
+        load_piece(&model, half, &source,
+                   (struct log_range){.from = content.len / 4, .to = content.len, .search = true});
     model_free(&model);
     source_close(&source);
 }

@@ -15,7 +15,7 @@ const struct series *points_store(struct model *m, struct log_file *file, const 
         const size_t end = at + (r ? 1 + random_below(r, most) : most);
         for (; at < MIN(end, p->len) && builder_accepts(&builder, p->at[at].value.type); at++)
             builder_add(&builder, p->at[at].step, p->at[at].wall_time, p->at[at].value);
-        model_add_block(m, name_of(tag), KIND_SCALAR, NULL, builder_seal(&builder, file));
+        model_add_block(m, file, name_of(tag), KIND_SCALAR, NULL, builder_seal(&builder, file));
     }
     builder_free(&builder);
     model_settle(m);

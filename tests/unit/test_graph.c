@@ -1,4 +1,5 @@
 /* Reading graphs, linking them, and searching them. */
+#include "format/formats.h"
 #include "format/tfgraph/graph_file.h"
 #include "graph/attr_text.h"
 #include "graph/example_spec.h"
@@ -17,7 +18,8 @@ static const struct graph *open_file(const char *path)
 {
     graph_set_free(&set);
     err = (struct error){0};
-    const struct graph_source source = {.origin = ORIGIN_GRAPH_FILE, .ref = {.path = name_of(path)}};
+    const struct graph_source source = {
+        .origin = ORIGIN_GRAPH_FILE, .ref = {.path = name_of(path)}, .format = &formats[FORMAT_GRAPH_DEF]};
     return graph_set_read(&set, &source, &err) ? set.at[0] : NULL;
 }
 

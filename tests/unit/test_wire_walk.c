@@ -251,7 +251,7 @@ TEST(the_pattern_shortcut_reads_what_protobuf_c_reads)
         struct collector collector;
         struct map foreign = {0};
         tagged_points expected = {0};
-        collector_start(&collector, NULL, &(plugin_notes){0});
+        collector_start(&collector, bytes_of(""));
         for (size_t i = 0; i < 100; i++) {
             if (i < loop_len || random_one_in(&r, 40))
                 make_event(&r, &loop[i % loop_len]);

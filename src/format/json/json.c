@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <limits.h>
 #include <math.h>
+#include <stdio.h>
 
 static bool fail_at(struct bytes text, size_t offset, const char *cause, struct error *err)
 {

@@ -5,17 +5,23 @@
 #include "format/tfrecord/record.h"
 #include "model/entry.h"
 
-struct stream {
-    struct block_builder builder;
-    VEC(struct block *) sealed;
+/* Some writers name a tag's plugin only on its first value, which may lie in an earlier range. A read says what it took
+ * each such plugin to be, so that it can be done again if that was wrong. NULL stands for scalars or no name. The state
+ * of a file is an array of these, for the tags whose plugin is not NULL. */
+struct plugin_note {
+    const struct name *tag;
+    const struct name *assumed, *named;
+    bool has_assumed, has_named;
 };
 
-struct entry_stream {
-    struct stream stream;
-    enum series_kind kind;
-    const struct name *plugin;
-    struct entry_stream *next;
-};
+static bool next_note(struct bytes *state, struct plugin_note *out)
+{
+    if (state->len < sizeof *out)
+        return false;
+    memcpy(out, state->data, sizeof *out);
+    *state = bytes_from(*state, sizeof *out);
+    return true;
+}
 
 enum { PATTERN_MAX = 256 };
 
@@ -26,8 +32,7 @@ struct tag {
     /* A summary holding just one float32 of this tag. Another that differs only in those four bytes needs no walk. */
     const uint8_t *pattern;
     uint16_t pattern_len, float_offset;
-    struct stream scalars;
-    struct entry_stream *entries;
+    struct batch_stream scalars;
     struct plugin_note note;
 };
 
@@ -38,55 +43,38 @@ static struct tag *obtain_tag(struct collector *c, const struct name *name)
         tag = ARENA_NEW(&c->arena, struct tag, 1);
         tag->note.tag = name;
         tag->successor = tag;
+        tag->scalars = (struct batch_stream){.tag = name, .kind = KIND_SCALAR};
+        batch_adopt_stream(&c->builder, &tag->scalars);
         map_put(&c->tags_by_name, map_key(name), tag);
         VEC_PUSH(&c->tags, tag);
     }
     return tag;
 }
 
-void collector_start(struct collector *c, const struct log_file *file, const plugin_notes *known)
+void collector_start(struct collector *c, struct bytes state)
 {
-    *c = (struct collector){.file = file};
-    VEC_EACH (i, known)
-        obtain_tag(c, known->at[i].tag)->note.assumed = known->at[i].named;
+    *c = (struct collector){0};
+    for (struct plugin_note note; next_note(&state, &note);)
+        obtain_tag(c, note.tag)->note.assumed = note.named;
 }
 
 static struct tag *next_tag(struct collector *c, struct bytes text)
 {
     struct tag *tag = c->previous ? c->previous->successor : NULL;
     if (!tag || !bytes_equal(name_bytes(tag->note.tag), text))
-        tag = obtain_tag(c, name_cached(&c->names, text));
+        tag = obtain_tag(c, batch_name(&c->builder, text));
     if (c->previous)
         c->previous->successor = tag;
     c->previous = tag;
     return tag;
 }
 
-static void seal(const struct collector *c, struct stream *stream)
-{
-    VEC_PUSH(&stream->sealed, builder_seal(&stream->builder, c->file));
-}
-
-__attribute__((always_inline)) static inline void add_point(const struct collector *c, struct stream *stream,
-                                                            const struct event *e, struct number value)
-{
-    if (!builder_accepts(&stream->builder, value.type))
-        seal(c, stream);
-    builder_add(&stream->builder, e->step, e->wall_time, value);
-}
-
-static void add_entry(struct collector *c, struct tag *tag, enum series_kind kind, const struct name *plugin,
+static void add_entry(struct collector *c, const struct name *tag, enum series_kind kind, const struct name *plugin,
                       const struct event *e, struct number value)
 {
-    struct entry_stream *entries = tag->entries;
-    while (entries && entries->kind != kind)
-        entries = entries->next;
-    if (!entries) {
-        entries = ARENA_NEW(&c->arena, struct entry_stream, 1);
-        *entries = (struct entry_stream){.kind = kind, .plugin = plugin, .next = tag->entries};
-        tag->entries = entries;
-    }
-    add_point(c, &entries->stream, e, value);
+    struct batch_stream *const stream = batch_stream_for(&c->builder, tag, kind);
+    stream->plugin = stream->plugin ? stream->plugin : plugin;
+    batch_stream_add(stream, e->step, e->wall_time, value);
 }
 
 static bool add_hparams(struct collector *c, const struct event *e, struct bytes content)
@@ -94,7 +82,7 @@ static bool add_hparams(struct collector *c, const struct event *e, struct bytes
     hparam_list hparams = {0};
     const bool valid = hparams_decode(content, &hparams);
     VEC_EACH (i, &hparams)
-        add_entry(c, obtain_tag(c, hparams.at[i].name), KIND_HPARAMS, NULL, e, datum_pack(hparams.at[i].value));
+        add_entry(c, hparams.at[i].name, KIND_HPARAMS, NULL, e, datum_pack(hparams.at[i].value));
     VEC_FREE(&hparams);
     return valid;
 }
@@ -103,7 +91,7 @@ static const struct name *plugin_of(struct collector *c, struct tag *tag, const 
 {
     struct plugin_note *const note = &tag->note;
     if (v->plugin.len) {
-        const struct name *const named = bytes_is(v->plugin, "scalars") ? NULL : name_cached(&c->names, v->plugin);
+        const struct name *const named = bytes_is(v->plugin, "scalars") ? NULL : batch_name(&c->builder, v->plugin);
         if (named)
             tag->pattern_len = 0;
         note->named = named;
@@ -194,9 +182,9 @@ static const char *add_summary(struct collector *c, const struct event *e, uint6
         if (kind == KIND_HPARAMS) {
             fault = add_hparams(c, e, v->plugin_content) ? fault : "record holds malformed hyperparameters";
         } else if (kind != KIND_SCALAR) {
-            add_entry(c, tag, kind, plugin, e, entry_pack((struct entry_place){offset, (uint32_t)i}));
+            add_entry(c, tag->note.tag, kind, plugin, e, entry_pack((struct entry_place){offset, (uint32_t)i}));
         } else {
-            add_point(c, &tag->scalars, e, v->number);
+            batch_stream_add(&tag->scalars, e->step, e->wall_time, v->number);
             if (c->values.len == 1 && v->float_at)
                 learn_pattern(c, tag, e->body, v->float_at);
         }
@@ -217,7 +205,7 @@ uint64_t collector_add_expected(struct collector *c, struct bytes *records)
         struct event e;
         if (!event_parse_usual(payload, &e) || !fits_pattern(tag, e.body))
             break;
-        add_point(c, &tag->scalars, &e, number_f32(load_f32(e.body.data + tag->float_offset)));
+        batch_stream_add(&tag->scalars, e.step, e.wall_time, number_f32(load_f32(e.body.data + tag->float_offset)));
         /* With thousands of tags, each one's points have left the cache by its next turn. */
         ahead = count < PREFETCH_AHEAD ? ahead->successor->successor : ahead->successor;
         builder_prefetch(&ahead->scalars.builder);
@@ -237,7 +225,7 @@ const char *collector_add(struct collector *c, struct bytes record, uint64_t off
     if (e.kind == EVENT_SUMMARY)
         return add_summary(c, &e, offset);
     if (e.kind == EVENT_GRAPH || e.kind == EVENT_META_GRAPH) {
-        add_entry(c, obtain_tag(c, name_of("graph")), e.kind == EVENT_GRAPH ? KIND_GRAPH : KIND_META_GRAPH, NULL, &e,
+        add_entry(c, name_of("graph"), e.kind == EVENT_GRAPH ? KIND_GRAPH : KIND_META_GRAPH, NULL, &e,
                   entry_pack((struct entry_place){.offset = offset}));
     }
     return NULL;
@@ -259,38 +247,44 @@ bool collector_needs_whole(struct collector *c, struct bytes outline)
     return needed;
 }
 
-static void drain(const struct collector *c, struct stream *stream, struct batch_block series, struct batch *out)
-{
-    VEC_EACH (i, &stream->sealed) {
-        series.block = stream->sealed.at[i];
-        VEC_PUSH(&out->blocks, series);
-    }
-    series.block = builder_seal(&stream->builder, c->file);
-    if (series.block)
-        VEC_PUSH(&out->blocks, series);
-    VEC_FREE(&stream->sealed);
-    builder_free(&stream->builder);
-}
-
-static int compare_tags(const void *a, const void *b)
-{
-    return name_compare((*(const struct tag *const *)a)->note.tag, (*(const struct tag *const *)b)->note.tag);
-}
-
 void collector_finish(struct collector *c, struct batch *out)
 {
-    VEC_SORT(&c->tags, compare_tags); /* here rather than on the main thread */
+    batch_builder_finish(&c->builder, out);
     VEC_EACH (i, &c->tags) {
-        struct tag *const tag = c->tags.at[i];
-        drain(c, &tag->scalars, (struct batch_block){.tag = tag->note.tag, .kind = KIND_SCALAR}, out);
-        for (struct entry_stream *entries = tag->entries; entries; entries = entries->next)
-            drain(c, &entries->stream, (struct batch_block){tag->note.tag, entries->plugin, entries->kind, NULL}, out);
-        if (tag->note.has_assumed || tag->note.has_named)
-            VEC_PUSH(&out->notes, tag->note);
+        const struct plugin_note *const note = &c->tags.at[i]->note;
+        if (note->has_assumed || note->has_named)
+            buffer_add(&out->state, bytes_at(note, sizeof *note));
     }
-    map_free(&c->names);
     map_free(&c->tags_by_name);
     VEC_FREE(&c->tags);
     VEC_FREE(&c->values);
     arena_free(&c->arena);
+}
+
+bool collector_merge_state(struct buffer *state, struct bytes left)
+{
+    struct map plugins = {0};
+    struct plugin_note note;
+    bool guessed_right = true;
+    for (struct bytes known = buffer_bytes(state); next_note(&known, &note);)
+        map_put_const(&plugins, map_key(note.tag), note.named);
+    for (struct bytes rest = left; next_note(&rest, &note);) {
+        guessed_right = guessed_right && (!note.has_assumed || note.assumed == map_get(&plugins, map_key(note.tag)));
+        if (note.has_named)
+            map_put_const(&plugins, map_key(note.tag), note.named);
+    }
+    if (guessed_right) {
+        struct buffer merged = {0};
+        buffer_add(state, left);
+        for (struct bytes all = buffer_bytes(state); next_note(&all, &note);) {
+            note.named = map_get(&plugins, map_key(note.tag));
+            if (note.named)
+                buffer_add(&merged, bytes_at(&note, sizeof note));
+            map_put(&plugins, map_key(note.tag), NULL);
+        }
+        buffer_free(state);
+        *state = merged;
+    }
+    map_free(&plugins);
+    return guessed_right;
 }

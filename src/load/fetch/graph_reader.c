@@ -1,5 +1,6 @@
 #include "load/fetch/graph_reader.h"
 
+#include "format/formats.h"
 #include "format/graph_format.h"
 #include "load/fetch/entry_reader.h"
 
@@ -14,7 +15,7 @@ static void read_file(const struct graph_source *s, graph_defs *defs, struct err
 {
     struct source source;
     source_open(&source, s->ref.path->text);
-    tfgraph_format.read_file(&source, defs, err);
+    s->format->graph->read_file(&source, defs, err);
     source_close(&source);
 }
 

@@ -1,4 +1,4 @@
-/* The value of a tensor, wherever it is kept, or else the reason that it has none. Finding and reading one blocks;
+/* The value of a tensor, wherever it is kept, or else the reason that it has none. Reading one blocks;
  * one thread uses it at a time. It borrows from the graph or the checkpoint that it was found in. */
 #pragma once
 
@@ -7,14 +7,6 @@
 #include "model/graph_source.h"
 
 enum value_source { VALUE_NONE, VALUE_CONST, VALUE_CHECKPOINT, VALUE_LOGGED };
-
-/* An op or a tensor, and where to look. */
-struct value_query {
-    const struct graph *graph;
-    const struct name *file;      /* that the graph is from */
-    const struct name *elsewhere; /* see checkpoint_elsewhere; may be NULL */
-    struct item item;             /* an op stands for its output 0 */
-};
 
 /* Starts zeroed, and must not move once it is in use. */
 struct value {
@@ -38,7 +30,9 @@ struct value {
     uint64_t content_offset;
 };
 
-void value_find(struct value *v, const struct value_query *q);
+void value_take_constant(struct value *v, const struct tensor *constant, const struct name *file);
+/* `slice` is as for weights_open. */
+void value_take_entry(struct value *v, const struct weights *w, const struct weights_entry *e, struct bytes slice);
 void value_find_in_checkpoint(struct value *v, const struct weights *w, const struct weights_entry *e);
 /* Takes the latest thing that a series holds as the value. Main thread only; it blocks unless the series is scalar. */
 void value_take_logged(struct value *v, const struct series *s);
@@ -49,5 +43,3 @@ void value_give_up(struct value *v, const struct error *why);
 void value_free(struct value *v);
 
 const char *value_source_name(enum value_source source);
-/* Sentences about a value of VALUE_NONE: why it has none, what it needs, and how to log it. */
-void value_explain(struct buffer *out, const struct value *v);

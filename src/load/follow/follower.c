@@ -1,108 +1,51 @@
 #include "load/follow/follower.h"
 
 #include "base/clock.h"
-#include "format/tfrecord/record.h"
-#include "load/follow/piece.h"
+#include "load/follow/read_job.h"
 
 #include <math.h>
 
-enum { MOST_FINGERPRINTS = 256, FIRST_PIECE_SHARE = 32, LONGEST_RETRY_SECONDS = 60 };
-/* NFS moves a file's time when its data is flushed, with no change to read. So a file that was modified without
- * growing is read anew only after staying so for a second per this many bytes. */
-enum { SUSPECT_BYTES_PER_SECOND = 4 << 20 };
+enum { LONGEST_RETRY_SECONDS = 60 };
 
-/* How far a file has been read, and how to tell whether that still holds. */
-struct position {
-    struct file_stamp stamp;
-    uint64_t offset, doubt_until;
-    bool compressed;
-    struct fingerprint first, last;
-    fingerprints damage_prints;
+/* A round goes from RESTING to PROBING, then to READING or REPLACING, and back. */
+enum follower_state {
+    RESTING,
+    PROBING,
+    READING,   /* each batch goes into the model */
+    REPLACING, /* batches are held back, so that what is known stays on screen until its replacement is whole */
+    REMOVED,   /* it waits for its last jobs, to be freed */
 };
 
-struct read_job {
-    struct job job;
-    struct follower *follower;
-    const struct name *path;
-    struct piece piece;
-    uint64_t piece_bytes; /* not 0 in the probe, which chooses its own range */
-    struct position before;
-    bool anew; /* asked of the probe, or found necessary by it */
-
-    struct file_stamp stamp; /* from the probe; other pieces must find the same file */
-    bool compressed, suspect, returned;
-    struct batch batch;
-    struct error error;
-};
+/* What the next round must do, beyond reading on. */
+enum debt { OWES_NOTHING, OWES_A_FRESH_READ };
 
 struct follower {
     struct follow_context *context;
-    struct log_file *file; /* NULL once removed */
+    const struct log_format *format;
+    struct log_file *file;
+    enum follower_state state;
+    enum debt debt;
     struct position position;
-    struct map plugins; /* tag -> plugin, where that is not scalars */
-    plugin_notes asked; /* the tags whose plugin a piece has needed */
-    bool has_damaged_tail, must_restart, woken, has_read;
+    bool has_read, has_damaged_tail;
+    bool woken; /* the file has changed since the round began */
     double retry_at, retry_delay, suspect_until;
 
     /* The round under way. */
     VEC(struct read_job *) jobs; /* in file order; those before `next` are done with */
     size_t next, jobs_out;
-    bool staging; /* what is known stays on screen until its replacement is whole */
-    VEC(struct batch) staged;
+    VEC(struct batch) held;
     uint64_t announced; /* bytes counted in the context's total and not yet in its done */
 };
 
-static bool fingerprint_holds(struct source *source, const struct fingerprint *print)
+static bool is_in_round(enum follower_state state)
 {
-    uint32_t crc;
-    return print->place.len == 0 || (source_checksum_exactly(source, print->place, &crc) && crc == print->crc);
+    return state != RESTING && state != REMOVED;
 }
 
-static bool position_holds(const struct position *p, struct source *source)
+static void enter(struct follower *f, enum follower_state state)
 {
-    const struct file_stamp *const now = &source->stamp;
-    if (p->compressed || now->device != p->stamp.device || now->inode != p->stamp.inode || now->size < p->offset ||
-        (p->doubt_until && now->size >= p->doubt_until))
-        return false;
-    VEC_EACH (i, &p->damage_prints)
-        if (!fingerprint_holds(source, &p->damage_prints.at[i]))
-            return false;
-    return fingerprint_holds(source, &p->first) && fingerprint_holds(source, &p->last);
-}
-
-static void probe(struct read_job *j, struct source *source)
-{
-    const struct position *const before = &j->before;
-    j->stamp = source->stamp;
-    j->suspect = j->stamp.size <= before->stamp.size && j->stamp.modified_ns != before->stamp.modified_ns;
-    j->anew = j->anew || (j->suspect && j->stamp.size < SUSPECT_BYTES_PER_SECOND) || !position_holds(before, source);
-    j->piece.from = j->anew ? 0 : before->offset;
-    if (j->anew)
-        j->piece.known.len = 0;
-    if (j->piece.from == 0)
-        record_detect(source);
-    j->compressed = source->inflater != NULL;
-    /* The first piece is short, so that there is something to show and the other workers can start. */
-    const bool split = !j->compressed && j->stamp.size - j->piece.from > 2 * j->piece_bytes;
-    j->piece.to = split ? j->piece.from + j->piece_bytes / FIRST_PIECE_SHARE + 1 : UINT64_MAX;
-}
-
-static void run_job(struct job *job)
-{
-    struct read_job *const j = (struct read_job *)job;
-    struct source source;
-    if (source_open(&source, j->path->text)) {
-        if (j->piece_bytes)
-            probe(j, &source);
-        else if (source.stamp.inode != j->stamp.inode || source.size < j->stamp.size)
-            error_set(&source.error, "changed while it was being read");
-        else
-            source.size = j->stamp.size;
-    }
-    if (!source.error.text[0])
-        piece_read(&j->piece, &source, &job->cancelled, &j->batch);
-    j->error = source.error;
-    source_close(&source);
+    f->context->busy = f->context->busy - is_in_round(f->state) + is_in_round(state);
+    f->state = state;
 }
 
 static void finish_job(struct job *job);
@@ -110,65 +53,52 @@ static void finish_job(struct job *job);
 static struct read_job *make_job(struct follower *f, uint64_t from, uint64_t to)
 {
     struct read_job *const j = xcalloc(1, sizeof *j);
-    j->job = (struct job){.run = run_job, .finish = finish_job, .group = f->file->run->name};
+    j->job = (struct job){.run = read_job_run, .finish = finish_job, .group = f->file->run->name};
     j->follower = f;
-    j->path = f->file->path;
-    j->stamp = f->position.stamp;
+    j->format = f->format;
+    j->before = position_copy(&f->position);
     j->batch.start = UINT64_MAX;
-    j->piece = (struct piece){.file = f->file, .from = from, .to = to, .verify = f->context->verify};
-    VEC_EACH (i, &f->asked) {
-        const struct name *const tag = f->asked.at[i].tag;
-        VEC_PUSH(&j->piece.known, (struct plugin_note){.tag = tag, .named = map_get(&f->plugins, map_key(tag))});
-    }
+    j->range = (struct log_range){.path = f->file->path,
+                                  .from = from,
+                                  .to = to,
+                                  .search = from != f->position.offset,
+                                  .verify = f->context->verify};
     return j;
 }
 
-static void submit(struct follower *f, struct read_job *j)
+static struct read_job *submit(struct follower *f, struct read_job *j)
 {
     f->jobs_out++;
     pool_submit(f->context->pool, &j->job);
-}
-
-static void free_job(struct read_job *j)
-{
-    batch_free(&j->batch);
-    VEC_FREE(&j->piece.known);
-    VEC_FREE(&j->before.damage_prints);
-    free(j);
+    return j;
 }
 
 static void start_round(struct follower *f)
 {
-    struct read_job *const j = make_job(f, 0, 0);
-    j->piece_bytes = f->context->piece_bytes;
-    j->anew = f->must_restart;
-    j->before = f->position;
-    j->before.damage_prints = (fingerprints){0};
-    VEC_EACH (i, &f->position.damage_prints)
-        VEC_PUSH(&j->before.damage_prints, f->position.damage_prints.at[i]);
+    struct read_job *const j = make_job(f, f->position.offset, 0);
+    j->probe_bytes = f->context->piece_bytes;
+    j->anew = f->debt == OWES_A_FRESH_READ;
     f->woken = false;
     f->retry_at = INFINITY;
-    f->context->busy++;
-    VEC_PUSH(&f->jobs, j);
-    submit(f, j);
+    enter(f, PROBING);
+    VEC_PUSH(&f->jobs, submit(f, j));
 }
 
 /* Jobs still out free themselves when they come back cancelled. */
-static void drop_round(struct follower *f)
+static void leave_round(struct follower *f, enum follower_state state)
 {
     for (; f->next < f->jobs.len; f->next++) {
         struct read_job *const j = f->jobs.at[f->next];
         j->job.cancelled = true;
         if (j->returned)
-            free_job(j);
+            read_job_free(j);
     }
-    VEC_EACH (i, &f->staged)
-        batch_free(&f->staged.at[i]);
-    VEC_FREE(&f->staged);
-    f->context->busy -= f->jobs.len > 0;
+    VEC_EACH (i, &f->held)
+        batch_free(&f->held.at[i]);
+    VEC_FREE(&f->held);
     f->context->bytes_done += f->announced;
     f->jobs.len = f->next = f->announced = 0;
-    f->staging = false;
+    enter(f, state);
 }
 
 static void apply(struct follower *f, struct batch *batch)
@@ -176,7 +106,7 @@ static void apply(struct follower *f, struct batch *batch)
     struct model *const model = f->context->model;
     VEC_EACH (i, &batch->blocks) {
         const struct batch_block *const b = &batch->blocks.at[i];
-        model_add_block(model, b->tag, b->kind, b->plugin, b->block);
+        model_add_block(model, f->file, b->tag, b->kind, b->plugin, b->block);
     }
     batch->blocks.len = 0;
     f->file->damage.len -= f->has_damaged_tail; /* it has just been read again */
@@ -202,18 +132,18 @@ static void plan_retry(struct follower *f)
 static void end_round(struct follower *f, const struct error *error)
 {
     const bool failed = error->text[0];
-    f->must_restart = f->must_restart && failed;
-    if (f->staging && !failed) {
+    if (f->state == REPLACING && !failed) {
         model_empty_file(f->context->model, f->file);
         f->has_damaged_tail = false;
-        VEC_EACH (i, &f->staged)
-            apply(f, &f->staged.at[i]);
+        VEC_EACH (i, &f->held)
+            apply(f, &f->held.at[i]);
     }
-    f->must_restart = f->must_restart || (f->staging && failed);
+    if (!failed || f->state == REPLACING)
+        f->debt = failed ? OWES_A_FRESH_READ : OWES_NOTHING;
     f->file->error = failed ? name_of(error->text) : NULL;
     f->has_read = f->has_read || !failed;
     model_touch(f->context->model, f->file->run);
-    drop_round(f);
+    leave_round(f, RESTING);
     if (f->woken)
         start_round(f);
     else
@@ -222,101 +152,89 @@ static void end_round(struct follower *f, const struct error *error)
 
 static void accept_probe(struct follower *f, const struct read_job *j)
 {
-    if (f->has_read && j->stamp.size > f->position.stamp.size)
+    const bool has_grown = j->stamp.size > f->position.stamp.size;
+    if (f->has_read && has_grown)
         model_note_write(f->context->model, f->file->run, clock_wall());
-    if (j->anew || j->stamp.size > f->position.stamp.size)
+    if (j->anew || has_grown)
         f->suspect_until = INFINITY;
     else if (j->suspect)
         f->suspect_until = clock_steady() + (double)j->stamp.size / SUSPECT_BYTES_PER_SECOND;
-    if (j->anew) {
-        f->staging = f->file->records || f->file->damage.len;
-        VEC_FREE(&f->position.damage_prints);
-        f->position = (struct position){0};
-        map_free(&f->plugins);
-    }
+    if (j->anew)
+        position_free(&f->position);
     f->position.stamp = j->stamp;
     f->position.compressed = j->compressed;
     f->file->modified = file_stamp_modified(&j->stamp);
-    for (uint64_t from = j->piece.to, to; from != UINT64_MAX; from = to) {
-        to = j->stamp.size - from > j->piece_bytes ? from + j->piece_bytes : UINT64_MAX;
-        struct read_job *const later = make_job(f, from, to);
-        later->piece.search = true;
-        VEC_PUSH(&f->jobs, later);
-        submit(f, later);
-    }
+    enter(f, j->anew && (f->file->records || f->file->damage.len) ? REPLACING : READING);
 }
 
-static bool guessed_right(struct follower *f, const struct batch *batch)
+/* Asks for the rest of the file, all at once if the format allows, and else for its next piece. */
+static void read_on(struct follower *f)
 {
-    bool right = batch->start == f->position.offset;
-    VEC_EACH (i, &batch->notes) {
-        const struct plugin_note *const note = &batch->notes.at[i];
-        if (note->has_assumed && note->assumed != map_get(&f->plugins, map_key(note->tag))) {
-            VEC_PUSH(&f->asked, *note);
-            right = false;
-        }
-    }
-    return right;
+    const bool in_parallel = f->format->can_split && f->format->can_split(buffer_bytes(&f->position.state));
+    const uint64_t size = f->position.stamp.size;
+    const uint64_t piece = f->context->piece_bytes;
+    uint64_t from = f->position.offset;
+    do {
+        const uint64_t to = size - MIN(size, from) > piece ? from + piece : UINT64_MAX;
+        VEC_PUSH(&f->jobs, submit(f, make_job(f, from, to)));
+        from = to;
+    } while (in_parallel && from != UINT64_MAX);
 }
 
-static void advance_position(struct follower *f, const struct batch *batch)
+/* False, with nothing changed, if the read guessed wrong about where it starts or about what came before. */
+static bool accept_batch(struct follower *f, struct batch *batch)
 {
     struct position *const p = &f->position;
+    if (batch->start != p->offset)
+        return false;
+    if (!f->format->merge_state) {
+        buffer_truncate(&p->state, 0);
+        buffer_add(&p->state, buffer_bytes(&batch->state));
+    } else if (!f->format->merge_state(&p->state, buffer_bytes(&batch->state))) {
+        return false;
+    }
     const uint64_t progress = MIN(batch->end - batch->start, f->announced);
     f->announced -= progress;
     f->context->bytes_done += progress;
-    p->offset = batch->end;
-    p->first = p->first.place.len ? p->first : batch->first;
-    p->last = batch->last.place.len ? batch->last : p->last;
-    if (batch->doubt_until)
-        p->doubt_until = p->doubt_until ? MIN(p->doubt_until, batch->doubt_until) : batch->doubt_until;
-    for (size_t i = 0; i < batch->damage_prints.len && p->damage_prints.len < MOST_FINGERPRINTS; i++)
-        VEC_PUSH(&p->damage_prints, batch->damage_prints.at[i]);
-    VEC_EACH (i, &batch->notes)
-        if (batch->notes.at[i].has_named)
-            map_put_const(&f->plugins, map_key(batch->notes.at[i].tag), batch->notes.at[i].named);
+    position_advance(p, batch);
+    if (f->state == REPLACING) {
+        VEC_PUSH(&f->held, *batch);
+        *batch = (struct batch){0};
+    } else {
+        apply(f, batch);
+    }
+    return true;
 }
 
-/* Returns whether the round goes on. */
-static bool take_next(struct follower *f)
+/* Takes the result that is next in file order. */
+static void take_next(struct follower *f)
 {
     struct read_job *const j = f->jobs.at[f->next];
-    if (j->piece_bytes && j->batch.start != UINT64_MAX)
+    const bool failed = j->error.text[0];
+    const bool at_tail = j->batch.at_tail;
+    if (f->state == PROBING && j->batch.start != UINT64_MAX)
         accept_probe(f, j);
-    const bool passed = !j->piece_bytes && j->piece.to <= f->position.offset;
-    const bool usable = !passed && guessed_right(f, &j->batch);
-    if (!passed && !usable && !j->error.text[0]) {
-        f->jobs.at[f->next] = make_job(f, f->position.offset, j->piece.to);
-        f->jobs.at[f->next]->job.urgent = true; /* later pieces are waiting on it */
-        submit(f, f->jobs.at[f->next]);
-        free_job(j);
-        return true;
-    }
-    const bool over = !passed && (j->error.text[0] || j->batch.at_tail);
-    if (usable) {
-        advance_position(f, &j->batch);
-        if (f->staging) {
-            VEC_PUSH(&f->staged, j->batch);
-            j->batch = (struct batch){0};
-        } else {
-            apply(f, &j->batch);
-        }
-    }
-    f->next++;
-    if (over)
+    const bool passed = !j->probe_bytes && j->range.to <= f->position.offset; /* within one long record */
+    const bool guessed_wrong = !passed && !accept_batch(f, &j->batch) && !failed;
+    f->next += !guessed_wrong;
+    if (guessed_wrong) {
+        struct read_job *const again = make_job(f, f->position.offset, j->range.to);
+        again->job.urgent = true; /* later pieces are waiting on it */
+        f->jobs.at[f->next] = submit(f, again);
+    } else if (!passed && (failed || at_tail)) {
         end_round(f, &j->error);
-    free_job(j);
-    return !over;
+    } else if (f->next == f->jobs.len) {
+        read_on(f);
+    }
+    read_job_free(j);
 }
 
 static void free_if_unused(struct follower *f)
 {
-    if (f->file || f->jobs_out)
+    if (f->state != REMOVED || f->jobs_out)
         return;
-    VEC_FREE(&f->position.damage_prints);
-    VEC_FREE(&f->asked);
+    position_free(&f->position);
     VEC_FREE(&f->jobs);
-    map_free(&f->plugins);
     free(f);
 }
 
@@ -326,20 +244,22 @@ static void finish_job(struct job *job)
     struct follower *const f = j->follower;
     f->jobs_out--;
     if (job->cancelled) {
-        free_job(j);
+        read_job_free(j);
         free_if_unused(f);
         return;
     }
     j->returned = true;
-    while (f->jobs.at[f->next]->returned && take_next(f)) {
-    }
+    while (is_in_round(f->state) && f->jobs.at[f->next]->returned)
+        take_next(f);
 }
 
-struct follower *follower_create(struct follow_context *context, const struct name *run, const struct name *path)
+struct follower *follower_create(struct follow_context *context, const struct log_format *format,
+                                 const struct name *directory, const struct name *path)
 {
     struct follower *const f = xcalloc(1, sizeof *f);
     f->context = context;
-    f->file = model_add_file(context->model, run, path);
+    f->format = format;
+    f->file = model_add_file(context->model, format->name_run ? format->name_run(directory, path) : directory, path);
     f->retry_at = f->suspect_until = INFINITY;
     return f;
 }
@@ -349,7 +269,7 @@ void follower_wake(struct follower *f, uint64_t size, double modified)
     struct follow_context *const context = f->context;
     f->retry_delay = 0;
     f->woken = true;
-    if (f->jobs.len)
+    if (f->state != RESTING)
         return;
     if (!f->has_read)
         f->file->modified = modified;
@@ -367,7 +287,7 @@ void follower_tick(struct follower *f, double now)
         return;
     }
     if (f->suspect_until <= now) {
-        f->must_restart = true;
+        f->debt = OWES_A_FRESH_READ;
         f->suspect_until = INFINITY;
     }
     start_round(f);
@@ -375,8 +295,7 @@ void follower_tick(struct follower *f, double now)
 
 void follower_remove(struct follower *f)
 {
-    drop_round(f);
+    leave_round(f, REMOVED);
     model_remove_file(f->context->model, f->file);
-    f->file = NULL;
     free_if_unused(f);
 }

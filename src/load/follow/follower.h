@@ -1,4 +1,4 @@
-/* Keeps the model in step with one event file, so that following it ends in the state that a fresh load gives.
+/* Keeps the model in step with one log, so that following it ends in the state that a fresh load gives.
  *
  * Each round starts with a probe that decides between reading on and reading anew. A large file is then read as
  * pieces in parallel, each guessing where its first record starts; results are applied in file order, and a piece
@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/pool.h"
+#include "format/log_format.h"
 #include "model/model.h"
 
 /* What all followers share. */
@@ -21,7 +22,9 @@ struct follow_context {
 
 struct follower;
 
-struct follower *follower_create(struct follow_context *context, const struct name *run, const struct name *path);
+/* `directory` is the name that a run in the file's directory has. */
+struct follower *follower_create(struct follow_context *context, const struct log_format *format,
+                                 const struct name *directory, const struct name *path);
 /* The file may have changed, and is now thought to be this long and last modified then. */
 void follower_wake(struct follower *f, uint64_t size, double modified);
 /* Looks again at a file whose last read failed or met damage, if it is time to. */

@@ -52,8 +52,8 @@ static void run(struct job *job)
     if (!problem && !found.format)
         problem = explain_unrecognised(&q->change, found.is_empty);
     q->problem = problem ? name_of(problem) : NULL;
-    if (found.format &&
-        (q->change.is_root || found.format->evidence == NEEDS_CONTENT || format_has_name(found.format, path_base(path))))
+    if (found.format && (q->change.is_root || found.format->evidence == NEEDS_CONTENT ||
+                         format_has_name(found.format, path_base(path))))
         q->format = found.format;
 }
 
@@ -66,9 +66,12 @@ static void finish(struct job *job)
     if (!job->cancelled) {
         map_put(&c->asked, map_key(change->path), NULL);
         model_set_problem(c->model, change->path, q->problem);
-        model_set_asset(c->model, (struct asset){.path = change->path, .run = change->run,
- .kind = q->format ? q->format->asset_kind : ASSET_NONE, .modified = file_stamp_modified(&change->stamp), .format = q->format});
-        if (q->format && q->format->asset_kind == ASSET_NONE)
+        model_set_asset(c->model, (struct asset){.path = change->path,
+                                                 .run = change->run,
+                                                 .kind = q->format ? q->format->asset_kind : ASSET_NONE,
+                                                 .modified = file_stamp_modified(&change->stamp),
+                                                 .format = q->format});
+        if (q->format && q->format->log)
             c->found_log(c->context, change, q->format);
     }
     free(q);

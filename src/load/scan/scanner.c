@@ -307,10 +307,13 @@ static void check_file(struct scanner *s, struct node *n, const struct file_stam
 /* TensorFlow names a checkpoint by the start of its files' names, which is no file itself. */
 static void complete_prefix(struct node *n)
 {
-    char *const index = xformat("%s.index", n->path->text);
-    if (!file_exists(n->path->text) && file_exists(index))
-        n->path = name_of(index);
-    free(index);
+    for (size_t i = 0; i < FORMAT_COUNT; i++) {
+        char *const whole =
+            formats[i].implied_ending ? xformat("%s%s", n->path->text, formats[i].implied_ending) : NULL;
+        if (whole && !file_exists(n->path->text) && file_exists(whole))
+            n->path = name_of(whole);
+        free(whole);
+    }
 }
 
 static void check(struct scanner *s, struct node *n)

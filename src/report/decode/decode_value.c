@@ -114,31 +114,17 @@ static void put_media(struct decode_rows *d, struct media_items items, bool is_a
     buffer_repeat(out, "]", !in_table(d));
 }
 
-static void put_number(struct decode_rows *d, struct number n)
-{
-    in_table(d) ? preview_number(&d->text, n, false) : json_number(&d->text, n);
-}
-
 static void put_element(struct decode_rows *d, const struct tensor *t, uint64_t index)
 {
-    const struct dtype_info *const info = dtype_info(t->dtype);
-    uint8_t pair[LARGEST_ELEMENT] = {0};
-    struct error ignored;
-    if (t->dtype == DTYPE_STRING && in_table(d)) {
+    uint8_t element[LARGEST_ELEMENT] = {0};
+    if (t->dtype == DTYPE_STRING && in_table(d))
         preview_bytes(&d->text, tensor_string(t, index), TABLE_ROOM);
-    } else if (t->dtype == DTYPE_STRING) {
+    else if (t->dtype == DTYPE_STRING)
         json_bytes(&d->text, tensor_string(t, index));
-    } else if (info->class == CLASS_BOOL) {
-        buffer_puts(&d->text, number_real(tensor_number(t, index)) != 0 ? "true" : "false");
-    } else if (info->class == CLASS_COMPLEX && tensor_read(t, index, 1, pair, &ignored)) {
-        buffer_putc(&d->text, '[');
-        put_number(d, dtype_load(t->dtype, pair));
-        buffer_putc(&d->text, ',');
-        put_number(d, dtype_load(t->dtype, pair + info->size / 2));
-        buffer_putc(&d->text, ']');
-    } else {
-        put_number(d, tensor_number(t, index));
-    }
+    else if (in_table(d) && dtype_info(t->dtype)->class != CLASS_BOOL && dtype_info(t->dtype)->class != CLASS_COMPLEX)
+        preview_number(&d->text, tensor_number(t, index), false);
+    else if (tensor_read(t, index, 1, element, &(struct error){0}))
+        json_element(&d->text, t->dtype, element);
 }
 
 static void put_elements(struct decode_rows *d, const struct tensor *t)

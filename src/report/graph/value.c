@@ -1,5 +1,7 @@
 /* --value: what a name stands for in each run, looked for in its graph and then in its checkpoint. */
 #include "base/human.h"
+#include "load/fetch/value_advice.h"
+#include "load/fetch/value_lookup.h"
 #include "query/tensor/value_text.h"
 #include "report/graph/checkpoints.h"
 #include "report/graph/graphs.h"

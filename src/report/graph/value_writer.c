@@ -25,27 +25,6 @@ void value_writer_finish(struct value_writer *w)
     rows_finish(&w->rows);
 }
 
-static void put_element(struct buffer *out, enum dtype type, const uint8_t *element)
-{
-    const struct dtype_info *const info = dtype_info(type);
-    if (info->class == CLASS_BOOL) {
-        buffer_puts(out, element[0] ? "true" : "false");
-    } else if (info->class == CLASS_COMPLEX) {
-        buffer_putc(out, '[');
-        json_number(out, dtype_load(type, element));
-        buffer_putc(out, ',');
-        json_number(out, dtype_load(type, element + info->size / 2));
-        buffer_putc(out, ']');
-    } else if (dtype_is_quantized(type)) {
-        /* TensorFlow gives these to NumPy as records of one field, which list like this. */
-        buffer_putc(out, '[');
-        json_number(out, dtype_load(type, element));
-        buffer_putc(out, ']');
-    } else {
-        json_number(out, dtype_load(type, element));
-    }
-}
-
 static bool stream_elements(struct rows *rows, const struct tensor *t, struct error *err)
 {
     const size_t size = dtype_info(t->dtype)->size;
@@ -59,7 +38,7 @@ static bool stream_elements(struct rows *rows, const struct tensor *t, struct er
         for (size_t i = 0; read && i < len; i++) {
             buffer_repeat(&json, ",", first + i > 0);
             if (size)
-                put_element(&json, t->dtype, raw + i * size);
+                json_element(&json, t->dtype, raw + i * size);
             else
                 json_bytes(&json, tensor_string(t, first + i));
         }

@@ -74,9 +74,10 @@ static const struct graph_source *source_to_show(const struct graph_state *state
     VEC_EACH (i, &state->sources) {
         const struct graph_source *const s = &state->sources.at[i];
         const bool is_open = open && entry_ref_equal(&s->ref, &open->ref);
-        const int score = state->chosen && open
-                              ? 4 * is_open + 2 * (s->ref.path == open->ref.path) + (s->run == open->run)
-                              : 2 * (s->run == state->followed_run) + (open && s->run == open->run);
+        const int score =
+            4 * (is_open && state->choice.settled) +
+            source_choice_claim(&state->choice, (struct source_id){s->run, s->ref.path},
+                                open ? (struct source_id){open->run, open->ref.path} : (struct source_id){0});
         if (score > best_score) {
             best = s;
             best_score = score;
@@ -106,15 +107,11 @@ static void go_to_logged_tensor(struct graph_state *state, const struct name *ta
 void graph_state_sync(struct graph_state *state)
 {
     struct ui_state *const ui = state->ui;
-    const struct name *const run = ui->runs.selected ? ui->runs.selected->name : NULL;
-    if (state->catalogue_version != ui->model->catalogue_version || state->followed_run != run) {
-        state->chosen = state->chosen && state->followed_run == run;
-        state->catalogue_version = ui->model->catalogue_version;
-        state->followed_run = run;
+    if (source_choice_is_stale(&state->choice, ui, state->opening != NULL)) {
         graph_sources_list(ui->model, &state->sources);
-        graph_state_open(state, source_to_show(state), state->chosen ? state->member : 0);
+        graph_state_open(state, source_to_show(state), state->choice.settled ? state->member : 0);
     }
-    state->chosen = state->chosen || (ui->loaded && state->opening);
+
     const struct opening *const o = graph_state_opening(state);
     show(state, o && o->task.done && o->set.len ? o->set.at[MIN(state->member, o->set.len - 1)] : NULL);
     if (ui->tensor_wanted && (o ? o->task.done : ui->loaded)) {

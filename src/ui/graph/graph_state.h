@@ -4,6 +4,7 @@
 #include "base/refcount.h"
 #include "graph/node_query.h"
 #include "load/fetch/graph_reader.h"
+#include "ui/source_choice.h"
 #include "ui/task.h"
 #include "ui/ui_state.h"
 
@@ -43,15 +44,13 @@ struct graph_state {
     struct field search;
     struct node_query *query;
 
-    uint64_t catalogue_version;
-    const struct name *followed_run;
-    bool chosen; /* the source is no longer up to us */
+    struct source_choice choice;
 };
 
 void graph_state_init(struct graph_state *state, struct ui_state *ui);
 void graph_state_sync(struct graph_state *state);
 void graph_state_open(struct graph_state *state, const struct graph_source *source, size_t member);
-/* Goes somewhere in a way that explorer_back undoes. Entering or leaving a function sets the search aside. */
+/* Goes somewhere in a way that graph_state_back undoes. Entering or leaving a function sets the search aside. */
 void graph_state_go(struct graph_state *state, struct place place);
 bool graph_state_back(struct graph_state *state);
 void graph_state_copy(const struct graph_state *state, struct item item);

@@ -55,9 +55,9 @@ static void sync(struct pane *p)
     struct source_list *const s = (struct source_list *)p;
     struct graph_state *const state = s->state;
     graph_state_sync(state);
-    if (s->catalogue_version != state->catalogue_version || s->graph_version != state->graph_version)
+    if (s->catalogue_version != state->choice.catalogue_version || s->graph_version != state->graph_version)
         build(s);
-    s->catalogue_version = state->catalogue_version;
+    s->catalogue_version = state->choice.catalogue_version;
     s->graph_version = state->graph_version;
     p->absent = s->choices.len < 2;
 }
@@ -81,7 +81,7 @@ static void choose(struct source_list *s, size_t index)
 {
     struct graph_state *const state = s->state;
     graph_state_open(state, &state->sources.at[s->choices.at[index].source], s->choices.at[index].member);
-    state->chosen = true;
+    state->choice.settled = true;
     build(s);
 }
 

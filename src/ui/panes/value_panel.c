@@ -2,6 +2,8 @@
 
 #include "base/human.h"
 #include "base/path.h"
+#include "load/fetch/value_advice.h"
+#include "load/fetch/value_lookup.h"
 #include "query/tensor/tensor_stats.h"
 #include "query/tensor/tensor_text.h"
 #include "query/tensor/value_text.h"

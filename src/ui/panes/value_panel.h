@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/refcount.h"
-#include "load/fetch/value.h"
+#include "load/fetch/value_lookup.h"
 #include "ui/task.h"
 #include "ui/ui_state.h"
 #include "ui/widget/doc.h"

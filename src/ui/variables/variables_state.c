@@ -61,15 +61,15 @@ static void open_checkpoint(struct variables_state *state, size_t index)
 void variables_state_choose(struct variables_state *state, size_t index)
 {
     open_checkpoint(state, index);
-    state->chosen = true;
+    state->choice.settled = true;
 }
 
 static int claim_of(const struct variables_state *state, const struct asset *a)
 {
     const struct checkpoint_opening *const open = variables_state_opening(state);
-    if (state->chosen && open)
-        return (a->path == open->asset.path) + (a->run == open->asset.run);
-    return a->run == state->followed_run;
+    return source_choice_claim(&state->choice, (struct source_id){a->run, a->path},
+                               open && state->choice.settled ? (struct source_id){open->asset.run, open->asset.path}
+                                                             : (struct source_id){0});
 }
 
 /* The open one if it is still there, and else the latest, of the same run if that has any. */
@@ -87,18 +87,14 @@ static size_t checkpoint_to_show(const struct variables_state *state)
 void variables_state_sync(struct variables_state *state)
 {
     const struct ui_state *const ui = state->ui;
-    const struct name *const run = ui->runs.selected ? ui->runs.selected->name : NULL;
-    if (state->catalogue_version != ui->model->catalogue_version || state->followed_run != run) {
-        state->chosen = state->chosen && state->followed_run == run;
-        state->catalogue_version = ui->model->catalogue_version;
-        state->followed_run = run;
+    if (source_choice_is_stale(&state->choice, ui, state->opening != NULL)) {
         state->checkpoints.len = 0;
         VEC_EACH (i, &ui->model->assets)
             if (ui->model->assets.at[i].kind == ASSET_CHECKPOINT)
                 VEC_PUSH(&state->checkpoints, ui->model->assets.at[i]);
         open_checkpoint(state, checkpoint_to_show(state));
     }
-    state->chosen = state->chosen || (ui->loaded && state->opening);
+
     const struct checkpoint_opening *const o = variables_state_opening(state);
     show(state, o && o->task.done && o->usable ? &o->shared->weights : NULL);
 }

@@ -3,6 +3,7 @@
 
 #include "base/refcount.h"
 #include "load/fetch/checkpoint.h"
+#include "ui/source_choice.h"
 #include "ui/task.h"
 #include "ui/ui_state.h"
 
@@ -30,9 +31,7 @@ struct variables_state {
     struct regex_field search;
     const struct weights_entry *entry; /* may be NULL */
 
-    uint64_t catalogue_version;
-    const struct name *followed_run;
-    bool chosen; /* the checkpoint is no longer up to us */
+    struct source_choice choice;
 };
 
 void variables_state_init(struct variables_state *state, struct ui_state *ui);

@@ -1,4 +1,5 @@
-#include "load/follow/piece.h"
+/* TensorBoard's event files, as a format of logs. */
+#include "format/log_format.h"
 
 #include "format/formats.h"
 #include "format/tfevents/collector.h"
@@ -89,11 +90,11 @@ static void add_checked(struct reading *r, struct bytes records)
     }
 }
 
-static void read_records(struct reading *r, uint64_t to, const atomic_bool *cancelled)
+static void read_records(struct reading *r, const struct log_range *range)
 {
     struct batch *const batch = r->batch;
-    while (r->reader.offset < to && !atomic_load_explicit(cancelled, memory_order_relaxed)) {
-        const struct bytes many = record_take_many(&r->reader, to);
+    while (r->reader.offset < range->to && !log_range_is_cancelled(range)) {
+        const struct bytes many = record_take_many(&r->reader, range->to);
         if (many.len) {
             add_checked(r, many);
             continue;
@@ -118,18 +119,32 @@ static void read_records(struct reading *r, uint64_t to, const atomic_bool *canc
     }
 }
 
-void piece_read(const struct piece *piece, struct source *source, const atomic_bool *cancelled, struct batch *out)
+static void read_range(const struct log_range *range, struct source *source, struct batch *out)
 {
-    struct reading r = {.reader = {.source = source, .offset = piece->from}, .batch = out};
-    *out = (struct batch){.start = UINT64_MAX};
-    if (piece->search && !record_seek(&r.reader, piece->to))
+    struct reading r = {.reader = {.source = source, .offset = range->from}, .batch = out};
+
+    if (range->search && !record_seek(&r.reader, range->to))
         return;
-    r.reader.unread_above = piece->verify || source->inflater ? 0 : INDEX_UNREAD_ABOVE;
+    r.reader.unread_above = range->verify || source->inflater ? 0 : INDEX_UNREAD_ABOVE;
     out->start = r.reader.offset;
-    collector_start(&r.collector, piece->file, &piece->known);
-    read_records(&r, piece->to, cancelled);
+    collector_start(&r.collector, range->state);
+    read_records(&r, range);
     collector_finish(&r.collector, out);
     out->end = r.reader.offset;
     out->doubt_until = r.reader.doubt_until;
     buffer_free(&r.outline);
 }
+
+static bool always(struct bytes state)
+{
+    (void)state;
+    return true;
+}
+
+const struct log_format tfevents_format = {
+    .growth = LOG_APPENDED,
+    .prepare = record_detect,
+    .read = read_range,
+    .can_split = always,
+    .merge_state = collector_merge_state,
+};

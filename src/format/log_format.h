@@ -1,0 +1,47 @@
+/* What a format of logs provides: it reads a range of a file into a batch. The follower decides what to read and when.
+ *
+ * What a format must remember between reads, such as a table's columns, is its state: plain bytes, which may hold
+ * interned names but own no memory. The state is empty at the start of a file. */
+#pragma once
+
+#include "format/batch.h"
+#include "io/source.h"
+
+#include <stdatomic.h>
+
+struct log_range {
+    const struct name *path;
+    uint64_t from, to;  /* takes the records that start in this range */
+    bool search;        /* `from` may be in the middle of a record */
+    bool verify;        /* check even the payloads that are only indexed */
+    struct bytes state; /* as earlier reads left it; with `search`, some that come before may be missing from it */
+    const atomic_bool *cancelled;
+};
+
+enum log_growth {
+    LOG_APPENDED,  /* it is read on from where the last read ended, unless what was read has changed */
+    LOG_REWRITTEN, /* it is read whole after every change */
+};
+
+struct log_format {
+    enum log_growth growth;
+    /* Optional, on a worker. Called before a read from the start, and may leave the source inflating. */
+    bool (*prepare)(struct source *source);
+    /* On a worker. Sets out->start, and leaves the new state in out->state. A failed read leaves its reason in the
+     * source, and in the batch what came before it. */
+    void (*read)(const struct log_range *range, struct source *source, struct batch *out);
+    /* Optional. Whether, from this state on, ranges can be read in parallel, each searching for its first record. */
+    bool (*can_split)(struct bytes state);
+    /* Optional; without it, the state that a read left replaces the file's. False, with nothing changed, if the read
+     * assumed a state that has proved wrong, and must be done again. */
+    bool (*merge_state)(struct buffer *state, struct bytes left);
+    /* Optional. The name of the file's run, given that of its directory. Does no I/O. */
+    const struct name *(*name_run)(const struct name *directory, const struct name *path);
+};
+
+static inline bool log_range_is_cancelled(const struct log_range *range)
+{
+    return range->cancelled && atomic_load_explicit(range->cancelled, memory_order_relaxed);
+}
+
+extern const struct log_format tfevents_format;

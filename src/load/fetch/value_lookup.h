@@ -1,0 +1,15 @@
+/* Finds where the value of a graph's tensor is kept: in the graph, or in the checkpoint that goes with it. */
+#pragma once
+
+#include "load/fetch/value.h"
+
+/* An op or a tensor, and where to look. */
+struct value_query {
+    const struct graph *graph;
+    const struct name *file;      /* that the graph is from */
+    const struct name *elsewhere; /* see checkpoint_elsewhere; may be NULL */
+    struct item item;             /* an op stands for its output 0 */
+};
+
+/* Blocks. */
+void value_find(struct value *v, const struct value_query *q);
