@@ -9,6 +9,8 @@ struct entry_place {
     uint32_t position; /* of the value among the record's */
 };
 
+struct log_format;
+
 /* Where an entry lies, in terms that stay valid when the model changes. */
 struct entry_ref {
     const struct name *path;
@@ -16,6 +18,7 @@ struct entry_ref {
     struct entry_place place;
     int64_t step;
     double wall_time;
+    const struct log_format *format; /* NULL for a file that is no log */
 };
 
 static inline bool entry_ref_equal(const struct entry_ref *a, const struct entry_ref *b)

@@ -20,6 +20,7 @@ void damage_note(damage_list *list, struct damage damage);
 struct log_file {
     struct run *run;
     const struct name *path;
+    const struct log_format *format;
     const struct name *error; /* why it cannot be read at present, or NULL */
     damage_list damage;
     uint64_t records;

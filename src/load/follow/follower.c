@@ -260,6 +260,7 @@ struct follower *follower_create(struct follow_context *context, const struct lo
     f->context = context;
     f->format = format;
     f->file = model_add_file(context->model, format->name_run ? format->name_run(directory, path) : directory, path);
+    f->file->format = format;
     f->retry_at = f->suspect_until = INFINITY;
     return f;
 }
