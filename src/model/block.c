@@ -135,20 +135,14 @@ static struct block *seal_and_free(struct block_builder *builder, const struct l
     return made;
 }
 
-struct block *block_keep_current(const struct block *b, int64_t last_step)
+struct block *block_without(const struct block *b, const bool flagged[BLOCK_POINTS])
 {
-    struct block_points points;
-    uint16_t kept[BLOCK_POINTS];
-    size_t count = 0;
-    block_unpack(b, &points);
-    for (uint16_t i = 0; i < b->count; i++) {
-        while (count && points.steps[kept[count - 1]] >= points.steps[i])
-            count--;
-        kept[count++] = i;
-    }
+    struct block_points points = {0};
     struct block_builder builder = {0};
-    for (size_t i = 0; i < count && points.steps[kept[i]] <= last_step; i++)
-        builder_add(&builder, points.steps[kept[i]], points.times[kept[i]], block_value(b, kept[i]));
+    block_unpack(b, &points);
+    for (size_t i = 0; i < b->count; i++)
+        if (!flagged[i])
+            builder_add(&builder, points.steps[i], points.times[i], block_value(b, i));
     return seal_and_free(&builder, b->file);
 }
 
@@ -227,6 +221,7 @@ static void summarize_irregular(struct block *b)
     block_unpack(b, &points);
     for (size_t i = 0; i < b->count; i++) {
         b->rising = b->rising && (i == 0 || points.steps[i] > points.steps[i - 1]);
+        b->ordered = b->ordered && (i == 0 || points.steps[i] >= points.steps[i - 1]);
         b->lowest_step = MIN(b->lowest_step, points.steps[i]);
         b->highest_step = MAX(b->highest_step, points.steps[i]);
         b->earliest = fmin(b->earliest, points.times[i]);
@@ -241,7 +236,8 @@ struct block *builder_seal(struct block_builder *b, const struct log_file *file)
     const size_t value_bytes = b->count * block_value_size((enum number_type)b->type);
     const size_t delta_bytes = (size_t)(b->deltas - deltas_start(b));
     struct block *const made = xmalloc(sizeof *made + value_bytes + delta_bytes);
-    *made = (struct block){.file = file, .count = b->count, .references = 1, .type = b->type, .rising = true};
+    *made = (struct block){
+        .file = file, .count = b->count, .references = 1, .type = b->type, .rising = true, .ordered = true};
     made->first_step = made->lowest_step = b->first_step;
     made->last_step = made->highest_step = b->last_step;
     made->first_time = made->earliest = b->first_time;

@@ -27,8 +27,9 @@ struct block {
     double min, max, sum; /* over finite values; min > max if there are none */
     double min_positive;  /* infinite if there is none */
     uint16_t count, nonfinite, references;
-    uint8_t type; /* enum number_type */
-    bool rising;  /* each step is above the one before */
+    uint8_t type;     /* enum number_type */
+    bool rising : 1;  /* each step is above the one before */
+    bool ordered : 1; /* none is below the one before */
     /* The values, then for each later point two zigzag varints: the change in step, and in the time's bit pattern. */
     uint8_t data[];
 };
@@ -53,8 +54,8 @@ size_t block_find(const struct block *b, double wanted);
 int64_t block_step(const struct block *b, size_t index);
 struct point block_point(const struct block *b, size_t index);
 
-/* The points that no later point of this block supersedes and whose steps are at most `last_step`; NULL if none. */
-struct block *block_keep_current(const struct block *b, int64_t last_step);
+/* The points that are not flagged, of which there must be one. */
+struct block *block_without(const struct block *b, const bool flagged[BLOCK_POINTS]);
 /* The blocks must be of one file and type, and fit in one. */
 struct block *block_join(const struct block *a, const struct block *b);
 

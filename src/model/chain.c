@@ -14,41 +14,52 @@ static bool worth_joining(const struct block *last, const struct block *next)
            last->type == next->type;
 }
 
-void chain_push(struct chain *c, struct block *block)
+uint64_t chain_new_serial(void)
 {
     static uint64_t serial;
+    return ++serial;
+}
+
+void chain_link(struct chain *c, struct block *block)
+{
+    const struct link link = {block, chain_count(c), chain_new_serial()};
+    VEC_PUSH(c, link);
+}
+
+void chain_push(struct chain *c, struct block *block)
+{
     if (c->len && worth_joining(VEC_LAST(c).block, block)) {
         struct block *const joined = block_join(VEC_LAST(c).block, block);
         block_release(block);
         pop(c);
         block = joined;
     }
-    const struct link link = {block, chain_count(c), ++serial};
-    VEC_PUSH(c, link);
+    chain_link(c, block);
 }
 
-void chain_supersede(struct chain *c, struct block *block)
+void chain_truncate(struct chain *c, size_t len)
 {
-    const int64_t lowest = block->lowest_step;
-    while (c->len && VEC_LAST(c).block->first_step >= lowest)
+    while (c->len > len)
         pop(c);
-    if (c->len && VEC_LAST(c).block->last_step >= lowest) {
-        struct block *const kept = block_keep_current(VEC_LAST(c).block, lowest - 1);
-        pop(c);
-        chain_push(c, kept);
+}
+
+void chain_mirror(struct chain *c, size_t *at, const struct chain *source, size_t *first_changed)
+{
+    size_t same = 0;
+    while (same < source->len && *at + same < c->len && c->at[*at + same].block == source->at[same].block)
+        same++;
+    if (same < source->len) {
+        *first_changed = MIN(*first_changed, *at + same);
+        chain_truncate(c, *at + same);
     }
-    if (block->rising) {
-        chain_push(c, block);
-    } else {
-        chain_push(c, block_keep_current(block, INT64_MAX));
-        block_release(block);
-    }
+    for (size_t i = same; i < source->len; i++)
+        chain_link(c, block_retain(source->at[i].block));
+    *at += source->len;
 }
 
 void chain_free(struct chain *c)
 {
-    while (c->len)
-        pop(c);
+    chain_truncate(c, 0);
     VEC_FREE(c);
 }
 
@@ -66,4 +77,11 @@ struct point chain_point(const struct chain *c, uint64_t index)
 {
     const struct link *const link = &c->at[chain_link_of(c, index)];
     return block_point(link->block, index - link->start);
+}
+
+bool chain_starts_with(const struct chain *whole, const struct chain *start)
+{
+    const uint64_t count = chain_count(start);
+    return count == 0 || (count <= chain_count(whole) && point_same(chain_point(whole, 0), chain_point(start, 0)) &&
+                          point_same(chain_point(whole, count - 1), chain_point(start, count - 1)));
 }

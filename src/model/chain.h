@@ -19,8 +19,15 @@ struct chain {
 
 /* Takes over one reference. The small blocks that live updates bring are joined to the one before. */
 void chain_push(struct chain *c, struct block *block);
-/* As chain_push, but keeps steps strictly rising: a point first removes every point at its step or above. */
-void chain_supersede(struct chain *c, struct block *block);
+/* As chain_push, but the block stays as it is, so that chains can share it. */
+void chain_link(struct chain *c, struct block *block);
+/* Keeps the first `len` links. */
+void chain_truncate(struct chain *c, size_t len);
+/* Makes the links from *at on share the blocks of `source`, leaving alone those that do already, and moves *at past
+ * them. Lowers *first_changed to the first link that it replaces or adds. */
+void chain_mirror(struct chain *c, size_t *at, const struct chain *source, size_t *first_changed);
+/* A number that no link, and no earlier call, has had. */
+uint64_t chain_new_serial(void);
 void chain_free(struct chain *c);
 
 static inline uint64_t chain_count(const struct chain *c)
@@ -37,3 +44,6 @@ static inline uint64_t chain_version(const struct chain *c)
 /* The position of the link that holds a point. */
 size_t chain_link_of(const struct chain *c, uint64_t index);
 struct point chain_point(const struct chain *c, uint64_t index);
+
+/* Whether `whole` starts with the points of `start`, going by the first and the last of them. */
+bool chain_starts_with(const struct chain *whole, const struct chain *start);

@@ -4,29 +4,8 @@
 
 #include "model/asset.h"
 #include "model/entry.h"
+#include "model/log_file.h"
 #include "model/series.h"
-
-struct damage {
-    struct extent place;
-    const char *cause; /* lives for good */
-};
-
-typedef VEC(struct damage) damage_list;
-
-/* Appends, or lengthens the last entry if this continues it. */
-void damage_note(damage_list *list, struct damage damage);
-
-/* A file of logs. */
-struct log_file {
-    struct run *run;
-    const struct name *path;
-    const struct log_format *format;
-    const struct name *error; /* why it cannot be read at present, or NULL */
-    damage_list damage;
-    uint64_t records;
-    uint64_t revision; /* changes when the file is read anew, and so its entries may have moved */
-    double modified;
-};
 
 /* Other runs that a run belongs with; any may be NULL. */
 struct run_relations {
@@ -47,6 +26,7 @@ struct run {
     /* Summed up by model_settle. */
     size_t kind_start[KIND_COUNT + 1]; /* where each kind begins in `series` */
     bool has_steps, nonfinite, damaged;
+    uint32_t writers; /* the most files with scalars that were written at the same time */
     int64_t last_step;
     double first_time, last_time; /* of its points; first_time > last_time if there are none */
     double updated;               /* Unix time of the last write */
@@ -57,12 +37,21 @@ struct run {
     uint32_t writes_seen;
     struct run_relations relations;
     struct map series_by_key;
-    bool unsettled, unsorted;
+    bool unsettled;
+    bool relink; /* strands have come or gone, or their files have changed places */
 };
 
 /* A PATH, or a directory under one, that cannot be read. */
 struct path_problem {
     const struct name *path, *cause;
+};
+
+/* How directories become runs. */
+struct run_naming {
+    bool split; /* each concurrent writer is a run */
+    /* May be NULL. The name of the run that a directory's files join; its own if they join none. */
+    const struct name *(*join)(void *context, const struct name *directory);
+    void *context;
 };
 
 struct model {
@@ -73,7 +62,9 @@ struct model {
     uint64_t version;           /* changes with anything */
     uint64_t catalogue_version; /* changes when a run or a series comes or goes, or an asset changes */
 
-    struct map runs_by_name, colours;
+    struct run_naming naming;
+    struct map runs_by_name, sets_by_name, colours;
+    VEC(struct file_set *) unsettled_sets;
     VEC(struct run *) unsettled;
     bool unsorted;
     uint64_t divergences;    /* counts the times that a run has become nonfinite */
@@ -108,10 +99,12 @@ void model_remove_file(struct model *m, struct log_file *file);
 void model_add_block(struct model *m, struct log_file *file, const struct name *tag, enum series_kind kind,
                      const struct name *plugin, struct block *block);
 /* To be called after changing a file's fields. */
-void model_touch(struct model *m, struct run *run);
-void model_note_write(struct model *m, struct run *run, double now);
+void model_touch(struct model *m, const struct log_file *file);
+void model_note_write(struct model *m, const struct log_file *file, double now);
 /* A NULL cause means that the problem is over. */
 void model_set_problem(struct model *m, const struct name *path, const struct name *cause);
 /* Replaces the asset with that path; ASSET_NONE only removes it. */
 void model_set_asset(struct model *m, struct asset asset);
+/* Puts every file in the run that the new naming gives it. */
+void model_set_naming(struct model *m, struct run_naming naming);
 void model_settle(struct model *m);

@@ -1,13 +1,8 @@
 #include "model/series.h"
 
-#include "model/model.h"
+#include "model/log_file.h"
 
 #include <math.h>
-
-/* The blocks of a series that has changed somewhere other than at its end, waiting to be chained again. */
-struct backlog {
-    VEC(struct block *) blocks;
-};
 
 static void reset_stats(struct series *s)
 {
@@ -39,112 +34,234 @@ static void fold_stats(struct series *s, const struct link *links, size_t count)
         stats->max_at = highest->start + block_find(highest->block, stats->max);
 }
 
-static void append(struct series *s, struct block *block)
+/* `changed` is the first current link that is new, and `known` how many the statistics have covered. */
+static void sum_up(struct series *s, size_t changed, size_t known)
 {
-    if (s->all.len == 0)
+    const struct chain *const current = series_current(s);
+    const size_t from = changed < known ? 0 : known;
+    if (from == 0)
         reset_stats(s);
-    const bool advances = block->rising && (!s->all.len || block->first_step > VEC_LAST(&s->all).block->last_step);
-    if (s->kind == KIND_SCALAR) {
-        if (advances)
-            fold_stats(s, &(struct link){.block = block, .start = series_count(s)}, 1);
-        else
-            s->unsettled = true;
-        if (!advances && !s->survivors.len)
-            VEC_EACH (i, &s->all)
-                chain_push(&s->survivors, block_retain(s->all.at[i].block));
-        if (!advances || s->survivors.len)
-            chain_supersede(&s->survivors, block_retain(block));
-    }
+    if (s->kind == KIND_SCALAR && current->len > from)
+        fold_stats(s, current->at + from, current->len - from);
+    s->count = chain_count(current);
+    s->superseded = chain_count(&s->all) - s->count;
+    s->version = chain_new_serial();
+}
+
+void series_append(struct series *s, struct block *block)
+{
+    const size_t known = s->all.len;
     chain_push(&s->all, block);
+    sum_up(s, s->all.len - 1, known);
 }
 
-static struct backlog *unchain(struct series *s)
+void series_truncate(struct series *s, size_t links)
 {
-    if (!s->backlog) {
-        s->backlog = xcalloc(1, sizeof *s->backlog);
-        VEC_EACH (i, &s->all)
-            VEC_PUSH(&s->backlog->blocks, block_retain(s->all.at[i].block));
-        chain_free(&s->all);
-        chain_free(&s->survivors);
-        s->unsettled = true;
+    chain_truncate(&s->all, links);
+    sum_up(s, 0, 0);
+}
+
+/* Makes a chain of the strands of a line, and returns its first link that has changed. */
+static size_t join_strands(struct chain *out, const struct strand *first, uint32_t line, bool only_current)
+{
+    size_t at = 0;
+    size_t changed = SIZE_MAX;
+    for (const struct strand *s = first; s; s = s->next)
+        if (s->line == line)
+            chain_mirror(out, &at, only_current ? strand_current(s) : &s->all, &changed);
+    chain_truncate(out, at);
+    return MIN(changed, at);
+}
+
+/* With `afresh`, the statistics that `out` has are not those of its chains. */
+static void join_line(struct series *out, const struct strand *first, uint32_t line, bool afresh)
+{
+    const bool had_survivors = out->survivors.len > 0;
+    const size_t known = series_current(out)->len;
+    bool has_survivors = false;
+    for (const struct strand *s = first; s && out->kind == KIND_SCALAR; s = s->next)
+        has_survivors = has_survivors || (s->line == line && chain_count(strand_current(s)) < chain_count(&s->all));
+    size_t changed = join_strands(&out->all, first, line, false);
+    if (has_survivors)
+        changed = join_strands(&out->survivors, first, line, true);
+    else
+        chain_free(&out->survivors);
+    sum_up(out, changed, afresh || has_survivors != had_survivors ? 0 : known);
+}
+
+static void keep_lines(struct series *s, size_t count)
+{
+    while (s->lines && s->lines->each.len > count)
+        series_free(s->lines->each.at[--s->lines->each.len]);
+    if (s->lines && count == 0) {
+        VEC_FREE(&s->lines->each);
+        free(s->lines);
+        s->lines = NULL;
     }
-    return s->backlog;
 }
 
-static bool comes_after(const struct block *a, const struct block *b)
+/* Takes a line's point for a statistic of the series if it is better, or as good and at a lower step. */
+static void prefer(const struct series *s, uint64_t *held, uint64_t offered, int order)
 {
-    return a->file != b->file && name_compare(a->file->path, b->file->path) > 0;
+    if (*held == NO_POINT || order > 0 || (order == 0 && series_point(s, offered).step < series_point(s, *held).step))
+        *held = offered;
 }
 
-void series_add(struct series *s, struct block *block)
+static void sum_up_lines(struct series *s)
 {
-    if (!s->backlog && (!s->all.len || !comes_after(VEC_LAST(&s->all).block, block))) {
-        append(s, block);
+    struct series_stats *const all = &s->stats;
+    reset_stats(s);
+    s->count = 0;
+    VEC_EACH (i, &s->lines->each) {
+        const struct series_stats *const own = &s->lines->each.at[i]->stats;
+        if (own->min_at != NO_POINT) {
+            prefer(s, &all->min_at, s->count + own->min_at, ORDER(all->min, own->min));
+            prefer(s, &all->max_at, s->count + own->max_at, ORDER(own->max, all->max));
+        }
+        if (own->nonfinite)
+            prefer(s, &all->first_nonfinite_at, s->count + own->first_nonfinite_at, 0);
+        all->min = fmin(all->min, own->min);
+        all->max = fmax(all->max, own->max);
+        all->nonfinite += own->nonfinite;
+        s->count += s->lines->each.at[i]->count;
+    }
+}
+
+static void join_lines(struct series *s, const uint32_t *lines, size_t count)
+{
+    if (!s->lines)
+        s->lines = xcalloc(1, sizeof *s->lines);
+    keep_lines(s, count);
+    size_t furthest = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (i == s->lines->each.len)
+            VEC_PUSH(&s->lines->each, xcalloc(1, sizeof *s));
+        struct series *const line = s->lines->each.at[i];
+        line->run = s->run;
+        line->tag = s->tag;
+        line->stepless = s->stepless;
+        join_line(line, s->strands, lines[i], false);
+        furthest = series_last_block(line)->last_step >= series_last_block(s->lines->each.at[furthest])->last_step
+                       ? i
+                       : furthest;
+    }
+    join_line(s, s->strands, lines[furthest], true);
+    sum_up_lines(s);
+}
+
+/* A strand among the others of its series. */
+struct placed {
+    struct strand *strand;
+    int64_t step_before;
+    int64_t lowest_ceiling; /* that it, or any strand after it, puts on earlier files */
+};
+
+/* Files are in the order in which they started, so of the later ones, all from some point on follow a given file. */
+static void resolve_strands(struct placed *all, size_t count, bool stepless)
+{
+    for (size_t i = 0; i < count; i++) {
+        size_t before = i;
+        while (before > 0 && log_files_overlap(all[before - 1].strand->file, all[i].strand->file))
+            before--;
+        const struct strand *const earlier = before ? all[before - 1].strand : NULL;
+        all[i].step_before = earlier ? strand_last_set_step(earlier, earlier->all.len, all[before - 1].step_before) : 0;
+    }
+    for (size_t i = count; i-- > 0;) {
+        size_t after = i + 1;
+        while (after < count && log_files_overlap(all[i].strand->file, all[after].strand->file))
+            after++;
+        const int64_t ceiling = after < count && !stepless ? all[after].lowest_ceiling : INT64_MAX;
+        const int64_t own = strand_resolve(all[i].strand, (struct strand_context){ceiling, all[i].step_before});
+        all[i].lowest_ceiling = i + 1 < count ? MIN(own, all[i + 1].lowest_ceiling) : own;
+    }
+}
+
+static void resolve(struct series *s)
+{
+    s->stepless = s->strands->next || chain_count(&s->strands->all) > 1;
+    for (const struct strand *t = s->strands; t; t = t->next)
+        s->stepless = s->stepless && t->lowest_step == t->highest_step && t->lowest_step == s->strands->lowest_step;
+    if (!s->strands->next) {
+        strand_resolve(s->strands, ALONE);
         return;
     }
-    struct backlog *const backlog = unchain(s);
-    size_t at = backlog->blocks.len;
-    VEC_PUSH(&backlog->blocks, block);
-    struct block **const blocks = backlog->blocks.at;
-    for (const struct log_file *later = NULL; at > 0; at--) {
-        if (blocks[at - 1]->file != later && !comes_after(blocks[at - 1], block))
-            break;
-        later = blocks[at - 1]->file;
-        blocks[at] = blocks[at - 1];
-    }
-    blocks[at] = block;
+    VEC(struct placed) all = {0};
+    for (struct strand *t = s->strands; t; t = t->next)
+        VEC_PUSH(&all, (struct placed){t});
+    resolve_strands(all.at, all.len, s->stepless);
+    VEC_FREE(&all);
 }
 
-void series_remove_file(struct series *s, const struct log_file *file)
+/* Returns how many lines there are. */
+static uint32_t assign_lines(struct series *s)
 {
-    bool affected = s->backlog != NULL;
-    VEC_EACH (i, &s->all)
-        affected = affected || s->all.at[i].block->file == file;
-    if (!affected)
-        return;
-    struct backlog *const backlog = unchain(s);
-    size_t kept = 0;
-    VEC_EACH (i, &backlog->blocks) {
-        struct block *const block = backlog->blocks.at[i];
-        if (block->file == file)
-            block_release(block);
-        else
-            backlog->blocks.at[kept++] = block;
+    struct writers writers = {0};
+    const bool may_differ = s->kind == KIND_SCALAR && s->strands->next;
+    for (struct strand *t = s->strands; t; t = t->next) {
+        const uint32_t line = may_differ ? writers_assign(&writers, t->file) : 0;
+        t->changed = t->changed || t->line != line;
+        t->line = line;
     }
-    backlog->blocks.len = kept;
+    const size_t count = MAX(writers.latest.len, 1);
+    VEC_FREE(&writers.latest);
+    return (uint32_t)count;
+}
+
+static bool has_current_points(const struct series *s, uint32_t line)
+{
+    for (const struct strand *t = s->strands; t; t = t->next)
+        if (t->line == line && strand_current(t)->len)
+            return true;
+    return false;
 }
 
 void series_settle(struct series *s)
 {
-    if (s->backlog) {
-        VEC_EACH (i, &s->backlog->blocks)
-            append(s, s->backlog->blocks.at[i]);
-        VEC_FREE(&s->backlog->blocks);
-        free(s->backlog);
-        s->backlog = NULL;
+    /* Histograms are all listed, but --check needs to know which of them a later file has superseded. */
+    if (s->kind <= KIND_HISTOGRAM)
+        resolve(s);
+    const uint32_t line_count = assign_lines(s);
+    bool changed = s->relinked;
+    uint64_t points = 0;
+    for (struct strand *t = s->strands; t; t = t->next) {
+        changed = changed || t->changed;
+        points += chain_count(&t->all);
+        t->changed = false;
     }
-    if (s->unsettled && s->kind == KIND_SCALAR) {
-        reset_stats(s);
-        fold_stats(s, series_current(s)->at, series_current(s)->len);
+    s->relinked = false;
+    if (!changed)
+        return;
+
+    VEC(uint32_t) lines = {0};
+    for (uint32_t line = 0; line_count > 1 && line < line_count; line++)
+        if (has_current_points(s, line))
+            VEC_PUSH(&lines, line);
+    if (lines.len > 1) {
+        join_lines(s, lines.at, lines.len);
+    } else {
+        join_line(s, s->strands, lines.len ? lines.at[0] : 0, s->lines != NULL);
+        keep_lines(s, 0);
     }
-    s->unsettled = false;
+    s->superseded = points - s->count;
+    VEC_FREE(&lines);
 }
 
 void series_free(struct series *s)
 {
-    series_settle(s);
+    keep_lines(s, 0);
     chain_free(&s->all);
     chain_free(&s->survivors);
     free(s);
 }
 
-bool series_is_stepless(const struct series *s)
+const struct block *series_block_at(const struct series *s, uint64_t *index)
 {
-    if (series_count(s) != 1 || series_superseded(s) == 0)
-        return false;
-    const int64_t step = series_last(s).step;
-    VEC_EACH (i, &s->all)
-        if (s->all.at[i].block->lowest_step != step || s->all.at[i].block->highest_step != step)
-            return false;
-    return true;
+    const struct series *line = series_line(s, 0);
+    for (size_t i = 1; *index >= line->count; i++) {
+        *index -= line->count;
+        line = series_line(s, i);
+    }
+    const struct link *const link = &series_current(line)->at[chain_link_of(series_current(line), *index)];
+    *index -= link->start;
+    return link->block;
 }

@@ -1,37 +1,12 @@
-/* Everything logged under one tag, of one kind, in one run. Main thread only. Read a series after model_settle, and
- * remember it by its names: it is freed when its files go. */
+/* Everything logged under one tag, of one kind, in one run: the strands of its files, joined. Main thread only. Read a
+ * series after model_settle, and remember it by its names: it is freed when its files go. */
 #pragma once
 
-#include "base/map.h"
-#include "base/name.h"
-#include "model/chain.h"
-
-enum series_kind {
-    KIND_SCALAR,
-    KIND_HISTOGRAM,
-    KIND_TEXT,
-    KIND_IMAGE,
-    KIND_AUDIO,
-    KIND_PR_CURVE,
-    KIND_OTHER, /* a plugin that we do not draw */
-    /* Those below describe the run, and their steps mean nothing. */
-    KIND_HPARAMS, /* a series for each hyperparameter; see datum_pack */
-    KIND_GRAPH,
-    KIND_META_GRAPH,
-    KIND_TRACE,
-    KIND_KERAS_MODEL,
-    KIND_COUNT,
-};
-
-/* Tells the series of a run apart. */
-static inline uint64_t series_key(const struct name *tag, enum series_kind kind)
-{
-    return map_key(tag) * KIND_COUNT + kind;
-}
+#include "model/strand.h"
 
 #define NO_POINT UINT64_MAX
 
-/* Over the current points. The indices are of the first point that qualifies, or NO_POINT. */
+/* Over the current points. The indices are for series_point, of the first point that qualifies, or NO_POINT. */
 struct series_stats {
     double min, max;
     uint64_t min_at, max_at, first_nonfinite_at;
@@ -41,16 +16,37 @@ struct series_stats {
 struct series {
     struct run *run;
     const struct name *tag;
-    const struct name *plugin; /* for KIND_OTHER; NULL if it has no name */
+    const struct name *plugin; /* NULL if it has no name */
     enum series_kind kind;
-    bool unsettled;
+    bool stepless;          /* it has several points, all at one step, as when the writer was given none */
+    bool relinked;          /* its strands have been listed anew since it was settled */
+    struct strand *strands; /* in the order of the run's files */
+    /* Files that were written at the same time cannot be one curve. A scalar series of such files has a line for each
+     * writer, which is a series too. Its own chains are then those of the line that has come furthest, while its counts
+     * and statistics cover all the lines. NULL if there is one writer. */
+    struct series_lines *lines;
     struct chain all;       /* every point, in the order of the run's files */
     struct chain survivors; /* the current points, once any is superseded; until then empty */
+    uint64_t count, superseded;
+    uint64_t version; /* changes with the points, and with which are current; no other series has had it */
     struct series_stats stats;
-    struct backlog *backlog;
 };
 
-/* The points that nothing has superseded. Steps rise strictly in a scalar series; other kinds keep every entry. */
+struct series_lines {
+    VEC(struct series *) each;
+};
+
+static inline size_t series_line_count(const struct series *s)
+{
+    return s->lines ? s->lines->each.len : 1;
+}
+
+static inline const struct series *series_line(const struct series *s, size_t line)
+{
+    return s->lines ? s->lines->each.at[line] : s;
+}
+
+/* The points that nothing has superseded. Steps never go back in a scalar series; other kinds keep every entry. */
 static inline const struct chain *series_current(const struct series *s)
 {
     return s->survivors.len ? &s->survivors : &s->all;
@@ -58,37 +54,43 @@ static inline const struct chain *series_current(const struct series *s)
 
 static inline uint64_t series_count(const struct series *s)
 {
-    return chain_count(series_current(s));
+    return s->count;
 }
 
 static inline uint64_t series_superseded(const struct series *s)
 {
-    return chain_count(&s->all) - series_count(s);
+    return s->superseded;
 }
+
+/* Current points are numbered through the lines, one after another. Leaves in *index the place within the block. */
+const struct block *series_block_at(const struct series *s, uint64_t *index);
 
 static inline struct point series_point(const struct series *s, uint64_t index)
 {
-    return chain_point(series_current(s), index);
+    const struct block *const b = series_block_at(s, &index);
+    return block_point(b, index);
+}
+
+static inline const struct block *series_last_block(const struct series *s)
+{
+    return VEC_LAST(series_current(s)).block;
 }
 
 static inline struct point series_last(const struct series *s)
 {
-    const struct block *const last = VEC_LAST(&s->all).block;
-    return block_point(last, last->count - 1U);
+    return block_point(series_last_block(s), series_last_block(s)->count - 1U);
 }
 
 /* Far cheaper than series_last. */
 static inline struct number series_last_value(const struct series *s)
 {
-    const struct block *const last = VEC_LAST(&s->all).block;
-    return block_value(last, last->count - 1U);
+    return block_value(series_last_block(s), series_last_block(s)->count - 1U);
 }
 
-/* Whether there are several points and all have the same step, as when the writer was given none. */
-bool series_is_stepless(const struct series *s);
-
-/* For the model: these take effect at series_settle, after which the series may be empty. */
-void series_add(struct series *s, struct block *block);
-void series_remove_file(struct series *s, const struct log_file *file);
+/* For the model: catches up with the strands, of which there must be one. */
 void series_settle(struct series *s);
 void series_free(struct series *s);
+
+/* For a series that is derived from others, and has no strands. Its steps must never go back. */
+void series_append(struct series *s, struct block *block);
+void series_truncate(struct series *s, size_t links);

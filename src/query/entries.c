@@ -31,23 +31,11 @@ uint64_t entries_nearest(const struct series *s, int64_t step)
     return found;
 }
 
-static bool never_goes_back(const struct block *b)
-{
-    if (b->rising || b->lowest_step == b->highest_step)
-        return true;
-    struct block_points points;
-    block_unpack(b, &points);
-    for (size_t i = 1; i < b->count; i++)
-        if (points.steps[i] < points.steps[i - 1])
-            return false;
-    return true;
-}
-
 bool entries_advance(const struct series *s)
 {
     VEC_EACH (i, &s->all) {
         const struct block *const b = s->all.at[i].block;
-        if (!never_goes_back(b) || (i && b->first_step < s->all.at[i - 1].block->last_step))
+        if (!b->ordered || (i && b->first_step < s->all.at[i - 1].block->last_step))
             return false;
     }
     return s->all.at[0].block->first_step < VEC_LAST(&s->all).block->last_step;

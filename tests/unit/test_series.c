@@ -136,7 +136,7 @@ TEST(a_series_is_stepless_only_if_every_step_is_the_same)
         points p = {0};
         while (p.len < cases[i].count)
             points_add(&p, cases[i].steps[p.len], 1);
-        assert_that(series_is_stepless(points_as_run(&m, &p)) == cases[i].stepless, "case %zu", i);
+        assert_that(points_as_run(&m, &p)->stepless == cases[i].stepless, "case %zu", i);
     }
     model_free(&m);
 }

@@ -53,7 +53,7 @@ static void finish_job(struct job *job);
 static struct read_job *make_job(struct follower *f, uint64_t from, uint64_t to)
 {
     struct read_job *const j = xcalloc(1, sizeof *j);
-    j->job = (struct job){.run = read_job_run, .finish = finish_job, .group = f->file->run->name};
+    j->job = (struct job){.run = read_job_run, .finish = finish_job, .group = f->file->home};
     j->follower = f;
     j->format = f->format;
     j->before = position_copy(&f->position);
@@ -116,7 +116,7 @@ static void apply(struct follower *f, struct batch *batch)
     if (f->has_damaged_tail)
         VEC_PUSH(&f->file->damage, batch->damaged_tail);
     f->file->records += batch->records;
-    model_touch(model, f->file->run);
+    model_touch(model, f->file);
 }
 
 static void plan_retry(struct follower *f)
@@ -142,7 +142,7 @@ static void end_round(struct follower *f, const struct error *error)
         f->debt = failed ? OWES_A_FRESH_READ : OWES_NOTHING;
     f->file->error = failed ? name_of(error->text) : NULL;
     f->has_read = f->has_read || !failed;
-    model_touch(f->context->model, f->file->run);
+    model_touch(f->context->model, f->file);
     leave_round(f, RESTING);
     if (f->woken)
         start_round(f);
@@ -154,7 +154,7 @@ static void accept_probe(struct follower *f, const struct read_job *j)
 {
     const bool has_grown = j->stamp.size > f->position.stamp.size;
     if (f->has_read && has_grown)
-        model_note_write(f->context->model, f->file->run, clock_wall());
+        model_note_write(f->context->model, f->file, clock_wall());
     if (j->anew || has_grown)
         f->suspect_until = INFINITY;
     else if (j->suspect)

@@ -118,7 +118,7 @@ static void place_curve(struct plot *p, struct curve *c, struct entry *e, bool p
     const struct chain *const all = &c->series->all;
     const double start = all->at[0].block->first_time;
     c->x_axis = (struct x_axis){p->axis != X_STEP, p->axis == X_RELATIVE && isfinite(start) ? start : 0};
-    c->points = c->x_axis.by_time && series_is_stepless(c->series) ? all : series_current(c->series);
+    c->points = series_current(c->series);
     if (e->extent_version != chain_version(all) || e->extent_positive != positive ||
         !same_x_axis(e->extent_x_axis, c->x_axis)) {
         e->extent = EMPTY_RANGE;
@@ -162,15 +162,15 @@ static bool trace_curve(struct plot *p, struct curve *c, struct plot_cache *cach
     /* A log axis changes the trace only of a series with values that have no place on it. */
     const bool positive = c->series->stats.min > 0 && !c->series->survivors.len;
     const struct trace_frame frame = {c->x_axis, p->x, p->columns, p->settings.log_y && !positive};
-    const bool varies = c->points == all ? chain_count(all) > 1 : c->series->stats.min < c->series->stats.max;
+    const bool varies = c->series->stats.min < c->series->stats.max;
     const double weight = varies ? p->settings.smoothing : 0;
     c->smoothing = weight > 0 ? &e->smoothing : NULL;
     c->trace = &e->trace;
     c->superseded = c->points == all ? NULL : &e->superseded;
-    if (e->version && e->version != chain_version(all))
+    if (e->version && e->version != c->series->version)
         e->growing_until = cache->frame + GROWING_FRAMES;
     c->stamp = e->growing_until > cache->frame ? 0 : e->stamp;
-    const bool unchanged = e->version == chain_version(all) && e->weight == weight && same_frame(&e->made_for, &frame);
+    const bool unchanged = e->version == c->series->version && e->weight == weight && same_frame(&e->made_for, &frame);
     /* Once a frame has smoothed for as long as it may, tracing another curve again would show nothing new. */
     if (unchanged && (e->complete || cache->out_of_time)) {
         p->unfinished = p->unfinished || !e->complete;
@@ -185,7 +185,7 @@ static bool trace_curve(struct plot *p, struct curve *c, struct plot_cache *cach
     cache->out_of_time = cache->out_of_time || !e->complete;
     e->stamp = ++cache->stamps;
     c->stamp = e->growing_until > cache->frame ? 0 : e->stamp;
-    e->version = chain_version(all);
+    e->version = c->series->version;
     e->weight = weight;
     e->made_for = frame;
     trace_build(&e->trace, c->points, NULL, c->smoothing, &frame);
@@ -216,7 +216,7 @@ static void trace_groups(struct plot *p, struct plot_cache *cache)
 void plot_compute(struct plot *p, struct plot_cache *cache, int columns)
 {
     const struct curve *const focus = plot_focus(p);
-    p->axis = p->settings.axis == X_STEP && focus && series_is_stepless(focus->series) ? X_RELATIVE : p->settings.axis;
+    p->axis = p->settings.axis == X_STEP && focus && focus->series->stepless ? X_RELATIVE : p->settings.axis;
     p->axis = p->settings.x_tag ? X_TAG : p->axis;
     p->columns = CLAMP(columns, 2, INT16_MAX);
     p->whole = EMPTY_RANGE;

@@ -33,7 +33,7 @@ static void sum_cells(const struct chain *chain, uint64_t cells, double *sums, u
 
 static int compute_levels(const struct series *s, int width, int8_t levels[SPARKLINE_MAX])
 {
-    const struct chain *const chain = series_is_stepless(s) ? &s->all : series_current(s);
+    const struct chain *const chain = series_current(s);
     const uint64_t cells = MIN((uint64_t)CLAMP(width, 0, SPARKLINE_MAX), chain_count(chain));
     double means[SPARKLINE_MAX] = {0};
     uint64_t counts[SPARKLINE_MAX] = {0};
@@ -57,13 +57,13 @@ static int compute_levels(const struct series *s, int width, int8_t levels[SPARK
 
 int sparkline_levels(const struct series *s, int width, int8_t levels[SPARKLINE_MAX])
 {
-    /* A chain's version is unique among all chains, so it alone says whether a result still holds. */
+    /* A series' version is unique among all series, so it alone says whether a result still holds. */
     static struct remembered {
         uint64_t version;
         int width, count;
         int8_t levels[SPARKLINE_MAX];
     } memory[509];
-    const uint64_t version = chain_version(&s->all);
+    const uint64_t version = s->version;
     struct remembered *const r = &memory[version % COUNT_OF(memory)];
     if (r->version != version || r->width != width) {
         r->version = version;

@@ -39,7 +39,9 @@ __attribute__((always_inline)) static inline void add_stroke(struct tracer *t, c
         last->sum += next->sum;
         last->count += next->count;
     } else {
-        const bool joined = last && !t->broken && next->column > last->column;
+        /* No line leads from a stray point back to where the curve had come to. */
+        const bool leaves_stray = t->out->len > 1 && last->column < last[-1].column && next->column >= last[-1].column;
+        const bool joined = last && !t->broken && next->column > last->column && !leaves_stray;
         /* Field by field: copying a struct that has just been filled stalls the CPU. */
         VEC_PUSH(t->out, (struct stroke){next->first, next->last, next->lo, next->hi, next->sum, next->first_x,
                                          next->last_x, next->count, next->column, joined});
@@ -159,15 +161,20 @@ static void add_whole(struct tracing *t, const struct block *b, const struct smo
         add_summary(t, &t->smoothed, whole, smoothed, b->min_positive);
 }
 
-/* Whether a chain with rising steps holds this very block. */
+/* Whether a chain whose steps never go back holds this very block. */
 static bool holds(const struct chain *chain, const struct block *b)
 {
     size_t lo = 0;
-    for (size_t hi = chain->len; hi - lo > 1;) {
+    for (size_t hi = chain->len; lo < hi;) {
         const size_t middle = lo + (hi - lo) / 2;
-        *(chain->at[middle].block->first_step <= b->first_step ? &lo : &hi) = middle;
+        if (chain->at[middle].block->first_step < b->first_step)
+            lo = middle + 1;
+        else
+            hi = middle;
     }
-    return chain->len && chain->at[lo].block == b;
+    while (lo < chain->len && chain->at[lo].block != b && chain->at[lo].block->first_step == b->first_step)
+        lo++;
+    return lo < chain->len && chain->at[lo].block == b;
 }
 
 static void include_line(struct range *range, const strokes *line, int columns)

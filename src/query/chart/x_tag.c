@@ -59,8 +59,7 @@ static void store(struct x_tag_series *r, const struct series *y, struct block_b
         r->series->kind = KIND_SCALAR;
     }
     r->series->tag = y->tag;
-    series_add(r->series, block);
-    series_settle(r->series);
+    series_append(r->series, block);
 }
 
 /* Moves x on to its first point at or after the step. NaN if x has none before it; false if it has none so late. */

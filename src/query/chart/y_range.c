@@ -3,6 +3,7 @@
 /* A curve has run away when it leaves the typical curve's range by this many times that range's size. */
 enum { RUNAWAY_FACTOR = 20 };
 #define LOG_RUNAWAY_FACTOR 1e4
+#define ROUNDING 1e-12
 #define MARGIN 0.03
 #define OUTLIER_SHARE 0.05
 
@@ -102,6 +103,9 @@ void y_range_choose(struct plot *p)
     struct range range = p->settings.clipping == CLIP_OUTLIERS ? without_outliers(p) : without_runaways(p);
     if (range.lo > range.hi)
         range = all;
+    /* Smoothing a constant leaves rounding errors, which are no range to fill a chart with. */
+    if (range.hi > range.lo && range.hi - range.lo < fabs(range.hi) * ROUNDING)
+        all = range = (struct range){range.hi, range.hi};
     p->y = scale_around(range.lo, range.hi, p->settings.log_y, MARGIN);
     p->clipped = all.lo < p->y.lo || all.hi > p->y.hi;
 }

@@ -83,13 +83,13 @@ static struct datum read_metric(const struct series *s, struct run_field field)
 {
     if (field.kind == FIELD_LAST)
         return datum_number(series_last_value(s));
-    const uint64_t at = series_best_at(s, field.kind == FIELD_MAX || (field.kind != FIELD_MIN && field.higher_first));
+    uint64_t at = series_best_at(s, field.kind == FIELD_MAX || (field.kind != FIELD_MIN && field.higher_first));
     if (at == NO_POINT)
         return field.kind == FIELD_BEST_STEP ? (struct datum){0} : datum_number(number_f64(NAN));
     if (field.kind == FIELD_BEST_STEP)
         return datum_number(number_i64(series_point(s, at).step));
-    const struct link *const link = &series_current(s)->at[chain_link_of(series_current(s), at)];
-    return datum_number(block_value(link->block, at - link->start));
+    const struct block *const b = series_block_at(s, &at);
+    return datum_number(block_value(b, at));
 }
 
 struct datum run_read(const struct run *run, struct run_field field, double now)

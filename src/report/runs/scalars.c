@@ -8,9 +8,9 @@ static void write_extreme(struct rows *rows, const struct series *s, uint64_t in
         row_null(rows);
         return;
     }
-    const struct link *const link = &series_current(s)->at[chain_link_of(series_current(s), index)];
-    row_number(rows, block_value(link->block, index - link->start));
-    row_int(rows, block_step(link->block, index - link->start));
+    const struct block *const b = series_block_at(s, &index);
+    row_number(rows, block_value(b, index));
+    row_int(rows, block_step(b, index));
 }
 
 enum exit_status report_scalars(struct report *r)

@@ -1,0 +1,19 @@
+/* The files of one directory, or of several that are joined: their order, which of them count, and who wrote each.
+ * A set makes one run, or one for each writer. For the model alone. */
+#pragma once
+
+#include "model/log_file.h"
+
+struct file_set {
+    const struct name *name;
+    VEC(struct log_file *) files;
+    VEC(uint32_t) writer_of; /* for each file; NO_WRITER if it adds no scalars */
+    uint32_t writers;
+    bool unsettled;
+};
+
+#define NO_WRITER UINT32_MAX
+
+/* Sorts the files, and sets each one's `rank` and `is_copy`. Returns whether any of that has changed. */
+bool file_set_arrange(struct file_set *set);
+void file_set_free(struct file_set *set);

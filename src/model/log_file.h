@@ -1,0 +1,63 @@
+/* One log, and what has been read from it. Main thread only. */
+#pragma once
+
+#include "model/entry.h"
+#include "model/strand.h"
+
+struct damage {
+    struct extent place;
+    const char *cause; /* lives for good */
+};
+
+typedef VEC(struct damage) damage_list;
+
+/* Appends, or lengthens the last entry if this continues it. */
+void damage_note(damage_list *list, struct damage damage);
+
+struct log_file {
+    const struct name *path;
+    const struct name *home; /* the name of its run, before any joining or splitting */
+    const struct log_format *format;
+    const struct name *error; /* why it cannot be read at present, or NULL */
+    damage_list damage;
+    uint64_t records;
+    uint64_t revision; /* changes when the file is read anew, and so its entries may have moved */
+    double modified;
+
+    VEC(struct strand *) strands;
+    struct map strands_by_key;
+    bool has_scalars;
+    double first_time, last_time; /* of its scalars, or if it has none of its other points; infinite if not known */
+
+    /* Set by model_settle. */
+    struct file_set *set;
+    struct run *run;
+    uint32_t rank; /* its place in the order of the set's files */
+    bool is_copy;  /* it only repeats the start of another, and so adds no points to its run */
+};
+
+/* Takes over the block, which follows all earlier ones. Returns whether it starts a strand. */
+bool log_file_add(struct log_file *file, const struct name *tag, enum series_kind kind, const struct name *plugin,
+                  struct block *block);
+/* Forgets what was read. */
+void log_file_empty(struct log_file *file);
+void log_file_free(struct log_file *file);
+
+/* By when they started, and then by name. */
+int log_file_compare(const struct log_file *a, const struct log_file *b);
+/* Whether all its points are the first ones of the other file. */
+bool log_file_repeats(const struct log_file *file, const struct log_file *other);
+
+/* Whether two files were written at the same time. `later` must not come before `earlier`. */
+static inline bool log_files_overlap(const struct log_file *earlier, const struct log_file *later)
+{
+    return later->first_time < earlier->last_time;
+}
+
+/* Tells which files may have come from one writer, as when it was resumed. Free `latest` afterwards. */
+struct writers {
+    VEC(const struct log_file *) latest;
+};
+
+/* Given the files in order, returns the first writer that had stopped when this file started, or else a new one. */
+uint32_t writers_assign(struct writers *w, const struct log_file *file);
