@@ -1,6 +1,7 @@
 #include "base/name.h"
 
 #include "base/arena.h"
+#include "base/natural_order.h"
 #include "base/vec.h"
 
 #include <pthread.h>
@@ -79,57 +80,6 @@ const struct name *name_cached(struct map *cache, struct bytes text)
         map_put(cache, key, name);
     }
     return name;
-}
-
-static bool digit_at(struct bytes b, size_t i)
-{
-    return i < b.len && b.data[i] >= '0' && b.data[i] <= '9';
-}
-
-static struct bytes digits_at(struct bytes b, size_t start)
-{
-    size_t end = start;
-    while (digit_at(b, end))
-        end++;
-    return bytes_at(b.data + start, end - start);
-}
-
-static struct bytes without_zeros(struct bytes digits)
-{
-    while (digits.len && digits.data[0] == '0')
-        digits = bytes_from(digits, 1);
-    return digits;
-}
-
-static int compare_numbers(struct bytes a, struct bytes b, bool after_point)
-{
-    const bool fraction = after_point && (a.data[0] == '0' || b.data[0] == '0');
-    const struct bytes x = fraction ? a : without_zeros(a);
-    const struct bytes y = fraction ? b : without_zeros(b);
-    if (!fraction && x.len != y.len)
-        return ORDER(x.len, y.len);
-    const int order = memcmp(x.data, y.data, MIN(x.len, y.len));
-    return order ? order : ORDER(a.len, b.len);
-}
-
-static int rank_at(struct bytes b, size_t i)
-{
-    if (i == b.len)
-        return -2;
-    return b.data[i] == '/' ? -1 : b.data[i];
-}
-
-int natural_compare(struct bytes a, struct bytes b)
-{
-    size_t i = 0;
-    while (i < a.len && i < b.len && a.data[i] == b.data[i])
-        i++;
-    size_t start = i;
-    while (start > 0 && digit_at(a, start - 1))
-        start--;
-    if (digit_at(a, start) && digit_at(b, start) && (digit_at(a, i) || digit_at(b, i)))
-        return compare_numbers(digits_at(a, start), digits_at(b, start), start > 0 && a.data[start - 1] == '.');
-    return ORDER(rank_at(a, i), rank_at(b, i));
 }
 
 int name_compare(const struct name *a, const struct name *b)

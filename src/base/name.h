@@ -3,6 +3,7 @@
 
 #include "base/bytes.h"
 #include "base/map.h"
+#include "base/natural_order.h"
 
 struct name {
     uint32_t len;
@@ -27,8 +28,7 @@ static inline bool name_is(const struct name *name, const char *text)
 /* A private front for name_intern that takes no lock for text it has seen. Free it with map_free. */
 const struct name *name_cached(struct map *cache, struct bytes text);
 
-/* Natural order: run2 before run10, 0.03 before 0.3, and a folder's contents right after the folder. */
-int natural_compare(struct bytes a, struct bytes b);
+/* In natural order. */
 int name_compare(const struct name *a, const struct name *b);
 /* For qsort over an array of name pointers. */
 int name_compare_indirect(const void *a, const void *b);

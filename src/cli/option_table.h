@@ -22,9 +22,13 @@
     X(TAG,         "tag",        't', "REGEX", "Only the tags that match", NULL) \
     X(SEARCH,     "search",     's', "QUERY", "Only the ops and tensors that match", NULL) \
     X(GRAPH,      "graph",      0,   "REGEX", "Which of a run's graphs to use", NULL) \
+    X(JOIN,       "join",       0,   "REGEX", "Make one run of the directories that match alike", NULL) \
+    X(SPLIT,      "split",      0,   NULL,    "Make a run of each writer in a directory, such as ranks", NULL) \
     X(LIMIT,      "limit",      'n', "N",     "Stop after N runs of --list or records of --decode", NULL) \
     X(ALL,        "all",        0,   NULL,    "Superseded points too; every hyperparameter in --list", NULL) \
     X(STALE,      "stale",      0,   "DURATION", "Have --check report runs silent this long, as in 10m", NULL) \
+    X(NEW,        "new",        0,   NULL,    "Have --check wait, and judge only what is logged from now", NULL) \
+    X(PID,        "pid",        0,   "PID",   "Have --check wait until this process ends", NULL) \
     X(FOLLOW,     "follow",     'f', NULL,    "Go on exporting, or checking, as the logs grow", NULL) \
     X(FORMAT,     "format",     0,   "table|csv|jsonl", "How to print rows (default table; csv for --export)", "Present") \
     X(SORT,       "sort",       0,   "KEY",   "Order --list by a column, best first; -KEY reverses", NULL) \

@@ -72,6 +72,14 @@ static bool parse_regex(enum option_id id, const char *text, struct pattern *out
     return out->regex != NULL;
 }
 
+static bool is_regex(enum option_id id, const char *text, struct error *err)
+{
+    struct pattern trial = {0};
+    const bool valid = parse_regex(id, text, &trial, err);
+    regex_free(trial.regex);
+    return valid;
+}
+
 static bool parse_search(const char *text, struct request *r, struct error *err)
 {
     node_query_free(r->search);
@@ -140,6 +148,11 @@ static bool apply_with_argument(enum option_id id, const char *text, struct opti
     case OPTION_STALE:
         r->stale_after = human_parse_duration(text);
         return r->stale_after > 0 || wrong_argument(id, text, "a duration such as 90s, 10m or 1h30m", err);
+    case OPTION_PID:
+        return parse_int(id, text, 1, INT32_MAX, &r->pid, err);
+    case OPTION_JOIN:
+        r->view.join = name_of(text);
+        return is_regex(id, text, err);
     case OPTION_WHERE:
         return parse_where(text, r, err);
     case OPTION_GROUP:
@@ -192,6 +205,8 @@ static bool apply(enum option_id id, const char *text, struct options *o, struct
         [OPTION_VERSION] = &o->version,
         [OPTION_PAIR] = &r->view.plot.paired,
         [OPTION_MERGE] = &r->view.merged,
+        [OPTION_SPLIT] = &r->view.split,
+        [OPTION_NEW] = &r->only_new,
     };
     if (flags[id])
         *flags[id] = true;
@@ -209,7 +224,9 @@ static bool check_combination(const struct options *o, struct error *err)
         enum mode_option option;
         const char *complaint;
     } rules[] = {
-        {r->all, TAKES_ALL, "--all goes with --export or --list"},
+        {r->all, TAKES_ALL, "--all goes with --export, --list or --check"},
+        {r->only_new, TAKES_STALE, "--new goes with --check"},
+        {r->pid != 0, TAKES_STALE, "--pid goes with --check"},
         {r->follow, TAKES_FOLLOW, "--follow goes with --export or --check"},
         {r->search != NULL, TAKES_SEARCH, "--search goes with --nodes"},
         {r->limit > 0, TAKES_LIMIT, "--limit goes with --list or --decode"},
@@ -265,6 +282,7 @@ bool options_parse(int argc, char **argv, struct options *out, struct error *err
     }
     for (int i = optind; i < argc; i++)
         VEC_PUSH(&out->paths, argv[i]);
+    out->request.follow = out->request.follow || out->request.only_new || out->request.pid;
     return out->help || out->version || check_combination(out, err);
 }
 

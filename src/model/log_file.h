@@ -43,6 +43,13 @@ bool log_file_add(struct log_file *file, const struct name *tag, enum series_kin
 void log_file_empty(struct log_file *file);
 void log_file_free(struct log_file *file);
 
+/* For a point of any kind but scalars. */
+static inline struct entry_ref log_file_entry(const struct log_file *file, struct point point)
+{
+    return (struct entry_ref){file->path, file->revision,  entry_unpack(point.value),
+                              point.step, point.wall_time, file->format};
+}
+
 /* By when they started, and then by name. */
 int log_file_compare(const struct log_file *a, const struct log_file *b);
 /* Whether all its points are the first ones of the other file. */

@@ -16,9 +16,7 @@ const struct run *model_run(const struct model *m, const struct name *name)
 struct entry_ref series_entry(const struct series *s, uint64_t index)
 {
     const struct log_file *const file = s->all.at[chain_link_of(&s->all, index)].block->file;
-    const struct point point = chain_point(&s->all, index);
-    return (struct entry_ref){file->path, file->revision,  entry_unpack(point.value),
-                              point.step, point.wall_time, file->format};
+    return log_file_entry(file, chain_point(&s->all, index));
 }
 
 static void touch_run(struct model *m, struct run *run)

@@ -49,8 +49,7 @@ void entries_list(const struct series *s, uint64_t first, size_t count, struct e
         struct block_points points;
         block_unpack(b, &points);
         for (size_t i = first + done - link->start; i < b->count && done < count; i++)
-            out[done++] = (struct entry_ref){b->file->path,   b->file->revision, entry_unpack(block_value(b, i)),
-                                             points.steps[i], points.times[i],   b->file->format};
+            out[done++] = log_file_entry(b->file, (struct point){points.steps[i], points.times[i], block_value(b, i)});
     }
 }
 

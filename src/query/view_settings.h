@@ -28,6 +28,8 @@ struct view_settings {
     const struct name *group_argument;
 
     /* Panes read and change these in place. */
+    const struct name *join; /* a regex that puts directories together as one run; may be NULL */
+    bool split;              /* each concurrent writer is a run */
     struct run_settings runs;
     const struct name *tags[KIND_COUNT]; /* the tag last chosen in each view; NULL for the leading one */
     struct map pinned;                   /* of scalar tags */

@@ -10,7 +10,7 @@ enum mode_option {
     TAKES_SEARCH = 1 << 4,
     TAKES_LIMIT = 1 << 5,
     TAKES_SORT = 1 << 6,
-    TAKES_STALE = 1 << 7,
+    TAKES_STALE = 1 << 7, /* and --new and --pid */
     TAKES_MERGE = 1 << 8,
 };
 
@@ -29,5 +29,5 @@ enum mode_option {
     X(TEXT,       report_text,       TAKES_WHERE) \
     X(EXTRACT,    report_extract,    TAKES_WHERE) \
     X(HPARAMS,    report_hparams,    TAKES_WHERE) \
-    X(CHECK,      report_check,      TAKES_WHERE | TAKES_FOLLOW | TAKES_STALE)
+    X(CHECK,      report_check,      TAKES_WHERE | TAKES_ALL | TAKES_FOLLOW | TAKES_STALE)
 // clang-format on

@@ -8,6 +8,13 @@
 #include <stdio.h>
 #include <unistd.h>
 
+static enum exit_status verdict = EXIT_DONE;
+
+void output_set_verdict(enum exit_status status)
+{
+    verdict = status;
+}
+
 void output_flush(struct buffer *text)
 {
     for (size_t done = 0; done < text->len;) {
@@ -17,7 +24,7 @@ void output_flush(struct buffer *text)
         } else if (errno == EAGAIN) {
             poll(&(struct pollfd){.fd = STDOUT_FILENO, .events = POLLOUT}, 1, -1);
         } else if (errno == EPIPE) {
-            quick_exit(EXIT_DONE);
+            quick_exit((int)verdict);
         } else if (errno != EINTR) {
             complain("cannot write to standard output: %s", error_describe(errno));
             quick_exit(EXIT_TROUBLE);

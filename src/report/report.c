@@ -15,7 +15,8 @@ enum { MOST_WARNINGS_PER_FILE = 20 };
 static bool wants_run(void *context, const struct name *run)
 {
     const struct report *const r = context;
-    return regex_matches(r->request->run.regex, name_bytes(run));
+    /* What a writer's run is called is known only once its files have been read. */
+    return r->request->view.split || regex_matches(r->request->run.regex, name_bytes(run_join_name(&r->join, run)));
 }
 
 static void wait_with_progress(struct report *r)
@@ -101,6 +102,7 @@ bool report_load(struct report *r)
 {
     r->load.wants_run = wants_run;
     r->load.context = r;
+    run_join_apply(&r->join, &r->model, r->request->view.join, r->request->view.split);
     r->loader = loader_create(&r->model, &r->load);
     wait_with_progress(r);
     if (warn_of_problems(r) || loader_progress(r->loader).files_refused)
@@ -125,8 +127,18 @@ void report_await_change(struct report *r, double deadline)
     bind_filter(r);
 }
 
+void report_catch_up(struct report *r)
+{
+    loader_refresh(r->loader);
+    while (!loader_progress(r->loader).idle)
+        loader_wait(r->loader, INFINITY);
+    bind_filter(r);
+}
+
 bool report_wants_run(const struct report *r, const struct run *run)
 {
+    if (r->request->view.split && !regex_matches(r->request->run.regex, name_bytes(run->name)))
+        return false;
     return !r->request->where ||
            run_filter_matches(r->request->where, run->relations.is_hparams_run ? run->relations.above : run,
                               clock_wall());
@@ -193,7 +205,7 @@ enum exit_status report_conclude(const struct report *r, uint64_t count, const c
     const struct request *const q = r->request;
     struct error err;
     if (regex_gave_up(q->run.regex, &err) || regex_gave_up(q->tag.regex, &err) || run_filter_gave_up(q->where, &err) ||
-        regex_gave_up(r->grouping.regex, &err)) {
+        regex_gave_up(r->grouping.regex, &err) || regex_gave_up(r->join.regex, &err)) {
         complain("%s", err.text);
         return EXIT_TROUBLE;
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "load/loader.h"
+#include "query/runs/run_join.h"
 #include "query/runs/run_table.h"
 #include "report/output.h"
 #include "report/request.h"
@@ -12,6 +13,7 @@ struct report {
     struct model model;
     struct loader *loader;
     struct grouping grouping;
+    struct run_join join;
     bool quiet_about_damage; /* the mode reports it in its own way */
     struct map warned;       /* what has been complained of already */
 };
@@ -23,7 +25,10 @@ enum exit_status report_run(const struct request *request, const struct load_opt
 bool report_load(struct report *r);
 /* For --follow: waits until the model changes or a clock_steady deadline passes. Files may still be partly read. */
 void report_await_change(struct report *r, double deadline);
-/* By --where; those that --run refuses are never loaded. */
+/* Looks at every file again, and waits until all that is there has been read. */
+void report_catch_up(struct report *r);
+
+/* By --run and --where. */
 bool report_wants_run(const struct report *r, const struct run *run);
 /* The wanted runs, grouped as asked. */
 void report_tabulate(struct report *r, struct run_table *out, bool fold);

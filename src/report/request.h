@@ -28,6 +28,7 @@ struct request {
     const char *sort_key;     /* may be NULL */
     struct run_filter *where; /* view.run_filter, parsed */
     double stale_after;       /* in seconds; 0 for never */
-    bool all, follow;
+    int pid;                  /* whose end ends a check; 0 for none */
+    bool all, follow, only_new;
     int width, height; /* 0 for the default */
 };

@@ -42,6 +42,7 @@
     X(NEXT_RUN,      "]",             "Select the next run, or graph", NULL) \
     X(ISOLATE,       "i",             "Show only the selected run or folder", NULL) \
     X(SHOW_ALL,      "a",             "Show all runs", NULL) \
+    X(SPLIT,         "|",             "A run for each writer in a directory, or one for all", NULL) \
     X(SORT,          "O",             "Order by the selected column; again to reverse", "The table of runs") \
     X(TOP,           "T",             "Show only the top five rows", NULL) \
     X(METRICS,       "M",             "Choose the metrics", NULL) \

@@ -1,6 +1,7 @@
 #include "ui/app.h"
 
 #include "base/clock.h"
+#include "query/runs/run_join.h"
 #include "ui/screen.h"
 #include "ui/term/terminal.h"
 
@@ -14,6 +15,7 @@
 struct app {
     struct model model;
     struct loader *loader;
+    struct run_join join;
     struct screen screen;
     struct canvas canvas;
     bool painted;      /* the canvas and the panes agree with the model and the input so far */
@@ -23,6 +25,9 @@ struct app {
 
 static void paint(struct app *app)
 {
+    const struct view_settings *const settings = &app->screen.ui.settings;
+    if (run_join_apply(&app->join, &app->model, settings->join, settings->split))
+        model_settle(&app->model);
     app->screen.ui.progress = loader_progress(app->loader);
     terminal_fit(&app->canvas);
     screen_paint(&app->screen, &app->canvas);

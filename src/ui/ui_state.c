@@ -19,7 +19,7 @@ void ui_notify(struct ui_state *ui, struct style style, const char *format, ...)
 
 bool ui_higher_is_better(const struct ui_state *ui, const struct name *tag)
 {
-    return metric_higher_is_better(tag) != (map_get(&ui->settings.flipped, map_key(tag)) != NULL);
+    return metric_higher_is_better(ui->model, tag) != (map_get(&ui->settings.flipped, map_key(tag)) != NULL);
 }
 
 void ui_flip(struct ui_state *ui, const struct name *tag)

@@ -1,6 +1,7 @@
 #include "query/chart/curves.h"
 
 #include "model/run_relations.h"
+#include "query/chart/turns.h"
 #include "query/runs/metric.h"
 #include "query/runs/run_table.h"
 
@@ -31,8 +32,18 @@ static const struct name *without_split(const struct name *name)
     return len == name->len ? name : name_intern(len ? bytes_at(name->text, len - 1) : bytes_of("."));
 }
 
-/* `owner` gives the curve its name and colour. */
-static void add(struct chooser *c, const struct run *owner, const struct series *s, const struct name *line)
+static const struct name *with_writer(const struct name *label, size_t writer)
+{
+    char *const text =
+        xformat("%s%swriter%zu", name_is(label, ".") ? "" : label->text, name_is(label, ".") ? "" : " ", writer);
+    const struct name *const name = name_of(text);
+    free(text);
+    return name;
+}
+
+/* `owner` gives the curve its name and colour. `writer` counts from 1, and is 0 if the run has one line. */
+static void add_line(struct chooser *c, const struct run *owner, const struct series *s, const struct name *line,
+                     size_t writer)
 {
     struct plot *const plot = c->plot;
     const struct group *const group = group_of(c->choice->grouping, owner);
@@ -47,13 +58,27 @@ static void add(struct chooser *c, const struct run *owner, const struct series 
         s = x ? plot_cache_against_tag(c->cache, s, x, &plot->unplaced) : NULL;
         plot->without_x += !s;
     }
-    const struct name *const label = group ? group->name : owner->name;
-    if (s)
-        VEC_PUSH(&plot->members, (struct curve){.series = s,
-                                                .label = line == s->tag ? label : without_split(label),
-                                                .colour = group ? group->position : owner->colour,
-                                                .focused = focused,
-                                                .line = line_for(plot, line)});
+    if (!s)
+        return;
+    struct curve curve = {.series = s,
+                          .label = group ? group->name : owner->name,
+                          .colour = group ? group->position : owner->colour,
+                          .focused = focused,
+                          .line = line_for(plot, line)};
+    curve.label = line == s->tag ? curve.label : without_split(curve.label);
+    curve.label = writer && !group ? with_writer(curve.label, writer) : curve.label;
+    /* With no other run to confuse them with, writers get colours of their own. */
+    curve.colour += writer && !group && c->choice->run_count == 1 ? (uint32_t)writer - 1 : 0;
+    VEC_PUSH(&plot->members, curve);
+}
+
+static void add(struct chooser *c, const struct run *owner, const struct series *s, const struct name *line)
+{
+    if (!s->lines || turns_are_taken(s))
+        add_line(c, owner, s->lines ? plot_cache_merged(c->cache, s) : s, line, 0);
+    else
+        VEC_EACH (i, &s->lines->each)
+            add_line(c, owner, s->lines->each.at[i], line, i + 1);
 }
 
 static const struct name *split_line(const struct name *tag, const char *split, bool with_tag)
@@ -125,7 +150,7 @@ static void form_groups(struct plot *plot, size_t most)
             if (m->colour != group.colour || m->line != group.line)
                 break;
             group.focused = group.focused || m->focused;
-            if (VEC_LAST(&m->series->all).block->last_step > VEC_LAST(&group.series->all).block->last_step)
+            if (series_last_block(m->series)->last_step > series_last_block(group.series)->last_step)
                 group.series = m->series;
         }
         group.first_member = first;

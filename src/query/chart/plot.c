@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "query/chart/band.h"
+#include "query/chart/turns.h"
 #include "query/chart/x_tag.h"
 #include "query/chart/y_range.h"
 
@@ -13,6 +14,7 @@ struct entry {
     struct smoothing smoothing;
     struct trace trace, superseded;
     struct x_tag_series against_tag;
+    struct merged_series merged;
 
     /* What the traces were made from. */
     struct trace_frame made_for;
@@ -35,6 +37,7 @@ static void free_entry(struct entry *e)
     trace_free(&e->trace);
     trace_free(&e->superseded);
     x_tag_series_free(&e->against_tag);
+    merged_series_free(&e->merged);
     free(e);
 }
 
@@ -80,6 +83,13 @@ const struct series *plot_cache_against_tag(struct plot_cache *cache, const stru
     struct x_tag_series *const r = &entry_for(cache, y, x)->against_tag;
     *unfinished = !x_tag_series_update(r, y, x, cache->deadline) || *unfinished;
     return r->series;
+}
+
+const struct series *plot_cache_merged(struct plot_cache *cache, const struct series *s)
+{
+    struct merged_series *const merged = &entry_for(cache, s, NULL)->merged;
+    turns_merge(merged, s);
+    return merged->series;
 }
 
 void plot_free(struct plot *p)

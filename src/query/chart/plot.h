@@ -90,6 +90,9 @@ void plot_cache_free(struct plot_cache *cache);
 const struct series *plot_cache_against_tag(struct plot_cache *cache, const struct series *y, const struct series *x,
                                             bool *unfinished);
 
+/* The lines of a series whose writers take turns, as one; valid for as long. */
+const struct series *plot_cache_merged(struct plot_cache *cache, const struct series *s);
+
 void plot_compute(struct plot *p, struct plot_cache *cache, int columns);
 void plot_free(struct plot *p);
 /* The focused curve, else the first; NULL if there are none. */

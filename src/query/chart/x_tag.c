@@ -1,32 +1,9 @@
 #include "query/chart/x_tag.h"
 
 #include "base/clock.h"
+#include "query/chart/point_iterator.h"
 
 #include <math.h>
-
-/* Reads a chain's points in order. */
-struct point_iterator {
-    const struct chain *chain;
-    uint64_t index;
-    const struct link *link;
-    struct block_points points;
-};
-
-/* The place in `points` of the point at `index`. */
-static size_t iterator_at(struct point_iterator *w)
-{
-    if (!w->link || w->index - w->link->start >= w->link->block->count) {
-        w->link = &w->chain->at[chain_link_of(w->chain, w->index)];
-        block_unpack(w->link->block, &w->points);
-    }
-    return w->index - w->link->start;
-}
-
-static struct point iterator_point(struct point_iterator *w)
-{
-    const size_t at = iterator_at(w);
-    return (struct point){w->points.steps[at], w->points.times[at], block_value(w->link->block, at)};
-}
 
 /* The last link is left out, since it is made anew when a few points are added. */
 static struct chain_mark mark_of(const struct chain *chain)
@@ -65,13 +42,13 @@ static void store(struct x_tag_series *r, const struct series *y, struct block_b
 /* Moves x on to its first point at or after the step. NaN if x has none before it; false if it has none so late. */
 static bool value_at(struct x_tag_series *r, struct point_iterator *x, int64_t step, double *value)
 {
-    struct point next = iterator_point(x);
+    struct point next = point_iterator_get(x);
     while (next.step < step) {
         if (x->index + 1 == chain_count(x->chain))
             return false;
         r->last_x = next;
         r->last_x_at = x->index++;
-        next = iterator_point(x);
+        next = point_iterator_get(x);
     }
     const double from = number_real(r->last_x.value);
     const double share = ((double)step - (double)r->last_x.step) / ((double)next.step - (double)r->last_x.step);
@@ -95,7 +72,7 @@ bool x_tag_series_update(struct x_tag_series *r, const struct series *y, const s
     struct block_builder builder = {0};
     bool in_time = true;
     for (ys.index = r->done; in_time && ys.index < chain_count(ys.chain); r->done = ++ys.index) {
-        const struct point point = iterator_point(&ys);
+        const struct point point = point_iterator_get(&ys);
         double at;
         if (!value_at(r, &xs, point.step, &at))
             break;

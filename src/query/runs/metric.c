@@ -1,6 +1,7 @@
 #include "query/runs/metric.h"
 
 #include <ctype.h>
+#include <math.h>
 
 static bool contains_any(const char *text, const char *const *words, size_t count)
 {
@@ -30,9 +31,11 @@ static bool is_one_of(struct bytes word, const char *const *words, size_t count)
     return false;
 }
 
-bool metric_higher_is_better(const struct name *tag)
+static enum direction direction_by_name(const struct name *tag)
 {
     static const char *const lower[] = {"loss", "error", "cost", "perplexity", "regret"};
+    static const char *const lower_words[] = {"err",  "wer", "cer", "fid", "mse", "mae",    "rmse",
+                                              "mape", "nll", "ppl", "bpb", "bpc", "latency"};
     static const char *const higher[] = {"accuracy", "precision", "recall", "reward", "return",     "score",
                                          "bleu",     "rouge",     "psnr",   "ssim",   "success",    "likelihood",
                                          "auroc",    "per_sec",   "/sec",   "exact",  "throughput", "explained_var"};
@@ -40,16 +43,81 @@ bool metric_higher_is_better(const struct name *tag)
                                                "dice", "map", "ap",   "r2",  "mrr", "mcc", "ndcg",
                                                "elbo", "fps", "sps",  "mfu", "rew", "win"};
     if (contains_any(tag->text, lower, COUNT_OF(lower)))
-        return false;
+        return DIRECTION_LOWER;
+    bool is_higher = contains_any(tag->text, higher, COUNT_OF(higher));
     struct bytes rest = name_bytes(tag);
     for (struct bytes word; (word = next_word(&rest)).len;) {
         /* As in AP50 and top1. */
         while (word.len > 2 && isdigit(word.data[word.len - 1]))
             word.len--;
-        if (is_one_of(word, higher_words, COUNT_OF(higher_words)))
-            return true;
+        if (is_one_of(word, lower_words, COUNT_OF(lower_words)))
+            return DIRECTION_LOWER;
+        is_higher = is_higher || is_one_of(word, higher_words, COUNT_OF(higher_words));
     }
-    return contains_any(tag->text, higher, COUNT_OF(higher));
+    return is_higher ? DIRECTION_HIGHER : DIRECTION_UNKNOWN;
+}
+
+/* Lightning logs -1 for hp_metric, and scripts log 0, only to have the metric listed beside the hyperparameters. */
+static bool starts_with_placeholder(const struct series *s)
+{
+    const struct block *const first = series_current(s)->at[0].block;
+    const double value = number_real(block_value(first, 0));
+    return !s->lines && !s->stepless && first->first_step == 0 && (value == 0 || value == -1);
+}
+
+uint64_t metric_best_at(const struct series *s, bool highest)
+{
+    uint64_t best_at = highest ? s->stats.max_at : s->stats.min_at;
+    if (best_at != 0 || !starts_with_placeholder(s))
+        return best_at;
+    const struct chain *const current = series_current(s);
+    const double sign = highest ? 1 : -1;
+    double best = -INFINITY;
+    best_at = NO_POINT;
+    VEC_EACH (i, current) {
+        const struct block *const b = current->at[i].block;
+        for (size_t j = i == 0; sign * (highest ? b->max : b->min) > best && j < b->count; j++) {
+            const double value = sign * number_real(block_value(b, j));
+            best_at = isfinite(value) && value > best ? current->at[i].start + j : best_at;
+            best = isfinite(value) ? fmax(best, value) : best;
+        }
+    }
+    return best_at;
+}
+
+static double mean_of(const struct series *line, uint64_t first, uint64_t count)
+{
+    double sum = 0;
+    for (uint64_t i = first; i < first + count; i++) {
+        uint64_t at = i;
+        const struct block *const b = series_block_at(line, &at);
+        sum += number_real(block_value(b, at));
+    }
+    return sum / (double)count;
+}
+
+/* 1 if the curve ends above where it starts, -1 if below, and 0 if it is flat or has diverged. */
+static int movement_of(const struct series *s)
+{
+    enum { MOST_AVERAGED = 32 };
+    const struct series *const line = series_line(s, 0);
+    const uint64_t first = starts_with_placeholder(line) && series_count(line) > 2;
+    const uint64_t count = CLAMP((series_count(line) - first) / 4, 1, MOST_AVERAGED);
+    return s->stats.nonfinite ? 0
+                              : ORDER(mean_of(line, series_count(line) - count, count), mean_of(line, first, count));
+}
+
+enum direction metric_direction(const struct model *m, const struct name *tag)
+{
+    enum { MOST_ASKED = 64 };
+    const enum direction named = direction_by_name(tag);
+    int votes = 0;
+    for (size_t i = 0, asked = 0; !named && i < m->runs.len && asked < MOST_ASKED; i++) {
+        const struct series *const s = run_series(m->runs.at[i], tag, KIND_SCALAR);
+        votes += s ? movement_of(s) : 0;
+        asked += s && series_count(s) > 1;
+    }
+    return votes ? votes > 0 ? DIRECTION_HIGHER : DIRECTION_LOWER : named;
 }
 
 enum split { SPLIT_NONE, SPLIT_TRAINING, SPLIT_VALIDATION, SPLIT_TEST };

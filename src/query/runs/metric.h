@@ -1,11 +1,22 @@
-/* What a tag's name says about it. */
+/* What a tag's name and curves say about it. */
 #pragma once
 
 #include "base/buffer.h"
 #include "model/model.h"
 
-/* A guess; lower is better unless the name suggests otherwise. */
-bool metric_higher_is_better(const struct name *tag);
+enum direction { DIRECTION_UNKNOWN, DIRECTION_LOWER, DIRECTION_HIGHER };
+
+/* Which values are better. If the name does not settle it, that is the way in which most of the runs move. */
+enum direction metric_direction(const struct model *m, const struct name *tag);
+
+/* Where nothing tells, lower is taken for better. */
+static inline bool metric_higher_is_better(const struct model *m, const struct name *tag)
+{
+    return metric_direction(m, tag) == DIRECTION_HIGHER;
+}
+
+/* For series_point; NO_POINT if no value is finite. A placeholder logged at step 0 is not the best value. */
+uint64_t metric_best_at(const struct series *s, bool highest);
 
 struct tag_pair {
     const struct name *training, *validation;

@@ -14,6 +14,7 @@ static const char *const keys[] = {
     [FIELD_AGE] = "age",
     [FIELD_RATE] = "steps_per_second",
     [FIELD_DURATION] = "duration",
+    [FIELD_WRITERS] = "writers",
     [FIELD_LAST] = "last:",
     [FIELD_BEST] = "best:",
     [FIELD_BEST_STEP] = "best_step:",
@@ -24,10 +25,16 @@ static const char *const keys[] = {
 
 struct run_field run_field_of(enum field_kind kind, const struct name *name)
 {
-    const bool guessed = kind == FIELD_LAST || kind == FIELD_BEST || kind == FIELD_BEST_STEP;
+
     const bool higher = kind == FIELD_STEP || kind == FIELD_UPDATED || kind == FIELD_RATE || kind == FIELD_DURATION ||
                         kind == FIELD_MAX;
-    return (struct run_field){kind, name, guessed ? metric_higher_is_better(name) : higher};
+    return (struct run_field){kind, name, higher};
+}
+
+struct run_field run_field_of_metric(const struct model *m, enum field_kind kind, const struct name *tag)
+{
+    return kind <= FIELD_BEST_STEP ? (struct run_field){kind, tag, metric_higher_is_better(m, tag)}
+                                   : run_field_of(kind, tag);
 }
 
 static struct run_field if_any_has(const struct model *m, enum field_kind kind, struct bytes text)
@@ -35,7 +42,7 @@ static struct run_field if_any_has(const struct model *m, enum field_kind kind, 
     const struct name *const name = name_find(text);
     for (size_t i = 0; name && i < m->runs.len; i++)
         if (run_series(m->runs.at[i], name, kind == FIELD_HPARAM ? KIND_HPARAMS : KIND_SCALAR))
-            return run_field_of(kind, name);
+            return run_field_of_metric(m, kind, name);
     return (struct run_field){0};
 }
 
@@ -83,9 +90,11 @@ static struct datum read_metric(const struct series *s, struct run_field field)
 {
     if (field.kind == FIELD_LAST)
         return datum_number(series_last_value(s));
-    uint64_t at = series_best_at(s, field.kind == FIELD_MAX || (field.kind != FIELD_MIN && field.higher_first));
+    uint64_t at = field.kind == FIELD_MIN   ? s->stats.min_at
+                  : field.kind == FIELD_MAX ? s->stats.max_at
+                                            : metric_best_at(s, field.higher_first);
     if (at == NO_POINT)
-        return field.kind == FIELD_BEST_STEP ? (struct datum){0} : datum_number(number_f64(NAN));
+        return field.kind == FIELD_BEST_STEP || !s->stats.nonfinite ? (struct datum){0} : datum_number(number_f64(NAN));
     if (field.kind == FIELD_BEST_STEP)
         return datum_number(number_i64(series_point(s, at).step));
     const struct block *const b = series_block_at(s, &at);
@@ -110,6 +119,8 @@ struct datum run_read(const struct run *run, struct run_field field, double now)
         return if_finite(steps_per_second(run));
     case FIELD_DURATION:
         return if_finite(run->last_time - run->first_time);
+    case FIELD_WRITERS:
+        return datum_number(number_i64(MAX(run->writers, 1)));
     case FIELD_HPARAM:
         return run_hparam(run, field.name);
     default:

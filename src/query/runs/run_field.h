@@ -12,6 +12,7 @@ enum field_kind {
     FIELD_AGE,
     FIELD_RATE,
     FIELD_DURATION,
+    FIELD_WRITERS,
     /* These are of a tag. */
     FIELD_LAST,
     FIELD_BEST,
@@ -27,8 +28,10 @@ struct run_field {
     bool higher_first;       /* which is better, or which way it sorts at first */
 };
 
-/* With the direction that suits it. */
+/* With the direction that suits it, unless that depends on the metric. */
 struct run_field run_field_of(enum field_kind kind, const struct name *name);
+/* For the fields of a tag. */
+struct run_field run_field_of_metric(const struct model *m, enum field_kind kind, const struct name *tag);
 /* A key is `state`, `best:val/loss`, `hparam:lr`, or a bare name: a hyperparameter's, or a tag's for its last value.
  * FIELD_NONE if no run of the model has such a thing. */
 struct run_field run_field_find(const struct model *m, struct bytes key);
@@ -39,10 +42,4 @@ struct datum run_read(const struct run *run, struct run_field field, double now)
 static inline bool run_field_is_metric(struct run_field field)
 {
     return field.kind >= FIELD_LAST && field.kind <= FIELD_MAX;
-}
-
-/* NO_POINT if no value is finite. */
-static inline uint64_t series_best_at(const struct series *s, bool highest)
-{
-    return highest ? s->stats.max_at : s->stats.min_at;
 }

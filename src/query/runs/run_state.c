@@ -46,9 +46,30 @@ static int loss_score(const struct series *s)
     static const struct {
         const char *word;
         int score;
-    } words[] = {{"loss", 40},   {"cost", 30},   {"nll", 30},    {"entropy", 20}, {"error", 20},
-                 {"reward", 15}, {"return", 15}, {"acc", 10},    {"train", 4},    {"total", 2},
-                 {"val", -3},    {"test", -3},   {"scale", -30}, {"hparam", -30}};
+    } words[] = {{"loss", 40},
+                 {"cost", 30},
+                 {"nll", 30},
+                 {"entropy", 20},
+                 {"error", 20},
+                 /* In reinforcement learning the losses say little, and the return is what counts. */
+                 {"ep_rew", 50},
+                 {"episodic_re", 45},
+                 {"episode_re", 45},
+                 {"mean_reward", 35},
+                 {"mean", 1},
+                 {"policy", -30},
+                 {"actor", -30},
+                 {"critic", -30},
+                 {"value_loss", -30},
+                 {"reward", 15},
+                 {"return", 15},
+                 {"acc", 10},
+                 {"train", 4},
+                 {"total", 2},
+                 {"val", -3},
+                 {"test", -3},
+                 {"scale", -30},
+                 {"hparam", -30}};
     int score = chain_count(&s->all) > 1 ? 100 : 0;
     /* Over 20,000 tags, strcasestr would cost a frame. */
     char lower[128] = {0};

@@ -1,128 +1,90 @@
 /* --export: a row for each point, and with --follow for each new one. */
+#include "base/clock.h"
 #include "base/human.h"
 #include "report/report.h"
+#include "report/runs/seen_points.h"
 
 #include <math.h>
-
-/* How much of a series has been printed from one file. */
-struct printed {
-    const struct name *tag;
-    uint64_t count;
-    struct point last;
-    struct printed *next; /* for the same tag, from another file */
-    const struct name *path;
-};
 
 struct exporter {
     struct report *report;
     struct rows rows;
-    struct map printed; /* by tag and run */
+    struct seen_points seen;
+    struct map versions; /* of the series that have been written */
     uint64_t left_out;
 };
 
-/* Walks a series backwards once, noting for each block the lowest step that comes after it. */
-static int64_t *later_steps(const struct chain *all)
+static void write_point(struct exporter *e, const struct series *s, struct point point, bool superseded)
 {
-    int64_t *const lowest = xcalloc(all->len, sizeof *lowest);
-    for (size_t i = all->len - 1; i-- > 0;) {
-        const int64_t next = all->at[i + 1].block->lowest_step;
-        lowest[i] = i + 2 < all->len ? MIN(lowest[i + 1], next) : next;
-    }
-    return lowest;
+    row_name(&e->rows, s->run->name);
+    row_name(&e->rows, s->tag);
+    row_int(&e->rows, point.step);
+    row_time(&e->rows, point.wall_time);
+    row_number(&e->rows, point.value);
+    if (e->report->request->all)
+        row_bool(&e->rows, superseded);
 }
 
-/* `later` is the lowest step after this block, or NULL if there is none. */
-static void write_block(struct exporter *e, const struct series *s, const struct block *b, size_t from,
-                        const int64_t *later)
+/* Points at a strand's end that were left out are looked at again. They may yet prove current, as the step 0 of a job
+ * that starts over does once its next step comes. */
+static void write_strand(struct exporter *e, const struct series *s, const struct strand *strand,
+                         struct seen_strand *seen)
 {
-    struct block_points points;
-    bool superseded[BLOCK_POINTS];
-    block_unpack(b, &points);
-    for (size_t i = b->count; i-- > from;) {
-        superseded[i] = later && points.steps[i] >= *later;
-        later = superseded[i] ? later : &points.steps[i];
-    }
-    for (size_t i = from; i < b->count; i++) {
-        if (superseded[i] && !e->report->request->all) {
-            e->left_out++;
-            continue;
+    const struct chain *const all = &strand->all;
+    const size_t first_link = chain_link_of(all, seen->resume);
+    const uint64_t start = all->at[first_link].start;
+    bool *const superseded = xcalloc(chain_count(all) - start, sizeof *superseded);
+    strand_flag_superseded(strand, first_link, superseded);
+    for (const struct link *link = all->at + first_link; link < all->at + all->len; link++) {
+        struct block_points points;
+        block_unpack(link->block, &points);
+        for (size_t i = MAX(seen->resume, link->start) - link->start; i < link->block->count; i++) {
+            const uint64_t index = link->start + i;
+            const struct point point = {points.steps[i], points.times[i], block_value(link->block, i)};
+            if (seen_has(seen, point))
+                continue;
+            if (superseded[index - start] && !e->report->request->all) {
+                e->left_out += index >= seen->count;
+                continue;
+            }
+            write_point(e, s, point, superseded[index - start]);
+            seen->resume = index + 1;
         }
-        row_name(&e->rows, s->run->name);
-        row_name(&e->rows, s->tag);
-        row_int(&e->rows, points.steps[i]);
-        row_time(&e->rows, points.times[i]);
-        row_number(&e->rows, block_value(b, i));
-        if (e->report->request->all)
-            row_bool(&e->rows, superseded[i]);
     }
-}
-
-static struct printed *printed_from(struct exporter *e, const struct series *s, const struct name *path)
-{
-    const uint64_t key = map_key(s->tag) * 0x9E3779B97F4A7C15U + map_key(path);
-    struct printed *const first = map_get(&e->printed, key);
-    struct printed *p = first;
-    while (p && (p->tag != s->tag || p->path != path))
-        p = p->next;
-    if (!p) {
-        p = xmalloc(sizeof *p);
-        *p = (struct printed){.tag = s->tag, .path = path, .next = first};
-        map_put(&e->printed, key, p);
-    }
-    return p;
-}
-
-/* Of one file's points, [start, end), returns the first that is new. A file that was replaced by a longer copy of
- * itself goes on where it was; one replaced by something else starts again. */
-static uint64_t claim_new(struct exporter *e, const struct series *s, const struct name *path, uint64_t start,
-                          uint64_t end)
-{
-    struct printed *const p = printed_from(e, s, path);
-    const bool continues =
-        p->count && p->count <= end - start && point_same(chain_point(&s->all, start + p->count - 1), p->last);
-    const uint64_t first_new = continues ? start + p->count : start;
-    p->count = end - start;
-    p->last = chain_point(&s->all, end - 1);
-    return first_new;
+    free(superseded);
 }
 
 static void write_series(struct exporter *e, const struct series *s)
 {
-    const struct chain *const all = &s->all;
-    int64_t *const later = later_steps(all);
-    for (size_t first = 0, end; first < all->len; first = end) {
-        const struct log_file *const file = all->at[first].block->file;
-        for (end = first; end < all->len && all->at[end].block->file == file;)
-            end++;
-        const uint64_t end_index = end < all->len ? all->at[end].start : chain_count(all);
-        const uint64_t from =
-            e->report->request->follow ? claim_new(e, s, file->path, all->at[first].start, end_index) : 0;
-        for (size_t i = first; i < end; i++) {
-            const struct link *const link = &all->at[i];
-            if (link->start + link->block->count > from)
-                write_block(e, s, link->block, from > link->start ? from - link->start : 0,
-                            i + 1 < all->len ? &later[i] : NULL);
-        }
+    const bool follows = e->report->request->follow;
+    for (const struct strand *t = s->strands; t; t = t->next) {
+        struct seen_strand *const seen =
+            follows ? seen_in(&e->seen, &e->report->model, s, t) : &(struct seen_strand){0};
+        if (seen->resume < chain_count(&t->all))
+            write_strand(e, s, t, seen);
+        if (follows)
+            seen_finish(seen, t);
     }
-    free(later);
 }
 
-/* Writes the series that have changed since the chain version `since`, and returns the latest version met. */
-static uint64_t write_changed(struct exporter *e, uint64_t since)
+/* Writes the series that have changed, and those of runs that have come to pass the filter. */
+static void write_changed(struct exporter *e)
 {
-    uint64_t latest = since;
+    struct map versions = {0};
     struct series_cursor cursor = {0};
     for (const struct series *s; (s = report_next_series(e->report, KIND_SCALAR, &cursor));) {
-        if (chain_version(&s->all) > since)
+        if (!map_get(&e->versions, s->version))
             write_series(e, s);
-        latest = MAX(latest, chain_version(&s->all));
+        if (e->report->request->follow)
+            map_put(&versions, s->version, e);
     }
+    map_free(&e->versions);
+    e->versions = versions;
     if (e->rows.count || e->report->request->follow)
         rows_flush(&e->rows);
     if (e->left_out)
         complain("%s left out; --all includes them", human_plural(e->left_out, "superseded point").text);
     e->left_out = 0;
-    return latest;
 }
 
 enum exit_status report_export(struct report *r)
@@ -135,7 +97,9 @@ enum exit_status report_export(struct report *r)
     e.rows.exact = true;
     if (r->request->all)
         rows_add_field(&e.rows, bytes_of("superseded"));
-    for (uint64_t version = write_changed(&e, 0); r->request->follow; version = write_changed(&e, version))
-        report_await_change(r, INFINITY);
+    /* A filter on the age or the state can change its answer while no file does. */
+    const double patience = run_filter_is_volatile(r->request->where) ? 1 : (double)INFINITY;
+    for (write_changed(&e); r->request->follow; write_changed(&e))
+        report_await_change(r, clock_steady() + patience);
     return report_conclude(r, rows_finish(&e.rows), "scalars");
 }

@@ -1,14 +1,15 @@
 /* --list: a row for each run, with the columns of the Runs view. */
 #include "base/clock.h"
+#include "query/runs/metric.h"
 #include "query/runs/run_table.h"
 #include "report/report.h"
 
 typedef VEC(struct run_field) field_list;
 
-static void push_metric(field_list *fields, const struct name *tag)
+static void push_metric(field_list *fields, const struct model *m, const struct name *tag)
 {
     for (enum field_kind kind = FIELD_LAST; kind <= FIELD_BEST_STEP; kind++)
-        VEC_PUSH(fields, run_field_of(kind, tag));
+        VEC_PUSH(fields, run_field_of_metric(m, kind, tag));
 }
 
 static field_list choose_fields(const struct report *r, const struct run_table *table, struct run_field sort)
@@ -20,7 +21,7 @@ static field_list choose_fields(const struct report *r, const struct run_table *
     for (size_t i = 0; i < COUNT_OF(always); i++)
         VEC_PUSH(&fields, run_field_of(always[i], NULL));
     if (run_field_is_metric(sort))
-        push_metric(&fields, sort.name);
+        push_metric(&fields, &r->model, sort.name);
     if (sort.kind == FIELD_MIN || sort.kind == FIELD_MAX)
         VEC_PUSH(&fields, sort);
     if (r->request->tag.text)
@@ -29,11 +30,12 @@ static field_list choose_fields(const struct report *r, const struct run_table *
         run_table_metrics(table, &names);
     VEC_EACH (i, &names)
         if (!run_field_is_metric(sort) || names.at[i] != sort.name)
-            push_metric(&fields, names.at[i]);
+            push_metric(&fields, &r->model, names.at[i]);
     run_table_hparams(table, !r->request->all, &names);
     VEC_EACH (i, &names)
         VEC_PUSH(&fields, run_field_of(FIELD_HPARAM, names.at[i]));
     VEC_FREE(&names);
+    VEC_PUSH(&fields, run_field_of(FIELD_WRITERS, NULL));
     return fields;
 }
 
@@ -47,6 +49,17 @@ static uint64_t write_table(const struct report *r, const struct run_table *tabl
         run_field_key(&key, fields->at[i]);
         rows_add_field(&rows, buffer_bytes(&key));
     }
+    VEC(const char *) directions = {0};
+    VEC_EACH (i, fields) {
+        static const char *const words[] = {[DIRECTION_LOWER] = "lower", [DIRECTION_HIGHER] = "higher"};
+        if (fields->at[i].kind != FIELD_BEST)
+            continue;
+        buffer_truncate(&key, 0);
+        buffer_puts(&key, "better:");
+        buffer_add(&key, name_bytes(fields->at[i].name));
+        rows_add_field(&rows, buffer_bytes(&key));
+        VEC_PUSH(&directions, words[metric_direction(&r->model, fields->at[i].name)]);
+    }
     buffer_free(&key);
     for (size_t i = 0; i < table->rows.len && (!r->request->limit || (int64_t)i < r->request->limit); i++) {
         const struct run *const run = table->rows.at[i].runs[0];
@@ -59,7 +72,10 @@ static uint64_t write_table(const struct report *r, const struct run_table *tabl
             else
                 row_datum(&rows, run_read(run, fields->at[j], now));
         }
+        VEC_EACH (j, &directions)
+            row_word(&rows, directions.at[j]);
     }
+    VEC_FREE(&directions);
     return rows_finish(&rows);
 }
 
@@ -74,6 +90,10 @@ enum exit_status report_list(struct report *r)
         complain("--sort: no column, hyperparameter or tag is named '%s'", key + reversed);
         return EXIT_TROUBLE;
     }
+    if (sort.kind == FIELD_BEST && !metric_direction(&r->model, sort.name))
+        complain(
+            "neither the name nor the curves of %s say which way is better; taking lower (max:TAG sorts the other way)",
+            sort.name->text);
     const double now = clock_wall();
     struct run_table table = {0};
     report_tabulate(r, &table, key != NULL);

@@ -3,11 +3,11 @@
 #include "query/runs/run_table.h"
 #include "ui/widget/menu.h"
 
-/* The items are the rules in their order, with GROUP_BY_HPARAM once for each hyperparameter. */
+/* The items are the rules in their order, with GROUP_BY_HPARAM once for each hyperparameter, and last joining. */
 struct group_choices {
     struct ui_state *ui;
     name_list hparams;
-    struct field pattern;
+    struct field pattern, join;
 };
 
 static void announce(struct ui_state *ui)
@@ -33,9 +33,25 @@ static bool apply_pattern(struct field *f, struct error *err)
     return grouping_set(&c->ui->runs.grouping, rule, name_intern(buffer_bytes(&f->text)), err);
 }
 
+static bool apply_join(struct field *f, struct error *err)
+{
+    const struct group_choices *const c = f->owner;
+    struct regex *const trial = regex_compile(buffer_bytes(&f->text), err);
+    const bool valid = trial != NULL;
+    regex_free(trial);
+    if (valid)
+        c->ui->settings.join = f->text.len ? name_intern(buffer_bytes(&f->text)) : NULL;
+    return valid;
+}
+
 static void choose(struct menu *m, size_t item)
 {
     struct group_choices *const c = m->owner;
+    if (item == GROUP_BY_HPARAM + c->hparams.len) {
+        field_set(&c->join, c->ui->settings.join ? c->ui->settings.join->text : "");
+        c->ui->editing = &c->join;
+        return;
+    }
     if (item == GROUP_BY_REGEX) {
         apply_pattern(&c->pattern, &c->pattern.error);
         c->ui->editing = &c->pattern;
@@ -57,7 +73,11 @@ static void offer(struct ui_state *ui)
                                     .pattern = {.label = "Group by",
                                                 .example = "lr[^/]*  (its first group, if it has one)",
                                                 .apply = apply_pattern,
-                                                .owner = c}};
+                                                .owner = c},
+                                    .join = {.label = "Join by",
+                                             .example = "^job (what it, or its first group, matches names the run)",
+                                             .apply = apply_join,
+                                             .owner = c}};
         ui->group_menu = &menu_create(ui, "Group by", false, choose, c)->pane;
     }
     struct menu *const m = (struct menu *)ui->group_menu;
@@ -73,6 +93,7 @@ static void offer(struct ui_state *ui)
     VEC_EACH (i, &c->hparams)
         VEC_PUSH(&m->items, (struct menu_item){c->hparams.at[i],
                                                now->rule == GROUP_BY_HPARAM && now->argument == c->hparams.at[i]});
+    VEC_PUSH(&m->items, (struct menu_item){name_of("Join a requeued job's directories…"), ui->settings.join != NULL});
     menu_open(m, 0);
 }
 

@@ -101,6 +101,8 @@ static void draw_title(const struct tag_list *t, struct area title)
         pen_puts(&title, PLAIN, "· ");
         pen_name(&title, PLAIN, name_bytes(ui->runs.selected->name), NULL);
         pen_puts(&title, PLAIN, " ");
+        if (ui->runs.selected->writers > 1)
+            pen_printf(&title, PLAIN, "· %u writers ", ui->runs.selected->writers);
     }
 }
 

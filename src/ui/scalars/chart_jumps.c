@@ -1,5 +1,6 @@
 /* The keys that send a chart's cursor to a point of interest. */
 #include "query/chart/spike.h"
+#include "query/runs/metric.h"
 #include "query/runs/run_field.h"
 #include "ui/scalars/chart_pane.h"
 
@@ -87,11 +88,13 @@ static void jump_to_best_mean(struct chart_pane *c, const struct curve *group)
 static void jump_to_best(struct chart_pane *c)
 {
     const struct curve *const curve = focused_run(c);
-    const struct series *const s = curve->series;
+    /* Of all the run's writers, unless the points have been placed against another tag. */
+    const struct series *const s =
+        c->plot.axis == X_TAG ? curve->series : run_series(curve->series->run, curve->series->tag, KIND_SCALAR);
     const bool highest = ui_higher_is_better(c->pane.ui, s->tag);
-    if (series_best_at(s, highest) == NO_POINT)
+    if (metric_best_at(s, highest) == NO_POINT)
         return;
-    const struct point point = series_point(s, series_best_at(s, highest));
+    const struct point point = series_point(s, metric_best_at(s, highest));
     viewport_put_cursor(&c->viewport, &c->plot, x_axis_place(curve->x_axis, point.step, point.wall_time));
     ui_notify(c->pane.ui, PLAIN, "%s: %s %s at step %s (d flips)", s->run->name->text, highest ? "highest" : "lowest",
               human_exact(point.value).text, human_exact(number_i64(point.step)).text);

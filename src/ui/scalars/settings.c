@@ -13,6 +13,18 @@ static double next_smoothing(double weight, bool more)
     return weight;
 }
 
+static void toggle_split(struct ui_state *ui)
+{
+    bool has_writers = ui->settings.split;
+    VEC_EACH (i, &ui->model->runs)
+        has_writers = has_writers || ui->model->runs.at[i]->writers > 1;
+    ui->settings.split = has_writers && !ui->settings.split;
+    ui_notify(ui, PLAIN,
+              !has_writers         ? "No run has several writers"
+              : ui->settings.split ? "Each writer is a run"
+                                   : "Each directory is a run");
+}
+
 bool chart_settings_act(struct ui_state *ui, enum action action)
 {
     static const char *const clippings[] = {
@@ -43,6 +55,9 @@ bool chart_settings_act(struct ui_state *ui, enum action action)
         s->band = (enum band)((s->band + 1) % BAND_COUNT);
         if (!ui->runs.grouping.rule)
             ui_notify(ui, PLAIN, "Bands are drawn around groups; G groups the runs");
+        return true;
+    case ACT_SPLIT:
+        toggle_split(ui);
         return true;
     case ACT_GROUP:
         group_runs(ui, NULL);

@@ -1,0 +1,7 @@
+/* Other processes. */
+#pragma once
+
+#include <stdbool.h>
+
+/* False once it has ended, even if its parent has yet to collect it. */
+bool process_is_running(int pid);

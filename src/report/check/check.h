@@ -1,0 +1,42 @@
+/* What the parts of --check share. */
+#pragma once
+
+#include "report/report.h"
+#include "report/runs/seen_points.h"
+
+struct finding {
+    const struct name *run;
+    const char *problem;
+    const struct name *tag;
+    struct datum step;
+    const struct name *file;
+    struct datum offset;
+};
+
+enum check_pass {
+    PASS_BASELINE, /* for --new: takes note of what is there, and reports nothing */
+    PASS_LIVE,     /* more is being written, so damage may yet mend */
+    PASS_FINAL,
+};
+
+struct check {
+    struct report *report;
+    struct rows rows;
+    enum check_pass pass;
+    double started;          /* Unix time */
+    double due;              /* the Unix time by which to look again */
+    struct seen_points seen; /* while following */
+    struct map versions;     /* of the series that have been checked */
+    struct map old_faults;   /* that were there before --new began */
+    struct map faults_since; /* the Unix time from which each has been there */
+    struct map watched;      /* the names of the runs that have passed --where at some time */
+};
+
+PRINTF_LIKE(3, 4) void check_write(struct check *c, struct finding f, const char *format, ...);
+
+/* NaN and Inf, in scalars and histograms. */
+void check_values(struct check *c);
+/* Damage, and what cannot be read. */
+void check_files(struct check *c);
+/* For --stale. */
+void check_silence(struct check *c);

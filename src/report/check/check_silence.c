@@ -1,0 +1,73 @@
+#include "base/clock.h"
+#include "base/human.h"
+#include "report/check/check.h"
+
+#include <math.h>
+
+static const struct run *later(const struct run *a, const struct run *b)
+{
+    return !a || (b && b->updated > a->updated) ? b : a;
+}
+
+/* The parts of one training take turns, so a write by the run's counterpart, or above or under it, is a sign of life.
+ * `newest_under` maps a run to the latest written of those under it. */
+static double last_sign_of_life(const struct run *run, const struct map *newest_under)
+{
+    const struct run *newest = later(later(run, run->relations.training), run->relations.validation);
+    for (const struct run *above = run->relations.above; above; above = above->relations.above)
+        newest = later(newest, above);
+    return later(newest, map_get(newest_under, map_key(run)))->updated;
+}
+
+static void judge(struct check *c, const struct run *run, double last_sign)
+{
+    const struct request *const request = c->report->request;
+    /* A job may have waited in a queue for hours since it last wrote. */
+    const double since = request->follow ? fmax(last_sign, c->started) : last_sign;
+    const double silence = clock_wall() - since;
+    const struct datum step = run && run->has_steps ? datum_number(number_i64(run->last_step)) : (struct datum){0};
+    c->due = fmin(c->due, since + request->stale_after);
+    if (silence < request->stale_after || c->pass == PASS_BASELINE)
+        return;
+    if (run)
+        check_write(c, (struct finding){run->name, "stalled", NULL, step}, "silent for %s",
+                    human_duration(silence).text);
+    else
+        check_write(c, (struct finding){name_of("."), "stalled"}, "no run has started");
+}
+
+/* A run stays watched, since falling silent is just what takes it out of `--where state=live`. */
+static bool is_watched(struct check *c, const struct run *run)
+{
+    if (report_wants_run(c->report, run))
+        map_put(&c->watched, map_key(run->name), c);
+    return map_get(&c->watched, map_key(run->name)) != NULL;
+}
+
+void check_silence(struct check *c)
+{
+    const struct model *const m = &c->report->model;
+    const struct request *const request = c->report->request;
+    struct map newest_under = {0};
+    VEC_EACH (i, &m->runs)
+        for (const struct run *above = m->runs.at[i]->relations.above; above; above = above->relations.above)
+            map_put_const(&newest_under, map_key(above), later(map_get(&newest_under, map_key(above)), m->runs.at[i]));
+
+    const struct run *newest = NULL;
+    bool has_judged = false;
+    VEC_EACH (i, &m->runs) {
+        const struct run *const run = m->runs.at[i];
+        if (!is_watched(c, run))
+            continue;
+        newest = later(newest, run);
+        /* One process may finish a run and start another, so it has stalled only when all of them have. */
+        if (request->pid || run->relations.is_hparams_run || run->relations.is_container ||
+            (request->only_new && run->updated < c->started))
+            continue;
+        judge(c, run, last_sign_of_life(run, &newest_under));
+        has_judged = true;
+    }
+    if (!has_judged && request->follow)
+        judge(c, newest, newest ? newest->updated : c->started);
+    map_free(&newest_under);
+}

@@ -1,0 +1,104 @@
+/* A value that is not finite is a problem unless a later file has superseded it: the job was resumed from before it. */
+#include "base/human.h"
+#include "format/tfevents/histogram.h"
+#include "load/fetch/entry_reader.h"
+#include "report/check/check.h"
+
+#include <math.h>
+
+struct tally {
+    struct check *check;
+    const struct series *series;
+    struct entry_reader reader;
+    struct arena arena;
+    uint64_t count;
+    struct point first; /* the one at the lowest step */
+    bool has_unreadable;
+};
+
+static bool histogram_is_nonfinite(struct tally *t, const struct log_file *file, struct point point)
+{
+    const struct entry_ref ref = log_file_entry(file, point);
+    struct logged_value value;
+    struct histogram histogram;
+    struct error err;
+    arena_reset(&t->arena);
+    if (entry_read_value(&t->reader, &ref, &t->arena, &value, &err) &&
+        histogram_from_value(&value, &t->arena, &histogram, &err))
+        return histogram.nonfinite;
+    /* A file that has just been replaced is about to be read anew. */
+    if (!t->has_unreadable && t->check->pass == PASS_FINAL)
+        check_write(t->check,
+                    (struct finding){t->series->run->name, "unreadable", t->series->tag,
+                                     datum_number(number_i64(point.step)), file->path,
+                                     datum_number(number_u64(ref.place.offset))},
+                    "%s", err.text);
+    t->has_unreadable = true;
+    return false;
+}
+
+static void tally_strand(struct tally *t, const struct strand *strand, const struct seen_strand *seen)
+{
+    const bool is_scalar = t->series->kind == KIND_SCALAR;
+    const int64_t ceiling = t->check->report->request->all ? INT64_MAX : strand_ceiling(strand);
+    for (size_t at = chain_link_of(&strand->all, seen->count); at < strand->all.len; at++) {
+        const struct link *const link = &strand->all.at[at];
+        if (is_scalar && !link->block->nonfinite)
+            continue;
+        struct block_points points;
+        block_unpack(link->block, &points);
+        for (size_t i = MAX(seen->count, link->start) - link->start; i < link->block->count; i++) {
+            const struct point point = {points.steps[i], points.times[i], block_value(link->block, i)};
+            if (point.step > ceiling || seen_has(seen, point) ||
+                !(is_scalar ? !isfinite(points.values[i]) : histogram_is_nonfinite(t, strand->file, point)))
+                continue;
+            t->first = t->count++ && t->first.step <= point.step ? t->first : point;
+        }
+    }
+}
+
+static void check_series(struct check *c, const struct series *s)
+{
+    const struct request *const request = c->report->request;
+    /* A concurrent writer's first points can seem superseded until its next ones arrive, so scalars are all looked at
+     * again unless they are old. That costs little, since a block knows whether it holds a NaN. */
+    const bool remembers = request->follow && (request->only_new || s->kind != KIND_SCALAR);
+    struct tally t = {.check = c, .series = s};
+    for (const struct strand *strand = s->strands; strand; strand = strand->next) {
+        struct seen_strand *const seen =
+            remembers ? seen_in(&c->seen, &c->report->model, s, strand) : &(struct seen_strand){0};
+        if (c->pass != PASS_BASELINE)
+            tally_strand(&t, strand, seen);
+        if (remembers && !t.has_unreadable && (c->pass == PASS_BASELINE || s->kind != KIND_SCALAR))
+            seen_finish(seen, strand);
+    }
+    entry_reader_close(&t.reader);
+    arena_free(&t.arena);
+    if (t.count)
+        check_write(
+            c, (struct finding){s->run->name, "nonfinite", s->tag, datum_number(number_i64(t.first.step))},
+            "%s%s%s of %s not finite", s->kind == KIND_SCALAR ? human_exact(t.first.value).text : "",
+            s->kind == KIND_SCALAR ? "; " : "", human_grouped(t.count).text,
+            human_plural(series_count(s) + series_superseded(s), s->kind == KIND_SCALAR ? "value" : "histogram").text);
+}
+
+void check_values(struct check *c)
+{
+    const struct report *const r = c->report;
+    struct map versions = {0};
+    VEC_EACH (i, &r->model.runs) {
+        const struct run *const run = r->model.runs.at[i];
+        /* What is old stays old if its run passes the filter only later. */
+        const bool wanted = c->pass == PASS_BASELINE || report_wants_run(r, run);
+        for (size_t j = 0; wanted && j < run->kind_start[KIND_HISTOGRAM + 1]; j++) {
+            const struct series *const s = run->series.at[j];
+            if ((c->pass == PASS_FINAL || !map_get(&c->versions, s->version)) &&
+                regex_matches(r->request->tag.regex, name_bytes(s->tag)))
+                check_series(c, s);
+            if (c->pass != PASS_FINAL)
+                map_put(&versions, s->version, c);
+        }
+    }
+    map_free(&c->versions);
+    c->versions = versions;
+}
