@@ -64,7 +64,8 @@ struct function_def {
 
 /* An input or output of the model, as the file declares it. */
 struct port_def {
-    const struct name *signature, *key, *tensor;
+    const struct name *signature, *key; /* NULL in every port of a format that has no signatures */
+    const struct name *tensor;
     enum dtype dtype;
     struct shape shape;
     bool is_output;

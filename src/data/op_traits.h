@@ -30,6 +30,14 @@ enum op_trait {
     OP_CALLS,    /* passes its inputs, in order, to the function `f` */
     OP_BRANCHES, /* passes its inputs after the first to one of two functions */
     OP_MERGES,   /* output 1 only says which input arrived */
+    OP_SWITCHES, /* leads into a branch or a loop's body */
+    OP_LOOPS,
+    OP_LEAVES_LOOP,
+    OP_STACKS,   /* may be a step in putting together what a loop gave each time round */
+    OP_BOUNDS,   /* gives the least or the greatest element */
+    OP_MEASURES, /* depends only on the shape of its inputs */
+    OP_ASSERTS,
+    OP_CONCATENATES,
     OP_DOES_NOTHING,
     OP_PARSES_EXAMPLE,
     OP_PARSES_SEQUENCE,

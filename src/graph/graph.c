@@ -32,6 +32,11 @@ void item_name(struct buffer *out, struct item item)
     }
 }
 
+const struct output *item_tensor(struct item item)
+{
+    return item.tensor || !item.node || !item.node->output_count ? item.tensor : item.node->outputs;
+}
+
 struct handle item_type(struct item item)
 {
     if (item.tensor)

@@ -65,11 +65,24 @@ struct body {
     struct map tensors_by_name; /* those with names of their own */
 };
 
-/* An input or output of the model: a signature's, or else one judged from the edges. */
-struct port {
-    struct port_def def;         /* `signature` and `key` are NULL in a bare graph */
-    const struct output *tensor; /* NULL if the graph lacks it */
+/* An op, or with `tensor` set one of its outputs. */
+struct item {
+    const struct node *node;
+    const struct output *tensor;
 };
+
+/* An input or output of the model: one that the file declares, or else one judged from the edges. */
+struct port {
+    struct port_def def; /* `signature` and `key` are NULL in a bare graph */
+    struct item item;    /* no node if the graph lacks it; no tensor for an op whose outputs are not known */
+    bool is_likely;      /* an output that the file does not declare */
+};
+
+/* What a port outside any signature is for. */
+static inline enum plumbing port_plumbing(const struct port *port)
+{
+    return !port->def.signature && port->item.node ? port->item.node->plumbing : PLUMBING_NONE;
+}
 
 struct graph {
     struct graph_def def;
@@ -81,21 +94,22 @@ struct graph {
     size_t variable_count; /* that hold the parameters; 0 in a frozen graph, where constants do */
 };
 
+static inline bool graph_has_signatures(const struct graph *g)
+{
+    return g->def.ports.len && g->def.ports.at[0].signature;
+}
+
 /* Takes over the definition. */
 struct graph *graph_link(struct graph_def *def);
 void graph_free(struct graph *g);
-
-/* An op, or with `tensor` set one of its outputs. */
-struct item {
-    const struct node *node;
-    const struct output *tensor;
-};
 
 /* By a tensor's own name, `op` or `op:1`. The node is NULL if there is none; the tensor is NULL if the name gives no
  * index, or a wrong one.
  */
 struct item body_find(const struct body *body, struct bytes name);
 void item_name(struct buffer *out, struct item item);
+/* The tensor, or an op's output 0; NULL if there is none. */
+const struct output *item_tensor(struct item item);
 /* A tensor's type, or for a variable's op that of the variable; otherwise unknown. */
 struct handle item_type(struct item item);
 

@@ -15,6 +15,7 @@ struct term {
 struct node_query {
     VEC(struct term) terms;
     struct buffer name;
+    bool minds_index; /* a pattern could tell `x` from `x:0` */
 };
 
 static bool take_prefix(struct bytes *word, const char *prefix)
@@ -52,6 +53,7 @@ struct node_query *node_query_parse(struct bytes text, struct error *err)
             node_query_free(q);
             return NULL;
         }
+        q->minds_index = q->minds_index || memchr(word.data, '$', word.len) || memchr(word.data, ':', word.len);
         size_t at = q->terms.len;
         VEC_PUSH(&q->terms, term);
         for (; at > 0 && q->terms.at[at - 1].test > term.test; at--)
@@ -123,6 +125,42 @@ bool node_query_matches(struct node_query *q, struct item item)
     return true;
 }
 
+/* Whether the item would match if a tensor also went by its op's name, and an op by that of its output 0. */
+static bool nearly_matches(struct node_query *q, struct item item)
+{
+    const struct output *const tensor = item_tensor(item);
+    if (!tensor || tensor->name)
+        return false;
+    const struct item other = {item.node, item.tensor ? NULL : tensor};
+    VEC_EACH (i, &q->terms) {
+        struct term *const t = &q->terms.at[i];
+        buffer_truncate(&q->name, 0);
+        if (passes(q, t, item) != t->negated)
+            continue;
+        buffer_truncate(&q->name, 0);
+        if (t->test != TEST_NAME || t->negated || !passes(q, t, other))
+            return false;
+    }
+    return true;
+}
+
+void near_miss_explain(struct buffer *out, struct item near_miss)
+{
+    item_name(out, near_miss);
+    if (near_miss.tensor)
+        buffer_printf(out, " would, but a tensor's name ends in :%u", near_miss.tensor->index);
+    else
+        buffer_puts(out, " would, but an op's name has no :0");
+}
+
+static void try_item(struct node_search *s, struct node_query *q, struct item item)
+{
+    if (node_query_matches(q, item))
+        VEC_PUSH(&s->hits, item);
+    else if (q->minds_index && !s->hits.len && !s->near_miss.node && nearly_matches(q, item))
+        s->near_miss = item;
+}
+
 bool node_query_find(const struct node_query *q, struct bytes name, struct span *found)
 {
     for (size_t i = 0; q && i < q->terms.len; i++)
@@ -145,11 +183,10 @@ bool node_search_continue(struct node_search *s, struct node_query *q, double de
     for (; s->body < s->end; s->body++, s->next_node = 0) {
         while (s->next_node < s->body->node_count) {
             const struct node *const n = &s->body->nodes[s->next_node++];
-            if (n->def && node_query_matches(q, (struct item){n, NULL}))
-                VEC_PUSH(&s->hits, (struct item){n, NULL});
+            if (n->def)
+                try_item(s, q, (struct item){n, NULL});
             for (size_t i = 0; i < n->output_count; i++)
-                if (node_query_matches(q, (struct item){n, &n->outputs[i]}))
-                    VEC_PUSH(&s->hits, (struct item){n, &n->outputs[i]});
+                try_item(s, q, (struct item){n, &n->outputs[i]});
             if (s->next_node % NODES_PER_LOOK_AT_CLOCK == 0 && clock_steady() > deadline)
                 return false;
         }

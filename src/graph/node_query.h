@@ -20,7 +20,11 @@ struct node_search {
     const struct body *body, *end;
     size_t next_node;
     VEC(struct item) hits; /* each op followed by its tensors */
+    struct item near_miss; /* while there is no hit, the first that fails only for having or lacking `:0` */
 };
 
 /* Returns whether it is complete; it stops early once the clock_steady deadline passes. */
 bool node_search_continue(struct node_search *s, struct node_query *q, double deadline);
+
+/* Says, in a clause, why the near miss is one. */
+void near_miss_explain(struct buffer *out, struct item near_miss);

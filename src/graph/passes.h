@@ -9,3 +9,10 @@ void shapes_propagate(struct body *body);
 void variables_survey(struct graph *g);
 /* Marks plumbing, and fills `ports`. */
 void ports_survey(struct graph *g);
+
+/* How much of what comes from outside the graph gets to a node. */
+enum reach { REACH_NONE, REACH_SHAPE, REACH_DATA };
+
+/* For each node, whether it is likely to give a result of the model. `reach` is NULL if nothing comes from outside.
+ * Free the list. */
+bool *results_judge(const struct body *top, const enum reach *reach);

@@ -1,4 +1,4 @@
-/* A model's inputs and outputs: as its signatures give them, or else as its edges suggest. */
+/* A model's inputs and outputs: as its file declares them, or else as its edges suggest. */
 #include "base/limits.h"
 #include "graph/passes.h"
 
@@ -67,21 +67,38 @@ static void mark_plumbing(struct body *top)
     VEC_FREE(&spreading);
 }
 
-static void add_port(struct graph *g, struct port_def def, struct output *tensor)
+static void add_port(struct graph *g, struct port port)
 {
-    if (tensor) {
-        *(def.is_output ? &tensor->is_output : &tensor->is_input) = true;
-        def.dtype = def.dtype ? def.dtype : tensor->dtype;
-        def.shape = tensor->shape = shape_better(def.shape, tensor->shape);
+    struct node *const n = port.item.tensor ? port.item.tensor->node : NULL;
+    if (n) {
+        struct output *const tensor = &n->outputs[port.item.tensor->index];
+        *(port.def.is_output ? &tensor->is_output : &tensor->is_input) = true;
+        port.def.dtype = port.def.dtype ? port.def.dtype : tensor->dtype;
+        port.def.shape = tensor->shape = shape_better(port.def.shape, tensor->shape);
     }
-    VEC_PUSH(&g->ports, (struct port){def, tensor});
+    VEC_PUSH(&g->ports, port);
 }
 
-static void add_likely(struct graph *g, struct output *tensor, bool is_output)
+static bool is_port(const struct output *tensor, bool is_output)
 {
-    if (is_output ? tensor->is_output : tensor->is_input)
+    return tensor && (is_output ? tensor->is_output : tensor->is_input);
+}
+
+static void add_declared(struct graph *g, struct port_def def)
+{
+    const struct item found = body_find(g->bodies, name_bytes(def.tensor));
+    const struct output *const tensor =
+        found.node && found.node->name == def.tensor ? item_tensor(found) : found.tensor;
+    if (def.signature || !is_port(tensor, def.is_output))
+        add_port(g, (struct port){def, {tensor ? tensor->node : NULL, tensor}});
+}
+
+/* `tensor` is NULL for output 0 of an op whose outputs are not known. */
+static void add_likely(struct graph *g, const struct node *n, const struct output *tensor, bool is_output)
+{
+    if (is_port(tensor, is_output))
         return;
-    g->def.spent.name_bytes += sizeof(struct port) + tensor->node->name->len;
+    g->def.spent.name_bytes += sizeof(struct port) + n->name->len;
     if (g->def.spent.name_bytes > LIMIT_MADE_NAME_BYTES) {
         if (!g->def.warning.text[0])
             error_set(&g->def.warning,
@@ -89,16 +106,18 @@ static void add_likely(struct graph *g, struct output *tensor, bool is_output)
         return;
     }
     struct buffer name = {0};
-    item_name(&name, (struct item){tensor->node, tensor});
-    add_port(g, (struct port_def){.tensor = name_intern(buffer_bytes(&name)), .is_output = is_output}, tensor);
+    item_name(&name, (struct item){n, tensor});
+    buffer_repeat(&name, ":0", !tensor);
+    add_port(
+        g, (struct port){{.tensor = name_intern(buffer_bytes(&name)), .is_output = is_output}, {n, tensor}, is_output});
     buffer_free(&name);
 }
 
-/* Adds the inputs, and returns for each node whether data from outside reaches it; NULL if there is no such data. */
-static bool *add_inputs(struct graph *g)
+/* Adds the inputs, and returns what reaches each node from outside; NULL if nothing comes in. */
+static enum reach *add_inputs(struct graph *g)
 {
     struct body *const top = &g->bodies[0];
-    bool *const reached = xcalloc(top->node_count, sizeof *reached);
+    enum reach *const reach = xcalloc(top->node_count, sizeof *reach);
     node_list pending = {0};
     for (struct node *n = top->nodes; n < top->nodes + top->node_count; n++) {
         const bool has_default = node_has(n, OP_HAS_DEFAULT);
@@ -106,39 +125,28 @@ static bool *add_inputs(struct graph *g)
                               (has_default ? !n->plumbing : !node_input(n, 0)) &&
                               !(node_has(n, OP_TORCH_PORT) && n->input_count);
         if (is_input)
-            add_likely(g, &n->outputs[0], false);
-        reached[n - top->nodes] = (is_input && !n->plumbing) || node_has(n, OP_READS_PIPELINE);
-        if (reached[n - top->nodes])
+            add_likely(g, n, &n->outputs[0], false);
+        if ((is_input && !n->plumbing) || node_has(n, OP_READS_PIPELINE)) {
+            reach[n - top->nodes] = REACH_DATA;
             VEC_PUSH(&pending, n);
+        }
     }
     const bool any = pending.len > 0;
     while (pending.len) {
         const struct node *const n = pending.at[--pending.len];
+        const enum reach passed = node_has(n, OP_MEASURES) ? REACH_SHAPE : reach[n - top->nodes];
         for (size_t i = 0; i < n->consumer_count; i++) {
             struct node *const to = n->consumers[i]->to;
-            if (n->consumers[i]->is_control || reached[to - top->nodes])
+            if (n->consumers[i]->is_control || reach[to - top->nodes] >= passed)
                 continue;
             VEC_PUSH(&pending, to);
-            reached[to - top->nodes] = true;
+            reach[to - top->nodes] = passed;
         }
     }
     VEC_FREE(&pending);
     if (!any)
-        free(reached);
-    return any ? reached : NULL;
-}
-
-/* Whether only plumbing uses the node. One that only training uses does not count, unless it is named as a loss. */
-static bool is_last_in_model(const struct node *n)
-{
-    bool only_for_training = n->consumer_count > 0;
-    for (size_t i = 0; i < n->consumer_count; i++) {
-        const struct edge *const e = n->consumers[i];
-        if (!e->to->plumbing && !(e->is_control && node_has(e->to, OP_DOES_NOTHING)))
-            return false;
-        only_for_training = only_for_training && (e->to->plumbing == PLUMBING_TRAINING || e->is_control);
-    }
-    return !only_for_training || strcasestr(n->name->text, "loss") || strcasestr(n->name->text, "cost");
+        free(reach);
+    return any ? reach : NULL;
 }
 
 /* Traces and PyTorch's graphs say what their results are. */
@@ -147,27 +155,34 @@ static bool add_stated_outputs(struct graph *g)
     const size_t before = g->ports.len;
     for (struct node *n = g->bodies[0].nodes; n < g->bodies[0].nodes + g->bodies[0].node_count; n++) {
         if (node_has(n, OP_RETURNS) && node_input(n, 0))
-            add_likely(g, n->inputs[0].tensor, true);
+            add_likely(g, n->inputs[0].from, n->inputs[0].tensor, true);
         else if (node_has(n, OP_TORCH_PORT) && n->input_count && n->output_count)
-            add_likely(g, &n->outputs[0], true);
+            add_likely(g, n, &n->outputs[0], true);
     }
     return g->ports.len > before;
 }
 
-static void add_likely_ports(struct graph *g)
+static void add_likely_outputs(struct graph *g, const enum reach *reach)
 {
-    struct body *const top = &g->bodies[0];
-    bool *const reached = add_inputs(g);
-    const size_t candidates = add_stated_outputs(g) ? 0 : top->node_count;
-    for (struct node *n = top->nodes; n < top->nodes + candidates; n++) {
-        if (n->plumbing || node_has(n, OP_NEVER_RESULT) || (reached && !reached[n - top->nodes]) ||
-            !is_last_in_model(n))
-            continue;
+    const struct body *const top = &g->bodies[0];
+    bool *const is_result = results_judge(top, reach);
+    for (const struct node *n = top->nodes; n < top->nodes + top->node_count; n++) {
         /* A Merge's second output only says which input arrived. */
-        for (size_t i = 0; i < MIN(n->output_count, node_has(n, OP_MERGES) ? 1 : UINT32_MAX); i++)
-            add_likely(g, &n->outputs[i], true);
+        const size_t count = n->output_count && !node_has(n, OP_MERGES) ? n->output_count : 1;
+        for (size_t i = 0; is_result[n - top->nodes] && i < count; i++)
+            add_likely(g, n, n->output_count ? &n->outputs[i] : NULL, true);
     }
-    free(reached);
+    free(is_result);
+}
+
+/* Returns whether there are any. */
+static bool add_all_declared(struct graph *g, bool outputs)
+{
+    const size_t before = g->ports.len;
+    VEC_EACH (i, &g->def.ports)
+        if (g->def.ports.at[i].is_output == outputs)
+            add_declared(g, g->def.ports.at[i]);
+    return g->ports.len > before;
 }
 
 static int compare_ports(const void *a, const void *b)
@@ -181,16 +196,16 @@ static int compare_ports(const void *a, const void *b)
 
 void ports_survey(struct graph *g)
 {
-    struct body *const top = &g->bodies[0];
-    mark_plumbing(top);
-    VEC_SORT(&g->def.ports, compare_ports);
-    VEC_EACH (i, &g->def.ports) {
-        const struct name *const name = g->def.ports.at[i].tensor;
-        const struct item found = body_find(top, name_bytes(name));
-        struct node *const n = found.node ? &top->nodes[found.node - top->nodes] : NULL;
-        const bool named = n && (found.tensor || (n->name == name && n->output_count));
-        add_port(g, g->def.ports.at[i], named ? &n->outputs[found.tensor ? found.tensor->index : 0] : NULL);
+    mark_plumbing(&g->bodies[0]);
+    if (graph_has_signatures(g)) {
+        VEC_SORT(&g->def.ports, compare_ports);
+        VEC_EACH (i, &g->def.ports)
+            add_declared(g, g->def.ports.at[i]);
+        return;
     }
-    if (!g->def.ports.len)
-        add_likely_ports(g);
+    add_all_declared(g, false);
+    enum reach *const reach = add_inputs(g);
+    if (!add_all_declared(g, true) && !add_stated_outputs(g))
+        add_likely_outputs(g, reach);
+    free(reach);
 }

@@ -107,6 +107,23 @@ void graph_summaries(const struct graph *g, const struct output *tensor, summary
     }
 }
 
+const struct output *node_logged(const struct node *n)
+{
+    struct summary_op op;
+    const struct output *const logged = summary_op_of(n, &op) ? node_input(n, op.value_slot) : NULL;
+    return logged ? as_passed(n, logged) : NULL;
+}
+
+void item_summaries(const struct graph *g, struct item item, summary_list *out)
+{
+    struct summary_op op;
+    const struct output *const logged = node_logged(item.node);
+    if (logged && summary_op_of(item.node, &op))
+        add_summaries(item.node, &op, logged, out, &(size_t){0});
+    else if (item_tensor(item))
+        graph_summaries(g, item_tensor(item), out);
+}
+
 const struct run *graph_logging_run(const struct model *m, const graph_sources *graphs, const struct name *run)
 {
     const struct run *found = model_run(m, run);

@@ -66,6 +66,20 @@ bool variable_saved_as(const struct graph *g, const struct node *variable, struc
     return found;
 }
 
+/* Only TensorFlow's own concatenation, which has this scope, is sure to take every part, in order and on the right
+ * axis. */
+const struct node *node_first_partition(const struct node *n)
+{
+    if (!node_has(n, OP_CONCATENATES) || !strstr(n->name->text, "/ConcatPartitions/"))
+        return NULL;
+    for (size_t slot = 0; slot < 2; slot++) { /* the old op takes the axis first */
+        const struct node *const part = node_input(n, slot) ? tensor_origin(node_input(n, slot))->node : NULL;
+        if (part && part->is_variable && bytes_ends(name_bytes(part->name), FIRST_PARTITION))
+            return part;
+    }
+    return NULL;
+}
+
 /* Whether an optimizer's op takes the variable first, as what it trains, or else later, as its own state. */
 static bool is_applied(const struct node *variable, bool first)
 {

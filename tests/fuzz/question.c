@@ -100,8 +100,8 @@ static void question_graph(const struct graph *g)
         }
     }
     for (size_t i = 0; i < MIN(g->ports.len, NODES_ASKED_IN_DEPTH); i++)
-        if (g->ports.at[i].tensor)
-            question_input(g, g->ports.at[i].tensor, &text);
+        if (g->ports.at[i].item.tensor)
+            question_input(g, g->ports.at[i].item.tensor, &text);
     graph_summaries(g, NULL, &summaries);
     VEC_FREE(&summaries);
     buffer_free(&text);

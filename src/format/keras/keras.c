@@ -42,10 +42,12 @@ static struct shape shape_of(json_object *sizes, struct arena *arena)
     return valid ? (struct shape){out, (uint32_t)rank, true} : (struct shape){0};
 }
 
-/* [layer, call, output], in Keras 3 under "keras_history" and in Keras 2 as it is. */
+/* [layer, call, output], in Keras 3 under "keras_history" and in Keras 2 as it is. Keras 2 writes a constant argument
+ * in the same form. */
 static bool is_reference(json_object *value)
 {
     return json_object_is_type(json_item(value, 0), json_type_string) &&
+           strcmp(json_text(json_item(value, 0)), "_CONSTANT_VALUE") != 0 &&
            json_object_is_type(json_item(value, 1), json_type_int) &&
            json_object_is_type(json_item(value, 2), json_type_int);
 }
@@ -60,6 +62,13 @@ static struct edge_def reference(struct importer *im, const char *scope, const c
         .written = copy, .node = UNRESOLVED, .output = output < 0 ? UNRESOLVED : (uint32_t)MIN(output, INT32_MAX)};
 }
 
+/* The layer that a reference is to, with its scope. */
+static struct bytes layer_of(const struct edge_def *e)
+{
+    const uint8_t *const colon = memrchr(e->written.data, ':', e->written.len);
+    return bytes_at(e->written.data, (size_t)(colon - e->written.data));
+}
+
 static void note_result(struct importer *im, json_object *tensor, struct map *results)
 {
     json_object *const history = json_member(tensor, "keras_history");
@@ -71,6 +80,12 @@ static void note_result(struct importer *im, json_object *tensor, struct map *re
     map_put(results, map_key(name_of(json_text(json_item(history, 0)))), result);
 }
 
+static int compare_members(const void *a, const void *b)
+{
+    return strcmp(json_key(*(const struct lh_entry *const *)a), json_key(*(const struct lh_entry *const *)b));
+}
+
+/* In the order in which Keras flattens a structure, which takes a dictionary by its sorted keys. */
 static void find_references(struct importer *im, json_object *value, const char *scope, references *out,
                             struct map *results)
 {
@@ -80,8 +95,13 @@ static void find_references(struct importer *im, json_object *value, const char 
     note_result(im, value, results);
     for (size_t i = 0; i < json_length(value); i++)
         find_references(im, json_item(value, i), scope, out, results);
+    VEC(const struct lh_entry *) members = {0};
     for (const struct lh_entry *at = json_members(value); at; at = lh_entry_next(at))
-        find_references(im, lh_entry_v(at), scope, out, results);
+        VEC_PUSH(&members, at);
+    VEC_SORT(&members, compare_members);
+    VEC_EACH (i, &members)
+        find_references(im, lh_entry_v(members.at[i]), scope, out, results);
+    VEC_FREE(&members);
 }
 
 static struct attr single(struct importer *im, const char *key, enum attr_kind kind, union attr_item item)
@@ -135,19 +155,53 @@ static struct output_def result_of(struct importer *im, json_object *layer, json
         NULL, shape_of(json_member(json_member(next, "build_config"), "input_shape"), &im->graph.arena), DTYPE_UNKNOWN};
 }
 
+static void find_outputs(struct importer *im, json_object *model, const char *scope, references *out)
+{
+    json_object *const layers = layers_of(model);
+    out->len = 0;
+    find_references(im, config_of(model, "output_layers"), scope, out, NULL);
+    if (!out->len && json_length(layers)) /* a Sequential's is its last layer */
+        VEC_PUSH(out, reference(im, scope, name_of_layer(json_item(layers, json_length(layers) - 1)), 0));
+}
+
 static void import_layers(struct importer *im, json_object *model, const char *scope, const references *fed);
 
 /* Imports a layer that is itself a model, and replaces `inputs` with that model's results. */
 static void import_nested(struct importer *im, json_object *model, const char *path, references *inputs)
 {
-    json_object *const layers = layers_of(model);
     char *const scope = xformat("%s/", path);
     import_layers(im, model, scope, inputs);
-    inputs->len = 0;
-    find_references(im, json_member(json_member(model, "config"), "output_layers"), scope, inputs, NULL);
-    if (!inputs->len)
-        VEC_PUSH(inputs, reference(im, scope, name_of_layer(json_item(layers, json_length(layers) - 1)), 0));
+    find_outputs(im, model, scope, inputs);
     free(scope);
+}
+
+/* How the tensors that an enclosing model passes in are shared out. */
+struct feeding {
+    const references *fed; /* by one call after another */
+    size_t per_call;
+    references declared;
+    struct map waiting; /* an input layer's name -> its place in `declared` */
+    size_t next;        /* for a model that declares no inputs */
+};
+
+static struct feeding feeding_start(struct importer *im, json_object *model, const references *fed)
+{
+    const size_t calls = json_length(json_member(model, "inbound_nodes"));
+    struct feeding f = {fed, calls && fed->len % calls == 0 ? fed->len / calls : fed->len};
+    find_references(im, config_of(model, "input_layers"), "", &f.declared, NULL);
+    VEC_EACH (i, &f.declared)
+        map_put(&f.waiting, map_key(name_intern(layer_of(&f.declared.at[i]))), &f.declared.at[i]);
+    return f;
+}
+
+static void feed(struct feeding *f, json_object *layer, references *inputs)
+{
+    const uint64_t key = map_key(name_of(name_of_layer(layer)));
+    const struct edge_def *const declared = map_get(&f->waiting, key);
+    const size_t position = declared ? (size_t)(declared - f->declared.at) : f->declared.len ? SIZE_MAX : f->next++;
+    map_put(&f->waiting, key, NULL);
+    for (size_t i = position; position < f->per_call && i < f->fed->len; i += f->per_call)
+        VEC_PUSH(inputs, f->fed->at[i]);
 }
 
 static void add_layer(struct importer *im, json_object *layer, const char *scope, references *inputs,
@@ -175,44 +229,49 @@ static void add_layer(struct importer *im, json_object *layer, const char *scope
 static void import_layers(struct importer *im, json_object *model, const char *scope, const references *fed)
 {
     json_object *const layers = layers_of(model);
+    struct feeding feeding = feeding_start(im, model, fed);
     struct map results = {0};
     references inputs = {0};
     for (size_t i = 0; i < json_length(layers); i++)
         find_references(im, json_member(json_item(layers, i), "inbound_nodes"), scope, NULL, &results);
-    for (size_t i = 0, next_fed = 0; i < json_length(layers) && im->path_bytes <= LIMIT_MADE_NAME_BYTES; i++) {
+    for (size_t i = 0; i < json_length(layers) && im->path_bytes <= LIMIT_MADE_NAME_BYTES; i++) {
         json_object *const layer = json_item(layers, i);
         json_object *const inbound = json_member(layer, "inbound_nodes");
         inputs.len = 0;
         find_references(im, inbound, scope, &inputs, NULL);
         if (!inbound && i > 0) /* a Sequential's layers chain in order */
             VEC_PUSH(&inputs, reference(im, scope, name_of_layer(json_item(layers, i - 1)), 0));
-        else if (!inputs.len && next_fed < fed->len)
-            VEC_PUSH(&inputs, fed->at[next_fed++]);
+        else if (!inputs.len)
+            feed(&feeding, layer, &inputs);
         add_layer(im, layer, scope, &inputs, result_of(im, layer, inbound ? NULL : json_item(layers, i + 1), &results));
     }
     VEC_FREE(&inputs);
     map_free(&results);
+    VEC_FREE(&feeding.declared);
+    map_free(&feeding.waiting);
+}
+
+static void resolve_edge(struct graph_def *g, const struct map *by_name, struct edge_def *e)
+{
+    struct node_def *const from = e->output == UNRESOLVED ? NULL : map_get(by_name, map_key(name_find(layer_of(e))));
+    if (!from)
+        return;
+    e->node = (uint32_t)(from - g->nodes.at);
+    from->output_count = MAX(from->output_count, e->output + 1);
 }
 
 /* Points the edges at their layers, and gives each layer as many outputs as are taken from it. */
-static void resolve_edges(struct graph_def *g)
+static void resolve_edges(struct graph_def *g, const references *outputs)
 {
     struct map by_name = {0};
     struct map traits = {0};
     for (size_t i = g->nodes.len; i-- > 0;)
         map_put(&by_name, map_key(g->nodes.at[i].name), &g->nodes.at[i]);
-    VEC_EACH (i, &g->nodes) {
-        for (size_t j = 0; j < g->nodes.at[i].input_count; j++) {
-            struct edge_def *const e = &g->nodes.at[i].inputs[j];
-            const uint8_t *const colon = memrchr(e->written.data, ':', e->written.len);
-            const struct name *const layer = name_find(bytes_at(e->written.data, (size_t)(colon - e->written.data)));
-            struct node_def *const from = e->output == UNRESOLVED ? NULL : map_get(&by_name, map_key(layer));
-            if (!from)
-                continue;
-            e->node = (uint32_t)(from - g->nodes.at);
-            from->output_count = MAX(from->output_count, e->output + 1);
-        }
-    }
+    VEC_EACH (i, &g->nodes)
+        for (size_t j = 0; j < g->nodes.at[i].input_count; j++)
+            resolve_edge(g, &by_name, &g->nodes.at[i].inputs[j]);
+    VEC_EACH (i, outputs)
+        resolve_edge(g, &by_name, &outputs->at[i]);
     VEC_EACH (i, &g->nodes) {
         struct node_def *const n = &g->nodes.at[i];
         const struct output_def first = n->outputs[0];
@@ -225,6 +284,12 @@ static void resolve_edges(struct graph_def *g)
     map_free(&traits);
 }
 
+static void declare_ports(struct graph_def *g, const references *tensors, bool is_output)
+{
+    VEC_EACH (i, tensors)
+        VEC_PUSH(&g->ports, (struct port_def){.tensor = name_intern(tensors->at[i].written), .is_output = is_output});
+}
+
 static bool read_model(struct bytes json, graph_defs *out, struct error *err)
 {
     json_object *model;
@@ -233,14 +298,22 @@ static bool read_model(struct bytes json, graph_defs *out, struct error *err)
         return false;
     }
     struct importer im = {.graph = {.nodes_are_layers = true}};
+    references inputs = {0};
+    references outputs = {0};
     err->text[0] = '\0';
+    find_references(&im, config_of(model, "input_layers"), "", &inputs, NULL);
+    find_outputs(&im, model, "", &outputs);
     import_layers(&im, model, "", &(references){0});
     if (!im.graph.nodes.len) /* a subclassed model lists no layers */
         add_layer(&im, model, "", &(references){0}, (struct output_def){0});
     if (im.path_bytes > LIMIT_MADE_NAME_BYTES)
         error_set(err, "the layers' names are past the limit of 64 MiB in all; the rest are left out");
     json_object_put(model);
-    resolve_edges(&im.graph);
+    resolve_edges(&im.graph, &outputs);
+    declare_ports(&im.graph, &inputs, false);
+    declare_ports(&im.graph, &outputs, true);
+    VEC_FREE(&inputs);
+    VEC_FREE(&outputs);
     VEC_PUSH(out, im.graph);
     return true;
 }

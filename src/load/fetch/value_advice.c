@@ -23,21 +23,42 @@ static void explain_needs(struct buffer *out, const struct value *v)
         buffer_printf(out, " It takes data from the input pipeline at %s.", v->needs.pipeline->name->text);
 }
 
+/* TensorFlow has the channels last, and PyTorch after the batch. */
+static bool may_be_images(struct shape shape, bool is_torch)
+{
+    const int64_t channels = shape.rank == 4 ? shape.sizes[is_torch ? 1 : 3] : 0;
+    return channels == 1 || channels == 3;
+}
+
 static void explain_logging(struct buffer *out, const struct value *v)
 {
-    const struct node *const n = v->node;
-    const bool is_torch = n->op && (strstr(n->op->text, "::") || node_is(n, "IO Node"));
-    const char *const kind = v->tensor.dtype == DTYPE_STRING ? "text" : v->tensor.shape.rank ? "histogram" : "scalar";
-    const bool can_be_logged = !v->tensor.dtype || v->tensor.dtype == DTYPE_STRING || dtype_is_real(v->tensor.dtype);
-    if (can_be_logged && !v->summaries.len && n->plumbing != PLUMBING_SUMMARY)
-        buffer_printf(out, " To log it, pass it to %s%s(\"TAG\", tensor).", is_torch ? "writer.add_" : "tf.summary.",
-                      kind);
+    const struct tensor *const t = &v->tensor;
+    const bool is_torch = node_has(v->node, OP_TORCH);
+    const bool is_text = t->dtype == DTYPE_STRING;
+    if ((t->dtype && !is_text && !dtype_is_real(t->dtype)) || v->summaries.len || v->node->plumbing == PLUMBING_SUMMARY)
+        return;
+    /* A scalar summary refuses any other shape, and a histogram takes them all. */
+    const char *const kind = is_text ? "text" : t->shape.has_rank && !t->shape.rank ? "scalar" : "histogram";
+    const char *const writer = is_torch ? "writer.add_" : "tf.summary.";
+    buffer_printf(out, " To log it, pass it to %s%s(\"TAG\", tensor)", writer, kind);
+    if (!is_text && !t->shape.has_rank)
+        buffer_printf(out, ", or to %sscalar if it is one number", writer);
+    else if (!is_text && may_be_images(t->shape, is_torch))
+        buffer_printf(out, ", or to %s%s if it holds pictures", writer, is_torch ? "images" : "image");
+    buffer_putc(out, '.');
 }
 
 void value_explain(struct buffer *out, const struct value *v)
 {
     if (v->obstacle.text[0]) {
         buffer_puts(out, v->obstacle.text);
+        return;
+    }
+    const struct output *const logged = node_logged(v->node);
+    if (logged) {
+        buffer_puts(out, "It is a summary op; the tensor that it logs is ");
+        item_name(out, (struct item){logged->node, logged});
+        buffer_putc(out, '.');
         return;
     }
     explain_needs(out, v);

@@ -18,15 +18,38 @@ static const struct weights_entry *only_named(const struct weights *w, struct by
     return first;
 }
 
+/* A variable, or the whole of a partitioned one. */
+struct wanted {
+    const struct node *variable; /* or its first part */
+    struct bytes name;
+    struct handle type;
+    bool is_partitioned;
+};
+
+static struct wanted whole_of(const struct node *concatenation, const struct node *first, struct arena *arena)
+{
+    const struct shape part = first->variable.shape;
+    int64_t *const sizes = ARENA_NEW(arena, int64_t, part.rank);
+    for (uint32_t i = 0; i < part.rank; i++)
+        sizes[i] = -1;
+    const struct shape stated = concatenation->outputs[0].shape;
+    return (struct wanted){
+        first,
+        bytes_at(first->name->text, first->name->len - strlen(FIRST_PARTITION)),
+        {first->variable.dtype, shape_better(stated, (struct shape){sizes, part.rank, part.has_rank})},
+        true};
+}
+
 /* By the graph's restore op if it has one, since names can mislead. */
 static const struct weights_entry *entry_for(const struct weights *w, const struct graph *g,
-                                             const struct node *variable, struct bytes *slice)
+                                             const struct wanted *wanted, struct bytes *slice)
 {
     struct saved_as saved;
-    const struct weights_entry *const restored =
-        variable_saved_as(g, variable, &saved) ? weights_find(w, saved.key) : NULL;
-    *slice = restored ? saved.slice : bytes_of("");
-    return restored ? restored : only_named(w, name_bytes(variable->name));
+    const bool is_saved =
+        variable_saved_as(g, wanted->variable, &saved) && (!wanted->is_partitioned || saved.slice.len);
+    const struct weights_entry *const restored = is_saved ? weights_find(w, saved.key) : NULL;
+    *slice = restored && !wanted->is_partitioned ? saved.slice : bytes_of("");
+    return restored ? restored : only_named(w, wanted->name);
 }
 
 static bool can_be(struct handle declared, const struct tensor *t)
@@ -62,22 +85,22 @@ static bool open_checkpoint_for(struct value *v, const struct value_query *q)
     return usable;
 }
 
-static void take_variable(struct value *v, const struct value_query *q, const struct node *variable)
+static void take_variable(struct value *v, const struct value_query *q, struct wanted wanted)
 {
-    v->tensor = (struct tensor){dtype_base(variable->variable.dtype), variable->variable.shape};
+    v->tensor = (struct tensor){dtype_base(wanted.type.dtype), wanted.type.shape};
     if (!open_checkpoint_for(v, q))
         return;
     struct bytes slice;
-    const struct weights_entry *const e = entry_for(&v->checkpoint, q->graph, variable, &slice);
+    const struct weights_entry *const e = entry_for(&v->checkpoint, q->graph, &wanted, &slice);
     if (e)
         value_take_entry(v, &v->checkpoint, e, slice);
-    else if (weights_next_named(&v->checkpoint, name_bytes(variable->name), NULL))
+    else if (weights_next_named(&v->checkpoint, wanted.name, NULL))
         error_set(&v->obstacle, "%s holds several variables of this name; ask for one by its key.",
                   v->checkpoint.prefix);
     else
         error_set(&v->obstacle, "It is a variable that %s does not hold.", v->checkpoint.prefix);
-    if (v->source == VALUE_CHECKPOINT && !can_be(variable->variable, &v->tensor))
-        refuse_mismatch(v, variable->variable);
+    if (v->source == VALUE_CHECKPOINT && !can_be(wanted.type, &v->tensor))
+        refuse_mismatch(v, wanted.type);
 }
 
 static bool is_passed_variable(const struct node *n)
@@ -89,7 +112,11 @@ static bool is_passed_variable(const struct node *n)
 void value_find(struct value *v, const struct value_query *q)
 {
     const struct node *const n = v->node = q->item.node;
-    const struct output *const tensor = q->item.tensor ? q->item.tensor : n->output_count ? n->outputs : NULL;
+    const struct output *const tensor = item_tensor(q->item);
+    v->tensor = tensor ? (struct tensor){tensor->dtype, tensor->shape} : (struct tensor){0};
+    item_summaries(q->graph, q->item, &v->summaries);
+    if (node_logged(n))
+        return;
     if (!tensor) {
         error_set(&v->obstacle,
                   n->signature ? "It is an op with no outputs: %s is run for its effect, and gives no tensor."
@@ -98,12 +125,13 @@ void value_find(struct value *v, const struct value_query *q)
         return;
     }
     const struct node *const origin = tensor_origin(tensor)->node;
-    v->tensor = (struct tensor){tensor->dtype, tensor->shape};
-    graph_summaries(q->graph, tensor, &v->summaries);
+    const struct node *const first_part = node_first_partition(origin);
     if (node_constant(origin))
         value_take_constant(v, node_constant(origin), q->file);
     else if (origin->is_variable)
-        take_variable(v, q, origin);
+        take_variable(v, q, (struct wanted){origin, name_bytes(origin->name), origin->variable});
+    else if (first_part)
+        take_variable(v, q, whole_of(origin, first_part, &v->arena));
     else if (is_passed_variable(origin))
         error_set(&v->obstacle, "It comes from a variable that is passed in as %s, and the graph does not say which.",
                   origin->name->text);

@@ -6,6 +6,7 @@
 
 /* A zeroed one is ready, once the report is loaded. */
 struct graph_cursor {
+    bool keeps_to_paths; /* does not look for the graph of a checkpoint */
     const struct graph *graph;
     const struct graph_source *source;
     size_t read, failed;

@@ -40,13 +40,13 @@ static void write_features(struct rows *rows, const struct example_spec *spec)
 static void write_port(struct rows *rows, const struct graph_cursor *c, const struct port *port, size_t *steps)
 {
     const struct port_def *const def = &port->def;
-    struct example_spec spec = example_spec_of(c->graph, def->is_output ? NULL : port->tensor, steps);
+    struct example_spec spec = example_spec_of(c->graph, def->is_output ? NULL : port->item.tensor, steps);
     struct buffer note = {0};
     if (spec.message)
         buffer_printf(&note, "serialized %s", spec.message);
-    else if (!def->signature && port->tensor->node->plumbing)
-        buffer_printf(&note, "for the %s", plumbing_name(port->tensor->node->plumbing));
-    else if (!def->signature && def->is_output)
+    else if (port_plumbing(port))
+        buffer_printf(&note, "for the %s", plumbing_name(port_plumbing(port)));
+    else if (port->is_likely)
         buffer_puts(&note, "likely");
     row_name(rows, def->signature);
     row_word(rows, def->is_output ? "output" : "input");

@@ -25,14 +25,24 @@ enum exit_status report_nodes(struct report *r)
     struct rows rows;
     struct graph_cursor c = {0};
     struct buffer scratch = {0};
+    struct buffer absence = {0};
+    bool has_near_miss = false;
+    buffer_puts(&absence, "no op or tensor matches the search");
     rows_start(&rows, r->request->format, "kind name op dtype shape variable function run");
     while (report_next_graph(r, &c)) {
         struct node_search search = {.body = c.graph->bodies, .end = c.graph->bodies + c.graph->body_count};
         node_search_continue(&search, r->request->search, INFINITY);
         VEC_EACH (i, &search.hits)
             write_item(&rows, search.hits.at[i], c.source->run, &scratch);
+        if (search.near_miss.node && !has_near_miss) {
+            buffer_puts(&absence, "; ");
+            near_miss_explain(&absence, search.near_miss);
+            has_near_miss = true;
+        }
         VEC_FREE(&search.hits);
     }
     buffer_free(&scratch);
-    return report_conclude_graphs(r, &c, rows_finish(&rows), "no op or tensor matches the search");
+    const enum exit_status status = report_conclude_graphs(r, &c, rows_finish(&rows), buffer_text(&absence));
+    buffer_free(&absence);
+    return status;
 }

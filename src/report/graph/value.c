@@ -62,21 +62,6 @@ static void answer(struct inquiry *q, struct value_heading *h, struct value *v, 
     value_free(v);
 }
 
-/* Someone who names a summary op has most likely typed the tag. */
-static void point_to_logged_tensor(const struct graph *g, const struct node *op)
-{
-    summary_list all = {0};
-    graph_summaries(g, NULL, &all);
-    VEC_EACH (i, &all) {
-        if (all.at[i].op != op)
-            continue;
-        complain("%s is a summary op; the tensor that it logs is %s:%u", op->name->text,
-                 all.at[i].tensor->node->name->text, all.at[i].tensor->index);
-        break;
-    }
-    VEC_FREE(&all);
-}
-
 static void answer_item(struct inquiry *q, const struct graph_cursor *c, struct item item)
 {
     const struct node *const n = item.node;
@@ -88,13 +73,12 @@ static void answer_item(struct inquiry *q, const struct graph_cursor *c, struct 
     }
     struct buffer name = {0};
     struct value v = {0};
-    item.tensor = item.tensor || !n->output_count ? item.tensor : n->outputs;
+    item.tensor = item_tensor(item);
     item_name(&name, item);
     value_find(&v, &(struct value_query){c->graph, c->source->ref.path,
                                          checkpoint_elsewhere(&q->report->model, &c->sources), item});
     answer(q, &(struct value_heading){buffer_bytes(&name), c->source->run, n->body->name}, &v,
            graph_logging_run(&q->report->model, &c->sources, c->source->run));
-    point_to_logged_tensor(c->graph, n);
     buffer_free(&name);
 }
 
@@ -160,7 +144,7 @@ enum exit_status report_value(struct report *r)
         return EXIT_TROUBLE;
     const struct bytes name = bytes_of(r->request->value_name);
     struct inquiry q = {r, name, .nearest = {without_index(name)}};
-    struct graph_cursor graphs = {0};
+    struct graph_cursor graphs = {.keeps_to_paths = true};
     struct checkpoint_cursor checkpoints = {.skipped = &q.answered};
     value_writer_start(&q.writer, r->request->format, r->request->width);
     while (report_next_graph(r, &graphs))

@@ -12,22 +12,30 @@ struct detail_pane {
 
     /* What the page was written for. */
     struct place place;
-    uint64_t graph_version;
+    uint64_t graph_version, subject_version;
     int width;
     bool stale;
     bool fresh; /* the user has yet to move the cursor */
 };
 
-static void turn_page(struct detail_pane *d)
+static void rewrite_page(struct detail_pane *d)
 {
     const struct graph_state *const state = d->state;
     page_value_restart(&d->value, state);
     d->graph_version = state->graph_version;
+    d->subject_version = state->subject_version;
     d->place = state->place;
-    d->stale = d->fresh = true;
+    d->stale = true;
     d->page.links.len = 0;
-    map_free(&d->page.open_branches);
     doc_reset(&d->page.doc, 0);
+}
+
+static void turn_page(struct detail_pane *d)
+{
+    const struct graph_state *const state = d->state;
+    rewrite_page(d);
+    d->fresh = true;
+    map_free(&d->page.open_branches);
     doc_rewind(&d->page.doc);
     if (d->cursors.len > state->history.len) {
         d->cursors.len = state->history.len;
@@ -36,12 +44,21 @@ static void turn_page(struct detail_pane *d)
     }
 }
 
+static void follow_rereading(struct detail_pane *d)
+{
+    const size_t cursor = page_value_discount(&d->value, d->page.doc.list.cursor);
+    rewrite_page(d);
+    d->page.doc.list.cursor = cursor;
+}
+
 static void sync(struct pane *p)
 {
     struct detail_pane *const d = (struct detail_pane *)p;
     const struct graph_state *const state = d->state;
     p->absent = !state->graph;
-    if (d->graph_version != state->graph_version || memcmp(&d->place, &state->place, sizeof d->place) != 0)
+    if (d->graph_version != state->graph_version && d->subject_version == state->subject_version)
+        follow_rereading(d);
+    else if (d->graph_version != state->graph_version || memcmp(&d->place, &state->place, sizeof d->place) != 0)
         turn_page(d);
     d->stale = page_value_sync(&d->value, state) || d->stale;
 }

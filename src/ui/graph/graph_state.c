@@ -46,23 +46,71 @@ static void show(struct graph_state *state, const struct graph *graph)
         return;
     state->graph = graph;
     state->graph_version++;
+    state->subject_version++;
     state->place = (struct place){0};
     state->history.len = 0;
 }
 
-void graph_state_open(struct graph_state *state, const struct graph_source *source, size_t member)
+static void start_reading(struct graph_state *state, struct task **slot, const struct graph_source *source)
 {
-    state->member = member;
-    if (state->opening && source && entry_ref_equal(&graph_state_opening(state)->source.ref, &source->ref))
-        return;
-    show(state, NULL);
-    task_drop(&state->opening);
-    if (!source)
-        return;
     struct opening *const o = xcalloc(1, sizeof *o);
     *o = (struct opening){
         {.work = read_graphs, .release = release_opening}, *source, refcount_create(sizeof *o->shared, release_graphs)};
-    task_start(&state->opening, &o->task, state->ui->pool);
+    task_start(slot, &o->task, state->ui->pool);
+}
+
+void graph_state_open(struct graph_state *state, const struct graph_source *source, size_t member)
+{
+    struct opening *const open = (struct opening *)state->opening;
+    state->member = member;
+    if (open && source && entry_ref_equal(&open->source.ref, &source->ref))
+        return;
+    if (state->graph && source && !source->tag && source->ref.path == open->source.ref.path) {
+        open->source = *source;
+        start_reading(state, &state->rereading, source);
+        return;
+    }
+    show(state, NULL);
+    task_drop(&state->opening);
+    task_drop(&state->rereading);
+    if (source)
+        start_reading(state, &state->opening, source);
+}
+
+static const struct graph *chosen_member(const struct graph_state *state, const struct opening *o)
+{
+    return o && o->task.done && o->set.len ? o->set.at[MIN(state->member, o->set.len - 1)] : NULL;
+}
+
+static const struct body *same_body_in(const struct graph *g, const struct body *body)
+{
+    return !body ? NULL : body->name ? map_get(&g->bodies_by_name, map_key(body->name)) : g->bodies;
+}
+
+/* By name. What the graph no longer has gives way to the overview. */
+static struct place same_place_in(const struct graph *g, struct place old)
+{
+    const struct body *const body = same_body_in(g, old.item.node ? old.item.node->body : NULL);
+    const struct node *const n = body ? map_get(&body->nodes_by_name, map_key(old.item.node->name)) : NULL;
+    const bool has_tensor = n && old.item.tensor && old.item.tensor->index < n->output_count;
+    return (struct place){same_body_in(g, old.scope), {n, has_tensor ? &n->outputs[old.item.tensor->index] : NULL}};
+}
+
+static void take_rereading(struct graph_state *state)
+{
+    const struct graph *const g = chosen_member(state, (const struct opening *)state->rereading);
+    if (g) {
+        state->place = same_place_in(g, state->place);
+        VEC_EACH (i, &state->history)
+            state->history.at[i].place = same_place_in(g, state->history.at[i].place);
+        state->graph = g;
+        state->graph_version++;
+    } else {
+        show(state, NULL);
+    }
+    task_drop(&state->opening);
+    state->opening = state->rereading;
+    state->rereading = NULL;
 }
 
 /* The open source if it is still there, and else the best of what resembles it. */
@@ -112,8 +160,10 @@ void graph_state_sync(struct graph_state *state)
         graph_state_open(state, source_to_show(state), state->choice.settled ? state->member : 0);
     }
 
+    if (state->rereading && state->rereading->done)
+        take_rereading(state);
     const struct opening *const o = graph_state_opening(state);
-    show(state, o && o->task.done && o->set.len ? o->set.at[MIN(state->member, o->set.len - 1)] : NULL);
+    show(state, chosen_member(state, o));
     if (ui->tensor_wanted && (o ? o->task.done : ui->loaded)) {
         go_to_logged_tensor(state, ui->tensor_wanted);
         ui->tensor_wanted = NULL;
@@ -188,12 +238,10 @@ static void show_chart(struct ui_state *ui, const struct series *s)
 void graph_state_go_to_chart(const struct graph_state *state)
 {
     const struct item item = state->place.item;
-    const struct output *const tensor =
-        item.tensor || !item.node || !item.node->output_count ? item.tensor : item.node->outputs;
     const struct series *best = NULL;
     summary_list summaries = {0};
-    if (tensor)
-        graph_summaries(state->graph, tensor, &summaries);
+    if (item.node)
+        item_summaries(state->graph, item, &summaries);
     VEC_EACH (i, &summaries) {
         const struct series *const s = summary_series(&summaries.at[i], graph_state_run(state));
         best = s && s->kind <= KIND_HISTOGRAM && (!best || s->kind < best->kind) ? s : best;

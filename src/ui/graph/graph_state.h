@@ -35,9 +35,11 @@ struct graph_state {
     struct ui_state *ui;
     graph_sources sources;
     struct task *opening;      /* NULL if there is no source */
+    struct task *rereading;    /* the same source again, to replace `opening` once it is read */
     size_t member;             /* which of the source's graphs */
     const struct graph *graph; /* NULL until it is read */
     uint64_t graph_version;    /* changes with `graph` */
+    uint64_t subject_version;  /* the same, unless the graph was only read again and the place was kept */
 
     struct place place;
     VEC(struct visit) history;

@@ -15,7 +15,8 @@ struct node_list {
     struct item listed; /* what the cursor was last put on */
 
     const struct body *scope;
-    uint64_t graph_version, search_version;
+    uint64_t graph_version, subject_version, search_version;
+    struct list before_rereading; /* to go back to when the search is complete; empty otherwise */
 };
 
 static size_t overview_rows(const struct node_list *l)
@@ -56,10 +57,16 @@ static void restart(struct node_list *l)
     struct graph_state *const state = l->state;
     const struct body *const scope = state->place.scope;
     const bool retyped = l->search_version != state->search.version && l->scope == scope;
-    l->wants_first_hit = state->query && (retyped || l->graph_version != state->graph_version);
+    const bool is_other = l->subject_version != state->subject_version;
+    const bool is_reread =
+        !is_other && l->graph_version != state->graph_version && l->search_version == state->search.version;
+    l->wants_first_hit = state->query && (retyped || is_other);
+    l->before_rereading = is_reread ? l->list : (struct list){0};
+    l->subject_version = state->subject_version;
     l->search.body = scope ? scope : state->graph->bodies;
     l->search.end = scope ? scope + 1 : state->graph->bodies + state->graph->body_count;
     l->search.next_node = l->search.hits.len = l->list.cursor = 0;
+    l->search.near_miss = (struct item){0};
     l->complete = false;
     l->listed = (struct item){0};
     l->scope = scope;
@@ -85,6 +92,7 @@ static void follow_cursor(struct node_list *l)
 {
     l->state->place.item = l->listed = item_at(l, l->list.cursor);
     l->wants_first_hit = false;
+    l->before_rereading.count = 0;
 }
 
 static void sync(struct pane *p)
@@ -104,6 +112,10 @@ static void sync(struct pane *p)
         node_query_gave_up(state->query, &state->search.error);
         if (l->complete && l->as_tree)
             fill_tree(l);
+    }
+    if (l->complete && l->before_rereading.count) {
+        l->list = l->before_rereading;
+        l->before_rereading.count = 0;
     }
     recount(l);
     if (l->wants_first_hit && (l->list.count || l->complete))
@@ -138,6 +150,18 @@ static void draw_title(const struct node_list *l, struct area title)
     buffer_free(&source);
 }
 
+static void draw_no_match(const struct node_list *l, struct area a)
+{
+    struct buffer text = {0};
+    buffer_puts(&text, l->search.hits.len ? "Only functions match; w lists those" : "No op or tensor matches");
+    if (!l->search.hits.len && l->search.near_miss.node) {
+        buffer_puts(&text, "; ");
+        near_miss_explain(&text, l->search.near_miss);
+    }
+    draw_message(a, PLAIN, "%s.", buffer_text(&text));
+    buffer_free(&text);
+}
+
 static void draw(struct pane *p)
 {
     struct node_list *const l = (struct node_list *)p;
@@ -148,8 +172,7 @@ static void draw(struct pane *p)
     if (graph_state_explain_absence(state, inside))
         return;
     if (!l->list.count && l->complete)
-        draw_message(inside, PLAIN,
-                     l->search.hits.len ? "Only functions match; w lists those." : "No op or tensor matches.");
+        draw_no_match(l, inside);
     list_place(&l->list, inside);
     for (size_t i = l->list.top; i < list_end(&l->list); i++) {
         struct area row = list_row(&l->list, i);

@@ -9,6 +9,13 @@ struct branch {
     int indent;
 };
 
+/* From names, which stay the same when the graph is read again. */
+static uint64_t key_of(const struct branch *parent, const struct edge *e)
+{
+    const uint64_t mixer = 0x9E3779B97F4A7C15U;
+    return (((parent->key + map_key(e->to ? e->to->name : NULL)) * mixer + e->slot) * mixer << 1) | 1;
+}
+
 static bool is_cycle(const struct branch *b)
 {
     for (const struct branch *above = b->parent; above; above = above->parent)
@@ -22,7 +29,7 @@ static void write_branches(struct page *p, const struct branch *parent, bool ups
 static void write_edge(struct page *p, const struct branch *parent, const struct edge *e, bool upstream)
 {
     const struct node *const n = upstream ? e->from : e->to;
-    const struct branch b = {parent, n, ((parent->key + map_key(e)) * 0x9E3779B97F4A7C15U) | 1, parent->indent + 2};
+    const struct branch b = {parent, n, key_of(parent, e), parent->indent + 2};
     doc_line(&p->doc, parent->indent);
     if (!n) {
         if (upstream)

@@ -10,14 +10,15 @@ static void write_roles(struct page *p, const struct graph *g, const struct outp
 {
     for (size_t i = 0, first = p->doc.lines.len; i < g->ports.len && page_has_room(p, first); i++) {
         const struct port_def *const def = &g->ports.at[i].def;
-        if (g->ports.at[i].tensor != tensor)
+        if (g->ports.at[i].item.tensor != tensor)
             continue;
         doc_label(&p->doc, VALUE_COLUMN, "role");
         if (def->signature)
             doc_printf(&p->doc, WARNING, "%s %s of %s", def->is_output ? "output" : "input", def->key->text,
                        def->signature->text);
         else
-            doc_puts(&p->doc, WARNING, def->is_output ? "likely an output of the model" : "an input of the model");
+            doc_printf(&p->doc, WARNING, "%san %s of the model", g->ports.at[i].is_likely ? "likely " : "",
+                       def->is_output ? "output" : "input");
     }
 }
 

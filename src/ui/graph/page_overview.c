@@ -32,32 +32,27 @@ static void write_port(struct page *p, const struct graph *g, const struct port 
 {
     const struct port_def *const def = &port->def;
     doc_label(&p->doc, NAME_COLUMN, def->is_output ? "output" : "input");
-    if (port->tensor)
-        page_link(p, (struct page_link){.place = {.item = {port->tensor->node, port->tensor}}});
+    if (port->item.node)
+        page_link(p, (struct page_link){.place = {.item = port->item}});
     if (def->key)
         doc_printf(&p->doc, PLAIN, "%s = ", def->key->text);
     doc_text(&p->doc, STRONG, name_bytes(def->tensor));
     page_type(p, (struct handle){def->dtype, def->shape});
     if (!def->is_output)
-        write_features(p, g, port->tensor);
-}
-
-static bool is_set_apart(const struct port *port)
-{
-    return !port->def.signature && port->tensor->node->plumbing;
+        write_features(p, g, port->item.tensor);
 }
 
 static void write_ports(struct page *p, const struct graph *g)
 {
     const struct name *signature = NULL;
-    if (!g->def.ports.len)
-        doc_heading(&p->doc, "Inputs and likely outputs");
+    if (!graph_has_signatures(g))
+        doc_heading(&p->doc, "Inputs and %soutputs", g->def.ports.len ? "" : "likely ");
     for (size_t i = 0, first = p->doc.lines.len; i < g->ports.len && page_has_room(p, first); i++) {
         const struct port *const port = &g->ports.at[i];
         if (port->def.signature != signature)
             doc_heading(&p->doc, "Signature %s", port->def.signature->text);
         signature = port->def.signature;
-        if (!is_set_apart(port))
+        if (!port_plumbing(port))
             write_port(p, g, port);
     }
     if (!g->def.ports.len) {
@@ -95,7 +90,7 @@ static void write_size(struct page *p, const struct graph *g)
         doc_line(&p->doc, 0);
         doc_printf(&p->doc, PLAIN, "%s for the %s", human_plural(plumbing[kind], "op").text, plumbing_name(kind));
         for (size_t i = 0, first = p->doc.lines.len; i < g->ports.len && page_has_room(p, first); i++)
-            if (is_set_apart(&g->ports.at[i]) && g->ports.at[i].tensor->node->plumbing == kind)
+            if (port_plumbing(&g->ports.at[i]) == kind)
                 write_port(p, g, &g->ports.at[i]);
     }
 }

@@ -26,7 +26,7 @@ void page_value_restart(struct page_value *v, const struct graph_state *state)
     const struct node *const n = state->graph ? state->place.item.node : NULL;
     v->line_count = 0;
     v->checkpoints_version = checkpoints_version(state->ui->model);
-    if (n && n->output_count) {
+    if (n && (n->output_count || node_logged(n))) {
         const struct value_subject subject = subject_of(state);
         value_panel_show(&v->panel, &subject);
     } else {
@@ -36,10 +36,10 @@ void page_value_restart(struct page_value *v, const struct graph_state *state)
 
 static void follow_checkpoints(struct page_value *v, const struct graph_state *state)
 {
-    const struct item item = state->place.item;
+    const struct output *const tensor = item_tensor(state->place.item);
+    const struct node *const origin = tensor ? tensor_origin(tensor)->node : NULL;
     const uint64_t version = checkpoints_version(state->ui->model);
-    if (version != v->checkpoints_version &&
-        tensor_origin(item.tensor ? item.tensor : item.node->outputs)->node->is_variable) {
+    if (version != v->checkpoints_version && origin && (origin->is_variable || node_first_partition(origin))) {
         const struct value_subject subject = subject_of(state);
         value_panel_refresh(&v->panel, &subject);
     }
