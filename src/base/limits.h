@@ -56,6 +56,9 @@ enum {
     LIMIT_JPEG_SCANS = 100, /* each costs a pass over the image, and takes only a few bytes */
     LIMIT_TEXT_CELLS = 1 << 20,
     LIMIT_TEXT_BYTES = 256 << 20,
+    LIMIT_SETTINGS_BYTES = 1 << 20, /* of text that is taken for hyperparameters */
+    LIMIT_SETTINGS = 10000,
+    LIMIT_SETTING_NAME_BYTES = 512,
 };
 
 /* The Text view. */

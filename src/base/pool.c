@@ -3,13 +3,14 @@
 #include "base/clock.h"
 #include "base/vec.h"
 #include "os/machine.h"
+#include "os/signals.h"
 #include "os/wakeup.h"
 
 #include <math.h>
 #include <signal.h>
 #include <unistd.h>
 
-enum { MOST_DEFAULT_THREADS = 8, STACK_BYTES = 2 << 20 };
+enum { MOST_DEFAULT_THREADS = 8, STACK_BYTES = 2 << 20, GUARD_BYTES = 256 << 10 };
 
 struct queue {
     struct job *head, *tail;
@@ -74,6 +75,18 @@ static void *work(void *argument)
     return NULL;
 }
 
+struct thread_call {
+    void *(*body)(void *);
+    void *argument;
+};
+
+static void *run_thread(void *allocated)
+{
+    const struct thread_call call = *(struct thread_call *)allocated;
+    free(allocated);
+    return signals_run_guarded(call.body, call.argument);
+}
+
 pthread_t thread_start(void *(*body)(void *), void *argument)
 {
     sigset_t blocked;
@@ -86,9 +99,12 @@ pthread_t thread_start(void *(*body)(void *), void *argument)
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    pthread_attr_setguardsize(&attributes, GUARD_BYTES); /* a large frame would step over a single page */
+    struct thread_call *const call = xmalloc(sizeof *call);
+    *call = (struct thread_call){body, argument};
     pthread_sigmask(SIG_SETMASK, &blocked, &previous);
     pthread_t thread;
-    if (pthread_create(&thread, &attributes, body, argument) != 0)
+    if (pthread_create(&thread, &attributes, run_thread, call) != 0)
         out_of_memory();
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
     pthread_attr_destroy(&attributes);

@@ -1,5 +1,6 @@
 #include "format/formats.h"
 
+#include "format/example/bare_log.h"
 #include "format/graph_format.h"
 #include "format/log_format.h"
 #include "format/tfbundle/tfbundle.h"
@@ -7,9 +8,18 @@
 #include "format/tfevents/tfevents_detect.h"
 #include "format/tfgraph/tfgraph_detect.h"
 #include "format/tfrecord/record.h"
+#include <ctype.h>
 
 static const struct name_rule tfevents_names[] = {{NAME_CONTAINS, "tfevents"}, {0}};
-static const struct name_rule tfrecord_names[] = {{NAME_CONTAINS_ANY_CASE, ".tfrecord"}, {0}};
+static const struct name_rule tfrecord_names[] = {
+    {NAME_CONTAINS_ANY_CASE, ".tfrec"},
+    {NAME_ENDS_ANY_CASE, ".record"},
+    {NAME_ENDS_ANY_CASE, ".records"},
+    {NAME_ENDS_ANY_CASE, ".record.gz"},
+    {NAME_OF_SHARD, ""},
+    {NAME_OF_SHARD, ".gz"},
+    {0},
+};
 static const struct name_rule checkpoint_names[] = {{NAME_ENDS_ANY_CASE, ".index"}, {0}};
 static const struct name_rule meta_graph_names[] = {{NAME_ENDS_ANY_CASE, ".meta"}, {0}};
 static const struct name_rule graph_def_names[] = {
@@ -73,11 +83,17 @@ const struct format formats[FORMAT_COUNT] = {
             .asset_kind = ASSET_META_GRAPH,
             .graph = &tfgraph_format,
         },
+    [FORMAT_BARE_SUMMARY] =
+        {
+            .evidence = NEEDS_PATH,
+            .match = bare_log_match,
+            .log = &bare_log_format,
+        },
 };
 
-const char format_unknown_text[] = "not an event file, graph, SavedModel, checkpoint or record file";
+const char format_unknown_text[] = "not an event file, graph, SavedModel, checkpoint, record file or summary";
 
-struct detected format_detect(struct source *source)
+static struct detected detect(struct source *source, bool is_given)
 {
     if (source->size == 0)
         return (struct detected){.is_empty = true};
@@ -85,7 +101,7 @@ struct detected format_detect(struct source *source)
     if (source->inflater && !head.has_records)
         return (struct detected){0};
     for (size_t i = 0; i < FORMAT_COUNT; i++) {
-        const enum match match = formats[i].match(&head);
+        const enum match match = is_given || formats[i].evidence != NEEDS_PATH ? formats[i].match(&head) : MATCH_NONE;
         if (match == MATCH_TOO_SHORT)
             return (struct detected){.is_empty = true};
         if (match != MATCH_NONE)
@@ -94,8 +110,30 @@ struct detected format_detect(struct source *source)
     return (struct detected){.is_text = file_head_is_text(&head)};
 }
 
+struct detected format_detect(struct source *source)
+{
+    return detect(source, false);
+}
+
+struct detected format_detect_given(struct source *source)
+{
+    return detect(source, true);
+}
+
+static bool is_data_shard(const char *base, const char *ending)
+{
+    const char *const of = strstr(base, "-of-");
+    if (!of || of == base || !isdigit((uint8_t)of[-1]) || tfbundle_is_shard_path(base) || strstr(base, ".ckpt"))
+        return false;
+    const char *const total = of + strlen("-of-");
+    const size_t digits = strspn(total, "0123456789");
+    return digits && strcmp(total + digits, ending) == 0;
+}
+
 static bool fits_rule(const struct name_rule *rule, const char *base)
 {
+    if (rule->test == NAME_OF_SHARD)
+        return is_data_shard(base, rule->text);
     if (rule->test == NAME_CONTAINS)
         return strstr(base, rule->text) != NULL;
     if (rule->test == NAME_CONTAINS_ANY_CASE)

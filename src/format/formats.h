@@ -17,10 +17,16 @@ enum format_id {
     FORMAT_SAVED_MODEL,
     FORMAT_GRAPH_DEF,
     FORMAT_META_GRAPH,
+    FORMAT_BARE_SUMMARY,
     FORMAT_COUNT,
 };
 
-enum name_test { NAME_ENDS_ANY_CASE, NAME_CONTAINS, NAME_CONTAINS_ANY_CASE };
+enum name_test {
+    NAME_ENDS_ANY_CASE,
+    NAME_CONTAINS,
+    NAME_CONTAINS_ANY_CASE,
+    NAME_OF_SHARD, /* ends like -00000-of-01024 and then the text, and is no part of a checkpoint */
+};
 
 struct name_rule {
     enum name_test test;
@@ -31,6 +37,7 @@ struct name_rule {
 enum format_evidence {
     NEEDS_CONTENT, /* under a name of any format */
     NEEDS_NAME_AND_CONTENT,
+    NEEDS_PATH, /* it is never taken, nor tried: the test is loose or reads the whole file */
     NEEDS_NAME, /* for logs only: the file is followed even while it is empty or damaged */
 };
 
@@ -64,6 +71,8 @@ struct detected {
 
 /* Judges by content alone. The source is left inflating if that is how its records are found. */
 struct detected format_detect(struct source *source);
+/* The same for a file that was given as a PATH. */
+struct detected format_detect_given(struct source *source);
 
 bool format_has_name(const struct format *format, const char *base);
 /* The first format whose files are named like this, or NULL. */

@@ -4,10 +4,14 @@
  * interned names but own no memory. The state is empty at the start of a file. */
 #pragma once
 
+#include "base/arena.h"
 #include "format/batch.h"
 #include "io/source.h"
+#include "model/entry.h"
 
 #include <stdatomic.h>
+
+struct logged_value;
 
 struct log_range {
     const struct name *path;
@@ -25,11 +29,16 @@ enum log_growth {
 
 struct log_format {
     enum log_growth growth;
-    /* Optional, on a worker. Called before a read from the start, and may leave the source inflating. */
+    /* Optional, on a worker. Called before a read from the start or of an entry. It may leave the source inflating,
+     * or with other content. */
     bool (*prepare)(struct source *source);
     /* On a worker. Sets out->start, and leaves the new state in out->state. A failed read leaves its reason in the
      * source, and in the batch what came before it. */
     void (*read)(const struct log_range *range, struct source *source, struct batch *out);
+    /* On any thread; needed if `read` only indexes some points. The value lives in the arena, but for a graph, which is
+     * its `encoded` bytes and borrows from the source. The caller puts the file and the offset before an error. */
+    bool (*read_entry)(const struct entry_ref *ref, struct source *source, struct arena *arena,
+                       struct logged_value *out, struct error *err);
     /* Optional. Whether, from this state on, ranges can be read in parallel, each searching for its first record. */
     bool (*can_split)(struct bytes state);
     /* Optional; without it, the state that a read left replaces the file's. False, with nothing changed, if the read

@@ -67,10 +67,28 @@ void source_close(struct source *s)
     source_open_memory(s, bytes_of(""));
 }
 
+void source_replace(struct source *s, struct buffer *content)
+{
+    const struct file_stamp stamp = s->stamp;
+    source_close(s);
+    source_open_memory(s, buffer_bytes(content));
+    s->stamp = stamp;
+    s->buffer = (uint8_t *)content->at;
+    *content = (struct buffer){0};
+}
+
+/* Deflate, with a window of any size and no preset dictionary. */
+static bool is_zlib_header(uint8_t method, uint8_t flags)
+{
+    enum { LARGEST_WINDOW = 7, HAS_DICTIONARY = 0x20, CHECK_DIVISOR = 31 };
+    return (method & 0x0F) == Z_DEFLATED && method >> 4 <= LARGEST_WINDOW && !(flags & HAS_DICTIONARY) &&
+           (method << 8 | flags) % CHECK_DIVISOR == 0;
+}
+
 bool source_try_inflate(struct source *s)
 {
     const struct bytes head = source_read(s, 0, 3);
-    const bool zlib = head.len == 3 && head.data[0] == 0x78 && (head.data[0] << 8 | head.data[1]) % 31 == 0;
+    const bool zlib = head.len == 3 && is_zlib_header(head.data[0], head.data[1]);
     if (!zlib && !bytes_is(head, "\x1f\x8b\x08"))
         return false;
     struct inflater *const z = xcalloc(1, sizeof *z);

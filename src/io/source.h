@@ -2,6 +2,7 @@
  * Files are read with pread, never mapped: logs get truncated and live on network mounts. */
 #pragma once
 
+#include "base/buffer.h"
 #include "base/bytes.h"
 #include "base/error.h"
 #include "io/file.h"
@@ -29,6 +30,8 @@ void source_open_pipe(struct source *s, int fd);
 /* Borrows the bytes. */
 void source_open_memory(struct source *s, struct bytes memory);
 void source_close(struct source *s);
+/* From now on an open source reads `content`, which it takes over. It keeps its stamp. */
+void source_replace(struct source *s, struct buffer *content);
 
 /* If the source starts like gzip or zlib data, offsets from now on count inflated bytes. Going back beyond the window
  * then means inflating again from the start. */

@@ -6,6 +6,8 @@
 
 static const int crashes[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGQUIT};
 enum { CRASH_COUNT = sizeof crashes / sizeof *crashes };
+enum { SPARE_STACK_BYTES = 64 << 10 }; /* a crash may be for want of stack */
+
 static struct sigaction displaced[CRASH_COUNT];
 static void (*on_crash)(void);
 static int fd = -1;
@@ -66,9 +68,19 @@ static void crash(int number)
 
 void signals_on_crash(void (*rescue)(void))
 {
-    static char spare_stack[64 << 10]; /* the crash may be for want of stack */
+    static char spare_stack[SPARE_STACK_BYTES];
     on_crash = rescue;
     sigaltstack(&(stack_t){.ss_sp = spare_stack, .ss_size = sizeof spare_stack}, NULL);
     for (size_t i = 0; i < CRASH_COUNT; i++)
         sigaction(crashes[i], &(struct sigaction){.sa_handler = crash, .sa_flags = SA_ONSTACK}, &displaced[i]);
+}
+
+void *signals_run_guarded(void *(*body)(void *), void *argument)
+{
+    char spare_stack[SPARE_STACK_BYTES];
+    stack_t previous;
+    sigaltstack(&(stack_t){.ss_sp = spare_stack, .ss_size = sizeof spare_stack}, &previous);
+    void *const result = body(argument);
+    sigaltstack(&previous, NULL);
+    return result;
 }

@@ -12,3 +12,6 @@ enum signal_news signals_take(void);
 void signals_suspend(void);
 /* `rescue` runs in a signal handler, after which the signal takes its usual course. */
 void signals_on_crash(void (*rescue)(void));
+
+/* Runs a thread's body with a stack to spare for `rescue`. */
+void *signals_run_guarded(void *(*body)(void *), void *argument);

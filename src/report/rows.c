@@ -8,7 +8,10 @@
 #include <math.h>
 #include <unistd.h>
 
-enum { FLUSH_BYTES = 128 << 10, HELD_BYTES = 4 << 20, WIDEST_PADDING = 80, TABLE_DIGITS = 6 };
+enum { FLUSH_BYTES = 128 << 10, HELD_BYTES = 4 << 20, TABLE_DIGITS = 6 };
+
+/* A longer cell sticks out, rather than push every row apart. Names are as long as paths, and still line up. */
+enum { WIDEST_PADDING = 80, WIDEST_NAME_PADDING = 512 };
 
 /* A spreadsheet runs a cell that starts like a formula, so such text gets a leading quote mark. */
 static void put_csv_text(const struct rows *r, struct buffer *out, struct bytes text)
@@ -88,7 +91,7 @@ static void lay_out_table(struct rows *r)
     for (size_t at = 0, i = 0; at < r->held.len; at += strlen(r->held.at + at) + 1, i++) {
         struct row_column *const column = &r->columns.at[i % r->columns.len];
         const int width = text_width(bytes_of(r->held.at + at));
-        column->width = MAX(column->width, MIN(width, WIDEST_PADDING));
+        column->width = MAX(column->width, MIN(width, column->name ? WIDEST_NAME_PADDING : WIDEST_PADDING));
     }
     for (size_t at = 0, i = 0; at < r->held.len; at += strlen(r->held.at + at) + 1, i++) {
         const struct row_column *const column = &r->columns.at[i % r->columns.len];

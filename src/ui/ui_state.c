@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "query/runs/metric.h"
-#include "ui/term/terminal.h"
+#include "ui/term/clipboard.h"
 
 enum { NOTICE_SECONDS = 5, ALARM_SECONDS = 60 };
 
@@ -28,13 +28,17 @@ void ui_flip(struct ui_state *ui, const struct name *tag)
     ui_notify(ui, PLAIN, "For %s, %s is better", tag->text, ui_higher_is_better(ui, tag) ? "higher" : "lower");
 }
 
+void ui_copy_as(struct ui_state *ui, struct bytes safe, const char *description)
+{
+    ui_notify(ui, GOOD, "%s %s", clipboard_copy(safe) ? "Copied" : "Asked the terminal to copy", description);
+}
+
 void ui_copy(struct ui_state *ui, struct bytes text)
 {
     /* What is pasted goes to a shell or an editor, so controls stay escaped as they are on screen. */
     struct buffer safe = {0};
     text_escape(&safe, text);
-    terminal_copy(buffer_bytes(&safe));
-    ui_notify(ui, GOOD, "Copied %s", buffer_text(&safe));
+    ui_copy_as(ui, buffer_bytes(&safe), buffer_text(&safe));
     buffer_free(&safe);
 }
 

@@ -37,6 +37,8 @@ PRINTF_LIKE(3, 4) void ui_notify(struct ui_state *ui, struct style style, const 
 bool ui_higher_is_better(const struct ui_state *ui, const struct name *tag);
 void ui_flip(struct ui_state *ui, const struct name *tag);
 void ui_copy(struct ui_state *ui, struct bytes text);
+/* For text that is safe to paste as it is, and too long to repeat in the notice. */
+void ui_copy_as(struct ui_state *ui, struct bytes safe, const char *description);
 /* Handles the keys that open and clear a search field. */
 bool ui_search(struct ui_state *ui, struct field *field, enum action action);
 /* Says why there are no `things` to show: still loading, a PATH that cannot be read, or nothing written yet. */

@@ -1,5 +1,5 @@
 /* Linked into a copy of tftop. Once a file named `dead` exists, every call that a file server would have to answer
- * makes a file named `hung-CALL` and never returns. */
+ * makes a file named `hung-CALL` and never returns. With a file named `overflow`, a read runs out of stack. */
 #include "support/wrap.h"
 
 #include <dirent.h>
@@ -16,8 +16,16 @@ static void ask_server(const char *marker)
         pause();
 }
 
+static int descend(const volatile char *above)
+{
+    const volatile char frame[256] = {*above};
+    return *frame ? descend(frame) + *frame : 0;
+}
+
 WRAP(ssize_t, pread, (int fd, void *out, size_t len, off_t offset))
 {
+    if (access("overflow", F_OK) == 0)
+        return descend("x");
     ask_server("hung-pread");
     return __real_pread(fd, out, len, offset);
 }

@@ -1,4 +1,5 @@
 /* What --decode and the Records view read: records, bare or pasted bytes, and the Examples and events in them. */
+#include "format/example/bare_log.h"
 #include "format/example/feature_stats.h"
 #include "format/example/message_reader.h"
 #include "format/example/preview.h"
@@ -41,12 +42,24 @@ static void decode(struct bytes bytes, enum row_format format)
     arena_free(&d.arena);
 }
 
+static void read_as_log(struct bytes input)
+{
+    struct source source;
+    struct batch batch = {0};
+    source_open_memory(&source, input);
+    if (bare_log_format.prepare(&source))
+        bare_log_format.read(&(struct log_range){.to = UINT64_MAX}, &source, &batch);
+    batch_free(&batch);
+    source_close(&source);
+}
+
 static void run(struct bytes input)
 {
     struct source source;
     struct message_reader reader;
     struct record record;
     struct error err = {0};
+    read_as_log(input);
     source_open_memory(&source, input);
     if (message_reader_open(&reader, &source, &err)) {
         for (enum record_result result; (result = message_reader_next(&reader, &record)) != RECORD_END;)

@@ -3,6 +3,7 @@
 #include "format/tfevents/histogram.h"
 #include "format/tfevents/hparams.h"
 #include "format/tfevents/pr_curve.h"
+#include "format/tfevents/text_settings.h"
 #include "fuzz/fuzz.h"
 #include "query/histogram/histogram_history.h"
 #include "text/diff.h"
@@ -97,6 +98,10 @@ static void run(struct bytes input)
     struct histogram_history history = {0};
     struct logged_values values;
     struct error err;
+    hparam_list settings = {0};
+    text_settings_parse(input, &settings);
+    text_settings_decode(input, &settings);
+    VEC_FREE(&settings);
     if (bytes_starts(input, "#"))
         lay_out(bytes_from(input, 1));
     else if (summary_decode(input, &arena, &values, &err))
@@ -119,6 +124,8 @@ static void sow(seed_list *out, const char *path, struct bytes content)
         out,
         bytes_of(
             "## Title\n- **a** `b`<br>\n  1. c\t\xe6\x90\x8d\n\n| a | b\\| |\n|:-|-:|\n| 1 | 2 |\n```c\nx\n```\n"));
+    seed_add(out, bytes_of("|param|value|\n|-|-|\n|lr|1e-05|\n|cuda|True|\n|env|a|b|"));
+    seed_add(out, bytes_of("{\"lr\": 0.1, \"a\": {\"b\": [1, null], \"c\": NaN}}"));
     if (bytes_ends(bytes_of(path), ".bin"))
         seed_add(out, content);
     sow_events(out, content, sow_event);

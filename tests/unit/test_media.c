@@ -9,6 +9,9 @@
 
 #include <math.h>
 #include <png.h>
+#include <stdio.h>
+
+#include <jpeglib.h>
 
 /* A value from the logs that real TensorFlow wrote. */
 static struct logged_value first_value(const char *logs, const char *tag, enum series_kind kind, struct arena *arena)
@@ -82,6 +85,62 @@ TEST(an_image_cut_before_its_last_pixel_is_an_error)
         }
     }
     arena_free(&arena);
+}
+
+TEST(stray_bytes_in_a_jpeg_are_passed_over)
+{
+    struct arena arena = {0};
+    const struct media_item clean = first_item("jpeg", KIND_IMAGE, &arena);
+    const uint8_t *const frame = memmem(clean.encoded.data, clean.encoded.len, "\xFF\xC0", 2);
+    const size_t before = (size_t)(frame - clean.encoded.data);
+    struct buffer jpeg = {0};
+    buffer_add(&jpeg, bytes_at(clean.encoded.data, before));
+    buffer_add(&jpeg, bytes_at("\0\0x", 3));
+    buffer_add(&jpeg, bytes_from(clean.encoded, before));
+    const struct media_item item = media_identify(buffer_bytes(&jpeg));
+    struct picture p;
+    assert_true(item.width == clean.width && item.height == clean.height);
+    assert_true(image_decode(&item, 1, &arena, &p, &(struct error){0}));
+    assert_true(p.pixels[0].red > 250);
+    buffer_free(&jpeg);
+    arena_free(&arena);
+}
+
+static struct rgb decode_inks(J_COLOR_SPACE stored_as, bool by_adobe, uint8_t inks[4])
+{
+    struct jpeg_error_mgr errors;
+    struct jpeg_compress_struct jpeg = {.err = jpeg_std_error(&errors)};
+    uint8_t *encoded = NULL;
+    unsigned long len = 0;
+    jpeg_create_compress(&jpeg);
+    jpeg_mem_dest(&jpeg, &encoded, &len);
+    jpeg.image_width = jpeg.image_height = 1;
+    jpeg.input_components = 4;
+    jpeg.in_color_space = JCS_CMYK;
+    jpeg_set_defaults(&jpeg);
+    jpeg_set_colorspace(&jpeg, stored_as);
+    jpeg.write_Adobe_marker = by_adobe;
+    jpeg_start_compress(&jpeg, TRUE);
+    jpeg_write_scanlines(&jpeg, &inks, 1);
+    jpeg_finish_compress(&jpeg);
+    jpeg_destroy_compress(&jpeg);
+    const struct media_item item = media_identify(bytes_at(encoded, len));
+    struct arena arena = {0};
+    struct picture p;
+    assert_true(image_decode(&item, 1, &arena, &p, &(struct error){0}));
+    const struct rgb colour = p.pixels[0];
+    arena_free(&arena);
+    free(encoded);
+    return colour;
+}
+
+TEST(inks_become_colours)
+{
+    const struct rgb dark_reds[] = {decode_inks(JCS_CMYK, true, (uint8_t[]){255, 0, 0, 128}),
+                                    decode_inks(JCS_YCCK, true, (uint8_t[]){255, 0, 0, 128}),
+                                    decode_inks(JCS_CMYK, false, (uint8_t[]){0, 255, 255, 127})};
+    for (size_t i = 0; i < COUNT_OF(dark_reds); i++)
+        assert_that(abs(dark_reds[i].red - 128) < 5 && dark_reds[i].green < 5 && dark_reds[i].blue < 5, "case %zu", i);
 }
 
 TEST(a_jpeg_that_declares_too_many_pixels_is_refused)

@@ -7,7 +7,7 @@
 
 enum { TEXT_SAMPLE = 64, SEARCHED_FOR_RECORDS = 4 << 20 };
 
-/* Text such as "x = b'...'" starts like a zlib stream. */
+/* Text can start like a zlib stream. */
 static bool starts_with_records(struct source *source)
 {
     const struct bytes head = source_read(source, 0, TEXT_SAMPLE);

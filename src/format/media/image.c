@@ -8,6 +8,8 @@
 
 #include <jpeglib.h>
 
+#include <jerror.h>
+
 _Static_assert(sizeof(struct rgb) == 3, "the libraries write three bytes to a pixel");
 
 /* An image at its full size. */
@@ -60,10 +62,12 @@ static void on_jpeg_error(j_common_ptr jpeg)
     longjmp(reader->escape, 1);
 }
 
-/* The library only warns of missing or corrupt data, and would make up the pixels. */
+/* The library only warns of missing or corrupt data, and would make up the pixels. These few warnings cost none. */
 static void on_jpeg_message(j_common_ptr jpeg, int level)
 {
-    if (level < 0)
+    const int code = jpeg->err->msg_code;
+    const bool is_harmless = code == JWRN_EXTRANEOUS_DATA || code == JWRN_JFIF_MAJOR || code == JWRN_NOT_SEQUENTIAL;
+    if (level < 0 && !is_harmless)
         on_jpeg_error(jpeg);
 }
 
@@ -74,6 +78,25 @@ static void on_jpeg_progress(j_common_ptr jpeg)
         return;
     error_set(reader->err, "the JPEG has more scans than the limit of %d", LIMIT_JPEG_SCANS);
     longjmp(reader->escape, 1);
+}
+
+/* The library does not turn inks into colours. Files with Adobe's marker hold them inverted. */
+static void read_inks(struct jpeg_decompress_struct *jpeg, struct raster *r)
+{
+    enum { INKS = 4 };
+    JSAMPROW *const row = jpeg->mem->alloc_sarray((j_common_ptr)jpeg, JPOOL_IMAGE, r->width * INKS, 1);
+    const int flip = jpeg->saw_Adobe_marker ? 0 : UINT8_MAX;
+    while (jpeg->output_scanline < r->height) {
+        struct rgb *const pixels = &r->pixels[(size_t)jpeg->output_scanline * r->width];
+        jpeg_read_scanlines(jpeg, row, 1);
+        for (size_t x = 0; x < r->width; x++) {
+            const JSAMPLE *const ink = *row + x * INKS;
+            const int light = ink[3] ^ flip;
+            pixels[x] = (struct rgb){(uint8_t)((ink[0] ^ flip) * light / UINT8_MAX),
+                                     (uint8_t)((ink[1] ^ flip) * light / UINT8_MAX),
+                                     (uint8_t)((ink[2] ^ flip) * light / UINT8_MAX)};
+        }
+    }
 }
 
 static bool run_jpeg_reader(struct jpeg_reader *reader, struct bytes encoded, struct raster *r)
@@ -87,8 +110,11 @@ static bool run_jpeg_reader(struct jpeg_reader *reader, struct bytes encoded, st
     jpeg_read_header(jpeg, TRUE);
     if (!make_room(r, jpeg->image_width, jpeg->image_height, reader->err))
         return false;
-    jpeg->out_color_space = JCS_RGB;
+    if (jpeg->out_color_space != JCS_CMYK)
+        jpeg->out_color_space = JCS_RGB;
     jpeg_start_decompress(jpeg);
+    if (jpeg->out_color_space == JCS_CMYK)
+        read_inks(jpeg, r);
     while (jpeg->output_scanline < r->height)
         jpeg_read_scanlines(jpeg, &(JSAMPROW){(JSAMPROW)&r->pixels[(size_t)jpeg->output_scanline * r->width]}, 1);
     return true;

@@ -52,13 +52,17 @@ static bool starts_jpeg_frame(uint8_t marker)
 static void read_jpeg_header(struct bytes b, struct media_item *item)
 {
     enum { MARK = 0xFF, LENGTH_AT = 2, HEIGHT_AT = 5, WIDTH_AT = 7, END = 9 };
-    for (size_t at = 2; at + END <= b.len && b.data[at] == MARK;) {
+    for (size_t at = 2; at + END <= b.len;) {
+        if (b.data[at] != MARK || b.data[at + 1] == MARK || b.data[at + 1] == 0) {
+            at++; /* padding, or a stray byte */
+            continue;
+        }
         if (starts_jpeg_frame(b.data[at + 1])) {
             item->height = load_big_u16(b.data + at + HEIGHT_AT);
             item->width = load_big_u16(b.data + at + WIDTH_AT);
             return;
         }
-        at += b.data[at + 1] == MARK ? 1 : LENGTH_AT + load_big_u16(b.data + at + LENGTH_AT);
+        at += LENGTH_AT + load_big_u16(b.data + at + LENGTH_AT);
     }
 }
 

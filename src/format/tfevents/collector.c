@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "format/tfevents/hparams.h"
+#include "format/tfevents/text_settings.h"
 #include "format/tfrecord/record.h"
 #include "model/entry.h"
 
@@ -77,14 +78,26 @@ static void add_entry(struct collector *c, const struct name *tag, enum series_k
     batch_stream_add(stream, e->step, e->wall_time, value);
 }
 
-static bool add_hparams(struct collector *c, const struct event *e, struct bytes content)
+static void add_hparams(struct collector *c, const struct event *e, hparam_list *hparams)
+{
+    VEC_EACH (i, hparams)
+        add_entry(c, hparams->at[i].name, KIND_HPARAMS, NULL, e, datum_pack(hparams->at[i].value));
+    VEC_FREE(hparams);
+}
+
+static bool add_plugin_hparams(struct collector *c, const struct event *e, struct bytes content)
 {
     hparam_list hparams = {0};
     const bool valid = hparams_decode(content, &hparams);
-    VEC_EACH (i, &hparams)
-        add_entry(c, hparams.at[i].name, KIND_HPARAMS, NULL, e, datum_pack(hparams.at[i].value));
-    VEC_FREE(&hparams);
+    add_hparams(c, e, &hparams);
     return valid;
+}
+
+static void add_text_settings(struct collector *c, const struct event *e, const struct summary_value *v)
+{
+    hparam_list hparams = {0};
+    text_settings_decode(v->as_summary, &hparams);
+    add_hparams(c, e, &hparams);
 }
 
 static const struct name *plugin_of(struct collector *c, struct tag *tag, const struct summary_value *v)
@@ -180,9 +193,11 @@ static const char *add_summary(struct collector *c, const struct event *e, uint6
         const struct name *const plugin = v->form == FORM_TENSOR || v->form == FORM_NONE ? plugin_of(c, tag, v) : NULL;
         const enum series_kind kind = kind_of(v, plugin);
         if (kind == KIND_HPARAMS) {
-            fault = add_hparams(c, e, v->plugin_content) ? fault : "record holds malformed hyperparameters";
+            fault = add_plugin_hparams(c, e, v->plugin_content) ? fault : "record holds malformed hyperparameters";
         } else if (kind != KIND_SCALAR) {
             add_entry(c, tag->note.tag, kind, plugin, e, entry_pack((struct entry_place){offset, (uint32_t)i}));
+            if (kind == KIND_TEXT && text_settings_has_tag(v->tag))
+                add_text_settings(c, e, v);
         } else {
             batch_stream_add(&tag->scalars, e->step, e->wall_time, v->number);
             if (c->values.len == 1 && v->float_at)
@@ -241,8 +256,8 @@ bool collector_needs_whole(struct collector *c, struct bytes outline)
     bool needed = !summary_parse(e.body, &c->values);
     for (size_t i = 0; !needed && i < c->values.len; i++) {
         const struct summary_value *const v = &c->values.at[i];
-        needed =
-            v->is_number || v->form == FORM_NONE || bytes_is(v->plugin, "hparams") || v->tag.len > LIMIT_NAME_BYTES;
+        needed = v->is_number || v->form == FORM_NONE || bytes_is(v->plugin, "hparams") ||
+                 text_settings_has_tag(v->tag) || v->tag.len > LIMIT_NAME_BYTES;
     }
     return needed;
 }

@@ -4,7 +4,6 @@
 #include "event.pb-c.h"
 #include "format/proto/proto_strip.h"
 
-enum { EVENT_WALL_TIME = 1, EVENT_STEP = 2 };
 enum { VALUE_TAG = 1, VALUE_NODE_NAME = 7, VALUE_METADATA = 9 };
 enum { TENSOR_DTYPE = 1, TENSOR_SHAPE = 2, TENSOR_CONTENT = 4, TENSOR_FLOAT8 = 18 };
 enum { SHAPE_DIM = 2, SHAPE_UNKNOWN_RANK = 3 };
@@ -190,6 +189,7 @@ bool summary_parse(struct bytes summary, summary_values *values)
 {
     values->len = 0;
     while (summary.len) {
+        const uint8_t *const start = summary.data;
         struct wire_field f;
         if (!wire_next(&summary, &f))
             return false;
@@ -198,6 +198,7 @@ bool summary_parse(struct bytes summary, summary_values *values)
         VEC_RESERVE(values, values->len + 1);
         if (f.type != WIRE_BYTES || !parse_value(f.bytes, &values->at[values->len++]))
             return false;
+        VEC_LAST(values).as_summary = bytes_at(start, (size_t)(summary.data - start));
     }
     return true;
 }

@@ -18,6 +18,8 @@ enum event_kind {
     EVENT_META_GRAPH = 9,
 };
 
+enum { EVENT_WALL_TIME = 1, EVENT_STEP = 2 };
+
 struct event {
     double wall_time;
     int64_t step;
@@ -38,6 +40,7 @@ enum value_form {
 
 struct summary_value {
     struct bytes tag, plugin, plugin_content;
+    struct bytes as_summary; /* the part of the summary that is this value */
     enum value_form form;
     bool is_number; /* a simple value, or a tensor of one real or boolean element */
     struct number number;

@@ -20,7 +20,7 @@ struct logged_value {
     float simple;
     struct tensor tensor;
     struct stored_histogram histogram;
-    struct bytes encoded;  /* an image or an audio clip */
+    struct bytes encoded;  /* an image, an audio clip or a graph */
     int32_t width, height; /* as the writer stated them */
 };
 

@@ -3,6 +3,7 @@
 
 #include "format/formats.h"
 #include "format/tfevents/collector.h"
+#include "format/tfevents/summary.h"
 #include "format/tfrecord/record.h"
 
 /* Below this, reading a payload costs less than stepping around it. */
@@ -135,6 +136,28 @@ static void read_range(const struct log_range *range, struct source *source, str
     buffer_free(&r.outline);
 }
 
+static bool read_entry(const struct entry_ref *ref, struct source *source, struct arena *arena,
+                       struct logged_value *out, struct error *err)
+{
+    struct bytes payload;
+    struct event e;
+    struct logged_values values = {0};
+    if (!record_read_at(source, ref->place.offset, &payload, err))
+        return false;
+    const bool is_same = event_parse(payload, &e) && e.step == ref->step;
+    if (is_same && (e.kind == EVENT_GRAPH || e.kind == EVENT_META_GRAPH)) {
+        *out = (struct logged_value){.encoded = e.body};
+        return true;
+    }
+    if (is_same && e.kind == EVENT_SUMMARY &&
+        !summary_decode(summary_pick(e.body, ref->place.position), arena, &values, err))
+        return false;
+    if (!values.len)
+        return FAIL(err, "the file has changed since it was read");
+    *out = values.at[0];
+    return true;
+}
+
 static bool always(struct bytes state)
 {
     (void)state;
@@ -145,6 +168,7 @@ const struct log_format tfevents_format = {
     .growth = LOG_APPENDED,
     .prepare = record_detect,
     .read = read_range,
+    .read_entry = read_entry,
     .can_split = always,
     .merge_state = collector_merge_state,
 };

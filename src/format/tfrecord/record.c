@@ -2,8 +2,6 @@
 
 #include "io/crc32c_hardware.h"
 
-#include <inttypes.h>
-
 enum verdict { GOOD, CUT_SHORT, BAD_HEADER, TOO_LONG, BAD_PAYLOAD };
 
 /* Beyond this much wasted checksumming, plus a multiple of the distance covered, only short records are tried. */
@@ -238,8 +236,7 @@ bool record_read_at(struct source *source, uint64_t offset, struct bytes *payloa
     *payload = found.payload;
     if (found.verdict == GOOD)
         return true;
-    return FAIL(err, "offset %" PRIu64 ": %s", offset,
-                source->error.text[0] ? source->error.text : cause_of(found.verdict));
+    return FAIL(err, "%s", source->error.text[0] ? source->error.text : cause_of(found.verdict));
 }
 
 static bool starts_with_header(struct source *source)

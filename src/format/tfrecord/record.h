@@ -74,7 +74,7 @@ enum record_result record_load(struct record_reader *r, struct record *out);
 bool record_skip(struct record_reader *r, const struct record *unread);
 /* Moves to the first good record that starts before `limit`, from anywhere. False if there is none. */
 bool record_seek(struct record_reader *r, uint64_t limit);
-/* The checked payload of the record that starts at `offset`. */
+/* The checked payload of the record that starts at `offset`. An error does not repeat the offset. */
 bool record_read_at(struct source *source, uint64_t offset, struct bytes *payload, struct error *err);
 /* Whether the source holds records, looking through compression if that is what it takes. */
 bool record_detect(struct source *source);

@@ -10,9 +10,8 @@ struct entry_reader {
     struct source source;
 };
 
-/* The event borrows from the reader until its next use. Errors name the file and the offset. */
-bool entry_read_event(struct entry_reader *r, const struct entry_ref *ref, struct event *out, struct error *err);
-/* The value lives in the arena. */
+/* The value lives in the arena; a graph borrows from the reader until its next use. Errors name the file and the
+ * offset. */
 bool entry_read_value(struct entry_reader *r, const struct entry_ref *ref, struct arena *arena,
                       struct logged_value *out, struct error *err);
 void entry_reader_close(struct entry_reader *r);

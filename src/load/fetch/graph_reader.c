@@ -24,13 +24,12 @@ static bool read_logged(const struct graph_source *s, graph_defs *defs, struct e
 {
     struct entry_reader reader = {0};
     struct arena arena = {0};
-    struct event event;
+
     struct logged_value value;
     const bool is_value = s->origin == ORIGIN_TRACE || s->origin == ORIGIN_KERAS_MODEL;
-    const bool read = is_value ? entry_read_value(&reader, &s->ref, &arena, &value, err)
-                               : entry_read_event(&reader, &s->ref, &event, err);
+    const bool read = entry_read_value(&reader, &s->ref, &arena, &value, err);
     if (read)
-        logged_formats[s->origin]->read_logged(is_value ? tensor_string(&value.tensor, 0) : event.body, defs, err);
+        logged_formats[s->origin]->read_logged(is_value ? tensor_string(&value.tensor, 0) : value.encoded, defs, err);
     arena_free(&arena);
     entry_reader_close(&reader);
     return read;

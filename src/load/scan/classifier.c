@@ -10,10 +10,13 @@ struct classify_job {
     const struct name *problem;
 };
 
-static struct detected detect_path(const char *path, struct error *err)
+static struct detected detect_file(const struct file_change *change, struct error *err)
 {
+    const char *const path = change->path->text;
     struct source source;
-    struct detected found = source_open(&source, path) ? format_detect(&source) : (struct detected){0};
+    struct detected found = {0};
+    if (source_open(&source, path))
+        found = change->is_root ? format_detect_given(&source) : format_detect(&source);
     const bool is_unknown = !found.format && !found.is_empty;
     const char *const placeholder = is_unknown ? detect_placeholder(&source) : NULL;
     *err = source.error;
@@ -47,7 +50,7 @@ static void run(struct job *job)
     struct classify_job *const q = (struct classify_job *)job;
     const char *const path = q->change.path->text;
     struct error err;
-    const struct detected found = detect_path(path, &err);
+    const struct detected found = detect_file(&q->change, &err);
     const char *problem = err.text[0] ? err.text : NULL;
     if (!problem && !found.format)
         problem = explain_unrecognised(&q->change, found.is_empty);

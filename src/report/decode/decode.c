@@ -2,6 +2,7 @@
 #include "base/human.h"
 #include "base/limits.h"
 #include "format/example/message_reader.h"
+#include "load/scan/record_files.h"
 #include "report/decode/decode_rows.h"
 #include "report/report.h"
 
@@ -116,12 +117,8 @@ static void decode_messages(struct decoding *d, struct message_reader *reader)
 /* Unlike a log, this may well be a pipe, such as the shell's <(command). Close the source even on failure. */
 static bool open_path(const char *path, struct source *source)
 {
-    struct file_status status;
-    if (!source_open_stream(source, path)) {
-        if (file_stat(path, &status) == 0 && status.type == TYPE_DIRECTORY)
-            error_set(&source->error, "a directory; --decode takes files, or - for standard input");
+    if (!source_open_stream(source, path))
         return false;
-    }
     if (isatty(source->fd))
         complain("paste the bytes, then press Enter and Ctrl-D (a terminal keeps only 4,095 bytes of a line)");
     return true;
@@ -145,6 +142,26 @@ static void decode_path(struct decoding *d, const char *path)
     source_close(&source);
 }
 
+static void warn_of_path(const struct name *path, const struct name *cause)
+{
+    complain("%s: %s", path->text, cause->text);
+}
+
+/* Returns whether the PATH is a directory. */
+static bool list_files(const char *path, path_list *files)
+{
+    struct file_status status;
+    if (strcmp(path, "-") == 0 || file_stat(path, &status) != 0 || status.type != TYPE_DIRECTORY) {
+        VEC_PUSH(files, name_of(path));
+        return false;
+    }
+    const size_t before = files->len;
+    record_files_find(path, files, warn_of_path);
+    if (files->len == before)
+        complain("%s: no record files or event files here; a file with an unusual name must be given itself", path);
+    return true;
+}
+
 static enum exit_status conclude(const struct report *r, const struct decoding *d, uint64_t rows)
 {
     const struct pattern *const tag = &r->request->tag;
@@ -164,10 +181,15 @@ enum exit_status report_decode(struct report *r)
 {
     const struct request *const q = r->request;
     struct decoding d = {.request = q, .out.filter = q->tag.regex, .left = q->limit ? (uint64_t)q->limit : UINT64_MAX};
-    for (size_t i = 0; i < r->load.path_count && d.left; i++) {
-        d.out.file = r->load.path_count > 1 ? r->load.paths[i] : NULL;
-        decode_path(&d, r->load.paths[i]);
+    path_list files = {0};
+    bool names_files = r->load.path_count > 1;
+    for (size_t i = 0; i < r->load.path_count; i++)
+        names_files = list_files(r->load.paths[i], &files) || names_files;
+    for (size_t i = 0; i < files.len && d.left; i++) {
+        d.out.file = names_files ? files.at[i]->text : NULL;
+        decode_path(&d, files.at[i]->text);
     }
+    VEC_FREE(&files);
     const enum exit_status status = conclude(r, &d, rows_finish(&d.out.rows));
     serialized_free(&d.message);
     buffer_free(&d.out.text);

@@ -4,7 +4,6 @@
 #include "ui/media/text_diff.h"
 #include "ui/media/text_layout.h"
 #include "ui/media/viewer.h"
-#include "ui/term/terminal.h"
 
 #include <inttypes.h>
 
@@ -209,8 +208,9 @@ static void copy_text(struct ui_state *ui, struct bytes text)
         else if (character != '\r')
             text_escape(&safe, bytes_at(before.data, before.len - text.len));
     }
-    terminal_copy(buffer_bytes(&safe));
-    ui_notify(ui, GOOD, "Copied %s of text", human_bytes(safe.len).text);
+    char *const description = xformat("%s of text", human_bytes(safe.len).text);
+    ui_copy_as(ui, buffer_bytes(&safe), description);
+    free(description);
     buffer_free(&safe);
 }
 

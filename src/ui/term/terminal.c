@@ -1,10 +1,12 @@
 #include "ui/term/terminal.h"
 
+#include "base/vec.h"
 #include "builtin_terminfo.h"
 #include "draw/theme.h"
 #include "os/signals.h"
 
 #define NCURSES_WIDECHAR 1
+#include <ctype.h>
 #include <curses.h>
 #include <locale.h>
 #include <sys/ioctl.h>
@@ -18,6 +20,7 @@ static struct buffer farewell; /* what undoes our settings, made ahead for a sig
 static int farewell_fd;
 static struct canvas on_screen;
 static int colours;
+static VEC(struct pointer) pointers; /* yet to be handed on, the oldest last */
 
 /* Safe in a signal handler and when out of memory, which endwin is not. */
 static void rescue(void)
@@ -69,7 +72,9 @@ bool terminal_open(struct error *err)
     nodelay(stdscr, true);
     leaveok(stdscr, true);
     typeahead(-1);
-    set_escdelay(ESCAPE_DELAY_MS);
+    const char *const delay = getenv("ESCDELAY"); /* which curses has read, if it is a number */
+    if (!delay || !isdigit((uint8_t)*delay))
+        set_escdelay(ESCAPE_DELAY_MS);
     curs_set(0);
     mouseinterval(0);
     mousemask(BUTTON1_PRESSED | BUTTON1_RELEASED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
@@ -123,18 +128,25 @@ static void describe_key(bool is_function_key, wint_t code, struct input *out)
         snprintf(out->key, sizeof out->key, "%s%c", code < ' ' ? "Ctrl-" : "", (int)(code < ' ' ? code + '@' : code));
 }
 
-static void describe_pointer(struct input *out)
+/* Curses announces a burst of events once, and gives the newest first. */
+static void collect_pointers(void)
 {
     static const mmask_t masks[] = {[GESTURE_PRESS] = BUTTON1_PRESSED,
                                     [GESTURE_RELEASE] = BUTTON1_RELEASED,
                                     [GESTURE_WHEEL_UP] = BUTTON4_PRESSED,
                                     [GESTURE_WHEEL_DOWN] = BUTTON5_PRESSED};
-    MEVENT event = {0};
-    *out = (struct input){.kind = INPUT_KEY};
-    getmouse(&event);
-    for (size_t i = 0; i < COUNT_OF(masks); i++)
-        if (event.bstate & masks[i])
-            *out = (struct input){.kind = INPUT_POINTER, .pointer = {(enum gesture)i, event.x, event.y}};
+    for (MEVENT event; getmouse(&event) == OK;)
+        for (size_t i = 0; i < COUNT_OF(masks); i++)
+            if (event.bstate & masks[i])
+                VEC_PUSH(&pointers, (struct pointer){(enum gesture)i, event.x, event.y});
+}
+
+static bool next_pointer(struct input *out)
+{
+    if (!pointers.len)
+        return false;
+    *out = (struct input){.kind = INPUT_POINTER, .pointer = pointers.at[--pointers.len]};
+    return true;
 }
 
 /* After an Esc: drops the rest of a control sequence that curses does not know, which would be taken for keys. */
@@ -186,14 +198,17 @@ bool terminal_read(struct input *out)
         *out = (struct input){.kind = INPUT_RESIZE};
         return true;
     }
+    if (next_pointer(out))
+        return true;
     wint_t code;
     const int result = get_wch(&code);
-    if (result == KEY_CODE_YES && code == KEY_MOUSE)
-        describe_pointer(out);
-    else if (result == OK && code == ESCAPE && skip_unknown_sequence())
-        *out = (struct input){.kind = INPUT_RESIZE}; /* which asks for nothing but a frame */
-    else if (result != ERR)
+    *out = (struct input){.kind = INPUT_RESIZE}; /* which asks for nothing but a frame */
+    if (result == KEY_CODE_YES && code == KEY_MOUSE) {
+        collect_pointers();
+        next_pointer(out);
+    } else if (result != ERR && !(result == OK && code == ESCAPE && skip_unknown_sequence())) {
         describe_key(result == KEY_CODE_YES, code, out);
+    }
     return result != ERR;
 }
 
@@ -253,13 +268,4 @@ void terminal_repaint(void)
 void terminal_bell(void)
 {
     beep();
-}
-
-void terminal_copy(struct bytes text)
-{
-    struct buffer encoded = {0};
-    buffer_add_base64(&encoded, text);
-    printf("\033]52;c;%s\a", buffer_text(&encoded));
-    fflush(stdout);
-    buffer_free(&encoded);
 }

@@ -24,5 +24,3 @@ void terminal_show(const struct canvas *canvas);
 /* Has the next frame sent whole. */
 void terminal_repaint(void);
 void terminal_bell(void);
-/* Asks the terminal to put text on its own machine's clipboard (OSC 52). */
-void terminal_copy(struct bytes text);

@@ -1,0 +1,57 @@
+#include "format/json/json_hparams.h"
+
+#include "base/limits.h"
+
+#include <float.h>
+
+static bool fits_double(json_object *integer)
+{
+    const int64_t value = json_object_get_int64(integer);
+    const int64_t most = INT64_C(1) << DBL_MANT_DIG;
+    return value >= -most && value <= most;
+}
+
+struct datum json_datum(json_object *value)
+{
+    const json_type type = json_object_get_type(value);
+    if (type == json_type_boolean)
+        return datum_bool(json_object_get_boolean(value));
+    if (type == json_type_double || (type == json_type_int && fits_double(value)))
+        return datum_number(number_f64(json_object_get_double(value)));
+    struct buffer text = {0};
+    if (type == json_type_string)
+        buffer_add(&text, bytes_at(json_text(value), (size_t)json_object_get_string_len(value)));
+    else if (type == json_type_null)
+        buffer_puts(&text, "None");
+    else
+        json_describe(&text, value);
+    const struct name *const name = name_intern(buffer_bytes(&text));
+    buffer_free(&text);
+    return datum_text(name);
+}
+
+/* The limit on a name also bounds the depth. */
+static void flatten(const json_object *object, struct buffer *name, hparam_list *out)
+{
+    const size_t start = name->len;
+    for (const struct lh_entry *at = json_members(object); at && out->len < LIMIT_SETTINGS; at = lh_entry_next(at)) {
+        json_object *const value = lh_entry_v(at);
+        buffer_truncate(name, start);
+        buffer_puts(name, json_key(at));
+        if (name->len > LIMIT_SETTING_NAME_BYTES)
+            continue;
+        if (json_members(value)) {
+            buffer_putc(name, '/');
+            flatten(value, name, out);
+        } else {
+            VEC_PUSH(out, (struct hparam){name_intern(buffer_bytes(name)), json_datum(value)});
+        }
+    }
+}
+
+void json_hparams(const json_object *object, hparam_list *out)
+{
+    struct buffer name = {0};
+    flatten(object, &name, out);
+    buffer_free(&name);
+}

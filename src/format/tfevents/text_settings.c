@@ -1,0 +1,91 @@
+#include "format/tfevents/text_settings.h"
+
+#include "base/limits.h"
+#include "format/json/json_hparams.h"
+#include "format/tfevents/summary.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <strings.h>
+
+bool text_settings_has_tag(struct bytes tag)
+{
+    static const char ending[] = "/text_summary"; /* which PyTorch's writer adds */
+    tag.len -= bytes_ends(tag, ending) ? strlen(ending) : 0;
+    return bytes_is(tag, "args") || bytes_is(tag, "hyperparameters");
+}
+
+static struct bytes trim(struct bytes text)
+{
+    while (text.len && isspace(text.data[0]))
+        text = bytes_from(text, 1);
+    while (text.len && isspace(text.data[text.len - 1]))
+        text.len--;
+    return text;
+}
+
+/* A cell holds what Python's str gives, which for a finite number is also JSON. */
+static struct datum cell_value(struct bytes cell)
+{
+    if (bytes_is(cell, "True") || bytes_is(cell, "False"))
+        return datum_bool(bytes_is(cell, "True"));
+    if (bytes_is(cell, "inf") || bytes_is(cell, "-inf"))
+        return datum_number(number_f64(bytes_is(cell, "inf") ? HUGE_VAL : -HUGE_VAL));
+    if (bytes_is(cell, "nan"))
+        return datum_number(number_f64((double)NAN));
+    const bool is_padded = cell.len > 1 && cell.data[0] == '0' && isdigit(cell.data[1]); /* an id, such as 007 */
+    json_object *json = NULL;
+    const struct datum d =
+        !is_padded && json_read(cell, &json, &(struct error){0}) ? json_datum(json) : (struct datum){0};
+    json_object_put(json);
+    return datum_is_numeric(d) && isfinite(number_real(d.number)) ? d : datum_text(name_intern(cell));
+}
+
+/* Takes a line, and is false unless that is |name|value|. Writers do not escape a | in the value. */
+static bool take_row(struct bytes *text, struct bytes *name, struct bytes *value)
+{
+    struct bytes line = trim(bytes_cut(text, '\n'));
+    if (line.len < 2 || !bytes_starts(line, "|") || !bytes_ends(line, "|"))
+        return false;
+    line = bytes_at(line.data + 1, line.len - 2);
+    const bool has_two = memchr(line.data, '|', line.len) != NULL;
+    *name = trim(bytes_cut(&line, '|'));
+    *value = trim(line);
+    return has_two && name->len;
+}
+
+static void parse_table(struct bytes text, hparam_list *out)
+{
+    struct bytes name;
+    struct bytes value;
+    const bool is_headed = take_row(&text, &name, &value) && value.len == strlen("value") &&
+                           strncasecmp((const char *)value.data, "value", value.len) == 0;
+    if (!is_headed || !take_row(&text, &name, &value) || !memchr(name.data, '-', name.len))
+        return;
+    while (text.len && out->len < LIMIT_SETTINGS)
+        if (take_row(&text, &name, &value) && name.len <= LIMIT_SETTING_NAME_BYTES)
+            VEC_PUSH(out, (struct hparam){name_intern(name), cell_value(value)});
+}
+
+void text_settings_parse(struct bytes text, hparam_list *out)
+{
+    if (text.len > LIMIT_SETTINGS_BYTES)
+        return;
+    json_object *json;
+    if (json_read(trim(text), &json, &(struct error){0}))
+        json_hparams(json, out);
+    else
+        parse_table(trim(text), out);
+    json_object_put(json);
+}
+
+void text_settings_decode(struct bytes summary, hparam_list *out)
+{
+    struct arena arena = {0};
+    struct logged_values values = {0};
+    const struct tensor *const t =
+        summary_decode(summary, &arena, &values, &(struct error){0}) && values.len ? &values.at[0].tensor : NULL;
+    if (t && t->dtype == DTYPE_STRING && !t->fault && t->count == 1)
+        text_settings_parse(tensor_string(t, 0), out);
+    arena_free(&arena);
+}

@@ -1,0 +1,10 @@
+/* Settings that trainers log as text: HuggingFace's JSON under `args`, and CleanRL's table under `hyperparameters`. */
+#pragma once
+
+#include "data/hparam.h"
+
+bool text_settings_has_tag(struct bytes tag);
+/* Appends those in a JSON object, or in a Markdown table of names and values. Other text has none. */
+void text_settings_parse(struct bytes text, hparam_list *out);
+/* The same for the text in a summary of one value. */
+void text_settings_decode(struct bytes summary, hparam_list *out);

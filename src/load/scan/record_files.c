@@ -1,0 +1,48 @@
+#include "load/scan/record_files.h"
+
+#include "format/formats.h"
+#include "load/scan/scanner.h"
+
+struct finding {
+    path_list data, events;
+    walk_problem_handler *on_problem;
+};
+
+/* Data sets come with notes and indexes that are named after them. What may be a damaged file is kept, for its reader
+ * to explain. */
+static const struct format *judge(const struct file_change *change)
+{
+    struct source source;
+    const struct detected found =
+        source_open(&source, change->path->text) ? format_detect(&source) : (struct detected){0};
+    const bool is_other = found.is_empty ? source.size == 0 : found.is_text && !detect_placeholder(&source);
+    source_close(&source);
+    if (found.format || is_other)
+        return found.format;
+    return change->named_as;
+}
+
+static void take_change(void *context, const struct file_change *change)
+{
+    struct finding *const f = context;
+    if (change->kind == FILE_PROBLEM && change->cause)
+        f->on_problem(change->path, change->cause);
+    const struct format *const format = change->kind == FILE_CHANGED ? judge(change) : NULL;
+    if (format == &formats[FORMAT_TFRECORD])
+        VEC_PUSH(&f->data, change->path);
+    else if (format == &formats[FORMAT_TFEVENTS])
+        VEC_PUSH(&f->events, change->path);
+}
+
+void record_files_find(const char *directory, path_list *out, walk_problem_handler *on_problem)
+{
+    struct finding f = {.on_problem = on_problem};
+    struct scanner *const scanner = scanner_create(&directory, 1, false, take_change, &f);
+    scanner_poll(scanner, true);
+    scanner_destroy(scanner);
+    const path_list *const chosen = f.data.len ? &f.data : &f.events;
+    VEC_EACH (i, chosen)
+        VEC_PUSH(out, chosen->at[i]);
+    VEC_FREE(&f.data);
+    VEC_FREE(&f.events);
+}
