@@ -18,7 +18,8 @@ bool run_join_apply(struct run_join *j, struct model *m, const struct name *patt
     if (j->pattern == pattern && m->naming.split == split)
         return false;
     regex_free(j->regex);
-    *j = (struct run_join){pattern, pattern ? regex_compile(name_bytes(pattern), &(struct error){0}) : NULL};
+    struct error err;
+    *j = (struct run_join){pattern, pattern ? regex_compile(name_bytes(pattern), &err) : NULL};
     model_set_naming(m, (struct run_naming){split, join, j});
     return true;
 }
