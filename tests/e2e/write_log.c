@@ -1,4 +1,4 @@
-/* Appends scalars to an event file, making it and its directories if need be. */
+/* Appends scalars to an event file, making it and its directories if need be. $LATER is added to their times. */
 #include "support/events.h"
 #include "support/files.h"
 
@@ -12,6 +12,8 @@ int main(int argc, char **argv)
         fputs("usage: write-log FILE TAG FIRST_STEP VALUE...\n", stderr);
         return EXIT_FAILURE;
     }
+    const char *const later = getenv("LATER");
+    delay_steps(later ? strtod(later, NULL) : 0);
     struct buffer log = {0};
     int64_t step = strtoll(argv[STEP_ARG], NULL, 10);
     if (access(argv[FILE_ARG], F_OK) != 0)

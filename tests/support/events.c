@@ -3,9 +3,16 @@
 #include "format/tfrecord/record.h"
 #include "support/random.h"
 
+static double delay;
+
+void delay_steps(double seconds)
+{
+    delay = seconds;
+}
+
 double time_of_step(int64_t step)
 {
-    return 1.7e9 + (double)step * 0.25;
+    return delay + 1.7e9 + (double)step * 0.25;
 }
 
 static void log_event_at(struct buffer *log, double wall_time, int64_t step, enum event_kind kind, struct bytes body)

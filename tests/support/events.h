@@ -16,6 +16,8 @@ enum encoding {
 
 /* The wall time that is logged with a step. */
 double time_of_step(int64_t step);
+/* Puts the times of all steps this much later, as for a job that is resumed. */
+void delay_steps(double seconds);
 
 /* The file_version record with which a writer starts. */
 void log_start(struct buffer *log, double wall_time);

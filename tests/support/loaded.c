@@ -73,6 +73,11 @@ static void describe_series(struct buffer *out, const struct series *s)
     buffer_printf(out, "series %s kind %d plugin %s\n", s->tag->text, s->kind, s->plugin ? s->plugin->text : "-");
     describe_points(out, "point", &s->all);
     describe_points(out, "survivor", &s->survivors);
+    for (size_t i = 0; s->lines && i < series_line_count(s); i++) {
+        buffer_printf(out, "line %zu\n", i);
+        describe_series(out, series_line(s, i));
+    }
+    buffer_printf(out, "%" PRIu64 " current, %" PRIu64 " superseded\n", s->count, s->superseded);
     buffer_printf(out, "min %a at %" PRIu64 ", max %a at %" PRIu64 ", %" PRIu64 " not finite from %" PRIu64 "\n",
                   s->stats.min, s->stats.min_at, s->stats.max, s->stats.max_at, s->stats.nonfinite,
                   s->stats.first_nonfinite_at);
@@ -108,8 +113,8 @@ static struct buffer describe(const struct model *m)
     describe_problems(&out, m);
     VEC_EACH (i, &m->runs) {
         const struct run *const run = m->runs.at[i];
-        buffer_printf(&out, "run %s last step %" PRId64 " nonfinite %d damaged %d\n", run->name->text, run->last_step,
-                      run->nonfinite, run->damaged);
+        buffer_printf(&out, "run %s last step %" PRId64 " nonfinite %d damaged %d writers %u\n", run->name->text, run->last_step,
+                      run->nonfinite, run->damaged, run->writers);
         VEC_EACH (j, &run->files)
             describe_file(&out, run->files.at[j]);
         VEC_EACH (j, &run->series)

@@ -257,9 +257,26 @@ TEST(direction_is_guessed_from_the_name)
                                          "metrics/mAP", "AP50",           "f1"};
     static const char *const lower[] = {"loss", "reward_loss", "top1_error", "grad_accumulation", "heatmap", "wer"};
     for (size_t i = 0; i < COUNT_OF(higher); i++)
-        assert_that(metric_higher_is_better(name_of(higher[i])), "%s", higher[i]);
+        assert_that(metric_higher_is_better(&(struct model){0}, name_of(higher[i])), "%s", higher[i]);
     for (size_t i = 0; i < COUNT_OF(lower); i++)
-        assert_that(!metric_higher_is_better(name_of(lower[i])), "%s", lower[i]);
+        assert_that(!metric_higher_is_better(&(struct model){0}, name_of(lower[i])), "%s", lower[i]);
+}
+
+TEST(curves_settle_the_direction_only_where_the_name_does_not)
+{
+    SCALARS("a", "eval/mmlu", 1, 0.25, 2, 0.5);
+    SCALARS("b", "eval/mmlu", 1, 0.25, 2, 0.75);
+    SCALARS("c", "eval/mmlu", 1, 0.25, 2, 0.125);
+    SCALARS("a", "drift", 1, 5, 2, 1);
+    SCALARS("a", "flat", 1, 5, 2, 5);
+    SCALARS("a", "loss", 0, 0, 1, 2, 2, 9);
+    struct loaded *const l = load_once("logs");
+    assert_int_equal(metric_direction(&l->model, name_of("eval/mmlu")), DIRECTION_HIGHER);
+    assert_int_equal(metric_direction(&l->model, name_of("drift")), DIRECTION_LOWER);
+    assert_int_equal(metric_direction(&l->model, name_of("flat")), DIRECTION_UNKNOWN);
+    assert_int_equal(metric_direction(&l->model, name_of("loss")), DIRECTION_LOWER);
+    assert_int_equal(metric_best_at(find_series(l, "a", "loss", KIND_SCALAR), false), 1);
+    load_end(l);
 }
 
 TEST(spikes_are_found_both_ways_across_blocks)

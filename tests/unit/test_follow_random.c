@@ -238,3 +238,51 @@ TEST(random_sequences_of_changes_end_as_a_fresh_load)
         remove_tree("logs");
     }
 }
+
+/* Each turn is a burst from one of the ranks, which now and then goes back, logs a stray, or is copied. */
+static void take_turn(struct random *r, int64_t steps[4], double *clock)
+{
+    const size_t rank = random_below(r, 4);
+    char *const path = xformat("logs/%s/tfevents.%zu", rank < 3 ? "job-1" : "job-2", rank);
+    struct buffer log = {0};
+    steps[rank] -= random_one_in(r, 6) ? (int64_t)random_below(r, 30) : 0;
+    for (size_t count = 1 + random_below(r, 20); count--; steps[rank] += !random_one_in(r, 5)) {
+        const int64_t step = random_one_in(r, 15) ? 0 : steps[rank];
+        delay_steps(0);
+        delay_steps(++*clock - time_of_step(step));
+        log_scalar(&log, ENCODING_SIMPLE, random_one_in(r, 4) ? "rate" : "loss", step,
+                   random_one_in(r, 50) ? (double)NAN : random_real(r));
+    }
+    file_append(path, buffer_bytes(&log));
+    buffer_free(&log);
+    if (random_one_in(r, 8)) {
+        log = file_read(path);
+        file_replace("logs/job-1/tfevents.copy", buffer_bytes(&log));
+    } else if (random_one_in(r, 12)) {
+        remove_tree(path);
+    }
+    buffer_free(&log);
+    free(path);
+}
+
+TEST(several_writers_end_as_a_fresh_load)
+{
+    uint32_t most_writers = 0;
+    for (uint64_t seed = 0; seed < 12; seed++) {
+        struct random r = {seed};
+        int64_t steps[4] = {0};
+        double clock = 1e9;
+        file_write("logs/job-1/tfevents.0", bytes_of(""));
+        struct loaded *const l = load_with("logs", (struct load_options){.watch = WATCH_BY_POLLING, .threads = 2});
+        for (int turn = 0; turn < 30; turn++) {
+            take_turn(&r, steps, &clock);
+            catch_up(l);
+            VEC_EACH (i, &l->model.runs)
+                most_writers = MAX(most_writers, l->model.runs.at[i]->writers);
+        }
+        load_end(l);
+        remove_tree("logs");
+    }
+    delay_steps(0);
+    assert_true(most_writers >= 3);
+}

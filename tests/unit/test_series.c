@@ -4,13 +4,15 @@
 #include <math.h>
 
 /* Steps that mostly advance, but now and then repeat or go back. Values repeat, so that "first" means something. */
-static points random_history(struct random *r, size_t count, size_t steadiness)
+static points random_history(struct random *r, size_t count, size_t steadiness, double start)
 {
     static const double odd[] = {NAN, INFINITY, -INFINITY};
     points p = {0};
     for (int64_t step = (int64_t)random_below(r, 1000) - 100; p.len < count;) {
         step += random_one_in(r, steadiness) ? -(int64_t)random_below(r, 3) * (int64_t)random_below(r, 400) : 1;
-        points_add(&p, step, random_one_in(r, 200) ? RANDOM_PICK(r, odd) : (double)random_below(r, 50));
+        points_add(&p, random_one_in(r, steadiness) ? 0 : step,
+                   random_one_in(r, 200) ? RANDOM_PICK(r, odd) : (double)random_below(r, 50));
+        VEC_LAST(&p).wall_time = start + (double)p.len;
         if (random_one_in(r, 300))
             VEC_LAST(&p).value = number_i64(7);
     }
@@ -42,27 +44,96 @@ static void assert_stats_are_of(const struct series_stats *stats, const points *
     assert_memory_equal(stats, &expected, sizeof expected);
 }
 
-static void assert_series_is(const struct series *s, const points *histories, size_t count)
+static void assert_lines_hold(const struct series *s, const points *current)
 {
-    points all = {0};
-    points current = {0};
-    for (const points *h = histories; h < histories + count; h++) {
-        VEC_EACH (i, h) {
-            while (current.len && VEC_LAST(&current).step >= h->at[i].step)
-                current.len--;
-            VEC_PUSH(&current, h->at[i]);
-            VEC_PUSH(&all, h->at[i]);
+    double min = INFINITY;
+    uint64_t nonfinite = 0;
+    VEC_EACH (i, current) {
+        const double value = number_real(current->at[i].value);
+        min = isfinite(value) ? fmin(min, value) : min;
+        nonfinite += !isfinite(value);
+    }
+    assert_true(s->stats.min == min && number_real(series_point(s, s->stats.min_at).value) == min);
+    assert_int_equal(s->stats.nonfinite, nonfinite);
+    for (size_t i = 0; i < series_line_count(s); i++)
+            for (uint64_t j = 1; j < series_count(series_line(s, i)); j++)
+                assert_true(series_point(series_line(s, i), j - 1).step <= series_point(series_line(s, i), j).step);
+}
+
+/* The rule of docs/numbers.md, point by point, for files in the order in which they started. */
+
+static bool are_concurrent(const points *earlier, const points *later)
+{
+    return later->at[0].wall_time < VEC_LAST(earlier).wall_time;
+}
+
+static int64_t step_before(const points *files, size_t file, size_t at)
+{
+    while (at--)
+        if (files[file].at[at].step)
+            return files[file].at[at].step;
+    for (size_t i = file; i--;)
+        if (!are_concurrent(&files[i], &files[file]))
+            return step_before(files, i, files[i].len);
+    return 0;
+}
+
+static bool is_stray(const points *files, size_t file, size_t at)
+{
+    const points *const p = &files[file];
+    const int64_t before = p->at[at].step ? 0 : step_before(files, file, at);
+    while (at < p->len && p->at[at].step == 0)
+        at++;
+    return before > 0 && (at == p->len || p->at[at].step >= before);
+}
+
+static bool is_superseded(const points *files, size_t count, size_t file, size_t at)
+{
+    const int64_t step = files[file].at[at].step;
+    for (size_t i = file; i < count; i++) {
+        bool in_a_row = i == file;
+        if (i != file && are_concurrent(&files[file], &files[i]))
+            continue;
+        for (size_t j = i == file ? at + 1 : 0; j < files[i].len; j++) {
+            if (is_stray(files, i, j))
+                continue;
+            in_a_row = in_a_row && files[i].at[j].step == step;
+            if (!in_a_row && files[i].at[j].step <= step)
+                return true;
         }
     }
-    assert_chain_is(&s->all, &all);
-    assert_chain_is(series_current(s), &current);
-    assert_int_equal(series_superseded(s), all.len - current.len);
-    assert_stats_are_of(&s->stats, &current);
-    assert_true(point_equal(series_last(s), VEC_LAST(&current)));
-    assert_int_equal(s->run->last_step, VEC_LAST(&current).step);
+    return is_stray(files, file, at);
+}
+
+static void assert_series_is(const struct series *s, const points *files, size_t count)
+{
+    const struct strand *strand = s->strands;
+    points everyone = {0};
+    size_t superseded = 0;
+    for (size_t i = 0; i < count; i++, strand = strand->next) {
+        points current = {0};
+        VEC_EACH (j, &files[i]) {
+            if (is_superseded(files, count, i, j))
+                continue;
+            VEC_PUSH(&current, files[i].at[j]);
+            VEC_PUSH(&everyone, files[i].at[j]);
+        }
+        assert_chain_is(&strand->all, &files[i]);
+        assert_chain_is(strand_current(strand), &current);
+        superseded += files[i].len - current.len;
+        VEC_FREE(&current);
+    }
+    assert_int_equal(series_count(s), everyone.len);
+    assert_int_equal(series_superseded(s), superseded);
     assert_int_equal(s->run->nonfinite, s->stats.nonfinite > 0);
-    VEC_FREE(&all);
-    VEC_FREE(&current);
+    if (s->lines) {
+        assert_lines_hold(s, &everyone);
+    } else {
+        assert_chain_is(series_current(s), &everyone);
+        assert_stats_are_of(&s->stats, &everyone);
+        assert_int_equal(s->run->last_step, VEC_LAST(&everyone).step);
+    }
+    VEC_FREE(&everyone);
 }
 
 TEST(superseding_and_statistics_match_a_naive_reference_after_every_update)
@@ -73,7 +144,7 @@ TEST(superseding_and_statistics_match_a_naive_reference_after_every_update)
         struct random r = {seed};
         struct model m = {0};
         struct log_file *const file = model_add_file(&m, name_of("run"), name_of("file"));
-        points history = random_history(&r, 1500, steadiness[seed % 4]);
+        points history = random_history(&r, 1200, steadiness[seed % 4], 0);
         for (size_t done = 0; done < history.len;) {
             const size_t wanted = 1 + random_below(&r, 900);
             const points update = {history.at + done, MIN(wanted, history.len - done)};
@@ -86,17 +157,18 @@ TEST(superseding_and_statistics_match_a_naive_reference_after_every_update)
     }
 }
 
-TEST(files_arrive_and_go_in_any_order_but_join_in_natural_order)
+TEST(files_that_overlap_or_take_turns_arrive_and_go_in_any_order)
 {
-    enum { FILES = 4, EACH = 300 };
-    static const char *const names[FILES] = {"tfevents.2", "tfevents.9", "tfevents.10", "tfevents.10.1"};
-    for (uint64_t seed = 0; seed < 20; seed++) {
+    enum { FILES = 4, EACH = 150 };
+    static const char *const names[FILES] = {"tfevents.9", "tfevents.2", "tfevents.10", "tfevents.10.1"};
+    for (uint64_t seed = 0; seed < 40; seed++) {
         struct random r = {seed};
         struct model m = {0};
         struct log_file *files[FILES] = {0};
         points arrived[FILES];
-        for (size_t i = 0; i < FILES; i++) {
-            arrived[i] = random_history(&r, EACH, 500);
+        for (size_t i = 0, start = 0; i < FILES; i++) {
+            start += 1 + random_below(&r, (size_t)EACH * 2);
+            arrived[i] = random_history(&r, EACH, seed % 2 ? 500 : 20, (double)start);
             arrived[i].len = 0;
         }
         for (int turn = 0; turn < 20; turn++) {
@@ -108,9 +180,14 @@ TEST(files_arrive_and_go_in_any_order_but_join_in_natural_order)
                 arrived[other].len = 0;
             }
             files[i] = files[i] ? files[i] : model_add_file(&m, name_of("run"), name_of(names[i]));
-            const points update = {arrived[i].at + arrived[i].len, MIN(60, EACH - arrived[i].len)};
+            const points update = {arrived[i].at + arrived[i].len, MIN(30, EACH - arrived[i].len)};
             arrived[i].len += update.len;
-            assert_series_is(points_store(&m, files[i], "loss", &update, &r, 40), arrived, FILES);
+            points present[FILES];
+            size_t count = 0;
+            for (size_t j = 0; j < FILES; j++)
+                if (arrived[j].len)
+                    present[count++] = arrived[j];
+            assert_series_is(points_store(&m, files[i], "loss", &update, &r, 20), present, count);
         }
         for (size_t i = 0; i < FILES; i++) {
             if (files[i])

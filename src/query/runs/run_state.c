@@ -52,9 +52,9 @@ static int loss_score(const struct series *s)
                  {"entropy", 20},
                  {"error", 20},
                  /* In reinforcement learning the losses say little, and the return is what counts. */
-                 {"ep_rew", 50},
-                 {"episodic_re", 45},
-                 {"episode_re", 45},
+                 {"ep_rew", 100},
+                 {"episodic_re", 80},
+                 {"episode_re", 80},
                  {"mean_reward", 35},
                  {"mean", 1},
                  {"policy", -30},
