@@ -256,7 +256,7 @@ static void take_turn(struct random *r, int64_t steps[4], double *clock)
     file_append(path, buffer_bytes(&log));
     buffer_free(&log);
     if (random_one_in(r, 8)) {
-        log = file_read(path);
+        file_read(path, &log);
         file_replace("logs/job-1/tfevents.copy", buffer_bytes(&log));
     } else if (random_one_in(r, 12)) {
         remove_tree(path);

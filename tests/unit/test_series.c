@@ -51,13 +51,13 @@ static void assert_lines_hold(const struct series *s, const points *current)
     VEC_EACH (i, current) {
         const double value = number_real(current->at[i].value);
         min = isfinite(value) ? fmin(min, value) : min;
-        nonfinite += !isfinite(value);
+        nonfinite += isfinite(value) ? 0 : 1;
     }
     assert_true(s->stats.min == min && number_real(series_point(s, s->stats.min_at).value) == min);
     assert_int_equal(s->stats.nonfinite, nonfinite);
     for (size_t i = 0; i < series_line_count(s); i++)
-            for (uint64_t j = 1; j < series_count(series_line(s, i)); j++)
-                assert_true(series_point(series_line(s, i), j - 1).step <= series_point(series_line(s, i), j).step);
+        for (uint64_t j = 1; j < series_count(series_line(s, i)); j++)
+            assert_true(series_point(series_line(s, i), j - 1).step <= series_point(series_line(s, i), j).step);
 }
 
 /* The rule of docs/numbers.md, point by point, for files in the order in which they started. */
