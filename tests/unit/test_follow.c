@@ -140,13 +140,14 @@ TEST(the_path_is_missing_then_made_removed_and_made_again)
     stop();
 }
 
-TEST(an_older_file_grows_beside_a_newer_one)
+TEST(an_older_file_that_grows_beside_a_newer_one_is_another_writer)
 {
-    file_write("logs/a/events.out.tfevents.10", training(15, 40, 2));
+    file_write("logs/a/events.out.tfevents.10", training(19, 40, 2));
     start_on_twenty_steps();
-    file_append(FILE_A, training(20, 60, 1));
     expect("a", 40);
-    assert_int_equal(series_superseded(find_series(polling, "a", "loss", KIND_SCALAR)), 45);
+    file_append(FILE_A, training(20, 60, 1));
+    expect("a", 81);
+    assert_int_equal(series_line_count(find_series(polling, "a", "loss", KIND_SCALAR)), 2);
     stop();
 }
 

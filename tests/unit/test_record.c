@@ -113,7 +113,7 @@ TEST(records_are_found_from_anywhere_and_read_by_offset)
     assert_true(record_read_at(&source, 19, &payload, &err));
     assert_true(bytes_is(payload, "two"));
     assert_false(record_read_at(&source, 20, &payload, &err));
-    assert_string_equal(err.text, "offset 20: bad record header");
+    assert_string_equal(err.text, "bad record header");
     buffer_free(&file);
 }
 
