@@ -26,6 +26,8 @@ enum {
     LIMIT_GRAPH_STEPS = 32 << 20,     /* through the outputs of large signatures */
     LIMIT_MADE_NAME_BYTES = 64 << 20, /* for each kind of name that we put together or repeat */
     LIMIT_GRAPH_SUMMARIES = 65536,
+    LIMIT_INLINED_ITEMS = 8 << 20, /* the ops, edges and tensors that inlining adds */
+    LIMIT_INLINED_DEPTH = 64,
     LIMIT_SUMMARY_TAG_BYTES = 4 << 20, /* of those, in all */
     LIMIT_EXAMPLE_SPEC_STEPS = 1 << 20,
     LIMIT_PAGE_LIST_LINES = 10000,

@@ -75,13 +75,16 @@ static bool is_plain_call(const struct node *n, const struct body *callee)
     return n->op == callee->name || node_has(n, OP_CALLS);
 }
 
+const struct body *node_callee(const struct graph *g, const struct node *n)
+{
+    const union attr_item *const f = node_has(n, OP_CALLS) ? node_item(n, "f", ATTR_FUNCTION, 0) : NULL;
+    return map_get(&g->bodies_by_name, map_key(f ? f->function : n->op));
+}
+
 const struct node *edge_argument(const struct graph *g, const struct edge *e)
 {
-    const union attr_item *const f = e->to ? node_item(e->to, "f", ATTR_FUNCTION, 0) : NULL;
-    const struct body *const callee = e->to ? map_get(&g->bodies_by_name, map_key(f ? f->function : e->to->op)) : NULL;
-    const bool arrives =
-        callee && !e->is_control && is_plain_call(e->to, callee) && e->slot < callee->def->signature.input_count;
-    return arrives ? callee->arguments[e->slot] : NULL;
+    const struct body *const callee = e->to && !e->is_control ? node_callee(g, e->to) : NULL;
+    return callee && e->slot < callee->def->signature.input_count ? callee->arguments[e->slot] : NULL;
 }
 
 static const struct output *origin_within(const struct output *tensor, int *steps_left);

@@ -40,6 +40,7 @@ struct node {
     const struct op_def *signature; /* NULL for an op that is not known */
     struct op_traits traits;
     struct body *body;
+    const struct node *origin; /* itself, unless its graph is from graph_inline */
     struct edge *inputs, **consumers;
     struct output *outputs;
     uint32_t input_count, consumer_count, output_count;
@@ -131,6 +132,8 @@ static inline bool node_is(const struct node *n, const char *op)
 }
 
 const char *plumbing_name(enum plumbing plumbing);
+/* The function that the node passes its inputs to, in order; NULL if it is no plain call. */
+const struct body *node_callee(const struct graph *g, const struct node *n);
 /* The argument of a called function that an edge into the call arrives at; NULL if the node is no plain call. */
 const struct node *edge_argument(const struct graph *g, const struct edge *e);
 /* Follows a tensor back through copies, reads of variables and the arguments of plain calls, to where it is made. */

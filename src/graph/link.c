@@ -98,7 +98,7 @@ static void link_body(struct graph *g, struct body *body, const struct node_def 
     for (size_t i = body->node_count; i-- > 0;) {
         const size_t at = keys[i].position;
         struct node *const n = &body->nodes[i];
-        *n = (struct node){.name = keys[i].name, .body = body};
+        *n = (struct node){.name = keys[i].name, .body = body, .origin = n};
         l.by_position[at] = n;
         if (at < count) {
             n->def = &defs[at];
