@@ -1,9 +1,13 @@
-/* Linked into a copy of tftop. Once a file named `dead` exists, every call that a file server would have to answer
- * makes a file named `hung-CALL` and never returns. With a file named `overflow`, a read runs out of stack. */
+/* Linked into a copy of tftop. While a file named `dead` exists, every call that a file server would have to answer
+ * makes a file named `hung-CALL` and does not return. With a file named `overflow`, a read runs out of stack; with one
+ * named `failing`, it fails and makes `failed`. Not even root can list a directory named `forbidden`. */
 #include "support/wrap.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -12,8 +16,8 @@ static void ask_server(const char *marker)
     if (access("dead", F_OK) != 0)
         return;
     close(creat(marker, 0666));
-    for (;;)
-        pause();
+    while (access("dead", F_OK) == 0)
+        poll(NULL, 0, 20);
 }
 
 static int descend(const volatile char *above)
@@ -26,6 +30,11 @@ WRAP(ssize_t, pread, (int fd, void *out, size_t len, off_t offset))
 {
     if (access("overflow", F_OK) == 0)
         return descend("x");
+    if (access("failing", F_OK) == 0) {
+        close(creat("failed", 0666));
+        errno = EIO;
+        return -1;
+    }
     ask_server("hung-pread");
     return __real_pread(fd, out, len, offset);
 }
@@ -58,5 +67,9 @@ WRAP(int, fstatat, (int directory, const char *path, struct stat *status, int fl
 WRAP(DIR *, opendir, (const char *path))
 {
     ask_cache("hung-stat");
+    if (strstr(path, "/forbidden")) {
+        errno = EACCES;
+        return NULL;
+    }
     return __real_opendir(path);
 }

@@ -16,7 +16,33 @@ unset TMUX NO_COLOR COLORTERM COLUMNS LINES
 
 # log RUN TAG STEP VALUE...: appends the values to logs/RUN, at STEP and the steps that follow.
 log() {
-    "$BUILD_DIR/tests/e2e/write-log" "$(file_of "$1")" "${@:2}"
+    log_to "$(file_of "$1")" "${@:2}"
+}
+
+# log_to FILE TAG STEP VALUE...
+log_to() {
+    "$BUILD_DIR/tests/e2e/write-log" "$@"
+}
+
+encode() {
+    "$BUILD_DIR/tests/e2e/encode" "$@"
+}
+
+# event FILE WALL_TIME STEP FIELDS: appends a summary of one value, given in the text format.
+event() {
+    mkdir -p "${1%/*}"
+    echo "wall_time: $2 step: $3 summary { value { $4 } }" | encode event | encode record >>"$1"
+}
+
+# log_with_hole RUN TAG STEP VALUE...: appends zeros in place of the values, as NFS can, until `fill_hole RUN`.
+log_with_hole() {
+    cp "$(file_of "$1")" filled
+    log_to filled "${@:2}"
+    truncate -r filled "$(file_of "$1")"
+}
+
+fill_hole() {
+    dd if=filled of="$(file_of "$1")" conv=notrunc status=none
 }
 
 # log_ramp RUN TAG FROM TO: appends the steps from FROM to TO, each with itself as its value.

@@ -8,10 +8,6 @@ export CAP_MIB=1024 CAP_SECONDS=10
 # shellcheck disable=SC2016 # for the inner shell
 TFTOP=(bash -c 'ulimit -c 0 -t "$CAP_SECONDS" -v $((CAP_MIB << 10)); exec tftop --jobs 2 "$@"' tftop)
 
-encode() {
-    "$BUILD_DIR/tests/e2e/encode" "$@"
-}
-
 # repeat COUNT TEXT: with each # replaced by a number that counts from 0, and each @ by the next.
 repeat() {
     TEXT=$2 awk -v count="$1" 'BEGIN {
