@@ -34,7 +34,9 @@ static struct histogram from_stored(const struct stored_histogram *stored, struc
         h.min = stored->min;
         h.max = stored->max;
     }
-    h.nonfinite = h.len && !(isfinite(h.min) && isfinite(h.max));
+    /* A NaN loses every comparison, so it may show only in the sum, and in no bucket. */
+    h.nonfinite =
+        isnan(stored->sum) || isnan(stored->min) || isnan(stored->max) || (h.len && (isinf(h.min) || isinf(h.max)));
     return h;
 }
 

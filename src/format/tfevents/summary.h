@@ -8,7 +8,7 @@
 
 /* The old encoding of a histogram. Bucket i counts the values from limit i - 1 up to limit i. */
 struct stored_histogram {
-    double min, max, count;
+    double min, max, count, sum;
     const double *limits, *buckets;
     size_t len;
 };

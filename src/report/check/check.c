@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-#define PROCESS_POLL_SECONDS 0.25
+#define POLL_SECONDS 0.25
 
 void check_write(struct check *c, struct finding f, const char *format, ...)
 {
@@ -26,6 +26,14 @@ void check_write(struct check *c, struct finding f, const char *format, ...)
     buffer_free(&detail);
 }
 
+/* Going wrong is just what takes a run out of `--where state=live` or `--where 'loss<5'`. */
+bool check_watches(struct check *c, const struct run *run)
+{
+    if (report_wants_run(c->report, run))
+        map_put(&c->watched, map_key(run->name), c);
+    return map_get(&c->watched, map_key(run->name)) != NULL;
+}
+
 static void check_all(struct check *c, enum check_pass pass)
 {
     c->pass = pass;
@@ -33,42 +41,58 @@ static void check_all(struct check *c, enum check_pass pass)
     check_values(c);
     check_files(c);
     /* The silence of a job that has ended is no fault. */
-    if (c->report->request->stale_after > 0 && !(pass == PASS_FINAL && c->report->request->pid))
+    if (c->report->request->stale_after > 0 && !c->process_ended)
         check_silence(c);
 }
 
-/* Until there is a problem, or the process ends. */
+/* Whether time alone has brought a run into the filter, as it does with `--where age>60`. */
+static bool watches_more(struct check *c)
+{
+    const size_t before = c->watched.len;
+    VEC_EACH (i, &c->report->model.runs)
+        check_watches(c, c->report->model.runs.at[i]);
+    return c->watched.len > before;
+}
+
+/* Until there is a problem, or the process has ended and no fault is waiting to mend. */
 static void follow(struct check *c)
 {
     struct report *const r = c->report;
     const int pid = r->request->pid;
+    const bool is_volatile = run_filter_is_volatile(r->request->where);
+    const double patience = pid || is_volatile ? POLL_SECONDS : (double)INFINITY;
     check_all(c, r->request->only_new ? PASS_BASELINE : PASS_LIVE);
     if (r->request->only_new)
         complain("checking what is logged from now on");
-    while (!c->rows.count && (!pid || process_is_running(pid))) {
+    while (!c->rows.count && (!c->process_ended || c->faults_since.len)) {
         const uint64_t version = r->model.version;
-        report_await_change(r, clock_steady() +
-                                   fmin(c->due - clock_wall(), pid ? PROCESS_POLL_SECONDS : (double)INFINITY));
+        const bool ends = pid && !c->process_ended && !process_is_running(pid);
+        c->process_ended = c->process_ended || ends;
+        if (!ends)
+            report_await_change(r, clock_steady() + fmin(c->due - clock_wall(), patience));
         /* Files are polled seldom once they are quiet, so none is blamed without a fresh look. */
-        const bool is_due = clock_wall() >= c->due;
+        const bool is_due = ends || clock_wall() >= c->due;
         if (is_due)
             report_catch_up(r);
-        if (is_due || r->model.version != version)
+        if (is_due || r->model.version != version || (is_volatile && watches_more(c)))
             check_all(c, PASS_LIVE);
     }
-    if (!c->rows.count) {
-        report_catch_up(r);
+    if (!c->rows.count)
         check_all(c, PASS_FINAL);
-    }
 }
 
-static bool has_anything_to_check(const struct report *r)
+static bool has_anything_to_check(struct check *c)
 {
-    bool any = false;
-    VEC_EACH (i, &r->model.runs)
-        any = any || report_wants_run(r, r->model.runs.at[i]);
-    return any && (!r->request->tag.text || report_next_series(r, KIND_SCALAR, &(struct series_cursor){0}) ||
-                   report_next_series(r, KIND_HISTOGRAM, &(struct series_cursor){0}));
+    const struct report *const r = c->report;
+    VEC_EACH (i, &r->model.runs) {
+        const struct run *const run = r->model.runs.at[i];
+        bool has_tag = !r->request->tag.text;
+        for (size_t j = 0; !has_tag && j < run->kind_start[KIND_HISTOGRAM + 1]; j++)
+            has_tag = regex_matches(r->request->tag.regex, name_bytes(run->series.at[j]->tag));
+        if (has_tag && check_watches(c, run))
+            return true;
+    }
+    return false;
 }
 
 enum exit_status report_check(struct report *r)
@@ -78,16 +102,17 @@ enum exit_status report_check(struct report *r)
     c = (struct check){.report = r, .started = clock_wall()};
     r->load.verify = true;
     r->quiet_about_damage = true;
-    if (!report_load(r) && !r->model.runs.len)
+    /* Runs of which nothing can be read are problems to report, but a wrong filter is not. */
+    if (!report_load(r) && (!r->model.runs.len || !run_filter_bind(r->request->where, &r->model, &(struct error){0})))
         return EXIT_TROUBLE;
     rows_start(&c.rows, r->request->format, "run problem tag step file offset detail");
     if (r->request->follow)
         follow(&c);
-    else if (has_anything_to_check(r))
+    else
         check_all(&c, PASS_FINAL);
     const uint64_t problems = rows_finish(&c.rows);
     /* A check of nothing must not pass for a clean bill of health. */
-    if (!problems && !has_anything_to_check(r)) {
+    if (!problems && !has_anything_to_check(&c)) {
         report_conclude(r, 0, r->request->tag.text ? "scalars" : "runs");
         return EXIT_TROUBLE;
     }

@@ -14,7 +14,7 @@ struct finding {
 };
 
 enum check_pass {
-    PASS_BASELINE, /* for --new: takes note of what is there, and reports nothing */
+    PASS_BASELINE, /* for --new: takes note of what was there before the start */
     PASS_LIVE,     /* more is being written, so damage may yet mend */
     PASS_FINAL,
 };
@@ -22,6 +22,7 @@ enum check_pass {
 struct check {
     struct report *report;
     struct rows rows;
+    bool process_ended; /* that of --pid */
     enum check_pass pass;
     double started;          /* Unix time */
     double due;              /* the Unix time by which to look again */
@@ -33,6 +34,9 @@ struct check {
 };
 
 PRINTF_LIKE(3, 4) void check_write(struct check *c, struct finding f, const char *format, ...);
+
+/* Whether the run passes the filters, or once did. */
+bool check_watches(struct check *c, const struct run *run);
 
 /* NaN and Inf, in scalars and histograms. */
 void check_values(struct check *c);

@@ -1,5 +1,6 @@
 #include "base/clock.h"
 #include "base/human.h"
+#include "base/path.h"
 #include "report/check/check.h"
 
 #include <errno.h>
@@ -8,13 +9,27 @@
 /* NFS can show zeros where data has yet to arrive, and a read can fail once. */
 enum { MEND_SECONDS = 5 };
 
+static uint64_t fault_key(const struct name *file, uint64_t place)
+{
+    return map_key(file) * 0x9E3779B97F4A7C15U + place;
+}
+
+/* Whether damage was there before --new began. It stays old when its file is gzipped or its run is renamed. */
+static bool is_old(struct check *c, const struct name *path, uint64_t offset)
+{
+    struct bytes leaf = path_leaf(name_bytes(path));
+    leaf.len -= bytes_ends(leaf, ".gz") ? strlen(".gz") : 0;
+    const uint64_t key = fault_key(name_intern(leaf), offset);
+    if (c->pass == PASS_BASELINE)
+        map_put(&c->old_faults, key, c);
+    return map_get(&c->old_faults, key) != NULL;
+}
+
 /* Whether a fault is to be reported now. Those that stay are noted in `present`. */
 static bool has_lasted(struct check *c, struct map *present, const struct name *path, uint64_t place)
 {
-    const uint64_t key = map_key(path) * 0x9E3779B97F4A7C15U + place;
-    if (c->pass == PASS_BASELINE)
-        map_put(&c->old_faults, key, c);
-    if (map_get(&c->old_faults, key) || map_get(present, key))
+    const uint64_t key = fault_key(path, place);
+    if (map_get(present, key))
         return false;
     const double *const known = map_get(&c->faults_since, key);
     double *const since = xmalloc(sizeof *since);
@@ -40,7 +55,7 @@ static void check_file(struct check *c, struct map *present, const struct log_fi
         const struct damage *const d = &file->damage.at[i];
         const struct finding f = {file->run->name, "damaged", .file = file->path,
                                   .offset = datum_number(number_u64(d->place.offset))};
-        if (has_lasted(c, present, file->path, d->place.offset))
+        if (!is_old(c, file->path, d->place.offset) && has_lasted(c, present, file->path, d->place.offset))
             check_write(c, f, "%s; %s skipped", d->cause, human_plural(d->place.len, "byte").text);
     }
 }
@@ -56,6 +71,12 @@ static bool may_yet_appear(struct check *c, const struct path_problem *p)
     return clock_wall() < expected_by;
 }
 
+/* The values that --where asks about may be in what could not be read. */
+static bool might_pass_filter(const struct check *c, const struct log_file *file)
+{
+    return (file->error || !file->records) && run_filter_is_volatile(c->report->request->where);
+}
+
 void check_files(struct check *c)
 {
     const struct model *const m = &c->report->model;
@@ -67,8 +88,9 @@ void check_files(struct check *c)
     }
     VEC_EACH (i, &m->runs) {
         const struct run *const run = m->runs.at[i];
-        for (size_t j = 0; run->damaged && j < run->files.len && report_wants_run(c->report, run); j++)
-            check_file(c, &present, run->files.at[j]);
+        for (size_t j = 0; run->damaged && j < run->files.len; j++)
+            if (c->pass == PASS_BASELINE || check_watches(c, run) || might_pass_filter(c, run->files.at[j]))
+                check_file(c, &present, run->files.at[j]);
     }
     map_free_values(&c->faults_since);
     c->faults_since = present;

@@ -36,14 +36,6 @@ static void judge(struct check *c, const struct run *run, double last_sign)
         check_write(c, (struct finding){name_of("."), "stalled"}, "no run has started");
 }
 
-/* A run stays watched, since falling silent is just what takes it out of `--where state=live`. */
-static bool is_watched(struct check *c, const struct run *run)
-{
-    if (report_wants_run(c->report, run))
-        map_put(&c->watched, map_key(run->name), c);
-    return map_get(&c->watched, map_key(run->name)) != NULL;
-}
-
 void check_silence(struct check *c)
 {
     const struct model *const m = &c->report->model;
@@ -57,7 +49,7 @@ void check_silence(struct check *c)
     bool has_judged = false;
     VEC_EACH (i, &m->runs) {
         const struct run *const run = m->runs.at[i];
-        if (!is_watched(c, run))
+        if (!check_watches(c, run))
             continue;
         newest = later(newest, run);
         /* One process may finish a run and start another, so it has stalled only when all of them have. */

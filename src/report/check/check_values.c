@@ -1,4 +1,5 @@
 /* A value that is not finite is a problem unless a later file has superseded it: the job was resumed from before it. */
+#include "base/clock.h"
 #include "base/human.h"
 #include "format/tfevents/histogram.h"
 #include "load/fetch/entry_reader.h"
@@ -37,19 +38,26 @@ static bool histogram_is_nonfinite(struct tally *t, const struct log_file *file,
     return false;
 }
 
+/* Whether any time in the range counts. What is logged while --new loads is new, unless its clock runs ahead. */
+static bool is_judged(const struct check *c, double earliest, double latest)
+{
+    return c->pass != PASS_BASELINE || (latest >= c->started && earliest <= clock_wall());
+}
+
 static void tally_strand(struct tally *t, const struct strand *strand, const struct seen_strand *seen)
 {
     const bool is_scalar = t->series->kind == KIND_SCALAR;
     const int64_t ceiling = t->check->report->request->all ? INT64_MAX : strand_ceiling(strand);
     for (size_t at = chain_link_of(&strand->all, seen->count); at < strand->all.len; at++) {
         const struct link *const link = &strand->all.at[at];
-        if (is_scalar && !link->block->nonfinite)
+        if ((is_scalar && !link->block->nonfinite) || !is_judged(t->check, link->block->earliest, link->block->latest))
             continue;
         struct block_points points;
         block_unpack(link->block, &points);
         for (size_t i = MAX(seen->count, link->start) - link->start; i < link->block->count; i++) {
             const struct point point = {points.steps[i], points.times[i], block_value(link->block, i)};
-            if (point.step > ceiling || seen_has(seen, point) ||
+            if (point.step > ceiling || !is_judged(t->check, point.wall_time, point.wall_time) ||
+                seen_has(seen, point) ||
                 !(is_scalar ? !isfinite(points.values[i]) : histogram_is_nonfinite(t, strand->file, point)))
                 continue;
             t->first = t->count++ && t->first.step <= point.step ? t->first : point;
@@ -67,7 +75,7 @@ static void check_series(struct check *c, const struct series *s)
     for (const struct strand *strand = s->strands; strand; strand = strand->next) {
         struct seen_strand *const seen =
             remembers ? seen_in(&c->seen, &c->report->model, s, strand) : &(struct seen_strand){0};
-        if (c->pass != PASS_BASELINE)
+        if (c->pass != PASS_BASELINE || check_watches(c, s->run))
             tally_strand(&t, strand, seen);
         if (remembers && !t.has_unreadable && (c->pass == PASS_BASELINE || s->kind != KIND_SCALAR))
             seen_finish(seen, strand);
@@ -89,7 +97,7 @@ void check_values(struct check *c)
     VEC_EACH (i, &r->model.runs) {
         const struct run *const run = r->model.runs.at[i];
         /* What is old stays old if its run passes the filter only later. */
-        const bool wanted = c->pass == PASS_BASELINE || report_wants_run(r, run);
+        const bool wanted = check_watches(c, run) || c->pass == PASS_BASELINE;
         for (size_t j = 0; wanted && j < run->kind_start[KIND_HISTOGRAM + 1]; j++) {
             const struct series *const s = run->series.at[j];
             if ((c->pass == PASS_FINAL || !map_get(&c->versions, s->version)) &&
