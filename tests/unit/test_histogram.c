@@ -23,7 +23,7 @@ TEST(the_old_encoding_ends_at_its_extremes)
 {
     const struct logged_value v = {
         .form = FORM_HISTOGRAM,
-        .histogram = {0.5, 7, 4, (const double[]){0, 1, 2, DBL_MAX}, (const double[]){0, 1, 0, 3}, 4}};
+        .histogram = {0.5, 7, 4, 15, (const double[]){0, 1, 2, DBL_MAX}, (const double[]){0, 1, 0, 3}, 4}};
     struct arena arena = {0};
     struct histogram h;
     struct error err;

@@ -17,8 +17,8 @@ static struct logged_value convert(const Pb__Value *m, struct arena *arena)
         v.tensor = tensor_from_message(m->tensor, arena);
     } else if (v.form == FORM_HISTOGRAM) {
         const Pb__Histogram *const h = m->histo;
-        v.histogram = (struct stored_histogram){h->min,          h->max,    h->num, h->sum,
-                                                h->bucket_limit, h->bucket, MIN(h->n_bucket_limit, h->n_bucket)};
+        v.histogram = (struct stored_histogram){
+            h->min, h->max, h->num, h->sum, h->bucket_limit, h->bucket, MIN(h->n_bucket_limit, h->n_bucket)};
     } else if (v.form == FORM_IMAGE) {
         v.encoded = message_bytes(m->image->encoded_image_string);
         v.width = m->image->width;
