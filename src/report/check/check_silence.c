@@ -30,10 +30,10 @@ static void judge(struct check *c, const struct run *run, double last_sign)
     if (silence < request->stale_after || c->pass == PASS_BASELINE)
         return;
     if (run)
-        check_write(c, (struct finding){run->name, "stalled", NULL, step}, "silent for %s",
+        check_write(c, (struct finding){run->name, "stalled", .step = step}, "silent for %s",
                     human_duration(silence).text);
     else
-        check_write(c, (struct finding){name_of("."), "stalled"}, "no run has started");
+        check_write(c, (struct finding){name_of("."), .problem = "stalled"}, "no run has started");
 }
 
 void check_silence(struct check *c)

@@ -84,7 +84,7 @@ static void check_series(struct check *c, const struct series *s)
     arena_free(&t.arena);
     if (t.count)
         check_write(
-            c, (struct finding){s->run->name, "nonfinite", s->tag, datum_number(number_i64(t.first.step))},
+            c, (struct finding){s->run->name, "nonfinite", s->tag, .step = datum_number(number_i64(t.first.step))},
             "%s%s%s of %s not finite", s->kind == KIND_SCALAR ? human_exact(t.first.value).text : "",
             s->kind == KIND_SCALAR ? "; " : "", human_grouped(t.count).text,
             human_plural(series_count(s) + series_superseded(s), s->kind == KIND_SCALAR ? "value" : "histogram").text);
