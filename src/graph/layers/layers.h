@@ -20,7 +20,8 @@ struct layer {
 };
 
 struct layers {
-    struct graph *flat; /* from graph_inline; the nodes above are its nodes */
+    const struct graph *flat; /* with its calls inlined; the nodes above are its nodes */
+    struct graph *inlined;    /* the same, if it had to be made */
     struct arena arena;
     VEC(struct layer) each;
     size_t shared_prefix; /* the bytes, ending in a slash, that start every name but an input's or output's */

@@ -1,0 +1,102 @@
+/* What layers are called. */
+#include "graph/layers/finder.h"
+#include "base/alloc.h"
+
+#include <ctype.h>
+#include <string.h>
+
+/* Its scope, or else its main op. */
+static struct bytes natural_name(const struct finder *f, const struct group *g)
+{
+    const struct node *lead = g->ops.at[0];
+    for (size_t i = 1; i < g->ops.len && !g->is_input && !f->graph->def.nodes_are_layers; i++)
+        if (facts_of(f, g->ops.at[i])->kind->role > MAX(facts_of(f, lead)->kind->role, ROLE_ACTIVATES))
+            lead = g->ops.at[i];
+    return g->key ? g->key->path : name_bytes(lead->name);
+}
+
+static size_t less_number(struct bytes part)
+{
+    size_t len = part.len;
+    while (len && isdigit(part.data[len - 1]))
+        len--;
+    return len > 1 && len < part.len && part.data[len - 1] == '_' ? len - 1 : part.len;
+}
+
+/* Keras 3 puts a number after the name of every layer that it traces, the model included. */
+static bool has_trace_numbers(const struct finder *f)
+{
+    enum { FIRST_PRODUCER_WITH_KERAS_3 = 1766 };
+    size_t numbered = 0;
+    size_t scoped = 0;
+    VEC_EACH (i, &f->groups) {
+        const struct scope *const key = f->groups.at[i]->key;
+        if (!key || !scope_is_layer(key))
+            continue;
+        struct bytes rest = key->path;
+        const struct bytes model = bytes_cut(&rest, '/');
+        scoped++;
+        numbered += less_number(model) < model.len && less_number(rest) < rest.len;
+    }
+    return f->graph->def.producer >= FIRST_PRODUCER_WITH_KERAS_3 && scoped && numbered == scoped;
+}
+
+static const struct name *without_numbers(struct bytes name, bool keeps_last)
+{
+    struct buffer text = {0};
+    while (name.len) {
+        struct bytes part = bytes_cut(&name, '/');
+        part.len = name.len || !keeps_last ? less_number(part) : part.len;
+        buffer_add(&text, part);
+        buffer_repeat(&text, "/", name.len > 0);
+    }
+    const struct name *const made = name_intern(buffer_bytes(&text));
+    buffer_free(&text);
+    return made;
+}
+
+/* A layer that is called again is name#2, and so on. */
+static const struct name *unique(const struct name *name, struct map *uses, struct arena *arena)
+{
+    for (size_t *count; (count = map_get(uses, map_key(name)));) {
+        char *const text = xformat("%s#%zu", name->text, 1 + ++*count);
+        name = name_of(text);
+        free(text);
+    }
+    map_put(uses, map_key(name), ARENA_NEW(arena, size_t, 1));
+    return name;
+}
+
+static size_t shared_prefix(const struct layers *l)
+{
+    const struct name *first = NULL;
+    size_t len = 0;
+    VEC_EACH (i, &l->each) {
+        const struct name *const name = l->each.at[i].name;
+        if (l->each.at[i].is_input || (l->each.at[i].is_output && !strchr(name->text, '/')))
+            continue;
+        size_t same = first ? 0 : name->len;
+        while (first && same < MIN(len, name->len) && name->text[same] == first->text[same])
+            same++;
+        first = first ? first : name;
+        len = same;
+    }
+    while (len && first->text[len - 1] != '/')
+        len--;
+    return len;
+}
+
+void layers_name(const struct finder *f, struct layers *out)
+{
+    const bool drops_numbers = has_trace_numbers(f);
+    struct map uses = {0};
+    VEC_EACH (i, &f->groups) {
+        const struct group *const g = f->groups.at[i];
+        const struct bytes name = natural_name(f, g);
+        const bool is_scope = g->key && scope_is_layer(g->key);
+        out->each.at[i].name =
+            unique(drops_numbers && !g->is_input ? without_numbers(name, !is_scope) : name_intern(name), &uses, &out->arena);
+    }
+    out->shared_prefix = shared_prefix(out);
+    map_free(&uses);
+}
