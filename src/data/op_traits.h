@@ -23,11 +23,11 @@ enum op_trait {
     OP_RETURNS,        /* input 0 is a result of the model */
     OP_NEVER_RESULT,
     OP_TORCH,
-    OP_TORCH_PORT, /* an input of a PyTorch model or, if it has inputs, an output */
+    OP_TORCH_PORT,      /* an input of a PyTorch model or, if it has inputs, an output */
     OP_TORCH_ATTRIBUTE, /* a submodule or a weight */
-    OP_WRAPS_LAYERS, /* stands for the result of a Keras model within a model */
-    OP_PASSES_ON,  /* output 0 is just input 0 */
-    OP_REARRANGES, /* changes no element of input 0 */
+    OP_WRAPS_LAYERS,    /* stands for the result of a Keras model within a model */
+    OP_PASSES_ON,       /* output 0 is just input 0 */
+    OP_REARRANGES,      /* changes no element of input 0 */
     OP_CASTS,
     OP_CALLS,    /* passes its inputs, in order, to the function `f` */
     OP_BRANCHES, /* passes its inputs after the first to one of two functions */

@@ -1,6 +1,6 @@
 /* A layer's parameters and multiply-adds. */
-#include "graph/layers/finder.h"
 #include "base/limits.h"
+#include "graph/layers/finder.h"
 
 #include <ctype.h>
 
@@ -38,7 +38,9 @@ uint64_t weight_parameters(const struct finder *f, const struct node *n)
 {
     const struct tensor *const constant = node_constant(n);
     if (constant)
-        return f->has_variables || constant->dtype == DTYPE_INT32 ? 0 : was_variable(n) ? constant->count : n->parameters;
+        return f->has_variables || constant->dtype == DTYPE_INT32 ? 0
+               : was_variable(n)                                  ? constant->count
+                                                                  : n->parameters;
     if (node_has(n, OP_TORCH_ATTRIBUTE))
         return n->consumer_count && !node_has(n->consumers[0]->to, OP_TORCH_ATTRIBUTE) ? UNKNOWN_COUNT : 0;
     if (node_has(n, OP_ARGUMENT) && n->output_count && n->outputs[0].dtype == DTYPE_RESOURCE)
@@ -161,7 +163,7 @@ static uint64_t multiply_adds(const struct finder *f, const struct node *n)
 
 static bool runs_functions(const struct node *n)
 {
- return node_has(n, OP_LOOPS) || node_has(n, OP_BRANCHES) || node_has(n, OP_CALLS);
+    return node_has(n, OP_LOOPS) || node_has(n, OP_BRANCHES) || node_has(n, OP_CALLS);
 }
 
 /* Whether a function that the node runs has a product in it, or runs further functions. */
@@ -193,8 +195,9 @@ uint64_t layer_multiply_adds(const struct finder *f, const struct layer *layer)
         const struct node *const n = layer->ops[i];
         const uint64_t own = facts_of(f, n)->carries_data ? multiply_adds(f, n) : 0;
         sum = count_sum(sum, own);
-        
-        is_unknown = is_unknown || (own && strstr(n->name->text, "while/")) || (runs_functions(n) && may_multiply(f, n));
+
+        is_unknown =
+            is_unknown || (own && strstr(n->name->text, "while/")) || (runs_functions(n) && may_multiply(f, n));
     }
     /* How often a loop runs, and which branch, is not known. */
     return is_unknown ? UNKNOWN_COUNT : sum;

@@ -79,11 +79,18 @@ static const char *type_by_name(const struct layer *layer, const struct hint *hi
     return otherwise;
 }
 
-static const struct hint norms[] = {{"layernorm ln", "LayerNorm"}, {"groupnorm", "GroupNorm"}, {"instancenorm", "InstanceNorm"},
-    {"rmsnorm", "RMSNorm"}, {"batchnorm bn", "BatchNorm"}, {0}};
+static const struct hint norms[] = {{"layernorm ln", "LayerNorm"},    {"groupnorm", "GroupNorm"},
+                                    {"instancenorm", "InstanceNorm"}, {"rmsnorm", "RMSNorm"},
+                                    {"batchnorm bn", "BatchNorm"},    {0}};
 static const struct hint recurrent[] = {{"lstm", "LSTM"}, {"gru", "GRU"}, {"rnn", "RNN"}, {0}};
-static const struct hint made_of_arithmetic[] = {{"prelu", "PReLU"}, {"upsampling", "Upsample"}, {"rescaling", "Rescale"},
-    {"normalization", "Normalize"}, {"crossentropy", "CrossEntropy"}, {"loss", "Loss"}, {"hardswish", "HardSwish"}, {0}};
+static const struct hint made_of_arithmetic[] = {{"prelu", "PReLU"},
+                                                 {"upsampling", "Upsample"},
+                                                 {"rescaling", "Rescale"},
+                                                 {"normalization", "Normalize"},
+                                                 {"crossentropy", "CrossEntropy"},
+                                                 {"loss", "Loss"},
+                                                 {"hardswish", "HardSwish"},
+                                                 {0}};
 
 /* As in `Conv2d[3]`. Empty if the scope is no PyTorch module. */
 static struct bytes torch_class(const struct group *g)
@@ -112,14 +119,18 @@ static const char *type_of(const struct finder *f, const struct layer *layer, st
 {
     const enum role role = facts_of(f, m->lead)->kind->role;
     const char *whole = m->recurs || (role == ROLE_MULTIPLIES && layer->op_count > 32)
-                            ? type_by_name(layer, recurrent, m->recurs ? "Loop" : NULL) : NULL;
+                            ? type_by_name(layer, recurrent, m->recurs ? "Loop" : NULL)
+                            : NULL;
     whole = !whole && role <= ROLE_OTHER && !m->normalizes ? type_by_name(layer, made_of_arithmetic, NULL) : whole;
     if (whole) {
         *m = (struct makeup){0};
         return whole;
     }
     if (role == ROLE_NORMALIZES || (m->normalizes && role < ROLE_POOLS))
-        return type_by_name(layer, norms, role == ROLE_NORMALIZES ? type_of_op(f, m->lead) : m->normalizes_by_data ? "Normalize" : "BatchNorm");
+        return type_by_name(layer, norms,
+                            role == ROLE_NORMALIZES ? type_of_op(f, m->lead)
+                            : m->normalizes_by_data ? "Normalize"
+                                                    : "BatchNorm");
     if (role > ROLE_ACTIVATES)
         return m->is_separable ? "SeparableConv" : type_of_lead(f, m->lead, layer);
     if (m->drops || m->join)
@@ -186,7 +197,7 @@ static void add_word(struct buffer *out, struct bytes word)
     buffer_repeat(out, " ", out->len && word.len);
     for (size_t i = 0; i < word.len; i++)
         if (isalnum(word.data[i]) || word.data[i] == '_' || word.data[i] == '.')
-            buffer_putc(out, (uint8_t)tolower(word.data[i]));
+            buffer_putc(out, (char)tolower(word.data[i]));
 }
 
 static void add_keras_settings(struct buffer *out, const struct node *n)

@@ -6,8 +6,8 @@
 static const struct edge *past_copies(const struct edge *e)
 {
     enum { LONGEST_CHAIN = 64 };
-    for (int i = 0; i < LONGEST_CHAIN && e->tensor && node_is(e->from, "IdentityN") &&
-                    e->tensor->index < e->from->input_count;
+    for (int i = 0;
+         i < LONGEST_CHAIN && e->tensor && node_is(e->from, "IdentityN") && e->tensor->index < e->from->input_count;
          i++)
         e = &e->from->inputs[e->tensor->index];
     return e;
@@ -73,8 +73,8 @@ static void spread_data(struct finder *f)
 /* A transposed convolution is marked as a gradient, and is one only if training alone uses it. */
 static bool is_plumbing(const struct finder *f, const struct node *n)
 {
-    const bool may_be_layer = facts_of(f, n)->kind->product == TRANSPOSED_CONVOLUTION ||
-                              facts_of(f, n)->kind->role == ROLE_PASSES;
+    const bool may_be_layer =
+        facts_of(f, n)->kind->product == TRANSPOSED_CONVOLUTION || facts_of(f, n)->kind->role == ROLE_PASSES;
     return n->plumbing && (!may_be_layer || strstr(n->name->text, "gradient") || strstr(n->name->text, "save"));
 }
 

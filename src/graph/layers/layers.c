@@ -99,7 +99,9 @@ static void mark_outputs(const struct finder *f, struct layers *out)
 /* A copy of a tensor may be given no shape where the original is. */
 static struct shape shape_of(const struct output *tensor)
 {
-    const struct output *const copied = tensor && tensor->node->input_count == 1 && node_has(tensor->node, OP_TORCH_PORT) ? node_input(tensor->node, 0) : NULL;
+    const struct output *const copied =
+        tensor && tensor->node->input_count == 1 && node_has(tensor->node, OP_TORCH_PORT) ? node_input(tensor->node, 0)
+                                                                                          : NULL;
     return copied ? shape_better(copied->shape, tensor->shape) : tensor ? tensor->shape : (struct shape){0};
 }
 

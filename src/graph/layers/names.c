@@ -1,6 +1,6 @@
 /* What layers are called. */
-#include "graph/layers/finder.h"
 #include "base/alloc.h"
+#include "graph/layers/finder.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -94,8 +94,8 @@ void layers_name(const struct finder *f, struct layers *out)
         const struct group *const g = f->groups.at[i];
         const struct bytes name = natural_name(f, g);
         const bool is_scope = g->key && scope_is_layer(g->key);
-        out->each.at[i].name =
-            unique(drops_numbers && !g->is_input ? without_numbers(name, !is_scope) : name_intern(name), &uses, &out->arena);
+        out->each.at[i].name = unique(
+            drops_numbers && !g->is_input ? without_numbers(name, !is_scope) : name_intern(name), &uses, &out->arena);
     }
     out->shared_prefix = shared_prefix(out);
     map_free(&uses);

@@ -3,7 +3,8 @@
 static const struct op_kind kinds[] = {
     {NULL, ROLE_PASSES, .ops = "CheckNumerics EnsureShape Print aten::contiguous aten::detach aten::clone"},
     {NULL, ROLE_PREPARES, .ops = "SpaceToBatchND prim::ListConstruct prim::TupleConstruct"},
-    {"Reshape", ROLE_REARRANGES, .ops = "Reshape ExpandDims Squeeze aten::view aten::reshape aten::unsqueeze aten::squeeze"},
+    {"Reshape", ROLE_REARRANGES,
+     .ops = "Reshape ExpandDims Squeeze aten::view aten::reshape aten::unsqueeze aten::squeeze"},
     {"Flatten", ROLE_REARRANGES, .ops = "aten::flatten"},
     {"Transpose", ROLE_REARRANGES, .ops = "Transpose aten::transpose aten::permute aten::t"},
     {"Slice", ROLE_REARRANGES, .ops = "StridedSlice Slice aten::slice aten::select"},
@@ -13,9 +14,10 @@ static const struct op_kind kinds[] = {
     {"Div", ROLE_ARITHMETIC, .ops = "RealDiv Div DivNoNan aten::div aten::div_"},
     {"Select", ROLE_ARITHMETIC, .ops = "Select SelectV2"},
     {NULL, ROLE_ARITHMETIC,
-     .ops = "Sub Neg Abs Square Sqrt Rsqrt Pow Exp Log Log1p Erf Erfc Maximum Minimum ClipByValue SquaredDifference Floor "
-            "Equal NotEqual Less LessEqual Greater GreaterEqual LogicalAnd LogicalOr LogicalNot FakeQuantWithMinMaxVars "
-            "aten::sub aten::pow aten::sqrt aten::neg"},
+     .ops =
+         "Sub Neg Abs Square Sqrt Rsqrt Pow Exp Log Log1p Erf Erfc Maximum Minimum ClipByValue SquaredDifference Floor "
+         "Equal NotEqual Less LessEqual Greater GreaterEqual LogicalAnd LogicalOr LogicalNot FakeQuantWithMinMaxVars "
+         "aten::sub aten::pow aten::sqrt aten::neg"},
     {NULL, ROLE_REDUCES, .ops = "Mean Sum Max Min Prod All Any aten::mean aten::sum"},
     {"ReLU", ROLE_ACTIVATES, .ops = "Relu aten::relu aten::relu_"},
     {"ReLU6", ROLE_ACTIVATES, .ops = "Relu6"},

@@ -45,8 +45,19 @@ struct bytes scope_own_name(const struct scope *s)
 static bool is_composite(const struct scope *s)
 {
     enum { MOST_IN_NAMED = 2, MOST_IN_KNOWN = 8 };
-    static const char *const known[] = {"batchnorm", "moments", "dropout", "stateless_dropout", "Gelu", "cond", "while",
-                                        "einsum", "resize", "convolution", "embedding_lookup", "Repeat", "RepeatFlatten",
+    static const char *const known[] = {"batchnorm",
+                                        "moments",
+                                        "dropout",
+                                        "stateless_dropout",
+                                        "Gelu",
+                                        "cond",
+                                        "while",
+                                        "einsum",
+                                        "resize",
+                                        "convolution",
+                                        "embedding_lookup",
+                                        "Repeat",
+                                        "RepeatFlatten",
                                         "SparseSoftmaxCrossEntropyWithLogits"};
     const struct bytes own = scope_own_name(s);
     for (size_t i = 0; i < COUNT_OF(known) && s->anchors <= MOST_IN_KNOWN; i++)
