@@ -158,7 +158,7 @@ static bool list_files(const char *path, path_list *files)
     const size_t before = files->len;
     record_files_find(path, files, warn_of_path);
     if (files->len == before)
-        complain("%s: no record files or event files here; a file with an unusual name must be given itself", path);
+        complain("%s: no record files or event files here; name a file, or - for standard input", path);
     return true;
 }
 
