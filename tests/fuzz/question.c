@@ -2,6 +2,8 @@
 
 #include "graph/attr_text.h"
 #include "graph/example_spec.h"
+#include "graph/inline.h"
+#include "graph/layers/layers.h"
 #include "graph/values.h"
 #include "query/tensor/tensor_stats.h"
 #include "query/tensor/tensor_text.h"
@@ -83,6 +85,25 @@ static void question_scopes(const struct body *body)
     free((void *)names);
 }
 
+static void question_layers(const struct graph *g)
+{
+    struct layers *const l = layers_find(g, graph_main_signature(g));
+    struct map seen = {0};
+    VEC_EACH (i, &l->each) {
+        const struct layer *const layer = &l->each.at[i];
+        INSIST(layer->type && layer->op_count && !map_get(&seen, map_key(layer->name)));
+        map_put_const(&seen, map_key(layer->name), layer);
+        for (size_t j = 0; j < layer->input_count; j++)
+            INSIST(layer->inputs[j] < i);
+        for (size_t j = 0; j < layer->op_count; j++) {
+            INSIST(layer->ops[j]->origin && !map_get(&seen, map_key(layer->ops[j])));
+            map_put_const(&seen, map_key(layer->ops[j]), layer);
+        }
+    }
+    map_free(&seen);
+    layers_free(l);
+}
+
 static void question_graph(const struct graph *g)
 {
     struct buffer text = {0};
@@ -102,6 +123,7 @@ static void question_graph(const struct graph *g)
     for (size_t i = 0; i < MIN(g->ports.len, NODES_ASKED_IN_DEPTH); i++)
         if (g->ports.at[i].item.tensor)
             question_input(g, g->ports.at[i].item.tensor, &text);
+    question_layers(g);
     graph_summaries(g, NULL, &summaries);
     VEC_FREE(&summaries);
     buffer_free(&text);

@@ -44,7 +44,7 @@ uint64_t weight_parameters(const struct finder *f, const struct node *n)
     if (node_has(n, OP_TORCH_ATTRIBUTE))
         return n->consumer_count && !node_has(n->consumers[0]->to, OP_TORCH_ATTRIBUTE) ? UNKNOWN_COUNT : 0;
     if (node_has(n, OP_ARGUMENT) && n->output_count && n->outputs[0].dtype == DTYPE_RESOURCE)
-        return count_of(shape_behind_handle(n));
+        return shape_equal(shape_behind_handle(n), SCALAR_SHAPE) ? 0 : count_of(shape_behind_handle(n));
     /* Counters and the states of random generators are no parameters. */
     const bool is_state = dtype_info(n->variable.dtype)->class != CLASS_FLOAT ||
                           (n->variable.shape.has_rank && !n->variable.shape.rank && !n->origin->parameters);

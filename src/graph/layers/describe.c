@@ -9,6 +9,7 @@ struct makeup {
     const struct node *lead; /* the op with the greatest role */
     const struct node *join; /* arithmetic on the data of two layers */
     const char *activation;
+    const char *cell; /* LSTM or GRU, if the name of an op in a loop says so */
     bool is_separable, normalizes, normalizes_by_data, recurs, drops;
 };
 
@@ -30,7 +31,8 @@ static bool joins_layers(const struct finder *f, const struct node *n)
 static bool is_swish(const struct finder *f, const struct node *n)
 {
     const struct node *const user = node_is(n, "Sigmoid") && n->consumer_count ? n->consumers[0]->to : NULL;
-    return user && node_is(user, "Mul") && facts_of(f, user)->group == facts_of(f, n)->group && !joins_layers(f, user);
+    return user && node_is(user, "Mul") && facts_of(f, user)->group == facts_of(f, n)->group &&
+           facts_of(f, n)->group->inputs.len == 1;
 }
 
 static struct makeup makeup_of(const struct finder *f, const struct layer *layer)
@@ -50,6 +52,7 @@ static struct makeup makeup_of(const struct finder *f, const struct layer *layer
         m.join = role == ROLE_ARITHMETIC && layer->input_count > 1 && joins_layers(f, n) ? n : m.join;
         m.normalizes_by_data = m.normalizes_by_data || node_is(n, "Rsqrt");
         m.recurs = m.recurs || node_has(n, OP_LOOPS) || node_has(n, OP_LEAVES_LOOP);
+        m.cell = strstr(n->name->text, "lstm_cell") ? "LSTM" : strstr(n->name->text, "gru_cell") ? "GRU" : m.cell;
         if (node_is(n, "Erf") || node_is(n, "Erfc") || strstr(n->name->text, "/Gelu/"))
             m.activation = "GELU";
         else if (role == ROLE_ACTIVATES)
@@ -119,7 +122,10 @@ static const char *type_of(const struct finder *f, const struct layer *layer, st
 {
     const enum role role = facts_of(f, m->lead)->kind->role;
     const char *whole = m->recurs || (role == ROLE_MULTIPLIES && layer->op_count > 32)
-                            ? type_by_name(layer, recurrent, m->recurs ? "Loop" : NULL)
+                            ? type_by_name(layer, recurrent,
+                                           m->cell     ? m->cell
+                                           : m->recurs ? "Loop"
+                                                       : NULL)
                             : NULL;
     whole = !whole && role <= ROLE_OTHER && !m->normalizes ? type_by_name(layer, made_of_arithmetic, NULL) : whole;
     if (whole) {

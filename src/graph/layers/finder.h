@@ -8,9 +8,9 @@
 struct scope {
     struct scope *parent; /* NULL for the root */
     struct bytes path;    /* with no slash at the end */
-    uint32_t anchors;     /* the ops under it that would each be a layer: products, pools and norms */
+    uint32_t anchors;     /* the ops under it that would each be a layer: products, pools, norms and loops */
     uint32_t own_anchors; /* the same, but right in it, and with a composite op counted once */
-    bool names_op, holds_ops, has_inner_layers, is_counted;
+    bool names_op, holds_ops, has_own_ops, has_inner_layers, is_counted;
     struct group *latest; /* of those that it has been the key of */
 };
 

@@ -81,7 +81,7 @@ static struct group *choose(struct grouper *gr, const struct node *n)
     struct group *const source = sole_source(f, n, &is_shared);
     struct scope *const key = key_of(facts);
     if (f->graph->def.nodes_are_layers)
-        return node_has(n, OP_WRAPS_LAYERS) ? source : NULL;
+        return node_has(n, OP_WRAPS_LAYERS) || node_has(n, OP_INPUT) ? source : NULL;
     if (source && facts->kind->role == ROLE_PASSES)
         return source;
     if (source && source->role == ROLE_PREPARES && !is_shared && !source->key && !key)

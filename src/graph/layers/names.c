@@ -5,13 +5,18 @@
 #include <ctype.h>
 #include <string.h>
 
-/* Its scope, or else its main op. */
-static struct bytes natural_name(const struct finder *f, const struct group *g)
+/* Its scope, or else its main op. `keys` maps an input's node to its key in the signature. */
+static struct bytes natural_name(const struct finder *f, const struct group *g, const struct map *keys)
 {
     const struct node *lead = g->ops.at[0];
-    for (size_t i = 1; i < g->ops.len && !g->is_input && !f->graph->def.nodes_are_layers; i++)
-        if (facts_of(f, g->ops.at[i])->kind->role > MAX(facts_of(f, lead)->kind->role, ROLE_ACTIVATES))
+    for (size_t i = 1; i < g->ops.len && !g->is_input && !f->graph->def.nodes_are_layers; i++) {
+        const enum role role = facts_of(f, g->ops.at[i])->kind->role;
+        if (role > facts_of(f, lead)->kind->role && (role > ROLE_ACTIVATES || g->inputs.len == 1))
             lead = g->ops.at[i];
+    }
+    const struct name *const key = g->is_input ? map_get(keys, map_key(lead)) : NULL;
+    if (key)
+        return name_bytes(key);
     return g->key ? g->key->path : name_bytes(lead->name);
 }
 
@@ -31,7 +36,7 @@ static bool has_trace_numbers(const struct finder *f)
     size_t scoped = 0;
     VEC_EACH (i, &f->groups) {
         const struct scope *const key = f->groups.at[i]->key;
-        if (!key || !scope_is_layer(key))
+        if (!key || key != facts_of(f, f->groups.at[i]->ops.at[0])->scope)
             continue;
         struct bytes rest = key->path;
         const struct bytes model = bytes_cut(&rest, '/');
@@ -90,13 +95,18 @@ void layers_name(const struct finder *f, struct layers *out)
 {
     const bool drops_numbers = has_trace_numbers(f);
     struct map uses = {0};
+    struct map keys = {0};
+    VEC_EACH (i, &f->graph->ports)
+        if (!f->graph->ports.at[i].def.is_output)
+            map_put_const(&keys, map_key(f->graph->ports.at[i].item.node), f->graph->ports.at[i].def.key);
     VEC_EACH (i, &f->groups) {
         const struct group *const g = f->groups.at[i];
-        const struct bytes name = natural_name(f, g);
-        const bool is_scope = g->key && scope_is_layer(g->key);
+        const struct bytes name = natural_name(f, g, &keys);
+        const bool is_scope = g->key && !g->key->names_op;
         out->each.at[i].name = unique(
             drops_numbers && !g->is_input ? without_numbers(name, !is_scope) : name_intern(name), &uses, &out->arena);
     }
     out->shared_prefix = shared_prefix(out);
     map_free(&uses);
+    map_free(&keys);
 }

@@ -63,12 +63,13 @@ static bool is_composite(const struct scope *s)
     for (size_t i = 0; i < COUNT_OF(known) && s->anchors <= MOST_IN_KNOWN; i++)
         if (bytes_is(own, known[i]))
             return true;
-    return s->names_op && s->anchors <= MOST_IN_NAMED;
+    /* A scope with nothing weighty in it is a helper of the scope around it, if that computes anything itself. */
+    return s->names_op ? s->anchors <= MOST_IN_NAMED : !s->anchors && s->parent->parent && s->parent->has_own_ops;
 }
 
-static bool is_anchor(const struct node_facts *facts)
+static bool is_anchor(const struct node *n, const struct node_facts *facts)
 {
-    return facts->kind->role >= ROLE_POOLS;
+    return facts->kind->role >= ROLE_POOLS || node_has(n, OP_LOOPS);
 }
 
 static void place(struct node_facts *facts)
@@ -90,17 +91,19 @@ void scopes_survey(struct finder *f)
         struct node_facts *const facts = facts_of(f, f->order.at[i]);
         facts->scope = enter(&t, f->order.at[i]->name);
         facts->scope->names_op = true;
-        facts->scope->anchors += is_anchor(facts);
+        facts->scope->parent->has_own_ops = true;
+        facts->scope->anchors += is_anchor(f->order.at[i], facts);
         for (struct scope *s = facts->scope->parent; s; s = s->parent) {
-            s->anchors += is_anchor(facts);
+            s->anchors += is_anchor(f->order.at[i], facts);
             s->holds_ops = true;
         }
     }
     VEC_EACH (i, &f->order) {
         struct node_facts *const facts = facts_of(f, f->order.at[i]);
         place(facts);
-        facts->scope->own_anchors += is_anchor(facts) && !(facts->composite && facts->composite->is_counted);
-        if (facts->composite && is_anchor(facts))
+        facts->scope->own_anchors +=
+            is_anchor(f->order.at[i], facts) && !(facts->composite && facts->composite->is_counted);
+        if (facts->composite && is_anchor(f->order.at[i], facts))
             facts->composite->is_counted = true;
     }
     map_free(&t.by_hash);
