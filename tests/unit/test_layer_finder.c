@@ -8,6 +8,7 @@
 #include "support/test.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 static struct buffer source, text;
 static graph_set set;

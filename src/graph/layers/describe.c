@@ -35,9 +35,9 @@ static bool is_swish(const struct finder *f, const struct node *n)
            facts_of(f, n)->group->inputs.len == 1;
 }
 
-static struct makeup makeup_of(const struct finder *f, const struct layer *layer)
+static struct makeup makeup_of(const struct finder *f, const struct group *g, const struct layer *layer)
 {
-    struct makeup m = {0};
+    struct makeup m = {g->ops.at[0]};
     for (size_t i = 0; i < layer->op_count; i++) {
         const struct node *const n = layer->ops[i];
         const struct node_facts *const facts = facts_of(f, n);
@@ -46,9 +46,9 @@ static struct makeup makeup_of(const struct finder *f, const struct layer *layer
         if (!facts->carries_data)
             continue;
         const enum role role = facts->kind->role;
-        m.is_separable = m.is_separable || (m.lead && facts_of(f, m.lead)->kind->product == DEPTHWISE &&
+        m.is_separable = m.is_separable || (facts_of(f, m.lead)->kind->product == DEPTHWISE &&
                                             facts->kind->product == CONVOLUTION);
-        m.lead = m.lead && role <= facts_of(f, m.lead)->kind->role ? m.lead : n;
+        m.lead = role <= facts_of(f, m.lead)->kind->role ? m.lead : n;
         m.join = role == ROLE_ARITHMETIC && layer->input_count > 1 && joins_layers(f, n) ? n : m.join;
         m.normalizes_by_data = m.normalizes_by_data || node_is(n, "Rsqrt");
         m.recurs = m.recurs || node_has(n, OP_LOOPS) || node_has(n, OP_LEAVES_LOOP);
@@ -129,7 +129,7 @@ static const char *type_of(const struct finder *f, const struct layer *layer, st
                             : NULL;
     whole = !whole && role <= ROLE_OTHER && !m->normalizes ? type_by_name(layer, made_of_arithmetic, NULL) : whole;
     if (whole) {
-        *m = (struct makeup){0};
+        *m = (struct makeup){m->lead};
         return whole;
     }
     if (role == ROLE_NORMALIZES || (m->normalizes && role < ROLE_POOLS))
@@ -223,7 +223,7 @@ static void add_keras_settings(struct buffer *out, const struct node *n)
 void layer_describe(const struct finder *f, const struct group *g, struct layer *layer)
 {
     struct buffer settings = {0};
-    struct makeup m = makeup_of(f, layer);
+    struct makeup m = makeup_of(f, g, layer);
     if (g->is_input) {
         layer->type = name_of("Input");
     } else if (f->graph->def.nodes_are_layers) {
@@ -233,8 +233,7 @@ void layer_describe(const struct finder *f, const struct group *g, struct layer 
         layer->type = name_intern(torch_class(g));
     } else {
         layer->type = name_of(type_of(f, layer, &m));
-        if (m.lead)
-            add_window(&settings, f, m.lead, layer);
+        add_window(&settings, f, m.lead, layer);
         add_word(&settings, bytes_of(m.activation ? m.activation : ""));
     }
     layer->settings = settings.len ? name_intern(buffer_bytes(&settings)) : NULL;

@@ -130,25 +130,31 @@ void groups_form(struct finder *f)
     }
 }
 
+static void enter(group_list *path, struct group *g, uint64_t visit)
+{
+    if (g->visit == visit)
+        return;
+    g->visit = visit;
+    g->place = 0; /* counts its inputs while it is on the path */
+    VEC_PUSH(path, g);
+}
+
 /* Appends each group after its inputs, starting from the last ones. */
 static void list_after_inputs(const struct finder *f, uint64_t visit, group_list *out)
 {
     group_list path = {0};
     VEC_EACH (i, &f->groups) {
-        struct group *next = f->groups.at[i]->users.len ? NULL : f->groups.at[i];
-        while (next || path.len) {
-            if (next && next->visit != visit) {
-                next->visit = visit;
-                next->place = 0; /* counts its inputs for now */
-                VEC_PUSH(&path, next);
-            }
+        if (!f->groups.at[i]->users.len)
+            enter(&path, f->groups.at[i], visit);
+        while (path.len) {
             struct group *const g = VEC_LAST(&path);
-            next = g->place < g->inputs.len ? g->inputs.at[g->place++] : NULL;
-            if (!next) {
-                g->place = (uint32_t)out->len;
-                VEC_PUSH(out, g);
-                path.len--;
+            if (g->place < g->inputs.len) {
+                enter(&path, g->inputs.at[g->place++], visit);
+                continue;
             }
+            g->place = (uint32_t)out->len;
+            VEC_PUSH(out, g);
+            path.len--;
         }
     }
     VEC_FREE(&path);
