@@ -26,17 +26,46 @@ struct label human_exact(struct number n)
     return l;
 }
 
+static struct label with_short_exponent(struct label l)
+{
+    const char *const exponent = strchr(l.text, 'e');
+    if (!exponent)
+        return l;
+    return label_printf("%.*se%ld", (int)(exponent - l.text), l.text, strtol(exponent + 1, NULL, 10));
+}
+
 struct label human_real(double value, int digits)
 {
     if (!isfinite(value))
         return label_printf("%s", isnan(value) ? "NaN" : value > 0 ? "Inf" : "-Inf");
     if (fabs(value) >= pow(10, digits - 1) && fabs(value) < 999999.5)
         return label_printf("%.0f", value);
-    const struct label l = label_printf("%.*g", digits, value);
-    const char *const exponent = strchr(l.text, 'e');
-    if (!exponent)
-        return l;
-    return label_printf("%.*se%ld", (int)(exponent - l.text), l.text, strtol(exponent + 1, NULL, 10));
+    return with_short_exponent(label_printf("%.*g", digits, value));
+}
+
+void real_column_add(struct real_column *c, double value)
+{
+    if (!isfinite(value) || value == 0)
+        return;
+    const struct label l = label_printf("%.*e", c->digits - 1, fabs(value));
+    const char *const mark = strchr(l.text, 'e');
+    const int exponent = (int)strtol(mark + 1, NULL, 10);
+    int needed = c->digits - 1;
+    while (needed > 0 && l.text[needed + 1] == '0')
+        needed--;
+    c->whole_digits = MAX(c->whole_digits, exponent + 1);
+    c->decimals = MAX(c->decimals, needed - exponent);
+    c->mantissa_decimals = MAX(c->mantissa_decimals, needed);
+}
+
+struct label real_column_label(const struct real_column *c, double value)
+{
+    enum { SPARE_DIGITS = 5 }; /* about what an exponent and its point would take */
+    if (!isfinite(value))
+        return human_real(value, c->digits);
+    if (MAX(c->whole_digits, 1) + c->decimals <= c->mantissa_decimals + 1 + SPARE_DIGITS)
+        return label_printf("%.*f", c->decimals, value);
+    return value == 0 ? label_printf("0") : with_short_exponent(label_printf("%.*e", c->mantissa_decimals, value));
 }
 
 static struct label with_prefix(double value, const char *gap, const char *unit)
@@ -51,6 +80,17 @@ static struct label with_prefix(double value, const char *gap, const char *unit)
 struct label human_count(int64_t count)
 {
     return count > -10000 && count < 100000 ? label_printf("%" PRId64, count) : with_prefix((double)count, "", "");
+}
+
+struct label human_count_among(uint64_t count, uint64_t largest)
+{
+    if (largest < 100000 || count < 1000)
+        return label_printf("%" PRIu64, count);
+    const char *prefix = "kMGTPE";
+    double value = (double)count / 1000;
+    for (; value >= 999.95; prefix++)
+        value /= 1000;
+    return label_printf("%.1f%c", value, *prefix);
 }
 
 struct label human_grouped(uint64_t count)

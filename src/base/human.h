@@ -13,6 +13,9 @@ struct label human_exact(struct number n);
 struct label human_real(double value, int digits);
 /* In full below 100,000, then 123k or 1.23M. */
 struct label human_count(int64_t count);
+/* For a column whose largest count is known: all in full if that is below 100,000, and else as 256, 9.5k and 21.7M. */
+struct label human_count_among(uint64_t count, uint64_t largest);
+
 /* With thousands separators. */
 struct label human_grouped(uint64_t count);
 /* "1 run", "1,200 runs". */
@@ -26,3 +29,13 @@ struct label human_duration(double seconds);
 __attribute__((format(strftime, 2, 0))) struct label human_time(double unix_time, const char *pattern);
 /* Seconds in a text such as 90, 10m or 1h30m; NaN if it is none. */
 double human_parse_duration(const char *text);
+
+/* One format for a column of reals: all with the same decimals, or all with an exponent. Set `digits`, the significant
+ * digits that each is to have at least, and add every value before writing any. */
+struct real_column {
+    int digits;
+    int whole_digits, decimals, mantissa_decimals;
+};
+
+void real_column_add(struct real_column *c, double value);
+struct label real_column_label(const struct real_column *c, double value);

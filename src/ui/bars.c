@@ -47,21 +47,26 @@ static int tab_width(const struct tab *tab, bool titled)
     return titled ? (int)strlen(tab->title) + 4 : 2;
 }
 
-static int tabs_width(const struct model *model)
+static bool is_listed(const struct model *model, size_t tab, size_t current)
+{
+    return tab == current || tabs[tab].has_data(model);
+}
+
+static int tabs_width(const struct model *model, size_t current)
 {
     int width = 0;
     for (size_t i = 0; i < TAB_COUNT; i++)
-        width += tab_is_listed(&tabs[i], model) ? tab_width(&tabs[i], true) : 0;
+        width += is_listed(model, i, current) ? tab_width(&tabs[i], true) : 0;
     return width;
 }
 
 static void write_tabs(struct area row, const struct model *model, size_t current, struct area places[TAB_COUNT])
 {
-    const bool all_titled = tabs_width(model) <= row.width;
+    const bool all_titled = tabs_width(model, current) <= row.width;
     for (size_t i = 0; i < TAB_COUNT; i++) {
         const bool titled = all_titled || i == current;
-        const struct style style = i == current ? ACCENT : tabs[i].has_data(model) ? PLAIN : FAINT;
-        const bool listed = i == current || tab_is_listed(&tabs[i], model);
+        const struct style style = i == current ? ACCENT : PLAIN;
+        const bool listed = is_listed(model, i, current);
         struct area place = places[i] = area_take_left(&row, listed ? tab_width(&tabs[i], titled) : 0);
         pen_puts(&place, style, i == current ? "[" : " ");
         pen_text(&place, i == current ? ACCENT : STRONG, action_key(tabs[i].key));
@@ -73,7 +78,7 @@ static void write_tabs(struct area row, const struct model *model, size_t curren
 void header_draw(struct area *screen, const struct ui_state *ui, size_t current, struct area places[TAB_COUNT])
 {
     struct area top = area_take_top(screen, 1);
-    const int width = tabs_width(ui->model);
+    const int width = tabs_width(ui->model, current);
     const bool crowded = top.width < ROOM_FOR_STATUS + width + CLOCK_WIDTH;
     const bool two_lines = crowded && screen->height >= ROOM_FOR_TWO_LINES;
     if (!crowded || two_lines)

@@ -111,7 +111,7 @@ void screen_paint(struct screen *s, struct canvas *canvas)
 
 static void open_tab(struct screen *s, size_t tab)
 {
-    if (tab_is_listed(&tabs[tab], s->ui.model))
+    if (tabs[tab].always_opens || tabs[tab].has_data(s->ui.model))
         s->tab = tab;
     else
         ui_notify(&s->ui, WARNING, "Nothing here for the %s view", tabs[tab].title);

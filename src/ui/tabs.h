@@ -7,18 +7,13 @@
 struct tab {
     enum action key;
     const char *title;
-    bool always_listed;
+    bool always_opens; /* by its key, even while it has nothing and so is not in the bar */
     bool (*has_data)(const struct model *model);
     void (*build)(struct view *view, struct ui_state *ui);
 };
 
 enum { TAB_COUNT = 10 };
 extern const struct tab tabs[TAB_COUNT];
-
-static inline bool tab_is_listed(const struct tab *tab, const struct model *model)
-{
-    return tab->always_listed || tab->has_data(model);
-}
 
 /* The first tab that has something to show; the first of all if none has. */
 size_t tab_to_open(const struct model *model);

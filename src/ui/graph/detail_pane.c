@@ -84,6 +84,9 @@ static void write_page(struct detail_pane *d, int width)
         page_write_facts(page, d->state->graph, d->place.item);
         page_value_write(&d->value, d->state, &page->doc);
         page_write_edges(page, d->place.item);
+        page_value_write_advice(&d->value, d->state, &page->doc);
+    } else if (d->place.name_scope) {
+        page_write_scope(page, graph_state_body(d->state), d->place.name_scope);
     } else {
         page_write_overview(page, d->state);
     }
@@ -103,6 +106,9 @@ static void draw(struct pane *p)
     if (item.node) {
         item_name(&name, item);
         pen_printf(&title, item_style(item), " %s", item_label(item));
+    } else if (d->place.name_scope) {
+        buffer_add(&name, name_bytes(d->place.name_scope));
+        pen_puts(&title, FAINT, " scope");
     } else {
         buffer_puts(&name, d->place.scope ? d->place.scope->name->text : "Overview");
     }

@@ -93,7 +93,8 @@ static struct place same_place_in(const struct graph *g, struct place old)
     const struct body *const body = same_body_in(g, old.item.node ? old.item.node->body : NULL);
     const struct node *const n = body ? map_get(&body->nodes_by_name, map_key(old.item.node->name)) : NULL;
     const bool has_tensor = n && old.item.tensor && old.item.tensor->index < n->output_count;
-    return (struct place){same_body_in(g, old.scope), {n, has_tensor ? &n->outputs[old.item.tensor->index] : NULL}};
+    return (struct place){
+        same_body_in(g, old.scope), {n, has_tensor ? &n->outputs[old.item.tensor->index] : NULL}, old.name_scope};
 }
 
 static void take_rereading(struct graph_state *state)

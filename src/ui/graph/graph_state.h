@@ -22,8 +22,9 @@ struct opening {
 };
 
 struct place {
-    const struct body *scope; /* the function that has been entered; NULL for the whole graph */
-    struct item item;         /* with no node, the overview of the scope */
+    const struct body *scope;      /* the function that has been entered; NULL for the whole graph */
+    struct item item;              /* with no node, the overview of the scope */
+    const struct name *name_scope; /* a folder of the tree, selected instead of an item */
 };
 
 struct visit {
@@ -62,6 +63,12 @@ const struct run *graph_state_run(const struct graph_state *state);
 void graph_state_go_to_chart(const struct graph_state *state);
 /* If no graph is open, says why in the area and returns true. */
 bool graph_state_explain_absence(const struct graph_state *state, struct area a);
+
+/* The function that has been entered, or else the top level. */
+static inline const struct body *graph_state_body(const struct graph_state *state)
+{
+    return state->place.scope ? state->place.scope : state->graph->bodies;
+}
 
 static inline const struct opening *graph_state_opening(const struct graph_state *state)
 {

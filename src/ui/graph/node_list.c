@@ -43,8 +43,7 @@ static bool same_item(struct item a, struct item b)
 static void fill_tree(struct node_list *l)
 {
     const struct graph_state *const state = l->state;
-    scope_tree_fill(&l->tree, &l->search, state->place.scope ? state->place.scope : state->graph->bodies,
-                    state->query != NULL);
+    scope_tree_fill(&l->tree, &l->search, graph_state_body(state), state->query != NULL);
 }
 
 static void recount(struct node_list *l)
@@ -63,7 +62,7 @@ static void restart(struct node_list *l)
     l->wants_first_hit = state->query && (retyped || is_other);
     l->before_rereading = is_reread ? l->list : (struct list){0};
     l->subject_version = state->subject_version;
-    l->search.body = scope ? scope : state->graph->bodies;
+    l->search.body = graph_state_body(state);
     l->search.end = scope ? scope + 1 : state->graph->bodies + state->graph->body_count;
     l->search.next_node = l->search.hits.len = l->list.cursor = 0;
     l->search.near_miss = (struct item){0};
@@ -90,7 +89,10 @@ static void find_place(struct node_list *l)
 
 static void follow_cursor(struct node_list *l)
 {
+    const struct outline_row *const row =
+        l->as_tree && l->list.count ? &l->tree.outline->rows.at[l->list.cursor] : NULL;
     l->state->place.item = l->listed = item_at(l, l->list.cursor);
+    l->state->place.name_scope = row && !row->is_item ? row->path : NULL;
     l->wants_first_hit = false;
     l->before_rereading.count = 0;
 }
@@ -197,6 +199,8 @@ static bool act(struct pane *p, enum action action)
         fill_tree(l);
         recount(l);
         find_place(l);
+        if (!l->state->place.item.node)
+            follow_cursor(l);
         return true;
     }
     if (p->focused && l->as_tree && tree_act(l->tree.outline, &l->list, action))

@@ -85,7 +85,7 @@ void scope_row_draw(struct area row, const struct scope_tree *t, size_t index, c
     const struct node *const n = t->nodes.at[r->first];
     const struct item item = {n, n->def ? NULL : n->outputs};
     const uint64_t parameters = t->parameters.at[r->end] - t->parameters.at[r->first];
-    char *const amount = xformat("%s params", human_count((int64_t)parameters).text);
+    char *const amount = xformat("%s params", human_count_among(parameters, VEC_LAST(&t->parameters)).text);
     struct area label = area_take_left(&row, LABEL_WIDTH);
     pen_puts(&label, r->is_item ? item_style(item) : FAINT, r->is_item ? item_label(item) : "scope");
     pen_right(&row, VEC_LAST(&t->parameters) ? PARAMETERS_WIDTH : 1, PLAIN, parameters ? amount : "");

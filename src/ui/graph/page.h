@@ -25,8 +25,11 @@ void page_link(struct page *p, struct page_link link);
 void page_item(struct page *p, struct item item, uint64_t branch);
 void page_function(struct page *p, const struct body *function);
 void page_type(struct page *p, struct handle type);
+/* Counts by type the ops of some bodies, or only those within a name scope if it is not NULL. */
+void page_op_counts(struct page *p, const struct body *start, const struct body *end, const struct name *scope);
 
 void page_write_overview(struct page *p, const struct graph_state *state);
+void page_write_scope(struct page *p, const struct body *body, const struct name *scope);
 /* An item's page comes in two parts, so that its value can go between them. */
 void page_write_facts(struct page *p, const struct graph *g, struct item item);
 void page_write_edges(struct page *p, struct item item);

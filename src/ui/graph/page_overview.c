@@ -95,58 +95,6 @@ static void write_size(struct page *p, const struct graph *g)
     }
 }
 
-struct op_count {
-    const struct name *op;
-    size_t count;
-};
-
-static int compare_counts(const void *a, const void *b)
-{
-    const struct op_count *const x = *(const struct op_count *const *)a;
-    const struct op_count *const y = *(const struct op_count *const *)b;
-    return x->count != y->count ? ORDER(y->count, x->count) : name_compare(x->op, y->op);
-}
-
-static const struct name *search_for(const struct name *op)
-{
-    struct buffer query = {0};
-    buffer_puts(&query, "is=op op=^");
-    for (size_t i = 0; i < op->len; i++)
-        buffer_add(&query, bytes_at(strchr(" \\^$.|?*+()[]{}", op->text[i]) ? "." : &op->text[i], 1));
-    buffer_putc(&query, '$');
-    const struct name *const name = name_intern(buffer_bytes(&query));
-    buffer_free(&query);
-    return name;
-}
-
-static void write_op_counts(struct page *p, const struct body *start, const struct body *end)
-{
-    struct map by_op = {0};
-    VEC(struct op_count *) counts = {0};
-    for (const struct body *body = start; body < end; body++) {
-        for (const struct node *n = body->nodes; n < body->nodes + body->node_count; n++) {
-            struct op_count *count = map_get(&by_op, map_key(n->op));
-            if (n->op && !count) {
-                count = xcalloc(1, sizeof *count);
-                count->op = n->op;
-                map_put(&by_op, map_key(n->op), count);
-                VEC_PUSH(&counts, count);
-            }
-            if (count)
-                count->count++;
-        }
-    }
-    VEC_SORT(&counts, compare_counts);
-    doc_heading(&p->doc, "Ops by count");
-    for (size_t i = 0, first = p->doc.lines.len; i < counts.len && page_has_room(p, first); i++) {
-        doc_line(&p->doc, 0);
-        page_link(p, (struct page_link){.search = search_for(counts.at[i]->op)});
-        doc_printf(&p->doc, PLAIN, "%7s %s", human_grouped(counts.at[i]->count).text, counts.at[i]->op->text);
-    }
-    VEC_FREE(&counts);
-    map_free_values(&by_op);
-}
-
 static void write_function(struct page *p, const struct body *f)
 {
     doc_heading(&p->doc, "Arguments and results");
@@ -169,7 +117,7 @@ static void write_function(struct page *p, const struct body *f)
         if (f->callers.at[i]->body->name)
             doc_printf(&p->doc, FAINT, "  in %s", f->callers.at[i]->body->name->text);
     }
-    write_op_counts(p, f, f + 1);
+    page_op_counts(p, f, f + 1, NULL);
 }
 
 void page_write_overview(struct page *p, const struct graph_state *state)
@@ -192,5 +140,5 @@ void page_write_overview(struct page *p, const struct graph_state *state)
         doc_line(&p->doc, 0);
         page_function(p, &g->bodies[i]);
     }
-    write_op_counts(p, g->bodies, g->bodies + g->body_count);
+    page_op_counts(p, g->bodies, g->bodies + g->body_count, NULL);
 }

@@ -71,6 +71,11 @@ void page_value_write(struct page_value *v, const struct graph_state *state, str
     v->line_count = count;
 }
 
+void page_value_write_advice(const struct page_value *v, const struct graph_state *state, struct doc *doc)
+{
+    value_panel_write_advice(&v->panel, doc, LABEL_COLUMN, graph_state_run(state));
+}
+
 size_t page_value_discount(const struct page_value *v, size_t line)
 {
     return line <= v->first_line ? line : line - MIN(v->line_count, line - v->first_line);

@@ -48,7 +48,16 @@ static void sync(struct pane *p)
     int64_t longest = 0;
     VEC_EACH (i, &runs->listed)
         longest = MAX(longest, runs->listed.at[i]->last_step);
-    t->step_width = longest < 10000 ? (int)strlen(human_count(longest).text) + 1 : 6;
+    t->last_step = (uint64_t)longest;
+}
+
+static void write_step(struct area *row, const struct run_tree *t, const struct run *run)
+{
+    const struct label longest = human_count_among(t->last_step, t->last_step);
+    const struct label step =
+        run->last_step < 0 ? human_count(run->last_step) : human_count_among((uint64_t)run->last_step, t->last_step);
+    pen_right(row, 1 + (int)strlen(strchr(longest.text, '.') ? "999.9k" : longest.text), PLAIN,
+              run->has_steps ? step.text : "");
 }
 
 void pen_run_symbol(struct area *row, const struct ui_state *ui, const struct run *run)
@@ -90,7 +99,7 @@ static void draw_row(const struct run_tree *t, const struct outline_row *r, stru
     if (r->is_item) {
         pen_run_symbol(&row, ui, runs[0]);
         if (has_room_for_steps(t))
-            pen_right(&row, t->step_width, PLAIN, runs[0]->has_steps ? human_count(runs[0]->last_step).text : "");
+            write_step(&row, t, runs[0]);
         write_state(&row, ui, runs[0]);
     } else if (!r->is_open) {
         const struct run *notable = runs[0];

@@ -175,14 +175,20 @@ static void write_history(struct doc *doc, const struct series *s, int column)
     buffer_free(&text);
 }
 
-/* Returns whether any of them holds the tensor's value. */
-static bool write_summaries(struct doc *doc, const struct value *v, int column, const struct run *run)
+/* Whether a summary holds the tensor's value. */
+static bool is_logged(const struct value *v, const struct run *run)
 {
-    bool any = false;
+    VEC_EACH (i, &v->summaries)
+        if (v->summaries.at[i].is_whole && summary_series(&v->summaries.at[i], run))
+            return true;
+    return false;
+}
+
+static void write_summaries(struct doc *doc, const struct value *v, int column, const struct run *run)
+{
     VEC_EACH (i, &v->summaries) {
         const struct summary *const summary = &v->summaries.at[i];
         const struct series *const s = summary_series(summary, run);
-        any = any || (s && summary->is_whole);
         if (s) {
             write_history(doc, s, column);
             continue;
@@ -193,7 +199,6 @@ static bool write_summaries(struct doc *doc, const struct value *v, int column, 
         doc_text(doc, FAINT, buffer_bytes(&text));
         buffer_free(&text);
     }
-    return any;
 }
 
 static void write_absence(struct doc *doc, const struct value *v, int column)
@@ -234,6 +239,16 @@ void value_panel_write(const struct value_panel *p, struct doc *doc, int column,
     }
     if (v->source != VALUE_NONE)
         write_contents(doc, a, column, p->is_brief || v->tensor.count <= FEW_ELEMENTS);
-    if ((!write_summaries(doc, v, column, run) || v->obstacle.text[0]) && v->source == VALUE_NONE)
+    write_summaries(doc, v, column, run);
+    if (v->source == VALUE_NONE && v->obstacle.text[0])
         write_absence(doc, v, column);
+}
+
+void value_panel_write_advice(const struct value_panel *p, struct doc *doc, int column, const struct run *run)
+{
+    const struct value *const v = value_panel_value(p);
+    if (!v || v->source != VALUE_NONE || v->obstacle.text[0] || is_logged(v, run))
+        return;
+    doc_line(doc, 0);
+    write_absence(doc, v, column);
 }

@@ -32,3 +32,6 @@ bool value_panel_sync(struct value_panel *p);
 const struct value *value_panel_value(const struct value_panel *p);
 /* Labels go before `column`. `run` is where summaries are looked for, and may be NULL. */
 void value_panel_write(const struct value_panel *p, struct doc *doc, int column, const struct run *run);
+
+/* For a tensor that has a value only while the graph runs, says how to get one. It is long, so it ends a page. */
+void value_panel_write_advice(const struct value_panel *p, struct doc *doc, int column, const struct run *run);

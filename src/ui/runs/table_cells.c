@@ -5,20 +5,43 @@
 enum { STATE_COLUMN = 1, PINNED = 2 }; /* the names and the states never scroll away */
 enum { GAP = 2, SYMBOL_WIDTH = 2, WIDEST_CELL = 26, SPARKLINE_WIDTH = 8, WIDE_SPARKLINE = 16, WIDE_SCREEN = 150 };
 
+enum { LONG_INTEGER = 100000 }; /* such as a seed, of which every digit matters */
+
 struct cell_text {
     struct buffer main, aside; /* the latter is faint */
     struct style style;
 };
 
-static struct label number_label(enum field_kind kind, double value)
+/* What the numbers of a column share. Describing a cell adds its number, so the layout's pass settles this. */
+struct column_format {
+    struct real_column reals;
+    uint64_t last_step;
+};
+
+static struct label real_label(struct column_format *format, double value, int digits)
+{
+    format->reals.digits = digits;
+    real_column_add(&format->reals, value);
+    return real_column_label(&format->reals, value);
+}
+
+static struct label step_label(struct column_format *format, int64_t step)
+{
+    if (step < 0)
+        return human_count(step);
+    format->last_step = MAX(format->last_step, (uint64_t)step);
+    return human_count_among((uint64_t)step, format->last_step);
+}
+
+static struct label number_label(struct column_format *format, enum field_kind kind, double value)
 {
     if (kind == FIELD_AGE || kind == FIELD_DURATION)
         return kind == FIELD_AGE ? human_age(value) : human_duration(value);
     if (kind == FIELD_STEP && fabs(value) < 9e18)
-        return human_count((int64_t)value);
-    if (kind == FIELD_HPARAM && value == floor(value))
+        return step_label(format, (int64_t)value);
+    if (kind == FIELD_HPARAM && value == floor(value) && fabs(value) >= LONG_INTEGER)
         return human_exact(number_f64(value));
-    return human_real(value, kind == FIELD_HPARAM ? 6 : 3);
+    return real_label(format, value, kind == FIELD_HPARAM ? 6 : 3);
 }
 
 static void describe_state(struct cell_text *cell, const struct run_row *row, double now)
@@ -38,8 +61,8 @@ static void describe_state(struct cell_text *cell, const struct run_row *row, do
     cell->style = styles[by_urgency[i]];
 }
 
-static void describe_metric(struct cell_text *cell, const struct table *t, const struct run_row *row,
-                            struct run_field field)
+static void describe_metric(struct cell_text *cell, struct column_format *format, const struct table *t,
+                            const struct run_row *row, struct run_field field)
 {
     const struct row_reading r = run_row_read(row, field, 0);
     const bool grouped = t->pane.ui->runs.grouping.rule != GROUP_NONE;
@@ -49,7 +72,7 @@ static void describe_metric(struct cell_text *cell, const struct table *t, const
         return;
     }
     buffer_puts(&cell->main,
-                human_real(r.finite.count ? r.finite.mean : number_real(r.first.number), grouped ? 3 : 4).text);
+                real_label(format, r.finite.count ? r.finite.mean : number_real(r.first.number), grouped ? 3 : 4).text);
     if (r.finite.count > 1)
         buffer_printf(&cell->aside, " ± %s", human_real(moments_deviation(&r.finite), 2).text);
     if (grouped)
@@ -59,7 +82,7 @@ static void describe_metric(struct cell_text *cell, const struct table *t, const
             ? run_read(row->runs[0], (struct run_field){FIELD_BEST_STEP, field.name, field.higher_first}, 0)
             : (struct datum){0};
     if (step.kind)
-        buffer_printf(&cell->aside, " @ %s", human_count(step.number.integer).text);
+        buffer_printf(&cell->aside, " @ %s", step_label(format, step.number.integer).text);
 }
 
 /* A cell shows only the two ends of a long text, so the rest need not be measured in every frame. */
@@ -71,7 +94,8 @@ static void add_ends(struct buffer *out, struct bytes text)
     buffer_add(out, bytes_from(text, text.len - MIN(text.len - head, END_BYTES)));
 }
 
-static void describe(struct cell_text *cell, const struct table *t, const struct run_row *row, struct run_field field)
+static void describe(struct cell_text *cell, struct column_format *format, const struct table *t,
+                     const struct run_row *row, struct run_field field)
 {
     const double now = t->pane.ui->now;
     buffer_truncate(&cell->main, 0);
@@ -81,7 +105,7 @@ static void describe(struct cell_text *cell, const struct table *t, const struct
         return;
     }
     if (run_field_is_metric(field)) {
-        describe_metric(cell, t, row, field);
+        describe_metric(cell, format, t, row, field);
         return;
     }
     const struct row_reading r = run_row_read(row, field, now);
@@ -94,9 +118,10 @@ static void describe(struct cell_text *cell, const struct table *t, const struct
     else if (r.first.kind != DATUM_NUMBER || !r.finite.count)
         datum_format(&cell->main, r.first);
     else
-        buffer_puts(&cell->main, number_label(field.kind, field.kind == FIELD_AGE    ? r.finite.min
-                                                          : field.kind == FIELD_STEP ? r.finite.max
-                                                                                     : r.finite.mean)
+        buffer_puts(&cell->main, number_label(format, field.kind,
+                                              field.kind == FIELD_AGE    ? r.finite.min
+                                              : field.kind == FIELD_STEP ? r.finite.max
+                                                                         : r.finite.mean)
                                      .text);
 }
 
@@ -112,6 +137,7 @@ static const char *heading_of(struct run_field field)
 
 struct column_layout {
     int sparkline, main, aside;
+    struct column_format format;
 };
 
 static int layout_width(struct column_layout l)
@@ -140,8 +166,10 @@ static struct column_layout lay_out(const struct table *t, size_t column)
                                                                   : SPARKLINE_WIDTH + 1,
                               text_width(bytes_of(heading_of(field))) + sorted, 0};
     struct cell_text cell = {0};
+    for (size_t i = t->list.top; i < list_end(&t->list); i++)
+        describe(&cell, &l.format, t, &t->rows.rows.at[i], field);
     for (size_t i = t->list.top; i < list_end(&t->list); i++) {
-        describe(&cell, t, &t->rows.rows.at[i], field);
+        describe(&cell, &l.format, t, &t->rows.rows.at[i], field);
         l.main = MAX(l.main, text_width(buffer_bytes(&cell.main)));
         l.aside = MAX(l.aside, text_width(buffer_bytes(&cell.aside)));
     }
@@ -182,7 +210,7 @@ static void draw_column(struct table *t, size_t column, struct column_layout l, 
         area_take_right(&sparkline, 1);
         if (s)
             pen_sparkline(&sparkline, run_style(r->colour), s);
-        describe(&cell, t, r, field);
+        describe(&cell, &l.format, t, r, field);
         struct area main = area_take_left(&row, l.main);
         area_take_left(&main, MAX(l.main - text_width(buffer_bytes(&cell.main)), 0));
         pen_name(&main, cell.style, buffer_bytes(&cell.main), NULL);

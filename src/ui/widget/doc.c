@@ -24,21 +24,23 @@ void doc_free(struct doc *d)
     VEC_FREE(&d->lines);
 }
 
-static void start_line(struct doc *d, int indent, uint64_t link)
+static void start_line(struct doc *d, int indent, uint64_t link, uint32_t wraps)
 {
-    VEC_PUSH(&d->lines, (struct doc_line){d->spans.len, d->text.len, indent, link});
+    VEC_PUSH(&d->lines, (struct doc_line){d->spans.len, d->text.len, indent, link, wraps});
     d->column = d->hang = indent;
 }
 
 void doc_line(struct doc *d, int indent)
 {
     buffer_repeat(&d->text, "\n", d->lines.len > 0);
-    start_line(d, indent, 0);
+    start_line(d, indent, 0, 0);
 }
 
 void doc_link(struct doc *d, uint64_t link)
 {
-    VEC_LAST(&d->lines).link = link;
+    const size_t last = d->lines.len - 1;
+    for (size_t i = last - d->lines.at[last].wraps; i <= last; i++)
+        d->lines.at[i].link = link;
     d->has_links = true;
 }
 
@@ -62,7 +64,7 @@ void doc_text(struct doc *d, struct style style, struct bytes text)
         }
         if (text.len) {
             buffer_repeat(&d->text, " ", text.data[0] == ' ');
-            start_line(d, MIN(d->hang, d->width / 2), VEC_LAST(&d->lines).link);
+            start_line(d, MIN(d->hang, d->width / 2), VEC_LAST(&d->lines).link, VEC_LAST(&d->lines).wraps + 1);
             text = bytes_from(text, text.data[0] == ' ');
         }
     }
@@ -189,12 +191,48 @@ static void draw_line(const struct doc *d, size_t line, struct area row, struct 
         area_text(row, row.width - 1, 0, FAINT, bytes_of("→"));
 }
 
+/* A text that is taller than the area has a stop for each screenful, so that all of it can be read. */
+static bool is_stop(const struct doc *d, size_t line)
+{
+    enum { SCROLL_MARGINS = 4 };
+    return d->lines.at[line].wraps % (uint32_t)MAX(d->list.area.height - SCROLL_MARGINS, 2) == 0 &&
+           doc_line_text(d, line).len;
+}
+
+/* Moves the cursor to a line that it may rest on: the next if `forward` and there is one, and else the one before. */
+static void settle(struct doc *d, bool forward)
+{
+    if (!d->has_links || d->list.cursor >= d->lines.len)
+        return;
+    size_t line = d->list.cursor;
+    while (forward && line + 1 < d->lines.len && !is_stop(d, line))
+        line++;
+    while (line > 0 && !is_stop(d, line))
+        line--;
+    d->list.cursor = line;
+}
+
+/* Brings the whole of the cursor's text into sight, and returns its last line. */
+static size_t place_cursor(struct doc *d, struct area a)
+{
+    d->list.area = a;
+    settle(d, false);
+    const size_t first = d->list.cursor;
+    size_t last = first;
+    while (last + 1 < d->lines.len && d->lines.at[last + 1].wraps && !is_stop(d, last + 1))
+        last++;
+    d->list.top = MAX(d->list.top + (size_t)a.height, last + 1) - (size_t)a.height;
+    list_place(&d->list, a);
+    return last;
+}
+
 void doc_draw(struct doc *d, struct area a, bool focused, struct regex *marks)
 {
     struct list *const list = &d->list;
     list_resize(list, d->lines.len);
+    size_t last = 0;
     if (d->has_links) {
-        list_place(list, a);
+        last = place_cursor(d, a);
     } else {
         list->area = a;
         list->top = list->cursor = MIN(list->cursor, list->count - MIN(list->count, (size_t)a.height));
@@ -205,7 +243,7 @@ void doc_draw(struct doc *d, struct area a, bool focused, struct regex *marks)
         draw_line(d, i, has_cursor ? list_row(list, i) : area_part(a, 1, (int)(i - list->top), a.width - MARGINS, 1),
                   marks);
     if (has_cursor)
-        list_highlight(list, true);
+        area_highlight(area_part(a, 0, (int)(list->cursor - list->top), a.width, (int)(last + 1 - list->cursor)), true);
 }
 
 static bool overflows(const struct doc *d)
@@ -222,8 +260,10 @@ bool doc_act(struct doc *d, enum action action)
         d->shift += overflows(d) ? SHIFT_COLUMNS : 0;
     else if (action == ACT_PAN_LEFT || action == ACT_LEFT)
         d->shift = MAX(d->shift - SHIFT_COLUMNS, 0);
+    else if (list_act(&d->list, action))
+        settle(d, action == ACT_DOWN || action == ACT_PAGE_DOWN);
     else
-        return list_act(&d->list, action);
+        return false;
     return true;
 }
 
@@ -233,6 +273,7 @@ bool doc_point(struct doc *d, struct pointer pointer)
         return d->has_links && list_point(&d->list, pointer) != TOUCH_NONE && doc_current_link(d);
     for (int i = 0; i < WHEEL_LINES; i++)
         list_point(&d->list, pointer);
+    settle(d, pointer.gesture == GESTURE_WHEEL_DOWN);
     return false;
 }
 

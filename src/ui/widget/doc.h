@@ -1,4 +1,5 @@
-/* Styled text that wraps and scrolls. Lines may be links, in which case a cursor moves over the lines. */
+/* Styled text that wraps and scrolls. Lines may be links, in which case a cursor moves over the lines. It skips blank
+ * ones, and takes a wrapped line as one. */
 #pragma once
 
 #include "ui/widget/list.h"
@@ -11,7 +12,8 @@ struct doc_span {
 struct doc_line {
     size_t first_span, start;
     int indent;
-    uint64_t link; /* the owner's meaning; 0 for none */
+    uint64_t link;  /* the owner's meaning; 0 for none */
+    uint32_t wraps; /* how many lines above it the text started */
 };
 
 /* A zeroed one is empty. */
