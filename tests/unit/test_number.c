@@ -100,3 +100,27 @@ TEST(quantities_for_people)
     assert_label(human_duration(11100), "3h05m");
     assert_label(human_time(1e300, "%Y"), "?");
 }
+
+static void assert_column(int digits, const double values[3], const char *expected)
+{
+    struct real_column column = {digits};
+    char text[200];
+    for (int i = 0; i < 3; i++)
+        real_column_add(&column, values[i]);
+    snprintf(text, sizeof text, "%s %s %s", real_column_label(&column, values[0]).text,
+             real_column_label(&column, values[1]).text, real_column_label(&column, values[2]).text);
+    assert_string_equal(text, expected);
+}
+
+TEST(numbers_in_a_column_share_a_format)
+{
+    assert_column(4, (double[]){0.5, 0.093125, 2}, "0.50000 0.09312 2.00000");
+    assert_column(4, (double[]){32, 128, 0}, "32 128 0");
+    assert_column(6, (double[]){0.1, 0.003, -1}, "0.100 0.003 -1.000");
+    assert_column(6, (double[]){0.1, 1e-7, 0}, "1e-1 1e-7 0");
+    assert_column(3, (double[]){1.25e9, 0.5, (double)NAN}, "1.25e9 5.00e-1 NaN");
+    assert_label(human_count_among(9472, 99999), "9472");
+    assert_label(human_count_among(9472, 100000), "9.5k");
+    assert_label(human_count_among(999999, 999999), "1.0M");
+    assert_label(human_count_among(UINT64_MAX, UINT64_MAX), "18.4E");
+}

@@ -11,6 +11,7 @@ struct run_tree {
     struct list list;
     uint64_t built_for;
     int label_width, step_width;
+uint64_t last_step; /* of any run, which sets the format of all */
     const struct name *folder;     /* the folder under the cursor, if it is on one */
     const struct name *stands_for; /* the run that was selected when the cursor went there */
 };
@@ -49,14 +50,15 @@ static void sync(struct pane *p)
     VEC_EACH (i, &runs->listed)
         longest = MAX(longest, runs->listed.at[i]->last_step);
     t->last_step = (uint64_t)longest;
+    t->step_width = longest < 100000 ? (int)strlen(human_count(longest).text) + 1 : (int)sizeof "999.9k";
 }
 
 static void write_step(struct area *row, const struct run_tree *t, const struct run *run)
 {
-    const struct label longest = human_count_among(t->last_step, t->last_step);
+    
     const struct label step =
         run->last_step < 0 ? human_count(run->last_step) : human_count_among((uint64_t)run->last_step, t->last_step);
-    pen_right(row, 1 + (int)strlen(strchr(longest.text, '.') ? "999.9k" : longest.text), PLAIN,
+    pen_right(row, t->step_width, PLAIN,
               run->has_steps ? step.text : "");
 }
 
