@@ -291,7 +291,7 @@ static void run_storm(const char *pattern, bool changing, int inputs)
     blow(s, inputs / 4, ANY_TAB);
     catch_up(s);
     for (size_t tab = 0; tab < TAB_COUNT; tab++) {
-        if (!tab_is_listed(&tabs[tab], &s->loaded.model))
+        if (!(tabs[tab].always_opens || tabs[tab].has_data(&s->loaded.model)))
             continue;
         s->screen.tab = tab;
         paint(s);

@@ -11,7 +11,7 @@ struct run_tree {
     struct list list;
     uint64_t built_for;
     int label_width, step_width;
-uint64_t last_step; /* of any run, which sets the format of all */
+    uint64_t last_step;            /* of any run, which sets the format of all */
     const struct name *folder;     /* the folder under the cursor, if it is on one */
     const struct name *stands_for; /* the run that was selected when the cursor went there */
 };
@@ -55,11 +55,10 @@ static void sync(struct pane *p)
 
 static void write_step(struct area *row, const struct run_tree *t, const struct run *run)
 {
-    
+
     const struct label step =
         run->last_step < 0 ? human_count(run->last_step) : human_count_among((uint64_t)run->last_step, t->last_step);
-    pen_right(row, t->step_width, PLAIN,
-              run->has_steps ? step.text : "");
+    pen_right(row, t->step_width, PLAIN, run->has_steps ? step.text : "");
 }
 
 void pen_run_symbol(struct area *row, const struct ui_state *ui, const struct run *run)
