@@ -46,6 +46,7 @@ static const char *const *const ops_with[OP_TRAITS] = {
     [OP_ASSERTS] = OPS("Assert"),
     [OP_CONCATENATES] = OPS("Concat", "ConcatV2"),
     [OP_DOES_NOTHING] = OPS("NoOp"),
+    [OP_DRAWS_UNIFORM] = OPS("RandomUniform", "StatelessRandomUniform*"),
     [OP_PARSES_EXAMPLE] = OPS("ParseExample", "ParseExampleV2", "ParseSingleExample"),
     [OP_PARSES_SEQUENCE] = OPS("ParseSequenceExample*", "ParseSingleSequenceExample"),
     [OP_LOGS_SCALAR] = OPS("ScalarSummary", "WriteScalarSummary"),

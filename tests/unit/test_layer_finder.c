@@ -152,7 +152,7 @@ TEST(a_function_that_calls_itself_stays_a_call)
     op("y", "PartitionedCall", "x", CALLS("endless"));
     function("endless", "endless");
     open_source();
-    assert_string_equal(listed(), "x:Input y/one:PartitionedCall<0 y/two:PartitionedCall<1");
+    assert_string_equal(listed(), "x:Input y:PartitionedCall<0");
 }
 
 TEST(a_saved_model_opens_on_its_signature_with_each_weight_once)

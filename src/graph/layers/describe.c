@@ -42,12 +42,12 @@ static struct makeup makeup_of(const struct finder *f, const struct group *g, co
         const struct node *const n = layer->ops[i];
         const struct node_facts *const facts = facts_of(f, n);
         m.normalizes = m.normalizes || node_is(n, "Rsqrt");
-        m.drops = m.drops || (strstr(n->op->text, "RandomUniform") && strcasestr(n->name->text, "dropout"));
+        m.drops = m.drops || (node_has(n, OP_DRAWS_UNIFORM) && strcasestr(n->name->text, "dropout"));
         if (!facts->carries_data)
             continue;
         const enum role role = facts->kind->role;
-        m.is_separable = m.is_separable || (facts_of(f, m.lead)->kind->product == DEPTHWISE &&
-                                            facts->kind->product == CONVOLUTION);
+        m.is_separable =
+            m.is_separable || (facts_of(f, m.lead)->kind->product == DEPTHWISE && facts->kind->product == CONVOLUTION);
         m.lead = role <= facts_of(f, m.lead)->kind->role ? m.lead : n;
         m.join = role == ROLE_ARITHMETIC && layer->input_count > 1 && joins_layers(f, n) ? n : m.join;
         m.normalizes_by_data = m.normalizes_by_data || node_is(n, "Rsqrt");
