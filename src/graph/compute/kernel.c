@@ -1,0 +1,116 @@
+#include "graph/compute/kernel.h"
+
+#include "graph/compute/op_index.h"
+
+#include <pthread.h>
+
+static struct map kernels;
+
+static void index_kernels(void)
+{
+    static const struct kernel *const tables[] = {moving_kernels, arithmetic_kernels, shape_kernels};
+    for (size_t i = 0; i < COUNT_OF(tables); i++)
+        for (const struct kernel *row = tables[i]; row->ops; row++)
+            op_index_add(&kernels, row->ops, row);
+}
+
+const struct kernel *kernel_for(const struct node *n)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, index_kernels);
+    return map_get(&kernels, map_key(n->op));
+}
+
+static void operand_slots(enum operands operands, size_t inputs, size_t *first, size_t *end)
+{
+    *first = operands == OPERANDS_BUT_FIRST ? 1 : operands == OPERANDS_SECOND_HALF ? inputs / 2 : 0;
+    *end = operands == OPERANDS_NONE ? 0 : operands == OPERANDS_FIRST ? 1 : inputs - (operands == OPERANDS_BUT_LAST);
+}
+
+/* Stands for a small operand of which only the shape is known. */
+static const struct array *unknown_array(const struct step *s, size_t slot, enum dtype dtype)
+{
+    uint64_t count;
+    if (!shape_count(s->inputs[slot].shape, &count) || count > LIMIT_FOLDED_ELEMENTS)
+        return NULL;
+    struct array *const a = array_new(dtype, s->inputs[slot].shape, s->arena);
+    a->unknown = ARENA_NEW(s->arena, int64_t, a->count);
+    for (size_t i = 0; i < a->count; i++)
+        a->unknown[i] = SIZE_UNKNOWN;
+    return a;
+}
+
+static bool gather_operands(struct job *job)
+{
+    const struct step *const s = job->step;
+    size_t first;
+    size_t end;
+    operand_slots(job->kernel->operands, s->input_count, &first, &end);
+    const struct array *any = NULL;
+    for (size_t slot = first; slot < MIN(end, s->input_count) && !any; slot++)
+        any = s->inputs[slot].value;
+    if (!any)
+        return job->kernel->operands == OPERANDS_NONE;
+    const struct array **const operands = ARENA_NEW(s->arena, const struct array *, end - first);
+    job->operands = operands;
+    for (size_t slot = first; slot < end; slot++) {
+        const struct array *const a = s->inputs[slot].value ? s->inputs[slot].value : unknown_array(s, slot, any->dtype);
+        if (!a || a->dtype != any->dtype)
+            return false;
+        operands[job->operand_count++] = a;
+    }
+    return true;
+}
+
+static bool either_unknown(int64_t a, int64_t b, int64_t *out)
+{
+    *out = a || b ? SIZE_UNKNOWN : 0;
+    return true;
+}
+
+/* Runs the kernel on the operands' marks in place of their elements. */
+static bool carry_unknowns(struct job job)
+{
+    struct arena *const arena = job.step->arena;
+    struct array *const out = job.out;
+    struct kernel kernel = *job.kernel;
+    const struct array **const marks = ARENA_NEW(arena, const struct array *, job.operand_count);
+    for (size_t i = 0; i < job.operand_count; i++) {
+        struct array *const mark = array_new(DTYPE_INT64, job.operands[i]->shape, arena);
+        if (job.operands[i]->unknown)
+            mark->data = (uint8_t *)job.operands[i]->unknown;
+        marks[i] = mark;
+    }
+    kernel.integer = either_unknown;
+    kernel.start = 0;
+    job.kernel = &kernel;
+    job.operands = marks;
+    job.out = array_new(DTYPE_INT64, out->shape, arena);
+    if (kernel.unknowns == UNKNOWNS_REFUSED || !kernel.run(&job))
+        return false;
+    out->unknown = (int64_t *)(void *)job.out->data;
+    /* Another type may not hold the size that a symbol stands for. */
+    for (size_t i = 0; out->dtype != DTYPE_INT32 && out->dtype != DTYPE_INT64 && i < out->count; i++)
+        either_unknown(out->unknown[i], 0, &out->unknown[i]);
+    return true;
+}
+
+const struct array *kernel_run(const struct kernel *k, const struct step *s, size_t index)
+{
+    struct job job = {.step = s, .kernel = k, .index = index};
+    const enum dtype dtype = s->node->outputs[index].dtype;
+    if (!array_element_size(dtype) || !gather_operands(&job))
+        return NULL;
+    struct array *const out = job.out = array_new(dtype, s->outputs[index].shape, s->arena);
+    bool has_unknowns = false;
+    for (size_t i = 0; i < job.operand_count; i++)
+        has_unknowns = has_unknowns || job.operands[i]->unknown;
+    if ((has_unknowns && !carry_unknowns(job)) || !k->run(&job))
+        return NULL;
+    size_t known = 0;
+    for (size_t i = 0; out->unknown && i < out->count; i++)
+        known += !out->unknown[i];
+    if (known == out->count)
+        out->unknown = NULL;
+    return out;
+}

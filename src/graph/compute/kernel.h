@@ -1,0 +1,51 @@
+/* Kernels compute the elements of an op's outputs, once its shape rule has said how many there are. */
+#pragma once
+
+#include "graph/shapes/rule.h"
+
+/* Which inputs are a kernel's operands. It reads the others, such as an axis, from the step, as the rule does. */
+enum operands {
+    OPERANDS_FIRST,
+    OPERANDS_NONE,
+    OPERANDS_ALL,
+    OPERANDS_BUT_FIRST,
+    OPERANDS_BUT_LAST,
+    OPERANDS_SECOND_HALF,
+};
+
+/* What becomes of operands' unknown elements. A kernel need not think about them. */
+enum unknowns {
+    UNKNOWNS_REFUSED,
+    UNKNOWNS_MOVE,   /* the kernel only copies elements, so it is run again to copy which are unknown */
+    UNKNOWNS_SPREAD, /* it combines them with `integer` or `real`, and a result is unknown if any of its terms is */
+};
+
+/* The work of filling one output. */
+struct job {
+    const struct step *step;
+    const struct kernel *kernel;
+    const struct array *const *operands;
+    size_t operand_count;
+    struct array *out; /* zeroed, with the shape that the rule gave */
+    size_t index;      /* which output it is */
+};
+
+struct kernel {
+    const char *ops; /* separated by spaces; NULL ends a table */
+    /* False if the result cannot be had. It must stay within its arrays whatever their shapes and types are. */
+    bool (*run)(const struct job *job);
+    enum operands operands;
+    enum unknowns unknowns;
+    /* For arithmetic; either may be NULL. A function of one operand gets 0 for the other. */
+    bool (*integer)(int64_t a, int64_t b, int64_t *out);
+    double (*real)(double a, double b);
+    double start; /* of a reduction */
+};
+
+extern const struct kernel moving_kernels[], arithmetic_kernels[], shape_kernels[];
+
+/* NULL if the op has none. */
+const struct kernel *kernel_for(const struct node *n);
+/* Computes one output of a step whose rule has been applied, in the step's arena. The caller has checked that the
+ * output's shape is known and its size acceptable. NULL if nothing can be said about its elements. */
+const struct array *kernel_run(const struct kernel *k, const struct step *s, size_t index);

@@ -1,0 +1,249 @@
+/* Kernels that copy elements of any type without looking at them. */
+#include "graph/compute/kernel.h"
+#include "graph/compute/walk.h"
+#include "graph/shapes/tf_slice.h"
+
+/* Every copy goes through here, so that no shape or index can lead outside an array. */
+static bool copy_run(struct array *to, size_t to_index, const struct array *from, size_t from_index, size_t count)
+{
+    const size_t size = array_element_size(to->dtype);
+    if (to->dtype != from->dtype || to_index > to->count || count > to->count - to_index || from_index > from->count ||
+        count > from->count - from_index)
+        return false;
+    memcpy(to->data + to_index * size, from->data + from_index * size, count * size);
+    return true;
+}
+
+static bool copy_walking(const struct job *job, struct walk w)
+{
+    for (size_t i = 0; i < job->out->count; i++, walk_next(&w))
+        if (!copy_run(job->out, i, job->operands[0], w.at, 1))
+            return false;
+    return true;
+}
+
+/* How many elements there are in the axes from `axis` on. */
+static size_t count_from(const struct array *a, int64_t axis)
+{
+    return (size_t)MAX(dims_product(dims_from(dims_of(a->shape), axis)), 0);
+}
+
+static bool copy(const struct job *job)
+{
+    return job->operands[0]->count == job->out->count && copy_run(job->out, 0, job->operands[0], 0, job->out->count);
+}
+
+static bool broadcast(const struct job *job)
+{
+    struct walk w;
+    return walk_broadcast(&w, job->operands[0]->shape, job->out->shape) && copy_walking(job, w);
+}
+
+static bool copy_slice(const struct job *job, struct slice_plan plan)
+{
+    struct walk w = walk_over(job->operands[0]->shape);
+    for (int i = 0; i < w.dims.rank; i++) {
+        w.at += w.stride[i] * (size_t)plan.first[i];
+        w.stride[i] *= (size_t)plan.stride[i];
+        w.dims.at[i] = plan.length[i];
+    }
+    return plan.is_exact && copy_walking(job, w);
+}
+
+static bool slice(const struct job *job)
+{
+    return copy_slice(job, plan_slice(job->step));
+}
+
+static bool strided_slice(const struct job *job)
+{
+    return copy_slice(job, plan_strided_slice(job->step));
+}
+
+static bool transpose(const struct job *job)
+{
+    const struct integers order = in_integers(job->step, 1);
+    const struct walk own = walk_over(job->operands[0]->shape);
+    struct walk w = {.dims = dims_of(job->out->shape)};
+    for (int i = 0; i < w.dims.rank; i++) {
+        const int axis = axis_within(order.at[i], own.dims.rank);
+        if (axis < 0 || !integer_known(&order, i))
+            return false;
+        w.stride[i] = own.stride[axis];
+    }
+    return copy_walking(job, w);
+}
+
+static bool reverse(const struct job *job)
+{
+    const struct integers axes = in_integers(job->step, 1);
+    struct walk w = walk_over(job->operands[0]->shape);
+    uint32_t mask;
+    if (!axes_mask(&axes, w.dims.rank, &mask))
+        return false;
+    for (int i = 0; i < w.dims.rank; i++) {
+        if (mask >> i & 1U) {
+            w.at += w.stride[i] * (size_t)(w.dims.at[i] - 1);
+            w.stride[i] = -w.stride[i];
+        }
+    }
+    return copy_walking(job, w);
+}
+
+static bool tile(const struct job *job)
+{
+    const struct walk own = walk_over(job->operands[0]->shape);
+    struct walk w = walk_over(job->out->shape);
+    for (size_t i = 0; i < job->out->count; i++, walk_next(&w)) {
+        size_t at = 0;
+        for (int axis = 0; axis < own.dims.rank; axis++)
+            at += own.stride[axis] * (size_t)(w.index[axis] % MAX(own.dims.at[axis], 1));
+        if (!copy_run(job->out, i, job->operands[0], at, 1))
+            return false;
+    }
+    return true;
+}
+
+/* Takes a run from each operand in turn: all that it has from `axis` on. */
+static bool interleave(const struct job *job, int64_t axis)
+{
+    const int at = axis_within(axis, (int)job->out->shape.rank);
+    const size_t row = at < 0 ? 0 : count_from(job->out, at);
+    size_t offset = 0;
+    for (size_t i = 0; row && i < job->operand_count; i++) {
+        const size_t run = count_from(job->operands[i], at);
+        for (size_t r = 0; r < job->out->count / row; r++)
+            if (!copy_run(job->out, r * row + offset, job->operands[i], r * run, run))
+                return false;
+        offset += run;
+    }
+    return at >= 0 && offset == row;
+}
+
+static bool pack(const struct job *job)
+{
+    return interleave(job, attr_integer(job->step->node, "axis", 0));
+}
+
+static bool concat(const struct job *job)
+{
+    int64_t axis;
+    const size_t slot = job->kernel->operands == OPERANDS_BUT_FIRST ? 0 : job->step->input_count - 1;
+    return in_integer(job->step, slot, &axis) && interleave(job, axis);
+}
+
+/* The reverse of interleaving, for the output that starts at `first` along the axis. */
+static bool take_part(const struct job *job, int64_t axis, size_t first)
+{
+    const struct array *const from = job->operands[0];
+    const int at = axis_within(axis, (int)from->shape.rank);
+    const size_t row = at < 0 ? 0 : count_from(from, at);
+    const size_t run = at < 0 ? 0 : count_from(job->out, at);
+    const size_t offset = first * count_from(from, at + 1);
+    for (size_t r = 0; run && r < job->out->count / run; r++)
+        if (!copy_run(job->out, r * run, from, r * row + offset, run))
+            return false;
+    return at >= 0;
+}
+
+static bool unpack(const struct job *job)
+{
+    return take_part(job, attr_integer(job->step->node, "axis", 0), job->index);
+}
+
+static bool split(const struct job *job)
+{
+    int64_t axis;
+    int64_t first = 0;
+    if (!in_integer(job->step, job->kernel->operands == OPERANDS_BUT_FIRST ? 0 : 2, &axis))
+        return false;
+    for (size_t i = 0; i < job->index; i++)
+        first = size_add(first, dims_size(dims_of(job->step->outputs[i].shape), axis));
+    return first >= 0 && take_part(job, axis, (size_t)first);
+}
+
+static bool gather(const struct job *job)
+{
+    const struct array *const from = job->operands[0];
+    const struct array *const indices = in_fact(job->step, 1)->value;
+    int64_t axis = 0;
+    if (!indices || (job->step->input_count > 2 && !in_integer(job->step, 2, &axis)))
+        return false;
+    const int at = axis_within(axis, (int)from->shape.rank);
+    if (at < 0 || !job->out->count)
+        return at >= 0;
+    const size_t run = count_from(from, at + 1);
+    const size_t row = count_from(from, at);
+    const size_t taken = count_from(indices, attr_integer(job->step->node, "batch_dims", 0));
+    if (!row || !taken)
+        return false;
+    const size_t rows_in_batch = MAX(from->count / row / (indices->count / taken + !indices->count), 1);
+    for (size_t i = 0; i < job->out->count / run; i++) {
+        const size_t r = i / taken;
+        int64_t index;
+        if (!array_integer(indices, r / rows_in_batch * taken + i % taken, &index) || index < 0 ||
+            index >= from->shape.sizes[at] || !copy_run(job->out, i * run, from, r * row + (size_t)index * run, run))
+            return false;
+    }
+    return true;
+}
+
+static bool stitch(const struct job *job)
+{
+    const size_t run = count_from(job->out, 1);
+    size_t copied = 0;
+    for (size_t i = 0; i < job->operand_count; i++) {
+        const struct array *const indices = in_fact(job->step, i)->value;
+        for (size_t j = 0; indices && j < indices->count; j++, copied += run) {
+            int64_t index;
+            if (!array_integer(indices, j, &index) ||
+                !copy_run(job->out, (size_t)index * run, job->operands[i], j * run, run))
+                return false;
+        }
+    }
+    return copied >= job->out->count;
+}
+
+static bool choose(const struct job *job)
+{
+    const struct array *const condition = in_fact(job->step, 0)->value;
+    if (!condition || job->operand_count != 2)
+        return false;
+    /* The first Select lines a vector of conditions up with the first axis. */
+    struct dims lined_up = dims_of(condition->shape);
+    while (node_is(job->step->node, "Select") && lined_up.has_rank && lined_up.rank < (int)job->out->shape.rank)
+        lined_up = dims_append(lined_up, 1);
+    struct walk w[3];
+    for (size_t i = 0; i < COUNT_OF(w); i++)
+        if (!walk_broadcast(&w[i], i < 2 ? job->operands[i]->shape : dims_view(&lined_up), job->out->shape))
+            return false;
+    for (size_t i = 0; i < job->out->count; i++) {
+        int64_t holds;
+        if (!array_integer(condition, w[2].at, &holds) || !copy_run(job->out, i, job->operands[!holds], w[!holds].at, 1))
+            return false;
+        for (size_t j = 0; j < COUNT_OF(w); j++)
+            walk_next(&w[j]);
+    }
+    return true;
+}
+
+const struct kernel moving_kernels[] = {
+    {"Reshape ExpandDims Squeeze", copy, OPERANDS_FIRST, UNKNOWNS_MOVE},
+    {"BroadcastTo", broadcast, OPERANDS_FIRST, UNKNOWNS_MOVE},
+    {"Fill", broadcast, OPERANDS_BUT_FIRST, UNKNOWNS_MOVE},
+    {"Slice", slice, OPERANDS_FIRST, UNKNOWNS_MOVE},
+    {"StridedSlice", strided_slice, OPERANDS_FIRST, UNKNOWNS_MOVE},
+    {"Transpose", transpose, OPERANDS_FIRST, UNKNOWNS_MOVE},
+    {"ReverseV2", reverse, OPERANDS_FIRST, UNKNOWNS_MOVE},
+    {"Tile", tile, OPERANDS_FIRST, UNKNOWNS_MOVE},
+    {"Pack", pack, OPERANDS_ALL, UNKNOWNS_MOVE},
+    {"ConcatV2", concat, OPERANDS_BUT_LAST, UNKNOWNS_MOVE},
+    {"Concat", concat, OPERANDS_BUT_FIRST, UNKNOWNS_MOVE},
+    {"Unpack", unpack, OPERANDS_FIRST, UNKNOWNS_MOVE},
+    {"Split", split, OPERANDS_BUT_FIRST, UNKNOWNS_MOVE},
+    {"SplitV", split, OPERANDS_FIRST, UNKNOWNS_MOVE},
+    {"Gather GatherV2", gather, OPERANDS_FIRST, UNKNOWNS_MOVE},
+    {"DynamicStitch", stitch, OPERANDS_SECOND_HALF, UNKNOWNS_MOVE},
+    {"Select SelectV2", choose, OPERANDS_BUT_FIRST, UNKNOWNS_MOVE},
+    {0},
+};

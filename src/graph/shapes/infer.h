@@ -1,0 +1,18 @@
+/* Applies the rules to a whole graph. This is what the rules for calls, branches and loops need from that. */
+#pragma once
+
+#include "graph/shapes/rule.h"
+
+/* NULL if there is no such function. */
+const struct body *inference_function(const struct step *s, const char *key, size_t index);
+/* Fills `results`, which has room for `result_count`, with what the function gives for these arguments. They say nothing
+ * if `function` is NULL, its signature does not match, or a limit is reached. */
+void inference_call(const struct step *s, const struct body *function, const struct fact *arguments,
+                    size_t argument_count, struct fact *results, size_t result_count);
+/* Tells what one mention of a function passes to it, so that the shapes inside it can be shown. */
+void inference_note_call(const struct step *s, const struct body *function, const struct fact *arguments, size_t count);
+
+/* The rule for an op that is named after a function. */
+extern const struct rule direct_call_rule;
+/* Whether the rule notes its calls. */
+bool rule_enters_functions(const struct rule *rule);

@@ -1,0 +1,8 @@
+/* The order in which to visit a body's nodes. */
+#pragma once
+
+#include "graph/graph.h"
+
+/* Each node comes after those whose tensors it takes, but for edges that close a cycle. Those of a loop are the ones
+ * from NextIteration. The list has every node once, and lives in the arena. */
+const struct node **body_order(const struct body *body, struct arena *arena);
