@@ -33,6 +33,17 @@ enum {
     LIMIT_PAGE_LIST_LINES = 10000,
 };
 
+/* Inferring shapes. */
+enum {
+    LIMIT_INFERRED_RANK = 16,
+    LIMIT_FOLDED_ELEMENTS = 128,
+    LIMIT_CALL_DEPTH = 64,
+    LIMIT_LOOP_ROUNDS = 16,
+    LIMIT_BRANCHES = 64,
+    LIMIT_INFERENCE_STEPS = 8 << 20, /* ops, inputs and outputs visited inside calls */
+    LIMIT_INFERENCE_BYTES = 256 << 20,
+};
+
 /* Checkpoints. Strings cannot be found by index, so a tensor of them is held whole, at 16 bytes more for each. */
 #define LIMIT_STRING_TENSOR_BYTES (UINT64_C(1) << 30)
 

@@ -34,6 +34,7 @@ enum op_trait {
     OP_MERGES,   /* output 1 only says which input arrived */
     OP_SWITCHES, /* leads into a branch or a loop's body */
     OP_LOOPS,
+    OP_REPEATS, /* leads back to the start of a loop */
     OP_LEAVES_LOOP,
     OP_STACKS,   /* may be a step in putting together what a loop gave each time round */
     OP_BOUNDS,   /* gives the least or the greatest element */

@@ -15,11 +15,19 @@ enum plumbing {
     PLUMBINGS
 };
 
+enum shape_source {
+    SHAPE_STATED,      /* by the file, or not known at all */
+    SHAPE_INFERRED,    /* at least in part; `other_shape` is what the file states, if anything */
+    SHAPE_IN_CONFLICT, /* it is the stated one, and `other_shape` is the inferred one */
+};
+
 /* A tensor. */
 struct output {
     struct node *node;
     const struct name *name; /* NULL if it goes by `node:index` */
     struct shape shape;
+    const struct shape *other_shape;
+    enum shape_source shape_source;
     uint32_t index;
     enum dtype dtype;
     bool is_input, is_output; /* of the model */

@@ -84,6 +84,17 @@ static int compare_keys(const void *a, const void *b)
     return x->name != y->name ? name_compare(x->name, y->name) : ORDER(x->position, y->position);
 }
 
+/* PyTorch gives a model's result the shape [1] when it is a tuple. */
+static void drop_false_shapes(struct body *body)
+{
+    for (struct node *n = body->nodes; n < body->nodes + body->node_count; n++) {
+        const struct output *const source = node_input(n, 0);
+        if (node_has(n, OP_TORCH_PORT) && n->input_count && n->output_count && n->outputs->shape.rank == 1 &&
+            n->outputs->shape.sizes[0] == 1 && !(source && shape_equal(source->shape, n->outputs->shape)))
+            n->outputs->shape = (struct shape){0};
+    }
+}
+
 static void link_body(struct graph *g, struct body *body, const struct node_def *defs, size_t count)
 {
     const size_t arguments = body->def ? body->def->signature.input_count : 0;
@@ -119,7 +130,7 @@ static void link_body(struct graph *g, struct body *body, const struct node_def 
     }
     g->node_count += count;
     add_edges(&l);
-    shapes_propagate(body);
+    drop_false_shapes(body);
     free(l.by_position);
     free(keys);
 }
@@ -149,5 +160,6 @@ struct graph *graph_link(struct graph_def *def)
         link_body(g, &g->bodies[i + 1], g->def.functions.at[i].nodes, g->def.functions.at[i].node_count);
     variables_survey(g);
     ports_survey(g);
+    shapes_infer(g);
     return g;
 }

@@ -3,12 +3,12 @@
 
 #include "graph/graph.h"
 
-/* Carries shapes across the ops that cannot change them, once edges are resolved. */
-void shapes_propagate(struct body *body);
 /* Finds the variables' checkpoint keys and which are trained, and counts parameters. */
 void variables_survey(struct graph *g);
 /* Marks plumbing, and fills `ports`. */
 void ports_survey(struct graph *g);
+/* Adds what follows from the ops to the stated shapes of tensors and ports. */
+void shapes_infer(struct graph *g);
 
 /* How much of what comes from outside the graph gets to a node. */
 enum reach { REACH_NONE, REACH_SHAPE, REACH_DATA };

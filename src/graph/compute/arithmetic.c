@@ -30,9 +30,9 @@ static bool elementwise(const struct job *job)
         (is_binary && !walk_broadcast(&b, job->operands[1]->shape, job->out->shape)))
         return false;
     for (size_t i = 0; i < job->out->count; i++, walk_next(&a), walk_next(&b))
-        if (array_knows(job->out, i) && !combine(job->kernel, array_number(job->operands[0], a.at),
-                                                 is_binary ? array_number(job->operands[1], b.at) : number_i64(0),
-                                                 job->out, i))
+        if (array_knows(job->out, i) &&
+            !combine(job->kernel, array_number(job->operands[0], a.at),
+                     is_binary ? array_number(job->operands[1], b.at) : number_i64(0), job->out, i))
             return false;
     return true;
 }

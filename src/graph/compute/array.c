@@ -18,20 +18,18 @@ struct array *array_new(enum dtype dtype, struct shape shape, struct arena *aren
     return a;
 }
 
-struct array *array_from_tensor(const struct tensor *t, struct arena *arena)
+bool array_read(struct array *a, const struct tensor *t)
 {
     struct error ignored;
-    uint64_t count;
-    if (t->fault || t->left_in_file.len || t->fetch || !array_element_size(t->dtype) || !shape_count(t->shape, &count))
-        return NULL;
-    struct array *const a = array_new(t->dtype, t->shape, arena);
+    if (t->fault || t->left_in_file.len || t->fetch || dtype_base(t->dtype) != a->dtype || t->count != a->count)
+        return false;
     if (a->dtype != DTYPE_STRING)
-        return tensor_read(t, 0, a->count, a->data, &ignored) ? a : NULL;
+        return tensor_read(t, 0, a->count, a->data, &ignored);
     for (size_t i = 0; i < a->count; i++) {
         const struct bytes text = tensor_string(t, i);
         memcpy(a->data + i * sizeof text, &text, sizeof text);
     }
-    return a;
+    return true;
 }
 
 bool array_equal(const struct array *a, const struct array *b)

@@ -19,8 +19,8 @@ struct array {
 size_t array_element_size(enum dtype dtype);
 /* Zeroed. The caller has checked that the shape is known and its size acceptable. */
 struct array *array_new(enum dtype dtype, struct shape shape, struct arena *arena);
-/* A copy of a tensor that is in memory; NULL if its elements cannot be had. */
-struct array *array_from_tensor(const struct tensor *t, struct arena *arena);
+/* Copies the elements of a tensor of the same type and shape. False if they are not in memory. */
+bool array_read(struct array *a, const struct tensor *t);
 bool array_equal(const struct array *a, const struct array *b);
 
 static inline bool array_knows(const struct array *a, size_t index)

@@ -54,7 +54,8 @@ static bool gather_operands(struct job *job)
     const struct array **const operands = ARENA_NEW(s->arena, const struct array *, end - first);
     job->operands = operands;
     for (size_t slot = first; slot < end; slot++) {
-        const struct array *const a = s->inputs[slot].value ? s->inputs[slot].value : unknown_array(s, slot, any->dtype);
+        const struct array *const a =
+            s->inputs[slot].value ? s->inputs[slot].value : unknown_array(s, slot, any->dtype);
         if (!a || a->dtype != any->dtype)
             return false;
         operands[job->operand_count++] = a;

@@ -219,7 +219,8 @@ static bool choose(const struct job *job)
             return false;
     for (size_t i = 0; i < job->out->count; i++) {
         int64_t holds;
-        if (!array_integer(condition, w[2].at, &holds) || !copy_run(job->out, i, job->operands[!holds], w[!holds].at, 1))
+        if (!array_integer(condition, w[2].at, &holds) ||
+            !copy_run(job->out, i, job->operands[!holds], w[!holds].at, 1))
             return false;
         for (size_t j = 0; j < COUNT_OF(w); j++)
             walk_next(&w[j]);

@@ -62,3 +62,9 @@ struct dims contents_dims(const struct contents *c)
 {
     return !c ? NO_DIMS : dims_both(dims_of(c->declared), c->is_empty ? NO_DIMS : dims_of(c->written));
 }
+
+const struct contents *contents_declared(struct dims d, const struct node *maker, struct arena *arena)
+{
+    return contents_keep((struct contents){.declared = dims_keep(d, arena), .length = SIZE_UNKNOWN, .maker = maker},
+                         arena);
+}

@@ -28,5 +28,6 @@ struct fact fact_either(const struct fact *a, const struct fact *b, struct arena
 void fact_add_stated(struct fact *f, struct shape stated, struct arena *arena);
 
 const struct contents *contents_keep(struct contents c, struct arena *arena);
+const struct contents *contents_declared(struct dims d, const struct node *maker, struct arena *arena);
 /* The shape of the variable, or of an element. Takes NULL. */
 struct dims contents_dims(const struct contents *c);

@@ -14,6 +14,19 @@ bool axes_mask(const struct integers *axes, int rank, uint32_t *mask)
     return integers_known(axes);
 }
 
+struct integers integers_without(const struct integers *list, const struct integers *removed)
+{
+    struct integers left = {.has_count = integers_known(list) && integers_known(removed)};
+    for (int i = 0; left.has_count && i < list->count; i++) {
+        bool stays = true;
+        for (int j = 0; j < removed->count; j++)
+            stays = stays && removed->at[j] != list->at[i];
+        if (stays)
+            left.at[left.count++] = list->at[i];
+    }
+    return left;
+}
+
 static int64_t size_broadcast(int64_t a, int64_t b)
 {
     if (a == 1 || b == 1)
@@ -29,6 +42,22 @@ struct dims dims_broadcast(struct dims a, struct dims b)
     for (int i = 1; i <= out.rank; i++)
         out.at[out.rank - i] = size_broadcast(i <= a.rank ? a.at[a.rank - i] : 1, i <= b.rank ? b.at[b.rank - i] : 1);
     return out;
+}
+
+struct integers axes_broadcast(struct dims a, struct dims b)
+{
+    const int rank = MAX(a.rank, b.rank);
+    struct integers axes = {.has_count = a.has_rank && b.has_rank};
+    if (shape_equal(dims_view(&a), dims_view(&b)) && dims_product(a) >= 0)
+        return axes;
+    for (int i = 0; axes.has_count && i < rank; i++) {
+        const int64_t size = i < rank - a.rank ? 1 : a.at[i - (rank - a.rank)];
+        if (size < 0 || (a.rank == b.rank && b.at[i] < 0))
+            return (struct integers){0};
+        if (size == 1)
+            axes.at[axes.count++] = i;
+    }
+    return axes;
 }
 
 struct dims dims_matmul(struct dims a, struct dims b, bool transpose_a, bool transpose_b)

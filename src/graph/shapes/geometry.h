@@ -23,8 +23,11 @@ static inline bool integer_known(const struct integers *list, int index)
 
 /* A bit for each axis listed. False if one is unknown or out of range. */
 bool axes_mask(const struct integers *axes, int rank, uint32_t *mask);
+struct integers integers_without(const struct integers *list, const struct integers *removed);
 
 struct dims dims_broadcast(struct dims a, struct dims b);
+/* The axes of that result over which a gradient is summed to get that of `a`. */
+struct integers axes_broadcast(struct dims a, struct dims b);
 /* The leading axes broadcast. */
 struct dims dims_matmul(struct dims a, struct dims b, bool transpose_a, bool transpose_b);
 struct dims dims_einsum(struct bytes equation, const struct dims *operands, size_t count);

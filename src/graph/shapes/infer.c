@@ -122,8 +122,8 @@ static struct step prepare(struct frame *f, const struct node *n)
     }
     VEC_RESERVE(&f->outputs, n->output_count);
     memset(f->outputs.at, 0, n->output_count * sizeof *f->outputs.at);
-    return (struct step){n, plan_of(f, n)->rule, f->inputs.at, f->inputs.len, f->outputs.at, &f->inference->arena,
-                         f->inference};
+    return (struct step){
+        n, plan_of(f, n)->rule, f->inputs.at, f->inputs.len, f->outputs.at, &f->inference->arena, f->inference};
 }
 
 /* Gives each unknown size a symbol, which is the same in every sweep. */
@@ -190,7 +190,8 @@ static bool is_stale(const struct frame *f, const struct node *n)
     return f->sweep == 1;
 }
 
-static struct frame frame_run(struct inference *in, const struct body *body, const struct fact *arguments, bool is_shown)
+static struct frame frame_run(struct inference *in, const struct body *body, const struct fact *arguments,
+                              bool is_shown)
 {
     const struct body_plan *const plan = &in->plans[body - in->graph->bodies];
     struct frame f = {.inference = in,
@@ -243,7 +244,8 @@ void inference_call(const struct step *s, const struct body *function, const str
         function->def->signature.output_count != result_count || in->depth >= LIMIT_CALL_DEPTH)
         return;
     if (in->steps > LIMIT_INFERENCE_STEPS) {
-        (void)FAIL(&in->graph->def.warning, "following shapes through calls is past the limit on effort; some are left unknown");
+        (void)FAIL(&in->graph->def.warning,
+                   "following shapes through calls is past the limit on effort; some are left unknown");
         return;
     }
     const bool was_noting = in->is_noting;
@@ -333,18 +335,6 @@ static bool has_unseen_calls(const struct inference *in, const struct body *body
     return !body->callers.len;
 }
 
-/* PyTorch gives a model's result the shape [1] when it is a tuple. */
-static void drop_false_shapes(struct body *body)
-{
-    for (struct node *n = body->nodes; n < body->nodes + body->node_count; n++) {
-        const struct output *const source = node_input(n, 0);
-        if (node_has(n, OP_TORCH_PORT) && n->input_count && n->output_count &&
-            shape_equal(n->outputs->shape, dims_view(&DIMS(1))) &&
-            !(source && shape_equal(source->shape, n->outputs->shape)))
-            n->outputs->shape = (struct shape){0};
-    }
-}
-
 static void show_all(struct inference *in, struct shape **inferred)
 {
     struct graph *const g = in->graph;
@@ -363,7 +353,8 @@ static void show_all(struct inference *in, struct shape **inferred)
 
 void shapes_infer(struct graph *g)
 {
-    struct inference in = {.graph = g, .plans = xcalloc(g->body_count, sizeof *in.plans), .next_symbol = SIZE_UNKNOWN - 1};
+    struct inference in = {
+        .graph = g, .plans = xcalloc(g->body_count, sizeof *in.plans), .next_symbol = SIZE_UNKNOWN - 1};
     struct shape **const inferred = xcalloc(g->body_count, sizeof(struct shape *));
     for (size_t i = 0; i < g->body_count; i++)
         plan_body(&in, &g->bodies[i]);

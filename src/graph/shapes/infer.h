@@ -3,12 +3,14 @@
 
 #include "graph/shapes/rule.h"
 
-/* NULL if there is no such function. */
+/* The function that an attribute names, or with a NULL key the op itself. NULL if there is none. */
 const struct body *inference_function(const struct step *s, const char *key, size_t index);
-/* Fills `results`, which has room for `result_count`, with what the function gives for these arguments. They say nothing
- * if `function` is NULL, its signature does not match, or a limit is reached. */
+/* Fills `results`, which has room for `result_count`, with what the function gives for these arguments. They say
+ * nothing if `function` is NULL, its signature does not match, or a limit is reached. */
 void inference_call(const struct step *s, const struct body *function, const struct fact *arguments,
                     size_t argument_count, struct fact *results, size_t result_count);
+/* Once a shown frame has settled, its calls' rules are applied again only to note them. */
+bool inference_is_noting(const struct step *s);
 /* Tells what one mention of a function passes to it, so that the shapes inside it can be shown. */
 void inference_note_call(const struct step *s, const struct body *function, const struct fact *arguments, size_t count);
 

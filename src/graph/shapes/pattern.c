@@ -11,7 +11,7 @@ static bool is_letter(uint8_t c)
     return c >= 'a' && c <= 'z';
 }
 
-static bool bind(struct bindings *b, struct bytes term, struct dims d)
+static bool match(struct bindings *b, struct bytes term, struct dims d)
 {
     const bool has_group = memchr(term.data, '*', term.len) || memchr(term.data, '+', term.len);
     const int spare = d.rank - ((int)term.len - has_group);
@@ -37,10 +37,10 @@ static bool bind(struct bindings *b, struct bytes term, struct dims d)
 static bool bind_input(const struct step *s, struct bindings *b, struct bytes term, size_t slot)
 {
     if (bytes_starts(term, "="))
-        return bind(b, bytes_from(term, 1), in_sizes(s, slot));
+        return match(b, bytes_from(term, 1), in_sizes(s, slot));
     if (bytes_starts(term, "@"))
-        return bind(b, bytes_from(term, 1), contents_dims(in_fact(s, slot)->contents));
-    return bytes_is(term, "_") || bind(b, term, in_dims(s, slot));
+        return match(b, bytes_from(term, 1), contents_dims(in_fact(s, slot)->contents));
+    return bytes_is(term, "_") || match(b, term, in_dims(s, slot));
 }
 
 static struct dims spell(const struct step *s, const struct bindings *b, struct bytes term)
@@ -55,7 +55,7 @@ static struct dims spell(const struct step *s, const struct bindings *b, struct 
             const char *const key = (const char *)arena_copy(s->arena, bytes_cut(&term, '}')).data;
             d = dims_append(d, size_from(attr_integer(s->node, key, SIZE_UNKNOWN)));
         } else {
-            d = dims_append(d, is_letter(c) ? b->letters[c - 'a'] : c == '?' ? SIZE_UNKNOWN : c - '0');
+            d = dims_append(d, is_letter(c) ? b->letters[c - 'a'] : c == '.' ? SIZE_UNKNOWN : c - '0');
         }
     }
     return d;

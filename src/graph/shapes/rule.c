@@ -8,7 +8,8 @@ static struct map tf_rules;
 
 static void index_rules(void)
 {
-    static const struct rule *const tables[] = {tf_array_rules, tf_math_rules, tf_network_rules};
+    static const struct rule *const tables[] = {tf_array_rules, tf_math_rules, tf_network_rules,
+                                                tf_data_rules,  tf_list_rules, tf_flow_rules};
     for (size_t i = 0; i < COUNT_OF(tables); i++)
         for (const struct rule *row = tables[i]; row->ops; row++)
             op_index_add(&tf_rules, row->ops, row);

@@ -32,7 +32,8 @@ const struct rule *rule_for(const struct graph *g, const struct node *n);
  * term has a character for each axis, so that an empty one is a scalar:
  *   a-z      a size, the same wherever the letter appears
  *   * +      any number of axes, likewise; at most one in an input
- *   0-9 ?    that size, or an unknown one
+ *   0-9      in an output, that size
+ *   .        a size that does not matter, or is unknown
  *   {name}   in an output, the size in that attribute
  *   _        alone: an input that does not matter, or an output of unknown rank
  *   =        first in an input: its elements are matched, and not its shape

@@ -183,6 +183,24 @@ static void broadcast_shapes(const struct step *s)
     give(s, 0, DIMS(a.has_rank && b.has_rank ? MAX(a.rank, b.rank) : SIZE_UNKNOWN));
 }
 
+static struct dims as_long_as(struct integers list)
+{
+    return DIMS(list.has_count ? list.count : SIZE_UNKNOWN);
+}
+
+static void broadcast_axes(const struct step *s)
+{
+    for (size_t i = 0; i < 2; i++)
+        give(s, i, as_long_as(axes_broadcast(in_sizes(s, i), in_sizes(s, !i))));
+}
+
+static void list_difference(const struct step *s)
+{
+    const struct integers list = in_integers(s, 0);
+    const struct integers removed = in_integers(s, 1);
+    give_rest(s, 0, as_long_as(integers_without(&list, &removed)));
+}
+
 static void one_hot(const struct step *s)
 {
     give(s, 0, dims_insert(in_dims(s, 0), attr_integer(s->node, "axis", -1), in_size(s, 1)));
@@ -201,8 +219,10 @@ static void bitcast(const struct step *s)
     const int new_size = s->node->output_count ? dtype_info(s->node->outputs->dtype)->size : 0;
     const struct dims d = in_dims(s, 0);
     if (old_size && new_size)
-        give(s, 0, old_size == new_size ? d : old_size < new_size ? dims_before(d, -1)
-                                                                  : dims_append(d, old_size / new_size));
+        give(s, 0,
+             old_size == new_size  ? d
+             : old_size < new_size ? dims_before(d, -1)
+                                   : dims_append(d, old_size / new_size));
 }
 
 /* The sizes of a tensor after those that its indices have too. */
@@ -240,7 +260,8 @@ static void diagonal_of(const struct step *s)
     const int64_t columns = dims_size(d, -1);
     int64_t offset = 0;
     if (s->input_count < 2 || in_integer(s, 1, &offset))
-        give(s, 0, dims_append(dims_before(d, -2), offset || rows < 0 || columns < 0 ? SIZE_UNKNOWN : MIN(rows, columns)));
+        give(s, 0,
+             dims_append(dims_before(d, -2), offset || rows < 0 || columns < 0 ? SIZE_UNKNOWN : MIN(rows, columns)));
 }
 
 static void diagonal_matrix(const struct step *s)
@@ -253,7 +274,8 @@ static void diagonal_matrix(const struct step *s)
         return;
     const bool is_square = !offset && in_integer(s, 2, &rows) && in_integer(s, 3, &columns) && rows < 0 && columns < 0;
     give(s, 0,
-         is_square ? dims_append(d, dims_size(d, -1)) : dims_chain(dims_before(d, -1), DIMS(in_size(s, 2), in_size(s, 3))));
+         is_square ? dims_append(d, dims_size(d, -1))
+                   : dims_chain(dims_before(d, -1), DIMS(in_size(s, 2), in_size(s, 3))));
 }
 
 static void half_the_axes(const struct step *s)
@@ -299,10 +321,11 @@ const struct rule tf_array_rules[] = {
     {"Tile", tile},
     {"BroadcastTo", broadcast_to},
     {"BroadcastArgs", broadcast_shapes},
-    {"BroadcastGradientArgs ListDiff", by_pattern, ">?"},
+    {"BroadcastGradientArgs", broadcast_axes},
+    {"ListDiff", list_difference},
     {"OneHot", one_hot},
     {"Where", where},
-    {"Unique UniqueWithCounts", by_pattern, "n>?,n,?"},
+    {"Unique UniqueWithCounts", by_pattern, "n>.,n,."},
     {"Bitcast", bitcast},
     {"DynamicPartition", partition},
     {"DynamicStitch ParallelDynamicStitch", stitch},

@@ -29,7 +29,8 @@ static void give_features(const struct step *s, const char *prefix, struct dims 
     give_named(s, prefix, "sparse_indices", DIMS(SIZE_UNKNOWN, sparse_rank));
     give_named(s, prefix, "sparse_values", DIMS(SIZE_UNKNOWN));
     give_named(s, prefix, "sparse_shapes", DIMS(sparse_rank));
-    static const char *const ragged[] = {"ragged_values", "ragged_row_splits", "ragged_outer_splits", "ragged_inner_splits"};
+    static const char *const ragged[] = {"ragged_values", "ragged_row_splits", "ragged_outer_splits",
+                                         "ragged_inner_splits"};
     for (size_t i = 0; i < COUNT_OF(ragged); i++)
         give_named(s, prefix, ragged[i], DIMS(SIZE_UNKNOWN));
     char values[64];
@@ -98,7 +99,7 @@ const struct rule tf_data_rules[] = {
      "ReaderReadV2 ReaderNumRecordsProducedV2 ReadFile",
      by_pattern, ">"},
     {"TFRecordReader TextLineReader WholeFileReader FixedLengthRecordReader IdentityReader", by_pattern, ">2"},
-    {"ReaderReadUpTo ReaderReadUpToV2 MatchingFiles", by_pattern, ">?"},
+    {"ReaderReadUpTo ReaderReadUpToV2 MatchingFiles", by_pattern, ">."},
 
     {"ParseExample", parse_example, .number = 1},
     {"ParseExampleV2", parse_example, .number = -1},
@@ -106,28 +107,28 @@ const struct rule tf_data_rules[] = {
     {"ParseSequenceExample", parse_sequence, .number = 1},
     {"ParseSequenceExampleV2", parse_sequence, .number = -1},
     {"ParseSingleSequenceExample", parse_sequence, .number = 0},
-    {"DecodeRaw DecodePaddedRaw", by_pattern, "*>*?"},
+    {"DecodeRaw DecodePaddedRaw", by_pattern, "*>*."},
     {"AsString DecodeBase64 DecodeCSV DecodeCompressed DecodeJSONExample EncodeBase64 RegexFullMatch RegexReplace "
      "StaticRegexFullMatch StaticRegexReplace StringLength StringLower StringStrip StringToHashBucket "
      "StringToHashBucketFast StringToHashBucketStrong StringToNumber StringUpper UnicodeScript UnicodeTranscode",
      by_pattern, "*>*"},
     {"StringJoin", string_join},
     {"Substr", substring},
-    {"StringSplit StringSplitV2 SparseCross SparseCrossV2 SparseCrossHashed", by_pattern, ">?2,?,2"},
-    {"StringNGrams", by_pattern, "_,*>?,*"},
+    {"StringSplit StringSplitV2 SparseCross SparseCrossV2 SparseCrossHashed", by_pattern, ">.2,.,2"},
+    {"StringNGrams", by_pattern, "_,*>.,*"},
 
     {"SparseToDense", by_pattern, "_,=*>*"},
-    {"SparseReshape", by_pattern, "n?,_,r>nr,r"},
+    {"SparseReshape", by_pattern, "n.,_,r>nr,r"},
     {"SparseReorder", by_pattern, "nr,n,r>nr,n"},
-    {"SparseFillEmptyRows", by_pattern, "nr,n,=b*>?r,?,b,n"},
+    {"SparseFillEmptyRows", by_pattern, "nr,n,=b*>.r,.,b,n"},
     {"SparseFillEmptyRowsGrad", by_pattern, "n>n,"},
-    {"SparseAdd SparseSlice", by_pattern, "?r,_,r>?r,?,r"},
-    {"SparseConcat", by_pattern, "?r>?r,?,r"},
+    {"SparseAdd SparseSlice", by_pattern, ".r,_,r>.r,.,r"},
+    {"SparseConcat", by_pattern, ".r>.r,.,r"},
     {"SparseTensorDenseAdd", by_pattern, "_,_,_,*>*"},
-    {"SparseDenseCwiseAdd SparseDenseCwiseDiv SparseDenseCwiseMul SparseSoftmax", by_pattern, "n?,n>n"},
-    {"DenseToDenseSetOperation DenseToSparseSetOperation SparseToSparseSetOperation", by_pattern, ">??,?,?"},
-    {"RaggedTensorToSparse", by_pattern, ">??,?,?"},
-    {"RaggedRange", by_pattern, ">?"},
+    {"SparseDenseCwiseAdd SparseDenseCwiseDiv SparseDenseCwiseMul SparseSoftmax", by_pattern, "n.,n>n"},
+    {"DenseToDenseSetOperation DenseToSparseSetOperation SparseToSparseSetOperation", by_pattern, ">..,.,."},
+    {"RaggedTensorToSparse", by_pattern, ">..,.,."},
+    {"RaggedRange", by_pattern, ">."},
 
     {"AudioSummary AudioSummaryV2 HistogramSummary ImageSummary MergeSummary ScalarSummary TensorSummary "
      "TensorSummaryV2 SummaryWriter SerializeTensor ShardedFilename ShardedFilespec StringFormat Timestamp MutexV2",

@@ -36,7 +36,8 @@ static void call(const struct step *s)
 static void add_promised_shapes(const struct step *s, struct fact *facts)
 {
     const struct attr *const shapes = node_def_attr(s->node->def, "output_shapes");
-    for (size_t i = 0; shapes && shapes->kind == ATTR_SHAPE && shapes->count == s->node->output_count && i < shapes->count; i++)
+    for (size_t i = 0;
+         shapes && shapes->kind == ATTR_SHAPE && shapes->count == s->node->output_count && i < shapes->count; i++)
         fact_add_stated(&facts[i], shapes->items[i].shape, s->arena);
 }
 
@@ -53,7 +54,8 @@ static void branch(const struct step *s)
             inference_note_call(s, function, s->inputs + 1, s->input_count - 1);
             continue;
         }
-        inference_call(s, branches <= LIMIT_BRANCHES ? function : NULL, s->inputs + 1, s->input_count - 1, results, count);
+        inference_call(s, branches <= LIMIT_BRANCHES ? function : NULL, s->inputs + 1, s->input_count - 1, results,
+                       count);
         for (size_t j = 0; j < count; j++)
             s->outputs[j] = i ? fact_either(&s->outputs[j], &results[j], s->arena) : results[j];
     }

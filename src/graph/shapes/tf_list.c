@@ -54,7 +54,8 @@ static void give_written(const struct step *s, struct contents list, struct dims
 /* `number` is set if input 1 is the length. */
 static void list_make(const struct step *s)
 {
-    give_contents(s, 0, contents_keep(empty_list(s, element_dims(s, 0), s->rule->number ? in_size(s, 1) : 0), s->arena));
+    give_contents(s, 0,
+                  contents_keep(empty_list(s, element_dims(s, 0), s->rule->number ? in_size(s, 1) : 0), s->arena));
 }
 
 /* `number` is the input that has the element shape. Scattering, where that is 2, may leave gaps. */
@@ -127,7 +128,8 @@ static void list_concat(const struct step *s)
 static void array_make(const struct step *s)
 {
     const int64_t length = attr_integer(s->node, "dynamic_size", false) ? SIZE_UNKNOWN : in_size(s, 0);
-    const struct contents *const c = contents_keep(empty_list(s, attr_dims(s->node, "element_shape", 0), length), s->arena);
+    const struct contents *const c =
+        contents_keep(empty_list(s, attr_dims(s->node, "element_shape", 0), length), s->arena);
     give_contents(s, 0, c);
     give(s, 0, DIMS(2));
     give_contents(s, 1, c);
@@ -177,7 +179,8 @@ static void dequeue(const struct step *s)
 {
     const struct node *const queue = list_at(s, 0).maker;
     const int64_t count = s->rule->number == MANY ? in_size(s, 1) : SIZE_UNKNOWN;
-    for (size_t i = 0; queue && attr_length(queue, "shapes") == s->node->output_count && i < s->node->output_count; i++) {
+    for (size_t i = 0; queue && attr_length(queue, "shapes") == s->node->output_count && i < s->node->output_count;
+         i++) {
         const struct dims element = attr_dims(queue, "shapes", i);
         give(s, i, s->rule->number == ONE ? element : dims_insert(element, 0, count));
     }
@@ -221,7 +224,7 @@ const struct rule tf_list_rules[] = {
     {"TensorArrayScatterV3", array_write, .number = true},
     {"TensorArrayReadV3", array_get},
     {"TensorArrayGatherV3", array_gather},
-    {"TensorArrayConcatV3", by_pattern, ">_,?"},
+    {"TensorArrayConcatV3", by_pattern, ">_,."},
     {"TensorArraySizeV3 TensorArraySplitV3 TensorArraySize TensorArraySizeV2 TensorArrayWrite TensorArrayWriteV2 "
      "TensorArrayScatter TensorArrayScatterV2 TensorArrayUnpack",
      by_pattern, ">"},

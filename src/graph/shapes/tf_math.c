@@ -98,7 +98,7 @@ static void range(const struct step *s)
     int64_t stride;
     int64_t length = SIZE_UNKNOWN;
     if (in_integer(s, 0, &begin) && in_integer(s, 2, &stride))
-        length = in_integer(s, 1, &end) ? steps_between(begin, end, stride)
+        length = in_integer(s, 1, &end)  ? steps_between(begin, end, stride)
                  : !begin && stride == 1 ? in_size(s, 1)
                                          : SIZE_UNKNOWN;
     double reals[3];
@@ -157,14 +157,14 @@ const struct rule tf_math_rules[] = {
     {"Range", range},
     {"LinSpace", by_pattern, "_,_,=n>n"},
     {"SegmentMax SegmentMean SegmentMin SegmentProd SegmentSum SparseSegmentMean SparseSegmentSqrtN SparseSegmentSum",
-     by_pattern, "?*>?*"},
-    {"SegmentMaxV2 SegmentMinV2 SegmentProdV2 SegmentSumV2", by_pattern, "?*,_,=n>n*"},
+     by_pattern, ".*>.*"},
+    {"SegmentMaxV2 SegmentMinV2 SegmentProdV2 SegmentSumV2", by_pattern, ".*,_,=n>n*"},
     {"SparseSegmentMeanWithNumSegments SparseSegmentSqrtNWithNumSegments SparseSegmentSumWithNumSegments "
      "SparseSegmentMeanGrad SparseSegmentSqrtNGrad SparseSegmentSumGrad",
-     by_pattern, "?*,_,_,=n>n*"},
+     by_pattern, ".*,_,_,=n>n*"},
     {"UnsortedSegmentMax UnsortedSegmentMin UnsortedSegmentProd UnsortedSegmentSum", unsorted_segments},
     {"Bincount", by_pattern, "_,=n>n"},
-    {"DenseBincount", by_pattern, "*?,=n>*n"},
+    {"DenseBincount", by_pattern, "*.,=n>*n"},
     {"HistogramFixedWidth", by_pattern, "_,_,=n>n"},
     {"LowerBound UpperBound", by_pattern, "_,*>*"},
     {"RFFT RFFT2D RFFT3D", real_fft, .number = true},
@@ -175,7 +175,7 @@ const struct rule tf_math_rules[] = {
     {"SparseTensorDenseMatMul", sparse_matmul},
     {"Einsum XlaEinsum", einsum},
     {"MatrixSolve MatrixSolveLs MatrixTriangularSolve", solve},
-    {"MatrixDeterminant LogMatrixDeterminant", by_pattern, "*??>*"},
+    {"MatrixDeterminant LogMatrixDeterminant", by_pattern, "*..>*"},
     {"Qr", factorize},
     {"Svd", factorize, .number = true},
 
@@ -188,13 +188,13 @@ const struct rule tf_math_rules[] = {
     {"StatefulStandardNormalV2 StatefulTruncatedNormal StatefulUniform StatefulUniformInt StatefulUniformFullInt",
      by_pattern, "_,_,=*>*"},
     {"RandomGamma RandomPoisson RandomPoissonV2", by_pattern, "=*,+>*+"},
-    {"Multinomial StatelessMultinomial", by_pattern, "b?,=n>bn"},
+    {"Multinomial StatelessMultinomial", by_pattern, "b.,=n>bn"},
     {"StatelessRandomGetKeyCounter StatelessRandomGetKeyCounterAlg", by_pattern, ">1,2,"},
     {"StatelessRandomGetAlg", by_pattern, ">"},
     {"RngReadAndSkip", by_pattern, ">3"},
     {"LogUniformCandidateSampler UniformCandidateSampler LearnedUnigramCandidateSampler FixedUnigramCandidateSampler",
-     by_pattern, "b?>{num_sampled},b{num_true},{num_sampled}"},
-    {"ComputeAccidentalHits", by_pattern, ">?"},
+     by_pattern, "b.>{num_sampled},b{num_true},{num_sampled}"},
+    {"ComputeAccidentalHits", by_pattern, ">."},
 
     {"ApplyAdaMax ApplyAdadelta ApplyAdagrad ApplyAdagradDA ApplyAdagradV2 ApplyAdam ApplyAddSign ApplyCenteredRMSProp "
      "ApplyFtrl ApplyFtrlV2 ApplyGradientDescent ApplyMomentum ApplyPowerSign ApplyProximalAdagrad "
