@@ -142,6 +142,9 @@ static bool apply_with_argument(enum option_id id, const char *text, struct opti
     case OPTION_X_TAG:
         r->view.plot.x_tag = name_of(text);
         break;
+    case OPTION_MODEL:
+        r->model_path = text;
+        break;
     case OPTION_SORT:
         r->sort_key = text;
         break;
@@ -227,6 +230,7 @@ static bool check_combination(const struct options *o, struct error *err)
         {r->all, TAKES_ALL, "--all goes with --export, --list or --check"},
         {r->only_new, TAKES_STALE, "--new goes with --check"},
         {r->pid != 0, TAKES_STALE, "--pid goes with --check"},
+        {r->model_path != NULL, TAKES_STALE, "--model goes with --check; for the screen, give the model as a PATH"},
         {r->follow, TAKES_FOLLOW, "--follow goes with --export or --check"},
         {r->search != NULL, TAKES_SEARCH, "--search goes with --nodes"},
         {r->limit > 0, TAKES_LIMIT, "--limit goes with --list or --decode"},
@@ -239,6 +243,8 @@ static bool check_combination(const struct options *o, struct error *err)
     for (size_t i = 0; i < COUNT_OF(rules); i++)
         if (rules[i].given && !(takes[r->mode] & rules[i].option))
             return FAIL(err, "%s", rules[i].complaint);
+    if (r->model_path && r->follow)
+        return FAIL(err, "--model checks the records that are there, and does not wait for more");
     if (o->demo && o->paths.len)
         return FAIL(err, "--demo takes no PATH");
     return true;

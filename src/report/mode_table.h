@@ -10,7 +10,7 @@ enum mode_option {
     TAKES_SEARCH = 1 << 4,
     TAKES_LIMIT = 1 << 5,
     TAKES_SORT = 1 << 6,
-    TAKES_STALE = 1 << 7, /* and --new and --pid */
+    TAKES_STALE = 1 << 7, /* and the other options of --check */
     TAKES_MERGE = 1 << 8,
 };
 

@@ -24,6 +24,7 @@ struct request {
     struct pattern run, tag, graph;
     struct node_query *search; /* view.node_search, parsed */
     const char *value_name, *extract_to;
+    const char *model_path;   /* that --check holds records against; may be NULL */
     int64_t limit;            /* 0 for none */
     const char *sort_key;     /* may be NULL */
     struct run_filter *where; /* view.run_filter, parsed */

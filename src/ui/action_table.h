@@ -26,8 +26,8 @@
     X(FIRST,         "Home",          "To the first", NULL) \
     X(LAST,          "End",           "To the last", NULL) \
     X(GO_TO,         ":",             "To a record or a step, by its number", NULL) \
-    X(NEXT_MATCH,    "n",             "To the next match, or spike in a chart", NULL) \
-    X(EARLIER_MATCH, "N",             "To the previous match or spike", NULL) \
+    X(NEXT_MATCH,    "n",             "To the next match, spike or faulty record", NULL) \
+    X(EARLIER_MATCH, "N",             "To the previous one", NULL) \
     X(VIEW_SCALARS,     "1",             "Scalars", "Views") \
     X(VIEW_RUNS,     "2",             "Runs", NULL) \
     X(VIEW_GRAPH,    "3",             "Graph", NULL) \

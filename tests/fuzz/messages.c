@@ -5,6 +5,7 @@
 #include "format/example/preview.h"
 #include "fuzz/fuzz.h"
 #include "report/decode/decode_rows.h"
+#include "load/fetch/example_check.h"
 
 static void preview(const feature_set *features)
 {
@@ -42,6 +43,20 @@ static void decode(struct bytes bytes, enum row_format format)
     arena_free(&d.arena);
 }
 
+static void check_by_rules(struct bytes record)
+{
+    struct example_rule each[] = {{name_of("pixels"), FEATURE_FLOAT, false, true, MULTIPLE_OF_LENGTH, 4},
+                                  {name_of("label"), FEATURE_INT, false, false, EXACT_LENGTH, 1},
+                                  {name_of("frames"), FEATURE_FLOAT, true, true, EXACT_LENGTH, 2}};
+    feature_set features = {0};
+    example_faults faults = {0};
+    example_check(&(example_rules){0}, record, &features, &faults);
+    example_check(&(example_rules){each, COUNT_OF(each)}, record, &features, &faults);
+    INSIST(faults.len <= COUNT_OF(each));
+    VEC_FREE(&features);
+    VEC_FREE(&faults);
+}
+
 static void read_as_log(struct bytes input)
 {
     struct source source;
@@ -60,6 +75,7 @@ static void run(struct bytes input)
     struct record record;
     struct error err = {0};
     read_as_log(input);
+    check_by_rules(input);
     source_open_memory(&source, input);
     if (message_reader_open(&reader, &source, &err)) {
         for (enum record_result result; (result = message_reader_next(&reader, &record)) != RECORD_END;)

@@ -123,6 +123,8 @@ static void question_graph(const struct graph *g)
     for (size_t i = 0; i < MIN(g->ports.len, NODES_ASKED_IN_DEPTH); i++)
         if (g->ports.at[i].item.tensor)
             question_input(g, g->ports.at[i].item.tensor, &text);
+    struct example_spec spec = example_spec_of_model(g);
+    VEC_FREE(&spec.features);
     question_layers(g);
     graph_summaries(g, NULL, &summaries);
     VEC_FREE(&summaries);

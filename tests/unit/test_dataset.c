@@ -33,7 +33,7 @@ static struct dataset *open_with(struct buffer *file)
 {
     file_write("data", buffer_bytes(file));
     buffer_free(file);
-    return dataset_create("data");
+    return dataset_create("data", &(example_rules){0});
 }
 
 static int64_t id_of(struct dataset *d, uint64_t number)
@@ -135,7 +135,7 @@ TEST(a_hole_that_is_filled_as_the_file_grows_is_read)
     add_records(&file, 0, 100);
     file_write("data", buffer_bytes(&file));
     file_overwrite("data", HOLE_AT, bytes_at(zeros, sizeof zeros));
-    struct dataset *const d = dataset_create("data");
+    struct dataset *const d = dataset_create("data", &(example_rules){0});
     assert_int_equal(index_all(d)->damaged_places, 1);
     add_records(&file, 100, 101);
     file_overwrite("data", 0, buffer_bytes(&file));
@@ -169,7 +169,7 @@ TEST(a_file_that_grows_keeps_its_index_and_one_written_again_does_not)
             pack(&file, COMPRESS_GZIP);
             pack(&other, COMPRESS_GZIP);
         }
-        struct dataset *const d = dataset_create("data");
+        struct dataset *const d = dataset_create("data", &(example_rules){0});
         file_write("data", bytes_at(file.at, file.len / 2 + 1));
         const uint64_t generation = index_all(d)->generation;
         assert_in_range(dataset_facts(d)->records, 1, 2000);

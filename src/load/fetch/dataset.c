@@ -1,4 +1,5 @@
 #include "load/fetch/dataset.h"
+#include "base/limits.h"
 
 enum { MOST_SEEK_POINTS = 1 << 16, SEEK_POINT_GAP = 16 << 10, MOST_BOOKMARKS = 256, BOOKMARK_GAP = 1 << 20 };
 
@@ -19,6 +20,9 @@ struct dataset {
     struct dataset_facts facts;
     struct feature_stats stats;
     feature_set features;
+    example_rules rules;
+    example_faults faults;
+    record_numbers faulty;
     struct seek_index records, bookmarks;
 
     struct source scanned;
@@ -79,14 +83,17 @@ static void forget(struct dataset *d)
     bookmark_free(d->recent.bookmark);
     d->recent = (struct seek_point){0};
     feature_stats_free(&d->stats);
+    VEC_FREE(&d->faulty);
     d->facts = (struct dataset_facts){.generation = d->facts.generation + 1};
     d->scanner = (struct record_reader){.source = &d->scanned};
 }
 
-struct dataset *dataset_create(const char *path)
+struct dataset *dataset_create(const char *path, const example_rules *rules)
 {
     struct dataset *const d = xcalloc(1, sizeof *d);
     d->path = path;
+    VEC_EACH (i, rules)
+        VEC_PUSH(&d->rules, rules->at[i]);
     source_open_memory(&d->scanned, bytes_of(""));
     source_open_memory(&d->visited, bytes_of(""));
     forget(d);
@@ -101,6 +108,8 @@ void dataset_free(struct dataset *d)
     source_close(&d->scanned);
     source_close(&d->visited);
     VEC_FREE(&d->features);
+    VEC_FREE(&d->rules);
+    VEC_FREE(&d->faults);
     free(d);
 }
 
@@ -174,6 +183,8 @@ static void take_record(struct dataset *d, const struct record *record)
                        MOST_BOOKMARKS);
     if (example_parse(record->payload, &d->features))
         feature_stats_add(&d->stats, &d->features);
+    if (d->rules.len && dataset_check(d, record->payload)->len && d->facts.faulty++ < LIMIT_MARKED_RECORDS)
+        VEC_PUSH(&d->faulty, d->facts.records);
     d->last_place = record->place;
     d->last_crc = stored_crc(record->payload);
     d->facts.records++;
@@ -220,6 +231,18 @@ const struct dataset_facts *dataset_facts(const struct dataset *d)
 const struct feature_stats *dataset_feature_stats(const struct dataset *d)
 {
     return &d->stats;
+}
+
+const record_numbers *dataset_faulty(const struct dataset *d)
+{
+    return &d->faulty;
+}
+
+const example_faults *dataset_check(struct dataset *d, struct bytes record)
+{
+    if (d->rules.len)
+        example_check(&d->rules, record, &d->features, &d->faults);
+    return &d->faults;
 }
 
 bool dataset_read(struct dataset *d, uint64_t number, struct record *out, struct error *err)

@@ -97,6 +97,20 @@ static void fill_entries(struct record_text *detail, feature_set *features)
     buffer_free(&text);
 }
 
+static struct bytes describe_faults(const example_faults *faults, struct arena *arena)
+{
+    enum { MOST_FAULTS = 100, MOST_NAME_BYTES = 200 };
+    struct buffer text = {0};
+    for (size_t i = 0; i < MIN(faults->len, MOST_FAULTS); i++) {
+        const struct example_fault *const f = &faults->at[i];
+        buffer_add(&text, bytes_at(f->feature.data, MIN(f->feature.len, MOST_NAME_BYTES)));
+        buffer_printf(&text, "%s%s\n", f->feature.len ? ": " : "", f->detail);
+    }
+    const struct bytes copy = arena_copy(arena, buffer_bytes(&text));
+    buffer_free(&text);
+    return copy;
+}
+
 void record_text_read(struct record_text *detail, struct dataset *d, uint64_t number)
 {
     feature_set features = {0};
@@ -105,6 +119,7 @@ void record_text_read(struct record_text *detail, struct dataset *d, uint64_t nu
     if (!dataset_read(d, number, &record, &detail->error))
         return;
     detail->place = record.place;
+    detail->faults = describe_faults(dataset_check(d, record.payload), &detail->arena);
     detail->is_example = example_parse(record.payload, &features);
     if (detail->is_example)
         fill_entries(detail, &features);

@@ -46,6 +46,7 @@ struct record_text {
     struct extent place; /* empty until a record has been read */
     struct error error;
     bool is_example;
+    struct bytes faults; /* a line for each rule that it breaks */
     const struct feature_text *entries;
     size_t entry_count, entries_left_out;
     struct bytes raw; /* the start of a record that is no Example */

@@ -23,6 +23,8 @@ void check_write(struct check *c, struct finding f, const char *format, ...)
     row_name(&c->rows, f.file);
     row_datum(&c->rows, f.offset);
     row_text(&c->rows, buffer_bytes(&detail));
+    row_datum(&c->rows, f.record);
+    row_shape(&c->rows, f.index);
     buffer_free(&detail);
 }
 
@@ -105,14 +107,22 @@ enum exit_status report_check(struct report *r)
     /* Runs of which nothing can be read are problems to report, but a wrong filter is not. */
     if (!report_load(r) && (!r->model.runs.len || !run_filter_bind(r->request->where, &r->model, &(struct error){0})))
         return EXIT_TROUBLE;
-    rows_start(&c.rows, r->request->format, "run problem tag step file offset detail");
+    const bool has_records = r->model.assets_of_kind[ASSET_RECORDS] > 0;
+    if (r->request->model_path && !has_records)
+        complain("%s: no record files to hold against the model", r->load.paths[0]);
+    if (r->request->model_path && !(has_records && check_read_rules(&c)))
+        return EXIT_TROUBLE;
+    rows_start(&c.rows, r->request->format, "run problem tag step file offset detail record index");
+    /* Beside runs, a data set is large and not what was asked about. */
+    if (r->request->model_path || (!r->model.runs.len && !r->request->follow))
+        check_records(&c);
     if (r->request->follow)
         follow(&c);
     else
         check_all(&c, PASS_FINAL);
     const uint64_t problems = rows_finish(&c.rows);
     /* A check of nothing must not pass for a clean bill of health. */
-    if (!problems && !has_anything_to_check(&c)) {
+    if (!problems && !c.others_checked && !has_anything_to_check(&c)) {
         report_conclude(r, 0, r->request->tag.text ? "scalars" : "runs");
         return EXIT_TROUBLE;
     }

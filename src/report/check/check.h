@@ -1,6 +1,7 @@
 /* What the parts of --check share. */
 #pragma once
 
+#include "load/fetch/example_check.h"
 #include "report/report.h"
 #include "report/runs/seen_points.h"
 
@@ -10,7 +11,8 @@ struct finding {
     const struct name *tag;
     struct datum step;
     const struct name *file;
-    struct datum offset;
+    struct datum offset, record;
+    struct shape index; /* of an element; with no rank for none */
 };
 
 enum check_pass {
@@ -31,6 +33,8 @@ struct check {
     struct map old_faults;   /* that were there before --new began */
     struct map faults_since; /* the Unix time from which each has been there */
     struct map watched;      /* the names of the runs that have passed --where at some time */
+    example_rules rules;     /* from --model */
+    uint64_t others_checked; /* records, and tensors of checkpoints */
 };
 
 PRINTF_LIKE(3, 4) void check_write(struct check *c, struct finding f, const char *format, ...);
@@ -44,3 +48,7 @@ void check_values(struct check *c);
 void check_files(struct check *c);
 /* For --stale. */
 void check_silence(struct check *c);
+
+/* For --model. False, with a message, if the model says nothing about records. */
+bool check_read_rules(struct check *c);
+void check_records(struct check *c);

@@ -4,6 +4,22 @@
 #include "report/graph/graphs.h"
 #include "report/json.h"
 
+static void put_default(struct buffer *out, const struct tensor *t)
+{
+    if (!t || t->count > LIMIT_DEFAULT_VALUES) {
+        buffer_puts(out, "null");
+        return;
+    }
+    for (uint64_t i = 0; i < t->count; i++) {
+        buffer_putc(out, i ? ',' : '[');
+        if (t->dtype == DTYPE_STRING)
+            json_bytes(out, tensor_string(t, i));
+        else
+            json_number(out, tensor_number(t, i));
+    }
+    buffer_putc(out, ']');
+}
+
 static void put_feature(struct buffer *out, const struct feature_spec *f)
 {
     buffer_puts(out, "{\"key\":");
@@ -13,7 +29,13 @@ static void put_feature(struct buffer *out, const struct feature_spec *f)
     else
         buffer_puts(out, ",\"dtype\":null,\"shape\":");
     shape_format(out, f->shape, "null");
-    buffer_printf(out, ",\"layout\":\"%s\",\"sequence\":%s}", f->layout, f->in_sequence ? "true" : "false");
+    buffer_printf(out, ",\"layout\":\"%s\",\"sequence\":%s,\"required\":%s,\"default\":", f->layout,
+                  f->in_sequence ? "true" : "false",
+                  f->presence == PRESENCE_UNKNOWN    ? "null"
+                  : f->presence == PRESENCE_REQUIRED ? "true"
+                                                     : "false");
+    put_default(out, f->fallback);
+    buffer_putc(out, '}');
 }
 
 static void write_features(struct rows *rows, const struct example_spec *spec)

@@ -69,9 +69,19 @@ static struct tab_stops find_stops(const struct record_text *detail, struct rege
     return (struct tab_stops){name_width + INDENT, name_width + (int)type_width + 2 * INDENT};
 }
 
+static void write_faults(struct doc *doc, struct bytes faults)
+{
+    while (faults.len) {
+        doc_line(doc, 0);
+        doc_puts(doc, BAD, "! ");
+        doc_text(doc, BAD, bytes_cut(&faults, '\n'));
+    }
+}
+
 static void write_example(struct doc *doc, const struct record_text *detail, struct regex *filter, bool abridged)
 {
     const struct tab_stops stops = find_stops(detail, filter, doc->width);
+    write_faults(doc, detail->faults);
     for (size_t i = 0; i < detail->entry_count; i++)
         if (regex_matches(filter, detail->entries[i].name))
             write_entry(doc, &detail->entries[i], stops, abridged);

@@ -4,6 +4,12 @@
 
 enum { GAP = 2, NARROWEST_COLUMN = 14 };
 
+struct record_list {
+    struct records_pane base;
+    struct pane_ops ops; /* with the hints that apply now */
+    struct hint hints[9];
+};
+
 static struct records_state *state_of(struct pane *p)
 {
     return ((struct records_pane *)p)->state;
@@ -20,6 +26,10 @@ static void write_title(const struct records_state *state, struct area title)
         pen_printf(&title, WARNING, "indexing %.0f%% ", 100 * facts->progress);
     pen_printf(&title, FAINT, "%s %s%s ", facts->finished ? "in" : "of", human_bytes(facts->file_bytes).text,
                facts->compressed ? " compressed" : "");
+    if (facts->faulty)
+        pen_printf(&title, BAD, "· %s faulty for the model ", human_grouped(facts->faulty).text);
+    else if (state->rules.each.len && facts->finished && facts->records)
+        pen_puts(&title, PLAIN, "· all fit the model ");
     if (state->files.len < 2)
         return;
     pen_printf(&title, PLAIN, "· file %zu of %zu ", state->current + 1, state->files.len);
@@ -97,8 +107,12 @@ static void write_row(const struct records_state *state, size_t index, int numbe
 {
     const struct grid_range *const range = &state->grid.range;
     struct area row = list_row(&state->records, index);
-    struct area number = take_cell(&row, number_width);
-    pen_right(&number, 0, FAINT, human_grouped(index).text);
+    struct area number = area_take_left(&row, number_width);
+    const size_t next = records_state_faulty_from(state, index);
+    const bool is_faulty = next < state->faulty.len && state->faulty.at[next] == index;
+    pen_right(&number, 0, is_faulty ? BAD : FAINT, human_grouped(index).text);
+    struct area mark = area_take_left(&row, GAP);
+    pen_puts(&mark, BAD, is_faulty ? "!" : "");
     if (!state->has_grid || index < range->first || index >= range->first + range->count)
         return;
     const struct grid_row *const cells = &state->grid.rows[index - range->first];
@@ -163,26 +177,30 @@ static void point(struct pane *p, struct pointer pointer)
         state->has_goal = false;
 }
 
-static void sync(struct pane *p);
-
-static const struct hint hints[] = {{ACT_PREVIOUS_RUN, "file", ACT_NEXT_RUN},
-                                    {ACT_GO_TO, "go to"},
-                                    {ACT_SEARCH, "features"},
-                                    {ACT_LEFT, "columns", ACT_RIGHT},
-                                    {ACT_ENTER, "open"},
-                                    {ACT_NEXT_PANE, "pane"},
-                                    {ACT_FULL, "full"},
-                                    {ACT_NONE}};
-static const struct pane_ops ops_for_several = {sync, draw, act, point, hints};
-static const struct pane_ops ops_for_one = {sync, draw, act, point, hints + 1};
-
 static void sync(struct pane *p)
 {
+    static const struct hint always[] = {{ACT_GO_TO, "go to"},
+                                         {ACT_SEARCH, "features"},
+                                         {ACT_LEFT, "columns", ACT_RIGHT},
+                                         {ACT_ENTER, "open"},
+                                         {ACT_NEXT_PANE, "pane"},
+                                         {ACT_FULL, "full"},
+                                         {ACT_NONE}};
+    struct record_list *const list = (struct record_list *)p;
+    struct hint *next = list->hints;
     records_state_sync(state_of(p));
-    p->ops = state_of(p)->files.len > 1 ? &ops_for_several : &ops_for_one;
+    if (state_of(p)->faulty.len)
+        *next++ = (struct hint){ACT_NEXT_MATCH, "next faulty"};
+    if (state_of(p)->files.len > 1)
+        *next++ = (struct hint){ACT_PREVIOUS_RUN, "file", ACT_NEXT_RUN};
+    memcpy(next, always, sizeof always);
+    list->ops = (struct pane_ops){sync, draw, act, point, list->hints};
+    p->ops = &list->ops;
 }
 
 struct pane *record_list_create(struct records_state *state)
 {
-    return records_pane_create(sizeof(struct records_pane), &ops_for_one, state);
+    static const struct hint none[] = {{ACT_NONE}};
+    static const struct pane_ops ops = {sync, draw, act, point, none};
+    return records_pane_create(sizeof(struct record_list), &ops, state);
 }

@@ -74,6 +74,19 @@ void records_state_seek(struct records_state *state, uint64_t record)
     list_resize(&state->records, state->facts.records);
 }
 
+size_t records_state_faulty_from(const struct records_state *state, uint64_t record)
+{
+    size_t low = 0;
+    for (size_t high = state->faulty.len; low < high;) {
+        const size_t middle = low + (high - low) / 2;
+        if (state->faulty.at[middle] < record)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 static void take_facts(struct records_state *state, struct fetch_task *e)
 {
     const struct dataset_facts *const facts = dataset_facts(state->dataset);
@@ -82,6 +95,9 @@ static void take_facts(struct records_state *state, struct fetch_task *e)
     state->has_grid = state->has_grid && !anew;
     state->has_detail = state->has_detail && !anew;
     state->facts = *facts;
+    state->faulty.len = anew ? 0 : state->faulty.len;
+    for (size_t i = state->faulty.len; i < dataset_faulty(state->dataset)->len; i++)
+        VEC_PUSH(&state->faulty, dataset_faulty(state->dataset)->at[i]);
     VEC_FREE(&state->tallies);
     state->tallies = e->tallies;
     e->tallies = (tally_list){0};
@@ -131,9 +147,9 @@ void records_state_open(struct records_state *state, size_t file)
     task_drop(&state->task);
     dataset_free(state->dataset);
     state->path = path;
-    state->dataset = path ? dataset_create(path->text) : NULL;
+    state->dataset = path ? dataset_create(path->text, &state->rules.each) : NULL;
     state->facts = (struct dataset_facts){0};
-    state->tallies.len = state->listed.len = state->first_column = 0;
+    state->faulty.len = state->tallies.len = state->listed.len = state->first_column = 0;
     state->has_grid = state->has_detail = false;
     records_state_seek(state, 0);
 }
@@ -159,6 +175,12 @@ void records_state_sync(struct records_state *state)
         list_files(state);
     state->catalogue_version = state->ui->model->catalogue_version;
     state->settled = state->ui->loaded;
+    if (state->path && record_rules_sync(&state->rules, state->ui)) {
+        const uint64_t selected = state->has_goal ? state->goal : state->records.cursor;
+        state->path = NULL;
+        records_state_open(state, state->current);
+        records_state_seek(state, selected);
+    }
     if (state->task && state->task->done)
         take_results(state);
     if (state->filter_version != state->filter.field.version)

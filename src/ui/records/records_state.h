@@ -5,6 +5,7 @@
 #pragma once
 
 #include "load/fetch/dataset_text.h"
+#include "ui/records/record_rules.h"
 #include "ui/task.h"
 #include "ui/ui_state.h"
 #include "ui/widget/list.h"
@@ -23,6 +24,8 @@ struct records_state {
 
     struct dataset_facts facts;
     tally_list tallies;
+    struct record_rules rules;
+    record_numbers faulty;
     struct record_grid grid;
     struct record_text detail;
     bool has_grid, has_detail; /* and they are of the file as it is now */
@@ -48,6 +51,8 @@ void records_state_fetch(struct records_state *state);
 void records_state_open(struct records_state *state, size_t file);
 /* Selects the record, or else the last so far, and keeps up with the index until it gets there. */
 void records_state_seek(struct records_state *state, uint64_t record);
+/* The place in `faulty` of the first that is not before the record. */
+size_t records_state_faulty_from(const struct records_state *state, uint64_t record);
 
 /* The first member of each pane's own struct. */
 struct records_pane {

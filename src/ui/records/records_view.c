@@ -21,6 +21,18 @@ static void arrange(struct view *v, struct area a)
     v->panes[RECORDS]->area = a;
 }
 
+static void go_to_faulty(struct records_state *state, bool forwards)
+{
+    const size_t count = state->faulty.len;
+    const size_t next = records_state_faulty_from(state, state->records.cursor + forwards);
+    if (count)
+        records_state_seek(state, state->faulty.at[(forwards ? next : next + count - 1) % count]);
+    else if (state->rules.each.len)
+        ui_notify(state->ui, PLAIN, "No faulty record%s", state->facts.finished ? "" : " so far");
+    else
+        ui_notify(state->ui, PLAIN, "To find faulty records, give a model that parses them as a PATH too");
+}
+
 static bool act(struct view *v, enum action action)
 {
     struct records_state *const state = v->state;
@@ -31,6 +43,8 @@ static bool act(struct view *v, enum action action)
     } else if ((action == ACT_NEXT_RUN || action == ACT_PREVIOUS_RUN) && state->files.len) {
         records_state_open(state,
                            (state->current + (action == ACT_NEXT_RUN ? 1 : state->files.len - 1)) % state->files.len);
+    } else if (action == ACT_NEXT_MATCH || action == ACT_EARLIER_MATCH) {
+        go_to_faulty(state, action == ACT_NEXT_MATCH);
     } else if (action == ACT_ENTER && v->focus == RECORDS && !v->panes[DETAIL]->absent) {
         v->focus = DETAIL;
     } else if (action == ACT_BACK && v->focus != RECORDS && !state->filter.field.text.len) {

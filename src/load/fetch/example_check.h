@@ -1,0 +1,31 @@
+/* Holds records against what a model's parsing op expects of them. */
+#pragma once
+
+#include "format/example/example.h"
+#include "graph/example_spec.h"
+
+struct example_rule {
+    const struct name *key;
+    enum feature_type type;
+    bool in_sequence, is_required;
+    enum { ANY_LENGTH, EXACT_LENGTH, MULTIPLE_OF_LENGTH } measure;
+    uint64_t length;
+};
+
+/* Plain data that outlives the graph. With none, records are only searched for values that are not finite. */
+typedef VEC(struct example_rule) example_rules;
+
+/* Returns how many of the features cannot be checked in full, since the graph computes their keys or defaults. */
+size_t example_rules_add(example_rules *out, const struct example_spec *spec);
+
+struct example_fault {
+    struct bytes feature; /* empty if the record is no Example */
+    bool is_nonfinite;    /* or else a mismatch */
+    uint64_t index;       /* of the first value that is not finite */
+    char detail[96];
+};
+
+typedef VEC(struct example_fault) example_faults;
+
+/* Replaces the faults, which borrow from the record. `features` is room to work in, to be freed by the caller. */
+void example_check(const example_rules *rules, struct bytes record, feature_set *features, example_faults *out);
