@@ -4,8 +4,8 @@
 #include "format/example/message_reader.h"
 #include "format/example/preview.h"
 #include "fuzz/fuzz.h"
-#include "report/decode/decode_rows.h"
 #include "load/fetch/example_check.h"
+#include "report/decode/decode_rows.h"
 
 static void preview(const feature_set *features)
 {

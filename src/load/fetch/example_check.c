@@ -20,7 +20,8 @@ size_t example_rules_add(example_rules *out, const struct example_spec *spec)
                                     : f->dtype == DTYPE_FLOAT32 ? FEATURE_FLOAT
                                     : f->dtype == DTYPE_INT64   ? FEATURE_INT
                                                                 : FEATURE_UNTYPED,
-                                    f->in_sequence, f->presence == PRESENCE_REQUIRED};
+                                    f->in_sequence, f->presence == PRESENCE_REQUIRED,
+                                    .forgives_untyped = !strstr(spec->message, "Sequence")};
         if (shape_count(item, &rule.length))
             rule.measure = is_open && rule.length ? MULTIPLE_OF_LENGTH : EXACT_LENGTH;
         unknown += !f->has_key || !rule.type || f->presence == PRESENCE_UNKNOWN;
@@ -76,8 +77,8 @@ static bool check_values(const struct example_rule *rule, const struct value_lis
 
 static void check_feature(const struct example_rule *rule, const struct feature *found, example_faults *out)
 {
-    /* TensorFlow takes a feature with no list in it for a missing one. */
-    if (!found || (!found->is_sequence && !found->type)) {
+
+    if (!found || (rule->forgives_untyped && !found->type)) {
         if (rule->is_required)
             add_fault(out, (struct example_fault){name_bytes(rule->key)}, "missing, and the model has no default");
         return;

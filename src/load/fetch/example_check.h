@@ -10,6 +10,8 @@ struct example_rule {
     bool in_sequence, is_required;
     enum { ANY_LENGTH, EXACT_LENGTH, MULTIPLE_OF_LENGTH } measure;
     uint64_t length;
+    bool forgives_untyped; /* takes a feature with no list in it for a missing one, as only the parser of Examples does
+                            */
 };
 
 /* Plain data that outlives the graph. With none, records are only searched for values that are not finite. */
