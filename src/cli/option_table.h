@@ -9,6 +9,7 @@
     X(PLOT,       "plot",       0,   NULL,    "Print a chart for each tag", NULL) \
     X(HPARAMS,    "hparams",    0,   NULL,    "List each run's hyperparameters", NULL) \
     X(CHECK,      "check",      0,   NULL,    "List NaNs, damage and stalls; exit 1 if any", NULL) \
+    X(LAYERS,     "layers",     0,   NULL,    "List a model's layers and what they cost", NULL) \
     X(NODES,      "nodes",      0,   NULL,    "List a graph's ops and tensors", NULL) \
     X(IO,         "io",         0,   NULL,    "List a model's inputs and outputs", NULL) \
     X(VALUE,      "value",      0,   "NAME",  "Print the value of a tensor or a variable", NULL) \

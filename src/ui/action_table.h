@@ -12,7 +12,7 @@
     X(BACK,          "Esc Backspace", "Go back, or clear the search", NULL) \
     X(SELECT,        "Space",         "Show or hide a run; pin a tag", NULL) \
     X(FULL,          "f",             "Fill the screen with the main pane", NULL) \
-    X(STYLE,         "w",             "Show it another way: list or tree; bars, heat map or bands", NULL) \
+    X(STYLE,         "w",             "Show it another way: layers, list or tree; bars, heat map or bands", NULL) \
     X(COPY,     "c",             "Copy the selected name to the clipboard", NULL) \
     X(PAUSE,         "p",             "Pause or resume live updates", NULL) \
     X(REFRESH,       "r Ctrl-L",      "Look at every file again, and redraw", NULL) \
@@ -43,7 +43,7 @@
     X(ISOLATE,       "i",             "Show only the selected run or folder", NULL) \
     X(SHOW_ALL,      "a",             "Show all runs", NULL) \
     X(SPLIT,         "|",             "A run for each writer in a directory, or one for all", NULL) \
-    X(SORT,          "O",             "Order by the selected column; again to reverse", "The table of runs") \
+    X(SORT,          "O",             "Order by the selected column, or layers by cost", "The table of runs") \
     X(TOP,           "T",             "Show only the top five rows", NULL) \
     X(METRICS,       "M",             "Choose the metrics", NULL) \
     X(FLIP,          "d",             "Flip whether lower or higher is better", NULL) \
@@ -65,10 +65,10 @@
     X(LOG_X,         "L",             "Linear or logarithmic x axis", NULL) \
     X(X_AXIS,        "x",             "Step, relative time or clock time as x", NULL) \
     X(CLIPPING,      "o",             "Clip runaway runs, outliers or nothing", NULL) \
-    X(ZOOM_IN,       "+ =",           "Zoom in, on the cursor or the latest points", NULL) \
-    X(ZOOM_OUT,      "-",             "Zoom out", NULL) \
+    X(ZOOM_IN,       "+ =",           "Zoom in, on the cursor or the latest points; unfold blocks", NULL) \
+    X(ZOOM_OUT,      "-",             "Zoom out; fold blocks of layers", NULL) \
     X(PAN_LEFT,      "< Shift-Left",  "Pan left", NULL) \
     X(PAN_RIGHT,     "> Shift-Right", "Pan right", NULL) \
-    X(RESET,         "0",             "Reset the zoom and the cursor", NULL) \
+    X(RESET,         "0",             "Reset the zoom and the cursor, or the folds", NULL) \
     X(GRID,          "g",             "A grid of the pinned, or else the listed, tags", NULL)
 // clang-format on

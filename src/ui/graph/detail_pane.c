@@ -1,4 +1,5 @@
 /* The pane that shows the page about where the user is, and follows its links. */
+#include "graph/layers/layer_rows.h"
 #include "ui/graph/node_rows.h"
 #include "ui/graph/page.h"
 #include "ui/graph/page_value.h"
@@ -75,6 +76,11 @@ static size_t first_cursor(const struct detail_pane *d)
     return 0;
 }
 
+static const struct layer *layer_at(struct place place)
+{
+    return place.layer ? place.layer : place.opened;
+}
+
 static void write_page(struct detail_pane *d, int width)
 {
     struct page *const page = &d->page;
@@ -87,6 +93,8 @@ static void write_page(struct detail_pane *d, int width)
         page_value_write_advice(&d->value, d->state, &page->doc);
     } else if (d->place.name_scope) {
         page_write_scope(page, graph_state_body(d->state), d->place.name_scope);
+    } else if (layer_at(d->place)) {
+        page_write_layer(page, d->state->layered->layers, layer_at(d->place), d->place.block);
     } else {
         page_write_overview(page, d->state);
     }
@@ -109,6 +117,12 @@ static void draw(struct pane *p)
     } else if (d->place.name_scope) {
         buffer_add(&name, name_bytes(d->place.name_scope));
         pen_puts(&title, FAINT, " scope");
+    } else if (layer_at(d->place)) {
+        const struct layers *const layers = d->state->layered->layers;
+        const struct layer_block *const block = d->place.block;
+        buffer_add(&name, name_without(block ? layer_block_prefix(layers, block) : name_bytes(layer_at(d->place)->name),
+                                       layers_shared_prefix(layers)));
+        pen_puts(&title, FAINT, block ? " block" : " layer");
     } else {
         buffer_puts(&name, d->place.scope ? d->place.scope->name->text : "Overview");
     }

@@ -1,5 +1,6 @@
 #include "ui/graph/graph_state.h"
 
+#include "graph/inline.h"
 #include "graph/values.h"
 
 static bool parse_search(struct field *f, struct error *err)
@@ -28,6 +29,10 @@ static void read_graphs(struct task *t)
     struct opening *const o = (struct opening *)t;
     graph_set_read(&o->shared->set, &o->source, &o->error);
     o->set = o->shared->set;
+    VEC_EACH (i, &o->set) {
+        struct layers *const layers = layers_find(o->set.at[i], graph_main_signature(o->set.at[i]));
+        VEC_PUSH(&o->shared->layered, (struct layered){layers, layer_blocks_find(layers)});
+    }
 }
 
 static void release_opening(struct task *t)
@@ -37,7 +42,22 @@ static void release_opening(struct task *t)
 
 static void release_graphs(struct refcount *count)
 {
-    graph_set_free(&((struct shared_graphs *)count)->set);
+    struct shared_graphs *const shared = (struct shared_graphs *)count;
+    VEC_EACH (i, &shared->layered) {
+        layers_free(shared->layered.at[i].layers);
+        VEC_FREE(&shared->layered.at[i].blocks);
+    }
+    VEC_FREE(&shared->layered);
+    graph_set_free(&shared->set);
+}
+
+/* NULL if the graph has no layers. */
+static const struct layered *layers_of(const struct opening *o, const struct graph *graph)
+{
+    for (size_t i = 0; graph && i < o->set.len; i++)
+        if (o->set.at[i] == graph && o->shared->layered.at[i].layers->each.len)
+            return &o->shared->layered.at[i];
+    return NULL;
 }
 
 static void show(struct graph_state *state, const struct graph *graph)
@@ -45,6 +65,7 @@ static void show(struct graph_state *state, const struct graph *graph)
     if (graph == state->graph)
         return;
     state->graph = graph;
+    state->layered = layers_of(graph_state_opening(state), graph);
     state->graph_version++;
     state->subject_version++;
     state->place = (struct place){0};
@@ -88,22 +109,46 @@ static const struct body *same_body_in(const struct graph *g, const struct body 
 }
 
 /* By name. What the graph no longer has gives way to the overview. */
-static struct place same_place_in(const struct graph *g, struct place old)
+static const struct layer *same_layer_in(const struct layered *l, const struct layer *old)
+{
+    for (size_t i = 0; l && old && i < l->layers->each.len; i++)
+        if (l->layers->each.at[i].name == old->name)
+            return &l->layers->each.at[i];
+    return NULL;
+}
+
+static const struct layer_block *same_block_in(const struct layered *l, const struct layer *first,
+                                               const struct layer_block *old)
+{
+    for (size_t i = 0; first && old && i < l->blocks.len; i++)
+        if (&l->layers->each.at[l->blocks.at[i].first] == first && l->blocks.at[i].prefix_len == old->prefix_len)
+            return &l->blocks.at[i];
+    return NULL;
+}
+
+/* By name. What the graph no longer has gives way to the overview. */
+static struct place same_place_in(const struct graph *g, const struct layered *l, struct place old)
 {
     const struct body *const body = same_body_in(g, old.item.node ? old.item.node->body : NULL);
     const struct node *const n = body ? map_get(&body->nodes_by_name, map_key(old.item.node->name)) : NULL;
     const bool has_tensor = n && old.item.tensor && old.item.tensor->index < n->output_count;
-    return (struct place){
-        same_body_in(g, old.scope), {n, has_tensor ? &n->outputs[old.item.tensor->index] : NULL}, old.name_scope};
+    const struct layer *const layer = same_layer_in(l, old.layer);
+    return (struct place){.scope = same_body_in(g, old.scope),
+                          .item = {n, has_tensor ? &n->outputs[old.item.tensor->index] : NULL},
+                          .name_scope = old.name_scope,
+                          .layer = layer,
+                          .block = same_block_in(l, layer, old.block),
+                          .opened = same_layer_in(l, old.opened)};
 }
 
 static void take_rereading(struct graph_state *state)
 {
     const struct graph *const g = chosen_member(state, (const struct opening *)state->rereading);
     if (g) {
-        state->place = same_place_in(g, state->place);
+        state->layered = layers_of((const struct opening *)state->rereading, g);
+        state->place = same_place_in(g, state->layered, state->place);
         VEC_EACH (i, &state->history)
-            state->history.at[i].place = same_place_in(g, state->history.at[i].place);
+            state->history.at[i].place = same_place_in(g, state->layered, state->history.at[i].place);
         state->graph = g;
         state->graph_version++;
     } else {
@@ -176,10 +221,16 @@ void graph_state_go(struct graph_state *state, struct place place)
     const struct body *const scope = state->place.scope;
     const struct body *const from = state->place.item.node ? state->place.item.node->body : NULL;
     const struct body *const to = place.item.node ? place.item.node->body : NULL;
-    VEC_PUSH(&state->history, (struct visit){state->place, name_intern(buffer_bytes(&state->search.text))});
+    const bool in_layers = graph_state_listing(state) == LISTING_LAYERS || (state->place.opened && !state->query);
+    VEC_PUSH(&state->history, (struct visit){state->place, name_intern(buffer_bytes(&state->search.text)), in_layers});
+    /* From among layers, an op is shown with the others of its layer, and one of no layer in the whole list. */
+    if (in_layers && to && !place.opened)
+        place.opened = graph_state_layer_of(state, place.item.node);
+    if (in_layers && to && !place.opened)
+        state->listing = LISTING_NODES;
     state->place = place;
     /* A function's body, found by a search of the whole graph, is walked without leaving that search. */
-    if (to)
+    if (to && !place.opened)
         state->place.scope = to == from ? scope : to->name ? to : NULL;
     if (state->place.scope != scope)
         field_clear(&state->search);
@@ -192,6 +243,10 @@ bool graph_state_back(struct graph_state *state)
     const struct visit visit = state->history.at[--state->history.len];
     if (visit.place.scope != state->place.scope)
         field_set(&state->search, visit.search->text);
+    if (visit.was_in_layers) {
+        state->listing = LISTING_LAYERS;
+        field_clear(&state->search);
+    }
     state->place = visit.place;
     return true;
 }
@@ -206,6 +261,14 @@ bool graph_state_explain_absence(const struct graph_state *state, struct area a)
     else if (!state->graph)
         draw_message(a, BAD, "%s", o->error.text);
     return !state->graph;
+}
+
+void graph_state_describe(struct buffer *out, const struct graph_state *state)
+{
+    const struct opening *const o = graph_state_opening(state);
+    if (!name_is(o->source.run, "."))
+        buffer_printf(out, "%s: ", o->source.run->text);
+    graph_describe(out, &o->source, &o->set, MIN(state->member, o->set.len - 1));
 }
 
 void graph_state_copy(const struct graph_state *state, struct item item)
@@ -238,7 +301,8 @@ static void show_chart(struct ui_state *ui, const struct series *s)
 
 void graph_state_go_to_chart(const struct graph_state *state)
 {
-    const struct item item = state->place.item;
+    const struct output *const output = state->place.layer && !state->place.block ? state->place.layer->output : NULL;
+    const struct item item = output ? layer_item(output->node, output) : state->place.item;
     const struct series *best = NULL;
     summary_list summaries = {0};
     if (item.node)

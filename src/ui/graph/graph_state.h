@@ -2,15 +2,22 @@
 #pragma once
 
 #include "base/refcount.h"
+#include "graph/layers/layer_blocks.h"
 #include "graph/node_query.h"
 #include "load/fetch/graph_reader.h"
 #include "ui/source_choice.h"
 #include "ui/task.h"
 #include "ui/ui_state.h"
 
+struct layered {
+    struct layers *layers;
+    layer_blocks blocks;
+};
+
 struct shared_graphs {
     struct refcount refcount;
     graph_set set;
+    VEC(struct layered) layered; /* for each of the set */
 };
 
 struct opening {
@@ -21,27 +28,36 @@ struct opening {
     struct error error;
 };
 
+/* The page shown is about the first that is set of `item`, `name_scope`, `block`, `layer` and `opened`. */
 struct place {
     const struct body *scope;      /* the function that has been entered; NULL for the whole graph */
-    struct item item;              /* with no node, the overview of the scope */
+    struct item item;              /* with no node, and nothing below, the overview of the scope */
     const struct name *name_scope; /* a folder of the tree, selected instead of an item */
+    const struct layer *layer;     /* with `block`, its first */
+    const struct layer_block *block;
+    const struct layer *opened; /* the layer whose ops are listed */
 };
+
+enum listing { LISTING_LAYERS, LISTING_NODES, LISTING_SCOPES };
 
 struct visit {
     struct place place;
     const struct name *search;
+    bool was_in_layers;
 };
 
 struct graph_state {
     struct ui_state *ui;
     graph_sources sources;
-    struct task *opening;      /* NULL if there is no source */
-    struct task *rereading;    /* the same source again, to replace `opening` once it is read */
-    size_t member;             /* which of the source's graphs */
-    const struct graph *graph; /* NULL until it is read */
-    uint64_t graph_version;    /* changes with `graph` */
-    uint64_t subject_version;  /* the same, unless the graph was only read again and the place was kept */
+    struct task *opening;          /* NULL if there is no source */
+    struct task *rereading;        /* the same source again, to replace `opening` once it is read */
+    size_t member;                 /* which of the source's graphs */
+    const struct graph *graph;     /* NULL until it is read */
+    const struct layered *layered; /* of `graph`; NULL also if it has no layers */
+    uint64_t graph_version;        /* changes with `graph` */
+    uint64_t subject_version;      /* the same, unless the graph was only read again and the place was kept */
 
+    enum listing listing; /* as chosen; see graph_state_listing */
     struct place place;
     VEC(struct visit) history;
     struct field search;
@@ -56,6 +72,17 @@ void graph_state_open(struct graph_state *state, const struct graph_source *sour
 /* Goes somewhere in a way that graph_state_back undoes. Entering or leaving a function sets the search aside. */
 void graph_state_go(struct graph_state *state, struct place place);
 bool graph_state_back(struct graph_state *state);
+/* What is listed now. Layers give way to nodes during a search, in a function or a layer, and where there are none. */
+enum listing graph_state_listing(const struct graph_state *state);
+void graph_state_next_listing(struct graph_state *state);
+/* Lists a layer's ops and tensors, until graph_state_back. */
+void graph_state_open_layer(struct graph_state *state, const struct layer *layer);
+/* The layer that a node of the open graph is part of; NULL if none is. */
+const struct layer *graph_state_layer_of(const struct graph_state *state, const struct node *n);
+/* The file's own op or tensor for one of a layer's. `tensor` may be NULL. */
+struct item layer_item(const struct node *n, const struct output *tensor);
+/* The open graph's run and file. */
+void graph_state_describe(struct buffer *out, const struct graph_state *state);
 void graph_state_copy(const struct graph_state *state, struct item item);
 /* The run whose logs go with the open graph; NULL if there is none. */
 const struct run *graph_state_run(const struct graph_state *state);
@@ -76,5 +103,7 @@ static inline const struct opening *graph_state_opening(const struct graph_state
 }
 
 struct pane *source_list_create(struct graph_state *state);
+struct pane *listing_create(struct graph_state *state);
+struct pane *layer_list_create(struct graph_state *state);
 struct pane *node_list_create(struct graph_state *state);
 struct pane *detail_pane_create(struct graph_state *state);

@@ -10,13 +10,27 @@ static struct graph_state *state_of(const struct view *v)
     return v->state;
 }
 
+/* Layers need more room than nodes, and their pages less. On a narrow screen a page grows when Tab goes to it. */
+static struct area take_detail(const struct view *v, struct area *a)
+{
+    enum { FRAME_AND_HEADINGS = 4, SMALLEST_SHARE = 3 };
+    const struct graph_state *const state = state_of(v);
+    const bool shows_layers = graph_state_listing(state) == LISTING_LAYERS;
+    if (a->width >= SIDE_BY_SIDE)
+        return area_take_right(a, shows_layers ? a->width / 3 : a->width * 9 / 20);
+    const int usual = a->height * 11 / 20;
+    if (!shows_layers || v->focus == DETAIL)
+        return area_take_bottom(a, usual);
+    const int spare = a->height - (int)MIN(state->layered->layers->each.len, INT16_MAX) - FRAME_AND_HEADINGS;
+    return area_take_bottom(a, CLAMP(spare, a->height / SMALLEST_SHARE, usual));
+}
+
 static void arrange(struct view *v, struct area a)
 {
     const bool wide = a.width >= SIDE_BY_SIDE;
     const int wanted = (int)MIN(state_of(v)->sources.len + 3, INT16_MAX);
     if (state_of(v)->graph)
-        v->panes[DETAIL]->area =
-            wide ? area_take_right(&a, a.width * 9 / 20) : area_take_bottom(&a, a.height * 11 / 20);
+        v->panes[DETAIL]->area = take_detail(v, &a);
     /* On a narrow screen the list of graphs comes out only when Tab goes to it. */
     if (!v->panes[SOURCES]->absent && wide)
         v->panes[SOURCES]->area = area_take_top(&a, MIN(MAX(wanted, 5), a.height / 4));
@@ -51,7 +65,7 @@ void graph_view_build(struct view *v, struct ui_state *ui)
 {
     struct graph_state *const state = xmalloc(sizeof *state);
     graph_state_init(state, ui);
-    *v = (struct view){.panes = {source_list_create(state), node_list_create(state), detail_pane_create(state)},
+    *v = (struct view){.panes = {source_list_create(state), listing_create(state), detail_pane_create(state)},
                        .count = PANES,
                        .focus = NODES,
                        .main = -1,

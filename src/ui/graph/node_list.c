@@ -15,6 +15,7 @@ struct node_list {
     struct item listed; /* what the cursor was last put on */
 
     const struct body *scope;
+    const struct layer *opened;
     uint64_t graph_version, subject_version, search_version;
     struct list before_rereading; /* to go back to when the search is complete; empty otherwise */
 };
@@ -51,6 +52,30 @@ static void recount(struct node_list *l)
     list_resize(&l->list, l->as_tree ? l->tree.outline->rows.len : l->search.hits.len + overview_rows(l));
 }
 
+/* A search covers the whole graph, wherever it is started. */
+static const struct layer *opened_layer(const struct graph_state *state)
+{
+    return state->query ? NULL : state->place.opened;
+}
+
+static void list_layer(struct node_list *l, const struct layer *layer)
+{
+    struct map seen = {0};
+    for (size_t i = 0; i < (size_t)layer->weight_count + layer->op_count; i++) {
+        const struct node *const n =
+            (i < layer->weight_count ? layer->weights[i] : layer->ops[i - layer->weight_count])->origin;
+        if (!n || map_get(&seen, map_key(n)))
+            continue;
+        map_put_const(&seen, map_key(n), n);
+        if (n->def)
+            VEC_PUSH(&l->search.hits, (struct item){n, NULL});
+        for (size_t j = 0; j < n->output_count; j++)
+            VEC_PUSH(&l->search.hits, (struct item){n, &n->outputs[j]});
+    }
+    map_free(&seen);
+    l->complete = true;
+}
+
 static void restart(struct node_list *l)
 {
     struct graph_state *const state = l->state;
@@ -71,6 +96,9 @@ static void restart(struct node_list *l)
     l->scope = scope;
     l->graph_version = state->graph_version;
     l->search_version = state->search.version;
+    l->opened = opened_layer(state);
+    if (l->opened)
+        list_layer(l, l->opened);
     fill_tree(l);
 }
 
@@ -92,9 +120,22 @@ static void follow_cursor(struct node_list *l)
     const struct outline_row *const row =
         l->as_tree && l->list.count ? &l->tree.outline->rows.at[l->list.cursor] : NULL;
     l->state->place.item = l->listed = item_at(l, l->list.cursor);
+    l->state->place.layer = NULL;
+    l->state->place.block = NULL;
     l->state->place.name_scope = row && !row->is_item ? row->path : NULL;
     l->wants_first_hit = false;
     l->before_rereading.count = 0;
+}
+
+static void switch_style(struct node_list *l)
+{
+    l->as_tree = !l->as_tree;
+    l->list.cursor = 0;
+    fill_tree(l);
+    recount(l);
+    find_place(l);
+    if (l->complete && !l->state->place.item.node)
+        follow_cursor(l);
 }
 
 static void sync(struct pane *p)
@@ -106,8 +147,10 @@ static void sync(struct pane *p)
         return;
     }
     if (l->graph_version != state->graph_version || l->search_version != state->search.version ||
-        l->scope != state->place.scope)
+        l->scope != state->place.scope || l->opened != opened_layer(state))
         restart(l);
+    if (l->as_tree != (graph_state_listing(state) == LISTING_SCOPES))
+        switch_style(l);
     if (!l->complete) {
         l->complete = node_search_continue(&l->search, state->query, p->ui->deadline);
         p->ui->unfinished = p->ui->unfinished || !l->complete;
@@ -130,7 +173,7 @@ static void draw_title(const struct node_list *l, struct area title)
 {
     const struct graph_state *const state = l->state;
     struct buffer source = {0};
-    pen_puts(&title, STRONG, l->as_tree ? " Scopes " : " Nodes ");
+    pen_puts(&title, STRONG, l->as_tree ? " Scopes " : state->graph ? " Nodes " : " Graph ");
     field_draw_in_title(&state->search, &title);
     if (!state->graph)
         return;
@@ -139,15 +182,14 @@ static void draw_title(const struct node_list *l, struct area title)
                    human_grouped(state->graph->node_count + state->graph->tensor_count).text);
     else if (state->query)
         pen_printf(&title, PLAIN, "%s found ", human_grouped(l->as_tree ? l->tree.nodes.len : l->search.hits.len).text);
-    const struct opening *const o = graph_state_opening(state);
-    if (state->place.scope)
+    if (l->opened)
+        buffer_printf(&source, "in layer %s", l->opened->name->text);
+    else if (state->place.scope)
         buffer_printf(&source, "in %s", state->place.scope->name->text);
-    else if (!name_is(o->source.run, "."))
-        buffer_printf(&source, "%s: ", o->source.run->text);
-    if (!state->place.scope)
-        graph_describe(&source, &o->source, &o->set, MIN(state->member, o->set.len - 1));
+    else
+        graph_state_describe(&source, state);
     pen_puts(&title, PLAIN, "· ");
-    pen_name(&title, state->place.scope ? WARNING : PLAIN, buffer_bytes(&source), NULL);
+    pen_name(&title, state->place.scope || l->opened ? WARNING : PLAIN, buffer_bytes(&source), NULL);
     pen_puts(&title, PLAIN, " ");
     buffer_free(&source);
 }
@@ -181,9 +223,9 @@ static void draw(struct pane *p)
         if (l->as_tree)
             scope_row_draw(row, &l->tree, i, state->query);
         else if (i >= overview_rows(l))
-            node_row_draw(row, item_at(l, i), state->query, !state->place.scope);
+            node_row_draw(row, item_at(l, i), state->query, !state->place.scope && !l->opened);
         else
-            pen_puts(&row, STRONG, "Overview: inputs, outputs and size");
+            pen_puts(&row, STRONG, l->opened ? "The layer as a whole" : "Overview: inputs, outputs and size");
     }
     list_highlight(&l->list, p->focused);
 }
@@ -191,18 +233,8 @@ static void draw(struct pane *p)
 static bool act(struct pane *p, enum action action)
 {
     struct node_list *const l = (struct node_list *)p;
-    l->as_tree = l->as_tree != (action == ACT_STYLE);
     if (!l->state->graph)
-        return action == ACT_STYLE;
-    if (action == ACT_STYLE) {
-        l->list.cursor = 0;
-        fill_tree(l);
-        recount(l);
-        find_place(l);
-        if (!l->state->place.item.node)
-            follow_cursor(l);
-        return true;
-    }
+        return false;
     if (p->focused && l->as_tree && tree_act(l->tree.outline, &l->list, action))
         scope_tree_fold(&l->tree);
     else if (!p->focused || !list_act(&l->list, action))
@@ -224,10 +256,16 @@ static void point(struct pane *p, struct pointer pointer)
 
 struct pane *node_list_create(struct graph_state *state)
 {
-    static const struct hint hints[] = {
-        {ACT_SEARCH, "search"},  {ACT_ENTER, "details"},     {ACT_COPY, "copy"},
-        {ACT_STYLE, "tree"},     {ACT_OVERVIEW, "overview"}, {ACT_PREVIOUS_RUN, "graph", ACT_NEXT_RUN},
-        {ACT_NEXT_PANE, "pane"}, {ACT_FULL, "full"},         {ACT_NONE}};
+    static const struct hint hints[] = {{ACT_SEARCH, "search"},
+                                        {ACT_ENTER, "details"},
+                                        {ACT_COPY, "copy"},
+                                        {ACT_BACK, "back"},
+                                        {ACT_STYLE, "layers/list/tree"},
+                                        {ACT_OVERVIEW, "overview"},
+                                        {ACT_PREVIOUS_RUN, "graph", ACT_NEXT_RUN},
+                                        {ACT_NEXT_PANE, "pane"},
+                                        {ACT_FULL, "full"},
+                                        {ACT_NONE}};
     static const struct pane_ops ops = {sync, draw, act, point, hints};
     struct node_list *const l = pane_create(sizeof *l, &ops, state->ui);
     l->state = state;

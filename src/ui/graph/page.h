@@ -29,6 +29,9 @@ void page_type(struct page *p, struct handle type);
 void page_op_counts(struct page *p, const struct body *start, const struct body *end, const struct name *scope);
 
 void page_write_overview(struct page *p, const struct graph_state *state);
+/* About the block if it is not NULL, and `layer` is then its first. */
+void page_write_layer(struct page *p, const struct layers *layers, const struct layer *layer,
+                      const struct layer_block *block);
 void page_write_scope(struct page *p, const struct body *body, const struct name *scope);
 /* An item's page comes in two parts, so that its value can go between them. */
 void page_write_facts(struct page *p, const struct graph *g, struct item item);

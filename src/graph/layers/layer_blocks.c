@@ -1,0 +1,89 @@
+#include "graph/layers/layer_blocks.h"
+
+enum { SMALLEST_BLOCK = 3, SMALLEST_FOLDED = 4, LONGEST_UNFOLDED_MODEL = 40 };
+
+static bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+/* Without the _3 by which Keras tells layers of one class apart. */
+static struct bytes unnumbered(const struct name *name)
+{
+    size_t len = name->len;
+    while (len && is_digit(name->text[len - 1]))
+        len--;
+    return bytes_at(name->text, len && len < name->len && name->text[len - 1] == '_' ? len - 1 : name->len);
+}
+
+/* Whether the byte at `at`, which both names have, ends the name of a block. After a number, an underscore or a dot
+ * always does. Elsewhere it may be within a word: before the number of block_1, or in max_pool_1 beside max_pool_2. */
+static bool ends_prefix(const struct name *a, const struct name *b, size_t at, bool are_siblings)
+{
+    const char c = a->text[at];
+    if (c == '/' || at == 0 || (c != '_' && c != '.'))
+        return c == '/';
+    return is_digit(a->text[at - 1]) || (!are_siblings && !(is_digit(a->text[at + 1]) && is_digit(b->text[at + 1])));
+}
+
+static uint32_t shared_prefix(const struct name *a, const struct name *b)
+{
+    const bool are_siblings = bytes_equal(unnumbered(a), unnumbered(b));
+    uint32_t len = 0;
+    while (len < MIN(a->len, b->len) && a->text[len] == b->text[len])
+        len++;
+    while (len && !ends_prefix(a, b, len - 1, are_siblings))
+        len--;
+    return len;
+}
+
+static int compare_blocks(const void *a, const void *b)
+{
+    const struct layer_block *const x = a;
+    const struct layer_block *const y = b;
+    return x->first != y->first ? ORDER(x->first, y->first) : ORDER(y->end, x->end);
+}
+
+/* A rolling hash compares two runs of kinds at once, however deep the blocks nest. A collision only folds a block. */
+static void mark_repeats(layer_blocks *blocks, const struct layers *l)
+{
+    const uint64_t base = 0x9E3779B97F4A7C15U;
+    struct running {
+        uint64_t hash, power;
+    } *const before = xcalloc(l->each.len + 1, sizeof *before);
+    struct map seen = {0};
+    before[0].power = 1;
+    VEC_EACH (i, &l->each)
+        before[i + 1] = (struct running){before[i].hash * base + map_key(l->each.at[i].type), before[i].power * base};
+    VEC_EACH (i, blocks) {
+        struct layer_block *const b = &blocks->at[i];
+        const uint64_t hash = before[b->end].hash - before[b->first].hash * before[b->end - b->first].power;
+        b->starts_folded = b->end - b->first >= SMALLEST_FOLDED && map_get(&seen, hash);
+        map_put(&seen, hash, b);
+    }
+    map_free(&seen);
+    free(before);
+}
+
+layer_blocks layer_blocks_find(const struct layers *l)
+{
+    layer_blocks found = {0};
+    layer_blocks open = {0}; /* around the layer in hand, outermost first */
+    for (uint32_t i = 1; i <= l->each.len; i++) {
+        const uint32_t shared = i < l->each.len ? shared_prefix(l->each.at[i - 1].name, l->each.at[i].name) : 0;
+        uint32_t first = i - 1;
+        for (; open.len && VEC_LAST(&open).prefix_len > shared; open.len--) {
+            const struct layer_block b = {VEC_LAST(&open).first, i, VEC_LAST(&open).prefix_len};
+            first = b.first;
+            if (b.end - b.first >= SMALLEST_BLOCK && b.prefix_len > l->shared_prefix)
+                VEC_PUSH(&found, b);
+        }
+        if (shared > (open.len ? VEC_LAST(&open).prefix_len : 0))
+            VEC_PUSH(&open, (struct layer_block){first, .prefix_len = shared});
+    }
+    VEC_FREE(&open);
+    VEC_SORT(&found, compare_blocks);
+    if (l->each.len > LONGEST_UNFOLDED_MODEL)
+        mark_repeats(&found, l);
+    return found;
+}

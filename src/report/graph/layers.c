@@ -1,0 +1,103 @@
+/* --layers: a row for each layer, inputs first. A table draws the edges beside them. */
+#include "draw/gutter.h"
+#include "graph/inline.h"
+#include "graph/layers/layer_rows.h"
+#include "report/graph/graphs.h"
+#include "report/json.h"
+
+enum { LANES = 8 };
+
+static void write_count(struct rows *rows, uint64_t count)
+{
+    if (count == UNKNOWN_COUNT)
+        row_null(rows);
+    else
+        row_number(rows, number_u64(count));
+}
+
+static void write_inputs(struct rows *rows, const struct layers *l, const struct layer *layer, struct buffer *text)
+{
+    row_json_begin(rows);
+    row_json_add(rows, bytes_of("["));
+    for (size_t i = 0; i < layer->input_count; i++) {
+        buffer_truncate(text, 0);
+        buffer_repeat(text, ",", i > 0);
+        json_quote(text, name_bytes(l->each.at[layer->inputs[i]].name));
+        row_json_add(rows, buffer_bytes(text));
+    }
+    row_json_add(rows, bytes_of("]"));
+    row_json_end(rows);
+}
+
+static void write_fields(struct rows *rows, const struct layers *l, const struct name *run)
+{
+    struct buffer text = {0};
+    VEC_EACH (i, &l->each) {
+        const struct layer *const layer = &l->each.at[i];
+        row_name(rows, layer->name);
+        row_name(rows, layer->type);
+        row_shape(rows, layer->shape);
+        write_count(rows, layer->parameters);
+        write_count(rows, layer->multiply_adds);
+        write_inputs(rows, l, layer, &text);
+        row_name(rows, run);
+        row_name(rows, layer->settings);
+    }
+    buffer_free(&text);
+}
+
+static void flush_cell(struct rows *rows, struct buffer *text)
+{
+    row_text(rows, text->len ? buffer_bytes(text) : bytes_of("-"));
+    buffer_truncate(text, 0);
+}
+
+/* The settings go with the type, and the inputs come last, since a join may have many. */
+static void write_table(struct rows *rows, const struct layers *l, const struct name *run)
+{
+    struct gutter_row *const edges = xcalloc(l->each.len, sizeof *edges);
+    struct gutter gutter = {0};
+    struct buffer text = {0};
+    const struct bytes prefix = layers_shared_prefix(l);
+    VEC_EACH (i, &l->each)
+        edges[i] = (struct gutter_row){l->each.at[i].inputs, l->each.at[i].input_count};
+    gutter_build(&gutter, edges, l->each.len, LANES);
+    VEC_EACH (i, &l->each) {
+        const struct layer *const layer = &l->each.at[i];
+        gutter_text(&text, &gutter, i);
+        flush_cell(rows, &text);
+        row_name(rows, layer->name);
+        layer_describe(&text, layer);
+        flush_cell(rows, &text);
+        row_shape(rows, layer->shape);
+        write_count(rows, layer->parameters);
+        write_count(rows, layer->multiply_adds);
+        row_name(rows, run);
+        for (size_t j = 0; j < layer->input_count; j++) {
+            buffer_repeat(&text, ", ", j > 0);
+            buffer_add(&text, name_without(name_bytes(l->each.at[layer->inputs[j]].name), prefix));
+        }
+        flush_cell(rows, &text);
+    }
+    buffer_free(&text);
+    gutter_free(&gutter);
+    free(edges);
+}
+
+enum exit_status report_layers(struct report *r)
+{
+    if (!report_load(r))
+        return EXIT_TROUBLE;
+    struct rows rows;
+    struct graph_cursor c = {0};
+    const bool is_table = r->request->format == FORMAT_DEFAULT || r->request->format == FORMAT_TABLE;
+    rows_start(&rows, r->request->format,
+               is_table ? " name type shape params macs run inputs"
+                        : "name type shape params macs inputs run settings");
+    while (report_next_graph(r, &c)) {
+        struct layers *const l = layers_find(c.graph, graph_main_signature(c.graph));
+        (is_table ? write_table : write_fields)(&rows, l, c.source->run);
+        layers_free(l);
+    }
+    return report_conclude_graphs(r, &c, rows_finish(&rows), "the graph has no layers; --nodes lists its ops");
+}
