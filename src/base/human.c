@@ -93,6 +93,12 @@ struct label human_count_among(uint64_t count, uint64_t largest)
     return label_printf("%.1f%c", value, *prefix);
 }
 
+struct label human_share(uint64_t part, uint64_t whole)
+{
+    const double percent = 100 * (double)part / (double)whole;
+    return part && percent < 0.05 ? label_printf("<0.1%%") : label_printf("%.1f%%", percent);
+}
+
 struct label human_grouped(uint64_t count)
 {
     if (count < 1000)

@@ -16,6 +16,8 @@ struct label human_count(int64_t count);
 /* For a column whose largest count is known: all in full if that is below 100,000, and else as 256, 9.5k and 21.7M. */
 struct label human_count_among(uint64_t count, uint64_t largest);
 
+/* 12.5%, or <0.1%. The whole is not 0. */
+struct label human_share(uint64_t part, uint64_t whole);
 /* With thousands separators. */
 struct label human_grouped(uint64_t count);
 /* "1 run", "1,200 runs". */

@@ -35,7 +35,7 @@ static int lane_to_give_up(const uint32_t *lanes, int count, const struct reach 
 }
 
 /* Decides which edges get a lane. An output that loses its lane keeps the edges that it has drawn so far. */
-static void find_reach(struct reach *reach, const struct gutter_row *rows, uint32_t count, int lane_count)
+static void find_reach(struct reach *reach, const struct row_inputs *rows, uint32_t count, int lane_count)
 {
     uint32_t lanes[GUTTER_MOST_LANES];
     memset(lanes, 0xFF, sizeof lanes);
@@ -95,7 +95,7 @@ static void draw_link(uint8_t *cells, int lane_count, unsigned joined, int own)
 }
 
 /* Returns the row's lane. */
-static int draw_row(struct sweep *s, uint8_t *cells, const struct gutter_row *r, uint32_t row)
+static int draw_row(struct sweep *s, uint8_t *cells, const struct row_inputs *r, uint32_t row)
 {
     const struct reach own_reach = s->reach[row];
     uint8_t *const margin = &cells[s->lane_count];
@@ -125,7 +125,7 @@ static int draw_row(struct sweep *s, uint8_t *cells, const struct gutter_row *r,
     return own;
 }
 
-void gutter_build(struct gutter *g, const struct gutter_row *rows, size_t count, int most_lanes)
+void gutter_build(struct gutter *g, const struct row_inputs *rows, size_t count, int most_lanes)
 {
     struct reach *const reach = xcalloc(count, sizeof *reach);
     struct sweep s = {reach, .lane_count = CLAMP(most_lanes, GUTTER_FEWEST_LANES, GUTTER_MOST_LANES)};

@@ -11,13 +11,9 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "data/row_inputs.h"
 
 enum { GUTTER_FEWEST_LANES = 2, GUTTER_MOST_LANES = 12 };
-
-struct gutter_row {
-    const uint32_t *inputs; /* places of earlier rows */
-    uint32_t input_count;
-};
 
 /* A zeroed one is empty. */
 struct gutter {
@@ -28,7 +24,7 @@ struct gutter {
 };
 
 /* Takes time in proportion to the rows and their inputs. `most_lanes` is brought within the bounds above. */
-void gutter_build(struct gutter *g, const struct gutter_row *rows, size_t count, int most_lanes);
+void gutter_build(struct gutter *g, const struct row_inputs *rows, size_t count, int most_lanes);
 void gutter_free(struct gutter *g);
 
 /* In columns. */

@@ -52,15 +52,23 @@ static void mark_repeats(layer_blocks *blocks, const struct layers *l)
         uint64_t hash, power;
     } *const before = xcalloc(l->each.len + 1, sizeof *before);
     struct map seen = {0};
+    VEC(struct layer_block *) around = {0};
     before[0].power = 1;
     VEC_EACH (i, &l->each)
         before[i + 1] = (struct running){before[i].hash * base + map_key(l->each.at[i].type), before[i].power * base};
     VEC_EACH (i, blocks) {
         struct layer_block *const b = &blocks->at[i];
         const uint64_t hash = before[b->end].hash - before[b->first].hash * before[b->end - b->first].power;
-        b->starts_folded = b->end - b->first >= SMALLEST_FOLDED && map_get(&seen, hash);
+        const struct layer_block *const twin = map_get(&seen, hash);
+        while (around.len && VEC_LAST(&around)->end <= b->first)
+            around.len--;
+        b->starts_folded = twin && b->end - b->first >= SMALLEST_FOLDED;
+        if (b->starts_folded && around.len && twin->first >= VEC_LAST(&around)->first)
+            VEC_LAST(&around)->starts_folded = false;
         map_put(&seen, hash, b);
+        VEC_PUSH(&around, b);
     }
+    VEC_FREE(&around);
     map_free(&seen);
     free(before);
 }

@@ -7,7 +7,7 @@
 struct layer_block {
     uint32_t first, end; /* its layers */
     uint32_t prefix_len; /* with the separator that ends it */
-    bool starts_folded;  /* in a long model, for having the same kinds of layers as an earlier block */
+    bool starts_folded;  /* in a long model, if it repeats an earlier block and is no stage of repeats itself */
 };
 
 /* By first layer, and outer before inner. */
@@ -18,4 +18,11 @@ layer_blocks layer_blocks_find(const struct layers *l);
 static inline struct bytes layer_block_prefix(const struct layers *l, const struct layer_block *b)
 {
     return bytes_at(l->each.at[b->first].name->text, b->prefix_len);
+}
+
+/* The prefix, without a separator other than a slash. */
+static inline struct bytes layer_block_name(const struct layers *l, const struct layer_block *b)
+{
+    const struct bytes prefix = layer_block_prefix(l, b);
+    return bytes_at(prefix.data, prefix.len - (prefix.data[prefix.len - 1] != '/'));
 }

@@ -111,6 +111,25 @@ void layer_rows_build(struct layer_rows *r)
     VEC_FREE(&around);
 }
 
+struct row_inputs *layer_rows_inputs(const struct layer_rows *r, struct arena *arena)
+{
+    struct row_inputs *const rows = ARENA_NEW(arena, struct row_inputs, r->each.len);
+    size_t count = 0;
+    VEC_EACH (i, &r->layers->each)
+        count += r->layers->each.at[i].input_count;
+    uint32_t *next = ARENA_NEW(arena, uint32_t, count);
+    VEC_EACH (i, &r->layers->each) {
+        const struct layer *const layer = &r->layers->each.at[i];
+        struct row_inputs *const row = &rows[r->row_of.at[i]];
+        row->inputs = row->inputs ? row->inputs : next;
+        for (size_t j = 0; j < layer->input_count; j++)
+            if (r->row_of.at[layer->inputs[j]] < r->row_of.at[i])
+                *next++ = r->row_of.at[layer->inputs[j]];
+        row->input_count = (uint32_t)(next - row->inputs);
+    }
+    return rows;
+}
+
 static int compare_costs(const struct layer_row *a, const struct layer_row *b, enum layer_measure by)
 {
     return a->costs[by].known != b->costs[by].known ? ORDER(b->costs[by].known, a->costs[by].known)
@@ -156,7 +175,7 @@ struct bytes name_without(struct bytes name, struct bytes prefix)
     return bytes_from(name, has_it ? prefix.len : 0);
 }
 
-void layer_describe(struct buffer *out, const struct layer *layer)
+void layer_kind_text(struct buffer *out, const struct layer *layer)
 {
     buffer_add(out, name_bytes(layer->type));
     if (!layer->settings || !layer->settings->len)

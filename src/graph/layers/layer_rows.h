@@ -1,6 +1,7 @@
 /* Layers as the rows of a list, in which a block may be folded into one row. */
 #pragma once
 
+#include "data/row_inputs.h"
 #include "graph/layers/layer_blocks.h"
 
 enum layer_measure { MEASURE_PARAMETERS, MEASURE_MULTIPLY_ADDS, MEASURES };
@@ -43,6 +44,8 @@ void layer_rows_reveal(struct layer_rows *r, uint32_t first, uint32_t end);
 
 /* In the order in which they run. */
 void layer_rows_build(struct layer_rows *r);
+/* After a build: the places of the rows that each row takes from, some perhaps twice. They are allocated in `arena`. */
+struct row_inputs *layer_rows_inputs(const struct layer_rows *r, struct arena *arena);
 /* After a build: costliest first. */
 void layer_rows_sort(struct layer_rows *r, enum layer_measure by);
 void layer_rows_free(struct layer_rows *r);
@@ -52,4 +55,4 @@ struct bytes layers_shared_prefix(const struct layers *l);
 /* The whole name if it does not start with the prefix, as an input's need not. */
 struct bytes name_without(struct bytes name, struct bytes prefix);
 /* Its type and settings, as in "Conv 3×3 /2". */
-void layer_describe(struct buffer *out, const struct layer *layer);
+void layer_kind_text(struct buffer *out, const struct layer *layer);

@@ -55,19 +55,19 @@ static void flush_cell(struct rows *rows, struct buffer *text)
 /* The settings go with the type, and the inputs come last, since a join may have many. */
 static void write_table(struct rows *rows, const struct layers *l, const struct name *run)
 {
-    struct gutter_row *const edges = xcalloc(l->each.len, sizeof *edges);
+    struct row_inputs *const edges = xcalloc(l->each.len, sizeof *edges);
     struct gutter gutter = {0};
     struct buffer text = {0};
     const struct bytes prefix = layers_shared_prefix(l);
     VEC_EACH (i, &l->each)
-        edges[i] = (struct gutter_row){l->each.at[i].inputs, l->each.at[i].input_count};
+        edges[i] = (struct row_inputs){l->each.at[i].inputs, l->each.at[i].input_count};
     gutter_build(&gutter, edges, l->each.len, LANES);
     VEC_EACH (i, &l->each) {
         const struct layer *const layer = &l->each.at[i];
         gutter_text(&text, &gutter, i);
         flush_cell(rows, &text);
         row_name(rows, layer->name);
-        layer_describe(&text, layer);
+        layer_kind_text(&text, layer);
         flush_cell(rows, &text);
         row_shape(rows, layer->shape);
         write_count(rows, layer->parameters);

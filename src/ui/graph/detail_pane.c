@@ -120,7 +120,7 @@ static void draw(struct pane *p)
     } else if (layer_at(d->place)) {
         const struct layers *const layers = d->state->layered->layers;
         const struct layer_block *const block = d->place.block;
-        buffer_add(&name, name_without(block ? layer_block_prefix(layers, block) : name_bytes(layer_at(d->place)->name),
+        buffer_add(&name, name_without(block ? layer_block_name(layers, block) : name_bytes(layer_at(d->place)->name),
                                        layers_shared_prefix(layers)));
         pen_puts(&title, FAINT, block ? " block" : " layer");
     } else {

@@ -27,7 +27,7 @@ static struct style write_kind(struct buffer *out, const struct cell_request *c)
         buffer_puts(out, human_plural(c->row->end - c->row->first, "layer").text);
         return FAINT;
     }
-    layer_describe(out, c->last);
+    layer_kind_text(out, c->last);
     return c->last->is_input                               ? WARNING
            : c->last->multiply_adds && c->last->parameters ? (struct style){.fg = COLOUR_ACCENT}
                                                            : PLAIN;
@@ -64,7 +64,7 @@ static struct style write_percentage(struct buffer *out, const struct cell_reque
 {
     const uint64_t cost = c->row->costs[c->table->share_of].known;
     if (cost)
-        buffer_printf(out, "%.1f%%", 100 * (double)cost / (double)c->table->rows->totals[c->table->share_of].known);
+        buffer_puts(out, human_share(cost, c->table->rows->totals[c->table->share_of].known).text);
     return FAINT;
 }
 
@@ -74,7 +74,7 @@ static struct style write_bar(struct buffer *out, const struct cell_request *c)
     static const char *const parts[] = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
     const uint64_t cost = c->row->costs[c->table->share_of].known;
     const double share = cost ? (double)cost / (double)c->table->rows->largest[c->table->share_of] : 0;
-    const long eighths = c->width ? MAX(lround(share * 8 * c->width), cost > 0) : cost ? 8 * LONGEST_BAR : 0;
+    const long eighths = c->width ? lround(share * 8 * c->width) : cost ? 8 * LONGEST_BAR : 0;
     buffer_repeat(out, "█", eighths / 8);
     buffer_puts(out, !text_is_ascii()         ? parts[eighths % 8]
                      : eighths % 8 >= 4       ? "="
@@ -103,7 +103,7 @@ _Static_assert(COUNT_OF(columns) <= MOST_LAYER_COLUMNS, "room for the widths");
 
 struct bytes layer_row_name(const struct layers *l, const struct layer_row *row)
 {
-    return row->block ? layer_block_prefix(l, row->block) : name_bytes(l->each.at[row->first].name);
+    return row->block ? layer_block_name(l, row->block) : name_bytes(l->each.at[row->first].name);
 }
 
 static struct cell_request request_for(const struct layer_table *t, size_t index, int width)

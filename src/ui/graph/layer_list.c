@@ -113,29 +113,6 @@ static void sync(struct pane *p)
         find_place(l);
 }
 
-static void build_gutter(struct layer_list *l)
-{
-    const struct layer_rows *const r = &l->in_order;
-    struct gutter_row *const edges = xcalloc(r->each.len, sizeof *edges);
-    size_t count = 0;
-    VEC_EACH (i, &r->layers->each)
-        count += r->layers->each.at[i].input_count;
-    uint32_t *const inputs = xcalloc(count, sizeof *inputs);
-    uint32_t *next = inputs;
-    VEC_EACH (i, &r->layers->each) {
-        const struct layer *const layer = &r->layers->each.at[i];
-        struct gutter_row *const row = &edges[r->row_of.at[i]];
-        row->inputs = row->inputs ? row->inputs : next;
-        for (size_t j = 0; j < layer->input_count; j++)
-            if (r->row_of.at[layer->inputs[j]] < r->row_of.at[i])
-                *next++ = r->row_of.at[layer->inputs[j]];
-        row->input_count = (uint32_t)(next - row->inputs);
-    }
-    gutter_build(&l->gutter, edges, r->each.len, l->lanes);
-    free(inputs);
-    free(edges);
-}
-
 /* The widths suit many screenfuls, so that columns stay put while scrolling. */
 static void fit(struct layer_list *l)
 {
@@ -148,10 +125,12 @@ static void fit(struct layer_list *l)
     if (l->lanes == lanes)
         return;
     l->lanes = lanes;
+    struct arena arena = {0};
     if (l->order == AS_THEY_RUN)
-        build_gutter(l);
+        gutter_build(&l->gutter, layer_rows_inputs(&l->in_order, &arena), l->in_order.each.len, lanes);
     else
         gutter_free(&l->gutter);
+    arena_free(&arena);
 }
 
 static void draw_title(struct layer_list *l, struct area title)

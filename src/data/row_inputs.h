@@ -1,0 +1,9 @@
+/* A directed graph without cycles, as a list in which each row names the earlier ones that it takes from. */
+#pragma once
+
+#include <stdint.h>
+
+struct row_inputs {
+    const uint32_t *inputs;
+    uint32_t input_count;
+};
