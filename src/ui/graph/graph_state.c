@@ -194,8 +194,8 @@ static void go_to_logged_tensor(struct graph_state *state, const struct name *ta
                   tag->text);
         return;
     }
-    graph_state_go(state, (struct place){.item = {tensor->node, tensor}});
     field_clear(&state->search);
+    graph_state_go(state, (struct place){.item = {tensor->node, tensor}});
 }
 
 void graph_state_sync(struct graph_state *state)
