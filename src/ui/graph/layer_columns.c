@@ -86,8 +86,8 @@ static struct style write_bar(struct buffer *out, const struct cell_request *c)
 static const struct column {
     const char *heading;
     struct style (*write)(struct buffer *out, const struct cell_request *c);
-    int rank;              /* where room is short, those of the highest go first */
-    int shortest, longest; /* 0 for a column that is never cut */
+    int rank;              /* from 0, each once; where room is short, the highest is left out first */
+    int shortest, longest; /* 0 for no limit but the text */
     bool on_right;
     enum layer_measure sorted_by; /* MEASURES for none */
 } columns[] = {
@@ -98,7 +98,7 @@ static const struct column {
     {"share", write_percentage, 5, 0, 0, true, MEASURES},
     {"", write_bar, 4, SHORTEST_BAR, LONGEST_BAR, false, MEASURES},
 };
-enum { COLUMNS = COUNT_OF(columns) };
+enum { KIND_COLUMN, COLUMNS = COUNT_OF(columns) };
 _Static_assert(COUNT_OF(columns) <= MOST_LAYER_COLUMNS, "room for the widths");
 
 struct bytes layer_row_name(const struct layers *l, const struct layer_row *row)
@@ -154,31 +154,38 @@ static void grow(int *width, int wanted, int *room)
     *room -= more;
 }
 
-/* Each column gets the least that it needs, by rank. The last comes only after the name and the kind are whole. */
+/* Gives the column of a rank the least that it needs, if there is room. Returns whether it is shown. */
+static bool admit(const struct layer_table *t, struct layout *l, int rank, int *room)
+{
+    size_t c = 0;
+    while (columns[c].rank != rank)
+        c++;
+    const int least = columns[c].shortest ? MIN(columns[c].shortest, t->widths[c]) : t->widths[c];
+    if (!least || least + l->gap > *room)
+        return false;
+    l->widths[c] = least;
+    *room -= least + l->gap;
+    return true;
+}
+
+/* The column of the last rank comes only once the name and the kind are whole, and the gaps are wide. */
 static struct layout lay_out(const struct layer_table *t, int room)
 {
     const int gutter = gutter_width(t->gutter);
     struct layout l = {gutter ? gutter + 1 : 0, MIN(t->name_width, SHORTEST_NAME), 1};
+    int *const kind = &l.widths[KIND_COLUMN];
     int shown = 0;
     room -= l.gutter + l.name;
-    for (int rank = 0; rank < COLUMNS; rank++) {
-        if (rank == COLUMNS - 1) {
-            grow(&l.widths[0], MIN(t->widths[0], l.widths[0] + room / 2), &room);
-            grow(&l.name, t->name_width, &room);
-            grow(&l.widths[0], t->widths[0], &room);
-        }
-        for (size_t c = 0; c < COLUMNS; c++) {
-            const int least = columns[c].shortest ? MIN(columns[c].shortest, t->widths[c]) : t->widths[c];
-            if (columns[c].rank != rank || !least || least + 1 > room)
-                continue;
-            l.widths[c] = least;
-            room -= least + 1;
-            shown++;
-        }
-    }
-    if (room >= shown) {
+    for (int rank = 0; rank < COLUMNS - 1; rank++)
+        shown += admit(t, &l, rank, &room);
+    grow(kind, *kind ? MIN(t->widths[KIND_COLUMN], *kind + room / 2) : 0, &room);
+    grow(&l.name, t->name_width, &room);
+    grow(kind, *kind ? t->widths[KIND_COLUMN] : 0, &room);
+    if (room >= shown + SHORTEST_BAR) {
         l.gap++;
-        room -= shown;
+        room -= shown + SHORTEST_BAR;
+        admit(t, &l, COLUMNS - 1, &room);
+        room += SHORTEST_BAR;
     }
     for (size_t c = 0; c < COLUMNS; c++)
         grow(&l.widths[c], l.widths[c] ? t->widths[c] : 0, &room);
@@ -214,16 +221,20 @@ void layer_table_draw_headings(const struct layer_table *t, struct area row)
     buffer_free(&text);
 }
 
-/* The part that names the block around it is faint, so that blocks show without rows of their own. */
+/* The part that names the block around it is faint, so that blocks show without rows of their own. It is
+ * also the first to be cut short. */
 static void draw_name(const struct layer_table *t, const struct layer_row *row, struct area a)
 {
+    enum { SHORTEST_PREFIX = 6 };
     const struct bytes whole = layer_row_name(t->rows->layers, row);
     const struct bytes name = name_without(whole, t->prefix);
     const size_t dropped = whole.len - name.len;
     const size_t faint = t->is_sorted ? 0 : row->name_at - MIN(row->name_at, dropped);
     const int mark = row->block ? 2 : 0;
-    if (faint && faint < name.len && text_width(name) + mark <= a.width) {
-        pen_text(&a, FAINT, bytes_at(name.data, faint));
+    const int spare = a.width - mark - text_width(bytes_from(name, MIN(faint, name.len)));
+    if (faint && faint < name.len && (spare >= SHORTEST_PREFIX || text_width(name) + mark <= a.width)) {
+        struct area part = area_take_left(&a, MIN(text_width(bytes_at(name.data, faint)), spare));
+        pen_text(&part, FAINT, bytes_at(name.data, faint));
         pen_text(&a, row->block ? STRONG : PLAIN, bytes_from(name, faint));
     } else {
         struct area part = area_take_left(&a, MIN(a.width - mark, name.len ? text_width(name) : a.width));

@@ -133,6 +133,11 @@ static void fit(struct layer_list *l)
     arena_free(&arena);
 }
 
+static struct label total_label(uint64_t count)
+{
+    return count < 100000 ? human_grouped(count) : human_count_among(count, count);
+}
+
 static void draw_title(struct layer_list *l, struct area title)
 {
     static const char *const nouns[MEASURES][2] = {{"parameters", "params"}, {"multiply-adds", "MACs"}};
@@ -145,8 +150,8 @@ static void draw_title(struct layer_list *l, struct area title)
         for (enum layer_measure m = 0; m < MEASURES; m++) {
             const struct layer_cost total = rows_of(l)->totals[m];
             if (total.known)
-                buffer_printf(&totals, " · %s%s %s", total.is_partial ? ">" : "",
-                              human_count_among(total.known, total.known).text, nouns[m][brevity]);
+                buffer_printf(&totals, " · %s%s %s", total.is_partial ? ">" : "", total_label(total.known).text,
+                              nouns[m][brevity]);
         }
         if (text_width(buffer_bytes(&source)) + text_width(buffer_bytes(&totals)) + 3 <= title.width)
             break;
