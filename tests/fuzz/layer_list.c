@@ -69,10 +69,17 @@ static void run(struct bytes input)
 
 static void sow(seed_list *out, const char *path, struct bytes content)
 {
+    static const char *const models[] = {
+        "in\nb_1_a 1\nb_1_b 1\nb_1_c 13\nout 1",
+        "mask\nx\ne/0/q 1\ne/0/k 2\ne/0/v 3\ne/0/o 1235\ne/1/q 1\ne/1/k 2\ne/1/v 3\ne/1/o 1239",
+        "x\nf.0.a 1\nf.0.b 12\nf.0.c 123\nf.1.a 1234\nf.1.b 12345\nf.1.c 123456",
+        "dense\ndense_1 1\ndense_2 1",
+        "x\nd0 1\nd1 1\nd2 1\nmiddle 1\nu2 12\nu1 14\nu0 16",
+        "/\n// 1\n/// 1\n_\n\n\xff_1_ 9"};
     (void)path;
     (void)content;
-    seed_add(out,
-             bytes_of("in\nb_1_a 1\nb_1_b 1\nb_1_c 13\ne/0/q 1\ne/0/k 2\ne/0/v 3\ne/0/o 1237\nd_1 1\nd_2 1\nout 159"));
+    for (size_t i = 0; i < COUNT_OF(models); i++)
+        seed_add(out, bytes_of(models[i]));
 }
 
 const struct target layer_list_target = {"layer_list", run, sow};
