@@ -1,0 +1,22 @@
+/* Compares two graphs, or two lists of weights. Values come through a tensor_source, so nothing here does I/O. */
+#pragma once
+
+#include "graph/compare/drift.h"
+#include "graph/graph.h"
+
+/* The source is asked for constants and variables by their `const struct node *` in these graphs. */
+void compare_graphs(struct differences *out, const struct graph *const graphs[SIDES], struct tensor_source *source);
+
+/* A tensor of a checkpoint. */
+struct listed_weight {
+    struct bytes path; /* unique in its list */
+    struct bytes name; /* the variable's own; may be empty */
+    struct handle type;
+    uint32_t checksum; /* 0 if there is none */
+    const void *which; /* for the source */
+};
+
+typedef VEC(struct listed_weight) weight_list;
+
+/* Reorders the lists. */
+void compare_weight_lists(struct differences *out, weight_list lists[SIDES], struct tensor_source *source);

@@ -1,0 +1,68 @@
+/* What differs between two models, A and B. It borrows from the graphs or checkpoints, which must outlive it. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/error.h"
+#include "data/attr.h"
+#include "graph/compare/pairing.h"
+
+#include <stdatomic.h>
+
+struct graph;
+
+enum change { CHANGE_ADDED, CHANGE_REMOVED, CHANGE_OP, CHANGE_ATTR, CHANGE_INPUT, CHANGE_SHAPE, CHANGE_DTYPE, CHANGE_VALUE };
+
+/* In the order in which they are listed. */
+enum difference_group { IN_MODEL, IN_PLUMBING, IN_WEIGHTS };
+
+/* How far a tensor's elements moved. */
+struct drift {
+    uint64_t changed, count;
+    uint64_t nonfinite[SIDES];
+    bool nonfinite_changed;
+    /* Over the elements that are finite on both sides; NaN if there are none. */
+    double max_abs;
+    double relative; /* the Euclidean norm of B - A, over that of A */
+};
+
+struct difference {
+    enum change change;
+    enum difference_group group;
+    struct bytes name;             /* in A, unless it was added */
+    struct bytes name_in_b;        /* empty if it is the same */
+    const struct name *function;   /* NULL at the top level */
+    const struct name *field;      /* may be NULL */
+    const struct attr *was[SIDES]; /* what each side has; may be NULL */
+    struct drift drift;            /* for CHANGE_VALUE */
+    bool is_consequence;           /* of another difference */
+    uint64_t place;                /* orders a group */
+    size_t serial;
+};
+
+/* A zeroed one is empty. */
+struct differences {
+    const atomic_bool *cancelled; /* may be NULL */
+    VEC(struct difference) list;
+    size_t causes;           /* once sorted, how many come before the consequences */
+    VEC(const char *) notes; /* on what was not compared */
+    size_t gaps;             /* things that could not be compared, so that an empty list proves nothing */
+    size_t nodes, tensors;   /* pairs that were compared */
+    struct arena arena;
+    VEC(struct graph *) borrowed_from; /* graphs that the comparison made, and owns */
+};
+
+const char *change_name(enum change change);
+
+void differences_add(struct differences *d, struct difference difference);
+PRINTF_LIKE(2, 3) void differences_note(struct differences *d, const char *format, ...);
+/* Counts something that could not be compared, and notes the first few reasons. */
+void differences_gap(struct differences *d, const char *why);
+/* Whether it was cancelled, or is full. */
+bool differences_stopped(const struct differences *d);
+/* Ends a comparison: causes first, in the order in which they run, and then weights by how far they moved. */
+void differences_sort(struct differences *d);
+void differences_free(struct differences *d);
+
+/* These make values for `was`. */
+const struct attr *difference_item(struct differences *d, enum attr_kind kind, union attr_item item);
+const struct attr *difference_text(struct differences *d, struct bytes text);

@@ -1,0 +1,235 @@
+#include "graph/compare/matching.h"
+
+/* Sets of features, and one more thing that nodes may share: being between the same two partners. */
+enum {
+    NAME = 1 << FEATURE_NAME,
+    STEM = 1 << FEATURE_STEM,
+    KIND = 1 << FEATURE_KIND,
+    SETTINGS = 1 << FEATURE_SETTINGS,
+    ABOVE = 1 << FEATURE_ABOVE,
+    BELOW = 1 << FEATURE_BELOW,
+    SAMPLE = 1 << FEATURE_SAMPLE,
+    NEIGHBOURS = 1 << FEATURES,
+};
+
+enum { SAMPLED_ELEMENTS = 64 };
+
+enum among { AMONG_NONE, AMONG_ALL, AMONG_INPUTS, AMONG_OPS, AMONG_FED, AMONG_SAMPLED, AMONG_UNUSED };
+
+/* Pairs the nodes that share `key`, wherever they are, and then spreads to the neighbours that share `spread`. */
+struct pass {
+    enum among among;
+    unsigned key;
+    enum pair_rule rule;
+    unsigned spread;
+};
+
+/* Before all else, so that swapping two inputs cannot be explained away. */
+static const struct pass inputs_pass = {AMONG_INPUTS, STEM | KIND, PAIR_EVEN};
+
+/* Trusting the order of names, the names themselves, or neither. */
+static const struct pass starts[] = {
+    {AMONG_OPS, STEM | KIND, PAIR_EVEN},
+    {AMONG_OPS, NAME | KIND, PAIR_UNIQUE},
+    {AMONG_NONE},
+};
+
+static const struct pass passes[] = {
+    {AMONG_SAMPLED, SAMPLE | STEM | SETTINGS, PAIR_UNIQUE},
+    {AMONG_OPS, STEM | SETTINGS | ABOVE | BELOW, PAIR_UNIQUE, STEM | SETTINGS},
+    {AMONG_OPS, STEM | KIND, PAIR_UNIQUE, STEM | SETTINGS},
+    {AMONG_FED, STEM | ABOVE, PAIR_UNIQUE, STEM | SETTINGS},
+    {AMONG_OPS, STEM | BELOW, PAIR_UNIQUE, STEM | SETTINGS},
+    {AMONG_SAMPLED, SAMPLE | SETTINGS, PAIR_UNIQUE},
+    {AMONG_OPS, ABOVE | BELOW, PAIR_UNIQUE, SETTINGS},
+    {AMONG_OPS, STEM | ABOVE | BELOW, PAIR_ALL, STEM | SETTINGS},
+    {AMONG_OPS, ABOVE | BELOW, PAIR_ALL, SETTINGS},
+    {AMONG_NONE, 0, PAIR_UNIQUE, STEM | KIND},
+    {AMONG_FED, ABOVE, PAIR_UNIQUE, SETTINGS},
+    {AMONG_OPS, BELOW, PAIR_UNIQUE, SETTINGS},
+    {AMONG_INPUTS, KIND, PAIR_UNIQUE, KIND},
+    {AMONG_NONE, 0, PAIR_ALL, STEM | SETTINGS},
+    {AMONG_NONE, 0, PAIR_ALL, STEM | KIND},
+    {AMONG_OPS, NEIGHBOURS, PAIR_UNIQUE, KIND},
+    {AMONG_UNUSED, STEM | KIND, PAIR_EVEN},
+    {AMONG_UNUSED, NAME | KIND, PAIR_ALL},
+    {AMONG_ALL, NAME, PAIR_UNIQUE, KIND},
+};
+
+struct matcher {
+    const struct skeleton *s;
+    struct pairing pairing;
+    const struct pass *pass;
+    size_t spread_from; /* the first pair that this pass has yet to spread from */
+    offer_list everywhere, nearby;
+};
+
+bool links_agree(const struct pairing *p, struct link a, struct link b)
+{
+    if (a.vertex == UNPAIRED || b.vertex == UNPAIRED)
+        return a.vertex == b.vertex;
+    return p->partner[SIDE_A][a.vertex] == b.vertex && a.output == b.output;
+}
+
+static uint64_t key_of(const struct vertex *v, unsigned features)
+{
+    uint64_t key = 0;
+    for (unsigned f = 0; f < FEATURES; f++)
+        if (features >> f & 1U)
+            key = hash_mix(key, v->features[f]);
+    return key;
+}
+
+static void spread_from_pair(struct matcher *m, const struct vertex *const v[SIDES])
+{
+    for (size_t i = 0; i < MIN(v[SIDE_A]->input_count, v[SIDE_B]->input_count); i++) {
+        const uint32_t a = v[SIDE_A]->inputs[i].vertex;
+        const uint32_t b = v[SIDE_B]->inputs[i].vertex;
+        if (a != UNPAIRED && b != UNPAIRED && key_of(&m->s[SIDE_A].vertices[a], m->pass->spread) == key_of(&m->s[SIDE_B].vertices[b], m->pass->spread))
+            pairing_join(&m->pairing, a, b);
+    }
+    EACH_SIDE (side) {
+        for (const struct link *l = v[side]->consumers; l < v[side]->consumers + v[side]->consumer_count; l++) {
+            const uint64_t key = key_of(&m->s[side].vertices[l->vertex], m->pass->spread);
+            pairing_offer(&m->pairing, &m->nearby, (struct offer){hash_mix(hash_mix(key, l->slot), l->output), l->vertex, side});
+        }
+    }
+    /* Only a pass that does nothing else may guess among consumers that look alike. */
+    pairing_settle(&m->pairing, &m->nearby, m->pass->among == AMONG_NONE ? m->pass->rule : PAIR_UNIQUE, NULL, NULL);
+}
+
+/* Breadth first, so that the nearest sure pair decides. */
+static void spread(void *matcher)
+{
+    struct matcher *const m = matcher;
+    for (; m->pass->spread && m->spread_from < m->pairing.made.len; m->spread_from++) {
+        const uint32_t a = m->pairing.made.at[m->spread_from];
+        spread_from_pair(m, (const struct vertex *[]){&m->s[SIDE_A].vertices[a], &m->s[SIDE_B].vertices[m->pairing.partner[SIDE_A][a]]});
+    }
+}
+
+static bool is_among(const struct vertex *v, enum among among)
+{
+    switch (among) {
+    case AMONG_INPUTS:
+        return !v->node->def || (node_has(v->node, OP_INPUT) && !v->input_count);
+    case AMONG_OPS:
+        return !node_is_weight(v->node);
+    case AMONG_FED:
+        return v->is_fed;
+    case AMONG_SAMPLED:
+        return v->features[FEATURE_SAMPLE] != 0;
+    case AMONG_UNUSED:
+        return !v->consumer_count;
+    default:
+        return among == AMONG_ALL;
+    }
+}
+
+/* False if its first input, or its first consumer, has no partner. */
+static bool neighbours_key(const struct pairing *p, enum side side, const struct vertex *v, uint64_t *key)
+{
+    const uint32_t before = v->input_count ? pairing_id(p, side, v->inputs->vertex) : UNPAIRED;
+    const uint32_t after = v->consumer_count ? pairing_id(p, side, v->consumers->vertex) : UNPAIRED;
+    *key = hash_mix(before, after);
+    return before != UNPAIRED && (after != UNPAIRED || !v->consumer_count);
+}
+
+static void run_pass(struct matcher *m, const struct pass *pass)
+{
+    if (m->pairing.made.len == MIN(m->s[SIDE_A].count, m->s[SIDE_B].count))
+        return;
+    m->pass = pass;
+    m->spread_from = 0;
+    EACH_SIDE (side) {
+        for (uint32_t i = 0; i < m->s[side].count; i++) {
+            const struct vertex *const v = &m->s[side].vertices[i];
+            if (m->pairing.partner[side][i] != UNPAIRED || !is_among(v, pass->among))
+                continue;
+            uint64_t key = key_of(v, pass->key);
+            if (pass->key != NEIGHBOURS || neighbours_key(&m->pairing, side, v, &key))
+                VEC_PUSH(&m->everywhere, (struct offer){key, i, side});
+        }
+    }
+    /* A guess among equals is followed through before the next is made, or the two could contradict each other. */
+    pairing_settle(&m->pairing, &m->everywhere, pass->rule, pass->rule == PAIR_ALL ? spread : NULL, m);
+    spread(m);
+}
+
+static void pair_arguments(struct matcher *m)
+{
+    if (!m->s[SIDE_A].body->def || m->s[SIDE_A].body->def->signature.input_count != m->s[SIDE_B].body->def->signature.input_count)
+        return;
+    EACH_SIDE (side)
+        for (uint32_t i = 0; i < m->s[side].count; i++)
+            if (!m->s[side].vertices[i].node->def)
+                VEC_PUSH(&m->everywhere, (struct offer){m->s[side].vertices[i].node->argument, i, side});
+    pairing_settle(&m->pairing, &m->everywhere, PAIR_UNIQUE, NULL, NULL);
+}
+
+static struct pairing match_from(const struct skeleton s[SIDES], const struct pass *start)
+{
+    struct matcher m = {s};
+    pairing_init(&m.pairing, s[SIDE_A].count, s[SIDE_B].count);
+    pair_arguments(&m);
+    run_pass(&m, &inputs_pass);
+    run_pass(&m, start);
+    for (size_t i = 0; i < COUNT_OF(passes); i++)
+        run_pass(&m, &passes[i]);
+    VEC_FREE(&m.everywhere);
+    VEC_FREE(&m.nearby);
+    return m.pairing;
+}
+
+/* About how many differences the pairing would show. */
+static uint64_t cost_of(const struct skeleton s[SIDES], const struct pairing *p)
+{
+    uint64_t cost = (uint64_t)s[SIDE_A].count + s[SIDE_B].count - 2 * p->made.len;
+    VEC_EACH (i, &p->made) {
+        const struct vertex *const a = &s[SIDE_A].vertices[p->made.at[i]];
+        const struct vertex *const b = &s[SIDE_B].vertices[p->partner[SIDE_A][p->made.at[i]]];
+        cost += a->features[FEATURE_SETTINGS] != b->features[FEATURE_SETTINGS];
+        cost += a->features[FEATURE_SAMPLE] != b->features[FEATURE_SAMPLE];
+        for (size_t j = 0; j < MAX(a->input_count, b->input_count); j++)
+            cost += j >= MIN(a->input_count, b->input_count) || !links_agree(p, a->inputs[j], b->inputs[j]);
+    }
+    return cost;
+}
+
+static void sample_weights(struct skeleton *s, enum side side, struct tensor_source *source)
+{
+    for (struct vertex *v = s->vertices; v < s->vertices + s->count; v++) {
+        uint8_t elements[SAMPLED_ELEMENTS * LARGEST_ELEMENT];
+        struct tensor t;
+        struct error err;
+        if (!node_is_weight(v->node) || node_is_literal(v->node) || !source->open(source, side, node_in_file(v->node), &t, &err))
+            continue;
+        const size_t size = dtype_info(t.dtype)->size;
+        const size_t count = MIN(t.count, SAMPLED_ELEMENTS);
+        /* Zeros and ones, which is how many weights start, identify nothing. */
+        if (size && count && tensor_read(&t, 0, count, elements, &err) && memcmp(elements, elements + size, (count - 1) * size) != 0)
+            v->features[FEATURE_SAMPLE] = hash_bytes(bytes_at(elements, count * size));
+    }
+}
+
+void match_skeletons(struct pairing *out, struct skeleton s[SIDES], struct tensor_source *source)
+{
+    *out = match_from(s, &starts[0]);
+    if (!cost_of(s, out))
+        return;
+    EACH_SIDE (side)
+        sample_weights(&s[side], side, source);
+    uint64_t least = cost_of(s, out);
+    for (size_t i = 1; least && i < COUNT_OF(starts); i++) {
+        struct pairing other = match_from(s, &starts[i]);
+        const uint64_t cost = cost_of(s, &other);
+        /* In a tie the names themselves win. */
+        if (cost < least || (cost == least && starts[i].key & NAME)) {
+            pairing_free(out);
+            *out = other;
+            least = cost;
+        } else {
+            pairing_free(&other);
+        }
+    }
+}
