@@ -54,6 +54,13 @@ enum {
     LIMIT_PARTITIONS = 16384,
 };
 
+/* Comparing two models. */
+enum {
+    LIMIT_DIFFERENCES = 1000000,
+    LIMIT_COMPARISON_STEPS = 64 << 20,     /* through the nodes, edges and attributes of all signatures and functions */
+    LIMIT_WEIGHT_SEARCH_STEPS = 256 << 20, /* for the variables that a graph gives no key for */
+};
+
 /* Serialized messages. */
 enum {
     LIMIT_BARE_MESSAGE_BYTES = 256 << 20, /* what is not a file of records is read whole */

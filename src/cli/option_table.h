@@ -14,6 +14,7 @@
     X(IO,         "io",         0,   NULL,    "List a model's inputs and outputs", NULL) \
     X(VALUE,      "value",      0,   "NAME",  "Print the value of a tensor or a variable", NULL) \
     X(VARIABLES,  "variables",  0,   NULL,    "List the tensors in a checkpoint", NULL) \
+    X(DIFF,       "diff",       0,   NULL,    "Compare two graphs or checkpoints; exit 1 if they differ", NULL) \
     X(DECODE,     "decode",     0,   NULL,    "Decode summaries, events or examples (- is stdin)", NULL) \
     X(HISTOGRAMS, "histograms", 0,   NULL,    "List the logged histograms", NULL) \
     X(TEXT,       "text",       0,   NULL,    "Print the logged text", NULL) \

@@ -227,7 +227,7 @@ static bool check_combination(const struct options *o, struct error *err)
         enum mode_option option;
         const char *complaint;
     } rules[] = {
-        {r->all, TAKES_ALL, "--all goes with --export, --list or --check"},
+        {r->all, TAKES_ALL, "--all goes with --export, --list, --check or --diff"},
         {r->only_new, TAKES_STALE, "--new goes with --check"},
         {r->pid != 0, TAKES_STALE, "--pid goes with --check"},
         {r->model_path != NULL, TAKES_STALE, "--model goes with --check; for the screen, give the model as a PATH"},
@@ -245,6 +245,8 @@ static bool check_combination(const struct options *o, struct error *err)
             return FAIL(err, "%s", rules[i].complaint);
     if (r->model_path && r->follow)
         return FAIL(err, "--model checks the records that are there, and does not wait for more");
+    if (r->mode == MODE_DIFF && o->paths.len != 2)
+        return FAIL(err, "--diff takes two PATHs");
     if (o->demo && o->paths.len)
         return FAIL(err, "--demo takes no PATH");
     return true;

@@ -31,6 +31,7 @@ static const char *const *const ops_with[OP_TRAITS] = {
     [OP_TORCH_ATTRIBUTE] = OPS("prim::GetAttr"),
     [OP_WRAPS_LAYERS] = OPS("Functional", "Sequential", "Model"),
     [OP_PASSES_ON] = OPS("Identity", "RefIdentity", "StopGradient", "Snapshot", "PreventGradient"),
+    [OP_STOPS_GRADIENT] = OPS("StopGradient", "PreventGradient"),
     [OP_REARRANGES] = OPS("Reshape", "ExpandDims", "Squeeze", "Pack", "Unpack", "EnsureShape", "StridedSlice",
                           "PlaceholderWithDefault"),
     [OP_CASTS] = OPS("Cast"),

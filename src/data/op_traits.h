@@ -27,7 +27,8 @@ enum op_trait {
     OP_TORCH_ATTRIBUTE, /* a submodule or a weight */
     OP_WRAPS_LAYERS,    /* stands for the result of a Keras model within a model */
     OP_PASSES_ON,       /* output 0 is just input 0 */
-    OP_REARRANGES,      /* changes no element of input 0 */
+    OP_STOPS_GRADIENT,
+    OP_REARRANGES, /* changes no element of input 0 */
     OP_CASTS,
     OP_CALLS,    /* passes its inputs, in order, to the function `f` */
     OP_BRANCHES, /* passes its inputs after the first to one of two functions */

@@ -25,6 +25,7 @@ enum mode_option {
     X(IO,         report_io,         0) \
     X(VALUE,      report_value,      0) \
     X(VARIABLES,  report_variables,  0) \
+    X(DIFF,       report_diff,       TAKES_ALL) \
     X(DECODE,     report_decode,     TAKES_LIMIT) \
     X(HISTOGRAMS, report_histograms, TAKES_WHERE) \
     X(TEXT,       report_text,       TAKES_WHERE) \

@@ -57,8 +57,8 @@
     X(FIRST_NAN,     "e",             "Cursor to the first NaN or Inf", NULL) \
     X(OVERVIEW,      "I",             "The model's inputs, outputs and size", "Graphs") \
     X(TENSOR_CHART,  "t",             "From a logged tensor to its chart, and back", NULL) \
-    X(DIFF,          "D",             "Compare this run's text with another's", "Text and images") \
-    X(SAVE,          "W",             "Write the image or the clip to a file", NULL) \
+    X(DIFF,          "D",             "Compare a graph, checkpoint or text with another", NULL) \
+    X(SAVE,          "W",             "Write the image or the clip to a file", "Images") \
     X(SMOOTH_MORE,   "s",             "Smooth more", "Charts") \
     X(SMOOTH_LESS,   "S",             "Smooth less", NULL) \
     X(LOG_Y,         "y",             "Linear or logarithmic y axis", NULL) \

@@ -19,6 +19,7 @@ struct ui_state {
     struct view_settings settings;
     struct run_selection runs;
     struct pane *run_tree, *group_menu;
+    struct pane *differences; /* NULL until it is first opened */
     struct regex_field tag_filter;
     struct field *node_search;
     const struct name *tensor_wanted; /* a scalar tag whose tensor the Graph view is to show next, or NULL */

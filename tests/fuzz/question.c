@@ -7,6 +7,7 @@
 #include "graph/values.h"
 #include "query/tensor/tensor_stats.h"
 #include "query/tensor/tensor_text.h"
+#include "support/compared.h"
 #include "text/outline.h"
 
 enum { WIDTH = 60, NODES_ASKED_IN_DEPTH = 12 };
@@ -131,11 +132,20 @@ static void question_graph(const struct graph *g)
     buffer_free(&text);
 }
 
+static void question_differences(const struct graph *g)
+{
+    struct differences d = {0};
+    compare_in_memory(&d, g, g);
+    INSIST(!d.list.len);
+    differences_free(&d);
+}
+
 void question_graphs(graph_defs *defs)
 {
     VEC_EACH (i, defs) {
         struct graph *const g = graph_link(&defs->at[i]);
         question_graph(g);
+        question_differences(g);
         graph_free(g);
     }
     VEC_FREE(defs);

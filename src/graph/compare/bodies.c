@@ -1,9 +1,9 @@
 #include "graph/compare/bodies.h"
 
+#include "base/limits.h"
 #include "graph/attr_text.h"
 #include "graph/compare/matching.h"
 #include "graph/compare/settings.h"
-#include "base/limits.h"
 
 /* What the differences at a node, or before it, can account for after it. */
 enum effect { MAY_RESHAPE = 1, MAY_RETYPE = 2, SHAPE_DIFFERS = 4 };
@@ -54,7 +54,8 @@ static struct difference about_vertex(const struct listing *l, const struct vert
 {
     const enum plumbing plumbing = v->node->plumbing;
     return (struct difference){.group = plumbing && plumbing != PLUMBING_CAPTURE ? IN_PLUMBING : IN_MODEL,
-                               .name = name_bytes(v->node->name), .function = v->node->body->name,
+                               .name = name_bytes(v->node->name),
+                               .function = v->node->body->name,
                                .place = (uint64_t)top_level_depth(l, v) << 32 | v->depth};
 }
 
@@ -151,7 +152,8 @@ static bool input_was_retyped(const struct node_pair *p, enum dtype from, enum d
     return false;
 }
 
-static void add_setting(struct listing *l, const struct node_pair *p, const struct name *key, const struct attr *const was[SIDES])
+static void add_setting(struct listing *l, const struct node_pair *p, const struct name *key,
+                        const struct attr *const was[SIDES])
 {
     const struct attr *const a = was[SIDE_A];
     const struct attr *const b = was[SIDE_B];
@@ -166,7 +168,9 @@ static void add_setting(struct listing *l, const struct node_pair *p, const stru
     else if (kind == ATTR_TYPE || kind == ATTR_SHAPE)
         d.is_consequence = p->inherited != 0;
     else if (kind == ATTR_INT && a->count == 1 && b->count == 1) /* as when it counts the inputs */
-        d.is_consequence = a->items->integer != b->items->integer && (uint64_t)a->items->integer - p->v[SIDE_A]->input_count == (uint64_t)b->items->integer - p->v[SIDE_B]->input_count;
+        d.is_consequence =
+            a->items->integer != b->items->integer && (uint64_t)a->items->integer - p->v[SIDE_A]->input_count ==
+                                                          (uint64_t)b->items->integer - p->v[SIDE_B]->input_count;
     differences_add(l->out, d);
 }
 
@@ -193,7 +197,10 @@ static uint64_t attr_steps(const struct attr *attr)
     enum { BYTES_PER_STEP = 256 };
     uint64_t steps = 1 + attr->count;
     for (size_t i = 0; i < attr->count; i++)
-        steps += (attr->kind == ATTR_STRING || attr->kind == ATTR_VERBATIM ? attr->items[i].text.len : attr->kind == ATTR_TENSOR ? attr->items[i].tensor->stored : 0) / BYTES_PER_STEP;
+        steps += (attr->kind == ATTR_STRING || attr->kind == ATTR_VERBATIM ? attr->items[i].text.len
+                  : attr->kind == ATTR_TENSOR                              ? attr->items[i].tensor->stored
+                                                                           : 0) /
+                 BYTES_PER_STEP;
     return steps;
 }
 
@@ -204,7 +211,8 @@ static void compare_settings(struct listing *l, const struct node_pair *p)
         for (const struct attr *attr = attrs.at; attrs.len && attr < attrs.at + attrs.len; attr++) {
             const struct attr *was[SIDES];
             l->c->steps += attr_steps(attr);
-            if (!attr_is_setting(attr) || strlen(attr->key->text) != attr->key->len || (side == SIDE_B && attr_find(p->n[SIDE_A]->def->attrs, attr->key->text)))
+            if (!attr_is_setting(attr) || strlen(attr->key->text) != attr->key->len ||
+                (side == SIDE_B && attr_find(p->n[SIDE_A]->def->attrs, attr->key->text)))
                 continue;
             was[side] = attr;
             was[!side] = setting_of(p, !side, attr->key);
@@ -225,31 +233,37 @@ static void add_flag(struct listing *l, struct difference d, const char *field, 
     differences_add(l->out, d);
 }
 
-/* Whether both are texts that differ at most in their numbers, as the tags of summaries and the messages of checks do. */
+/* Whether both are texts that differ at most in their numbers, as the tags of summaries and the messages of checks do.
+ */
 static bool are_labels(const struct node_pair *p)
 {
     const struct tensor *const a = node_constant(p->n[SIDE_A]);
     const struct tensor *const b = node_constant(p->n[SIDE_B]);
     const struct vertex *const v = p->v[SIDE_A];
-    return a && b && a->strings && b->strings && a->count == 1 && b->count == 1 && v->node->consumer_count && v->node->consumers[0]->to && node_has(v->node->consumers[0]->to, OP_FOR_SUMMARY) && hash_stem(tensor_string(a, 0)) == hash_stem(tensor_string(b, 0));
+    return a && b && a->strings && b->strings && a->count == 1 && b->count == 1 && v->node->consumer_count &&
+           v->node->consumers[0]->to && node_has(v->node->consumers[0]->to, OP_FOR_SUMMARY) &&
+           hash_stem(tensor_string(a, 0)) == hash_stem(tensor_string(b, 0));
 }
 
 /* Whether it is a shape that is given to an op whose data has itself changed shape. */
 static bool is_adapted_shape(const struct listing *l, const struct vertex *v)
 {
     const struct vertex *const to = v->consumer_count == 1 ? &l->s[SIDE_A].vertices[v->consumers->vertex] : NULL;
-    if (!to || !node_is_literal(v->node) || !node_has(to->node, OP_REARRANGES) || !v->consumers->slot || to->inputs->vertex == UNPAIRED)
+    if (!to || !node_is_literal(v->node) || !node_has(to->node, OP_REARRANGES) || !v->consumers->slot ||
+        to->inputs->vertex == UNPAIRED)
         return false;
     return (l->effects[to->inputs->vertex] & SHAPE_DIFFERS) != 0;
 }
 
 static void compare_weights(struct listing *l, const struct node_pair *p)
 {
-    const struct node *const own[] = {node_in_file(p->n[SIDE_A]), node_in_file(p->n[SIDE_B])};
+    const struct node *const own[] = {p->n[SIDE_A]->origin, p->n[SIDE_B]->origin};
     struct difference d = p->about;
-    if (own[SIDE_A]->is_variable && own[SIDE_B]->is_variable && own[SIDE_A]->is_trainable != own[SIDE_B]->is_trainable && l->c->lists_trainable)
+    if (own[SIDE_A]->is_variable && own[SIDE_B]->is_variable &&
+        own[SIDE_A]->is_trainable != own[SIDE_B]->is_trainable && l->c->lists_trainable)
         add_flag(l, d, "trainable", (bool[]){own[SIDE_A]->is_trainable, own[SIDE_B]->is_trainable});
-    if (!compare_types(l->out, d, (struct handle[]){weight_type(own[SIDE_A]), weight_type(own[SIDE_B])}) || are_labels(p))
+    if (!compare_types(l->out, d, (struct handle[]){weight_type(own[SIDE_A]), weight_type(own[SIDE_B])}) ||
+        are_labels(p))
         return;
     /* A function that is called twice, or by two signatures, still has its weights once. */
     const uint64_t key = hash_mix(map_key(own[SIDE_A]), map_key(own[SIDE_B]));
@@ -288,7 +302,9 @@ static unsigned effects_since(const struct differences *out, size_t first)
     for (size_t i = first; i < out->list.len; i++) {
         const struct difference *const d = &out->list.at[i];
         if (d->group != IN_WEIGHTS)
-            effects |= d->change == CHANGE_DTYPE ? MAY_RETYPE : d->change == CHANGE_SHAPE ? MAY_RESHAPE | SHAPE_DIFFERS : MAY_RESHAPE;
+            effects |= d->change == CHANGE_DTYPE   ? MAY_RETYPE
+                       : d->change == CHANGE_SHAPE ? MAY_RESHAPE | SHAPE_DIFFERS
+                                                   : MAY_RESHAPE;
     }
     return effects;
 }
@@ -315,17 +331,21 @@ static void compare_partners(struct listing *l, uint32_t a, uint32_t b)
         compare_weights(l, &p);
     } else if (p.n[SIDE_A]->def) {
         compare_settings(l, &p);
-        comparison_queue(l->c, (struct body_pair){{node_callee(l->c->flat[SIDE_A], p.n[SIDE_A]), node_callee(l->c->flat[SIDE_B], p.n[SIDE_B])}, top_level_depth(l, p.v[SIDE_A])});
+        comparison_queue(l->c, (struct body_pair){{function_named_by(l->c->flat[SIDE_A], p.n[SIDE_A]),
+                                                   function_named_by(l->c->flat[SIDE_B], p.n[SIDE_B])},
+                                                  top_level_depth(l, p.v[SIDE_A])});
     }
     const unsigned own = effects_since(l->out, first);
     /* A shape that differs is only passed on by what may have changed it, so that a second cause can still be seen. */
     const unsigned passed = p.inherited & MAY_RESHAPE ? p.inherited : p.inherited & ~(unsigned)SHAPE_DIFFERS;
-    l->effects[a] = (uint8_t)(own | passed | compare_outputs(l, &p, own || node_is_weight(p.n[SIDE_A]) || node_has(p.n[SIDE_A], OP_CALLS)));
+    l->effects[a] =
+        (uint8_t)(own | passed |
+                  compare_outputs(l, &p, own || node_is_weight(p.n[SIDE_A]) || node_has(p.n[SIDE_A], OP_CALLS)));
 }
 
 struct moved_value {
-size_t difference;
-uint32_t vertex;
+    size_t difference;
+    uint32_t vertex;
 };
 
 static void compare_vertices(struct listing *l)
@@ -361,7 +381,9 @@ static void pair_terminals(const struct listing *l, struct pairing *p)
                 const struct terminal *const t = &l->s[side].terminals.at[i];
                 const struct bytes name = t->name ? name_bytes(t->name) : bytes_of("");
                 const uint32_t source = pairing_id(&l->pairing, side, t->source.vertex);
-                const uint64_t key = way == BY_STEM ? hash_stem(name) : way == BY_NAME ? hash_bytes(name) : hash_mix(source, t->source.output);
+                const uint64_t key = way == BY_STEM   ? hash_stem(name)
+                                     : way == BY_NAME ? hash_bytes(name)
+                                                      : hash_mix(source, t->source.output);
                 if (way != BY_SOURCE || source != UNPAIRED)
                     pairing_offer(p, &offers, (struct offer){hash_mix(key, t->is_output), i, side});
             }
@@ -373,9 +395,11 @@ static void pair_terminals(const struct listing *l, struct pairing *p)
 
 static struct difference about_terminal(const struct listing *l, enum side side, const struct terminal *t)
 {
-    return (struct difference){.name = t->name ? name_bytes(t->name) : bytes_of("?"), .function = l->bodies.body[side]->name,
+    return (struct difference){.name = t->name ? name_bytes(t->name) : bytes_of("?"),
+                               .function = l->bodies.body[side]->name,
                                .field = name_of(t->is_output ? "output" : "input"),
-                               .place = (uint64_t)(l->bodies.body[side]->def ? l->bodies.depth : UINT32_MAX) << 32 | UINT32_MAX};
+                               .place = (uint64_t)(l->bodies.body[side]->def ? l->bodies.depth : UINT32_MAX) << 32 |
+                                        UINT32_MAX};
 }
 
 static void compare_terminal_pair(struct listing *l, const struct terminal *a, const struct terminal *b)

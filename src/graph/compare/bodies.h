@@ -14,7 +14,7 @@ struct graph_comparison {
     struct tensor_source *source;
     const struct graph *flat[SIDES];
     bool lists_trainable; /* both files do */
-VEC(struct body_pair) pending;
+    VEC(struct body_pair) pending;
     struct map queued;   /* pairs of bodies, by the hash of their addresses */
     struct map examined; /* pairs of the files' own nodes, likewise */
     uint64_t steps;      /* towards LIMIT_COMPARISON_STEPS */

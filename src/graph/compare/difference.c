@@ -11,8 +11,8 @@ enum { MOST_GAPS_NOTED = 10 };
 const char *change_name(enum change change)
 {
     static const char *const names[] = {
-        [CHANGE_ADDED] = "added", [CHANGE_REMOVED] = "removed", [CHANGE_OP] = "op", [CHANGE_ATTR] = "attr",
-        [CHANGE_INPUT] = "input", [CHANGE_SHAPE] = "shape", [CHANGE_DTYPE] = "dtype", [CHANGE_VALUE] = "value"};
+        [CHANGE_ADDED] = "added", [CHANGE_REMOVED] = "removed", [CHANGE_OP] = "op",       [CHANGE_ATTR] = "attr",
+        [CHANGE_INPUT] = "input", [CHANGE_SHAPE] = "shape",     [CHANGE_DTYPE] = "dtype", [CHANGE_VALUE] = "value"};
     return names[change];
 }
 

@@ -10,7 +10,16 @@
 
 struct graph;
 
-enum change { CHANGE_ADDED, CHANGE_REMOVED, CHANGE_OP, CHANGE_ATTR, CHANGE_INPUT, CHANGE_SHAPE, CHANGE_DTYPE, CHANGE_VALUE };
+enum change {
+    CHANGE_ADDED,
+    CHANGE_REMOVED,
+    CHANGE_OP,
+    CHANGE_ATTR,
+    CHANGE_INPUT,
+    CHANGE_SHAPE,
+    CHANGE_DTYPE,
+    CHANGE_VALUE
+};
 
 /* In the order in which they are listed. */
 enum difference_group { IN_MODEL, IN_PLUMBING, IN_WEIGHTS };

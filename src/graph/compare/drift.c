@@ -28,7 +28,8 @@ static struct element element_at(enum dtype type, const uint8_t *piece, size_t i
 {
     const struct dtype_info *const info = dtype_info(type);
     const uint8_t *const at = piece + index * info->size;
-    return (struct element){widen(dtype_load(type, at)), info->class == CLASS_COMPLEX ? widen(dtype_load(type, at + info->size / 2)) : 0};
+    return (struct element){widen(dtype_load(type, at)),
+                            info->class == CLASS_COMPLEX ? widen(dtype_load(type, at + info->size / 2)) : 0};
 }
 
 static bool is_same(long double a, long double b)
@@ -74,7 +75,8 @@ static bool add_floats(struct drift *d, struct sums *s, uint8_t *const pieces[SI
     if (!isfinite(moved))
         return false;
     d->changed += changed;
-    *s = (struct sums){MAX(s->largest, (long double)largest), s->moved + (long double)moved, s->size + (long double)size, s->finite + count};
+    *s = (struct sums){MAX(s->largest, (long double)largest), s->moved + (long double)moved,
+                       s->size + (long double)size, s->finite + count};
     return true;
 }
 
@@ -96,7 +98,8 @@ static bool read_pieces(struct scan *s, uint64_t first, struct error *err)
     s->count = MIN(varied_count(s->t) - first, PIECE_ELEMENTS);
     if (s->cancelled && *s->cancelled)
         return FAIL(err, "cancelled");
-    return tensor_read(&s->t[SIDE_A], first, s->count, s->pieces[SIDE_A], err) && tensor_read(&s->t[SIDE_B], first, s->count, s->pieces[SIDE_B], err);
+    return tensor_read(&s->t[SIDE_A], first, s->count, s->pieces[SIDE_A], err) &&
+           tensor_read(&s->t[SIDE_B], first, s->count, s->pieces[SIDE_B], err);
 }
 
 static bool scan_bytes(struct scan *s, bool *same, struct error *err)
@@ -122,7 +125,9 @@ static bool scan_numbers(struct scan *s, struct drift *d, struct error *err)
         if (are_floats && add_floats(d, &sums, s->pieces, s->count))
             continue;
         for (size_t i = 0; i < s->count; i++)
-            add_pair(d, &sums, element_at(t[SIDE_A].dtype, s->pieces[SIDE_A], i), element_at(t[SIDE_B].dtype, s->pieces[SIDE_B], i), first + i + 1 == varied ? t->count - varied + 1 : 1);
+            add_pair(d, &sums, element_at(t[SIDE_A].dtype, s->pieces[SIDE_A], i),
+                     element_at(t[SIDE_B].dtype, s->pieces[SIDE_B], i),
+                     first + i + 1 == varied ? t->count - varied + 1 : 1);
     }
     if (sums.finite) {
         d->max_abs = (double)sqrtl(sums.largest);
@@ -173,7 +178,8 @@ bool compare_types(struct differences *d, struct difference about, const struct 
 {
     const enum dtype a = dtype_base(types[SIDE_A].dtype);
     const enum dtype b = dtype_base(types[SIDE_B].dtype);
-    const bool reshaped = types[SIDE_A].shape.has_rank && types[SIDE_B].shape.has_rank && !shape_equal(types[SIDE_A].shape, types[SIDE_B].shape);
+    const bool reshaped = types[SIDE_A].shape.has_rank && types[SIDE_B].shape.has_rank &&
+                          !shape_equal(types[SIDE_A].shape, types[SIDE_B].shape);
     if (a != b) {
         about.change = CHANGE_DTYPE;
         EACH_SIDE (side)
@@ -218,7 +224,8 @@ static const struct attr *elements_of(struct differences *d, const struct tensor
     return attr;
 }
 
-static bool measure(struct differences *d, struct difference *about, struct tensor_source *source, const void *const which[SIDES], struct error *err)
+static bool measure(struct differences *d, struct difference *about, struct tensor_source *source,
+                    const void *const which[SIDES], struct error *err)
 {
     struct tensor t[SIDES];
     EACH_SIDE (side)
@@ -241,7 +248,8 @@ static bool measure(struct differences *d, struct difference *about, struct tens
     return true;
 }
 
-void compare_values(struct differences *d, struct difference about, struct tensor_source *source, const void *const which[SIDES])
+void compare_values(struct differences *d, struct difference about, struct tensor_source *source,
+                    const void *const which[SIDES])
 {
     struct error err;
     err.text[0] = '\0';
@@ -257,7 +265,8 @@ void compare_values(struct differences *d, struct difference about, struct tenso
     if (about.drift.nonfinite_changed && about.drift.count > 1) {
         about.field = name_of("nonfinite");
         EACH_SIDE (side)
-            about.was[side] = difference_item(d, ATTR_INT, (union attr_item){.integer = (int64_t)about.drift.nonfinite[side]});
+            about.was[side] =
+                difference_item(d, ATTR_INT, (union attr_item){.integer = (int64_t)about.drift.nonfinite[side]});
     }
     differences_add(d, about);
 }

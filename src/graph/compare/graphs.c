@@ -28,9 +28,11 @@ static void queue_unused_functions(struct graph_comparison *c, const struct grap
         for (uint32_t i = 0; i < graphs[side]->body_count; i++) {
             const struct body *const body = &graphs[side]->bodies[i];
             if (p.partner[side][i] != UNPAIRED && side == SIDE_A)
-                comparison_queue(c, (struct body_pair){{body, &graphs[SIDE_B]->bodies[p.partner[side][i]]}, UINT32_MAX});
+                comparison_queue(c,
+                                 (struct body_pair){{body, &graphs[SIDE_B]->bodies[p.partner[side][i]]}, UINT32_MAX});
             else if (p.partner[side][i] == UNPAIRED && is_unused_function(body))
-                differences_add(c->out, (struct difference){side == SIDE_A ? CHANGE_REMOVED : CHANGE_ADDED, IN_PLUMBING, name_bytes(body->name), .field = name_of("function")});
+                differences_add(c->out, (struct difference){side == SIDE_A ? CHANGE_REMOVED : CHANGE_ADDED, IN_PLUMBING,
+                                                            name_bytes(body->name), .field = name_of("function")});
         }
     }
     VEC_FREE(&offers);
@@ -65,7 +67,8 @@ static void drop_repeats(struct differences *out, size_t first, struct map *show
         map_put(shown, difference_hash(&out->list.at[i]), out);
 }
 
-static void compare_signature(struct graph_comparison *c, const struct graph *const graphs[SIDES], const struct name *const signatures[SIDES], struct map *shown)
+static void compare_signature(struct graph_comparison *c, const struct graph *const graphs[SIDES],
+                              const struct name *const signatures[SIDES], struct map *shown)
 {
     struct graph *flat[SIDES];
     const size_t first = c->out->list.len;
@@ -88,15 +91,16 @@ static void compare_signature(struct graph_comparison *c, const struct graph *co
     }
 }
 
-/* All but the main one, which may be NULL. */
+/* All but the main one, which may be NULL, and those that are for the loader. */
 static void list_signatures(const struct graph *g, const struct name *main, signature_list *out, struct map *has)
 {
     VEC_EACH (i, &g->ports) {
         const struct name *const signature = g->ports.at[i].def.signature;
-        if (signature && signature != main && !map_get(has, map_key(signature)))
-            VEC_PUSH(out, signature);
-        if (signature && signature != main)
-            map_put_const(has, map_key(signature), signature);
+        if (!signature || signature == main || bytes_starts(name_bytes(signature), "__") ||
+            map_get(has, map_key(signature)))
+            continue;
+        VEC_PUSH(out, signature);
+        map_put_const(has, map_key(signature), signature);
     }
 }
 
@@ -128,7 +132,8 @@ static void compare_signatures(struct graph_comparison *c, const struct graph *c
         for (size_t i = 0; i < others[side].len && !comparison_stopped(c); i++) {
             const struct name *const signature = others[side].at[i];
             if (!map_get(&has[!side], map_key(signature)))
-                differences_add(c->out, (struct difference){side == SIDE_A ? CHANGE_REMOVED : CHANGE_ADDED, IN_MODEL, name_bytes(signature), .field = name_of("signature")});
+                differences_add(c->out, (struct difference){side == SIDE_A ? CHANGE_REMOVED : CHANGE_ADDED, IN_MODEL,
+                                                            name_bytes(signature), .field = name_of("signature")});
             else if (side == SIDE_A)
                 compare_signature(c, graphs, (const struct name *[]){signature, signature}, &shown);
         }
@@ -163,7 +168,8 @@ static void discount_plumbing(struct differences *out)
 
 void compare_graphs(struct differences *out, const struct graph *const graphs[SIDES], struct tensor_source *source)
 {
-    struct graph_comparison c = {out, source, .lists_trainable = graphs[SIDE_A]->def.lists_trainable && graphs[SIDE_B]->def.lists_trainable};
+    struct graph_comparison c = {
+        out, source, .lists_trainable = graphs[SIDE_A]->def.lists_trainable && graphs[SIDE_B]->def.lists_trainable};
     compare_signatures(&c, graphs);
     if (c.steps > LIMIT_COMPARISON_STEPS)
         differences_gap(out, "the rest of the graphs, which are too large");

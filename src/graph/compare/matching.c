@@ -85,13 +85,15 @@ static void spread_from_pair(struct matcher *m, const struct vertex *const v[SID
     for (size_t i = 0; i < MIN(v[SIDE_A]->input_count, v[SIDE_B]->input_count); i++) {
         const uint32_t a = v[SIDE_A]->inputs[i].vertex;
         const uint32_t b = v[SIDE_B]->inputs[i].vertex;
-        if (a != UNPAIRED && b != UNPAIRED && key_of(&m->s[SIDE_A].vertices[a], m->pass->spread) == key_of(&m->s[SIDE_B].vertices[b], m->pass->spread))
+        if (a != UNPAIRED && b != UNPAIRED &&
+            key_of(&m->s[SIDE_A].vertices[a], m->pass->spread) == key_of(&m->s[SIDE_B].vertices[b], m->pass->spread))
             pairing_join(&m->pairing, a, b);
     }
     EACH_SIDE (side) {
         for (const struct link *l = v[side]->consumers; l < v[side]->consumers + v[side]->consumer_count; l++) {
             const uint64_t key = key_of(&m->s[side].vertices[l->vertex], m->pass->spread);
-            pairing_offer(&m->pairing, &m->nearby, (struct offer){hash_mix(hash_mix(key, l->slot), l->output), l->vertex, side});
+            pairing_offer(&m->pairing, &m->nearby,
+                          (struct offer){hash_mix(hash_mix(key, l->slot), l->output), l->vertex, side});
         }
     }
     /* Only a pass that does nothing else may guess among consumers that look alike. */
@@ -104,7 +106,8 @@ static void spread(void *matcher)
     struct matcher *const m = matcher;
     for (; m->pass->spread && m->spread_from < m->pairing.made.len; m->spread_from++) {
         const uint32_t a = m->pairing.made.at[m->spread_from];
-        spread_from_pair(m, (const struct vertex *[]){&m->s[SIDE_A].vertices[a], &m->s[SIDE_B].vertices[m->pairing.partner[SIDE_A][a]]});
+        spread_from_pair(m, (const struct vertex *[]){&m->s[SIDE_A].vertices[a],
+                                                      &m->s[SIDE_B].vertices[m->pairing.partner[SIDE_A][a]]});
     }
 }
 
@@ -158,7 +161,8 @@ static void run_pass(struct matcher *m, const struct pass *pass)
 
 static void pair_arguments(struct matcher *m)
 {
-    if (!m->s[SIDE_A].body->def || m->s[SIDE_A].body->def->signature.input_count != m->s[SIDE_B].body->def->signature.input_count)
+    if (!m->s[SIDE_A].body->def ||
+        m->s[SIDE_A].body->def->signature.input_count != m->s[SIDE_B].body->def->signature.input_count)
         return;
     EACH_SIDE (side)
         for (uint32_t i = 0; i < m->s[side].count; i++)
@@ -202,12 +206,14 @@ static void sample_weights(struct skeleton *s, enum side side, struct tensor_sou
         uint8_t elements[SAMPLED_ELEMENTS * LARGEST_ELEMENT];
         struct tensor t;
         struct error err;
-        if (!node_is_weight(v->node) || node_is_literal(v->node) || !source->open(source, side, node_in_file(v->node), &t, &err))
+        if (!node_is_weight(v->node) || node_is_literal(v->node) ||
+            !source->open(source, side, v->node->origin, &t, &err))
             continue;
         const size_t size = dtype_info(t.dtype)->size;
         const size_t count = MIN(t.count, SAMPLED_ELEMENTS);
         /* Zeros and ones, which is how many weights start, identify nothing. */
-        if (size && count && tensor_read(&t, 0, count, elements, &err) && memcmp(elements, elements + size, (count - 1) * size) != 0)
+        if (size && count && tensor_read(&t, 0, count, elements, &err) &&
+            memcmp(elements, elements + size, (count - 1) * size) != 0)
             v->features[FEATURE_SAMPLE] = hash_bytes(bytes_at(elements, count * size));
     }
 }

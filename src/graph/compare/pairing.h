@@ -42,7 +42,8 @@ void pairing_free(struct pairing *p);
 void pairing_join(struct pairing *p, uint32_t a, uint32_t b);
 /* Does nothing if it has a partner. */
 void pairing_offer(const struct pairing *p, offer_list *offers, struct offer offer);
-/* Pairs what was offered, and empties the list. `joined` may be NULL; it is called after each pair, and may add more. */
+/* Pairs what was offered, and empties the list. `joined` may be NULL; it is called after each pair, and may add more.
+ */
 void pairing_settle(struct pairing *p, offer_list *offers, enum pair_rule rule, void (*joined)(void *), void *context);
 
 /* A number that partners share: the position in A. UNPAIRED for one with no partner, and for UNPAIRED itself. */

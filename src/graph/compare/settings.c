@@ -7,8 +7,9 @@ enum { HASHED_ITEMS = 16, HASHED_BYTES = 64 };
 bool attr_is_setting(const struct attr *attr)
 {
     /* Names and numbers that a writer makes up, and its own notes on a call. */
-    static const char *const generated[] = {"name", "shared_name", "debug_name", "frame_name", "tensor_array_name", "container",
-        "token", "seed2", "metadata", "config_proto", "table_id"};
+    static const char *const generated[] = {"name",      "shared_name", "debug_name", "frame_name", "tensor_array_name",
+                                            "container", "token",       "seed2",      "metadata",   "config_proto",
+                                            "table_id"};
     for (size_t i = 0; i < COUNT_OF(generated); i++)
         if (attr->key->text[0] == generated[i][0] && name_is(attr->key, generated[i]))
             return false;
@@ -26,7 +27,8 @@ static bool tensors_equal(const struct tensor *a, const struct tensor *b)
     struct error err;
     if (a->dtype != b->dtype || a->count != b->count || !shape_equal(a->shape, b->shape))
         return false;
-    return !is_in_memory(a) || !is_in_memory(b) || !drift_measure(&drift, (struct tensor[]){*a, *b}, NULL, &err) || !drift.changed;
+    return !is_in_memory(a) || !is_in_memory(b) || !drift_measure(&drift, (struct tensor[]){*a, *b}, NULL, &err) ||
+           !drift.changed;
 }
 
 /* All of an item but for a text or a tensor, of which it takes the start or the type. */

@@ -18,29 +18,39 @@ bool node_is_literal(const struct node *n)
     return t && t->count <= SHOWN_ELEMENTS && (!t->shape.rank || dtype_info(t->dtype)->class != CLASS_FLOAT);
 }
 
-const struct node *node_in_file(const struct node *n)
-{
-    return n->origin ? n->origin : n;
-}
-
-const struct body *node_callee(const struct graph *g, const struct node *n)
+const struct body *function_named_by(const struct graph *g, const struct node *n)
 {
     return n->def ? map_get(&g->bodies_by_name, map_key(n->op)) : NULL;
 }
 
 static bool is_copy(const struct node *n)
 {
-    return ((node_has(n, OP_PASSES_ON) && !node_has(n, OP_STOPS_GRADIENT)) || node_has(n, OP_READS_VARIABLE)) && n->input_count && !n->inputs->is_control && n->inputs->from;
+    return ((node_has(n, OP_PASSES_ON) && !node_has(n, OP_STOPS_GRADIENT)) || node_has(n, OP_READS_VARIABLE)) &&
+           n->input_count && !n->inputs->is_control && n->inputs->from;
+}
+
+/* What graph_inline leaves of a call: a list of its results, which only a port refers to. */
+static bool is_inlined_call(const struct node *n)
+{
+    return n->op != n->origin->op;
 }
 
 static bool is_compared(const struct node *n)
 {
-    return n->is_variable || (!is_copy(n) && !node_has(n, OP_DOES_NOTHING) && n->plumbing != PLUMBING_SAVER);
+    return n->is_variable ||
+           (!is_copy(n) && !is_inlined_call(n) && !node_has(n, OP_DOES_NOTHING) && n->plumbing != PLUMBING_SAVER);
+}
+
+static struct item source_of(const struct edge *e)
+{
+    return (struct item){e->from, e->tensor};
 }
 
 /* `sources` has, for each node, its vertex or else what it is a copy of. */
 static struct link link_to(const struct body *body, const struct link *sources, struct item item)
 {
+    if (item.tensor && is_inlined_call(item.node) && item.tensor->index < item.node->input_count)
+        item = source_of(&item.node->inputs[item.tensor->index]);
     if (!item.node || item.node->body != body)
         return (struct link){UNPAIRED};
     struct link link = sources[item.node - body->nodes];
@@ -49,17 +59,13 @@ static struct link link_to(const struct body *body, const struct link *sources, 
     return link;
 }
 
-static struct item source_of(const struct edge *e)
-{
-    return (struct item){e->from, e->tensor};
-}
-
 static void see_through_copies(const struct body *body, struct link *sources)
 {
     VEC(size_t) chain = {0};
     for (size_t i = 0; i < body->node_count; i++) {
         /* Marking the chain as it is walked makes a cycle of copies lead nowhere. */
-        for (size_t at = i; sources[at].vertex == UNVISITED; at = (size_t)(body->nodes[at].inputs->from - body->nodes)) {
+        for (size_t at = i; sources[at].vertex == UNVISITED;
+             at = (size_t)(body->nodes[at].inputs->from - body->nodes)) {
             sources[at].vertex = UNPAIRED;
             VEC_PUSH(&chain, at);
         }
@@ -115,18 +121,21 @@ static void list_terminals(struct skeleton *s, const struct link *sources)
     const struct body *const body = s->body;
     if (body->def) {
         for (size_t i = 0; i < body->def->signature.output_count; i++)
-            VEC_PUSH(&s->terminals, (struct terminal){body->def->signature.outputs[i].name, link_to(body, sources, source_of(&body->results[i])), true});
+            VEC_PUSH(&s->terminals, (struct terminal){body->def->signature.outputs[i].name,
+                                                      link_to(body, sources, source_of(&body->results[i])), true});
     } else if (graph_has_signatures(s->graph)) {
         VEC_EACH (i, &s->graph->ports) {
             const struct port *const port = &s->graph->ports.at[i];
             if (port->def.key)
-                VEC_PUSH(&s->terminals, (struct terminal){port->def.key, link_to(body, sources, port->item), port->def.is_output, true});
+                VEC_PUSH(&s->terminals, (struct terminal){port->def.key, link_to(body, sources, port->item),
+                                                          port->def.is_output, true});
         }
         VEC_SORT(&s->terminals, compare_terminals);
     } else {
         for (size_t i = 0; i < body->node_count; i++) {
             const struct node *const n = &body->nodes[i];
-            if (is_copy(n) && !n->plumbing && !has_data_consumer(n) && sources[i].vertex != UNPAIRED && !s->vertices[sources[i].vertex].node->is_variable)
+            if (is_copy(n) && !n->plumbing && !has_data_consumer(n) && sources[i].vertex != UNPAIRED &&
+                !s->vertices[sources[i].vertex].node->is_variable)
                 VEC_PUSH(&s->terminals, (struct terminal){n->name, sources[i], true});
         }
     }
@@ -170,11 +179,14 @@ static void describe(const struct skeleton *s, struct vertex *v)
 {
     const struct node *const n = v->node;
     /* Nothing but its key tells one unused variable from another. */
-    const struct name *const key = v->consumer_count ? NULL : node_in_file(n)->checkpoint_key;
+    const struct name *const key = v->consumer_count ? NULL : n->origin->checkpoint_key;
     uint64_t *const f = v->features;
     f[FEATURE_NAME] = hash_bytes(name_bytes(key ? key : n->name));
     f[FEATURE_STEM] = hash_stem(name_bytes(key ? key : n->name));
-    f[FEATURE_KIND] = node_is_weight(n) ? 1 : !n->def ? 2 : node_callee(s->graph, n) ? 3 : hash_bytes(name_bytes(n->op));
+    f[FEATURE_KIND] = node_is_weight(n)                ? 1
+                      : !n->def                        ? 2
+                      : function_named_by(s->graph, n) ? 3
+                                                       : hash_bytes(name_bytes(n->op));
     f[FEATURE_SETTINGS] = hash_mix(f[FEATURE_KIND], node_is_weight(n) ? weight_hash(n) : settings_hash(n));
     for (size_t i = 0; i < v->input_count; i++)
         if (v->inputs[i].vertex != UNPAIRED && node_is_weight(s->vertices[v->inputs[i].vertex].node))
@@ -195,7 +207,8 @@ static void trace(struct skeleton *s, uint32_t acyclic)
             v->is_fed = v->is_fed || from->is_fed;
             v->depth = MAX(v->depth, from->depth + 1);
             if (i < acyclic)
-                v->features[FEATURE_ABOVE] = hash_mix(v->features[FEATURE_ABOVE], from->features[FEATURE_ABOVE] + l->output);
+                v->features[FEATURE_ABOVE] =
+                    hash_mix(v->features[FEATURE_ABOVE], from->features[FEATURE_ABOVE] + l->output);
         }
     }
     for (uint32_t i = acyclic; i-- > 0;) {

@@ -61,7 +61,5 @@ static inline bool node_is_weight(const struct node *n)
 struct handle weight_type(const struct node *n);
 /* Whether it is a constant that reads as a setting, such as an axis, a shape or an epsilon. */
 bool node_is_literal(const struct node *n);
-/* The node of the file's own graph that one of an inlined graph stands for. */
-const struct node *node_in_file(const struct node *n);
 /* The function that the node's op itself names; NULL if it names none. */
-const struct body *node_callee(const struct graph *g, const struct node *n);
+const struct body *function_named_by(const struct graph *g, const struct node *n);

@@ -57,7 +57,8 @@ static void pair_weights(struct pairing *p, weight_list lists[SIDES])
     VEC_FREE(&offers);
 }
 
-static void compare_pair(struct differences *out, const struct listed_weight *a, const struct listed_weight *b, struct tensor_source *source)
+static void compare_pair(struct differences *out, const struct listed_weight *a, const struct listed_weight *b,
+                         struct tensor_source *source)
 {
     struct difference about = {.name = a->path, .name_in_b = b->path};
     if (!compare_types(out, about, (struct handle[]){a->type, b->type}))

@@ -39,7 +39,8 @@ static bool verify(struct tensor_source *source, enum side side, struct error *e
     return hand_over(&r->values[side], &(struct tensor){0}, err);
 }
 
-static bool open_entry(struct tensor_source *source, enum side side, const void *entry, struct tensor *out, struct error *err)
+static bool open_entry(struct tensor_source *source, enum side side, const void *entry, struct tensor *out,
+                       struct error *err)
 {
     struct reading *const r = (struct reading *)source;
     value_find_in_checkpoint(fresh_value(r, side), r->weights[side], entry);
@@ -59,14 +60,16 @@ static bool has_checkpoint(struct reading *r, enum side side)
         differences_note(r->out, "%s", err.text);
     r->states[side] = index && checkpoint_open(&r->beside[side], index, &err) ? CHECKPOINT_OPEN : CHECKPOINT_ABSENT;
     if (!index)
-        differences_note(r->out, "no checkpoint beside %s, so the values of its variables are not compared", m->file->text);
+        differences_note(r->out, "no checkpoint beside %s, so the values of its variables are not compared",
+                         m->file->text);
     else if (err.text[0])
         differences_gap(r->out, err.text);
     free(index);
     return r->states[side] == CHECKPOINT_OPEN;
 }
 
-static bool open_node(struct tensor_source *source, enum side side, const void *node, struct tensor *out, struct error *err)
+static bool open_node(struct tensor_source *source, enum side side, const void *node, struct tensor *out,
+                      struct error *err)
 {
     struct reading *const r = (struct reading *)source;
     const struct compared_model *const m = &r->models[side];
@@ -109,7 +112,9 @@ void compare_checkpoints(struct differences *out, const struct weights *const we
         VEC_EACH (i, &weights[side]->entries) {
             const struct weights_entry *const e = &weights[side]->entries.at[i];
             if (!e->is_metadata)
-                VEC_PUSH(&lists[side], (struct listed_weight){e->path, e->name, {e->dtype, e->shape}, e->has_checksum ? e->checksum : 0, e});
+                VEC_PUSH(&lists[side],
+                         (struct listed_weight){
+                             e->path, e->name, {e->dtype, e->shape}, e->has_checksum ? e->checksum : 0, e});
         }
     }
     compare_weight_lists(out, lists, &r.source);

@@ -138,3 +138,23 @@ void value_find(struct value *v, const struct value_query *q)
     else
         v->needs = node_needs(n);
 }
+
+size_t value_find_variable(struct value *v, const struct graph *g, const struct weights *w, const struct node *variable)
+{
+    const struct wanted wanted = {variable, name_bytes(variable->name), variable->variable};
+    /* As variable_saved_as would decide, for all but partitions and variables that have no saver. */
+    const struct weights_entry *e = weights_find(w, wanted.name);
+    const bool is_plain = variable->checkpoint_key || !variable->is_saved;
+    struct bytes slice = bytes_of("");
+    if (!e && variable->checkpoint_key)
+        e = weights_find(w, name_bytes(variable->checkpoint_key));
+    const bool must_search = !e || !is_plain;
+    e = must_search ? entry_for(w, g, &wanted, &slice) : e;
+    if (e)
+        value_take_entry(v, w, e, slice);
+    else
+        error_set(&v->obstacle, "%s does not hold it", w->prefix);
+    if (v->source == VALUE_CHECKPOINT && !can_be(wanted.type, &v->tensor))
+        refuse_mismatch(v, wanted.type);
+    return must_search ? (variable->is_saved ? g->node_count : 0) + w->entries.len : 0;
+}

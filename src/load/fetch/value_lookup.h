@@ -13,3 +13,8 @@ struct value_query {
 
 /* Blocks. */
 void value_find(struct value *v, const struct value_query *q);
+
+/* For going through many variables of a graph, whose checkpoint is open. Returns about how many nodes and entries it
+ * had to search. */
+size_t value_find_variable(struct value *v, const struct graph *g, const struct weights *w,
+                           const struct node *variable);

@@ -107,7 +107,8 @@ static void describe_attrs(struct buffer *out, struct attrs attrs)
 {
     for (size_t i = 0; i < attrs.len && out->len < SETTINGS_COLUMNS * 4; i++) {
         const struct attr *const attr = &attrs.at[i];
-        if (attr->key->text[0] == '_' || attr->kind == ATTR_TYPE || attr->kind == ATTR_TENSOR || !attr->count || (attr->kind == ATTR_STRING && !attr->is_list && !attr->items->text.len))
+        if (attr->key->text[0] == '_' || attr->kind == ATTR_TYPE || attr->kind == ATTR_TENSOR || !attr->count ||
+            (attr->kind == ATTR_STRING && !attr->is_list && !attr->items->text.len))
             continue;
         buffer_printf(out, "%s%s=", out->len ? " " : "", attr->key->text);
         const size_t start = out->len;

@@ -35,6 +35,7 @@ static bool open_once(struct checkpoint_cursor *c, const char *index)
     if (err.text[0])
         complain("%s", err.text);
     c->read += usable;
+    c->damaged += usable && err.text[0];
     c->failed += !usable;
     return usable;
 }

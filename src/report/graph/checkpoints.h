@@ -8,7 +8,7 @@
 struct checkpoint_cursor {
     struct weights weights;
     const struct name *run;
-    size_t read, failed;
+    size_t read, failed, damaged;
     const struct map *skipped; /* runs and prefixes not to read, by name; may be NULL */
     struct map seen;           /* the indices that have been come to, by name */
     size_t next;

@@ -31,7 +31,8 @@ static bool read_graph(struct operand *o)
 
 static struct compared_model model_of(const struct operand *o)
 {
-    return (struct compared_model){o->graphs.graph, o->graphs.source->ref.path, checkpoint_elsewhere(&o->report.model, &o->graphs.sources)};
+    return (struct compared_model){o->graphs.graph, o->graphs.source->ref.path,
+                                   checkpoint_elsewhere(&o->report.model, &o->graphs.sources)};
 }
 
 static void explain_mismatch(const struct report *r, const struct operand o[SIDES])
@@ -51,7 +52,8 @@ static void explain_mismatch(const struct report *r, const struct operand o[SIDE
         }
     }
     const enum side bare = o[SIDE_A].checkpoints.read ? SIDE_B : SIDE_A;
-    complain("%s is a graph with no checkpoint, and %s a checkpoint with no graph", path_of(&o[bare]), path_of(&o[!bare]));
+    complain("%s is a graph with no checkpoint, and %s a checkpoint with no graph", path_of(&o[bare]),
+             path_of(&o[!bare]));
 }
 
 /* As graphs if both PATHs have one, and else as checkpoints. */
@@ -67,13 +69,15 @@ static bool compare(const struct report *r, struct operand o[SIDES], struct diff
     }
     const bool had_graph = found[SIDE_A] || found[SIDE_B];
     EACH_SIDE (side)
-        found[side] = !o[side].graphs.failed && !r->request->graph.text && report_next_checkpoint(&o[side].report, &o[side].checkpoints);
+        found[side] = !o[side].graphs.failed && !r->request->graph.text &&
+                      report_next_checkpoint(&o[side].report, &o[side].checkpoints);
     if (!found[SIDE_A] || !found[SIDE_B]) {
         explain_mismatch(r, o);
         return false;
     }
     if (had_graph)
-        complain("only one PATH has a graph, so comparing the checkpoints %s and %s", o[SIDE_A].checkpoints.weights.prefix, o[SIDE_B].checkpoints.weights.prefix);
+        complain("only one PATH has a graph, so comparing the checkpoints %s and %s",
+                 o[SIDE_A].checkpoints.weights.prefix, o[SIDE_B].checkpoints.weights.prefix);
     compare_checkpoints(d, (const struct weights *[]){&o[SIDE_A].checkpoints.weights, &o[SIDE_B].checkpoints.weights});
     d->gaps += o[SIDE_A].checkpoints.damaged + o[SIDE_B].checkpoints.damaged;
     return true;
@@ -126,7 +130,8 @@ enum exit_status report_diff(struct report *r)
         write_difference(&rows, &d.list.at[i]);
     rows_finish(&rows);
     if (shown < d.list.len)
-        complain("left out %s that these bring with them (--all lists them)", human_plural(d.list.len - shown, "difference").text);
+        complain("left out %s that these bring with them (--all lists them)",
+                 human_plural(d.list.len - shown, "difference").text);
     if (status == EXIT_TROUBLE)
         complain("no difference in what could be read");
     return status;

@@ -39,6 +39,7 @@ static void try_source(const struct report *r, struct graph_cursor *c, const str
     }
     graph_set_free(&c->set);
     c->failed += !graph_set_read(&c->set, source, &err);
+    c->damaged += c->set.len && err.text[0];
     if (err.text[0])
         complain("%s", err.text);
     VEC_EACH (i, &c->set) {

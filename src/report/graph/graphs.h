@@ -9,7 +9,7 @@ struct graph_cursor {
     bool keeps_to_paths; /* does not look for the graph of a checkpoint */
     const struct graph *graph;
     const struct graph_source *source;
-    size_t read, failed;
+    size_t read, failed, damaged;
 
     graph_sources sources;
     graph_set set;

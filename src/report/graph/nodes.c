@@ -1,7 +1,53 @@
 /* --nodes: a row for each op and each tensor. */
+#include "report/graph/attr_writer.h"
 #include "report/graph/graphs.h"
+#include "report/json.h"
 
 #include <math.h>
+
+enum { INPUT_COLUMNS = 79 };
+
+/* Within the scope of its consumer, a table gives a name from there on. */
+static struct bytes relative_to(struct bytes name, const struct name *consumer)
+{
+    const char *const slash = strrchr(consumer->text, '/');
+    const size_t len = slash ? (size_t)(slash - consumer->text) : 0;
+    return len && name.len > len && memcmp(name.data, consumer->text, len + 1) == 0 ? bytes_from(name, len) : name;
+}
+
+/* Tensors by their names in this list, and control inputs as ^op. */
+static void write_inputs(struct rows *rows, const struct node *n)
+{
+    const bool is_table = rows->format == FORMAT_TABLE;
+    struct buffer list = {0};
+    struct buffer name = {0};
+    buffer_repeat(&list, "[", !is_table);
+    for (uint32_t i = 0; i < n->input_count; i++) {
+        const struct edge *const e = &n->inputs[i];
+        buffer_truncate(&name, 0);
+        if (e->tensor || (e->from && e->is_control)) {
+            buffer_repeat(&name, "^", e->is_control);
+            item_name(&name, (struct item){e->from, e->tensor});
+        } else {
+            buffer_add(&name, e->written);
+        }
+        buffer_repeat(&list, is_table ? " " : ",", i > 0);
+        if (is_table) {
+            const struct bytes rest = relative_to(buffer_bytes(&name), n->name);
+            buffer_repeat(&list, ".", rest.len < name.len);
+            buffer_add(&list, rest);
+        } else {
+            json_quote(&list, buffer_bytes(&name));
+        }
+    }
+    buffer_repeat(&list, "]", !is_table);
+    if (is_table)
+        row_brief(rows, buffer_bytes(&list), INPUT_COLUMNS);
+    else
+        row_json(rows, buffer_bytes(&list));
+    buffer_free(&list);
+    buffer_free(&name);
+}
 
 static void write_item(struct rows *rows, struct item item, const struct name *run, struct buffer *scratch)
 {
@@ -16,6 +62,13 @@ static void write_item(struct rows *rows, struct item item, const struct name *r
     row_bool(rows, !item.tensor && item.node->is_variable);
     row_name(rows, item.node->body->name);
     row_name(rows, run);
+    if (item.tensor || !item.node->def) {
+        row_null(rows);
+        row_null(rows);
+    } else {
+        write_inputs(rows, item.node);
+        row_attrs(rows, item.node->def->attrs);
+    }
 }
 
 enum exit_status report_nodes(struct report *r)
@@ -28,7 +81,7 @@ enum exit_status report_nodes(struct report *r)
     struct buffer absence = {0};
     bool has_near_miss = false;
     buffer_puts(&absence, "no op or tensor matches the search");
-    rows_start(&rows, r->request->format, "kind name op dtype shape variable function run");
+    rows_start(&rows, r->request->format, "kind name op dtype shape variable function run inputs attrs");
     while (report_next_graph(r, &c)) {
         struct node_search search = {.body = c.graph->bodies, .end = c.graph->bodies + c.graph->body_count};
         node_search_continue(&search, r->request->search, INFINITY);

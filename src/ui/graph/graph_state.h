@@ -88,6 +88,10 @@ void graph_state_copy(const struct graph_state *state, struct item item);
 const struct run *graph_state_run(const struct graph_state *state);
 /* Goes to the chart of the tensor where the user is, or says why there is none. */
 void graph_state_go_to_chart(const struct graph_state *state);
+/* Shows how the open graph differs from another. */
+void graph_state_compare(const struct graph_state *state);
+/* Its run, unless that is PATH itself, and what tells it from the run's others. `members` may be NULL. */
+const struct name *graph_label(const struct graph_source *source, const graph_set *members, size_t member);
 /* If no graph is open, says why in the area and returns true. */
 bool graph_state_explain_absence(const struct graph_state *state, struct area a);
 

@@ -53,6 +53,8 @@ static bool act(struct view *v, enum action action)
     } else if (action == ACT_OVERVIEW && state->graph) {
         graph_state_go(state, (struct place){0});
         v->focus = DETAIL;
+    } else if (action == ACT_DIFF) {
+        graph_state_compare(state);
     } else if (action == ACT_COPY && state->place.item.node) {
         graph_state_copy(state, state->place.item);
     } else {

@@ -16,7 +16,7 @@ struct source_list {
     uint64_t catalogue_version, graph_version;
 };
 
-static const struct name *path_of(const struct graph_source *source, const graph_set *members, size_t member)
+const struct name *graph_label(const struct graph_source *source, const graph_set *members, size_t member)
 {
     struct buffer path = {0};
     if (!name_is(source->run, "."))
@@ -39,7 +39,7 @@ static void build(struct source_list *s)
         for (size_t member = 0; member < (members ? members->len : 1); member++) {
             s->current = is_open && member <= state->member ? s->choices.len : s->current;
             VEC_PUSH(&s->choices, (struct choice){i, member});
-            VEC_PUSH(&names, path_of(&state->sources.at[i], members, member));
+            VEC_PUSH(&names, graph_label(&state->sources.at[i], members, member));
         }
     }
     outline_build(&s->outline, names.at, names.len);
@@ -114,7 +114,7 @@ static void point(struct pane *p, struct pointer pointer)
 struct pane *source_list_create(struct graph_state *state)
 {
     static const struct hint hints[] = {
-        {ACT_ENTER, "open"}, {ACT_NEXT_PANE, "pane"}, {ACT_LEFT, "fold", ACT_RIGHT}, {ACT_NONE}};
+        {ACT_ENTER, "open"}, {ACT_NEXT_PANE, "pane"}, {ACT_DIFF, "diff"}, {ACT_LEFT, "fold", ACT_RIGHT}, {ACT_NONE}};
     static const struct pane_ops ops = {sync, draw, act, point, hints};
     struct source_list *const s = pane_create(sizeof *s, &ops, state->ui);
     s->state = state;

@@ -60,7 +60,7 @@ static void point(struct pane *p, struct pointer pointer)
 
 struct pane *checkpoint_list_create(struct variables_state *state)
 {
-    static const struct hint hints[] = {{ACT_ENTER, "open"}, {ACT_NEXT_PANE, "pane"}, {ACT_NONE}};
+    static const struct hint hints[] = {{ACT_ENTER, "open"}, {ACT_NEXT_PANE, "pane"}, {ACT_DIFF, "diff"}, {ACT_NONE}};
     static const struct pane_ops ops = {sync, draw, act, point, hints};
     struct checkpoint_list *const c = pane_create(sizeof *c, &ops, state->ui);
     c->state = state;

@@ -1,5 +1,7 @@
 #include "ui/variables/variables_view.h"
 
+#include "load/fetch/checkpoint.h"
+#include "ui/panes/differences.h"
 #include "ui/variables/variables_state.h"
 
 enum { CHECKPOINTS, LIST, VALUE, PANES };
@@ -20,6 +22,21 @@ static void arrange(struct view *v, struct area a)
     v->panes[LIST]->area = a;
 }
 
+static void compare(const struct variables_state *state)
+{
+    struct comparable *const all = xcalloc(state->checkpoints.len + 1, sizeof *all);
+    struct buffer label = {0};
+    VEC_EACH (i, &state->checkpoints) {
+        const struct asset *const a = &state->checkpoints.at[i];
+        buffer_truncate(&label, 0);
+        checkpoint_label(&label, a->run, checkpoint_prefix(a->path->text));
+        all[i] = (struct comparable){name_intern(buffer_bytes(&label)), .checkpoint = a->path};
+    }
+    differences_open(state->ui, all, state->checkpoints.len, state->current);
+    buffer_free(&label);
+    free(all);
+}
+
 static bool act(struct view *v, enum action action)
 {
     struct variables_state *const state = v->state;
@@ -27,6 +44,8 @@ static bool act(struct view *v, enum action action)
         v->focus++;
     } else if (action == ACT_BACK && v->focus != LIST) {
         v->focus = LIST;
+    } else if (action == ACT_DIFF) {
+        compare(state);
     } else if (action == ACT_COPY && state->entry) {
         ui_copy(state->ui, state->entry->key);
     } else {
