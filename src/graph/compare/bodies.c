@@ -50,13 +50,26 @@ static uint32_t top_level_depth(const struct listing *l, const struct vertex *v)
     return l->bodies.body[SIDE_A]->def ? l->bodies.depth : v->depth;
 }
 
-static struct difference about_vertex(const struct listing *l, const struct vertex *v)
+static uint64_t place_of(const struct listing *l, const struct vertex *v)
 {
-    const enum plumbing plumbing = v->node->plumbing;
-    return (struct difference){.group = plumbing && plumbing != PLUMBING_CAPTURE ? IN_PLUMBING : IN_MODEL,
+    return (uint64_t)top_level_depth(l, v) << 32 | v->depth;
+}
+
+/* An optimizer's slot is told by what uses it. */
+static bool is_plumbing(const struct skeleton *s, const struct vertex *v)
+{
+    bool serves_plumbing = v->node->is_variable && v->consumer_count && !v->node->origin->parameters;
+    for (size_t i = 0; serves_plumbing && i < v->consumer_count; i++)
+        serves_plumbing = s->vertices[v->consumers[i].vertex].node->plumbing != PLUMBING_NONE;
+    return serves_plumbing || (v->node->plumbing && v->node->plumbing != PLUMBING_CAPTURE);
+}
+
+static struct difference about_vertex(const struct listing *l, enum side side, const struct vertex *v)
+{
+    return (struct difference){.group = is_plumbing(&l->s[side], v) ? IN_PLUMBING : IN_MODEL,
                                .name = name_bytes(v->node->name),
                                .function = v->node->body->name,
-                               .place = (uint64_t)top_level_depth(l, v) << 32 | v->depth};
+                               .place = place_of(l, v)};
 }
 
 static struct bytes op_of(const struct node *n)
@@ -66,7 +79,7 @@ static struct bytes op_of(const struct node *n)
 
 static void list_lone_vertex(struct listing *l, enum side side, const struct vertex *v)
 {
-    struct difference d = about_vertex(l, v);
+    struct difference d = about_vertex(l, side, v);
     struct buffer text = {0};
     d.change = side == SIDE_A ? CHANGE_REMOVED : CHANGE_ADDED;
     /* An axis or a shape comes and goes with the op that takes it, and an argument with what the caller passes. */
@@ -134,6 +147,8 @@ static void compare_inputs(struct listing *l, struct node_pair *p)
             continue;
         struct difference d = p->about;
         d.field = numbered(i);
+        /* After the nodes that were put in before it. */
+        d.place = MAX(d.place, place_of(l, p->v[SIDE_B]));
         add_rewiring(l, d, links);
         p->inherited |= MAY_RESHAPE;
     }
@@ -315,7 +330,7 @@ static void compare_partners(struct listing *l, uint32_t a, uint32_t b)
     const size_t first = l->out->list.len;
     EACH_SIDE (side)
         p.n[side] = p.v[side]->node;
-    p.about = about_vertex(l, p.v[SIDE_A]);
+    p.about = about_vertex(l, SIDE_A, p.v[SIDE_A]);
     p.about.name_in_b = name_bytes(p.n[SIDE_B]->name);
     p.inherited = inherited_by(l, p.v[SIDE_A]);
     l->out->nodes++;

@@ -35,9 +35,9 @@ static const struct pass starts[] = {
 };
 
 static const struct pass passes[] = {
-    {AMONG_SAMPLED, SAMPLE | STEM | SETTINGS, PAIR_UNIQUE},
-    {AMONG_OPS, STEM | SETTINGS | ABOVE | BELOW, PAIR_UNIQUE, STEM | SETTINGS},
-    {AMONG_OPS, STEM | KIND, PAIR_UNIQUE, STEM | SETTINGS},
+    {AMONG_SAMPLED, SAMPLE | STEM | SETTINGS, PAIR_UNIQUE, STEM | SETTINGS},
+    {AMONG_OPS, STEM | SETTINGS | ABOVE | BELOW, PAIR_UNIQUE},
+    {AMONG_OPS, STEM | KIND, PAIR_UNIQUE},
     {AMONG_FED, STEM | ABOVE, PAIR_UNIQUE, STEM | SETTINGS},
     {AMONG_OPS, STEM | BELOW, PAIR_UNIQUE, STEM | SETTINGS},
     {AMONG_SAMPLED, SAMPLE | SETTINGS, PAIR_UNIQUE},
@@ -60,7 +60,7 @@ struct matcher {
     const struct skeleton *s;
     struct pairing pairing;
     const struct pass *pass;
-    size_t spread_from; /* the first pair that this pass has yet to spread from */
+    size_t spread_within, spread_across; /* the first pair that this pass has yet to spread from, in each way */
     offer_list everywhere, nearby;
 };
 
@@ -80,34 +80,41 @@ static uint64_t key_of(const struct vertex *v, unsigned features)
     return key;
 }
 
-static void spread_from_pair(struct matcher *m, const struct vertex *const v[SIDES])
+/* To the inputs and the consumers of a pair: those in its own scope, or all. */
+static void spread_from(struct matcher *m, size_t pair, bool within_scope)
 {
+    const struct vertex *const all[] = {m->s[SIDE_A].vertices, m->s[SIDE_B].vertices};
+    const uint32_t made = m->pairing.made.at[pair];
+    const struct vertex *const v[] = {&all[SIDE_A][made], &all[SIDE_B][m->pairing.partner[SIDE_A][made]]};
     for (size_t i = 0; i < MIN(v[SIDE_A]->input_count, v[SIDE_B]->input_count); i++) {
         const uint32_t a = v[SIDE_A]->inputs[i].vertex;
         const uint32_t b = v[SIDE_B]->inputs[i].vertex;
-        if (a != UNPAIRED && b != UNPAIRED &&
-            key_of(&m->s[SIDE_A].vertices[a], m->pass->spread) == key_of(&m->s[SIDE_B].vertices[b], m->pass->spread))
+        if (a == UNPAIRED || b == UNPAIRED || m->pairing.partner[SIDE_A][a] != UNPAIRED)
+            continue;
+        const bool in_reach =
+            !within_scope || (all[SIDE_A][a].scope == v[SIDE_A]->scope && all[SIDE_B][b].scope == v[SIDE_B]->scope);
+        if (in_reach && key_of(&all[SIDE_A][a], m->pass->spread) == key_of(&all[SIDE_B][b], m->pass->spread))
             pairing_join(&m->pairing, a, b);
     }
     EACH_SIDE (side) {
         for (const struct link *l = v[side]->consumers; l < v[side]->consumers + v[side]->consumer_count; l++) {
-            const uint64_t key = key_of(&m->s[side].vertices[l->vertex], m->pass->spread);
-            pairing_offer(&m->pairing, &m->nearby,
-                          (struct offer){hash_mix(hash_mix(key, l->slot), l->output), l->vertex, side});
+            const struct vertex *const to = &all[side][l->vertex];
+            if (m->pairing.partner[side][l->vertex] == UNPAIRED && (!within_scope || to->scope == v[side]->scope))
+                VEC_PUSH(&m->nearby, (struct offer){hash_mix(hash_mix(key_of(to, m->pass->spread), l->slot), l->output),
+                                                    l->vertex, side});
         }
     }
     /* Only a pass that does nothing else may guess among consumers that look alike. */
     pairing_settle(&m->pairing, &m->nearby, m->pass->among == AMONG_NONE ? m->pass->rule : PAIR_UNIQUE, NULL, NULL);
 }
 
-/* Breadth first, so that the nearest sure pair decides. */
+/* Breadth first, so that the nearest sure pair decides, and a scope at a time, so that layers stay whole. */
 static void spread(void *matcher)
 {
     struct matcher *const m = matcher;
-    for (; m->pass->spread && m->spread_from < m->pairing.made.len; m->spread_from++) {
-        const uint32_t a = m->pairing.made.at[m->spread_from];
-        spread_from_pair(m, (const struct vertex *[]){&m->s[SIDE_A].vertices[a],
-                                                      &m->s[SIDE_B].vertices[m->pairing.partner[SIDE_A][a]]});
+    while (m->pass->spread && m->spread_across < m->pairing.made.len) {
+        const bool within_scope = m->spread_within < m->pairing.made.len;
+        spread_from(m, within_scope ? m->spread_within++ : m->spread_across++, within_scope);
     }
 }
 
@@ -143,7 +150,9 @@ static void run_pass(struct matcher *m, const struct pass *pass)
     if (m->pairing.made.len == MIN(m->s[SIDE_A].count, m->s[SIDE_B].count))
         return;
     m->pass = pass;
-    m->spread_from = 0;
+    m->spread_within = 0;
+    /* Weights are the surest evidence, so what lies around them is paired before anything else spreads. */
+    m->spread_across = pass->among == AMONG_SAMPLED ? m->pairing.made.len : 0;
     EACH_SIDE (side) {
         for (uint32_t i = 0; i < m->s[side].count; i++) {
             const struct vertex *const v = &m->s[side].vertices[i];
@@ -194,8 +203,12 @@ static uint64_t cost_of(const struct skeleton s[SIDES], const struct pairing *p)
         const struct vertex *const b = &s[SIDE_B].vertices[p->partner[SIDE_A][p->made.at[i]]];
         cost += a->features[FEATURE_SETTINGS] != b->features[FEATURE_SETTINGS];
         cost += a->features[FEATURE_SAMPLE] != b->features[FEATURE_SAMPLE];
-        for (size_t j = 0; j < MAX(a->input_count, b->input_count); j++)
-            cost += j >= MIN(a->input_count, b->input_count) || !links_agree(p, a->inputs[j], b->inputs[j]);
+        cost += MAX(a->input_count, b->input_count) - MIN(a->input_count, b->input_count);
+        /* A cut through a layer is less likely than one between two. */
+        for (size_t j = 0; j < MIN(a->input_count, b->input_count); j++)
+            if (!links_agree(p, a->inputs[j], b->inputs[j]))
+                cost +=
+                    1U + (a->inputs[j].vertex != UNPAIRED && s[SIDE_A].vertices[a->inputs[j].vertex].scope == a->scope);
     }
     return cost;
 }

@@ -1,5 +1,6 @@
 #include "graph/compare/skeleton.h"
 
+#include "base/path.h"
 #include "graph/compare/drift.h"
 #include "graph/compare/settings.h"
 
@@ -35,10 +36,24 @@ static bool is_inlined_call(const struct node *n)
     return n->op != n->origin->op;
 }
 
+static bool has_data_consumer(const struct node *n)
+{
+    for (size_t i = 0; i < n->consumer_count; i++)
+        if (!n->consumers[i]->is_control)
+            return true;
+    return false;
+}
+
+/* Freezing a loop leaves these behind, in no steady order. */
+static bool is_leftover(const struct node *n)
+{
+    return bytes_starts(name_bytes(n->name), "unused_control_flow_input") && !has_data_consumer(n);
+}
+
 static bool is_compared(const struct node *n)
 {
     return n->is_variable ||
-           (!is_copy(n) && !is_inlined_call(n) && !node_has(n, OP_DOES_NOTHING) && n->plumbing != PLUMBING_SAVER);
+           (!is_copy(n) && !is_inlined_call(n) && !is_leftover(n) && !node_has(n, OP_DOES_NOTHING) && n->plumbing != PLUMBING_SAVER);
 }
 
 static struct item source_of(const struct edge *e)
@@ -108,13 +123,6 @@ static int compare_terminals(const void *a, const void *b)
     return name_compare(((const struct terminal *)a)->name, ((const struct terminal *)b)->name);
 }
 
-static bool has_data_consumer(const struct node *n)
-{
-    for (size_t i = 0; i < n->consumer_count; i++)
-        if (!n->consumers[i]->is_control)
-            return true;
-    return false;
-}
 
 static void list_terminals(struct skeleton *s, const struct link *sources)
 {
@@ -181,6 +189,7 @@ static void describe(const struct skeleton *s, struct vertex *v)
     /* Nothing but its key tells one unused variable from another. */
     const struct name *const key = v->consumer_count ? NULL : n->origin->checkpoint_key;
     uint64_t *const f = v->features;
+    v->scope = hash_bytes(path_folder(name_bytes(n->name)));
     f[FEATURE_NAME] = hash_bytes(name_bytes(key ? key : n->name));
     f[FEATURE_STEM] = hash_stem(name_bytes(key ? key : n->name));
     f[FEATURE_KIND] = node_is_weight(n)                ? 1

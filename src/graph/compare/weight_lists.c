@@ -41,6 +41,13 @@ static uint64_t key_of(const struct listed_weight *w, unsigned evidence)
     return hash_mix(key, evidence & BY_CHECKSUM ? w->checksum : 0);
 }
 
+/* A name such as "kernel" or "Variable" identifies nothing, even if just one is left on each side. */
+static bool shares_name(const weight_list *list, size_t i)
+{
+    return (i > 0 && bytes_equal(own_name(&list->at[i]), own_name(&list->at[i - 1]))) ||
+           (i + 1 < list->len && bytes_equal(own_name(&list->at[i]), own_name(&list->at[i + 1])));
+}
+
 static void pair_weights(struct pairing *p, weight_list lists[SIDES])
 {
     offer_list offers = {0};
@@ -50,7 +57,8 @@ static void pair_weights(struct pairing *p, weight_list lists[SIDES])
     for (size_t pass = 0; pass < COUNT_OF(passes); pass++) {
         EACH_SIDE (side)
             for (uint32_t i = 0; i < lists[side].len; i++)
-                if (p->partner[side][i] == UNPAIRED)
+                if (p->partner[side][i] == UNPAIRED &&
+                    (passes[pass].evidence != BY_NAME || !shares_name(&lists[side], i)))
                     VEC_PUSH(&offers, (struct offer){key_of(&lists[side].at[i], passes[pass].evidence), i, side});
         pairing_settle(p, &offers, passes[pass].rule, NULL, NULL);
     }
