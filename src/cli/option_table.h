@@ -27,7 +27,7 @@
     X(JOIN,       "join",       0,   "REGEX", "Make one run of the directories that match alike", NULL) \
     X(SPLIT,      "split",      0,   NULL,    "Make a run of each writer in a directory, such as ranks", NULL) \
     X(LIMIT,      "limit",      'n', "N",     "Stop after N runs of --list or records of --decode", NULL) \
-    X(ALL,        "all",        0,   NULL,    "Superseded points too; every hyperparameter in --list", NULL) \
+    X(ALL,        "all",        0,   NULL,    "Superseded points too; all that --list or --diff omits", NULL) \
     X(STALE,      "stale",      0,   "DURATION", "Have --check report runs silent this long, as in 10m", NULL) \
     X(MODEL,      "model",      0,   "MODEL",  "Have --check hold records against what MODEL parses", NULL) \
     X(NEW,        "new",        0,   NULL,    "Have --check wait, and judge only what is logged from now", NULL) \

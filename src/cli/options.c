@@ -313,7 +313,7 @@ void options_print_help(FILE *out)
         else
             fprintf(out, "%*s%s\n", HELP_COLUMN - width, "", o->help);
     }
-    fputs("\nExit status: 0 done; 1 nothing matched, no value, or --check found a problem;\n"
+    fputs("\nExit status: 0 done; 1 nothing matched, no value, a problem or a difference;\n"
           "2 wrong usage or nothing readable. The full manual is `man tftop`.\n",
           out);
 }

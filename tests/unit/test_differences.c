@@ -60,11 +60,11 @@ TEST(numbers_that_overlap_are_no_difference)
 
 TEST(scrambled_numbers_are_no_difference)
 {
-    uint64_t seed = 1;
+    struct random random = {1};
     for (unsigned round = 0; round < 300; round++) {
         uint8_t recipe[120];
         for (size_t i = 0; i < sizeof recipe; i++)
-            recipe[i] = (uint8_t)random_next(&seed);
+            recipe[i] = (uint8_t)random_bits(&random);
         const struct bytes bytes = bytes_at(recipe, sizeof recipe);
         const char *const differences =
             compare_and_free(graph_from_recipe(bytes, (struct variant){0}),
