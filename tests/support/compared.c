@@ -32,7 +32,8 @@ static const struct kind *kind_at(struct bytes recipe, size_t node)
 
 static void write_name(struct buffer *out, struct bytes recipe, size_t node, struct variant v)
 {
-    const bool is_scrambled = v.stride && kind_at(recipe, node) != kinds;
+    const bool is_scrambled =
+        v.stride && kind_at(recipe, node) != kinds && strcmp(kind_at(recipe, node)->op, "Identity") != 0;
     const size_t number = v.first_number + (is_scrambled ? MOST_NODES + node * v.stride % MOST_NODES : node);
     buffer_printf(out, number ? "'layer_%zu/%s' " : "'layer%.0zu/%s' ", number, kind_at(recipe, node)->op);
 }

@@ -7,7 +7,8 @@
 /* How to write the graph that a recipe stands for. A zeroed one numbers its nodes from 0. */
 struct variant {
     unsigned first_number;
-    unsigned stride;     /* if odd and above 1, scrambles the numbers of all but the inputs */
+    unsigned
+        stride; /* if odd and above 1, scrambles the numbers of all but the inputs and outputs, whose order matters */
     bool is_reversed;    /* in the file */
     bool has_cycles;     /* inputs may be later nodes */
     bool has_odd_op_out; /* the last node has an op that no other has */

@@ -12,7 +12,7 @@ enum {
     NEIGHBOURS = 1 << FEATURES,
 };
 
-enum { SAMPLED_ELEMENTS = 64 };
+enum { SAMPLED_ELEMENTS = 64, OTHER_WEIGHT_COST = 2 };
 
 enum among { AMONG_NONE, AMONG_ALL, AMONG_INPUTS, AMONG_OPS, AMONG_FED, AMONG_SAMPLED, AMONG_UNUSED };
 
@@ -30,7 +30,7 @@ static const struct pass inputs_pass = {AMONG_INPUTS, STEM | KIND, PAIR_EVEN};
 /* Trusting the order of names, the names themselves, or neither. */
 static const struct pass starts[] = {
     {AMONG_OPS, STEM | KIND, PAIR_EVEN},
-    {AMONG_OPS, NAME | KIND, PAIR_UNIQUE},
+    {AMONG_OPS, NAME | KIND, PAIR_UNIQUE, STEM | SETTINGS},
     {AMONG_NONE},
 };
 
@@ -51,6 +51,7 @@ static const struct pass passes[] = {
     {AMONG_NONE, 0, PAIR_ALL, STEM | SETTINGS},
     {AMONG_NONE, 0, PAIR_ALL, STEM | KIND},
     {AMONG_OPS, NEIGHBOURS, PAIR_UNIQUE, KIND},
+    {AMONG_UNUSED, STEM | SETTINGS | SAMPLE, PAIR_EVEN},
     {AMONG_UNUSED, STEM | KIND, PAIR_EVEN},
     {AMONG_UNUSED, NAME | KIND, PAIR_ALL},
     {AMONG_ALL, NAME, PAIR_UNIQUE, KIND},
@@ -180,12 +181,27 @@ static void pair_arguments(struct matcher *m)
     pairing_settle(&m->pairing, &m->everywhere, PAIR_UNIQUE, NULL, NULL);
 }
 
+/* Of two heads that are alike, only the output that it gives tells which is which. */
+static void pair_results(struct matcher *m)
+{
+    if (m->s[SIDE_A].terminals.len != m->s[SIDE_B].terminals.len)
+        return;
+    VEC_EACH (i, &m->s[SIDE_A].terminals) {
+        const uint32_t a = m->s[SIDE_A].terminals.at[i].source.vertex;
+        const uint32_t b = m->s[SIDE_B].terminals.at[i].source.vertex;
+        if (a != UNPAIRED && b != UNPAIRED &&
+            key_of(&m->s[SIDE_A].vertices[a], STEM | ABOVE) == key_of(&m->s[SIDE_B].vertices[b], STEM | ABOVE))
+            pairing_join(&m->pairing, a, b);
+    }
+}
+
 static struct pairing match_from(const struct skeleton s[SIDES], const struct pass *start)
 {
     struct matcher m = {s};
     pairing_init(&m.pairing, s[SIDE_A].count, s[SIDE_B].count);
     pair_arguments(&m);
     run_pass(&m, &inputs_pass);
+    pair_results(&m);
     run_pass(&m, start);
     for (size_t i = 0; i < COUNT_OF(passes); i++)
         run_pass(&m, &passes[i]);
@@ -198,11 +214,17 @@ static struct pairing match_from(const struct skeleton s[SIDES], const struct pa
 static uint64_t cost_of(const struct skeleton s[SIDES], const struct pairing *p)
 {
     uint64_t cost = (uint64_t)s[SIDE_A].count + s[SIDE_B].count - 2 * p->made.len;
+    /* A weight counts for more, unless its partner has the same elements. */
+    EACH_SIDE (side)
+        for (size_t i = 0; i < s[side].count; i++)
+            cost += s[side].vertices[i].features[FEATURE_SAMPLE] ? OTHER_WEIGHT_COST : 0;
     VEC_EACH (i, &p->made) {
         const struct vertex *const a = &s[SIDE_A].vertices[p->made.at[i]];
         const struct vertex *const b = &s[SIDE_B].vertices[p->partner[SIDE_A][p->made.at[i]]];
         cost += a->features[FEATURE_SETTINGS] != b->features[FEATURE_SETTINGS];
-        cost += a->features[FEATURE_SAMPLE] != b->features[FEATURE_SAMPLE];
+        cost -= a->features[FEATURE_SAMPLE] && a->features[FEATURE_SAMPLE] == b->features[FEATURE_SAMPLE]
+                    ? 2 * OTHER_WEIGHT_COST
+                    : 0;
         cost += MAX(a->input_count, b->input_count) - MIN(a->input_count, b->input_count);
         /* A cut through a layer is less likely than one between two. */
         for (size_t j = 0; j < MIN(a->input_count, b->input_count); j++)
@@ -233,20 +255,18 @@ static void sample_weights(struct skeleton *s, enum side side, struct tensor_sou
 
 void match_skeletons(struct pairing *out, struct skeleton s[SIDES], struct tensor_source *source)
 {
-    *out = match_from(s, &starts[0]);
-    if (!cost_of(s, out))
-        return;
     EACH_SIDE (side)
         sample_weights(&s[side], side, source);
+    *out = match_from(s, &starts[0]);
     uint64_t least = cost_of(s, out);
     for (size_t i = 1; least && i < COUNT_OF(starts); i++) {
         struct pairing other = match_from(s, &starts[i]);
         const uint64_t cost = cost_of(s, &other);
-        /* In a tie the names themselves win. */
-        if (cost < least || (cost == least && starts[i].key & NAME)) {
+        /* The names are worth one difference: a block that was taken out leaves a seam, which a shorter model lacks. */
+        if (cost < least + (starts[i].key & NAME ? 2 : 0)) {
             pairing_free(out);
             *out = other;
-            least = cost;
+            least = MIN(least, cost);
         } else {
             pairing_free(&other);
         }

@@ -52,8 +52,8 @@ static bool is_leftover(const struct node *n)
 
 static bool is_compared(const struct node *n)
 {
-    return n->is_variable ||
-           (!is_copy(n) && !is_inlined_call(n) && !is_leftover(n) && !node_has(n, OP_DOES_NOTHING) && n->plumbing != PLUMBING_SAVER);
+    return n->is_variable || (!is_copy(n) && !is_inlined_call(n) && !is_leftover(n) && !node_has(n, OP_DOES_NOTHING) &&
+                              n->plumbing != PLUMBING_SAVER);
 }
 
 static struct item source_of(const struct edge *e)
@@ -122,7 +122,6 @@ static int compare_terminals(const void *a, const void *b)
 {
     return name_compare(((const struct terminal *)a)->name, ((const struct terminal *)b)->name);
 }
-
 
 static void list_terminals(struct skeleton *s, const struct link *sources)
 {

@@ -19,7 +19,7 @@ enum feature {
     FEATURE_SETTINGS, /* the kind, the attributes, and the types of the weights that it takes */
     FEATURE_ABOVE,    /* the settings of all that leads to it */
     FEATURE_BELOW,    /* and of all that it leads to */
-    FEATURE_SAMPLE,   /* a weight's first elements; 0 until the matching needs it */
+    FEATURE_SAMPLE,   /* a weight's first elements; set by the matching, and 0 if they say nothing */
     FEATURES
 };
 
