@@ -9,6 +9,7 @@ enum {
     ABOVE = 1 << FEATURE_ABOVE,
     BELOW = 1 << FEATURE_BELOW,
     SAMPLE = 1 << FEATURE_SAMPLE,
+    WEIGHTS = 1 << FEATURE_WEIGHTS,
     NEIGHBOURS = 1 << FEATURES,
 };
 
@@ -42,6 +43,7 @@ static const struct pass passes[] = {
     {AMONG_OPS, STEM | BELOW, PAIR_UNIQUE, STEM | SETTINGS},
     {AMONG_SAMPLED, SAMPLE | SETTINGS, PAIR_UNIQUE},
     {AMONG_OPS, ABOVE | BELOW, PAIR_UNIQUE, SETTINGS},
+    {AMONG_OPS, STEM | ABOVE | BELOW | WEIGHTS, PAIR_UNIQUE, STEM | SETTINGS},
     {AMONG_OPS, STEM | ABOVE | BELOW, PAIR_ALL, STEM | SETTINGS},
     {AMONG_OPS, ABOVE | BELOW, PAIR_ALL, SETTINGS},
     {AMONG_NONE, 0, PAIR_UNIQUE, STEM | KIND},
@@ -250,6 +252,8 @@ static void sample_weights(struct skeleton *s, enum side side, struct tensor_sou
         if (size && count && tensor_read(&t, 0, count, elements, &err) &&
             memcmp(elements, elements + size, (count - 1) * size) != 0)
             v->features[FEATURE_SAMPLE] = hash_bytes(bytes_at(elements, count * size));
+        for (size_t i = 0; i < v->consumer_count; i++)
+            s->vertices[v->consumers[i].vertex].features[FEATURE_WEIGHTS] += v->features[FEATURE_SAMPLE];
     }
 }
 

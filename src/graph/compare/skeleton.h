@@ -20,6 +20,7 @@ enum feature {
     FEATURE_ABOVE,    /* the settings of all that leads to it */
     FEATURE_BELOW,    /* and of all that it leads to */
     FEATURE_SAMPLE,   /* a weight's first elements; set by the matching, and 0 if they say nothing */
+    FEATURE_WEIGHTS,  /* the samples of the weights that it takes */
     FEATURES
 };
 

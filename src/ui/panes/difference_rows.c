@@ -1,6 +1,7 @@
 #include "ui/panes/difference_rows.h"
 
 #include "base/human.h"
+#include "base/text.h"
 #include "draw/pen.h"
 #include "draw/theme.h"
 #include "graph/attr_text.h"
@@ -16,7 +17,7 @@ void differences_draw_summary(struct area *row, const struct differences *d, boo
     else
         pen_printf(row, STRONG, " %s", human_plural(shows_all ? d->list.len : d->causes, "difference").text);
     if (!shows_all && d->causes < d->list.len)
-        pen_printf(row, FAINT, " (and %s that follow)", human_grouped(d->list.len - d->causes).text);
+        pen_printf(row, FAINT, " and %s", human_plural(d->list.len - d->causes, "consequence").text);
     pen_puts(row, FAINT, " · compared ");
     if (d->nodes)
         pen_printf(row, FAINT, "%s and ", human_plural(d->nodes, "node").text);
@@ -38,27 +39,40 @@ static void describe_drift(struct buffer *out, const struct drift *d)
     else if (isinf(d->relative))
         buffer_puts(out, "from zero, ");
     if (!isnan(d->max_abs))
-        buffer_printf(out, "at most %s, ", human_real(d->max_abs, DIGITS).text);
+        buffer_printf(out, "max %s, ", human_real(d->max_abs, DIGITS).text);
     buffer_printf(out, "%s of %s changed", human_grouped(d->changed).text, human_grouped(d->count).text);
 }
 
-static void describe(struct buffer *out, const struct difference *d)
+static void draw_side(struct area *row, const struct attr *attr, int width)
 {
+    struct buffer text = {0};
+    describe_side(&text, attr);
+    struct area part = area_take_left(row, MIN(text_width(buffer_bytes(&text)), width));
+    pen_name(&part, PLAIN, buffer_bytes(&text), NULL);
+    buffer_free(&text);
+}
+
+static void draw_change(struct area row, const struct difference *d)
+{
+    enum { ARROW_COLUMNS = 3 };
     const bool is_lone = d->change == CHANGE_ADDED || d->change == CHANGE_REMOVED;
-    const struct attr *const lone = d->was[d->change == CHANGE_ADDED ? SIDE_B : SIDE_A];
-    if (d->change == CHANGE_VALUE && !d->field &&
-        (!d->was[SIDE_A] || !d->was[SIDE_B] || (d->group == IN_WEIGHTS && d->drift.count > 1))) {
-        describe_drift(out, &d->drift);
-        return;
-    }
+    const struct attr *const last = d->was[d->change == CHANGE_REMOVED ? SIDE_A : SIDE_B];
     if (d->field)
-        buffer_printf(out, "%s%s", d->field->text, is_lone && !lone ? "" : ": ");
-    if (is_lone && lone)
-        attr_describe(out, lone);
-    for (enum side side = SIDE_A; !is_lone && side < SIDES; side++) {
-        buffer_repeat(out, " → ", side == SIDE_B);
-        describe_side(out, d->was[side]);
+        pen_printf(&row, d->drift.nonfinite_changed ? BAD : PLAIN, "%s%s", d->field->text,
+                   is_lone && !last ? "" : ": ");
+    if (!is_lone) {
+        draw_side(&row, d->was[SIDE_A], (row.width - ARROW_COLUMNS) / 2);
+        pen_puts(&row, FAINT, " → ");
     }
+    if (!is_lone || last)
+        draw_side(&row, last, row.width);
+}
+
+/* For a single number or a setting, the two values say more than how far it moved. */
+static bool shows_drift(const struct difference *d)
+{
+    return d->change == CHANGE_VALUE && !d->field &&
+           (!d->was[SIDE_A] || !d->was[SIDE_B] || (d->group == IN_WEIGHTS && d->drift.count > 1));
 }
 
 static struct style style_of(const struct difference *d)
@@ -77,8 +91,12 @@ void difference_draw(struct area row, const struct difference *d, int name_width
     struct area name = area_take_left(&row, MIN(name_width, row.width / 2));
     pen_matched(&name, PLAIN, d->name, marks);
     pen_puts(&row, PLAIN, "  ");
-    describe(&text, d);
-    pen_name(&row, d->drift.nonfinite_changed ? BAD : PLAIN, buffer_bytes(&text), NULL);
+    if (shows_drift(d)) {
+        describe_drift(&text, &d->drift);
+        pen_text(&row, PLAIN, buffer_bytes(&text));
+    } else {
+        draw_change(row, d);
+    }
     buffer_free(&text);
 }
 
