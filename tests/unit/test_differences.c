@@ -127,12 +127,13 @@ TEST(only_the_first_type_or_shape_that_differs_is_a_cause)
     expect(WIDE("4"), WIDE("8"), "shape a.0 [4]>[8];");
 }
 
-#define LOOP(function, op)                                                                \
-    INPUT("x")                                                                            \
-    NODE("loop", "While", "input: 'x'" ATTR("body", "func { name: '" function "' }"))     \
-    "library { function { signature { name: '" function                                   \
-    "' input_arg { name: 'i' type: DT_FLOAT } output_arg { name: 'o' type: DT_FLOAT } } " \
+// clang-format off
+#define LOOP(function, op) \
+    INPUT("x") NODE("loop", "While", "input: 'x'" ATTR("body", "func { name: '" function "' }")) \
+    "library { function { signature { name: '" function "' " \
+    "input_arg { name: 'i' type: DT_FLOAT } output_arg { name: 'o' type: DT_FLOAT } } " \
     "node_def { name: 'step' op: '" op "' input: 'i' } ret { key: 'o' value: 'step:y:0' } } }"
+// clang-format on
 
 TEST(functions_are_compared_by_their_bodies)
 {
