@@ -56,6 +56,7 @@ static enum exit_status show(struct options *o)
         .path_count = o->paths.len,
         .watch = o->poll ? WATCH_BY_POLLING : WATCH_PROMPTLY,
         .threads = o->jobs,
+        .formats = o->formats,
     };
     /* Rows in a pipe keep their UTF-8 whatever the locale: a script wants the names as they are. */
     text_set_ascii(o->ascii || (!text_locale_is_utf8() && (to_terminal || o->request.mode == MODE_PLOT)));

@@ -16,7 +16,7 @@ BEGIN {
     may_use["report"] = "draw load query format graph model text io data base os"
     may_use["ui"] = "draw load query format graph model text io data base os"
     may_use["demo"] = "format io base"
-    may_use["cli"] = "report query graph model text data base"
+    may_use["cli"] = "report query format graph model text data base"
     may_use["main.c"] = "cli demo ui report base os"
 }
 

@@ -24,6 +24,7 @@
     X(TAG,         "tag",        't', "REGEX", "Only the tags that match", NULL) \
     X(SEARCH,     "search",     's', "QUERY", "Only the ops and tensors that match", NULL) \
     X(GRAPH,      "graph",      0,   "REGEX", "Which of a run's graphs to use", NULL) \
+    X(FROM,       "from",       0,   "LOGGERS", "Only these kinds of log, as in wandb,csv", NULL) \
     X(JOIN,       "join",       0,   "REGEX", "Make one run of the directories that match alike", NULL) \
     X(SPLIT,      "split",      0,   NULL,    "Make a run of each writer in a directory, such as ranks", NULL) \
     X(LIMIT,      "limit",      'n', "N",     "Stop after N runs of --list or records of --decode", NULL) \

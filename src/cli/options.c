@@ -2,6 +2,7 @@
 
 #include "base/human.h"
 #include "cli/option_table.h"
+#include "format/formats.h"
 #include "query/runs/grouping.h"
 
 #include <errno.h>
@@ -153,6 +154,8 @@ static bool apply_with_argument(enum option_id id, const char *text, struct opti
         return r->stale_after > 0 || wrong_argument(id, text, "a duration such as 90s, 10m or 1h30m", err);
     case OPTION_PID:
         return parse_int(id, text, 1, INT32_MAX, &r->pid, err);
+    case OPTION_FROM:
+        return formats_from(text, &o->formats, err);
     case OPTION_JOIN:
         r->view.join = name_of(text);
         return is_regex(id, text, err);

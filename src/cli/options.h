@@ -11,6 +11,7 @@ struct options {
     struct request request;
     bool help, version, demo, ascii, poll;
     int jobs;
+    uint64_t formats; /* as in struct load_options */
     VEC(const char *) paths;
 };
 

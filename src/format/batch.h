@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "model/log_facts.h"
 #include "model/model.h"
 
 struct batch_block {
@@ -22,6 +23,7 @@ struct batch {
     uint64_t start, end; /* of the records read; start is UINT64_MAX if a search for the first found none */
     bool at_tail;        /* `end` is as far as the file can be read for now */
     uint64_t records;
+    struct log_facts facts;         /* that this range tells */
     VEC(struct batch_block) blocks; /* by tag; those of one series in file order */
     struct buffer state;            /* the format's own */
     damage_list damage;

@@ -1,4 +1,5 @@
 #include "format/batch_builder.h"
+#include <math.h>
 
 void batch_adopt_stream(struct batch_builder *b, struct batch_stream *stream)
 {
@@ -20,6 +21,13 @@ struct batch_stream *batch_stream_for(struct batch_builder *b, const struct name
 void batch_stream_seal(struct batch_stream *stream)
 {
     VEC_PUSH(&stream->sealed, builder_seal(&stream->builder, NULL));
+}
+
+void batch_add_hparams(struct batch_builder *b, const hparam_list *hparams)
+{
+    VEC_EACH (i, hparams)
+        batch_stream_add(batch_stream_for(b, hparams->at[i].name, KIND_HPARAMS), 0, NAN,
+                         datum_pack(hparams->at[i].value));
 }
 
 static int compare_streams(const void *a, const void *b)

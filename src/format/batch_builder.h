@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "data/hparam.h"
 #include "format/batch.h"
 
 /* The points of one series. */
@@ -38,6 +39,8 @@ __attribute__((always_inline)) static inline void batch_stream_add(struct batch_
         batch_stream_seal(stream);
     builder_add(&stream->builder, step, wall_time, value);
 }
+
+void batch_add_hparams(struct batch_builder *b, const hparam_list *hparams);
 
 /* Moves the blocks to the batch, and leaves the builder empty. */
 void batch_builder_finish(struct batch_builder *b, struct batch *out);

@@ -1,5 +1,6 @@
 #include "format/formats.h"
 
+#include "base/path.h"
 #include "format/example/bare_log.h"
 #include "format/graph_format.h"
 #include "format/log_format.h"
@@ -9,6 +10,7 @@
 #include "format/tfgraph/tfgraph_detect.h"
 #include "format/tfrecord/record.h"
 #include <ctype.h>
+#include <fnmatch.h>
 
 static const struct name_rule tfevents_names[] = {{NAME_CONTAINS, "tfevents"}, {0}};
 static const struct name_rule tfrecord_names[] = {
@@ -35,6 +37,7 @@ static enum match match_any_records(struct file_head *head)
 const struct format formats[FORMAT_COUNT] = {
     [FORMAT_TFEVENTS] =
         {
+            .logger = "tensorboard",
             .names = tfevents_names,
             .evidence = NEEDS_NAME,
             .match = tfevents_match,
@@ -93,6 +96,12 @@ const struct format formats[FORMAT_COUNT] = {
 
 const char format_unknown_text[] = "not an event file, graph, SavedModel, checkpoint, record file or summary";
 
+/* The text of a data set can pass for a log. */
+static bool is_loose(const struct format *format)
+{
+    return format->evidence == NEEDS_PATH || (format->log && format->log->traits.must_prove_itself);
+}
+
 static struct detected detect(struct source *source, bool is_given)
 {
     if (source->size == 0)
@@ -101,7 +110,8 @@ static struct detected detect(struct source *source, bool is_given)
     if (source->inflater && !head.has_records)
         return (struct detected){0};
     for (size_t i = 0; i < FORMAT_COUNT; i++) {
-        const enum match match = is_given || formats[i].evidence != NEEDS_PATH ? formats[i].match(&head) : MATCH_NONE;
+        const enum match match =
+            formats[i].match && (is_given || !is_loose(&formats[i])) ? formats[i].match(&head) : MATCH_NONE;
         if (match == MATCH_TOO_SHORT)
             return (struct detected){.is_empty = true};
         if (match != MATCH_NONE)
@@ -140,6 +150,9 @@ static bool fits_rule(const struct name_rule *rule, const char *base)
         return strcasestr(base, rule->text) != NULL;
     const size_t len = strlen(base);
     const size_t ending_len = strlen(rule->text);
+    if (rule->test == NAME_MATCHES) /* most files are told apart by the last letter, and far sooner */
+        return len && tolower((uint8_t)base[len - 1]) == rule->text[ending_len - 1] &&
+               fnmatch(rule->text, base, FNM_CASEFOLD) == 0;
     return len >= ending_len && strcasecmp(base + len - ending_len, rule->text) == 0;
 }
 
@@ -157,4 +170,44 @@ const struct format *format_by_name(const char *base)
         if (format_has_name(&formats[i], base))
             return &formats[i];
     return NULL;
+}
+
+const struct format *format_by_place(const char *path)
+{
+    for (size_t i = 0; i < FORMAT_COUNT; i++)
+        if (format_has_name(&formats[i], path_base(path)) && (!formats[i].is_in_place || formats[i].is_in_place(path)))
+            return &formats[i];
+    return NULL;
+}
+
+const struct format *format_of_directory(const char *path)
+{
+    for (size_t i = 0; i < FORMAT_COUNT; i++)
+        if (formats[i].owns_directory && formats[i].owns_directory(path))
+            return &formats[i];
+    return NULL;
+}
+
+bool formats_from(const char *loggers, uint64_t *out, struct error *err)
+{
+    _Static_assert(FORMAT_COUNT <= 64, "each format needs a bit");
+    struct bytes rest = bytes_of(loggers);
+    do {
+        const struct bytes wanted = bytes_cut(&rest, ',');
+        struct buffer known = {0};
+        uint64_t found = 0;
+        for (size_t i = 0; i < FORMAT_COUNT; i++) {
+            const char *const logger = formats[i].logger;
+            found |= (uint64_t)(logger && bytes_is(wanted, logger)) << i;
+            if (logger && !strstr(buffer_text(&known), logger))
+                buffer_printf(&known, "%s%s", known.len ? ", " : "", logger);
+        }
+        if (!found)
+            error_set(err, "--from takes some of %s, not '%.*s'", buffer_text(&known), (int)wanted.len, wanted.data);
+        buffer_free(&known);
+        if (!found)
+            return false;
+        *out |= found;
+    } while (rest.len);
+    return true;
 }

@@ -25,6 +25,7 @@ enum name_test {
     NAME_ENDS_ANY_CASE,
     NAME_CONTAINS,
     NAME_CONTAINS_ANY_CASE,
+    NAME_MATCHES,  /* a shell pattern that ends in plain text, in any case */
     NAME_OF_SHARD, /* ends like -00000-of-01024 and then the text, and is no part of a checkpoint */
 };
 
@@ -38,14 +39,20 @@ enum format_evidence {
     NEEDS_CONTENT, /* under a name of any format */
     NEEDS_NAME_AND_CONTENT,
     NEEDS_PATH, /* it is never taken, nor tried: the test is loose or reads the whole file */
-    NEEDS_NAME, /* for logs only: the file is followed even while it is empty or damaged */
+    NEEDS_NAME, /* for logs only: the file is followed even while it is empty or damaged, and its reader judges it */
 };
 
 struct format {
+    const char *logger;            /* for --from; NULL for a format that it does not choose */
     const struct name_rule *names; /* of the files that a walk opens; may be NULL */
     enum format_evidence evidence;
-    enum match (*match)(struct file_head *head);
-    const char *implied_ending; /* that people leave off when they name such a file; may be NULL */
+    /* Optional. Whether a path with one of its names is in a place where such a file counts. */
+    bool (*is_in_place)(const char *path);
+    /* Optional. Whether every file under the directory, whatever its name, is of this format and belongs to the run of
+     * the directory above. Called for each directory, so it should judge by the path. */
+    bool (*owns_directory)(const char *path);
+    enum match (*match)(struct file_head *head); /* NULL if it is never told by content */
+    const char *implied_ending;                  /* that people leave off when they name such a file; may be NULL */
     /* Optional. Whether a file whose content no format knows is a part of this one, such as a shard of raw data. */
     bool (*owns_path)(const char *path);
     /* Optional. Whether the path promises this format, so that other content is a problem worth reporting. */
@@ -74,9 +81,15 @@ struct detected format_detect(struct source *source);
 /* The same for a file that was given as a PATH. */
 struct detected format_detect_given(struct source *source);
 
+/* A bit for each format of the loggers, which commas separate. False, with the choices, for an unknown one. */
+bool formats_from(const char *loggers, uint64_t *out, struct error *err);
 bool format_has_name(const struct format *format, const char *base);
 /* The first format whose files are named like this, or NULL. */
 const struct format *format_by_name(const char *base);
+/* The same for a file that a walk has found. */
+const struct format *format_by_place(const char *path);
+/* The format that owns the directory, or NULL. */
+const struct format *format_of_directory(const char *path);
 
 static inline bool format_needs_only_name(const struct format *format)
 {

@@ -8,6 +8,7 @@
 #include "format/batch.h"
 #include "io/source.h"
 #include "model/entry.h"
+#include "model/log_facts.h"
 
 #include <stdatomic.h>
 
@@ -15,10 +16,12 @@ struct logged_value;
 
 struct log_range {
     const struct name *path;
-    uint64_t from, to;  /* takes the records that start in this range */
-    bool search;        /* `from` may be in the middle of a record */
-    bool verify;        /* check even the payloads that are only indexed */
-    struct bytes state; /* as earlier reads left it; with `search`, some that come before may be missing from it */
+    const struct name *key; /* for a file in a directory that its format owns, its name there; else NULL */
+    bool is_given;          /* as a PATH, so its content has been judged already */
+    uint64_t from, to;      /* takes the records that start in this range */
+    bool search;            /* `from` may be in the middle of a record */
+    bool verify;            /* check even the payloads that are only indexed */
+    struct bytes state;     /* as earlier reads left it; with `search`, some that come before may be missing from it */
     const atomic_bool *cancelled;
 };
 
@@ -29,6 +32,8 @@ enum log_growth {
 
 struct log_format {
     enum log_growth growth;
+    struct log_traits traits;
+    bool may_have_titles; /* or several runs, so --run cannot tell by the directory whether to read it */
     /* Optional, on a worker. Called before a read from the start or of an entry. It may leave the source inflating,
      * or with other content. */
     bool (*prepare)(struct source *source);
@@ -46,6 +51,8 @@ struct log_format {
     bool (*merge_state)(struct buffer *state, struct bytes left);
     /* Optional. The name of the file's run, given that of its directory. Does no I/O. */
     const struct name *(*name_run)(const struct name *directory, const struct name *path);
+    /* Optional. Files for which this gives the same name are one run, named after the first. Does no I/O. */
+    const struct name *(*identify_run)(const struct name *directory, const struct name *path);
 };
 
 static inline bool log_range_is_cancelled(const struct log_range *range)

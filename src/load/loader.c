@@ -25,8 +25,10 @@ static void follow(void *context, const struct file_change *change, const struct
 
     struct loader *const l = context;
     struct follower *follower = map_get(&l->followers, map_key(change->path));
+    if (!follower && format && format->logger && l->options.formats && !(l->options.formats >> (format - formats) & 1))
+        return;
     if (change->kind == FILE_CHANGED) {
-        follower = follower ? follower : follower_create(&l->context, format->log, change->run, change->path);
+        follower = follower ? follower : follower_create(&l->context, format->log, change);
         map_put(&l->followers, map_key(change->path), follower);
         follower_wake(follower, change->stamp.size, file_stamp_modified(&change->stamp));
     } else if (follower) {
@@ -35,12 +37,21 @@ static void follow(void *context, const struct file_change *change, const struct
     }
 }
 
+static bool is_refused(const struct loader *l, const struct file_change *change)
+{
+    const struct log_format *const log = change->named_as ? change->named_as->log : NULL;
+    if (!l->options.wants_run || (change->is_root && !change->named_as) || (log && log->may_have_titles))
+        return false;
+    return !l->options.wants_run(l->options.context,
+                                 log && log->name_run ? log->name_run(change->run, change->path) : change->run);
+}
+
 static void take_change(void *context, const struct file_change *change)
 {
     struct loader *const l = context;
     if (change->kind == FILE_PROBLEM)
         model_set_problem(l->context.model, change->path, change->cause);
-    else if (l->options.wants_run && !l->options.wants_run(l->options.context, change->run))
+    else if (is_refused(l, change))
         l->files_refused++;
     else if (format_needs_only_name(change->named_as) || map_get(&l->followers, map_key(change->path)))
         follow(l, change, change->named_as);

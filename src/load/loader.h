@@ -13,6 +13,7 @@ struct load_options {
     int threads;          /* 0 for the default */
     uint64_t piece_bytes; /* how a large file is shared among threads; 0 for the default */
     bool verify;          /* check even the payloads that are only indexed */
+    uint64_t formats;     /* as formats_from gives them; 0 for all */
     /* If set, runs that it refuses are not read. */
     bool (*wants_run)(void *context, const struct name *run);
     void *context;

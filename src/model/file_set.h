@@ -9,11 +9,11 @@ struct file_set {
     VEC(struct log_file *) files;
     VEC(uint32_t) writer_of; /* for each file; NO_WRITER if it adds no scalars */
     uint32_t writers;
-    bool unsettled;
+    bool makes_run, unsettled;
 };
 
 #define NO_WRITER UINT32_MAX
 
-/* Sorts the files, and sets each one's `rank` and `is_copy`. Returns whether any of that has changed. */
+/* Sorts the files, and sets each one's `rank`, `is_copy` and `is_muted`. Returns whether any of that has changed. */
 bool file_set_arrange(struct file_set *set);
 void file_set_free(struct file_set *set);

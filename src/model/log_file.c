@@ -50,6 +50,9 @@ void log_file_empty(struct log_file *file)
     map_free(&file->strands_by_key);
     file->damage.len = 0;
     file->records = 0;
+    file->facts = (struct log_facts){file->traits.must_prove_itself || file->traits.is_companion ? STANDING_NONE
+                                     : file->traits.stands_alone                                 ? STANDING_OWN
+                                                                                                 : STANDING_EVENTS};
     file->has_scalars = false;
     file->first_time = INFINITY;
     file->last_time = -INFINITY;

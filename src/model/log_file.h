@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/entry.h"
+#include "model/log_facts.h"
 #include "model/strand.h"
 
 struct damage {
@@ -16,7 +17,10 @@ void damage_note(damage_list *list, struct damage damage);
 
 struct log_file {
     const struct name *path;
-    const struct name *home; /* the name of its run, before any joining or splitting */
+    const struct name *directory; /* the name that its format gives its run */
+    const struct name *identity;  /* files that share one are one run, wherever they are; may be NULL */
+    struct log_traits traits;
+    struct log_facts facts;
     const struct log_format *format;
     const struct name *error; /* why it cannot be read at present, or NULL */
     damage_list damage;
@@ -30,10 +34,12 @@ struct log_file {
     double first_time, last_time; /* of its scalars, or if it has none of its other points; infinite if not known */
 
     /* Set by model_settle. */
+    const struct name *home; /* the name of its run, before any joining or splitting */
     struct file_set *set;
-    struct run *run;
-    uint32_t rank; /* its place in the order of the set's files */
-    bool is_copy;  /* it only repeats the start of another, and so adds no points to its run */
+    struct run *run; /* NULL while its set makes none */
+    uint32_t rank;   /* its place in the order of the set's files */
+    bool is_copy;    /* it only repeats the start of another, and so adds no points to its run */
+    bool is_muted;   /* another format has its series, so it only describes the run */
 };
 
 /* Takes over the block, which follows all earlier ones. Returns whether it starts a strand. */
@@ -55,10 +61,16 @@ int log_file_compare(const struct log_file *a, const struct log_file *b);
 /* Whether all its points are the first ones of the other file. */
 bool log_file_repeats(const struct log_file *file, const struct log_file *other);
 
-/* Whether two files were written at the same time. `later` must not come before `earlier`. */
+/* Whether its series count, and so its faults do. */
+static inline bool log_file_is_heard(const struct log_file *file)
+{
+    return !file->is_copy && !file->is_muted && !file->traits.is_companion;
+}
+
+/* Whether two files were written at the same time, or may have been. `later` must not come before `earlier`. */
 static inline bool log_files_overlap(const struct log_file *earlier, const struct log_file *later)
 {
-    return later->first_time < earlier->last_time;
+    return later->first_time < earlier->last_time || (later->has_scalars && later->first_time > later->last_time);
 }
 
 /* Tells which files may have come from one writer, as when it was resumed. Free `latest` afterwards. */

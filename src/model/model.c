@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "model/file_set.h"
+#include "model/homes.h"
 #include "model/run.h"
 #include "model/run_relations.h"
 
@@ -31,7 +32,8 @@ void model_touch(struct model *m, const struct log_file *file)
     if (!file->set->unsettled)
         VEC_PUSH(&m->unsettled_sets, file->set);
     file->set->unsettled = true;
-    touch_run(m, file->run);
+    if (file->run)
+        touch_run(m, file->run);
 }
 
 static uint32_t colour_for(struct model *m, const struct name *name)
@@ -96,7 +98,7 @@ static void join_set(struct model *m, struct log_file *file)
         map_put(&m->sets_by_name, map_key(name), file->set);
     }
     VEC_PUSH(&file->set->files, file);
-    move_to_run(m, file, obtain_run(m, name));
+    move_to_run(m, file, file->facts.standing ? obtain_run(m, name) : NULL);
     model_touch(m, file);
 }
 
@@ -106,14 +108,17 @@ static void leave_set(struct model *m, struct log_file *file)
     remove_from(file->set->files.at, &file->set->files.len, file);
 }
 
-struct log_file *model_add_file(struct model *m, const struct name *run, const struct name *path)
+struct log_file *model_add_log(struct model *m, struct log_file known)
 {
-    struct log_file *const file = xcalloc(1, sizeof *file);
-    file->home = run;
-    file->path = path;
+    struct log_file *const file = xmalloc(sizeof *file);
+    *file = known;
+    file->home = file->directory;
     file->revision = m->version;
     log_file_empty(file);
     join_set(m, file);
+    if (log_file_may_move(file))
+        VEC_PUSH(&m->movable, file);
+    m->files_changed = true;
     return file;
 }
 
@@ -121,7 +126,8 @@ void model_empty_file(struct model *m, struct log_file *file)
 {
     log_file_empty(file);
     file->revision = ++m->version;
-    file->run->relink = true;
+    if (file->run)
+        file->run->relink = true;
     model_touch(m, file);
 }
 
@@ -129,6 +135,9 @@ void model_remove_file(struct model *m, struct log_file *file)
 {
     leave_set(m, file);
     move_to_run(m, file, NULL);
+    if (log_file_may_move(file))
+        remove_from(m->movable.at, &m->movable.len, file);
+    m->files_changed = true;
     log_file_free(file);
 }
 
@@ -136,9 +145,10 @@ void model_set_naming(struct model *m, struct run_naming naming)
 {
     VEC(struct log_file *) files = {0};
     m->naming = naming;
-    VEC_EACH (i, &m->runs)
-        VEC_EACH (j, &m->runs.at[i]->files)
-            VEC_PUSH(&files, m->runs.at[i]->files.at[j]);
+    size_t cursor = 0;
+    for (const struct file_set *set; (set = map_next(&m->sets_by_name, &cursor));)
+        VEC_EACH (i, &set->files)
+            VEC_PUSH(&files, set->files.at[i]);
     VEC_EACH (i, &files) {
         leave_set(m, files.at[i]);
         join_set(m, files.at[i]);
@@ -149,7 +159,7 @@ void model_set_naming(struct model *m, struct run_naming naming)
 void model_add_block(struct model *m, struct log_file *file, const struct name *tag, enum series_kind kind,
                      const struct name *plugin, struct block *block)
 {
-    if (log_file_add(file, tag, kind, plugin, block))
+    if (log_file_add(file, tag, kind, plugin, block) && file->run)
         file->run->relink = true;
     model_touch(m, file);
 }
@@ -157,6 +167,8 @@ void model_add_block(struct model *m, struct log_file *file, const struct name *
 void model_note_write(struct model *m, const struct log_file *file, double now)
 {
     struct run *const run = file->run;
+    if (!run)
+        return;
     /* A long pause is remembered for a while: one evaluation in an epoch is part of the rhythm. */
     if (run->writes_seen++)
         run->write_gap = fmax(run->write_gap * 0.98, now - run->written_at);
@@ -247,6 +259,10 @@ static void settle_set(struct model *m, struct file_set *set)
     const bool split = m->naming.split && set->writers > 1;
     VEC_EACH (i, &set->files) {
         const uint32_t writer = set->writer_of.at[i];
+        if (!set->makes_run) {
+            move_to_run(m, set->files.at[i], NULL);
+            continue;
+        }
         struct run *const run = obtain_run(m, split && writer != NO_WRITER ? name_for_writer(set, writer) : set->name);
         move_to_run(m, set->files.at[i], run);
         run->writers = split ? writer != NO_WRITER : set->writers;
@@ -261,8 +277,26 @@ static void settle_set(struct model *m, struct file_set *set)
     }
 }
 
+static void move_files(struct model *m)
+{
+    const struct name **const homes = xcalloc(m->movable.len, sizeof *homes);
+    homes_choose(m, homes);
+    VEC_EACH (i, &m->movable) {
+        struct log_file *const file = m->movable.at[i];
+        if (file->home != homes[i]) {
+            leave_set(m, file);
+            file->home = homes[i];
+            join_set(m, file);
+        }
+    }
+    free((void *)homes);
+}
+
 void model_settle(struct model *m)
 {
+    if (m->files_changed && m->movable.len)
+        move_files(m);
+    m->files_changed = false;
     VEC_EACH (i, &m->unsettled_sets)
         settle_set(m, m->unsettled_sets.at[i]);
     m->unsettled_sets.len = 0;
@@ -289,6 +323,7 @@ void model_free(struct model *m)
         file_set_free(set);
     map_free(&m->sets_by_name);
     VEC_FREE(&m->unsettled_sets);
+    VEC_FREE(&m->movable);
     VEC_FREE(&m->runs);
     VEC_FREE(&m->problems);
     VEC_FREE(&m->assets);

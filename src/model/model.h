@@ -26,6 +26,8 @@ struct run {
     /* Summed up by model_settle. */
     size_t kind_start[KIND_COUNT + 1]; /* where each kind begins in `series` */
     bool has_steps, nonfinite, damaged;
+    bool has_faults; /* in any file, even one that does not count */
+    struct log_facts facts;
     uint32_t writers; /* the most files with scalars that were written at the same time */
     int64_t last_step;
     double first_time, last_time; /* of its points; first_time > last_time if there are none */
@@ -66,7 +68,8 @@ struct model {
     struct map runs_by_name, sets_by_name, colours;
     VEC(struct file_set *) unsettled_sets;
     VEC(struct run *) unsettled;
-    bool unsorted;
+    VEC(struct log_file *) movable; /* see homes.h */
+    bool unsorted, files_changed;
     uint64_t divergences;    /* counts the times that a run has become nonfinite */
     uint64_t linked_version; /* of the catalogue, when the runs' relations were last linked */
 };
@@ -75,6 +78,11 @@ void model_free(struct model *m);
 /* NULL if there is none. */
 const struct run *model_run(const struct model *m, const struct name *name);
 const struct series *run_series(const struct run *run, const struct name *tag, enum series_kind kind);
+
+static inline bool run_has_ended(const struct run *run)
+{
+    return run->facts.outcome >= OUTCOME_DONE;
+}
 
 struct series_list {
     const struct series *const *at;
@@ -91,7 +99,13 @@ static inline struct series_list run_series_of(const struct run *run, enum serie
 struct entry_ref series_entry(const struct series *s, uint64_t index);
 
 /* Changes, for the loader. */
-struct log_file *model_add_file(struct model *m, const struct name *run, const struct name *path);
+/* `known` has the path and the directory, and may have a format, an identity and traits. */
+struct log_file *model_add_log(struct model *m, struct log_file known);
+
+static inline struct log_file *model_add_file(struct model *m, const struct name *run, const struct name *path)
+{
+    return model_add_log(m, (struct log_file){.path = path, .directory = run});
+}
 /* Forgets what was read from the file. */
 void model_empty_file(struct model *m, struct log_file *file);
 void model_remove_file(struct model *m, struct log_file *file);

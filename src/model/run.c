@@ -86,7 +86,8 @@ static void link_series(struct model *m, struct run *run)
     VEC_SORT(&run->files, compare_ranks);
     VEC_EACH (i, &run->files)
         for (size_t j = 0; !run->files.at[i]->is_copy && j < run->files.at[i]->strands.len; j++)
-            changed = attach(run, run->files.at[i]->strands.at[j]) || changed;
+            if (!run->files.at[i]->is_muted || run->files.at[i]->strands.at[j]->kind == KIND_HPARAMS)
+                changed = attach(run, run->files.at[i]->strands.at[j]) || changed;
     size_t kept = 0;
     VEC_EACH (i, &run->series) {
         struct series *const s = run->series.at[i];
@@ -143,12 +144,16 @@ static double logging_interval(const struct run *run)
 static void sum_up_files(struct run *run)
 {
     double modified = 0;
-    run->damaged = false;
-
+    run->damaged = run->has_faults = false;
+    run->facts = (struct log_facts){0};
     VEC_EACH (i, &run->files) {
         const struct log_file *const file = run->files.at[i];
-        run->damaged = run->damaged || file->damage.len || file->error;
-        modified = fmax(modified, file->modified);
+        const bool has_faults = file->damage.len || file->error;
+        run->has_faults = run->has_faults || has_faults;
+        run->damaged = run->damaged || (has_faults && !file->is_muted && !file->traits.is_companion);
+        modified = file->traits.is_companion ? modified : fmax(modified, file->modified);
+        if (!file->is_copy)
+            log_facts_update(&run->facts, &file->facts);
     }
     /* Copying a log makes its file new and a wrong clock can put its events in the future, so the earlier counts. */
     run->updated = fmax(run->written_at, run->last_time > 0 ? fmin(modified, run->last_time) : modified);

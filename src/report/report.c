@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/human.h"
+#include "query/runs/run_state.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -137,7 +138,7 @@ void report_catch_up(struct report *r)
 
 bool report_wants_run(const struct report *r, const struct run *run)
 {
-    if (r->request->view.split && !regex_matches(r->request->run.regex, name_bytes(run->name)))
+    if (!run_matches(run, r->request->run.regex))
         return false;
     return !r->request->where ||
            run_filter_matches(r->request->where, run->relations.is_hparams_run ? run->relations.above : run,

@@ -198,7 +198,9 @@ void row_real(struct rows *r, double value)
 
 void row_time(struct rows *r, double unix_time)
 {
-    if (r->format == FORMAT_TABLE && !r->exact)
+    if (isnan(unix_time))
+        row_null(r);
+    else if (r->format == FORMAT_TABLE && !r->exact)
         row_literal(r, human_time(unix_time, "%Y-%m-%d %H:%M:%S").text);
     else
         row_number(r, number_f64(unix_time));

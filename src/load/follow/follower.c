@@ -23,6 +23,8 @@ struct follower {
     struct follow_context *context;
     const struct log_format *format;
     struct log_file *file;
+    const struct name *key; /* these two as in struct log_range */
+    bool is_given;
     enum follower_state state;
     enum debt debt;
     struct position position;
@@ -59,6 +61,8 @@ static struct read_job *make_job(struct follower *f, uint64_t from, uint64_t to)
     j->before = position_copy(&f->position);
     j->batch.start = UINT64_MAX;
     j->range = (struct log_range){.path = f->file->path,
+                                  .key = f->key,
+                                  .is_given = f->is_given,
                                   .from = from,
                                   .to = to,
                                   .search = from != f->position.offset,
@@ -116,6 +120,7 @@ static void apply(struct follower *f, struct batch *batch)
     if (f->has_damaged_tail)
         VEC_PUSH(&f->file->damage, batch->damaged_tail);
     f->file->records += batch->records;
+    log_facts_update(&f->file->facts, &batch->facts);
     model_touch(model, f->file);
 }
 
@@ -164,7 +169,7 @@ static void accept_probe(struct follower *f, const struct read_job *j)
     f->position.stamp = j->stamp;
     f->position.compressed = j->compressed;
     f->file->modified = file_stamp_modified(&j->stamp);
-    enter(f, j->anew && (f->file->records || f->file->damage.len) ? REPLACING : READING);
+    enter(f, j->anew && f->has_read ? REPLACING : READING);
 }
 
 /* Asks for the rest of the file, all at once if the format allows, and else for its next piece. */
@@ -254,13 +259,21 @@ static void finish_job(struct job *job)
 }
 
 struct follower *follower_create(struct follow_context *context, const struct log_format *format,
-                                 const struct name *directory, const struct name *path)
+                                 const struct file_change *found)
 {
     struct follower *const f = xcalloc(1, sizeof *f);
+    const struct name *const directory = format->name_run ? format->name_run(found->run, found->path) : found->run;
     f->context = context;
     f->format = format;
-    f->file = model_add_file(context->model, format->name_run ? format->name_run(directory, path) : directory, path);
-    f->file->format = format;
+    f->key = found->key;
+    f->is_given = found->is_root;
+    f->file = model_add_log(
+        context->model,
+        (struct log_file){.path = found->path,
+                          .directory = directory,
+                          .format = format,
+                          .traits = format->traits,
+                          .identity = format->identify_run ? format->identify_run(directory, found->path) : NULL});
     f->retry_at = f->suspect_until = INFINITY;
     return f;
 }

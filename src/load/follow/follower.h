@@ -7,6 +7,7 @@
 
 #include "base/pool.h"
 #include "format/log_format.h"
+#include "load/scan/scanner.h"
 #include "model/model.h"
 
 /* What all followers share. */
@@ -22,9 +23,8 @@ struct follow_context {
 
 struct follower;
 
-/* `directory` is the name that a run in the file's directory has. */
 struct follower *follower_create(struct follow_context *context, const struct log_format *format,
-                                 const struct name *directory, const struct name *path);
+                                 const struct file_change *found);
 /* The file may have changed, and is now thought to be this long and last modified then. */
 void follower_wake(struct follower *f, uint64_t size, double modified);
 /* Looks again at a file whose last read failed or met damage, if it is time to. */

@@ -4,6 +4,7 @@
 #include "base/limits.h"
 #include "base/path.h"
 #include "base/vec.h"
+#include "format/log_format.h"
 #include "os/change_events.h"
 
 #include <errno.h>
@@ -26,6 +27,7 @@ struct node {
     const struct name *problem;
     enum presence presence;
     const struct format *named_as;
+    const struct node *owned; /* the directory, at or above it, that a format owns; or NULL */
     struct file_stamp stamp;
     bool is_link, checked, active, recent;
     bool relist; /* a change within the same clock tick as the last listing would not show in the stamp */
@@ -60,8 +62,12 @@ static struct node *make_node(struct scanner *s, struct node *parent, const char
 
 static void report(const struct scanner *s, const struct node *n, enum file_change_kind kind)
 {
-    const struct name *const run = n->parent ? n->parent->run : n->run;
-    s->handler(s->context, &(struct file_change){kind, n->named_as, !n->parent, n->path, run, n->stamp, n->problem});
+    const bool has_key = n->owned && n->owned != n;
+    const struct node *const directory = (has_key ? n->owned : n)->parent;
+    s->handler(s->context,
+               &(struct file_change){kind, n->named_as, !n->parent, n->path, directory ? directory->run : n->run,
+                                     has_key ? name_of(n->path->text + n->owned->path->len + 1) : NULL, n->stamp,
+                                     n->problem});
 }
 
 static void set_problem(const struct scanner *s, struct node *n, const char *cause)
@@ -134,6 +140,7 @@ static int compare_entries(const void *a, const void *b)
 
 struct listing {
     struct bytes directory;
+    const struct format *owner;
     entries found;
 };
 
@@ -159,10 +166,11 @@ static bool may_be_directory(const struct listing *l, const char *base)
     return may_be;
 }
 
-/* Directories that hold copies in progress, or many files and no logs. */
+/* Directories that hold copies in progress, deleted runs, W&B's link to a run that is there anyway, or no logs. */
 static bool is_ignored_directory(const char *base)
 {
-    static const char *const ignored[] = {".git", ".~tmp~", ".rsync-partial", ".snapshot", "__MACOSX"};
+    static const char *const ignored[] = {".git",     ".~tmp~", ".rsync-partial", ".snapshot",
+                                          "__MACOSX", ".trash", "latest-run"};
     for (size_t i = 0; i < COUNT_OF(ignored); i++)
         if (strcmp(base, ignored[i]) == 0)
             return true;
@@ -170,7 +178,7 @@ static bool is_ignored_directory(const char *base)
 }
 
 /* The format that a directory entry's name suggests. Stray copies have none, since they would double a run's points. */
-static const struct format *format_for_entry(const char *base)
+static const struct format *format_for_entry(const struct format *owner, const char *base)
 {
     /* rsync's temporary copies, macOS's ._ files and editors' swap files all start with a dot. The endings are those
      * of the profiler's marker, and of unfinished copies by rclone, gsutil and browsers. */
@@ -180,14 +188,14 @@ static const struct format *format_for_entry(const char *base)
     for (size_t i = 0; i < COUNT_OF(strays); i++)
         if (bytes_ends(bytes_of(base), strays[i]))
             return NULL;
-    return format_by_name(base);
+    return owner ? owner : format_by_name(base);
 }
 
 static bool is_of_interest(const struct listing *l, const char *base, enum file_type type)
 {
     if (is_ignored_directory(base))
         return false;
-    if (format_for_entry(base))
+    if (format_for_entry(l->owner, base))
         return !is_compressed_twin(l, base);
     return type == TYPE_UNRESOLVED ? may_be_directory(l, base) : type == TYPE_DIRECTORY;
 }
@@ -204,7 +212,9 @@ static struct node *make_child(struct scanner *s, struct node *parent, const str
     char *const path = xformat("%s/%s", name_is(parent->path, "/") ? "" : parent->path->text, entry->base);
     char *const run = parent->parent || s->roots.len > 1 ? xformat("%s/%s", parent->run->text, entry->base) : NULL;
     struct node *const child = make_node(s, parent, path);
-    child->named_as = format_for_entry(entry->base);
+    child->owned = parent->owned;
+    child->named_as = format_for_entry(parent->owned ? parent->named_as : NULL, entry->base);
+    child->named_as = child->named_as && !child->owned ? format_by_place(path) : child->named_as;
     child->is_link = entry->is_link;
     child->run = name_of(run ? run : entry->base);
     free(run);
@@ -238,7 +248,7 @@ static void merge_children(struct scanner *s, struct node *n, const entries *fou
 
 static bool list_directory(struct scanner *s, struct node *n)
 {
-    struct listing listing = {.directory = name_bytes(n->path)};
+    struct listing listing = {.directory = name_bytes(n->path), .owner = n->owned ? n->named_as : NULL};
     const int failure = directory_list(n->path->text, take_entry, &listing);
     entries found = listing.found;
     VEC_SORT(&found, compare_entries);
@@ -278,6 +288,9 @@ static void check_directory(struct scanner *s, struct node *n, const struct file
         forget(s, n);
         return;
     }
+    const struct format *const owner = is_other && n->parent && !n->owned ? format_of_directory(n->path->text) : NULL;
+    n->owned = owner ? n : n->owned;
+    n->named_as = owner ? owner : n->named_as;
     if (is_other || (changed && n->watch < 0))
         watch(s, n);
     VEC_EACH (i, &n->children)
@@ -436,7 +449,10 @@ struct scanner *scanner_create(const char *const *paths, size_t count, bool use_
         for (size_t len = strlen(path); len > 1 && path[len - 1] == '/'; len--)
             path[len - 1] = '\0';
         struct node *const root = make_node(s, NULL, path);
+        /* A PATH is judged by its content, unless that may be yet to come. */
         root->named_as = format_by_name(root->base);
+        if (root->named_as && root->named_as->log && root->named_as->log->traits.must_prove_itself)
+            root->named_as = NULL;
         root->run = count > 1 ? root->path : name_of(".");
         VEC_PUSH(&s->roots, root);
         free(path);

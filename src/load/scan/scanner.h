@@ -12,6 +12,7 @@ struct file_change {
     const struct format *named_as; /* the format that its name suggests, or NULL */
     bool is_root;                  /* it was given as a PATH */
     const struct name *path, *run;
+    const struct name *key; /* its name within a directory that its format owns, or NULL */
     struct file_stamp stamp;
     const struct name *cause; /* of a problem; NULL when it is over */
 };

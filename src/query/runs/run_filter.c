@@ -1,6 +1,7 @@
 #include "query/runs/run_filter.h"
 
 #include "base/human.h"
+#include "query/runs/run_state.h"
 
 #include <math.h>
 
@@ -154,7 +155,7 @@ static bool term_holds(const struct term *t, const struct run *run, double now)
 {
     if (t->field.kind)
         return comparison_holds(t, run_read(run, t->field, now));
-    return t->regex && (!t->accepted || t->accepted == EQUAL) && regex_matches(t->regex, name_bytes(run->name));
+    return t->regex && (!t->accepted || t->accepted == EQUAL) && run_matches(run, t->regex);
 }
 
 bool run_filter_matches(const struct run_filter *f, const struct run *run, double now)

@@ -11,7 +11,7 @@ bool run_is_live(const struct run *run, double now)
     const double patience = run->writes_seen >= WRITES_TO_KNOW_RHYTHM
                                 ? fmax(LEAST_PATIENCE_SECONDS, GAPS_OF_PATIENCE * run->write_gap)
                                 : FLUSH_SECONDS + GAPS_OF_PATIENCE * run->logging_interval;
-    return now - run->updated < patience;
+    return now - run->updated < patience && !run_has_ended(run);
 }
 
 enum run_state run_state(const struct run *run, double now)
@@ -20,14 +20,22 @@ enum run_state run_state(const struct run *run, double now)
         return STATE_NAN;
     if (run->damaged)
         return STATE_DAMAGED;
+    if (run_has_ended(run))
+        return run->facts.outcome == OUTCOME_DONE ? STATE_DONE : STATE_FAILED;
     return run_is_live(run, now) ? STATE_LIVE : STATE_IDLE;
 }
 
 const char *run_state_name(enum run_state state)
 {
-    static const char *const names[] = {
-        [STATE_LIVE] = "live", [STATE_IDLE] = "idle", [STATE_NAN] = "NaN", [STATE_DAMAGED] = "damaged"};
+    static const char *const names[] = {[STATE_LIVE] = "live",       [STATE_IDLE] = "idle", [STATE_NAN] = "NaN",
+                                        [STATE_DAMAGED] = "damaged", [STATE_DONE] = "done", [STATE_FAILED] = "failed"};
     return names[state];
+}
+
+bool run_matches(const struct run *run, struct regex *regex)
+{
+    return regex_matches(regex, name_bytes(run->name)) ||
+           (run->facts.title && regex_matches(regex, name_bytes(run->facts.title)));
 }
 
 const struct run *newest_run(const struct run *const *runs, size_t count, enum series_kind kind)

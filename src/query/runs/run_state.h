@@ -2,17 +2,21 @@
 #pragma once
 
 #include "model/model.h"
+#include "text/regex.h"
 
-enum run_state { STATE_LIVE, STATE_IDLE, STATE_NAN, STATE_DAMAGED };
+enum run_state { STATE_LIVE, STATE_IDLE, STATE_NAN, STATE_DAMAGED, STATE_DONE, STATE_FAILED, RUN_STATES };
 
 /* Whether a write is still to be expected, going by the run's own rhythm. `now` is Unix time. */
 bool run_is_live(const struct run *run, double now);
 /* The most pressing of the states that apply. */
 enum run_state run_state(const struct run *run, double now);
-/* live, idle, NaN or damaged. */
+/* live, idle, NaN, damaged, done or failed. */
 const char *run_state_name(enum run_state state);
 
 /* The most recently written run that has a series of the kind; NULL if none has. */
 const struct run *newest_run(const struct run *const *runs, size_t count, enum series_kind kind);
 /* The position of the series that best answers "is it learning?"; 0 for other kinds than scalars. */
 size_t leading_series(const struct series *const *series, size_t count);
+
+/* By its name or its title. The regex may be NULL. */
+bool run_matches(const struct run *run, struct regex *regex);

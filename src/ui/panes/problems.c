@@ -11,7 +11,7 @@ size_t problems_count(const struct model *model)
     size_t count = model->problems.len;
     VEC_EACH (i, &model->runs) {
         const struct run *const run = model->runs.at[i];
-        for (size_t j = 0; run->damaged && j < run->files.len; j++)
+        for (size_t j = 0; run->has_faults && j < run->files.len; j++)
             count += run->files.at[j]->damage.len + (run->files.at[j]->error != NULL);
     }
     return count;

@@ -78,7 +78,9 @@ static void write_state(struct area *row, const struct ui_state *ui, const struc
     } looks[] = {[STATE_LIVE] = {"live", {.fg = COLOUR_GOOD}},
                  [STATE_IDLE] = {NULL, {.attributes = DIM}},
                  [STATE_NAN] = {"NaN", {.fg = COLOUR_BAD, .attributes = BOLD}},
-                 [STATE_DAMAGED] = {"!bad", {.fg = COLOUR_WARNING}}};
+                 [STATE_DAMAGED] = {"!bad", {.fg = COLOUR_WARNING}},
+                 [STATE_DONE] = {"done", {.attributes = DIM}},
+                 [STATE_FAILED] = {"fail", {.fg = COLOUR_BAD}}};
     const enum run_state state = run_state(run, ui->now);
     const struct label age = human_age(ui->now - run->updated);
     pen_right(row, STATE_WIDTH, looks[state].style, looks[state].word ? looks[state].word : age.text);

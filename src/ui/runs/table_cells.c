@@ -46,9 +46,10 @@ static struct label number_label(struct column_format *format, enum field_kind k
 
 static void describe_state(struct cell_text *cell, const struct run_row *row, double now)
 {
-    static const enum run_state by_urgency[] = {STATE_NAN, STATE_DAMAGED, STATE_LIVE, STATE_IDLE};
-    const struct style styles[] = {
-        [STATE_LIVE] = GOOD, [STATE_IDLE] = FAINT, [STATE_NAN] = BAD, [STATE_DAMAGED] = WARNING};
+    static const enum run_state by_urgency[] = {STATE_NAN,  STATE_FAILED, STATE_DAMAGED,
+                                                STATE_LIVE, STATE_IDLE,   STATE_DONE};
+    const struct style styles[] = {[STATE_LIVE] = GOOD,       [STATE_IDLE] = FAINT, [STATE_NAN] = BAD,
+                                   [STATE_DAMAGED] = WARNING, [STATE_DONE] = FAINT, [STATE_FAILED] = BAD};
     size_t counts[COUNT_OF(by_urgency)] = {0};
     size_t i = 0;
     for (size_t j = 0; j < row->count; j++)
