@@ -48,7 +48,7 @@ static void write_node(struct buffer *out, struct bytes recipe, size_t node, str
     buffer_printf(out, "op: '%s' ", v.has_odd_op_out && node + 1 == count ? "Tanh" : kind->op);
     for (size_t i = 0; i < kind->inputs; i++) {
         buffer_puts(out, "input: ");
-        write_name(out, recipe, v.has_cycles ? choices[i] % count : node - 1 - choices[i] % MIN(node, REACH), v);
+        write_name(out, recipe, v.has_cycles ? choices[i] % count : node - 1 - choices[i] % CLAMP(node, 1, REACH), v);
     }
     if (kind->attr)
         buffer_printf(out, "attr { %s %d } } } ", kind->attr, choices[1] % 3);

@@ -105,7 +105,7 @@ void row_attr(struct rows *r, const struct attr *attr)
 
 static void describe_attrs(struct buffer *out, struct attrs attrs)
 {
-    for (size_t i = 0; i < attrs.len && out->len < SETTINGS_COLUMNS * 4; i++) {
+    for (size_t i = 0; i < attrs.len && out->len < (size_t)SETTINGS_COLUMNS * 4; i++) {
         const struct attr *const attr = &attrs.at[i];
         if (attr->key->text[0] == '_' || attr->kind == ATTR_TYPE || attr->kind == ATTR_TENSOR || !attr->count ||
             (attr->kind == ATTR_STRING && !attr->is_list && !attr->items->text.len))
