@@ -4,21 +4,59 @@
 
 #include <pthread.h>
 
-static struct map kernels;
+static struct map folding_kernels, all_kernels;
+
+static void index_table(struct map *index, const struct kernel *table)
+{
+    for (const struct kernel *row = table; row->ops; row++)
+        op_index_add(index, row->ops, row);
+}
 
 static void index_kernels(void)
 {
-    static const struct kernel *const tables[] = {moving_kernels, arithmetic_kernels, shape_kernels};
-    for (size_t i = 0; i < COUNT_OF(tables); i++)
-        for (const struct kernel *row = tables[i]; row->ops; row++)
-            op_index_add(&kernels, row->ops, row);
+    static const struct kernel *const folding[] = {moving_kernels, arithmetic_kernels, shape_kernels};
+    for (size_t i = 0; i < COUNT_OF(folding); i++) {
+        index_table(&folding_kernels, folding[i]);
+        index_table(&all_kernels, folding[i]);
+    }
+}
+
+static const struct kernel *find(const struct map *index, const struct node *n)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, index_kernels);
+    return map_get(index, map_key(n->op));
 }
 
 const struct kernel *kernel_for(const struct node *n)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, index_kernels);
-    return map_get(&kernels, map_key(n->op));
+    return find(&all_kernels, n);
+}
+
+const struct kernel *kernel_for_folding(const struct node *n)
+{
+    return find(&folding_kernels, n);
+}
+
+double least_count(struct shape shape)
+{
+    double count = 1;
+    for (uint32_t i = 0; i < shape.rank; i++)
+        count *= shape.sizes[i] < 0 ? 1 : (double)shape.sizes[i];
+    return count;
+}
+
+uint64_t kernel_work(const struct kernel *k, const struct step *s)
+{
+    if (!k)
+        return 0;
+    double elements = 1;
+    for (size_t i = 0; k->operands != OPERANDS_NONE && i < s->input_count; i++)
+        elements += least_count(s->inputs[i].shape);
+    for (size_t i = 0; i < s->node->output_count; i++)
+        elements += least_count(s->outputs[i].shape);
+    const double work = elements * WORK_PER_ELEMENT + (k->work ? k->work(s) : 0);
+    return work < 0x1p62 ? (uint64_t)work : UINT64_C(1) << 62;
 }
 
 static void operand_slots(enum operands operands, size_t inputs, size_t *first, size_t *end)
@@ -98,7 +136,8 @@ static bool carry_unknowns(struct job job)
 
 const struct array *kernel_run(const struct kernel *k, const struct step *s, size_t index)
 {
-    struct job job = {.step = s, .kernel = k, .index = index};
+    struct arena scratch = {0};
+    struct job job = {.step = s, .kernel = k, .index = index, .scratch = &scratch};
     const enum dtype dtype = s->node->outputs[index].dtype;
     if (!array_element_size(dtype) || !gather_operands(&job))
         return NULL;
@@ -106,7 +145,10 @@ const struct array *kernel_run(const struct kernel *k, const struct step *s, siz
     bool has_unknowns = false;
     for (size_t i = 0; i < job.operand_count; i++)
         has_unknowns = has_unknowns || job.operands[i]->unknown;
-    if ((has_unknowns && !carry_unknowns(job)) || !k->run(&job))
+    /* An empty tensor may have other sizes of any magnitude, which no kernel should loop over. */
+    const bool ok = !out->count || ((!has_unknowns || carry_unknowns(job)) && k->run(&job));
+    arena_free(&scratch);
+    if (!ok)
         return NULL;
     size_t known = 0;
     for (size_t i = 0; out->unknown && i < out->count; i++)

@@ -13,6 +13,7 @@ struct step {
     struct fact *outputs; /* one for each of the node's; they start out saying nothing */
     struct arena *arena;
     struct inference *inference; /* for the rules that enter functions; may be NULL */
+    struct error *failure;       /* where a kernel that fails may say why; may be NULL */
 };
 
 struct rule {
