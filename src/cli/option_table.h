@@ -31,6 +31,7 @@
     X(ALL,        "all",        0,   NULL,    "Superseded points too; all that --list or --diff omits", NULL) \
     X(STALE,      "stale",      0,   "DURATION", "Have --check report runs silent this long, as in 10m", NULL) \
     X(MODEL,      "model",      0,   "MODEL",  "Have --check hold records against what MODEL parses", NULL) \
+    X(WEIGHTS,    "weights",    0,   NULL,    "Have --check read the checkpoints beside runs too", NULL) \
     X(NEW,        "new",        0,   NULL,    "Have --check wait, and judge only what is logged from now", NULL) \
     X(PID,        "pid",        0,   "PID",   "Have --check wait until this process ends", NULL) \
     X(FOLLOW,     "follow",     'f', NULL,    "Go on exporting, or checking, as the logs grow", NULL) \

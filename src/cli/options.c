@@ -213,6 +213,7 @@ static bool apply(enum option_id id, const char *text, struct options *o, struct
         [OPTION_MERGE] = &r->view.merged,
         [OPTION_SPLIT] = &r->view.split,
         [OPTION_NEW] = &r->only_new,
+        [OPTION_WEIGHTS] = &r->weights,
     };
     if (flags[id])
         *flags[id] = true;
@@ -232,6 +233,7 @@ static bool check_combination(const struct options *o, struct error *err)
     } rules[] = {
         {r->all, TAKES_ALL, "--all goes with --export, --list, --check or --diff"},
         {r->only_new, TAKES_STALE, "--new goes with --check"},
+        {r->weights, TAKES_STALE, "--weights goes with --check"},
         {r->pid != 0, TAKES_STALE, "--pid goes with --check"},
         {r->model_path != NULL, TAKES_STALE, "--model goes with --check; for the screen, give the model as a PATH"},
         {r->follow, TAKES_FOLLOW, "--follow goes with --export or --check"},

@@ -129,3 +129,14 @@ struct number dtype_load(enum dtype type, const uint8_t *element)
         return number_i64((int64_t)(bits << unused) >> unused);
     return number_u64(bits << unused >> unused);
 }
+
+uint64_t dtype_exponent_mask(enum dtype type)
+{
+    const struct entry *const entry = &table[dtype_base(type)];
+    const enum dtype_class class = entry->info.class;
+    if ((class != CLASS_FLOAT && class != CLASS_COMPLEX) || entry->specials != SPECIALS_IEEE)
+        return 0;
+    if (entry->bits)
+        return (1U << (entry->bits - 1)) - (1U << entry->fraction_bits);
+    return entry->info.size == (class == CLASS_COMPLEX ? 8 : 4) ? 0x7F800000 : 0x7FF0000000000000;
+}

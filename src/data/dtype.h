@@ -39,3 +39,7 @@ bool dtype_is_real(enum dtype type);
 bool dtype_is_quantized(enum dtype type);
 /* Reads one little-endian element of a real type, or one half of a complex one. */
 struct number dtype_load(enum dtype type, const uint8_t *element);
+
+/* The bits that are all set in a NaN or an infinity and in nothing else; 0 for a type that has no such bits. For a
+ * complex type, those of one half. */
+uint64_t dtype_exponent_mask(enum dtype type);

@@ -1,6 +1,7 @@
 #include "format/weights.h"
 
 #include "base/name.h"
+#include "io/source.h"
 
 struct bytes weights_prefix(const struct weights_format *format, const char *path)
 {
@@ -27,6 +28,11 @@ int weights_compare_age(const struct asset *a, const struct asset *b)
     /* Whole seconds only: copying makes files in any order, and then the step in the name is the better guide. */
     const int order = ORDER((int64_t)a->modified, (int64_t)b->modified);
     return order ? order : name_compare(a->path, b->path);
+}
+
+bool weights_is_temporary(const struct weights_format *format, const char *path)
+{
+    return format->is_temporary && format->is_temporary(path);
 }
 
 static int compare_entries(const void *a, const void *b)
@@ -90,4 +96,59 @@ void weights_close(struct weights_reader *r)
 {
     if (r)
         r->format->close(r);
+}
+
+/* The file that was looked at last, since neighbouring tensors mostly share one. */
+struct shard {
+    char *path;
+    bool opens;
+    struct file_stamp stamp;
+};
+
+/* Returns whether the piece is all there. */
+static bool look_at_piece(struct shard *s, const struct weights *w, const struct weights_entry *e, size_t piece,
+                          struct extent *place)
+{
+    char *const path = w->format->place(w, e, piece, place);
+    if (!s->path || strcmp(path, s->path) != 0) {
+        struct source source;
+        s->opens = source_open(&source, path);
+        s->stamp = source.stamp;
+        source_close(&source);
+    }
+    free(s->path);
+    s->path = path;
+    return s->opens && place->len <= s->stamp.size && place->offset <= s->stamp.size - place->len;
+}
+
+struct weights_diagnosis weights_diagnose(const struct weights *w, const struct weights_entry *e)
+{
+    struct weights_diagnosis d = {e->fault ? WEIGHTS_REFUSED : WEIGHTS_CORRUPT};
+    struct shard shard = {0};
+    for (size_t i = 0; w->format->place && d.failure == WEIGHTS_CORRUPT && i < e->piece_count; i++) {
+        struct extent place;
+        if (!look_at_piece(&shard, w, e, i, &place))
+            d.failure = shard.opens ? WEIGHTS_CUT_SHORT : WEIGHTS_NO_FILE;
+        if (d.failure != WEIGHTS_CORRUPT || e->piece_count == 1)
+            d = (struct weights_diagnosis){d.failure, name_of(shard.path), shard.opens, place.offset};
+    }
+    free(shard.path);
+    return d;
+}
+
+struct weights_files weights_look_at_files(const struct weights *w)
+{
+    struct weights_files files = {.are_whole = true};
+    struct shard shard = {0};
+    for (size_t i = 0; w->format->place && i < w->entries.len; i++) {
+        const struct weights_entry *const e = &w->entries.at[i];
+        for (size_t piece = 0; !e->fault && piece < e->piece_count; piece++) {
+            struct extent place;
+            files.are_whole = (look_at_piece(&shard, w, e, piece, &place) || !place.len) && files.are_whole;
+            const double modified = file_stamp_modified(&shard.stamp);
+            files.fingerprint = files.fingerprint * 31 + shard.stamp.size + load_u64((const uint8_t *)&modified);
+        }
+    }
+    free(shard.path);
+    return files;
 }

@@ -14,6 +14,7 @@ void weights_sort(struct weights *w);
 struct bytes weights_prefix(const struct weights_format *format, const char *path);
 /* Positive if the first of two checkpoints is the later one. */
 int weights_compare_age(const struct asset *a, const struct asset *b);
+bool weights_is_temporary(const struct weights_format *format, const char *path);
 
 /* NULL if no entry has the key. */
 const struct weights_entry *weights_find(const struct weights *w, struct bytes key);
@@ -29,3 +30,28 @@ struct weights_reader *weights_open(const struct weights *w, const struct weight
 bool weights_verify(struct weights_reader *r, const atomic_bool *cancelled, struct error *err);
 /* `r` may be NULL. */
 void weights_close(struct weights_reader *r);
+
+enum weights_failure {
+    WEIGHTS_CORRUPT,
+    WEIGHTS_CUT_SHORT, /* or still being written */
+    WEIGHTS_NO_FILE,   /* or one that cannot be opened */
+    WEIGHTS_REFUSED,   /* the entry has a fault */
+};
+
+struct weights_diagnosis {
+    enum weights_failure failure;
+    const struct name *file; /* NULL if the blame cannot be put on one */
+    bool has_offset;
+    uint64_t offset;
+};
+
+/* Why an entry could not be read or verified. */
+struct weights_diagnosis weights_diagnose(const struct weights *w, const struct weights_entry *e);
+
+struct weights_files {
+    bool are_whole;       /* each is there, and long enough for its tensors */
+    uint64_t fingerprint; /* changes when one is written to */
+};
+
+/* Looks at the files that hold the elements, without reading them. */
+struct weights_files weights_look_at_files(const struct weights *w);

@@ -50,14 +50,20 @@ struct weights_format {
     char *(*locate)(const char *path, const struct format *content, struct error *note);
     /* Optional. The start of the path that names the checkpoint, if that is not the whole path. Does no I/O. */
     struct bytes (*prefix)(const char *path);
+    /* Optional. Whether the path is one that a saver uses only until it has finished. Does no I/O. */
+    bool (*is_temporary)(const char *path);
     /* Adds the entries and calls weights_sort, reading no more than the index. Returns whether the list is usable.
      * *err is empty at first, and takes the first problem even if the list is usable. */
     bool (*list)(struct weights *w, const char *path, struct error *err);
+    /* Optional. The file, to be freed, and the part of it that hold one of the pieces of an entry that has no fault.
+     * Does no I/O. Without this, a file that is missing or still being written cannot be told from damage. */
+    char *(*place)(const struct weights *w, const struct weights_entry *e, size_t piece, struct extent *out);
     /* Opens an entry that has no fault; NULL on failure. `slice` is empty for the whole tensor, or else a partition as
      * TensorFlow's restore op spells it: "10 4 0,5:-" is five rows of ten. A format without partitions refuses one. */
     struct weights_reader *(*open)(const struct weights *w, const struct weights_entry *e, struct bytes slice,
                                    struct error *err);
-    /* Checks that all the elements are there and match any checksum, in bounded memory. `cancelled` may be NULL. */
+    /* Checks that all the elements are there and match any checksum, in bounded memory. `cancelled` may be NULL.
+     * It should not read again what `fetch` has read in order from the start, so that a check is one pass. */
     bool (*verify)(struct weights_reader *r, const atomic_bool *cancelled, struct error *err);
     void (*close)(struct weights_reader *r);
 };

@@ -30,6 +30,6 @@ struct request {
     struct run_filter *where; /* view.run_filter, parsed */
     double stale_after;       /* in seconds; 0 for never */
     int pid;                  /* whose end ends a check; 0 for none */
-    bool all, follow, only_new;
+    bool all, follow, only_new, weights;
     int width, height; /* 0 for the default */
 };

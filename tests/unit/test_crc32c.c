@@ -28,3 +28,16 @@ TEST(hardware_equals_portable_at_any_length_alignment_and_split)
     }
     buffer_free(&noise);
 }
+
+TEST(long_inputs_agree_too)
+{
+    struct random random = {2};
+    struct buffer noise = {0};
+    random_append(&random, &noise, 40000);
+    for (size_t len = 0; len < noise.len - 8; len += len % 2048 == 1 ? 2046 : 1) {
+        const struct bytes data = bytes_at(noise.at + random_below(&random, 8), len);
+        const uint32_t before = (uint32_t)random_below(&random, UINT32_MAX);
+        assert_int_equal(crc32c_extend(before, data), crc32c_extend_portable(before, data));
+    }
+    buffer_free(&noise);
+}

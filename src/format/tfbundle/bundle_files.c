@@ -30,6 +30,12 @@ struct bytes bundle_prefix(const char *index)
     return bytes_at(index, (size_t)length_before(index, ".index"));
 }
 
+/* A saver writes a part for each device in a folder of its own, and then merges them under the real name. */
+bool bundle_is_temporary(const char *index)
+{
+    return fnmatch("*_temp*/part-[0-9]*-of-*[0-9].index", index, 0) == 0;
+}
+
 /* Returns the path if it is a LevelDB table, and otherwise frees it. */
 static char *if_table(char *path, double *modified)
 {

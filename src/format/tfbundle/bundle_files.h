@@ -7,3 +7,5 @@
 /* These two are the `locate` and `prefix` of struct weights_format. */
 char *bundle_locate(const char *path, const struct format *content, struct error *note);
 struct bytes bundle_prefix(const char *index);
+
+bool bundle_is_temporary(const char *index);

@@ -1,8 +1,8 @@
 #include "format/tfbundle/bundle_tensor.h"
 
 #include "base/limits.h"
-#include "format/proto/tensor_proto.h"
 #include "format/formats.h"
+#include "format/proto/tensor_proto.h"
 #include "io/crc32c.h"
 
 #include <errno.h>
@@ -16,6 +16,12 @@ struct run_of_elements {
     uint64_t from, to, count; /* `from` is an index into the piece, and `to` into the destination */
 };
 
+/* The checksum of as much of a piece as has been read in order, which verifying need not read again. */
+struct running_checksum {
+    uint64_t len;
+    uint32_t crc;
+};
+
 struct bundle_tensor {
     struct weights_reader reader;
     const struct weights *weights;
@@ -23,6 +29,7 @@ struct bundle_tensor {
     const struct bundle_piece *pieces;
     int64_t start[LIMIT_RANK], sizes[LIMIT_RANK]; /* of the part that was asked for */
     VEC(struct run_of_elements) runs;
+    struct running_checksum *checksums; /* for each piece */
     struct arena arena;
 
     /* One shard is open at a time, since there may be thousands. */
@@ -45,21 +52,37 @@ static bool fail_in_shard(struct bundle_tensor *t, const struct bundle_piece *pi
     return FAIL(err, "%s: offset %" PRIu64 ": %s %s", t->path, piece->place.offset, t->entry->key.data, cause);
 }
 
+static char *shard_path(const struct weights *w, uint32_t shard)
+{
+    const struct bundle *const bundle = w->details;
+    return xformat("%s.data-%05" PRIu32 "-of-%05" PRIu32, w->prefix, shard, bundle->shard_count);
+}
+
+char *bundle_tensor_place(const struct weights *w, const struct weights_entry *e, size_t piece, struct extent *out)
+{
+    *out = bundle_pieces(e)[piece].place;
+    return shard_path(w, bundle_pieces(e)[piece].shard);
+}
+
 /* The bytes are valid until the next call. */
 static bool read_piece(struct bundle_tensor *t, const struct bundle_piece *piece, struct extent within,
                        struct bytes *out, struct error *err)
 {
     if (!t->path || t->shard != piece->shard) {
-        const struct bundle *const bundle = t->weights->details;
         source_close(&t->source);
         free(t->path);
         t->shard = piece->shard;
-        t->path = xformat("%s.data-%05" PRIu32 "-of-%05" PRIu32, t->weights->prefix, t->shard, bundle->shard_count);
+        t->path = shard_path(t->weights, t->shard);
         source_open(&t->source, t->path);
     }
     const bool is_there = piece->place.offset + piece->place.len <= t->source.size;
     *out = source_read(&t->source, piece->place.offset + within.offset, is_there ? within.len : 0);
-    return out->len == within.len || fail_in_shard(t, piece, "is cut short: the file ends too soon", err);
+    if (out->len != within.len)
+        return fail_in_shard(t, piece, "is cut short: the file ends too soon", err);
+    struct running_checksum *const sum = &t->checksums[piece - t->pieces];
+    if (within.offset == sum->len)
+        *sum = (struct running_checksum){sum->len + out->len, crc32c_extend(sum->crc, *out)};
+    return true;
 }
 
 static int64_t start_of(const struct bundle_piece *piece, uint32_t axis)
@@ -245,6 +268,7 @@ struct weights_reader *bundle_tensor_open(const struct weights *w, const struct 
     t->weights = w;
     t->pieces = bundle_pieces(e);
     t->entry = e;
+    t->checksums = xcalloc(e->piece_count + 1, sizeof *t->checksums);
     source_open_memory(&t->source, bytes_of(""));
     if (prepare(t, slice, err))
         return &t->reader;
@@ -258,6 +282,7 @@ void bundle_tensor_close(struct weights_reader *r)
     source_close(&t->source);
     free(t->path);
     VEC_FREE(&t->runs);
+    free(t->checksums);
     arena_free(&t->arena);
     free(t);
 }
@@ -265,16 +290,15 @@ void bundle_tensor_close(struct weights_reader *r)
 static bool verify_piece(struct bundle_tensor *t, const struct bundle_piece *piece, const atomic_bool *cancelled,
                          struct error *err)
 {
-    uint32_t crc = 0;
-    for (uint64_t done = 0; done < piece->place.len; done += READ_BYTES) {
+    const struct running_checksum *const sum = &t->checksums[piece - t->pieces];
+    while (sum->len < piece->place.len) {
         struct bytes bytes;
         if (cancelled && *cancelled)
             return FAIL(err, "cancelled");
-        if (!read_piece(t, piece, (struct extent){done, MIN(piece->place.len - done, READ_BYTES)}, &bytes, err))
+        if (!read_piece(t, piece, (struct extent){sum->len, MIN(piece->place.len - sum->len, READ_BYTES)}, &bytes, err))
             return false;
-        crc = crc32c_extend(crc, bytes);
     }
-    return crc32c_mask(crc) == piece->checksum || fail_in_shard(t, piece, "fails its checksum", err);
+    return crc32c_mask(sum->crc) == piece->checksum || fail_in_shard(t, piece, "fails its checksum", err);
 }
 
 /* Looks for a gap between the partitions beforehand, so that a stream of elements does not stop midway. */

@@ -8,3 +8,5 @@ struct weights_reader *bundle_tensor_open(const struct weights *w, const struct 
                                           struct error *err);
 bool bundle_tensor_verify(struct weights_reader *r, const atomic_bool *cancelled, struct error *err);
 void bundle_tensor_close(struct weights_reader *r);
+
+char *bundle_tensor_place(const struct weights *w, const struct weights_entry *e, size_t piece, struct extent *out);

@@ -34,7 +34,9 @@ static bool list(struct weights *w, const char *index, struct error *err)
 const struct weights_format tfbundle_format = {
     .locate = bundle_locate,
     .prefix = bundle_prefix,
+    .is_temporary = bundle_is_temporary,
     .list = list,
+    .place = bundle_tensor_place,
     .open = bundle_tensor_open,
     .verify = bundle_tensor_verify,
     .close = bundle_tensor_close,

@@ -42,6 +42,7 @@ static void check_all(struct check *c, enum check_pass pass)
     c->due = INFINITY;
     check_values(c);
     check_files(c);
+    check_weights(c);
     /* The silence of a job that has ended is no fault. */
     if (c->report->request->stale_after > 0 && !c->process_ended)
         check_silence(c);
@@ -63,10 +64,12 @@ static void follow(struct check *c)
     const int pid = r->request->pid;
     const bool is_volatile = run_filter_is_volatile(r->request->where);
     const double patience = pid || is_volatile ? POLL_SECONDS : (double)INFINITY;
+    if (!r->request->weights && !r->model.runs.len && r->model.assets_of_kind[ASSET_CHECKPOINT])
+        complain("checkpoints are followed only with --weights");
     check_all(c, r->request->only_new ? PASS_BASELINE : PASS_LIVE);
     if (r->request->only_new)
         complain("checking what is logged from now on");
-    while (!c->rows.count && (!c->process_ended || c->faults_since.len)) {
+    while (!c->rows.count && (!c->process_ended || c->faults_since.len || c->awaits_checkpoint)) {
         const uint64_t version = r->model.version;
         const bool ends = pid && !c->process_ended && !process_is_running(pid);
         c->process_ended = c->process_ended || ends;
@@ -123,8 +126,16 @@ enum exit_status report_check(struct report *r)
     const uint64_t problems = rows_finish(&c.rows);
     /* A check of nothing must not pass for a clean bill of health. */
     if (!problems && !c.others_checked && !has_anything_to_check(&c)) {
-        report_conclude(r, 0, r->request->tag.text ? "scalars" : "runs");
+        const bool of_weights =
+            r->request->weights || (!r->model.runs.len && r->model.assets_of_kind[ASSET_CHECKPOINT]);
+        report_conclude(r, 0, of_weights ? "weights" : r->request->tag.text ? "scalars" : "runs");
         return EXIT_TROUBLE;
+    }
+    if (!problems && r->request->weights && !c.weights_checked) {
+        complain("--weights: no tensor of a checkpoint was checked");
+        /* A job may well end without saving again. */
+        if (!r->request->follow)
+            return EXIT_TROUBLE;
     }
     const enum exit_status status = report_conclude(r, 1, "runs");
     return status == EXIT_DONE && problems ? EXIT_NOTHING : status;

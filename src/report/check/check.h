@@ -5,6 +5,9 @@
 #include "report/report.h"
 #include "report/runs/seen_points.h"
 
+/* NFS can show zeros where data has yet to arrive, and a read can fail once. */
+enum { MEND_SECONDS = 5 };
+
 struct finding {
     const struct name *run;
     const char *problem;
@@ -26,15 +29,18 @@ struct check {
     struct rows rows;
     bool process_ended; /* that of --pid */
     enum check_pass pass;
-    double started;          /* Unix time */
-    double due;              /* the Unix time by which to look again */
-    struct seen_points seen; /* while following */
-    struct map versions;     /* of the series that have been checked */
-    struct map old_faults;   /* that were there before --new began */
-    struct map faults_since; /* the Unix time from which each has been there */
-    struct map watched;      /* the names of the runs that have passed --where at some time */
-    example_rules rules;     /* from --model */
-    uint64_t others_checked; /* records, and tensors of checkpoints */
+    double started;           /* Unix time */
+    double due;               /* the Unix time by which to look again */
+    struct seen_points seen;  /* while following */
+    struct map versions;      /* of the series that have been checked */
+    struct map old_faults;    /* that were there before --new began */
+    struct map faults_since;  /* the Unix time from which each has been there */
+    struct map watched;       /* the names of the runs that have passed --where at some time */
+    example_rules rules;      /* from --model */
+    uint64_t others_checked;  /* records, and tensors of checkpoints */
+    uint64_t weights_checked; /* the tensors alone */
+    struct map checkpoints;   /* how far the check of each has come, by path */
+    bool awaits_checkpoint;   /* that is still being written */
 };
 
 PRINTF_LIKE(3, 4) void check_write(struct check *c, struct finding f, const char *format, ...);
@@ -52,3 +58,6 @@ void check_silence(struct check *c);
 /* For --model. False, with a message, if the model says nothing about records. */
 bool check_read_rules(struct check *c);
 void check_records(struct check *c);
+
+/* Checkpoints: those that were asked about, and have not been checked yet. */
+void check_weights(struct check *c);

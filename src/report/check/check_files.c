@@ -6,9 +6,6 @@
 #include <errno.h>
 #include <math.h>
 
-/* NFS can show zeros where data has yet to arrive, and a read can fail once. */
-enum { MEND_SECONDS = 5 };
-
 static uint64_t fault_key(const struct name *file, uint64_t place)
 {
     return map_key(file) * 0x9E3779B97F4A7C15U + place;

@@ -1,0 +1,105 @@
+#include "load/fetch/checkpoint_order.h"
+
+#include "base/path.h"
+#include "load/fetch/checkpoint.h"
+
+#include <ctype.h>
+#include <strings.h>
+
+enum { MOST_DIGITS = 18 };
+
+/* Returns how many digits there are at the start; 0 if they are too many, or begin a fraction. */
+static size_t read_number(struct bytes text, int64_t *out)
+{
+    size_t len = 0;
+    for (*out = 0; len < text.len && isdigit(text.data[len]); len++) {
+        if (len == MOST_DIGITS)
+            return 0;
+        *out = *out * 10 + (text.data[len] - '0');
+    }
+    return len + 1 < text.len && text.data[len] == '.' && isdigit(text.data[len + 1]) ? 0 : len;
+}
+
+static bool number_after(struct bytes name, const char *word, int64_t *out)
+{
+    const size_t len = strlen(word);
+    for (size_t at = 0; at + len < name.len; at++) {
+        if ((at && isalpha(name.data[at - 1])) || strncasecmp((const char *)name.data + at, word, len) != 0)
+            continue;
+        const uint8_t next = name.data[at + len];
+        if (read_number(bytes_from(name, at + len + (next == '-' || next == '_' || next == '=')), out))
+            return true;
+    }
+    return false;
+}
+
+/* Only a word makes a number a step: the 50 of resnet_v1_50 is none. */
+static bool labelled_step(struct bytes name, int64_t *out)
+{
+    static const char *const words[] = {"step", "steps", "iter", "ckpt", "checkpoint", "cp", "epoch"};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (number_after(name, words[i], out))
+            return true;
+    return false;
+}
+
+/* TensorFlow puts a dash and the step after any name. A shard's count looks the same, and so does an exponent. */
+static bool final_step(struct bytes name, int64_t *out)
+{
+    size_t at = name.len;
+    while (at && isdigit(name.data[at - 1]))
+        at--;
+    const struct bytes before = bytes_at(name.data, at);
+    const bool is_exponent = at > 2 && bytes_ends(before, "e-") && isdigit(name.data[at - 3]);
+    return (!at || bytes_ends(before, "-")) && !bytes_ends(before, "-of-") && !is_exponent &&
+           read_number(bytes_from(name, at), out);
+}
+
+static const struct name *owner_of(const struct model *m, struct bytes directory)
+{
+    for (;;) {
+        const struct name *const name = name_find(directory);
+        const struct bytes parent = path_parent(directory);
+        if (name && model_run(m, name))
+            return name;
+        if (bytes_equal(parent, directory))
+            return NULL;
+        directory = parent;
+    }
+}
+
+struct listed_checkpoint checkpoint_describe(const struct model *m, const struct asset *a)
+{
+    struct listed_checkpoint c = {*a, a->run, owner_of(m, name_bytes(a->run))};
+    const struct bytes prefix = checkpoint_prefix(a->path->text);
+    c.has_step = final_step(path_leaf(prefix), &c.step) || labelled_step(path_leaf(prefix), &c.step);
+    if (c.has_step)
+        return c;
+    /* A SavedModel keeps its weights one level down. */
+    const bool is_inside = bytes_is(path_leaf(path_parent(prefix)), "variables");
+    const struct bytes folder = is_inside ? path_parent(path_parent(prefix)) : path_parent(prefix);
+    c.has_step = labelled_step(path_leaf(folder), &c.step);
+    if (c.has_step)
+        c.group = name_intern(path_parent(is_inside ? path_parent(name_bytes(a->run)) : name_bytes(a->run)));
+    return c;
+}
+
+static int compare_listed(const void *a, const void *b)
+{
+    const struct listed_checkpoint *const x = a;
+    const struct listed_checkpoint *const y = b;
+    if (x->group != y->group)
+        return name_compare(x->group, y->group);
+    if (x->has_step != y->has_step)
+        return ORDER(y->has_step, x->has_step);
+    return x->has_step && x->step != y->step ? ORDER(x->step, y->step) : weights_compare_age(&x->asset, &y->asset);
+}
+
+void checkpoints_in_order(listed_checkpoints *out, const struct model *m)
+{
+    out->len = 0;
+    VEC_EACH (i, &m->assets)
+        if (m->assets.at[i].kind == ASSET_CHECKPOINT)
+            VEC_PUSH(out, checkpoint_describe(m, &m->assets.at[i]));
+    VEC_SORT(out, compare_listed);
+}

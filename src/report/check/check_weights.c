@@ -1,0 +1,271 @@
+/* Checkpoints: tensors that are not finite, damaged or missing. */
+#include "base/clock.h"
+#include "base/human.h"
+#include "base/limits.h"
+#include "base/pool.h"
+#include "io/file.h"
+#include "load/fetch/checkpoint.h"
+#include "load/fetch/checkpoint_order.h"
+#include "load/fetch/weight_check.h"
+#include "report/check/check.h"
+
+#include <math.h>
+
+/* Nothing watches a checkpoint's shards, so those that have yet to arrive are polled. */
+#define SHARD_POLL_SECONDS 0.5
+
+enum checkpoint_progress {
+    CHECKPOINT_UNSEEN,
+    CHECKPOINT_AWAITED, /* its files are not all there */
+    CHECKPOINT_SUSPECT, /* they are, but could not all be read; they get a second reading once they are quiet */
+    CHECKPOINT_DONE,
+};
+
+struct known_checkpoint {
+    enum checkpoint_progress progress;
+    uint64_t fingerprint;
+    double modified, quiet_since;
+};
+
+struct inspection {
+    struct check *check;
+    struct finding about; /* the checkpoint as a whole */
+    struct weights weights;
+    struct weight_result *results;
+};
+
+static void write_nonfinite(const struct inspection *s, const struct weights_entry *e, const struct nonfinite *found)
+{
+    int64_t index[LIMIT_RANK];
+    uint64_t count;
+    uint64_t rest = found->first;
+    for (uint32_t i = e->shape.rank; i-- > 0; rest /= (uint64_t)e->shape.sizes[i])
+        index[i] = (int64_t)(rest % (uint64_t)e->shape.sizes[i]);
+    shape_count(e->shape, &count);
+    struct finding f = s->about;
+    f.problem = "nonfinite";
+    f.tag = name_intern(e->key);
+    f.index = (struct shape){index, e->shape.rank, true};
+    struct buffer detail = {0};
+    if (found->nan)
+        buffer_printf(&detail, "%s NaN%s", human_grouped(found->nan).text, found->infinite ? " and " : "");
+    if (found->infinite)
+        buffer_printf(&detail, "%s Inf", human_grouped(found->infinite).text);
+    buffer_printf(&detail, " in %s%s", dtype_info(e->dtype)->class == CLASS_COMPLEX ? "the parts of " : "",
+                  human_plural(count, "element").text);
+    if (isinf(found->first_value))
+        buffer_printf(&detail, "; the first is %s", human_real(found->first_value, 1).text);
+    check_write(s->check, f, "%s", buffer_text(&detail));
+    buffer_free(&detail);
+}
+
+/* One missing shard is one problem, however many tensors it held. */
+struct shared_failure {
+    size_t first, count;
+    struct weights_diagnosis diagnosis;
+};
+
+static void write_failure(const struct inspection *s, const struct shared_failure *failure)
+{
+    const struct weights_diagnosis d = failure->diagnosis;
+    struct finding f = s->about;
+    f.problem = d.failure == WEIGHTS_CORRUPT || d.failure == WEIGHTS_CUT_SHORT ? "damaged" : "unreadable";
+    f.tag = name_intern(s->weights.entries.at[failure->first].key);
+    f.file = d.file ? d.file : f.file;
+    f.offset = d.has_offset ? datum_number(number_u64(d.offset)) : f.offset;
+    const char *const error = s->results[failure->first].error;
+    if (failure->count > 1)
+        check_write(s->check, f, "%s; %s lost", error, human_plural(failure->count, "tensor").text);
+    else
+        check_write(s->check, f, "%s", error);
+}
+
+static void write_failures(const struct inspection *s)
+{
+    struct shared_failure *const failures = xcalloc(s->weights.entries.len + 1, sizeof *failures);
+    struct map by_cause = {0};
+    size_t count = 0;
+    VEC_EACH (i, &s->weights.entries) {
+        const struct weights_entry *const e = &s->weights.entries.at[i];
+        if (s->results[i].verdict != WEIGHT_FAILED)
+            continue;
+        const struct weights_diagnosis d = weights_diagnose(&s->weights, e);
+        const uint64_t cause = d.failure == WEIGHTS_CORRUPT ? map_key(e) : d.file ? map_key(d.file) : map_key(e->fault);
+        if (!map_get(&by_cause, cause)) {
+            failures[count] = (struct shared_failure){i, 0, d};
+            map_put(&by_cause, cause, &failures[count++]);
+        }
+        ((struct shared_failure *)map_get(&by_cause, cause))->count++;
+    }
+    for (size_t i = 0; i < count; i++)
+        write_failure(s, &failures[i]);
+    map_free(&by_cause);
+    free(failures);
+}
+
+/* Writes the tensors that are not finite, and returns whether all could be read. */
+static bool read_tensors(struct inspection *s)
+{
+    struct check *const c = s->check;
+    struct regex *const tag = c->report->request->tag.regex;
+    size_t counts[WEIGHT_OPAQUE + 1] = {0};
+    s->results = xcalloc(s->weights.entries.len + 1, sizeof *s->results);
+    VEC_EACH (i, &s->weights.entries) {
+        const struct weights_entry *const e = &s->weights.entries.at[i];
+        s->results[i].verdict = regex_matches(tag, e->key) ? WEIGHT_WANTED : WEIGHT_UNWANTED;
+    }
+    weights_check(&s->weights, s->results, c->report->load.threads ? c->report->load.threads : pool_default_threads());
+    VEC_EACH (i, &s->weights.entries) {
+        const struct weights_entry *const e = &s->weights.entries.at[i];
+        counts[s->results[i].verdict]++;
+        c->others_checked += s->results[i].verdict == WEIGHT_SOUND && !e->is_metadata;
+        c->weights_checked += s->results[i].verdict == WEIGHT_SOUND && !e->is_metadata;
+        if (s->results[i].verdict == WEIGHT_NONFINITE)
+            write_nonfinite(s, e, &s->results[i].found);
+    }
+    if (counts[WEIGHT_OPAQUE])
+        complain("%s: %s not checked, being neither numbers nor strings", s->weights.prefix,
+                 human_plural(counts[WEIGHT_OPAQUE], "tensor").text);
+    return !counts[WEIGHT_FAILED];
+}
+
+/* Whether what is wrong can no longer be put down to a checkpoint that is still being written. */
+static bool is_settled(const struct check *c, struct known_checkpoint *known, uint64_t fingerprint)
+{
+    if (known->progress == CHECKPOINT_UNSEEN || known->fingerprint != fingerprint) {
+        known->progress = CHECKPOINT_AWAITED;
+        known->fingerprint = fingerprint;
+        known->quiet_since = clock_wall();
+    }
+    return c->pass == PASS_FINAL || clock_wall() >= known->quiet_since + MEND_SECONDS;
+}
+
+static void inspect(struct inspection *s, struct known_checkpoint *known, const char *index)
+{
+    struct error err;
+    const bool usable = checkpoint_open(&s->weights, index, &err);
+    const struct weights_files files = usable ? weights_look_at_files(&s->weights) : (struct weights_files){0};
+    const bool settled = is_settled(s->check, known, files.fingerprint);
+    if (s->check->pass != PASS_FINAL && weights_is_temporary(s->weights.format, index)) {
+        known->progress = CHECKPOINT_DONE;
+        return;
+    }
+    if (!settled && (!files.are_whole || known->progress == CHECKPOINT_SUSPECT))
+        return;
+    const bool is_whole = usable && read_tensors(s) && !err.text[0];
+    /* A saver removes its old checkpoints, even while they are being read. */
+    known->progress = is_whole || settled || !file_exists(index) ? CHECKPOINT_DONE : CHECKPOINT_SUSPECT;
+    if (is_whole || !settled || !file_exists(index))
+        return;
+    struct finding f = s->about;
+    f.problem = usable ? "damaged" : "unreadable";
+    if (err.text[0])
+        check_write(s->check, f, "%s", err.text);
+    if (usable)
+        write_failures(s);
+}
+
+/* `seen` has the checkpoints that this pass has come to, since several PATHs can stand for one. */
+static void check_checkpoint(struct check *c, struct map *seen, const struct asset *a, struct known_checkpoint *known)
+{
+    struct error note = {0};
+    char *const index = file_exists(a->path->text) ? checkpoint_locate(a->path->text, &note) : NULL;
+    struct asset located = *a;
+    located.path = index ? name_of(index) : a->path;
+    const struct listed_checkpoint listed = checkpoint_describe(&c->report->model, &located);
+    struct inspection s = {c, {a->run, "unreadable", .file = located.path}};
+    s.about.step = listed.has_step ? datum_number(number_i64(listed.step)) : s.about.step;
+    if (note.text[0])
+        check_write(c, s.about, "%s", note.text);
+    if (index && !map_get(seen, map_key(located.path)))
+        inspect(&s, known, index);
+    else
+        known->progress = CHECKPOINT_DONE;
+    map_put(seen, map_key(located.path), c);
+    for (size_t i = 0; s.results && i < s.weights.entries.len; i++)
+        free(s.results[i].error);
+    free(s.results);
+    weights_free(&s.weights);
+    free(index);
+}
+
+static bool lies_in(const struct name *file, struct bytes path)
+{
+    while (path.len && path.data[path.len - 1] == '/')
+        path.len--;
+    return file->len >= path.len && memcmp(file->text, path.data, path.len) == 0 &&
+           (file->len == path.len || file->text[path.len] == '/' || bytes_equal(checkpoint_prefix(file->text), path));
+}
+
+static bool has_logs_in(const struct model *m, struct bytes path)
+{
+    VEC_EACH (i, &m->runs)
+        if (m->runs.at[i]->files.len && lies_in(m->runs.at[i]->files.at[0]->path, path))
+            return true;
+    return false;
+}
+
+/* Beside runs, checkpoints are large and not what was asked about, unless a PATH holds nothing else. */
+static bool is_asked_about(const struct check *c, const struct asset *a)
+{
+    const struct report *const r = c->report;
+    if (r->request->weights || r->request->follow || r->request->model_path)
+        return r->request->weights;
+    for (size_t i = 0; i < r->load.path_count; i++)
+        if (r->load.path_count > 1 && lies_in(a->path, bytes_of(r->load.paths[i])) &&
+            !has_logs_in(&r->model, bytes_of(r->load.paths[i])))
+            return true;
+    return !r->model.runs.len;
+}
+
+/* --where can say nothing of a checkpoint that lies in no run, so that one is checked. */
+static bool passes_filters(struct check *c, const struct listed_checkpoint *listed)
+{
+    const struct report *const r = c->report;
+    return regex_matches(r->request->run.regex, name_bytes(listed->asset.run)) &&
+           (!r->request->where || !listed->owner || check_watches(c, model_run(&r->model, listed->owner)));
+}
+
+static struct known_checkpoint *recall(struct check *c, const struct asset *a)
+{
+    struct known_checkpoint *known = map_get(&c->checkpoints, map_key(a->path));
+    if (!known) {
+        known = xcalloc(1, sizeof *known);
+        map_put(&c->checkpoints, map_key(a->path), known);
+    }
+    /* A checkpoint that is saved again under the same name is a new one. */
+    if (known->modified != a->modified || c->pass == PASS_BASELINE)
+        *known = (struct known_checkpoint){c->pass == PASS_BASELINE ? CHECKPOINT_DONE : CHECKPOINT_UNSEEN,
+                                           .modified = a->modified};
+    return known;
+}
+
+static void list_checkpoints(listed_checkpoints *out, const struct model *m)
+{
+    checkpoints_in_order(out, m);
+    /* A model's file, given alone, stands for its weights. */
+    for (size_t i = 0; !m->assets_of_kind[ASSET_CHECKPOINT] && i < m->assets.len; i++)
+        if (m->assets.at[i].kind == ASSET_SAVED_MODEL || m->assets.at[i].kind == ASSET_META_GRAPH)
+            VEC_PUSH(out, checkpoint_describe(m, &m->assets.at[i]));
+}
+
+void check_weights(struct check *c)
+{
+    listed_checkpoints all = {0};
+    struct map seen = {0};
+    if (c->report->request->weights || !c->report->request->follow)
+        list_checkpoints(&all, &c->report->model);
+    c->awaits_checkpoint = false;
+    VEC_EACH (i, &all) {
+        struct known_checkpoint *const known = recall(c, &all.at[i].asset);
+        if (known->progress == CHECKPOINT_DONE || !is_asked_about(c, &all.at[i].asset) ||
+            !passes_filters(c, &all.at[i]))
+            continue;
+        check_checkpoint(c, &seen, &all.at[i].asset, known);
+        c->awaits_checkpoint = c->awaits_checkpoint || known->progress != CHECKPOINT_DONE;
+    }
+    if (c->awaits_checkpoint)
+        c->due = fmin(c->due, clock_wall() + SHARD_POLL_SECONDS);
+    map_free(&seen);
+    VEC_FREE(&all);
+}
