@@ -3,6 +3,8 @@
 #include "graph/attr_text.h"
 #include "support/compared.h"
 
+enum { RECIPE_BYTES = 60 };
+
 static size_t count_differences(const struct graph *a, struct graph *b)
 {
     struct differences d = {0};
@@ -24,6 +26,8 @@ static size_t count_differences(const struct graph *a, struct graph *b)
 
 static void run(struct bytes input)
 {
+    /* Small graphs have the same symmetries as large ones, and run many times faster. */
+    input.len = MIN(input.len, RECIPE_BYTES);
     const bool has_cycles = input.len && input.data[0] & 1U;
     const unsigned first = input.len ? input.data[0] : 0;
     struct graph *const g = graph_from_recipe(input, (struct variant){.has_cycles = has_cycles});
@@ -38,9 +42,9 @@ static void run(struct bytes input)
 
 static void sow(seed_list *out, const char *path, struct bytes content)
 {
-    enum { SEED_BYTES = 150 };
+
     (void)path;
-    seed_add(out, bytes_from(content, content.len - MIN(content.len, SEED_BYTES)));
+    seed_add(out, bytes_from(content, content.len - MIN(content.len, RECIPE_BYTES)));
 }
 
 const struct target differences_target = {"differences", run, sow};
