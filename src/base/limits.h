@@ -43,6 +43,7 @@ enum {
     LIMIT_LOOP_ROUNDS = 16,
     LIMIT_BRANCHES = 64,
     LIMIT_INFERENCE_STEPS = 8 << 20, /* ops, inputs and outputs visited inside calls */
+    LIMIT_INFERENCE_RATIO = 256,     /* of those to the ones that the graph has */
     LIMIT_INFERENCE_BYTES = 256 << 20,
 };
 

@@ -35,8 +35,12 @@ enum op_trait {
     OP_MERGES,   /* output 1 only says which input arrived */
     OP_SWITCHES, /* leads into a branch or a loop's body */
     OP_LOOPS,
+    OP_ENTERS_LOOP,
     OP_REPEATS, /* leads back to the start of a loop */
     OP_LEAVES_LOOP,
+    OP_STACK, /* gives the handle that the next two take */
+    OP_PUSHES,
+    OP_POPS,
     OP_STACKS,   /* may be a step in putting together what a loop gave each time round */
     OP_BOUNDS,   /* gives the least or the greatest element */
     OP_MEASURES, /* depends only on the shape of its inputs */

@@ -175,9 +175,10 @@ static bool gather(const struct job *job)
     const size_t run = count_from(from, at + 1);
     const size_t row = count_from(from, at);
     const size_t taken = count_from(indices, attr_integer(job->step->node, "batch_dims", 0));
-    if (!row || !taken)
+    const size_t batches = taken ? indices->count / taken : 0;
+    if (!run || !row || !batches)
         return false;
-    const size_t rows_in_batch = MAX(from->count / row / (indices->count / taken + !indices->count), 1);
+    const size_t rows_in_batch = MAX(from->count / row / batches, 1);
     for (size_t i = 0; i < job->out->count / run; i++) {
         const size_t r = i / taken;
         int64_t index;

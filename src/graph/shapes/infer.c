@@ -15,8 +15,9 @@
 struct node_plan {
     const struct rule *rule;
     const struct kernel *kernel;
-    uint32_t first_fact; /* where its outputs are among a frame's facts */
-    uint32_t turn;       /* its place in the order */
+    const struct output *pushed; /* what a pop from a stack gives; it counts as a last input */
+    uint32_t first_fact;         /* where its outputs are among a frame's facts */
+    uint32_t turn;               /* its place in the order */
 };
 
 struct body_plan {
@@ -33,7 +34,8 @@ struct inference {
     struct arena arena;
     struct body_plan *plans;
     VEC(struct body *) queue; /* of bodies to be shown */
-    size_t steps, depth;
+    size_t steps, most_steps, depth;
+    struct shape last_shown; /* neighbours often have the same shape, and share it */
     int64_t next_symbol;
     bool is_noting;
 };
@@ -62,9 +64,9 @@ static struct fact fact_of(const struct frame *f, const struct output *tensor)
     return tensor ? f->facts[plan_of(f, tensor->node)->first_fact + tensor->index] : (struct fact){0};
 }
 
-static bool closes_cycle(const struct frame *f, const struct edge *e)
+static bool closes_cycle(const struct frame *f, const struct output *from, const struct node *to)
 {
-    return e->tensor && plan_of(f, e->from)->turn >= plan_of(f, e->to)->turn;
+    return from && plan_of(f, from->node)->turn >= plan_of(f, to)->turn;
 }
 
 static void plan_body(struct inference *in, const struct body *body)
@@ -77,17 +79,17 @@ static void plan_body(struct inference *in, const struct body *body)
         const struct node *const n = plan->order[turn];
         const bool is_call = map_get(&in->graph->bodies_by_name, map_key(n->op));
         const struct rule *const rule = is_call ? &direct_call_rule : rule_for(in->graph, n);
-        plan->nodes[n - body->nodes] =
-            (struct node_plan){rule, rule && !is_call ? kernel_for_folding(n) : NULL, (uint32_t)plan->fact_count, turn};
+        plan->nodes[n - body->nodes] = (struct node_plan){rule, rule && !is_call ? kernel_for_folding(n) : NULL,
+                                                          tensor_pushed_for(n), (uint32_t)plan->fact_count, turn};
         plan->fact_count += n->output_count;
         plan->cost += 1 + n->input_count + n->output_count;
     }
+    in->most_steps = MIN(in->most_steps + plan->cost * LIMIT_INFERENCE_RATIO, LIMIT_INFERENCE_STEPS);
 }
 
-static bool has_room(struct inference *in)
+static bool has_room(const struct inference *in)
 {
-    return in->arena.total < LIMIT_INFERENCE_BYTES ||
-           FAIL(&in->graph->def.warning, "inferring shapes is past the limit on memory; some are left unknown");
+    return in->arena.total < LIMIT_INFERENCE_BYTES;
 }
 
 /* Only the small tensors that a shape might be computed from. */
@@ -114,12 +116,14 @@ static struct step prepare(struct frame *f, const struct node *n)
     f->inputs.len = 0;
     VEC_RESERVE(&f->inputs, n->input_count);
     for (const struct edge *e = n->inputs; e < n->inputs + n->input_count; e++) {
-        const bool is_back = closes_cycle(f, e);
+        const bool is_back = closes_cycle(f, e->tensor, n);
         const bool is_loop = is_back && node_has(n, OP_MERGES) && f->sweep < LIMIT_LOOP_ROUNDS;
         f->has_loop = f->has_loop || is_loop;
         if (!e->is_control && !(is_loop && f->sweep == 1))
             f->inputs.at[f->inputs.len++] = is_back && !is_loop ? (struct fact){0} : fact_of(f, e->tensor);
     }
+    if (plan_of(f, n)->pushed && !closes_cycle(f, plan_of(f, n)->pushed, n))
+        VEC_PUSH(&f->inputs, fact_of(f, plan_of(f, n)->pushed));
     VEC_RESERVE(&f->outputs, n->output_count);
     memset(f->outputs.at, 0, n->output_count * sizeof *f->outputs.at);
     return (struct step){
@@ -179,15 +183,19 @@ static bool visit(struct frame *f, const struct node *n)
     return changed;
 }
 
+static bool has_changed_for(const struct frame *f, const struct output *tensor, const struct node *n)
+{
+    const bool is_back = closes_cycle(f, tensor, n);
+    return (is_back && (f->sweep == 2 || f->sweep == LIMIT_LOOP_ROUNDS)) ||
+           (tensor && f->changed_in[tensor->node - f->body->nodes] + is_back >= f->sweep);
+}
+
 static bool is_stale(const struct frame *f, const struct node *n)
 {
-    for (const struct edge *e = n->inputs; f->sweep > 1 && e < n->inputs + n->input_count; e++) {
-        const bool is_back = closes_cycle(f, e);
-        if (e->tensor && ((is_back && (f->sweep == 2 || f->sweep == LIMIT_LOOP_ROUNDS)) ||
-                          f->changed_in[e->from - f->body->nodes] + is_back >= f->sweep))
-            return true;
-    }
-    return f->sweep == 1;
+    bool stale = f->sweep == 1 || has_changed_for(f, plan_of(f, n)->pushed, n);
+    for (size_t i = 0; !stale && i < n->input_count; i++)
+        stale = has_changed_for(f, n->inputs[i].tensor, n);
+    return stale;
 }
 
 static struct frame frame_run(struct inference *in, const struct body *body, const struct fact *arguments,
@@ -204,7 +212,7 @@ static struct frame frame_run(struct inference *in, const struct body *body, con
                       .first_symbol = in->next_symbol};
     in->next_symbol -= (int64_t)plan->fact_count * LIMIT_INFERRED_RANK;
     for (bool again = true; again && f.sweep < LIMIT_LOOP_ROUNDS;) {
-        f.sweep++;
+        f.sweep = f.sweep && !is_shown && in->steps > in->most_steps ? LIMIT_LOOP_ROUNDS : f.sweep + 1;
         in->steps += is_shown ? 0 : plan->cost;
         again = f.sweep == 1;
         for (size_t turn = 0; turn < body->node_count; turn++) {
@@ -235,19 +243,15 @@ const struct body *inference_function(const struct step *s, const char *key, siz
     return s->inference && name ? map_get(&s->inference->graph->bodies_by_name, map_key(name)) : NULL;
 }
 
-void inference_call(const struct step *s, const struct body *function, const struct fact *arguments,
+bool inference_call(const struct step *s, const struct body *function, const struct fact *arguments,
                     size_t argument_count, struct fact *results, size_t result_count)
 {
     struct inference *const in = s->inference;
     memset(results, 0, result_count * sizeof *results);
     if (!function || function->def->signature.input_count != argument_count ||
-        function->def->signature.output_count != result_count || in->depth >= LIMIT_CALL_DEPTH)
-        return;
-    if (in->steps > LIMIT_INFERENCE_STEPS) {
-        (void)FAIL(&in->graph->def.warning,
-                   "following shapes through calls is past the limit on effort; some are left unknown");
-        return;
-    }
+        function->def->signature.output_count != result_count || in->depth >= LIMIT_CALL_DEPTH ||
+        in->steps > in->most_steps)
+        return false;
     const bool was_noting = in->is_noting;
     in->is_noting = false;
     in->depth++;
@@ -257,6 +261,7 @@ void inference_call(const struct step *s, const struct body *function, const str
     for (size_t i = 0; i < result_count; i++)
         results[i] = fact_of(&f, function->results[i].tensor);
     frame_free(&f);
+    return true;
 }
 
 bool inference_is_noting(const struct step *s)
@@ -285,25 +290,32 @@ void inference_note_call(const struct step *s, const struct body *function, cons
         enqueue(in, (size_t)(function - in->graph->bodies));
 }
 
+static struct shape keep_shown(struct inference *in, struct dims d)
+{
+    if (!shape_equal(in->last_shown, dims_view(&d)))
+        in->last_shown = dims_keep(d, &in->graph->def.arena);
+    return in->last_shown;
+}
+
 static void show(struct inference *in, struct output *tensor, struct shape inferred)
 {
-    struct arena *const arena = &in->graph->def.arena;
+
     const struct dims ours = dims_without_symbols(dims_of(inferred));
     const struct dims stated = dims_of(tensor->shape);
     const struct dims both = dims_both(stated, ours);
     if (!ours.has_rank || shape_equal(dims_view(&both), tensor->shape))
         return;
-    struct shape *const other = tensor->shape.has_rank ? ARENA_NEW(arena, struct shape, 1) : NULL;
+    struct shape *const other = tensor->shape.has_rank ? ARENA_NEW(&in->graph->def.arena, struct shape, 1) : NULL;
     tensor->other_shape = other;
     if (other && (!stated.has_rank || !dims_are_valid(both))) {
         tensor->shape_source = SHAPE_IN_CONFLICT;
-        *other = dims_keep(ours, arena);
+        *other = keep_shown(in, ours);
         return;
     }
     if (other)
         *other = tensor->shape;
     tensor->shape_source = SHAPE_INFERRED;
-    tensor->shape = dims_keep(both, arena);
+    tensor->shape = keep_shown(in, both);
 }
 
 /* The shapes are kept apart until the end, since what one call passes must not be taken as stated for another. */

@@ -5,9 +5,9 @@
 
 /* The function that an attribute names, or with a NULL key the op itself. NULL if there is none. */
 const struct body *inference_function(const struct step *s, const char *key, size_t index);
-/* Fills `results`, which has room for `result_count`, with what the function gives for these arguments. They say
- * nothing if `function` is NULL, its signature does not match, or a limit is reached. */
-void inference_call(const struct step *s, const struct body *function, const struct fact *arguments,
+/* Fills `results` with what the function gives for these arguments. False, with results that say nothing, if `function`
+ * is NULL, its signature does not match, or a limit is reached. */
+bool inference_call(const struct step *s, const struct body *function, const struct fact *arguments,
                     size_t argument_count, struct fact *results, size_t result_count);
 /* Once a shown frame has settled, its calls' rules are applied again only to note them. */
 bool inference_is_noting(const struct step *s);

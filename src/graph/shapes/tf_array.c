@@ -22,6 +22,14 @@ static void constant(const struct step *s)
         give(s, 0, dims_of(t->shape));
 }
 
+/* Of a list, it makes a list of zeros. */
+static void zeros_like(const struct step *s)
+{
+    by_passing_on(s);
+    if (s->node->output_count)
+        s->outputs->value = NULL;
+}
+
 static void measure(const struct step *s)
 {
     for (size_t i = 0; i < s->node->output_count; i++)
@@ -30,7 +38,7 @@ static void measure(const struct step *s)
 
 static void reshape(const struct step *s)
 {
-    /* Old graphs give a scalar for a vector of one. */
+
     give(s, 0, dims_reshape(in_dims(s, 0), in_sizes(s, 1)));
     give_rest(s, 1, SCALAR_DIMS);
 }
@@ -253,29 +261,36 @@ static void stitch(const struct step *s)
     give(s, 0, dims_insert(element, 0, length));
 }
 
+/* The one diagonal that input 1 asks for, counted up from the main one. False if it is not known, or is a band. */
+static bool diagonal_offset(const struct step *s, int64_t *offset)
+{
+    *offset = 0;
+    return (s->input_count < 2 || in_integer(s, 1, offset)) && *offset > INT64_MIN;
+}
+
 static void diagonal_of(const struct step *s)
 {
     const struct dims d = in_dims(s, 0);
-    const int64_t rows = dims_size(d, -2);
-    const int64_t columns = dims_size(d, -1);
-    int64_t offset = 0;
-    if (s->input_count < 2 || in_integer(s, 1, &offset))
-        give(s, 0,
-             dims_append(dims_before(d, -2), offset || rows < 0 || columns < 0 ? SIZE_UNKNOWN : MIN(rows, columns)));
+    int64_t offset;
+    if (!diagonal_offset(s, &offset))
+        return;
+    const int64_t rows = size_offset(dims_size(d, -2), MIN(offset, 0));
+    const int64_t columns = size_offset(dims_size(d, -1), -MAX(offset, 0));
+    give(s, 0, dims_append(dims_before(d, -2), rows < 0 || columns < 0 ? SIZE_UNKNOWN : MIN(rows, columns)));
 }
 
+/* Inputs 2 and 3 are the rows and columns, or -1 for the fewest that will do; if both are, the matrix is square. */
 static void diagonal_matrix(const struct step *s)
 {
     const struct dims d = in_dims(s, 0);
     int64_t offset;
     int64_t rows;
     int64_t columns;
-    if (!in_integer(s, 1, &offset))
+    if (!diagonal_offset(s, &offset))
         return;
-    const bool is_square = !offset && in_integer(s, 2, &rows) && in_integer(s, 3, &columns) && rows < 0 && columns < 0;
-    give(s, 0,
-         is_square ? dims_append(d, dims_size(d, -1))
-                   : dims_chain(dims_before(d, -1), DIMS(in_size(s, 2), in_size(s, 3))));
+    const int64_t side = size_offset(dims_size(d, -1), MAX(offset, -offset));
+    const bool is_square = in_integer(s, 2, &rows) && in_integer(s, 3, &columns) && rows < 0 && columns < 0;
+    give(s, 0, dims_chain(dims_before(d, -1), is_square ? DIMS(side, side) : DIMS(in_size(s, 2), in_size(s, 3))));
 }
 
 static void half_the_axes(const struct step *s)
@@ -293,7 +308,8 @@ const struct rule tf_array_rules[] = {
     {"Shape ShapeN", measure},
     {"Rank Size", by_pattern, ">"},
     {"Fill Empty StridedSliceGrad", by_pattern, "=*>*"},
-    {"ZerosLike OnesLike Reverse ReverseV2 ReverseSequence Roll InplaceAdd InplaceSub InplaceUpdate "
+    {"ZerosLike", zeros_like},
+    {"OnesLike Reverse ReverseV2 ReverseSequence Roll InplaceAdd InplaceSub InplaceUpdate "
      "StridedSliceAssign TensorStridedSliceUpdate TensorScatterAdd TensorScatterMax TensorScatterMin TensorScatterSub "
      "TensorScatterUpdate ScatterNdNonAliasingAdd",
      by_pattern, "*>*"},

@@ -123,6 +123,7 @@ const struct rule tf_data_rules[] = {
     {"SparseFillEmptyRows", by_pattern, "nr,n,=b*>.r,.,b,n"},
     {"SparseFillEmptyRowsGrad", by_pattern, "n>n,"},
     {"SparseAdd SparseSlice", by_pattern, ".r,_,r>.r,.,r"},
+    {"SparseAddGrad", by_pattern, "_,a.,b.>a,b"},
     {"SparseConcat", by_pattern, ".r>.r,.,r"},
     {"SparseTensorDenseAdd", by_pattern, "_,_,_,*>*"},
     {"SparseDenseCwiseAdd SparseDenseCwiseDiv SparseDenseCwiseMul SparseSoftmax", by_pattern, "n.,n>n"},

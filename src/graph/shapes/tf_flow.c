@@ -54,10 +54,12 @@ static void branch(const struct step *s)
             inference_note_call(s, function, s->inputs + 1, s->input_count - 1);
             continue;
         }
-        inference_call(s, branches <= LIMIT_BRANCHES ? function : NULL, s->inputs + 1, s->input_count - 1, results,
-                       count);
+        const bool is_followed = inference_call(s, branches <= LIMIT_BRANCHES ? function : NULL, s->inputs + 1,
+                                                s->input_count - 1, results, count);
         for (size_t j = 0; j < count; j++)
             s->outputs[j] = i ? fact_either(&s->outputs[j], &results[j], s->arena) : results[j];
+        if (!is_followed)
+            break;
     }
     free(results);
     add_promised_shapes(s, s->outputs);

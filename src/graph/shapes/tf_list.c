@@ -13,6 +13,14 @@ static void variable_handle(const struct step *s)
     give_contents(s, 0, contents_declared(dims_of(s->node->variable.shape), s->node, s->arena));
 }
 
+/* A traced function's placeholder for a captured variable. */
+static void captured_handle(const struct step *s)
+{
+    if (attr_length(s->node, "_handle_shapes") == 1 && s->node->output_count &&
+        s->node->outputs->dtype == DTYPE_RESOURCE)
+        give_contents(s, 0, contents_declared(attr_dims(s->node, "_handle_shapes", 0), NULL, s->arena));
+}
+
 static void variable_rank(const struct step *s)
 {
     const struct dims d = contents_dims(in_fact(s, 0)->contents);
@@ -117,6 +125,13 @@ static void list_gather(const struct step *s)
     give(s, 0, dims_insert(list_element(s, 2), 0, dims_size(in_dims(s, 1), 0)));
 }
 
+static void list_element_shape(const struct step *s)
+{
+    const struct shape declared = list_at(s, 0).declared;
+    if (declared.has_rank)
+        give(s, 0, DIMS(declared.rank));
+}
+
 static void list_concat(const struct step *s)
 {
     give(s, 0, dims_set(contents_dims(in_fact(s, 0)->contents), 0, SIZE_UNKNOWN));
@@ -166,6 +181,27 @@ static void array_gather(const struct step *s)
     give(s, 0, dims_insert(element, 0, dims_size(in_dims(s, 1), 0)));
 }
 
+static void array_concat(const struct step *s)
+{
+    give(s, 0, dims_set(contents_dims(in_fact(s, 1)->contents), 0, SIZE_UNKNOWN));
+    give(s, 1, DIMS(SIZE_UNKNOWN));
+}
+
+/* Input 1 is what was pushed, in some other round, where a symbol stood for another size. */
+static void stack_pop(const struct step *s)
+{
+    const struct array *const pushed = in_fact(s, 1)->value;
+    give(s, 0, dims_without_symbols(in_dims(s, 1)));
+    if (!pushed || !s->node->output_count)
+        return;
+    struct array *const value = ARENA_NEW(s->arena, struct array, 1);
+    *value = *pushed;
+    value->unknown = pushed->unknown ? ARENA_NEW(s->arena, int64_t, pushed->count) : NULL;
+    for (size_t i = 0; value->unknown && i < value->count; i++)
+        value->unknown[i] = pushed->unknown[i] ? SIZE_UNKNOWN : 0;
+    s->outputs->value = value;
+}
+
 /* `number` is the handle's rank: old ones are a pair of strings. */
 static void container(const struct step *s)
 {
@@ -186,10 +222,11 @@ static void dequeue(const struct step *s)
     }
 }
 
+/* A dense table, which has inputs, may have vectors for keys. */
 static void table_find(const struct step *s)
 {
     const struct node *const table = list_at(s, 0).maker;
-    if (table && node_def_attr(table->def, "key_dtype") && !node_def_attr(table->def, "max_load_factor"))
+    if (table && node_def_attr(table->def, "key_dtype") && !table->input_count)
         give(s, 0,
              node_def_attr(table->def, "value_shape") ? dims_chain(in_dims(s, 1), attr_dims(table, "value_shape", 0))
                                                       : in_dims(s, 1));
@@ -197,6 +234,7 @@ static void table_find(const struct step *s)
 
 const struct rule tf_list_rules[] = {
     {"VarHandleOp", variable_handle},
+    {"Placeholder _Arg", captured_handle},
     {"ReadVariableOp", by_pattern, "@*>*"},
     {"VariableShape", variable_rank},
     {"Assign", assign},
@@ -216,6 +254,7 @@ const struct rule tf_list_rules[] = {
     {"TensorListStack", list_stack},
     {"TensorListGather", list_gather},
     {"TensorListConcat TensorListConcatV2", list_concat},
+    {"TensorListElementShape", list_element_shape},
     {"TensorListLength TensorListSplit", by_pattern, ">"},
 
     {"TensorArrayV3", array_make},
@@ -224,10 +263,12 @@ const struct rule tf_list_rules[] = {
     {"TensorArrayScatterV3", array_write, .number = true},
     {"TensorArrayReadV3", array_get},
     {"TensorArrayGatherV3", array_gather},
-    {"TensorArrayConcatV3", by_pattern, ">_,."},
+    {"TensorArrayConcatV3", array_concat},
     {"TensorArraySizeV3 TensorArraySplitV3 TensorArraySize TensorArraySizeV2 TensorArrayWrite TensorArrayWriteV2 "
      "TensorArrayScatter TensorArrayScatterV2 TensorArrayUnpack",
      by_pattern, ">"},
+    {"Stack StackV2", by_pattern, ">2"},
+    {"StackPop StackPopV2", stack_pop},
     {"StackPush StackPushV2", by_pattern, "_,*>*"},
 
     {"FIFOQueue PaddingFIFOQueue RandomShuffleQueue HashTable MutableHashTable MutableHashTableOfTensors", container,

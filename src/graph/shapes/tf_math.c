@@ -21,11 +21,17 @@ static void equality(const struct step *s)
         broadcast(s);
 }
 
-static void all_alike(const struct step *s)
+/* The gradients of lists are added too, and the flows of TensorArrays. */
+static void add_all(const struct step *s)
 {
     struct dims d = NO_DIMS;
-    for (size_t i = 0; i < s->input_count; i++)
+    struct fact sum = {.contents = in_fact(s, 0)->contents};
+    for (size_t i = 0; i < s->input_count; i++) {
         d = dims_both(d, in_dims(s, i));
+        sum = fact_either(&sum, &s->inputs[i], s->arena);
+    }
+    if (s->node->output_count)
+        s->outputs->contents = sum.contents;
     give(s, 0, d);
 }
 
@@ -148,11 +154,11 @@ const struct rule tf_math_rules[] = {
     {"Add AddV2 Atan2 Betainc BitwiseAnd BitwiseOr BitwiseXor Complex Div DivNoNan FloorDiv FloorMod Greater "
      "GreaterEqual Igamma Igammac LeftShift Less LessEqual LogicalAnd LogicalOr Maximum Minimum Mod Mul MulNoNan "
      "NextAfter Polygamma Pow RealDiv RightShift SelectV2 SquaredDifference Sub TruncateDiv TruncateMod Xdivy Xlog1py "
-     "Xlogy Zeta",
+     "Xlogy Zeta IgammaGradA RandomGammaGrad",
      broadcast},
     {"Equal NotEqual", equality},
     {"Select", by_pattern, "_,*,*>*"},
-    {"AddN AccumulateNV2", all_alike},
+    {"AddN AccumulateNV2", add_all},
     {"All Any ArgMax ArgMin EuclideanNorm Max Mean Min Prod ReduceJoin Sum", reduce},
     {"Range", range},
     {"LinSpace", by_pattern, "_,_,=n>n"},
@@ -162,6 +168,7 @@ const struct rule tf_math_rules[] = {
     {"SparseSegmentMeanWithNumSegments SparseSegmentSqrtNWithNumSegments SparseSegmentSumWithNumSegments "
      "SparseSegmentMeanGrad SparseSegmentSqrtNGrad SparseSegmentSumGrad",
      by_pattern, ".*,_,_,=n>n*"},
+    {"SparseSegmentMeanGradV2 SparseSegmentSqrtNGradV2 SparseSegmentSumGradV2", by_pattern, ".*>.*,."},
     {"UnsortedSegmentMax UnsortedSegmentMin UnsortedSegmentProd UnsortedSegmentSum", unsorted_segments},
     {"Bincount", by_pattern, "_,=n>n"},
     {"DenseBincount", by_pattern, "*.,=n>*n"},

@@ -45,12 +45,11 @@ static struct dims slide(const struct node *n, struct dims d, struct dims sizes,
 }
 
 /* `filter` has a size for each spatial axis. */
-static void convolve(const struct step *s, struct dims filter, int64_t channels)
+static void convolve(const struct step *s, struct dims input, struct dims filter, int64_t channels)
 {
     const int rank = filter.rank + 2;
     const int axis = channel_axis(s->node);
-    struct dims input = in_dims(s, 0);
-    /* Conv2D takes any number of batch axes, though its Python wrapper flattens them. */
+
     if (!input.has_rank)
         input = dims_unknown(rank);
     const struct dims sizes = dims_insert(dims_insert(filter, 0, 1), axis, 1);
@@ -63,20 +62,32 @@ static void convolve(const struct step *s, struct dims filter, int64_t channels)
 static void convolution(const struct step *s)
 {
     const struct dims filter = dims_with_rank(in_dims(s, 1), s->rule->number + 2);
-    convolve(s, dims_before(filter, -2), dims_size(filter, -1));
+    convolve(s, in_dims(s, 0), dims_before(filter, -2), dims_size(filter, -1));
+}
+
+/* Pads, and with `number` set first resizes, as graphs that were optimized for inference do. */
+static void fused_convolution(const struct step *s)
+{
+    const size_t slot = 1 + (size_t)s->rule->number;
+    const struct integers amounts = in_integers(s, slot);
+    const struct dims filter = dims_with_rank(in_dims(s, slot + 1), 4);
+    struct dims input = dims_with_rank(in_dims(s, 0), 4);
+    for (int i = 0; s->rule->number && i < 2; i++)
+        input.at[i + 1] = dims_size(in_sizes(s, 1), i);
+    convolve(s, dims_pad(input, &amounts), dims_before(filter, -2), filter.at[3]);
 }
 
 static void depthwise(const struct step *s)
 {
     const struct dims filter = dims_with_rank(in_dims(s, 1), 4);
     const int64_t channels = size_both(filter.at[2], dims_size(in_dims(s, 0), channel_axis(s->node)));
-    convolve(s, dims_before(filter, -2), size_multiply(channels, filter.at[3]));
+    convolve(s, in_dims(s, 0), dims_before(filter, -2), size_multiply(channels, filter.at[3]));
 }
 
 static void dilation(const struct step *s)
 {
     const struct dims filter = dims_with_rank(in_dims(s, 1), 3);
-    convolve(s, dims_before(filter, -1), filter.at[2]);
+    convolve(s, in_dims(s, 0), dims_before(filter, -1), filter.at[2]);
 }
 
 /* Input 0 has the result's shape, or only its height and width. */
@@ -134,11 +145,7 @@ static int64_t give_with_channels(const struct step *s, struct dims d, size_t sl
 
 static void bias_add(const struct step *s)
 {
-    /* Before 2019, NCHW meant the third axis from the end. */
-    if (channels_come_first(s->node) && in_dims(s, 0).rank != 4)
-        give(s, 0, in_dims(s, 0));
-    else
-        give_with_channels(s, in_dims(s, 0), 1);
+    give_with_channels(s, in_dims(s, 0), 1);
 }
 
 static void bias_gradient(const struct step *s)
@@ -240,6 +247,8 @@ static void cudnn_rnn(const struct step *s)
 const struct rule tf_network_rules[] = {
     {"Conv2D _FusedConv2D QuantizedConv2D", convolution, .number = 2},
     {"Conv3D", convolution, .number = 3},
+    {"FusedPadConv2D", fused_convolution},
+    {"FusedResizeAndPadConv2D", fused_convolution, .number = true},
     {"DepthwiseConv2dNative", depthwise},
     {"Dilation2D", dilation},
     {"Conv2DBackpropInput", transposed_convolution},
@@ -247,11 +256,13 @@ const struct rule tf_network_rules[] = {
     {"Conv2DBackpropFilter DepthwiseConv2dNativeBackpropFilter", by_pattern, "_,=abcd>abcd"},
     {"Conv3DBackpropInputV2 AvgPool3DGrad", by_pattern, "=abcde>abcde"},
     {"Conv3DBackpropFilterV2", by_pattern, "_,=abcde>abcde"},
-    {"Dilation2DBackpropInput MaxPoolGrad MaxPoolGradV2 MaxPoolGradWithArgmax LRN LRNGrad FractionalMaxPoolGrad",
+    {"Conv2DBackpropInputV2 Dilation2DBackpropInput MaxPoolGrad MaxPoolGradV2 MaxPoolGradWithArgmax LRN LRNGrad "
+     "FractionalMaxPoolGrad",
      by_pattern, "abcd>abcd"},
     {"Conv3DBackpropInput MaxPool3DGrad", by_pattern, "abcde>abcde"},
-    {"Conv3DBackpropFilter Dilation2DBackpropFilter MaxPoolGradGrad MaxPoolGradGradV2 MaxPool3DGradGrad", by_pattern,
-     "_,*>*"},
+    {"Conv2DBackpropFilterV2 Conv3DBackpropFilter Dilation2DBackpropFilter MaxPoolGradGrad MaxPoolGradGradV2 "
+     "MaxPool3DGradGrad",
+     by_pattern, "_,*>*"},
     {"AvgPool MaxPool MaxPoolWithArgmax", pool, .number = 4},
     {"AvgPool3D MaxPool3D", pool, .number = 5},
     {"MaxPoolV2", pool_by_inputs},
@@ -290,7 +301,7 @@ const struct rule tf_network_rules[] = {
 
     {"LSTMBlockCell", by_pattern, "b.,bc>bc"},
     {"LSTMBlockCellGrad", by_pattern, "b.,bc,_,_,_,_,_,g>bc,bg,c"},
-    {"BlockLSTM BlockLSTMV2", by_pattern, "_,tb.,bc>tbc"},
+    {"BlockLSTM BlockLSTMV2", by_pattern, "_,tb.,bc,bc,_,c>tbc"},
     {"BlockLSTMGrad BlockLSTMGradV2", by_pattern, "_,tbi,bc,bc,wg,c,c,c,g>tbi,bc,bc,wg,c,c,c,g"},
     {"GRUBlockCell", by_pattern, "b.,bc>bc"},
     {"GRUBlockCellGrad", by_pattern, "bi,bc,.g>bi,bc,bc,bg"},

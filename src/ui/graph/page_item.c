@@ -22,11 +22,27 @@ static void write_roles(struct page *p, const struct graph *g, const struct outp
     }
 }
 
+/* Follows the tensor's type on its line. */
+static void write_shape_source(struct page *p, const struct output *tensor)
+{
+    const bool conflicts = tensor->shape_source == SHAPE_IN_CONFLICT;
+    struct buffer text = {0};
+    if (tensor->shape.has_rank)
+        buffer_puts(&text, tensor->shape_source == SHAPE_INFERRED ? "  inferred" : "  stated");
+    if (tensor->other_shape) {
+        buffer_puts(&text, conflicts ? ", but its inputs give " : "; the file states ");
+        shape_format(&text, *tensor->other_shape, "?");
+    }
+    doc_text(&p->doc, conflicts ? WARNING : FAINT, buffer_bytes(&text));
+    buffer_free(&text);
+}
+
 static void write_tensor_facts(struct page *p, const struct graph *g, struct item item)
 {
     const struct node *const n = item.node;
     doc_label(&p->doc, VALUE_COLUMN - 2, "tensor");
     page_type(p, item_type(item));
+    write_shape_source(p, item.tensor);
     doc_label(&p->doc, VALUE_COLUMN, "from");
     if (n->def) {
         doc_printf(&p->doc, PLAIN, "output %u of ", item.tensor->index);
@@ -89,6 +105,7 @@ static void write_outputs(struct page *p, const struct node *n)
         page_link(p, (struct page_link){.place = {.item = {n, &n->outputs[i]}}});
         doc_printf(&p->doc, STRONG, ":%zu", i);
         page_type(p, item_type((struct item){n, &n->outputs[i]}));
+        write_shape_source(p, &n->outputs[i]);
         page_write_consumers(p, n, &n->outputs[i], 2);
     }
     if (n->output_count == 0 || n->output_count > MOST_OUTPUTS_SHOWN) {
