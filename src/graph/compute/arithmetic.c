@@ -1,9 +1,6 @@
 /* Kernels for elementwise arithmetic and reductions. Integers are worked on in 64 bits and floats as doubles, and each
  * result is then narrowed to its type. */
-#include "graph/compute/kernel.h"
-#include "graph/compute/walk.h"
-
-#include <math.h>
+#include "graph/compute/elementwise.h"
 
 static bool combine(const struct kernel *k, struct number a, struct number b, struct array *out, size_t index)
 {
@@ -20,29 +17,40 @@ static bool has_real_types(const struct job *job)
     return dtype_is_real(job->operands[0]->dtype) && array_can_store(job->out->dtype);
 }
 
-static bool elementwise(const struct job *job)
+bool combine_arrays(const struct kernel *k, const struct array *a, const struct array *b, struct array *out)
+{
+    struct walk w[2];
+    size_t step[2];
+    const struct array *const second = b ? b : a;
+    if (!dtype_is_real(a->dtype) || !array_can_store(out->dtype) || !walk_broadcast(&w[0], a->shape, out->shape) ||
+        !walk_broadcast(&w[1], second->shape, out->shape))
+        return false;
+    const bool is_fast = k->floats && a->dtype == DTYPE_FLOAT32 && second->dtype == a->dtype && out->dtype == a->dtype;
+    const size_t run = walk_take_run(w, 2, step);
+    for (size_t i = 0; i < out->count; i += run, walk_next(&w[0]), walk_next(&w[1])) {
+        if (is_fast)
+            k->floats(floats_of(out) + i, floats_of(a) + w[0].at, step[0], floats_of(second) + w[1].at, step[1], run);
+        for (size_t j = 0; !is_fast && j < run; j++)
+            if (array_knows(out, i + j) &&
+                !combine(k, array_number(a, w[0].at + j * step[0]),
+                         b ? array_number(b, w[1].at + j * step[1]) : number_i64(0), out, i + j))
+                return false;
+    }
+    return true;
+}
+
+bool by_elements(const struct job *job)
 {
     const bool is_binary = job->kernel->operands == OPERANDS_ALL;
-    struct walk a;
-    struct walk b = {0};
-    if (!has_real_types(job) || job->operand_count != 1U + is_binary ||
-        !walk_broadcast(&a, job->operands[0]->shape, job->out->shape) ||
-        (is_binary && !walk_broadcast(&b, job->operands[1]->shape, job->out->shape)))
-        return false;
-    for (size_t i = 0; i < job->out->count; i++, walk_next(&a), walk_next(&b))
-        if (array_knows(job->out, i) &&
-            !combine(job->kernel, array_number(job->operands[0], a.at),
-                     is_binary ? array_number(job->operands[1], b.at) : number_i64(0), job->out, i))
-            return false;
-    return true;
+    return job->operand_count == 1U + is_binary &&
+           (combine_arrays(job->kernel, job->operands[0], is_binary ? job->operands[1] : NULL, job->out) ||
+            REFUSE(job, "it has no result for these %s elements", dtype_name(job->operands[0]->dtype)));
 }
 
 static bool cast(const struct job *job)
 {
-    bool ok = has_real_types(job) && job->operands[0]->count == job->out->count;
-    for (size_t i = 0; ok && i < job->out->count; i++)
-        ok = array_store(job->out, i, array_number(job->operands[0], i));
-    return ok;
+    return convert_elements(job->out, job->operands[0]) ||
+           REFUSE(job, "an element has no value as %s", dtype_name(job->out->dtype));
 }
 
 static bool reduce(const struct job *job)
@@ -68,19 +76,6 @@ static bool reduce(const struct job *job)
     return true;
 }
 
-/* Defines NAME_integer and NAME_real. */
-#define INTEGER(name, holds, result)                               \
-    static bool name##_integer(int64_t a, int64_t b, int64_t *out) \
-    {                                                              \
-        (void)b;                                                   \
-        return (holds) && (*out = (result), true);                 \
-    }
-#define REAL(name, result)                        \
-    static double name##_real(double a, double b) \
-    {                                             \
-        (void)b;                                  \
-        return result;                            \
-    }
 #define BOTH(name, result) INTEGER(name, true, result) REAL(name, result)
 #define DIVIDES (b && (b != -1 || a != INT64_MIN))
 #define ROUNDS_UP (a % b && (a < 0) != (b < 0))
@@ -101,16 +96,16 @@ INTEGER(minimum, true, MIN(a, b))
 INTEGER(and, true, a && b)
 INTEGER(or, true, a || b)
 INTEGER(not, true, !a)
-REAL(add, a + b)
-REAL(subtract, a - b)
-REAL(multiply, a * b)
-REAL(divide, a / b)
-REAL(negate, -a)
-REAL(absolute, fabs(a))
-REAL(square, a * a)
-REAL(root, sqrt(a))
-REAL(maximum, isnan(a) || a > b ? a : b)
-REAL(minimum, isnan(a) || a < b ? a : b)
+FLOAT(add, a + b)
+FLOAT(subtract, a - b)
+FLOAT(multiply, a * b)
+FLOAT(divide, a / b)
+FLOAT(negate, -a)
+FLOAT(absolute, fabs(a))
+FLOAT(square, a * a)
+FLOAT(root, sqrt(a))
+FLOAT(maximum, isnan(a) || a > b ? a : b)
+FLOAT(minimum, isnan(a) || a < b ? a : b)
 REAL(floor, floor(a))
 REAL(ceiling, ceil(a))
 REAL(round, nearbyint(a))
@@ -121,31 +116,29 @@ BOTH(at_most, a <= b)
 BOTH(greater, a > b)
 BOTH(at_least, a >= b)
 
-#define UNARY elementwise, OPERANDS_FIRST, UNKNOWNS_SPREAD
-#define BINARY elementwise, OPERANDS_ALL, UNKNOWNS_SPREAD
 #define REDUCTION reduce, OPERANDS_FIRST, UNKNOWNS_SPREAD
 /* clang-format on */
 
 const struct kernel arithmetic_kernels[] = {
     {"Cast", cast, OPERANDS_FIRST, UNKNOWNS_MOVE},
-    {"Neg", UNARY, negate_integer, negate_real},
-    {"Abs", UNARY, absolute_integer, absolute_real},
-    {"Square", UNARY, square_integer, square_real},
-    {"Sqrt", UNARY, NULL, root_real},
+    {"Neg", UNARY, negate_integer, FLOATS(negate)},
+    {"Abs", UNARY, absolute_integer, FLOATS(absolute)},
+    {"Square", UNARY, square_integer, FLOATS(square)},
+    {"Sqrt", UNARY, FLOATS(root)},
     {"Floor", UNARY, NULL, floor_real},
     {"Ceil", UNARY, NULL, ceiling_real},
     {"Round Rint", UNARY, NULL, round_real},
     {"LogicalNot", UNARY, not_integer},
-    {"Add AddV2", BINARY, add_integer, add_real},
-    {"Sub", BINARY, subtract_integer, subtract_real},
-    {"Mul", BINARY, multiply_integer, multiply_real},
-    {"Div RealDiv", BINARY, divide_integer, divide_real},
+    {"Add AddV2", BINARY, add_integer, FLOATS(add)},
+    {"Sub", BINARY, subtract_integer, FLOATS(subtract)},
+    {"Mul", BINARY, multiply_integer, FLOATS(multiply)},
+    {"Div RealDiv", BINARY, divide_integer, FLOATS(divide)},
     {"TruncateDiv", BINARY, divide_integer},
     {"Mod TruncateMod", BINARY, remainder_integer},
     {"FloorDiv", BINARY, floor_divide_integer},
     {"FloorMod", BINARY, modulo_integer},
-    {"Maximum", BINARY, maximum_integer, maximum_real},
-    {"Minimum", BINARY, minimum_integer, minimum_real},
+    {"Maximum", BINARY, maximum_integer, FLOATS(maximum)},
+    {"Minimum", BINARY, minimum_integer, FLOATS(minimum)},
     {"Equal", BINARY, equal_integer, equal_real},
     {"NotEqual", BINARY, unequal_integer, unequal_real},
     {"Less", BINARY, less_integer, less_real},

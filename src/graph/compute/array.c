@@ -61,7 +61,24 @@ static bool is_integer(enum dtype dtype)
 
 bool array_can_store(enum dtype dtype)
 {
-    return dtype == DTYPE_FLOAT32 || dtype == DTYPE_FLOAT64 || dtype == DTYPE_BOOL || is_integer(dtype);
+    return (dtype_info(dtype)->class == CLASS_FLOAT && dtype_info(dtype)->size > 1) || dtype == DTYPE_BOOL ||
+           is_integer(dtype);
+}
+
+/* The nearest float of 16 bits, and of two as near the even one. */
+static uint16_t narrow_float(float value, int fraction_bits)
+{
+    const int least_exponent = 2 - (1 << (14 - fraction_bits));
+    const int infinity = INT16_MAX >> fraction_bits << fraction_bits;
+    int bits = isnan(value) ? INT16_MAX : infinity;
+    if (isfinite(value)) {
+        const int exponent = value == 0 ? least_exponent : MAX(ilogbf(value), least_exponent);
+        /* The leading one of a normal number carries into the exponent. */
+        bits =
+            ((exponent - least_exponent) << fraction_bits) + (int)rintf(ldexpf(fabsf(value), fraction_bits - exponent));
+        bits = MIN(bits, infinity);
+    }
+    return (uint16_t)(signbit(value) ? bits + 0x8000 : bits);
 }
 
 bool array_store(struct array *a, size_t index, struct number n)
@@ -74,6 +91,9 @@ bool array_store(struct array *a, size_t index, struct number n)
         memcpy(to, &narrow, size);
     } else if (a->dtype == DTYPE_FLOAT64) {
         memcpy(to, &real, size);
+    } else if (a->dtype == DTYPE_FLOAT16 || a->dtype == DTYPE_BFLOAT16) {
+        const uint16_t narrow = narrow_float((float)real, a->dtype == DTYPE_FLOAT16 ? 10 : 7);
+        memcpy(to, &narrow, size);
     } else if (a->dtype == DTYPE_BOOL) {
         *to = real != 0;
     } else if (n.type == NUMBER_I64 || n.type == NUMBER_U64) {

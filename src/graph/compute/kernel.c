@@ -1,5 +1,6 @@
 #include "graph/compute/kernel.h"
 
+#include "graph/compute/elements.h"
 #include "graph/compute/op_index.h"
 
 #include <pthread.h>
@@ -15,27 +16,44 @@ static void index_table(struct map *index, const struct kernel *table)
 static void index_kernels(void)
 {
     static const struct kernel *const folding[] = {moving_kernels, arithmetic_kernels, shape_kernels};
+    static const struct kernel *const others[] = {function_kernels,    reduction_kernels,     einsum_kernels,
+                                                  convolution_kernels, normalization_kernels, layout_kernels,
+                                                  resize_kernels,      quantization_kernels};
     for (size_t i = 0; i < COUNT_OF(folding); i++) {
         index_table(&folding_kernels, folding[i]);
         index_table(&all_kernels, folding[i]);
     }
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        index_table(&all_kernels, others[i]);
 }
 
-static const struct kernel *find(const struct map *index, const struct node *n)
+static const struct kernel *find(const struct map *index, const struct name *op)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, index_kernels);
-    return map_get(index, map_key(n->op));
+    return map_get(index, map_key(op));
 }
 
 const struct kernel *kernel_for(const struct node *n)
 {
-    return find(&all_kernels, n);
+    return find(&all_kernels, n->op);
 }
 
 const struct kernel *kernel_for_folding(const struct node *n)
 {
-    return find(&folding_kernels, n);
+    return find(&folding_kernels, n->op);
+}
+
+const struct kernel *kernel_named(const char *op)
+{
+    return find(&all_kernels, name_intern(bytes_of(op)));
+}
+
+bool run_folding_kernel(const struct job *job)
+{
+    struct job exact = *job;
+    exact.kernel = kernel_for_folding(job->step->node);
+    return exact.kernel && exact.kernel->run(&exact);
 }
 
 double least_count(struct shape shape)
@@ -48,7 +66,7 @@ double least_count(struct shape shape)
 
 uint64_t kernel_work(const struct kernel *k, const struct step *s)
 {
-    if (!k)
+    if (!k || !s->node->output_count)
         return 0;
     double elements = 1;
     for (size_t i = 0; k->operands != OPERANDS_NONE && i < s->input_count; i++)
@@ -134,6 +152,23 @@ static bool carry_unknowns(struct job job)
     return true;
 }
 
+static bool run_widened(struct job job)
+{
+    struct array *const out = job.out;
+    if (!job.kernel->widens || (out->dtype != DTYPE_FLOAT16 && out->dtype != DTYPE_BFLOAT16))
+        return job.kernel->run(&job);
+    const struct array **const operands = ARENA_NEW(job.scratch, const struct array *, job.operand_count);
+    for (size_t i = 0; i < job.operand_count; i++) {
+        struct array *const wide = array_new(DTYPE_FLOAT32, job.operands[i]->shape, job.scratch);
+        if (!convert_elements(wide, job.operands[i]))
+            return false;
+        operands[i] = wide;
+    }
+    job.operands = operands;
+    job.out = array_new(DTYPE_FLOAT32, out->shape, job.scratch);
+    return job.kernel->run(&job) && convert_elements(out, job.out);
+}
+
 const struct array *kernel_run(const struct kernel *k, const struct step *s, size_t index)
 {
     struct arena scratch = {0};
@@ -146,7 +181,7 @@ const struct array *kernel_run(const struct kernel *k, const struct step *s, siz
     for (size_t i = 0; i < job.operand_count; i++)
         has_unknowns = has_unknowns || job.operands[i]->unknown;
     /* An empty tensor may have other sizes of any magnitude, which no kernel should loop over. */
-    const bool ok = !out->count || ((!has_unknowns || carry_unknowns(job)) && k->run(&job));
+    const bool ok = !out->count || ((!has_unknowns || carry_unknowns(job)) && run_widened(job));
     arena_free(&scratch);
     if (!ok)
         return NULL;

@@ -46,9 +46,12 @@ struct kernel {
     void (*floats)(float *out, const float *a, size_t a_step, const float *b, size_t b_step, size_t count);
     /* The multiply-adds that it needs beyond a pass over its inputs and outputs, from shapes alone. May be NULL. */
     double (*work)(const struct step *s);
+    bool widens; /* it is given float32 in place of 16-bit floats, so that a sum is rounded only once */
 };
 
-extern const struct kernel moving_kernels[], arithmetic_kernels[], shape_kernels[];
+extern const struct kernel moving_kernels[], arithmetic_kernels[], shape_kernels[], function_kernels[],
+    reduction_kernels[], einsum_kernels[], convolution_kernels[], normalization_kernels[], layout_kernels[],
+    resize_kernels[], quantization_kernels[];
 
 /* NULL if the op has none. An op whose rule passes its input on needs none. ResourceGather and its like expect the
  * variable's elements as the value of their handle. */
@@ -69,3 +72,6 @@ const struct array *kernel_run(const struct kernel *k, const struct step *s, siz
 
 /* How many elements there are if every unknown size is 1. */
 double least_count(struct shape shape);
+const struct kernel *kernel_named(const char *op);
+/* For a kernel that replaces one that folds, and leaves some types to it. Both have the same operands. */
+bool run_folding_kernel(const struct job *job);

@@ -1,26 +1,8 @@
 /* Kernels that copy elements of any type without looking at them. */
-#include "graph/compute/kernel.h"
-#include "graph/compute/walk.h"
+#include "graph/compute/elements.h"
 #include "graph/shapes/tf_slice.h"
 
-/* Every copy goes through here, so that no shape or index can lead outside an array. */
-static bool copy_run(struct array *to, size_t to_index, const struct array *from, size_t from_index, size_t count)
-{
-    const size_t size = array_element_size(to->dtype);
-    if (to->dtype != from->dtype || to_index > to->count || count > to->count - to_index || from_index > from->count ||
-        count > from->count - from_index)
-        return false;
-    memcpy(to->data + to_index * size, from->data + from_index * size, count * size);
-    return true;
-}
-
-static bool copy_walking(const struct job *job, struct walk w)
-{
-    for (size_t i = 0; i < job->out->count; i++, walk_next(&w))
-        if (!copy_run(job->out, i, job->operands[0], w.at, 1))
-            return false;
-    return true;
-}
+#include <inttypes.h>
 
 /* How many elements there are in the axes from `axis` on. */
 static size_t count_from(const struct array *a, int64_t axis)
@@ -36,7 +18,7 @@ static bool copy(const struct job *job)
 static bool broadcast(const struct job *job)
 {
     struct walk w;
-    return walk_broadcast(&w, job->operands[0]->shape, job->out->shape) && copy_walking(job, w);
+    return walk_broadcast(&w, job->operands[0]->shape, job->out->shape) && copy_walk(job->out, job->operands[0], w);
 }
 
 static bool copy_slice(const struct job *job, struct slice_plan plan)
@@ -47,7 +29,7 @@ static bool copy_slice(const struct job *job, struct slice_plan plan)
         w.stride[i] *= (size_t)plan.stride[i];
         w.dims.at[i] = plan.length[i];
     }
-    return plan.is_exact && copy_walking(job, w);
+    return plan.is_exact && copy_walk(job->out, job->operands[0], w);
 }
 
 static bool slice(const struct job *job)
@@ -71,7 +53,7 @@ static bool transpose(const struct job *job)
             return false;
         w.stride[i] = own.stride[axis];
     }
-    return copy_walking(job, w);
+    return copy_walk(job->out, job->operands[0], w);
 }
 
 static bool reverse(const struct job *job)
@@ -87,7 +69,7 @@ static bool reverse(const struct job *job)
             w.stride[i] = -w.stride[i];
         }
     }
-    return copy_walking(job, w);
+    return copy_walk(job->out, job->operands[0], w);
 }
 
 static bool tile(const struct job *job)
@@ -166,7 +148,7 @@ static bool gather(const struct job *job)
 {
     const struct array *const from = job->operands[0];
     const struct array *const indices = in_fact(job->step, 1)->value;
-    int64_t axis = 0;
+    int64_t axis = attr_integer(job->step->node, "batch_dims", 0);
     if (!indices || (job->step->input_count > 2 && !in_integer(job->step, 2, &axis)))
         return false;
     const int at = axis_within(axis, (int)from->shape.rank);
@@ -181,9 +163,11 @@ static bool gather(const struct job *job)
     const size_t rows_in_batch = MAX(from->count / row / batches, 1);
     for (size_t i = 0; i < job->out->count / run; i++) {
         const size_t r = i / taken;
-        int64_t index;
+        int64_t index = 0;
         if (!array_integer(indices, r / rows_in_batch * taken + i % taken, &index) || index < 0 ||
-            index >= from->shape.sizes[at] || !copy_run(job->out, i * run, from, r * row + (size_t)index * run, run))
+            index >= from->shape.sizes[at])
+            return REFUSE(job, "the index %" PRId64 " is not in [0, %" PRId64 ")", index, from->shape.sizes[at]);
+        if (!copy_run(job->out, i * run, from, r * row + (size_t)index * run, run))
             return false;
     }
     return true;
@@ -244,7 +228,7 @@ const struct kernel moving_kernels[] = {
     {"Unpack", unpack, OPERANDS_FIRST, UNKNOWNS_MOVE},
     {"Split", split, OPERANDS_BUT_FIRST, UNKNOWNS_MOVE},
     {"SplitV", split, OPERANDS_FIRST, UNKNOWNS_MOVE},
-    {"Gather GatherV2", gather, OPERANDS_FIRST, UNKNOWNS_MOVE},
+    {"Gather GatherV2 ResourceGather", gather, OPERANDS_FIRST, UNKNOWNS_MOVE},
     {"DynamicStitch", stitch, OPERANDS_SECOND_HALF, UNKNOWNS_MOVE},
     {"Select SelectV2", choose, OPERANDS_BUT_FIRST, UNKNOWNS_MOVE},
     {0},

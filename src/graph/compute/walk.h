@@ -45,3 +45,25 @@ static inline void walk_next(struct walk *w)
         w->index[i] = 0;
     }
 }
+
+/* Takes off the inner axes along which each of several walks over the same sizes moves in even steps, and gives those
+ * steps. Returns how many elements that run has; the walks then go from one run to the next. */
+static inline size_t walk_take_run(struct walk *walks, size_t count, size_t *steps)
+{
+    size_t run = 1;
+    for (size_t i = 0; i < count; i++)
+        steps[i] = 0;
+    for (int axis = walks->dims.rank - 1; axis >= 0; axis--) {
+        const size_t size = (size_t)walks->dims.at[axis];
+        for (size_t i = 0; i < count; i++) {
+            if (run == 1)
+                steps[i] = size == 1 ? 0 : walks[i].stride[axis];
+            else if (size != 1 && walks[i].stride[axis] != steps[i] * run)
+                return run;
+        }
+        run *= size;
+        for (size_t i = 0; i < count; i++)
+            walks[i].dims.rank--;
+    }
+    return run;
+}

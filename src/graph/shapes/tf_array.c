@@ -216,7 +216,11 @@ static void one_hot(const struct step *s)
 
 static void where(const struct step *s)
 {
-    give(s, 0, DIMS(SIZE_UNKNOWN, in_dims(s, 0).has_rank ? in_dims(s, 0).rank : SIZE_UNKNOWN));
+    const struct array *const value = in_fact(s, 0)->value;
+    int64_t count = value && !value->unknown && dtype_is_real(value->dtype) ? 0 : SIZE_UNKNOWN;
+    for (size_t i = 0; count >= 0 && i < value->count; i++)
+        count += number_real(array_number(value, i)) != 0;
+    give(s, 0, DIMS(count, in_dims(s, 0).has_rank ? in_dims(s, 0).rank : SIZE_UNKNOWN));
 }
 
 /* A wider type takes up the last axis, and a narrower one adds one. */

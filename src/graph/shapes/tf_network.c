@@ -1,5 +1,5 @@
 /* Rules for TensorFlow's convolutions, pools, normalisation, losses, recurrent cells and images. */
-#include "graph/shapes/rule.h"
+#include "graph/shapes/tf_network.h"
 
 static bool channels_come_first(const struct node *n)
 {
@@ -14,9 +14,29 @@ static bool has_plain_layout(const struct node *n)
     return !format.len || (bytes_starts(format, "N") && !bytes_ends(format, "VECT_C"));
 }
 
-static int channel_axis(const struct node *n)
+int channel_axis(const struct node *n)
 {
     return channels_come_first(n) ? 1 : -1;
+}
+
+static struct integers attr_dilations(const struct node *n)
+{
+    return attr_integers(n, attr_length(n, "rates") ? "rates" : "dilations");
+}
+
+struct window attr_window(const struct node *n, int axis, int64_t size, const struct integers *strides)
+{
+    const struct bytes padding = attr_string(n, "padding");
+    const struct integers pads =
+        bytes_is(padding, "EXPLICIT") ? attr_integers(n, "explicit_paddings") : (struct integers){0};
+    const struct integers dilations = attr_dilations(n);
+    const size_t pair = 2 * (size_t)axis;
+    return (struct window){.size = size,
+                           .stride = strides->at[axis],
+                           .dilation = dilations.count ? dilations.at[axis] : 1,
+                           .before = pads.at[pair],
+                           .after = pads.at[pair + 1],
+                           .is_same = bytes_is(padding, "SAME")};
 }
 
 /* Slides a window over each axis of `d`, which has a size in `sizes` and a stride in `strides`. */
@@ -25,19 +45,14 @@ static struct dims slide(const struct node *n, struct dims d, struct dims sizes,
     const struct bytes padding = attr_string(n, "padding");
     const bool is_explicit = bytes_is(padding, "EXPLICIT");
     const struct integers pads = attr_integers(n, "explicit_paddings");
-    const struct integers dilations = attr_integers(n, attr_length(n, "rates") ? "rates" : "dilations");
+    const struct integers dilations = attr_dilations(n);
     if (!integers_known(&strides))
         return dims_unknown(d.rank);
     if (!has_plain_layout(n) || strides.count != d.rank || (dilations.count && dilations.count != d.rank) ||
         (is_explicit ? pads.count != 2 * d.rank : !bytes_is(padding, "SAME") && !bytes_is(padding, "VALID")))
         return NO_DIMS;
     for (size_t i = 0; i < (size_t)d.rank; i++) {
-        const struct window w = {.size = dims_size(sizes, (int64_t)i),
-                                 .stride = strides.at[i],
-                                 .dilation = dilations.count ? dilations.at[i] : 1,
-                                 .before = is_explicit ? pads.at[2 * i] : 0,
-                                 .after = is_explicit ? pads.at[2 * i + 1] : 0,
-                                 .is_same = bytes_is(padding, "SAME")};
+        const struct window w = attr_window(n, (int)i, dims_size(sizes, (int64_t)i), &strides);
         if (w.size != 1 || w.stride != 1 || w.before || w.after)
             d.at[i] = window_positions(d.at[i], w);
     }
@@ -103,7 +118,7 @@ static void transposed_convolution(const struct step *s)
     give(s, 0, d);
 }
 
-static struct dims attr_sizes(const struct node *n, const char *key)
+struct dims attr_sizes(const struct node *n, const char *key)
 {
     const struct integers list = attr_integers(n, key);
     struct dims d = dims_unknown(list.count);
