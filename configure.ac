@@ -14,10 +14,12 @@ PKG_PROG_PKG_CONFIG
 AC_CHECK_PROGS([PROTOC_C], [protoc-c])
 AS_IF([test -z "$PROTOC_C"], [AC_MSG_ERROR([protoc-c is missing (Debian: protobuf-c-compiler)])])
 
-core_modules='libprotobuf-c libpcre2-8 zlib libutf8proc json-c libpng libjpeg snappy'
+core_modules='libprotobuf-c libpcre2-8 zlib libutf8proc json-c libpng libjpeg snappy yaml-0.1'
 PKG_CHECK_MODULES([CORE], [$core_modules])
 PKG_CHECK_MODULES([CURSES], [ncursesw])
 PKG_CHECK_MODULES_STATIC([STATIC], [$core_modules ncursesw])
+dnl libcsv has no pkg-config file.
+AC_SEARCH_LIBS([csv_parse], [csv], [], [AC_MSG_ERROR([libcsv is missing (Debian: libcsv-dev)])])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 

@@ -62,6 +62,16 @@ static inline struct bytes bytes_cut(struct bytes *rest, char separator)
     return head;
 }
 
+/* Without the spaces, tabs and line ends around it. */
+static inline struct bytes bytes_trim(struct bytes b)
+{
+    while (b.len && (b.data[0] == ' ' || (b.data[0] >= '\t' && b.data[0] <= '\r')))
+        b = bytes_from(b, 1);
+    while (b.len && (b.data[b.len - 1] == ' ' || (b.data[b.len - 1] >= '\t' && b.data[b.len - 1] <= '\r')))
+        b.len--;
+    return b;
+}
+
 #define DEFINE_LOAD(function, type)             \
     static inline type function(const void *at) \
     {                                           \

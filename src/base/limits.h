@@ -82,6 +82,12 @@ enum {
     LIMIT_SETTINGS_BYTES = 1 << 20, /* of text that is taken for hyperparameters */
     LIMIT_SETTINGS = 10000,
     LIMIT_SETTING_NAME_BYTES = 512,
+    LIMIT_YAML_DEPTH = 32,
+    LIMIT_LINE_BYTES = 4 << 20,
+    LIMIT_TABLE_FIELDS = 65536,
+    LIMIT_LINES_BEFORE_HEADER = 20,
+    LIMIT_LINES_IN_ROW = 64,
+    LIMIT_WHOLE_LOG_BYTES = 256 << 20,
 };
 
 /* The Text view. */

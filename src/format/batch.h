@@ -24,6 +24,7 @@ struct batch {
     bool at_tail;        /* `end` is as far as the file can be read for now */
     uint64_t records;
     struct log_facts facts;         /* that this range tells */
+    const char *notice;             /* about the tail, though it is no damage; lives for good; may be NULL */
     VEC(struct batch_block) blocks; /* by tag; those of one series in file order */
     struct buffer state;            /* the format's own */
     damage_list damage;

@@ -1,9 +1,13 @@
 #include "format/formats.h"
 
 #include "base/path.h"
+#include "format/csv/csv_log.h"
 #include "format/example/bare_log.h"
 #include "format/graph_format.h"
+#include "format/huggingface/trainer_state.h"
+#include "format/json/json_log.h"
 #include "format/log_format.h"
+#include "format/settings/companions.h"
 #include "format/tfbundle/tfbundle.h"
 #include "format/tfbundle/tfbundle_detect.h"
 #include "format/tfevents/tfevents_detect.h"
@@ -28,6 +32,45 @@ static const struct name_rule graph_def_names[] = {
     {NAME_ENDS_ANY_CASE, ".pb"},    {NAME_ENDS_ANY_CASE, ".pbtxt"},    {NAME_ENDS_ANY_CASE, ".pbtext"},
     {NAME_ENDS_ANY_CASE, ".txtpb"}, {NAME_ENDS_ANY_CASE, ".graphdef"}, {0},
 };
+
+static const struct name_rule csv_log_names[] = {
+    {NAME_MATCHES, "*metrics*.csv"},
+    {NAME_MATCHES, "*history*.csv"},
+    {NAME_MATCHES, "*log*.csv"},
+    {NAME_MATCHES, "*loss*.csv"},
+    {NAME_MATCHES, "results.csv"},
+    {NAME_MATCHES, "progress.csv"},
+    {NAME_MATCHES, "summary.csv"},
+    {NAME_MATCHES, "*monitor.csv"},
+    {NAME_MATCHES, "training*.csv"},
+    {NAME_MATCHES, "train*.log"},
+    {NAME_MATCHES, "*metrics*.tsv"},
+    {NAME_MATCHES, "*log*.tsv"},
+    {0},
+};
+
+static const struct name_rule json_log_names[] = {
+    {NAME_MATCHES, "*metrics*.jsonl"}, {NAME_MATCHES, "*log*.jsonl"},   {NAME_MATCHES, "*history*.jsonl"},
+    {NAME_MATCHES, "*loss*.jsonl"},    {NAME_MATCHES, "result.json"},   {NAME_MATCHES, "metrics.json"},
+    {NAME_MATCHES, "scalars.json"},    {NAME_MATCHES, "progress.json"}, {NAME_MATCHES, "*.log.json"},
+    {NAME_MATCHES, "log.json"},        {NAME_MATCHES, "log.txt"},       {0},
+};
+static const struct name_rule trainer_state_names[] = {{NAME_MATCHES, "trainer_state.json"}, {0}};
+static const struct name_rule settings_names[] = {
+    {NAME_MATCHES, "*params.yaml"}, {NAME_MATCHES, "args.yaml"},
+    {NAME_MATCHES, "opt.yaml"},     {NAME_MATCHES, "hyp.yaml"},
+    {NAME_MATCHES, "config.yaml"},  {NAME_MATCHES, "config.yml"},
+    {NAME_MATCHES, "*params.json"}, {NAME_MATCHES, "args.json"},
+    {NAME_MATCHES, "config.json"},  {0},
+};
+static const struct name_rule ray_error_names[] = {{NAME_MATCHES, "error.txt"}, {0}};
+
+/* W&B and MLflow keep copies of a job's files, which would double its runs. */
+static bool is_no_artifact(const char *path)
+{
+    return fnmatch("*run-[0-9]*_[0-9]*-*/files/*", path, 0) != 0 && fnmatch("*mlruns/*/artifacts/*", path, 0) != 0 &&
+           fnmatch("*mlartifacts/*", path, 0) != 0;
+}
 
 static enum match match_any_records(struct file_head *head)
 {
@@ -92,14 +135,49 @@ const struct format formats[FORMAT_COUNT] = {
             .match = bare_log_match,
             .log = &bare_log_format,
         },
+    [FORMAT_TRAINER_STATE] =
+        {
+            .logger = "huggingface",
+            .names = trainer_state_names,
+            .evidence = NEEDS_NAME,
+            .is_in_place = is_no_artifact,
+            .match = trainer_state_match,
+            .log = &trainer_state_format,
+        },
+    [FORMAT_JSON_LOG] =
+        {
+            .logger = "jsonl",
+            .names = json_log_names,
+            .evidence = NEEDS_NAME,
+            .is_in_place = is_no_artifact,
+            .match = json_log_match,
+            .log = &json_log_format,
+        },
+    [FORMAT_CSV_LOG] =
+        {
+            .logger = "csv",
+            .names = csv_log_names,
+            .evidence = NEEDS_NAME,
+            .is_in_place = is_no_artifact,
+            .match = csv_log_match,
+            .log = &csv_log_format,
+        },
+    [FORMAT_SETTINGS] = {.names = settings_names,
+                         .evidence = NEEDS_NAME,
+                         .is_in_place = is_no_artifact,
+                         .log = &settings_file_format},
+    [FORMAT_RAY_ERROR] = {.logger = "jsonl",
+                          .names = ray_error_names,
+                          .evidence = NEEDS_NAME,
+                          .log = &ray_error_format},
 };
 
-const char format_unknown_text[] = "not an event file, graph, SavedModel, checkpoint, record file or summary";
+const char format_unknown_text[] = "not a log, graph, SavedModel, checkpoint, record file or summary";
 
 /* The text of a data set can pass for a log. */
 static bool is_loose(const struct format *format)
 {
-    return format->evidence == NEEDS_PATH || (format->log && format->log->traits.must_prove_itself);
+    return format->evidence == NEEDS_PATH || (format->log && log_is_known_by_content(format->log));
 }
 
 static struct detected detect(struct source *source, bool is_given)

@@ -33,7 +33,7 @@ enum log_growth {
 struct log_format {
     enum log_growth growth;
     struct log_traits traits;
-    bool may_have_titles; /* or several runs, so --run cannot tell by the directory whether to read it */
+    bool hides_run_name; /* it has titles, or the like, so --run cannot tell by the directory whether to read it */
     /* Optional, on a worker. Called before a read from the start or of an entry. It may leave the source inflating,
      * or with other content. */
     bool (*prepare)(struct source *source);
@@ -54,6 +54,12 @@ struct log_format {
     /* Optional. Files for which this gives the same name are one run, named after the first. Does no I/O. */
     const struct name *(*identify_run)(const struct name *directory, const struct name *path);
 };
+
+/* Whether a file with one of its names may well be something else. */
+static inline bool log_is_known_by_content(const struct log_format *format)
+{
+    return format->traits.must_prove_itself || format->traits.is_companion;
+}
 
 static inline bool log_range_is_cancelled(const struct log_range *range)
 {

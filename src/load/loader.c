@@ -40,7 +40,7 @@ static void follow(void *context, const struct file_change *change, const struct
 static bool is_refused(const struct loader *l, const struct file_change *change)
 {
     const struct log_format *const log = change->named_as ? change->named_as->log : NULL;
-    if (!l->options.wants_run || (change->is_root && !change->named_as) || (log && log->may_have_titles))
+    if (!l->options.wants_run || (change->is_root && !change->named_as) || (log && log->hides_run_name))
         return false;
     return !l->options.wants_run(l->options.context,
                                  log && log->name_run ? log->name_run(change->run, change->path) : change->run);

@@ -44,6 +44,8 @@ static struct company company_of(const struct file_set *set)
 static bool is_muted(const struct log_file *file, const struct company *c)
 {
     const enum standing own = file->facts.standing;
+    if (file->traits.is_companion)
+        return !c->has[STANDING_SPARE] && !c->has[STANDING_TABLE];
     return (own == STANDING_SPARE || own == STANDING_TABLE) &&
            (c->has[STANDING_EVENTS] || (own == STANDING_SPARE && c->has[STANDING_TABLE]));
 }

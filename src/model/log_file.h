@@ -24,6 +24,7 @@ struct log_file {
     const struct log_format *format;
     const struct name *error; /* why it cannot be read at present, or NULL */
     damage_list damage;
+    const char *notice; /* see struct batch */
     uint64_t records;
     uint64_t revision; /* changes when the file is read anew, and so its entries may have moved */
     double modified;
@@ -39,7 +40,7 @@ struct log_file {
     struct run *run; /* NULL while its set makes none */
     uint32_t rank;   /* its place in the order of the set's files */
     bool is_copy;    /* it only repeats the start of another, and so adds no points to its run */
-    bool is_muted;   /* another format has its series, so it only describes the run */
+    bool is_muted;   /* another format has its series, so it only describes the run; or it is a companion of nothing */
 };
 
 /* Takes over the block, which follows all earlier ones. Returns whether it starts a strand. */
@@ -60,6 +61,11 @@ static inline struct entry_ref log_file_entry(const struct log_file *file, struc
 int log_file_compare(const struct log_file *a, const struct log_file *b);
 /* Whether all its points are the first ones of the other file. */
 bool log_file_repeats(const struct log_file *file, const struct log_file *other);
+
+static inline bool log_file_has_faults(const struct log_file *file)
+{
+    return (file->damage.len || file->error) && !(file->is_muted && file->traits.is_companion);
+}
 
 /* Whether its series count, and so its faults do. */
 static inline bool log_file_is_heard(const struct log_file *file)

@@ -76,6 +76,11 @@ static struct strand *reversed(struct strand *list)
     return result;
 }
 
+static bool describes_run(const struct log_file *file)
+{
+    return !file->is_copy && !(file->is_muted && file->traits.is_companion);
+}
+
 static void link_series(struct model *m, struct run *run)
 {
     bool changed = false;
@@ -85,7 +90,7 @@ static void link_series(struct model *m, struct run *run)
     }
     VEC_SORT(&run->files, compare_ranks);
     VEC_EACH (i, &run->files)
-        for (size_t j = 0; !run->files.at[i]->is_copy && j < run->files.at[i]->strands.len; j++)
+        for (size_t j = 0; describes_run(run->files.at[i]) && j < run->files.at[i]->strands.len; j++)
             if (!run->files.at[i]->is_muted || run->files.at[i]->strands.at[j]->kind == KIND_HPARAMS)
                 changed = attach(run, run->files.at[i]->strands.at[j]) || changed;
     size_t kept = 0;
@@ -148,11 +153,12 @@ static void sum_up_files(struct run *run)
     run->facts = (struct log_facts){0};
     VEC_EACH (i, &run->files) {
         const struct log_file *const file = run->files.at[i];
-        const bool has_faults = file->damage.len || file->error;
+        const bool has_faults = log_file_has_faults(file);
         run->has_faults = run->has_faults || has_faults;
         run->damaged = run->damaged || (has_faults && !file->is_muted && !file->traits.is_companion);
         modified = file->traits.is_companion ? modified : fmax(modified, file->modified);
-        if (!file->is_copy)
+        /* The error of a try before does not undo a success. */
+        if (describes_run(file) && !(file->traits.is_companion && run->facts.outcome == OUTCOME_DONE))
             log_facts_update(&run->facts, &file->facts);
     }
     /* Copying a log makes its file new and a wrong clock can put its events in the future, so the earlier counts. */

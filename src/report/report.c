@@ -55,6 +55,8 @@ static void warn_of_file(struct report *r, const struct log_file *file)
 {
     if (file->error)
         warn_once(r, "%s: %s", file->path->text, file->error->text);
+    if (file->notice && !r->request->follow && log_file_is_heard(file))
+        warn_once(r, "%s: %s", file->path->text, file->notice);
     for (size_t i = 0; i < MIN(file->damage.len, MOST_WARNINGS_PER_FILE); i++) {
         const struct damage *const d = &file->damage.at[i];
         warn_once(r, "%s: offset %" PRIu64 ": %s; %s skipped", file->path->text, d->place.offset, d->cause,
@@ -73,7 +75,7 @@ static bool warn_of_problems(struct report *r)
     VEC_EACH (i, &r->model.runs) {
         VEC_EACH (j, &r->model.runs.at[i]->files) {
             const struct log_file *const file = r->model.runs.at[i]->files.at[j];
-            if (!r->quiet_about_damage)
+            if (!r->quiet_about_damage && (file->notice || log_file_has_faults(file)))
                 warn_of_file(r, file);
             readable = readable || file->records || (!file->error && !file->damage.len);
         }
@@ -110,11 +112,11 @@ bool report_load(struct report *r)
         return bind_filter(r);
     /* A job script starts --check beside the job, which has yet to make its directory. */
     if (r->request->follow && (!r->model.problems.len || r->request->mode == MODE_CHECK)) {
-        complain("waiting for event files in %s", r->load.paths[0]);
+        complain("waiting for logs in %s", r->load.paths[0]);
         return true;
     }
     if (!r->warned.len)
-        complain("%s: no event files, graphs or checkpoints found%s", r->load.paths[0],
+        complain("%s: no logs, graphs or checkpoints found%s", r->load.paths[0],
                  r->load.path_count > 1 ? ", nor in the other PATHs" : "");
     return false;
 }

@@ -5,7 +5,6 @@
 #include "format/tfevents/summary.h"
 
 #include <ctype.h>
-#include <math.h>
 #include <strings.h>
 
 bool text_settings_has_tag(struct bytes tag)
@@ -22,23 +21,6 @@ static struct bytes trim(struct bytes text)
     while (text.len && isspace(text.data[text.len - 1]))
         text.len--;
     return text;
-}
-
-/* A cell holds what Python's str gives, which for a finite number is also JSON. */
-static struct datum cell_value(struct bytes cell)
-{
-    if (bytes_is(cell, "True") || bytes_is(cell, "False"))
-        return datum_bool(bytes_is(cell, "True"));
-    if (bytes_is(cell, "inf") || bytes_is(cell, "-inf"))
-        return datum_number(number_f64(bytes_is(cell, "inf") ? HUGE_VAL : -HUGE_VAL));
-    if (bytes_is(cell, "nan"))
-        return datum_number(number_f64((double)NAN));
-    const bool is_padded = cell.len > 1 && cell.data[0] == '0' && isdigit(cell.data[1]); /* an id, such as 007 */
-    json_object *json = NULL;
-    const struct datum d =
-        !is_padded && json_read(cell, &json, &(struct error){0}) ? json_datum(json) : (struct datum){0};
-    json_object_put(json);
-    return datum_is_numeric(d) && isfinite(number_real(d.number)) ? d : datum_text(name_intern(cell));
 }
 
 /* Takes a line, and is false unless that is |name|value|. Writers do not escape a | in the value. */
@@ -64,7 +46,7 @@ static void parse_table(struct bytes text, hparam_list *out)
         return;
     while (text.len && out->len < LIMIT_SETTINGS)
         if (take_row(&text, &name, &value) && name.len <= LIMIT_SETTING_NAME_BYTES)
-            VEC_PUSH(out, (struct hparam){name_intern(name), cell_value(value)});
+            VEC_PUSH(out, (struct hparam){name_intern(name), hparam_from_text(value)});
 }
 
 void text_settings_parse(struct bytes text, hparam_list *out)

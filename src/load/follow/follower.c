@@ -120,6 +120,7 @@ static void apply(struct follower *f, struct batch *batch)
     if (f->has_damaged_tail)
         VEC_PUSH(&f->file->damage, batch->damaged_tail);
     f->file->records += batch->records;
+    f->file->notice = batch->notice;
     log_facts_update(&f->file->facts, &batch->facts);
     model_touch(model, f->file);
 }

@@ -60,7 +60,7 @@ static void probe(struct read_job *j, struct source *source)
     j->range.from = j->anew ? 0 : before->offset;
     if (j->range.from == 0 && j->format->prepare)
         j->format->prepare(source);
-    j->compressed = source->inflater != NULL;
+    j->compressed = source->inflater || source->fd < 0; /* either way, its offsets are not the file's */
     /* The first piece is short, so that there is something to show and the other workers can start. */
     const bool in_pieces = !is_rewritten && !j->compressed && j->stamp.size - j->range.from > 2 * j->probe_bytes;
     j->range.to = in_pieces ? j->range.from + j->probe_bytes / FIRST_PIECE_SHARE + 1 : UINT64_MAX;

@@ -353,7 +353,10 @@ static void check(struct scanner *s, struct node *n)
         check_file(s, n, &stamp);
     } else {
         forget(s, n);
-        set_problem(s, n, !n->parent || format_needs_only_name(n->named_as) ? "not a regular file" : NULL);
+        set_problem(s, n,
+                    !n->parent || (format_needs_only_name(n->named_as) && !log_is_known_by_content(n->named_as->log))
+                        ? "not a regular file"
+                        : NULL);
     }
 }
 
@@ -451,7 +454,7 @@ struct scanner *scanner_create(const char *const *paths, size_t count, bool use_
         struct node *const root = make_node(s, NULL, path);
         /* A PATH is judged by its content, unless that may be yet to come. */
         root->named_as = format_by_name(root->base);
-        if (root->named_as && root->named_as->log && root->named_as->log->traits.must_prove_itself)
+        if (root->named_as && root->named_as->log && log_is_known_by_content(root->named_as->log))
             root->named_as = NULL;
         root->run = count > 1 ? root->path : name_of(".");
         VEC_PUSH(&s->roots, root);

@@ -53,8 +53,8 @@ void check_silence(struct check *c)
             continue;
         newest = later(newest, run);
         /* One process may finish a run and start another, so it has stalled only when all of them have. */
-        if (request->pid || run->relations.is_hparams_run || run->relations.is_container || run->facts.outcome == OUTCOME_DONE ||
-            (request->only_new && run->updated < c->started))
+        if (request->pid || run->relations.is_hparams_run || run->relations.is_container ||
+            run->facts.outcome == OUTCOME_DONE || (request->only_new && run->updated < c->started))
             continue;
         judge(c, run, last_sign_of_life(run, &newest_under));
         has_judged = true;

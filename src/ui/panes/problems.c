@@ -12,7 +12,8 @@ size_t problems_count(const struct model *model)
     VEC_EACH (i, &model->runs) {
         const struct run *const run = model->runs.at[i];
         for (size_t j = 0; run->has_faults && j < run->files.len; j++)
-            count += run->files.at[j]->damage.len + (run->files.at[j]->error != NULL);
+            if (log_file_has_faults(run->files.at[j]))
+                count += run->files.at[j]->damage.len + (run->files.at[j]->error != NULL);
     }
     return count;
 }
@@ -28,8 +29,9 @@ static void write_path(struct doc *doc, const struct name *path, const struct na
 
 static void write_file(struct doc *doc, const struct log_file *file)
 {
-    if (file->error || file->damage.len)
-        write_path(doc, file->path, file->error);
+    if (!log_file_has_faults(file))
+        return;
+    write_path(doc, file->path, file->error);
     if (file->error)
         doc_puts(doc, PLAIN, "; what was read is kept, and tftop will try again");
     VEC_EACH (i, &file->damage) {

@@ -1,0 +1,7 @@
+/* Numbers in text, by the million. */
+#pragma once
+
+#include "base/bytes.h"
+
+/* The whole text as strtod reads it in the C locale, with nan and inf but without hexadecimal or spaces. */
+bool decimal_parse(struct bytes text, double *out);

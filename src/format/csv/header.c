@@ -1,0 +1,183 @@
+#include "format/csv/header.h"
+
+#include "base/alloc.h"
+#include "base/limits.h"
+#include "base/text_encoding.h"
+#include "format/json/json.h"
+
+#include <math.h>
+
+static bool has_column(const struct cells *header, const char *name)
+{
+    VEC_EACH (i, &header->each)
+        if (bytes_is(header->each.at[i], name))
+            return true;
+    return false;
+}
+
+/* What a line holds, when split one way. */
+struct survey {
+    size_t cells, filled, numbers;
+    bool has_step, has_metric;
+    enum decimal_mark mark;
+};
+
+static struct survey survey_of(const struct cells *cells)
+{
+    struct survey s = {cells->each.len};
+    VEC_EACH (i, &cells->each) {
+        const struct bytes cell = cells->each.at[i];
+        const enum cell_kind kind = cell_read(cell, MARK_UNKNOWN, &(double){0});
+        s.filled += cell.len > 0;
+        s.numbers += kind == CELL_NUMBER || kind == CELL_AMBIGUOUS;
+        s.has_step = s.has_step || column_role_of(cell) >= COLUMN_STEP;
+        s.has_metric = s.has_metric || column_is_metric(cell);
+        s.mark = s.mark ? s.mark : cell_mark(cell);
+    }
+    return s;
+}
+
+static const struct name *distinct_name(struct bytes text, struct map *taken)
+{
+    const struct name *name = name_intern(bytes_at(text.data, MIN(text.len, LIMIT_NAME_BYTES)));
+    size_t *const uses = map_get(taken, map_key(name));
+    if (!uses) {
+        map_put(taken, map_key(name), xcalloc(1, sizeof *uses));
+        return name;
+    }
+    char *const numbered = xformat("%s#%zu", name->text, 1 + ++*uses);
+    name = name_of(numbered);
+    free(numbered);
+    return name;
+}
+
+static void set_columns(struct line_log *log, const struct cells *header)
+{
+    struct csv_layout layout = *csv_layout_of(log);
+    struct map taken = {0};
+    const bool is_ray = has_column(header, "training_iteration") && has_column(header, "time_total_s");
+    const bool is_monitor = has_column(header, "r") && has_column(header, "l") && has_column(header, "t");
+    const bool is_ultralytics = has_column(header, "lr/pg0");
+    layout.dialect = is_ray ? CSV_RAY : is_monitor ? CSV_MONITOR : CSV_PLAIN;
+    layout.column_count = header->each.len;
+    layout.done_column = 0;
+    while (layout.column_count && !header->each.at[layout.column_count - 1].len)
+        layout.column_count--;
+    buffer_truncate(&log->state, sizeof layout);
+    for (size_t i = 0; i < layout.column_count; i++) {
+        const struct bytes text = header->each.at[i];
+        struct csv_column column = {distinct_name(text, &taken), column_role_of(text)};
+        if ((is_ray && column_is_rays(text)) || (is_ultralytics && column.role == COLUMN_TAG_OR_CLOCK))
+            column.role = COLUMN_IGNORED;
+        column.role = is_monitor && bytes_is(text, "t") ? COLUMN_CLOCK : column.role;
+        layout.done_column = is_ray && bytes_is(text, "done") ? i + 1 : layout.done_column;
+        buffer_add(&log->state, bytes_at(&column, sizeof column));
+    }
+    *csv_layout_of(log) = layout;
+    log->out->facts.standing = is_ray ? STANDING_SPARE : STANDING_TABLE;
+    map_free_values(&taken);
+}
+
+bool csv_take_header(struct line_log *log, const struct cells *cells)
+{
+    const struct csv_layout *const layout = csv_layout_of(log);
+    const struct survey s = survey_of(cells);
+    bool repeats = s.cells >= layout->column_count;
+    for (size_t i = 0; repeats && i < layout->column_count; i++)
+        repeats = bytes_equal(cells->each.at[i], name_bytes(layout->columns[i].name));
+    const bool is_new = !repeats && s.has_step && s.filled > 1 && s.cells <= LIMIT_TABLE_FIELDS;
+    if (is_new)
+        set_columns(log, cells);
+    return repeats || is_new;
+}
+
+/* stable-baselines3 starts a monitor file with a comment in JSON. */
+static double start_time_in(struct bytes comment, double otherwise)
+{
+    json_object *settings = NULL;
+    const bool is_json =
+        bytes_starts(comment, "#{") && json_read(bytes_from(comment, 1), &settings, &(struct error){0});
+    const double time = is_json && json_member(settings, "t_start")
+                            ? json_object_get_double(json_member(settings, "t_start"))
+                            : otherwise;
+    json_object_put(settings);
+    return time;
+}
+
+/* The separator that gives a step column, or else the most names. */
+static uint8_t choose_separator(struct cells *cells, struct bytes line, struct survey *best)
+{
+    uint8_t chosen = 0;
+    for (const char *separator = ",;\t|"; *separator; separator++) {
+        const struct survey s = cells_split(cells, line, (uint8_t)*separator) ? survey_of(cells) : (struct survey){0};
+        if (!chosen || (s.has_step != best->has_step ? s.has_step : s.filled > best->filled)) {
+            chosen = (uint8_t)*separator;
+            *best = s;
+        }
+    }
+    return chosen;
+}
+
+/* A name or a comment above the table can look like a header, so it must be borne out by a row of numbers. */
+static enum head_verdict judge_rows(struct cells *cells, struct bytes rest, const struct survey *header,
+                                    struct csv_layout *layout)
+{
+    struct bytes line;
+    for (int i = 0; i < LIMIT_LINES_BEFORE_HEADER && head_next_line(&rest, &line); i++) {
+        cells_split(cells, line, (uint8_t)layout->separator);
+        const struct survey row = survey_of(cells);
+        if (row.numbers && (row.cells >= header->filled || header->has_step)) {
+            layout->mark = row.mark;
+            return HEAD_ACCEPTED;
+        }
+        if (row.filled && line.data[0] != '#' && !header->has_step)
+            return HEAD_FOREIGN;
+        if (i + 1 == LIMIT_LINES_BEFORE_HEADER)
+            return HEAD_FOREIGN;
+    }
+    return HEAD_UNFINISHED;
+}
+
+enum head_verdict csv_find_header(struct line_log *log, struct cells *cells, struct bytes head, size_t *rows_at)
+{
+    struct csv_layout layout = {.start_time = NAN};
+    struct bytes rest = head;
+    for (int i = 0; i < LIMIT_LINES_BEFORE_HEADER; i++) {
+        struct bytes line;
+        if (!head_next_line(&rest, &line))
+            return HEAD_UNFINISHED;
+        if (!text_is_plain(line) || line.data[0] == '{')
+            return HEAD_FOREIGN;
+        /* An unnamed first column must keep its tab. */
+        while (line.data > head.data && line.data[-1] == '\t')
+            line = bytes_at(line.data - 1, line.len + 1);
+        const bool is_comment = line.data[0] == '#';
+        layout.start_time = start_time_in(line, layout.start_time);
+        line = bytes_from(line, is_comment); /* NumPy writes the header as a comment */
+        struct survey s = {0};
+        layout.separator = choose_separator(cells, line, &s);
+        const bool is_log =
+            (s.has_step && s.filled > 1) || (!is_comment && (s.has_metric || !isnan(layout.start_time)));
+        if ((s.numbers && !s.has_step) || !s.filled ||
+            !(is_log || (log->range->is_given && !is_comment && s.filled > 1)))
+            continue;
+        if (s.cells > LIMIT_TABLE_FIELDS) {
+            error_set(&log->source->error, "it has more columns than the limit of 65,536");
+            return HEAD_UNFINISHED;
+        }
+        const enum head_verdict verdict =
+            s.filled == 1 && memchr(line.data, ' ', line.len) ? HEAD_FOREIGN : judge_rows(cells, rest, &s, &layout);
+        if (verdict == HEAD_FOREIGN)
+            continue;
+        if (verdict == HEAD_UNFINISHED && s.has_step)
+            log->out->facts.standing = STANDING_SPARE; /* its first row is yet to come */
+        if (verdict == HEAD_ACCEPTED) {
+            buffer_add(&log->state, bytes_at(&layout, sizeof layout));
+            cells_split(cells, line, (uint8_t)layout.separator);
+            set_columns(log, cells);
+            *rows_at = head.len - rest.len;
+        }
+        return verdict;
+    }
+    return HEAD_FOREIGN;
+}
