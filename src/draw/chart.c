@@ -5,12 +5,15 @@
 #include "draw/legend.h"
 #include "draw/pen.h"
 
+enum { SEVERAL_CURVES = 4, CROWD = 10 };
+
 struct painting {
     const struct plot *plot;
     struct area inside;
     struct dots dots;
     struct dot_span *spans; /* scratch, for each column */
     struct y_mapping y;
+    bool crowded; /* one curve is selected among so many that the others step back */
 };
 
 static inline struct dot_span span_between(const struct painting *p, double top, double bottom)
@@ -76,10 +79,17 @@ static void paint_curve(struct painting *p, const struct curve *c, bool focused)
         paint_strokes(p, &c->trace->raw, (struct ink){faint, LAYER_RAW, 0}, 0);
     /* A broken line goes on top, where its gaps let a solid one show. */
     const enum layer layer = c->line ? LAYER_BROKEN : focused ? LAYER_FOCUS : LAYER_LINE;
-    const struct ink ink = {{.fg = style.fg, .attributes = focused ? BOLD : 0}, layer, line_dashes(c->line)};
+    const struct ink ink = {{.fg = style.fg,
+                             .attributes = focused      ? BOLD
+                                           : p->crowded ? DIM
+                                                        : 0},
+                            layer,
+                            line_dashes(c->line)};
     paint_strokes(p, curve_line(c), ink, 0);
-    /* A mean is two dots thick, to stand out from its band. */
-    if (c->member_count && p->plot->settings.band != BAND_NONE && !text_is_ascii())
+    /* A mean is two dots thick to stand out from its band, and so is the selected curve among several. */
+    const bool thick =
+        c->member_count ? p->plot->settings.band != BAND_NONE : focused && p->plot->curves.len >= SEVERAL_CURVES;
+    if (thick && !text_is_ascii())
         paint_strokes(p, curve_line(c), ink, 1);
 }
 
@@ -93,7 +103,7 @@ static uint64_t mix(uint64_t hash, uint64_t value)
 static void paint_backdrop(struct painting *p, struct backdrop *kept)
 {
     const struct plot *const plot = p->plot;
-    uint64_t key = mix(mix(mix(1 + plot->y.log, load_u64(&plot->y.lo)), load_u64(&plot->y.hi)),
+    uint64_t key = mix(mix(mix(1U + plot->y.log + 2U * p->crowded, load_u64(&plot->y.lo)), load_u64(&plot->y.hi)),
                        (uint64_t)p->dots.height << 32 | (uint32_t)p->dots.width);
     VEC_EACH (i, &plot->curves)
         key =
@@ -213,6 +223,7 @@ static void paint_cursor(const struct painting *p, double x)
 static void paint(struct area inside, struct plot *plot, struct chart_cursor cursor)
 {
     struct painting p = {plot, inside, dots_start(inside), NULL, y_mapping_for(&plot->y, inside.height * DOTS_DOWN)};
+    p.crowded = plot->curves.len >= CROWD && plot_focus(plot)->focused;
     p.spans = xcalloc((size_t)p.dots.width, sizeof *p.spans);
     paint_backdrop(&p, &plot->backdrop);
     VEC_EACH (i, &plot->curves)

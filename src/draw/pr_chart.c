@@ -54,7 +54,7 @@ static void mark_threshold(const struct pr_chart *c, const struct pr_line *line)
     const struct dot at = dot_of(c, marked_point(curve, c->threshold));
     if (at.x >= 0 && at.y >= 0 && at.x < c->inside.width * DOTS_ACROSS && at.y < c->inside.height * DOTS_DOWN)
         area_text(c->inside, (int)at.x / DOTS_ACROSS, (int)at.y / DOTS_DOWN,
-                  (struct style){run_style(line->run->colour).fg, 0, BOLD}, bytes_of(run_symbol(line->run->colour)));
+                  (struct style){run_style(line->colour).fg, 0, BOLD}, bytes_of(run_symbol(line->colour)));
 }
 
 static struct scale scale_about(double middle, int zoom)
@@ -78,7 +78,7 @@ static void draw_plot(struct pr_chart *c, struct area a)
     for (size_t i = 0; i < c->len; i++)
         if (c->lines[i].curve)
             draw_curve(c, &dots, c->lines[i].curve,
-                       (struct ink){run_style(c->lines[i].run->colour), i == c->selected ? LAYER_FOCUS : LAYER_LINE});
+                       (struct ink){run_style(c->lines[i].colour), i == c->selected ? LAYER_FOCUS : LAYER_LINE});
     dots_finish(&dots);
     for (size_t i = 1; i <= c->len; i++)
         mark_threshold(c, &c->lines[(c->selected + i) % c->len]);
@@ -122,7 +122,7 @@ static int size_columns(const struct pr_chart *c, int room, int widths[FIGURES])
 {
     int name_width = 0;
     for (size_t i = 0; i < c->len; i++) {
-        const int width = text_width(name_bytes(c->lines[i].run->name)) + 2;
+        const int width = text_width(name_bytes(c->lines[i].label)) + 2;
         name_width = CLAMP(MAX(name_width, width), (int)strlen("  run"), WIDEST_NAME);
     }
     for (int rank = 0; rank < FIGURES; rank++) {
@@ -146,8 +146,8 @@ static void write_row(const struct pr_chart *c, const struct pr_line *line, stru
 {
     const struct style style = !line ? FAINT : line == &c->lines[c->selected] ? STRONG : PLAIN;
     struct area name = area_take_left(&row, name_width);
-    pen_printf(&name, line ? run_style(line->run->colour) : FAINT, "%s ", line ? run_symbol(line->run->colour) : " ");
-    pen_name(&name, style, line ? name_bytes(line->run->name) : bytes_of("run"), NULL);
+    pen_printf(&name, line ? run_style(line->colour) : FAINT, "%s ", line ? run_symbol(line->colour) : " ");
+    pen_name(&name, style, line ? name_bytes(line->label) : bytes_of("run"), NULL);
     if (line && !line->curve) {
         area_take_left(&row, 2);
         pen_name(&row, line->error ? BAD : FAINT, bytes_of(line->error ? line->error : "reading…"), NULL);

@@ -10,6 +10,8 @@ struct pr_line {
     const struct pr_curve *curve; /* NULL while it is being read, or if that failed */
     const char *error;            /* NULL unless it failed */
     int64_t step;
+    const struct name *label;
+    uint32_t colour;
 };
 
 struct pr_chart {

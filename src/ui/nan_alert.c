@@ -15,7 +15,7 @@ static void announce(struct ui_state *ui, const struct run *run)
         }
     }
     if (earliest)
-        ui_notify(ui, BAD, "%s: %s is %s at step %s", run->name->text, earliest->tag->text,
+        ui_notify(ui, BAD, "%s: %s is %s at step %s", run_selection_label(&ui->runs, run)->text, earliest->tag->text,
                   human_exact(first.value).text, human_exact(number_i64(first.step)).text);
 }
 

@@ -64,8 +64,22 @@ static bool list_runs(struct run_selection *s, const struct model *model, double
 
 uint32_t run_selection_colour(const struct run_selection *s, const struct run *run)
 {
-    const struct group *const group = group_of(&s->grouping, run);
-    return group ? group->position : run->colour;
+    return run_looks_colour_of(&s->looks, &s->grouping, run);
+}
+
+static void sync_looks(struct run_selection *s, const struct model *model)
+{
+    if (s->model_version != model->version || s->catalogue_version != model->catalogue_version ||
+        s->grouping_version != s->grouping.version)
+        run_looks_label(&s->looks, (const struct run *const *)model->runs.at, model->runs.len, &s->grouping);
+    s->model_version = model->version;
+    run_list shown = {0};
+    VEC_EACH (i, &s->listed)
+        if (s->listed.at[i]->has_steps && !s->listed.at[i]->relations.is_hparams_run &&
+            run_selection_is_shown(s, s->listed.at[i]))
+            VEC_PUSH(&shown, s->listed.at[i]);
+    run_looks_colour(&s->looks, shown.at, shown.len, model->runs.len, &s->grouping);
+    VEC_FREE(&shown);
 }
 
 void run_selection_sync(struct run_selection *s, const struct model *model, double now)
@@ -75,7 +89,9 @@ void run_selection_sync(struct run_selection *s, const struct model *model, doub
         bind_filter(s, model);
     grouping_sync(&s->grouping, model);
     const bool changed = (stale || run_filter_is_volatile(s->filter)) && list_runs(s, model, now);
-    s->version += stale || changed || s->grouping_version != s->grouping.version;
+    const uint64_t labelled = s->looks.runs.signature;
+    sync_looks(s, model);
+    s->version += stale || changed || labelled != s->looks.runs.signature || s->grouping_version != s->grouping.version;
     s->catalogue_version = model->catalogue_version;
     s->filter_version = s->search.version;
     s->grouping_version = s->grouping.version;

@@ -5,7 +5,7 @@
 #include "query/runs/metric.h"
 #include "query/runs/run_table.h"
 
-enum { MEMBERS_PER_CURVE = 10 };
+enum { MEMBERS_PER_CURVE = 10, WIDEST_LABEL = 32 };
 
 struct chooser {
     struct plot *plot;
@@ -60,11 +60,13 @@ static void add_line(struct chooser *c, const struct run *owner, const struct se
     }
     if (!s)
         return;
-    struct curve curve = {.series = s,
-                          .label = group ? group->name : owner->name,
-                          .colour = group ? group->position : owner->colour,
-                          .focused = focused,
-                          .line = line_for(plot, line)};
+    const struct label_set *const labels = group ? &c->choice->looks->groups : &c->choice->looks->runs;
+    struct curve curve = {
+        .series = s,
+        .label = label_set_get(labels, group ? group->name : owner->name, label_form_for(labels, WIDEST_LABEL)),
+        .colour = run_looks_colour_of(c->choice->looks, c->choice->grouping, owner),
+        .focused = focused,
+        .line = line_for(plot, line)};
     curve.label = line == s->tag ? curve.label : without_split(curve.label);
     curve.label = writer && !group ? with_writer(curve.label, writer) : curve.label;
     /* With no other run to confuse them with, writers get colours of their own. */

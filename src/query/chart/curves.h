@@ -3,6 +3,7 @@
 
 #include "query/chart/plot.h"
 #include "query/runs/grouping.h"
+#include "query/runs/run_looks.h"
 
 struct curve_choice {
     const struct run *const *runs;
@@ -12,6 +13,7 @@ struct curve_choice {
     const struct run *focus;         /* may be NULL */
     const struct grouping *grouping; /* may be NULL */
     size_t most;                     /* curves */
+    const struct run_looks *looks;
 };
 
 /* Fills the plot, whose settings must be set, with curves and with the legend's key to line styles. */

@@ -43,7 +43,8 @@ const struct run *newest_run(const struct run *const *runs, size_t count, enum s
     const struct run *newest = NULL;
     for (size_t i = 0; i < count; i++) {
         const struct run *const run = runs[i];
-        if (run_series_of(run, kind).len && (!newest || run->updated > newest->updated))
+        if (run_series_of(run, kind).len &&
+            (!newest || (run->nonfinite == newest->nonfinite ? run->updated > newest->updated : newest->nonfinite)))
             newest = run;
     }
     return newest;

@@ -27,8 +27,7 @@ void run_table_build(struct run_table *t, const struct run *const *runs, size_t 
         if (group && i && VEC_LAST(&t->rows).name == group->name)
             VEC_LAST(&t->rows).count++;
         else
-            VEC_PUSH(&t->rows, (struct run_row){group ? group->name : run->name, &t->runs.at[i], 1,
-                                                group ? group->position : run->colour});
+            VEC_PUSH(&t->rows, (struct run_row){group ? group->name : run->name, &t->runs.at[i], 1});
     }
 }
 

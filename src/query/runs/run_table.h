@@ -12,7 +12,7 @@ struct run_row {
     const struct name *name;
     const struct run *const *runs;
     size_t count;
-    uint32_t colour;
+
     size_t hidden;    /* more runs, after those, which count for nothing */
     struct datum key; /* for sorting */
 };

@@ -74,9 +74,12 @@ enum exit_status report_plot(struct report *r)
     uint64_t charts = 0;
     report_tabulate(r, &table, false);
     report_matching_tags(r, &tags);
+    struct run_looks looks = {0};
+    run_looks_label(&looks, table.runs.at, table.runs.len, &r->grouping);
+    run_looks_colour(&looks, table.runs.at, table.runs.len, r->model.runs.len, &r->grouping);
     for (size_t i = 0; i < (q->view.merged ? MIN(tags.len, 1) : tags.len); i++) {
         const struct curve_choice choice = {table.runs.at, table.runs.len, &tags.at[i], q->view.merged ? tags.len : 1,
-                                            NULL,          &r->grouping,   UINT32_MAX};
+                                            NULL,          &r->grouping,   UINT32_MAX,  &looks};
         if (!map_get(&drawn, map_key(tags.at[i])) && tags.at[i] != q->view.plot.x_tag)
             charts += print_chart(q, &choice, &plot, charts == 0);
         /* A pair is drawn once. */
@@ -84,6 +87,7 @@ enum exit_status report_plot(struct report *r)
             map_put_const(&drawn, map_key(plot.lines.at[j]), plot.lines.at[j]);
     }
     map_free(&drawn);
+    run_looks_free(&looks);
     VEC_FREE(&tags);
     plot_free(&plot);
     run_table_free(&table);

@@ -3,18 +3,57 @@
 #include "query/runs/run_state.h"
 #include "ui/widget/tree.h"
 
-enum { STATE_WIDTH = 5, LEAST_WIDTH = 22, NARROW_SCREEN = 60, FRAME_AND_SYMBOL = 6, READABLE_LABEL = 16 };
+enum {
+    STATE_WIDTH = 5,
+    LEAST_WIDTH = 22,
+    NARROW_SCREEN = 60,
+    FRAME_AND_SYMBOL = 6,
+    READABLE_LABEL = 16,
+    USUAL_LABEL = 32
+};
 
 struct run_tree {
     struct pane pane;
     struct outline outline;
     struct list list;
     uint64_t built_for;
-    int label_width, step_width;
+    int label_widths[LABEL_FORMS], step_width;
     uint64_t last_step;            /* of any run, which sets the format of all */
     const struct name *folder;     /* the folder under the cursor, if it is on one */
     const struct name *stands_for; /* the run that was selected when the cursor went there */
 };
+
+/* The row's part of its first run's label. A folder whose name they all share keeps it. */
+static void write_label(struct buffer *out, const struct run_selection *runs, const struct outline_row *row,
+                        enum label_form form)
+{
+    const struct run *const run = runs->listed.at[row->first];
+    const struct short_name *const name = map_get(&runs->looks.runs.by_name, map_key(run->name));
+    buffer_truncate(out, 0);
+    if (row->is_item && (row->label_at == 0 || run->facts.title))
+        buffer_add(out, name_bytes(name->labels[form]));
+    else if (name->text == run->name)
+        short_names_part(&runs->looks.runs.short_names, name, row->label_at, row->path->len, form, out);
+    if (!out->len)
+        buffer_add(out, outline_label(row));
+}
+
+static void measure_labels(struct run_tree *t, enum label_form form)
+{
+    struct buffer label = {0};
+    t->label_widths[form] = 0;
+    VEC_EACH (i, &t->outline.rows) {
+        const struct outline_row *const row = &t->outline.rows.at[i];
+        const int indent = 2 * ((int)row->depth + (row->is_folder && row->is_item));
+        write_label(&label, &t->pane.ui->runs, row, form);
+        /* A folder that holds everything is cut, rather than have it widen the pane. */
+        const int width = row->is_folder && i == 0 && row->end == t->pane.ui->runs.listed.len
+                              ? MIN((int)label.len, READABLE_LABEL)
+                              : indent + text_width(buffer_bytes(&label));
+        t->label_widths[form] = MAX(t->label_widths[form], width);
+    }
+    buffer_free(&label);
+}
 
 static void build(struct run_tree *t)
 {
@@ -25,12 +64,8 @@ static void build(struct run_tree *t)
     outline_build(&t->outline, names, runs->listed.len);
     free(names);
     t->built_for = runs->version;
-    t->label_width = 0;
-    VEC_EACH (i, &t->outline.rows) {
-        const struct outline_row *const row = &t->outline.rows.at[i];
-        const int width = 2 * ((int)row->depth + (row->is_folder && row->is_item)) + text_width(outline_label(row));
-        t->label_width = MAX(t->label_width, width);
-    }
+    measure_labels(t, LABEL_FULL);
+    measure_labels(t, LABEL_BRIEF);
     list_resize(&t->list, t->outline.rows.len);
 }
 
@@ -86,10 +121,15 @@ static void write_state(struct area *row, const struct ui_state *ui, const struc
     pen_right(row, STATE_WIDTH, looks[state].style, looks[state].word ? looks[state].word : age.text);
 }
 
+static int room_for_labels(const struct run_tree *t)
+{
+    return t->pane.area.width - FRAME_AND_SYMBOL - STATE_WIDTH;
+}
+
 /* The steps give way where they would leave too little of the names to tell runs apart. */
 static bool has_room_for_steps(const struct run_tree *t)
 {
-    return t->pane.area.width - FRAME_AND_SYMBOL - STATE_WIDTH - t->step_width >= MIN(t->label_width, READABLE_LABEL);
+    return room_for_labels(t) - t->step_width >= MIN(t->label_widths[LABEL_FULL], USUAL_LABEL);
 }
 
 static void draw_row(const struct run_tree *t, const struct outline_row *r, struct area row)
@@ -113,7 +153,32 @@ static void draw_row(const struct run_tree *t, const struct outline_row *r, stru
         write_state(&row, ui, notable);
         free(size);
     }
-    pen_matched(&row, shown ? PLAIN : FAINT, outline_label(r), run_filter_regex(ui->runs.filter));
+    struct buffer label = {0};
+    write_label(&label, &ui->runs, r,
+                t->label_widths[LABEL_FULL] <= room_for_labels(t) - (has_room_for_steps(t) ? t->step_width : 0)
+                    ? LABEL_FULL
+                    : LABEL_BRIEF);
+    pen_matched(&row, shown ? PLAIN : FAINT, buffer_bytes(&label), run_filter_regex(ui->runs.filter));
+    buffer_free(&label);
+}
+
+/* What the labels leave out goes in the spare rows if it fits there, and else on the border. */
+static void draw_shared(const struct run_tree *t, struct area inside, const struct name *shared)
+{
+    struct area a = area_part(inside, 1, (int)MIN(t->list.count + 1, INT16_MAX), inside.width - 2, inside.height);
+    const int rows = a.width > 0 ? (text_width(name_bytes(shared)) + a.width - 1) / a.width : INT16_MAX;
+    if (rows > inside.y + inside.height - a.y || rows > a.height) {
+        struct area border = area_part(t->pane.area, 2, t->pane.area.height - 1, t->pane.area.width - 4, 1);
+        pen_name(&border, FAINT, name_bytes(shared), NULL);
+        return;
+    }
+    a = area_take_bottom(&a, rows);
+    struct bytes rest = name_bytes(shared);
+    for (int y = 0; y < rows; y++) {
+        const size_t len = text_fit(rest, a.width);
+        area_text(a, 0, y, FAINT, bytes_at(rest.data, len));
+        rest = bytes_from(rest, len);
+    }
 }
 
 static void draw(struct pane *p)
@@ -133,6 +198,8 @@ static void draw(struct pane *p)
     for (size_t i = t->list.top; i < list_end(&t->list); i++)
         draw_row(t, &t->outline.rows.at[i], list_row(&t->list, i));
     list_highlight(&t->list, p->focused);
+    if (runs->looks.runs.short_names.shared)
+        draw_shared(t, inside, runs->looks.runs.short_names.shared);
 }
 
 static void follow_cursor(struct run_tree *t)
@@ -218,9 +285,12 @@ struct pane *run_tree_of(struct ui_state *ui)
 void run_tree_place(struct pane *tree, struct area *a, bool has_focus)
 {
     const struct run_tree *const t = (const struct run_tree *)tree;
-    const int wanted = t->label_width + FRAME_AND_SYMBOL + STATE_WIDTH + t->step_width;
+    const int wanted = t->label_widths[LABEL_FULL] + FRAME_AND_SYMBOL + STATE_WIDTH + t->step_width;
+    /* A third of the screen, or a little more if that makes the labels whole. */
+    const int least = t->label_widths[LABEL_BRIEF] + FRAME_AND_SYMBOL + STATE_WIDTH;
+    const int most = has_focus ? a->width / 2 : CLAMP(least, a->width / 3, a->width * 2 / 5);
     if (a->width >= NARROW_SCREEN)
-        tree->area = area_take_left(a, CLAMP(wanted, LEAST_WIDTH, a->width / (has_focus ? 2 : 3)));
+        tree->area = area_take_left(a, CLAMP(wanted, LEAST_WIDTH, most));
     else if (has_focus)
         tree->area = area_take_left(a, a->width);
 }

@@ -88,7 +88,7 @@ void tag_columns_row(struct area row, const struct ui_state *ui, const struct se
     if (map_get(&ui->settings.pinned, map_key(s->tag)))
         pen_puts(&c.tag, WARNING, "★ ");
     pen_matched(&c.tag, PLAIN, name_bytes(s->tag), ui->tag_filter.regex);
-    pen_sparkline(&c.sparkline, run_style(s->run->colour), s);
+    pen_sparkline(&c.sparkline, run_style(run_selection_colour(&ui->runs, s->run)), s);
     pen_right(&c.last, 0, isfinite(last) ? STRONG : BAD, human_real(last, 3).text);
     write_extreme(c.min, c.min_step, s, s->stats.min_at);
     write_extreme(c.max, c.max_step, s, s->stats.max_at);

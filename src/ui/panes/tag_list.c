@@ -99,7 +99,7 @@ static void draw_title(const struct tag_list *t, struct area title)
     field_draw_in_title(&ui->tag_filter.field, &title);
     if (ui->runs.selected) {
         pen_puts(&title, PLAIN, "· ");
-        pen_name(&title, PLAIN, name_bytes(ui->runs.selected->name), NULL);
+        pen_name(&title, PLAIN, name_bytes(run_selection_label(&ui->runs, ui->runs.selected)), NULL);
         pen_puts(&title, PLAIN, " ");
         if (ui->runs.selected->writers > 1)
             pen_printf(&title, PLAIN, "· %u writers ", ui->runs.selected->writers);
@@ -160,7 +160,8 @@ bool tag_list_explain_absence(const struct tag_list *t, struct area a, const cha
     else if (!ui->loaded || counts[t->first_kind] + counts[t->last_kind] == 0)
         ui_draw_absence(ui, a, things);
     else if (ui->runs.selected)
-        draw_message(a, PLAIN, "No %s in %s. Press ] for the next run.", things, ui->runs.selected->name->text);
+        draw_message(a, PLAIN, "No %s in %s. Press ] for the next run.", things,
+                     run_selection_label(&ui->runs, ui->runs.selected)->text);
     else
         draw_message(a, PLAIN, "No run matches the search. Esc clears it.");
     return true;

@@ -2,7 +2,7 @@
 
 #include "ui/panes/group_menu.h"
 
-enum { TOP_ROWS = 5 };
+enum { TOP_ROWS = 5, LEAST_SHARED_WIDTH = 16 };
 
 static bool same_field(struct run_field a, struct run_field b)
 {
@@ -48,8 +48,10 @@ static void build(struct table *t)
         run_table_metrics(&t->rows, &t->settings->metrics);
     }
     t->name_width = 0;
-    VEC_EACH (i, &t->rows.rows)
-        t->name_width = MAX(t->name_width, text_width(name_bytes(t->rows.rows.at[i].name)));
+    VEC_EACH (i, &t->rows.rows) {
+        const int width = text_width(name_bytes(label_set_get(table_labels(t), t->rows.rows.at[i].name, LABEL_FULL)));
+        t->name_width = MAX(t->name_width, width);
+    }
     list_resize(&t->list, t->rows.rows.len);
     t->built_for = runs->version;
     t->sorted_for = 0;
@@ -121,6 +123,14 @@ static void draw_title(const struct table *t, struct area title)
     if (how.len)
         pen_printf(&title, PLAIN, "· %s by %s ", human_plural(t->rows.rows.len, "group").text, buffer_text(&how));
     buffer_free(&how);
+    const struct name *const shared = table_labels(t)->short_names.shared;
+    if (shared && title.width > LEAST_SHARED_WIDTH) {
+        pen_puts(&title, FAINT, "· ");
+        title.width--;
+        pen_name(&title, FAINT, name_bytes(shared), NULL);
+        title.width++;
+        pen_puts(&title, FAINT, " ");
+    }
 }
 
 static void draw(struct pane *p)

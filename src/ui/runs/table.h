@@ -31,5 +31,11 @@ struct table {
 
 struct table *table_create(struct ui_state *ui);
 
+static inline const struct label_set *table_labels(const struct table *t)
+{
+    const struct run_selection *const runs = &t->pane.ui->runs;
+    return runs->grouping.rule ? &runs->looks.groups : &runs->looks.runs;
+}
+
 /* In table_cells.c. */
 void table_draw_rows(struct table *t, struct area a);

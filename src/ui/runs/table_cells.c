@@ -210,7 +210,7 @@ static void draw_column(struct table *t, size_t column, struct column_layout l, 
         struct area sparkline = area_take_left(&row, l.sparkline);
         area_take_right(&sparkline, 1);
         if (s)
-            pen_sparkline(&sparkline, run_style(r->colour), s);
+            pen_sparkline(&sparkline, run_style(run_selection_colour(&t->pane.ui->runs, r->runs[0])), s);
         describe(&cell, &l.format, t, r, field);
         struct area main = area_take_left(&row, l.main);
         area_take_left(&main, MAX(l.main - text_width(buffer_bytes(&cell.main)), 0));
@@ -257,8 +257,11 @@ static void draw_names(struct table *t, struct area a)
         const bool shown = run_selection_count_shown(runs, r->runs, r->count) > 0;
         struct area row = list_row(&t->list, i);
         row.width = MIN(row.width, a.width - 1);
-        pen_printf(&row, shown ? run_style(r->colour) : FAINT, "%s ", shown ? run_symbol(r->colour) : "○");
-        pen_matched(&row, shown ? PLAIN : FAINT, name_bytes(r->name), run_filter_regex(runs->filter));
+        const uint32_t colour = run_selection_colour(runs, r->runs[0]);
+        pen_printf(&row, shown ? run_style(colour) : FAINT, "%s ", shown ? run_symbol(colour) : "○");
+        const struct name *const label =
+            label_set_get(table_labels(t), r->name, t->name_width <= row.width ? LABEL_FULL : LABEL_BRIEF);
+        pen_matched(&row, shown ? PLAIN : FAINT, name_bytes(label), run_filter_regex(runs->filter));
     }
 }
 

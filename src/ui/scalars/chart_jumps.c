@@ -38,11 +38,12 @@ bool chart_continue_jump(struct chart_pane *c)
     ui->unfinished = true;
     c->seeking = result == SPIKE_UNFINISHED ? c->seeking : ACT_NONE;
     if (result == SPIKE_NONE)
-        ui_notify(ui, PLAIN, "No %s spike in %s", forward ? "further" : "earlier", curve->series->run->name->text);
+        ui_notify(ui, PLAIN, "No %s spike in %s", forward ? "further" : "earlier",
+                  run_selection_label(&ui->runs, curve->series->run)->text);
     if (result == SPIKE_FOUND)
         cursor_to(c, curve, c->sought_to);
     if (result == SPIKE_FOUND && c->plot.members.len)
-        ui_notify(ui, PLAIN, "A spike in %s", curve->series->run->name->text);
+        ui_notify(ui, PLAIN, "A spike in %s", run_selection_label(&ui->runs, curve->series->run)->text);
     return result == SPIKE_FOUND;
 }
 
@@ -65,7 +66,8 @@ static void jump_to_nonfinite(struct chart_pane *c)
     const struct point point = series_point(found->series, found->series->stats.first_nonfinite_at);
     cursor_to(c, found, found->series->stats.first_nonfinite_at);
     run_selection_select(&c->pane.ui->runs, found->series->run);
-    ui_notify(c->pane.ui, WARNING, "%s: %s at step %s", found->series->run->name->text, human_exact(point.value).text,
+    ui_notify(c->pane.ui, WARNING, "%s: %s at step %s",
+              run_selection_label(&c->pane.ui->runs, found->series->run)->text, human_exact(point.value).text,
               human_exact(number_i64(point.step)).text);
 }
 
@@ -96,8 +98,8 @@ static void jump_to_best(struct chart_pane *c)
         return;
     const struct point point = series_point(s, metric_best_at(s, highest));
     viewport_put_cursor(&c->viewport, &c->plot, x_axis_place(curve->x_axis, point.step, point.wall_time));
-    ui_notify(c->pane.ui, PLAIN, "%s: %s %s at step %s (d flips)", s->run->name->text, highest ? "highest" : "lowest",
-              human_exact(point.value).text, human_exact(number_i64(point.step)).text);
+    ui_notify(c->pane.ui, PLAIN, "%s: %s %s at step %s (d flips)", run_selection_label(&c->pane.ui->runs, s->run)->text,
+              highest ? "highest" : "lowest", human_exact(point.value).text, human_exact(number_i64(point.step)).text);
 }
 
 bool chart_jump(struct chart_pane *c, enum action action)

@@ -40,9 +40,9 @@ void curves_gather(struct plot *plot, struct ui_state *ui, const struct name *ta
     if (!present)
         VEC_PUSH(&tags, tag);
     plot->settings = ui->settings.plot;
-    curves_choose(
-        plot, &ui->plot_cache,
-        &(struct curve_choice){shown.at, shown.len, tags.at, tags.len, runs->selected, &runs->grouping, most});
+    curves_choose(plot, &ui->plot_cache,
+                  &(struct curve_choice){shown.at, shown.len, tags.at, tags.len, runs->selected, &runs->grouping, most,
+                                         &runs->looks});
     plot->main_tag = tag;
     VEC_FREE(&shown);
     VEC_FREE(&tags);

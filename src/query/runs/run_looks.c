@@ -1,0 +1,138 @@
+#include "query/runs/run_looks.h"
+
+#include "query/runs/run_table.h"
+
+static uint64_t sign(uint64_t signature, const struct name *name)
+{
+    return (signature ^ signature >> 29 ^ map_key(name)) * 0x9E3779B97F4A7C15U;
+}
+
+static void build(struct label_set *set, const name_list *names, const name_list *texts)
+{
+    short_names_build(&set->short_names, texts->at, texts->len);
+    map_free(&set->by_name);
+    VEC_EACH (i, names)
+        map_put(&set->by_name, map_key(names->at[i]), &set->short_names.names.at[i]);
+}
+
+/* Loggers let runs have the same title, so such a one is followed by the name. */
+static void list_texts(const struct run *const *runs, size_t count, name_list *texts)
+{
+    struct map first = {0};
+    struct map repeated = {0};
+    struct buffer both = {0};
+    for (size_t i = 0; i < count; i++) {
+        VEC_PUSH(texts, runs[i]->facts.title ? runs[i]->facts.title : runs[i]->name);
+        const uint64_t key = map_key(texts->at[i]);
+        map_put_const(map_get(&first, key) ? &repeated : &first, key, runs[i]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (texts->at[i] == runs[i]->name || !map_get(&repeated, map_key(texts->at[i])))
+            continue;
+        buffer_truncate(&both, 0);
+        buffer_printf(&both, "%s %s", texts->at[i]->text, runs[i]->name->text);
+        texts->at[i] = name_intern(buffer_bytes(&both));
+    }
+    buffer_free(&both);
+    map_free(&first);
+    map_free(&repeated);
+}
+
+void run_looks_label(struct run_looks *l, const struct run *const *runs, size_t count, const struct grouping *grouping)
+{
+    name_list names = {0};
+    name_list texts = {0};
+    uint64_t signature = 0;
+    for (size_t i = 0; i < count; i++)
+        signature = sign(sign(signature, runs[i]->name), runs[i]->facts.title);
+    if (signature != l->runs.signature) {
+        for (size_t i = 0; i < count; i++)
+            VEC_PUSH(&names, runs[i]->name);
+        list_texts(runs, count, &texts);
+        build(&l->runs, &names, &texts);
+        l->runs.signature = signature;
+    }
+    names.len = signature = 0;
+    for (size_t i = 0; grouping->rule && i < grouping->groups.len; i++) {
+        VEC_PUSH(&names, grouping->groups.at[i].name);
+        signature = sign(signature, VEC_LAST(&names));
+    }
+    if (signature != l->groups.signature)
+        build(&l->groups, &names, &names);
+    l->groups.signature = signature;
+    VEC_FREE(&names);
+    VEC_FREE(&texts);
+}
+
+const struct name *label_set_get(const struct label_set *set, const struct name *name, enum label_form form)
+{
+    const struct short_name *const found = map_get(&set->by_name, map_key(name));
+    return found ? found->labels[form] : name;
+}
+
+static const struct name *owner_of(const struct grouping *grouping, const struct run *run)
+{
+    const struct group *const group = group_of(grouping, run);
+    return group ? group->name : run->name;
+}
+
+static const struct lent_colour *find_lent(const struct lent_colour *lent, size_t count, const struct name *name)
+{
+    for (size_t i = 0; i < count; i++)
+        if (lent[i].name == name)
+            return &lent[i];
+    return NULL;
+}
+
+uint32_t run_looks_colour_of(const struct run_looks *l, const struct grouping *grouping, const struct run *run)
+{
+    const struct group *const group = group_of(grouping, run);
+    const struct lent_colour *const lent = find_lent(l->lent, l->lent_count, group ? group->name : run->name);
+    return lent ? lent->colour : group ? group->position : run->colour;
+}
+
+void run_looks_colour(struct run_looks *l, const struct run *const *shown, size_t count, size_t among,
+                      const struct grouping *grouping)
+{
+    enum { COLOURS = COUNT_OF(l->lent), FAR_APART = 5 };
+    /* The palette's colours, with those that are furthest apart first. 12 is colour 4, with a symbol still unused. */
+    static const uint32_t preferred[COLOURS] = {0, 1, 2, 3, 6, 7, 12, 5};
+    struct lent_colour next[COLOURS];
+    size_t len = 0;
+    bool few = (grouping->rule ? grouping->groups.len : among) > COLOURS;
+    for (size_t i = 0; few && i < count; i++) {
+        if (find_lent(next, len, owner_of(grouping, shown[i])))
+            continue;
+        few = len < COLOURS;
+        if (few)
+            next[len++] =
+                (struct lent_colour){owner_of(grouping, shown[i]), run_looks_colour_of(l, grouping, shown[i])};
+    }
+    len = few ? len : 0;
+
+    /* Each keeps the colour that it has if it can, those that were shown before having first claim. */
+    bool taken[COLOURS] = {0};
+    bool served[COLOURS] = {0};
+    for (int round = 0; round < 3; round++) {
+        for (size_t i = 0; i < len; i++) {
+            const bool has_claim = round > 0 || find_lent(l->lent, l->lent_count, next[i].name);
+            const size_t choices = round == 0 ? COLOURS : MAX(len, FAR_APART);
+            for (size_t j = 0; has_claim && !served[i] && j < choices; j++) {
+                if (!taken[j] && (round == 2 || preferred[j] % COLOURS == next[i].colour % COLOURS)) {
+                    next[i].colour = preferred[j];
+                    taken[j] = served[i] = true;
+                }
+            }
+        }
+    }
+    memcpy(l->lent, next, len * sizeof *next);
+    l->lent_count = len;
+}
+
+void run_looks_free(struct run_looks *l)
+{
+    short_names_free(&l->runs.short_names);
+    short_names_free(&l->groups.short_names);
+    map_free(&l->runs.by_name);
+    map_free(&l->groups.by_name);
+}
