@@ -208,9 +208,10 @@ TEST(a_group_aligns_runs_of_different_lengths_and_intervals)
     struct plot_cache cache = {.deadline = INFINITY};
     grouping_set(&g, GROUP_BY_FOLDER, NULL, &err);
     grouping_sync(&g, &l->model);
-    curves_choose(&plot, &cache,
-                  &(struct curve_choice){runs_of(l), 3, &(const struct name *){name_of("loss")}, 1, NULL, &g, 9,
-                                         &(struct run_looks){0}});
+    static const struct run_looks looks;
+    curves_choose(
+        &plot, &cache,
+        &(struct curve_choice){runs_of(l), 3, &(const struct name *){name_of("loss")}, 1, NULL, &g, 9, &looks});
     plot_compute(&plot, &cache, 101); /* a column for each step */
     assert_int_equal(plot.curves.len, 1);
     for (size_t i = 0; i < COUNT_OF(expected); i++) {

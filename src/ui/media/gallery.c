@@ -146,7 +146,8 @@ static void draw_caption(const struct gallery *g, struct tile tile, bool selecte
     const struct style style = selected ? ACCENT : PLAIN;
     pen_puts(&row, ACCENT, selected ? "▸" : " ");
     if (g->by_run)
-        pen_name(&row, selected ? ACCENT : run_style(s->run->colour), name_bytes(s->run->name), NULL);
+        pen_name(&row, selected ? ACCENT : run_style(run_selection_colour(g->runs, s->run)),
+                 name_bytes(run_selection_label(g->runs, s->run)), NULL);
     else if (g->len > 1 && leaf != s->tag->text)
         pen_puts(&row, style, leaf);
     else

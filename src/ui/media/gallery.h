@@ -19,6 +19,7 @@ struct tile {
 };
 
 struct gallery {
+    const struct run_selection *runs; /* for their labels and colours */
     struct gallery_entry entries[MOST_PEERS];
     size_t len, tiles;
     size_t selected; /* a tile */

@@ -82,7 +82,8 @@ static void draw_bars(const struct histogram_view *v, const struct cached_entry 
         return;
     const struct one_histogram *const one = p->content;
     if (one->percentiles.finite > 0)
-        histogram_bars_draw(a, &one->bins, v->log, run_style(v->viewer.timeline.series->run->colour));
+        histogram_bars_draw(a, &one->bins, v->log,
+                            run_style(run_selection_colour(&v->viewer.pane.ui->runs, v->viewer.timeline.series->run)));
     else
         draw_message(a, PLAIN,
                      one->percentiles.flawed ? "NaN or infinite values left no bucket to draw."

@@ -21,7 +21,7 @@ static void sync(struct pane *pane)
 {
     struct image_view *const v = (struct image_view *)pane;
     viewer_sync(pane);
-    v->gallery = (struct gallery){.by_run = v->by_run};
+    v->gallery = (struct gallery){.runs = &v->viewer.pane.ui->runs, .by_run = v->by_run};
 }
 
 /* TensorFlow 1 logs each sample under a tag of its own, NAME/image/N. This is all but the number; empty for others. */

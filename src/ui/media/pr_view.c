@@ -41,6 +41,8 @@ static void gather_lines(struct pr_view *v, const struct peers *peers)
         v->lines[c->len] = entry ? (struct pr_line){s->run, entry->content, entry->content ? NULL : entry->error.text,
                                                     entry->key.ref.step}
                                  : (struct pr_line){.run = s->run};
+        v->lines[c->len].label = run_selection_label(&viewer->pane.ui->runs, s->run);
+        v->lines[c->len].colour = run_selection_colour(&viewer->pane.ui->runs, s->run);
     }
 }
 

@@ -287,7 +287,7 @@ void run_tree_place(struct pane *tree, struct area *a, bool has_focus)
     const struct run_tree *const t = (const struct run_tree *)tree;
     const int wanted = t->label_widths[LABEL_FULL] + FRAME_AND_SYMBOL + STATE_WIDTH + t->step_width;
     /* A third of the screen, or a little more if that makes the labels whole. */
-    const int least = t->label_widths[LABEL_BRIEF] + FRAME_AND_SYMBOL + STATE_WIDTH;
+    const int least = t->label_widths[LABEL_FULL] + FRAME_AND_SYMBOL + STATE_WIDTH;
     const int most = has_focus ? a->width / 2 : CLAMP(least, a->width / 3, a->width * 2 / 5);
     if (a->width >= NARROW_SCREEN)
         tree->area = area_take_left(a, CLAMP(wanted, LEAST_WIDTH, most));
