@@ -55,6 +55,17 @@ enum {
     LIMIT_PARTITIONS = 16384,
 };
 
+/* Computing a value. Work is counted in multiply-adds, and in as many as other steps take as long as. */
+#define LIMIT_EVALUATED_BYTES (UINT64_C(2) << 30)
+#define LIMIT_EVALUATED_WORK UINT64_C(200000000000)
+
+enum {
+    LIMIT_NPY_HEADER_BYTES = 64 << 10,
+    LIMIT_TRIED_SIGNATURES = 16,
+    LIMIT_PROPOSED_FEEDS = 256,
+    LIMIT_PROPOSED_BYTES = 256 << 20,
+};
+
 /* Comparing two models. */
 enum {
     LIMIT_DIFFERENCES = 1000000,

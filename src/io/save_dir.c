@@ -162,3 +162,22 @@ bool save_dir_write(const struct save_dir *dir, const char *stem, uint64_t copy,
     }
     return attempt == SAVED;
 }
+
+bool save_dir_replace(const struct save_dir *dir, const char *name,
+                      bool (*write)(FILE *file, const void *context, struct error *err), const void *context,
+                      struct error *err)
+{
+    char *const path = path_within(dir, name);
+    char *const draft = xformat(".tftop-%ld.part", (long)getpid());
+    const int fd = openat(dir->fd, draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    FILE *const file = fd < 0 ? NULL : fdopen(fd, "w");
+    bool saved = file ? write(file, context, err) && (!ferror(file) || failed(path, err)) : failed(path, err);
+    if (file && fclose(file) != 0 && saved)
+        saved = failed(path, err);
+    saved = saved && (renameat(dir->fd, draft, dir->fd, name) == 0 || failed(path, err));
+    if (!saved && fd >= 0)
+        unlinkat(dir->fd, draft, 0);
+    free(draft);
+    free(path);
+    return saved;
+}

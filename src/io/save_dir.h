@@ -5,6 +5,7 @@
 #include "base/buffer.h"
 #include "base/error.h"
 #include "io/protected_dirs.h"
+#include <stdio.h>
 
 struct save_dir {
     const struct protected_dirs *protected; /* borrowed */
@@ -33,3 +34,8 @@ struct saved {
  * holds the same bytes. */
 bool save_dir_write(const struct save_dir *dir, const char *stem, uint64_t copy, const char *extension,
                     struct bytes content, struct saved *out, struct error *err);
+
+/* Has `write` fill a file of the user's naming, which replaces any of that name once it is whole. */
+bool save_dir_replace(const struct save_dir *dir, const char *name,
+                      bool (*write)(FILE *file, const void *context, struct error *err), const void *context,
+                      struct error *err);

@@ -109,6 +109,13 @@ void value_verify(struct value *v, const atomic_bool *cancelled)
         value_give_up(v, &err);
 }
 
+void feed_list_free(feed_list *feeds)
+{
+    VEC_EACH (i, feeds)
+        free(feeds->at[i]);
+    VEC_FREE(feeds);
+}
+
 void value_free(struct value *v)
 {
     weights_close(v->stored);
@@ -118,12 +125,13 @@ void value_free(struct value *v)
     free(v->graph_file);
     VEC_FREE(&v->summaries);
     VEC_FREE(&v->needs.feeds);
+feed_list_free(&v->proposed); buffer_free(&v->nonfinite);
     arena_free(&v->arena);
 }
 
 const char *value_source_name(enum value_source source)
 {
     static const char *const names[] = {
-        [VALUE_NONE] = "none", [VALUE_CONST] = "const", [VALUE_CHECKPOINT] = "checkpoint", [VALUE_LOGGED] = "logged"};
+        [VALUE_NONE] = "none", [VALUE_CONST] = "const", [VALUE_CHECKPOINT] = "checkpoint", [VALUE_LOGGED] = "logged", [VALUE_COMPUTED] = "computed"};
     return names[source];
 }

@@ -6,7 +6,11 @@
 #include "graph/values.h"
 #include "model/graph_source.h"
 
-enum value_source { VALUE_NONE, VALUE_CONST, VALUE_CHECKPOINT, VALUE_LOGGED };
+enum value_source { VALUE_NONE, VALUE_CONST, VALUE_CHECKPOINT, VALUE_LOGGED, VALUE_COMPUTED };
+
+/* Each is INPUT=VALUE, and is owned. */
+typedef VEC(char *) feed_list;
+void feed_list_free(feed_list *feeds);
 
 /* Starts zeroed, and must not move once it is in use. */
 struct value {
@@ -17,11 +21,14 @@ struct value {
     struct bytes slice; /* of the entry; empty for all of it */
     summary_list summaries;
     struct error warning;
+    struct buffer nonfinite; /* where the NaN or infinity of a computed value comes from */
 
     /* With VALUE_NONE. If there is no `obstacle`, the value is computed as the graph runs. */
     struct error obstacle;
     const struct node *node;
     struct needs needs;
+    struct error refusal; /* why tftop cannot compute it, even with what it needs */
+    feed_list proposed; /* with which it can */
 
     struct arena arena;
     struct weights checkpoint;

@@ -62,5 +62,7 @@ void value_explain(struct buffer *out, const struct value *v)
         return;
     }
     explain_needs(out, v);
+    if (v->refusal.text[0])
+        buffer_printf(out, " tftop cannot compute it: %s", v->refusal.text);
     explain_logging(out, v);
 }

@@ -71,7 +71,7 @@ static void refuse_mismatch(struct value *v, struct handle declared)
     v->tensor = (struct tensor){dtype_base(declared.dtype), declared.shape};
 }
 
-static bool open_checkpoint_for(struct value *v, const struct value_query *q)
+bool value_open_checkpoint(struct value *v, const struct value_query *q)
 {
     char *index = checkpoint_locate(q->file->text, &v->warning);
     index = index || !q->elsewhere ? index : checkpoint_locate(q->elsewhere->text, &v->warning);
@@ -88,7 +88,7 @@ static bool open_checkpoint_for(struct value *v, const struct value_query *q)
 static void take_variable(struct value *v, const struct value_query *q, struct wanted wanted)
 {
     v->tensor = (struct tensor){dtype_base(wanted.type.dtype), wanted.type.shape};
-    if (!open_checkpoint_for(v, q))
+    if (!value_open_checkpoint(v, q))
         return;
     struct bytes slice;
     const struct weights_entry *const e = entry_for(&v->checkpoint, q->graph, &wanted, &slice);

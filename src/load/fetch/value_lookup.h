@@ -13,6 +13,8 @@ struct value_query {
 
 /* Blocks. */
 void value_find(struct value *v, const struct value_query *q);
+/* Opens the graph's checkpoint as `v->checkpoint`, or gives the value an obstacle. */
+bool value_open_checkpoint(struct value *v, const struct value_query *q);
 
 /* For going through many variables of a graph, whose checkpoint is open. Returns about how many nodes and entries it
  * had to search. */

@@ -1,0 +1,167 @@
+#include "format/npy/npy.h"
+
+#include "base/human.h"
+#include "base/limits.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+
+#define MAGIC "\x93NUMPY"
+
+enum { MAGIC_BYTES = 6, LENGTH_AT = 8, ALIGNMENT = 64, CHUNK = 4096 };
+
+/* NumPy's letter for a class, and how TensorFlow's names for it start. */
+static const struct {
+    char letter;
+    enum dtype_class class;
+    const char *stem;
+} kinds[] = {{'f', CLASS_FLOAT, "float"},
+             {'i', CLASS_SIGNED, "int"},
+             {'u', CLASS_UNSIGNED, "uint"},
+             {'c', CLASS_COMPLEX, "complex"},
+             {'b', CLASS_BOOL, "bool"}};
+
+struct header {
+    enum dtype dtype;
+    bool is_big_endian, is_fortran;
+    int64_t sizes[LIMIT_INFERRED_RANK];
+    uint32_t rank;
+    uint64_t end;
+};
+
+/* What follows a key of the header, which is a Python dictionary; empty if the key is absent. */
+static const char *value_of(const char *text, const char *key)
+{
+    const char *const found = strstr(text, key);
+    return found ? found + strlen(key) + strspn(found + strlen(key), "'\": ") : "";
+}
+
+static bool parse_type(const char *text, struct header *h, struct error *err)
+{
+    const bool has_order = *text && strchr("<>|=", *text);
+    const long size = has_order && text[1] ? strtol(text + 2, NULL, 10) : 0;
+    for (size_t i = 0; size > 0 && size <= LARGEST_ELEMENT && i < COUNT_OF(kinds); i++) {
+        char name[16];
+        snprintf(name, sizeof name, "%s%ld", kinds[i].stem, size * 8);
+        if (kinds[i].letter == text[1])
+            h->dtype = kinds[i].class == CLASS_BOOL && size == 1 ? DTYPE_BOOL : dtype_from_name(name);
+    }
+    h->is_big_endian = *text == '>';
+    return h->dtype || FAIL(err, "its type, %.*s, is not a number's or a boolean's", (int)MIN(strcspn(text, "'\""), 16), text);
+}
+
+static bool parse_shape(const char *text, struct header *h, struct error *err)
+{
+    if (*text++ != '(')
+        return FAIL(err, "its header has no shape");
+    for (char *end; isdigit((unsigned char)*(text += strspn(text, " ,L"))); text = end) {
+        if (h->rank == COUNT_OF(h->sizes))
+            return FAIL(err, "it has more than %zu axes", COUNT_OF(h->sizes));
+        h->sizes[h->rank++] = strtoll(text, &end, 10);
+    }
+    return *text == ')' || FAIL(err, "its header has a bad shape");
+}
+
+static bool read_header(struct source *s, struct header *h, struct error *err)
+{
+    const struct bytes start = source_read(s, 0, LENGTH_AT + sizeof(uint32_t));
+    if (start.len < LENGTH_AT + sizeof(uint32_t) || !bytes_starts(start, MAGIC))
+        return FAIL(err, "it is not a .npy file%s", bytes_starts(start, "PK") ? ", but an archive such as .npz" : "");
+    const size_t length_bytes = start.data[MAGIC_BYTES] == 1 ? sizeof(uint16_t) : sizeof(uint32_t);
+    uint32_t length = 0;
+    memcpy(&length, start.data + LENGTH_AT, length_bytes);
+    if (length > LIMIT_NPY_HEADER_BYTES)
+        return FAIL(err, "its header is past the limit of %s", human_bytes(LIMIT_NPY_HEADER_BYTES).text);
+    h->end = LENGTH_AT + length_bytes + length;
+    struct buffer copy = {0};
+    buffer_add(&copy, source_read(s, LENGTH_AT + length_bytes, length));
+    const char *const text = buffer_text(&copy);
+    h->is_fortran = *value_of(text, "fortran_order") == 'T';
+    const bool parsed = (copy.len == length || FAIL(err, "it is cut short")) &&
+                        parse_type(value_of(text, "descr"), h, err) && parse_shape(value_of(text, "shape"), h, err);
+    buffer_free(&copy);
+    return parsed;
+}
+
+/* Where the element at an index of the file goes in row-major order. */
+static uint64_t place_of(const struct header *h, uint64_t index)
+{
+    uint64_t place = h->is_fortran ? 0 : index;
+    for (uint32_t i = 0; h->is_fortran && i < h->rank; index /= (uint64_t)h->sizes[i++])
+        place = place * (uint64_t)h->sizes[i] + index % (uint64_t)h->sizes[i];
+    return place;
+}
+
+static void put_element(const struct header *h, const uint8_t *from, uint8_t *to)
+{
+    const struct dtype_info *const info = dtype_info(h->dtype);
+    const size_t part = info->class == CLASS_COMPLEX ? info->size / 2U : info->size;
+    for (size_t i = 0; i < info->size; i++)
+        to[i] = from[h->is_big_endian ? i ^ (part - 1) : i];
+    if (info->class == CLASS_BOOL)
+        *to = *to != 0;
+}
+
+bool npy_read(struct source *s, uint64_t most_bytes, struct arena *arena, struct tensor *out, struct error *err)
+{
+    struct header h = {0};
+    if (!read_header(s, &h, err))
+        return false;
+    const size_t size = dtype_info(h.dtype)->size;
+    const struct shape shape = {memcpy(arena_alloc(arena, sizeof h.sizes), h.sizes, sizeof h.sizes), h.rank, true};
+    uint64_t count;
+    if (!shape_count(shape, &count) || count > most_bytes / size)
+        return FAIL(err, "it is past the limit of %s", human_bytes(most_bytes).text);
+    if (count * size > s->size - h.end)
+        return FAIL(err, "it is cut short");
+    uint8_t *const data = arena_alloc(arena, count * size);
+    for (uint64_t first = 0; first < count; first += CHUNK) {
+        const size_t len = MIN(count - first, CHUNK);
+        const struct bytes raw = source_read(s, h.end + first * size, len * size);
+        if (raw.len < len * size)
+            return FAIL(err, "%s", s->error.text[0] ? s->error.text : "it is cut short");
+        for (size_t i = 0; i < len; i++)
+            put_element(&h, raw.data + i * size, data + place_of(&h, first + i) * size);
+    }
+    *out = (struct tensor){h.dtype, shape, count, count, data};
+    return true;
+}
+
+static bool write_header(FILE *file, enum dtype dtype, struct shape shape, struct error *err)
+{
+    const struct dtype_info *const info = dtype_info(dtype);
+    size_t kind = 0;
+    while (kind < COUNT_OF(kinds) && kinds[kind].class != info->class)
+        kind++;
+    if (kind == COUNT_OF(kinds))
+        return FAIL(err, "a .npy file holds numbers, and this is %s", dtype_name(dtype));
+    struct buffer text = {0};
+    buffer_printf(&text, "{'descr': '<%c%d', 'fortran_order': False, 'shape': (", kinds[kind].letter, info->size);
+    for (uint32_t i = 0; i < shape.rank; i++)
+        buffer_printf(&text, "%" PRId64 ",", shape.sizes[i]);
+    buffer_puts(&text, ")}");
+    buffer_repeat(&text, " ", ALIGNMENT - 1 - (int64_t)((LENGTH_AT + sizeof(uint16_t) + text.len) % ALIGNMENT));
+    buffer_putc(&text, '\n');
+    const bool fits = text.len <= UINT16_MAX || FAIL(err, "it has too many axes for a .npy file");
+    fprintf(file, "%s%c%c%c%c%s", MAGIC, 1, 0, (int)(text.len & 0xFF), (int)(text.len >> 8 & 0xFF), text.at);
+    buffer_free(&text);
+    return fits;
+}
+
+bool npy_write(FILE *file, const struct tensor *t, struct error *err)
+{
+    const bool widens = dtype_base(t->dtype) == DTYPE_BFLOAT16;
+    const size_t size = dtype_info(t->dtype)->size;
+    uint8_t *const raw = xcalloc(CHUNK, LARGEST_ELEMENT);
+    bool going = write_header(file, widens ? DTYPE_FLOAT32 : t->dtype, t->shape, err);
+    for (uint64_t first = 0; going && first < t->count && !ferror(file); first += CHUNK) {
+        const size_t len = MIN(t->count - first, CHUNK);
+        going = tensor_read(t, first, len, raw, err);
+        for (size_t i = 0; going && widens && i < len; i++)
+            fwrite((const uint8_t[]){0, 0, raw[2 * i], raw[2 * i + 1]}, sizeof(float), 1, file);
+        if (going && !widens)
+            fwrite(raw, size, len, file);
+    }
+    free(raw);
+    return going;
+}

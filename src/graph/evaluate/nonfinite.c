@@ -1,0 +1,138 @@
+/* Follows NaNs and infinities from the op that makes them. One that a later op does away with, as a softmax does with a
+ * mask of minus infinity, is not blamed. */
+#include "base/human.h"
+#include "graph/compute/walk.h"
+#include "graph/evaluate/machine.h"
+
+#include <math.h>
+
+enum { DIGITS = 6, MOST_INPUTS_NAMED = 5, BLOCK = 64 };
+
+static double real_at(const struct array *a, size_t index)
+{
+    return number_real(array_number(a, index));
+}
+
+/* How many elements at the start are surely finite. Every result goes through this, so the loop is one that compilers
+ * vectorize. */
+static size_t finite_start(const struct array *a)
+{
+    const uint32_t exponent = 0x7F800000;
+    size_t first = 0;
+    for (; a->dtype == DTYPE_FLOAT32 && first + BLOCK <= a->count; first += BLOCK) {
+        uint32_t found = 0;
+        for (size_t i = 0; i < BLOCK; i++) {
+            uint32_t bits;
+            memcpy(&bits, a->data + (first + i) * sizeof bits, sizeof bits);
+            found |= (bits & exponent) == exponent;
+        }
+        if (found)
+            break;
+    }
+    return first;
+}
+
+/* The first NaN, or else the first infinity, or else the count. */
+static size_t find_bad(const struct array *a)
+{
+    size_t infinite = a->count;
+    for (size_t i = finite_start(a); i < a->count; i++) {
+        const double value = real_at(a, i);
+        if (isnan(value))
+            return i;
+        infinite = isinf(value) ? MIN(infinite, i) : infinite;
+    }
+    return infinite;
+}
+
+static struct dims position_of(struct shape shape, size_t index)
+{
+    struct dims at = dims_of(shape);
+    for (int i = at.rank; i-- > 0; index /= (size_t)shape.sizes[i])
+        at.at[i] = (int64_t)(index % (size_t)shape.sizes[i]);
+    return at;
+}
+
+static void put_range(struct buffer *out, const struct array *a)
+{
+    double least = INFINITY;
+    double most = -INFINITY;
+    for (size_t i = 0; i < a->count; i++) {
+        least = fmin(least, real_at(a, i));
+        most = fmax(most, real_at(a, i));
+    }
+    if (least == most)
+        buffer_printf(out, " = %s", human_real(least, DIGITS).text);
+    else if (a->count)
+        buffer_printf(out, " in %s to %s", human_real(least, DIGITS).text, human_real(most, DIGITS).text);
+    else
+        buffer_puts(out, ", which is empty");
+}
+
+static void put_inputs(struct buffer *out, const struct operation *o, const struct array *made, struct dims at,
+                       bool is_elementwise)
+{
+    for (size_t i = 0; i < MIN(o->input_count, MOST_INPUTS_NAMED); i++) {
+        const struct array *const a = &o->inputs[i]->array;
+        const struct output *const tensor = node_input(o->node, i);
+        struct walk w;
+        if (!tensor || !a->data || !dtype_is_real(a->dtype))
+            continue;
+        buffer_puts(out, i ? " and " : ", from ");
+        item_name(out, (struct item){tensor->node, tensor});
+        if (!is_elementwise || !walk_broadcast(&w, a->shape, made->shape)) {
+            put_range(out, a);
+            continue;
+        }
+        for (int axis = 0; axis < at.rank; axis++)
+            w.at += w.stride[axis] * (size_t)at.at[axis];
+        buffer_printf(out, " = %s", human_real(real_at(a, w.at), DIGITS).text);
+    }
+}
+
+static const char *describe(const struct operation *o, const struct array *a, size_t index, bool is_elementwise)
+{
+    const struct dims at = position_of(a->shape, index);
+    struct buffer text = {0};
+    buffer_printf(&text, "%s (%s) %s %s", o->node->name->text, o->node->op->text, o->input_count ? "gives" : "holds",
+                  human_exact(array_number(a, index)).text);
+    if (at.rank) {
+        buffer_puts(&text, " at ");
+        shape_format(&text, dims_view(&at), "?");
+    }
+    put_inputs(&text, o, a, at, is_elementwise);
+    const char *const note = machine_note(o->machine, buffer_bytes(&text));
+    buffer_free(&text);
+    return note;
+}
+
+void nonfinite_trace(const struct operation *o, struct held *h, bool is_elementwise)
+{
+    const struct array *const a = &h->array;
+    if (o->machine->is_rehearsal || !a->data || dtype_info(a->dtype)->class != CLASS_FLOAT)
+        return;
+    const size_t index = find_bad(a);
+    if (index == a->count)
+        return;
+    const bool has_nan = isnan(real_at(a, index));
+    const struct nonfinite *inherited = NULL;
+    for (size_t i = 0; i < o->input_count; i++) {
+        const struct nonfinite *const theirs = o->inputs[i]->nonfinite;
+        inherited = theirs && (!inherited || (inherited->has_nan != has_nan && theirs->has_nan == has_nan)) ? theirs : inherited;
+    }
+    if (inherited && (inherited->has_nan || !has_nan)) {
+        h->nonfinite = inherited;
+        return;
+    }
+    struct nonfinite *const own = ARENA_NEW(&o->machine->notes, struct nonfinite, 1);
+    *own = (struct nonfinite){o->node, describe(o, a, index, is_elementwise), has_nan, inherited};
+    h->nonfinite = own;
+}
+
+void nonfinite_explain(struct buffer *out, const struct nonfinite *why)
+{
+    if (why->earlier)
+        buffer_printf(out, "First %s. Then %s.", why->earlier->text, why->text);
+    else
+        buffer_printf(out, "It begins where %s.", why->text);
+}

@@ -1,0 +1,15 @@
+/* The values that are fed to a graph, from what the user writes. */
+#pragma once
+
+#include "graph/evaluate/evaluate.h"
+
+/* INPUT=VALUE. An op's name has no `=`, and a file's may. */
+static inline struct bytes feed_input(const char *feed)
+{
+    return bytes_at(feed, strcspn(feed, "="));
+}
+
+/* Reads the VALUE, as the wanted type. Blocks if it names a file. NULL if it is bad or does not fit. */
+const struct array *feed_read(const char *feed, struct handle wanted, struct arena *arena, struct error *err);
+/* Appends a VALUE for the type, with `size` for each unknown size after the first. */
+void feed_propose(struct buffer *out, struct handle wanted, int64_t size);
