@@ -32,6 +32,8 @@
     X(STALE,      "stale",      0,   "DURATION", "Have --check report runs silent this long, as in 10m", NULL) \
     X(MODEL,      "model",      0,   "MODEL",  "Have --check hold records against what MODEL parses", NULL) \
     X(WEIGHTS,    "weights",    0,   NULL,    "Have --check read the checkpoints beside runs too", NULL) \
+    X(FEED,       "feed",       0,   "INPUT=VALUE", "Have --value compute from JSON, a .npy, zeros, ones or random", NULL) \
+    X(SAVE,       "save",       0,   "FILE",  "Have --value write a .npy file too", NULL) \
     X(NEW,        "new",        0,   NULL,    "Have --check wait, and judge only what is logged from now", NULL) \
     X(PID,        "pid",        0,   "PID",   "Have --check wait until this process ends", NULL) \
     X(FOLLOW,     "follow",     'f', NULL,    "Go on exporting, or checking, as the logs grow", NULL) \

@@ -176,6 +176,12 @@ static bool apply_with_argument(enum option_id id, const char *text, struct opti
     case OPTION_VALUE:
         r->value_name = text;
         break;
+    case OPTION_FEED:
+        VEC_PUSH(&r->feeds, text);
+        return strchr(text, '=') || FAIL(err, "--feed takes INPUT=VALUE, as in %s=random", text);
+    case OPTION_SAVE:
+        r->save_to = text;
+        return bytes_ends(bytes_of(text), ".npy") || FAIL(err, "--save takes a name that ends in .npy");
     case OPTION_EXTRACT:
         r->extract_to = text;
         break;
@@ -236,6 +242,8 @@ static bool check_combination(const struct options *o, struct error *err)
         {r->weights, TAKES_STALE, "--weights goes with --check"},
         {r->pid != 0, TAKES_STALE, "--pid goes with --check"},
         {r->model_path != NULL, TAKES_STALE, "--model goes with --check; for the screen, give the model as a PATH"},
+        {r->feeds.len > 0, TAKES_FEED, "--feed goes with --value; on the screen, press e in the Graph view"},
+        {r->save_to != NULL, TAKES_FEED, "--save goes with --value"},
         {r->follow, TAKES_FOLLOW, "--follow goes with --export or --check"},
         {r->search != NULL, TAKES_SEARCH, "--search goes with --nodes"},
         {r->limit > 0, TAKES_LIMIT, "--limit goes with --list or --decode"},

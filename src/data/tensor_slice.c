@@ -67,9 +67,10 @@ static bool take_stretch(const char **text, uint32_t axis, int64_t size, struct 
     const bool has_from = take_number(text, &from);
     if (**text != ':') {
         *out = (struct stretch){from < 0 ? from + size : from, 1, 1, true};
-        return !has_from ? FAIL(err, "a slice is written as in [0,:4] or [...,::2]")
-                         : (from >= -size && from < size) ||
-                               FAIL(err, "index %" PRId64 " is outside axis %" PRIu32 ", of size %" PRId64, from, axis, size);
+        return !has_from
+                   ? FAIL(err, "a slice is written as in [0,:4] or [...,::2]")
+                   : (from >= -size && from < size) ||
+                         FAIL(err, "index %" PRId64 " is outside axis %" PRIu32 ", of size %" PRId64, from, axis, size);
     }
     ++*text;
     const bool has_to = take_number(text, &to);

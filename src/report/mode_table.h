@@ -12,6 +12,7 @@ enum mode_option {
     TAKES_SORT = 1 << 6,
     TAKES_STALE = 1 << 7, /* and the other options of --check */
     TAKES_MERGE = 1 << 8,
+    TAKES_FEED = 1 << 9, /* and --save */
 };
 
 // clang-format off
@@ -23,7 +24,7 @@ enum mode_option {
     X(LAYERS,     report_layers,     0) \
     X(NODES,      report_nodes,      TAKES_SEARCH) \
     X(IO,         report_io,         0) \
-    X(VALUE,      report_value,      0) \
+    X(VALUE,      report_value,      TAKES_FEED) \
     X(VARIABLES,  report_variables,  0) \
     X(DIFF,       report_diff,       TAKES_ALL) \
     X(DECODE,     report_decode,     TAKES_LIMIT) \

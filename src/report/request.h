@@ -24,6 +24,8 @@ struct request {
     struct pattern run, tag, graph;
     struct node_query *search; /* view.node_search, parsed */
     const char *value_name, *extract_to;
+    VEC(const char *) feeds;  /* each is INPUT=VALUE */
+    const char *save_to;      /* a .npy file; may be NULL */
     const char *model_path;   /* that --check holds records against; may be NULL */
     int64_t limit;            /* 0 for none */
     const char *sort_key;     /* may be NULL */

@@ -47,7 +47,8 @@ static bool parse_type(const char *text, struct header *h, struct error *err)
             h->dtype = kinds[i].class == CLASS_BOOL && size == 1 ? DTYPE_BOOL : dtype_from_name(name);
     }
     h->is_big_endian = *text == '>';
-    return h->dtype || FAIL(err, "its type, %.*s, is not a number's or a boolean's", (int)MIN(strcspn(text, "'\""), 16), text);
+    return h->dtype ||
+           FAIL(err, "its type, %.*s, is not a number's or a boolean's", (int)MIN(strcspn(text, "'\""), 16), text);
 }
 
 static bool parse_shape(const char *text, struct header *h, struct error *err)

@@ -95,7 +95,8 @@ static void run_op(struct frame *f, const struct planned_op *op)
         lacks_input = lacks_input || !h;
         worst = h && h->state > (worst ? worst->state : HELD_PRESENT) ? h : worst;
     }
-    const struct operation o = {f->machine, n, f->inputs.at, op->input_count, f->slots + op->first_output};
+    const struct operation o = {
+        f->machine, n, f->inputs.at, op->input_count, f->slots + op->first_output, f->uses_left + op->first_output};
     if (!n->def)
         operation_give_rest(&o, held_share(f->arguments[n->argument]));
     else if (worst && (lacks_input || !node_has(n, OP_MERGES)))
@@ -247,7 +248,7 @@ bool evaluation_run(const struct evaluation *e, struct error *err)
 
 struct handle fed_type(const struct output *tensor)
 {
-    const struct handle type = tensor->node->is_variable ? tensor->node->variable
-                                                         : (struct handle){tensor->dtype, tensor->shape};
+    const struct handle type =
+        tensor->node->is_variable ? tensor->node->variable : (struct handle){tensor->dtype, tensor->shape};
     return (struct handle){dtype_base(type.dtype), type.shape};
 }

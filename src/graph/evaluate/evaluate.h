@@ -2,10 +2,11 @@
  * variable. Any thread may evaluate. */
 #pragma once
 
-#include "graph/compute/array.h"
 #include "graph/graph.h"
 
 #include <stdatomic.h>
+
+struct array;
 
 struct fed {
     const struct output *tensor; /* of the top level */

@@ -54,8 +54,8 @@ static void merge(const struct operation *o)
         return;
     }
     if (o->inputs[best]->state == HELD_PRESENT && o->node->output_count == 2)
- o->outputs[1] = held_of_integer(o->machine, (int32_t)best);
-operation_give_rest(o, held_share(o->inputs[best]));
+        o->outputs[1] = held_of_integer(o->machine, (int32_t)best);
+    operation_give_rest(o, held_share(o->inputs[best]));
 }
 
 static void call(const struct operation *o)

@@ -49,6 +49,7 @@ struct operation {
     struct held *const *inputs;
     size_t input_count;
     struct held **outputs;
+    const uint32_t *uses; /* an output with none may be left out */
 };
 
 /* An op that the evaluator runs itself, without a kernel. */
@@ -96,5 +97,3 @@ bool op_only_passes_on(const struct node *n);
 
 /* Sets `nonfinite` of what an op gave or, if it has no inputs, of what was fed or read. */
 void nonfinite_trace(const struct operation *o, struct held *h, bool is_elementwise);
-/* About how many multiply-adds a step's kernel takes as long as. */
-uint64_t work_of(const struct step *s);

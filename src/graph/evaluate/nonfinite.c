@@ -118,7 +118,8 @@ void nonfinite_trace(const struct operation *o, struct held *h, bool is_elementw
     const struct nonfinite *inherited = NULL;
     for (size_t i = 0; i < o->input_count; i++) {
         const struct nonfinite *const theirs = o->inputs[i]->nonfinite;
-        inherited = theirs && (!inherited || (inherited->has_nan != has_nan && theirs->has_nan == has_nan)) ? theirs : inherited;
+        inherited = theirs && (!inherited || (inherited->has_nan != has_nan && theirs->has_nan == has_nan)) ? theirs
+                                                                                                            : inherited;
     }
     if (inherited && (inherited->has_nan || !has_nan)) {
         h->nonfinite = inherited;

@@ -3,7 +3,7 @@
 #include "graph/evaluate/machine.h"
 
 enum {
-    REHEARSED_WORK = 1 << 16,
+    REHEARSED_WORK = 1 << 18,
     COPIED_BYTES = 64 << 10, /* a larger result keeps the arena that it was made in */
     MOST_INPUTS_NAMED = 6,
     WORK_TO_READ_A_BYTE = 2,
@@ -140,10 +140,8 @@ static bool compute(const struct kernel *kernel, struct step s, size_t index, st
     if (!made || made->unknown)
         return false;
     h->array.data = made->data;
-    if (bytes <= COPIED_BYTES || h->arena.total > bytes + bytes / 2) {
+    if (bytes <= COPIED_BYTES)
         h->array.data = h->copy = memcpy(xmalloc(bytes + 1), made->data, bytes);
-        arena_free(&h->arena);
-    }
     return true;
 }
 
@@ -167,12 +165,8 @@ static void give_output(const struct operation *o, const struct kernel *kernel, 
         return;
     }
     held_release(m, h);
-    /* Only this output is refused: a batch norm has some that mean nothing outside training. */
-    struct node one = *o->node;
-    one.output_count = 1;
-    operation_refuse_inputs(&(struct operation){m, &one, o->inputs, o->input_count, o->outputs + index},
-                            is_sized ? "cannot be computed from the types or values of its inputs"
-                                     : "has inputs that do not fit together");
+    operation_refuse_inputs(o, is_sized ? "cannot be computed from the types or values of its inputs"
+                                        : "has inputs that do not fit together");
 }
 
 void operation_run_kernel(const struct operation *o)
@@ -186,12 +180,13 @@ void operation_run_kernel(const struct operation *o)
     }
     const struct step s = prepare(o, rule);
     rule->apply(&s);
-    const uint64_t work = work_of(&s);
+    const uint64_t work = kernel_work(kernel, &s);
     uint64_t largest = 0;
     for (size_t i = 0; i < o->node->output_count; i++)
         largest = MAX(largest, bytes_of_elements(o->node->outputs[i].dtype, s.outputs[i].shape));
-    if (machine_afford_bytes(m, o->node, largest) && machine_spend_work(m, o->node, work))
-        for (size_t i = 0; i < o->node->output_count && machine_spend_work(m, o->node, 0); i++)
+    machine_afford_bytes(m, o->node, largest);
+    for (size_t i = 0; i < o->node->output_count && !m->has_stopped; i++)
+        if (o->uses[i] && !o->outputs[i] && machine_spend_work(m, o->node, work))
             give_output(o, kernel, &s, i, work);
     arena_reset(&m->scratch);
 }

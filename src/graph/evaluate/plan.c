@@ -13,7 +13,7 @@ struct planner {
     struct plan plan;
     const struct body *body;
     const struct fed *feeds;
-    struct map fed;     /* a tensor -> its feed */
+    struct map fed; /* a tensor -> its feed */
     uint32_t *first_slots;
     bool *is_seen;
     VEC(struct visit) path;

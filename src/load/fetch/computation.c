@@ -1,6 +1,7 @@
 #include "load/fetch/computation.h"
 
 #include "load/fetch/feed.h"
+#include "graph/compute/array.h"
 
 /* A run, for the evaluator's callbacks. */
 struct errand {
@@ -80,7 +81,8 @@ static bool open_weight(void *context, const struct node *n, struct tensor *out,
     *v = (struct value){0};
     if (node_constant(n))
         value_take_constant(v, node_constant(n), c->query.file);
-    else if (c->checkpoint.checkpoint.entries.len || (!c->checkpoint.obstacle.text[0] && value_open_checkpoint(&c->checkpoint, &c->query)))
+    else if (c->checkpoint.checkpoint.entries.len ||
+             (!c->checkpoint.obstacle.text[0] && value_open_checkpoint(&c->checkpoint, &c->query)))
         value_find_variable(v, c->query.graph, &c->checkpoint.checkpoint, n->origin);
     else
         v->obstacle = c->checkpoint.obstacle;
@@ -99,7 +101,8 @@ static void put_input_name(struct buffer *out, const struct graph *flat, const s
             return;
         }
     }
-    const bool is_plain = tensor->node->output_count == 1 && input_named(flat, name_bytes(tensor->node->name)) == tensor;
+    const bool is_plain =
+        tensor->node->output_count == 1 && input_named(flat, name_bytes(tensor->node->name)) == tensor;
     item_name(out, (struct item){tensor->node, is_plain ? NULL : tensor});
 }
 
@@ -124,8 +127,9 @@ static void note_outcome(void *context, size_t target, const struct outcome *out
 static struct evaluation evaluation_for(struct errand *errand, const struct output *const *targets, size_t count)
 {
     const struct computation *const c = errand->computation;
-    return (struct evaluation){c->flat, targets, count, c->feeds.at, c->feeds.len, LIMIT_EVALUATED_BYTES,
-                               LIMIT_EVALUATED_WORK, c->cancelled, open_weight, note_outcome, errand};
+    return (struct evaluation){
+        c->flat,      targets,     count,        c->feeds.at, c->feeds.len, LIMIT_EVALUATED_BYTES, LIMIT_EVALUATED_WORK,
+        c->cancelled, open_weight, note_outcome, errand};
 }
 
 /* How many of the targets are refused; *err says why the first is. */
@@ -138,7 +142,6 @@ static size_t rehearse(struct computation *c, const struct output *const *target
     *err = errand.refusal;
     return errand.refused;
 }
-
 
 static void propose(const struct computation *c, const output_list *missing, int64_t size, feed_list *out)
 {
@@ -255,7 +258,7 @@ static void keep_value(void *context, size_t target, const struct outcome *outco
             map_put(&copies, key, &strings[i]);
         }
         map_free(&copies);
-v->tensor.strings = strings;
+        v->tensor.strings = strings;
     }
     v->source = VALUE_COMPUTED;
     if (outcome->nonfinite)
@@ -267,7 +270,7 @@ void computation_find_value(struct computation *c, const struct output *target, 
     output_list missing = {0};
     const bool uses_feeds = find_missing(c, &target, 1, &missing) > 0;
     struct error err = {0};
-    if (uses_feeds || (v->source == VALUE_NONE && !v->obstacle.text[0])) {
+    if (uses_feeds || value_is_unstored(v)) {
         value_give_up(v, &err);
         v->entry = NULL;
         v->file = c->query.file->text;
@@ -283,7 +286,7 @@ void computation_find_value(struct computation *c, const struct output *target, 
             VEC_PUSH(&v->needs.feeds, &origin->outputs[MIN(missing.at[i]->index, origin->output_count - 1)]);
         }
     }
-if (c->checkpoint.warning.text[0])
+    if (c->checkpoint.warning.text[0])
         v->warning = c->checkpoint.warning;
     VEC_FREE(&missing);
 }

@@ -29,7 +29,6 @@ bool computation_feed(struct computation *c, const char *feed, struct error *err
 bool computation_propose(struct computation *c, const struct output *const *targets, size_t count, feed_list *out,
                          struct error *err);
 
-
 typedef void outcome_taker(void *context, size_t target, const struct outcome *outcome);
 /* False if it is past a limit, which is found out before the work as far as can be, or is cancelled. */
 bool computation_run(struct computation *c, const struct output *const *targets, size_t count, outcome_taker *take,

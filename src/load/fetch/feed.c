@@ -3,6 +3,7 @@
 #include "base/human.h"
 #include "format/json/json.h"
 #include "format/npy/npy.h"
+#include "graph/compute/array.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -112,7 +113,8 @@ static bool store_json(const struct reading *r, struct array *a, size_t index, j
     const char *const text = json_text(value);
     if (!strcmp(text, "NaN") || !strcmp(text + (*text == '-'), "Infinity"))
         return store(r, a, index, number_f64(strtod(text, NULL)));
-    return FAIL(r->err, "the input is %s, and the value holds a JSON %s", dtype_name(a->dtype), json_type_to_name(type));
+    return FAIL(r->err, "the input is %s, and the value holds a JSON %s", dtype_name(a->dtype),
+                json_type_to_name(type));
 }
 
 static bool take_json(const struct reading *r, struct array *a, json_object *value, uint32_t axis, size_t *next)

@@ -125,13 +125,17 @@ void value_free(struct value *v)
     free(v->graph_file);
     VEC_FREE(&v->summaries);
     VEC_FREE(&v->needs.feeds);
-feed_list_free(&v->proposed); buffer_free(&v->nonfinite);
+    feed_list_free(&v->proposed);
+    buffer_free(&v->nonfinite);
     arena_free(&v->arena);
 }
 
 const char *value_source_name(enum value_source source)
 {
-    static const char *const names[] = {
-        [VALUE_NONE] = "none", [VALUE_CONST] = "const", [VALUE_CHECKPOINT] = "checkpoint", [VALUE_LOGGED] = "logged", [VALUE_COMPUTED] = "computed"};
+    static const char *const names[] = {[VALUE_NONE] = "none",
+                                        [VALUE_CONST] = "const",
+                                        [VALUE_CHECKPOINT] = "checkpoint",
+                                        [VALUE_LOGGED] = "logged",
+                                        [VALUE_COMPUTED] = "computed"};
     return names[source];
 }

@@ -28,7 +28,7 @@ struct value {
     const struct node *node;
     struct needs needs;
     struct error refusal; /* why tftop cannot compute it, even with what it needs */
-    feed_list proposed; /* with which it can */
+    feed_list proposed;   /* with which it can */
 
     struct arena arena;
     struct weights checkpoint;
@@ -48,5 +48,11 @@ void value_verify(struct value *v, const atomic_bool *cancelled);
 /* Makes it VALUE_NONE, for this reason. */
 void value_give_up(struct value *v, const struct error *why);
 void value_free(struct value *v);
+
+/* Whether it has no value only because it is computed as the graph runs. */
+static inline bool value_is_unstored(const struct value *v)
+{
+    return v->source == VALUE_NONE && !v->obstacle.text[0];
+}
 
 const char *value_source_name(enum value_source source);

@@ -18,7 +18,7 @@ static void explain_needs(struct buffer *out, const struct value *v)
     }
     if (count > MOST_FEEDS_NAMED)
         buffer_printf(out, " and %s more", human_grouped(count - MOST_FEEDS_NAMED).text);
-    buffer_puts(out, count ? " to be fed." : ", and needs nothing to be fed.");
+    buffer_puts(out, count ? " to be fed." : ".");
     if (v->needs.pipeline)
         buffer_printf(out, " It takes data from the input pipeline at %s.", v->needs.pipeline->name->text);
 }

@@ -67,7 +67,9 @@ static void write_elements(struct rows *rows, struct value *v)
 static void write_row(struct rows *rows, const struct value_heading *h, struct value *v)
 {
     const bool is_logged = v->source == VALUE_LOGGED;
-    row_text(rows, h->name);
+    char *const name = xformat("%.*s%s", (int)h->name.len, h->name.data, h->slice);
+    row_text(rows, *h->slice ? bytes_of(name) : h->name);
+    free(name);
     row_word(rows, value_source_name(v->source));
     row_word(rows, dtype_name(v->tensor.dtype));
     row_shape(rows, v->tensor.shape);
@@ -118,7 +120,7 @@ static void put_origin(struct buffer *page, const struct value_heading *h, const
     struct buffer type = {0};
     type_describe(&type, (struct handle){v->tensor.dtype, v->tensor.shape}, "");
     text_escape(page, h->name);
-    buffer_printf(page, "%s%s\n", type.len ? "  " : "", buffer_text(&type));
+    buffer_printf(page, "%s%s%s\n", h->slice, type.len ? "  " : "", buffer_text(&type));
     buffer_free(&type);
     if (!name_is(h->run, "."))
         put_fact(page, "run", "%s", h->run->text);
@@ -126,6 +128,8 @@ static void put_origin(struct buffer *page, const struct value_heading *h, const
         put_fact(page, "function", "%s", h->function->text);
     if (v->source == VALUE_CONST || v->source == VALUE_CHECKPOINT)
         put_fact(page, v->source == VALUE_CONST ? "constant in" : "checkpoint", "%s", v->file);
+    if (v->source == VALUE_COMPUTED)
+        put_fact(page, "computed", "from %s", v->file);
     struct bytes name = h->name;
     if (v->source == VALUE_CHECKPOINT && !bytes_equal(v->entry->key, bytes_cut(&name, ':')))
         put_fact(page, "key", "%s%s", v->entry->key.data, v->slice.len ? " (one partition of it)" : "");

@@ -15,6 +15,7 @@ struct value_heading {
     struct bytes name;
     const struct name *run, *function; /* `function` may be NULL */
     const struct series *series;       /* that the tensor is logged in; may be NULL */
+    const char *slice;                 /* follows the name; may be empty */
 };
 
 /* `width` is 0 for NumPy's. */
