@@ -1,7 +1,7 @@
 #include "load/fetch/computation.h"
 
-#include "load/fetch/feed.h"
 #include "graph/compute/array.h"
+#include "load/fetch/feed.h"
 
 /* A run, for the evaluator's callbacks. */
 struct errand {

@@ -1,5 +1,6 @@
 #include "report/graph/value_computer.h"
 
+#include "base/limits.h"
 #include "graph/inline.h"
 #include "load/fetch/feed.h"
 
