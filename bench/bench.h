@@ -17,3 +17,4 @@ void bench_keys(const struct bench *b);
 void bench_keys_tenfold(const struct bench *b);
 void bench_follow(const struct bench *b);
 void bench_graph(const struct bench *b);
+void bench_compute(const struct bench *b);

@@ -19,6 +19,7 @@ static const struct benchmark {
     {"keys", bench_keys, true, "the first frame, and from a key to its frame"},
     {"follow", bench_follow, true, "watch 5,000 runs of which 10 are live"},
     {"graph", bench_graph, true, "open and search large graphs"},
+    {"compute", bench_compute, true, "compute MobileNetV2 on one image"},
     {"tenfold", bench_load_tenfold, false, "load 100 million points (5.6 GB more on disk); only when named"},
     {"tenfold-keys", bench_keys_tenfold, false, "keys on those 100 million points; only when named"},
 };

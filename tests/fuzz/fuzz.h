@@ -17,7 +17,8 @@ struct target {
 };
 
 extern const struct target records_target, wire_walk_target, graph_target, graph_text_target, checkpoint_target,
-    messages_target, values_target, queries_target, shapes_target, layer_list_target, differences_target;
+    messages_target, values_target, queries_target, shapes_target, kernels_target, layer_list_target,
+    differences_target;
 
 /* NULL past the last. */
 const struct target *target_at(size_t index);

@@ -15,16 +15,12 @@ static void index_table(struct map *index, const struct kernel *table)
 
 static void index_kernels(void)
 {
-    static const struct kernel *const folding[] = {moving_kernels, arithmetic_kernels, shape_kernels};
-    static const struct kernel *const others[] = {function_kernels,    reduction_kernels,     einsum_kernels,
-                                                  convolution_kernels, normalization_kernels, layout_kernels,
-                                                  resize_kernels,      quantization_kernels};
-    for (size_t i = 0; i < COUNT_OF(folding); i++) {
+    static const struct kernel *const folding[] = {FOLDING_TABLES};
+    static const struct kernel *const all[] = {KERNEL_TABLES};
+    for (size_t i = 0; i < COUNT_OF(folding); i++)
         index_table(&folding_kernels, folding[i]);
-        index_table(&all_kernels, folding[i]);
-    }
-    for (size_t i = 0; i < COUNT_OF(others); i++)
-        index_table(&all_kernels, others[i]);
+    for (size_t i = 0; i < COUNT_OF(all); i++)
+        index_table(&all_kernels, all[i]);
 }
 
 static const struct kernel *find(const struct map *index, const struct name *op)

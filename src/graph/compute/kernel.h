@@ -52,6 +52,11 @@ struct kernel {
 extern const struct kernel moving_kernels[], arithmetic_kernels[], shape_kernels[], function_kernels[],
     reduction_kernels[], einsum_kernels[], convolution_kernels[], normalization_kernels[], layout_kernels[],
     resize_kernels[], quantization_kernels[];
+/* A later row for an op replaces an earlier one. */
+#define FOLDING_TABLES moving_kernels, arithmetic_kernels, shape_kernels
+#define KERNEL_TABLES                                                                                                \
+    FOLDING_TABLES, function_kernels, reduction_kernels, einsum_kernels, convolution_kernels, normalization_kernels, \
+        layout_kernels, resize_kernels, quantization_kernels
 
 /* NULL if the op has none. An op whose rule passes its input on needs none. ResourceGather and its like expect the
  * variable's elements as the value of their handle. */
