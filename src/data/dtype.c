@@ -140,3 +140,14 @@ uint64_t dtype_exponent_mask(enum dtype type)
         return (1U << (entry->bits - 1)) - (1U << entry->fraction_bits);
     return entry->info.size == (class == CLASS_COMPLEX ? 8 : 4) ? 0x7F800000 : 0x7FF0000000000000;
 }
+
+float *dtype_tabulate(enum dtype type, uint64_t count)
+{
+    const size_t size = dtype_info(type)->size;
+    if (size == 0 || size > 2 || count < NARROW_PATTERNS)
+        return NULL;
+    float *const values = xcalloc(NARROW_PATTERNS, sizeof *values);
+    for (uint32_t bits = 0; bits < NARROW_PATTERNS; bits++)
+        values[bits] = (float)number_real(dtype_load(type, (const uint8_t[]){(uint8_t)bits, (uint8_t)(bits >> 8)}));
+    return values;
+}

@@ -43,3 +43,9 @@ struct number dtype_load(enum dtype type, const uint8_t *element);
 /* The bits that are all set in a NaN or an infinity and in nothing else; 0 for a type that has no such bits. For a
  * complex type, those of one half. */
 uint64_t dtype_exponent_mask(enum dtype type);
+
+enum { NARROW_PATTERNS = 1 << 16 };
+
+/* What each bit pattern of a type of one or two bytes stands for, to be freed. NULL for a wider type, or if so few
+ * elements are to be read that the table would not pay. */
+float *dtype_tabulate(enum dtype type, uint64_t count);

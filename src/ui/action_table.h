@@ -43,10 +43,10 @@
     X(ISOLATE,       "i",             "Show only the selected run or folder", NULL) \
     X(SHOW_ALL,      "a",             "Show all runs", NULL) \
     X(SPLIT,         "|",             "A run for each writer in a directory, or one for all", NULL) \
-    X(SORT,          "O",             "Order by the selected column, or layers by cost", "The table of runs") \
+    X(SORT,          "O",             "Order by the selected column; layers by cost; variables", "The table of runs") \
     X(TOP,           "T",             "Show only the top five rows", NULL) \
     X(METRICS,       "M",             "Choose the metrics", NULL) \
-    X(FLIP,          "d",             "Flip whether lower or higher is better", NULL) \
+    X(FLIP,          "d",             "Flip whether lower or higher is better; reverse variables", NULL) \
     X(ALL_HPARAMS,   "A",             "All hyperparameters, or those that differ", NULL) \
     X(GROUP,         "G",             "Group the runs; again to choose how, or to stop", "Comparing") \
     X(BAND,          "B",             "A group's band: deviation, min to max, or none", NULL) \
@@ -54,7 +54,7 @@
     X(MERGE,         "m",             "The pinned, or else the listed, tags on one chart", NULL) \
     X(X_TAG,         "X",             "The selected tag as the x axis", NULL) \
     X(BEST,          "b",             "Cursor to the best step", NULL) \
-    X(FIRST_NAN,     "e",             "Cursor to the first NaN or Inf", NULL) \
+    X(FIRST_NAN,     "e",             "Cursor to the first NaN or Inf, or the next such variable", NULL) \
     X(OVERVIEW,      "I",             "The model's inputs, outputs and size", "Graphs") \
     X(TENSOR_CHART,  "t",             "From a logged tensor to its chart, and back", NULL) \
     X(DIFF,          "D",             "Compare a graph, checkpoint or text with another", NULL) \

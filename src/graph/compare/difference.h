@@ -31,7 +31,8 @@ struct drift {
     bool nonfinite_changed;
     /* Over the elements that are finite on both sides; NaN if there are none. */
     double max_abs;
-    double relative; /* the Euclidean norm of B - A, over that of A */
+    double relative;       /* the Euclidean norm of B - A, over that of A */
+    double distance, size; /* those two norms; 0 if no element changed */
 };
 
 struct difference {

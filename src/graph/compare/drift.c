@@ -90,7 +90,8 @@ struct scan {
     const struct tensor *t;
     const atomic_bool *cancelled;
     uint8_t *pieces[SIDES];
-    size_t count; /* in the pieces */
+    size_t count;         /* in the pieces */
+    float *narrow[SIDES]; /* from dtype_tabulate, for a narrow float */
 };
 
 static bool read_pieces(struct scan *s, uint64_t first, struct error *err)
@@ -113,24 +114,44 @@ static bool scan_bytes(struct scan *s, bool *same, struct error *err)
     return true;
 }
 
+/* Turns a piece of narrow floats into float32, in place. */
+static void widen_piece(const struct scan *s, enum side side)
+{
+    const size_t size = dtype_info(s->t[side].dtype)->size;
+    uint8_t *const piece = s->pieces[side];
+    for (size_t i = s->narrow[side] ? s->count : 0; i-- > 0;)
+        memcpy(piece + i * sizeof(float), &s->narrow[side][size == 1 ? piece[i] : load_u16(piece + 2 * i)],
+               sizeof(float));
+}
+
 static bool scan_numbers(struct scan *s, struct drift *d, struct error *err)
 {
     const struct tensor *const t = s->t;
     const uint64_t varied = varied_count(t);
-    const bool are_floats = t[SIDE_A].dtype == DTYPE_FLOAT32 && t[SIDE_B].dtype == DTYPE_FLOAT32 && varied == t->count;
+    enum dtype types[SIDES];
+    EACH_SIDE (side) {
+        s->narrow[side] =
+            dtype_info(t[side].dtype)->class == CLASS_FLOAT ? dtype_tabulate(t[side].dtype, varied) : NULL;
+        types[side] = s->narrow[side] ? DTYPE_FLOAT32 : t[side].dtype;
+    }
+    const bool are_floats = types[SIDE_A] == DTYPE_FLOAT32 && types[SIDE_B] == DTYPE_FLOAT32 && varied == t->count;
     struct sums sums = {0};
     for (uint64_t first = 0; first < varied; first += s->count) {
         if (!read_pieces(s, first, err))
             return false;
+        EACH_SIDE (side)
+            widen_piece(s, side);
         if (are_floats && add_floats(d, &sums, s->pieces, s->count))
             continue;
         for (size_t i = 0; i < s->count; i++)
-            add_pair(d, &sums, element_at(t[SIDE_A].dtype, s->pieces[SIDE_A], i),
-                     element_at(t[SIDE_B].dtype, s->pieces[SIDE_B], i),
+            add_pair(d, &sums, element_at(types[SIDE_A], s->pieces[SIDE_A], i),
+                     element_at(types[SIDE_B], s->pieces[SIDE_B], i),
                      first + i + 1 == varied ? t->count - varied + 1 : 1);
     }
     if (sums.finite) {
         d->max_abs = (double)sqrtl(sums.largest);
+        d->distance = (double)sqrtl(sums.moved);
+        d->size = (double)sqrtl(sums.size);
         d->relative = sums.size > 0 ? (double)sqrtl(sums.moved / sums.size) : sums.moved > 0 ? (double)INFINITY : 0;
     }
     return true;
@@ -160,8 +181,10 @@ bool drift_measure(struct drift *out, const struct tensor t[SIDES], const atomic
     EACH_SIDE (side)
         s.pieces[side] = xmalloc(CLAMP(t->count, 1, PIECE_ELEMENTS) * LARGEST_ELEMENT);
     const bool read = scan_bytes(&s, &same, err) && (same || scan_numbers(&s, out, err));
-    EACH_SIDE (side)
+    EACH_SIDE (side) {
         free(s.pieces[side]);
+        free(s.narrow[side]);
+    }
     return read;
 }
 

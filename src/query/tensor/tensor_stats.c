@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { CHUNK = 16 << 10, NARROW_PATTERNS = 1 << 16, STAT_DIGITS = 6, AXIS_DIGITS = 4 };
+enum { CHUNK = 16 << 10, STAT_DIGITS = 6, AXIS_DIGITS = 4 };
 enum { FEWEST_DRAWN = 4 };
 /* Makes a sum of the largest doubles fit. */
 #define SHRINK 0x1p-64
@@ -16,9 +16,10 @@ struct stats_pass {
     struct tensor_stats *stats;
     uint8_t raw[CHUNK * LARGEST_ELEMENT];
     double values[CHUNK];
-    double *narrow; /* for a large tensor of one or two bytes an element, what each bit pattern stands for */
+    float *narrow; /* for a large tensor of one or two bytes an element, what each bit pattern stands for */
 
     double lo, hi, sum, shrunk_sum;
+    long double norm_squared;
     double half_span, half_bin, squares;
 };
 
@@ -34,7 +35,7 @@ static void convert(struct stats_pass *s, size_t len)
             s->values[i] = (double)load_f32(s->raw + i * sizeof(float));
     } else if (s->narrow) {
         for (size_t i = 0; i < len; i++)
-            s->values[i] = s->narrow[size == 1 ? s->raw[i] : load_u16(s->raw + 2 * i)];
+            s->values[i] = (double)s->narrow[size == 1 ? s->raw[i] : load_u16(s->raw + 2 * i)];
     } else {
         const bool is_complex = dtype_info(type)->class == CLASS_COMPLEX;
         for (size_t i = 0; i < len; i++) {
@@ -97,6 +98,15 @@ static void note_exact_extremes(struct stats_pass *s, size_t len)
     }
 }
 
+/* For values whose squares a double cannot hold. */
+static long double sum_squares_widely(const double *values, size_t len)
+{
+    long double sum = 0;
+    for (size_t i = 0; i < len; i++)
+        sum += isfinite(values[i]) ? (long double)values[i] * (long double)values[i] : 0;
+    return sum;
+}
+
 static void measure_range(struct stats_pass *s, size_t len, uint64_t weight)
 {
     uint64_t nan = 0;
@@ -104,6 +114,7 @@ static void measure_range(struct stats_pass *s, size_t len, uint64_t weight)
     uint64_t zero = 0;
     double sum = 0;
     double shrunk_sum = 0;
+    double squares = 0;
     double lo = s->lo;
     double hi = s->hi;
     if (is_long_integer(s->tensor->dtype))
@@ -120,7 +131,10 @@ static void measure_range(struct stats_pass *s, size_t len, uint64_t weight)
         zero += x == 0;
         sum += x;
         shrunk_sum += x * SHRINK;
+        squares += x * x;
     }
+    const bool fits = isnormal(squares) || zero + nan + infinite == len;
+    s->norm_squared += (fits ? (long double)squares : sum_squares_widely(s->values, len)) * (long double)weight;
     s->lo = lo;
     s->hi = hi;
     s->sum += sum * (double)weight;
@@ -164,25 +178,15 @@ static void conclude_range(struct stats_pass *s)
     const double count = (double)stats->finite;
     const double mean = isfinite(s->sum) ? s->sum / count : s->shrunk_sum / count / SHRINK;
     stats->mean = CLAMP(mean, s->lo, s->hi);
+    stats->norm = (double)sqrtl(s->norm_squared);
     s->half_span = s->hi / 2 - s->lo / 2;
     s->half_bin = is_whole ? ceil((s->hi - s->lo + 1) / STATS_BINS) / 2 : s->half_span / STATS_BINS;
     if (s->half_span > 0 && s->half_bin > 0)
         stats->bin_count = is_whole ? (size_t)MIN(s->half_span / s->half_bin + 1, STATS_BINS) : STATS_BINS;
 }
 
-static double *tabulate(const struct tensor *t)
-{
-    const size_t size = dtype_info(t->dtype)->size;
-    if (size == 0 || size > 2 || t->stored < NARROW_PATTERNS)
-        return NULL;
-    double *const table = xcalloc(NARROW_PATTERNS, sizeof *table);
-    for (uint32_t bits = 0; bits < NARROW_PATTERNS; bits++)
-        table[bits] = number_real(dtype_load(t->dtype, (const uint8_t[]){(uint8_t)bits, (uint8_t)(bits >> 8)}));
-    return table;
-}
-
-bool tensor_stats_compute(struct tensor_stats *out, const struct tensor *t, const atomic_bool *cancelled,
-                          struct error *err)
+static bool compute(struct tensor_stats *out, const struct tensor *t, bool with_spread, const atomic_bool *cancelled,
+                    struct error *err)
 {
     const enum dtype_class class = dtype_info(t->dtype)->class;
     *out = (struct tensor_stats){.measure = class == CLASS_COMPLEX  ? "magnitudes"
@@ -191,12 +195,13 @@ bool tensor_stats_compute(struct tensor_stats *out, const struct tensor *t, cons
     struct stats_pass *const s = xcalloc(1, sizeof *s);
     s->tensor = t;
     s->stats = out;
-    s->narrow = tabulate(t);
+    s->narrow = dtype_tabulate(t->dtype, t->stored);
     s->lo = INFINITY;
     s->hi = -INFINITY;
     bool read = run_pass(s, measure_range, cancelled, err);
     if (read && out->finite)
         conclude_range(s);
+    out->bin_count = with_spread ? out->bin_count : 0;
     if (read && out->bin_count) {
         read = run_pass(s, measure_spread, cancelled, err);
         out->deviation = sqrt(s->squares / (double)out->finite) * 2 * s->half_span;
@@ -204,6 +209,18 @@ bool tensor_stats_compute(struct tensor_stats *out, const struct tensor *t, cons
     free(s->narrow);
     free(s);
     return read;
+}
+
+bool tensor_stats_compute(struct tensor_stats *out, const struct tensor *t, const atomic_bool *cancelled,
+                          struct error *err)
+{
+    return compute(out, t, true, cancelled, err);
+}
+
+bool tensor_stats_range(struct tensor_stats *out, const struct tensor *t, const atomic_bool *cancelled,
+                        struct error *err)
+{
+    return compute(out, t, false, cancelled, err);
 }
 
 static struct stat_text figure(const char *label, struct label value, bool alarming)

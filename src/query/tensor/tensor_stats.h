@@ -13,6 +13,7 @@ struct tensor_stats {
     /* The rest is over the finite elements. */
     struct number min, max;
     double mean, deviation;
+    double norm;               /* Euclidean */
     uint64_t bins[STATS_BINS]; /* of equal width from min to max; for integers, of a whole number of them */
     size_t bin_count;          /* 0 if the elements are all the same */
     const char *measure;       /* "magnitudes" or "lengths"; NULL for the elements themselves */
@@ -21,6 +22,9 @@ struct tensor_stats {
 /* Reads the stored elements twice, and never the ones that only repeat the last. `cancelled` may be NULL. */
 bool tensor_stats_compute(struct tensor_stats *out, const struct tensor *t, const atomic_bool *cancelled,
                           struct error *err);
+/* The same without the deviation and the histogram, in one pass. */
+bool tensor_stats_range(struct tensor_stats *out, const struct tensor *t, const atomic_bool *cancelled,
+                        struct error *err);
 
 struct stat_text {
     const char *label;

@@ -1,53 +1,105 @@
-/* The pane that lists every checkpoint, when there are several. */
+/* The pane that lists every checkpoint under its run, when there are several. */
 #include "base/human.h"
+#include "base/path.h"
 #include "ui/variables/variables_state.h"
 #include "ui/widget/list.h"
 
-enum { AGE_WIDTH = 5 };
+enum { AGE_WIDTH = 5, STEP_WIDTH = 16, ROOM_FOR_STEPS = 44 };
+
+struct checkpoint_row {
+    size_t checkpoint;
+    bool is_heading; /* of the group that the checkpoint starts */
+};
 
 struct checkpoint_list {
     struct pane pane;
     struct variables_state *state;
     struct list list;
+    VEC(struct checkpoint_row) rows;
 };
 
 static void sync(struct pane *p)
 {
     struct checkpoint_list *const c = (struct checkpoint_list *)p;
     variables_state_sync(c->state);
-    c->list.cursor = c->state->current;
-    list_resize(&c->list, c->state->checkpoints.len);
-    p->absent = c->list.count < 2;
+    const listed_checkpoints *const all = &c->state->checkpoints;
+    c->rows.len = 0;
+    VEC_EACH (i, all) {
+        if (i ? all->at[i].group != all->at[i - 1].group
+              : all->at[0].group != VEC_LAST(all).group || !name_is(all->at[0].group, "."))
+            VEC_PUSH(&c->rows, (struct checkpoint_row){i, true});
+        c->list.cursor = i == c->state->current ? c->rows.len : c->list.cursor;
+        VEC_PUSH(&c->rows, (struct checkpoint_row){i, false});
+    }
+    list_resize(&c->list, c->rows.len);
+    /* The first of a group brings its heading into view. */
+    if (c->list.cursor && c->list.top == c->list.cursor && c->rows.at[c->list.cursor - 1].is_heading)
+        c->list.top--;
+    p->absent = all->len < 2;
+}
+
+size_t checkpoint_list_rows(const struct pane *list)
+{
+    return ((const struct checkpoint_list *)list)->rows.len;
+}
+
+static void draw_checkpoint(const struct checkpoint_list *c, struct area row, const struct listed_checkpoint *listed)
+{
+    const struct asset *const a = &listed->asset;
+    const size_t shared = name_is(listed->group, ".") ? 0 : listed->group->len + 1;
+    struct buffer label = {0};
+    if (a->run != listed->group && a->run->len > shared)
+        buffer_printf(&label, "%s/", a->run->text + shared);
+    buffer_add(&label, path_leaf(checkpoint_prefix(a->path->text)));
+    const bool has_room = row.width >= ROOM_FOR_STEPS;
+    pen_right(&row, AGE_WIDTH, FAINT, human_age(c->pane.ui->now - a->modified).text);
+    if (has_room && listed->has_step) {
+        char *const step = xformat("step %s", human_count(listed->step).text);
+        pen_right(&row, STEP_WIDTH, FAINT, step);
+        free(step);
+    }
+    area_take_left(&row, c->rows.at[0].is_heading ? 2 : 0);
+    const bool is_faulty = map_get(&c->state->faulty, a->revision);
+    pen_name(&row, is_faulty ? BAD : PLAIN, buffer_bytes(&label), NULL);
+    pen_puts(&row, BAD, is_faulty ? " ✗" : "");
+    buffer_free(&label);
 }
 
 static void draw(struct pane *p)
 {
     struct checkpoint_list *const c = (struct checkpoint_list *)p;
-    struct buffer label = {0};
     struct area title;
     list_place(&c->list, draw_box(p->area, p->focused, &title));
     pen_puts(&title, STRONG, " Checkpoints ");
-    pen_printf(&title, PLAIN, "%zu ", c->list.count);
+    pen_printf(&title, PLAIN, "%zu ", c->state->checkpoints.len);
     for (size_t i = c->list.top; i < list_end(&c->list); i++) {
-        const struct asset *const a = &c->state->checkpoints.at[i];
+        const struct listed_checkpoint *const listed = &c->state->checkpoints.at[c->rows.at[i].checkpoint];
         struct area row = list_row(&c->list, i);
-        buffer_truncate(&label, 0);
-        checkpoint_label(&label, a->run, checkpoint_prefix(a->path->text));
-        pen_right(&row, AGE_WIDTH, FAINT, human_age(p->ui->now - a->modified).text);
-        pen_name(&row, PLAIN, buffer_bytes(&label), NULL);
+        if (c->rows.at[i].is_heading)
+            pen_name(&row, STRONG, name_bytes(listed->group), NULL);
+        else
+            draw_checkpoint(c, row, listed);
     }
     list_highlight(&c->list, p->focused);
-    buffer_free(&label);
+}
+
+/* A heading cannot be selected, so the cursor goes on past it. */
+static void choose_row(struct checkpoint_list *c, bool upwards)
+{
+    const struct checkpoint_row row = c->rows.at[c->list.cursor];
+    variables_state_choose(c->state, row.checkpoint - (row.is_heading && upwards && row.checkpoint));
 }
 
 static bool act(struct pane *p, enum action action)
 {
     struct checkpoint_list *const c = (struct checkpoint_list *)p;
+    const size_t count = c->state->checkpoints.len;
     if (action == ACT_NEXT_RUN || action == ACT_PREVIOUS_RUN)
-        c->list.cursor = (c->list.cursor + (action == ACT_NEXT_RUN ? 1 : c->list.count - 1)) % c->list.count;
-    else if (!p->focused || !list_act(&c->list, action))
+        variables_state_choose(c->state, (c->state->current + (action == ACT_NEXT_RUN ? 1 : count - 1)) % count);
+    else if (p->focused && list_act(&c->list, action))
+        choose_row(c, action == ACT_UP);
+    else
         return false;
-    variables_state_choose(c->state, c->list.cursor);
     return true;
 }
 
@@ -55,7 +107,7 @@ static void point(struct pane *p, struct pointer pointer)
 {
     struct checkpoint_list *const c = (struct checkpoint_list *)p;
     if (list_point(&c->list, pointer) != TOUCH_NONE)
-        variables_state_choose(c->state, c->list.cursor);
+        choose_row(c, pointer.gesture == GESTURE_WHEEL_UP);
 }
 
 struct pane *checkpoint_list_create(struct variables_state *state)

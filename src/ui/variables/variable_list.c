@@ -1,65 +1,136 @@
-/* The pane that lists a checkpoint's tensors. */
+/* The pane that lists a checkpoint's tensors: as a tree of modules, or flat when searched or sorted. */
 #include "base/clock.h"
 #include "base/human.h"
+#include "ui/variables/variable_columns.h"
 #include "ui/variables/variables_state.h"
-#include "ui/widget/list.h"
+#include "ui/widget/tree.h"
 
-enum { SEARCHED_AT_A_TIME = 1024, GAP = 2, BYTES_WIDTH = 10, ROOM_FOR_BYTES = 64, ROOM_FOR_NAMES = 20 };
+#include <math.h>
+
+enum { SEARCHED_AT_A_TIME = 1024, MOST_UNFOLDED = 60, BRANCH_WIDTH = 2 };
+
+/* A place is an index into the checkpoint's order by module. */
+struct hit {
+    size_t place;
+    double sort_key;
+};
 
 struct variable_list {
     struct pane pane;
     struct variables_state *state;
     struct list list;
-    VEC(const struct weights_entry *) hits;
+    struct variable_columns columns;
+    bool prefers_flat, has_folded; /* by the user's choice */
+    struct outline outline;
+    VEC(struct hit) hits;
     size_t searched;
-    uint64_t bytes;            /* of the hits */
-    const struct name *wanted; /* the key to be on whenever it is listed, in any checkpoint */
-    int path_width, name_width, dtype_width, shape_width;
-    uint64_t version, search_version;
+    struct weight_figures total; /* of the hits, as listed */
+    /* The tensor or module to be on whenever it is listed, in any checkpoint. Its name in the order; may be NULL. */
+    const struct name *wanted;
+    bool wants_module;
+    bool is_stale; /* the rows must be laid out again */
+    uint64_t version, search_version, survey_version;
 };
 
-static bool has_own_name(const struct weights_entry *e)
+static const struct module_order *order_of(const struct variable_list *l)
 {
-    return e->name.len && !bytes_equal(e->name, e->path);
+    return &variables_state_opening(l->state)->order;
 }
 
-static int width_of(struct bytes text)
+static const struct weights_entry *entry_at(const struct variable_list *l, size_t place)
 {
-    return text_width(text) + GAP;
+    return &l->state->weights->entries.at[order_of(l)->entries.at[place]];
 }
 
-static void add_hit(struct variable_list *l, const struct weights_entry *e, struct buffer *scratch)
+static const struct weight_figures *figures_at(const struct variable_list *l, size_t place)
 {
-    /* Metadata may sort first, but the cursor should start on a variable. */
-    const bool is_first_variable = l->hits.len == 1 && l->hits.at[0]->is_metadata;
-    const bool is_on_wanted = l->wanted && l->hits.len && bytes_equal(l->hits.at[0]->key, name_bytes(l->wanted));
-    if ((l->wanted && bytes_equal(e->key, name_bytes(l->wanted))) || (is_first_variable && !is_on_wanted))
-        l->list.cursor = l->hits.len;
-    VEC_PUSH(&l->hits, e);
-    l->bytes += MIN(e->bytes, UINT64_MAX - l->bytes);
-    buffer_truncate(scratch, 0);
-    shape_format(scratch, e->shape, "?");
-    l->path_width = MAX(l->path_width, width_of(e->path));
-    l->name_width = MAX(l->name_width, has_own_name(e) ? width_of(e->name) : 0);
-    l->dtype_width = MAX(l->dtype_width, width_of(bytes_of(e->dtype ? dtype_name(e->dtype) : "?")));
-    l->shape_width = MAX(l->shape_width, (int)scratch->len);
+    return variables_state_figures(l->state, entry_at(l, place));
+}
+
+static bool is_tree(const struct variable_list *l)
+{
+    return !l->prefers_flat && !l->state->search.regex && l->columns.sort == VARIABLE_PATH;
+}
+
+/* A row of the flat list is a leaf at the top of a tree. */
+static struct outline_row row_at(const struct variable_list *l, size_t index)
+{
+    if (is_tree(l))
+        return l->outline.rows.at[index];
+    const size_t place = l->hits.at[index].place;
+    return (struct outline_row){order_of(l)->names.at[place], .first = place, .end = place + 1, .is_item = true};
+}
+
+/* With the dots that the order's names have lost. */
+static struct bytes path_of(const struct variable_list *l, const struct outline_row *r)
+{
+    return bytes_at(entry_at(l, r->first)->path.data, r->path->len);
 }
 
 static void search_on(struct variable_list *l)
 {
     struct variables_state *const state = l->state;
-    struct buffer scratch = {0};
     while (l->searched < state->weights->entries.len) {
-        const struct weights_entry *const e = &state->weights->entries.at[l->searched++];
-        if (regex_matches(state->search.regex, e->path) || regex_matches(state->search.regex, e->name))
-            add_hit(l, e, &scratch);
-        if (l->searched % SEARCHED_AT_A_TIME == 0 && clock_steady() > state->ui->deadline) {
+        const struct weights_entry *const e = entry_at(l, l->searched++);
+        l->is_stale = true;
+        if (regex_matches(state->search.regex, e->path) || regex_matches(state->search.regex, e->name)) {
+            const struct weight_figures listed = figures_listed(e);
+            VEC_PUSH(&l->hits, (struct hit){l->searched - 1});
+            figures_add(&l->total, &listed, e->dtype);
+        }
+        if (state->search.regex && l->searched % SEARCHED_AT_A_TIME == 0 && clock_steady() > state->ui->deadline) {
             state->ui->unfinished = true;
             break;
         }
     }
-    buffer_free(&scratch);
     regex_field_check(&state->search);
+}
+
+static int compare_hits(const void *a, const void *b)
+{
+    const struct hit *const x = a;
+    const struct hit *const y = b;
+    if (!isnan(x->sort_key) != !isnan(y->sort_key))
+        return isnan(x->sort_key) ? 1 : -1;
+    const int order = ORDER(x->sort_key, y->sort_key);
+    return order ? order : ORDER(x->place, y->place);
+}
+
+static void sort_hits(struct variable_list *l)
+{
+    const bool is_sorted = l->columns.sort != VARIABLE_PATH;
+    VEC_EACH (i, &l->hits)
+        l->hits.at[i].sort_key = is_sorted ? variable_sort_key(&l->columns, figures_at(l, l->hits.at[i].place)) : 0;
+    VEC_SORT(&l->hits, compare_hits);
+}
+
+/* The wanted row, or the folded module that holds it, or else the first variable. */
+static size_t row_to_be_on(const struct variable_list *l)
+{
+    size_t fallback = SIZE_MAX;
+    for (size_t i = 0; i < l->list.count; i++) {
+        const struct outline_row r = row_at(l, i);
+        if (r.path == l->wanted && (r.is_item || l->wants_module))
+            return i;
+        for (size_t place = r.first; l->wanted && !r.is_open && place < r.end; place++)
+            if (order_of(l)->names.at[place] == l->wanted)
+                return i;
+        if (fallback == SIZE_MAX && (r.is_item ? !entry_at(l, r.first)->is_metadata : !r.is_open))
+            fallback = i;
+    }
+    return fallback == SIZE_MAX ? 0 : fallback;
+}
+
+static void lay_out(struct variable_list *l)
+{
+    l->outline.open_by_default = l->has_folded ? l->outline.open_by_default : l->hits.len <= MOST_UNFOLDED;
+    if (is_tree(l))
+        outline_build(&l->outline, order_of(l)->names.at, order_of(l)->names.len);
+    else
+        sort_hits(l);
+    list_resize(&l->list, is_tree(l) ? l->outline.rows.len : l->hits.len);
+    l->list.cursor = row_to_be_on(l);
+    l->is_stale = false;
 }
 
 static void sync(struct pane *p)
@@ -69,55 +140,101 @@ static void sync(struct pane *p)
     if (l->version != state->version || l->search_version != state->search.field.version) {
         l->version = state->version;
         l->search_version = state->search.field.version;
-        l->bytes = l->hits.len = l->searched = l->list.cursor = 0;
-        l->path_width = l->name_width = l->dtype_width = l->shape_width = 0;
+        l->hits.len = l->searched = 0;
+        l->total = (struct weight_figures){0};
+        l->is_stale = true;
+        memset(l->columns.needed, 0, sizeof l->columns.needed);
     }
-    if (state->weights)
-        search_on(l);
-    list_resize(&l->list, l->hits.len);
-    state->entry = l->hits.len ? l->hits.at[l->list.cursor] : NULL;
+    state->entry = NULL;
+    state->selected = bytes_of("");
+    if (!state->weights) {
+        l->list.count = 0;
+        return;
+    }
+    search_on(l);
+    if (l->is_stale || (l->survey_version != state->survey.version && l->columns.sort != VARIABLE_PATH))
+        lay_out(l);
+    l->survey_version = state->survey.version;
+    if (!l->list.count)
+        return;
+    const struct outline_row r = row_at(l, l->list.cursor);
+    state->entry = r.is_item ? entry_at(l, r.first) : NULL;
+    state->selected = path_of(l, &r);
+    state->module_first = r.first;
+    state->module_end = r.end;
 }
 
 static void draw_title(const struct variable_list *l, struct area title)
 {
     const struct variables_state *const state = l->state;
+    const struct survey *const survey = &state->survey;
     pen_puts(&title, STRONG, " Variables ");
     field_draw_in_title(&state->search.field, &title);
     if (!state->weights)
         return;
-    struct buffer label = {0};
-    checkpoint_label(&label, variables_state_opening(state)->asset.run, bytes_of(state->weights->prefix));
+    struct buffer text = {0};
+    if (!survey_is_done(survey)) {
+        buffer_printf(&text, " %s %.0f%% ", state->ui->paused ? "paused at" : "reading",
+                      floor(100 * (double)survey->total.bytes / ((double)survey->bytes + 1)));
+        pen_right(&title, 0, WARNING, buffer_text(&text));
+    }
+    const uint32_t counts[] = {survey->total.failed, survey->total.nonfinite};
+    for (size_t i = 0; i < COUNT_OF(counts); i++) {
+        buffer_truncate(&text, 0);
+        buffer_printf(&text, " %s %s ", human_grouped(counts[i]).text, i ? "not finite" : "unreadable");
+        if (counts[i])
+            pen_right(&title, 0, BAD, buffer_text(&text));
+    }
+    buffer_truncate(&text, 0);
+    checkpoint_label(&text, variables_state_opening(state)->asset.run, bytes_of(state->weights->prefix));
     if (state->search.regex)
         pen_printf(&title, PLAIN, "%s of ", human_grouped(l->hits.len).text);
-    pen_printf(&title, PLAIN, "%s, %s · ", human_grouped(state->weights->entries.len).text, human_bytes(l->bytes).text);
-    pen_name(&title, PLAIN, buffer_bytes(&label), NULL);
-    pen_puts(&title, PLAIN, " ");
-    buffer_free(&label);
+    pen_printf(&title, PLAIN, "%s, %s · ", human_grouped(state->weights->entries.len).text,
+               human_bytes(l->total.bytes).text);
+    pen_name(&title, PLAIN, buffer_bytes(&text), NULL);
+    pen_printf(&title, PLAIN, " · %s params ", human_count((int64_t)l->total.parameters).text);
+    buffer_free(&text);
 }
 
-static void draw_row(const struct variable_list *l, struct area row, const struct weights_entry *e)
+/* A tensor with others under it, such as its optimizer's slots, stands for them too while they are folded away. */
+static struct variable_row describe(const struct variable_list *l, const struct outline_row *r)
 {
-    struct regex *const search = l->state->search.regex;
-    const int shape_width = MIN(l->shape_width, row.width / 3);
-    const int spare = row.width - shape_width - l->dtype_width - l->path_width - l->name_width;
-    if (row.width >= ROOM_FOR_BYTES || spare >= BYTES_WIDTH)
-        pen_right(&row, BYTES_WIDTH, FAINT, human_bytes(e->bytes).text);
-    const int room = row.width - shape_width - l->dtype_width;
-    const bool has_names = room >= MIN(l->path_width + l->name_width, 2 * ROOM_FOR_NAMES);
-    const int name_width = has_names ? MIN(l->name_width, MAX(room - l->path_width, room / 2)) : 0;
-    struct area path = area_take_left(&row, MIN(l->path_width, room - name_width));
-    struct area name = area_take_left(&row, name_width);
-    struct area dtype = area_take_left(&row, l->dtype_width);
-    area_take_right(&path, GAP);
-    area_take_right(&name, GAP);
-    pen_matched(&path, e->fault ? WARNING : PLAIN, e->path, search);
-    if (has_own_name(e))
-        pen_matched(&name, FAINT, e->name, search);
-    struct buffer shape = {0};
-    shape_format(&shape, e->shape, "?");
-    pen_puts(&dtype, GOOD, e->dtype ? dtype_name(e->dtype) : "?");
-    pen_name(&row, GOOD, buffer_bytes(&shape), NULL);
-    buffer_free(&shape);
+    const bool is_alone = r->is_item && (r->is_open || !r->is_folder);
+    return (struct variable_row){r->is_item ? entry_at(l, r->first) : NULL,
+                                 is_alone ? *figures_at(l, r->first) : variables_state_sum(l->state, r->first, r->end)};
+}
+
+static void draw_rows(struct variable_list *l, struct area inside)
+{
+    struct area heading = area_take_top(&inside, inside.height > 1);
+    VEC(struct variable_row) rows = {0};
+    list_place(&l->list, inside);
+    for (size_t i = l->list.top; i < list_end(&l->list); i++) {
+        const struct outline_row r = row_at(l, i);
+        const int indent = is_tree(l) ? BRANCH_WIDTH * ((int)r.depth + 1) : 0;
+        VEC_PUSH(&rows, describe(l, &r));
+        variable_columns_admit(&l->columns, &VEC_LAST(&rows),
+                               indent + text_width(bytes_from(path_of(l, &r), r.label_at)));
+    }
+    area_take_left(&heading, 1);
+    area_take_right(&heading, 1);
+    variable_columns_head(&l->columns, heading);
+    VEC_EACH (i, &rows) {
+        const struct outline_row r = row_at(l, l->list.top + i);
+        const struct variable_row *const row = &rows.at[i];
+        struct regex *const search = l->state->search.regex;
+        struct area path = variable_columns_draw(&l->columns, list_row(&l->list, l->list.top + i), row, search);
+        const bool is_refused = row->entry && row->entry->fault;
+        tree_draw_branch(&path, &r);
+        area_take_left(&path, is_tree(l) && !r.is_folder ? BRANCH_WIDTH : 0);
+        pen_matched(&path,
+                    row->entry && variable_mark(&row->figures)[0] ? BAD
+                    : is_refused                                  ? WARNING
+                                                                  : PLAIN,
+                    bytes_from(path_of(l, &r), r.label_at), search);
+    }
+    list_highlight(&l->list, l->pane.focused);
+    VEC_FREE(&rows);
 }
 
 static void draw(struct pane *p)
@@ -133,42 +250,130 @@ static void draw(struct pane *p)
     const char *const warning = variables_state_opening(state)->error.text;
     if (warning[0])
         draw_message(area_take_bottom(&inside, MIN(3, inside.height / 2)), WARNING, "%s", warning);
-    if (!l->hits.len && l->searched == state->weights->entries.len)
+    if (l->list.count)
+        draw_rows(l, inside);
+    else if (l->searched == state->weights->entries.len)
         draw_message(inside, PLAIN, l->searched ? "No variable matches." : "The checkpoint holds no tensors.");
-    list_place(&l->list, inside);
-    for (size_t i = l->list.top; i < list_end(&l->list); i++)
-        draw_row(l, list_row(&l->list, i), l->hits.at[i]);
-    list_highlight(&l->list, p->focused);
 }
 
 static void remember(struct variable_list *l)
 {
-    if (l->hits.len)
-        l->wanted = name_intern(l->hits.at[l->list.cursor]->key);
+    if (!l->list.count)
+        return;
+    const struct outline_row r = row_at(l, l->list.cursor);
+    l->wanted = r.path;
+    l->wants_module = !r.is_item;
+}
+
+/* Unfolds the modules around a tensor. */
+static void reveal(struct variable_list *l, size_t place)
+{
+    for (;;) {
+        const struct outline_row r = row_at(l, outline_row_of(&l->outline, place));
+        if (r.is_item && r.first == place)
+            return;
+        outline_set_open(&l->outline, r.path, true);
+        outline_build(&l->outline, order_of(l)->names.at, order_of(l)->names.len);
+    }
+}
+
+static void go_to_next_mark(struct variable_list *l)
+{
+    const struct outline_row r = row_at(l, l->list.cursor);
+    const size_t from = is_tree(l) ? r.first + r.is_item : l->list.cursor + 1;
+    for (size_t n = 0; n < l->hits.len; n++) {
+        const size_t index = (from + n) % l->hits.len;
+        const size_t place = is_tree(l) ? index : l->hits.at[index].place;
+        if (!variable_mark(figures_at(l, place))[0])
+            continue;
+        if (is_tree(l))
+            reveal(l, place);
+        l->wanted = order_of(l)->names.at[place];
+        l->wants_module = false;
+        return;
+    }
+    ui_notify(l->pane.ui, PLAIN, "No NaN, Inf or damage in the listed tensors%s",
+              survey_is_done(&l->state->survey) ? "" : " so far");
+}
+
+static void fold_all(struct variable_list *l, enum action action)
+{
+    map_free(&l->outline.toggled);
+    l->outline.open_by_default = action == ACT_ZOOM_IN;
+    l->has_folded = action != ACT_RESET;
+}
+
+/* Sorting asks what comes first, so the cursor goes there and stays while the figures arrive. */
+static void show_top(struct variable_list *l)
+{
+    l->wanted = l->columns.sort == VARIABLE_PATH ? l->wanted : NULL;
+}
+
+static bool rearrange(struct variable_list *l, enum action action)
+{
+    if (action == ACT_SORT) {
+        variable_columns_sort_next(&l->columns);
+        show_top(l);
+    } else if (action == ACT_FLIP && l->columns.sort != VARIABLE_PATH) {
+        l->columns.reversed = !l->columns.reversed;
+        show_top(l);
+    } else if (action == ACT_STYLE) {
+        l->prefers_flat = is_tree(l);
+        l->columns.sort = VARIABLE_PATH;
+    } else if (action == ACT_ZOOM_IN || action == ACT_ZOOM_OUT || action == ACT_RESET) {
+        fold_all(l, action);
+    } else if (action == ACT_FIRST_NAN) {
+        go_to_next_mark(l);
+    } else {
+        /* On a tensor that has others under it, Enter still goes to its value. */
+        const bool opens_value = action == ACT_ENTER && l->state->entry;
+        if (!l->pane.focused || !is_tree(l) || opens_value || !tree_act(&l->outline, &l->list, action))
+            return false;
+        remember(l);
+    }
+    l->columns.needed[VARIABLE_PATH] = 0;
+    lay_out(l);
+    return true;
 }
 
 static bool act(struct pane *p, enum action action)
 {
     struct variable_list *const l = (struct variable_list *)p;
     const bool moved = p->focused && list_act(&l->list, action);
-    if (moved || l->state->search.regex)
+    const bool leaves_checkpoint = action == ACT_NEXT_RUN || action == ACT_PREVIOUS_RUN;
+    if (moved || l->state->search.regex || (!l->wanted && (leaves_checkpoint || action == ACT_STYLE)))
         remember(l);
-    return moved;
+    return moved || (l->list.count && rearrange(l, action));
 }
 
 static void point(struct pane *p, struct pointer pointer)
 {
     struct variable_list *const l = (struct variable_list *)p;
-    if (list_point(&l->list, pointer) != TOUCH_NONE)
+    if (!l->list.count)
+        return;
+    if (pointer.gesture == GESTURE_PRESS && pointer.y == l->list.area.y - 1) {
+        variable_columns_sort_at(&l->columns, pointer.x);
+        show_top(l);
+        lay_out(l);
+        return;
+    }
+    const enum list_touch touch = list_point(&l->list, pointer);
+    if (touch != TOUCH_NONE)
         remember(l);
+    if (touch == TOUCH_AGAIN && is_tree(l) && tree_act(&l->outline, &l->list, ACT_ENTER))
+        lay_out(l);
 }
 
 struct pane *variable_list_create(struct variables_state *state)
 {
     static const struct hint hints[] = {{ACT_SEARCH, "search"},
-                                        {ACT_ENTER, "value"},
-                                        {ACT_COPY, "copy"},
+                                        {ACT_SORT, "sort"},
+                                        {ACT_FIRST_NAN, "NaN"},
                                         {ACT_PREVIOUS_RUN, "checkpoint", ACT_NEXT_RUN},
+                                        {ACT_ENTER, "open"},
+                                        {ACT_STYLE, "tree"},
+                                        {ACT_ZOOM_OUT, "fold", ACT_ZOOM_IN},
+                                        {ACT_COPY, "copy"},
                                         {ACT_NEXT_PANE, "pane"},
                                         {ACT_FULL, "full"},
                                         {ACT_NONE}};

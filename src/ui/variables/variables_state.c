@@ -8,6 +8,40 @@ void variables_state_init(struct variables_state *state, struct ui_state *ui)
     regex_field_init(&state->search, "Variables");
 }
 
+struct module_place {
+    const struct name *name;
+    size_t entry;
+};
+
+static int compare_places(const void *a, const void *b)
+{
+    const struct module_place *const x = a;
+    const struct module_place *const y = b;
+    return x->name != y->name ? name_compare(x->name, y->name) : ORDER(x->entry, y->entry);
+}
+
+static void order_by_module(struct module_order *order, const struct weights *w)
+{
+    VEC(struct module_place) places = {0};
+    struct buffer path = {0};
+    VEC_EACH (i, &w->entries) {
+        buffer_truncate(&path, 0);
+        buffer_add(&path, w->entries.at[i].path);
+        /* A dot may also start a part, as in kernel/.OPTIMIZER_SLOT. */
+        for (size_t at = 1; at + 1 < path.len; at++)
+            if (path.at[at] == '.' && path.at[at - 1] != '/' && path.at[at + 1] != '/')
+                path.at[at] = '/';
+        VEC_PUSH(&places, (struct module_place){name_intern(buffer_bytes(&path)), i});
+    }
+    VEC_SORT(&places, compare_places);
+    VEC_EACH (i, &places) {
+        VEC_PUSH(&order->names, places.at[i].name);
+        VEC_PUSH(&order->entries, places.at[i].entry);
+    }
+    buffer_free(&path);
+    VEC_FREE(&places);
+}
+
 static void read_index(struct task *t)
 {
     struct checkpoint_opening *const o = (struct checkpoint_opening *)t;
@@ -19,17 +53,16 @@ static void read_index(struct task *t)
         error_set(&o->error, "%s: no checkpoint there", o->asset.path->text);
     if (note.text[0] && (!index || !o->error.text[0]))
         o->error = note;
+    order_by_module(&o->order, &o->shared->weights);
     free(index);
 }
 
 static void release_opening(struct task *t)
 {
-    refcount_release(&((struct checkpoint_opening *)t)->shared->refcount);
-}
-
-static void release_weights(struct refcount *count)
-{
-    weights_free(&((struct shared_weights *)count)->weights);
+    struct checkpoint_opening *const o = (struct checkpoint_opening *)t;
+    refcount_release(&o->shared->refcount);
+    VEC_FREE(&o->order.names);
+    VEC_FREE(&o->order.entries);
 }
 
 static void show(struct variables_state *state, const struct weights *weights)
@@ -38,12 +71,18 @@ static void show(struct variables_state *state, const struct weights *weights)
         return;
     state->weights = weights;
     state->entry = NULL;
+    state->selected = bytes_of("");
     state->version++;
+}
+
+static const struct name *run_of(const struct listed_checkpoint *c)
+{
+    return c->owner ? c->owner : c->group;
 }
 
 static void open_checkpoint(struct variables_state *state, size_t index)
 {
-    const struct asset *const asset = index < state->checkpoints.len ? &state->checkpoints.at[index] : NULL;
+    const struct asset *const asset = index < state->checkpoints.len ? &state->checkpoints.at[index].asset : NULL;
     const struct checkpoint_opening *const old = variables_state_opening(state);
     state->current = index;
     if (old && asset && old->asset.path == asset->path && old->asset.revision == asset->revision)
@@ -53,8 +92,8 @@ static void open_checkpoint(struct variables_state *state, size_t index)
     if (!asset)
         return;
     struct checkpoint_opening *const o = xcalloc(1, sizeof *o);
-    *o = (struct checkpoint_opening){
-        {.work = read_index, .release = release_opening}, *asset, refcount_create(sizeof *o->shared, release_weights)};
+    *o = (struct checkpoint_opening){{.work = read_index, .release = release_opening}, *asset, shared_weights_create()};
+    o->run = run_of(&state->checkpoints.at[index]);
     task_start(&state->opening, &o->task, state->ui->pool);
 }
 
@@ -64,12 +103,14 @@ void variables_state_choose(struct variables_state *state, size_t index)
     state->choice.settled = true;
 }
 
-static int claim_of(const struct variables_state *state, const struct asset *a)
+static int claim_of(const struct variables_state *state, const struct listed_checkpoint *c)
 {
     const struct checkpoint_opening *const open = variables_state_opening(state);
-    return source_choice_claim(&state->choice, (struct source_id){a->run, a->path},
-                               open && state->choice.settled ? (struct source_id){open->asset.run, open->asset.path}
-                                                             : (struct source_id){0});
+
+    struct source_id shown = {0};
+    if (open && state->choice.settled)
+        shown = (struct source_id){open->run, open->asset.path};
+    return source_choice_claim(&state->choice, (struct source_id){run_of(c), c->asset.path}, shown);
 }
 
 /* The open one if it is still there, and else the latest, of the same run if that has any. */
@@ -77,26 +118,49 @@ static size_t checkpoint_to_show(const struct variables_state *state)
 {
     size_t best = 0;
     for (size_t i = 1; i < state->checkpoints.len; i++) {
-        const struct asset *const a = &state->checkpoints.at[i];
-        const int order = claim_of(state, a) - claim_of(state, &state->checkpoints.at[best]);
-        best = (order ? order : weights_compare_age(a, &state->checkpoints.at[best])) > 0 ? i : best;
+        const struct listed_checkpoint *const a = &state->checkpoints.at[i];
+        const struct listed_checkpoint *const b = &state->checkpoints.at[best];
+        const int order = claim_of(state, a) - claim_of(state, b);
+        const bool follows = a->group == b->group && a->has_step && b->has_step;
+        best = (order ? order : follows ? 1 : weights_compare_age(&a->asset, &b->asset)) > 0 ? i : best;
     }
     return best;
+}
+
+/* NULL if the open one is the first of its group. One with no step follows only what is older. */
+static const struct asset *checkpoint_before(const struct variables_state *state)
+{
+    const struct listed_checkpoint *const c = &state->checkpoints.at[state->current];
+    if (!state->current || c[-1].group != c->group)
+        return NULL;
+    return c->has_step || weights_compare_age(&c->asset, &c[-1].asset) > 0 ? &c[-1].asset : NULL;
 }
 
 void variables_state_sync(struct variables_state *state)
 {
     const struct ui_state *const ui = state->ui;
     if (source_choice_is_stale(&state->choice, ui, state->opening != NULL)) {
-        state->checkpoints.len = 0;
-        VEC_EACH (i, &ui->model->assets)
-            if (ui->model->assets.at[i].kind == ASSET_CHECKPOINT)
-                VEC_PUSH(&state->checkpoints, ui->model->assets.at[i]);
+        checkpoints_in_order(&state->checkpoints, ui->model);
         open_checkpoint(state, checkpoint_to_show(state));
     }
 
     const struct checkpoint_opening *const o = variables_state_opening(state);
     show(state, o && o->task.done && o->usable ? &o->shared->weights : NULL);
+    struct survey *const survey = &state->survey;
+    survey_sync(survey, ui, state->weights ? o->shared : NULL, state->weights ? checkpoint_before(state) : NULL);
+    const bool is_faulty = survey->total.nonfinite || survey->total.failed;
+    if (state->weights && (is_faulty || survey_is_done(survey)))
+        map_put(&state->faulty, o->asset.revision, is_faulty ? state : NULL);
+}
+
+struct weight_figures variables_state_sum(const struct variables_state *state, size_t first, size_t end)
+{
+    struct weight_figures sum = {0};
+    for (size_t i = first; i < end; i++) {
+        const size_t entry = variables_state_opening(state)->order.entries.at[i];
+        figures_add(&sum, &state->survey.figures.at[entry], state->weights->entries.at[entry].dtype);
+    }
+    return sum;
 }
 
 bool variables_state_explain_absence(const struct variables_state *state, struct area a)

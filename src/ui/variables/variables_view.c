@@ -9,11 +9,10 @@ enum { SIDE_BY_SIDE = 120, BORDERS = 2 };
 
 static void arrange(struct view *v, struct area a)
 {
-    const struct variables_state *const state = v->state;
     const bool wide = a.width >= SIDE_BY_SIDE;
-    const int wanted = (int)MIN(state->checkpoints.len, INT16_MAX) + BORDERS;
+    const int wanted = (int)MIN(checkpoint_list_rows(v->panes[CHECKPOINTS]), INT16_MAX) + BORDERS;
     if (!v->panes[VALUE]->absent)
-        v->panes[VALUE]->area = wide ? area_take_right(&a, a.width / 2) : area_take_bottom(&a, a.height * 3 / 5);
+        v->panes[VALUE]->area = wide ? area_take_right(&a, a.width * 2 / 5) : area_take_bottom(&a, a.height / 2);
     /* On a narrow screen the list of checkpoints comes out only when Tab goes to it. */
     if (!v->panes[CHECKPOINTS]->absent && wide)
         v->panes[CHECKPOINTS]->area = area_take_top(&a, MIN(wanted, a.height / 4));
@@ -27,7 +26,7 @@ static void compare(const struct variables_state *state)
     struct comparable *const all = xcalloc(state->checkpoints.len + 1, sizeof *all);
     struct buffer label = {0};
     VEC_EACH (i, &state->checkpoints) {
-        const struct asset *const a = &state->checkpoints.at[i];
+        const struct asset *const a = &state->checkpoints.at[i].asset;
         buffer_truncate(&label, 0);
         checkpoint_label(&label, a->run, checkpoint_prefix(a->path->text));
         all[i] = (struct comparable){name_intern(buffer_bytes(&label)), .checkpoint = a->path};
@@ -46,8 +45,8 @@ static bool act(struct view *v, enum action action)
         v->focus = LIST;
     } else if (action == ACT_DIFF) {
         compare(state);
-    } else if (action == ACT_COPY && state->entry) {
-        ui_copy(state->ui, state->entry->key);
+    } else if (action == ACT_COPY && state->selected.len) {
+        ui_copy(state->ui, state->entry ? state->entry->key : state->selected);
     } else {
         v->focus = action == ACT_SEARCH ? LIST : v->focus;
         return ui_search(state->ui, &state->search.field, action);
