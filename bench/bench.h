@@ -18,3 +18,4 @@ void bench_keys_tenfold(const struct bench *b);
 void bench_follow(const struct bench *b);
 void bench_graph(const struct bench *b);
 void bench_compute(const struct bench *b);
+void bench_weights(const struct bench *b);

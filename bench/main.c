@@ -20,6 +20,7 @@ static const struct benchmark {
     {"follow", bench_follow, true, "watch 5,000 runs of which 10 are live"},
     {"graph", bench_graph, true, "open and search large graphs"},
     {"compute", bench_compute, true, "compute MobileNetV2 on one image"},
+    {"weights", bench_weights, true, "check checkpoints of 2 GB, beside cat"},
     {"tenfold", bench_load_tenfold, false, "load 100 million points (5.6 GB more on disk); only when named"},
     {"tenfold-keys", bench_keys_tenfold, false, "keys on those 100 million points; only when named"},
 };

@@ -118,7 +118,7 @@ static bool look_at_piece(struct shard *s, const struct weights *w, const struct
     }
     free(s->path);
     s->path = path;
-    return s->opens && place->len <= s->stamp.size && place->offset <= s->stamp.size - place->len;
+    return !place->len || (s->opens && place->len <= s->stamp.size && place->offset <= s->stamp.size - place->len);
 }
 
 struct weights_diagnosis weights_diagnose(const struct weights *w, const struct weights_entry *e)
@@ -144,7 +144,7 @@ struct weights_files weights_look_at_files(const struct weights *w)
         const struct weights_entry *const e = &w->entries.at[i];
         for (size_t piece = 0; !e->fault && piece < e->piece_count; piece++) {
             struct extent place;
-            files.are_whole = (look_at_piece(&shard, w, e, piece, &place) || !place.len) && files.are_whole;
+            files.are_whole = look_at_piece(&shard, w, e, piece, &place) && files.are_whole;
             const double modified = file_stamp_modified(&shard.stamp);
             files.fingerprint = files.fingerprint * 31 + shard.stamp.size + load_u64((const uint8_t *)&modified);
         }

@@ -24,6 +24,12 @@ log_to() {
     "$BUILD_DIR/tests/e2e/write-log" "$@"
 }
 
+# save PREFIX KEY=VALUE,VALUE...: writes a checkpoint of vectors, whose keys are in bytewise order.
+save() {
+    mkdir -p "$(dirname "$1")"
+    "$BUILD_DIR/tests/e2e/write-checkpoint" "$@"
+}
+
 encode() {
     "$BUILD_DIR/tests/e2e/encode" "$@"
 }

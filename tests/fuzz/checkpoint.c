@@ -5,6 +5,7 @@
 #include "format/tfbundle/sstable.h"
 #include "format/tfbundle/tfbundle.h"
 #include "fuzz/fuzz.h"
+#include "load/fetch/weight_check.h"
 #include "support/checkpoints.h"
 #include "support/files.h"
 
@@ -23,6 +24,23 @@ static void question_entry(const struct weights *b, const struct weights_entry *
     weights_close(t);
 }
 
+static void check_all(const struct weights *b)
+{
+    struct weight_result *const results = xcalloc(b->entries.len + 1, sizeof *results);
+    VEC_EACH (i, &b->entries)
+        results[i].verdict = WEIGHT_WANTED;
+    weights_check(b, results, 1);
+    const bool are_whole = weights_look_at_files(b).are_whole;
+    VEC_EACH (i, &b->entries) {
+        INSIST(results[i].verdict != WEIGHT_WANTED);
+        if (results[i].verdict == WEIGHT_FAILED)
+            INSIST(results[i].error[0] &&
+                   (weights_diagnose(b, &b->entries.at[i]).failure != WEIGHTS_CUT_SHORT || !are_whole));
+        free(results[i].error);
+    }
+    free(results);
+}
+
 /* A shard's first line serves as a slice, and the whole of it as the graph of objects. */
 static void read_index(struct bytes index, struct bytes shard)
 {
@@ -36,6 +54,7 @@ static void read_index(struct bytes index, struct bytes shard)
             if (((const struct bundle *)b.details)->shard_count == (i ? 2 : 1))
                 file_write(shard_names[i], shard);
         bundle_take_names(&b, shard, &err);
+        check_all(&b);
         const struct bytes slice = bytes_cut(&shard, '\n');
         VEC_EACH (i, &b.entries) {
             INSIST(weights_next_named(&b, b.entries.at[i].key, NULL));

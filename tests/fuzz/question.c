@@ -1,5 +1,6 @@
 #include "fuzz/fuzz.h"
 
+#include "data/nonfinite.h"
 #include "graph/attr_text.h"
 #include "graph/example_spec.h"
 #include "graph/inline.h"
@@ -24,6 +25,9 @@ void question_tensor(const struct tensor *t)
     for (size_t i = 0; i < text.len; i++)
         INSIST(text.at[i] == '\n' || (text.at[i] >= ' ' && text.at[i] <= '~'));
     if (tensor_stats_compute(&stats, t, NULL, &err)) {
+        struct nonfinite found;
+        if (dtype_info(t->dtype)->class == CLASS_FLOAT && nonfinite_find(&found, t, NULL, &err))
+            INSIST(found.nan == stats.nan && found.infinite == stats.infinite);
         tensor_stats_describe(&stats, figures);
         tensor_stats_draw(&text, &stats, WIDTH);
     }

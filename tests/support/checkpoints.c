@@ -2,6 +2,7 @@
 
 #include "format/proto/wire.h"
 #include "io/crc32c.h"
+#include <err.h>
 
 enum { TRAILER_BYTES = 5, HANDLES_BYTES = 40 };
 
@@ -79,4 +80,46 @@ void index_finish(struct index_writer *w)
     buffer_add(&w->file, buffer_bytes(&footer));
     buffer_puts(&w->file, "\x57\xfb\x80\x8b\x24\x75\x47\xdb");
     buffer_free(&footer);
+}
+
+static FILE *create(const char *prefix, const char *ending)
+{
+    char *const path = xformat("%s%s", prefix, ending);
+    FILE *const file = fopen(path, "w");
+    if (!file)
+        err(1, "%s", path);
+    free(path);
+    return file;
+}
+
+struct checkpoint_writer checkpoint_begin(const char *prefix)
+{
+    struct checkpoint_writer w = {prefix, create(prefix, ".data-00000-of-00001")};
+    index_add_header(&w.index);
+    return w;
+}
+
+void checkpoint_add(struct checkpoint_writer *w, const char *key, enum dtype dtype, struct bytes elements)
+{
+    if (fwrite(elements.data, 1, elements.len, w->shard) != elements.len)
+        err(1, "%s", w->prefix);
+    index_add_vector(
+        &w->index, key,
+        (struct written_vector){
+            dtype, elements.len / dtype_info(dtype)->size, {w->offset, elements.len}, crc32c_masked(elements)});
+    w->offset += elements.len;
+}
+
+void checkpoint_end(struct checkpoint_writer *w)
+{
+    char *const draft = xformat("%s.draft", w->prefix);
+    char *const path = xformat("%s.index", w->prefix);
+    FILE *const file = create(draft, "");
+    index_finish(&w->index);
+    const bool written = fwrite(w->index.file.at, 1, w->index.file.len, file) == w->index.file.len;
+    if (fclose(file) != 0 || fclose(w->shard) != 0 || !written || rename(draft, path) != 0)
+        err(1, "%s", path);
+    buffer_free(&w->index.file);
+    free(draft);
+    free(path);
 }

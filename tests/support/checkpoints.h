@@ -3,6 +3,7 @@
 
 #include "base/buffer.h"
 #include "data/dtype.h"
+#include <stdio.h>
 
 /* A zeroed one is ready. */
 struct index_writer {
@@ -25,3 +26,16 @@ void index_end_block(struct index_writer *w);
 void index_finish(struct index_writer *w);
 /* Makes a block's checksum right again after its bytes were changed. */
 void index_reseal(struct buffer *file, struct extent block);
+
+/* A sound checkpoint of one shard, written a tensor at a time. Any failure aborts. */
+struct checkpoint_writer {
+    const char *prefix;
+    FILE *shard;
+    uint64_t offset;
+    struct index_writer index;
+};
+
+struct checkpoint_writer checkpoint_begin(const char *prefix);
+void checkpoint_add(struct checkpoint_writer *w, const char *key, enum dtype dtype, struct bytes elements);
+/* The index appears last, and whole. */
+void checkpoint_end(struct checkpoint_writer *w);

@@ -39,6 +39,7 @@ struct check {
     example_rules rules;      /* from --model */
     uint64_t others_checked;  /* records, and tensors of checkpoints */
     uint64_t weights_checked; /* the tensors alone */
+    uint64_t weights_opaque;  /* passed over for their type */
     struct map checkpoints;   /* how far the check of each has come, by path */
     bool awaits_checkpoint;   /* that is still being written */
 };

@@ -109,6 +109,7 @@ static bool read_tensors(struct inspection *s)
     struct check *const c = s->check;
     struct regex *const tag = c->report->request->tag.regex;
     size_t counts[WEIGHT_OPAQUE + 1] = {0};
+    size_t sound = 0;
     s->results = xcalloc(s->weights.entries.len + 1, sizeof *s->results);
     VEC_EACH (i, &s->weights.entries) {
         const struct weights_entry *const e = &s->weights.entries.at[i];
@@ -118,14 +119,13 @@ static bool read_tensors(struct inspection *s)
     VEC_EACH (i, &s->weights.entries) {
         const struct weights_entry *const e = &s->weights.entries.at[i];
         counts[s->results[i].verdict]++;
-        c->others_checked += s->results[i].verdict == WEIGHT_SOUND && !e->is_metadata;
-        c->weights_checked += s->results[i].verdict == WEIGHT_SOUND && !e->is_metadata;
+        sound += s->results[i].verdict == WEIGHT_SOUND && !e->is_metadata;
         if (s->results[i].verdict == WEIGHT_NONFINITE)
             write_nonfinite(s, e, &s->results[i].found);
     }
-    if (counts[WEIGHT_OPAQUE])
-        complain("%s: %s not checked, being neither numbers nor strings", s->weights.prefix,
-                 human_plural(counts[WEIGHT_OPAQUE], "tensor").text);
+    c->others_checked += sound;
+    c->weights_checked += sound;
+    c->weights_opaque += counts[WEIGHT_OPAQUE];
     return !counts[WEIGHT_FAILED];
 }
 
@@ -253,6 +253,7 @@ void check_weights(struct check *c)
 {
     listed_checkpoints all = {0};
     struct map seen = {0};
+    const uint64_t opaque_before = c->weights_opaque;
     if (c->report->request->weights || !c->report->request->follow)
         list_checkpoints(&all, &c->report->model);
     c->awaits_checkpoint = false;
@@ -266,6 +267,9 @@ void check_weights(struct check *c)
     }
     if (c->awaits_checkpoint)
         c->due = fmin(c->due, clock_wall() + SHARD_POLL_SECONDS);
+    if (c->weights_opaque > opaque_before)
+        complain("%s not checked, being neither numbers nor strings",
+                 human_plural(c->weights_opaque - opaque_before, "tensor").text);
     map_free(&seen);
     VEC_FREE(&all);
 }

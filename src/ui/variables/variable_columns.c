@@ -85,6 +85,7 @@ void variable_columns_admit(struct variable_columns *c, const struct variable_ro
 /* A long path gives way to the figures, but not to a column that the value's pane repeats. */
 static void fit(struct variable_columns *c, int room)
 {
+    const int least_for_others = c->sort == VARIABLE_PATH ? LEAST_PATH_WIDTH : 2 * LEAST_PATH_WIDTH;
     const enum variable_column by_worth[] = {c->sort,        VARIABLE_MOVED, VARIABLE_NORM,  VARIABLE_PARAMETERS,
                                              VARIABLE_MAX,   VARIABLE_MIN,   VARIABLE_SHAPE, VARIABLE_BYTES,
                                              VARIABLE_DTYPE, VARIABLE_NAME};
@@ -92,7 +93,9 @@ static void fit(struct variable_columns *c, int room)
     for (size_t n = 0; n < COUNT_OF(by_worth); n++) {
         const enum variable_column i = by_worth[n];
         const int width = GAP + MAX(c->needed[i], (int)strlen(headings[i]) + (i == c->sort));
-        const int path = MIN(c->needed[VARIABLE_PATH], i <= VARIABLE_DTYPE ? 2 * LEAST_PATH_WIDTH : LEAST_PATH_WIDTH);
+        const bool is_figure = i == c->sort || i == VARIABLE_PARAMETERS || i >= VARIABLE_MIN;
+        const int least = is_figure ? LEAST_PATH_WIDTH : i <= VARIABLE_DTYPE ? 2 * LEAST_PATH_WIDTH : least_for_others;
+        const int path = MIN(c->needed[VARIABLE_PATH], least);
         if (i != VARIABLE_PATH && !c->width[i] && (c->needed[i] || i == c->sort) && room - width >= path) {
             c->width[i] = width;
             room -= width;
@@ -112,7 +115,8 @@ static void put_cell(struct area *row, const struct variable_columns *c, enum va
     struct area cell = area_take_left(row, c->width[column]);
     const int spare = cell.width - text_width(buffer_bytes(text));
     area_take_left(&cell, is_sortable(column) ? MAX(spare, 0) : column == VARIABLE_PATH ? 0 : GAP);
-    pen_matched(&cell, style, buffer_bytes(text), column == VARIABLE_NAME ? search : NULL);
+    if (text->len)
+        pen_matched(&cell, style, buffer_bytes(text), column == VARIABLE_NAME ? search : NULL);
 }
 
 void variable_columns_head(struct variable_columns *c, struct area row)

@@ -1,13 +1,14 @@
 /* The pane that lists a checkpoint's tensors: as a tree of modules, or flat when searched or sorted. */
 #include "base/clock.h"
 #include "base/human.h"
+#include "base/path.h"
 #include "ui/variables/variable_columns.h"
 #include "ui/variables/variables_state.h"
 #include "ui/widget/tree.h"
 
 #include <math.h>
 
-enum { SEARCHED_AT_A_TIME = 1024, MOST_UNFOLDED = 60, BRANCH_WIDTH = 2 };
+enum { SEARCHED_AT_A_TIME = 1024, MOST_UNFOLDED = 60, BRANCH_WIDTH = 2, LEAST_LAYER_WIDTH = 6 };
 
 /* A place is an index into the checkpoint's order by module. */
 struct hit {
@@ -115,7 +116,7 @@ static size_t row_to_be_on(const struct variable_list *l)
         for (size_t place = r.first; l->wanted && !r.is_open && place < r.end; place++)
             if (order_of(l)->names.at[place] == l->wanted)
                 return i;
-        if (fallback == SIZE_MAX && (r.is_item ? !entry_at(l, r.first)->is_metadata : !r.is_open))
+        if (fallback == SIZE_MAX && (r.is_item ? figures_at(l, r.first)->parameters > 0 : !r.is_open))
             fallback = i;
     }
     return fallback == SIZE_MAX ? 0 : fallback;
@@ -204,6 +205,17 @@ static struct variable_row describe(const struct variable_list *l, const struct 
                                  is_alone ? *figures_at(l, r->first) : variables_state_sum(l->state, r->first, r->end)};
 }
 
+/* Keras numbers its layers in the keys, and gives their names only in those of the variables. May be empty. */
+static struct bytes layer_name(const struct variable_list *l, const struct outline_row *r)
+{
+    const struct weights_entry *const first = entry_at(l, r->first);
+    const struct bytes scope = path_folder(first->name);
+    if (r->is_item || !scope.len || bytes_equal(first->name, first->path) || bytes_equal(first->name, first->key) ||
+        !bytes_equal(scope, path_folder(entry_at(l, r->end - 1)->name)))
+        return bytes_of("");
+    return path_leaf(path_parent(first->name));
+}
+
 static void draw_rows(struct variable_list *l, struct area inside)
 {
     struct area heading = area_take_top(&inside, inside.height > 1);
@@ -232,6 +244,10 @@ static void draw_rows(struct variable_list *l, struct area inside)
                     : is_refused                                  ? WARNING
                                                                   : PLAIN,
                     bytes_from(path_of(l, &r), r.label_at), search);
+        if (layer_name(l, &r).len && path.width > LEAST_LAYER_WIDTH) {
+            pen_puts(&path, PLAIN, " ");
+            pen_name(&path, FAINT, layer_name(l, &r), NULL);
+        }
     }
     list_highlight(&l->list, l->pane.focused);
     VEC_FREE(&rows);
