@@ -41,6 +41,23 @@ static enum exit_status give_up(const struct error *err)
     return EXIT_TROUBLE;
 }
 
+/* Replaces a PATH of "-". --decode reads a pipe by itself. */
+static bool spool_input(struct options *o, bool interactive, const struct spool **out, struct error *err)
+{
+    static struct spool spool;
+    for (size_t i = 0; i < o->paths.len && o->request.mode != MODE_DECODE; i++) {
+        if (strcmp(o->paths.at[i], "-") != 0)
+            continue;
+        if (*out)
+            return FAIL(err, "- can be given only once");
+        if (!spool_start(&spool, interactive || o->request.follow, err) || (interactive && !spool_take_keyboard(err)))
+            return false;
+        o->paths.at[i] = spool.path;
+        *out = &spool;
+    }
+    return true;
+}
+
 static enum exit_status show(struct options *o)
 {
     const bool to_terminal = isatty(STDOUT_FILENO);
@@ -51,12 +68,16 @@ static enum exit_status show(struct options *o)
         return give_up(&err);
     if (!o->paths.len)
         VEC_PUSH(&o->paths, default_path);
+    const struct spool *spool = NULL;
+    if (!spool_input(o, interactive, &spool, &err))
+        return give_up(&err);
     const struct load_options load = {
         .paths = o->paths.at,
         .path_count = o->paths.len,
         .watch = o->poll ? WATCH_BY_POLLING : WATCH_PROMPTLY,
         .threads = o->jobs,
         .formats = o->formats,
+        .spool = spool,
     };
     /* Rows in a pipe keep their UTF-8 whatever the locale: a script wants the names as they are. */
     text_set_ascii(o->ascii || (!text_locale_is_utf8() && (to_terminal || o->request.mode == MODE_PLOT)));

@@ -53,8 +53,8 @@ const char *temp_dir_create(struct error *err)
     char *const path = xformat("%s/tftop-XXXXXX", parent);
     arrange_removal();
     if (!mkdtemp(path)) {
-        error_set(err, "the demo cannot write its logs in %s: %s; name another directory, as in TMPDIR=. tftop --demo",
-                  parent, error_describe(errno));
+        error_set(err, "cannot write temporary files in %s: %s; name another directory, as in TMPDIR=. tftop", parent,
+                  error_describe(errno));
         free(path);
         return NULL;
     }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "io/protected_dirs.h"
+#include "io/spool.h"
 #include "load/scan/watcher.h"
 #include "model/model.h"
 
@@ -10,10 +11,11 @@ struct load_options {
     const char *const *paths;
     size_t path_count;
     enum watch_mode watch;
-    int threads;          /* 0 for the default */
-    uint64_t piece_bytes; /* how a large file is shared among threads; 0 for the default */
-    bool verify;          /* check even the payloads that are only indexed */
-    uint64_t formats;     /* as formats_from gives them; 0 for all */
+    int threads;               /* 0 for the default */
+    uint64_t piece_bytes;      /* how a large file is shared among threads; 0 for the default */
+    bool verify;               /* check even the payloads that are only indexed */
+    uint64_t formats;          /* as formats_from gives them; 0 for all */
+    const struct spool *spool; /* if a PATH stands for standard input; else NULL */
     /* If set, runs that it refuses are not read. */
     bool (*wants_run)(void *context, const struct name *run);
     void *context;
@@ -48,3 +50,9 @@ void loader_prefer(struct loader *l, const struct name *run);
 
 /* The PATHs, and the directories of their runs, yet to be resolved. No I/O. */
 struct protected_dirs load_protected_dirs(const struct load_options *load, const struct model *model);
+
+/* Whether the only PATH was a pipe, to which nothing more will come. */
+static inline bool load_input_has_ended(const struct load_options *load)
+{
+    return load->spool && load->path_count == 1 && load->spool->has_ended;
+}

@@ -111,7 +111,7 @@ bool report_load(struct report *r)
     if (warn_of_problems(r) || loader_progress(r->loader).files_refused)
         return bind_filter(r);
     /* A job script starts --check beside the job, which has yet to make its directory. */
-    if (r->request->follow && (!r->model.problems.len || r->request->mode == MODE_CHECK)) {
+    if (r->request->follow && (!r->model.problems.len || r->load.spool || r->request->mode == MODE_CHECK)) {
         complain("waiting for logs in %s", r->load.paths[0]);
         return true;
     }
@@ -123,6 +123,8 @@ bool report_load(struct report *r)
 
 void report_await_change(struct report *r, double deadline)
 {
+    /* The end of a pipe wakes nobody. */
+    deadline = r->load.spool ? fmin(deadline, clock_steady() + 0.25) : deadline;
     const uint64_t version = r->model.version;
     while (r->model.version == version && clock_steady() < deadline)
         loader_wait(r->loader, deadline);

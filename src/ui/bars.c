@@ -31,7 +31,8 @@ static void write_counts(struct area *row, const struct ui_state *ui)
 
 static void write_status(struct area row, const struct ui_state *ui)
 {
-    const struct bytes path = bytes_of(ui->load->paths[0]);
+    const struct bytes path =
+        bytes_of(ui->load->spool && ui->load->spool->path == ui->load->paths[0] ? "-" : ui->load->paths[0]);
     area_take_right(&row, 1);
     pen_puts(&row, ACCENT, " tftop ");
     const int room = CLAMP(row.width - ROOM_FOR_COUNTS, SHORTEST_PATH, LONGEST_PATH);

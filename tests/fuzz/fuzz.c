@@ -10,12 +10,11 @@
 
 enum { LONGEST_SEED = 40000, EVENTS_OF_ONE_SIZE = 2 };
 
+#define AS_ADDRESS(name) &name##_target,
+
 const struct target *target_at(size_t index)
 {
-    static const struct target *const targets[] = {&graph_target,     &values_target,     &graph_text_target,
-                                                   &records_target,   &checkpoint_target, &messages_target,
-                                                   &wire_walk_target, &queries_target,    &shapes_target,
-                                                   &kernels_target,   &layer_list_target, &differences_target};
+    static const struct target *const targets[] = {TARGETS(AS_ADDRESS)};
     return index < COUNT_OF(targets) ? targets[index] : NULL;
 }
 

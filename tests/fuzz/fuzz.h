@@ -16,9 +16,25 @@ struct target {
     void (*sow)(seed_list *out, const char *path, struct bytes content);
 };
 
-extern const struct target records_target, wire_walk_target, graph_target, graph_text_target, checkpoint_target,
-    messages_target, values_target, queries_target, shapes_target, kernels_target, layer_list_target,
-    differences_target;
+// clang-format off
+#define TARGETS(X) \
+    X(graph) \
+    X(values) \
+    X(graph_text) \
+    X(records) \
+    X(checkpoint) \
+    X(messages) \
+    X(wire_walk) \
+    X(queries) \
+    X(shapes) \
+    X(kernels) \
+    X(layer_list) \
+    X(differences) \
+    X(text_logs)
+// clang-format on
+
+#define AS_DECLARATION(name) extern const struct target name##_target;
+TARGETS(AS_DECLARATION)
 
 /* NULL past the last. */
 const struct target *target_at(size_t index);

@@ -71,7 +71,7 @@ static void follow(struct check *c)
         complain("checking what is logged from now on");
     while (!c->rows.count && (!c->process_ended || c->faults_since.len || c->awaits_checkpoint)) {
         const uint64_t version = r->model.version;
-        const bool ends = pid && !c->process_ended && !process_is_running(pid);
+        const bool ends = !c->process_ended && (pid ? !process_is_running(pid) : load_input_has_ended(&r->load));
         c->process_ended = c->process_ended || ends;
         if (!ends)
             report_await_change(r, clock_steady() + fmin(c->due - clock_wall(), patience));

@@ -99,7 +99,13 @@ enum exit_status report_export(struct report *r)
         rows_add_field(&e.rows, bytes_of("superseded"));
     /* A filter on the age or the state can change its answer while no file does. */
     const double patience = run_filter_is_volatile(r->request->where) ? 1 : (double)INFINITY;
-    for (write_changed(&e); r->request->follow; write_changed(&e))
-        report_await_change(r, clock_steady() + patience);
+    write_changed(&e);
+    for (bool waits = r->request->follow; waits; write_changed(&e)) {
+        waits = !load_input_has_ended(&r->load);
+        if (waits)
+            report_await_change(r, clock_steady() + patience);
+        else
+            report_catch_up(r);
+    }
     return report_conclude(r, rows_finish(&e.rows), "scalars");
 }

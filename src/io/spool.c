@@ -1,0 +1,62 @@
+#include "io/spool.h"
+
+#include "base/alloc.h"
+#include "base/pool.h"
+#include "io/temp_dir.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#define FILE_NAME "standard input"
+
+static bool write_all(int fd, const char *data, size_t len)
+{
+    for (ssize_t written = 0; len; data += written, len -= (size_t)written)
+        if ((written = write(fd, data, len)) < 0)
+            return false;
+    return true;
+}
+
+static void *copy(void *argument)
+{
+    struct spool *const s = argument;
+    static char block[64 << 10];
+    char last = '\n';
+    ssize_t len;
+    while ((len = read(s->from, block, sizeof block)) > 0 && write_all(s->to, block, (size_t)len))
+        last = block[len - 1];
+    /* At the end of a pipe, the last line is whole. */
+    if (len != 0 || (last != '\n' && last != '\r' && last && !write_all(s->to, "\n", 1)))
+        error_set(&s->error, "cannot copy standard input to %s: %s", s->path, error_describe(errno));
+    s->has_ended = true;
+    return NULL;
+}
+
+bool spool_start(struct spool *s, bool in_background, struct error *err)
+{
+    if (isatty(STDIN_FILENO))
+        return FAIL(err, "- reads a log from a pipe, as in: python train.py | tftop -");
+    const char *const directory = temp_dir_create(err);
+    s->to = directory ? temp_dir_create_file(FILE_NAME, err) : -1;
+    if (s->to < 0)
+        return false;
+    s->path = xformat("%s/" FILE_NAME, directory);
+    s->from = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    if (in_background) {
+        pthread_detach(thread_start(copy, s));
+        return true;
+    }
+    copy(s);
+    *err = s->error;
+    return !err->text[0];
+}
+
+bool spool_take_keyboard(struct error *err)
+{
+    const int terminal = open("/dev/tty", O_RDWR | O_CLOEXEC);
+    if (terminal < 0 || dup2(terminal, STDIN_FILENO) < 0)
+        return FAIL(err, "there is no terminal to read keys from: %s", error_describe(errno));
+    close(terminal);
+    return true;
+}
