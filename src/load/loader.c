@@ -71,7 +71,8 @@ struct loader *loader_create(struct model *model, const struct load_options *opt
         .keep_following = options->watch != WATCH_ONCE,
         .next_retry = INFINITY,
     };
-    l->classifier = (struct classifier){.model = model, .pool = l->context.pool, .found_log = follow, .context = l};
+    l->classifier = (struct classifier){
+        .model = model, .pool = l->context.pool, .found_log = follow, .context = l, .spool = options->spool};
     l->watcher = watcher_start(l->context.pool, options->paths, options->path_count, options->watch, take_change, l);
     return l;
 }

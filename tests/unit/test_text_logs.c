@@ -1,5 +1,6 @@
 /* CSV, JSON lines and trainer_state.json: what they mean, and following them. */
 #include "base/decimal.h"
+#include "data/datum.h"
 #include "support/events.h"
 #include "support/files.h"
 #include "support/loaded.h"
@@ -48,13 +49,13 @@ static void assert_reads(const char *name, const char *content, const char *expe
 
 TEST(decimals_are_read_exactly_as_strtod_does)
 {
-    static const char *const formats[] = {"%.17g", "%.15g", "%.6f", "%.19f", "%.18e"};
+    static const char *const styles[] = {"%.17g", "%.15g", "%.6f", "%.19f", "%.18e"};
     struct random r = {1};
     for (int i = 0; i < 100000; i++) {
         char digits[64];
         double value;
         const double original = ldexp(1 + (double)random_below(&r, UINT64_C(1) << 53), -(int)random_below(&r, 110));
-        snprintf(digits, sizeof digits, RANDOM_PICK(&r, formats), i % 2 ? original : -original);
+        snprintf(digits, sizeof digits, RANDOM_PICK(&r, styles), i % 2 ? original : -original);
         assert_that(decimal_parse(bytes_of(digits), &value) && value == strtod(digits, NULL), "%s", digits);
     }
     static const char *const others[] = {"", "-", ".", "1.2.3", "0x10", " 1", "1e", "1,5"};

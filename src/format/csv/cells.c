@@ -23,13 +23,14 @@ static int is_space(unsigned char c)
 static bool split_quoted(struct cells *cells, struct bytes line, uint8_t separator)
 {
     struct csv_parser parser;
-    csv_init(&parser, CSV_STRICT_FINI);
+    csv_init(&parser, 0);
     csv_set_delim(&parser, separator);
     csv_set_space_func(&parser, is_space);
     csv_set_blk_size(&parser, line.len + 1);
     arena_reset(&cells->unquoted);
     if (csv_parse(&parser, line.data, line.len, take_cell, NULL, cells) != line.len)
         out_of_memory(); /* since it is not strict, nothing else can fail */
+    csv_set_opts(&parser, CSV_STRICT | CSV_STRICT_FINI);
     const bool is_closed = csv_fini(&parser, take_cell, NULL, cells) == 0;
     csv_free(&parser);
     return is_closed;

@@ -68,7 +68,8 @@ static void finish(struct job *job)
     c->busy--;
     if (!job->cancelled) {
         map_put(&c->asked, map_key(change->path), NULL);
-        model_set_problem(c->model, change->path, q->problem);
+        const bool may_yet_tell = c->spool && !c->spool->has_ended && name_is(change->path, c->spool->path);
+        model_set_problem(c->model, change->path, may_yet_tell ? NULL : q->problem);
         model_set_asset(c->model, (struct asset){.path = change->path,
                                                  .run = change->run,
                                                  .kind = q->format ? q->format->asset_kind : ASSET_NONE,

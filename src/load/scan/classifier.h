@@ -1,7 +1,9 @@
-/* Finds out on a worker which format a file is in, when its name does not settle that, and tells the model. Main thread only. */
+/* Finds out on a worker which format a file is in, when its name does not settle that, and tells the model. Main thread
+ * only. */
 #pragma once
 
 #include "base/pool.h"
+#include "io/spool.h"
 #include "load/scan/scanner.h"
 #include "model/model.h"
 
@@ -10,7 +12,8 @@ struct classifier {
     struct pool *pool;
     void (*found_log)(void *context, const struct file_change *change, const struct format *format);
     void *context;
-    struct map asked; /* path -> the latest job for it */
+    const struct spool *spool; /* may be NULL; what its file holds is no problem while more may come */
+    struct map asked;          /* path -> the latest job for it */
     size_t busy;
 };
 
