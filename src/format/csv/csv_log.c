@@ -8,6 +8,7 @@
 struct reading {
     struct cells cells;
     row_values row;
+    bool has_stray_text;                /* the row has text in a column of numbers */
     VEC(struct batch_stream *) streams; /* for each column; empty after a new header */
 };
 
@@ -41,6 +42,7 @@ static const char *read_values(struct line_log *log, struct reading *r, bool *ha
     for (size_t i = r->streams.len; i < layout->column_count; i++)
         VEC_PUSH(&r->streams, batch_stream_for(&log->builder, layout->columns[i].name, KIND_SCALAR));
     r->row.len = 0;
+    r->has_stray_text = false;
     for (size_t i = 0; i < MIN(r->cells.each.len, layout->column_count); i++) {
         struct row_value v = {r->streams.at[i], (enum column_role)layout->columns[i].role};
         enum cell_kind kind = v.role == COLUMN_IGNORED
@@ -57,6 +59,7 @@ static const char *read_values(struct line_log *log, struct reading *r, bool *ha
         else if (kind == CELL_TEXT && v.role == COLUMN_STEP)
             fault = "a step that is not a number";
         *has_text = *has_text || kind == CELL_TEXT;
+        r->has_stray_text = r->has_stray_text || (kind == CELL_TEXT && layout->columns[i].has_numbers);
     }
     return fault;
 }
@@ -115,7 +118,7 @@ static const char *take_line(struct line_log *log, struct bytes line)
         log->out->facts.outcome =
             bytes_is(r->cells.each.at[layout->done_column - 1], "True") ? OUTCOME_DONE : OUTCOME_RUNNING;
     log->rows++;
-    return NULL;
+    return r->has_stray_text ? "text in a column of numbers (the row's other cells are kept)" : NULL;
 }
 
 static const struct line_syntax syntax = {judge_head, take_line};

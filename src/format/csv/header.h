@@ -16,7 +16,8 @@ struct csv_layout {
     uint64_t column_count;
     struct csv_column {
         const struct name *name;
-        uint64_t role;
+        uint32_t role;
+        uint32_t has_numbers; /* in the first row */
     } columns[];
 };
 

@@ -11,6 +11,7 @@ static json_object *object_in(struct bytes line)
 {
     json_object *object = NULL;
     line = bytes_trim(line);
+    line.len -= bytes_ends(line, ","); /* as in an array with an object on each line */
     if (bytes_starts(line, "{"))
         json_read(line, &object, &(struct error){0});
     return object;
@@ -101,9 +102,8 @@ static const char *take_object(struct line_log *log, const json_object *object)
 static const char *take_line(struct line_log *log, struct bytes line)
 {
     json_object *const object = object_in(line);
-    const char *const fault = object                            ? take_object(log, object)
-                              : bytes_trim(line).data[0] == '#' ? NULL
-                                                                : "a line that is not a JSON object";
+    const bool is_filler = bytes_starts(bytes_trim(line), "#") || bytes_is(bytes_trim(line), "]");
+    const char *const fault = object ? take_object(log, object) : is_filler ? NULL : "a line that is not a JSON object";
     json_object_put(object);
     return fault;
 }

@@ -2,13 +2,13 @@
 
 #include "base/decimal.h"
 #include "base/limits.h"
+#include <ctype.h>
 
-/* Numbers are sometimes quoted, but so are identifiers. */
-static bool read_quoted(json_object *value, enum column_role role, double *out)
+/* Numbers are sometimes quoted, but so are identifiers such as 007. */
+static bool read_quoted(json_object *value, double *out)
 {
     const char *const text = json_text(value);
-    return decimal_parse(bytes_of(text), out) &&
-           (role >= COLUMN_STEP || strchr(text, '.') || !strpbrk(text, "0123456789"));
+    return decimal_parse(bytes_of(text), out) && !(text[0] == '0' && isdigit((uint8_t)text[1]));
 }
 
 static void add_value(struct json_row *row, json_object *value, struct batch_builder *builder)
@@ -19,7 +19,7 @@ static void add_value(struct json_row *row, json_object *value, struct batch_bui
     const struct bytes key = bytes_trim(buffer_bytes(&row->key));
     struct row_value v = {.role = column_role_of(key),
                           .value = type == json_type_string ? 0 : json_object_get_double(value)};
-    if (type == json_type_string && !read_quoted(value, v.role, &v.value)) {
+    if (type == json_type_string && !read_quoted(value, &v.value)) {
         row->has_text_step = row->has_text_step || v.role == COLUMN_STEP;
         return;
     }

@@ -156,6 +156,7 @@ static bool take_next(const struct line_syntax *syntax, struct line_log *log)
     bool has_end;
     const struct bytes whole = find_line(log->source, log->offset, 0, &has_end);
     const struct bytes line = without_end(whole);
+    const uint8_t *const zero = line.len ? memchr(line.data, '\0', line.len) : NULL;
     uint64_t end = log->offset + whole.len;
     const char *cause = NULL;
     log->len = whole.len;
@@ -163,12 +164,18 @@ static bool take_next(const struct line_syntax *syntax, struct line_log *log)
         if (!pass_line(log->source, &end))
             return false;
         cause = "a line past the limit of 4 MiB";
-    } else if (!has_end && !(line.len && syntax->is_whole && syntax->is_whole(line))) {
+    } else if (!has_end &&
+               !(syntax->is_whole && syntax->is_whole(zero ? bytes_at(line.data, (size_t)(zero - line.data)) : line))) {
         if (bytes_trim(line).len && line.data[0])
             log->out->notice = "its last line has no line end yet, and is left out";
         return false;
-    } else if (line.len && memchr(line.data, '\0', line.len)) {
-        cause = "zeros in place of text";
+    } else if (zero) {
+        /* Before the zeros came, what is in front of them may have been taken already. */
+        const struct bytes before = bytes_at(line.data, (size_t)(zero - line.data));
+        const bool is_taken = syntax->is_whole && syntax->is_whole(before);
+        cause = is_taken ? syntax->take_line(log, before) : "zeros in place of text";
+        end = is_taken ? log->offset + before.len : end;
+        log->out->records += !cause;
     } else if (bytes_trim(line).len) {
         cause = syntax->take_line(log, line);
         end = cause ? end : log->offset + log->len;
@@ -236,7 +243,7 @@ bool line_log_accepts(const struct line_syntax *syntax, void *context, struct so
     struct line_log log = {&(struct log_range){.is_given = true}, &copy, &batch, .context = context};
     source_open_memory(&copy, source_read(source, 0, LIMIT_LINE_BYTES));
     line_log_prepare(&copy);
-    const bool accepts = judge(syntax, &log, &(size_t){0}) == HEAD_ACCEPTED;
+    const bool accepts = judge(syntax, &log, &(size_t){0}) == HEAD_ACCEPTED || batch.facts.standing;
     source_close(&copy);
     batch_builder_finish(&log.builder, &batch);
     batch_free(&batch);
