@@ -242,7 +242,7 @@ static bool check_combination(const struct options *o, struct error *err)
         {r->weights, TAKES_STALE, "--weights goes with --check"},
         {r->pid != 0, TAKES_STALE, "--pid goes with --check"},
         {r->model_path != NULL, TAKES_STALE, "--model goes with --check; for the screen, give the model as a PATH"},
-        {r->feeds.len > 0, TAKES_FEED, "--feed goes with --value; on the screen, press e in the Graph view"},
+        {r->feeds.len > 0, TAKES_FEED, "--feed goes with --value; on the screen, press F in the Graph view"},
         {r->save_to != NULL, TAKES_FEED, "--save goes with --value"},
         {r->follow, TAKES_FOLLOW, "--follow goes with --export or --check"},
         {r->search != NULL, TAKES_SEARCH, "--search goes with --nodes"},

@@ -56,6 +56,7 @@
     X(BEST,          "b",             "Cursor to the best step", NULL) \
     X(FIRST_NAN,     "e",             "Cursor to the first NaN or Inf, or the next such variable", NULL) \
     X(OVERVIEW,      "I",             "The model's inputs, outputs and size", "Graphs") \
+    X(FEED,          "F",             "Feed the model, and compute its layers and tensors", NULL) \
     X(TENSOR_CHART,  "t",             "From a logged tensor to its chart, and back", NULL) \
     X(DIFF,          "D",             "Compare a graph, checkpoint or text with another", NULL) \
     X(SAVE,          "W",             "Write the image or the clip to a file", "Images") \

@@ -162,6 +162,8 @@ static enum screen_command type(struct screen *s, const struct input *input)
         return SCREEN_CONTINUE;
     if (action == ACT_BACK)
         field_clear(ui->editing);
+    if (action == ACT_ENTER && ui->editing->enter)
+        ui->editing->enter(ui->editing);
     if (action == ACT_BACK || action == ACT_ENTER || action == ACT_NEXT_PANE)
         ui->editing = NULL;
     return ui->popup || (action != ACT_BACK && action != ACT_ENTER) ? act(s, action) : SCREEN_CONTINUE;

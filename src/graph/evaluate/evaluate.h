@@ -59,3 +59,6 @@ bool evaluation_run(const struct evaluation *e, struct error *err);
 struct handle fed_type(const struct output *tensor);
 /* Appends a sentence or two. */
 void nonfinite_explain(struct buffer *out, const struct nonfinite *why);
+
+/* Of the elements other than NaN. False if there are none. */
+bool outcome_range(const struct outcome *outcome, double *least, double *most);

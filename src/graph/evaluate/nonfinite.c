@@ -10,7 +10,11 @@ enum { DIGITS = 6, MOST_INPUTS_NAMED = 5, BLOCK = 64 };
 
 static double real_at(const struct array *a, size_t index)
 {
-    return number_real(array_number(a, index));
+    float single;
+    if (a->dtype != DTYPE_FLOAT32)
+        return number_real(array_number(a, index));
+    memcpy(&single, a->data + index * sizeof single, sizeof single);
+    return (double)single;
 }
 
 /* How many elements at the start are surely finite. Every result goes through this, so the loop is one that compilers
@@ -53,20 +57,33 @@ static struct dims position_of(struct shape shape, size_t index)
     return at;
 }
 
+static bool find_range(const struct array *a, double *least, double *most)
+{
+    *least = INFINITY;
+    *most = -INFINITY;
+    for (size_t i = 0; i < a->count; i++) {
+        const double value = real_at(a, i);
+        *least = value < *least ? value : *least;
+        *most = value > *most ? value : *most;
+    }
+    return *least <= *most;
+}
+
+bool outcome_range(const struct outcome *outcome, double *least, double *most)
+{
+    return outcome->value && dtype_is_real(outcome->value->dtype) && find_range(outcome->value, least, most);
+}
+
 static void put_range(struct buffer *out, const struct array *a)
 {
-    double least = INFINITY;
-    double most = -INFINITY;
-    for (size_t i = 0; i < a->count; i++) {
-        least = fmin(least, real_at(a, i));
-        most = fmax(most, real_at(a, i));
-    }
-    if (least == most)
-        buffer_printf(out, " = %s", human_real(least, DIGITS).text);
-    else if (a->count)
-        buffer_printf(out, " in %s to %s", human_real(least, DIGITS).text, human_real(most, DIGITS).text);
-    else
+    double least;
+    double most;
+    if (!find_range(a, &least, &most))
         buffer_puts(out, ", which is empty");
+    else if (least == most)
+        buffer_printf(out, " = %s", human_real(least, DIGITS).text);
+    else
+        buffer_printf(out, " (%s to %s)", human_real(least, DIGITS).text, human_real(most, DIGITS).text);
 }
 
 static void put_inputs(struct buffer *out, const struct operation *o, const struct array *made, struct dims at,

@@ -73,6 +73,31 @@ bool computation_feed(struct computation *c, const char *feed, struct error *err
     return value != NULL;
 }
 
+/* Spaces within brackets or quotes are JSON's. */
+static size_t feed_length(const char *line)
+{
+    size_t len = 0;
+    bool is_quoted = false;
+    for (int64_t depth = 0; line[len] && (line[len] != ' ' || depth > 0 || is_quoted); len++) {
+        depth += is_quoted ? 0 : (line[len] == '[') - (line[len] == ']');
+        is_quoted = is_quoted != (line[len] == '"');
+        len += is_quoted && line[len] == '\\' && line[len + 1];
+    }
+    return len;
+}
+
+bool computation_feed_line(struct computation *c, const char *line, struct error *err)
+{
+    bool fed = true;
+    for (size_t len; fed && (len = feed_length(line += strspn(line, " "))) > 0; line += len) {
+        char *const feed = xformat("%.*s", (int)len, line);
+        fed = strchr(feed, '=') ? computation_feed(c, feed, err)
+                                : FAIL(err, "a feed is INPUT=VALUE, as in %s=random", feed);
+        free(feed);
+    }
+    return fed;
+}
+
 static bool open_weight(void *context, const struct node *n, struct tensor *out, struct error *err)
 {
     struct computation *const c = ((struct errand *)context)->computation;

@@ -23,6 +23,8 @@ const struct output *flat_tensor_for(const struct graph *flat, const struct outp
 
 /* Takes INPUT=VALUE. */
 bool computation_feed(struct computation *c, const char *feed, struct error *err);
+/* Takes any number of them, with spaces between. */
+bool computation_feed_line(struct computation *c, const char *line, struct error *err);
 /* Appends INPUT=VALUE for each input that the targets still need, for the caller to free. False if they would be
  * refused even so. */
 

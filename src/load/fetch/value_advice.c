@@ -63,6 +63,7 @@ void value_explain(struct buffer *out, const struct value *v)
     }
     explain_needs(out, v);
     if (v->refusal.text[0])
-        buffer_printf(out, " tftop cannot compute it: %s", v->refusal.text);
+        buffer_printf(out, " tftop cannot compute it: %s%s", v->refusal.text,
+                      bytes_ends(bytes_of(v->refusal.text), ".") ? "" : ".");
     explain_logging(out, v);
 }

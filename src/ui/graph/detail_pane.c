@@ -61,6 +61,8 @@ static void sync(struct pane *p)
         follow_rereading(d);
     else if (d->graph_version != state->graph_version || memcmp(&d->place, &state->place, sizeof d->place) != 0)
         turn_page(d);
+    else if (d->value.line_version != state->feeds.line_version)
+        follow_rereading(d);
     d->stale = page_value_sync(&d->value, state) || d->stale;
 }
 
@@ -94,6 +96,10 @@ static void write_page(struct detail_pane *d, int width)
     } else if (d->place.name_scope) {
         page_write_scope(page, graph_state_body(d->state), d->place.name_scope);
     } else if (layer_at(d->place)) {
+        page_value_write(&d->value, d->state, &page->doc);
+        page_value_write_advice(&d->value, d->state, &page->doc);
+        if (page->doc.lines.len)
+            doc_line(&page->doc, 0);
         page_write_layer(page, d->state->layered->layers, layer_at(d->place), d->place.block);
     } else {
         page_write_overview(page, d->state);

@@ -2,6 +2,7 @@
 
 #include "graph/inline.h"
 #include "graph/values.h"
+#include "load/fetch/checkpoint.h"
 
 static bool parse_search(struct field *f, struct error *err)
 {
@@ -316,4 +317,10 @@ void graph_state_go_to_chart(const struct graph_state *state)
         show_chart(state->ui, best);
     else
         ui_notify(state->ui, WARNING, "No chart: this is not logged as a scalar or a histogram");
+}
+
+struct value_query graph_state_query(const struct graph_state *state)
+{
+    return (struct value_query){state->graph, graph_state_opening(state)->source.ref.path,
+                                checkpoint_elsewhere(state->ui->model, &state->sources), state->place.item};
 }

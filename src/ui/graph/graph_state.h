@@ -5,6 +5,8 @@
 #include "graph/layers/layer_blocks.h"
 #include "graph/node_query.h"
 #include "load/fetch/graph_reader.h"
+#include "load/fetch/value_lookup.h"
+#include "ui/graph/graph_feeds.h"
 #include "ui/source_choice.h"
 #include "ui/task.h"
 #include "ui/ui_state.h"
@@ -64,6 +66,7 @@ struct graph_state {
     struct node_query *query;
 
     struct source_choice choice;
+    struct graph_feeds feeds;
 };
 
 void graph_state_init(struct graph_state *state, struct ui_state *ui);
@@ -84,6 +87,8 @@ struct item layer_item(const struct node *n, const struct output *tensor);
 /* The open graph's run and file. */
 void graph_state_describe(struct buffer *out, const struct graph_state *state);
 void graph_state_copy(const struct graph_state *state, struct item item);
+/* Where to look for the value of the item where the user is. */
+struct value_query graph_state_query(const struct graph_state *state);
 /* The run whose logs go with the open graph; NULL if there is none. */
 const struct run *graph_state_run(const struct graph_state *state);
 /* Goes to the chart of the tensor where the user is, or says why there is none. */

@@ -42,6 +42,10 @@ static void arrange(struct view *v, struct area a)
 static bool act(struct view *v, enum action action)
 {
     struct graph_state *const state = state_of(v);
+    if (action == ACT_BACK && graph_feeds_are_running(&state->feeds)) {
+        ui_notify(state->ui, PLAIN, "Cancelled");
+        return graph_feeds_stop(&state->feeds);
+    }
     if (action == ACT_BACK && graph_state_back(state))
         return true;
     if (action == ACT_SEARCH || (action == ACT_BACK && v->focus == DETAIL)) {
@@ -53,12 +57,16 @@ static bool act(struct view *v, enum action action)
     } else if (action == ACT_OVERVIEW && state->graph) {
         graph_state_go(state, (struct place){0});
         v->focus = DETAIL;
+    } else if (action == ACT_FEED) {
+        graph_feeds_ask(state);
+    } else if (action == ACT_FIRST_NAN) {
+        graph_feeds_go_to_nonfinite(state);
     } else if (action == ACT_DIFF) {
         graph_state_compare(state);
     } else if (action == ACT_COPY && state->place.item.node) {
         graph_state_copy(state, state->place.item);
     } else {
-        return ui_search(state->ui, &state->search, action);
+        return ui_search(state->ui, &state->search, action) || (action == ACT_BACK && graph_feeds_stop(&state->feeds));
     }
     return true;
 }

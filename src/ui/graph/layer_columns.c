@@ -39,6 +39,32 @@ static struct style write_shape(struct buffer *out, const struct cell_request *c
     return c->last->shape.has_rank ? item_style((struct item){.tensor = &(struct output){0}}) : FAINT;
 }
 
+/* A block has the range of its last layer, and the mark of any. */
+static struct style write_range(struct buffer *out, const struct cell_request *c)
+{
+    enum { DIGITS = 2 };
+    static const char *const words[] = {[HAS_INFINITY] = "Inf", [HAS_NAN] = "NaN"};
+    const struct layer_range *const ranges = c->table->ranges;
+    if (!ranges)
+        return PLAIN;
+    for (uint32_t i = c->row->first; i < c->row->end; i++) {
+        if (ranges[i].begins_here) {
+            buffer_printf(out, "%s begins", words[ranges[i].finiteness]);
+            return BAD;
+        }
+    }
+    const struct layer_range *const r = &ranges[c->row->end - 1];
+    if (r->finiteness != ALL_FINITE)
+        buffer_puts(out, words[r->finiteness]);
+    else if (!r->is_known)
+        buffer_putc(out, '?');
+    else if (r->least == r->most)
+        buffer_puts(out, human_real(r->least, DIGITS).text);
+    else
+        buffer_printf(out, "%s to %s", human_real(r->least, DIGITS).text, human_real(r->most, DIGITS).text);
+    return r->finiteness != ALL_FINITE ? WARNING : r->is_known ? PLAIN : FAINT;
+}
+
 static struct style write_cost(struct buffer *out, const struct cell_request *c, enum layer_measure measure)
 {
     const struct layer_cost cost = c->row->costs[measure];
@@ -92,11 +118,12 @@ static const struct column {
     enum layer_measure sorted_by; /* MEASURES for none */
 } columns[] = {
     {"kind", write_kind, 0, SHORTEST_KIND, LONGEST_KIND, false, MEASURES},
-    {"shape", write_shape, 1, 0, LONGEST_SHAPE, false, MEASURES},
-    {"params", write_parameters, 2, 0, 0, true, MEASURE_PARAMETERS},
-    {"MACs", write_multiply_adds, 3, 0, 0, true, MEASURE_MULTIPLY_ADDS},
-    {"share", write_percentage, 5, 0, 0, true, MEASURES},
-    {"", write_bar, 4, SHORTEST_BAR, LONGEST_BAR, false, MEASURES},
+    {"shape", write_shape, 2, 0, LONGEST_SHAPE, false, MEASURES},
+    {"range", write_range, 1, 0, 0, false, MEASURES},
+    {"params", write_parameters, 3, 0, 0, true, MEASURE_PARAMETERS},
+    {"MACs", write_multiply_adds, 4, 0, 0, true, MEASURE_MULTIPLY_ADDS},
+    {"share", write_percentage, 6, 0, 0, true, MEASURES},
+    {"", write_bar, 5, SHORTEST_BAR, LONGEST_BAR, false, MEASURES},
 };
 enum { KIND_COLUMN, COLUMNS = COUNT_OF(columns) };
 _Static_assert(COUNT_OF(columns) <= MOST_LAYER_COLUMNS, "room for the widths");

@@ -3,16 +3,18 @@
 
 #include "draw/gutter.h"
 #include "graph/layers/layer_rows.h"
+#include "ui/graph/graph_feeds.h"
 #include "ui/pane.h"
 
 enum { MOST_LAYER_COLUMNS = 8 };
 
-/* Set the first four and call layer_table_measure, and again when any of them changes. */
+/* Set the first five and call layer_table_measure, and again when any of them changes. */
 struct layer_table {
     const struct layer_rows *rows;
     const struct gutter *gutter; /* empty while the rows are sorted */
     enum layer_measure share_of;
-    bool is_sorted; /* by `share_of` */
+    bool is_sorted;                   /* by `share_of` */
+    const struct layer_range *ranges; /* of each layer; may be NULL */
 
     struct bytes prefix;
     int name_width, widths[MOST_LAYER_COLUMNS]; /* that they would like; 0 for a column with nothing in it */

@@ -18,7 +18,7 @@ struct layer_list {
     struct map folds_by_name; /* what the user has changed, for when the graph is read again */
 
     /* What the above were made for. */
-    uint64_t graph_version, subject_version;
+    uint64_t graph_version, subject_version, ranges_version;
     struct place listed;
     int lanes;       /* 0 if the gutter and the widths are out of date */
     size_t measured; /* the first row that the widths are for */
@@ -49,7 +49,7 @@ static void build(struct layer_list *l, const struct layer *selected)
     layer_rows_build(rows);
     const bool by_parameters = l->order == BY_PARAMETERS || !rows->totals[MEASURE_MULTIPLY_ADDS].known;
     l->table = (struct layer_table){rows, &l->gutter, by_parameters ? MEASURE_PARAMETERS : MEASURE_MULTIPLY_ADDS,
-                                    l->order != AS_THEY_RUN};
+                                    l->order != AS_THEY_RUN, graph_feeds_ranges(&l->state->feeds)};
     if (l->table.is_sorted)
         layer_rows_sort(rows, l->table.share_of);
     l->lanes = 0;
@@ -111,6 +111,11 @@ static void sync(struct pane *p)
         restart(l);
     if (is_new || memcmp(&l->listed, &l->state->place, sizeof l->listed) != 0)
         find_place(l);
+    if (l->ranges_version != l->state->feeds.ranges_version) {
+        l->ranges_version = l->state->feeds.ranges_version;
+        l->table.ranges = graph_feeds_ranges(&l->state->feeds);
+        l->lanes = 0;
+    }
 }
 
 /* The widths suit many screenfuls, so that columns stay put while scrolling. */
@@ -145,6 +150,8 @@ static void draw_title(struct layer_list *l, struct area title)
     struct buffer totals = {0};
     graph_state_describe(&source, l->state);
     pen_puts(&title, STRONG, " Layers ");
+    if (graph_feeds_are_running(&l->state->feeds))
+        pen_puts(&title, WARNING, "· computing, Esc cancels ");
     for (size_t brevity = 0; brevity < 2; brevity++) {
         buffer_truncate(&totals, 0);
         for (enum layer_measure m = 0; m < MEASURES; m++) {
@@ -262,6 +269,7 @@ struct pane *layer_list_create(struct graph_state *state)
                                         {ACT_ENTER, "ops"},
                                         {ACT_LEFT, "fold", ACT_RIGHT},
                                         {ACT_SORT, "by cost"},
+                                        {ACT_FEED, "feed"},
                                         {ACT_STYLE, "list"},
                                         {ACT_ZOOM_OUT, "fold all", ACT_ZOOM_IN},
                                         {ACT_FULL, "full"},

@@ -1,15 +1,34 @@
 #include "ui/graph/page_value.h"
 
-#include "load/fetch/checkpoint.h"
-
 enum { LABEL_COLUMN = 11 };
+
+/* In the flat graph: a layer's or a block's output, or the selected tensor as the opened layer has it. May be NULL. */
+static const struct output *flat_target(const struct graph_state *state)
+{
+    const struct place *const place = &state->place;
+    const struct output *const tensor = place->item.node ? item_tensor(place->item) : NULL;
+    for (size_t i = 0; tensor && place->opened && i < place->opened->op_count; i++)
+        if (place->opened->ops[i]->origin == tensor->node && tensor->index < place->opened->ops[i]->output_count)
+            return &place->opened->ops[i]->outputs[tensor->index];
+    if (place->item.node || place->name_scope)
+        return NULL;
+    const struct layer *const layer = place->block   ? &state->layered->layers->each.at[place->block->end - 1]
+                                      : place->layer ? place->layer
+                                                     : place->opened;
+    return layer ? layer->output : NULL;
+}
 
 static struct value_subject subject_of(const struct graph_state *state)
 {
-    const struct opening *const o = graph_state_opening(state);
-    return (struct value_subject){
-        &o->shared->refcount, .question = {state->graph, o->source.ref.path,
-                                           checkpoint_elsewhere(state->ui->model, &state->sources), state->place.item}};
+    struct value_subject s = {&graph_state_opening(state)->shared->refcount, .question = graph_state_query(state)};
+    if (!state->feeds.line)
+        return s;
+    s.feeds = state->feeds.line;
+    s.flat = state->layered->layers->flat;
+    s.target = flat_target(state);
+    if (s.target && !s.question.item.node)
+        s.question.item = layer_item(s.target->node, s.target);
+    return s;
 }
 
 /* Changes when any checkpoint comes, goes or is written again. */
@@ -23,20 +42,17 @@ static uint64_t checkpoints_version(const struct model *m)
 
 void page_value_restart(struct page_value *v, const struct graph_state *state)
 {
-    const struct node *const n = state->graph ? state->place.item.node : NULL;
+    const struct value_subject subject = state->graph ? subject_of(state) : (struct value_subject){0};
+    const struct node *const n = subject.question.item.node;
     v->line_count = 0;
     v->checkpoints_version = checkpoints_version(state->ui->model);
-    if (n && (n->output_count || node_logged(n))) {
-        const struct value_subject subject = subject_of(state);
-        value_panel_show(&v->panel, &subject);
-    } else {
-        value_panel_show(&v->panel, NULL);
-    }
+    v->line_version = state->feeds.line_version;
+    value_panel_show(&v->panel, n && (n->output_count || node_logged(n)) ? &subject : NULL);
 }
 
 static void follow_checkpoints(struct page_value *v, const struct graph_state *state)
 {
-    const struct output *const tensor = item_tensor(state->place.item);
+    const struct output *const tensor = state->place.item.node ? item_tensor(state->place.item) : NULL;
     const struct node *const origin = tensor ? tensor_origin(tensor)->node : NULL;
     const uint64_t version = checkpoints_version(state->ui->model);
     if (version != v->checkpoints_version && origin && (origin->is_variable || node_first_partition(origin))) {

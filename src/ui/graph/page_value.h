@@ -7,7 +7,7 @@
 struct page_value {
     struct value_panel panel;
     size_t first_line, line_count; /* as last written */
-    uint64_t model_version, catalogue_version, checkpoints_version;
+    uint64_t model_version, catalogue_version, checkpoints_version, line_version;
 };
 
 /* After the place has changed. */

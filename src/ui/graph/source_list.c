@@ -55,6 +55,7 @@ static void sync(struct pane *p)
     struct source_list *const s = (struct source_list *)p;
     struct graph_state *const state = s->state;
     graph_state_sync(state);
+    graph_feeds_sync(state);
     if (s->catalogue_version != state->choice.catalogue_version || s->graph_version != state->graph_version)
         build(s);
     s->catalogue_version = state->choice.catalogue_version;

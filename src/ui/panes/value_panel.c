@@ -2,6 +2,7 @@
 
 #include "base/human.h"
 #include "base/path.h"
+#include "load/fetch/computation.h"
 #include "load/fetch/value_advice.h"
 #include "load/fetch/value_lookup.h"
 #include "query/tensor/tensor_stats.h"
@@ -24,6 +25,17 @@ struct value_task {
     struct tensor_stats stats;
 };
 
+static void compute(const struct value_subject *s, const atomic_bool *cancelled, struct value *v)
+{
+    const struct output *const target = s->target ? s->target : flat_tensor_for(s->flat, item_tensor(s->question.item));
+    struct computation c = {s->question, cancelled, s->flat};
+    if (!target)
+        error_set(&v->refusal, "It is in a branch or a loop, or is not part of what the layers run.");
+    else if (!node_logged(v->node) && computation_feed_line(&c, s->feeds->text, &v->refusal))
+        computation_find_value(&c, target, v);
+    computation_free(&c);
+}
+
 static void appraise(struct task *t)
 {
     struct value_task *const a = (struct value_task *)t;
@@ -32,8 +44,10 @@ static void appraise(struct task *t)
         value_find_in_checkpoint(v, a->subject.weights, a->subject.entry);
     else
         value_find(v, &a->subject.question);
+    if (a->subject.feeds)
+        compute(&a->subject, &t->job.cancelled, v);
     const uint64_t bytes = v->entry ? v->entry->bytes : v->tensor.stored * dtype_info(v->tensor.dtype)->size;
-    a->is_thorough = a->is_thorough || v->source == VALUE_NONE || bytes <= QUICK_BYTES;
+    a->is_thorough = a->is_thorough || v->source == VALUE_NONE || v->source == VALUE_COMPUTED || bytes <= QUICK_BYTES;
     if (a->is_thorough)
         value_verify(v, &t->job.cancelled);
     struct error err;
@@ -226,19 +240,27 @@ void value_panel_write(const struct value_panel *p, struct doc *doc, int column,
     if (!a) {
         if (p->coming) {
             doc_label(doc, column, "value");
-            doc_puts(doc, FAINT, "reading…");
+            doc_puts(doc, FAINT, ((const struct value_task *)p->coming)->subject.feeds ? "computing…" : "reading…");
         }
         return;
     }
     const struct value *const v = &a->value;
     if (v->source == VALUE_CHECKPOINT && !a->subject.entry)
         write_checkpoint(doc, v, a->subject.question.file->text, column);
+    if (v->source == VALUE_COMPUTED && a->subject.feeds->len) {
+        doc_label(doc, column, "fed");
+        doc_text(doc, FAINT, name_bytes(a->subject.feeds));
+    }
+    if (v->nonfinite.len) {
+        doc_label(doc, column, "not finite");
+        doc_text(doc, BAD, buffer_bytes(&v->nonfinite));
+    }
     if (v->warning.text[0]) {
         doc_label(doc, column, "warning");
         doc_puts(doc, WARNING, v->warning.text);
     }
     if (v->source != VALUE_NONE)
-        write_contents(doc, a, column, p->is_brief || v->tensor.count <= FEW_ELEMENTS);
+        write_contents(doc, a, column, (p->is_brief && v->source != VALUE_COMPUTED) || v->tensor.count <= FEW_ELEMENTS);
     write_summaries(doc, v, column, run);
     if (v->source == VALUE_NONE && v->obstacle.text[0])
         write_absence(doc, v, column);
@@ -249,6 +271,9 @@ void value_panel_write_advice(const struct value_panel *p, struct doc *doc, int 
     const struct value *const v = value_panel_value(p);
     if (!v || v->source != VALUE_NONE || v->obstacle.text[0] || is_logged(v, run))
         return;
-    doc_line(doc, 0);
+    if (doc->lines.len)
+        doc_line(doc, 0);
     write_absence(doc, v, column);
+    if (!v->refusal.text[0] && !node_logged(v->node))
+        doc_puts(doc, PLAIN, " F feeds the model.");
 }

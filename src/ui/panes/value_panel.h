@@ -13,6 +13,11 @@ struct value_subject {
     const struct weights *weights;
     const struct weights_entry *entry;
     struct value_query question;
+
+    /* To compute the item if it is not stored. */
+    const struct name *feeds; /* NULL not to */
+    const struct graph *flat;
+    const struct output *target; /* the item in `flat`; NULL to look for it */
 };
 
 /* Starts zeroed, but for the first two. */

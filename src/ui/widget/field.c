@@ -102,7 +102,7 @@ void field_draw(const struct field *f, struct area row)
     const struct bytes text = buffer_bytes(&f->text);
     const size_t after = after_caret(f);
     struct bytes head = bytes_at(text.data, f->caret);
-    pen_printf(&row, ACCENT, f->is_number ? " %s: " : " %s /", f->label);
+    pen_printf(&row, ACCENT, f->is_number || f->enter ? " %s: " : " %s /", f->label);
     while (head.len && text_width(head) >= row.width)
         text_next(&head);
     pen_text(&row, PLAIN, head);

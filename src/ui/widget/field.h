@@ -12,6 +12,8 @@ struct field {
     size_t caret;
     /* Acts on the text. If it fails, the last text that worked stays in force. May be NULL. */
     bool (*apply)(struct field *f, struct error *err);
+    /* For text that takes effect only with Enter. May be NULL. */
+    void (*enter)(struct field *f);
     void *owner;
     struct error error;
     uint64_t version; /* changes each time the text takes effect */
