@@ -118,7 +118,7 @@ static void deliver(struct frame *f, struct held *h)
     else if (h->is_list)
         outcome.refusal = "It is a list of tensors; ask for the op that stacks it.";
     else
-        outcome = (struct outcome){h->array.data ? &h->array : NULL, h->nonfinite, h->refusal, h->wanting};
+        outcome = (struct outcome){h->array.data ? &h->array : NULL, h->culprit, h->refusal, h->wanting};
     e->deliver(e->context, f->results_given++, &outcome);
 }
 
@@ -155,7 +155,7 @@ static void take_feeds(struct frame *f)
         const struct array *const value = e->feeds[i].value;
         struct held *const h = f->slots[i] = held_new(f->machine, value->dtype, value->shape);
         h->array.data = value->data;
-        nonfinite_trace(&(struct operation){f->machine, e->feeds[i].tensor->node}, h, false);
+        culprit_trace(&(struct operation){f->machine, e->feeds[i].tensor->node}, h, false);
     }
 }
 

@@ -14,19 +14,19 @@ struct fed {
 };
 
 /* Where a tensor's NaN or infinity comes from. */
-struct nonfinite {
+struct culprit {
     const struct node *node;
     const char *text; /* names the op, the element and what it was made from */
     bool has_nan;
-    const struct nonfinite *earlier; /* of the infinity that this op made into a NaN; may be NULL */
+    const struct culprit *earlier; /* of the infinity that this op made into a NaN; may be NULL */
 };
 
 /* What became of a target. All of it lasts only for the call that delivers it. */
 struct outcome {
-    const struct array *value;         /* NULL if it was refused, and perhaps in a rehearsal */
-    const struct nonfinite *nonfinite; /* NULL if all is finite */
-    const char *refusal;               /* NULL if there is none */
-    const struct output *wanting;      /* the tensor of the top level that no kernel gives, if that is why */
+    const struct array *value;     /* NULL if it was refused, and perhaps in a rehearsal */
+    const struct culprit *culprit; /* NULL if all is finite */
+    const char *refusal;           /* NULL if there is none */
+    const struct output *wanting;  /* the tensor of the top level that no kernel gives, if that is why */
 };
 
 struct evaluation {
@@ -58,7 +58,7 @@ bool evaluation_run(const struct evaluation *e, struct error *err);
 /* The type of what may be fed for a tensor, which for a variable's handle is that of the variable. */
 struct handle fed_type(const struct output *tensor);
 /* Appends a sentence or two. */
-void nonfinite_explain(struct buffer *out, const struct nonfinite *why);
+void culprit_explain(struct buffer *out, const struct culprit *why);
 
 /* Of the elements other than NaN. False if there are none. */
 bool outcome_range(const struct outcome *outcome, double *least, double *most);

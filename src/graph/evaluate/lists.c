@@ -79,7 +79,7 @@ static void from_tensor(const struct operation *o)
         const size_t bytes = item->array.count * array_element_size(item->array.dtype);
         if (item->copy && whole->array.data)
             memcpy(item->copy, whole->array.data + i * bytes, bytes);
-        nonfinite_trace(o, item, false);
+        culprit_trace(o, item, false);
     }
 }
 
@@ -150,7 +150,7 @@ static void stack(const struct operation *o)
             continue;
         const size_t bytes = item->array.count * array_element_size(dtype);
         memcpy(whole->copy + i * bytes, item->array.data, bytes);
-        whole->nonfinite = whole->nonfinite ? whole->nonfinite : item->nonfinite;
+        whole->culprit = whole->culprit ? whole->culprit : item->culprit;
     }
     operation_give_rest(o, whole);
 }

@@ -21,7 +21,7 @@ struct held {
     int64_t sizes[LIMIT_INFERRED_RANK];
     struct arena arena; /* the data is in this, in `copy`, or borrowed */
     uint8_t *copy;
-    const struct nonfinite *nonfinite;
+    const struct culprit *culprit;
 
     const char *refusal;
     const struct output *wanting;
@@ -95,5 +95,5 @@ void operation_pass_on(const struct operation *o);
 /* Whether output 0 is input 0, and the other inputs do not matter. */
 bool op_only_passes_on(const struct node *n);
 
-/* Sets `nonfinite` of what an op gave or, if it has no inputs, of what was fed or read. */
-void nonfinite_trace(const struct operation *o, struct held *h, bool is_elementwise);
+/* Sets `culprit` of what an op gave or, if it has no inputs, of what was fed or read. */
+void culprit_trace(const struct operation *o, struct held *h, bool is_elementwise);

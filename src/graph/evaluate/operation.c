@@ -92,7 +92,7 @@ void operation_read_weight(const struct operation *o)
     if (!is_skipped && !read_elements(m, h, &t, &err))
         operation_refuse(o, "cannot be read. %s", err.text);
     else
-        nonfinite_trace(o, h, false);
+        culprit_trace(o, h, false);
     operation_give_rest(o, h);
 }
 
@@ -160,7 +160,7 @@ static void give_output(const struct operation *o, const struct kernel *kernel, 
     const bool may = must || (node_has(o->node, OP_MEASURES) && count <= LIMIT_FOLDED_ELEMENTS);
     const bool is_computed = is_sized && may && compute(kernel, *s, index, h);
     if (is_computed || !(must || (!shape.has_rank && rule_had_all(o)))) {
-        nonfinite_trace(o, h, kernel->real != NULL);
+        culprit_trace(o, h, kernel->real != NULL);
         o->outputs[index] = h;
         return;
     }

@@ -286,8 +286,8 @@ static void keep_value(void *context, size_t target, const struct outcome *outco
         v->tensor.strings = strings;
     }
     v->source = VALUE_COMPUTED;
-    if (outcome->nonfinite)
-        nonfinite_explain(&v->nonfinite, outcome->nonfinite);
+    if (outcome->culprit)
+        culprit_explain(&v->nonfinite, outcome->culprit);
 }
 
 void computation_find_value(struct computation *c, const struct output *target, struct value *v)

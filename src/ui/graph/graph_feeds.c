@@ -21,7 +21,7 @@ static void take_range(void *context, size_t target, const struct outcome *outco
     const struct layer *const layer = &t->layers->each.at[target];
     struct layer_range *const r = &t->ranges[target];
     r->is_known = outcome_range(outcome, &r->least, &r->most);
-    r->finiteness = !outcome->nonfinite ? ALL_FINITE : outcome->nonfinite->has_nan ? HAS_NAN : HAS_INFINITY;
+    r->finiteness = !outcome->culprit ? ALL_FINITE : outcome->culprit->has_nan ? HAS_NAN : HAS_INFINITY;
     r->begins_here = r->finiteness != ALL_FINITE;
     for (size_t i = 0; i < layer->input_count; i++)
         r->begins_here = r->begins_here && t->ranges[layer->inputs[i]].finiteness < r->finiteness;

@@ -26,7 +26,8 @@ static struct value_subject subject_of(const struct graph_state *state)
     s.feeds = state->feeds.line;
     s.flat = state->layered->layers->flat;
     s.target = flat_target(state);
-    if (s.target && !s.question.item.node)
+    s.is_summed_up = s.target && !s.question.item.node;
+    if (s.is_summed_up)
         s.question.item = layer_item(s.target->node, s.target);
     return s;
 }

@@ -167,7 +167,7 @@ static void write_contents(struct doc *doc, const struct value_task *a, int colu
     if (elements_first)
         write_excerpt(doc, a, column);
     write_stats(doc, a, column);
-    if (!elements_first)
+    if (!elements_first && !a->subject.is_summed_up)
         write_excerpt(doc, a, column);
 }
 

@@ -18,6 +18,7 @@ struct value_subject {
     const struct name *feeds; /* NULL not to */
     const struct graph *flat;
     const struct output *target; /* the item in `flat`; NULL to look for it */
+    bool is_summed_up;           /* many elements are shown only by their statistics */
 };
 
 /* Starts zeroed, but for the first two. */

@@ -1,12 +1,13 @@
 /* Follows NaNs and infinities from the op that makes them. One that a later op does away with, as a softmax does with a
  * mask of minus infinity, is not blamed. */
 #include "base/human.h"
+#include "data/nonfinite.h"
 #include "graph/compute/walk.h"
 #include "graph/evaluate/machine.h"
 
 #include <math.h>
 
-enum { DIGITS = 6, MOST_INPUTS_NAMED = 5, BLOCK = 64 };
+enum { DIGITS = 6, MOST_INPUTS_NAMED = 5 };
 
 static double real_at(const struct array *a, size_t index)
 {
@@ -17,36 +18,18 @@ static double real_at(const struct array *a, size_t index)
     return (double)single;
 }
 
-/* How many elements at the start are surely finite. Every result goes through this, so the loop is one that compilers
- * vectorize. */
-static size_t finite_start(const struct array *a)
-{
-    const uint32_t exponent = 0x7F800000;
-    size_t first = 0;
-    for (; a->dtype == DTYPE_FLOAT32 && first + BLOCK <= a->count; first += BLOCK) {
-        uint32_t found = 0;
-        for (size_t i = 0; i < BLOCK; i++) {
-            uint32_t bits;
-            memcpy(&bits, a->data + (first + i) * sizeof bits, sizeof bits);
-            found |= (bits & exponent) == exponent;
-        }
-        if (found)
-            break;
-    }
-    return first;
-}
-
 /* The first NaN, or else the first infinity, or else the count. */
 static size_t find_bad(const struct array *a)
 {
-    size_t infinite = a->count;
-    for (size_t i = finite_start(a); i < a->count; i++) {
-        const double value = real_at(a, i);
-        if (isnan(value))
-            return i;
-        infinite = isinf(value) ? MIN(infinite, i) : infinite;
-    }
-    return infinite;
+    struct nonfinite found;
+    if (!nonfinite_find(&found, &(struct tensor){a->dtype, a->shape, a->count, a->count, a->data}, NULL,
+                        &(struct error){0}) ||
+        !(found.nan + found.infinite))
+        return a->count;
+    size_t index = found.first;
+    while (found.nan && index + 1 < a->count && !isnan(real_at(a, index)))
+        index++;
+    return index;
 }
 
 static struct dims position_of(struct shape shape, size_t index)
@@ -123,7 +106,7 @@ static const char *describe(const struct operation *o, const struct array *a, si
     return note;
 }
 
-void nonfinite_trace(const struct operation *o, struct held *h, bool is_elementwise)
+void culprit_trace(const struct operation *o, struct held *h, bool is_elementwise)
 {
     const struct array *const a = &h->array;
     if (o->machine->is_rehearsal || !a->data || dtype_info(a->dtype)->class != CLASS_FLOAT)
@@ -132,22 +115,22 @@ void nonfinite_trace(const struct operation *o, struct held *h, bool is_elementw
     if (index == a->count)
         return;
     const bool has_nan = isnan(real_at(a, index));
-    const struct nonfinite *inherited = NULL;
+    const struct culprit *inherited = NULL;
     for (size_t i = 0; i < o->input_count; i++) {
-        const struct nonfinite *const theirs = o->inputs[i]->nonfinite;
+        const struct culprit *const theirs = o->inputs[i]->culprit;
         inherited = theirs && (!inherited || (inherited->has_nan != has_nan && theirs->has_nan == has_nan)) ? theirs
                                                                                                             : inherited;
     }
     if (inherited && (inherited->has_nan || !has_nan)) {
-        h->nonfinite = inherited;
+        h->culprit = inherited;
         return;
     }
-    struct nonfinite *const own = ARENA_NEW(&o->machine->notes, struct nonfinite, 1);
-    *own = (struct nonfinite){o->node, describe(o, a, index, is_elementwise), has_nan, inherited};
-    h->nonfinite = own;
+    struct culprit *const own = ARENA_NEW(&o->machine->notes, struct culprit, 1);
+    *own = (struct culprit){o->node, describe(o, a, index, is_elementwise), has_nan, inherited};
+    h->culprit = own;
 }
 
-void nonfinite_explain(struct buffer *out, const struct nonfinite *why)
+void culprit_explain(struct buffer *out, const struct culprit *why)
 {
     if (why->earlier)
         buffer_printf(out, "First %s. Then %s.", why->earlier->text, why->text);
