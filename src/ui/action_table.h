@@ -4,7 +4,7 @@
 // clang-format off
 #define ACTIONS(X) \
     X(QUIT,          "q F10",         "Quit", "Everywhere") \
-    X(HELP,          "? F1",          "List the keys", NULL) \
+    X(HELP,          "? F1",          "List the keys; / searches them, and Enter runs one", NULL) \
     X(SEARCH,        "/",             "Search as you type; Enter keeps it, Esc clears it", NULL) \
     X(NEXT_PANE,     "Tab",           "Go to the next pane", NULL) \
     X(PREVIOUS_PANE, "Shift-Tab",     "Go to the previous pane", NULL) \

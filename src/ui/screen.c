@@ -5,6 +5,7 @@
 #include "ui/bars.h"
 #include "ui/panes/help.h"
 #include "ui/panes/problems.h"
+#include "ui/view_keys.h"
 
 #define SLOW_WORK_SECONDS 0.006
 enum { POOL_THREADS = 2 };
@@ -83,7 +84,7 @@ static void choose_first_view(struct screen *s)
         run_selection_select(runs, newest);
 }
 
-void screen_paint(struct screen *s, struct canvas *canvas)
+static void paint(struct screen *s, struct canvas *canvas)
 {
     struct ui_state *const ui = &s->ui;
     ui->now = clock_wall();
@@ -123,8 +124,10 @@ static enum screen_command act_everywhere(struct screen *s, enum action action)
     for (size_t i = 0; i < TAB_COUNT; i++)
         if (tabs[i].key == action)
             open_tab(s, i);
-    if (action == ACT_HELP || action == ACT_PROBLEMS)
-        ui->popup = action == ACT_HELP ? s->help : s->problems;
+    if (action == ACT_HELP)
+        help_open(s->help, &tabs[s->tab]);
+    if (action == ACT_PROBLEMS)
+        ui->popup = s->problems;
     if (action == ACT_PAUSE)
         ui->paused = !ui->paused;
     return action == ACT_QUIT ? SCREEN_QUIT : action == ACT_REFRESH ? SCREEN_REFRESH : SCREEN_CONTINUE;
@@ -184,6 +187,21 @@ static void point(struct screen *s, struct pointer pointer)
             s->tab = i;
 }
 
+/* An action that belongs to another view opens that view, which must be drawn before it can act. */
+static enum screen_command act_as_chosen(struct screen *s)
+{
+    const enum action action = s->ui.chosen;
+    const bool elsewhere = action > ACT_VIEW_RECORDS && !view_has_key(tabs[s->tab].key, action);
+    for (size_t i = 0; elsewhere && i < TAB_COUNT; i++) {
+        if (view_has_key(tabs[i].key, action) && tabs[i].has_data(s->ui.model)) {
+            s->tab = i;
+            return SCREEN_CONTINUE;
+        }
+    }
+    s->ui.chosen = ACT_NONE;
+    return act(s, action);
+}
+
 enum screen_command screen_handle(struct screen *s, const struct input *input)
 {
     struct ui_state *const ui = &s->ui;
@@ -196,8 +214,20 @@ enum screen_command screen_handle(struct screen *s, const struct input *input)
         point(s, input->pointer);
     else
         command = ui->editing ? type(s, input) : act(s, action_for_key(input->key));
+    if (ui->chosen != ACT_NONE)
+        command = act_as_chosen(s);
     act_everywhere(s, ui->requested);
     ui->requested = ACT_NONE;
     s->settled = s->settled || ui->runs.selected || s->tab != tab;
     return command;
+}
+
+void screen_paint(struct screen *s, struct canvas *canvas)
+{
+    paint(s, canvas);
+    if (s->ui.chosen == ACT_NONE)
+        return;
+    screen_handle(s, &(struct input){.kind = INPUT_KEY});
+    area_fill(canvas_area(canvas), " ", PLAIN);
+    paint(s, canvas);
 }

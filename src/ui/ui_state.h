@@ -28,6 +28,7 @@ struct ui_state {
     struct field *editing; /* what keys are typed into, or NULL */
     struct pane *popup;    /* or NULL */
     enum action requested; /* set by a pane to have the app act next, as on a key */
+    enum action chosen;    /* in the list of keys; it waits for a frame if its view had to be opened */
     struct buffer notice;
     struct style notice_style;
     double notice_until;

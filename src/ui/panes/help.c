@@ -1,62 +1,216 @@
 #include "ui/panes/help.h"
 
-#include "ui/widget/doc.h"
+#include "ui/view_keys.h"
+#include "ui/widget/list.h"
 #include "ui/widget/popup.h"
 
-enum { KEYS_WIDTH = 15, COLUMN_WIDTH = 70 };
+enum { KEYS_WIDTH = 14, COLUMN_WIDTH = 78, LEAST_COLUMN_WIDTH = 70 };
 
-/* A heading, a key, or with neither a blank line. */
+/* A heading if it has no keys, and a blank line if it has no text either. */
 struct entry {
-    const char *heading, *keys, *help;
+    const char *keys, *text;
+    enum action action;
 };
 
-static void write_entry(struct doc *doc, const struct entry *e, int column)
+struct help {
+    struct pane pane;
+    const struct tab *tab;
+    struct buffer first_heading;
+    struct field search;
+    VEC(struct entry) entries; /* down the first column, then down the second */
+    size_t cursor, rows;
+    struct list list; /* of the rows, for scrolling */
+};
+
+static bool is_key(const struct entry *e, struct bytes word)
 {
-    if (column)
-        doc_tab(doc, column);
-    if (e->heading)
-        doc_puts(doc, ACCENT, e->heading);
-    if (e->keys) {
-        doc_printf(doc, STRONG, " %s", e->keys);
-        doc_tab(doc, column + KEYS_WIDTH);
-        doc_puts(doc, PLAIN, e->help);
-    }
+    for (struct bytes keys = bytes_of(e->keys); keys.len;)
+        if (bytes_equal(bytes_cut(&keys, ' '), word))
+            return true;
+    return false;
 }
 
-static void write_help(struct doc *doc, const struct ui_state *ui)
+static bool holds_words(const struct entry *e, const char *heading, struct bytes words)
+{
+    char *const all = xformat("%s %s %s", e->keys, e->text, heading);
+    bool holds = true;
+    while (holds && words.len) {
+        const struct bytes cut = bytes_cut(&words, ' ');
+        char *const word = xformat("%.*s", (int)cut.len, cut.data);
+        holds = strcasestr(all, word) != NULL;
+        free(word);
+    }
+    free(all);
+    return holds;
+}
+
+/* Adds the entry if it is sought, after its heading if it is the first under that. */
+static void offer(struct help *h, struct entry e, const char *heading, const char **last_heading)
+{
+    const struct bytes sought = buffer_bytes(&h->search.text);
+    if (!holds_words(&e, heading == h->first_heading.at ? "" : heading, sought))
+        return;
+    if (heading != *last_heading && h->entries.len)
+        VEC_PUSH(&h->entries, (struct entry){0});
+    if (heading != *last_heading)
+        VEC_PUSH(&h->entries, (struct entry){.text = heading});
+    *last_heading = heading;
+    /* Someone who types just a key wants to know what that key does. */
+    if (!h->cursor || is_key(&e, sought))
+        h->cursor = h->entries.len;
+    VEC_PUSH(&h->entries, e);
+}
+
+static struct entry entry_of(enum action action)
+{
+    return (struct entry){action_info(action)->keys, action_info(action)->help, action};
+}
+
+static bool list_entries(struct field *search, struct error *err)
 {
     static const struct entry mouse[] = {
-        {0},
-        {"Mouse"},
-        {NULL, "Click", "Select; again, open; in a chart, place the cursor"},
-        {NULL, "Drag", "Zoom a chart to a range"},
-        {NULL, "Wheel", "Scroll; in a chart, zoom"},
+        {"Click", "Select; again, open; in a chart, place the cursor"},
+        {"Drag", "Zoom a chart to a range"},
+        {"Wheel", "Scroll; in a chart, zoom"},
     };
-    (void)ui;
-    VEC(struct entry) entries = {0};
-    for (int action = ACT_NONE + 1; action < ACT_COUNT; action++) {
-        const struct action_info *const info = action_info((enum action)action);
-        if (info->heading && entries.len)
-            VEC_PUSH(&entries, (struct entry){0});
-        if (info->heading)
-            VEC_PUSH(&entries, (struct entry){.heading = info->heading});
-        VEC_PUSH(&entries, (struct entry){NULL, info->keys, info->help});
+    struct help *const h = search->owner;
+    const char *heading = "";
+    const char *last_heading = NULL;
+    (void)err;
+    h->entries.len = h->cursor = 0;
+    for (const enum action *key = view_keys(h->tab->key); *key != ACT_NONE; key++)
+        offer(h, entry_of(*key), h->first_heading.at, &last_heading);
+    for (enum action action = ACT_NONE + 1; action < ACT_COUNT; action++) {
+        heading = action_info(action)->heading ? action_info(action)->heading : heading;
+        if (!view_has_key(h->tab->key, action))
+            offer(h, entry_of(action), heading, &last_heading);
     }
     for (size_t i = 0; i < COUNT_OF(mouse); i++)
-        VEC_PUSH(&entries, mouse[i]);
-    size_t rows = doc->width >= 2 * COLUMN_WIDTH ? entries.len / 2 : entries.len;
-    while (rows < entries.len && (entries.at[rows].heading || entries.at[rows].keys))
+        offer(h, mouse[i], "Mouse", &last_heading);
+    return true;
+}
+
+/* The second column starts at a heading if that costs no scrolling, or little. */
+static size_t rows_in_two_columns(const struct help *h, size_t room)
+{
+    const size_t half = (h->entries.len + 1) / 2;
+    size_t rows = half;
+    while (rows < h->entries.len && h->entries.at[rows - 1].text)
         rows++;
-    for (size_t i = 0; i < rows; i++) {
-        doc_line(doc, 0);
-        write_entry(doc, &entries.at[i], 0);
-        if (rows + 1 + i < entries.len)
-            write_entry(doc, &entries.at[rows + 1 + i], COLUMN_WIDTH);
+    return half <= room ? MIN(rows, room) : rows;
+}
+
+static void draw_entry(const struct entry *e, struct area row, bool selected)
+{
+    const struct area whole = row;
+    pen_puts(&row, ACCENT, selected ? "▸" : " ");
+    if (e->keys) {
+        struct area keys = area_take_left(&row, KEYS_WIDTH);
+        pen_puts(&keys, STRONG, e->keys);
     }
-    VEC_FREE(&entries);
+    if (e->text)
+        pen_puts(&row, e->keys ? PLAIN : ACCENT, e->text);
+    if (selected)
+        area_highlight(whole, true);
+}
+
+static void draw(struct pane *p)
+{
+    struct help *const h = (struct help *)p;
+    const size_t room = (size_t)MAX(p->area.height - 2, 1);
+    const int columns = p->area.width - 2 >= 2 * LEAST_COLUMN_WIDTH && h->entries.len > room ? 2 : 1;
+    h->rows = MAX(columns == 2 ? rows_in_two_columns(h, room) : h->entries.len, 1);
+    char *const title = xformat("Keys%s%s", h->search.text.len ? " /" : "", buffer_text(&h->search.text));
+    struct area inside = popup_frame(p, MIN(p->area.width - 2, columns * COLUMN_WIDTH), (int)h->rows, title);
+    free(title);
+    h->list.cursor = h->cursor % h->rows;
+    list_resize(&h->list, h->rows);
+    list_place(&h->list, inside);
+    const int width = inside.width / columns;
+    VEC_EACH (i, &h->entries) {
+        const size_t row = i % h->rows;
+        if (row >= h->list.top && row < list_end(&h->list))
+            draw_entry(&h->entries.at[i],
+                       area_part(inside, (int)(i / h->rows) * width, (int)(row - h->list.top), width, 1),
+                       i == h->cursor);
+    }
+    if (!h->entries.len)
+        pen_puts(&inside, PLAIN, " No key matches.");
+}
+
+/* To that entry, or on from it to one that has keys. */
+static void move_to(struct help *h, size_t entry)
+{
+    const bool back = entry < h->cursor && entry > 0;
+    for (entry = MIN(entry, h->entries.len - 1); !h->entries.at[entry].keys;)
+        entry = back && entry > 1 ? entry - 1 : entry + 1;
+    h->cursor = entry;
+}
+
+static bool move(struct help *h, enum action action)
+{
+    struct list all = {.count = h->entries.len, .cursor = h->cursor, .area = h->list.area};
+    if (action == ACT_LEFT)
+        all.cursor %= h->rows;
+    else if (action == ACT_RIGHT)
+        all.cursor += h->cursor < h->rows && h->rows < h->entries.len ? h->rows : 0;
+    else if (!list_act(&all, action == ACT_SELECT ? ACT_PAGE_DOWN : action))
+        return false;
+    if (h->entries.len)
+        move_to(h, all.cursor);
+    return true;
+}
+
+static bool act(struct pane *p, enum action action)
+{
+    struct help *const h = (struct help *)p;
+    if (action != ACT_ENTER)
+        return ui_search(p->ui, &h->search, action) || move(h, action);
+    p->ui->chosen = h->entries.len ? h->entries.at[h->cursor].action : ACT_NONE;
+    p->ui->popup = NULL;
+    return true;
+}
+
+static void point(struct pane *p, struct pointer pointer)
+{
+    struct help *const h = (struct help *)p;
+    const struct area a = h->list.area;
+    if (pointer.gesture == GESTURE_WHEEL_UP || pointer.gesture == GESTURE_WHEEL_DOWN)
+        move(h, pointer.gesture == GESTURE_WHEEL_UP ? ACT_UP : ACT_DOWN);
+    if (pointer.gesture != GESTURE_PRESS)
+        return;
+    p->ui->editing = NULL;
+    const bool second = h->rows < h->entries.len && pointer.x >= a.x + a.width / 2;
+    const size_t entry = h->list.top + (size_t)(pointer.y - a.y) + (second ? h->rows : 0);
+    if (!area_contains(a, pointer.x, pointer.y))
+        p->ui->popup = NULL;
+    else if (entry == h->cursor)
+        act(p, ACT_ENTER);
+    else if (entry < h->entries.len && h->entries.at[entry].keys)
+        h->cursor = entry;
 }
 
 struct pane *help_create(struct ui_state *ui)
 {
-    return text_popup_create(ui, "Keys", write_help);
+    static const struct hint hints[] = {{ACT_SEARCH, "search"},
+                                        {ACT_ENTER, "run it"},
+                                        {ACT_BACK, "close"},
+                                        {ACT_PAGE_UP, "scroll", ACT_PAGE_DOWN},
+                                        {ACT_NONE}};
+    static const struct pane_ops ops = {.draw = draw, .act = act, .point = point, .hints = hints};
+    struct help *const h = pane_create(sizeof *h, &ops, ui);
+    h->search =
+        (struct field){.label = "Keys", .example = "words, or a key; Enter runs it", .apply = list_entries, .owner = h};
+    return &h->pane;
+}
+
+void help_open(struct pane *help, const struct tab *tab)
+{
+    struct help *const h = (struct help *)help;
+    h->tab = tab;
+    h->list.top = 0;
+    buffer_truncate(&h->first_heading, 0);
+    buffer_printf(&h->first_heading, "In the %s view", tab->title);
+    field_set(&h->search, "");
+    help->ui->popup = help;
 }
