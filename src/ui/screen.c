@@ -163,12 +163,13 @@ static enum screen_command type(struct screen *s, const struct input *input)
     const enum action action = action_for_key(input->key);
     if (field_edit(ui->editing, input))
         return SCREEN_CONTINUE;
-    if (action == ACT_BACK)
-        field_clear(ui->editing);
+    const bool cleared = action == ACT_BACK && field_clear(ui->editing);
     if (action == ACT_ENTER && ui->editing->enter)
         ui->editing->enter(ui->editing);
     if (action == ACT_BACK || action == ACT_ENTER || action == ACT_NEXT_PANE)
         ui->editing = NULL;
+    if (cleared && ui->popup == s->help)
+        return SCREEN_CONTINUE;
     return ui->popup || (action != ACT_BACK && action != ACT_ENTER) ? act(s, action) : SCREEN_CONTINUE;
 }
 

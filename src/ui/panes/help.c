@@ -4,12 +4,13 @@
 #include "ui/widget/list.h"
 #include "ui/widget/popup.h"
 
-enum { KEYS_WIDTH = 14, COLUMN_WIDTH = 78, LEAST_COLUMN_WIDTH = 70 };
+enum { KEYS_WIDTH = 14, COLUMN_WIDTH = 78 };
 
-/* A heading if it has no keys, and a blank line if it has no text either. */
+/* A line. Without keys it is a heading, the rest of the line above, or blank. */
 struct entry {
     const char *keys, *text;
     enum action action;
+    bool continues;
 };
 
 struct help {
@@ -58,7 +59,12 @@ static void offer(struct help *h, struct entry e, const char *heading, const cha
     /* Someone who types just a key wants to know what that key does. */
     if (!h->cursor || is_key(&e, sought))
         h->cursor = h->entries.len;
-    VEC_PUSH(&h->entries, e);
+    for (struct bytes rest = bytes_of(e.text); rest.len; e = (struct entry){.continues = true}) {
+        const size_t len = wrap_point(rest, COLUMN_WIDTH - KEYS_WIDTH - 1);
+        e.text = name_intern(bytes_at(rest.data, len))->text;
+        rest = bytes_trim(bytes_from(rest, len));
+        VEC_PUSH(&h->entries, e);
+    }
 }
 
 static struct entry entry_of(enum action action)
@@ -104,12 +110,11 @@ static void draw_entry(const struct entry *e, struct area row, bool selected)
 {
     const struct area whole = row;
     pen_puts(&row, ACCENT, selected ? "▸" : " ");
-    if (e->keys) {
-        struct area keys = area_take_left(&row, KEYS_WIDTH);
+    struct area keys = area_take_left(&row, e->keys || e->continues ? KEYS_WIDTH : 0);
+    if (e->keys)
         pen_puts(&keys, STRONG, e->keys);
-    }
     if (e->text)
-        pen_puts(&row, e->keys ? PLAIN : ACCENT, e->text);
+        pen_puts(&row, e->keys || e->continues ? PLAIN : ACCENT, e->text);
     if (selected)
         area_highlight(whole, true);
 }
@@ -118,7 +123,7 @@ static void draw(struct pane *p)
 {
     struct help *const h = (struct help *)p;
     const size_t room = (size_t)MAX(p->area.height - 2, 1);
-    const int columns = p->area.width - 2 >= 2 * LEAST_COLUMN_WIDTH && h->entries.len > room ? 2 : 1;
+    const int columns = p->area.width - 2 >= 2 * COLUMN_WIDTH && h->entries.len > room ? 2 : 1;
     h->rows = MAX(columns == 2 ? rows_in_two_columns(h, room) : h->entries.len, 1);
     char *const title = xformat("Keys%s%s", h->search.text.len ? " /" : "", buffer_text(&h->search.text));
     struct area inside = popup_frame(p, MIN(p->area.width - 2, columns * COLUMN_WIDTH), (int)h->rows, title);
@@ -143,7 +148,7 @@ static void move_to(struct help *h, size_t entry)
 {
     const bool back = entry < h->cursor && entry > 0;
     for (entry = MIN(entry, h->entries.len - 1); !h->entries.at[entry].keys;)
-        entry = back && entry > 1 ? entry - 1 : entry + 1;
+        entry = (back && entry > 1) || entry + 1 == h->entries.len ? entry - 1 : entry + 1;
     h->cursor = entry;
 }
 
