@@ -14,6 +14,7 @@ struct listed_weight {
     struct handle type;
     uint32_t checksum; /* 0 if there is none */
     const void *which; /* for the source */
+    struct bytes key;  /* the path as the file spells it; may be empty */
 };
 
 typedef VEC(struct listed_weight) weight_list;

@@ -40,6 +40,7 @@ struct difference {
     enum difference_group group;
     struct bytes name;             /* in A, unless it was added */
     struct bytes name_in_b;        /* empty if it is the same */
+    struct bytes keys[SIDES];      /* those two in full, for a tensor of a checkpoint; borrowed from its weights */
     const struct name *function;   /* NULL at the top level */
     const struct name *field;      /* may be NULL */
     const struct attr *was[SIDES]; /* what each side has; may be NULL */

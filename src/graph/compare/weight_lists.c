@@ -68,7 +68,7 @@ static void pair_weights(struct pairing *p, weight_list lists[SIDES])
 static void compare_pair(struct differences *out, const struct listed_weight *a, const struct listed_weight *b,
                          struct tensor_source *source)
 {
-    struct difference about = {.name = a->path, .name_in_b = b->path};
+    struct difference about = {.name = a->path, .name_in_b = b->path, .keys = {a->key, b->key}};
     if (!compare_types(out, about, (struct handle[]){a->type, b->type}))
         return;
     about.group = IN_WEIGHTS;
@@ -83,7 +83,8 @@ void compare_weight_lists(struct differences *out, weight_list lists[SIDES], str
         for (size_t i = 0; i < lists[side].len && !differences_stopped(out); i++) {
             const struct listed_weight *const w = &lists[side].at[i];
             if (p.partner[side][i] == UNPAIRED) {
-                struct difference lone = {side == SIDE_A ? CHANGE_REMOVED : CHANGE_ADDED, .name = w->path};
+                struct difference lone = {side == SIDE_A ? CHANGE_REMOVED : CHANGE_ADDED, .name = w->path,
+                                          .keys = {w->key}};
                 lone.was[side] = difference_type(out, w->type);
                 differences_add(out, lone);
             } else if (side == SIDE_A) {

@@ -114,7 +114,7 @@ void compare_checkpoints(struct differences *out, const struct weights *const we
             if (!e->is_metadata)
                 VEC_PUSH(&lists[side],
                          (struct listed_weight){
-                             e->path, e->name, {e->dtype, e->shape}, e->has_checksum ? e->checksum : 0, e});
+                             e->path, e->name, {e->dtype, e->shape}, e->has_checksum ? e->checksum : 0, e, e->key});
         }
     }
     compare_weight_lists(out, lists, &r.source);

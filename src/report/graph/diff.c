@@ -83,11 +83,17 @@ static bool compare(const struct report *r, struct operand o[SIDES], struct diff
     return true;
 }
 
+/* A script gets the key that --variables and --check give; a table leaves off the ending that every key has. */
+static struct bytes name_for(const struct rows *rows, struct bytes name, struct bytes key)
+{
+    return key.len && (rows->format == FORMAT_CSV || rows->format == FORMAT_JSONL) ? key : name;
+}
+
 static void write_difference(struct rows *rows, const struct difference *d)
 {
     const bool is_value = d->change == CHANGE_VALUE;
     row_word(rows, change_name(d->change));
-    row_text(rows, d->name);
+    row_text(rows, name_for(rows, d->name, d->keys[SIDE_A]));
     row_name(rows, d->field);
     EACH_SIDE (side)
         row_attr(rows, d->was[side]);
@@ -98,7 +104,7 @@ static void write_difference(struct rows *rows, const struct difference *d)
     else
         row_null(rows);
     if (d->name_in_b.len)
-        row_text(rows, d->name_in_b);
+        row_text(rows, name_for(rows, d->name_in_b, d->keys[SIDE_B]));
     else
         row_null(rows);
     row_name(rows, d->function);
