@@ -31,6 +31,12 @@ struct batch {
     struct damage damaged_tail;     /* cause is NULL if there is none */
     struct fingerprint first, last; /* of the first and last checked records; empty if there are none */
     fingerprints damage_prints;
+    /* For a file that holds several runs: a batch for each that has news, under its id. */
+    VEC(struct batch *) parts;
+    const struct name *run_id;
+    bool starts_over;    /* for LOG_QUERIED: this replaces all that was read before */
+    bool changes_unseen; /* and it may change while its stamp does not */
+
     uint64_t doubt_until; /* if not 0: what was taken for damage would be a whole record at this file size */
 };
 

@@ -7,6 +7,7 @@
 #include "format/huggingface/trainer_state.h"
 #include "format/json/json_log.h"
 #include "format/log_format.h"
+#include "format/mlflow/mlflow.h"
 #include "format/settings/companions.h"
 #include "format/tfbundle/tfbundle.h"
 #include "format/tfbundle/tfbundle_detect.h"
@@ -64,11 +65,15 @@ static const struct name_rule settings_names[] = {
     {NAME_MATCHES, "config.json"},  {0},
 };
 static const struct name_rule ray_error_names[] = {{NAME_MATCHES, "error.txt"}, {0}};
+static const struct name_rule mlflow_database_names[] = {{NAME_MATCHES, "mlflow.db"}, {NAME_MATCHES, "mlruns.db"}, {0}};
+static const struct name_rule mlflow_meta_names[] = {{NAME_MATCHES, "meta.yaml"}, {0}};
+static const struct name_rule mlflow_name_names[] = {{NAME_MATCHES, "mlflow.runname"}, {0}};
 
 /* W&B and MLflow keep copies of a job's files, which would double its runs. */
 static bool is_no_artifact(const char *path)
 {
-    return fnmatch("*run-[0-9]*_[0-9]*-*/files/*", path, 0) != 0 && fnmatch("*mlruns/*/artifacts/*", path, 0) != 0 &&
+    return fnmatch("*run-[0-9]*_[0-9]*-*/files/*", path, 0) != 0 &&
+           fnmatch("*[0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f]/artifacts/*", path, 0) != 0 &&
            fnmatch("*mlartifacts/*", path, 0) != 0;
 }
 
@@ -135,6 +140,27 @@ const struct format formats[FORMAT_COUNT] = {
             .match = bare_log_match,
             .log = &bare_log_format,
         },
+    [FORMAT_MLFLOW_DATABASE] = {.logger = "mlflow",
+                                .names = mlflow_database_names,
+                                .evidence = NEEDS_NAME,
+                                .match = mlflow_match_database,
+                                .log = &mlflow_database_format},
+    [FORMAT_MLFLOW_META] = {.logger = "mlflow",
+                            .names = mlflow_meta_names,
+                            .evidence = NEEDS_NAME,
+                            .log = &mlflow_meta_format},
+    [FORMAT_MLFLOW_NAME] = {.logger = "mlflow",
+                            .names = mlflow_name_names,
+                            .evidence = NEEDS_NAME,
+                            .log = &mlflow_name_format},
+    [FORMAT_MLFLOW_METRIC] = {.logger = "mlflow",
+                              .evidence = NEEDS_NAME,
+                              .owns_directory = mlflow_owns_metrics,
+                              .log = &mlflow_metric_format},
+    [FORMAT_MLFLOW_PARAM] = {.logger = "mlflow",
+                             .evidence = NEEDS_NAME,
+                             .owns_directory = mlflow_owns_params,
+                             .log = &mlflow_param_format},
     [FORMAT_TRAINER_STATE] =
         {
             .logger = "huggingface",

@@ -28,6 +28,7 @@ struct log_range {
 enum log_growth {
     LOG_APPENDED,  /* it is read on from where the last read ended, unless what was read has changed */
     LOG_REWRITTEN, /* it is read whole after every change */
+    LOG_QUERIED,   /* the format finds out from its state what is new; its batches start and end at 0 */
 };
 
 struct log_format {

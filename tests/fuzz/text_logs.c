@@ -23,6 +23,7 @@ static struct totals read_in_pieces(const struct log_format *format, const char 
     for (uint64_t from = 0; from != UINT64_MAX;) {
         struct batch batch = {0};
         format->read(&(struct log_range){.path = name_of(path),
+                                         .key = name_of(path),
                                          .is_given = true,
                                          .from = from,
                                          .to = from + piece,
@@ -57,10 +58,8 @@ static void run(struct bytes input)
     static const struct {
         enum format_id format;
         const char *path;
-    } readers[] = {{FORMAT_CSV_LOG, "a.csv"},
-                   {FORMAT_JSON_LOG, "a.jsonl"},
-                   {FORMAT_TRAINER_STATE, "a.json"},
-                   {FORMAT_SETTINGS, "a.yaml"},
+    } readers[] = {{FORMAT_CSV_LOG, "a.csv"},   {FORMAT_JSON_LOG, "a.jsonl"}, {FORMAT_TRAINER_STATE, "a.json"},
+                   {FORMAT_SETTINGS, "a.yaml"}, {FORMAT_MLFLOW_METRIC, "a"},  {FORMAT_MLFLOW_META, "a"},
                    {FORMAT_SETTINGS, "a.json"}};
     for (size_t i = 0; i < COUNT_OF(readers); i++) {
         const struct log_format *const format = formats[readers[i].format].log;
@@ -84,6 +83,7 @@ static void sow(seed_list *out, const char *path, struct bytes content)
         "{\"global_step\": 2, \"max_steps\": 2, \"log_history\": [{\"step\": 1, \"loss\": 2}, {\"train_runtime\": 1}]}",
         "a: &x 1\nb: {c: *x, d: [1, 2]}\ne: !!python/object:f\n  g: null\n? [h]\n: 'i'\n",
         "-0.0012345678901234567e-05",
+        "1700000000000 0.5 1\n1700000000001 nan\n",
     };
     (void)path;
     (void)content;

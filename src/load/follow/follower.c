@@ -1,11 +1,12 @@
 #include "load/follow/follower.h"
 
 #include "base/clock.h"
+#include "base/path.h"
 #include "load/follow/read_job.h"
 
 #include <math.h>
 
-enum { LONGEST_RETRY_SECONDS = 60 };
+enum { LONGEST_RETRY_SECONDS = 60, UNSEEN_CHANGE_SECONDS = 2 };
 
 /* A round goes from RESTING to PROBING, then to READING or REPLACING, and back. */
 enum follower_state {
@@ -23,12 +24,13 @@ struct follower {
     struct follow_context *context;
     const struct log_format *format;
     struct log_file *file;
+    struct map parts;       /* of a file that holds several runs: an id -> its struct log_file */
     const struct name *key; /* these two as in struct log_range */
     bool is_given;
     enum follower_state state;
     enum debt debt;
     struct position position;
-    bool has_read, has_damaged_tail;
+    bool has_read, has_damaged_tail, changes_unseen;
     bool woken; /* the file has changed since the round began */
     double retry_at, retry_delay, suspect_until;
 
@@ -105,32 +107,66 @@ static void leave_round(struct follower *f, enum follower_state state)
     enter(f, state);
 }
 
-static void apply(struct follower *f, struct batch *batch)
+static void add_points(struct model *model, struct log_file *file, struct batch *batch)
 {
-    struct model *const model = f->context->model;
     VEC_EACH (i, &batch->blocks) {
         const struct batch_block *const b = &batch->blocks.at[i];
-        model_add_block(model, f->file, b->tag, b->kind, b->plugin, b->block);
+        model_add_block(model, file, b->tag, b->kind, b->plugin, b->block);
     }
     batch->blocks.len = 0;
+    file->records += batch->records;
+    log_facts_update(&file->facts, &batch->facts);
+    model_touch(model, file);
+}
+
+static void apply_part(struct follower *f, struct batch *batch)
+{
+    struct log_file *part = map_get(&f->parts, map_key(batch->run_id));
+    if (!part) {
+        char *const run = path_join(name_bytes(f->file->directory), batch->run_id->text);
+        part = model_add_log(f->context->model, (struct log_file){.path = f->file->path,
+                                                                  .directory = name_of(run),
+                                                                  .format = f->format,
+                                                                  .traits = f->format->traits});
+        map_put(&f->parts, map_key(batch->run_id), part);
+        free(run);
+    }
+    if (f->state == READING && f->has_read && batch->records)
+        model_note_write(f->context->model, part, clock_wall());
+    part->modified = f->file->modified;
+    add_points(f->context->model, part, batch);
+}
+
+static void remove_parts(struct follower *f)
+{
+    size_t cursor = 0;
+    for (struct log_file *part; (part = map_next(&f->parts, &cursor));)
+        model_remove_file(f->context->model, part);
+    map_free(&f->parts);
+}
+
+static void apply(struct follower *f, struct batch *batch)
+{
+    add_points(f->context->model, f->file, batch);
+    VEC_EACH (i, &batch->parts)
+        apply_part(f, batch->parts.at[i]);
     f->file->damage.len -= f->has_damaged_tail; /* it has just been read again */
     VEC_EACH (i, &batch->damage)
         damage_note(&f->file->damage, batch->damage.at[i]);
     f->has_damaged_tail = batch->damaged_tail.cause != NULL;
     if (f->has_damaged_tail)
         VEC_PUSH(&f->file->damage, batch->damaged_tail);
-    f->file->records += batch->records;
     f->file->notice = batch->notice;
-    log_facts_update(&f->file->facts, &batch->facts);
-    model_touch(model, f->file);
+    f->changes_unseen = batch->changes_unseen;
 }
 
 static void plan_retry(struct follower *f)
 {
-    const bool unfinished = f->position.offset < f->position.stamp.size;
+    const bool unfinished = f->format->growth != LOG_QUERIED && f->position.offset < f->position.stamp.size;
     const bool troubled = f->file->error || (!f->position.compressed && (f->file->damage.len || unfinished));
     f->retry_delay = troubled ? CLAMP(f->retry_delay * 2, 0.5, LONGEST_RETRY_SECONDS) : 0;
     f->retry_at = fmin(troubled ? clock_steady() + f->retry_delay : (double)INFINITY, f->suspect_until);
+    f->retry_at = f->changes_unseen ? fmin(f->retry_at, clock_steady() + UNSEEN_CHANGE_SECONDS) : f->retry_at;
     if (f->context->keep_following)
         f->context->next_retry = fmin(f->context->next_retry, f->retry_at);
 }
@@ -140,6 +176,7 @@ static void end_round(struct follower *f, const struct error *error)
     const bool failed = error->text[0];
     if (f->state == REPLACING && !failed) {
         model_empty_file(f->context->model, f->file);
+        remove_parts(f);
         f->has_damaged_tail = false;
         VEC_EACH (i, &f->held)
             apply(f, &f->held.at[i]);
@@ -312,5 +349,6 @@ void follower_remove(struct follower *f)
 {
     leave_round(f, REMOVED);
     model_remove_file(f->context->model, f->file);
+    remove_parts(f);
     free_if_unused(f);
 }

@@ -54,7 +54,8 @@ static void probe(struct read_job *j, struct source *source)
     const struct position *const before = &j->before;
     const bool is_rewritten = j->format->growth == LOG_REWRITTEN;
     j->stamp = source->stamp;
-    j->suspect = j->stamp.size <= before->stamp.size && j->stamp.modified_ns != before->stamp.modified_ns;
+    j->suspect = j->format->growth != LOG_QUERIED && j->stamp.size <= before->stamp.size &&
+                 j->stamp.modified_ns != before->stamp.modified_ns;
     j->anew = j->anew || is_rewritten || (j->suspect && j->stamp.size < SUSPECT_BYTES_PER_SECOND) ||
               !position_holds(before, source);
     j->range.from = j->anew ? 0 : before->offset;
@@ -62,7 +63,8 @@ static void probe(struct read_job *j, struct source *source)
         j->format->prepare(source);
     j->compressed = source->inflater || source->fd < 0; /* either way, its offsets are not the file's */
     /* The first piece is short, so that there is something to show and the other workers can start. */
-    const bool in_pieces = !is_rewritten && !j->compressed && j->stamp.size - j->range.from > 2 * j->probe_bytes;
+    const bool in_pieces =
+        j->format->growth == LOG_APPENDED && !j->compressed && j->stamp.size - j->range.from > 2 * j->probe_bytes;
     j->range.to = in_pieces ? j->range.from + j->probe_bytes / FIRST_PIECE_SHARE + 1 : UINT64_MAX;
 }
 
@@ -82,6 +84,7 @@ void read_job_run(struct job *job)
     j->range.cancelled = &job->cancelled;
     if (!source.error.text[0])
         j->format->read(&j->range, &source, &j->batch);
+    j->anew = j->anew || j->batch.starts_over;
     j->error = source.error;
     source_close(&source);
 }

@@ -1,0 +1,16 @@
+/* MLflow's file store, in which a run is a directory of small files, and its SQLite database. */
+#pragma once
+
+#include "data/hparam.h"
+#include "format/detect.h"
+#include "format/log_format.h"
+
+/* These two are for the table of formats. */
+bool mlflow_owns_metrics(const char *directory);
+bool mlflow_owns_params(const char *directory);
+
+extern const struct log_format mlflow_meta_format, mlflow_name_format, mlflow_metric_format, mlflow_param_format;
+
+enum match mlflow_match_database(struct file_head *head);
+
+extern const struct log_format mlflow_database_format;
