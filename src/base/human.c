@@ -174,3 +174,13 @@ struct label human_time(double unix_time, const char *pattern)
         strftime(l.text, sizeof l.text, pattern, &local);
     return l;
 }
+
+struct label human_change(double change)
+{
+    struct label label = human_real(change, 3);
+    if (change > 0) {
+        memmove(label.text + 1, label.text, strlen(label.text) + 1);
+        label.text[0] = '+';
+    }
+    return label;
+}

@@ -11,6 +11,8 @@ struct label {
 struct label human_exact(struct number n);
 /* Rounded to `digits` significant digits: 0.0931, 1234, 1.5e-7, NaN. */
 struct label human_real(double value, int digits);
+/* A difference, with its sign: +0.012, -3.5 or 0. */
+struct label human_change(double change);
 /* In full below 100,000, then 123k or 1.23M. */
 struct label human_count(int64_t count);
 /* For a column whose largest count is known: all in full if that is below 100,000, and else as 256, 9.5k and 21.7M. */

@@ -64,8 +64,8 @@ bool text_is_visible(uint32_t character)
 
 static uint32_t look_alike(uint32_t character)
 {
-    static const uint_least32_t symbols[] = U"─│┌┐└┘├┤┬┴┊╌┄┃▸▾…·×✕→←↑↓↺●■▲◆▼★◀○▁▂▃▄▅▆▇█░▒▓▏╯╰┼↔";
-    static const char plain[] = "-|+++++++':-.#>v~.xX><^vRo#^+v*<._.,-=+*#.:%|''+=";
+    static const uint_least32_t symbols[] = U"Δ─│┌┐└┘├┤┬┴┊╌┄┃▸▾…·×✕→←↑↓↺●■▲◆▼★◀○▁▂▃▄▅▆▇█░▒▓▏╯╰┼↔";
+    static const char plain[] = "d-|+++++++':-.#>v~.xX><^vRo#^+v*<._.,-=+*#.:%|''+=";
     _Static_assert(COUNT_OF(symbols) == COUNT_OF(plain), "one look-alike for each symbol");
     for (size_t i = 0; ascii && character >= 0x80 && symbols[i]; i++)
         if (symbols[i] == character)

@@ -8,6 +8,7 @@
     X(EXPORT,     "export",     0,   NULL,    "Print every scalar point", NULL) \
     X(PLOT,       "plot",       0,   NULL,    "Print a chart for each tag", NULL) \
     X(HPARAMS,    "hparams",    0,   NULL,    "List each run's hyperparameters", NULL) \
+    X(EFFECTS,    "effects",    0,   NULL,    "Rank the hyperparameters by their effect on a metric", NULL) \
     X(CHECK,      "check",      0,   NULL,    "List NaNs, damage and stalls; exit 1 if any", NULL) \
     X(LAYERS,     "layers",     0,   NULL,    "List a model's layers and what they cost", NULL) \
     X(NODES,      "nodes",      0,   NULL,    "List a graph's ops and tensors", NULL) \
@@ -27,7 +28,7 @@
     X(FROM,       "from",       0,   "LOGGERS", "Only these kinds of log, as in wandb,csv", NULL) \
     X(JOIN,       "join",       0,   "REGEX", "Make one run of the directories that match alike", NULL) \
     X(SPLIT,      "split",      0,   NULL,    "Make a run of each writer in a directory, such as ranks", NULL) \
-    X(LIMIT,      "limit",      'n', "N",     "Stop after N runs of --list or records of --decode", NULL) \
+    X(LIMIT,      "limit",      'n', "N",     "Stop after N runs of --list or --plot, or N records", NULL) \
     X(ALL,        "all",        0,   NULL,    "Superseded points too; all that --list or --diff omits", NULL) \
     X(STALE,      "stale",      0,   "DURATION", "Have --check report runs silent this long, as in 10m", NULL) \
     X(MODEL,      "model",      0,   "MODEL",  "Have --check hold records against what MODEL parses", NULL) \
@@ -37,8 +38,11 @@
     X(NEW,        "new",        0,   NULL,    "Have --check wait, and judge only what is logged from now", NULL) \
     X(PID,        "pid",        0,   "PID",   "Have --check wait until this process ends", NULL) \
     X(FOLLOW,     "follow",     'f', NULL,    "Go on exporting, or checking, as the logs grow", NULL) \
-    X(FORMAT,     "format",     0,   "table|csv|jsonl", "How to print rows (default table; csv for --export)", "Present") \
-    X(SORT,       "sort",       0,   "KEY",   "Order --list by a column, best first; -KEY reverses", NULL) \
+    X(FORMAT,     "format",     0,   "table|csv|jsonl|markdown", "How to print rows (default table; csv for --export)", "Present") \
+    X(COLUMNS,    "columns",    0,   "FIELDS", "Print only these fields, as in run,best:loss,lr", NULL) \
+    X(SORT,       "sort",       0,   "KEY",   "Order runs by a column, best first; -KEY reverses", NULL) \
+    X(BASELINE,   "baseline",   0,   "RUN",   "Show how the other runs differ from this one", NULL) \
+    X(STEPS,      "steps",      0,   "N",     "The steps that a run is to take, for the time left", NULL) \
     X(GROUP,      "group",      0,   "RULE",  "Average by seed, folder, regex:REGEX or hparam:NAME", NULL) \
     X(BAND,       "band",       0,   "std|range|none", "What to draw around a group's mean (default std)", NULL) \
     X(PAIR,       "pair",       0,   NULL,    "Chart validation beside training", NULL) \

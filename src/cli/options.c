@@ -130,8 +130,17 @@ static bool apply_with_argument(enum option_id id, const char *text, struct opti
     switch (id) {
     case OPTION_FORMAT:
         choice = choice_of(id, text, err);
-        r->format = (enum row_format)(FORMAT_TABLE + choice);
+        r->row_style.markdown = strcmp(text, "markdown") == 0;
+        r->format = r->row_style.markdown ? FORMAT_TABLE : (enum row_format)(FORMAT_TABLE + choice);
         break;
+    case OPTION_COLUMNS:
+        r->row_style.columns = text;
+        return *text || wrong_argument(id, text, "fields with commas between them", err);
+    case OPTION_STEPS:
+        return parse_whole(id, text, 1, INT64_MAX, &r->view.runs.planned_steps, err);
+    case OPTION_BASELINE:
+        r->view.runs.baseline = name_of(text);
+        return *text || wrong_argument(id, text, "a run's name", err);
     case OPTION_X_AXIS:
         choice = choice_of(id, text, err);
         r->view.plot.axis = (enum x_measure)MAX(choice, 0);
@@ -147,7 +156,8 @@ static bool apply_with_argument(enum option_id id, const char *text, struct opti
         r->model_path = text;
         break;
     case OPTION_SORT:
-        r->sort_key = text;
+        r->view.table.sort_key = text;
+        r->view.tab = r->view.tab ? r->view.tab : "Runs";
         break;
     case OPTION_STALE:
         r->stale_after = human_parse_duration(text);
@@ -231,7 +241,8 @@ static bool apply(enum option_id id, const char *text, struct options *o, struct
 static bool check_combination(const struct options *o, struct error *err)
 {
     const struct request *const r = &o->request;
-    static const unsigned takes[] = {[MODE_NONE] = TAKES_WHERE | TAKES_GROUP | TAKES_SEARCH, MODES(AS_OPTIONS_TAKEN)};
+    static const unsigned takes[] = {[MODE_NONE] = TAKES_SORT | TAKES_WHERE | TAKES_GROUP | TAKES_SEARCH,
+                                     MODES(AS_OPTIONS_TAKEN)};
     const struct {
         bool given;
         enum mode_option option;
@@ -246,8 +257,8 @@ static bool check_combination(const struct options *o, struct error *err)
         {r->save_to != NULL, TAKES_FEED, "--save goes with --value"},
         {r->follow, TAKES_FOLLOW, "--follow goes with --export or --check"},
         {r->search != NULL, TAKES_SEARCH, "--search goes with --nodes"},
-        {r->limit > 0, TAKES_LIMIT, "--limit goes with --list or --decode"},
-        {r->sort_key != NULL, TAKES_SORT, "--sort goes with --list"},
+        {r->limit > 0, TAKES_LIMIT, "--limit goes with --list, --plot or --decode"},
+        {r->view.table.sort_key != NULL, TAKES_SORT, "--sort goes with --list, --plot or --effects"},
         {r->stale_after > 0, TAKES_STALE, "--stale goes with --check"},
         {r->view.merged, TAKES_MERGE, "--merge goes with --plot"},
         {r->view.group_rule != GROUP_NONE, TAKES_GROUP, "--group goes with --scalars or --plot"},
@@ -256,6 +267,8 @@ static bool check_combination(const struct options *o, struct error *err)
     for (size_t i = 0; i < COUNT_OF(rules); i++)
         if (rules[i].given && !(takes[r->mode] & rules[i].option))
             return FAIL(err, "%s", rules[i].complaint);
+    if (r->row_style.columns && r->mode == MODE_PLOT)
+        return FAIL(err, "--columns goes with a mode that prints rows");
     if (r->model_path && r->follow)
         return FAIL(err, "--model checks the records that are there, and does not wait for more");
     if (r->mode == MODE_DIFF && o->paths.len != 2)

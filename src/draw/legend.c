@@ -2,9 +2,10 @@
 
 #include "draw/pen.h"
 #include "query/chart/band.h"
+#include "query/runs/baseline.h"
 
 enum { SYMBOL_WIDTH = 3, LONGEST_LABEL = 48, TERSE_WIDTH = 9, BRIEF_WIDTH = 18, EXACT_WIDTH = 37 };
-enum { SAMPLE_WIDTH = 4, GROUP_WIDTH = 24 };
+enum { SAMPLE_WIDTH = 4, GROUP_WIDTH = 24, DELTA_WIDTH = 11 };
 
 struct layout {
     int label_width, columns;
@@ -17,7 +18,8 @@ static struct layout lay_out_for(const struct plot *plot, int width, int reading
     VEC_EACH (i, &plot->curves)
         label_width = MAX(label_width, text_width(name_bytes(plot->curves.at[i].label)));
     const bool terse = reading_width == TERSE_WIDTH;
-    const int rest = SYMBOL_WIDTH + (plot->lines.len > 1 ? SAMPLE_WIDTH : 0) +
+    const int rest = SYMBOL_WIDTH + (plot->baseline && reading_width != EXACT_WIDTH ? DELTA_WIDTH : 0) +
+                     (plot->lines.len > 1 ? SAMPLE_WIDTH : 0) +
                      (plot->members.len && !terse ? MAX(GROUP_WIDTH, reading_width) : reading_width);
     const int columns = MAX(1, width / (rest + MIN(label_width, LONGEST_LABEL)));
     return (struct layout){CLAMP(label_width, 1, MAX(width / columns - rest, width / 4)), columns, terse};
@@ -34,6 +36,15 @@ int legend_height(const struct plot *plot, int width, bool cursor_shown)
 {
     const int columns = lay_out_for(plot, width, cursor_shown ? EXACT_WIDTH : BRIEF_WIDTH).columns;
     return ((int)plot->curves.len + columns - 1) / columns;
+}
+
+static void write_delta(struct area row, const struct run *baseline, const struct series *s)
+{
+    double delta;
+    if (baseline_for(baseline, s->run) == s->run)
+        pen_puts(&row, ACCENT, " baseline");
+    else if (baseline_delta(baseline, s, &delta) && isfinite(delta))
+        pen_printf(&row, PLAIN, " Δ%s", human_change(delta).text);
 }
 
 static void write_latest(struct area *row, const struct curve *c, bool terse)
@@ -100,6 +111,8 @@ static void write_entry(struct area row, const struct plot *plot, const struct c
         pen_printf(&row, run_style(c->colour), "%s ", line_sample(c->line));
     struct area label = area_take_left(&row, layout.label_width);
     pen_name(&label, c->focused && plot->curves.len > 1 ? STRONG : PLAIN, name_bytes(c->label), NULL);
+    if (plot->baseline && !cursor.shown)
+        write_delta(area_take_left(&row, DELTA_WIDTH), plot->baseline, c->series);
     if (c->member_count)
         write_group(&row, plot, c, layout, cursor);
     else if (cursor.shown)

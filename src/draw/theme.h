@@ -13,6 +13,7 @@ enum { COLOUR_ACCENT = 32, COLOUR_GOOD = 35, COLOUR_BAD = 160, COLOUR_WARNING = 
 #define GOOD ((struct style){.fg = COLOUR_GOOD})
 #define BAD ((struct style){.fg = COLOUR_BAD, .attributes = BOLD})
 #define WARNING ((struct style){.fg = COLOUR_WARNING})
+#define BASELINE ((struct style){.attributes = BOLD | UNDERLINE})
 #define MATCH ((struct style){.fg = COLOUR_WARNING, .attributes = BOLD | UNDERLINE})
 
 /* The colour and the symbol of the nth run. Their cycles differ in length, so the pair repeats only rarely. */

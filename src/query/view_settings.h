@@ -6,15 +6,19 @@
 #include "query/runs/run_table.h"
 
 struct run_settings {
-    const struct name *wanted; /* the run to select whenever it is listed; may be NULL */
-    bool hidden_by_default;    /* set by isolating, so that new runs start hidden */
-    struct map exceptions;     /* the names of the runs that differ from that default */
+    const struct name *wanted;   /* the run to select whenever it is listed; may be NULL */
+    bool hidden_by_default;      /* set by isolating, so that new runs start hidden */
+    struct map exceptions;       /* the names of the runs that differ from that default */
+    const struct name *baseline; /* as baseline_find takes it; may be NULL */
+    int64_t planned_steps;       /* for every run; 0 for each one's own plan */
 };
 
 struct table_settings {
     name_list metrics;
-    bool metrics_chosen; /* by the user; until then they follow the listed runs */
-    bool all_hparams;    /* rather than only those that differ */
+    bool metrics_chosen;  /* by the user; until then they follow the listed runs */
+    bool all_hparams;     /* rather than only those that differ */
+    bool effects;         /* the hyperparameters' effects take the chart's place */
+    const char *sort_key; /* as for --sort, or NULL; on the screen it gives way to the next two once some run has it */
     struct run_field sort;
     bool reversed;
 };

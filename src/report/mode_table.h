@@ -20,7 +20,7 @@ enum mode_option {
     X(LIST,       report_list,       TAKES_WHERE | TAKES_ALL | TAKES_LIMIT | TAKES_SORT) \
     X(SCALARS,    report_scalars,    TAKES_WHERE | TAKES_GROUP) \
     X(EXPORT,     report_export,     TAKES_WHERE | TAKES_ALL | TAKES_FOLLOW) \
-    X(PLOT,       report_plot,       TAKES_WHERE | TAKES_GROUP | TAKES_MERGE) \
+    X(PLOT,       report_plot,       TAKES_WHERE | TAKES_GROUP | TAKES_MERGE | TAKES_SORT | TAKES_LIMIT) \
     X(LAYERS,     report_layers,     0) \
     X(NODES,      report_nodes,      TAKES_SEARCH) \
     X(IO,         report_io,         0) \
@@ -32,5 +32,6 @@ enum mode_option {
     X(TEXT,       report_text,       TAKES_WHERE) \
     X(EXTRACT,    report_extract,    TAKES_WHERE) \
     X(HPARAMS,    report_hparams,    TAKES_WHERE) \
+    X(EFFECTS,    report_effects,    TAKES_WHERE | TAKES_SORT) \
     X(CHECK,      report_check,      TAKES_WHERE | TAKES_ALL | TAKES_FOLLOW | TAKES_STALE)
 // clang-format on

@@ -2,6 +2,8 @@
 
 #include "base/clock.h"
 #include "base/human.h"
+#include "query/runs/baseline.h"
+#include "query/runs/metric.h"
 #include "query/runs/run_state.h"
 
 #include <inttypes.h>
@@ -16,8 +18,9 @@ enum { MOST_WARNINGS_PER_FILE = 20 };
 static bool wants_run(void *context, const struct name *run)
 {
     const struct report *const r = context;
-    /* What a writer's run is called is known only once its files have been read. */
-    return r->request->view.split || regex_matches(r->request->run.regex, name_bytes(run_join_name(&r->join, run)));
+    /* What a writer's run is called is known only once its files have been read. A baseline need not match. */
+    return r->request->view.split || r->request->view.runs.baseline ||
+           regex_matches(r->request->run.regex, name_bytes(run_join_name(&r->join, run)));
 }
 
 static void wait_with_progress(struct report *r)
@@ -83,9 +86,16 @@ static bool warn_of_problems(struct report *r)
     return readable;
 }
 
-static bool bind_filter(const struct report *r)
+static bool bind_filter(struct report *r)
 {
+    const struct run_settings *const settings = &r->request->view.runs;
     struct error err;
+    r->yardstick = (struct yardstick){settings->baseline ? baseline_find(&r->model, settings->baseline, &err) : NULL,
+                                      settings->planned_steps};
+    if (settings->baseline && !r->yardstick.baseline && !r->request->follow) {
+        complain("--baseline: %s", err.text);
+        return false;
+    }
     const struct name *const hparam = r->grouping.rule == GROUP_BY_HPARAM ? r->grouping.argument : NULL;
     bool known = !hparam;
     for (size_t i = 0; !known && i < r->model.runs.len; i++)
@@ -95,7 +105,9 @@ static bool bind_filter(const struct report *r)
         return false;
     }
     /* When following, what the filter names may be yet to come. */
-    if (run_filter_bind(r->request->where, &r->model, &err) || r->request->follow)
+    const bool bound = run_filter_bind(r->request->where, &r->model, &err);
+    run_filter_set_yardstick(r->request->where, r->yardstick);
+    if (bound || r->request->follow)
         return true;
     complain("--where: %s", err.text);
     return false;
@@ -161,6 +173,39 @@ void report_tabulate(struct report *r, struct run_table *out, bool fold)
     const struct name *const mixed = r->grouping.rule == GROUP_BY_SEED ? run_table_mixed_hparam(out) : NULL;
     if (mixed)
         complain("runs in one group differ in %s, so they may not be repeats", mixed->text);
+}
+
+void report_label_runs(const struct report *r, struct run_looks *looks)
+{
+    run_list runs = {0};
+    VEC_EACH (i, &r->model.runs)
+        if (run_matches(r->model.runs.at[i], r->request->run.regex))
+            VEC_PUSH(&runs, r->model.runs.at[i]);
+    run_looks_label(looks, runs.at, runs.len, &r->grouping);
+    VEC_FREE(&runs);
+}
+
+struct run_field report_field(const struct report *r, const char *option, struct bytes key)
+{
+    const struct run_field field = run_field_find(&r->model, key);
+    if (!field.kind)
+        complain("%s: no column, hyperparameter or tag is named '%.*s'", option, (int)key.len, key.data);
+    if (field.kind != FIELD_DELTA || r->yardstick.baseline)
+        return run_field_against(field, r->yardstick);
+    complain("%s: %.*s needs --baseline", option, (int)key.len, key.data);
+    return (struct run_field){0};
+}
+
+bool report_order(const struct report *r, struct run_field *field, bool *reversed)
+{
+    const char *const key = r->model.runs.len ? r->request->view.table.sort_key : NULL;
+    *reversed = key && key[0] == '-';
+    *field = report_field(r, "--sort", bytes_of(key ? key + *reversed : "run"));
+    if (field->kind == FIELD_BEST && !metric_direction(&r->model, field->name))
+        complain(
+            "neither the name nor the curves of %s say which way is better; taking lower (max:TAG sorts the other way)",
+            field->name->text);
+    return field->kind != FIELD_NONE;
 }
 
 void report_matching_tags(const struct report *r, name_list *out)
@@ -235,6 +280,11 @@ enum exit_status report_run(const struct request *request, const struct load_opt
     /* Static and never freed: the program ends next, and freeing millions of blocks would only delay that. */
     static struct report report;
     report = (struct report){.request = request, .load = *load};
+    if (request->mode == MODE_NONE && request->view.table.sort_key) {
+        complain("--sort goes with --list, --plot, --effects or the screen");
+        return EXIT_TROUBLE;
+    }
+    rows_set_style(request->row_style);
     if (!request->follow)
         report.load.watch = WATCH_ONCE;
     grouping_set(&report.grouping, request->view.group_rule, request->view.group_argument, &(struct error){0});

@@ -3,6 +3,7 @@
 
 #include "load/loader.h"
 #include "query/runs/run_join.h"
+#include "query/runs/run_looks.h"
 #include "query/runs/run_table.h"
 #include "report/output.h"
 #include "report/request.h"
@@ -14,6 +15,7 @@ struct report {
     struct loader *loader;
     struct grouping grouping;
     struct run_join join;
+    struct yardstick yardstick;
     bool quiet_about_damage; /* the mode reports it in its own way */
     struct map warned;       /* what has been complained of already */
 };
@@ -32,6 +34,12 @@ void report_catch_up(struct report *r);
 bool report_wants_run(const struct report *r, const struct run *run);
 /* The wanted runs, grouped as asked. */
 void report_tabulate(struct report *r, struct run_table *out, bool fold);
+/* By what differs among the runs that --run matches. */
+void report_label_runs(const struct report *r, struct run_looks *looks);
+/* The field that --sort names, or the run's name. False, with a message, if there is no such field. */
+bool report_order(const struct report *r, struct run_field *field, bool *reversed);
+/* As run_field_find, and ready to be read. FIELD_NONE, with a message that names the option, if it cannot be. */
+struct run_field report_field(const struct report *r, const char *option, struct bytes key);
 /* Appends the scalar tags that the filters accept, in natural order. */
 void report_matching_tags(const struct report *r, name_list *out);
 

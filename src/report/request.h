@@ -20,6 +20,7 @@ struct request {
     enum mode mode;
     const char *mode_name;
     enum row_format format;
+    struct row_style row_style;
     struct view_settings view;
     struct pattern run, tag, graph;
     struct node_query *search; /* view.node_search, parsed */
@@ -28,7 +29,6 @@ struct request {
     const char *save_to;      /* a .npy file; may be NULL */
     const char *model_path;   /* that --check holds records against; may be NULL */
     int64_t limit;            /* 0 for none */
-    const char *sort_key;     /* may be NULL */
     struct run_filter *where; /* view.run_filter, parsed */
     double stale_after;       /* in seconds; 0 for never */
     int pid;                  /* whose end ends a check; 0 for none */

@@ -5,6 +5,7 @@
 #include "report/json.h"
 #include "report/output.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <unistd.h>
 
@@ -12,6 +13,18 @@ enum { FLUSH_BYTES = 128 << 10, HELD_BYTES = 4 << 20, TABLE_DIGITS = 6 };
 
 /* A longer cell sticks out, rather than push every row apart. Names are as long as paths, and still line up. */
 enum { WIDEST_PADDING = 80, WIDEST_NAME_PADDING = 512 };
+
+static struct row_style style;
+
+void rows_set_style(struct row_style wanted)
+{
+    style = wanted;
+}
+
+bool rows_are_styled(void)
+{
+    return style.markdown || style.columns;
+}
 
 /* A spreadsheet runs a cell that starts like a formula, so such text gets a leading quote mark. */
 static void put_csv_text(const struct rows *r, struct buffer *out, struct bytes text)
@@ -47,27 +60,42 @@ static void put_text(const struct rows *r, struct buffer *out, struct bytes text
         text_escape(out, text);
 }
 
-static struct buffer *destination(struct rows *r)
+/* Where finished cells go. */
+static struct buffer *sink(struct rows *r)
 {
     return r->format == FORMAT_TABLE ? &r->held : &r->out;
 }
 
+static struct buffer *destination(struct rows *r)
+{
+    return rows_are_styled() ? &r->row : sink(r);
+}
+
+/* Text from a file must not become emphasis, a link, HTML or another cell. */
+static void put_markdown(struct buffer *out, struct bytes text)
+{
+    for (size_t i = 0; i < text.len; i++) {
+        const uint8_t c = text.data[i];
+        const uint8_t next = i + 1 < text.len ? text.data[i + 1] : ' ';
+        const bool within_word = i > 0 && isalnum(text.data[i - 1]) && isalnum(next);
+        buffer_repeat(out, "\\",
+                      strchr("\\|*`<&~$", c) || (c == '_' && !within_word) ||
+                          (c == ']' && (next == '(' || next == '[')));
+        buffer_putc(out, (char)c);
+    }
+}
+
+static void put_cell(struct rows *r, const struct row_column *column, struct bytes text)
+{
+    buffer_add(&r->out, buffer_bytes(&column->key));
+    (style.markdown ? put_markdown : buffer_add)(sink(r), text);
+    if (r->format == FORMAT_TABLE)
+        buffer_putc(&r->held, '\0');
+}
+
 void rows_add_field(struct rows *r, struct bytes field)
 {
-    struct row_column column = {0};
-    if (r->format == FORMAT_JSONL) {
-        buffer_putc(&column.key, r->columns.len ? ',' : '{');
-        json_quote(&column.key, field);
-        buffer_putc(&column.key, ':');
-    } else if (r->format == FORMAT_CSV) {
-        buffer_repeat(&column.key, ",", r->columns.len > 0);
-        buffer_add(&r->header, buffer_bytes(&column.key));
-        put_text(r, &r->header, field);
-    } else {
-        put_text(r, &r->header, field);
-        buffer_putc(&r->header, '\0');
-    }
-    VEC_PUSH(&r->columns, column);
+    VEC_PUSH(&r->columns, (struct row_column){.field = name_intern(field)});
 }
 
 void rows_start(struct rows *r, enum row_format format, const char *fields)
@@ -78,36 +106,97 @@ void rows_start(struct rows *r, enum row_format format, const char *fields)
         rows_add_field(r, bytes_cut(&rest, ' '));
 }
 
+static _Noreturn void refuse_column(const struct rows *r, struct bytes wanted)
+{
+    struct buffer fields = {0};
+    VEC_EACH (i, &r->columns)
+        buffer_printf(&fields, "%s%s", i ? "," : "", r->columns.at[i].field->text);
+    complain("--columns: no field is named '%.*s'; there are %s", (int)wanted.len, wanted.data, buffer_text(&fields));
+    buffer_free(&fields);
+    quick_exit(EXIT_TROUBLE);
+}
+
+static void choose_columns(struct rows *r)
+{
+    for (size_t i = 0; !style.columns && i < r->columns.len; i++)
+        VEC_PUSH(&r->order, i);
+    for (struct bytes rest = bytes_of(style.columns ? style.columns : ""); rest.len;) {
+        const struct bytes wanted = bytes_cut(&rest, ',');
+        size_t at = 0;
+        while (at < r->columns.len && !bytes_equal(name_bytes(r->columns.at[at].field), wanted))
+            at++;
+        if (at == r->columns.len)
+            refuse_column(r, wanted);
+        bool repeated = false;
+        VEC_EACH (i, &r->order)
+            repeated = repeated || r->order.at[i] == at;
+        if (!repeated)
+            VEC_PUSH(&r->order, at);
+    }
+}
+
+static struct row_column *written_column(const struct rows *r, size_t position)
+{
+    return &r->columns.at[r->order.at[position % r->order.len]];
+}
+
 static void put_header(struct rows *r)
 {
-    buffer_add(destination(r), buffer_bytes(&r->header));
-    buffer_repeat(&r->out, "\n", r->format == FORMAT_CSV && r->header.len);
-    buffer_free(&r->header);
+    struct buffer heading = {0};
+    choose_columns(r);
+    VEC_EACH (i, &r->order) {
+        struct row_column *const column = written_column(r, i);
+        buffer_truncate(&heading, 0);
+        put_text(r, &heading, name_bytes(column->field));
+        if (r->format == FORMAT_JSONL) {
+            buffer_printf(&column->key, "%c%s:", i ? ',' : '{', buffer_text(&heading));
+        } else {
+            buffer_repeat(&column->key, ",", r->format == FORMAT_CSV && i > 0);
+            put_cell(r, column, buffer_bytes(&heading));
+        }
+    }
+    buffer_repeat(&r->out, "\n", r->format == FORMAT_CSV);
+    buffer_free(&heading);
+    r->begun = true;
+}
+
+static void put_rule(struct rows *r)
+{
+    VEC_EACH (i, &r->order) {
+        buffer_putc(&r->out, '|');
+        buffer_repeat(&r->out, "-", written_column(r, i)->width + 1);
+        buffer_putc(&r->out, written_column(r, i)->numeric ? ':' : '-');
+    }
+    buffer_puts(&r->out, "|\n");
+    r->ruled = true;
 }
 
 /* Columns only ever widen, so a long table stays nearly aligned without being held whole. */
 static void lay_out_table(struct rows *r)
 {
     for (size_t at = 0, i = 0; at < r->held.len; at += strlen(r->held.at + at) + 1, i++) {
-        struct row_column *const column = &r->columns.at[i % r->columns.len];
+        struct row_column *const column = written_column(r, i);
         const int width = text_width(bytes_of(r->held.at + at));
         column->width = MAX(column->width, MIN(width, column->name ? WIDEST_NAME_PADDING : WIDEST_PADDING));
     }
     for (size_t at = 0, i = 0; at < r->held.len; at += strlen(r->held.at + at) + 1, i++) {
-        const struct row_column *const column = &r->columns.at[i % r->columns.len];
-        const bool is_last = (i + 1) % r->columns.len == 0;
+        const struct row_column *const column = written_column(r, i);
+        const bool is_last = (i + 1) % r->order.len == 0;
         const int padding = column->width - text_width(bytes_of(r->held.at + at));
+        buffer_repeat(&r->out, "| ", style.markdown);
         buffer_repeat(&r->out, " ", column->numeric ? padding : 0);
         buffer_puts(&r->out, r->held.at + at);
-        buffer_repeat(&r->out, " ", column->numeric || is_last ? 0 : padding);
-        buffer_puts(&r->out, is_last ? "\n" : "  ");
+        buffer_repeat(&r->out, " ", column->numeric || (is_last && !style.markdown) ? 0 : padding);
+        buffer_puts(&r->out, style.markdown ? is_last ? " |\n" : " " : is_last ? "\n" : "  ");
+        if (style.markdown && is_last && !r->ruled)
+            put_rule(r);
     }
     buffer_truncate(&r->held, 0);
 }
 
 void rows_flush(struct rows *r)
 {
-    if (r->format == FORMAT_CSV)
+    if (r->format == FORMAT_CSV && !r->begun)
         put_header(r);
     lay_out_table(r);
     output_flush(&r->out);
@@ -122,7 +211,8 @@ uint64_t rows_finish(struct rows *r)
         buffer_free(&r->columns.at[i].written_name);
     }
     VEC_FREE(&r->columns);
-    buffer_free(&r->header);
+    VEC_FREE(&r->order);
+    buffer_free(&r->row);
     buffer_free(&r->out);
     buffer_free(&r->held);
     return r->count;
@@ -130,18 +220,34 @@ uint64_t rows_finish(struct rows *r)
 
 static struct buffer *begin_cell(struct rows *r)
 {
-    if (r->header.len)
+    if (!r->begun)
         put_header(r);
-    buffer_add(&r->out, buffer_bytes(&r->columns.at[r->column].key));
+    if (rows_are_styled())
+        r->columns.at[r->column].start = r->row.len;
+    else
+        buffer_add(&r->out, buffer_bytes(&r->columns.at[r->column].key));
     return destination(r);
+}
+
+static void put_styled_row(struct rows *r)
+{
+    VEC_EACH (i, &r->order) {
+        const struct row_column *const column = written_column(r, i);
+        put_cell(r, column, bytes_at(buffer_text(&r->row) + column->start, column->end - column->start));
+    }
+    buffer_truncate(&r->row, 0);
 }
 
 static void end_cell(struct rows *r)
 {
-    if (r->format == FORMAT_TABLE)
+    if (rows_are_styled())
+        r->columns.at[r->column].end = r->row.len;
+    else if (r->format == FORMAT_TABLE)
         buffer_putc(&r->held, '\0');
     if (++r->column < r->columns.len)
         return;
+    if (rows_are_styled())
+        put_styled_row(r);
     r->column = 0;
     r->count++;
     if (r->format == FORMAT_JSONL)
@@ -253,18 +359,18 @@ void row_json_begin(struct rows *r)
 void row_json_add(struct rows *r, struct bytes json)
 {
     if (r->format == FORMAT_TABLE)
-        text_escape(&r->held, json);
+        text_escape(destination(r), json);
     else if (r->format == FORMAT_JSONL)
-        buffer_add(&r->out, json);
+        buffer_add(destination(r), json);
     for (size_t i = 0; r->format == FORMAT_CSV && i < json.len; i++)
-        memset(buffer_extend(&r->out, json.data[i] == '"' ? 2 : 1), json.data[i], json.data[i] == '"' ? 2 : 1);
+        memset(buffer_extend(destination(r), json.data[i] == '"' ? 2 : 1), json.data[i], json.data[i] == '"' ? 2 : 1);
     if (r->out.len >= FLUSH_BYTES)
         output_flush(&r->out);
 }
 
 void row_json_end(struct rows *r)
 {
-    buffer_repeat(&r->out, "\"", r->format == FORMAT_CSV);
+    buffer_repeat(destination(r), "\"", r->format == FORMAT_CSV);
     end_cell(r);
 }
 

@@ -9,7 +9,14 @@
 
 enum row_format { FORMAT_DEFAULT, FORMAT_TABLE, FORMAT_CSV, FORMAT_JSONL };
 
+struct row_style {
+    bool markdown;       /* how tables are written */
+    const char *columns; /* the fields to write, with commas between them; NULL for all */
+};
+
 struct row_column {
+    const struct name *field;
+    size_t start, end;          /* of its cell in `row` */
     struct buffer key;          /* what precedes the value in JSON */
     const struct name *name;    /* the last name written here */
     struct buffer written_name; /* and how it was written, since names repeat down an export */
@@ -24,10 +31,19 @@ struct rows {
     VEC(struct row_column) columns;
     size_t column;
     uint64_t count;
-    struct buffer header; /* until it is written */
+    bool begun;        /* the header has been written */
+    VEC(size_t) order; /* the columns that are written */
+    struct buffer row; /* while only some are, the cells so far */
+    bool ruled;        /* Markdown's line under the header has been written */
     struct buffer out;
     struct buffer held; /* table cells, each ending in a NUL, waiting for their columns' widths */
 };
+
+/* For all the rows that the program writes. If a column that it names is not among the fields, the program ends with a
+ * message and EXIT_TROUBLE. */
+void rows_set_style(struct row_style style);
+/* Whether the user has asked for rows, where a mode would otherwise print a page. */
+bool rows_are_styled(void);
 
 /* `fields` are separated by spaces. */
 void rows_start(struct rows *r, enum row_format format, const char *fields);

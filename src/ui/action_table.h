@@ -12,7 +12,7 @@
     X(BACK,          "Esc Backspace", "Go back, or clear the search", NULL) \
     X(SELECT,        "Space",         "Show or hide a run; pin a tag", NULL) \
     X(FULL,          "f",             "Fill the screen with the main pane", NULL) \
-    X(STYLE,         "w",             "Show it another way: layers, list or tree; bars, heat map or bands", NULL) \
+    X(STYLE,         "w",             "Another way: layers, list, tree; bars, heat map, bands; effects", NULL) \
     X(COPY,     "c",             "Copy the selected name to the clipboard", NULL) \
     X(PAUSE,         "p",             "Pause or resume live updates", NULL) \
     X(REFRESH,       "r Ctrl-L",      "Look at every file again, and redraw", NULL) \
@@ -55,10 +55,10 @@
     X(X_TAG,         "X",             "The selected tag as the x axis", NULL) \
     X(BEST,          "b",             "Cursor to the best step", NULL) \
     X(FIRST_NAN,     "e",             "Cursor to the first NaN or Inf, or the next such variable", NULL) \
-    X(OVERVIEW,      "I",             "The model's inputs, outputs and size", "Graphs") \
+    X(OVERVIEW,      "I",             "The model's inputs, outputs and size; a run's full name and settings", "Graphs") \
     X(FEED,          "F",             "Feed the model, and compute its layers and tensors", NULL) \
     X(TENSOR_CHART,  "t",             "From a logged tensor to its chart, and back", NULL) \
-    X(DIFF,          "D",             "Compare a graph, checkpoint or text with another", NULL) \
+    X(DIFF,          "D",             "Compare a graph, checkpoint or text; pin a run as the baseline", NULL) \
     X(SAVE,          "W",             "Write the image or the clip to a file", "Images") \
     X(SMOOTH_MORE,   "s",             "Smooth more", "Charts") \
     X(SMOOTH_LESS,   "S",             "Smooth less", NULL) \

@@ -1,4 +1,5 @@
 #include "ui/run_selection.h"
+#include "query/runs/baseline.h"
 
 static bool parse_filter(struct field *f, struct error *err)
 {
@@ -82,12 +83,27 @@ static void sync_looks(struct run_selection *s, const struct model *model)
     VEC_FREE(&shown);
 }
 
+/* Returns whether it changed. */
+static bool sync_yardstick(struct run_selection *s, const struct model *model)
+{
+    const struct yardstick before = s->yardstick;
+    const struct name *const wanted = s->settings->baseline;
+    if (s->baseline_sought != wanted || s->catalogue_version != model->catalogue_version ||
+        s->model_version != model->version)
+        s->yardstick.baseline = wanted ? baseline_find(model, wanted, &s->baseline_error) : NULL;
+    s->baseline_sought = wanted;
+    s->yardstick.planned_steps = s->settings->planned_steps;
+    run_filter_set_yardstick(s->filter, s->yardstick);
+    return s->yardstick.baseline != before.baseline;
+}
+
 void run_selection_sync(struct run_selection *s, const struct model *model, double now)
 {
     const bool stale = s->catalogue_version != model->catalogue_version || s->filter_version != s->search.version;
     if (stale)
         bind_filter(s, model);
     grouping_sync(&s->grouping, model);
+    s->version += sync_yardstick(s, model);
     const bool changed = (stale || run_filter_is_volatile(s->filter)) && list_runs(s, model, now);
     const uint64_t labelled = s->looks.runs.signature;
     sync_looks(s, model);

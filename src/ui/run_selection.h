@@ -12,12 +12,15 @@ struct run_selection {
     struct run_filter *filter; /* NULL while there is none */
     struct grouping grouping;
     struct run_looks looks;
+    struct yardstick yardstick;
+    struct error baseline_error;    /* why the baseline in the settings is not there */
     VEC(const struct run *) listed; /* those that pass the filter, in natural order */
     uint64_t version;               /* changes with `listed`, and with the groups */
     const struct run *selected;     /* one of `listed`; NULL only if that is empty */
 
     struct run_settings *settings;
     uint64_t model_version, catalogue_version, filter_version, grouping_version;
+    const struct name *baseline_sought;
     bool unbound; /* the filter parses, but names something that no run has */
 };
 

@@ -90,9 +90,12 @@ static void paint(struct screen *s, struct canvas *canvas)
     ui->now = clock_wall();
     ui->deadline = clock_steady() + SLOW_WORK_SECONDS;
     ui->unfinished = false;
+    const bool was_loaded = ui->loaded;
     ui->loaded = ui->loaded || ui->progress.idle;
     plot_cache_start_frame(&ui->plot_cache, ui->deadline);
     run_selection_sync(&ui->runs, ui->model, ui->now);
+    if (ui->loaded && !was_loaded && ui->settings.runs.baseline && !ui->runs.yardstick.baseline)
+        ui_notify(ui, WARNING, "No baseline: %s", ui->runs.baseline_error.text);
     nan_alert_sync(&s->nan_alert, ui);
     if (!s->settled)
         choose_first_view(s);

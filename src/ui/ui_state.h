@@ -18,7 +18,7 @@ struct ui_state {
 
     struct view_settings settings;
     struct run_selection runs;
-    struct pane *run_tree, *group_menu;
+    struct pane *run_tree, *group_menu, *run_card;
     struct pane *differences; /* NULL until it is first opened */
     struct regex_field tag_filter;
     struct field *node_search;

@@ -181,6 +181,8 @@ void curves_choose(struct plot *plot, struct plot_cache *cache, const struct cur
         VEC_EACH (j, &tags)
             add_run(&c, choice->runs[i], tags.at[j]);
     plot->main_tag = choice->tags[0];
+    /* Derived series and means have no step of their own to compare at. */
+    plot->baseline = plot->settings.x_tag || (choice->grouping && choice->grouping->rule) ? NULL : choice->baseline;
     if (choice->grouping && choice->grouping->rule) {
         form_groups(plot, choice->most);
     } else {

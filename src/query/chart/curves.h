@@ -14,6 +14,7 @@ struct curve_choice {
     const struct grouping *grouping; /* may be NULL */
     size_t most;                     /* curves */
     const struct run_looks *looks;
+    const struct run *baseline; /* may be NULL */
 };
 
 /* Fills the plot, whose settings must be set, with curves and with the legend's key to line styles. */

@@ -56,6 +56,7 @@ struct plot {
     VEC(struct curve) curves, members;
     VEC(const struct name *) lines; /* what each line style stands for */
     const struct name *main_tag;
+    const struct run *baseline; /* may be NULL */
     size_t left_out, without_x; /* series that there were too many to draw, and that have no place on the x axis */
     bool unplaced;              /* placing points against x_tag ran out of time */
 

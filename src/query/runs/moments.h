@@ -21,6 +21,21 @@ static inline void moments_add(struct moments *m, double value)
     m->squares += change * (value - m->mean);
 }
 
+static inline void moments_merge(struct moments *m, const struct moments *other)
+{
+    if (!m->count || !other->count) {
+        *m = m->count ? *m : *other;
+        return;
+    }
+    const double change = other->mean - m->mean;
+    const double share = (double)other->count / (m->count + other->count);
+    m->squares += other->squares + change * change * m->count * share;
+    m->mean += change * share;
+    m->count += other->count;
+    m->min = fmin(m->min, other->min);
+    m->max = fmax(m->max, other->max);
+}
+
 /* NaN if there are no values. */
 static inline double moments_mean(const struct moments *m)
 {

@@ -1,6 +1,8 @@
 #include "query/runs/run_field.h"
 
+#include "query/runs/baseline.h"
 #include "query/runs/metric.h"
+#include "query/runs/progress.h"
 #include "query/runs/run_state.h"
 
 #include <math.h>
@@ -15,6 +17,10 @@ static const char *const keys[] = {
     [FIELD_RATE] = "steps_per_second",
     [FIELD_DURATION] = "duration",
     [FIELD_WRITERS] = "writers",
+    [FIELD_TITLE] = "title",
+    [FIELD_PLANNED_STEPS] = "planned_steps",
+    [FIELD_SECONDS_LEFT] = "seconds_left",
+    [FIELD_DELTA] = "delta:",
     [FIELD_LAST] = "last:",
     [FIELD_BEST] = "best:",
     [FIELD_BEST_STEP] = "best_step:",
@@ -33,8 +39,9 @@ struct run_field run_field_of(enum field_kind kind, const struct name *name)
 
 struct run_field run_field_of_metric(const struct model *m, enum field_kind kind, const struct name *tag)
 {
-    return kind <= FIELD_BEST_STEP ? (struct run_field){kind, tag, metric_higher_is_better(m, tag)}
-                                   : run_field_of(kind, tag);
+    return kind <= FIELD_BEST_STEP || kind == FIELD_DELTA
+               ? (struct run_field){kind, tag, metric_higher_is_better(m, tag)}
+               : run_field_of(kind, tag);
 }
 
 static struct run_field if_any_has(const struct model *m, enum field_kind kind, struct bytes text)
@@ -71,25 +78,19 @@ static struct datum if_finite(double value)
     return isfinite(value) ? datum_number(number_f64(value)) : (struct datum){0};
 }
 
-/* Over the latest few hundred points of one file, so that the pause before a restart does not count. */
-static double steps_per_second(const struct run *run)
+static struct datum if_positive(int64_t count)
 {
-    enum { ENOUGH_POINTS = 100 };
-    if (!run->densest)
-        return NAN;
-    const struct chain *const all = &run->densest->all;
-    const struct block *const last = VEC_LAST(all).block;
-    const struct block *const before = all->len > 1 ? all->at[all->len - 2].block : NULL;
-    const struct block *const first =
-        last->count < ENOUGH_POINTS && before && before->file == last->file ? before : last;
-    const double rate = ((double)last->last_step - (double)first->first_step) / (last->last_time - first->first_time);
-    return rate > 0 ? rate : (double)NAN;
+    return count > 0 ? datum_number(number_i64(count)) : (struct datum){0};
 }
 
 static struct datum read_metric(const struct series *s, struct run_field field)
 {
     if (field.kind == FIELD_LAST)
         return datum_number(series_last_value(s));
+    double delta;
+    if (field.kind == FIELD_DELTA)
+        return baseline_delta(field.yardstick.baseline, s, &delta) ? datum_number(number_f64(delta))
+                                                                   : (struct datum){0};
     uint64_t at = field.kind == FIELD_MIN   ? s->stats.min_at
                   : field.kind == FIELD_MAX ? s->stats.max_at
                                             : metric_best_at(s, field.higher_first);
@@ -116,9 +117,17 @@ struct datum run_read(const struct run *run, struct run_field field, double now)
     case FIELD_AGE:
         return if_finite(now - run->updated);
     case FIELD_RATE:
-        return if_finite(steps_per_second(run));
+        return if_finite(run_steps_per_second(run));
     case FIELD_DURATION:
-        return if_finite(run->last_time - run->first_time);
+        /* An event that leaves its time out has a time of 0. */
+        return run->last_time != 0 ? if_finite(run->last_time - run->first_time) : (struct datum){0};
+    case FIELD_TITLE:
+        return run->facts.title ? datum_text(run->facts.title) : (struct datum){0};
+    case FIELD_PLANNED_STEPS:
+        return if_positive(run_progress(run, field.yardstick.planned_steps, now).planned_steps);
+    case FIELD_SECONDS_LEFT:
+        return if_finite(run_is_live(run, now) ? run_progress(run, field.yardstick.planned_steps, now).seconds_left
+                                               : (double)NAN);
     case FIELD_WRITERS:
         return datum_number(number_i64(MAX(run->writers, 1)));
     case FIELD_HPARAM:

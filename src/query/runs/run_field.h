@@ -13,19 +13,30 @@ enum field_kind {
     FIELD_RATE,
     FIELD_DURATION,
     FIELD_WRITERS,
+    FIELD_TITLE,
+    FIELD_PLANNED_STEPS,
+    FIELD_SECONDS_LEFT,
     /* These are of a tag. */
     FIELD_LAST,
     FIELD_BEST,
     FIELD_BEST_STEP,
     FIELD_MIN,
     FIELD_MAX,
+    FIELD_DELTA,
     FIELD_HPARAM,
+};
+
+/* What the user has given to measure runs against. It is valid until the catalogue changes. */
+struct yardstick {
+    const struct run *baseline; /* may be NULL */
+    int64_t planned_steps;      /* 0 for each run's own plan */
 };
 
 struct run_field {
     enum field_kind kind;
-    const struct name *name; /* of the tag or the hyperparameter */
-    bool higher_first;       /* which is better, or which way it sorts at first */
+    const struct name *name;    /* of the tag or the hyperparameter */
+    bool higher_first;          /* which is better, or which way it sorts at first */
+    struct yardstick yardstick; /* to be set before reading; see run_field_against */
 };
 
 /* With the direction that suits it, unless that depends on the metric. */
@@ -41,5 +52,11 @@ struct datum run_read(const struct run *run, struct run_field field, double now)
 
 static inline bool run_field_is_metric(struct run_field field)
 {
-    return field.kind >= FIELD_LAST && field.kind <= FIELD_MAX;
+    return field.kind >= FIELD_LAST && field.kind <= FIELD_DELTA;
+}
+
+static inline struct run_field run_field_against(struct run_field field, struct yardstick yardstick)
+{
+    field.yardstick = yardstick;
+    return field;
 }

@@ -122,7 +122,7 @@ static bool bind_term(struct term *t, const struct model *m, struct error *err)
         return true;
     if (!t->field.kind)
         return FAIL(err, "no run has a hyperparameter or a tag named %s", t->key->text);
-    if (t->field.kind == FIELD_AGE || t->field.kind == FIELD_DURATION)
+    if (t->field.kind == FIELD_AGE || t->field.kind == FIELD_DURATION || t->field.kind == FIELD_SECONDS_LEFT)
         t->number = human_parse_duration(t->text->text);
     const bool orders = t->accepted != EQUAL && t->accepted != (LESS | GREATER);
     return !orders || !isnan(t->number) || FAIL(err, "%s is not a number", t->text->text);
@@ -134,6 +134,12 @@ bool run_filter_bind(struct run_filter *f, const struct model *m, struct error *
     for (size_t i = 0; f && i < f->terms.len; i++)
         valid = (!f->terms.at[i].accepted || bind_term(&f->terms.at[i], m, err)) && valid;
     return valid;
+}
+
+void run_filter_set_yardstick(struct run_filter *f, struct yardstick yardstick)
+{
+    for (size_t i = 0; f && i < f->terms.len; i++)
+        f->terms.at[i].field.yardstick = yardstick;
 }
 
 static bool comparison_holds(const struct term *t, struct datum value)

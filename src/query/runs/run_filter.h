@@ -14,6 +14,9 @@ void run_filter_free(struct run_filter *f);
  * key no run has is taken for a regex. False, with the reason, for any other comparison that cannot hold. */
 bool run_filter_bind(struct run_filter *f, const struct model *m, struct error *err);
 
+/* For terms such as delta:loss<0. Binding forgets it. */
+void run_filter_set_yardstick(struct run_filter *f, struct yardstick yardstick);
+
 /* These take NULL for a filter that passes everything. */
 bool run_filter_matches(const struct run_filter *f, const struct run *run, double now);
 /* Whether the answer can change while the catalogue does not. */

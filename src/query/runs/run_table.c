@@ -111,6 +111,17 @@ void run_table_hparams(const struct run_table *t, bool only_differing, name_list
     map_free_values(&tallies);
 }
 
+bool hparam_is_bookkeeping(const struct name *name)
+{
+    static const char *const endings[] = {
+        "output_dir",     "logging_dir", "log_dir",  "logdir",   "save_dir", "out_dir",  "work_dir", "run_dir",
+        "checkpoint_dir", "ckpt_dir",    "root_dir", "run_name", "run_id",   "trial_id", "job_id",   "hub_model_id"};
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (bytes_ends(name_bytes(name), endings[i]))
+            return true;
+    return name_is(name, "name");
+}
+
 const struct name *run_table_mixed_hparam(const struct run_table *t)
 {
     VEC_EACH (i, &t->rows) {

@@ -32,6 +32,8 @@ void run_table_free(struct run_table *t);
 
 /* Replaces the list with the names of the runs' hyperparameters, or of just those that differ between them. */
 void run_table_hparams(const struct run_table *t, bool only_differing, name_list *out);
+/* Whether it only says where a run is kept or what it is called, and so differs in every run. */
+bool hparam_is_bookkeeping(const struct name *name);
 /* One that differs within a row and is no seed; NULL if there is none. */
 const struct name *run_table_mixed_hparam(const struct run_table *t);
 /* Appends the one or two tags that best answer "which run is best?". */

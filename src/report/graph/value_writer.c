@@ -178,7 +178,7 @@ static void write_page(const struct value_writer *w, const struct value_heading 
 
 void value_write(struct value_writer *w, const struct value_heading *heading, struct value *v)
 {
-    if (w->rows.format == FORMAT_TABLE)
+    if (w->rows.format == FORMAT_TABLE && !rows_are_styled())
         write_page(w, heading, v);
     else
         write_row(&w->rows, heading, v);

@@ -1,106 +1,168 @@
 /* --list: a row for each run, with the columns of the Runs view. */
 #include "base/clock.h"
 #include "query/runs/metric.h"
-#include "query/runs/run_table.h"
+#include "query/runs/run_looks.h"
 #include "report/report.h"
 
-typedef VEC(struct run_field) field_list;
+enum column_kind {
+    COLUMN_FIELD,
+    COLUMN_BETTER, /* which way, for the field's tag */
+    COLUMN_LABEL,  /* what the screen calls the run */
+};
 
-static void push_metric(field_list *fields, const struct model *m, const struct name *tag)
+struct column {
+    enum column_kind kind;
+    struct run_field field;
+    struct bytes heading; /* as given in --columns; else empty */
+    const char *better;
+};
+
+typedef VEC(struct column) column_list;
+
+static void push(column_list *columns, struct run_field field)
 {
-    for (enum field_kind kind = FIELD_LAST; kind <= FIELD_BEST_STEP; kind++)
-        VEC_PUSH(fields, run_field_of_metric(m, kind, tag));
+    VEC_PUSH(columns, (struct column){COLUMN_FIELD, field});
 }
 
-static field_list choose_fields(const struct report *r, const struct run_table *table, struct run_field sort)
+static struct column better_column(const struct model *m, struct run_field field)
 {
-    static const enum field_kind always[] = {FIELD_RUN,     FIELD_STATE, FIELD_STEP,
-                                             FIELD_UPDATED, FIELD_RATE,  FIELD_DURATION};
-    field_list fields = {0};
-    name_list names = {0};
-    for (size_t i = 0; i < COUNT_OF(always); i++)
-        VEC_PUSH(&fields, run_field_of(always[i], NULL));
+    static const char *const words[] = {[DIRECTION_LOWER] = "lower", [DIRECTION_HIGHER] = "higher"};
+    return (struct column){COLUMN_BETTER, field, .better = words[metric_direction(m, field.name)]};
+}
+
+static void list_metrics(const struct report *r, const struct run_table *table, struct run_field sort,
+                         name_list *metrics)
+{
+    name_list others = {0};
     if (run_field_is_metric(sort))
-        push_metric(&fields, &r->model, sort.name);
-    if (sort.kind == FIELD_MIN || sort.kind == FIELD_MAX)
-        VEC_PUSH(&fields, sort);
+        VEC_PUSH(metrics, sort.name);
     if (r->request->tag.text)
-        report_matching_tags(r, &names);
+        report_matching_tags(r, &others);
     else if (!run_field_is_metric(sort))
-        run_table_metrics(table, &names);
-    VEC_EACH (i, &names)
-        if (!run_field_is_metric(sort) || names.at[i] != sort.name)
-            push_metric(&fields, &r->model, names.at[i]);
-    run_table_hparams(table, !r->request->all, &names);
-    VEC_EACH (i, &names)
-        VEC_PUSH(&fields, run_field_of(FIELD_HPARAM, names.at[i]));
-    VEC_FREE(&names);
-    VEC_PUSH(&fields, run_field_of(FIELD_WRITERS, NULL));
-    return fields;
+        run_table_metrics(table, &others);
+    VEC_EACH (i, &others)
+        if (!run_field_is_metric(sort) || others.at[i] != sort.name)
+            VEC_PUSH(metrics, others.at[i]);
+    VEC_FREE(&others);
 }
 
-static uint64_t write_table(const struct report *r, const struct run_table *table, const field_list *fields, double now)
+static void usual_columns(const struct report *r, const struct run_table *table, struct run_field sort,
+                          column_list *columns)
 {
-    struct rows rows;
-    struct buffer key = {0};
-    rows_start(&rows, r->request->format, "");
-    VEC_EACH (i, fields) {
-        buffer_truncate(&key, 0);
-        run_field_key(&key, fields->at[i]);
-        rows_add_field(&rows, buffer_bytes(&key));
+    static const enum field_kind first[] = {FIELD_RUN,     FIELD_STATE, FIELD_STEP,
+                                            FIELD_UPDATED, FIELD_RATE,  FIELD_DURATION};
+    name_list metrics = {0};
+    name_list hparams = {0};
+    list_metrics(r, table, sort, &metrics);
+    run_table_hparams(table, !r->request->all, &hparams);
+    for (size_t i = 0; i < COUNT_OF(first); i++)
+        push(columns, run_field_of(first[i], NULL));
+    VEC_EACH (i, &metrics) {
+        for (enum field_kind kind = FIELD_LAST; kind <= FIELD_BEST_STEP; kind++)
+            push(columns, run_field_of_metric(&r->model, kind, metrics.at[i]));
+        if (i == 0 && (sort.kind == FIELD_MIN || sort.kind == FIELD_MAX))
+            push(columns, sort);
     }
-    VEC(const char *) directions = {0};
-    VEC_EACH (i, fields) {
-        static const char *const words[] = {[DIRECTION_LOWER] = "lower", [DIRECTION_HIGHER] = "higher"};
-        if (fields->at[i].kind != FIELD_BEST)
-            continue;
+    VEC_EACH (i, &hparams)
+        push(columns, run_field_of(FIELD_HPARAM, hparams.at[i]));
+    push(columns, run_field_of(FIELD_WRITERS, NULL));
+    VEC_EACH (i, &metrics)
+        VEC_PUSH(columns, better_column(&r->model, run_field_of(FIELD_BEST, metrics.at[i])));
+    for (enum field_kind kind = FIELD_TITLE; kind <= FIELD_SECONDS_LEFT; kind++)
+        push(columns, run_field_against(run_field_of(kind, NULL), r->yardstick));
+    for (size_t i = 0; r->yardstick.baseline && i < metrics.len; i++)
+        push(columns, run_field_against(run_field_of(FIELD_DELTA, metrics.at[i]), r->yardstick));
+    VEC_FREE(&metrics);
+    VEC_FREE(&hparams);
+}
+
+/* --columns may name any key, whether or not it is among the usual ones. False, with a message, for one that is none.
+ */
+static bool named_columns(const struct report *r, column_list *columns)
+{
+    for (struct bytes rest = bytes_of(r->request->row_style.columns); rest.len;) {
+        const struct bytes key = bytes_cut(&rest, ',');
+        const bool is_better = bytes_starts(key, "better:");
+        struct column column = {COLUMN_LABEL};
+        if (!bytes_is(key, "label")) {
+            column = (struct column){COLUMN_FIELD,
+                                     report_field(r, "--columns", bytes_from(key, is_better ? strlen("better:") : 0))};
+            if (!column.field.kind)
+                return false;
+        }
+        if (is_better)
+            column = column.field.name ? better_column(&r->model, column.field) : (struct column){COLUMN_BETTER};
+        column.heading = key;
+        VEC_PUSH(columns, column);
+    }
+    return true;
+}
+
+static void write_headings(struct rows *rows, const column_list *columns)
+{
+    struct buffer key = {0};
+    VEC_EACH (i, columns) {
+        const struct column *const c = &columns->at[i];
         buffer_truncate(&key, 0);
-        buffer_puts(&key, "better:");
-        buffer_add(&key, name_bytes(fields->at[i].name));
-        rows_add_field(&rows, buffer_bytes(&key));
-        VEC_PUSH(&directions, words[metric_direction(&r->model, fields->at[i].name)]);
+        if (c->heading.len) {
+            buffer_add(&key, c->heading);
+        } else if (c->kind == COLUMN_BETTER) {
+            buffer_puts(&key, "better:");
+            buffer_add(&key, name_bytes(c->field.name));
+        } else {
+            run_field_key(&key, c->field);
+        }
+        rows_add_field(rows, buffer_bytes(&key));
     }
     buffer_free(&key);
+}
+
+static uint64_t write_table(const struct report *r, const struct run_table *table, const column_list *columns,
+                            double now)
+{
+    struct rows rows;
+    struct run_looks looks = {.lent_count = 0};
+    if (r->request->row_style.columns)
+        report_label_runs(r, &looks);
+    rows_start(&rows, r->request->format, "");
+    write_headings(&rows, columns);
     for (size_t i = 0; i < table->rows.len && (!r->request->limit || (int64_t)i < r->request->limit); i++) {
         const struct run *const run = table->rows.at[i].runs[0];
-        VEC_EACH (j, fields) {
-            rows.exact = fields->at[j].kind == FIELD_HPARAM;
-            if (fields->at[j].kind == FIELD_RUN)
-                row_name(&rows, run->name);
-            else if (fields->at[j].kind == FIELD_UPDATED)
+        VEC_EACH (j, columns) {
+            const struct column *const c = &columns->at[j];
+            rows.exact = c->field.kind == FIELD_HPARAM;
+            if (c->kind == COLUMN_BETTER)
+                row_word(&rows, c->better);
+            else if (c->kind == COLUMN_LABEL)
+                row_name(&rows, label_set_get(&looks.runs, run->name, LABEL_FULL));
+            else if (c->field.kind == FIELD_RUN || c->field.kind == FIELD_TITLE)
+                row_name(&rows, c->field.kind == FIELD_RUN ? run->name : run->facts.title);
+            else if (c->field.kind == FIELD_UPDATED)
                 row_time(&rows, run->updated);
             else
-                row_datum(&rows, run_read(run, fields->at[j], now));
+                row_datum(&rows, run_read(run, c->field, now));
         }
-        VEC_EACH (j, &directions)
-            row_word(&rows, directions.at[j]);
     }
-    VEC_FREE(&directions);
+    run_looks_free(&looks);
     return rows_finish(&rows);
 }
 
 enum exit_status report_list(struct report *r)
 {
-    if (!report_load(r))
+    struct run_field sort;
+    bool reversed;
+    if (!report_load(r) || !report_order(r, &sort, &reversed))
         return EXIT_TROUBLE;
-    const char *const key = r->request->sort_key;
-    const bool reversed = key && key[0] == '-';
-    const struct run_field sort = run_field_find(&r->model, bytes_of(key ? key + reversed : "run"));
-    if (!sort.kind && r->model.runs.len) {
-        complain("--sort: no column, hyperparameter or tag is named '%s'", key + reversed);
-        return EXIT_TROUBLE;
-    }
-    if (sort.kind == FIELD_BEST && !metric_direction(&r->model, sort.name))
-        complain(
-            "neither the name nor the curves of %s say which way is better; taking lower (max:TAG sorts the other way)",
-            sort.name->text);
     const double now = clock_wall();
     struct run_table table = {0};
-    report_tabulate(r, &table, key != NULL);
+    column_list columns = {0};
+    report_tabulate(r, &table, r->request->view.table.sort_key != NULL);
     run_table_sort(&table, sort, reversed, now);
-    field_list fields = choose_fields(r, &table, sort);
-    const uint64_t count = write_table(r, &table, &fields, now);
-    VEC_FREE(&fields);
+    if (!r->request->row_style.columns)
+        usual_columns(r, &table, sort, &columns);
+    const bool known = !r->request->row_style.columns || !table.rows.len || named_columns(r, &columns);
+    const uint64_t count = known ? write_table(r, &table, &columns, now) : 0;
+    VEC_FREE(&columns);
     run_table_free(&table);
-    return report_conclude(r, count, "runs");
+    return known ? report_conclude(r, count, "runs") : EXIT_TROUBLE;
 }

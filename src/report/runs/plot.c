@@ -1,4 +1,5 @@
 /* --plot: a chart for each tag, with the runs overlaid. */
+#include "base/clock.h"
 #include "draw/chart.h"
 #include "draw/legend.h"
 #include "draw/pen.h"
@@ -58,9 +59,23 @@ static bool print_chart(const struct request *request, const struct curve_choice
     return true;
 }
 
+static void print_shared(const struct name *shared)
+{
+    struct buffer out = {0};
+    if (!shared)
+        return;
+    buffer_puts(&out, "\nThe full names are like ");
+    text_escape(&out, name_bytes(shared));
+    buffer_putc(&out, '\n');
+    output_flush(&out);
+    buffer_free(&out);
+}
+
 enum exit_status report_plot(struct report *r)
 {
-    if (!report_load(r))
+    struct run_field sort;
+    bool reversed;
+    if (!report_load(r) || !report_order(r, &sort, &reversed))
         return EXIT_TROUBLE;
     const struct request *const q = r->request;
     if (q->view.plot.x_tag && !run_field_find(&r->model, name_bytes(q->view.plot.x_tag)).name) {
@@ -72,21 +87,29 @@ enum exit_status report_plot(struct report *r)
     struct map drawn = {0};
     name_list tags = {0};
     uint64_t charts = 0;
-    report_tabulate(r, &table, false);
+    run_list runs = {0};
+    struct run_looks looks = {.lent_count = 0};
+    report_tabulate(r, &table, q->view.table.sort_key || q->limit);
+    run_table_sort(&table, sort, reversed, clock_wall());
+    for (size_t i = 0; i < table.rows.len && (!q->limit || (int64_t)i < q->limit); i++)
+        for (size_t j = 0; j < table.rows.at[i].count; j++)
+            VEC_PUSH(&runs, table.rows.at[i].runs[j]);
     report_matching_tags(r, &tags);
-    struct run_looks looks = {0};
-    run_looks_label(&looks, table.runs.at, table.runs.len, &r->grouping);
-    run_looks_colour(&looks, table.runs.at, table.runs.len, r->model.runs.len, &r->grouping);
+    report_label_runs(r, &looks);
+    run_looks_colour(&looks, runs.at, runs.len, r->model.runs.len, &r->grouping);
     for (size_t i = 0; i < (q->view.merged ? MIN(tags.len, 1) : tags.len); i++) {
-        const struct curve_choice choice = {table.runs.at, table.runs.len, &tags.at[i], q->view.merged ? tags.len : 1,
-                                            NULL,          &r->grouping,   UINT32_MAX,  &looks};
+        const struct curve_choice choice = {runs.at,      runs.len,   &tags.at[i], q->view.merged ? tags.len : 1, NULL,
+                                            &r->grouping, UINT32_MAX, &looks,      r->yardstick.baseline};
         if (!map_get(&drawn, map_key(tags.at[i])) && tags.at[i] != q->view.plot.x_tag)
             charts += print_chart(q, &choice, &plot, charts == 0);
         /* A pair is drawn once. */
         VEC_EACH (j, &plot.lines)
             map_put_const(&drawn, map_key(plot.lines.at[j]), plot.lines.at[j]);
     }
+    if (charts)
+        print_shared((r->grouping.rule ? looks.groups : looks.runs).short_names.shared);
     map_free(&drawn);
+    VEC_FREE(&runs);
     run_looks_free(&looks);
     VEC_FREE(&tags);
     plot_free(&plot);

@@ -1,7 +1,10 @@
 #include "ui/panes/run_tree.h"
 
+#include "query/runs/progress.h"
 #include "query/runs/run_state.h"
+#include "ui/panes/run_card.h"
 #include "ui/widget/tree.h"
+#include <math.h>
 
 enum {
     STATE_WIDTH = 5,
@@ -117,8 +120,11 @@ static void write_state(struct area *row, const struct ui_state *ui, const struc
                  [STATE_DONE] = {"done", {.attributes = DIM}},
                  [STATE_FAILED] = {"fail", {.fg = COLOUR_BAD}}};
     const enum run_state state = run_state(run, ui->now);
-    const struct label age = human_age(ui->now - run->updated);
-    pen_right(row, STATE_WIDTH, looks[state].style, looks[state].word ? looks[state].word : age.text);
+    const double done =
+        state == STATE_LIVE ? run_progress(run, ui->runs.yardstick.planned_steps, ui->now).done : (double)NAN;
+    const struct label figure = isfinite(done) ? progress_label(done) : human_age(ui->now - run->updated);
+    pen_right(row, STATE_WIDTH, looks[state].style,
+              looks[state].word && !isfinite(done) ? looks[state].word : figure.text);
 }
 
 static int room_for_labels(const struct run_tree *t)
@@ -158,7 +164,11 @@ static void draw_row(const struct run_tree *t, const struct outline_row *r, stru
                 t->label_widths[LABEL_FULL] <= room_for_labels(t) - (has_room_for_steps(t) ? t->step_width : 0)
                     ? LABEL_FULL
                     : LABEL_BRIEF);
-    pen_matched(&row, shown ? PLAIN : FAINT, buffer_bytes(&label), run_filter_regex(ui->runs.filter));
+    pen_matched(&row,
+                r->is_item && runs[0] == ui->runs.yardstick.baseline ? BASELINE
+                : shown                                              ? PLAIN
+                                                                     : FAINT,
+                buffer_bytes(&label), run_filter_regex(ui->runs.filter));
     buffer_free(&label);
 }
 
@@ -231,7 +241,7 @@ static bool act_on_row(struct run_tree *t, enum action action)
     else if (action == ACT_PREVIOUS_RUN)
         run_selection_select(runs, runs->listed.at[(position + runs->listed.len - 1) % runs->listed.len]);
     else
-        return false;
+        return action == ACT_OVERVIEW && run_card_act(t->pane.ui, action);
     return true;
 }
 
@@ -266,13 +276,9 @@ static void point(struct pane *p, struct pointer pointer)
 
 struct pane *run_tree_of(struct ui_state *ui)
 {
-    static const struct hint hints[] = {{ACT_SEARCH, "search"},
-                                        {ACT_NEXT_PANE, "pane"},
-                                        {ACT_SELECT, "show/hide"},
-                                        {ACT_ISOLATE, "isolate"},
-                                        {ACT_SHOW_ALL, "all"},
-                                        {ACT_LEFT, "fold", ACT_RIGHT},
-                                        {ACT_NONE}};
+    static const struct hint hints[] = {
+        {ACT_SEARCH, "search"}, {ACT_NEXT_PANE, "pane"},   {ACT_SELECT, "show/hide"},     {ACT_ISOLATE, "isolate"},
+        {ACT_SHOW_ALL, "all"},  {ACT_OVERVIEW, "details"}, {ACT_LEFT, "fold", ACT_RIGHT}, {ACT_NONE}};
     static const struct pane_ops ops = {sync, draw, act, point, hints};
     if (!ui->run_tree) {
         struct run_tree *const t = pane_create(sizeof *t, &ops, ui);

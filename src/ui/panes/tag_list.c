@@ -1,6 +1,7 @@
 #include "ui/panes/tag_list.h"
 
 #include "query/runs/run_state.h"
+#include "ui/panes/run_card.h"
 #include "ui/panes/tag_columns.h"
 
 static void build(struct tag_list *t, const struct run *run)
@@ -99,7 +100,9 @@ static void draw_title(const struct tag_list *t, struct area title)
     field_draw_in_title(&ui->tag_filter.field, &title);
     if (ui->runs.selected) {
         pen_puts(&title, PLAIN, "· ");
-        pen_name(&title, PLAIN, name_bytes(run_selection_label(&ui->runs, ui->runs.selected)), NULL);
+        title.width--;
+        pen_run_heading(&title, ui, ui->runs.selected);
+        title.width++;
         pen_puts(&title, PLAIN, " ");
         if (ui->runs.selected->writers > 1)
             pen_printf(&title, PLAIN, "· %u writers ", ui->runs.selected->writers);

@@ -1,5 +1,7 @@
 #include "ui/runs/table.h"
 
+#include "query/runs/progress.h"
+#include "query/runs/run_state.h"
 #include "ui/panes/group_menu.h"
 
 enum { TOP_ROWS = 5, LEAST_SHARED_WIDTH = 16 };
@@ -11,31 +13,114 @@ static bool same_field(struct run_field a, struct run_field b)
 
 static void add_column(struct table *t, enum field_kind kind, const struct name *name)
 {
-    struct run_field field = run_field_of(kind, name);
-    if (run_field_is_metric(field))
+    struct run_field field = run_field_against(run_field_of(kind, name), t->pane.ui->runs.yardstick);
+    if (run_field_is_metric(field) && kind != FIELD_MIN && kind != FIELD_MAX)
         field.higher_first = ui_higher_is_better(t->pane.ui, name);
     t->column = same_field(field, t->cursor_field) ? t->columns.len : t->column;
     t->settings->sort = same_field(field, t->settings->sort) ? field : t->settings->sort;
     VEC_PUSH(&t->columns, (struct table_column){.field = field});
 }
 
+/* The runs of a sweep are planned alike, so only some are asked. */
+static bool has_time_left(const struct table *t)
+{
+    enum { MOST_ASKED = 64 };
+    const struct ui_state *const ui = t->pane.ui;
+    for (size_t i = 0, asked = 0; i < t->rows.runs.len && asked < MOST_ASKED; i++) {
+        if (!run_is_live(t->rows.runs.at[i], ui->now))
+            continue;
+        if (run_progress(t->rows.runs.at[i], ui->runs.yardstick.planned_steps, ui->now).planned_steps)
+            return true;
+        asked++;
+    }
+    return false;
+}
+
+static void add_metric(struct table *t, size_t position)
+{
+    const struct name *const tag = t->settings->metrics.at[position];
+    add_column(t, FIELD_LAST, tag);
+    if (t->pane.ui->runs.yardstick.baseline)
+        add_column(t, FIELD_DELTA, tag);
+    add_column(t, FIELD_BEST, tag);
+    /* Until it is moved, the cursor is where sorting answers "which run is best?". */
+    t->column = !t->cursor_field.kind && position == 0 ? t->columns.len - 1 : t->column;
+}
+
+static void add_hparams(struct table *t, bool bookkeeping)
+{
+    VEC_EACH (i, &t->hparams)
+        if (hparam_is_bookkeeping(t->hparams.at[i]) == bookkeeping)
+            add_column(t, FIELD_HPARAM, t->hparams.at[i]);
+}
+
 static void list_columns(struct table *t)
 {
+    /* What differs matters more than a second metric that nobody asked for. */
+    const size_t leading = t->settings->metrics_chosen ? t->settings->metrics.len : MIN(t->settings->metrics.len, 1);
+    const struct run_field sort = t->settings->sort;
     t->columns.len = 0;
     for (enum field_kind kind = FIELD_RUN; kind <= FIELD_STEP; kind++)
         add_column(t, kind, NULL);
     add_column(t, FIELD_AGE, NULL);
-    VEC_EACH (i, &t->settings->metrics) {
-        add_column(t, FIELD_LAST, t->settings->metrics.at[i]);
-        add_column(t, FIELD_BEST, t->settings->metrics.at[i]);
-        /* Until it is moved, the cursor is where sorting answers "which run is best?". */
-        t->column = !t->cursor_field.kind && i == 0 ? t->columns.len - 1 : t->column;
-    }
-    VEC_EACH (i, &t->hparams)
-        add_column(t, FIELD_HPARAM, t->hparams.at[i]);
+    if (has_time_left(t))
+        add_column(t, FIELD_SECONDS_LEFT, NULL);
+    for (size_t i = 0; i < leading; i++)
+        add_metric(t, i);
+    add_hparams(t, false);
+    for (size_t i = leading; i < t->settings->metrics.len; i++)
+        add_metric(t, i);
     add_column(t, FIELD_RATE, NULL);
     add_column(t, FIELD_DURATION, NULL);
+    add_hparams(t, true);
+    /* These can be sorted by, though they have no column of their own. */
+    if (sort.kind == FIELD_MIN || sort.kind == FIELD_MAX || sort.kind == FIELD_BEST_STEP ||
+        sort.kind == FIELD_WRITERS || sort.kind == FIELD_TITLE || sort.kind == FIELD_PLANNED_STEPS)
+        add_column(t, sort.kind, sort.name);
     t->column = MIN(t->column, t->columns.len - 1);
+}
+
+/* Returns its position, or the length of the list. */
+static size_t find_metric(const name_list *metrics, const struct name *tag)
+{
+    size_t at = 0;
+    while (at < metrics->len && metrics->at[at] != tag)
+        at++;
+    return at;
+}
+
+static void list_metric_of_order(struct table_settings *settings)
+{
+    name_list *const metrics = &settings->metrics;
+    if (!run_field_is_metric(settings->sort) || find_metric(metrics, settings->sort.name) < metrics->len)
+        return;
+    VEC_PUSH(metrics, NULL);
+    memmove(metrics->at + 1, metrics->at, (metrics->len - 1) * sizeof(const struct name *));
+    metrics->at[0] = settings->sort.name;
+}
+
+/* Takes up --sort once the logs are loaded, and returns whether it did. */
+static bool adopt_sort_key(struct table *t)
+{
+    struct ui_state *const ui = t->pane.ui;
+    const char *const key = t->settings->sort_key;
+    if (!key || !ui->loaded || t->sought_for == ui->model->catalogue_version)
+        return false;
+    const bool reversed = key[0] == '-';
+    const struct run_field field = run_field_find(ui->model, bytes_of(key + reversed));
+    if (!field.kind && !t->sought_for)
+        ui_notify(ui, WARNING, "Not sorted: no column, hyperparameter or tag is named '%s'", key + reversed);
+    if (field.kind == FIELD_DELTA && !ui->settings.runs.baseline)
+        ui_notify(ui, WARNING, "Not sorted: %s needs a baseline, which D pins", key + reversed);
+    t->sought_for = ui->model->catalogue_version;
+    if (!field.kind)
+        return false;
+    t->settings->sort = t->cursor_field = field;
+    t->settings->reversed = reversed;
+    t->settings->sort_key = NULL;
+    t->built_for = 0;
+    list_metric_of_order(t->settings);
+    return true;
 }
 
 static void build(struct table *t)
@@ -46,6 +131,7 @@ static void build(struct table *t)
     if (!t->settings->metrics_chosen && t->rows.runs.len) {
         t->settings->metrics.len = 0;
         run_table_metrics(&t->rows, &t->settings->metrics);
+        list_metric_of_order(t->settings);
     }
     t->name_width = 0;
     VEC_EACH (i, &t->rows.rows) {
@@ -91,21 +177,28 @@ static void find_selected(struct table *t)
 static void sync(struct pane *p)
 {
     struct table *const t = (struct table *)p;
-    const struct ui_state *const ui = p->ui;
+    struct ui_state *const ui = p->ui;
+    const bool adopted = adopt_sort_key(t);
     const struct run_field sort = t->settings->sort;
     if (t->built_for != ui->runs.version)
         build(t);
     list_columns(t);
     set_hidden_aside(t);
+    t->settings->sort.yardstick = ui->runs.yardstick;
     if (t->sorted_for != ui->model->version || sort.higher_first != t->settings->sort.higher_first)
         run_table_sort(&t->rows, t->settings->sort, t->settings->reversed, ui->now);
     t->sorted_for = ui->model->version;
+    if (adopted && !ui->settings.runs.wanted && t->rows.rows.len)
+        run_selection_select(&ui->runs, t->rows.rows.at[0].runs[0]);
     find_selected(t);
     const struct run_field field = t->columns.at[t->column].field;
     t->subject.tag = run_field_is_metric(field) ? field.name
                      : t->settings->metrics.len ? t->settings->metrics.at[0]
                                                 : NULL;
-    t->chart->absent = !t->subject.tag || !t->rows.rows.len;
+    t->metric = run_field_is_metric(field) ? field
+                : !t->subject.tag
+                    ? (struct run_field){0}
+                    : (struct run_field){FIELD_BEST, t->subject.tag, ui_higher_is_better(ui, t->subject.tag)};
 }
 
 static void draw_title(const struct table *t, struct area title)
@@ -119,6 +212,8 @@ static void draw_title(const struct table *t, struct area title)
         pen_printf(&title, FAINT, "(%zu more folded in) ", runs->listed.len - t->rows.runs.len);
     if (shown < t->rows.runs.len)
         pen_printf(&title, PLAIN, "· %s shown ", human_grouped(shown).text);
+    if (runs->yardstick.baseline)
+        pen_printf(&title, PLAIN, "· Δ from %s ", run_selection_label(runs, runs->yardstick.baseline)->text);
     grouping_describe(&how, &runs->grouping);
     if (how.len)
         pen_printf(&title, PLAIN, "· %s by %s ", human_plural(t->rows.rows.len, "group").text, buffer_text(&how));
@@ -210,6 +305,7 @@ static void sort_by_column(struct table *t)
     const struct run_field field = t->columns.at[t->column].field;
     t->settings->reversed = same_field(field, t->settings->sort) && !t->settings->reversed;
     t->settings->sort = field;
+    t->settings->sort_key = NULL;
     run_table_sort(&t->rows, t->settings->sort, t->settings->reversed, t->pane.ui->now);
     t->list.cursor = 0;
     if (run_field_is_metric(field))
@@ -316,10 +412,21 @@ static void point(struct pane *p, struct pointer pointer)
 
 struct table *table_create(struct ui_state *ui)
 {
-    static const struct hint hints[] = {
-        {ACT_SEARCH, "filter"},  {ACT_LEFT, "column", ACT_RIGHT},  {ACT_SORT, "order"},       {ACT_TOP, "top 5"},
-        {ACT_GROUP, "group"},    {ACT_METRICS, "metrics"},         {ACT_SELECT, "show/hide"}, {ACT_PAIR, "validation"},
-        {ACT_FLIP, "flip best"}, {ACT_ALL_HPARAMS, "all hparams"}, {ACT_ENTER, "chart"},      {ACT_NONE}};
+    static const struct hint hints[] = {{ACT_SEARCH, "filter"},
+                                        {ACT_LEFT, "column", ACT_RIGHT},
+                                        {ACT_SORT, "order"},
+                                        {ACT_TOP, "top 5"},
+                                        {ACT_GROUP, "group"},
+                                        {ACT_DIFF, "baseline"},
+                                        {ACT_STYLE, "effects"},
+                                        {ACT_OVERVIEW, "details"},
+                                        {ACT_METRICS, "metrics"},
+                                        {ACT_SELECT, "show/hide"},
+                                        {ACT_PAIR, "validation"},
+                                        {ACT_FLIP, "flip best"},
+                                        {ACT_ALL_HPARAMS, "all hparams"},
+                                        {ACT_ENTER, "chart"},
+                                        {ACT_NONE}};
     static const struct pane_ops ops = {sync, draw, act, point, hints};
     struct table *const t = pane_create(sizeof *t, &ops, ui);
     t->settings = &ui->settings.table;

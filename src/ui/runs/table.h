@@ -12,8 +12,9 @@ struct table_column {
 
 struct table {
     struct pane pane;
-    struct pane *chart;
+
     struct chart_subject subject;
+    struct run_field metric; /* that the cursor is on, or else the first; FIELD_NONE if there is none */
     struct menu *metric_menu;
 
     struct run_table rows;
@@ -26,7 +27,7 @@ struct table {
     struct table_settings *settings;
     name_list hparams;
 
-    uint64_t built_for, sorted_for;
+    uint64_t built_for, sorted_for, sought_for;
 };
 
 struct table *table_create(struct ui_state *ui);
@@ -39,3 +40,6 @@ static inline const struct label_set *table_labels(const struct table *t)
 
 /* In table_cells.c. */
 void table_draw_rows(struct table *t, struct area a);
+
+/* In effects_pane.c. It follows the table, which must be synced first. */
+struct pane *effects_pane_create(struct table *t, struct pane *chart);

@@ -1,9 +1,22 @@
 /* How the table of runs looks. Columns are as wide as their visible cells. */
+#include "model/run_relations.h"
+#include "query/runs/baseline.h"
+#include "query/runs/progress.h"
 #include "query/runs/run_state.h"
+#include "ui/panes/run_card.h"
 #include "ui/runs/table.h"
+#include <stdio.h>
 
 enum { STATE_COLUMN = 1, PINNED = 2 }; /* the names and the states never scroll away */
-enum { GAP = 2, SYMBOL_WIDTH = 2, WIDEST_CELL = 26, SPARKLINE_WIDTH = 8, WIDE_SPARKLINE = 16, WIDE_SCREEN = 150 };
+enum {
+    GAP = 2,
+    SYMBOL_WIDTH = 2,
+    WIDEST_CELL = 26,
+    WIDEST_HEADING = 14,
+    SPARKLINE_WIDTH = 8,
+    WIDE_SPARKLINE = 16,
+    WIDE_SCREEN = 150
+};
 
 enum { LONG_INTEGER = 100000 }; /* such as a seed, of which every digit matters */
 
@@ -37,7 +50,7 @@ static struct label number_label(struct column_format *format, enum field_kind k
 {
     if (kind == FIELD_AGE || kind == FIELD_DURATION)
         return kind == FIELD_AGE ? human_age(value) : human_duration(value);
-    if (kind == FIELD_STEP && fabs(value) < 9e18)
+    if ((kind == FIELD_STEP || kind == FIELD_PLANNED_STEPS || kind == FIELD_BEST_STEP) && fabs(value) < 9e18)
         return step_label(format, (int64_t)value);
     if (kind == FIELD_HPARAM && value == floor(value) && fabs(value) >= LONG_INTEGER)
         return human_exact(number_f64(value));
@@ -86,6 +99,47 @@ static void describe_metric(struct cell_text *cell, struct column_format *format
         buffer_printf(&cell->aside, " @ %s", step_label(format, step.number.integer).text);
 }
 
+/* With the decimals that suit the baseline's own value, so that a column lines up. */
+static struct label delta_label(double delta, struct run_field field)
+{
+    const struct series *const base = run_metric(field.yardstick.baseline, field.name);
+    const double size = base ? fabs(number_real(series_last_value(base))) : 0;
+    struct label label = human_change(delta);
+    if (size >= 1e-3 && size < 1e5 && fabs(delta) < 1e6)
+        snprintf(label.text, sizeof label.text, "%+.*f", (int)MAX(3 - floor(log10(size)), 0), delta);
+    return label;
+}
+
+static void describe_delta(struct cell_text *cell, const struct run_row *row, struct run_field field)
+{
+    const struct row_reading r = run_row_read(row, field, 0);
+    const struct run *const run = row->runs[0];
+    const bool is_baseline = row->count == 1 && baseline_for(field.yardstick.baseline, run) == run;
+    const bool better = (r.finite.mean > 0) == field.higher_first;
+    cell->style = is_baseline ? ACCENT : !r.finite.count ? FAINT : r.finite.mean == 0 ? PLAIN : better ? GOOD : WARNING;
+    buffer_puts(&cell->main, is_baseline ? "baseline" : r.finite.count ? delta_label(r.finite.mean, field).text : "-");
+}
+
+/* A group has as long to go as its slowest run. */
+static void describe_time_left(struct cell_text *cell, const struct run_row *row, struct run_field field, double now)
+{
+    struct progress slowest = {0, NAN, NAN};
+    for (size_t i = 0; i < row->count; i++) {
+        if (!run_is_live(row->runs[i], now))
+            continue;
+        const struct progress progress = run_progress(row->runs[i], field.yardstick.planned_steps, now);
+        slowest =
+            progress.seconds_left > slowest.seconds_left || (isnan(slowest.seconds_left) && isfinite(progress.done))
+                ? progress
+                : slowest;
+    }
+    cell->style = GOOD;
+    if (isfinite(slowest.done)) {
+        buffer_puts(&cell->main, isfinite(slowest.seconds_left) ? human_age(slowest.seconds_left).text : "?");
+        buffer_printf(&cell->aside, " %3s", progress_label(slowest.done).text);
+    }
+}
+
 /* A cell shows only the two ends of a long text, so the rest need not be measured in every frame. */
 static void add_ends(struct buffer *out, struct bytes text)
 {
@@ -105,7 +159,15 @@ static void describe(struct cell_text *cell, struct column_format *format, const
         describe_state(cell, row, now);
         return;
     }
-    if (run_field_is_metric(field)) {
+    if (field.kind == FIELD_DELTA) {
+        describe_delta(cell, row, field);
+        return;
+    }
+    if (field.kind == FIELD_SECONDS_LEFT) {
+        describe_time_left(cell, row, field, now);
+        return;
+    }
+    if (run_field_is_metric(field) && field.kind != FIELD_BEST_STEP) {
         describe_metric(cell, format, t, row, field);
         return;
     }
@@ -129,8 +191,11 @@ static void describe(struct cell_text *cell, struct column_format *format, const
 static const char *heading_of(struct run_field field)
 {
     static const char *const headings[] = {
-        [FIELD_RUN] = "run",      [FIELD_STATE] = "state",       [FIELD_STEP] = "step", [FIELD_AGE] = "age",
-        [FIELD_RATE] = "steps/s", [FIELD_DURATION] = "duration", [FIELD_LAST] = "last"};
+        [FIELD_RUN] = "run",         [FIELD_STATE] = "state",  [FIELD_STEP] = "step",
+        [FIELD_AGE] = "age",         [FIELD_RATE] = "steps/s", [FIELD_DURATION] = "duration",
+        [FIELD_LAST] = "last",       [FIELD_DELTA] = "Δ",      [FIELD_SECONDS_LEFT] = "left",
+        [FIELD_MIN] = "min",         [FIELD_MAX] = "max",      [FIELD_BEST_STEP] = "best step",
+        [FIELD_WRITERS] = "writers", [FIELD_TITLE] = "title",  [FIELD_PLANNED_STEPS] = "planned"};
     if (field.kind == FIELD_BEST)
         return field.higher_first ? "max" : "min";
     return field.kind == FIELD_HPARAM ? field.name->text : headings[field.kind];
@@ -162,10 +227,11 @@ static struct column_layout lay_out(const struct table *t, size_t column)
     const bool sorted = t->settings->sort.kind == field.kind && t->settings->sort.name == field.name;
     const bool has_sparkline =
         field.kind == FIELD_LAST && !t->pane.ui->runs.grouping.rule && any_has_sparkline(t, field.name);
-    struct column_layout l = {!has_sparkline                      ? 0
-                              : t->pane.area.width >= WIDE_SCREEN ? WIDE_SPARKLINE + 1
-                                                                  : SPARKLINE_WIDTH + 1,
-                              text_width(bytes_of(heading_of(field))) + sorted, 0};
+    struct column_layout l = {
+        !has_sparkline                                         ? 0
+        : t->pane.area.width >= WIDE_SCREEN && !t->hparams.len ? WIDE_SPARKLINE + 1
+                                                               : SPARKLINE_WIDTH + 1,
+        MIN(text_width(bytes_of(heading_of(field))), column == t->column ? WIDEST_CELL : WIDEST_HEADING) + sorted, 0};
     struct cell_text cell = {0};
     for (size_t i = t->list.top; i < list_end(&t->list); i++)
         describe(&cell, &l.format, t, &t->rows.rows.at[i], field);
@@ -230,7 +296,7 @@ static void draw_spans(const struct table *t, struct area row)
         for (end = first; end < t->columns.len; end++) {
             const struct run_field next = t->columns.at[end].field;
             if (end > first && (field.kind == FIELD_HPARAM ? next.kind != FIELD_HPARAM
-                                                           : next.kind != FIELD_BEST || next.name != field.name))
+                                                           : !run_field_is_metric(next) || next.name != field.name))
                 break;
             width += t->columns.at[end].width;
         }
@@ -261,7 +327,11 @@ static void draw_names(struct table *t, struct area a)
         pen_printf(&row, shown ? run_style(colour) : FAINT, "%s ", shown ? run_symbol(colour) : "○");
         const struct name *const label =
             label_set_get(table_labels(t), r->name, t->name_width <= row.width ? LABEL_FULL : LABEL_BRIEF);
-        pen_matched(&row, shown ? PLAIN : FAINT, name_bytes(label), run_filter_regex(runs->filter));
+        pen_matched(&row,
+                    r->count == 1 && r->runs[0] == runs->yardstick.baseline ? BASELINE
+                    : shown                                                 ? PLAIN
+                                                                            : FAINT,
+                    name_bytes(label), run_filter_regex(runs->filter));
     }
 }
 

@@ -42,7 +42,7 @@ void curves_gather(struct plot *plot, struct ui_state *ui, const struct name *ta
     plot->settings = ui->settings.plot;
     curves_choose(plot, &ui->plot_cache,
                   &(struct curve_choice){shown.at, shown.len, tags.at, tags.len, runs->selected, &runs->grouping, most,
-                                         &runs->looks});
+                                         &runs->looks, runs->yardstick.baseline});
     plot->main_tag = tag;
     VEC_FREE(&shown);
     VEC_FREE(&tags);

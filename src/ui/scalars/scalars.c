@@ -1,5 +1,6 @@
 #include "ui/scalars/scalars.h"
 
+#include "ui/panes/run_card.h"
 #include "ui/panes/run_tree.h"
 
 enum { GRID = BROWSER_PANES };
@@ -54,7 +55,8 @@ static bool act(struct view *v, enum action action)
         show_grid(v, !in_grid);
         return true;
     }
-    return chart_settings_act(v->panes[GRID]->ui, action) || act_on_tag(v, action) || browser_act(v, action);
+    return chart_settings_act(v->panes[GRID]->ui, action) || run_card_act(v->panes[GRID]->ui, action) ||
+           act_on_tag(v, action) || browser_act(v, action);
 }
 
 void scalars_build(struct view *v, struct ui_state *ui)

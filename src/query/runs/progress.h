@@ -1,0 +1,16 @@
+/* How fast a run goes, and how far it has to go. */
+#pragma once
+
+#include "model/model.h"
+
+/* NaN if it is not known, as in a log without times. */
+double run_steps_per_second(const struct run *run);
+
+struct progress {
+    int64_t planned_steps; /* 0 if there is no plan */
+    double done;           /* as a share of the plan, up to 1; NaN if the run is well past it */
+    double seconds_left;   /* NaN unless the run is live, and its plan and its rate are known */
+};
+
+/* The plan is `given_steps` unless that is 0, else the log's, else in the hyperparameters. `now` is Unix time. */
+struct progress run_progress(const struct run *run, int64_t given_steps, double now);

@@ -1,0 +1,158 @@
+#include "ui/panes/run_card.h"
+
+#include "model/run_relations.h"
+#include "query/runs/progress.h"
+#include "query/runs/run_state.h"
+#include "ui/widget/doc.h"
+#include "ui/widget/popup.h"
+
+#include <math.h>
+#include <stdio.h>
+
+enum { FACT_COLUMN = 12, WIDEST_KEY = 32, MOST_HPARAMS = 500, LEAST_LABEL = 20 };
+
+struct label progress_label(double done)
+{
+    struct label label;
+    snprintf(label.text, sizeof label.text, "%d%%", (int)(100 * done + 1e-9));
+    return label;
+}
+
+enum detail { DETAIL_ALL, DETAIL_NO_PLAN, DETAIL_NO_UNIT, DETAIL_RATE_ALONE, DETAIL_LEVELS };
+
+static void write_pace(struct buffer *out, struct progress progress, double rate, enum detail detail)
+{
+    if (isfinite(rate))
+        buffer_printf(out, " · %s%s/s", human_real(rate, rate < 1 ? 2 : 3).text,
+                      detail < DETAIL_NO_UNIT ? " steps" : "");
+    if (isfinite(progress.done) && detail == DETAIL_ALL)
+        buffer_printf(out, " · %s of %s", progress_label(progress.done).text, human_count(progress.planned_steps).text);
+    if (isfinite(progress.seconds_left) && detail < DETAIL_RATE_ALONE)
+        buffer_printf(out, " · %s left", human_age(progress.seconds_left).text);
+}
+
+void pen_run_heading(struct area *row, const struct ui_state *ui, const struct run *run)
+{
+    const struct progress progress = run_progress(run, ui->runs.yardstick.planned_steps, ui->now);
+    const double rate = run_steps_per_second(run);
+    const struct bytes label = name_bytes(run_selection_label(&ui->runs, run));
+    const int room = row->width - MIN(text_width(label), LEAST_LABEL);
+    struct buffer text = {0};
+    for (enum detail detail = DETAIL_ALL; detail < DETAIL_LEVELS; detail++) {
+        write_pace(&text, run_is_live(run, ui->now) ? progress : (struct progress){0, NAN, NAN}, rate, detail);
+        if (text_width(buffer_bytes(&text)) <= room)
+            break;
+        buffer_truncate(&text, 0);
+    }
+    struct area place =
+        area_take_left(row, MIN(MAX(text_width(label), 1), row->width - text_width(buffer_bytes(&text))));
+    pen_name(&place, PLAIN, label, NULL);
+    pen_text(row, PLAIN, buffer_bytes(&text));
+    buffer_free(&text);
+}
+
+static void write_name(struct doc *doc, const char *label, const struct name *name)
+{
+    if (!name)
+        return;
+    doc_label(doc, FACT_COLUMN, label);
+    doc_text(doc, STRONG, name_bytes(name));
+}
+
+static void write_progress(struct doc *doc, const struct ui_state *ui, const struct run *run)
+{
+    const struct progress progress = run_progress(run, ui->runs.yardstick.planned_steps, ui->now);
+    const double rate = run_steps_per_second(run);
+    doc_label(doc, FACT_COLUMN, "state");
+    doc_puts(doc, PLAIN, run_state_name(run_state(run, ui->now)));
+    doc_label(doc, FACT_COLUMN, "step");
+    doc_puts(doc, PLAIN, run->has_steps ? human_exact(number_i64(run->last_step)).text : "?");
+    if (progress.planned_steps)
+        doc_printf(doc, PLAIN, " of %s", human_exact(number_i64(progress.planned_steps)).text);
+    else
+        doc_puts(doc, FAINT, "; no plan is known (--steps N gives one)");
+    if (isfinite(progress.done))
+        doc_printf(doc, PLAIN, " (%s)", progress_label(progress.done).text);
+    doc_label(doc, FACT_COLUMN, "steps/s");
+    doc_puts(doc, PLAIN, isfinite(rate) ? human_real(rate, 3).text : "?");
+    if (isfinite(progress.seconds_left)) {
+        doc_label(doc, FACT_COLUMN, "left");
+        doc_printf(doc, PLAIN, "%s, until about %s", human_duration(progress.seconds_left).text,
+                   human_time(ui->now + progress.seconds_left, "%a %d %b %H:%M").text);
+    }
+}
+
+static void write_value(struct doc *doc, struct style style, struct datum value)
+{
+    enum { LONGEST_VALUE = 400 };
+    struct buffer text = {0};
+    datum_format(&text, value);
+    const size_t len = text_fit(buffer_bytes(&text), LONGEST_VALUE);
+    doc_text(doc, style, value.kind ? bytes_at(buffer_text(&text), len) : bytes_of("-"));
+    doc_puts(doc, FAINT, len < text.len ? "…" : "");
+    buffer_free(&text);
+}
+
+/* Those that differ from the baseline's come first. */
+static void write_hparams(struct doc *doc, const struct run *run, const struct run *baseline)
+{
+    const struct series_list hparams = run_hparams(run);
+    const size_t count = MIN(hparams.len, MOST_HPARAMS);
+    int column = FACT_COLUMN;
+    for (size_t i = 0; i < count; i++)
+        column = MAX(column, MIN(text_width(name_bytes(hparams.at[i]->tag)), WIDEST_KEY) + 2);
+    if (count)
+        doc_heading(doc, "Hyperparameters");
+    for (int changed = 1; changed >= 0; changed--) {
+        for (size_t i = 0; i < count; i++) {
+            const struct datum value = run_hparam(run, hparams.at[i]->tag);
+            const struct datum base = baseline ? run_hparam(baseline, hparams.at[i]->tag) : value;
+            if (changed != (datum_compare(value, base, false) != 0))
+                continue;
+            doc_label(doc, column, hparams.at[i]->tag->text);
+            write_value(doc, changed ? STRONG : PLAIN, value);
+            if (changed) {
+                doc_puts(doc, FAINT, "  baseline: ");
+                write_value(doc, FAINT, base);
+            }
+        }
+    }
+    if (count < hparams.len)
+        doc_heading(doc, "and %zu more; --hparams lists them all", hparams.len - count);
+}
+
+static void write_card(struct doc *doc, const struct ui_state *ui)
+{
+    const struct run *const run = ui->runs.selected;
+    const struct run *const baseline = ui->runs.yardstick.baseline;
+    if (!run)
+        return;
+    write_name(doc, "name", run->name);
+    write_name(doc, "title", run->facts.title);
+    write_name(doc, "baseline", baseline ? run_selection_label(&ui->runs, baseline) : NULL);
+    write_progress(doc, ui, run);
+    write_hparams(doc, run, baseline);
+}
+
+static void pin_baseline(struct ui_state *ui, const struct run *run)
+{
+    const bool pinned = run != ui->runs.yardstick.baseline;
+    ui->settings.runs.baseline = pinned ? run->name : NULL;
+    if (pinned)
+        ui_notify(ui, PLAIN, "Baseline: %s; D on it again unpins it", run_selection_label(&ui->runs, run)->text);
+    else
+        ui_notify(ui, PLAIN, "No baseline");
+}
+
+bool run_card_act(struct ui_state *ui, enum action action)
+{
+    if (!ui->runs.selected || (action != ACT_DIFF && action != ACT_OVERVIEW))
+        return false;
+    if (action == ACT_DIFF) {
+        pin_baseline(ui, ui->runs.selected);
+    } else {
+        ui->run_card = ui->run_card ? ui->run_card : text_popup_create(ui, "Run", write_card);
+        ui->popup = ui->run_card;
+    }
+    return true;
+}
