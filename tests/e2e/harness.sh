@@ -40,6 +40,13 @@ event() {
     echo "wall_time: $2 step: $3 summary { value { $4 } }" | encode event | encode record >>"$1"
 }
 
+# hparams: a value that holds the entries on standard input.
+hparams() {
+    echo "value { tag: '_hparams_/session_start_info' metadata { plugin_data { plugin_name: 'hparams' content: "
+    { echo 'session_start_info {' && cat && echo '}'; } | encode hparams | encode literal
+    echo '} } }'
+}
+
 # log_with_hole RUN TAG STEP VALUE...: appends zeros in place of the values, as NFS can, until `fill_hole RUN`.
 log_with_hole() {
     cp "$(file_of "$1")" filled

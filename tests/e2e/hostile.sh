@@ -38,13 +38,6 @@ tensor() {
     echo '} } }'
 }
 
-# hparams: a value that holds the entries on standard input.
-hparams() {
-    echo "value { tag: '_hparams_/session_start_info' metadata { plugin_data { plugin_name: 'hparams' content: "
-    { echo 'session_start_info {' && cat && echo '}'; } | encode hparams | encode literal
-    echo '} } }'
-}
-
 # keras: a value that holds the model's JSON on standard input.
 keras() {
     tensor graph_keras_model DT_STRING "string_val: $(encode literal)" 1

@@ -5,6 +5,7 @@
 #include "query/runs/run_filter.h"
 #include "query/runs/run_table.h"
 #include "support/points.h"
+#include "text/short_names.h"
 
 #include <math.h>
 
@@ -89,24 +90,45 @@ static void group_runs(struct bytes text)
     buffer_free(&rule);
 }
 
+/* Each line is a name. */
+static void shorten_names(struct bytes text)
+{
+    enum { MOST_NAMES = 32 };
+    const struct name *names[MOST_NAMES] = {0};
+    struct short_names set = {0};
+    size_t count = 0;
+    while (text.len && count < MOST_NAMES)
+        names[count++] = name_intern(bytes_cut(&text, '\n'));
+    short_names_build(&set, names, count);
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = 0; j < i; j++)
+            for (enum label_form form = 0; form < LABEL_FORMS; form++)
+                INSIST(names[i] == names[j] || set.names.at[i].labels[form] != set.names.at[j].labels[form]);
+    short_names_free(&set);
+}
+
 static void run(struct bytes input)
 {
     search_nodes(input);
     filter_runs(input);
     group_runs(input);
+    shorten_names(input);
 }
 
 static void sow(seed_list *out, const char *path, struct bytes content)
 {
-    static const char *const typed[] = {"dense op=MatMul !is=tensor",
-                                        "dtype=float32 is=variable is=trainable",
-                                        "^x:0$ is=input !is=output",
-                                        "lr<0.01 state=live !seed[01]",
-                                        "best:loss>=1e-3 age<10m step!=2 val/acc<=0.5",
-                                        "regex:(?<=lr=)([^/]*)\\K",
-                                        "hparam:lr",
-                                        "seed",
-                                        "folder"};
+    static const char *const typed[] = {
+        "dense op=MatMul !is=tensor",
+        "dtype=float32 is=variable is=trainable",
+        "^x:0$ is=input !is=output",
+        "lr<0.01 state=live !seed[01]",
+        "best:loss>=1e-3 age<10m step!=2 val/acc<=0.5",
+        "regex:(?<=lr=)([^/]*)\\K",
+        "hparam:lr",
+        "delta:loss<0 seconds_left>1m",
+        "net_sft_lr_3e-4_rank=8/20240105-1200\nnet_sft_lr_1e-4_rank=8/Jan05_ab12cd34\nx",
+        "seed",
+        "folder"};
     (void)path;
     (void)content;
     for (size_t i = 0; i < COUNT_OF(typed); i++)

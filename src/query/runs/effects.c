@@ -42,7 +42,9 @@ void effects_start(struct effects *e, const struct run_table *t, const name_list
         if (!datum_is_numeric(score) || !run_hparams(run).len ||
             (run->relations.validation && run_read(run->relations.validation, metric, now).kind))
             continue;
-        if (isfinite(number_real(score.number))) {
+        /* The best value from before a run diverged is often its first, and would swamp every effect. */
+        const struct series *const s = run_field_is_metric(metric) ? run_metric(run, metric.name) : NULL;
+        if (isfinite(number_real(score.number)) && (!s || isfinite(number_real(series_last_value(s))))) {
             VEC_PUSH(&e->samples, (struct effect_sample){run, number_real(score.number)});
             e->live += run_is_live(run, now);
         } else {

@@ -53,7 +53,7 @@ static uint64_t write_effects(const struct report *r, const struct effects *e)
 static void warn_of_limits(const struct effects *e)
 {
     if (e->diverged)
-        complain("left out %s with no finite value", human_plural(e->diverged, "run").text);
+        complain("left out %s that ended in NaN or Inf", human_plural(e->diverged, "run").text);
     if (e->live)
         complain("counting %s still live; --where state!=live leaves such runs out", human_plural(e->live, "run").text);
     if (e->ranked.at[0].verdict == EFFECT_TOO_FEW_RUNS)
