@@ -143,13 +143,17 @@ static void draw(struct pane *p)
         pen_puts(&inside, PLAIN, " No key matches.");
 }
 
-/* To that entry, or on from it to one that has keys. */
-static void move_to(struct help *h, size_t entry)
+/* To that line if it has keys, and else on to the next that has. */
+static void move_to(struct help *h, size_t line)
 {
-    const bool back = entry < h->cursor && entry > 0;
-    for (entry = MIN(entry, h->entries.len - 1); !h->entries.at[entry].keys;)
-        entry = (back && entry > 1) || entry + 1 == h->entries.len ? entry - 1 : entry + 1;
-    h->cursor = entry;
+    line = MIN(line, h->entries.len - 1);
+    size_t above = line;
+    size_t below = line;
+    while (above > 0 && !h->entries.at[above].keys)
+        above--;
+    while (below < h->entries.len && !h->entries.at[below].keys)
+        below++;
+    h->cursor = below == h->entries.len || (line < h->cursor && above > 0) ? above : below;
 }
 
 static bool move(struct help *h, enum action action)
