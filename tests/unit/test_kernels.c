@@ -277,7 +277,8 @@ TEST(the_manual_lists_every_kernel)
     struct buffer manual = {0};
     file_read(project_file("man/compute.roff"), &manual);
     for (size_t i = 0; i < manual.len; i++)
-        manual.at[i] = strchr(",.\n", manual.at[i]) ? (char)' ' : manual.at[i];
+        if (strchr(",.\n", manual.at[i]))
+            manual.at[i] = ' ';
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         for (const struct kernel *row = tables[i]; row->ops; row++) {
             for (struct bytes rest = bytes_of(row->ops); rest.len;) {

@@ -93,6 +93,7 @@ INTEGER(absolute, a != INT64_MIN, a < 0 ? -a : a)
 INTEGER(square, !__builtin_mul_overflow(a, a, out), *out)
 INTEGER(maximum, true, MAX(a, b))
 INTEGER(minimum, true, MIN(a, b))
+INTEGER(round, true, a)
 INTEGER(and, true, a && b)
 INTEGER(or, true, a || b)
 INTEGER(not, true, !a)
@@ -101,9 +102,9 @@ FLOAT(subtract, a - b)
 FLOAT(multiply, a * b)
 FLOAT(divide, a / b)
 FLOAT(negate, -a)
-FLOAT(absolute, fabs(a))
+FLOAT(absolute, MATH(fabs)(a))
 FLOAT(square, a * a)
-FLOAT(root, sqrt(a))
+FLOAT(root, MATH(sqrt)(a))
 FLOAT(maximum, isnan(a) || a > b ? a : b)
 FLOAT(minimum, isnan(a) || a < b ? a : b)
 REAL(floor, floor(a))
@@ -127,7 +128,7 @@ const struct kernel arithmetic_kernels[] = {
     {"Sqrt", UNARY, FLOATS(root)},
     {"Floor", UNARY, NULL, floor_real},
     {"Ceil", UNARY, NULL, ceiling_real},
-    {"Round Rint", UNARY, NULL, round_real},
+    {"Round Rint", UNARY, round_integer, round_real},
     {"LogicalNot", UNARY, not_integer},
     {"Add AddV2", BINARY, add_integer, FLOATS(add)},
     {"Sub", BINARY, subtract_integer, FLOATS(subtract)},

@@ -3,7 +3,7 @@
 const struct array *in_numbers(const struct job *job, size_t slot, size_t count)
 {
     const struct array *const a = in_fact(job->step, slot)->value;
-    return has_numbers(a) && a->count == count ? a : NULL;
+    return a && has_numbers(a) && a->count == count ? a : NULL;
 }
 
 double attr_real(const struct node *n, const char *key, double otherwise)

@@ -19,7 +19,7 @@ static inline bool has_floats(const struct array *a)
 
 static inline bool has_numbers(const struct array *a)
 {
-    return a && dtype_is_real(a->dtype) && !a->unknown;
+    return dtype_is_real(a->dtype) && !a->unknown;
 }
 
 /* For an array that has numbers. */

@@ -3,7 +3,7 @@
 
 #include "graph/compute/elements.h"
 
-#include <tgmath.h>
+#include <math.h>
 
 /* Broadcasts `a` and `b`, which may be NULL, to `out`, which may be one of them, and combines them as `k` says. */
 bool combine_arrays(const struct kernel *k, const struct array *a, const struct array *b, struct array *out);
@@ -60,3 +60,5 @@ __attribute__((always_inline)) static inline void map_floats(float (*function)(f
         map_floats(name##_float, out, a, a_step, b, b_step, count);                                                   \
     }
 #define FLOATS(name) .real = name##_real, .floats = name##_floats
+/* In such an expression, the version of a function from math.h for the type of `a`. */
+#define MATH(function) _Generic(a, float : function##f, default : (function))

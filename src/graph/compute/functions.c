@@ -26,26 +26,26 @@ static bool power_integer(int64_t a, int64_t b, int64_t *out)
 FLOAT(relu, a < 0 ? 0 : a)
 FLOAT(relu6, isless(a, 0) ? 0 : isgreater(a, 6) ? 6 : a)
 FLOAT(leaky_relu, a > 0 ? a : a * b)
-FLOAT(elu, a < 0 ? expm1(a) : a)
-FLOAT(selu, SELU_SCALE * (a < 0 ? SELU_ALPHA * expm1(a) : a))
-FLOAT(sigmoid, 1 / (1 + exp(-a)))
-FLOAT(softplus, (a > 0 ? a : 0) + log1p(exp(-fabs(a))))
-FLOAT(softsign, a / (1 + fabs(a)))
-FLOAT(tanh, tanh(a))
-FLOAT(erf, erf(a))
-FLOAT(erfc, erfc(a))
-FLOAT(exp, exp(a))
-FLOAT(log, log(a))
+FLOAT(elu, a < 0 ? MATH(expm1)(a) : a)
+FLOAT(selu, SELU_SCALE * (a < 0 ? SELU_ALPHA * MATH(expm1)(a) : a))
+FLOAT(sigmoid, 1 / (1 + MATH(exp)(-a)))
+FLOAT(softplus, (a > 0 ? a : 0) + MATH(log1p)(MATH(exp)(-MATH(fabs)(a))))
+FLOAT(softsign, a / (1 + MATH(fabs)(a)))
+FLOAT(tanh, MATH(tanh)(a))
+FLOAT(erf, MATH(erf)(a))
+FLOAT(erfc, MATH(erfc)(a))
+FLOAT(exp, MATH(exp)(a))
+FLOAT(log, MATH(log)(a))
 FLOAT(reciprocal, 1 / a)
-FLOAT(reciprocal_root, 1 / sqrt(a))
-FLOAT(power, pow(a, b))
+FLOAT(reciprocal_root, 1 / MATH(sqrt)(a))
+FLOAT(power, MATH(pow)(a, b))
 FLOAT(squared_difference, (a - b) * (a - b))
 FLOAT(divide_or_zero, b == 0 ? 0 : a / b)
 FLOAT(multiply_or_zero, b == 0 ? 0 : a * b)
-FLOAT(floor_divide, floor(a / b))
-FLOAT(truncate_divide, trunc(a / b))
-REAL(remainder, fmod(a, b))
-REAL(modulo, fmod(a, b) + (fmod(a, b) != 0 && (a < 0) != (b < 0) ? b : 0))
+FLOAT(floor_divide, MATH(floor)(a / b))
+FLOAT(truncate_divide, MATH(trunc)(a / b))
+FLOAT(remainder, MATH(fmod)(a, b))
+FLOAT(modulo, MATH(fmod)(a, b) + (MATH(fmod)(a, b) != 0 && (a < 0) != (b < 0) ? b : 0))
 REAL(x_over_y, a == 0 ? 0 : a / b)
 REAL(x_log_y, a == 0 ? 0 : a * log(b))
 REAL(x_log1p_y, a == 0 ? 0 : a * log1p(b))
@@ -175,8 +175,8 @@ const struct kernel function_kernels[] = {
     {"BitwiseXor", BINARY, bits_xor_integer},
     {"FloorDiv", DIVISION, FLOATS(floor_divide)},
     {"TruncateDiv", DIVISION, FLOATS(truncate_divide)},
-    {"Mod TruncateMod", DIVISION, NULL, remainder_real},
-    {"FloorMod", DIVISION, NULL, modulo_real},
+    {"Mod TruncateMod", DIVISION, FLOATS(remainder)},
+    {"FloorMod", DIVISION, FLOATS(modulo)},
     {"AddN AccumulateNV2", add_all, OPERANDS_ALL},
     {"ClipByValue", clip, OPERANDS_ALL},
     {"BiasAdd BiasAddV1", add_bias, OPERANDS_ALL},

@@ -1,6 +1,6 @@
 #include "graph/compute/kernel.h"
 
-#include "graph/compute/elements.h"
+#include "graph/compute/elementwise.h"
 #include "graph/compute/op_index.h"
 
 #include <pthread.h>
@@ -50,6 +50,11 @@ bool run_folding_kernel(const struct job *job)
     struct job exact = *job;
     exact.kernel = kernel_for_folding(job->step->node);
     return exact.kernel && exact.kernel->run(&exact);
+}
+
+bool kernel_is_elementwise(const struct kernel *k)
+{
+    return k->run == by_elements || k->floats;
 }
 
 double least_count(struct shape shape)

@@ -64,6 +64,9 @@ const struct kernel *kernel_for(const struct node *n);
 /* Only the kernels that a shape may rest on: they give TensorFlow's very bits, in time linear in their arrays. */
 const struct kernel *kernel_for_folding(const struct node *n);
 
+/* Whether each element comes from the elements at that place in the inputs, once they are broadcast. */
+bool kernel_is_elementwise(const struct kernel *k);
+
 /* Work is counted in multiply-adds of a matrix product. Reading or writing an element elsewhere costs this many. */
 enum { WORK_PER_ELEMENT = 32 };
 /* The work for one output of a step whose rule has been applied. It needs no values, and takes a size that is not known

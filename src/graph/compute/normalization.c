@@ -61,7 +61,7 @@ static bool cross_entropy(const struct job *job)
     struct softmax s;
     struct lines rows;
     struct walk w = {0};
-    if (!has_numbers(labels) || !softmax_init(job, &s, &rows) ||
+    if (!labels || !has_numbers(labels) || !softmax_init(job, &s, &rows) ||
         job->out->count != (job->index ? job->operands[0]->count : rows.count) ||
         (!is_sparse && !walk_broadcast(&w, labels->shape, job->operands[0]->shape)))
         return false;

@@ -57,7 +57,7 @@ static bool map_levels(const struct job *job, level_function *function, struct i
         return false;
     for (size_t i = 0; i < from->count; i++) {
         const size_t at = l.length == 1 ? 0 : i / l.step % l.length;
-        if (high)
+        if (low && high)
             reals = (struct interval){(float)real_at(low, at), (float)real_at(high, at)};
         put_real(job->out, i, function((float)real_at(from, i), codes, reals));
     }

@@ -132,10 +132,11 @@ static bool rule_had_all(const struct operation *o)
 }
 
 /* False if the kernel cannot. */
-static bool compute(const struct kernel *kernel, struct step s, size_t index, struct held *h)
+static bool compute(const struct kernel *kernel, struct step s, size_t index, struct held *h, struct error *failure)
 {
     const size_t bytes = h->array.count * array_element_size(h->array.dtype);
     s.arena = bytes > COPIED_BYTES ? &h->arena : s.arena;
+    s.failure = failure;
     const struct array *const made = kernel_run(kernel, &s, index);
     if (!made || made->unknown)
         return false;
@@ -158,15 +159,19 @@ static void give_output(const struct operation *o, const struct kernel *kernel, 
     struct held *const h = held_new(m, dtype, shape);
     const bool must = !m->is_rehearsal || (knows_values(o) && work <= REHEARSED_WORK);
     const bool may = must || (node_has(o->node, OP_MEASURES) && count <= LIMIT_FOLDED_ELEMENTS);
-    const bool is_computed = is_sized && may && compute(kernel, *s, index, h);
+    struct error failure = {0};
+    const bool is_computed = is_sized && may && compute(kernel, *s, index, h, &failure);
     if (is_computed || !(must || (!shape.has_rank && rule_had_all(o)))) {
-        culprit_trace(o, h, kernel->real != NULL);
+        culprit_trace(o, h, kernel_is_elementwise(kernel));
         o->outputs[index] = h;
         return;
     }
     held_release(m, h);
-    operation_refuse_inputs(o, is_sized ? "cannot be computed from the types or values of its inputs"
-                                        : "has inputs that do not fit together");
+    if (*failure.text)
+        operation_refuse(o, "cannot be computed: %s.", failure.text);
+    else
+        operation_refuse_inputs(o, is_sized ? "cannot be computed from the types or values of its inputs"
+                                            : "has inputs that do not fit together");
 }
 
 void operation_run_kernel(const struct operation *o)

@@ -97,6 +97,15 @@ static void factorize(const struct step *s)
     }
 }
 
+/* Near a whole number of steps, the count depends on the precision and on TensorFlow's formula, which has changed. */
+static int64_t real_steps(double begin, double end, double stride, bool is_float32)
+{
+    const double steps = is_float32 ? (double)((float)(end - begin) / (float)stride) : (end - begin) / stride;
+    const double other =
+        is_float32 ? (double)((float)(end / stride) - (float)(begin / stride)) : end / stride - begin / stride;
+    return steps >= 0 && steps < 0x1p24 && ceil(steps) == ceil(other) ? (int64_t)ceil(steps) : SIZE_UNKNOWN;
+}
+
 static void range(const struct step *s)
 {
     int64_t begin;
@@ -114,13 +123,8 @@ static void range(const struct step *s)
             break;
         reals[known] = array_number(a, 0).real;
     }
-    if (known == COUNT_OF(reals) && reals[2] != 0) {
-        /* Near a whole number of steps, the length depends on how TensorFlow rounds. */
-        const double steps = (reals[1] - reals[0]) / reals[2];
-        const bool is_exact = reals[0] == floor(reals[0]) && reals[1] == floor(reals[1]) && steps == floor(steps);
-        if (steps >= 0 && steps < 0x1p16 && (is_exact || fabs(steps - round(steps)) > 0.01))
-            length = (int64_t)ceil(steps);
-    }
+    if (known == COUNT_OF(reals) && reals[2] != 0)
+        length = real_steps(reals[0], reals[1], reals[2], in_fact(s, 0)->value->dtype != DTYPE_FLOAT64);
     give(s, 0, DIMS(length));
 }
 
