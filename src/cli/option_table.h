@@ -47,7 +47,7 @@
     X(BAND,       "band",       0,   "std|range|none", "What to draw around a group's mean (default std)", NULL) \
     X(PAIR,       "pair",       0,   NULL,    "Chart validation beside training", NULL) \
     X(MERGE,      "merge",      0,   NULL,    "Have --plot put all the tags on one chart", NULL) \
-    X(SMOOTHING,  "smoothing",  0,   "WEIGHT", "Smooth charts, from 0 to 0.999 (default 0.6)", NULL) \
+    X(SMOOTHING,  "smoothing",  0,   "WEIGHT", "Smooth charts, from 0 to 0.999 (default auto)", NULL) \
     X(X_AXIS,     "x-axis",     0,   "step|relative|clock", "What charts run along (default step)", NULL) \
     X(X_TAG,      "x-tag",      0,   "TAG",   "Chart against another scalar, such as tokens", NULL) \
     X(LOG_X,      "log-x",      0,   NULL,    "Use a logarithmic x axis", NULL) \

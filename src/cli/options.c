@@ -60,8 +60,12 @@ static bool parse_smoothing(const char *text, double *out, struct error *err)
 {
     char *end;
     *out = strtod(text, &end);
+    if (strcmp(text, "auto") == 0) {
+        *out = AUTO_SMOOTHING;
+        return true;
+    }
     return (end != text && !*end && *out >= 0 && *out <= MOST_SMOOTHING) ||
-           wrong_argument(OPTION_SMOOTHING, text, "a number from 0 to 0.999", err);
+           wrong_argument(OPTION_SMOOTHING, text, "auto, or a number from 0 to 0.999", err);
 }
 
 static bool parse_regex(enum option_id id, const char *text, struct pattern *out, struct error *err)

@@ -276,6 +276,12 @@ struct area chart_draw(struct area a, struct plot *plot, struct plot_cache *cach
 
 void chart_name(struct area *title, const struct plot *plot)
 {
+    if (plot->merged.len) {
+        pen_printf(title, STRONG, "%zu tags ", plot->merged.len);
+        if (plot->tags_left_out)
+            pen_printf(title, WARNING, "· %s left out ", human_grouped(plot->tags_left_out).text);
+        return;
+    }
     if (plot->lines.len < 2)
         pen_name(title, STRONG, name_bytes(plot->main_tag), NULL);
     else if (name_is(plot->lines.at[0], "training"))
@@ -296,6 +302,8 @@ void chart_describe(struct area *title, const struct plot *plot, bool with_smoot
     } notes[] = {
         {plot->axis == X_RELATIVE, plot->axis == s->axis ? "relative time" : "by time: steps never advance"},
         {plot->axis == X_CLOCK, "clock time"},
+        {plot->numbered, "by entry: no steps or times"},
+        {plot->untimed && !plot->numbered && s->axis != X_STEP, "by step: no wall times were logged"},
         {s->log_y, "log y"},
         {plot->x.log, "log x"},
         {s->zoomed, "zoomed"},
@@ -309,11 +317,15 @@ void chart_describe(struct area *title, const struct plot *plot, bool with_smoot
         pen_printf(title, PLAIN, "· against %s ", s->x_tag->text);
     if (plot->without_x)
         pen_printf(title, WARNING, "(%s without it) ", human_grouped(plot->without_x).text);
+    if (plot->without_times)
+        pen_printf(title, WARNING, "· %s without wall times ", human_grouped(plot->without_times).text);
     if (plot->members.len)
         pen_printf(title, PLAIN, "· %s ", bands[s->band]);
     for (size_t i = 0; i < COUNT_OF(notes); i++)
         if (notes[i].applies)
             pen_printf(title, PLAIN, "· %s ", notes[i].text);
-    if (s->smoothing > 0 && with_smoothing)
-        pen_printf(title, PLAIN, "· smoothing %g%s ", s->smoothing, plot->unfinished ? "…" : "");
+    const bool automatic = s->smoothing == AUTO_SMOOTHING;
+    const double weight = automatic ? plot->weight : s->smoothing;
+    if (weight > 0 && with_smoothing)
+        pen_printf(title, PLAIN, "· smoothing %g%s%s ", weight, automatic ? " auto" : "", plot->unfinished ? "…" : "");
 }

@@ -46,5 +46,5 @@ struct view_settings {
 static inline struct view_settings view_settings_default(void)
 {
     return (struct view_settings){.table = {.sort = run_field_of(FIELD_RUN, NULL)},
-                                  .plot = {.smoothing = DEFAULT_SMOOTHING}};
+                                  .plot = {.smoothing = AUTO_SMOOTHING}};
 }

@@ -65,11 +65,11 @@
     X(LOG_Y,         "y",             "Linear or logarithmic y axis", NULL) \
     X(LOG_X,         "L",             "Linear or logarithmic x axis", NULL) \
     X(X_AXIS,        "x",             "Step, relative time or clock time as x", NULL) \
-    X(CLIPPING,      "o",             "Clip runaway runs, outliers or nothing", NULL) \
+    X(CLIPPING,      "o",             "Clip diverged runs, outliers or nothing", NULL) \
     X(ZOOM_IN,       "+ =",           "Zoom in, on the cursor or the latest points; unfold blocks", NULL) \
     X(ZOOM_OUT,      "-",             "Zoom out; fold blocks of layers", NULL) \
     X(PAN_LEFT,      "< Shift-Left",  "Pan left", NULL) \
     X(PAN_RIGHT,     "> Shift-Right", "Pan right", NULL) \
-    X(RESET,         "0",             "Reset the zoom and the cursor, or the folds", NULL) \
+    X(RESET,         "0",             "Reset the zoom and cursor, then smoothing; or the folds", NULL) \
     X(GRID,          "g",             "A grid of the pinned, or else the listed, tags", NULL)
 // clang-format on

@@ -24,6 +24,7 @@ struct ui_state {
     struct field *node_search;
     const struct name *tensor_wanted; /* a scalar tag whose tensor the Graph view is to show next, or NULL */
     struct plot_cache plot_cache;
+    double smoothing_shown; /* the weight of the chart last drawn, from which the keys go on */
 
     struct field *editing; /* what keys are typed into, or NULL */
     struct pane *popup;    /* or NULL */

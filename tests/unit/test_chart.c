@@ -107,8 +107,62 @@ TEST(the_range_follows_the_zoom_even_between_two_points)
     assert_true(s.plot.y.lo > 1.15 && s.plot.y.lo <= 1.2 && s.plot.y.hi >= 1.3 && s.plot.y.hi < 1.35);
     s.plot.settings.window = (struct range){49.2, 49.8};
     assert_false(shows(&s, CLIP_RUNAWAYS, "↑"));
-    assert_true(s.plot.y.hi >= 1000);
+    assert_true(s.plot.y.lo > 150 && s.plot.y.lo < 202 && s.plot.y.hi > 800 && s.plot.y.hi < 850); free_scene(&s);
+}
+
+/* A straight line of 100 points, which then goes on with `tail` for ten more. */
+static void add_line(struct scene *s, double from, double to, double tail)
+{
+    points p = {0};
+    while (p.len < 110)
+        points_add(&p, (int64_t)p.len, p.len < 100 ? from + (to - from) * (double)p.len / 99 : tail);
+    add_curve(s, &p);
+}
+
+TEST(a_loss_that_climbs_or_ends_in_nan_is_clipped_but_one_that_is_only_higher_is_not)
+{
+    static const struct {
+        double from, to, tail, top;
+    } cases[] = {{2, 7, NAN, 2}, {2, 7, 7, 2}, {2, 2.2, NAN, 2.2}, {9, 6, 6, 9}, {2, 2.9, 2.9, 2.9}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct scene s = {0};
+        add_line(&s, 2, 1, 1);
+        add_line(&s, cases[i].from, cases[i].to, cases[i].tail);
+        assert_that(shows(&s, CLIP_RUNAWAYS, "↑") == (cases[i].to > cases[i].top), "case %zu", i);
+        assert_that(s.plot.y.hi >= cases[i].top && s.plot.y.hi < cases[i].top * 1.05, "case %zu: %g", i, s.plot.y.hi);
+        free_scene(&s);
+    }
+}
+
+TEST(a_lone_run_that_blows_up_keeps_what_came_before)
+{
+    struct scene s = {0};
+    points p = {0};
+    while (p.len < 100)
+        points_add(&p, (int64_t)p.len, p.len < 90 ? 2 - (double)p.len / 100 : p.len < 95 ? 1e20 : (double)NAN);
+    add_curve(&s, &p);
+    assert_true(shows(&s, CLIP_RUNAWAYS, "↑"));
+    assert_true(s.plot.y.hi >= 2 && s.plot.y.hi < 2.1);
     free_scene(&s);
+}
+
+TEST(automatic_smoothing_goes_by_the_points_in_view_and_spares_what_does_not_jitter)
+{
+    static const struct {
+        size_t count;
+        double jitter, window, weight;
+    } cases[] = {{20, 1, 0, 0}, {500, 1, 0, 0.6}, {20000, 1, 0, 0.99}, {20000, 1, 50, 0}, {20000, 0, 0, 0}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct scene s = {.plot.settings = {.smoothing = AUTO_SMOOTHING, .zoomed = cases[i].window > 0, .window = {0, cases[i].window}}};
+        points p = {0};
+        while (p.len < cases[i].count)
+            points_add(&p, (int64_t)p.len, (double)p.len / 100 + cases[i].jitter * (double)(p.len % 2));
+        add_curve(&s, &p);
+        draw(&s, 80, 20, (struct chart_cursor){0});
+        assert_that(s.plot.weight == cases[i].weight, "case %zu: %g", i, s.plot.weight);
+        assert_true((s.plot.curves.at[0].smoothing != NULL) == (cases[i].weight > 0));
+        free_scene(&s);
+    }
 }
 
 static void add_odd_curve(struct scene *s, struct random *r)
@@ -142,7 +196,9 @@ TEST(odd_series_are_drawn_within_any_area_however_small)
             s.plot.settings = (struct plot_settings){.axis = (enum x_measure)(view % X_TAG),
                                                      .log_x = bits & 1,
                                                      .log_y = bits & 2,
-                                                     .smoothing = bits & 4 ? DEFAULT_SMOOTHING : 0,
+                                                     .smoothing = bits & 4     ? 0.6
+                                                                  : bits & 128 ? AUTO_SMOOTHING
+                                                                               : 0,
                                                      .zoomed = bits & 8,
                                                      .window = {0.5, 3},
                                                      .clipping = (enum clipping)random_below(&r, CLIPPING_COUNT)};

@@ -5,7 +5,7 @@
 #include "query/runs/metric.h"
 #include "query/runs/run_table.h"
 
-enum { MEMBERS_PER_CURVE = 10, WIDEST_LABEL = 32 };
+enum { MEMBERS_PER_CURVE = 10, WIDEST_LABEL = 32, MOST_DASHED_RUNS = 4 };
 
 struct chooser {
     struct plot *plot;
@@ -57,6 +57,9 @@ static void add_line(struct chooser *c, const struct run *owner, const struct se
         const struct series *const x = run_series(s->run, plot->settings.x_tag, KIND_SCALAR);
         s = x ? plot_cache_against_tag(c->cache, s, x, &plot->unplaced) : NULL;
         plot->without_x += !s;
+    } else if (s->stepless && !x_axis_has_times(&s->all)) {
+        s = plot_cache_against_tag(c->cache, s, NULL, &plot->unplaced);
+        plot->numbered = true;
     }
     if (!s)
         return;
@@ -164,12 +167,53 @@ static void form_groups(struct plot *plot, size_t most)
     }
 }
 
+/* A time axis leaves out the series that have no times, unless that is all of them. */
+static void drop_untimed(struct plot *plot)
+{
+    size_t timed = 0;
+    VEC_EACH (i, &plot->members)
+        timed += x_axis_has_times(&plot->members.at[i].series->all);
+    plot->untimed = !timed;
+    plot->without_times = timed && plot->settings.axis != X_STEP ? plot->members.len - timed : 0;
+    if (!plot->without_times)
+        return;
+    size_t kept = 0;
+    VEC_EACH (i, &plot->members)
+        if (x_axis_has_times(&plot->members.at[i].series->all))
+            plot->members.at[kept++] = plot->members.at[i];
+    plot->members.len = kept;
+}
+
+/* Where tags are merged it is they that differ in colour, and the runs, if they are few, in the style of line. */
+static void colour_by_tag(struct plot *plot)
+{
+    VEC_EACH (i, &plot->lines)
+        VEC_PUSH(&plot->merged, plot->lines.at[i]);
+    plot->lines.len = 0;
+    VEC_EACH (i, &plot->curves) {
+        struct curve *const c = &plot->curves.at[i];
+        c->colour = c->line;
+        c->line = line_for(plot, c->label);
+    }
+    const bool one_run = plot->lines.len == 1;
+    plot->lines.len = plot->lines.len > MOST_DASHED_RUNS ? 0 : plot->lines.len;
+    VEC_EACH (i, &plot->curves) {
+        struct curve *const c = &plot->curves.at[i];
+        const struct name *const tag = plot->merged.at[c->colour];
+        char *const both = xformat("%s %s", c->label->text, tag->text);
+        c->label = one_run ? tag : name_of(both);
+        c->line = plot->lines.len ? c->line : 0;
+        free(both);
+    }
+}
+
 void curves_choose(struct plot *plot, struct plot_cache *cache, const struct curve_choice *choice)
 {
     struct chooser c = {plot, cache, choice};
     name_list tags = {0};
     plot->curves.len = plot->members.len = plot->lines.len = plot->left_out = plot->without_x = 0;
-    plot->unplaced = false;
+    plot->merged.len = plot->tags_left_out = 0;
+    plot->unplaced = plot->numbered = false;
     for (size_t i = 0; i < choice->tag_count; i++) {
         const struct tag_pair pair = plot->settings.paired ? find_pair(choice, choice->tags[i]) : (struct tag_pair){0};
         push_once(&tags, pair.training ? pair.training : choice->tags[i]);
@@ -183,6 +227,7 @@ void curves_choose(struct plot *plot, struct plot_cache *cache, const struct cur
     plot->main_tag = choice->tags[0];
     /* Derived series and means have no step of their own to compare at. */
     plot->baseline = plot->settings.x_tag || (choice->grouping && choice->grouping->rule) ? NULL : choice->baseline;
+    drop_untimed(plot);
     if (choice->grouping && choice->grouping->rule) {
         form_groups(plot, choice->most);
     } else {
@@ -190,6 +235,8 @@ void curves_choose(struct plot *plot, struct plot_cache *cache, const struct cur
             VEC_PUSH(&plot->curves, plot->members.at[i]);
         plot->members.len = 0;
     }
+    if (choice->tag_count > 1 && plot->lines.len > 1)
+        colour_by_tag(plot);
     map_free(&c.shown);
     VEC_FREE(&tags);
 }

@@ -6,7 +6,7 @@
 #include "query/chart/x_tag.h"
 #include "query/chart/y_range.h"
 
-enum { GROWING_FRAMES = 200 };
+enum { GROWING_FRAMES = 200, MOST_WIDENING = 10 };
 
 /* A series' address is only a key here: what is kept is checked against chain serials, which are never reused. */
 struct entry {
@@ -29,6 +29,7 @@ struct entry {
     struct x_axis extent_x_axis;
     uint64_t extent_version;
     bool extent_positive;
+    bool jitters;
 };
 
 static void free_entry(struct entry *e)
@@ -80,7 +81,7 @@ static struct entry *entry_for(struct plot_cache *cache, const struct series *se
 const struct series *plot_cache_against_tag(struct plot_cache *cache, const struct series *y, const struct series *x,
                                             bool *unfinished)
 {
-    struct x_tag_series *const r = &entry_for(cache, y, x)->against_tag;
+    struct x_tag_series *const r = &entry_for(cache, y, x ? x : y)->against_tag;
     *unfinished = !x_tag_series_update(r, y, x, cache->deadline) || *unfinished;
     return r->series;
 }
@@ -97,6 +98,7 @@ void plot_free(struct plot *p)
     VEC_FREE(&p->curves);
     VEC_FREE(&p->members);
     VEC_FREE(&p->lines);
+    VEC_FREE(&p->merged);
     buffer_free(&p->backdrop.dots);
 }
 
@@ -126,8 +128,7 @@ static bool same_x_axis(struct x_axis axis, struct x_axis b)
 static void place_curve(struct plot *p, struct curve *c, struct entry *e, bool positive)
 {
     const struct chain *const all = &c->series->all;
-    const double start = all->at[0].block->first_time;
-    c->x_axis = (struct x_axis){p->axis != X_STEP, p->axis == X_RELATIVE && isfinite(start) ? start : 0};
+    c->x_axis = p->axis == X_RELATIVE ? x_axis_relative(all) : (struct x_axis){p->axis != X_STEP, 0};
     c->points = series_current(c->series);
     if (e->extent_version != chain_version(all) || e->extent_positive != positive ||
         !same_x_axis(e->extent_x_axis, c->x_axis)) {
@@ -136,6 +137,7 @@ static void place_curve(struct plot *p, struct curve *c, struct entry *e, bool p
         restarts_find(&e->restarts, c->x_axis, all);
         e->extent_version = chain_version(all);
         e->extent_positive = positive;
+        e->jitters = smoothing_would_help(c->points);
         e->extent_x_axis = c->x_axis;
     }
     c->restarts = &e->restarts;
@@ -164,6 +166,19 @@ static bool same_frame(const struct trace_frame *a, const struct trace_frame *b)
            a->columns == b->columns && a->log_y == b->log_y;
 }
 
+/* By the rate of logging, so that a run that has just begun is smoothed as its elders are. */
+static double weight_for(const struct plot *p, const struct curve *c, const struct entry *e)
+{
+    if (!(c->series->stats.min < c->series->stats.max))
+        return 0;
+    if (p->settings.smoothing != AUTO_SMOOTHING)
+        return p->settings.smoothing;
+    const double share = (p->x.hi - p->x.lo) / (e->extent.hi - e->extent.lo);
+    const double gaps = (double)(chain_count(&c->series->all) - 1);
+    /* A short curve beside far longer ones would be left with nothing but its mean. */
+    return e->jitters && isfinite(share) ? smoothing_for_density(gaps * fmin(share, MOST_WIDENING)) : 0;
+}
+
 /* Returns whether it had to work. With `may_wait`, leaves the curve with no trace rather than do so. */
 static bool trace_curve(struct plot *p, struct curve *c, struct plot_cache *cache, bool may_wait)
 {
@@ -172,8 +187,8 @@ static bool trace_curve(struct plot *p, struct curve *c, struct plot_cache *cach
     /* A log axis changes the trace only of a series with values that have no place on it. */
     const bool positive = c->series->stats.min > 0 && !c->series->survivors.len;
     const struct trace_frame frame = {c->x_axis, p->x, p->columns, p->settings.log_y && !positive};
-    const bool varies = c->series->stats.min < c->series->stats.max;
-    const double weight = varies ? p->settings.smoothing : 0;
+    const double weight = weight_for(p, c, e);
+    p->weight = fmax(p->weight, weight);
     c->smoothing = weight > 0 ? &e->smoothing : NULL;
     c->trace = &e->trace;
     c->superseded = c->points == all ? NULL : &e->superseded;
@@ -223,20 +238,26 @@ static void trace_groups(struct plot *p, struct plot_cache *cache)
     }
 }
 
-void plot_compute(struct plot *p, struct plot_cache *cache, int columns)
+void plot_place(struct plot *p, struct plot_cache *cache)
 {
     const struct curve *const focus = plot_focus(p);
     p->axis = p->settings.axis == X_STEP && focus && focus->series->stepless ? X_RELATIVE : p->settings.axis;
-    p->axis = p->settings.x_tag ? X_TAG : p->axis;
-    p->columns = CLAMP(columns, 2, INT16_MAX);
-    p->whole = EMPTY_RANGE;
-    p->unfinished = p->unplaced;
+    p->axis = p->settings.x_tag ? X_TAG : p->untimed ? X_STEP : p->axis;
+    p->whole = p->settings.widened ? p->settings.at_least : EMPTY_RANGE;
     const bool log_x = p->settings.log_x && p->axis != X_CLOCK;
     VEC_EACH (i, &p->curves)
         place_curve(p, &p->curves.at[i], entry_for(cache, p->curves.at[i].series, NULL), log_x);
     VEC_EACH (i, &p->members)
         place_curve(p, &p->members.at[i], entry_for(cache, p->members.at[i].series, NULL), log_x);
     p->x = x_scale(p, log_x);
+}
+
+void plot_compute(struct plot *p, struct plot_cache *cache, int columns)
+{
+    plot_place(p, cache);
+    p->columns = CLAMP(columns, 2, INT16_MAX);
+    p->unfinished = p->unplaced;
+    p->weight = 0;
     if (p->members.len)
         trace_groups(p, cache);
     for (size_t i = 0; !p->members.len && i < p->curves.len; i++)

@@ -10,13 +10,13 @@ enum x_measure { X_STEP, X_RELATIVE, X_CLOCK, X_TAG /* never in settings, where 
 enum band { BAND_DEVIATION, BAND_RANGE, BAND_NONE, BAND_COUNT };
 
 enum clipping {
-    CLIP_RUNAWAYS, /* leave out of the y range only the curves that would flatten most of the others */
+    CLIP_RUNAWAYS, /* leave out of the y range what has diverged */
     CLIP_OUTLIERS, /* keep the middle 90% of the values */
     CLIP_NOTHING,
     CLIPPING_COUNT,
 };
 
-#define DEFAULT_SMOOTHING 0.6
+#define AUTO_SMOOTHING (-1.0) /* each curve gets the weight that suits its density */
 #define MOST_SMOOTHING 0.999
 
 struct plot_settings {
@@ -25,10 +25,12 @@ struct plot_settings {
     bool log_x, log_y;
     bool paired; /* validation goes beside training */
     enum band band;
-    double smoothing;
+    double smoothing; /* a weight, or AUTO_SMOOTHING */
     enum clipping clipping;
     bool zoomed;
     struct range window; /* of x, if zoomed */
+    bool widened;
+    struct range at_least; /* what x covers, if widened, so that charts side by side agree */
 };
 
 struct curve {
@@ -59,13 +61,19 @@ struct plot {
     const struct run *baseline; /* may be NULL */
     size_t left_out, without_x; /* series that there were too many to draw, and that have no place on the x axis */
     bool unplaced;              /* placing points against x_tag ran out of time */
+    size_t without_times;       /* series left off a time axis because their logs record no wall times */
+    bool untimed;               /* no series has wall times */
+    bool numbered;              /* some series has neither steps nor times, and runs along the numbers of its points */
+    VEC(const struct name *) merged; /* the tags, by colour, if there are several; `lines` then tells runs apart */
+    size_t tags_left_out;            /* set by the caller */
 
     /* Set by plot_compute. */
-    enum x_measure axis; /* time, where steps were asked for but never advance */
+    enum x_measure axis; /* not the one asked for, if steps never advance or times are not known */
     struct range whole;  /* of x, over all points */
     struct scale x, y;
     int columns;
-    int gutter; /* kept for the painter, as its next first guess */
+    double weight; /* the greatest that any curve is smoothed with */
+    int gutter;    /* kept for the painter, as its next first guess */
     struct backdrop {
         uint64_t key;
         struct buffer dots;
@@ -87,13 +95,15 @@ void plot_cache_start_frame(struct plot_cache *cache, double deadline);
 void plot_cache_free(struct plot_cache *cache);
 
 /* The series against another, valid as a curve's traces are; NULL if no point has a place. Sets *unfinished if it
- * runs out of time. */
+ * runs out of time. x may be NULL, as in x_tag_series_update. */
 const struct series *plot_cache_against_tag(struct plot_cache *cache, const struct series *y, const struct series *x,
                                             bool *unfinished);
 
 /* The lines of a series whose writers take turns, as one; valid for as long. */
 const struct series *plot_cache_merged(struct plot_cache *cache, const struct series *s);
 
+/* The first part of plot_compute: sets `axis`, `whole` and `x`. */
+void plot_place(struct plot *p, struct plot_cache *cache);
 void plot_compute(struct plot *p, struct plot_cache *cache, int columns);
 void plot_free(struct plot *p);
 /* The focused curve, else the first; NULL if there are none. */

@@ -96,3 +96,28 @@ double smoothing_at(const struct smoothing *s, const struct chain *chain, uint64
     smooth_values(&state, s->weight, values, within + 1);
     return values[within];
 }
+
+bool smoothing_would_help(const struct chain *chain)
+{
+    enum { SAMPLES = 3, POINTS_PER_TURN = 8 };
+    size_t seen = 0;
+    size_t turns = 0;
+    for (size_t sample = 0; sample < SAMPLES; sample++) {
+        const struct block *const b = chain->at[chain->len * sample / SAMPLES].block;
+        double values[BLOCK_POINTS];
+        block_values(b, values);
+        double last_change = 0;
+        for (size_t i = 1; i < b->count; i++) {
+            const double change = values[i] - values[i - 1];
+            turns += change * last_change < 0;
+            seen += isnan(change) ? 0 : 1;
+            last_change = change != 0 ? change : last_change;
+        }
+    }
+    return turns * POINTS_PER_TURN > seen;
+}
+
+double smoothing_for_density(double points)
+{
+    return points >= 1e5 ? 0.999 : points >= 1e4 ? 0.99 : points >= 1e3 ? 0.9 : points >= 120 ? 0.6 : 0;
+}

@@ -29,3 +29,8 @@ struct smoothing {
 bool smoothing_update(struct smoothing *s, const struct chain *chain, double weight, double deadline);
 /* The smoothed value of a point, or NaN if smoothing has yet to reach it. */
 double smoothing_at(const struct smoothing *s, const struct chain *chain, uint64_t index);
+
+/* Whether the values jitter. A schedule or a counter does not, and smoothing would only draw it twice. */
+bool smoothing_would_help(const struct chain *chain);
+/* The greatest usual weight that lags by about a hundredth of the chart at most, with so many points across it. */
+double smoothing_for_density(double points);

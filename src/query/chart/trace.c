@@ -183,8 +183,6 @@ static void include_line(struct range *range, const strokes *line, int columns)
         const struct stroke *const s = &line->at[i];
         if (s->column >= 0 && s->column < columns)
             range_include(range, s->lo, s->hi);
-        else if (s->joined && s->column >= 0 && s[-1].column < 0) /* a line that crosses with no point in view */
-            range_include(range, fmin(s[-1].last, s->first), fmax(s[-1].last, s->first));
     }
 }
 

@@ -2,6 +2,16 @@
 
 #include <math.h>
 
+struct x_axis x_axis_relative(const struct chain *chain)
+{
+    VEC_EACH (i, chain) {
+        const struct block *const b = chain->at[i].block;
+        if (isfinite(b->first_time) || isfinite(b->earliest))
+            return (struct x_axis){true, isfinite(b->first_time) ? b->first_time : b->earliest};
+    }
+    return (struct x_axis){true, 0};
+}
+
 void x_axis_extend(struct x_axis axis, const struct chain *chain, bool positive, struct range *range)
 {
     VEC_EACH (i, chain) {

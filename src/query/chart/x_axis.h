@@ -3,6 +3,8 @@
 
 #include "model/chain.h"
 
+#include <math.h>
+
 struct x_axis {
     bool by_time;
     double origin; /* subtracted from times */
@@ -31,6 +33,14 @@ static inline struct range x_axis_block_range(struct x_axis axis, const struct b
                           x_axis_place(axis, b->highest_step, b->latest)};
 }
 
+/* False for the points of a log that records no wall times. */
+static inline bool x_axis_has_times(const struct chain *chain)
+{
+    return !isnan(chain->at[0].block->earliest) || !isnan(VEC_LAST(chain).block->earliest);
+}
+
+/* The axis that measures time from the chain's first point that has one. */
+struct x_axis x_axis_relative(const struct chain *chain);
 /* Widens the range to hold the chain's points; only those above zero if `positive`. */
 void x_axis_extend(struct x_axis axis, const struct chain *chain, bool positive, struct range *range);
 

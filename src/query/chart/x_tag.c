@@ -60,7 +60,7 @@ static bool value_at(struct x_tag_series *r, struct point_iterator *x, int64_t s
 bool x_tag_series_update(struct x_tag_series *r, const struct series *y, const struct series *x, double deadline)
 {
     struct point_iterator ys = {.chain = series_current(y)};
-    struct point_iterator xs = {.chain = series_current(x)};
+    struct point_iterator xs = {.chain = series_current(x ? x : y)};
     if (!r->done || !is_unchanged(ys.chain, r->y, r->done - 1, r->last_y) ||
         !is_unchanged(xs.chain, r->x, r->last_x_at, r->last_x)) {
         x_tag_series_free(r);
@@ -73,15 +73,15 @@ bool x_tag_series_update(struct x_tag_series *r, const struct series *y, const s
     bool in_time = true;
     for (ys.index = r->done; in_time && ys.index < chain_count(ys.chain); r->done = ++ys.index) {
         const struct point point = point_iterator_get(&ys);
-        double at;
-        if (!value_at(r, &xs, point.step, &at))
+        double at = NAN;
+        if (x && !value_at(r, &xs, point.step, &at))
             break;
         if (!builder_accepts(&builder, point.value.type)) {
             store(r, y, &builder);
             in_time = clock_steady() < deadline;
         }
-        if (isfinite(at))
-            builder_add(&builder, point.step, at, point.value);
+        if (!x || isfinite(at))
+            builder_add(&builder, x ? point.step : (int64_t)ys.index + 1, at, point.value);
         r->last_y = point;
     }
     store(r, y, &builder);

@@ -19,6 +19,6 @@ struct x_tag_series {
 };
 
 /* Catches up. Each point gets x's value at its step, interpolated; points outside x's steps are left out. False if it
- * stopped early for the clock_steady deadline. */
+ * stopped early for the clock_steady deadline. If x is NULL, the copy has the points' numbers, from 1, as its steps. */
 bool x_tag_series_update(struct x_tag_series *r, const struct series *y, const struct series *x, double deadline);
 void x_tag_series_free(struct x_tag_series *r);

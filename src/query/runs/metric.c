@@ -31,7 +31,7 @@ static bool is_one_of(struct bytes word, const char *const *words, size_t count)
     return false;
 }
 
-static enum direction direction_by_name(const struct name *tag)
+enum direction metric_direction_by_name(const struct name *tag)
 {
     static const char *const lower[] = {"loss", "error", "cost", "perplexity", "regret"};
     static const char *const lower_words[] = {"err",  "wer", "cer", "fid", "mse", "mae",    "rmse",
@@ -110,7 +110,7 @@ static int movement_of(const struct series *s)
 enum direction metric_direction(const struct model *m, const struct name *tag)
 {
     enum { MOST_ASKED = 64 };
-    const enum direction named = direction_by_name(tag);
+    const enum direction named = metric_direction_by_name(tag);
     int votes = 0;
     for (size_t i = 0, asked = 0; !named && i < m->runs.len && asked < MOST_ASKED; i++) {
         const struct series *const s = run_series(m->runs.at[i], tag, KIND_SCALAR);

@@ -6,6 +6,7 @@
 
 enum direction { DIRECTION_UNKNOWN, DIRECTION_LOWER, DIRECTION_HIGHER };
 
+enum direction metric_direction_by_name(const struct name *tag);
 /* Which values are better. If the name does not settle it, that is the way in which most of the runs move. */
 enum direction metric_direction(const struct model *m, const struct name *tag);
 

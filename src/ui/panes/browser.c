@@ -4,14 +4,18 @@
 
 enum { TAG_FRAME_ROWS = 3, SHORT_SCREEN = 14 };
 
+int browser_tags_height(const struct view *v, struct area a)
+{
+    const struct tag_list *const tags = (const struct tag_list *)v->panes[BROWSER_TAGS];
+    /* By the unfiltered count, so that the chart keeps still while a search is typed. */
+    return MIN((int)CLAMP(tags->unfiltered, 1, INT16_MAX) + TAG_FRAME_ROWS, a.height / 3);
+}
+
 void browser_arrange(struct view *v, struct area a)
 {
-    struct tag_list *const tags = (struct tag_list *)v->panes[BROWSER_TAGS];
-    /* By the unfiltered count, so that the chart keeps still while a search is typed. */
-    const int wanted = (int)CLAMP(tags->unfiltered, 1, INT16_MAX) + TAG_FRAME_ROWS;
     run_tree_place(v->panes[BROWSER_RUNS], &a, v->focus == BROWSER_RUNS);
     if (a.height >= SHORT_SCREEN)
-        tags->pane.area = area_take_top(&a, MIN(wanted, a.height / 3));
+        v->panes[BROWSER_TAGS]->area = area_take_top(&a, browser_tags_height(v, a));
     v->panes[BROWSER_BODY]->area = a;
 }
 

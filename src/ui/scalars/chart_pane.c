@@ -13,25 +13,41 @@ static void sync(struct pane *p)
     ((struct chart_pane *)p)->plot.curves.len = 0;
 }
 
-/* The legend gets a quarter of the height, or a third if that lets it list every run. */
+/* The legend gets a fifth of the height, or a quarter if that lets it list every run. */
 static int legend_rows(const struct chart_pane *c, struct area a)
 {
     /* Under the table of runs, that is legend enough. */
     if (!c->subject->tags && !c->viewport.has_cursor && c->plot.lines.len < 2 && c->pane.area.y > 2)
         return 0;
     const int wanted = legend_height(&c->plot, a.width, c->viewport.has_cursor);
-    return wanted <= a.height / 3 ? wanted : MAX(a.height / 4, 1);
+    return wanted <= a.height / 4 ? wanted : MAX(a.height / 5, 1);
 }
 
-static void draw_plot(struct chart_pane *c, struct area a)
+static void place(struct chart_pane *c)
+{
+    c->plot.settings.zoomed = c->viewport.zoomed;
+    c->plot.settings.window = c->viewport.window;
+    plot_place(&c->plot, &c->pane.ui->plot_cache);
+}
+
+void chart_pane_settle(struct chart_pane *c)
+{
+    place(c);
+    if (c->viewport_axis != c->plot.axis || c->viewport_tag != c->plot.settings.x_tag) {
+        c->viewport = (struct viewport){0};
+        c->viewport_axis = c->plot.axis;
+        c->viewport_tag = c->plot.settings.x_tag;
+        place(c);
+    } else if (chart_continue_jump(c) || viewport_follow(&c->viewport, &c->plot)) {
+        place(c);
+    }
+}
+
+void chart_pane_show(struct chart_pane *c, struct area a, int legend_rows)
 {
     struct ui_state *const ui = c->pane.ui;
-    struct viewport *const v = &c->viewport;
-    c->plot.settings.zoomed = v->zoomed;
-    c->plot.settings.window = v->window;
-    area_fill(a, " ", PLAIN);
-    c->inside =
-        chart_draw(a, &c->plot, &ui->plot_cache, (struct chart_cursor){v->has_cursor, v->cursor}, legend_rows(c, a));
+    c->inside = chart_draw(a, &c->plot, &ui->plot_cache, chart_pane_cursor(c), legend_rows);
+    ui->smoothing_shown = c->plot.weight;
     ui->unfinished = ui->unfinished || c->plot.unfinished;
 }
 
@@ -61,16 +77,9 @@ static void draw(struct pane *p)
         explain_no_curves(c, inside);
         return;
     }
-    draw_plot(c, inside);
-    if (c->viewport_axis != c->plot.axis || c->viewport_tag != c->plot.settings.x_tag) {
-        c->viewport = (struct viewport){0};
-        c->viewport_axis = c->plot.axis;
-        c->viewport_tag = c->plot.settings.x_tag;
-        draw_plot(c, inside);
-    } else if (chart_continue_jump(c) || viewport_follow(&c->viewport, &c->plot)) {
-        draw_plot(c, inside);
-    }
-    if (c->plot.settings.paired && c->plot.lines.len < 2)
+    chart_pane_settle(c);
+    chart_pane_show(c, inside, legend_rows(c, inside));
+    if (c->plot.settings.paired && c->plot.lines.len < 2 && !c->plot.merged.len)
         pen_puts(&title, WARNING, "· nothing to pair it with ");
     chart_describe(&title, &c->plot, true);
 }
@@ -97,6 +106,13 @@ static bool move_cursor(struct chart_pane *c, enum action action)
     return true;
 }
 
+static void reset_smoothing(struct ui_state *ui)
+{
+    if (ui->settings.plot.smoothing != AUTO_SMOOTHING)
+        ui_notify(ui, PLAIN, "Smoothing suits the density of the points again");
+    ui->settings.plot.smoothing = AUTO_SMOOTHING;
+}
+
 static bool act(struct pane *p, enum action action)
 {
     struct chart_pane *const c = (struct chart_pane *)p;
@@ -110,6 +126,8 @@ static bool act(struct pane *p, enum action action)
         viewport_show(v, &c->plot, pan, 1 + pan);
     else if (action == ACT_BACK && v->has_cursor)
         v->has_cursor = false;
+    else if (action == ACT_RESET && !v->zoomed && !v->has_cursor)
+        reset_smoothing(p->ui);
     else if (action == ACT_RESET || (action == ACT_BACK && v->zoomed))
         *v = (struct viewport){0};
     else

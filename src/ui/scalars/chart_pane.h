@@ -1,6 +1,7 @@
 /* The chart of the selected tag, with its zoom and cursor. */
 #pragma once
 
+#include "draw/chart.h"
 #include "query/chart/viewport.h"
 #include "ui/scalars/scalars.h"
 
@@ -18,6 +19,16 @@ struct chart_pane {
     struct field step_field;
     double wanted_step; /* as typed there; NaN once the cursor is on it */
 };
+
+/* Sets the x scale of `plot`, which must have curves, and moves the zoom and the cursor as keys and new points ask. */
+void chart_pane_settle(struct chart_pane *c);
+/* After that. */
+void chart_pane_show(struct chart_pane *c, struct area a, int legend_rows);
+
+static inline struct chart_cursor chart_pane_cursor(const struct chart_pane *c)
+{
+    return (struct chart_cursor){c->viewport.has_cursor, c->viewport.cursor};
+}
 
 /* In chart_jumps.c. The last two need a plot with curves. */
 void chart_jumps_init(struct chart_pane *c);

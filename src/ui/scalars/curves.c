@@ -5,12 +5,32 @@
 #include "query/runs/run_table.h"
 #include "ui/scalars/scalars.h"
 
-static void add_merged(name_list *out, const struct ui_state *ui, const struct tag_list *tags)
+/* As many as there are colours. */
+enum { MOST_MERGED = 8 };
+
+/* The pinned tags, or else the listed ones, and always the selected one. Returns how many there was no room for. */
+static size_t choose_merged(name_list *out, const struct ui_state *ui, const struct tag_list *tags)
 {
-    for (int only_pinned = 1; only_pinned >= 0 && !out->len; only_pinned--)
-        for (size_t i = 0; i < tags->rows.len && out->len < LINE_STYLES; i++)
-            if (!only_pinned || map_get(&ui->settings.pinned, map_key(tags->rows.at[i]->tag)))
-                VEC_PUSH(out, tags->rows.at[i]->tag);
+    size_t wanted = 0;
+    bool present = false;
+    for (int only_pinned = 1; only_pinned >= 0 && !wanted; only_pinned--) {
+        VEC_EACH (i, &tags->rows) {
+            const struct name *const tag = tags->rows.at[i]->tag;
+            if (only_pinned && !map_get(&ui->settings.pinned, map_key(tag)))
+                continue;
+            const bool selected = tag == tags->selected->tag;
+            present = present || selected;
+            if (++wanted <= MOST_MERGED)
+                VEC_PUSH(out, tag);
+            else if (selected)
+                VEC_LAST(out) = tag;
+        }
+    }
+    if (!present) {
+        out->len -= out->len == MOST_MERGED;
+        VEC_PUSH(out, tags->selected->tag);
+    }
+    return wanted + !present - out->len;
 }
 
 void curves_gather(struct plot *plot, struct ui_state *ui, const struct name *tag, const struct tag_list *merging,
@@ -30,20 +50,15 @@ void curves_gather(struct plot *plot, struct ui_state *ui, const struct name *ta
     VEC_EACH (i, &finished)
         VEC_PUSH(&shown, finished.at[i]);
     VEC_FREE(&finished);
-    if (merging)
-        add_merged(&tags, ui, merging);
-    /* The selected tag is always there, and the others keep their line styles. */
-    bool present = false;
-    VEC_EACH (i, &tags)
-        present = present || tags.at[i] == tag;
-    tags.len -= !present && tags.len == LINE_STYLES;
-    if (!present)
+    const size_t tags_left_out = merging ? choose_merged(&tags, ui, merging) : 0;
+    if (!merging)
         VEC_PUSH(&tags, tag);
     plot->settings = ui->settings.plot;
     curves_choose(plot, &ui->plot_cache,
                   &(struct curve_choice){shown.at, shown.len, tags.at, tags.len, runs->selected, &runs->grouping, most,
                                          &runs->looks, runs->yardstick.baseline});
     plot->main_tag = tag;
+    plot->tags_left_out = tags_left_out;
     VEC_FREE(&shown);
     VEC_FREE(&tags);
 }

@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "draw/chart.h"
 #include "draw/legend.h"
+#include "ui/scalars/chart_pane.h"
 #include "ui/scalars/scalars.h"
 
 enum { LEAST_CELL_WIDTH = 38, LEAST_CELL_HEIGHT = 10, MOST_CURVES_ON_PAGE = 240, LEGEND_ROWS = 3 };
@@ -10,6 +11,7 @@ struct grid_pane {
     struct pane pane;
     struct tag_list *tags;
     VEC(size_t) cells; /* rows of the tag list */
+    struct chart_pane *chart;
     size_t cursor, first, per_page;
     size_t ready;  /* a new page fills in over a few frames; so many of its charts have been drawn */
     bool drew_new; /* in this frame */
@@ -69,34 +71,93 @@ static struct area cell_area(const struct grid_pane *g, size_t cell)
     return area_part(a, x, y, a.width * (column + 1) / columns - x, a.height * (row + 1) / rows - y);
 }
 
-static void gather(struct grid_pane *g, size_t cell, size_t most)
+static void gather(struct grid_pane *g, struct plot *plot, size_t cell, size_t most)
 {
-    curves_gather(&g->plot, g->pane.ui, g->tags->rows.at[g->cells.at[cell]]->tag, NULL, most);
+    curves_gather(plot, g->pane.ui, g->tags->rows.at[g->cells.at[cell]]->tag, NULL, most);
 }
 
-static void draw_cell(struct grid_pane *g, size_t cell)
+static size_t page_end(const struct grid_pane *g)
 {
-    struct ui_state *const ui = g->pane.ui;
-    const struct series *const s = g->tags->rows.at[g->cells.at[cell]];
-    gather(g, cell, MOST_CURVES_ON_PAGE / g->per_page + 1);
-    struct area title;
-    const struct area inside = draw_box(cell_area(g, cell), cell == g->cursor && g->pane.focused, &title);
-    pen_puts(&title, ACCENT, cell == g->cursor ? "▸" : " ");
-    pen_matched(&title, STRONG, name_bytes(s->tag), ui->tag_filter.regex);
-    pen_printf(&title, run_style(run_selection_colour(&ui->runs, s->run)), " %s ",
-               human_real(number_real(series_last_value(s)), 3).text);
-    const size_t position = cell - g->first;
-    if (position >= g->ready && g->drew_new && clock_steady() > ui->deadline) {
-        ui->unfinished = true;
+    return MIN(g->first + g->per_page, g->cells.len);
+}
+
+/* A tag whose steps never advance runs along time, and has nothing to share with the others. */
+static bool shares_axis(struct grid_pane *g)
+{
+    plot_place(&g->plot, &g->pane.ui->plot_cache);
+    return g->chart->plot.curves.len && g->plot.axis == g->chart->plot.axis &&
+           g->plot.numbered == g->chart->plot.numbered;
+}
+
+/* Widens the selected chart to cover the page's others, which then follow it. */
+static void settle_x(struct grid_pane *g, size_t most)
+{
+    struct plot *const lead = &g->chart->plot;
+    gather(g, lead, g->cursor, most);
+    if (!lead->curves.len)
         return;
+    plot_place(lead, &g->pane.ui->plot_cache);
+    for (size_t i = g->first; i < page_end(g); i++) {
+        gather(g, &g->plot, i, most);
+        if (shares_axis(g))
+            range_include(&lead->whole, g->plot.whole.lo, g->plot.whole.hi);
+    }
+    lead->settings.widened = true;
+    lead->settings.at_least = lead->whole;
+    chart_pane_settle(g->chart);
+}
+
+/* The selected run's value at the cursor, or else its last. */
+static double value_shown(const struct plot *plot, const struct series *s, struct chart_cursor cursor)
+{
+    const struct curve *const c = plot_focus(plot);
+    uint64_t index;
+    if (cursor.shown && c && c->series->run == s->run &&
+        x_axis_seek(c->x_axis, c->points, cursor.x, SEEK_NEAREST, &index))
+        return number_real(chain_point(c->points, index).value);
+    return number_real(series_last_value(s));
+}
+
+/* Returns whether there is time for it in this frame. */
+static bool take_turn(struct grid_pane *g, size_t cell)
+{
+    const size_t position = cell - g->first;
+    if (position >= g->ready && g->drew_new && clock_steady() > g->pane.ui->deadline) {
+        g->pane.ui->unfinished = true;
+        return false;
     }
     g->drew_new = g->drew_new || position >= g->ready;
     g->ready = MAX(g->ready, position + 1);
-    if (!g->plot.curves.len)
+    return true;
+}
+
+static void draw_cell(struct grid_pane *g, size_t cell, size_t most)
+{
+    struct ui_state *const ui = g->pane.ui;
+    const struct series *const s = g->tags->rows.at[g->cells.at[cell]];
+    const bool leads = cell == g->cursor;
+    struct plot *const plot = leads ? &g->chart->plot : &g->plot;
+    if (!leads)
+        gather(g, plot, cell, most);
+    const bool shares = leads || shares_axis(g);
+    if (shares)
+        plot->settings = g->chart->plot.settings;
+    const struct chart_cursor cursor = shares ? chart_pane_cursor(g->chart) : (struct chart_cursor){0};
+
+    struct area title;
+    const struct area inside = draw_box(cell_area(g, cell), leads && g->pane.focused, &title);
+    pen_puts(&title, ACCENT, leads ? "▸" : " ");
+    pen_matched(&title, STRONG, name_bytes(s->tag), ui->tag_filter.regex);
+    pen_printf(&title, run_style(run_selection_colour(&ui->runs, s->run)), " %s ",
+               human_real(value_shown(plot, s, cursor), 3).text);
+    if (!take_turn(g, cell) || !plot->curves.len)
         return;
-    chart_draw(inside, &g->plot, &ui->plot_cache, (struct chart_cursor){0}, 0);
-    chart_describe(&title, &g->plot, false);
-    ui->unfinished = ui->unfinished || g->plot.unfinished;
+    if (leads)
+        chart_pane_show(g->chart, inside, 0);
+    else
+        chart_draw(inside, plot, &ui->plot_cache, cursor, 0);
+    chart_describe(&title, plot, false);
+    ui->unfinished = ui->unfinished || plot->unfinished;
 }
 
 static void draw(struct pane *p)
@@ -105,17 +166,19 @@ static void draw(struct pane *p)
     struct area a = p->area;
     if (tag_list_explain_absence(g->tags, a, "scalars"))
         return;
-    gather(g, g->cursor, MOST_CURVES_ON_PAGE);
-    const int legend_rows = legend_height(&g->plot, a.width, false);
+    gather(g, &g->plot, g->cursor, MOST_CURVES_ON_PAGE);
+    const int legend_rows = legend_height(&g->plot, a.width, g->chart->viewport.has_cursor);
     const struct area legend =
         area_take_bottom(&a, MIN(legend_rows, CLAMP(a.height - 2 * LEAST_CELL_HEIGHT, 1, LEGEND_ROWS)));
     lay_out(g, a);
+    const size_t most = MOST_CURVES_ON_PAGE / g->per_page + 1;
+    settle_x(g, most);
     g->drew_new = false;
-    for (size_t i = g->first; i < MIN(g->first + g->per_page, g->cells.len); i++)
-        draw_cell(g, i);
-    gather(g, g->cursor, MOST_CURVES_ON_PAGE);
-
-    legend_draw(legend, &g->plot, (struct chart_cursor){0});
+    for (size_t i = g->first; i < page_end(g); i++)
+        draw_cell(g, i, most);
+    gather(g, &g->plot, g->cursor, MOST_CURVES_ON_PAGE);
+    plot_place(&g->plot, &p->ui->plot_cache);
+    legend_draw(legend, &g->plot, chart_pane_cursor(g->chart));
     if (g->per_page < g->cells.len) {
         char *const page =
             xformat(" page %zu of %zu ", g->first / g->per_page + 1, (g->cells.len - 1) / g->per_page + 1);
@@ -123,6 +186,19 @@ static void draw(struct pane *p)
         pen_right(&border, 0, PLAIN, page);
         free(page);
     }
+}
+
+/* The arrows move among the charts here, so the keys that pan move the cursor, if there is one or nothing to pan. */
+static bool act_on_chart(struct grid_pane *g, enum action action)
+{
+    const struct viewport *const v = &g->chart->viewport;
+    if ((action == ACT_PAN_LEFT || action == ACT_PAN_RIGHT) && (v->has_cursor || !v->zoomed))
+        action = action == ACT_PAN_LEFT ? ACT_LEFT : ACT_RIGHT;
+    /* Every chart has to be traced anew, which may take a few frames. */
+    if (action == ACT_ZOOM_IN || action == ACT_ZOOM_OUT || action == ACT_RESET || action == ACT_PAN_LEFT ||
+        action == ACT_PAN_RIGHT)
+        g->ready = 0;
+    return g->chart->pane.ops->act(&g->chart->pane, action);
 }
 
 static bool act(struct pane *p, enum action action)
@@ -140,7 +216,9 @@ static bool act(struct pane *p, enum action action)
     };
     if (g->cells.len)
         tag_list_select(g->tags, g->cells.at[CLAMP((int64_t)g->cursor + moves[action], 0, (int64_t)g->cells.len - 1)]);
-    return moves[action] || g->tags->pane.ops->act(&g->tags->pane, action);
+    if (moves[action] || action == ACT_ENTER)
+        return action != ACT_ENTER;
+    return g->tags->pane.ops->act(&g->tags->pane, action) || (action != ACT_BACK && act_on_chart(g, action));
 }
 
 static void point(struct pane *p, struct pointer pointer)
@@ -148,21 +226,31 @@ static void point(struct pane *p, struct pointer pointer)
     struct grid_pane *const g = (struct grid_pane *)p;
     if (pointer.gesture == GESTURE_WHEEL_UP || pointer.gesture == GESTURE_WHEEL_DOWN)
         act(p, pointer.gesture == GESTURE_WHEEL_UP ? ACT_PAGE_UP : ACT_PAGE_DOWN);
-    for (size_t i = g->first; pointer.gesture == GESTURE_PRESS && i < MIN(g->first + g->per_page, g->cells.len); i++)
+    /* A click that selects a chart does not also place the cursor. */
+    else if (area_contains(g->chart->inside, pointer.x, pointer.y))
+        g->chart->pane.ops->point(&g->chart->pane, pointer);
+    for (size_t i = g->first; pointer.gesture == GESTURE_PRESS && i < page_end(g); i++)
         if (area_contains(cell_area(g, i), pointer.x, pointer.y))
             tag_list_select(g->tags, g->cells.at[i]);
 }
 
-struct pane *grid_pane_create(struct tag_list *tags)
+struct pane *grid_pane_create(struct tag_list *tags, struct pane *chart)
 {
     static const struct hint hints[] = {
-        {ACT_ENTER, "open"},     {ACT_SEARCH, "search"},
-        {ACT_NEXT_PANE, "runs"}, {ACT_PAGE_UP, "page", ACT_PAGE_DOWN},
-        {ACT_LOG_Y, "log"},      {ACT_SMOOTH_MORE, "smooth", ACT_SMOOTH_LESS},
-        {ACT_SELECT, "pin"},     {ACT_NONE},
+        {ACT_ENTER, "open"},
+        {ACT_SEARCH, "search"},
+        {ACT_NEXT_PANE, "runs"},
+        {ACT_PAGE_UP, "page", ACT_PAGE_DOWN},
+        {ACT_ZOOM_IN, "zoom", ACT_ZOOM_OUT},
+        {ACT_PAN_LEFT, "cursor", ACT_PAN_RIGHT},
+        {ACT_LOG_Y, "log"},
+        {ACT_SMOOTH_MORE, "smooth", ACT_SMOOTH_LESS},
+        {ACT_SELECT, "pin"},
+        {ACT_NONE},
     };
     static const struct pane_ops ops = {sync, draw, act, point, hints};
     struct grid_pane *const g = pane_create(sizeof *g, &ops, tags->pane.ui);
     g->tags = tags;
+    g->chart = (struct chart_pane *)chart;
     return &g->pane;
 }

@@ -5,10 +5,27 @@
 
 enum { GRID = BROWSER_PANES };
 
+enum { WIDE_SCREEN = 100, NARROW_SCREEN = 60, SHORT_SCREEN = 14 };
+
+/* Where columns are scarce the runs go beside the tags, so that the chart has the whole width. */
+static void arrange_chart(struct view *v, struct area a)
+{
+    struct pane *const tags = v->panes[BROWSER_TAGS];
+    if (a.width >= WIDE_SCREEN || a.width < NARROW_SCREEN || a.height < SHORT_SCREEN || v->focus == BROWSER_RUNS) {
+        browser_arrange(v, a);
+        return;
+    }
+    const bool several_runs = tags->ui->model->runs.len > 1;
+    tags->area = area_take_top(&a, several_runs ? a.height / 3 : browser_tags_height(v, a));
+    if (several_runs)
+        run_tree_place(v->panes[BROWSER_RUNS], &tags->area, false);
+    v->panes[BROWSER_BODY]->area = a;
+}
+
 static void arrange(struct view *v, struct area a)
 {
     if (v->panes[GRID]->absent) {
-        browser_arrange(v, a);
+        arrange_chart(v, a);
         return;
     }
     /* The grid fills the terminal; the runs come out when Tab goes to them. */
@@ -65,7 +82,7 @@ void scalars_build(struct view *v, struct ui_state *ui)
     struct chart_subject *const subject = xmalloc(sizeof *subject);
     *subject = (struct chart_subject){.tags = tags};
     browser_build(v, tags, chart_pane_create(ui, subject));
-    v->panes[v->count++] = grid_pane_create(tags);
+    v->panes[v->count++] = grid_pane_create(tags, v->panes[BROWSER_BODY]);
     v->arrange = arrange;
     v->act = act;
     show_grid(v, false);

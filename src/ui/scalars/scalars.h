@@ -12,7 +12,8 @@ struct chart_subject {
 };
 
 struct pane *chart_pane_create(struct ui_state *ui, const struct chart_subject *subject);
-struct pane *grid_pane_create(struct tag_list *tags);
+/* The grid borrows the chart pane's zoom and cursor, and draws its selected cell through it. */
+struct pane *grid_pane_create(struct tag_list *tags, struct pane *chart);
 
 /* Fills the plot with up to `most` curves of the shown runs. With `merging` set, its pinned tags join in. */
 void curves_gather(struct plot *plot, struct ui_state *ui, const struct name *tag, const struct tag_list *merging,

@@ -4,7 +4,7 @@
 
 static double next_smoothing(double weight, bool more)
 {
-    static const double stops[] = {0, 0.3, DEFAULT_SMOOTHING, 0.8, 0.9, 0.95, 0.99, MOST_SMOOTHING};
+    static const double stops[] = {0, 0.3, 0.6, 0.8, 0.9, 0.95, 0.99, MOST_SMOOTHING};
     for (size_t i = 0; i < COUNT_OF(stops); i++) {
         const double stop = stops[more ? i : COUNT_OF(stops) - 1 - i];
         if (more ? stop > weight : stop < weight)
@@ -28,7 +28,7 @@ static void toggle_split(struct ui_state *ui)
 bool chart_settings_act(struct ui_state *ui, enum action action)
 {
     static const char *const clippings[] = {
-        [CLIP_RUNAWAYS] = "The y axis leaves out only runs that would flatten the others",
+        [CLIP_RUNAWAYS] = "The y axis covers the healthy curves; arrows mark those that diverge",
         [CLIP_OUTLIERS] = "The y axis covers the middle 90% of the values; arrows mark the rest",
         [CLIP_NOTHING] = "The y axis covers every value",
     };
@@ -36,7 +36,8 @@ bool chart_settings_act(struct ui_state *ui, enum action action)
     switch (action) {
     case ACT_SMOOTH_MORE:
     case ACT_SMOOTH_LESS:
-        s->smoothing = next_smoothing(s->smoothing, action == ACT_SMOOTH_MORE);
+        s->smoothing = next_smoothing(s->smoothing == AUTO_SMOOTHING ? ui->smoothing_shown : s->smoothing,
+                                      action == ACT_SMOOTH_MORE);
         return true;
     case ACT_LOG_Y:
         s->log_y = !s->log_y;
