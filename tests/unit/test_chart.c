@@ -107,7 +107,8 @@ TEST(the_range_follows_the_zoom_even_between_two_points)
     assert_true(s.plot.y.lo > 1.15 && s.plot.y.lo <= 1.2 && s.plot.y.hi >= 1.3 && s.plot.y.hi < 1.35);
     s.plot.settings.window = (struct range){49.2, 49.8};
     assert_false(shows(&s, CLIP_RUNAWAYS, "↑"));
-    assert_true(s.plot.y.lo > 150 && s.plot.y.lo < 202 && s.plot.y.hi > 800 && s.plot.y.hi < 850); free_scene(&s);
+    assert_true(s.plot.y.lo > 150 && s.plot.y.lo < 202 && s.plot.y.hi > 800 && s.plot.y.hi < 850);
+    free_scene(&s);
 }
 
 /* A straight line of 100 points, which then goes on with `tail` for ten more. */
@@ -153,7 +154,9 @@ TEST(automatic_smoothing_goes_by_the_points_in_view_and_spares_what_does_not_jit
         double jitter, window, weight;
     } cases[] = {{20, 1, 0, 0}, {500, 1, 0, 0.6}, {20000, 1, 0, 0.99}, {20000, 1, 50, 0}, {20000, 0, 0, 0}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        struct scene s = {.plot.settings = {.smoothing = AUTO_SMOOTHING, .zoomed = cases[i].window > 0, .window = {0, cases[i].window}}};
+        struct scene s = {.plot.settings = {.smoothing = AUTO_SMOOTHING,
+                                            .zoomed = cases[i].window > 0,
+                                            .window = {0, cases[i].window}}};
         points p = {0};
         while (p.len < cases[i].count)
             points_add(&p, (int64_t)p.len, (double)p.len / 100 + cases[i].jitter * (double)(p.len % 2));

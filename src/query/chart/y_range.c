@@ -118,10 +118,10 @@ static struct range typical_range(const struct peers *peers)
     VEC_SORT(&highs, compare_doubles);
     struct range typical = EMPTY_RANGE;
     if (lows.len && highs.len) {
-        const double lo = lows.at[lows.len / 2];
-        const double hi = highs.at[(highs.len - 1) / 2];
-        /* Of two curves that lie apart, the lower is as typical as any. */
-        typical = (struct range){lo <= hi ? lo : lows.at[(lows.len - 1) / 2], hi};
+        /* Between two middle values, the better is taken, or else the one that gives less room to a runaway. */
+        const double lo = lows.at[(lows.len - (peers->better == DIRECTION_LOWER)) / 2];
+        const double hi = highs.at[(highs.len - (peers->better != DIRECTION_HIGHER)) / 2];
+        typical = (struct range){fmin(lo, hi), fmax(lo, hi)};
     }
     VEC_FREE(&lows);
     VEC_FREE(&highs);
