@@ -10,7 +10,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct map interned;
 static struct arena storage;
 
-static uint64_t hash_of(struct bytes text)
+uint64_t name_hash(struct bytes text)
 {
     /* Seeded by the load address, so that a file cannot be built to collide. */
     uint64_t hash = map_key(&interned) + text.len;
@@ -29,7 +29,7 @@ static uint64_t hash_of(struct bytes text)
 /* Texts with the same hash take consecutive keys. If the text is absent, *key is left at a free one. */
 static struct name *lookup(const struct map *names, struct bytes text, uint64_t *key)
 {
-    for (*key = hash_of(text);; ++*key) {
+    for (*key = name_hash(text);; ++*key) {
         struct name *const name = map_get(names, *key);
         if (!name || bytes_equal(name_bytes(name), text))
             return name;

@@ -32,3 +32,6 @@ const struct name *name_cached(struct map *cache, struct bytes text);
 int name_compare(const struct name *a, const struct name *b);
 /* For qsort over an array of name pointers. */
 int name_compare_indirect(const void *a, const void *b);
+
+/* For telling texts apart without interning them. It differs from one process to the next. */
+uint64_t name_hash(struct bytes text);

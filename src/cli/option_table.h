@@ -7,6 +7,7 @@
     X(SCALARS,    "scalars",    0,   NULL,    "Sum up each scalar series (the default in a pipe)", NULL) \
     X(EXPORT,     "export",     0,   NULL,    "Print every scalar point", NULL) \
     X(PLOT,       "plot",       0,   NULL,    "Print a chart for each tag", NULL) \
+    X(AROUND,     "around",     0,   "STEP",  "List the scalars at a step, the most unusual first", NULL) \
     X(HPARAMS,    "hparams",    0,   NULL,    "List each run's hyperparameters", NULL) \
     X(EFFECTS,    "effects",    0,   NULL,    "Rank the hyperparameters by their effect on a metric", NULL) \
     X(CHECK,      "check",      0,   NULL,    "List NaNs, damage and stalls; exit 1 if any", NULL) \
@@ -28,7 +29,7 @@
     X(FROM,       "from",       0,   "LOGGERS", "Only these kinds of log, as in wandb,csv", NULL) \
     X(JOIN,       "join",       0,   "REGEX", "Make one run of the directories that match alike", NULL) \
     X(SPLIT,      "split",      0,   NULL,    "Make a run of each writer in a directory, such as ranks", NULL) \
-    X(LIMIT,      "limit",      'n', "N",     "Stop after N runs of --list or --plot, or N records", NULL) \
+    X(LIMIT,      "limit",      'n', "N",     "Stop after N runs, records or rows of --around", NULL) \
     X(ALL,        "all",        0,   NULL,    "Superseded points too; all that --list or --diff omits", NULL) \
     X(STALE,      "stale",      0,   "DURATION", "Have --check report runs silent this long, as in 10m", NULL) \
     X(MODEL,      "model",      0,   "MODEL",  "Have --check hold records against what MODEL parses", NULL) \

@@ -41,7 +41,9 @@ static bool parse_whole(enum option_id id, const char *text, int64_t lo, int64_t
     if (end != text && !*end && !errno && *out >= lo && *out <= hi)
         return true;
     char wanted[80];
-    if (hi == INT64_MAX)
+    if (lo == INT64_MIN)
+        snprintf(wanted, sizeof wanted, "a whole number");
+    else if (hi == INT64_MAX)
         snprintf(wanted, sizeof wanted, "a whole number from %lld up", (long long)lo);
     else
         snprintf(wanted, sizeof wanted, "a whole number from %lld to %lld", (long long)lo, (long long)hi);
@@ -199,6 +201,8 @@ static bool apply_with_argument(enum option_id id, const char *text, struct opti
     case OPTION_EXTRACT:
         r->extract_to = text;
         break;
+    case OPTION_AROUND:
+        return parse_whole(id, text, INT64_MIN, INT64_MAX, &r->around_step, err);
     case OPTION_LIMIT:
         return parse_whole(id, text, 1, INT64_MAX, &r->limit, err);
     case OPTION_SMOOTHING:
@@ -261,7 +265,7 @@ static bool check_combination(const struct options *o, struct error *err)
         {r->save_to != NULL, TAKES_FEED, "--save goes with --value"},
         {r->follow, TAKES_FOLLOW, "--follow goes with --export or --check"},
         {r->search != NULL, TAKES_SEARCH, "--search goes with --nodes"},
-        {r->limit > 0, TAKES_LIMIT, "--limit goes with --list, --plot or --decode"},
+        {r->limit > 0, TAKES_LIMIT, "--limit goes with --list, --plot, --around or --decode"},
         {r->view.table.sort_key != NULL, TAKES_SORT, "--sort goes with --list, --plot or --effects"},
         {r->stale_after > 0, TAKES_STALE, "--stale goes with --check"},
         {r->view.merged, TAKES_MERGE, "--merge goes with --plot"},

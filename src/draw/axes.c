@@ -55,7 +55,7 @@ static void draw_y_axis(struct area a, struct area inside, int gutter, const str
     }
 }
 
-static void draw_x_axis(struct area a, struct area inside, int gutter, const struct scale *x, enum tick_style style)
+void axes_draw_x(struct area a, struct area inside, int gutter, const struct scale *x, enum tick_style style)
 {
     enum { LABEL_GAP = 3, USUAL_SPACING = 10 };
     struct ticks ticks;
@@ -80,5 +80,5 @@ void axes_draw(struct area a, int gutter, const struct scale *x, enum tick_style
     if (inside.width < 1 || inside.height < 1)
         return;
     draw_y_axis(a, inside, gutter, y);
-    draw_x_axis(a, inside, gutter, x, x_style);
+    axes_draw_x(a, inside, gutter, x, x_style);
 }

@@ -11,6 +11,7 @@ int axes_gutter(const struct scale *y, int height);
 /* Where the data goes. */
 struct area axes_inside(struct area a, int gutter);
 void axes_draw(struct area a, int gutter, const struct scale *x, enum tick_style x_style, const struct scale *y);
+void axes_draw_x(struct area a, struct area inside, int gutter, const struct scale *x, enum tick_style style);
 
 /* In dots from the left of the inside, to the dot's middle. */
 double axes_dot_x(struct area inside, const struct scale *x, double value);

@@ -254,8 +254,6 @@ static void paint(struct area inside, struct plot *plot, struct chart_cursor cur
 struct area chart_draw(struct area a, struct plot *plot, struct plot_cache *cache, struct chart_cursor cursor,
                        int legend_rows)
 {
-    static const enum tick_style tick_styles[] = {
-        [X_STEP] = TICKS_WHOLE, [X_RELATIVE] = TICKS_DURATION, [X_CLOCK] = TICKS_CLOCK, [X_TAG] = TICKS_REAL};
     const struct area legend = area_take_bottom(&a, MIN(legend_height(plot, a.width, cursor.shown), legend_rows));
     enum { SPARE_GUTTER = 2 };
     /* The labels' width depends on the range, which depends on the width: the second round settles it. */
@@ -268,7 +266,7 @@ struct area chart_draw(struct area a, struct plot *plot, struct plot_cache *cach
     }
     plot->gutter = gutter;
     const struct area inside = axes_inside(a, gutter);
-    axes_draw(a, gutter, &plot->x, tick_styles[plot->axis], &plot->y);
+    axes_draw(a, gutter, &plot->x, x_measure_ticks(plot->axis), &plot->y);
     paint(inside, plot, cursor);
     legend_draw(legend, plot, cursor);
     return inside;

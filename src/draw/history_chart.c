@@ -5,8 +5,6 @@
 #include "draw/pen.h"
 #include "draw/pixels.h"
 
-/* From dark to light, in an order that colour-blind eyes see too. */
-static const uint8_t heat_colours[] = {53, 54, 55, 61, 25, 31, 30, 36, 35, 71, 77, 113, 149, 185, 220, 226};
 /* From the outermost band to the median. */
 static const struct pixel band_pixels[MEDIAN + 1] = {{24, 0}, {31, 60}, {38, 120}, {117, 180}, {208, 255}};
 
@@ -56,12 +54,6 @@ static struct scale value_scale(const struct history_chart *c, const struct enve
         return scale_around(NAN, NAN, false, 0);
     const double margin = c->clipped ? (p[HIGHEST - 1] - p[1]) / 4 : (double)INFINITY;
     return scale_around(fmax(p[0], p[1] - margin), fmin(p[HIGHEST], p[HIGHEST - 1] + margin), false, 0);
-}
-
-static struct pixel heat_pixel(double share)
-{
-    const size_t level = (size_t)CLAMP(share * UINT8_MAX, 0.0, UINT8_MAX);
-    return (struct pixel){heat_colours[level * COUNT_OF(heat_colours) / (UINT8_MAX + 1)], (uint8_t)level};
 }
 
 /* Each column is scaled to its own peak, so that a step whose values are all alike does not dim the others. */

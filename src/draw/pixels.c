@@ -2,6 +2,15 @@
 
 enum { UPPER_HALF = 0x2580, LOWER_HALF = 0x2584, DENSITIES = 256 };
 
+/* From dark to light, in an order that colour-blind eyes see too. */
+static const uint8_t heat_colours[] = {53, 54, 55, 61, 25, 31, 30, 36, 35, 71, 77, 113, 149, 185, 220, 226};
+
+struct pixel heat_pixel(double share)
+{
+    const size_t level = (size_t)CLAMP(share * UINT8_MAX, 0.0, UINT8_MAX);
+    return (struct pixel){heat_colours[level * COUNT_OF(heat_colours) / (UINT8_MAX + 1)], (uint8_t)level};
+}
+
 struct pixels pixels_start(struct area a)
 {
     const int height = a.height * PIXELS_DOWN;

@@ -23,6 +23,9 @@ struct pixels {
     struct pixel *at;
 };
 
+/* For a share from 0 to 1. */
+struct pixel heat_pixel(double share);
+
 struct pixels pixels_start(struct area a);
 /* What falls outside the picture is left out. */
 void pixels_set(const struct pixels *p, int x, int y, struct pixel pixel);

@@ -38,7 +38,10 @@ struct view_settings {
     const struct name *tags[KIND_COUNT]; /* the tag last chosen in each view; NULL for the leading one */
     struct map pinned;                   /* of scalar tags */
     struct map flipped;                  /* the tags whose better direction is the opposite of the guess */
-    bool merged;                         /* the pinned tags, or all those of --plot, share one chart */
+    struct map unfolded; /* the families of tags that are open in the list, by names such as layer*.bias */
+    bool heat_map;       /* the selected scalar tag stands for its family */
+    bool tags_by_name;   /* even while the cursor is placed */
+    bool merged;         /* the pinned tags, or all those of --plot, share one chart */
     struct table_settings table;
     struct plot_settings plot;
 };

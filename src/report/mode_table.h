@@ -21,6 +21,7 @@ enum mode_option {
     X(SCALARS,    report_scalars,    TAKES_WHERE | TAKES_GROUP) \
     X(EXPORT,     report_export,     TAKES_WHERE | TAKES_ALL | TAKES_FOLLOW) \
     X(PLOT,       report_plot,       TAKES_WHERE | TAKES_GROUP | TAKES_MERGE | TAKES_SORT | TAKES_LIMIT) \
+    X(AROUND,     report_around,     TAKES_WHERE | TAKES_LIMIT) \
     X(LAYERS,     report_layers,     0) \
     X(NODES,      report_nodes,      TAKES_SEARCH) \
     X(IO,         report_io,         0) \

@@ -43,7 +43,7 @@
     X(ISOLATE,       "i",             "Show only the selected run or folder", NULL) \
     X(SHOW_ALL,      "a",             "Show all runs", NULL) \
     X(SPLIT,         "|",             "A run for each writer in a directory, or one for all", NULL) \
-    X(SORT,          "O",             "Order by the selected column; layers by cost; variables", "The table of runs") \
+    X(SORT,          "O",             "Order by the selected column; layers, variables, tags", "The table of runs") \
     X(TOP,           "T",             "Show only the top five rows", NULL) \
     X(METRICS,       "M",             "Choose the metrics", NULL) \
     X(FLIP,          "d",             "Flip whether lower or higher is better; reverse variables", NULL) \

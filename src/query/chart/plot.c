@@ -114,6 +114,13 @@ const struct curve *plot_focus(const struct plot *p)
     return best;
 }
 
+enum tick_style x_measure_ticks(enum x_measure axis)
+{
+    static const enum tick_style tick_styles[] = {
+        [X_STEP] = TICKS_WHOLE, [X_RELATIVE] = TICKS_DURATION, [X_CLOCK] = TICKS_CLOCK, [X_TAG] = TICKS_REAL};
+    return tick_styles[axis];
+}
+
 double curve_x(const struct curve *c, uint64_t index)
 {
     const struct point point = chain_point(c->points, index);

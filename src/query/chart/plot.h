@@ -108,6 +108,7 @@ void plot_compute(struct plot *p, struct plot_cache *cache, int columns);
 void plot_free(struct plot *p);
 /* The focused curve, else the first; NULL if there are none. */
 const struct curve *plot_focus(const struct plot *p);
+enum tick_style x_measure_ticks(enum x_measure axis);
 double curve_x(const struct curve *c, uint64_t index);
 
 /* The line that stands for a curve: a group's mean, or the smoothed one if there is one. */

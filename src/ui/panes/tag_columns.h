@@ -1,8 +1,7 @@
 /* What a row of the tag list says about its series, in as many columns as there is room for. */
 #pragma once
 
-#include "ui/ui_state.h"
+#include "ui/panes/tag_list.h"
 
-/* `tag_width` is what the longest tag would like. */
-void tag_columns_heading(struct area row, enum series_kind kind, int tag_width);
-void tag_columns_row(struct area row, const struct ui_state *ui, const struct series *s, int tag_width);
+void tag_columns_heading(struct area row, const struct tag_list *t);
+void tag_columns_row(struct area row, const struct tag_list *t, const struct tag_line *line);

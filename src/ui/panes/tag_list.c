@@ -22,18 +22,16 @@ static void build(struct tag_list *t, const struct run *run)
         t->tag_width = MAX(t->tag_width, width);
     }
     regex_field_check(filter);
-    list_resize(&t->list, t->rows.len);
+    if (t->first_kind == KIND_SCALAR)
+        tag_families_find(&t->families, t->rows.at, t->rows.len);
 }
 
-static void find_cursor(struct tag_list *t, const struct name *tag)
+static size_t find_row(const struct tag_list *t, const struct name *tag)
 {
-    VEC_EACH (i, &t->rows) {
-        if (t->rows.at[i]->tag == tag) {
-            t->list.cursor = i;
-            return;
-        }
-    }
-    t->list.cursor = leading_series(t->rows.at, t->rows.len);
+    VEC_EACH (i, &t->rows)
+        if (t->rows.at[i]->tag == tag)
+            return i;
+    return leading_series(t->rows.at, t->rows.len);
 }
 
 static bool suits(const struct tag_list *t, const struct run *run)
@@ -70,9 +68,11 @@ static void sync(struct pane *p)
                        t->filter_version != ui->tag_filter.field.version;
     if (stale)
         build(t, ui->runs.selected);
-    if (stale || t->built_for_tag != *wanted)
-        find_cursor(t, *wanted);
-    t->selected = t->rows.len ? t->rows.at[t->list.cursor] : NULL;
+    if (stale || t->built_for_tag != *wanted) {
+        t->position = find_row(t, *wanted);
+        tag_lines_build(t);
+    }
+    t->selected = t->rows.len ? t->rows.at[t->position] : NULL;
     /* Once there is a curve to look at, tags that arrive later do not take its place. */
     if (!*wanted && t->selected && ui->loaded && chain_count(&t->selected->all) > 1)
         *wanted = t->selected->tag;
@@ -82,13 +82,51 @@ static void sync(struct pane *p)
     t->filter_version = ui->tag_filter.field.version;
 }
 
+static void select_row(struct tag_list *t, size_t row, bool as_family)
+{
+    struct view_settings *const settings = &t->pane.ui->settings;
+    t->position = row;
+    t->selected = t->rows.at[row];
+    settings->tags[t->first_kind] = t->built_for_tag = t->selected->tag;
+    settings->heat_map = t->first_kind == KIND_SCALAR ? as_family : settings->heat_map;
+    tag_lines_build(t);
+}
+
 void tag_list_select(struct tag_list *t, size_t row)
 {
-    if (row >= t->rows.len)
-        return;
-    t->list.cursor = row;
-    t->selected = t->rows.at[row];
-    t->pane.ui->settings.tags[t->first_kind] = t->built_for_tag = t->selected->tag;
+    if (row < t->rows.len)
+        select_row(t, row, false);
+}
+
+/* After the list's cursor has moved on from a line. */
+static void select_line(struct tag_list *t, size_t from)
+{
+    /* A family that was open only for the selection does not snap shut behind it. */
+    const struct tag_family *const left = tag_family_of(&t->families, t->position);
+    if (t->lines.at[from].is_nested && tag_lines_can_fold(t))
+        map_put_const(&t->pane.ui->settings.unfolded, map_key(left->name), left->name);
+    const struct tag_line line = t->lines.at[t->list.cursor];
+    const bool keeps_tag = line.is_heading && tag_family_of(&t->families, line.row) == left;
+    select_row(t, keeps_tag ? t->position : line.row, line.is_heading);
+}
+
+void tag_list_set_instant(struct tag_list *t, const struct instant *at)
+{
+    struct ui_state *const ui = t->pane.ui;
+    const bool moved = at ? !t->has_instant || at->x != t->instant.x : t->has_instant;
+    t->has_instant = at != NULL;
+    if (at && moved) {
+        t->instant = *at;
+        t->leader = t->selected->tag;
+        t->leader_is_family = tag_list_family(t) != NULL;
+    }
+    const enum ranking_result result =
+        tag_lines_are_ranked(t) ? ranking_update(&t->ranking, t->rows.at, t->rows.len, t->instant, ui->deadline)
+                                : RANKING_SAME;
+    t->is_ranking = result == RANKING_UNFINISHED;
+    ui->unfinished = ui->unfinished || t->is_ranking;
+    if (moved || result == RANKING_CHANGED)
+        tag_lines_build(t);
 }
 
 static void draw_title(const struct tag_list *t, struct area title)
@@ -98,6 +136,12 @@ static void draw_title(const struct tag_list *t, struct area title)
     if (ui->tag_filter.regex)
         pen_printf(&title, PLAIN, "%zu of %zu ", t->rows.len, t->unfiltered);
     field_draw_in_title(&ui->tag_filter.field, &title);
+    if (t->has_instant && t->instant.by_time)
+        pen_printf(&title, PLAIN, "· at %s ", human_time(t->instant.x, "%H:%M:%S").text);
+    else if (t->has_instant)
+        pen_printf(&title, PLAIN, "· at step %.0f ", t->instant.x);
+    if (tag_lines_are_ranked(t) && t->rows.len > 2)
+        pen_printf(&title, PLAIN, "· unusual first%s ", t->is_ranking ? "…" : "");
     if (ui->runs.selected) {
         pen_puts(&title, PLAIN, "· ");
         title.width--;
@@ -116,40 +160,85 @@ static void draw(struct pane *p)
     struct area inside = draw_box(p->area, p->focused, &title);
     draw_title(t, title);
     const struct area heading = area_take_top(&inside, t->rows.len > 0);
-    tag_columns_heading(area_part(heading, 1, 0, heading.width - 2, 1), t->first_kind, t->tag_width);
+    tag_columns_heading(area_part(heading, 1, 0, heading.width - 2, 1), t);
     list_place(&t->list, inside);
     for (size_t i = t->list.top; i < list_end(&t->list); i++)
-        tag_columns_row(list_row(&t->list, i), p->ui, t->rows.at[i], t->tag_width);
+        tag_columns_row(list_row(&t->list, i), t, &t->lines.at[i]);
     list_highlight(&t->list, p->focused);
+}
+
+static bool toggle_fold(struct tag_list *t)
+{
+    const struct tag_line *const line = &t->lines.at[t->list.cursor];
+    if (!line->is_heading || !tag_lines_can_fold(t))
+        return false;
+    const struct name *const name = tag_list_family(t)->name;
+    map_put_const(&t->pane.ui->settings.unfolded, map_key(name), line->is_open ? NULL : name);
+    tag_lines_build(t);
+    return true;
+}
+
+/* A family is pinned whole. */
+static void toggle_pins(struct tag_list *t)
+{
+    struct map *const pinned = &t->pane.ui->settings.pinned;
+    const struct tag_family *const family = t->pane.absent ? NULL : tag_list_family(t);
+    const struct series *const *const series = family ? &t->families.members.at[family->first] : &t->selected;
+    const bool pins = !map_get(pinned, map_key(series[0]->tag));
+    for (size_t i = 0; i < (family ? family->count : 1); i++)
+        map_put_const(pinned, map_key(series[i]->tag), pins ? series[i]->tag : NULL);
+}
+
+static bool act_on_scalars(struct tag_list *t, enum action action)
+{
+    struct ui_state *const ui = t->pane.ui;
+    if (action == ACT_SELECT) {
+        toggle_pins(t);
+    } else if (action == ACT_STYLE && !t->pane.absent) {
+        if (tag_family_of(&t->families, t->position))
+            select_row(t, t->position, !ui->settings.heat_map);
+        else
+            ui_notify(ui, PLAIN, "A heat map needs %d tags that differ in a number, or share a folder",
+                      SMALLEST_FAMILY);
+    } else if (action == ACT_SORT) {
+        ui->settings.tags_by_name = !ui->settings.tags_by_name;
+        ui_notify(ui, PLAIN, "With the cursor placed, tags are listed %s",
+                  ui->settings.tags_by_name ? "by name" : "most unusual first");
+        tag_lines_build(t);
+    } else {
+        return action == ACT_ENTER && toggle_fold(t);
+    }
+    return true;
 }
 
 static bool act(struct pane *p, enum action action)
 {
     struct tag_list *const t = (struct tag_list *)p;
-    struct map *const pinned = &p->ui->settings.pinned;
     if (ui_search(p->ui, &p->ui->tag_filter.field, action))
         return true;
     if ((action == ACT_NEXT_RUN || action == ACT_PREVIOUS_RUN) && t->first_kind != KIND_SCALAR)
         return select_suitable_run(t, 1, action == ACT_NEXT_RUN);
     if (!t->selected)
         return false;
-    const struct name *const tag = t->selected->tag;
+    const size_t from = t->list.cursor;
     if (list_act(&t->list, action))
-        tag_list_select(t, t->list.cursor);
+        select_line(t, from);
     else if (action == ACT_COPY)
-        ui_copy(p->ui, name_bytes(tag));
-    else if (action == ACT_SELECT && t->first_kind == KIND_SCALAR)
-        map_put_const(pinned, map_key(tag), map_get(pinned, map_key(tag)) ? NULL : tag);
+        ui_copy(p->ui, name_bytes(tag_list_family(t) ? tag_list_family(t)->name : t->selected->tag));
     else
-        return action == ACT_SELECT;
+        return t->first_kind == KIND_SCALAR ? act_on_scalars(t, action) : action == ACT_SELECT;
     return true;
 }
 
 static void point(struct pane *p, struct pointer pointer)
 {
     struct tag_list *const t = (struct tag_list *)p;
-    if (list_point(&t->list, pointer) != TOUCH_NONE)
-        tag_list_select(t, t->list.cursor);
+    const size_t from = t->list.cursor;
+    const enum list_touch touch = list_point(&t->list, pointer);
+    if (touch == TOUCH_AGAIN)
+        toggle_fold(t);
+    else if (touch == TOUCH_MOVED)
+        select_line(t, from);
 }
 
 bool tag_list_explain_absence(const struct tag_list *t, struct area a, const char *things)

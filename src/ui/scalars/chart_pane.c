@@ -1,17 +1,13 @@
 #include "ui/scalars/chart_pane.h"
 
 #include "draw/chart.h"
+#include "draw/heat_chart.h"
 #include "draw/legend.h"
 
 #define ZOOM_FACTOR 0.5
 #define PAN_SHARE 0.25
 #define PAGE_SHARE 0.1
 enum { MOST_CURVES = 200 };
-
-static void sync(struct pane *p)
-{
-    ((struct chart_pane *)p)->plot.curves.len = 0;
-}
 
 /* The legend gets a fifth of the height, or a quarter if that lets it list every run. */
 static int legend_rows(const struct chart_pane *c, struct area a)
@@ -61,6 +57,101 @@ static void explain_no_curves(const struct chart_pane *c, struct area a)
         draw_message(a, PLAIN, "Every run with this tag is hidden. Press a to show all.");
 }
 
+/* The family that is shown as a heat map, or NULL. */
+static const struct tag_family *heat_family(const struct chart_pane *c)
+{
+    return c->subject->tags && !c->pane.ui->settings.merged ? tag_list_family(c->subject->tags) : NULL;
+}
+
+static void gather_family(struct chart_pane *c, const struct tag_family *family)
+{
+    const struct tag_list *const tags = c->subject->tags;
+    /* The cursor moves along the tag that goes highest, so that n finds the spike that catches the eye. */
+const struct heat_map *const map = &c->heat_map;
+const bool has_peak = family->numbered && map->frame.subject == family->name && map->count == family->count;
+curves_gather_one(&c->plot, c->pane.ui, has_peak ? tags->families.members.at[family->first + map->peak.index] : tags->selected);
+    plot_place(&c->plot, &c->pane.ui->plot_cache);
+    /* A few are asked, since thousands of tags are logged at the same steps. */
+    enum { ASKED = 256 };
+    for (size_t i = 0; c->plot.axis == X_STEP && !c->plot.x.log && i < family->count; i += family->count / ASKED + 1) {
+        const struct series *const s = tags->families.members.at[family->first + i];
+        range_include(&c->plot.whole, (double)series_current(s)->at[0].block->first_step,
+                      (double)series_last_block(s)->last_step);
+    }
+    c->plot.settings.widened = true;
+    c->plot.settings.at_least = c->plot.whole;
+}
+
+static void gather(struct chart_pane *c)
+{
+    struct ui_state *const ui = c->pane.ui;
+    const struct tag_list *const tags = c->subject->tags;
+    if (heat_family(c))
+        gather_family(c, heat_family(c));
+    else
+        curves_gather(&c->plot, ui, tags ? tags->selected->tag : c->subject->tag, ui->settings.merged ? tags : NULL,
+                      MOST_CURVES);
+    if (c->plot.curves.len)
+        chart_pane_settle(c);
+}
+
+/* NULL if there is no cursor, or nothing that other tags could be looked up by. */
+static const struct instant *cursor_instant(struct chart_pane *c)
+{
+    const struct curve *const focus = plot_focus(&c->plot);
+    uint64_t index;
+    if (!c->viewport.has_cursor || !focus || c->plot.numbered) {
+        c->instant_run = NULL;
+        return NULL;
+    }
+    const bool known = c->instant_run == focus->series->run->name && c->instant_cursor == c->viewport.cursor;
+    if (c->plot.axis == X_STEP) {
+        c->instant = (struct instant){false, c->viewport.cursor};
+    } else if (!known && x_axis_seek(focus->x_axis, focus->points, c->viewport.cursor, SEEK_NEAREST, &index)) {
+        const struct point point = chain_point(focus->points, index);
+        c->instant = focus->series->stepless ? (struct instant){true, point.wall_time}
+                                             : (struct instant){false, (double)point.step};
+    }
+    c->instant_run = focus->series->run->name;
+    c->instant_cursor = c->viewport.cursor;
+    return &c->instant;
+}
+
+/* The list of tags is drawn first, and has to know where the cursor has gone by then. */
+static void sync(struct pane *p)
+{
+    struct chart_pane *const c = (struct chart_pane *)p;
+    struct tag_list *const tags = c->subject->tags;
+    c->plot.curves.len = 0;
+    if (!tags || p->absent)
+        return;
+    if (tags->selected)
+        gather(c);
+    tag_list_set_instant(tags, cursor_instant(c));
+}
+
+static void draw_heat_map(struct chart_pane *c, const struct tag_family *family, struct area title, struct area a)
+{
+    struct ui_state *const ui = c->pane.ui;
+    struct heat_chart chart = {family, &c->subject->tags->families.members.at[family->first], &c->plot,
+                               chart_pane_cursor(c), ui->deadline};
+    pen_name(&title, STRONG, name_bytes(family->name), NULL);
+    pen_printf(&title, PLAIN, " · %s ", human_plural(family->count, "tag").text);
+    if (c->plot.numbered) {
+        draw_message(a, PLAIN, "These tags have neither steps nor times to line them up by.");
+        return;
+    }
+    heat_chart_draw(a, &chart, &c->heat_map);
+const size_t rows = (size_t)c->heat_map.frame.rows;
+if (rows && rows < family->count)
+pen_printf(&title, PLAIN, "· up to %zu to a row ", (family->count - 1) / rows + 1);
+    c->plot.clipped = false;
+    c->plot.settings.log_y = false; /* the key says so */
+    chart_describe(&title, &c->plot, false);
+    c->inside = chart.inside;
+    ui->unfinished = ui->unfinished || chart.unfinished;
+}
+
 static void draw(struct pane *p)
 {
     struct chart_pane *const c = (struct chart_pane *)p;
@@ -69,15 +160,18 @@ static void draw(struct pane *p)
     const struct area inside = draw_box(p->area, p->focused, &title);
     if (tags ? tag_list_explain_absence(tags, inside, "scalars") : !c->subject->tag)
         return;
-    curves_gather(&c->plot, p->ui, tags ? tags->selected->tag : c->subject->tag, p->ui->settings.merged ? tags : NULL,
-                  MOST_CURVES);
+    if (!tags)
+        gather(c);
     pen_puts(&title, PLAIN, " ");
+    if (heat_family(c)) {
+        draw_heat_map(c, heat_family(c), title, inside);
+        return;
+    }
     chart_name(&title, &c->plot);
     if (!c->plot.curves.len) {
         explain_no_curves(c, inside);
         return;
     }
-    chart_pane_settle(c);
     chart_pane_show(c, inside, legend_rows(c, inside));
     if (c->plot.settings.paired && c->plot.lines.len < 2 && !c->plot.merged.len)
         pen_puts(&title, WARNING, "· nothing to pair it with ");

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "draw/chart.h"
+#include "query/chart/heat_map.h"
 #include "query/chart/viewport.h"
 #include "ui/scalars/scalars.h"
 
@@ -13,6 +14,11 @@ struct chart_pane {
     enum x_measure viewport_axis; /* what the viewport's numbers are in */
     const struct name *viewport_tag;
     struct area inside;
+    struct heat_map heat_map;
+    /* The step under the cursor, which is found again only when the cursor or the run changes. */
+    struct instant instant;
+    double instant_cursor;
+    const struct name *instant_run;
     int pressed_at;      /* the column where a drag began, or -1 */
     enum action seeking; /* the key whose search for a spike goes on, or ACT_NONE */
     uint64_t sought_to;

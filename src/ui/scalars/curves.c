@@ -8,15 +8,18 @@
 /* As many as there are colours. */
 enum { MOST_MERGED = 8 };
 
-/* The pinned tags, or else the listed ones, and always the selected one. Returns how many there was no room for. */
+/* The pinned tags, or else the selected family's or the listed ones, and always the selected one. Returns how many
+ * there was no room for. */
 static size_t choose_merged(name_list *out, const struct ui_state *ui, const struct tag_list *tags)
 {
+    const struct tag_family *const family = tag_list_family(tags);
     size_t wanted = 0;
     bool present = false;
     for (int only_pinned = 1; only_pinned >= 0 && !wanted; only_pinned--) {
         VEC_EACH (i, &tags->rows) {
             const struct name *const tag = tags->rows.at[i]->tag;
-            if (only_pinned && !map_get(&ui->settings.pinned, map_key(tag)))
+            if (only_pinned ? !map_get(&ui->settings.pinned, map_key(tag))
+                            : family && tag_family_of(&tags->families, i) != family)
                 continue;
             const bool selected = tag == tags->selected->tag;
             present = present || selected;
@@ -59,6 +62,17 @@ void curves_gather(struct plot *plot, struct ui_state *ui, const struct name *ta
                                          &runs->looks, runs->yardstick.baseline});
     plot->main_tag = tag;
     plot->tags_left_out = tags_left_out;
+    /* Of merged tags, it is the selected one that stands out. */
+    for (size_t i = 0; plot->merged.len && i < plot->curves.len; i++)
+        plot->curves.at[i].focused = plot->curves.at[i].focused && plot->curves.at[i].series->tag == tag;
     VEC_FREE(&shown);
     VEC_FREE(&tags);
+}
+
+void curves_gather_one(struct plot *plot, struct ui_state *ui, const struct series *s)
+{
+    const struct run *const run = s->run;
+    plot->settings = (struct plot_settings){
+        .axis = ui->settings.plot.axis, .log_x = ui->settings.plot.log_x, .log_y = ui->settings.plot.log_y};
+    curves_choose(plot, &ui->plot_cache, &(struct curve_choice){&run, 1, &s->tag, 1, run, NULL, 1, &ui->runs.looks});
 }

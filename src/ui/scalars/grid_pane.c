@@ -30,7 +30,7 @@ static void sync(struct pane *p)
         VEC_EACH (i, &tags->rows) {
             if (only_pinned && !map_get(&p->ui->settings.pinned, map_key(tags->rows.at[i]->tag)))
                 continue;
-            g->cursor = i <= tags->list.cursor ? g->cells.len : g->cursor;
+            g->cursor = i <= tags->position ? g->cells.len : g->cursor;
             VEC_PUSH(&g->cells, i);
         }
     }

@@ -1,0 +1,193 @@
+#include "query/chart/unusual.h"
+
+#include "base/clock.h"
+#include "model/model.h"
+
+#include <math.h>
+
+enum { WINDOW = 32, FEWEST_BEFORE = 4, FEWEST_FOR_TREND = 8, NEIGHBOURS = 2 };
+
+#define MEDIAN_TO_DEVIATION 1.4826 /* for normal noise */
+#define TREND_MUST_LEAVE 0.7       /* of the level's deviation */
+/* Shares of the value below which a deviation is not believed: for a curve, and for one that has stood still. */
+#define LEAST_DEVIATION 1e-3
+#define LEAST_DEVIATION_OF_CONSTANT 1e-2
+
+/* Finite values, at positions that count from the end of the window. */
+struct window {
+    double positions[WINDOW], values[WINDOW];
+    size_t count;
+};
+
+/* A line through the window, by medians, so that an earlier spike does not hide a later one. */
+struct fit {
+    double level, slope, deviation, mean_distance;
+};
+
+static double median(const double *values, size_t count)
+{
+    double sorted[WINDOW] = {0};
+    for (size_t i = 0; i < count; i++) {
+        size_t at = i;
+        for (; at > 0 && sorted[at - 1] > values[i]; at--)
+            sorted[at] = sorted[at - 1];
+        sorted[at] = values[i];
+    }
+    return count % 2 ? sorted[count / 2] : sorted[count / 2 - 1] / 2 + sorted[count / 2] / 2;
+}
+
+static struct fit fit_with_slope(const struct window *w, double slope)
+{
+    double rest[WINDOW] = {0};
+    for (size_t i = 0; i < w->count; i++)
+        rest[i] = w->values[i] - slope * w->positions[i];
+    struct fit fit = {median(rest, w->count), slope, 0, 0};
+    for (size_t i = 0; i < w->count; i++) {
+        rest[i] = fabs(rest[i] - fit.level);
+        fit.mean_distance += rest[i] / (double)w->count;
+    }
+    fit.deviation = MEDIAN_TO_DEVIATION * median(rest, w->count);
+    return fit;
+}
+
+static struct fit fit_window(const struct window *w)
+{
+    const struct fit flat = fit_with_slope(w, 0);
+    if (w->count < FEWEST_FOR_TREND)
+        return flat;
+    const size_t half = w->count / 2;
+    const size_t later = w->count - half;
+    const double slope = (median(w->values + later, half) - median(w->values, half)) /
+                         (median(w->positions + later, half) - median(w->positions, half));
+    const struct fit sloped = fit_with_slope(w, slope);
+    return sloped.deviation < TREND_MUST_LEAVE * flat.deviation ? sloped : flat;
+}
+
+static double score_of(struct fit fit, double usual, double value)
+{
+    if (!isfinite(value))
+        return INFINITY;
+    const double size = fabs(usual != 0 ? usual : value);
+    const double deviation = fit.deviation > 0 || fit.slope != 0
+                                 ? fmax(fit.deviation, LEAST_DEVIATION * size)
+                                 : fmax(fit.mean_distance, LEAST_DEVIATION_OF_CONSTANT * size);
+    return value == usual ? 0 : fabs(value - usual) / deviation;
+}
+
+static double value_at(const struct chain *chain, uint64_t index)
+{
+    const struct link *const link = &chain->at[chain_link_of(chain, index)];
+    return number_real(block_value(link->block, index - link->start));
+}
+
+/* A series reaches as far past each end as its points there lie apart. */
+static bool reaches(const struct chain *chain, uint64_t nearest, struct x_axis axis, double x)
+{
+    const uint64_t last = chain_count(chain) - 1;
+    if (nearest > 0 && nearest < last)
+        return true;
+    const struct point end = chain_point(chain, nearest);
+    const struct point inner = chain_point(chain, nearest ? last - 1 : MIN(last, 1));
+    const double at = x_axis_place(axis, end.step, end.wall_time);
+    return fabs(x - at) <= fabs(at - x_axis_place(axis, inner.step, inner.wall_time));
+}
+
+static struct reading read_line(const struct chain *chain, struct instant at, uint64_t reach)
+{
+    const struct x_axis axis = {at.by_time, 0};
+    uint64_t nearest;
+    if (!x_axis_seek(axis, chain, at.x, SEEK_NEAREST, &nearest) || !reaches(chain, nearest, axis, at.x))
+        return (struct reading){.usual = NAN, .score = NAN};
+
+    const uint64_t first = nearest >= FEWEST_BEFORE + reach ? nearest - reach : nearest;
+    struct window w = {0};
+    for (uint64_t i = first - MIN(first, WINDOW); i < first; i++) {
+        w.positions[w.count] = -(double)(first - i);
+        w.values[w.count] = value_at(chain, i);
+        w.count += isfinite(w.values[w.count]) ? 1 : 0;
+    }
+    struct reading r = {true, chain_point(chain, nearest), NAN, NAN};
+    if (w.count < FEWEST_BEFORE) {
+        /* A series that has long been NaN is no news. */
+        const bool turned = !isfinite(number_real(r.point.value)) && (w.count || !first);
+        r.score = turned ? (double)INFINITY : (double)NAN;
+        return r;
+    }
+
+    const struct fit fit = fit_window(&w);
+    r.usual = fit.level + fit.slope * (double)(nearest - first);
+    r.score = score_of(fit, r.usual, number_real(r.point.value));
+    const double to_beat = fmax(2 * r.score, UNUSUAL_SCORE);
+    for (uint64_t i = first; i < MIN(nearest + reach + 1, chain_count(chain)); i++) {
+        const double usual = fit.level + fit.slope * (double)(i - first);
+        const double score = score_of(fit, usual, value_at(chain, i));
+        if (score > to_beat && score > r.score)
+            r = (struct reading){true, chain_point(chain, i), usual, score};
+    }
+    return r;
+}
+
+/* Readings with no score come after the others, and series with no reading last. */
+static double key_of(struct reading r)
+{
+    return !r.found ? -2 : isnan(r.score) ? -1 : r.score;
+}
+
+struct reading unusual_at(const struct series *s, struct instant at)
+{
+    /* The neighbours of an evaluation lie too far off to have anything to do with the instant. */
+    const bool dense = !s->run->densest || series_count(s) >= series_count(s->run->densest) / 2;
+    struct reading best = {0};
+    for (size_t i = 0; i < series_line_count(s); i++) {
+        const struct reading r = read_line(series_current(series_line(s, i)), at, dense ? NEIGHBOURS : 0);
+        best = i == 0 || key_of(r) > key_of(best) ? r : best;
+    }
+    return best;
+}
+
+static int compare_ranks(const void *a, const void *b)
+{
+    const struct rank *const x = a;
+    const struct rank *const y = b;
+    return x->key != y->key ? ORDER(y->key, x->key) : ORDER(x->index, y->index);
+}
+
+enum ranking_result ranking_update(struct ranking *r, const struct series *const *series, size_t count,
+                                   struct instant at, double deadline)
+{
+    enum { SERIES_PER_LOOK_AT_CLOCK = 128 };
+    if (r->scored.len != count || r->at.x != at.x || r->at.by_time != at.by_time) {
+        r->order.len = r->scored.len == count ? r->order.len : 0;
+        r->scored.len = r->next = 0;
+        r->at = at;
+        while (r->scored.len < count)
+            VEC_PUSH(&r->scored, (struct scored){0});
+    }
+    /* A series' version is unique among all series, so it alone says whether a score still holds. */
+    for (size_t done = 0; r->next < count; r->next++) {
+        const struct series *const s = series[r->next];
+        struct scored *const known = &r->scored.at[r->next];
+        if (known->version == s->version)
+            continue;
+        if (++done % SERIES_PER_LOOK_AT_CLOCK == 0 && clock_steady() > deadline)
+            return RANKING_UNFINISHED;
+        const double key = key_of(unusual_at(s, at));
+        r->unsorted = r->unsorted || !known->version || key != known->key;
+        *known = (struct scored){s->version, key};
+    }
+    r->next = 0;
+    if (!r->unsorted)
+        return RANKING_SAME;
+    r->order.len = 0;
+    VEC_EACH (i, &r->scored)
+        VEC_PUSH(&r->order, (struct rank){r->scored.at[i].key, i});
+    VEC_SORT(&r->order, compare_ranks);
+    r->unsorted = false;
+    return RANKING_CHANGED;
+}
+
+void ranking_free(struct ranking *r)
+{
+    VEC_FREE(&r->order);
+    VEC_FREE(&r->scored);
+}

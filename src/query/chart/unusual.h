@@ -1,0 +1,50 @@
+/* How unusual a series is at some step, judged by its own points just before. */
+#pragma once
+
+#include "model/series.h"
+#include "query/chart/x_axis.h"
+
+/* From this score on, a value stands out. */
+#define UNUSUAL_SCORE 6.0
+
+/* A step, or a wall time for runs whose steps never advance. */
+struct instant {
+    bool by_time;
+    double x;
+};
+
+struct reading {
+    bool found; /* false if the series ended before the instant, or began after it */
+    struct point point;
+    double usual; /* what the points before lead one to expect; NaN if they are too few */
+    double score; /* the distance from that, in their deviations; infinite for NaN and Inf; NaN if it is not known */
+};
+
+/* Of the nearest point. A cause may come a step before its effect, so in a series that is logged densely, a point up
+ * to two away is taken instead if it stands out far more. Of several writers, the most unusual is taken. */
+struct reading unusual_at(const struct series *s, struct instant at);
+
+struct rank {
+    double key;
+    size_t index;
+};
+
+/* Series in the order of their scores, highest first. A zeroed one is empty, and has no order yet. */
+struct ranking {
+    VEC(struct rank) order; /* the last that was finished */
+
+    struct instant at;
+    VEC(struct scored {
+        uint64_t version;
+        double key;
+    }) scored;
+    size_t next;
+    bool unsorted;
+};
+
+enum ranking_result { RANKING_SAME, RANKING_CHANGED, RANKING_UNFINISHED };
+
+/* Catches up, until a clock_steady deadline. If the number of series changes, `order` is emptied at once. */
+enum ranking_result ranking_update(struct ranking *r, const struct series *const *series, size_t count,
+                                   struct instant at, double deadline);
+void ranking_free(struct ranking *r);
