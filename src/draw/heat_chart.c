@@ -79,8 +79,9 @@ static void write_key(struct area row, const struct heat_chart *c, const struct 
     pen_printf(&row, PLAIN, " %s", shared ? human_real(scale.hi, 3).text : "high");
     pen_puts(&row, FAINT, !shared ? "  each row to its own range" : scale.log ? "  log scale" : "");
     if (shared && isfinite(map->peak.value)) {
-pen_puts(&row, FAINT, "  highest: ");
-pen_name(&row, PLAIN, name_bytes(c->members[map->peak.index]->tag), NULL); }
+        pen_puts(&row, FAINT, "  highest: ");
+        pen_name(&row, PLAIN, name_bytes(c->members[map->peak.index]->tag), NULL);
+    }
 }
 
 void heat_chart_draw(struct area a, struct heat_chart *c, struct heat_map *map)

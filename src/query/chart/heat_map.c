@@ -21,8 +21,8 @@ static void add_line(struct heat_map *h, const struct series *s)
         if (stroke->column >= 0 && stroke->column < f->columns)
             row[stroke->column] = fmax(row[stroke->column], stroke->hi);
     }
-if (h->trace.range.hi > h->peak_so_far.value)
-h->peak_so_far = (struct heat_peak){h->next, h->trace.range.hi};
+    if (h->trace.range.hi > h->peak_so_far.value)
+        h->peak_so_far = (struct heat_peak){h->next, h->trace.range.hi};
     VEC_EACH (x, &h->trace.off_scale)
         row[x] = h->trace.off_scale.at[x] ? (double)INFINITY : row[x];
 }
@@ -48,8 +48,8 @@ static bool same_frame(const struct heat_frame *a, const struct heat_frame *b)
 
 static void start_afresh(struct heat_map *h, size_t count, struct heat_frame frame)
 {
-if (frame.subject != h->frame.subject || count != h->count)
-h->peak = (struct heat_peak){0, -INFINITY};
+    if (frame.subject != h->frame.subject || count != h->count)
+        h->peak = (struct heat_peak){0, -INFINITY};
     h->frame = frame;
     h->count = count;
     h->next = h->cells.len = h->row.len = h->row_ranges.len = 0;
@@ -74,7 +74,7 @@ bool heat_map_update(struct heat_map *h, const struct series *const *series, siz
     /* New points replace the rows one by one, so that the picture never goes blank. */
     h->next = h->next == count && versions != h->versions ? 0 : h->next;
     h->versions = h->next ? h->versions : versions;
-h->peak_so_far = h->next ? h->peak_so_far : (struct heat_peak){0, -INFINITY};
+    h->peak_so_far = h->next ? h->peak_so_far : (struct heat_peak){0, -INFINITY};
 
     for (size_t row = 0; h->next < count;) {
         while (heat_map_first(h, row + 1) <= h->next)
@@ -86,7 +86,7 @@ h->peak_so_far = h->next ? h->peak_so_far : (struct heat_peak){0, -INFINITY};
         if (clock_steady() > deadline)
             break;
     }
-h->peak = h->next == count ? h->peak_so_far : h->peak;
+    h->peak = h->next == count ? h->peak_so_far : h->peak;
     return h->next == count && versions == h->versions;
 }
 

@@ -22,12 +22,12 @@ struct heat_map {
     size_t count;
     VEC(double) cells;            /* row by row: NaN where there is no point, and infinite for NaN or Inf */
     VEC(struct range) row_ranges; /* of the finite cells */
-struct heat_peak peak; /* when the picture was last finished */
+    struct heat_peak peak;        /* when the picture was last finished */
 
     size_t next;       /* the series that is to be added to `row` */
     uint64_t versions; /* the sum of the series', when the first was added */
     VEC(double) row;
-struct heat_peak peak_so_far;
+    struct heat_peak peak_so_far;
     struct trace trace;
 };
 

@@ -148,8 +148,8 @@ static void write_family(struct area row, const struct tag_list *t, const struct
     pen_printf(&row, FAINT, "  %s", human_plural(family->count, "tag").text);
     if (nonfinite)
         pen_printf(&row, BAD, "  %s NaN", human_grouped(nonfinite).text);
-if (t->pane.focused && line == &t->lines.at[t->list.cursor] && tag_lines_can_fold(t))
-pen_puts(&row, FAINT, line->is_open ? "  Enter folds" : "  Enter unfolds");
+    if (t->pane.focused && line == &t->lines.at[t->list.cursor] && tag_lines_can_fold(t))
+        pen_puts(&row, FAINT, line->is_open ? "  Enter folds" : "  Enter unfolds");
 }
 
 static void write_summary(struct area row, const struct tag_list *t, const struct tag_line *line)

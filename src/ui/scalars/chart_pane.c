@@ -67,9 +67,10 @@ static void gather_family(struct chart_pane *c, const struct tag_family *family)
 {
     const struct tag_list *const tags = c->subject->tags;
     /* The cursor moves along the tag that goes highest, so that n finds the spike that catches the eye. */
-const struct heat_map *const map = &c->heat_map;
-const bool has_peak = family->numbered && map->frame.subject == family->name && map->count == family->count;
-curves_gather_one(&c->plot, c->pane.ui, has_peak ? tags->families.members.at[family->first + map->peak.index] : tags->selected);
+    const struct heat_map *const map = &c->heat_map;
+    const bool has_peak = family->numbered && map->frame.subject == family->name && map->count == family->count;
+    curves_gather_one(&c->plot, c->pane.ui,
+                      has_peak ? tags->families.members.at[family->first + map->peak.index] : tags->selected);
     plot_place(&c->plot, &c->pane.ui->plot_cache);
     /* A few are asked, since thousands of tags are logged at the same steps. */
     enum { ASKED = 256 };
@@ -142,9 +143,9 @@ static void draw_heat_map(struct chart_pane *c, const struct tag_family *family,
         return;
     }
     heat_chart_draw(a, &chart, &c->heat_map);
-const size_t rows = (size_t)c->heat_map.frame.rows;
-if (rows && rows < family->count)
-pen_printf(&title, PLAIN, "· up to %zu to a row ", (family->count - 1) / rows + 1);
+    const size_t rows = (size_t)c->heat_map.frame.rows;
+    if (rows && rows < family->count)
+        pen_printf(&title, PLAIN, "· up to %zu to a row ", (family->count - 1) / rows + 1);
     c->plot.clipped = false;
     c->plot.settings.log_y = false; /* the key says so */
     chart_describe(&title, &c->plot, false);
