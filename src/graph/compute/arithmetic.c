@@ -93,7 +93,6 @@ INTEGER(absolute, a != INT64_MIN, a < 0 ? -a : a)
 INTEGER(square, !__builtin_mul_overflow(a, a, out), *out)
 INTEGER(maximum, true, MAX(a, b))
 INTEGER(minimum, true, MIN(a, b))
-INTEGER(round, true, a)
 INTEGER(and, true, a && b)
 INTEGER(or, true, a || b)
 INTEGER(not, true, !a)
@@ -128,7 +127,7 @@ const struct kernel arithmetic_kernels[] = {
     {"Sqrt", UNARY, FLOATS(root)},
     {"Floor", UNARY, NULL, floor_real},
     {"Ceil", UNARY, NULL, ceiling_real},
-    {"Round Rint", UNARY, round_integer, round_real},
+    {"Round Rint", UNARY, NULL, round_real},
     {"LogicalNot", UNARY, not_integer},
     {"Add AddV2", BINARY, add_integer, FLOATS(add)},
     {"Sub", BINARY, subtract_integer, FLOATS(subtract)},

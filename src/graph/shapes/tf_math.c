@@ -119,12 +119,12 @@ static void range(const struct step *s)
     double reals[3];
     size_t known = 0;
     for (const struct array *a; known < COUNT_OF(reals) && (a = in_fact(s, known)->value); known++) {
-        if (a->count != 1 || a->unknown || dtype_info(a->dtype)->class != CLASS_FLOAT)
+        if (a->count != 1 || a->unknown || (a->dtype != DTYPE_FLOAT32 && a->dtype != DTYPE_FLOAT64))
             break;
         reals[known] = array_number(a, 0).real;
     }
     if (known == COUNT_OF(reals) && reals[2] != 0)
-        length = real_steps(reals[0], reals[1], reals[2], in_fact(s, 0)->value->dtype != DTYPE_FLOAT64);
+        length = real_steps(reals[0], reals[1], reals[2], in_fact(s, 0)->value->dtype == DTYPE_FLOAT32);
     give(s, 0, DIMS(length));
 }
 
