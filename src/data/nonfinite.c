@@ -3,7 +3,7 @@
 #include <math.h>
 
 /* Small enough to stay in the cache, and for a lane of 16 bits to count its share. */
-enum { CHUNK_BYTES = 128 << 10, VECTOR_BYTES = 16 };
+enum { CHUNK_BYTES = 128 << 10, VECTOR_BYTES = 16, STRIDE_BYTES = 4 * VECTOR_BYTES };
 
 typedef uint64_t words __attribute__((vector_size(VECTOR_BYTES)));
 
@@ -18,6 +18,13 @@ struct search {
 static enum kind kind_of(double value)
 {
     return isnan(value) ? NOT_A_NUMBER : isinf(value) ? INFINITE : FINITE;
+}
+
+static words load_words(const uint8_t *at)
+{
+    words w;
+    memcpy(&w, at, sizeof w);
+    return w;
 }
 
 static uint64_t sum_of_lanes(words counts, size_t bits)
@@ -38,17 +45,17 @@ static void count_in_lanes(const struct search *s, struct bytes chunk, uint64_t 
     const uint64_t step = (mask & -mask) * ones;
     const uint64_t magnitudes = ~(ones << (bits - 1));
     words carries = {0};
-    words w;
-    for (size_t at = 0; at < chunk.len; at += VECTOR_BYTES) {
-        memcpy(&w, chunk.data + at, sizeof w);
-        carries |= (w & magnitudes) + step;
+    for (const uint8_t *at = chunk.data; at < chunk.data + chunk.len; at += STRIDE_BYTES) {
+        const uint8_t *const half = at + STRIDE_BYTES / 2;
+        carries |= (((load_words(at) & magnitudes) + step) | ((load_words(at + VECTOR_BYTES) & magnitudes) + step)) |
+                   (((load_words(half) & magnitudes) + step) | ((load_words(half + VECTOR_BYTES) & magnitudes) + step));
     }
     if (!((carries[0] | carries[1]) & ~magnitudes))
         return;
     words either = {0};
     words nan = {0};
     for (size_t at = 0; at < chunk.len; at += VECTOR_BYTES) {
-        memcpy(&w, chunk.data + at, sizeof w);
+        const words w = load_words(chunk.data + at);
         either += ((w & magnitudes) + step) >> (bits - 1) & ones;
         nan += ((w & magnitudes) + (step - ones)) >> (bits - 1) & ones;
     }
@@ -90,14 +97,14 @@ bool nonfinite_find(struct nonfinite *out, const struct tensor *t, const atomic_
     for (size_t byte = 0; s.width == 1 && byte < sizeof s.kind_of_byte; byte++)
         s.kind_of_byte[byte] = (uint8_t)kind_of(dtype_load(s.type, &(uint8_t){(uint8_t)byte}).real);
     const size_t most = MIN(t->count, (size_t)CHUNK_BYTES / info->size);
-    uint8_t *const chunk = xmalloc(most * info->size + VECTOR_BYTES);
+    uint8_t *const chunk = xmalloc(most * info->size + STRIDE_BYTES);
     bool read = true;
     for (uint64_t first = 0; read && first < t->count;) {
         const bool repeats = first >= t->stored;
         const size_t len = repeats ? 1 : MIN(MIN(t->stored, t->count) - first, most);
         const uint64_t times = repeats ? t->count - first : 1;
         read = cancelled && *cancelled ? FAIL(err, "cancelled") : tensor_read(t, first, len, chunk, err);
-        memset(chunk + len * info->size, 0, VECTOR_BYTES);
+        memset(chunk + len * info->size, 0, STRIDE_BYTES);
         if (read)
             add_chunk(out, &s, bytes_at(chunk, len * info->size), first, times);
         first += len * times;

@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-enum { SEARCHED_AT_A_TIME = 1024, MOST_UNFOLDED = 60, BRANCH_WIDTH = 2, LEAST_LAYER_WIDTH = 6 };
+enum { SEARCHED_AT_A_TIME = 1024, MOST_UNFOLDED = 60, FEWEST_ROWS = 12, BRANCH_WIDTH = 2, LEAST_LAYER_WIDTH = 6 };
 
 /* A place is an index into the checkpoint's order by module. */
 struct hit {
@@ -21,7 +21,8 @@ struct variable_list {
     struct variables_state *state;
     struct list list;
     struct variable_columns columns;
-    bool prefers_flat, has_folded; /* by the user's choice */
+    bool prefers_flat;
+    bool has_folds; /* they are chosen for the first checkpoint, and kept for the others */
     struct outline outline;
     VEC(struct hit) hits;
     size_t searched;
@@ -122,9 +123,29 @@ static size_t row_to_be_on(const struct variable_list *l)
     return fallback == SIZE_MAX ? 0 : fallback;
 }
 
+/* A large checkpoint starts folded, but with its largest modules open until there is something to see. */
+static void choose_folds(struct variable_list *l)
+{
+    l->has_folds = true;
+    l->outline.open_by_default = order_of(l)->names.len <= MOST_UNFOLDED;
+    for (;;) {
+        const struct outline_row *largest = NULL;
+        outline_build(&l->outline, order_of(l)->names.at, order_of(l)->names.len);
+        VEC_EACH (i, &l->outline.rows) {
+            const struct outline_row *const r = &l->outline.rows.at[i];
+            if (r->is_folder && !r->is_open && (!largest || r->end - r->first > largest->end - largest->first))
+                largest = r;
+        }
+        if (!largest || l->outline.rows.len >= FEWEST_ROWS)
+            return;
+        outline_set_open(&l->outline, largest->path, true);
+    }
+}
+
 static void lay_out(struct variable_list *l)
 {
-    l->outline.open_by_default = l->has_folded ? l->outline.open_by_default : l->hits.len <= MOST_UNFOLDED;
+    if (!l->has_folds)
+        choose_folds(l);
     if (is_tree(l))
         outline_build(&l->outline, order_of(l)->names.at, order_of(l)->names.len);
     else
@@ -316,7 +337,7 @@ static void fold_all(struct variable_list *l, enum action action)
 {
     map_free(&l->outline.toggled);
     l->outline.open_by_default = action == ACT_ZOOM_IN;
-    l->has_folded = action != ACT_RESET;
+    l->has_folds = action != ACT_RESET;
 }
 
 /* Sorting asks what comes first, so the cursor goes there and stays while the figures arrive. */
