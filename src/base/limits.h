@@ -16,6 +16,9 @@ enum {
     LIMIT_RANK = 254,
     LIMIT_REGEX_STEPS = 1000000,
     LIMIT_LINKS_TO_DIRECTORY = 16,
+    LIMIT_WATCHES = 8192,
+    LIMIT_WATCHES_WITHOUT_LOGS = 1024,
+    LIMIT_CALLS_IN_FLIGHT = 96,
 };
 
 /* Graphs, in which a few bytes can declare a great deal. */

@@ -6,11 +6,16 @@
 #include "os/signals.h"
 #include "os/wakeup.h"
 
+#include <errno.h>
 #include <math.h>
 #include <signal.h>
+#include <stdint.h>
+#include <time.h>
 #include <unistd.h>
 
-enum { MOST_DEFAULT_THREADS = 8, STACK_BYTES = 2 << 20, GUARD_BYTES = 256 << 10 };
+enum { MOST_DEFAULT_THREADS = 8, STACK_BYTES = 2 << 20, GUARD_BYTES = 256 << 10, STUCK_MILLISECONDS = 50 };
+
+#define LEAST_WAIT_SECONDS 0.0005
 
 struct queue {
     struct job *head, *tail;
@@ -24,6 +29,9 @@ struct pool {
     int wake_fd;
     bool stopping;
     VEC(pthread_t) threads;
+    int least, most, allowed, running; /* jobs at a time */
+    bool has_lookout;                  /* an idle thread is waiting to see whether the others are stuck */
+    uint64_t jobs_done;
 };
 
 static void queue_push(struct queue *q, struct job *job)
@@ -55,21 +63,76 @@ static void deliver(struct pool *p, struct job *job)
     queue_push(&p->mailbox, job);
 }
 
+static bool try_thread(void *(*body)(void *), void *argument, pthread_t *out);
+static void *work(void *argument);
+
+static bool has_work(const struct pool *p)
+{
+    return p->first.head || p->rest.head;
+}
+
+/* Sees to it that a thread takes the next job or, if no more may run, watches over those that do. */
+static void attend(struct pool *p)
+{
+    pthread_t thread;
+    if (!has_work(p) || p->stopping || p->running == p->most || (p->running >= p->allowed && p->has_lookout))
+        return;
+    if ((size_t)p->running < p->threads.len)
+        pthread_cond_signal(&p->work_arrived);
+    else if (try_thread(work, p, &thread))
+        VEC_PUSH(&p->threads, thread);
+}
+
+/* A job on a dead mount never ends, and so never tells that it waited. */
+static void look_out(struct pool *p)
+{
+    const uint64_t done_before = p->jobs_done;
+    const clock_t busy_before = clock();
+    struct timespec until;
+    clock_gettime(CLOCK_MONOTONIC, &until);
+    until.tv_nsec += STUCK_MILLISECONDS * 1000000L;
+    until = (struct timespec){until.tv_sec + until.tv_nsec / 1000000000, until.tv_nsec % 1000000000};
+    p->has_lookout = true;
+    const bool timed_out = pthread_cond_clockwait(&p->work_arrived, &p->lock, CLOCK_MONOTONIC, &until) == ETIMEDOUT;
+    p->has_lookout = false;
+    const bool was_idle = clock() - busy_before < CLOCKS_PER_SEC / 1000 * STUCK_MILLISECONDS / 4;
+    if (timed_out && was_idle && p->jobs_done == done_before)
+        p->allowed = MIN(MAX(p->allowed, p->running + 1), p->most);
+}
+
+/* Returns whether the job spent most of its time asleep. */
+static bool run_job(struct job *job, bool measures)
+{
+    const struct thread_usage before = measures ? machine_thread_usage() : (struct thread_usage){0};
+    const double start = clock_steady();
+    if (!job->cancelled)
+        job->run(job);
+    const double elapsed = clock_steady() - start;
+    const struct thread_usage after = measures && elapsed > LEAST_WAIT_SECONDS ? machine_thread_usage() : before;
+    return after.sleeps > before.sleeps && after.cpu_seconds - before.cpu_seconds < elapsed / 4;
+}
+
 static void *work(void *argument)
 {
     struct pool *const p = argument;
     pthread_mutex_lock(&p->lock);
     while (!p->stopping) {
-        struct job *const job = queue_pop(p->first.head ? &p->first : &p->rest);
-        if (!job) {
+        if (!has_work(p) || (p->running >= p->allowed && p->has_lookout)) {
             pthread_cond_wait(&p->work_arrived, &p->lock);
-            continue;
+        } else if (p->running >= p->allowed) {
+            look_out(p);
+        } else {
+            struct job *const job = queue_pop(p->first.head ? &p->first : &p->rest);
+            p->running++;
+            attend(p);
+            pthread_mutex_unlock(&p->lock);
+            const bool waited = run_job(job, p->most > p->least);
+            pthread_mutex_lock(&p->lock);
+            p->running--;
+            p->jobs_done++;
+            p->allowed = CLAMP(p->allowed + (waited ? 4 : -2), p->least, p->most);
+            deliver(p, job);
         }
-        pthread_mutex_unlock(&p->lock);
-        if (!job->cancelled)
-            job->run(job);
-        pthread_mutex_lock(&p->lock);
-        deliver(p, job);
     }
     pthread_mutex_unlock(&p->lock);
     return NULL;
@@ -87,7 +150,7 @@ static void *run_thread(void *allocated)
     return signals_run_guarded(call.body, call.argument);
 }
 
-pthread_t thread_start(void *(*body)(void *), void *argument)
+static bool try_thread(void *(*body)(void *), void *argument, pthread_t *out)
 {
     sigset_t blocked;
     sigset_t previous;
@@ -103,11 +166,19 @@ pthread_t thread_start(void *(*body)(void *), void *argument)
     struct thread_call *const call = xmalloc(sizeof *call);
     *call = (struct thread_call){body, argument};
     pthread_sigmask(SIG_SETMASK, &blocked, &previous);
-    pthread_t thread;
-    if (pthread_create(&thread, &attributes, run_thread, call) != 0)
-        out_of_memory();
+    const bool started = pthread_create(out, &attributes, run_thread, call) == 0;
+    if (!started)
+        free(call);
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
     pthread_attr_destroy(&attributes);
+    return started;
+}
+
+pthread_t thread_start(void *(*body)(void *), void *argument)
+{
+    pthread_t thread;
+    if (!try_thread(body, argument, &thread))
+        out_of_memory();
     return thread;
 }
 
@@ -119,12 +190,30 @@ int pool_default_threads(void)
 
 struct pool *pool_create(int threads)
 {
+    return pool_create_elastic(threads, threads);
+}
+
+bool pool_is_stretched(struct pool *p)
+{
+    pthread_mutex_lock(&p->lock);
+    const bool is_stretched = p->allowed > p->least;
+    pthread_mutex_unlock(&p->lock);
+    return is_stretched;
+}
+
+struct pool *pool_create_elastic(int threads, int most)
+{
     struct pool *const p = xcalloc(1, sizeof *p);
+    p->least = p->allowed = threads;
+    /* Under a limit on addresses, the stacks of many threads would take what the data needs. */
+    p->most = MAX(threads, machine_limits_addresses() ? MIN(most, threads + 4) : most);
     pthread_mutex_init(&p->lock, NULL);
     pthread_cond_init(&p->work_arrived, NULL);
     p->wake_fd = wakeup_create();
+    pthread_mutex_lock(&p->lock);
     for (int i = 0; i < threads; i++)
         VEC_PUSH(&p->threads, thread_start(work, p));
+    pthread_mutex_unlock(&p->lock);
     return p;
 }
 
@@ -162,7 +251,7 @@ void pool_submit(struct pool *p, struct job *job)
 {
     pthread_mutex_lock(&p->lock);
     enqueue(p, job);
-    pthread_cond_signal(&p->work_arrived);
+    attend(p);
     pthread_mutex_unlock(&p->lock);
 }
 

@@ -20,6 +20,10 @@ struct job {
 struct pool;
 
 struct pool *pool_create(int threads);
+/* For jobs that read files. While they spend their time waiting, as on a network mount, up to `most` run at once. */
+struct pool *pool_create_elastic(int threads, int most);
+/* Whether more than its own number of threads are needed at present. */
+bool pool_is_stretched(struct pool *p);
 /* Waits for the running jobs, then finishes every job that is left as cancelled. */
 void pool_destroy(struct pool *p);
 /* The CPUs that we may use, but never so many that training would notice. */

@@ -1,14 +1,21 @@
 #include "load/loader.h"
 
 #include "base/clock.h"
+#include "base/limits.h"
 #include "base/path.h"
 #include "load/follow/follower.h"
 #include "load/scan/classifier.h"
+#include "os/machine.h"
 
 #include <math.h>
 #include <poll.h>
 
 enum { DEFAULT_PIECE_BYTES = 32 << 20 };
+/* Settling a run costs as much for one changed file as for thousands, so news is left to gather this many times as
+ * long. */
+enum { REST_FACTOR = 4, MANY_FILES = 16 };
+#define LEAST_REST_SECONDS 0.002
+#define LONGEST_REST_SECONDS 0.25
 
 struct loader {
     struct load_options options;
@@ -17,6 +24,7 @@ struct loader {
     struct watcher *watcher;
     struct map followers; /* by path */
     size_t files_refused;
+    double rests_until;
 };
 
 /* The format matters only for a file that is not followed yet. */
@@ -65,7 +73,8 @@ struct loader *loader_create(struct model *model, const struct load_options *opt
     l->options = *options;
     l->context = (struct follow_context){
         .model = model,
-        .pool = pool_create(options->threads ? options->threads : pool_default_threads()),
+        .pool =
+            pool_create_elastic(options->threads ? options->threads : pool_default_threads(), LIMIT_CALLS_IN_FLIGHT),
         .piece_bytes = options->piece_bytes ? options->piece_bytes : DEFAULT_PIECE_BYTES,
         .verify = options->verify,
         .keep_following = options->watch != WATCH_ONCE,
@@ -93,12 +102,12 @@ void loader_destroy(struct loader *l)
 
 int loader_fd(const struct loader *l)
 {
-    return pool_fd(l->context.pool);
+    return l->rests_until ? -1 : pool_fd(l->context.pool);
 }
 
 double loader_deadline(const struct loader *l)
 {
-    return l->context.next_retry;
+    return l->rests_until ? l->rests_until : l->context.next_retry;
 }
 
 bool loader_update(struct loader *l, double deadline)
@@ -111,7 +120,11 @@ bool loader_update(struct loader *l, double deadline)
             follower_tick(follower, now);
     }
     const bool any = pool_collect(l->context.pool, deadline);
+    const double before = machine_thread_usage().cpu_seconds;
     model_settle(l->context.model);
+    const double rest = fmin((machine_thread_usage().cpu_seconds - before) * REST_FACTOR, LONGEST_REST_SECONDS);
+    l->rests_until =
+        rest > LEAST_REST_SECONDS && l->context.busy + l->classifier.busy > MANY_FILES ? clock_steady() + rest : 0;
     return any;
 }
 

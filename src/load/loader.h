@@ -33,7 +33,8 @@ struct loader *loader_create(struct model *model, const struct load_options *opt
 /* Waits for running reads and empties the model. A program that is ending need not call it, nor wait. */
 void loader_destroy(struct loader *l);
 
-/* Call loader_update when this is readable, or at the clock_steady time that loader_deadline gives. */
+/* Call loader_update when this, which may be -1, is readable, or at the clock_steady time that loader_deadline gives.
+ */
 int loader_fd(const struct loader *l);
 double loader_deadline(const struct loader *l);
 /* Applies finished work until there is no more or the deadline passes, and settles the model. False if there was none.

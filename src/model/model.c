@@ -188,32 +188,6 @@ void model_set_problem(struct model *m, const struct name *path, const struct na
     m->version++;
 }
 
-static int compare_assets(const struct asset *a, const struct asset *b)
-{
-    return a->run != b->run ? name_compare(a->run, b->run) : name_compare(a->path, b->path);
-}
-
-void model_set_asset(struct model *m, struct asset asset)
-{
-    size_t kept = 0;
-    VEC_EACH (i, &m->assets) {
-        if (m->assets.at[i].path == asset.path)
-            m->assets_of_kind[m->assets.at[i].kind]--;
-        else
-            m->assets.at[kept++] = m->assets.at[i];
-    }
-    m->catalogue_version += kept < m->assets.len || asset.kind != ASSET_NONE;
-    m->assets.len = kept;
-    asset.revision = ++m->version;
-    if (asset.kind == ASSET_NONE)
-        return;
-    m->assets_of_kind[asset.kind]++;
-    VEC_PUSH(&m->assets, asset);
-    for (; kept > 0 && compare_assets(&m->assets.at[kept - 1], &asset) > 0; kept--)
-        m->assets.at[kept] = m->assets.at[kept - 1];
-    m->assets.at[kept] = asset;
-}
-
 static int compare_runs(const void *a, const void *b)
 {
     return name_compare((*(const struct run *const *)a)->name, (*(const struct run *const *)b)->name);
@@ -294,6 +268,7 @@ static void move_files(struct model *m)
 
 void model_settle(struct model *m)
 {
+    model_settle_assets(m);
     if (m->files_changed && m->movable.len)
         move_files(m);
     m->files_changed = false;
@@ -327,6 +302,8 @@ void model_free(struct model *m)
     VEC_FREE(&m->runs);
     VEC_FREE(&m->problems);
     VEC_FREE(&m->assets);
+    VEC_FREE(&m->asset_news);
+    map_free(&m->asset_paths);
     VEC_FREE(&m->unsettled);
     map_free(&m->runs_by_name);
     map_free_values(&m->colours);

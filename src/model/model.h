@@ -68,6 +68,8 @@ struct model {
     struct map runs_by_name, sets_by_name, colours;
     VEC(struct file_set *) unsettled_sets;
     VEC(struct run *) unsettled;
+    VEC(struct asset) asset_news; /* yet to be settled, in the order in which they came */
+    struct map asset_paths;
     VEC(struct log_file *) movable; /* see homes.h */
     bool unsorted, files_changed;
     uint64_t divergences;    /* counts the times that a run has become nonfinite */
@@ -121,4 +123,6 @@ void model_set_problem(struct model *m, const struct name *path, const struct na
 void model_set_asset(struct model *m, struct asset asset);
 /* Puts every file in the run that the new naming gives it. */
 void model_set_naming(struct model *m, struct run_naming naming);
+/* The part of model_settle that is in assets.c. */
+void model_settle_assets(struct model *m);
 void model_settle(struct model *m);

@@ -30,6 +30,7 @@ void change_events_take(int queue, change_event_handler *handler, void *context)
                                  .watch = event->wd,
                                  .name = event->len ? event->name : NULL,
                                  .changes_listing = event->mask & (IN_CREATE | IN_DELETE | IN_MOVE),
+                                 .is_directory = event->mask & IN_ISDIR,
                                  .ends_watch = event->mask & IN_IGNORED,
                                  .overflowed = event->mask & IN_Q_OVERFLOW,
                              });

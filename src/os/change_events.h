@@ -7,6 +7,7 @@ struct change_event {
     int watch;
     const char *name;     /* of the entry in a watched directory; NULL if it is about what is watched itself */
     bool changes_listing; /* the entry came or went */
+    bool is_directory;
     bool ends_watch;
     bool overflowed; /* events were lost, so anything may have changed */
 };

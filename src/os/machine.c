@@ -2,6 +2,8 @@
 
 #include <malloc.h>
 #include <sched.h>
+#include <sys/resource.h>
+#include <time.h>
 
 int machine_cpus(void)
 {
@@ -10,9 +12,28 @@ int machine_cpus(void)
     return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : CPU_SETSIZE;
 }
 
+bool machine_limits_addresses(void)
+{
+    struct rlimit limit;
+    return getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur < (rlim_t)64 << 30;
+}
+
 void machine_tune_heap(void)
 {
     enum { ADDRESS_SPACE_STEP = 64 << 20, MAPPED_ABOVE = 1 << 20 };
-    mallopt(M_TOP_PAD, ADDRESS_SPACE_STEP);
+    /* Each arena reserves far more addresses than it uses, which under ulimit -v would pass for running out. */
+    if (machine_limits_addresses())
+        mallopt(M_ARENA_MAX, 1);
+    else
+        mallopt(M_TOP_PAD, ADDRESS_SPACE_STEP);
     mallopt(M_MMAP_THRESHOLD, MAPPED_ABOVE);
+}
+
+struct thread_usage machine_thread_usage(void)
+{
+    struct rusage usage = {0};
+    struct timespec cpu = {0};
+    getrusage(RUSAGE_THREAD, &usage);
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &cpu);
+    return (struct thread_usage){(double)cpu.tv_sec + (double)cpu.tv_nsec / 1e9, usage.ru_nvcsw};
 }

@@ -1,7 +1,20 @@
 /* The machine's processors and memory. */
 #pragma once
 
+#include <stdbool.h>
+
 /* How many this process may run on. */
 int machine_cpus(void);
 /* Has the heap grow in large steps. Otherwise each few pages that a reader stores cost a system call. */
 void machine_tune_heap(void);
+
+/* What the calling thread has done so far. */
+struct thread_usage {
+    double cpu_seconds;
+    long sleeps; /* the times that it gave the processor up to wait; being preempted is not one */
+};
+
+struct thread_usage machine_thread_usage(void);
+
+/* As ulimit -v does. */
+bool machine_limits_addresses(void);

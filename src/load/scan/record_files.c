@@ -2,6 +2,7 @@
 
 #include "format/formats.h"
 #include "load/scan/scanner.h"
+#include <poll.h>
 
 struct finding {
     path_list data, events;
@@ -37,10 +38,12 @@ static void take_change(void *context, const struct file_change *change)
 void record_files_find(const char *directory, path_list *out, walk_problem_handler *on_problem)
 {
     struct finding f = {.on_problem = on_problem};
-    struct scanner *const scanner = scanner_create(&directory, 1, false, take_change, &f);
-    scanner_poll(scanner, true);
+    struct scanner *const scanner = scanner_create(&directory, 1, WATCH_ONCE, take_change, &f);
+    for (scanner_poll(scanner); scanner_is_sweeping(scanner); scanner_poll(scanner))
+        poll(&(struct pollfd){.fd = scanner_results_fd(scanner), .events = POLLIN}, 1, -1);
     scanner_destroy(scanner);
-    const path_list *const chosen = f.data.len ? &f.data : &f.events;
+    path_list *const chosen = f.data.len ? &f.data : &f.events;
+    VEC_SORT(chosen, name_compare_indirect);
     VEC_EACH (i, chosen)
         VEC_PUSH(out, chosen->at[i]);
     VEC_FREE(&f.data);

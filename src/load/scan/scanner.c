@@ -1,76 +1,76 @@
 #include "load/scan/scanner.h"
 
+#include "base/alloc.h"
 #include "base/clock.h"
 #include "base/limits.h"
+#include "base/map.h"
+#include "base/natural_order.h"
 #include "base/path.h"
-#include "base/vec.h"
+#include "base/pool.h"
 #include "format/log_format.h"
+#include "load/scan/probe.h"
+#include "load/scan/schedule.h"
 #include "os/change_events.h"
 
 #include <errno.h>
 #include <math.h>
 #include <unistd.h>
 
-#define TICK_SECONDS 0.25
-#define QUIET_SECONDS 2.0
-/* Checks per second allowed to entries seen changing, to recent ones, and to the rest. */
-enum { ACTIVE_RATE = 400, RECENT_RATE = 250, QUIET_RATE = 150 };
-enum { RECENT_SECONDS = 600 };
-
-enum presence { ABSENT, IS_FILE, IS_DIRECTORY };
-
-struct node {
-    struct node *parent;
-    const struct name *path;
-    const char *base;
-    const struct name *run; /* the name that a run here would have */
-    const struct name *problem;
-    enum presence presence;
-    const struct format *named_as;
-    const struct node *owned; /* the directory, at or above it, that a format owns; or NULL */
-    struct file_stamp stamp;
-    bool is_link, checked, active, recent;
-    bool relist; /* a change within the same clock tick as the last listing would not show in the stamp */
-    int watch;
-    double due, subtree_due, changed_at;
-    uint32_t *links_here;
-    VEC(struct node *) children; /* in natural order */
-    /* Each child's subtree_due again, so that passing over thousands of quiet runs touches little memory. */
-    VEC(double) children_due;
-    size_t position; /* among its parent's children */
-};
+/* Quick calls go to a worker many at a time. A job that proves slow hands the rest back. */
+#define JOB_SECONDS 0.002
+enum { PROBES_IN_QUICK_JOB = 64, QUICK_JOBS = 4 };
+/* A directory that keeps changing, with nothing new of ours in it, is listed for one part in so many of the time. */
+enum { RELISTING_SHARE = 150 };
+/* Directories with more files than this have them checked only in their own time. */
+enum { MOST_CHECKED_WITH_DIRECTORY = 256 };
 
 struct scanner {
-    VEC(struct node *) roots;
+    struct scan_root *roots;
+    size_t root_count;
+    enum watch_mode mode;
     file_change_handler *handler;
     void *context;
-    int inotify;
+    struct pool *pool;
+    struct schedule schedule;
+    struct watch_budget watches;
     struct map watched, link_counts;
-    size_t nodes, active, recent;
-    double now, wall_now;
-    bool everything, swept;
+    size_t sweeping; /* the nodes that a sweep is waiting for */
+    uint64_t sweep;  /* counts them */
+    double now;
 };
 
-static struct node *make_node(struct scanner *s, struct node *parent, const char *path)
+struct probe_job {
+    struct job job;
+    struct scanner *scanner;
+    struct scan_root *root;
+    size_t count, done;
+    struct probe_item {
+        struct scan_node *node;
+        struct probe probe;
+        bool is_swept;
+    } items[];
+};
+
+static struct scan_node *make_node(struct scanner *s, struct scan_node *parent, const char *path)
 {
-    struct node *const n = xcalloc(1, sizeof *n);
-    *n = (struct node){.parent = parent, .path = name_of(path), .watch = -1, .changed_at = -INFINITY};
+    struct scan_node *const n = xmalloc(sizeof *n);
+    *n = (struct scan_node){.parent = parent, .path = name_of(path), .watch = -1, .changed_at = -INFINITY};
     n->base = path_base(n->path->text);
-    s->nodes++;
+    schedule_set_attention(&s->schedule, n, ATTENTION_ANY, true);
     return n;
 }
 
-static void report(const struct scanner *s, const struct node *n, enum file_change_kind kind)
+static void report(const struct scanner *s, const struct scan_node *n, enum file_change_kind kind)
 {
     const bool has_key = n->owned && n->owned != n;
-    const struct node *const directory = (has_key ? n->owned : n)->parent;
+    const struct scan_node *const directory = (has_key ? n->owned : n)->parent;
     s->handler(s->context,
                &(struct file_change){kind, n->named_as, !n->parent, n->path, directory ? directory->run : n->run,
                                      has_key ? name_of(n->path->text + n->owned->path->len + 1) : NULL, n->stamp,
                                      n->problem});
 }
 
-static void set_problem(const struct scanner *s, struct node *n, const char *cause)
+static void set_problem(const struct scanner *s, struct scan_node *n, const char *cause)
 {
     const struct name *const problem = cause ? name_of(cause) : NULL;
     if (problem != n->problem) {
@@ -79,35 +79,61 @@ static void set_problem(const struct scanner *s, struct node *n, const char *cau
     }
 }
 
-static void unwatch(struct scanner *s, struct node *n)
+static void look_now(struct scanner *s, struct scan_node *n)
 {
-    if (n->watch >= 0 && map_get(&s->watched, (uint64_t)n->watch) == n) {
-        change_events_unwatch(s->inotify, n->watch);
-        map_put(&s->watched, (uint64_t)n->watch, NULL);
+    n->is_wanted_again = n->place == NODE_BEING_PROBED;
+    schedule_now(&s->schedule, n);
+}
+
+static void sweep_node(struct scanner *s, struct scan_node *n)
+{
+    s->sweeping += !n->is_swept;
+    n->is_swept = true;
+    n->sweep = s->sweep;
+    look_now(s, n);
+}
+
+static void sweep_tree(struct scanner *s, struct scan_node *n)
+{
+    sweep_node(s, n);
+    VEC_EACH (i, &n->children)
+        sweep_tree(s, n->children.at[i]);
+}
+
+/* Two paths to one directory get the same watch, which the later takes over. `n` is NULL if it is gone. */
+static void take_watch(struct scanner *s, struct scan_node *n, int watch)
+{
+    struct scan_node *const holder = map_get(&s->watched, (uint64_t)watch);
+    s->watches.spent -= holder || !n;
+    if (holder && n)
+        holder->watch = -1;
+    if (n) {
+        n->watch = watch;
+        map_put(&s->watched, (uint64_t)watch, n);
+    } else if (!holder) {
+        change_events_unwatch(s->watches.queue, watch);
     }
+}
+
+static void unwatch(struct scanner *s, struct scan_node *n)
+{
+    if (n->watch < 0)
+        return;
+    change_events_unwatch(s->watches.queue, n->watch);
+    map_put(&s->watched, (uint64_t)n->watch, NULL);
+    s->watches.spent--;
     n->watch = -1;
 }
 
-/* Failing, as at the limit on watches, only leaves the entry to polling. */
-static void watch(struct scanner *s, struct node *n)
-{
-    unwatch(s, n);
-    if (s->inotify >= 0)
-        n->watch = change_events_watch(s->inotify, n->path->text);
-    if (n->watch >= 0)
-        map_put(&s->watched, (uint64_t)n->watch, n);
-}
+static void remove_node(struct scanner *s, struct scan_node *n);
 
-static void free_node(struct scanner *s, struct node *n);
-
-static void forget(struct scanner *s, struct node *n)
+static void forget(struct scanner *s, struct scan_node *n)
 {
     if (n->presence == IS_FILE)
         report(s, n, FILE_GONE);
     VEC_EACH (i, &n->children)
-        free_node(s, n->children.at[i]);
+        remove_node(s, n->children.at[i]);
     VEC_FREE(&n->children);
-    VEC_FREE(&n->children_due);
     unwatch(s, n);
     if (n->links_here)
         --*n->links_here;
@@ -116,155 +142,69 @@ static void forget(struct scanner *s, struct node *n)
     n->stamp = (struct file_stamp){0};
 }
 
-static void free_node(struct scanner *s, struct node *n)
+static void remove_node(struct scanner *s, struct scan_node *n)
 {
     forget(s, n);
     set_problem(s, n, NULL);
-    s->nodes--;
-    s->active -= n->active;
-    s->recent -= n->recent;
-    free(n);
+    for (size_t i = 0; i < ATTENTIONS; i++)
+        schedule_set_attention(&s->schedule, n, (enum attention)i, false);
+    schedule_cancel(&s->schedule, n);
+    s->sweeping -= n->is_swept;
+    n->is_removed = true;
+    if (n->place == NODE_LOOSE)
+        free(n);
 }
 
-struct entry {
-    char *base;
-    bool is_link;
-};
-
-typedef VEC(struct entry) entries;
-
-static int compare_entries(const void *a, const void *b)
-{
-    return natural_compare(bytes_of(((const struct entry *)a)->base), bytes_of(((const struct entry *)b)->base));
-}
-
-struct listing {
-    struct bytes directory;
-    const struct format *owner;
-    entries found;
-};
-
-/* Whether x is there beside x.gz, whose points would then count twice. */
-static bool is_compressed_twin(const struct listing *l, const char *base)
-{
-    if (!bytes_ends(bytes_of(base), ".gz"))
-        return false;
-    char *const plain = path_join(l->directory, base);
-    plain[strlen(plain) - strlen(".gz")] = '\0';
-    const bool exists = file_exists(plain);
-    free(plain);
-    return exists;
-}
-
-/* A dangling link counts, since it may yet lead to a run. */
-static bool may_be_directory(const struct listing *l, const char *base)
-{
-    struct file_status status;
-    char *const path = path_join(l->directory, base);
-    const bool may_be = file_stat(path, &status) != 0 || status.type == TYPE_DIRECTORY;
-    free(path);
-    return may_be;
-}
-
-/* Directories that hold copies in progress, deleted runs, W&B's link to a run that is there anyway, or no logs. */
-static bool is_ignored_directory(const char *base)
-{
-    static const char *const ignored[] = {".git",     ".~tmp~", ".rsync-partial", ".snapshot",
-                                          "__MACOSX", ".trash", "latest-run"};
-    for (size_t i = 0; i < COUNT_OF(ignored); i++)
-        if (strcmp(base, ignored[i]) == 0)
-            return true;
-    return false;
-}
-
-/* The format that a directory entry's name suggests. Stray copies have none, since they would double a run's points. */
-static const struct format *format_for_entry(const struct format *owner, const char *base)
-{
-    /* rsync's temporary copies, macOS's ._ files and editors' swap files all start with a dot. The endings are those
-     * of the profiler's marker, and of unfinished copies by rclone, gsutil and browsers. */
-    static const char *const strays[] = {".profile-empty", ".partial", ".gstmp", ".part", ".crdownload"};
-    if (base[0] == '.')
-        return NULL;
-    for (size_t i = 0; i < COUNT_OF(strays); i++)
-        if (bytes_ends(bytes_of(base), strays[i]))
-            return NULL;
-    return owner ? owner : format_by_name(base);
-}
-
-static bool is_of_interest(const struct listing *l, const char *base, enum file_type type)
-{
-    if (is_ignored_directory(base))
-        return false;
-    if (format_for_entry(l->owner, base))
-        return !is_compressed_twin(l, base);
-    return type == TYPE_UNRESOLVED ? may_be_directory(l, base) : type == TYPE_DIRECTORY;
-}
-
-static void take_entry(void *context, const char *base, enum file_type type)
-{
-    struct listing *const l = context;
-    if (is_of_interest(l, base, type))
-        VEC_PUSH(&l->found, (struct entry){xstrdup(base), type != TYPE_DIRECTORY});
-}
-
-static struct node *make_child(struct scanner *s, struct node *parent, const struct entry *entry)
+static struct scan_node *make_child(struct scanner *s, struct scan_node *parent, const struct entry *entry)
 {
     char *const path = xformat("%s/%s", name_is(parent->path, "/") ? "" : parent->path->text, entry->base);
-    char *const run = parent->parent || s->roots.len > 1 ? xformat("%s/%s", parent->run->text, entry->base) : NULL;
-    struct node *const child = make_node(s, parent, path);
+    char *const run = parent->parent || s->root_count > 1 ? xformat("%s/%s", parent->run->text, entry->base) : NULL;
+    struct scan_node *const child = make_node(s, parent, path);
+    child->root = parent->root;
     child->owned = parent->owned;
-    child->named_as = format_for_entry(parent->owned ? parent->named_as : NULL, entry->base);
-    child->named_as = child->named_as && !child->owned ? format_by_place(path) : child->named_as;
-    child->is_link = entry->is_link;
-    child->run = name_of(run ? run : entry->base);
+    child->named_as = entry->named_as;
+    child->is_link = entry->type != TYPE_DIRECTORY;
+    child->is_listed_as_file = entry->type != TYPE_DIRECTORY && entry->named_as;
+    child->is_late = parent->checked || parent->is_late;
+    /* A file's run is its directory's. */
+    child->run = entry->type == TYPE_REGULAR ? parent->run : name_of(run ? run : entry->base);
     free(run);
     free(path);
     return child;
 }
 
-static void merge_children(struct scanner *s, struct node *n, const entries *found)
+/* Returns whether any has come or gone. */
+static bool merge_children(struct scanner *s, struct scan_node *n, const struct probe *p)
 {
-    struct node **const old = n->children.at;
+    struct scan_node **const old = n->children.at;
     const size_t old_len = n->children.len;
-    n->children.at = NULL;
-    n->children.len = n->children.cap = 0;
     size_t at = 0;
-    VEC_EACH (i, found) {
-        const struct bytes base = bytes_of(found->at[i].base);
-        while (at < old_len && natural_compare(bytes_of(old[at]->base), base) < 0)
-            free_node(s, old[at++]);
-        const bool known = at < old_len && bytes_is(base, old[at]->base);
-        VEC_PUSH(&n->children, known ? old[at++] : make_child(s, n, &found->at[i]));
+    size_t kept = 0;
+    n->children.at = NULL;
+    n->children.len = n->children.cap = n->subdirectories = 0;
+    VEC_EACH (i, &p->entries) {
+        const struct entry *const entry = &p->entries.at[i];
+        while (at < old_len && strcmp(old[at]->base, entry->base) != 0 &&
+               natural_compare(bytes_of(old[at]->base), bytes_of(entry->base)) < 0)
+            remove_node(s, old[at++]);
+        if (at < old_len && strcmp(old[at]->base, entry->base) == 0 && old[at]->run == n->run &&
+            entry->type != TYPE_REGULAR)
+            remove_node(s, old[at++]); /* it was a plain file, and may now need a run's name of its own */
+        const bool is_known = at < old_len && strcmp(old[at]->base, entry->base) == 0;
+        VEC_PUSH(&n->children, is_known ? old[at++] : make_child(s, n, entry));
+        n->subdirectories += !VEC_LAST(&n->children)->is_listed_as_file;
+        kept += is_known;
     }
     while (at < old_len)
-        free_node(s, old[at++]);
+        remove_node(s, old[at++]);
     free(old);
-    n->children_due.len = 0;
-    VEC_EACH (i, &n->children) {
-        n->children.at[i]->position = i;
-        VEC_PUSH(&n->children_due, 0);
-    }
-}
-
-static bool list_directory(struct scanner *s, struct node *n)
-{
-    struct listing listing = {.directory = name_bytes(n->path), .owner = n->owned ? n->named_as : NULL};
-    const int failure = directory_list(n->path->text, take_entry, &listing);
-    entries found = listing.found;
-    VEC_SORT(&found, compare_entries);
-    set_problem(s, n, failure ? error_describe(failure) : NULL);
-    if (!failure)
-        merge_children(s, n, &found);
-    VEC_EACH (i, &found)
-        free(found.at[i].base);
-    VEC_FREE(&found);
-    return !failure;
+    return kept != old_len || kept != n->children.len;
 }
 
 /* Refuses loops, and webs of links that would lead to one directory by countless ways. */
-static bool may_enter(struct scanner *s, struct node *n, const struct file_stamp *stamp)
+static bool may_enter(struct scanner *s, struct scan_node *n, const struct file_stamp *stamp)
 {
-    for (const struct node *above = n->parent; above; above = above->parent)
+    for (const struct scan_node *above = n->parent; above; above = above->parent)
         if (above->stamp.inode == stamp->inode && above->stamp.device == stamp->device)
             return false;
     if (!n->is_link || n->links_here)
@@ -280,186 +220,277 @@ static bool may_enter(struct scanner *s, struct node *n, const struct file_stamp
     return true;
 }
 
-static void check_directory(struct scanner *s, struct node *n, const struct file_stamp *stamp)
+/* The next run is likely to appear beside this one, or beside a directory above it. */
+static void note_run(struct scanner *s, const struct scan_node *directory)
 {
-    const bool is_other = n->presence != IS_DIRECTORY || stamp->inode != n->stamp.inode;
-    const bool changed = !file_stamp_equal(stamp, &n->stamp);
-    if (is_other && !may_enter(s, n, stamp)) {
-        forget(s, n);
-        return;
+    for (struct scan_node *n = directory->parent; n && !n->has_attention[ATTENTION_PARENT]; n = n->parent) {
+        schedule_set_attention(&s->schedule, n, ATTENTION_PARENT, true);
+        if (s->mode == WATCH_ONCE)
+            continue;
+        n->relist = n->relist || (n->watch < 0 && s->watches.queue >= 0); /* it has a claim on a watch now */
+        look_now(s, n);
     }
-    const struct format *const owner = is_other && n->parent && !n->owned ? format_of_directory(n->path->text) : NULL;
-    n->owned = owner ? n : n->owned;
-    n->named_as = owner ? owner : n->named_as;
-    if (is_other || (changed && n->watch < 0))
-        watch(s, n);
-    VEC_EACH (i, &n->children)
-        if (is_other || (changed && n->children.at[i]->presence != IS_DIRECTORY))
-            n->children.at[i]->due = n->children.at[i]->subtree_due = n->children_due.at[i] = 0;
-    n->presence = IS_DIRECTORY;
-    n->stamp = *stamp;
-    const bool just_changed = fabs(s->wall_now - file_stamp_modified(stamp)) < QUIET_SECONDS;
-    if (changed || n->relist || n->problem || s->everything)
-        n->relist = !list_directory(s, n) || (changed && (n->checked || just_changed));
 }
 
-static void check_file(struct scanner *s, struct node *n, const struct file_stamp *stamp)
+static void take_listing(struct scanner *s, struct scan_node *n, const struct probe_item *item, bool is_other)
+{
+    const struct probe *const p = &item->probe;
+    const bool has_changed = !file_stamp_equal(&p->status.stamp, &n->stamp);
+    const bool just_changed = fabs(clock_wall() - file_stamp_modified(&p->status.stamp)) < SCAN_QUIET_SECONDS;
+    n->stamp = p->status.stamp;
+    set_problem(s, n, p->listing_failure ? error_describe(p->listing_failure) : NULL);
+    const bool has_news = !p->listing_failure && merge_children(s, n, p);
+    n->lists_after = has_changed && !has_news ? s->now + p->listing_cost * RELISTING_SHARE : 0;
+    /* A change within the same tick of the clock as this listing would not show in the stamp. */
+    n->is_unsure = p->listing_failure || (has_changed && (n->checked || just_changed));
+    const bool checks_files = has_changed && n->children.len - n->subdirectories <= MOST_CHECKED_WITH_DIRECTORY;
+    VEC_EACH (i, &n->children) {
+        struct scan_node *const child = n->children.at[i];
+        if (item->is_swept && child->sweep != s->sweep)
+            sweep_tree(s, child);
+        else if (!child->checked || is_other || (checks_files && child->presence != IS_DIRECTORY))
+            look_now(s, child);
+    }
+    if (p->leads_to_logs)
+        note_run(s, n);
+}
+
+static void take_directory(struct scanner *s, struct scan_node *n, const struct probe_item *item)
+{
+    const struct probe *const p = &item->probe;
+    const bool is_other = n->presence != IS_DIRECTORY || p->status.stamp.inode != n->stamp.inode;
+    if (n->presence == IS_FILE)
+        forget(s, n);
+    n->is_refused = is_other && !may_enter(s, n, &p->status.stamp);
+    if (n->is_refused) {
+        forget(s, n);
+        n->stamp = p->status.stamp;
+        return;
+    }
+    if (p->owner && !n->owned) {
+        n->owned = n;
+        n->named_as = p->owner;
+    }
+    n->presence = IS_DIRECTORY;
+    if (p->has_listed) {
+        take_listing(s, n, item, is_other);
+    } else if (is_other) {
+        n->relist = true;
+        look_now(s, n);
+    }
+}
+
+static void take_file(struct scanner *s, struct scan_node *n, const struct probe_item *item)
 {
     if (n->presence == IS_DIRECTORY)
         forget(s, n);
-    if (!n->parent && stamp->inode != n->stamp.inode)
-        watch(s, n);
-    const bool changed = !file_stamp_equal(stamp, &n->stamp);
+    const bool has_changed = !file_stamp_equal(&item->probe.status.stamp, &n->stamp);
     n->presence = IS_FILE;
-    n->stamp = *stamp;
+    n->stamp = item->probe.status.stamp;
     set_problem(s, n, NULL);
-    if (changed || s->everything)
+    if (has_changed || item->is_swept)
         report(s, n, FILE_CHANGED);
 }
 
-/* TensorFlow names a checkpoint by the start of its files' names, which is no file itself. */
-static void complete_prefix(struct node *n)
+static void take_probe(struct scanner *s, struct scan_node *n, const struct probe_item *item)
 {
-    for (size_t i = 0; i < FORMAT_COUNT; i++) {
-        char *const whole =
-            formats[i].implied_ending ? xformat("%s%s", n->path->text, formats[i].implied_ending) : NULL;
-        if (whole && !file_exists(n->path->text) && file_exists(whole))
-            n->path = name_of(whole);
-        free(whole);
-    }
-}
-
-static void check(struct scanner *s, struct node *n)
-{
-    struct file_status status;
-    if (!n->parent && !n->checked)
-        complete_prefix(n);
-    const int failure = file_stat(n->path->text, &status);
-    if (failure) {
-        const bool is_gone = failure == ENOENT || failure == ENOTDIR || failure == ELOOP;
+    const struct probe *const p = &item->probe;
+    const bool is_gone = p->failure == ENOENT || p->failure == ENOTDIR || p->failure == ELOOP;
+    n->path = p->path;
+    if (!p->failure && (n->checked ? n->presence != ABSENT : n->is_late) &&
+        !file_stamp_equal(&p->status.stamp, &n->stamp))
+        n->changed_at = s->now;
+    if (p->failure) {
         if (is_gone)
             forget(s, n);
-        set_problem(s, n, is_gone && n->parent ? NULL : error_describe(failure));
-        return;
-    }
-    const struct file_stamp stamp = status.stamp;
-    if (s->swept && !file_stamp_equal(&stamp, &n->stamp) && (n->presence != ABSENT || !n->checked))
-        n->changed_at = s->now;
-    if (status.type == TYPE_DIRECTORY) {
-        if (n->presence == IS_FILE)
-            forget(s, n);
-        check_directory(s, n, &stamp);
-    } else if (status.type == TYPE_REGULAR && (n->named_as || !n->parent)) {
-        check_file(s, n, &stamp);
+        set_problem(s, n, is_gone && n->parent ? NULL : error_describe(p->failure));
+    } else if (p->status.type == TYPE_DIRECTORY) {
+        take_directory(s, n, item);
+    } else if (p->status.type == TYPE_REGULAR && (n->named_as || !n->parent)) {
+        take_file(s, n, item);
     } else {
         forget(s, n);
-        set_problem(s, n,
-                    !n->parent || (format_needs_only_name(n->named_as) && !log_is_known_by_content(n->named_as->log))
-                        ? "not a regular file"
-                        : NULL);
+        const bool is_expected = format_needs_only_name(n->named_as) && !log_is_known_by_content(n->named_as->log);
+        set_problem(s, n, !n->parent || is_expected ? "not a regular file" : NULL);
     }
+    if (p->watch >= 0 && p->watch != n->watch && n->presence != ABSENT)
+        unwatch(s, n);
+    if (p->watch >= 0)
+        take_watch(s, n->presence != ABSENT ? n : NULL, p->watch);
+    n->checked = true;
 }
 
-static double interval_for(const struct scanner *s, const struct node *n)
+static void run_probes(struct job *job)
 {
-    if (n->active || !n->parent)
-        return fmax(TICK_SECONDS, (double)s->active / ACTIVE_RATE);
-    const double spread = 0.75 + (double)(n->stamp.inode % 32) / 64; /* so that a big tree is not checked in bursts */
-    if (n->recent)
-        return fmax(TICK_SECONDS, spread * (double)s->recent / RECENT_RATE);
-    return fmax(QUIET_SECONDS, spread * (double)s->nodes / QUIET_RATE);
+    struct probe_job *const j = (struct probe_job *)job;
+    const double deadline = clock_steady() + JOB_SECONDS;
+    do
+        probe_run(&j->items[j->done++].probe, &j->scanner->watches);
+    while (j->done < j->count && clock_steady() < deadline);
 }
 
-static void visit(struct scanner *s, struct node *n)
+static void finish_item(struct scanner *s, struct probe_item *item, bool was_run)
 {
-    if (!s->everything && n->subtree_due > s->now)
+    struct scan_node *const n = item->node;
+    s->sweeping -= item->is_swept;
+    if (n->is_removed) {
+        if (was_run && item->probe.watch >= 0)
+            take_watch(s, NULL, item->probe.watch);
+        free(n);
         return;
-    if (s->everything || n->due <= s->now) {
-        check(s, n);
-        s->active -= n->active;
-        n->active = s->now - n->changed_at < RECENT_SECONDS;
-        s->active += n->active;
-        s->recent -= n->recent;
-        n->recent = s->wall_now - file_stamp_modified(&n->stamp) < RECENT_SECONDS;
-        s->recent += n->recent;
-        n->checked = true;
-        /* On a grid, so that entries share their wake-ups. */
-        n->due = floor((s->now + interval_for(s, n)) / TICK_SECONDS) * TICK_SECONDS;
     }
-    n->subtree_due = n->due;
-    VEC_EACH (i, &n->children) {
-        if (s->everything || n->children_due.at[i] <= s->now) {
-            visit(s, n->children.at[i]);
-            n->children_due.at[i] = n->children.at[i]->subtree_due;
-        }
-        n->subtree_due = MIN(n->subtree_due, n->children_due.at[i]);
-    }
+    if (was_run)
+        take_probe(s, n, item);
+    n->place = NODE_LOOSE;
+    n->relist = n->relist || (!was_run && item->probe.need == LIST_ALWAYS);
+    if (!was_run && item->is_swept)
+        sweep_node(s, n);
+    else if (!was_run || n->is_wanted_again)
+        look_now(s, n);
+    else if (s->mode != WATCH_ONCE)
+        schedule_later(&s->schedule, n, s->now);
 }
 
-static void make_due(struct node *n)
+static void finish_probes(struct job *job)
 {
-    n->due = 0;
-    for (; n; n = n->parent) {
-        n->subtree_due = 0;
-        if (n->parent)
-            n->parent->children_due.at[n->position] = 0;
+    struct probe_job *const j = (struct probe_job *)job;
+    j->root->jobs_out--;
+    for (size_t i = 0; i < j->count; i++) {
+        finish_item(j->scanner, &j->items[i], i < j->done);
+        probe_free(&j->items[i].probe);
     }
+    free(j);
+}
+
+static struct probe_item item_for(const struct scanner *s, struct scan_node *n)
+{
+    const bool may_list = s->now >= n->lists_after && !n->is_refused;
+    const bool must_list = !n->is_refused && (n->is_swept || n->relist || (n->is_unsure && may_list));
+    const struct probe_item item = {n,
+                                    {n->path, n->stamp, n->owned ? n->named_as : NULL,
+                                     must_list  ? LIST_ALWAYS
+                                     : may_list ? LIST_IF_CHANGED
+                                                : LIST_IF_OTHER,
+                                     .is_root = !n->parent, .is_first = !n->checked,
+                                     .is_watched = n->watch >= 0 || n->is_refused,
+                                     .leads_to_logs = n->has_attention[ATTENTION_PARENT]},
+                                    n->is_swept};
+    n->place = NODE_BEING_PROBED;
+    n->is_swept = n->relist = n->is_wanted_again = false;
+    return item;
+}
+
+/* False if nothing is queued. */
+static bool start_job(struct scanner *s, struct scan_root *root, size_t most)
+{
+    struct probe_job *j = NULL;
+    for (struct scan_node *n; (!j || j->count < most) && (n = schedule_take(root));) {
+        if (n->is_removed) {
+            free(n);
+            continue;
+        }
+        if (!j) {
+            j = xmalloc(sizeof *j + most * sizeof j->items[0]);
+            *j = (struct probe_job){{.run = run_probes, .finish = finish_probes}, s, root};
+        }
+        j->items[j->count++] = item_for(s, n);
+    }
+    root->jobs_out += j != NULL;
+    if (j)
+        pool_submit(s->pool, &j->job);
+    return j != NULL;
+}
+
+double scanner_poll(struct scanner *s)
+{
+    s->now = clock_steady();
+    pool_collect(s->pool, s->now + JOB_SECONDS);
+    const double due = schedule_advance(&s->schedule, s->now);
+    const bool is_slow = pool_is_stretched(s->pool);
+    /* A share of the workers for each PATH. */
+    const size_t most_jobs = MAX(1, (is_slow ? LIMIT_CALLS_IN_FLIGHT : QUICK_JOBS) / s->root_count);
+    for (struct scan_root *root = s->roots; root < s->roots + s->root_count; root++)
+        while (root->jobs_out < most_jobs && start_job(s, root, is_slow ? 1 : PROBES_IN_QUICK_JOB))
+            continue;
+    return due;
+}
+
+void scanner_sweep(struct scanner *s)
+{
+    s->sweep++;
+    for (size_t i = 0; i < s->root_count; i++)
+        sweep_tree(s, s->roots[i].node);
+}
+
+bool scanner_is_sweeping(const struct scanner *s)
+{
+    return s->sweeping > 0;
+}
+
+static int compare_to_child(const void *base, const void *child)
+{
+    return natural_compare(bytes_of(base), bytes_of((*(const struct scan_node *const *)child)->base));
 }
 
 static void take_event(void *context, const struct change_event *event)
 {
     struct scanner *const s = context;
-    struct node *const n = map_get(&s->watched, (uint64_t)event->watch);
-    s->everything = s->everything || event->overflowed;
+    struct scan_node *const n = map_get(&s->watched, (uint64_t)event->watch);
+    if (event->overflowed)
+        scanner_sweep(s);
     if (!n)
         return;
     if (event->ends_watch)
         unwatch(s, n);
-    if (!event->name || event->changes_listing) {
+    struct scan_node *const *const child =
+        event->name && n->children.len
+            ? bsearch(event->name, n->children.at, n->children.len, sizeof *n->children.at, compare_to_child)
+            : NULL;
+    if (child)
+        look_now(s, *child);
+    /* Anything else, such as a link, is found when the directory's stamp is next looked at. */
+    if (!event->name || (event->changes_listing && (child || probe_would_list(n->owned ? n->named_as : NULL,
+                                                                              event->name, event->is_directory)))) {
         n->relist = true;
-        make_due(n);
+        look_now(s, n);
     }
-    VEC_EACH (i, &n->children)
-        if (event->name && strcmp(n->children.at[i]->base, event->name) == 0)
-            make_due(n->children.at[i]);
 }
 
-double scanner_poll(struct scanner *s, bool everything)
+void scanner_take_events(struct scanner *s)
 {
-    double next = INFINITY;
-    s->everything = everything;
-    s->now = clock_steady();
-    s->wall_now = clock_wall();
-    if (s->inotify >= 0)
-        change_events_take(s->inotify, take_event, s);
-    VEC_EACH (i, &s->roots) {
-        visit(s, s->roots.at[i]);
-        next = fmin(next, s->roots.at[i]->subtree_due);
-    }
-    s->swept = true;
-    return next;
+    if (s->watches.queue >= 0)
+        change_events_take(s->watches.queue, take_event, s);
 }
 
-struct scanner *scanner_create(const char *const *paths, size_t count, bool use_inotify, file_change_handler *handler,
-                               void *context)
+static void add_root(struct scanner *s, struct scan_root *root, const char *given)
 {
-    struct scanner *const s = xcalloc(1, sizeof *s);
-    s->handler = handler;
-    s->context = context;
-    s->inotify = use_inotify ? change_events_open() : -1;
-    for (size_t i = 0; i < count; i++) {
-        char *const path = xstrdup(paths[i]);
-        for (size_t len = strlen(path); len > 1 && path[len - 1] == '/'; len--)
-            path[len - 1] = '\0';
-        struct node *const root = make_node(s, NULL, path);
-        /* A PATH is judged by its content, unless that may be yet to come. */
-        root->named_as = format_by_name(root->base);
-        if (root->named_as && root->named_as->log && log_is_known_by_content(root->named_as->log))
-            root->named_as = NULL;
-        root->run = count > 1 ? root->path : name_of(".");
-        VEC_PUSH(&s->roots, root);
-        free(path);
-    }
+    char *const path = xstrdup(given);
+    for (size_t len = strlen(path); len > 1 && path[len - 1] == '/'; len--)
+        path[len - 1] = '\0';
+    struct scan_node *const n = root->node = make_node(s, NULL, path);
+    n->root = root;
+    n->run = s->root_count > 1 ? n->path : name_of(".");
+    /* A PATH is judged by its content, unless that may be yet to come. */
+    n->named_as = format_by_name(n->base);
+    if (n->named_as && n->named_as->log && log_is_known_by_content(n->named_as->log))
+        n->named_as = NULL;
+    free(path);
+}
+
+struct scanner *scanner_create(const char *const *paths, size_t count, enum watch_mode mode,
+                               file_change_handler *handler, void *context)
+{
+    struct scanner *const s = xmalloc(sizeof *s);
+    *s = (struct scanner){xcalloc(count, sizeof *s->roots),
+                          count,
+                          mode,
+                          handler,
+                          context,
+                          pool_create_elastic(1, LIMIT_CALLS_IN_FLIGHT),
+                          .watches.queue = mode == WATCH_PROMPTLY ? change_events_open() : -1};
+    for (size_t i = 0; i < count; i++)
+        add_root(s, &s->roots[i], paths[i]);
+    scanner_sweep(s);
     return s;
 }
 
@@ -472,17 +503,30 @@ static void ignore_change(void *context, const struct file_change *change)
 void scanner_destroy(struct scanner *s)
 {
     s->handler = ignore_change;
-    VEC_EACH (i, &s->roots)
-        free_node(s, s->roots.at[i]);
-    VEC_FREE(&s->roots);
+    for (size_t i = 0; i < s->root_count; i++)
+        remove_node(s, s->roots[i].node);
+    pool_destroy(s->pool);
+    for (struct scan_root *root = s->roots; root < s->roots + s->root_count; root++) {
+        for (struct scan_node *n; (n = schedule_take(root));)
+            free(n);
+        for (size_t i = 0; i < SCAN_LANES; i++)
+            VEC_FREE(&root->lanes[i].nodes);
+    }
+    VEC_FREE(&s->schedule.heap);
     map_free(&s->watched);
     map_free_values(&s->link_counts);
-    if (s->inotify >= 0)
-        close(s->inotify);
+    if (s->watches.queue >= 0)
+        close(s->watches.queue);
+    free(s->roots);
     free(s);
 }
 
-int scanner_fd(const struct scanner *s)
+int scanner_results_fd(const struct scanner *s)
 {
-    return s->inotify;
+    return pool_fd(s->pool);
+}
+
+int scanner_events_fd(const struct scanner *s)
+{
+    return s->watches.queue;
 }

@@ -20,10 +20,20 @@ struct file_change {
 struct scanner;
 typedef void file_change_handler(void *context, const struct file_change *change);
 
-struct scanner *scanner_create(const char *const *paths, size_t count, bool use_inotify, file_change_handler *handler,
-                               void *context);
+enum watch_mode { WATCH_ONCE, WATCH_BY_POLLING, WATCH_PROMPTLY };
+
+/* It starts with a sweep. */
+struct scanner *scanner_create(const char *const *paths, size_t count, enum watch_mode mode,
+                               file_change_handler *handler, void *context);
+/* Waits for the calls that are under way. */
 void scanner_destroy(struct scanner *s);
-/* Readable when scanner_poll has news to act on; -1 without inotify. */
-int scanner_fd(const struct scanner *s);
-/* Looks at whatever is due, or at everything. Returns the clock_steady time at which more is due. */
-double scanner_poll(struct scanner *s, bool everything);
+/* Readable when calls have come back, and when the kernel has news of changes; the latter is -1 without inotify. */
+int scanner_results_fd(const struct scanner *s);
+int scanner_events_fd(const struct scanner *s);
+/* Has everything looked at again, and every file reported. */
+void scanner_sweep(struct scanner *s);
+bool scanner_is_sweeping(const struct scanner *s);
+void scanner_take_events(struct scanner *s);
+/* Reports what has been found, and starts the calls that are due. Never waits for one. Returns the clock_steady time at
+ * which more is due. */
+double scanner_poll(struct scanner *s);

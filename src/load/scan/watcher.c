@@ -4,13 +4,12 @@
 #include "base/vec.h"
 #include "os/wakeup.h"
 
+#include <math.h>
 #include <poll.h>
 #include <unistd.h>
 
-/* A long sweep reports as it goes. */
-#define POST_EVERY_SECONDS 0.02
 /* After acting on an event, further ones are left to gather: a busy writer sends thousands a second. */
-enum { GATHER_MS = 200 };
+#define GATHER_SECONDS 0.2
 
 struct news {
     struct job job;
@@ -23,14 +22,12 @@ struct watcher {
     struct pool *pool;
     pthread_t thread;
     int wake_fd;
-    enum watch_mode mode;
     atomic_uint_fast64_t sweeps_asked;
     atomic_bool stopping;
 
     /* The watcher thread's. */
     struct scanner *scanner;
     struct news *news;
-    double posted_at;
 
     /* The main thread's. */
     file_change_handler *handler;
@@ -64,7 +61,6 @@ static void post(struct watcher *w)
     if (w->news)
         pool_post(w->pool, &w->news->job);
     w->news = NULL;
-    w->posted_at = clock_steady();
 }
 
 static void gather(void *context, const struct file_change *change)
@@ -72,24 +68,34 @@ static void gather(void *context, const struct file_change *change)
     struct watcher *const w = context;
     struct news *const news = pending_news(w);
     VEC_PUSH(&news->changes, *change);
-    if (clock_steady() - w->posted_at > POST_EVERY_SECONDS)
-        post(w);
 }
 
 static void *watch(void *argument)
 {
     struct watcher *const w = argument;
-    for (uint64_t swept = 0; !w->stopping;) {
+    uint64_t started = 1;
+    uint64_t finished = 0;
+    double listens_from = 0;
+    while (!w->stopping) {
         const uint64_t asked = w->sweeps_asked;
-        w->posted_at = clock_steady();
-        const double due = scanner_poll(w->scanner, asked != swept);
-        if (asked != swept)
-            pending_news(w)->sweeps_done = swept = asked;
+        if (asked != started)
+            scanner_sweep(w->scanner);
+        started = asked;
+        const double due = scanner_poll(w->scanner);
+        if (finished != started && !scanner_is_sweeping(w->scanner))
+            pending_news(w)->sweeps_done = finished = started;
         post(w);
-        struct pollfd fds[] = {{.fd = w->wake_fd, .events = POLLIN}, {.fd = scanner_fd(w->scanner), .events = POLLIN}};
-        if (poll(fds, 1, MIN(GATHER_MS, clock_timeout_ms(due))) == 0)
-            poll(fds, COUNT_OF(fds), w->mode == WATCH_ONCE ? -1 : clock_timeout_ms(due));
-        wakeup_clear(w->wake_fd);
+        const bool listens = clock_steady() >= listens_from;
+        struct pollfd fds[] = {{.fd = listens ? scanner_events_fd(w->scanner) : -1, .events = POLLIN},
+                               {.fd = w->wake_fd, .events = POLLIN},
+                               {.fd = scanner_results_fd(w->scanner), .events = POLLIN}};
+        poll(fds, COUNT_OF(fds), clock_timeout_ms(listens ? due : fmin(due, listens_from)));
+        if (fds[0].revents) {
+            scanner_take_events(w->scanner);
+            listens_from = clock_steady() + GATHER_SECONDS;
+        }
+        if (fds[1].revents)
+            wakeup_clear(w->wake_fd);
     }
     return NULL;
 }
@@ -99,12 +105,12 @@ struct watcher *watcher_start(struct pool *pool, const char *const *paths, size_
 {
     struct watcher *const w = xcalloc(1, sizeof *w);
     w->pool = pool;
-    w->mode = mode;
+
     w->handler = handler;
     w->context = context;
     w->sweeps_asked = 1;
     w->wake_fd = wakeup_create();
-    w->scanner = scanner_create(paths, count, mode == WATCH_PROMPTLY, gather, w);
+    w->scanner = scanner_create(paths, count, mode, gather, w);
     w->thread = thread_start(watch, w);
     return w;
 }

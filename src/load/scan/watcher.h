@@ -4,8 +4,6 @@
 #include "base/pool.h"
 #include "load/scan/scanner.h"
 
-enum watch_mode { WATCH_ONCE, WATCH_BY_POLLING, WATCH_PROMPTLY };
-
 struct watcher;
 
 /* The handler is called on the main thread, from pool_collect. */

@@ -1,0 +1,150 @@
+#include "load/scan/probe.h"
+
+#include "base/alloc.h"
+#include "base/limits.h"
+#include "base/natural_order.h"
+#include "base/path.h"
+#include "format/log_format.h"
+#include "os/change_events.h"
+#include "os/machine.h"
+
+/* Directories that hold copies in progress, deleted runs, W&B's link to a run that is there anyway, or no logs. */
+static bool is_ignored_directory(const char *base)
+{
+    static const char *const ignored[] = {".git",     ".~tmp~", ".rsync-partial", ".snapshot",
+                                          "__MACOSX", ".trash", "latest-run"};
+    for (size_t i = 0; i < COUNT_OF(ignored); i++)
+        if (strcmp(base, ignored[i]) == 0)
+            return true;
+    return false;
+}
+
+/* The format that a directory entry's name suggests. Stray copies have none, since they would double a run's points. */
+static const struct format *format_for_entry(const struct format *owner, const char *base)
+{
+    /* rsync's temporary copies, macOS's ._ files and editors' swap files all start with a dot. The endings are those
+     * of the profiler's marker, and of unfinished copies by rclone, gsutil and browsers. */
+    static const char *const strays[] = {".profile-empty", ".partial", ".gstmp", ".part", ".crdownload"};
+    if (base[0] == '.')
+        return NULL;
+    for (size_t i = 0; i < COUNT_OF(strays); i++)
+        if (bytes_ends(bytes_of(base), strays[i]))
+            return NULL;
+    return owner ? owner : format_by_name(base);
+}
+
+bool probe_would_list(const struct format *owner, const char *base, bool is_directory)
+{
+    return (is_directory || format_for_entry(owner, base)) && !is_ignored_directory(base);
+}
+
+bool format_makes_runs(const struct format *format)
+{
+    return format && format->log && !format->log->traits.is_companion;
+}
+
+static void take_entry(void *context, const char *base, enum file_type type)
+{
+    struct probe *const p = context;
+    const struct format *named_as = format_for_entry(p->owner, base);
+    if ((!named_as && type != TYPE_UNRESOLVED && type != TYPE_DIRECTORY) || is_ignored_directory(base))
+        return;
+    char *const path = path_join(name_bytes(p->path), base);
+    struct file_status status;
+    named_as = named_as && !p->owner ? format_by_place(path) : named_as;
+    /* A dangling link counts, since it may yet lead to a run. */
+    if (named_as || type == TYPE_DIRECTORY ||
+        (type == TYPE_UNRESOLVED && (file_stat(path, &status) != 0 || status.type == TYPE_DIRECTORY)))
+        VEC_PUSH(&p->entries, (struct entry){xstrdup(base), named_as, type});
+    free(path);
+}
+
+static int compare_entries(const void *a, const void *b)
+{
+    return natural_compare(bytes_of(((const struct entry *)a)->base), bytes_of(((const struct entry *)b)->base));
+}
+
+/* If x is there beside x.gz, their points would count twice. */
+static void drop_compressed_twins(struct probe *p)
+{
+    size_t kept = 0;
+    VEC_EACH (i, &p->entries) {
+        const struct entry entry = p->entries.at[i];
+        const bool is_packed = kept && entry.named_as && bytes_ends(bytes_of(entry.base), ".gz");
+        struct entry plain = {is_packed ? xformat("%.*s", (int)(strlen(entry.base) - strlen(".gz")), entry.base)
+                                        : NULL};
+        if (is_packed && bsearch(&plain, p->entries.at, kept, sizeof plain, compare_entries))
+            free(entry.base);
+        else
+            p->entries.at[kept++] = entry;
+        free(plain.base);
+    }
+    p->entries.len = kept;
+}
+
+static void list(struct probe *p)
+{
+    const double before = machine_thread_usage().cpu_seconds;
+    p->has_listed = true;
+    p->listing_failure = directory_list(p->path->text, take_entry, p);
+    VEC_SORT(&p->entries, compare_entries);
+    drop_compressed_twins(p);
+    p->listing_cost = machine_thread_usage().cpu_seconds - before;
+    VEC_EACH (i, &p->entries)
+        p->leads_to_logs = p->leads_to_logs || format_makes_runs(p->entries.at[i].named_as);
+}
+
+/* Failing, as at the system's limit on watches, only leaves the path to polling. */
+static void watch(struct probe *p, struct watch_budget *budget)
+{
+    if (budget->queue < 0)
+        return;
+    const size_t limit = p->is_root || p->leads_to_logs ? LIMIT_WATCHES : LIMIT_WATCHES_WITHOUT_LOGS;
+    p->watch = budget->spent++ < limit ? change_events_watch(budget->queue, p->path->text) : -1;
+    budget->spent -= p->watch < 0;
+}
+
+/* TensorFlow names a checkpoint by the start of its files' names, which is no file itself. */
+static void complete_prefix(struct probe *p)
+{
+    for (size_t i = 0; i < FORMAT_COUNT && p->failure; i++) {
+        char *const whole =
+            formats[i].implied_ending ? xformat("%s%s", p->path->text, formats[i].implied_ending) : NULL;
+        if (whole && file_stat(whole, &p->status) == 0) {
+            p->path = name_of(whole);
+            p->failure = 0;
+        }
+        free(whole);
+    }
+}
+
+void probe_run(struct probe *p, struct watch_budget *budget)
+{
+    p->watch = -1;
+    p->failure = file_stat(p->path->text, &p->status);
+    if (p->is_root && p->is_first)
+        complete_prefix(p);
+    const bool is_directory = p->status.type == TYPE_DIRECTORY;
+    if (p->failure || !(is_directory || p->is_root))
+        return;
+    const bool is_other = p->status.stamp.inode != p->known.inode;
+    const bool has_changed = !file_stamp_equal(&p->status.stamp, &p->known);
+    const bool wants_watch = is_other || (!p->is_watched && (has_changed || p->need == LIST_ALWAYS));
+    const bool led_to_logs = p->leads_to_logs;
+    if (is_directory && is_other && !p->owner && !p->is_root)
+        p->owner = format_of_directory(p->path->text);
+    /* Before the listing if the budget allows, so that nothing falls between the two. */
+    if (wants_watch)
+        watch(p, budget);
+    if (is_directory && (is_other || p->need == LIST_ALWAYS || (has_changed && p->need == LIST_IF_CHANGED)))
+        list(p);
+    if (wants_watch && p->watch < 0 && p->leads_to_logs && !led_to_logs)
+        watch(p, budget);
+}
+
+void probe_free(struct probe *p)
+{
+    VEC_EACH (i, &p->entries)
+        free(p->entries.at[i].base);
+    VEC_FREE(&p->entries);
+}
