@@ -27,7 +27,7 @@ struct target {
     X(wire_walk) \
     X(queries) \
     X(shapes) \
-    X(kernels) \
+    X(kernels) X(evaluator) X(feeds) \
     X(layer_list) \
     X(differences) \
     X(text_logs)

@@ -83,6 +83,19 @@ static struct held *in_slot(const struct frame *f, uint32_t slot)
     return slot == NO_SLOT ? NULL : f->slots[slot];
 }
 
+/* A function names an op's outputs in a way that only its signature can resolve. */
+static void refuse_lack(const struct operation *o)
+{
+    for (const struct edge *e = o->node->inputs; e < o->node->inputs + o->node->input_count; e++) {
+        if (!e->is_control && !e->tensor && e->from && e->from->op && !e->from->signature) {
+            operation_refuse(o, "needs %s (%s), an op that tftop does not run.", e->from->name->text,
+                             e->from->op->text);
+            return;
+        }
+    }
+    operation_refuse(o, "has an input that is not in the graph, or that depends on the op itself.");
+}
+
 static void run_op(struct frame *f, const struct planned_op *op)
 {
     const struct node *const n = op->node;
@@ -102,7 +115,7 @@ static void run_op(struct frame *f, const struct planned_op *op)
     else if (worst && (lacks_input || !node_has(n, OP_MERGES)))
         operation_give_rest(&o, held_share(worst));
     else if (lacks_input)
-        operation_refuse(&o, "has an input that is not in the graph, or that depends on the op itself.");
+        refuse_lack(&o);
     else
         dispatch(&o);
 }

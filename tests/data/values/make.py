@@ -125,8 +125,47 @@ def traced():
     os.rename(*glob.glob("events.*"), "events.out.tfevents.1700000000.trainbox.v2")
 
 
+def fed():
+    """Models to compute: a SavedModel with a loop and a branch, a TensorFlow 1 graph with a cond, and arrays."""
+    model = tf.Module()
+    model.w = tf.Variable([[1.0, 2.0], [3.0, 4.0]], name="w")
+
+    @tf.function
+    def project(x):
+        return tf.matmul(x, model.w, name="projected")
+
+    @tf.function(input_signature=[tf.TensorSpec([None, 2], name="x")])
+    def serve(x):
+        y = project(x)
+        flipped = tf.cond(tf.reduce_sum(y) > 0, lambda: y, lambda: -y)
+        return {"running": tf.scan(tf.add, y), "flipped": flipped}
+
+    tf.saved_model.save(model, "export", {"serving_default": serve})
+    os.remove("export/fingerprint.pb")
+
+    with tf.Graph().as_default() as graph:
+        v1.disable_control_flow_v2()
+        x = v1.placeholder(tf.float32, [None, 2], name="x")
+        training = v1.placeholder(tf.bool, [], name="training")
+        with tf.name_scope("hidden"):
+            hidden = tf.matmul(x, [[1.0, -1.0], [1.0, -1.0]])
+        with tf.name_scope("squash"):
+            logs = tf.math.log(tf.matmul(hidden, [[2.0, 0.0], [0.0, 2.0]]))
+        with tf.name_scope("head"):
+            tf.matmul(logs, [[1.0], [1.0]])
+        tf.identity(v1.cond(training, lambda: x * tf.random.uniform([], name="noise"), lambda: x + 1), name="noisy")
+        image = v1.placeholder(tf.float32, [None, None, None, 1], name="image")
+        tf.nn.max_pool2d(image, 3, 2, "VALID", name="pooled")
+        v1.enable_control_flow_v2()
+        tf.io.write_graph(graph, ".", "graph.pb", as_text=False)
+
+    pairs = np.array([[1, 2], [3, 4], [5, 6]])
+    for name, dtype, order in (("f4", "<f4", "C"), ("f2", "<f2", "C"), ("big", ">f8", "F"), ("u1", "u1", "F")):
+        np.save(name, pairs.astype(dtype, order))
+
+
 here = os.path.dirname(os.path.abspath(__file__))
-for make in (objects, repeated, dtypes, sharded, logged, traced):
+for make in (objects, repeated, dtypes, sharded, logged, traced, fed):
     directory = os.path.join(here, make.__name__)
     shutil.rmtree(directory, ignore_errors=True)
     os.mkdir(directory)
