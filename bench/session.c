@@ -30,6 +30,9 @@ struct session session_start(const struct bench *b, const char *option, const ch
         return s;
     setenv("TERM", "xterm-256color", 1);
     setenv("LC_ALL", "C.UTF-8", 1);
+    /* Nothing can be read or saved there, so that every session starts alike. */
+    setenv("XDG_CONFIG_HOME", "/dev/null", 1);
+    setenv("XDG_STATE_HOME", "/dev/null", 1);
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){MOST_OPEN_FILES, MOST_OPEN_FILES});
     execl(b->tftop, b->tftop, path, option, NULL);
     _exit(127);

@@ -11,6 +11,7 @@
  *   load/    finds (scan/), follows (follow/) and reads on demand (fetch/), in the background
  *   query/   the arithmetic of charts, tables of runs, tensors and histograms
  *   draw/    charts and text painted on a grid of cells
+ *   settings/ the table of settings, the configuration and saved views
  *   report/  the modes that print and exit
  *   ui/      the interactive screen, with a folder for each view; term/ alone speaks to curses
  *   cli/     the options
@@ -22,6 +23,7 @@
 #include "demo/demo.h"
 #include "os/machine.h"
 #include "report/report.h"
+#include "settings/start_settings.h"
 #include "ui/app.h"
 
 #include <signal.h>
@@ -71,19 +73,18 @@ static enum exit_status show(struct options *o)
     const struct spool *spool = NULL;
     if (!spool_input(o, interactive, &spool, &err))
         return give_up(&err);
-    const struct load_options load = {
-        .paths = o->paths.at,
-        .path_count = o->paths.len,
-        .watch = o->poll ? WATCH_BY_POLLING : WATCH_PROMPTLY,
-        .threads = o->jobs,
-        .formats = o->formats,
-        .spool = spool,
-    };
+    struct load_options load = {.paths = o->paths.at, .path_count = o->paths.len, .spool = spool};
     /* Rows in a pipe keep their UTF-8 whatever the locale: a script wants the names as they are. */
-    text_set_ascii(o->ascii || (!text_locale_is_utf8() && (to_terminal || o->request.mode == MODE_PLOT)));
-    if (!interactive)
+    text_set_ascii(!text_locale_is_utf8() && (to_terminal || o->request.mode == MODE_PLOT));
+    if (!interactive) {
+        start_settings_apply(&o->request.view.start, &load);
         return report_run(&o->request, &load);
-    return app_run(&load, &o->request.view, &err) ? EXIT_DONE : give_up(&err);
+    }
+    const struct session_options session = {&o->given, o->view_name, o->fresh, o->demo};
+    const enum app_result result = app_run(&load, &session, &err);
+    if (result != APP_DONE)
+        complain("%s", err.text);
+    return result == APP_NO_TERMINAL ? EXIT_TROUBLE : EXIT_DONE;
 }
 
 static enum exit_status run(int argc, char **argv)

@@ -13,11 +13,12 @@ BEGIN {
     may_use["query"] = "graph model text data base"
     may_use["load"] = "format graph model io data base os"
     may_use["draw"] = "query model text data base"
+    may_use["settings"] = "load query format graph text io base"
     may_use["report"] = "draw load query format graph model text io data base os"
-    may_use["ui"] = "draw load query format graph model text io data base os"
+    may_use["ui"] = "settings draw load query format graph model text io data base os"
     may_use["demo"] = "format io base"
-    may_use["cli"] = "report query format graph model text data base"
-    may_use["main.c"] = "cli demo ui report base os"
+    may_use["cli"] = "settings report query format graph model text data base"
+    may_use["main.c"] = "settings cli demo ui report base os"
 }
 
 function layer_of(path) {

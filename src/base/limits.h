@@ -112,3 +112,12 @@ enum {
     LIMIT_TABLE_COLUMNS = 256,
     LIMIT_DIFF_LINES = 2000,
 };
+
+/* The configuration, saved views and the command line for a view. */
+enum {
+    LIMIT_SETTINGS_FILE_BYTES = 4 << 20,
+    LIMIT_SETTING_VALUE_BYTES = 128 << 10,
+    LIMIT_VIEW_METRICS = 1000,
+    LIMIT_SAVED_VIEWS = 500,
+    LIMIT_NAMES_IN_COMMAND = 200,
+};

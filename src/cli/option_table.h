@@ -47,15 +47,32 @@
     X(GROUP,      "group",      0,   "RULE",  "Average by seed, folder, regex:REGEX or hparam:NAME", NULL) \
     X(BAND,       "band",       0,   "std|range|none", "What to draw around a group's mean (default std)", NULL) \
     X(PAIR,       "pair",       0,   NULL,    "Chart validation beside training", NULL) \
-    X(MERGE,      "merge",      0,   NULL,    "Have --plot put all the tags on one chart", NULL) \
+    X(MERGE,      "merge",      0,   NULL,    "Put the pinned, or all, tags on one chart", NULL) \
     X(SMOOTHING,  "smoothing",  0,   "WEIGHT", "Smooth charts, from 0 to 0.999 (default auto)", NULL) \
     X(X_AXIS,     "x-axis",     0,   "step|relative|clock", "What charts run along (default step)", NULL) \
     X(X_TAG,      "x-tag",      0,   "TAG",   "Chart against another scalar, such as tokens", NULL) \
     X(LOG_X,      "log-x",      0,   NULL,    "Use a logarithmic x axis", NULL) \
     X(LOG_Y,      "log-y",      0,   NULL,    "Use a logarithmic y axis", NULL) \
+    X(CLIP,       "clip",       0,   "diverged|outliers|none", "What the y axis leaves out (default diverged)", NULL) \
     X(WIDTH,      "width",      0,   "N",     "Columns for --plot (default the terminal's, or 80)", NULL) \
     X(HEIGHT,     "height",     0,   "N",     "Rows for each chart of --plot (default 16)", NULL) \
     X(ASCII,      "ascii",      0,   NULL,    "Draw with ASCII characters only", NULL) \
+    X(FRESH,      "fresh",      0,   NULL,    "Ignore the view that was saved for these PATHs", "On the screen") \
+    X(VIEW,       "view",       0,   "NAME",  "Restore and save the view under this name", NULL) \
+    X(TAB,        "tab",        0,   "TAB",   "Open on scalars, runs, graph or another tab", NULL) \
+    X(SELECT,     "select",     0,   "RUN",   "Select a run", NULL) \
+    X(SELECT_TAG, "select-tag", 0,   "TAG",   "Select a tag: loss, or histogram:weights", NULL) \
+    X(HIDE,       "hide",       0,   "RUN",   "Hide a run; repeat it for more, as the next four", NULL) \
+    X(ONLY,       "only",       0,   "RUN",   "Show a run, and hide the others", NULL) \
+    X(PIN,        "pin",        0,   "TAG",   "Pin a tag, for --grid or --merge", NULL) \
+    X(FLIP,       "flip",       0,   "TAG",   "Flip whether lower or higher is better", NULL) \
+    X(METRIC,     "metric",     0,   "TAG",   "Give a tag columns in the table of runs", NULL) \
+    X(ALL_HPARAMS, "all-hparams", 0, NULL,    "List the hyperparameters that do not differ too", NULL) \
+    X(SHOW_EFFECTS, "show-effects", 0, NULL,  "Show the effects under the table of runs", NULL) \
+    X(GRID,       "grid",       0,   NULL,    "Show a grid of charts", NULL) \
+    X(HEAT_MAP,   "heat-map",   0,   NULL,    "Show the selected tag's family as a heat map", NULL) \
+    X(UNFOLD,     "unfold",     0,   "FAMILY", "List each tag of a family, such as 'grad/layer*'", NULL) \
+    X(TAGS_BY_NAME, "tags-by-name", 0, NULL,  "Keep the tags in order while the cursor is placed", NULL) \
     X(DEMO,       "demo",       0,   NULL,    "Watch a replay of a small training", "Other") \
     X(POLL,       "poll",       0,   NULL,    "Find changes by polling alone, without inotify", NULL) \
     X(JOBS,       "jobs",       'j', "N",     "Read with N threads (default one per CPU, up to 8)", NULL) \

@@ -2,8 +2,6 @@
 
 #include "base/human.h"
 #include "cli/option_table.h"
-#include "format/formats.h"
-#include "query/runs/grouping.h"
 
 #include <errno.h>
 #include <getopt.h>
@@ -15,7 +13,7 @@ static const struct option_info table[OPTION_COUNT] = {OPTIONS(AS_INFO)};
 #define AS_MODE_OF_OPTION(id, ...) [OPTION_##id] = MODE_##id,
 #define AS_OPTIONS_TAKEN(id, function, options) [MODE_##id] = (options),
 
-enum { FIRST_LONG_CODE = 256, MOST_JOBS = 256, LARGEST_PLOT = 2000 };
+enum { FIRST_LONG_CODE = 256, LARGEST_PLOT = 2000 };
 
 static bool wrong_argument(enum option_id id, const char *text, const char *wanted, struct error *err)
 {
@@ -58,18 +56,6 @@ static bool parse_int(enum option_id id, const char *text, int lo, int hi, int *
     return valid;
 }
 
-static bool parse_smoothing(const char *text, double *out, struct error *err)
-{
-    char *end;
-    *out = strtod(text, &end);
-    if (strcmp(text, "auto") == 0) {
-        *out = AUTO_SMOOTHING;
-        return true;
-    }
-    return (end != text && !*end && *out >= 0 && *out <= MOST_SMOOTHING) ||
-           wrong_argument(OPTION_SMOOTHING, text, "auto, or a number from 0 to 0.999", err);
-}
-
 static bool parse_regex(enum option_id id, const char *text, struct pattern *out, struct error *err)
 {
     regex_free(out->regex);
@@ -77,47 +63,6 @@ static bool parse_regex(enum option_id id, const char *text, struct pattern *out
     if (!out->regex)
         error_prefix(err, "--%s: ", table[id].name);
     return out->regex != NULL;
-}
-
-static bool is_regex(enum option_id id, const char *text, struct error *err)
-{
-    struct pattern trial = {0};
-    const bool valid = parse_regex(id, text, &trial, err);
-    regex_free(trial.regex);
-    return valid;
-}
-
-static bool parse_search(const char *text, struct request *r, struct error *err)
-{
-    node_query_free(r->search);
-    r->view.node_search = text;
-    r->view.tab = "Graph";
-    r->search = node_query_parse(bytes_of(text), err);
-    if (!r->search)
-        error_prefix(err, "--search: ");
-    return r->search != NULL;
-}
-
-static bool parse_where(const char *text, struct request *r, struct error *err)
-{
-    run_filter_free(r->where);
-    r->view.run_filter = text;
-    r->where = run_filter_parse(bytes_of(text), err);
-    if (!r->where)
-        error_prefix(err, "--where: ");
-    return r->where != NULL;
-}
-
-static bool parse_group(const char *text, struct request *r, struct error *err)
-{
-    struct grouping trial = {0};
-    const bool valid = grouping_parse(&trial, text, err);
-    r->view.group_rule = trial.rule;
-    r->view.group_argument = trial.argument;
-    grouping_free(&trial);
-    if (!valid)
-        error_prefix(err, "--group: ");
-    return valid;
 }
 
 static bool set_mode(enum option_id id, enum mode mode, struct request *r, struct error *err)
@@ -142,53 +87,19 @@ static bool apply_with_argument(enum option_id id, const char *text, struct opti
     case OPTION_COLUMNS:
         r->row_style.columns = text;
         return *text || wrong_argument(id, text, "fields with commas between them", err);
-    case OPTION_STEPS:
-        return parse_whole(id, text, 1, INT64_MAX, &r->view.runs.planned_steps, err);
-    case OPTION_BASELINE:
-        r->view.runs.baseline = name_of(text);
-        return *text || wrong_argument(id, text, "a run's name", err);
-    case OPTION_X_AXIS:
-        choice = choice_of(id, text, err);
-        r->view.plot.axis = (enum x_measure)MAX(choice, 0);
-        break;
-    case OPTION_BAND:
-        choice = choice_of(id, text, err);
-        r->view.plot.band = (enum band)MAX(choice, 0);
-        break;
-    case OPTION_X_TAG:
-        r->view.plot.x_tag = name_of(text);
-        break;
+    case OPTION_VIEW:
+        o->view_name = text;
+        return *text || wrong_argument(id, text, "a name", err);
     case OPTION_MODEL:
         r->model_path = text;
-        break;
-    case OPTION_SORT:
-        r->view.table.sort_key = text;
-        r->view.tab = r->view.tab ? r->view.tab : "Runs";
         break;
     case OPTION_STALE:
         r->stale_after = human_parse_duration(text);
         return r->stale_after > 0 || wrong_argument(id, text, "a duration such as 90s, 10m or 1h30m", err);
     case OPTION_PID:
         return parse_int(id, text, 1, INT32_MAX, &r->pid, err);
-    case OPTION_FROM:
-        return formats_from(text, &o->formats, err);
-    case OPTION_JOIN:
-        r->view.join = name_of(text);
-        return is_regex(id, text, err);
-    case OPTION_WHERE:
-        return parse_where(text, r, err);
-    case OPTION_GROUP:
-        return parse_group(text, r, err);
-    case OPTION_RUN:
-        r->view.run_regex = text;
-        return parse_regex(id, text, &r->run, err);
-    case OPTION_TAG:
-        r->view.tag_filter = text;
-        return parse_regex(id, text, &r->tag, err);
     case OPTION_GRAPH:
         return parse_regex(id, text, &r->graph, err);
-    case OPTION_SEARCH:
-        return parse_search(text, r, err);
     case OPTION_VALUE:
         r->value_name = text;
         break;
@@ -205,18 +116,42 @@ static bool apply_with_argument(enum option_id id, const char *text, struct opti
         return parse_whole(id, text, INT64_MIN, INT64_MAX, &r->around_step, err);
     case OPTION_LIMIT:
         return parse_whole(id, text, 1, INT64_MAX, &r->limit, err);
-    case OPTION_SMOOTHING:
-        return parse_smoothing(text, &r->view.plot.smoothing, err);
     case OPTION_WIDTH:
         return parse_int(id, text, 20, LARGEST_PLOT, &r->width, err);
     case OPTION_HEIGHT:
         return parse_int(id, text, 5, LARGEST_PLOT, &r->height, err);
-    case OPTION_JOBS:
-        return parse_int(id, text, 1, MOST_JOBS, &o->jobs, err);
     default:
         break;
     }
     return choice >= 0;
+}
+
+/* The printing modes take these four compiled. */
+static bool compile(enum option_id id, const char *text, struct request *r, struct error *err)
+{
+    if (id == OPTION_WHERE) {
+        run_filter_free(r->where);
+        r->where = run_filter_parse(bytes_of(text), err);
+    } else if (id == OPTION_SEARCH) {
+        node_query_free(r->search);
+        r->search = node_query_parse(bytes_of(text), err);
+    }
+    return (id != OPTION_RUN && id != OPTION_TAG) || parse_regex(id, text, id == OPTION_RUN ? &r->run : &r->tag, err);
+}
+
+static const struct setting *setting_of(enum option_id id)
+{
+    return setting_find(bytes_of(table[id].name));
+}
+
+static bool apply_setting(enum option_id id, const char *text, struct options *o, struct error *err)
+{
+    if (!setting_parse(setting_of(id), &o->request.view, bytes_of(text), err)) {
+        error_prefix(err, "--");
+        return false;
+    }
+    assignments_add(&o->given, table[id].name, text);
+    return compile(id, text, &o->request, err);
 }
 
 static bool apply(enum option_id id, const char *text, struct options *o, struct error *err)
@@ -224,21 +159,12 @@ static bool apply(enum option_id id, const char *text, struct options *o, struct
     struct request *const r = &o->request;
     static const enum mode modes[OPTION_COUNT] = {MODES(AS_MODE_OF_OPTION)};
     bool *const flags[OPTION_COUNT] = {
-        [OPTION_ALL] = &r->all,
-        [OPTION_FOLLOW] = &r->follow,
-        [OPTION_LOG_Y] = &r->view.plot.log_y,
-        [OPTION_LOG_X] = &r->view.plot.log_x,
-        [OPTION_ASCII] = &o->ascii,
-        [OPTION_POLL] = &o->poll,
-        [OPTION_DEMO] = &o->demo,
-        [OPTION_HELP] = &o->help,
-        [OPTION_VERSION] = &o->version,
-        [OPTION_PAIR] = &r->view.plot.paired,
-        [OPTION_MERGE] = &r->view.merged,
-        [OPTION_SPLIT] = &r->view.split,
-        [OPTION_NEW] = &r->only_new,
-        [OPTION_WEIGHTS] = &r->weights,
+        [OPTION_ALL] = &r->all,      [OPTION_FOLLOW] = &r->follow,   [OPTION_DEMO] = &o->demo,
+        [OPTION_FRESH] = &o->fresh,  [OPTION_HELP] = &o->help,       [OPTION_VERSION] = &o->version,
+        [OPTION_NEW] = &r->only_new, [OPTION_WEIGHTS] = &r->weights,
     };
+    if (setting_of(id))
+        return apply_setting(id, text ? text : "yes", o, err);
     if (flags[id])
         *flags[id] = true;
     if (modes[id] != MODE_NONE && !set_mode(id, modes[id], r, err))
@@ -249,7 +175,7 @@ static bool apply(enum option_id id, const char *text, struct options *o, struct
 static bool check_combination(const struct options *o, struct error *err)
 {
     const struct request *const r = &o->request;
-    static const unsigned takes[] = {[MODE_NONE] = TAKES_SORT | TAKES_WHERE | TAKES_GROUP | TAKES_SEARCH,
+    static const unsigned takes[] = {[MODE_NONE] = TAKES_SORT | TAKES_WHERE | TAKES_GROUP | TAKES_SEARCH | TAKES_MERGE,
                                      MODES(AS_OPTIONS_TAKEN)};
     const struct {
         bool given;
@@ -281,6 +207,13 @@ static bool check_combination(const struct options *o, struct error *err)
         return FAIL(err, "--model checks the records that are there, and does not wait for more");
     if (r->mode == MODE_DIFF && o->paths.len != 2)
         return FAIL(err, "--diff takes two PATHs");
+    if (o->demo && o->view_name)
+        return FAIL(err, "--demo saves no view");
+    if (o->view_name && r->mode != MODE_NONE)
+        return FAIL(err, "--view is for the screen; --%s reads no saved view", r->mode_name);
+    for (size_t i = 0; r->mode != MODE_NONE && i < o->given.len; i++)
+        if (setting_find(name_bytes(o->given.at[i].key))->uses & SETTING_SCREEN_ONLY)
+            return FAIL(err, "--%s is for the screen, not for --%s", o->given.at[i].key->text, r->mode_name);
     if (o->demo && o->paths.len)
         return FAIL(err, "--demo takes no PATH");
     return true;
@@ -308,7 +241,11 @@ bool options_parse(int argc, char **argv, struct options *out, struct error *err
     struct option longs[OPTION_COUNT + 1] = {0};
     char letters[2 * OPTION_COUNT + 2] = ":";
     for (size_t id = 0, len = 1; id < OPTION_COUNT; id++) {
-        longs[id] = (struct option){table[id].name, table[id].argument != NULL, NULL, FIRST_LONG_CODE + (int)id};
+        /* A setting that the configuration or a saved view turns on is turned off as in --log-y=no. */
+        const int takes = table[id].argument               ? required_argument
+                          : setting_of((enum option_id)id) ? optional_argument
+                                                           : no_argument;
+        longs[id] = (struct option){table[id].name, takes, NULL, FIRST_LONG_CODE + (int)id};
         if (table[id].letter)
             letters[len++] = table[id].letter;
         if (table[id].letter && table[id].argument)
@@ -325,7 +262,10 @@ bool options_parse(int argc, char **argv, struct options *out, struct error *err
     for (int i = optind; i < argc; i++)
         VEC_PUSH(&out->paths, argv[i]);
     out->request.follow = out->request.follow || out->request.only_new || out->request.pid;
-    return out->help || out->version || check_combination(out, err);
+    const bool valid = out->help || out->version || check_combination(out, err);
+    if (!assignments_have(&out->given, "tab") && (out->request.search || out->request.view.table.sort_key))
+        assignments_add(&out->given, "tab", out->request.search ? "graph" : "runs");
+    return valid;
 }
 
 void options_print_help(FILE *out)

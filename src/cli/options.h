@@ -4,14 +4,15 @@
 #include "base/error.h"
 #include "base/vec.h"
 #include "report/request.h"
+#include "settings/assignments.h"
 
 #include <stdio.h>
 
 struct options {
     struct request request;
-    bool help, version, demo, ascii, poll;
-    int jobs;
-    uint64_t formats; /* as in struct load_options */
+    bool help, version, demo, fresh;
+    const char *view_name; /* may be NULL */
+    assignment_list given; /* the options that are settings, as they were typed */
     VEC(const char *) paths;
 };
 

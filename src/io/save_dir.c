@@ -14,7 +14,7 @@
 /* Two names and a place fit in the 255 bytes that file systems allow. */
 enum { LONGEST_NAME = 96 };
 
-static bool refuse(const char *path, struct error *err)
+bool save_dir_refuse(const char *path, struct error *err)
 {
     return FAIL(err, "%s is inside a PATH, where tftop never writes", path);
 }
@@ -30,7 +30,7 @@ static bool enter(struct save_dir *dir, int parent, const char *name, int flags,
     struct stat status;
     if (fstatat(parent, name, &status, AT_SYMLINK_NOFOLLOW) != 0 && errno == ENOENT) {
         if (protected_dirs_contain(dir->protected, parent))
-            return refuse(dir->path, err);
+            return save_dir_refuse(dir->path, err);
         if (mkdirat(parent, name, 0777) != 0 && errno != EEXIST)
             return failed(dir->path, err);
     }
@@ -55,7 +55,7 @@ bool save_dir_open(struct save_dir *dir, const char *path, const struct protecte
         close(parent);
         free(name);
     }
-    return open && (!protected_dirs_contain(protected, dir->fd) || refuse(path, err));
+    return open && (!protected_dirs_contain(protected, dir->fd) || save_dir_refuse(path, err));
 }
 
 static char *path_within(const struct save_dir *dir, const char *name)
@@ -70,7 +70,7 @@ bool save_dir_open_within(struct save_dir *dir, const struct save_dir *parent, s
     *dir = (struct save_dir){parent->protected, -1, path_within(parent, safe.at)};
     const bool open = enter(dir, parent->fd, safe.at, O_NOFOLLOW, err);
     buffer_free(&safe);
-    return open && (!protected_dirs_contain(dir->protected, dir->fd) || refuse(dir->path, err));
+    return open && (!protected_dirs_contain(dir->protected, dir->fd) || save_dir_refuse(dir->path, err));
 }
 
 void save_dir_close(struct save_dir *dir)
@@ -118,8 +118,7 @@ static bool holds(const struct save_dir *dir, const char *name, struct bytes con
     return same;
 }
 
-/* Takes over the descriptor. */
-static bool fill(int fd, struct bytes content)
+bool write_and_close(int fd, struct bytes content)
 {
     FILE *const file = fdopen(fd, "w");
     if (!file)
@@ -137,7 +136,7 @@ static enum attempt save_as(const struct save_dir *dir, const char *name, struct
     out->was_there = fd < 0 && errno == EEXIST;
     if (out->was_there)
         return holds(dir, name, content) ? SAVED : TAKEN;
-    if (fd >= 0 && fill(fd, content))
+    if (fd >= 0 && write_and_close(fd, content))
         return SAVED;
     failed(out->path, err);
     if (fd >= 0)

@@ -18,6 +18,10 @@ bool save_dir_open(struct save_dir *dir, const char *path, const struct protecte
 /* The same for a directory within another, named after text from a log. */
 bool save_dir_open_within(struct save_dir *dir, const struct save_dir *parent, struct bytes name, struct error *err);
 void save_dir_close(struct save_dir *dir);
+/* Fails, because the path is inside a protected directory. */
+bool save_dir_refuse(const char *path, struct error *err);
+/* Takes over the descriptor, and leaves the cause of a failure in errno. */
+bool write_and_close(int fd, struct bytes content);
 
 /* Appends text from a log in a form that is safe as one part of a path. */
 void save_dir_add_name(struct buffer *out, struct bytes text);

@@ -1,5 +1,6 @@
 /* What the user has chosen to see, and how. Options fill it in, keys change it, and the printing modes read it.
- * Runs and tags are held by name, so the settings do not depend on what has been loaded. */
+ * Runs and tags are held by name, so the settings do not depend on what has been loaded. A field that has a row in
+ * settings/setting_table.c is saved with the view. */
 #pragma once
 
 #include "query/chart/plot.h"
@@ -23,10 +24,17 @@ struct table_settings {
     bool reversed;
 };
 
+/* No key changes these. */
+struct start_settings {
+    const char *loggers; /* as for --from; may be NULL */
+    bool ascii, poll;
+    int64_t jobs; /* 0 for the default */
+};
+
 struct view_settings {
     /* On the screen, these are edited in the tab bar, the search fields and the grouping. screen_settings collects
      * them. */
-    const char *tab; /* its title; NULL for the first that has something to show */
+    const char *tab; /* its title, in any case; NULL for the first that has something to show */
     const char *run_regex, *run_filter, *tag_filter, *node_search; /* as typed; may be NULL */
     enum group_rule group_rule;
     const struct name *group_argument;
@@ -42,8 +50,10 @@ struct view_settings {
     bool heat_map;       /* the selected scalar tag stands for its family */
     bool tags_by_name;   /* even while the cursor is placed */
     bool merged;         /* the pinned tags, or all those of --plot, share one chart */
+    bool grid;           /* or each has a small one */
     struct table_settings table;
     struct plot_settings plot;
+    struct start_settings start;
 };
 
 static inline struct view_settings view_settings_default(void)

@@ -14,6 +14,7 @@
     X(FULL,          "f",             "Fill the screen with the main pane", NULL) \
     X(STYLE,         "w",             "Another way: layers, list, tree; bars, heat map, bands; effects", NULL) \
     X(COPY,     "c",             "Copy the selected name to the clipboard", NULL) \
+    X(COMMAND,       "$",             "Show and copy the command line for what is on screen", NULL) \
     X(PAUSE,         "p",             "Pause or resume live updates", NULL) \
     X(REFRESH,       "r Ctrl-L",      "Look at every file again, and redraw", NULL) \
     X(PROBLEMS,      "!",             "List damaged and unreadable files", NULL) \

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "query/runs/run_join.h"
+#include "settings/start_settings.h"
 #include "ui/screen.h"
 #include "ui/term/terminal.h"
 
@@ -95,15 +96,16 @@ static void wait_for_something(const struct app *app)
     poll(fds, COUNT_OF(fds), clock_timeout_ms(ui->paused ? app->due : fmin(app->due, loader_deadline(app->loader))));
 }
 
-bool app_run(const struct load_options *load, const struct view_settings *settings, struct error *err)
+enum app_result app_run(struct load_options *load, const struct session_options *options, struct error *err)
 {
     /* Static and never freed: the program ends next, and a reader may be hung on a dead mount. */
     static struct app app;
-    if (!terminal_open(err))
-        return false;
-    app.loader = loader_create(&app.model, load);
     screen_init(&app.screen, &app.model, load);
-    screen_apply(&app.screen, settings);
+    struct session *const session = session_start(&app.screen, options);
+    start_settings_apply(&app.screen.ui.settings.start, load);
+    if (!terminal_open(err))
+        return APP_NO_TERMINAL;
+    app.loader = loader_create(&app.model, load);
     show_frame(&app);
     while (take_input(&app)) {
         /* A key is answered before the model is updated. */
@@ -113,6 +115,7 @@ bool app_run(const struct load_options *load, const struct view_settings *settin
             show_frame(&app);
         wait_for_something(&app);
     }
+    session_end(session);
     terminal_close();
-    return true;
+    return session_wait(session, err) ? APP_DONE : APP_NOT_SAVED;
 }

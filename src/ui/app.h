@@ -3,7 +3,10 @@
 
 #include "base/error.h"
 #include "load/loader.h"
-#include "query/view_settings.h"
+#include "ui/session.h"
 
-/* Runs until the user quits or the terminal goes away. False, with the reason, if the terminal cannot be used. */
-bool app_run(const struct load_options *load, const struct view_settings *settings, struct error *err);
+enum app_result { APP_DONE, APP_NOT_SAVED, APP_NO_TERMINAL };
+
+/* Runs until the user quits or the terminal goes away. The settings complete `load`. Sets the reason unless all is
+ * done. */
+enum app_result app_run(struct load_options *load, const struct session_options *options, struct error *err);

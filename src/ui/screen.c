@@ -7,6 +7,9 @@
 #include "ui/panes/problems.h"
 #include "ui/view_keys.h"
 
+#include "ui/panes/command_popup.h"
+#include <strings.h>
+
 #define SLOW_WORK_SECONDS 0.006
 enum { POOL_THREADS = 2 };
 
@@ -21,6 +24,7 @@ void screen_init(struct screen *s, const struct model *model, const struct load_
         tabs[i].build(&s->views[i], ui);
     s->help = help_create(ui);
     s->problems = problems_create(ui);
+    s->command = command_popup_create(ui);
 }
 
 /* The regex of --run becomes one term of the filter, and must not be taken for anything else. */
@@ -43,14 +47,12 @@ void screen_apply(struct screen *s, const struct view_settings *settings)
     set_run_filter(&ui->runs.search, settings->run_regex, settings->run_filter);
     grouping_set(&ui->runs.grouping, settings->group_rule, settings->group_argument, &(struct error){0});
     field_set(&ui->tag_filter.field, settings->tag_filter ? settings->tag_filter : "");
-    if (settings->node_search)
-        field_set(ui->node_search, settings->node_search);
-    for (size_t i = 0; settings->tab && i < TAB_COUNT; i++) {
-        if (strcmp(tabs[i].title, settings->tab) == 0) {
-            s->tab = i;
-            s->settled = true;
-        }
-    }
+    field_set(ui->node_search, settings->node_search ? settings->node_search : "");
+    for (size_t i = 0; settings->tab && i < TAB_COUNT; i++)
+        s->tab = strcasecmp(tabs[i].title, settings->tab) == 0 ? i : s->tab;
+    s->tab_given = settings->tab != NULL;
+    s->run_given = settings->runs.wanted || (s->tab_given && (settings->table.sort_key || settings->node_search));
+    s->settled = s->tab_given && s->run_given;
 }
 
 static const char *interned_text(const struct field *f)
@@ -77,10 +79,10 @@ static void choose_first_view(struct screen *s)
     struct run_selection *const runs = &s->ui.runs;
     const struct run *newest = newest_run(runs->listed.at, runs->listed.len, KIND_SCALAR);
     s->settled = newest && s->ui.loaded;
-    s->tab = s->ui.loaded || newest ? tab_to_open(s->ui.model) : s->tab;
+    s->tab = !s->tab_given && (s->ui.loaded || newest) ? tab_to_open(s->ui.model) : s->tab;
     for (int kind = KIND_SCALAR + 1; !newest && kind < KIND_COUNT; kind++)
         newest = newest_run(runs->listed.at, runs->listed.len, (enum series_kind)kind);
-    if (newest)
+    if (newest && !s->run_given)
         run_selection_select(runs, newest);
 }
 
@@ -131,6 +133,10 @@ static enum screen_command act_everywhere(struct screen *s, enum action action)
         help_open(s->help, &tabs[s->tab]);
     if (action == ACT_PROBLEMS)
         ui->popup = s->problems;
+    if (action == ACT_COMMAND) {
+        const struct view_settings now = screen_settings(s);
+        command_popup_open(s->command, &tabs[s->tab], &s->views[s->tab], &now);
+    }
     if (action == ACT_PAUSE)
         ui->paused = !ui->paused;
     return action == ACT_QUIT ? SCREEN_QUIT : action == ACT_REFRESH ? SCREEN_REFRESH : SCREEN_CONTINUE;
@@ -222,6 +228,7 @@ enum screen_command screen_handle(struct screen *s, const struct input *input)
         command = act_as_chosen(s);
     act_everywhere(s, ui->requested);
     ui->requested = ACT_NONE;
+    s->touched = s->touched || command != SCREEN_QUIT;
     s->settled = s->settled || ui->runs.selected || s->tab != tab;
     return command;
 }

@@ -10,9 +10,11 @@ struct screen {
     struct view views[TAB_COUNT];
     struct area tab_places[TAB_COUNT];
     size_t tab;
-    struct pane *help, *problems;
+    struct pane *help, *problems, *command;
     struct nan_alert nan_alert;
-    bool settled; /* the first choice of run and view has been made, and only the user changes it now */
+    bool settled;              /* the first choice of run and view has been made, and only the user changes it now */
+    bool tab_given, run_given; /* by the settings, so that they are no part of that choice */
+    bool touched;              /* the user has done something besides quitting */
 };
 
 enum screen_command { SCREEN_CONTINUE, SCREEN_QUIT, SCREEN_REFRESH };

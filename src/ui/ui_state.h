@@ -12,11 +12,13 @@ struct ui_state {
     struct pool *pool; /* for what the screen is waiting for, so that it never queues behind a load */
     bool loaded;       /* the first load is over */
     bool paused;
+    bool demo;
     double now;      /* Unix time */
     double deadline; /* clock_steady time by which this frame's slow work must stop */
     bool unfinished; /* set by a pane that stopped for the deadline and wants another frame */
 
     struct view_settings settings;
+    struct view_settings defaults; /* by the configuration */
     struct run_selection runs;
     struct pane *run_tree, *group_menu, *run_card;
     struct pane *differences; /* NULL until it is first opened */

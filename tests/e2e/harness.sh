@@ -9,6 +9,8 @@ BUILD_DIR=${BUILD_DIR:-$SOURCE_DIR/build}
 PATIENCE_SECONDS=${PATIENCE_SECONDS:-20} # only a failing test waits this long
 export PATH=$BUILD_DIR:$PATH LC_ALL=C.UTF-8 TZ=UTC SHELL=$BASH
 export BRAILLE='[⠁⠈⠉⠒⠤⣀⢄⡀⢀]'
+# No configuration is read and no view is saved, unless a test names directories of its own.
+export XDG_CONFIG_HOME=/dev/null XDG_STATE_HOME=/dev/null
 TFTOP=(tftop) # what `exits` and `start` run
 unset TMUX NO_COLOR COLORTERM COLUMNS LINES
 

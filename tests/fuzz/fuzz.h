@@ -26,6 +26,7 @@ struct target {
     X(messages) \
     X(wire_walk) \
     X(queries) \
+    X(settings) \
     X(shapes) \
     X(kernels) X(evaluator) X(feeds) \
     X(layer_list) \

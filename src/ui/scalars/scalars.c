@@ -22,8 +22,23 @@ static void arrange_chart(struct view *v, struct area a)
     v->panes[BROWSER_BODY]->area = a;
 }
 
+static void show_grid(struct view *v, bool shown)
+{
+    v->panes[GRID]->absent = !shown;
+    v->panes[BROWSER_TAGS]->absent = v->panes[BROWSER_BODY]->absent = shown;
+    v->main = shown ? GRID : BROWSER_BODY;
+    v->focus = shown ? GRID : BROWSER_TAGS;
+    v->full = false;
+    v->panes[GRID]->ui->settings.grid = shown;
+}
+
 static void arrange(struct view *v, struct area a)
 {
+    if (v->panes[GRID]->absent == v->panes[GRID]->ui->settings.grid) {
+        /* The settings have been replaced. */
+        show_grid(v, v->panes[GRID]->absent);
+        v->panes[GRID]->ops->sync(v->panes[GRID]);
+    }
     if (v->panes[GRID]->absent) {
         arrange_chart(v, a);
         return;
@@ -32,15 +47,6 @@ static void arrange(struct view *v, struct area a)
     if (v->focus == BROWSER_RUNS)
         run_tree_place(v->panes[BROWSER_RUNS], &a, true);
     v->panes[GRID]->area = a;
-}
-
-static void show_grid(struct view *v, bool shown)
-{
-    v->panes[GRID]->absent = !shown;
-    v->panes[BROWSER_TAGS]->absent = v->panes[BROWSER_BODY]->absent = shown;
-    v->main = shown ? GRID : BROWSER_BODY;
-    v->focus = shown ? GRID : BROWSER_TAGS;
-    v->full = false;
 }
 
 static bool act_on_tag(struct view *v, enum action action)

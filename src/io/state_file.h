@@ -1,0 +1,16 @@
+/* Small files of tftop's own, which are read and replaced whole. Each call may wait on a network. */
+#pragma once
+
+#include "io/save_dir.h"
+
+enum state_result { STATE_READ, STATE_ABSENT, STATE_FAILED };
+
+/* Appends the content. A file of more than `limit` bytes fails. The reason does not name the file. */
+enum state_result state_file_read(const char *path, size_t limit, struct buffer *out, struct error *err);
+/* Readers see the old content or the new, never a part. Until it is whole, the file is NAME.XXXXXX. */
+bool state_file_replace(const struct save_dir *dir, const char *name, struct bytes content, struct error *err);
+/* Removes all but `most` of the files that `rank` gives 0 or more: the lowest rank first, and within it the oldest. */
+void state_files_prune(const struct save_dir *dir, int (*rank)(const char *name), size_t most);
+
+/* Absolute and without links, as far as the path exists. To be freed. */
+char *real_path(const char *path);

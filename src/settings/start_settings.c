@@ -1,0 +1,14 @@
+#include "settings/start_settings.h"
+
+#include "base/text.h"
+#include "format/formats.h"
+
+void start_settings_apply(const struct start_settings *settings, struct load_options *load)
+{
+    load->watch = settings->poll ? WATCH_BY_POLLING : WATCH_PROMPTLY;
+    load->threads = (int)settings->jobs;
+    if (settings->loggers)
+        formats_from(settings->loggers, &load->formats, &(struct error){0});
+    if (settings->ascii)
+        text_set_ascii(true);
+}

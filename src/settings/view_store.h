@@ -1,0 +1,31 @@
+/* Where the configuration and the saved views are kept. One thread uses a store at a time, and never the screen's: the
+ * calls that take one may wait on a network. */
+#pragma once
+
+#include "io/protected_dirs.h"
+#include "settings/settings_text.h"
+
+/* By the environment, with no I/O. To be freed; NULL without a home. */
+char *configuration_path(void);
+char *views_directory(void);
+
+/* Leaves `out` empty if there is no file. `problem` is left as it is unless something was passed over. */
+void configuration_read(const char *path, struct settings_file *out, struct error *problem);
+
+struct view_store {
+    const char *directory;
+    const char *name; /* of the view; NULL for the usual one */
+    const char *const *paths;
+    size_t path_count;
+
+    /* Set by view_store_open. */
+    name_list real_paths; /* in the order of `paths` */
+    struct protected_dirs protected;
+    char *file_name;
+};
+
+void view_store_open(struct view_store *store);
+void view_store_close(struct view_store *store);
+/* Appends the saved settings, and returns whether a view was saved. `problem` is as above. */
+bool view_store_read(const struct view_store *store, assignment_list *out, struct error *problem);
+bool view_store_write(const struct view_store *store, const assignment_list *settings, struct error *err);
