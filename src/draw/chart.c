@@ -5,7 +5,7 @@
 #include "draw/legend.h"
 #include "draw/pen.h"
 
-enum { SEVERAL_CURVES = 4, CROWD = 10 };
+enum { SEVERAL_CURVES = 6, CROWD = 13 };
 
 struct painting {
     const struct plot *plot;
@@ -69,7 +69,10 @@ static void paint_band(struct painting *p, const strokes *band, struct style sty
 
 static void paint_curve(struct painting *p, const struct curve *c, bool focused)
 {
-    const struct style style = run_style(c->colour);
+    /* A crowd's colours repeat and blur, so it is grey but for its symbols. Faint text is darker on a light screen. */
+    const bool recedes = p->crowded && !focused && !c->member_count;
+    const struct style style =
+        recedes && p->inside.canvas->colours >= 256 ? (struct style){.fg = COLOUR_CROWD} : run_style(c->colour);
     const struct style faint = {.fg = style.fg, .attributes = DIM};
     if (c->superseded)
         paint_strokes(p, &c->superseded->raw, (struct ink){FAINT, LAYER_SUPERSEDED, 0}, 0);
@@ -80,9 +83,9 @@ static void paint_curve(struct painting *p, const struct curve *c, bool focused)
     /* A broken line goes on top, where its gaps let a solid one show. */
     const enum layer layer = c->line ? LAYER_BROKEN : focused ? LAYER_FOCUS : LAYER_LINE;
     const struct ink ink = {{.fg = style.fg,
-                             .attributes = focused      ? BOLD
-                                           : p->crowded ? DIM
-                                                        : 0},
+                             .attributes = focused                               ? BOLD
+                                           : recedes && style.fg != COLOUR_CROWD ? DIM
+                                                                                 : 0},
                             layer,
                             line_dashes(c->line)};
     paint_strokes(p, curve_line(c), ink, 0);

@@ -4,7 +4,14 @@
 
 #include "draw/canvas.h"
 
-enum { COLOUR_ACCENT = 32, COLOUR_GOOD = 35, COLOUR_BAD = 160, COLOUR_WARNING = 172, COLOUR_SELECTION = 238 };
+enum {
+    COLOUR_ACCENT = 32,
+    COLOUR_GOOD = 35,
+    COLOUR_BAD = 160,
+    COLOUR_WARNING = 172,
+    COLOUR_SELECTION = 238,
+    COLOUR_CROWD = 245
+};
 
 #define PLAIN ((struct style){0})
 #define STRONG ((struct style){.attributes = BOLD})

@@ -28,7 +28,7 @@ static void write_pace(struct buffer *out, struct progress progress, double rate
     if (isfinite(progress.done) && detail == DETAIL_ALL)
         buffer_printf(out, " · %s of %s", progress_label(progress.done).text, human_count(progress.planned_steps).text);
     if (isfinite(progress.seconds_left) && detail < DETAIL_RATE_ALONE)
-        buffer_printf(out, " · %s left", human_age(progress.seconds_left).text);
+        buffer_printf(out, "%s %s left", detail < DETAIL_NO_UNIT ? " ·" : ",", human_age(progress.seconds_left).text);
 }
 
 void pen_run_heading(struct area *row, const struct ui_state *ui, const struct run *run)
@@ -107,7 +107,7 @@ static void write_hparams(struct doc *doc, const struct run *run, const struct r
         for (size_t i = 0; i < count; i++) {
             const struct datum value = run_hparam(run, hparams.at[i]->tag);
             const struct datum base = baseline ? run_hparam(baseline, hparams.at[i]->tag) : value;
-            if (changed != (datum_compare(value, base, false) != 0))
+            if (changed != (datum_compare(value, base, false) != 0 && !hparam_is_bookkeeping(hparams.at[i]->tag)))
                 continue;
             doc_label(doc, column, hparams.at[i]->tag->text);
             write_value(doc, changed ? STRONG : PLAIN, value);

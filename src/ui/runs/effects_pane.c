@@ -71,10 +71,11 @@ static void draw_title(const struct effects_pane *e, struct area title)
     run_field_key(&key, shown->metric);
     pen_printf(&title, STRONG, " Effects%s%s ", key.len ? " on " : "", buffer_text(&key));
     pen_printf(&title, PLAIN, "· %s ", human_plural(shown->runs, "run").text);
+    struct area border = area_part(e->pane.area, 2, e->pane.area.height - 1, e->pane.area.width - 4, 1);
     if (shown->live)
-        pen_printf(&title, WARNING, "· %zu unfinished ", shown->live);
+        pen_printf(&border, WARNING, " %zu of them unfinished ", shown->live);
     if (shown->diverged)
-        pen_printf(&title, WARNING, "· %zu NaN left out ", shown->diverged);
+        pen_printf(&border, WARNING, " %zu that ended in NaN left out ", shown->diverged);
     buffer_free(&key);
 }
 
