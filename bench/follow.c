@@ -43,7 +43,7 @@ static void watch(const struct bench *b, const char *directory, const char *opti
     for (int run = 0; run < LIVE_RUNS; run++)
         workload_append(&workloads[WORKLOAD_FLEET], directory, run, workloads[WORKLOAD_FLEET].steps);
     struct session s = session_start(b, option, directory);
-    session_await(&s, "smoothing");
+    session_await(&s, "trend");
     session_drain(&s, 1);
 
     for (int step = 1; step <= WARM_UP_STEPS; step++)
@@ -70,7 +70,7 @@ static void use_table(const struct bench *b, const char *directory)
 {
     timings answered = {0};
     struct session s = session_start(b, NULL, directory);
-    session_await(&s, "smoothing");
+    session_await(&s, "trend");
     session_drain(&s, 1);
     for (int i = 0; i < 20; i++)
         session_press(&s, "2Ojjj\x06hOOld1", &answered, NULL);

@@ -44,7 +44,7 @@ static void print_row(const struct bench *b, const struct workload *w)
     timings answered = {0};
     timings settled = {0};
     during_load(b, directory, &first, &loading);
-    struct session s = session_start(b, NULL, directory);
+    struct session s = session_start(b, "--smoothing=0.6", directory);
     session_await(&s, "smoothing");
     session_drain(&s, 1);
     for (int i = 0; i < ROUNDS; i++)

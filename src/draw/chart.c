@@ -12,6 +12,8 @@ struct painting {
     struct area inside;
     struct dots dots;
     struct dot_span *spans; /* scratch, for each column */
+    strokes spikes;         /* scratch too */
+    bool only_spikes;       /* of the raw lines of the curves that are not selected */
     struct y_mapping y;
     bool crowded; /* one curve is selected among so many that the others step back */
 };
@@ -67,6 +69,16 @@ static void paint_band(struct painting *p, const strokes *band, struct style sty
                         axes_dot_y(&p->y, band->at[i].lo), &(struct ink){style, LAYER_BAND, 0});
 }
 
+static void paint_spikes(struct painting *p, const struct trace *trace, struct style style)
+{
+    trace_spikes(trace, &p->spikes);
+    VEC_EACH (i, &p->spikes) {
+        const struct stroke *const s = &p->spikes.at[i];
+        dots_column(&p->dots, s->column, axes_dot_y(&p->y, s->hi), axes_dot_y(&p->y, s->lo),
+                    &(struct ink){style, LAYER_RAW, 0});
+    }
+}
+
 static void paint_curve(struct painting *p, const struct curve *c, bool focused)
 {
     /* A crowd's colours repeat and blur, so it is grey but for its symbols. Faint text is darker on a light screen. */
@@ -78,14 +90,17 @@ static void paint_curve(struct painting *p, const struct curve *c, bool focused)
         paint_strokes(p, &c->superseded->raw, (struct ink){FAINT, LAYER_SUPERSEDED, 0}, 0);
     if (c->member_count)
         paint_band(p, &c->trace->raw, faint);
+    else if (c->smoothing && p->only_spikes && !focused)
+        paint_spikes(p, c->trace, faint);
     else if (c->smoothing)
         paint_strokes(p, &c->trace->raw, (struct ink){faint, LAYER_RAW, 0}, 0);
     /* A broken line goes on top, where its gaps let a solid one show. */
-    const enum layer layer = c->line ? LAYER_BROKEN : focused ? LAYER_FOCUS : LAYER_LINE;
+    const enum layer layer = c->line ? LAYER_BROKEN : focused ? LAYER_FOCUS : c->diverged ? LAYER_RAW : LAYER_LINE;
+    const bool dim = c->diverged || (recedes && style.fg != COLOUR_CROWD);
     const struct ink ink = {{.fg = style.fg,
-                             .attributes = focused                               ? BOLD
-                                           : recedes && style.fg != COLOUR_CROWD ? DIM
-                                                                                 : 0},
+                             .attributes = focused ? BOLD
+                                           : dim   ? DIM
+                                                   : 0},
                             layer,
                             line_dashes(c->line)};
     paint_strokes(p, curve_line(c), ink, 0);
@@ -106,11 +121,13 @@ static uint64_t mix(uint64_t hash, uint64_t value)
 static void paint_backdrop(struct painting *p, struct backdrop *kept)
 {
     const struct plot *const plot = p->plot;
-    uint64_t key = mix(mix(mix(1U + plot->y.log + 2U * p->crowded, load_u64(&plot->y.lo)), load_u64(&plot->y.hi)),
+    uint64_t key = mix(mix(mix(1U + plot->y.log + 2U * p->crowded + 4U * p->only_spikes, load_u64(&plot->y.lo)),
+                           load_u64(&plot->y.hi)),
                        (uint64_t)p->dots.height << 32 | (uint32_t)p->dots.width);
     VEC_EACH (i, &plot->curves)
-        key =
-            mix(mix(key, plot->curves.at[i].stamp), (uint64_t)plot->curves.at[i].colour << 8 | plot->curves.at[i].line);
+        key = mix(mix(key, plot->curves.at[i].stamp), (uint64_t)plot->curves.at[i].colour << 9 |
+                                                          (uint64_t)plot->curves.at[i].diverged << 8 |
+                                                          plot->curves.at[i].line);
     if (key == kept->key) {
         dots_restore(&p->dots, buffer_bytes(&kept->dots));
         return;
@@ -225,8 +242,9 @@ static void paint_cursor(const struct painting *p, double x)
 
 static void paint(struct area inside, struct plot *plot, struct chart_cursor cursor)
 {
-    struct painting p = {plot, inside, dots_start(inside), NULL, y_mapping_for(&plot->y, inside.height * DOTS_DOWN)};
+    struct painting p = {plot, inside, dots_start(inside), .y = y_mapping_for(&plot->y, inside.height * DOTS_DOWN)};
     p.crowded = plot->curves.len >= CROWD && plot_focus(plot)->focused;
+    p.only_spikes = plot->curves.len >= SEVERAL_CURVES && plot->settings.smoothing == AUTO_SMOOTHING;
     p.spans = xcalloc((size_t)p.dots.width, sizeof *p.spans);
     paint_backdrop(&p, &plot->backdrop);
     VEC_EACH (i, &plot->curves)
@@ -234,6 +252,7 @@ static void paint(struct area inside, struct plot *plot, struct chart_cursor cur
             paint_curve(&p, &plot->curves.at[i], plot->curves.at[i].focused);
     dots_finish(&p.dots);
     free(p.spans);
+    VEC_FREE(&p.spikes);
     for (int focused = 0; focused <= 1; focused++) {
         VEC_EACH (i, &plot->curves) {
             const struct curve *const c = &plot->curves.at[i];

@@ -152,7 +152,7 @@ TEST(automatic_smoothing_goes_by_the_points_in_view_and_spares_what_does_not_jit
     static const struct {
         size_t count;
         double jitter, window, weight;
-    } cases[] = {{20, 1, 0, 0}, {500, 1, 0, 0.6}, {20000, 1, 0, 0.99}, {20000, 1, 50, 0}, {20000, 0, 0, 0}};
+    } cases[] = {{20, 1, 0, 0}, {500, 1, 0, 0.8}, {20000, 1, 0, 0.99}, {20000, 1, 50, 0}, {20000, 0, 0, 0}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct scene s = {.plot.settings = {.smoothing = AUTO_SMOOTHING,
                                             .zoomed = cases[i].window > 0,
@@ -166,6 +166,21 @@ TEST(automatic_smoothing_goes_by_the_points_in_view_and_spares_what_does_not_jit
         assert_true((s.plot.curves.at[0].smoothing != NULL) == (cases[i].weight > 0));
         free_scene(&s);
     }
+}
+
+TEST(among_several_curves_a_spike_is_all_that_is_kept_of_a_raw_line)
+{
+    struct scene s = {.plot.settings.smoothing = AUTO_SMOOTHING};
+    points p = {0};
+    while (p.len < 5000)
+        points_add(&p, (int64_t)p.len, p.len == 3000 ? 40 : (double)(p.len % 2));
+    add_curve(&s, &p);
+    draw(&s, 80, 20, (struct chart_cursor){0});
+    strokes spikes = {0};
+    trace_spikes(s.plot.curves.at[0].trace, &spikes);
+    assert_true(spikes.len == 1 && spikes.at[0].hi == 40);
+    VEC_FREE(&spikes);
+    free_scene(&s);
 }
 
 static void add_odd_curve(struct scene *s, struct random *r)

@@ -48,6 +48,7 @@ struct curve {
     const struct trace *trace, *superseded; /* the latter is NULL if no point is */
     const struct smoothing *smoothing;      /* NULL if the curve is not smoothed */
     const struct restarts *restarts;
+    bool diverged;  /* the y range leaves some of it out, for the sake of the others */
     uint64_t stamp; /* changes with its traces; 0 for a group, and for a series that has lately grown */
 };
 

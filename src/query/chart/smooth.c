@@ -119,5 +119,11 @@ bool smoothing_would_help(const struct chain *chain)
 
 double smoothing_for_density(double points)
 {
-    return points >= 1e5 ? 0.999 : points >= 1e4 ? 0.99 : points >= 1e3 ? 0.9 : points >= 120 ? 0.6 : 0;
+    static const struct {
+        double points, weight;
+    } stops[] = {{1e5, 0.999}, {1e4, 0.99}, {1e3, 0.9}, {400, 0.8}, {120, 0.6}};
+    for (size_t i = 0; i < COUNT_OF(stops); i++)
+        if (points >= stops[i].points)
+            return stops[i].weight;
+    return 0;
 }

@@ -228,6 +228,32 @@ void trace_build(struct trace *trace, const struct chain *chain, const struct ch
     trace_measure(trace, frame->columns);
 }
 
+static double excursion(const struct stroke *raw, const struct stroke *smoothed)
+{
+    return MAX(raw->hi - smoothed->hi, smoothed->lo - raw->lo);
+}
+
+void trace_spikes(const struct trace *t, strokes *out)
+{
+    enum { TIMES_THE_MEAN = 5 };
+    /* The two differ while smoothing is unfinished, or where a log axis breaks one of them. Then all is kept. */
+    const bool aligned = t->raw.len == t->smoothed.len;
+    double mean = 0;
+    for (size_t i = 0; aligned && i < t->raw.len; i++)
+        mean += excursion(&t->raw.at[i], &t->smoothed.at[i]) / (double)t->raw.len;
+    out->len = 0;
+    VEC_EACH (i, &t->raw) {
+        struct stroke s = t->raw.at[i];
+        if (aligned && !(excursion(&s, &t->smoothed.at[i]) > TIMES_THE_MEAN * mean))
+            continue;
+        if (aligned) {
+            s.lo = MIN(s.lo, t->smoothed.at[i].lo);
+            s.hi = MAX(s.hi, t->smoothed.at[i].hi);
+        }
+        VEC_PUSH(out, s);
+    }
+}
+
 void trace_free(struct trace *t)
 {
     VEC_FREE(&t->raw);

@@ -38,4 +38,6 @@ void trace_build(struct trace *t, const struct chain *chain, const struct chain 
                  const struct smoothing *smoothing, const struct trace_frame *frame);
 /* Sets `range`, for a trace that was made some other way. */
 void trace_measure(struct trace *t, int columns);
+/* Leaves in `out` the raw strokes that lie far further from the smoothed line than most, joined to that line. */
+void trace_spikes(const struct trace *t, strokes *out);
 void trace_free(struct trace *t);

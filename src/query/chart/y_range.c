@@ -98,7 +98,7 @@ static void include_within(struct range *range, double value, struct range bound
 /* The curves of one tag, which are judged against each other. */
 struct peers {
     const struct plot *plot;
-    VEC(const struct curve *) curves;
+    VEC(struct curve *) curves;
     enum direction better;
     struct range typical; /* the median ends of those that stay finite; empty if none does */
 };
@@ -189,7 +189,8 @@ static void include_peers(const struct peers *peers, struct range *range)
     }
     range_include(range, healthy.lo, healthy.hi);
     VEC_EACH (i, &peers->curves) {
-        const struct curve *const c = peers->curves.at[i];
+        struct curve *const c = peers->curves.at[i];
+        c->diverged = healthy.lo < healthy.hi && !lies_within(c->trace->range, widened(p, healthy, SPARE_HEIGHT));
         if (healthy.lo < healthy.hi)
             include_diverged(peers, c, healthy, range);
         else if (ends_nonfinite(p, c) || healthy.lo > healthy.hi)
@@ -266,6 +267,7 @@ void y_range_choose(struct plot *p)
 {
     struct range all = EMPTY_RANGE;
     VEC_EACH (i, &p->curves) {
+        p->curves.at[i].diverged = false;
         const struct range r = range_in_view(p, &p->curves.at[i]);
         range_include(&all, r.lo, r.hi);
     }

@@ -16,7 +16,8 @@ static int legend_rows(const struct chart_pane *c, struct area a)
     if (!c->subject->tags && !c->viewport.has_cursor && c->plot.lines.len < 2 && c->pane.area.y > 2)
         return 0;
     const int wanted = legend_height(&c->plot, a.width, c->viewport.has_cursor);
-    return wanted <= a.height / 4 ? wanted : MAX(a.height / 5, 1);
+    /* Merged tags are named nowhere else. */
+    return wanted <= a.height / (c->plot.merged.len ? 3 : 4) ? wanted : MAX(a.height / 5, 1);
 }
 
 static void place(struct chart_pane *c)
