@@ -14,7 +14,7 @@ PKG_PROG_PKG_CONFIG
 AC_CHECK_PROGS([PROTOC_C], [protoc-c])
 AS_IF([test -z "$PROTOC_C"], [AC_MSG_ERROR([protoc-c is missing (Debian: protobuf-c-compiler)])])
 
-core_modules='libprotobuf-c libpcre2-8 zlib libutf8proc json-c libpng libjpeg snappy yaml-0.1 sqlite3'
+core_modules='libprotobuf-c libpcre2-8 zlib libutf8proc json-c libpng libjpeg snappy yaml-0.1 sqlite3 minizip'
 PKG_CHECK_MODULES([CORE], [$core_modules])
 PKG_CHECK_MODULES([CURSES], [ncursesw])
 PKG_CHECK_MODULES_STATIC([STATIC], [$core_modules ncursesw])

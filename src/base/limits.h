@@ -56,6 +56,14 @@ enum {
 enum {
     LIMIT_TABLE_BYTES = 256 << 20, /* for one block, and for all keys once their shared beginnings are written out */
     LIMIT_PARTITIONS = 16384,
+    LIMIT_ZIP_MEMBERS = 1 << 20,
+    LIMIT_ZIP_NAME_BYTES = 64 << 20,
+    LIMIT_WEIGHTS_HEADER_BYTES = 100 << 20, /* a safetensors header, an index of shards or a pickle */
+    LIMIT_SHARDS = 16384,
+    LIMIT_PICKLE_STACK = 1 << 20,
+    LIMIT_PICKLE_OBJECTS = 8 << 20,
+    LIMIT_CHECKPOINT_VALUES = 4 << 20, /* that are visited, each once for every path to it */
+    LIMIT_HELD_STORAGE_BYTES = 1 << 30,
 };
 
 /* Computing a value. Work is counted in multiply-adds, and in as many as other steps take as long as. */
