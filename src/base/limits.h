@@ -24,6 +24,8 @@ enum {
 /* Graphs, in which a few bytes can declare a great deal. */
 enum {
     LIMIT_GRAPHS_IN_FILE = 10000,
+    LIMIT_SIZE_NAME_BYTES = 64,
+    LIMIT_DECODED_TENSOR_BYTES = 256 << 20,
     LIMIT_OP_OUTPUTS = 1 << 20,
     LIMIT_GRAPH_TENSORS = 4 << 20,    /* beyond the first of each op */
     LIMIT_GRAPH_STEPS = 32 << 20,     /* through the outputs of large signatures */

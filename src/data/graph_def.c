@@ -31,6 +31,39 @@ void graph_def_add_outputs(struct graph_def *g, struct node_def *n, size_t count
     n->outputs = ARENA_NEW(&g->arena, struct output_def, n->output_count);
 }
 
+static struct node_def node_of_tensor(struct graph_def *g, const struct name *op, const struct name *name,
+                                      struct handle type)
+{
+    struct output_def *const output = ARENA_NEW(&g->arena, struct output_def, 1);
+    *output = (struct output_def){name, type.shape, type.dtype};
+    return (struct node_def){name, op, .outputs = output, .output_count = 1};
+}
+
+struct node_def graph_def_input(struct graph_def *g, const struct name *name, struct handle type)
+{
+    struct node_def n = node_of_tensor(g, name_of("Input"), name, type);
+    n.traits.bits = UINT64_C(1) << OP_INPUT | UINT64_C(1) << OP_MUST_BE_FED | UINT64_C(1) << OP_NEVER_RESULT;
+    return n;
+}
+
+struct node_def graph_def_held(struct graph_def *g, const struct name *op, const struct name *name,
+                               const struct tensor *value)
+{
+    const struct handle type = {value->dtype, value->shape};
+    struct node_def n = node_of_tensor(g, op, name, type);
+    union attr_item *const item = ARENA_NEW(&g->arena, union attr_item, 1);
+    struct attr *const attr = ARENA_NEW(&g->arena, struct attr, 1);
+    item->tensor = value;
+    *attr = (struct attr){name_of("value"), item, 1, .kind = ATTR_TENSOR};
+    n.attrs = (struct attrs){attr, 1};
+    n.traits.bits = UINT64_C(1) << OP_CONSTANT | UINT64_C(1) << OP_VARIABLE | UINT64_C(1) << OP_NEVER_RESULT;
+    n.variable = type;
+    n.holds_parameters =
+        type.shape.rank && dtype_is_real(type.dtype) && type.dtype != DTYPE_INT32 && type.dtype != DTYPE_INT64 &&
+        type.dtype != DTYPE_BOOL;
+    return n;
+}
+
 void graph_cost_add(struct graph_cost *total, struct graph_cost more)
 {
     total->tensors += more.tensors;

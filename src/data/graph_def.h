@@ -52,6 +52,8 @@ struct node_def {
     uint32_t input_count, output_count;
     struct attrs attrs;
     struct handle variable; /* for OP_VARIABLE */
+    uint32_t op_version;    /* where an op's meaning depends on one; 0 if it is not known */
+    bool holds_parameters;  /* for a held variable: it is a weight, and no shape, axis or scale */
 };
 
 struct function_def {
@@ -74,10 +76,11 @@ struct port_def {
 /* A zeroed one is empty. */
 struct graph_def {
     struct arena arena;
+    enum dialect dialect;
     bool nodes_are_layers;
     int32_t producer;
     const struct name *label;   /* tells it from others in its file; may be NULL */
-    const struct name *version; /* of the writer; may be NULL */
+    const struct name *version; /* TensorFlow's, or in other dialects the writer's name and version; may be NULL */
     VEC(struct node_def) nodes;
     VEC(struct function_def) functions;
     VEC(struct port_def) ports;
@@ -96,6 +99,11 @@ typedef VEC(struct graph_def) graph_defs;
 void graph_def_free(struct graph_def *g);
 /* Gives the node `count` outputs of unknown type or, past the limits, none and the graph a warning. */
 void graph_def_add_outputs(struct graph_def *g, struct node_def *n, size_t count);
+/* Nodes for what a format has only as tensors. Each has one output, which shares its name. A held variable is one whose
+ * value is in the graph's file, or beside it: it is a constant too, and `value` must be in the graph's arena. */
+struct node_def graph_def_input(struct graph_def *g, const struct name *name, struct handle type);
+struct node_def graph_def_held(struct graph_def *g, const struct name *op, const struct name *name,
+                               const struct tensor *value);
 void graph_cost_add(struct graph_cost *total, struct graph_cost more);
 /* Whether a file whose graphs have cost `total` may have another. Many graphs must not multiply the limits. */
 bool graph_cost_allows_more(struct graph_cost total, struct error *err);

@@ -7,7 +7,7 @@ _Static_assert(OP_TRAITS <= 64, "each trait needs a bit");
 #define OPS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 /* The ops that have each trait, as shell patterns. */
-static const char *const *const ops_with[OP_TRAITS] = {
+static const char *const *const tensorflow_ops[OP_TRAITS] = {
     [OP_CONSTANT] = OPS("Const", "HostConst"),
     [OP_VARIABLE] = OPS("Variable", "VariableV2", "VarHandleOp"),
     [OP_VARIABLE_HANDLE] = OPS("VarHandleOp"),
@@ -70,15 +70,32 @@ static const char *const *const ops_with[OP_TRAITS] = {
                                "InitializeTable*", "LookupTableImport*", "MakeIterator"),
 };
 
+static const char *const *const onnx_ops[OP_TRAITS] = {
+    [OP_CONSTANT] = OPS("Constant"),
+    [OP_NEVER_RESULT] = OPS("Constant", "Shape", "Size"),
+    [OP_PASSES_ON] = OPS("Identity"),
+    [OP_CASTS] = OPS("Cast"),
+    [OP_BRANCHES] = OPS("If"),
+    [OP_LOOPS] = OPS("Loop", "Scan"),
+    [OP_MEASURES] = OPS("Shape", "Size"),
+};
+
+static const char *const *const tflite_ops[OP_TRAITS] = {
+    [OP_MEASURES] = OPS("SHAPE", "RANK"),
+};
+
+static const char *const *const *const ops_with[DIALECTS] = {
+    [DIALECT_TENSORFLOW] = tensorflow_ops, [DIALECT_ONNX] = onnx_ops, [DIALECT_TFLITE] = tflite_ops};
+
 static bool matches_any(const struct name *op, const char *const *patterns)
 {
-    for (; *patterns; patterns++)
+    for (; patterns && *patterns; patterns++)
         if ((**patterns == '*' || **patterns == op->text[0]) && fnmatch(*patterns, op->text, 0) == 0)
             return true;
     return false;
 }
 
-struct op_traits op_traits_of(const struct name *op, struct map *cache, struct arena *arena)
+struct op_traits op_traits_in(enum dialect dialect, const struct name *op, struct map *cache, struct arena *arena)
 {
     struct op_traits *traits = map_get(cache, map_key(op));
     if (traits)
@@ -86,7 +103,12 @@ struct op_traits op_traits_of(const struct name *op, struct map *cache, struct a
     traits = ARENA_NEW(arena, struct op_traits, 1);
     const bool holds_nul = strlen(op->text) != op->len;
     for (size_t trait = 0; trait < OP_TRAITS && !holds_nul; trait++)
-        traits->bits |= (uint64_t)matches_any(op, ops_with[trait]) << trait;
+        traits->bits |= (uint64_t)matches_any(op, ops_with[dialect][trait]) << trait;
     map_put(cache, map_key(op), traits);
     return *traits;
+}
+
+struct op_traits op_traits_of(const struct name *op, struct map *cache, struct arena *arena)
+{
+    return op_traits_in(DIALECT_TENSORFLOW, op, cache, arena);
 }

@@ -4,6 +4,14 @@
 #include "base/arena.h"
 #include "base/name.h"
 
+/* Whose ops a graph has. One name means different things in each. */
+enum dialect {
+    DIALECT_TENSORFLOW, /* and what is logged for TensorBoard */
+    DIALECT_ONNX,
+    DIALECT_TFLITE,
+    DIALECTS
+};
+
 enum op_trait {
     OP_CONSTANT,
     OP_VARIABLE,
@@ -68,7 +76,9 @@ struct op_traits {
     uint64_t bits;
 };
 
-/* `cache` starts zeroed, and keeps its entries in `arena`. Free it with map_free. */
+/* `cache` starts zeroed, serves one dialect, and keeps its entries in `arena`. Free it with map_free. */
+struct op_traits op_traits_in(enum dialect dialect, const struct name *op, struct map *cache, struct arena *arena);
+/* The same for TensorFlow's. */
 struct op_traits op_traits_of(const struct name *op, struct map *cache, struct arena *arena);
 
 static inline bool op_has(struct op_traits traits, enum op_trait trait)

@@ -5,6 +5,17 @@
 #include "data/dtype.h"
 #include "data/shape.h"
 
+struct arena;
+struct tensor;
+
+/* How elements that were left in a file lie there. A zeroed one says: little-endian, in the graph's own file. */
+struct tensor_storage {
+    const struct name *file; /* relative to the graph's directory, outside which it is never read; may be NULL */
+    uint8_t bits;            /* 2 or 4 if several elements share a byte, the first in its lowest bits; else 0 */
+    /* For what must be read whole: sets `stored`, and `data` or `strings`, borrowing nothing from the bytes. */
+    bool (*decode)(struct tensor *t, struct bytes bytes, struct arena *arena, struct error *err);
+};
+
 /* Everything is borrowed from whatever made the tensor. */
 struct tensor {
     enum dtype dtype;
@@ -18,7 +29,8 @@ struct tensor {
     bool (*fetch)(void *context, uint64_t first, size_t count, uint8_t *out, struct error *err);
     void *context;
 
-    struct extent left_in_file; /* if not empty, the elements were not read: the whole message lies there */
+    struct extent left_in_file; /* if not empty, the elements were not read, and lie there */
+    const struct tensor_storage *storage; /* of those; NULL for a whole TensorProto of TensorFlow's */
     const char *fault;          /* if set, why the elements cannot be had; lives for good */
 };
 

@@ -91,9 +91,10 @@ static bool is_applied(const struct node *variable, bool first)
     return false;
 }
 
-static bool is_parameter(const struct node *variable, bool any_saved, bool has_own_list)
-{
-    const char *const key = variable->checkpoint_key ? variable->checkpoint_key->text : "";
+static bool is_parameter(const struct node *variable, bool any_saved, bool has_own_list) {
+if (node_constant(variable))
+return variable->def->holds_parameters;
+ const char *const key = variable->checkpoint_key ? variable->checkpoint_key->text : "";
     const bool is_optimizer_state =
         is_applied(variable, false) || strstr(key, ".OPTIMIZER_SLOT/") || bytes_starts(bytes_of(key), "optimizer/");
     /* A Keras 3 export lists each weight again under this path. */
@@ -117,7 +118,7 @@ static void count_constants(struct graph *g)
     for (struct node *n = g->bodies[0].nodes; n < g->bodies[0].nodes + g->bodies[0].node_count; n++) {
         const struct tensor *const t = node_constant(n);
         const bool is_index = t && (t->dtype == DTYPE_INT32 || t->dtype == DTYPE_INT64);
-        if (t && t->shape.rank && dtype_is_real(t->dtype) && !is_index)
+        if (t && !n->is_variable && t->shape.rank && dtype_is_real(t->dtype) && !is_index)
             add_parameters(g, n, t->shape);
     }
 }

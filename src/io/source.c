@@ -3,6 +3,7 @@
 #include "base/human.h"
 #include "base/limits.h"
 #include "io/crc32c.h"
+#include "base/path.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -42,6 +43,32 @@ bool source_open(struct source *s, const char *path)
 void source_open_pipe(struct source *s, int fd)
 {
     *s = (struct source){.window = bytes_of(""), .size = UINT64_MAX, .fd = fd, .is_pipe = true};
+}
+
+static bool lies_beside(const char *real, const char *owner)
+{
+    char *const folder = path_directory(owner);
+    char *const real_folder = realpath(folder, NULL);
+    char *const real_owner = realpath(owner, NULL);
+    const size_t len = real_folder ? strlen(real_folder) : 0;
+    const bool is_under = len && strncmp(real, real_folder, len) == 0 && (real[len] == '/' || len == 1);
+    const bool is_next_to = real_owner && bytes_equal(path_folder(bytes_of(real)), path_folder(bytes_of(real_owner)));
+    free(folder);
+    free(real_folder);
+    free(real_owner);
+    return is_under || is_next_to;
+}
+
+bool source_open_beside(struct source *s, const char *owner, const char *path)
+{
+    source_open_memory(s, bytes_of(""));
+    char *const real = realpath(path, NULL);
+    if (!real)
+        return FAIL(&s->error, "%s", error_describe(errno));
+    const bool opens = lies_beside(real, owner) ? source_open(s, real)
+                                                : FAIL(&s->error, "it lies outside the model's directory, and is not read");
+    free(real);
+    return opens;
 }
 
 bool source_open_stream(struct source *s, const char *path)

@@ -23,7 +23,10 @@ struct source {
 
 /* Opens a regular file; a FIFO or device is refused rather than waited for. Close the source even on failure. */
 bool source_open(struct source *s, const char *path);
-/* The same, but anything else that can be read, and "-" for standard input, is taken as a pipe. */
+/* The same for a file that the file `owner` names. With links followed, it must lie under the owner's directory, or
+ * right beside what the owner links to, as in a cache of downloads. */
+bool source_open_beside(struct source *s, const char *owner, const char *path);
+/* As source_open, but anything else that can be read, and "-" for standard input, is taken as a pipe. */
 bool source_open_stream(struct source *s, const char *path);
 /* Takes over a descriptor that can only be read forwards. */
 void source_open_pipe(struct source *s, int fd);

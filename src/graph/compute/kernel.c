@@ -35,9 +35,7 @@ const struct kernel *kernel_for(const struct node *n)
     return find(&all_kernels, n->op);
 }
 
-const struct kernel *kernel_for_folding(const struct node *n)
-{
-    return find(&folding_kernels, n->op);
+const struct kernel *kernel_for_folding(const struct name *op) { return find(&folding_kernels, op);
 }
 
 const struct kernel *kernel_named(const char *op)
@@ -48,7 +46,7 @@ const struct kernel *kernel_named(const char *op)
 bool run_folding_kernel(const struct job *job)
 {
     struct job exact = *job;
-    exact.kernel = kernel_for_folding(job->step->node);
+    exact.kernel = kernel_for_folding(job->step->node->op);
     return exact.kernel && exact.kernel->run(&exact);
 }
 

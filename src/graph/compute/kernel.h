@@ -62,7 +62,7 @@ extern const struct kernel moving_kernels[], arithmetic_kernels[], shape_kernels
  * variable's elements as the value of their handle. */
 const struct kernel *kernel_for(const struct node *n);
 /* Only the kernels that a shape may rest on: they give TensorFlow's very bits, in time linear in their arrays. */
-const struct kernel *kernel_for_folding(const struct node *n);
+const struct kernel *kernel_for_folding(const struct name *op);
 
 /* Whether each element comes from the elements at that place in the inputs, once they are broadcast. */
 bool kernel_is_elementwise(const struct kernel *k);

@@ -4,13 +4,13 @@
 
 #include <ctype.h>
 
-static uint64_t times(uint64_t a, uint64_t b)
+uint64_t count_product(uint64_t a, uint64_t b)
 {
     uint64_t product;
     return a == UNKNOWN_COUNT || b == UNKNOWN_COUNT || __builtin_mul_overflow(a, b, &product) ? UNKNOWN_COUNT : product;
 }
 
-static uint64_t count_of(struct shape shape)
+uint64_t count_of(struct shape shape)
 {
     uint64_t count;
     return shape_count(shape, &count) ? count : UNKNOWN_COUNT;
@@ -37,6 +37,8 @@ static struct shape shape_behind_handle(const struct node *n)
 uint64_t weight_parameters(const struct finder *f, const struct node *n)
 {
     const struct tensor *const constant = node_constant(n);
+if (constant && f->graph->def.dialect != DIALECT_TENSORFLOW)
+return n->parameters;
     if (constant)
         return f->has_variables || constant->dtype == DTYPE_INT32 ? 0
                : was_variable(n)                                  ? constant->count
@@ -51,59 +53,57 @@ uint64_t weight_parameters(const struct finder *f, const struct node *n)
     return n->is_variable && !is_state ? count_of(n->variable.shape) : 0;
 }
 
-static struct shape input_shape(const struct node *n, size_t slot)
+struct shape input_shape(const struct node *n, size_t slot)
 {
     return node_input(n, slot) ? node_input(n, slot)->shape : (struct shape){0};
 }
 
-static uint64_t size_from_end(struct shape s, uint32_t back)
+uint64_t size_from_end(struct shape s, uint32_t back)
 {
     return s.rank >= back && s.sizes[s.rank - back] >= 0 ? (uint64_t)s.sizes[s.rank - back] : UNKNOWN_COUNT;
 }
 
-static uint64_t over(uint64_t a, uint64_t b)
+uint64_t count_quotient(uint64_t a, uint64_t b)
 {
     return a == UNKNOWN_COUNT || b == UNKNOWN_COUNT || !b ? UNKNOWN_COUNT : a / b;
 }
 
-/* With an unknown batch taken as 1. */
-static uint64_t elements(const struct finder *f, struct shape s)
+uint64_t elements_of_shape(const struct finder *f, struct shape s)
 {
     uint64_t count = s.has_rank ? 1 : UNKNOWN_COUNT;
     bool has_batch = false;
     for (uint32_t i = 0; i < s.rank; i++) {
         const bool is_batch = s.sizes[i] < 0 && !has_batch && (i == 0 || f->only_batch_is_unknown);
         has_batch = has_batch || is_batch;
-        count = times(count, is_batch ? 1 : size_from_end(s, s.rank - i));
+        count = count_product(count, is_batch ? 1 : size_from_end(s, s.rank - i));
     }
     return count;
 }
 
 /* A reshape may have folded other axes into the batch, so the tensor is measured before it. */
-static uint64_t elements_of_input(const struct finder *f, const struct node *n, size_t slot)
+uint64_t elements_of_input(const struct finder *f, const struct node *n, size_t slot)
 {
     enum { LONGEST_CHAIN = 8 };
-    static const char *const keeping[] = {"Reshape", "Transpose", "ExpandDims", "Squeeze", "Identity"};
+    static const char *const keeping[] = {"Reshape", "Transpose", "Flatten"};
     const uint64_t exact = count_of(input_shape(n, slot));
     for (int steps = 0; exact == UNKNOWN_COUNT && steps < LONGEST_CHAIN && node_input(n, slot); steps++) {
         const struct node *const from = node_input(n, slot)->node;
-        bool keeps = false;
-        for (size_t i = 0; i < COUNT_OF(keeping); i++)
-            keeps = keeps || node_is(from, keeping[i]);
+        const char *const type = facts_of(f, from)->kind->type;
+bool keeps = node_has(from, OP_PASSES_ON); for (size_t i = 0; type && i < COUNT_OF(keeping); i++) keeps = keeps || strcmp(type, keeping[i]) == 0;
         if (!keeps || !input_shape(from, 0).has_rank)
             break;
         n = from;
         slot = 0;
     }
-    return elements(f, input_shape(n, slot));
+    return elements_of_shape(f, input_shape(n, slot));
 }
 
-static uint64_t elements_of_output(const struct finder *f, const struct node *n)
+uint64_t elements_of_output(const struct finder *f, const struct node *n)
 {
     /* A dilated convolution may run on a batch that was multiplied for it. */
     if (n->consumer_count == 1 && node_is(n->consumers[0]->to, "BatchToSpaceND"))
         n = n->consumers[0]->to;
-    return n->output_count ? elements(f, n->outputs[0].shape) : UNKNOWN_COUNT;
+    return n->output_count ? elements_of_shape(f, n->outputs[0].shape) : UNKNOWN_COUNT;
 }
 
 static bool flag(const struct node *n, const char *key)
@@ -117,12 +117,12 @@ static uint64_t matrix_product(const struct finder *f, const struct node *n)
     const struct shape right = input_shape(n, 1);
     const bool is_turned = flag(n, "transpose_b") || flag(n, "adj_y");
     if (right.rank == 2)
-        return times(elements_of_input(f, n, 0), size_from_end(right, is_turned ? 2 : 1));
-    return times(elements_of_output(f, n), size_from_end(right, is_turned ? 1 : 2));
+        return count_product(elements_of_input(f, n, 0), size_from_end(right, is_turned ? 2 : 1));
+    return count_product(elements_of_output(f, n), size_from_end(right, is_turned ? 1 : 2));
 }
 
 /* Each element of the result sums over the labels that it lacks. */
-static uint64_t einsum(const struct finder *f, const struct node *n)
+uint64_t einsum_multiply_adds(const struct finder *f, const struct node *n)
 {
     const union attr_item *const equation = node_item(n, "equation", ATTR_STRING, 0);
     struct bytes result = equation ? equation->text : bytes_of("");
@@ -134,28 +134,29 @@ static uint64_t einsum(const struct finder *f, const struct node *n)
     for (size_t i = 0; i < MIN(left.len, LIMIT_RANK); i++) {
         const size_t back = dots && left.data + i > dots ? left.len - i : shape.rank - i;
         if (isalpha(left.data[i]) && !(result.len && memchr(result.data, left.data[i], result.len)))
-            count = times(count, back && back <= shape.rank ? size_from_end(shape, (uint32_t)back) : UNKNOWN_COUNT);
+            count = count_product(count, back && back <= shape.rank ? size_from_end(shape, (uint32_t)back) : UNKNOWN_COUNT);
     }
     return equation ? count : UNKNOWN_COUNT;
 }
 
-static uint64_t multiply_adds(const struct finder *f, const struct node *n)
-{
+static uint64_t multiply_adds(const struct finder *f, const struct node *n) {
+if (facts_of(f, n)->kind->product && layer_dialect_of(f->graph)->multiply_adds)
+return layer_dialect_of(f->graph)->multiply_adds(f, n);
     const struct shape kernel = input_shape(n, 1);
-    const uint64_t per_channel = over(count_of(kernel), size_from_end(kernel, 1));
+    const uint64_t per_channel = count_quotient(count_of(kernel), size_from_end(kernel, 1));
     switch (facts_of(f, n)->kind->product) {
     case NO_PRODUCT:
         return 0;
     case MATRIX_PRODUCT:
         return matrix_product(f, n);
     case EINSUM:
-        return einsum(f, n);
+        return einsum_multiply_adds(f, n);
     case CONVOLUTION:
-        return times(elements_of_output(f, n), per_channel);
+        return count_product(elements_of_output(f, n), per_channel);
     case DEPTHWISE:
-        return times(elements_of_output(f, n), over(per_channel, size_from_end(kernel, 2)));
+        return count_product(elements_of_output(f, n), count_quotient(per_channel, size_from_end(kernel, 2)));
     case TRANSPOSED_CONVOLUTION:
-        return times(elements(f, input_shape(n, 2)), per_channel);
+        return count_product(elements_of_shape(f, input_shape(n, 2)), per_channel);
     default:
         return UNKNOWN_COUNT;
     }
@@ -182,7 +183,7 @@ void cost_survey_functions(struct finder *f)
     struct map kinds = {0};
     for (const struct body *body = f->graph->bodies + 1; body < f->graph->bodies + f->graph->body_count; body++)
         for (const struct node *n = body->nodes; n < body->nodes + body->node_count; n++)
-            if (op_kind_of(n, &kinds)->product || runs_functions(n))
+            if (op_kind_of(f->graph, n, &kinds)->product || runs_functions(n))
                 map_put_const(&f->multiplying, map_key(body->name), body);
     map_free(&kinds);
 }

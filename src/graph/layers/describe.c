@@ -20,6 +20,11 @@ static const char *type_of_op(const struct finder *f, const struct node *n)
     return type ? type : colon ? colon + 1 : n->op->text;
 }
 
+static bool has_type(const struct finder *f, const struct node *n, const char *type)
+{
+    return strcmp(type_of_op(f, n), type) == 0;
+}
+
 static bool joins_layers(const struct finder *f, const struct node *n)
 {
     const struct node *const a = flow_data_source(f, n, 0);
@@ -30,8 +35,8 @@ static bool joins_layers(const struct finder *f, const struct node *n)
 /* x * sigmoid(x) */
 static bool is_swish(const struct finder *f, const struct node *n)
 {
-    const struct node *const user = node_is(n, "Sigmoid") && n->consumer_count ? n->consumers[0]->to : NULL;
-    return user && node_is(user, "Mul") && facts_of(f, user)->group == facts_of(f, n)->group &&
+    const struct node *const user = has_type(f, n, "Sigmoid") && n->consumer_count ? n->consumers[0]->to : NULL;
+    return user && has_type(f, user, "Mul") && facts_of(f, user)->group == facts_of(f, n)->group &&
            facts_of(f, n)->group->inputs.len == 1;
 }
 
@@ -41,7 +46,7 @@ static struct makeup makeup_of(const struct finder *f, const struct group *g, co
     for (size_t i = 0; i < layer->op_count; i++) {
         const struct node *const n = layer->ops[i];
         const struct node_facts *const facts = facts_of(f, n);
-        m.normalizes = m.normalizes || node_is(n, "Rsqrt");
+        m.normalizes = m.normalizes || has_type(f, n, "Rsqrt");
         m.drops = m.drops || (node_has(n, OP_DRAWS_UNIFORM) && strcasestr(n->name->text, "dropout"));
         if (!facts->carries_data)
             continue;
@@ -50,10 +55,10 @@ static struct makeup makeup_of(const struct finder *f, const struct group *g, co
             m.is_separable || (facts_of(f, m.lead)->kind->product == DEPTHWISE && facts->kind->product == CONVOLUTION);
         m.lead = role <= facts_of(f, m.lead)->kind->role ? m.lead : n;
         m.join = role == ROLE_ARITHMETIC && layer->input_count > 1 && joins_layers(f, n) ? n : m.join;
-        m.normalizes_by_data = m.normalizes_by_data || node_is(n, "Rsqrt");
+        m.normalizes_by_data = m.normalizes_by_data || has_type(f, n, "Rsqrt");
         m.recurs = m.recurs || node_has(n, OP_LOOPS) || node_has(n, OP_LEAVES_LOOP);
         m.cell = strstr(n->name->text, "lstm_cell") ? "LSTM" : strstr(n->name->text, "gru_cell") ? "GRU" : m.cell;
-        if (node_is(n, "Erf") || node_is(n, "Erfc") || strstr(n->name->text, "/Gelu/"))
+        if (has_type(f, n, "Erf") || has_type(f, n, "Erfc") || strstr(n->name->text, "/Gelu/"))
             m.activation = "GELU";
         else if (role == ROLE_ACTIVATES)
             m.activation = is_swish(f, n) ? "Swish" : type_of_op(f, n);
@@ -112,8 +117,8 @@ static const char *type_of_lead(const struct finder *f, const struct node *n, co
         return "Dense";
     if (strcmp(type, "Gather") == 0 && !flow_data_source(f, n, 0))
         return "Embedding";
-    if ((node_is(n, "Mean") || node_is(n, "Max")) && rank > 3 && axes && axes->count == rank - 2)
-        return node_is(n, "Mean") ? "GlobalAvgPool" : "GlobalMaxPool";
+    if ((has_type(f, n, "Mean") || has_type(f, n, "Max")) && rank > 3 && axes && axes->count == rank - 2)
+        return has_type(f, n, "Mean") ? "GlobalAvgPool" : "GlobalMaxPool";
     return strcmp(type, "Reshape") == 0 && rank > 2 && layer->shape.rank == 2 ? "Flatten" : type;
 }
 
@@ -146,8 +151,7 @@ static const char *type_of(const struct finder *f, const struct layer *layer, st
     return type;
 }
 
-/* Appends sizes such as 3x3. With a mark, says one number if they agree, and nothing if that is 1. */
-static void add_sizes(struct buffer *out, const char *mark, const int64_t *sizes, size_t count)
+void settings_add_sizes(struct buffer *out, const char *mark, const int64_t *sizes, size_t count)
 {
     bool agree = true;
     for (size_t i = 1; i < count; i++)
@@ -166,7 +170,7 @@ static void add_spatial(struct buffer *out, const char *mark, const struct node 
     size_t count = 0;
     for (; count < COUNT_OF(sizes) && node_item(n, key, ATTR_INT, count + 2); count++)
         sizes[count] = node_item(n, key, ATTR_INT, first + count)->integer;
-    add_sizes(out, mark, sizes + (is_1d && count), count - (is_1d && count));
+    settings_add_sizes(out, mark, sizes + (is_1d && count), count - (is_1d && count));
 }
 
 static void add_window(struct buffer *out, const struct finder *f, const struct node *n, const struct layer *layer)
@@ -181,7 +185,7 @@ static void add_window(struct buffer *out, const struct finder *f, const struct 
     else if (kind->product < CONVOLUTION || kind->product == UNCOUNTED_PRODUCT)
         return;
     else if (kernel.rank > 2 && kernel.rank < 6 && shape_count(kernel, &count))
-        add_sizes(out, "", kernel.sizes + (is_1d && kernel.rank == 4), kernel.rank - 2 - (is_1d && kernel.rank == 4));
+        settings_add_sizes(out, "", kernel.sizes + (is_1d && kernel.rank == 4), kernel.rank - 2 - (is_1d && kernel.rank == 4));
     add_spatial(out, "/", n, "strides", is_1d);
     add_spatial(out, "d", n, "dilations", is_1d);
 }
@@ -195,10 +199,10 @@ static void add_listed(struct buffer *out, const char *mark, const struct node *
     for (const char *c = item ? (const char *)item->text.data : ""; *c && count < COUNT_OF(sizes); c++)
         if (isdigit((uint8_t)*c) && (c == (const char *)item->text.data || !isdigit((uint8_t)c[-1])))
             sizes[count++] = strtoll(c, NULL, 10);
-    add_sizes(out, mark, sizes, count);
+    settings_add_sizes(out, mark, sizes, count);
 }
 
-static void add_word(struct buffer *out, struct bytes word)
+void settings_add_word(struct buffer *out, struct bytes word)
 {
     buffer_repeat(out, " ", out->len && word.len);
     for (size_t i = 0; i < word.len; i++)
@@ -216,7 +220,7 @@ static void add_keras_settings(struct buffer *out, const struct node *n)
     for (size_t i = 0; i < COUNT_OF(words); i++) {
         const union attr_item *const item = node_item(n, words[i], ATTR_VERBATIM, 0);
         if (item && item->text.len < 32 && !strstr((const char *)item->text.data, "linear"))
-            add_word(out, item->text);
+            settings_add_word(out, item->text);
     }
 }
 
@@ -233,8 +237,11 @@ void layer_describe(const struct finder *f, const struct group *g, struct layer 
         layer->type = name_intern(torch_class(g));
     } else {
         layer->type = name_of(type_of(f, layer, &m));
-        add_window(&settings, f, m.lead, layer);
-        add_word(&settings, bytes_of(m.activation ? m.activation : ""));
+        if (layer_dialect_of(f->graph)->add_settings)
+layer_dialect_of(f->graph)->add_settings(&settings, f, m.lead);
+else
+add_window(&settings, f, m.lead, layer);
+        settings_add_word(&settings, bytes_of(m.activation ? m.activation : ""));
     }
     layer->settings = settings.len ? name_intern(buffer_bytes(&settings)) : NULL;
     buffer_free(&settings);

@@ -73,12 +73,27 @@ void groups_order(struct finder *f);
 
 /* describe.c: fills in the type and the settings, once all else is known. */
 void layer_describe(const struct finder *f, const struct group *g, struct layer *layer);
+/* Appends sizes such as 3x3. With a mark, says one number if they agree, and nothing if that is 1. */
+void settings_add_sizes(struct buffer *out, const char *mark, const int64_t *sizes, size_t count);
+void settings_add_word(struct buffer *out, struct bytes word);
 
 /* cost.c */
 static inline uint64_t count_sum(uint64_t a, uint64_t b)
 {
     return a + b < a ? UNKNOWN_COUNT : a + b;
 }
+
+/* These take and give UNKNOWN_COUNT. */
+uint64_t count_product(uint64_t a, uint64_t b);
+uint64_t count_quotient(uint64_t a, uint64_t b);
+uint64_t count_of(struct shape shape);
+uint64_t size_from_end(struct shape s, uint32_t back);
+struct shape input_shape(const struct node *n, size_t slot);
+/* With an unknown batch taken as 1. */
+uint64_t elements_of_shape(const struct finder *f, struct shape s);
+uint64_t elements_of_input(const struct finder *f, const struct node *n, size_t slot);
+uint64_t elements_of_output(const struct finder *f, const struct node *n);
+uint64_t einsum_multiply_adds(const struct finder *f, const struct node *n);
 
 void cost_survey_functions(struct finder *f);
 uint64_t weight_parameters(const struct finder *f, const struct node *n);

@@ -118,7 +118,7 @@ void flow_trace(struct finder *f)
     const struct body *const top = f->graph->bodies;
     struct map kinds = {0};
     for (const struct node *n = top->nodes; n < top->nodes + top->node_count; n++) {
-        facts_of(f, n)->kind = op_kind_of(n, &kinds);
+        facts_of(f, n)->kind = op_kind_of(f->graph, n, &kinds);
         f->has_variables = f->has_variables || (n->is_variable && n->variable.shape.rank);
     }
     map_free(&kinds);

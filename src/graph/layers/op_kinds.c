@@ -1,6 +1,7 @@
 #include "graph/layers/op_kinds.h"
+#include "graph/compute/op_index.h"
 
-static const struct op_kind kinds[] = {
+static const struct op_kind tensorflow_kinds[] = {
     {NULL, ROLE_PASSES, .ops = "CheckNumerics EnsureShape Print aten::contiguous aten::detach aten::clone"},
     {NULL, ROLE_PREPARES, .ops = "SpaceToBatchND prim::ListConstruct prim::TupleConstruct"},
     {"Reshape", ROLE_REARRANGES,
@@ -58,14 +59,28 @@ static const struct op_kind kinds[] = {
     {"LSTM", ROLE_MULTIPLIES, UNCOUNTED_PRODUCT, "BlockLSTM BlockLSTMV2 LSTMBlockCell aten::lstm"},
     {"GRU", ROLE_MULTIPLIES, UNCOUNTED_PRODUCT, "GRUBlockCell aten::gru"},
     {"RNN", ROLE_MULTIPLIES, UNCOUNTED_PRODUCT, "CudnnRNN CudnnRNNV2 CudnnRNNV3"},
+    {0},
 };
 
-const struct op_kind *op_kind_of(const struct node *n, struct map *index)
+/* Without functions, since cost.c and describe.c know these ops themselves. */
+static const struct layer_dialect tensorflow_layers = {tensorflow_kinds};
+
+const struct layer_dialect *layer_dialect_of(const struct graph *g)
+{
+    static const struct layer_dialect *const dialects[DIALECTS] = {
+        [DIALECT_TENSORFLOW] = &tensorflow_layers,
+        [DIALECT_ONNX] = &tensorflow_layers,
+        [DIALECT_TFLITE] = &tensorflow_layers,
+    };
+    return dialects[g->def.dialect];
+}
+
+const struct op_kind *op_kind_of(const struct graph *g, const struct node *n, struct map *index)
 {
     static const struct op_kind other = {.role = ROLE_OTHER};
-    for (size_t i = index->len ? COUNT_OF(kinds) : 0; i < COUNT_OF(kinds); i++)
-        for (struct bytes rest = bytes_of(kinds[i].ops); rest.len;)
-            map_put_const(index, map_key(name_intern(bytes_cut(&rest, ' '))), &kinds[i]);
+    const struct op_kind *const kinds = layer_dialect_of(g)->kinds;
+    for (const struct op_kind *row = index->len ? NULL : kinds; row && row->ops; row++)
+        op_index_add(index, row->ops, row);
     const struct op_kind *const found = map_get(index, map_key(n->op));
     const bool passes = node_has(n, OP_PASSES_ON) || node_has(n, OP_HAS_DEFAULT) || node_has(n, OP_TORCH_PORT);
     return found ? found : passes ? &kinds[0] : &other;

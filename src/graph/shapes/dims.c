@@ -11,7 +11,7 @@ int64_t size_both(int64_t a, int64_t b)
 {
     if (a == SIZE_INVALID || b == SIZE_INVALID || (a >= 0 && b >= 0 && a != b))
         return SIZE_INVALID;
-    return b >= 0 || a == SIZE_UNKNOWN ? b : a;
+    return b >= 0 || a == SIZE_UNKNOWN || (a < 0 && size_name(b) && !size_name(a)) ? b : a;
 }
 
 int64_t size_either(int64_t a, int64_t b)
@@ -95,7 +95,7 @@ struct dims dims_with_rank(struct dims d, int rank)
 struct dims dims_without_symbols(struct dims d)
 {
     for (int i = 0; i < d.rank; i++)
-        d.at[i] = size_is_symbol(d.at[i]) ? SIZE_UNKNOWN : d.at[i];
+        d.at[i] = size_is_symbol(d.at[i]) && !size_name(d.at[i]) ? SIZE_UNKNOWN : d.at[i];
     return d;
 }
 

@@ -50,6 +50,7 @@ struct shape dims_keep(struct dims d, struct arena *arena);
 struct dims dims_unknown(int64_t rank);
 /* For an operand that must have this rank. Its sizes are invalid if it has another. */
 struct dims dims_with_rank(struct dims d, int rank);
+/* Sizes that the file names are symbols too, and stay. */
 struct dims dims_without_symbols(struct dims d);
 bool dims_are_valid(struct dims d);
 bool dims_conflict(struct dims a, struct dims b);

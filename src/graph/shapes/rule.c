@@ -4,23 +4,50 @@
 
 #include <pthread.h>
 
-static struct map tf_rules;
+static const struct {
+    enum dialect dialect;
+    const struct rule *rows;
+} tables[] = {
+    {DIALECT_TENSORFLOW, tf_array_rules},
+    {DIALECT_TENSORFLOW, tf_math_rules},
+    {DIALECT_TENSORFLOW, tf_network_rules},
+    {DIALECT_TENSORFLOW, tf_data_rules},
+    {DIALECT_TENSORFLOW, tf_list_rules},
+    {DIALECT_TENSORFLOW, tf_flow_rules},
+};
+
+static struct map rules[DIALECTS];
 
 static void index_rules(void)
 {
-    static const struct rule *const tables[] = {tf_array_rules, tf_math_rules, tf_network_rules,
-                                                tf_data_rules,  tf_list_rules, tf_flow_rules};
     for (size_t i = 0; i < COUNT_OF(tables); i++)
-        for (const struct rule *row = tables[i]; row->ops; row++)
-            op_index_add(&tf_rules, row->ops, row);
+        for (const struct rule *row = tables[i].rows; row->ops; row++)
+            op_index_add(&rules[tables[i].dialect], row->ops, row);
+}
+
+static const struct rule *row_for(const struct graph *g, const struct node *n)
+{
+    static const struct rule constant = {.like = "Const"};
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, index_rules);
+    if (g->def.dialect != DIALECT_TENSORFLOW && node_constant(n))
+        return &constant;
+    /* Keras has layers with the names of ops, and other meanings. */
+    return n->op && !g->def.nodes_are_layers ? map_get(&rules[g->def.dialect], map_key(n->op)) : NULL;
 }
 
 const struct rule *rule_for(const struct graph *g, const struct node *n)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, index_rules);
-    /* Keras has layers with the names of ops, and other meanings. */
-    return n->op && !g->def.nodes_are_layers ? map_get(&tf_rules, map_key(n->op)) : NULL;
+    const struct rule *const row = row_for(g, n);
+    return row && !row->apply ? map_get(&rules[DIALECT_TENSORFLOW], map_key(name_of(row->like))) : row;
+}
+
+const struct name *rule_folding_op(const struct graph *g, const struct node *n)
+{
+    if (g->def.dialect == DIALECT_TENSORFLOW)
+        return n->op;
+    const struct rule *const row = row_for(g, n);
+    return row && row->like ? name_of(row->like) : NULL;
 }
 
 void by_passing_on(const struct step *s)

@@ -21,6 +21,9 @@ struct rule {
     void (*apply)(const struct step *s);
     const char *text; /* these two mean what the function says */
     int number;
+    /* In other dialects: an op of TensorFlow's that reads the same inputs and attributes. Its kernel works out the
+     * values that shapes rest on, and if `apply` is NULL its rule is used too. */
+    const char *like;
 };
 
 extern const struct rule tf_array_rules[], tf_math_rules[], tf_network_rules[], tf_data_rules[], tf_list_rules[],
@@ -28,6 +31,8 @@ extern const struct rule tf_array_rules[], tf_math_rules[], tf_network_rules[], 
 
 /* NULL if the op has none. */
 const struct rule *rule_for(const struct graph *g, const struct node *n);
+/* The op of TensorFlow's whose kernel may fold the node; NULL if there is none. */
+const struct name *rule_folding_op(const struct graph *g, const struct node *n);
 
 /* The rule for every op whose outputs' sizes are copied from its inputs. `text` is INPUT,INPUT>OUTPUT,OUTPUT, and each
  * term has a character for each axis, so that an empty one is a scalar:

@@ -56,8 +56,14 @@ static const struct output *input_named(const struct graph *flat, struct bytes n
     return flat_tensor_named(flat, name);
 }
 
-bool computation_feed(struct computation *c, const char *feed, struct error *err)
+static bool can_compute(const struct computation *c, struct error *err)
 {
+    return c->flat->def.dialect == DIALECT_TENSORFLOW || FAIL(err, ONLY_TENSORFLOW_IS_COMPUTED);
+}
+
+bool computation_feed(struct computation *c, const char *feed, struct error *err) {
+if (!can_compute(c, err))
+return false;
     const struct bytes name = feed_input(feed);
     const struct output *const tensor = input_named(c->flat, name);
     if (!tensor)
@@ -240,10 +246,10 @@ static size_t find_missing(struct computation *c, const struct output *const *ta
     return used.len;
 }
 
-bool computation_propose(struct computation *c, const struct output *const *targets, size_t count, feed_list *out,
-                         struct error *err)
-{
-    output_list missing = {0};
+bool computation_propose(struct computation *c, const struct output *const *targets, size_t count, feed_list *out, struct error *err) {
+if (!can_compute(c, err))
+return false;
+ output_list missing = {0};
     find_missing(c, targets, count, &missing);
     const bool works = propose_what_works(c, targets, count, &missing, out, err);
     VEC_FREE(&missing);
@@ -255,7 +261,7 @@ bool computation_run(struct computation *c, const struct output *const *targets,
 {
     struct errand errand = {c, take, context};
     const struct evaluation e = evaluation_for(&errand, targets, count);
-    if (count && rehearse(c, targets, count, err) == count)
+    if (!can_compute(c, err) || (count && rehearse(c, targets, count, err) == count))
         return false;
     const bool ran = evaluation_run(&e, err);
     if (ran)

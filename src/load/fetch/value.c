@@ -2,6 +2,7 @@
 
 #include "format/proto/tensor_proto.h"
 #include "load/fetch/entry_reader.h"
+#include "format/held_weights.h"
 
 void value_give_up(struct value *v, const struct error *why)
 {
@@ -35,11 +36,22 @@ static bool reach_into_file(struct value *v)
     return true;
 }
 
+static void take_reader(struct value *v, struct weights_reader *r, enum value_source source)
+{
+    v->stored = r;
+    if (r) {
+        v->tensor = r->tensor;
+        v->source = source;
+    }
+}
+
 void value_take_constant(struct value *v, const struct tensor *constant, const struct name *file)
 {
     v->tensor = *constant;
     v->file = file->text;
-    if (constant->left_in_file.len && !reach_into_file(v))
+    if (constant->storage && !constant->fault)
+take_reader(v, held_tensor_open(constant, v->file, &v->obstacle), VALUE_CONST);
+else if (!constant->storage && constant->left_in_file.len && !reach_into_file(v))
         error_prefix(&v->obstacle, "%s: ", v->file);
     else if (v->tensor.fault)
         error_set(&v->obstacle, "%s: %s", v->file, v->tensor.fault);
@@ -52,11 +64,7 @@ void value_take_entry(struct value *v, const struct weights *w, const struct wei
     v->file = w->prefix;
     v->entry = e;
     v->slice = slice;
-    v->stored = weights_open(w, e, slice, &v->obstacle);
-    if (v->stored) {
-        v->tensor = v->stored->tensor;
-        v->source = VALUE_CHECKPOINT;
-    }
+    take_reader(v, weights_open(w, e, slice, &v->obstacle), VALUE_CHECKPOINT);
 }
 
 void value_find_in_checkpoint(struct value *v, const struct weights *w, const struct weights_entry *e)

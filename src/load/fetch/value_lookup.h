@@ -3,6 +3,8 @@
 
 #include "load/fetch/value.h"
 
+#define ONLY_TENSORFLOW_IS_COMPUTED "tftop computes values only in TensorFlow's graphs"
+
 /* An op or a tensor, and where to look. */
 struct value_query {
     const struct graph *graph;

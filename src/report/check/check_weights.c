@@ -8,6 +8,7 @@
 #include "load/fetch/checkpoint_order.h"
 #include "load/fetch/weight_check.h"
 #include "report/check/check.h"
+#include "format/formats.h"
 
 #include <math.h>
 
@@ -245,7 +246,7 @@ static void list_checkpoints(listed_checkpoints *out, const struct model *m)
     checkpoints_in_order(out, m);
     /* A model's file, given alone, stands for its weights. */
     for (size_t i = 0; !m->assets_of_kind[ASSET_CHECKPOINT] && i < m->assets.len; i++)
-        if (m->assets.at[i].kind == ASSET_SAVED_MODEL || m->assets.at[i].kind == ASSET_META_GRAPH)
+        if (m->assets.at[i].kind == ASSET_SAVED_MODEL || m->assets.at[i].kind == ASSET_META_GRAPH || m->assets.at[i].format->weights)
             VEC_PUSH(out, checkpoint_describe(m, &m->assets.at[i]));
 }
 

@@ -79,7 +79,7 @@ static void write_size(struct page *p, const struct graph *g)
     if (g->body_count > 1)
         doc_printf(&p->doc, PLAIN, ", %s", human_plural(g->body_count - 1, "function").text);
     if (g->def.version)
-        doc_printf(&p->doc, FAINT, "; TensorFlow %s", g->def.version->text);
+        doc_printf(&p->doc, FAINT, "; %s%s", g->def.dialect == DIALECT_TENSORFLOW ? "TensorFlow " : "", g->def.version->text);
     for (size_t i = 0; i < g->bodies[0].node_count; i++)
         plumbing[g->bodies[0].nodes[i].plumbing]++;
     if (plumbing[PLUMBING_NONE] < g->bodies[0].node_count)
