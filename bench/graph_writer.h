@@ -3,8 +3,8 @@
 
 #include "bench.h"
 
+#include "data/dims.h"
 #include "data/dtype.h"
-#include "graph/shapes/dims.h"
 
 #include <stdio.h>
 

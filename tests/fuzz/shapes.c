@@ -1,6 +1,6 @@
 /* The rules for shapes and the kernels, on graphs in a notation so short that most changes to it leave a graph. */
+#include "data/dims.h"
 #include "fuzz/fuzz.h"
-#include "graph/shapes/dims.h"
 #include "support/sketch.h"
 
 static void check_tensor(const struct output *tensor, struct shape stated)

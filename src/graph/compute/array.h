@@ -1,8 +1,8 @@
 /* A tensor held in memory, of which some elements may not be known. */
 #pragma once
 
+#include "data/geometry.h"
 #include "data/tensor.h"
-#include "graph/shapes/geometry.h"
 
 /* Everything is borrowed. The shape is fully known. */
 struct array {

@@ -1,4 +1,4 @@
-#include "graph/shapes/geometry.h"
+#include "data/geometry.h"
 
 #include "base/alloc.h"
 

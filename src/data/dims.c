@@ -1,4 +1,4 @@
-#include "graph/shapes/dims.h"
+#include "data/dims.h"
 
 #include "base/alloc.h"
 

@@ -1,7 +1,7 @@
 /* How the common kinds of op change a shape. Nothing here knows a file format or reads an attribute. */
 #pragma once
 
-#include "graph/shapes/dims.h"
+#include "data/dims.h"
 
 /* Plain numbers, such as axes or strides, of which some may not be known. */
 struct integers {
