@@ -114,6 +114,15 @@ enum {
     LIMIT_WHOLE_LOG_BYTES = 256 << 20,
 };
 
+/* W&B files. */
+enum {
+    LIMIT_WANDB_RECORD_BYTES = 64 << 20,
+    LIMIT_WANDB_OTHER_BYTES = 8 << 20, /* for a record that is unpacked whole */
+    LIMIT_WANDB_ITEMS = 1 << 20,
+    LIMIT_CONSOLE_REACH_BYTES = 32 << 20, /* of the file before an entry */
+    LIMIT_CONSOLE_ENTRIES = 2000,
+};
+
 /* The Text view. */
 enum {
     LIMIT_SHOWN_TEXT_BYTES = 4 << 20,

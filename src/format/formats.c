@@ -14,6 +14,7 @@
 #include "format/tfevents/tfevents_detect.h"
 #include "format/tfgraph/tfgraph_detect.h"
 #include "format/tfrecord/record.h"
+#include "format/wandb/wandb_log.h"
 #include <ctype.h>
 #include <fnmatch.h>
 
@@ -56,6 +57,7 @@ static const struct name_rule json_log_names[] = {
     {NAME_MATCHES, "scalars.json"},    {NAME_MATCHES, "progress.json"}, {NAME_MATCHES, "*.log.json"},
     {NAME_MATCHES, "log.json"},        {NAME_MATCHES, "log.txt"},       {0},
 };
+static const struct name_rule wandb_names[] = {{NAME_ENDS_ANY_CASE, ".wandb"}, {0}};
 static const struct name_rule trainer_state_names[] = {{NAME_MATCHES, "trainer_state.json"}, {0}};
 static const struct name_rule settings_names[] = {
     {NAME_MATCHES, "*params.yaml"}, {NAME_MATCHES, "args.yaml"},
@@ -161,6 +163,14 @@ const struct format formats[FORMAT_COUNT] = {
                              .evidence = NEEDS_NAME,
                              .owns_directory = mlflow_owns_params,
                              .log = &mlflow_param_format},
+    [FORMAT_WANDB] =
+        {
+            .logger = "wandb",
+            .names = wandb_names,
+            .evidence = NEEDS_NAME,
+            .match = wandb_log_match,
+            .log = &wandb_log_format,
+        },
     [FORMAT_TRAINER_STATE] =
         {
             .logger = "huggingface",

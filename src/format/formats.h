@@ -11,6 +11,7 @@ struct weights_format;
 /* Content is tried against the formats in this order. */
 enum format_id {
     FORMAT_TFEVENTS,
+    FORMAT_WANDB,
     FORMAT_TFRECORD,         /* any other TFRecord file */
     FORMAT_CHECKPOINT,       /* a bundle's index, or the single file that came before bundles */
     FORMAT_CHECKPOINT_STATE, /* the text file that names the latest checkpoint */

@@ -19,12 +19,13 @@ struct entry_ref {
     int64_t step;
     double wall_time;
     const struct log_format *format; /* NULL for a file that is no log */
+    uint64_t since;                  /* for console output, the offset of the entry after which it starts; else 0 */
 };
 
 static inline bool entry_ref_equal(const struct entry_ref *a, const struct entry_ref *b)
 {
     return a->path == b->path && a->revision == b->revision && a->place.offset == b->place.offset &&
-           a->place.position == b->place.position;
+           a->place.position == b->place.position && a->since == b->since;
 }
 
 enum { ENTRY_POSITION_BITS = 20 };

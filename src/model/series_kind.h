@@ -18,8 +18,16 @@ enum series_kind {
     KIND_META_GRAPH,
     KIND_TRACE,
     KIND_KERAS_MODEL,
+    /* What a log declares of a metric, or of all that start alike if the tag ends in *; see declared.h. */
+    KIND_GOAL,  /* a truth value: whether higher is better */
+    KIND_X_TAG, /* the tag to chart it against */
     KIND_COUNT,
 };
+
+/* Marks text whose entries are the lines of one stream, to be read together. */
+#define CONSOLE_PLUGIN "console"
+/* Starts the tags that measure the machine and not the training. */
+#define SYSTEM_TAG_PREFIX "system/"
 
 /* Tells the series of a run apart. */
 static inline uint64_t series_key(const struct name *tag, enum series_kind kind)

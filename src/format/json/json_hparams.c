@@ -31,27 +31,31 @@ struct datum json_datum(json_object *value)
 }
 
 /* The limit on a name also bounds the depth. */
-static void flatten(const json_object *object, struct buffer *name, hparam_list *out)
+static void flatten(const json_object *object, struct buffer *name, char separator, hparam_list *out)
 {
     const size_t start = name->len;
-    for (const struct lh_entry *at = json_members(object); at && out->len < LIMIT_SETTINGS; at = lh_entry_next(at)) {
-        json_object *const value = lh_entry_v(at);
+    for (const struct lh_entry *at = json_members(object); at; at = lh_entry_next(at)) {
         buffer_truncate(name, start);
         buffer_puts(name, json_key(at));
-        if (name->len > LIMIT_SETTING_NAME_BYTES)
-            continue;
-        if (json_members(value)) {
-            buffer_putc(name, '/');
-            flatten(value, name, out);
-        } else {
-            VEC_PUSH(out, (struct hparam){name_intern(buffer_bytes(name)), json_datum(value)});
-        }
+        json_hparams_under(name, separator, lh_entry_v(at), out);
+    }
+}
+
+void json_hparams_under(struct buffer *name, char separator, json_object *value, hparam_list *out)
+{
+    if (name->len > LIMIT_SETTING_NAME_BYTES || out->len >= LIMIT_SETTINGS)
+        return;
+    if (json_members(value)) {
+        buffer_putc(name, separator);
+        flatten(value, name, separator, out);
+    } else {
+        VEC_PUSH(out, (struct hparam){name_intern(buffer_bytes(name)), json_datum(value)});
     }
 }
 
 void json_hparams(const json_object *object, hparam_list *out)
 {
     struct buffer name = {0};
-    flatten(object, &name, out);
+    flatten(object, &name, '/', out);
     buffer_free(&name);
 }

@@ -10,3 +10,6 @@ struct datum json_datum(json_object *value);
 /* Appends the members, with the keys of nested objects joined by "/". Those past the limits on settings are left out.
  */
 void json_hparams(const json_object *object, hparam_list *out);
+
+/* The same for any value, whose name is in the buffer; that is left changed. */
+void json_hparams_under(struct buffer *name, char separator, json_object *value, hparam_list *out);

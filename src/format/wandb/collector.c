@@ -1,0 +1,139 @@
+#include "format/wandb/collector.h"
+
+#include "base/limits.h"
+#include "format/json/json_hparams.h"
+#include "format/proto/message.h"
+#include "format/wandb/frame.h"
+
+#include <math.h>
+#include <wandb.pb-c.h>
+
+static double seconds_of(const Pb__Wandb__Time *time)
+{
+    return time ? (double)time->seconds + time->nanoseconds / 1e9 : (double)NAN;
+}
+
+/* All but the history have a time and no step. */
+static struct batch_stream *add_point(struct wandb_collector *c, struct bytes tag, enum series_kind kind, double time,
+                                      struct number value)
+{
+    struct batch_stream *const stream = batch_stream_for(&c->builder, batch_name(&c->builder, tag), kind);
+    batch_stream_add(stream, 0, time, value);
+    return stream;
+}
+
+/* Leaves it in c->key. False if it is too long. */
+static bool spell_key(struct wandb_collector *c, const char *prefix, const Pb__Wandb__Item *item)
+{
+    buffer_truncate(&c->key, 0);
+    buffer_puts(&c->key, prefix);
+    if (!item->n_path)
+        buffer_add(&c->key, message_bytes(item->key));
+    for (size_t i = 0; i < item->n_path; i++) {
+        buffer_repeat(&c->key, ".", i > 0);
+        buffer_add(&c->key, message_bytes(item->path[i]));
+    }
+    return c->key.len <= LIMIT_SETTING_NAME_BYTES;
+}
+
+static void add_config(struct wandb_collector *c, const Pb__Wandb__Config *config, double time)
+{
+    hparam_list settings = {0};
+    for (size_t i = 0; config && i < config->n_items; i++) {
+        const struct bytes json = message_bytes(config->items[i]->json);
+        json_object *value;
+        struct error err;
+        if (!spell_key(c, "", config->items[i]) || bytes_starts(buffer_bytes(&c->key), "_wandb") ||
+            json.len > LIMIT_SETTINGS_BYTES || !json_read(json, &value, &err))
+            continue;
+        json_hparams_under(&c->key, '.', value, &settings);
+        json_object_put(value);
+    }
+    VEC_EACH (i, &settings)
+        add_point(c, name_bytes(settings.at[i].name), KIND_HPARAMS, time, datum_pack(settings.at[i].value));
+    VEC_FREE(&settings);
+}
+
+static void add_run(struct wandb_collector *c, const Pb__Wandb__Run *run)
+{
+    /* A resumed run keeps the name that it was given before. */
+    const struct bytes title = message_bytes(run->name.len || run->resumed ? run->name : run->id);
+    if (title.len && title.len <= LIMIT_SETTING_NAME_BYTES)
+        c->facts.title = name_intern(title);
+    add_config(c, run->config, seconds_of(run->start));
+}
+
+/* A sensor that reads NaN must not make the run look diverged. */
+static void add_stats(struct wandb_collector *c, const Pb__Wandb__Stats *stats)
+{
+    double value;
+    for (size_t i = 0; i < stats->n_items; i++)
+        if (wandb_number(message_bytes(stats->items[i]->json), &value) && isfinite(value) &&
+            spell_key(c, SYSTEM_TAG_PREFIX, stats->items[i]))
+            add_point(c, buffer_bytes(&c->key), KIND_SCALAR, seconds_of(stats->time), number_f64(value));
+}
+
+static void add_metric(struct wandb_collector *c, const Pb__Wandb__Metric *metric)
+{
+    const struct bytes pattern = message_bytes(metric->name.len ? metric->name : metric->glob);
+    if (!pattern.len || MAX(pattern.len, metric->x_axis.len) > LIMIT_SETTING_NAME_BYTES)
+        return;
+    if (metric->x_axis.len)
+        add_point(c, pattern, KIND_X_TAG, NAN, datum_pack(datum_text(name_intern(message_bytes(metric->x_axis)))));
+    if (metric->goal == PB__WANDB__METRIC__GOAL__MINIMIZE || metric->goal == PB__WANDB__METRIC__GOAL__MAXIMIZE)
+        add_point(c, pattern, KIND_GOAL, NAN,
+                  datum_pack(datum_bool(metric->goal == PB__WANDB__METRIC__GOAL__MAXIMIZE)));
+}
+
+/* Only a fragment that ends a line is an entry. Those before it are found again when it is read. */
+static void add_output(struct wandb_collector *c, const Pb__Wandb__Output *output, uint64_t offset)
+{
+    if (!memchr(message_bytes(output->text).data, '\n', output->text.len))
+        return;
+    struct batch_stream *const stream = add_point(c, bytes_of("console"), KIND_TEXT, seconds_of(output->time),
+                                                  entry_pack((struct entry_place){.offset = offset}));
+    stream->plugin = batch_name(&c->builder, bytes_of(CONSOLE_PLUGIN));
+}
+
+const char *wandb_collect(struct wandb_collector *c, struct bytes payload, uint64_t offset)
+{
+    static const char malformed[] = "record is malformed";
+    struct wandb_record found;
+    struct error err;
+    if (offset == FRAME_FILE_HEADER)
+        c->facts.outcome = OUTCOME_RUNNING; /* whatever became of the try before */
+    if (!wandb_walk_record(payload, &found))
+        return malformed;
+    if (found.kind == WANDB_IGNORED)
+        return NULL;
+    if (found.kind == WANDB_HISTORY)
+        return wandb_history_add(&c->history, found.body, &c->builder);
+    if (payload.len > LIMIT_WANDB_OTHER_BYTES)
+        return "record longer than the limit of 8 MiB";
+    arena_reset(&c->arena);
+    const Pb__Wandb__Record *const r = message_unpack(&pb__wandb__record__descriptor, payload, &c->arena, &err);
+    if (!r)
+        return malformed;
+    if (r->run)
+        add_run(c, r->run);
+    else if (r->config)
+        add_config(c, r->config, NAN);
+    else if (r->stats)
+        add_stats(c, r->stats);
+    else if (r->metric)
+        add_metric(c, r->metric);
+    else if (r->output || r->old_output)
+        add_output(c, r->output ? r->output : r->old_output, offset);
+    else if (r->exit)
+        c->facts.outcome = r->exit->code ? OUTCOME_FAILED : OUTCOME_DONE;
+    return NULL;
+}
+
+void wandb_collector_finish(struct wandb_collector *c, struct batch *out)
+{
+    batch_builder_finish(&c->builder, out);
+    out->facts = c->facts;
+    wandb_history_free(&c->history);
+    buffer_free(&c->key);
+    arena_free(&c->arena);
+}

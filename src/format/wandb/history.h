@@ -1,0 +1,20 @@
+/* Turns the rows of a W&B history into points. Belongs to one worker. */
+#pragma once
+
+#include "format/batch_builder.h"
+#include "format/wandb/walk.h"
+
+/* A zeroed one is ready. */
+struct wandb_history {
+    struct wandb_row row;
+    struct map media; /* the keys in this row that hold an image, a histogram or the like */
+    struct buffer key;
+    struct arena arena;
+};
+
+/* Returns what is wrong with the row, or NULL. */
+const char *wandb_history_add(struct wandb_history *h, struct bytes body, struct batch_builder *builder);
+void wandb_history_free(struct wandb_history *h);
+
+/* False if the JSON text is no number. */
+bool wandb_number(struct bytes json, double *out);

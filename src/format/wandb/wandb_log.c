@@ -1,0 +1,97 @@
+#include "format/wandb/wandb_log.h"
+
+#include "base/path.h"
+#include "format/wandb/collector.h"
+#include "format/wandb/console.h"
+#include "format/wandb/frame.h"
+#include "io/crc32c.h"
+
+/* Damage is read again whenever the file changes, so only this much at each end of it is sampled. */
+enum { DAMAGE_PRINT_BYTES = 2 * FRAME_BLOCK, MOST_DAMAGE_PRINTS = 64 };
+
+enum match wandb_log_match(struct file_head *head)
+{
+    return bytes_starts(source_read(head->source, 0, FRAME_FILE_HEADER), FRAME_SIGNATURE) ? MATCH_BINARY : MATCH_NONE;
+}
+
+static struct fingerprint fingerprint_record(const struct frame *frame)
+{
+    return (struct fingerprint){{frame->last_chunk, sizeof frame->checksum},
+                                crc32c_extend(0, bytes_at(&frame->checksum, sizeof frame->checksum))};
+}
+
+static void note_damage(struct source *source, const struct frame *frame, struct batch *out)
+{
+    const struct extent place = frame->place;
+    const uint64_t head = MIN(place.len, DAMAGE_PRINT_BYTES);
+    const uint64_t tail = MIN(place.len - head, DAMAGE_PRINT_BYTES);
+    struct fingerprint prints[] = {{{place.offset, head}}, {{place.offset + place.len - tail, tail}}};
+    damage_note(&out->damage, (struct damage){place, frame->cause});
+    for (size_t i = 0; i < COUNT_OF(prints) && out->damage_prints.len < MOST_DAMAGE_PRINTS; i++)
+        if (prints[i].place.len && source_checksum(source, prints[i].place, &prints[i].crc))
+            VEC_PUSH(&out->damage_prints, prints[i]);
+}
+
+static void note_tail(struct source *source, const struct frame *frame, struct batch *out)
+{
+    const char *const impostor = frame->cause && frame->place.offset == 0 ? detect_placeholder(source) : NULL;
+    out->at_tail = true;
+    out->damaged_tail = (struct damage){frame->place, impostor ? impostor : frame->cause};
+}
+
+static void read_range(const struct log_range *range, struct source *source, struct batch *out)
+{
+    struct frame_reader reader = {.source = source, .offset = range->from};
+    struct wandb_collector collector = {0};
+    struct frame last = {0};
+    if (range->search && !frame_seek(&reader, range->to))
+        return;
+    out->start = reader.offset;
+    while (!out->at_tail && reader.offset < range->to && !log_range_is_cancelled(range)) {
+        struct frame frame;
+        const enum frame_result result = frame_next(&reader, &frame);
+        if (result == FRAME_END) {
+            note_tail(source, &frame, out);
+        } else if (result == FRAME_DAMAGED) {
+            note_damage(source, &frame, out);
+        } else {
+            const char *const fault = wandb_collect(&collector, frame.payload, frame.place.offset);
+            if (fault)
+                damage_note(&out->damage, (struct damage){frame.place, fault});
+            out->records += !fault;
+            if (!last.last_chunk)
+                out->first = fingerprint_record(&frame);
+            last.last_chunk = frame.last_chunk;
+            last.checksum = frame.checksum;
+        }
+    }
+    if (last.last_chunk)
+        out->last = fingerprint_record(&last);
+    out->end = reader.offset;
+    wandb_collector_finish(&collector, out);
+    buffer_free(&reader.joined);
+}
+
+static bool always(struct bytes state)
+{
+    (void)state;
+    return true;
+}
+
+/* Each try of a run gets a new directory, and the same name for its file. */
+static const struct name *identify_run(const struct name *directory, const struct name *path)
+{
+    (void)directory;
+    const struct bytes base = bytes_of(path_base(path->text));
+    return bytes_starts(base, "run-") && bytes_ends(base, ".wandb") ? name_intern(base) : NULL;
+}
+
+const struct log_format wandb_log_format = {
+    .growth = LOG_APPENDED,
+    .traits = {.stands_alone = true},
+    .hides_run_name = true,
+    .read = read_range,
+    .read_entry = wandb_console_read,
+    .can_split = always,
+    .identify_run = identify_run,
+};
