@@ -8,6 +8,7 @@ struct bench {
     const char *peer;      /* TensorBoard's data server, which may be absent */
     const char *directory; /* keeps generated data between runs */
     int repeats;
+    const char *python; /* one that has wandb, perhaps */
 };
 
 void bench_load(const struct bench *b);
@@ -16,6 +17,8 @@ void bench_export(const struct bench *b);
 void bench_keys(const struct bench *b);
 void bench_keys_tenfold(const struct bench *b);
 void bench_follow(const struct bench *b);
+void bench_wandb(const struct bench *b);
+void bench_wandb_tenfold(const struct bench *b);
 void bench_graph(const struct bench *b);
 void bench_compute(const struct bench *b);
 void bench_weights(const struct bench *b);

@@ -16,6 +16,7 @@ static const struct benchmark {
 } benchmarks[] = {
     {"load", bench_load, true, "load four workloads (2.5 GB on disk), beside cat and the peer"},
     {"export", bench_export, true, "print ten million points as CSV"},
+    {"wandb", bench_wandb, true, "load a W&B file of 1 GB, beside wandb's own reader"},
     {"keys", bench_keys, true, "the first frame, and from a key to its frame"},
     {"follow", bench_follow, true, "watch 5,000 runs of which 10 are live"},
     {"graph", bench_graph, true, "open and search large graphs"},
@@ -23,6 +24,7 @@ static const struct benchmark {
     {"weights", bench_weights, true, "check checkpoints of 2 GB, beside cat"},
     {"tenfold", bench_load_tenfold, false, "load 100 million points (5.6 GB more on disk); only when named"},
     {"tenfold-keys", bench_keys_tenfold, false, "keys on those 100 million points; only when named"},
+    {"tenfold-wandb", bench_wandb_tenfold, false, "load a W&B file of 10 GB; only when named"},
 };
 
 static _Noreturn void usage(void)
@@ -32,6 +34,7 @@ static _Noreturn void usage(void)
         fprintf(stderr, "  %-20s %s\n", benchmarks[i].name, benchmarks[i].about);
     fputs("\n  TFTOP_BENCH_DIR      where generated data is kept (default bench-data)\n"
           "  TFTOP_BENCH_PEER     the server binary of tensorboard-data-server (default server, on PATH)\n"
+          "  TFTOP_BENCH_PYTHON   a Python that has wandb (default python3)\n"
           "  TFTOP_BENCH_REPEATS  how many timings each median is taken from (default 3)\n",
           stderr);
     exit(2);
@@ -68,7 +71,7 @@ int main(int argc, char **argv)
     for (int i = 2; i < argc; i++)
         benchmark_named(argv[i]);
     const struct bench b = {argv[1], setting("TFTOP_BENCH_PEER", "server"), setting("TFTOP_BENCH_DIR", "bench-data"),
-                            repeats()};
+                            repeats(), setting("TFTOP_BENCH_PYTHON", "python3")};
     setvbuf(stdout, NULL, _IOLBF, 0);
     printf("Whole processes on a warm cache, median of %d; tftop reads with %d threads.\n", b.repeats,
            pool_default_threads());

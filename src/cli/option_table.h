@@ -49,7 +49,7 @@
     X(PAIR,       "pair",       0,   NULL,    "Chart validation beside training", NULL) \
     X(MERGE,      "merge",      0,   NULL,    "Put the pinned, or all, tags on one chart", NULL) \
     X(SMOOTHING,  "smoothing",  0,   "WEIGHT", "Smooth charts, from 0 to 0.999 (default auto)", NULL) \
-    X(X_AXIS,     "x-axis",     0,   "step|relative|clock", "What charts run along (default step)", NULL) \
+    X(X_AXIS,     "x-axis",     0,   "auto|step|relative|clock", "What charts run along (auto: what a log declares, else step)", NULL) \
     X(X_TAG,      "x-tag",      0,   "TAG",   "Chart against another scalar, such as tokens", NULL) \
     X(LOG_X,      "log-x",      0,   NULL,    "Use a logarithmic x axis", NULL) \
     X(LOG_Y,      "log-y",      0,   NULL,    "Use a logarithmic y axis", NULL) \

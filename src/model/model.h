@@ -99,6 +99,8 @@ static inline struct series_list run_series_of(const struct run *run, enum serie
 
 /* For a series of any kind but scalars. */
 struct entry_ref series_entry(const struct series *s, uint64_t index);
+/* For console output, up to `count` entries of one file that end with that one. Else as series_entry. */
+struct entry_ref series_entries(const struct series *s, uint64_t index, uint64_t count);
 
 /* Changes, for the loader. */
 /* `known` has the path and the directory, and may have a format, an identity and traits. */

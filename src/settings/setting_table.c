@@ -77,7 +77,7 @@ static const struct setting table[] = {
     {"unfold",      &set_setting,       AT(unfolded),           SCREEN},
     {"tags-by-name", &flag_setting,     AT(tags_by_name),       SCREEN},
     {"smoothing",   &smoothing_setting, AT(plot.smoothing),     PLOT},
-    {"x-axis",      &choice_setting,    AT(plot.axis),          PLOT, "x-tag", "step|relative|clock"},
+    {"x-axis",      &axis_setting,      AT(plot),               PLOT, "x-tag", "auto|step|relative|clock"},
     {"x-tag",       &name_setting,      AT(plot.x_tag),         PLOT},
     {"log-x",       &flag_setting,      AT(plot.log_x),         PLOT},
     {"log-y",       &flag_setting,      AT(plot.log_y),         PLOT},

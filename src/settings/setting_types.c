@@ -96,6 +96,26 @@ static void print_choice(const struct setting *s, const void *field, name_list *
 
 const struct setting_type choice_setting = {parse_choice, print_choice};
 
+/* "auto" comes first, and then the measures in their order. */
+static bool parse_axis(const struct setting *s, void *field, struct bytes value, struct error *err)
+{
+    struct plot_settings *const plot = field;
+    const int position = position_in(s->choices, value);
+    if (position < 0)
+        return refuse(s, value, s->choices, err);
+    plot->axis = (enum x_measure)MAX(position - 1, X_STEP);
+    plot->steps_chosen = position - 1 == X_STEP;
+    return true;
+}
+
+static void print_axis(const struct setting *s, const void *field, name_list *out)
+{
+    const struct plot_settings *const plot = field;
+    VEC_PUSH(out, choice_at(s->choices, plot->axis == X_STEP && !plot->steps_chosen ? 0 : (int)plot->axis + 1));
+}
+
+const struct setting_type axis_setting = {parse_axis, print_axis};
+
 static bool parse_word(const struct setting *s, void *field, struct bytes value, struct error *err)
 {
     const int position = position_in(s->choices, value);

@@ -3,6 +3,7 @@
  *   encode record [LENGTH]                   bytes, as a record; LENGTH is what its header claims
  *   encode index KEY                         an entry's bytes, as a checkpoint's index
  *   encode literal                           bytes, as a string of the text format
+ *   encode wandb FILE_SIZE                   a W&B record in the text format on each line, as more of such a file
  *   encode png                               a PNG, with the checksum of its header made right */
 #include "checkpoint.pb-c.h"
 #include "event.pb-c.h"
@@ -11,6 +12,7 @@
 #include "graph.pb-c.h"
 #include "hparams.pb-c.h"
 #include "support/checkpoints.h"
+#include "support/wandb.h"
 
 #include <arpa/inet.h>
 #include <stdio.h>
@@ -51,6 +53,18 @@ static void put_png(struct buffer *out, struct bytes png)
     buffer_add(out, bytes_from(png, out->len));
 }
 
+static void put_wandb(struct buffer *out, struct bytes lines, size_t written)
+{
+    struct buffer file = {0};
+    buffer_extend(&file, written);
+    while (lines.len) {
+        const struct bytes line = bytes_cut(&lines, '\n');
+        wandb_log(&file, "%.*s", (int)line.len, line.data);
+    }
+    buffer_add(out, bytes_from(buffer_bytes(&file), written));
+    buffer_free(&file);
+}
+
 static bool put_message(struct buffer *out, struct bytes text, struct bytes kind, struct error *err)
 {
     const ProtobufCMessageDescriptor *const type = bytes_is(kind, "event")     ? &pb__event__descriptor
@@ -78,6 +92,8 @@ int main(int argc, char **argv)
         out = index_of(argument, buffer_bytes(&in));
     else if (bytes_is(kind, "literal"))
         put_literal(&out, buffer_bytes(&in));
+    else if (bytes_is(kind, "wandb") && argument)
+        put_wandb(&out, buffer_bytes(&in), strtoull(argument, NULL, 10));
     else if (bytes_is(kind, "png"))
         put_png(&out, buffer_bytes(&in));
     else if (!put_message(&out, buffer_bytes(&in), kind, &err))

@@ -115,6 +115,8 @@ static struct buffer describe(const struct model *m)
         const struct run *const run = m->runs.at[i];
         buffer_printf(&out, "run %s last step %" PRId64 " nonfinite %d damaged %d writers %u\n", run->name->text,
                       run->last_step, run->nonfinite, run->damaged, run->writers);
+        buffer_printf(&out, "outcome %d title %s\n", run->facts.outcome,
+                      run->facts.title ? run->facts.title->text : "-");
         VEC_EACH (j, &run->files)
             describe_file(&out, run->files.at[j]);
         VEC_EACH (j, &run->series)

@@ -1,5 +1,6 @@
 #include "query/chart/curves.h"
 
+#include "model/declared.h"
 #include "model/run_relations.h"
 #include "query/chart/turns.h"
 #include "query/runs/metric.h"
@@ -207,6 +208,29 @@ static void colour_by_tag(struct plot *plot)
     }
 }
 
+/* NULL unless it suits every curve, so that none is lost to an axis that nobody asked for. */
+static const struct name *declared_x_tag(const struct curve_choice *choice, const name_list *tags)
+{
+    const struct name *agreed = NULL;
+    bool has_steps = false;
+    for (size_t i = 0; i < choice->run_count; i++) {
+        VEC_EACH (j, tags) {
+            const struct series *const s = run_series(choice->runs[i], tags->at[j], KIND_SCALAR);
+            if (!s)
+                continue;
+            const struct name *const x_tag = run_declared(s->run, s->tag, KIND_X_TAG).text;
+            const struct series *const x = x_tag ? run_series(s->run, x_tag, KIND_SCALAR) : NULL;
+            const int64_t last_step = series_last_block(s)->last_step;
+            if (!x || x == s || (agreed && x_tag != agreed) || series_current(x)->at[0].block->first_step > last_step ||
+                series_last_block(x)->last_step < series_current(s)->at[0].block->first_step)
+                return NULL;
+            agreed = x_tag;
+            has_steps = has_steps || last_step != 0;
+        }
+    }
+    return has_steps ? agreed : NULL;
+}
+
 void curves_choose(struct plot *plot, struct plot_cache *cache, const struct curve_choice *choice)
 {
     struct chooser c = {plot, cache, choice};
@@ -219,6 +243,8 @@ void curves_choose(struct plot *plot, struct plot_cache *cache, const struct cur
         push_once(&tags, pair.training ? pair.training : choice->tags[i]);
         push_once(&tags, pair.validation ? pair.validation : choice->tags[i]);
     }
+    if (plot->settings.axis == X_STEP && !plot->settings.steps_chosen && !plot->settings.x_tag)
+        plot->settings.x_tag = declared_x_tag(choice, &tags);
     for (size_t i = 0; plot->settings.paired && i < choice->run_count; i++)
         map_put_const(&c.shown, map_key(choice->runs[i]), choice->runs[i]);
     for (size_t i = 0; i < choice->run_count; i++)

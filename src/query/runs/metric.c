@@ -1,4 +1,5 @@
 #include "query/runs/metric.h"
+#include "model/declared.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -107,10 +108,22 @@ static int movement_of(const struct series *s)
                               : ORDER(mean_of(line, series_count(line) - count, count), mean_of(line, first, count));
 }
 
+static enum direction declared_direction(const struct model *m, const struct name *tag)
+{
+    for (size_t i = 0; m->series_of_kind[KIND_GOAL] && i < m->runs.len; i++) {
+        const struct run *const run = m->runs.at[i];
+        const struct datum goal = run_declared(run, tag, KIND_GOAL);
+        if (goal.kind && run_series(run, tag, KIND_SCALAR))
+            return number_real(goal.number) > 0 ? DIRECTION_HIGHER : DIRECTION_LOWER;
+    }
+    return DIRECTION_UNKNOWN;
+}
+
 enum direction metric_direction(const struct model *m, const struct name *tag)
 {
     enum { MOST_ASKED = 64 };
-    const enum direction named = metric_direction_by_name(tag);
+    const enum direction declared = declared_direction(m, tag);
+    const enum direction named = declared ? declared : metric_direction_by_name(tag);
     int votes = 0;
     for (size_t i = 0, asked = 0; !named && i < m->runs.len && asked < MOST_ASKED; i++) {
         const struct series *const s = run_series(m->runs.at[i], tag, KIND_SCALAR);

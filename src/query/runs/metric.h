@@ -7,7 +7,8 @@
 enum direction { DIRECTION_UNKNOWN, DIRECTION_LOWER, DIRECTION_HIGHER };
 
 enum direction metric_direction_by_name(const struct name *tag);
-/* Which values are better. If the name does not settle it, that is the way in which most of the runs move. */
+/* Which values are better. If no log declares it and the name does not settle it, that is the way in which most of the
+ * runs move. */
 enum direction metric_direction(const struct model *m, const struct name *tag);
 
 /* Where nothing tells, lower is taken for better. */

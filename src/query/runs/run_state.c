@@ -78,7 +78,8 @@ static int loss_score(const struct series *s)
                  {"val", -3},
                  {"test", -3},
                  {"scale", -30},
-                 {"hparam", -30}};
+                 {"hparam", -30},
+                 {SYSTEM_TAG_PREFIX, -130}};
     int score = chain_count(&s->all) > 1 ? 100 : 0;
     /* Over 20,000 tags, strcasestr would cost a frame. */
     char lower[128] = {0};

@@ -34,6 +34,7 @@ static bool print_chart(const struct request *request, const struct curve_choice
     struct plot_cache cache = {.deadline = INFINITY};
     struct buffer out = {0};
     plot->backdrop.key = 0; /* stamps start again with the cache */
+    plot->settings = request->view.plot;
     curves_choose(plot, &cache, choice);
     if (!plot->curves.len) {
         plot_cache_free(&cache);

@@ -2,6 +2,15 @@
 #include "ui/panes/group_menu.h"
 #include "ui/scalars/scalars.h"
 
+/* Where logs declare axes, those come after the clock, and steps are a choice of their own. */
+static void next_axis(struct plot_settings *s, bool has_declared)
+{
+    const bool to_steps = s->x_tag || (has_declared && s->axis == X_STEP && !s->steps_chosen);
+    s->axis = to_steps ? X_STEP : (enum x_measure)((s->axis + 1) % X_TAG);
+    s->steps_chosen = to_steps && has_declared;
+    s->x_tag = NULL;
+}
+
 static double next_smoothing(double weight, bool more)
 {
     static const double stops[] = {0, 0.3, 0.6, 0.8, 0.9, 0.95, 0.99, MOST_SMOOTHING};
@@ -46,8 +55,7 @@ bool chart_settings_act(struct ui_state *ui, enum action action)
         s->log_x = !s->log_x;
         return true;
     case ACT_X_AXIS:
-        s->axis = s->x_tag ? X_STEP : (enum x_measure)((s->axis + 1) % X_TAG);
-        s->x_tag = NULL;
+        next_axis(s, ui->model->series_of_kind[KIND_X_TAG] > 0);
         return true;
     case ACT_PAIR:
         s->paired = !s->paired;

@@ -1,0 +1,129 @@
+/* How long it takes to load a W&B file, beside the Python reader of wandb itself. */
+#include "bench.h"
+
+#include "base/human.h"
+#include "format/proto/wire.h"
+#include "format/wandb/frame.h"
+#include "format/wandb/walk.h"
+#include "measure.h"
+#include "support/random.h"
+
+#include <err.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { TAGS = 10, USUAL_ROWS = 1000000, SUMMARY_FIELD = 3, WRITE_BYTES = 1 << 20 };
+
+/* It decodes every value of the history, and keeps none. */
+static const char python_reader[] = "import json, sys\n"
+                                    "from wandb.proto.wandb_internal_pb2 import Record\n"
+                                    "from wandb.sdk.internal.datastore import DataStore\n"
+                                    "store, record = DataStore(), Record()\n"
+                                    "store.open_for_scan(sys.argv[1])\n"
+                                    "while (data := store.scan_data()) is not None:\n"
+                                    "    record.ParseFromString(data)\n"
+                                    "    for item in record.history.item:\n"
+                                    "        tuple(item.nested_key), json.loads(item.value_json)\n";
+
+PRINTF_LIKE(3, 4) static void put_item(struct buffer *out, const char *key, const char *format, ...)
+{
+    const size_t item = wire_begin(out, 1);
+    wire_put_bytes(out, 2, bytes_of(key));
+    const size_t json = wire_begin(out, 16);
+    va_list args;
+    va_start(args, format);
+    buffer_vprintf(out, format, args);
+    va_end(args);
+    wire_end(out, json);
+    wire_end(out, item);
+}
+
+static void put_record(struct buffer *file, uint64_t written, uint32_t kind, const struct buffer *body)
+{
+    struct buffer record = {0};
+    wire_put_bytes(&record, kind, buffer_bytes(body));
+    frame_write(file, written, buffer_bytes(&record));
+    buffer_free(&record);
+}
+
+/* As a new client does: the items in any order, and two updates of the summary beside each row. */
+static void put_row(struct buffer *file, uint64_t written, int step, struct random *r)
+{
+    static const char *const tags[TAGS] = {
+        "train/loss",       "train/accuracy",   "train/learning_rate", "train/grad_norm",        "train/entropy",
+        "train/perplexity", "train/param_norm", "train/aux_loss",      "perf/tokens_per_second", "perf/step_seconds"};
+    const double runtime = (step + random_real(r)) / 10;
+    struct buffer body = {0};
+    put_item(&body, "_runtime", "%.9f", runtime);
+    put_record(file, written, SUMMARY_FIELD, &body);
+    put_item(&body, "_step", "%d", step);
+    put_item(&body, "_timestamp", "%.16e", 1.7e9 + runtime);
+    for (size_t i = 0, first = random_below(r, TAGS); i < TAGS; i++)
+        put_item(&body, tags[(first + i) % TAGS], "%.17g", (double)(float)random_real(r));
+    put_record(file, written, SUMMARY_FIELD, &body);
+    const size_t begun = wire_begin(&body, 2);
+    wire_put_number(&body, 1, (uint64_t)step);
+    wire_end(&body, begun);
+    put_record(file, written, WANDB_HISTORY, &body);
+    buffer_free(&body);
+}
+
+/* Under another name until it is whole, so that an interrupted attempt is never measured. */
+static void generate(const char *path, int rows)
+{
+    char *const unfinished = xformat("%s.unfinished", path);
+    FILE *const out = fopen(unfinished, "wb");
+    struct random r = {1};
+    struct buffer pending = {0};
+    uint64_t written = 0;
+    fprintf(stderr, "generating %s\n", path);
+    for (int step = 0; out && step < rows; step++) {
+        put_row(&pending, written, step, &r);
+        if (pending.len < WRITE_BYTES && step + 1 < rows)
+            continue;
+        if (fwrite(pending.at, 1, pending.len, out) != pending.len)
+            err(1, "%s", unfinished);
+        written += pending.len;
+        buffer_truncate(&pending, 0);
+    }
+    if (!out || fclose(out) != 0 || rename(unfinished, path) != 0)
+        err(1, "%s", path);
+    buffer_free(&pending);
+    free(unfinished);
+}
+
+static void compare(const struct bench *b, int rows)
+{
+    char *const path = xformat("%s/run-%d.wandb", b->directory, rows);
+    mkdir(b->directory, 0777);
+    if (access(path, F_OK) != 0)
+        generate(path, rows);
+    const char *const argv[] = {b->tftop, "--scalars", "--format", "jsonl", path, NULL};
+    expect_lines(argv, TAGS);
+    const struct cost ours = measure((struct command){argv}, b->repeats);
+    const uint64_t points = (uint64_t)rows * TAGS;
+    printf("\nW&B, %s points: %.2f s, %.0f MB, %.1f bytes a point\n", human_grouped(points).text, ours.seconds,
+           ours.peak_megabytes, ours.peak_megabytes * 1e6 / (double)points);
+    char version[80];
+    const char *const ask[] = {"sh", "-c", "exec \"$0\" -c 'import wandb; print(wandb.__version__)' 2>/dev/null",
+                               b->python, NULL};
+    if (read_first_line(ask, version, sizeof version)) {
+        const struct cost peer =
+            measure((struct command){(const char *[]){b->python, "-c", python_reader, path, NULL}}, 1);
+        printf("wandb %s in Python, timed once: %.1f s, %.1fx\n", version, peer.seconds, peer.seconds / ours.seconds);
+    } else {
+        printf("No peer: '%s' cannot import wandb. Set TFTOP_BENCH_PYTHON to compare.\n", b->python);
+    }
+    free(path);
+}
+
+void bench_wandb(const struct bench *b)
+{
+    compare(b, USUAL_ROWS);
+}
+
+void bench_wandb_tenfold(const struct bench *b)
+{
+    compare(b, 10 * USUAL_ROWS);
+}
