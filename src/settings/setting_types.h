@@ -5,7 +5,7 @@
 
 extern const struct setting_type flag_setting;                  /* bool */
 extern const struct setting_type choice_setting;                /* an enum, in the order of `choices` */
-extern const struct setting_type axis_setting;   /* of struct plot_settings */
+extern const struct setting_type axis_setting;                  /* of struct plot_settings */
 extern const struct setting_type word_setting;                  /* const char *: one of `choices`, or NULL */
 extern const struct setting_type count_setting;                 /* int64_t, from 1 to `most`, or 0 */
 extern const struct setting_type text_setting;                  /* const char *, which `check` passes */

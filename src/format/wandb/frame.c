@@ -97,21 +97,24 @@ static enum frame_result pass_chunk(struct frame_reader *r, const struct chunk *
     return pass_damage(r, c->end, last_byte, "bad checksum", out);
 }
 
-/* NULL if it is good, as far as it goes. */
-static const char *header_fault(struct bytes header)
+/* NULL if it is good, as far as it goes. Sets how many of its bytes are. */
+static const char *header_fault(struct bytes header, size_t *good)
 {
-    if (header.len && memcmp(header.data, FRAME_SIGNATURE, MIN(header.len, strlen(FRAME_SIGNATURE))) != 0)
-        return "not the header of a W&B file";
-    return header.len == FRAME_FILE_HEADER && header.data[header.len - 1] ? "an unknown version of W&B's format" : NULL;
+    for (*good = 0; *good < header.len; ++*good)
+        if (header.data[*good] != (uint8_t)FRAME_SIGNATURE[*good])
+            return *good < strlen(FRAME_SIGNATURE) ? "not the header of a W&B file"
+                                                   : "an unknown version of W&B's format";
+    return NULL;
 }
 
 enum frame_result frame_next(struct frame_reader *r, struct frame *out)
 {
     if (r->offset == 0) {
         const struct bytes header = source_read(r->source, 0, FRAME_FILE_HEADER);
-        const char *const fault = header_fault(header);
+        size_t good;
+        const char *const fault = header_fault(header, &good);
         if (fault)
-            return pass_damage(r, FRAME_FILE_HEADER, 0, fault, out);
+            return pass_damage(r, FRAME_FILE_HEADER, good, fault, out);
     }
     const uint64_t start = MAX(r->offset, FRAME_FILE_HEADER);
     struct chunk c = read_chunk(r->source, start);

@@ -22,7 +22,7 @@ enum clipping {
 struct plot_settings {
     enum x_measure axis;
     const struct name *x_tag; /* instead of `axis`; may be NULL */
-    bool steps_chosen; /* otherwise X_STEP gives way to a declared tag, which curves_choose puts in x_tag */
+    bool steps_chosen;        /* otherwise X_STEP gives way to a declared tag, which curves_choose puts in x_tag */
     bool log_x, log_y;
     bool paired; /* validation goes beside training */
     enum band band;
