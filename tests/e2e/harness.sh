@@ -237,6 +237,12 @@ ends_with() {
     same "$(<status)" "$1"
 }
 
+# So that the next `launch` is the only terminal.
+close_terminal() {
+    term kill-server
+    eventually not term has-session
+}
+
 # ---- Running
 
 clean_up() {

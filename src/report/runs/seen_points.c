@@ -46,9 +46,15 @@ static bool is_in_series(const struct series *s, uint64_t id)
 static void inherit(struct seen_strand *seen, const struct strand *strand, struct seen_strand *gone)
 {
     if (chain_starts_with(&strand->all, &gone->points)) {
-        seen->count = MAX(seen->count, chain_count(&gone->points));
+        /* They are kept, since this strand too may go before it is finished. */
+        if (chain_count(&gone->points) > seen->count) {
+            chain_free(&seen->points);
+            seen->points = gone->points;
+            gone->points = (struct chain){0};
+            seen->count = chain_count(&seen->points);
+        }
         seen->resume = MAX(seen->resume, gone->resume);
-        chain_free(&gone->points); /* the new one holds them all */
+        chain_free(&gone->points);
     } else if (may_share_points(&strand->all, &gone->points)) {
         remember_each(seen, &gone->points);
     }

@@ -106,6 +106,15 @@ static void sort_hits(struct variable_list *l)
     VEC_SORT(&l->hits, compare_hits);
 }
 
+/* A flat list has no row for a module, so its tensors stand for it. */
+static bool is_wanted(const struct variable_list *l, const struct name *tensor)
+{
+    const struct bytes name = name_bytes(tensor);
+    const struct bytes wanted = name_bytes(l->wanted);
+    return tensor == l->wanted || (l->wants_module && !is_tree(l) && name.len > wanted.len &&
+                                   name.data[wanted.len] == '/' && memcmp(name.data, wanted.data, wanted.len) == 0);
+}
+
 /* The wanted row, or the folded module that holds it, or else the first variable. */
 static size_t row_to_be_on(const struct variable_list *l)
 {
@@ -115,7 +124,7 @@ static size_t row_to_be_on(const struct variable_list *l)
         if (r.path == l->wanted && (r.is_item || l->wants_module))
             return i;
         for (size_t place = r.first; l->wanted && !r.is_open && place < r.end; place++)
-            if (order_of(l)->names.at[place] == l->wanted)
+            if (is_wanted(l, order_of(l)->names.at[place]))
                 return i;
         if (fallback == SIZE_MAX && (r.is_item ? figures_at(l, r.first)->parameters > 0 : !r.is_open))
             fallback = i;
