@@ -61,10 +61,14 @@ enum {
     LIMIT_ZIP_MEMBERS = 1 << 20,
     LIMIT_ZIP_NAME_BYTES = 64 << 20,
     LIMIT_WEIGHTS_HEADER_BYTES = 100 << 20, /* a safetensors header, an index of shards or a pickle */
+    LIMIT_UNTOLD_CHECKPOINTS = 64,          /* files in a directory that, for all their names say, may be a data set */
+    LIMIT_UNTOLD_CHECKPOINTS_ELSEWHERE = 4,
     LIMIT_SHARDS = 16384,
     LIMIT_PICKLE_STACK = 1 << 20,
     LIMIT_PICKLE_OBJECTS = 8 << 20,
     LIMIT_CHECKPOINT_VALUES = 4 << 20, /* that are visited, each once for every path to it */
+    LIMIT_LISTED_BYTES = 256 << 20,    /* the keys and plain values of a PyTorch file */
+    LIMIT_REPEATED_ELEMENTS = 256 << 20,
     LIMIT_HELD_STORAGE_BYTES = 1 << 30,
 };
 

@@ -6,7 +6,7 @@
 #include <math.h>
 
 /* How a float narrower than 32 bits spells what is not a number. */
-enum specials { SPECIALS_IEEE, SPECIALS_ALL_ONES, SPECIALS_NEGATIVE_ZERO, SPECIALS_NONE };
+enum specials { SPECIALS_IEEE, SPECIALS_ALL_ONES, SPECIALS_NEGATIVE_ZERO, SPECIALS_NONE, SPECIALS_UNSIGNED };
 
 struct entry {
     struct dtype_info info;
@@ -50,6 +50,10 @@ static const struct entry table[] = {
     [31] = {TYPE("int2", SIGNED, 1, 7), .bits = 2},
     [32] = {TYPE("uint2", UNSIGNED, 1, 7), .bits = 2},
     [33] = {TYPE("float4_e2m1fn", FLOAT, 1, 18), 4, 1, 1, SPECIALS_NONE},
+    [DTYPE_FOREIGN] = {TYPE("float8_e8m0fnu", FLOAT, 1, 18), 8, 0, 127, SPECIALS_UNSIGNED},
+    {TYPE("complex32", COMPLEX, 4, 13), 16, 10, 15, SPECIALS_IEEE},
+    {TYPE("float6_e2m3fn", OPAQUE, 0, 0)},
+    {TYPE("float6_e3m2fn", OPAQUE, 0, 0)},
 };
 
 enum dtype dtype_base(enum dtype type)
@@ -60,14 +64,14 @@ enum dtype dtype_base(enum dtype type)
 enum dtype dtype_from_number(int64_t number)
 {
     const bool known =
-        number > 0 && number / DTYPE_REF < 2 && number != DTYPE_REF && number % DTYPE_REF < (int64_t)COUNT_OF(table);
+        number > 0 && number / DTYPE_REF < 2 && number != DTYPE_REF && number % DTYPE_REF <= DTYPE_FLOAT4;
     return known ? (enum dtype)number : DTYPE_UNKNOWN;
 }
 
 enum dtype dtype_from_name(const char *name)
 {
     for (size_t i = 1; i < COUNT_OF(table); i++)
-        if (strcmp(name, table[i].info.name) == 0)
+        if (table[i].info.name && strcmp(name, table[i].info.name) == 0)
             return (enum dtype)i;
     return DTYPE_UNKNOWN;
 }
@@ -95,6 +99,8 @@ bool dtype_is_real(enum dtype type)
 
 static float widen(const struct entry *type, uint32_t bits)
 {
+    if (type->specials == SPECIALS_UNSIGNED) /* only an exponent */
+        return bits == UINT8_MAX ? NAN : ldexpf(1, (int)bits - type->bias);
     const uint32_t sign = 1U << (type->bits - 1);
     const uint32_t magnitude = bits & (sign - 1);
     const uint32_t implied_one = 1U << type->fraction_bits;

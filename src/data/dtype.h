@@ -15,7 +15,9 @@ enum dtype {
     DTYPE_BFLOAT16 = 14,
     DTYPE_FLOAT16 = 19,
     DTYPE_RESOURCE = 20,
-    DTYPE_REF = 100, /* added to a type to make its reference type */
+    DTYPE_FLOAT4 = 33,
+    DTYPE_FOREIGN = 40, /* the first of the types that TensorFlow lacks, which have numbers of our own */
+    DTYPE_REF = 100,    /* added to a type to make its reference type */
 };
 
 enum dtype_class { CLASS_OPAQUE, CLASS_FLOAT, CLASS_SIGNED, CLASS_UNSIGNED, CLASS_BOOL, CLASS_COMPLEX, CLASS_STRING };

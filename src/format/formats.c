@@ -8,6 +8,10 @@
 #include "format/json/json_log.h"
 #include "format/log_format.h"
 #include "format/mlflow/mlflow.h"
+#include "format/pytorch/pytorch.h"
+#include "format/raw/weight_names.h"
+#include "format/safetensors/safetensors.h"
+#include "format/safetensors/shard_index.h"
 #include "format/settings/companions.h"
 #include "format/tfbundle/tfbundle.h"
 #include "format/tfbundle/tfbundle_detect.h"
@@ -28,7 +32,15 @@ static const struct name_rule tfrecord_names[] = {
     {NAME_OF_SHARD, ".gz"},
     {0},
 };
-static const struct name_rule checkpoint_names[] = {{NAME_ENDS_ANY_CASE, ".index"}, {0}};
+static const struct name_rule safetensors_names[] = {{NAME_ENDS_ANY_CASE, ".safetensors"}, {0}};
+static const struct name_rule pytorch_names[] = {
+    {NAME_ENDS_ANY_CASE, ".pt"},      {NAME_ENDS_ANY_CASE, ".pth"},       {NAME_ENDS_ANY_CASE, ".ckpt"},
+    {NAME_ENDS_ANY_CASE, ".pth.tar"}, {NAME_ENDS_ANY_CASE, ".pt.tar"},    {NAME_MATCHES, "*model*.bin"},
+    {NAME_MATCHES, "*weights*.bin"},  {NAME_MATCHES, "*checkpoint*.bin"}, {0},
+};
+static const struct name_rule shard_index_names[] = {
+    {NAME_MATCHES, "*.safetensors.index*.json"}, {NAME_MATCHES, "*.bin.index*.json"}, {0}};
+static const struct name_rule checkpoint_names[] = {{NAME_ENDS_ANY_CASE, ".index"}, {NAME_CONTAINS, ".ckpt-"}, {0}};
 static const struct name_rule meta_graph_names[] = {{NAME_ENDS_ANY_CASE, ".meta"}, {0}};
 static const struct name_rule graph_def_names[] = {
     {NAME_ENDS_ANY_CASE, ".pb"},    {NAME_ENDS_ANY_CASE, ".pbtxt"},    {NAME_ENDS_ANY_CASE, ".pbtext"},
@@ -100,9 +112,36 @@ const struct format formats[FORMAT_COUNT] = {
             .match = match_any_records,
             .asset_kind = ASSET_RECORDS,
         },
+    [FORMAT_SAFETENSORS] =
+        {
+            .names = safetensors_names,
+            .is_in_place = weight_file_stands_alone,
+            .has_telling_name = weight_file_has_telling_name,
+            .match = safetensors_match,
+            .asset_kind = ASSET_CHECKPOINT,
+            .weights = &safetensors_format,
+        },
+    [FORMAT_PYTORCH] =
+        {
+            .names = pytorch_names,
+            .is_in_place = weight_file_stands_alone,
+            .has_telling_name = weight_file_has_telling_name,
+            .match = pytorch_match,
+            .asset_kind = ASSET_CHECKPOINT,
+            .weights = &pytorch_format,
+        },
+    [FORMAT_SHARD_INDEX] =
+        {
+            .names = shard_index_names,
+            .evidence = NEEDS_NAME_AND_CONTENT,
+            .match = shard_index_match,
+            .asset_kind = ASSET_CHECKPOINT,
+            .weights = &shard_index_format,
+        },
     [FORMAT_CHECKPOINT] =
         {
             .names = checkpoint_names,
+            .is_in_place = tfbundle_stands_for_checkpoint,
             .match = tfbundle_match_index,
             .implied_ending = ".index",
             .owns_path = tfbundle_is_shard_path,
@@ -220,7 +259,9 @@ static struct detected detect(struct source *source, bool is_given)
 {
     if (source->size == 0)
         return (struct detected){.is_empty = true};
-    struct file_head head = {.source = source, .has_records = record_detect(source)};
+    /* A safetensors file starts with a length, which can pass for the start of compressed data. */
+    struct file_head head = {.source = source,
+                             .has_records = safetensors_starts(source) ? record_starts(source) : record_detect(source)};
     if (source->inflater && !head.has_records)
         return (struct detected){0};
     for (size_t i = 0; i < FORMAT_COUNT; i++) {

@@ -12,7 +12,10 @@ struct weights_format;
 enum format_id {
     FORMAT_TFEVENTS,
     FORMAT_WANDB,
-    FORMAT_TFRECORD,         /* any other TFRecord file */
+    FORMAT_TFRECORD, /* any other TFRecord file */
+    FORMAT_SAFETENSORS,
+    FORMAT_PYTORCH,
+    FORMAT_SHARD_INDEX,      /* of either of those */
     FORMAT_CHECKPOINT,       /* a bundle's index, or the single file that came before bundles */
     FORMAT_CHECKPOINT_STATE, /* the text file that names the latest checkpoint */
     FORMAT_SAVED_MODEL,
@@ -59,6 +62,9 @@ struct format {
     enum format_evidence evidence;
     /* Optional. Whether a path with one of its names is in a place where such a file counts. */
     bool (*is_in_place)(const char *path);
+    /* Optional, for a format in which data sets come as countless files. Whether the path says that the file is none of
+     * those. Any other is taken only where there are few. Does no I/O. */
+    bool (*has_telling_name)(const char *path);
     /* Optional. Whether every file under the directory, whatever its name, is of this format and belongs to the run of
      * the directory above. Called for each directory, so it should judge by the path. */
     bool (*owns_directory)(const char *path);

@@ -18,10 +18,11 @@ struct weights_entry {
     struct bytes name; /* the variable's own, followed by a NUL; empty if the checkpoint does not say */
     enum dtype dtype;
     struct shape shape;
-    uint64_t bytes;     /* that it takes up in the files */
-    size_t piece_count; /* more than 1 for a partitioned variable */
-    bool is_metadata;   /* the format's own bookkeeping, and not a weight */
-    bool has_checksum;  /* whether `checksum` covers all of the tensor */
+    uint64_t bytes;      /* that it takes up in the files */
+    size_t piece_count;  /* more than 1 for a partitioned variable */
+    bool is_metadata;    /* the format's own bookkeeping, and not a weight */
+    bool is_plain_value; /* such as the epoch or the best loss: it is no parameter, and need not be finite */
+    bool has_checksum;   /* whether `checksum` covers all of the tensor */
     uint32_t checksum;
     const char *fault;    /* if set, why the elements cannot be read; a string literal */
     const void *location; /* where the elements are, in the format's own terms */

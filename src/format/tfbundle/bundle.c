@@ -23,7 +23,7 @@ struct reading {
     struct bundle *bundle;
     VEC(struct part) parts;
     struct arena scratch;
-    bool has_header, is_big_endian, is_single_file;
+    bool has_header, is_big_endian;
     struct error problem;
 };
 
@@ -46,7 +46,7 @@ static int64_t length_or(const Pb__BundleEntry__Slice__Range *range, int64_t who
     return range->unless_whole_case ? range->length : whole;
 }
 
-static void put_part_key(struct buffer *out, struct bytes key, const Pb__BundleEntry__Slice *slice)
+void bundle_part_key(struct buffer *out, struct bytes key, const Pb__BundleEntry__Slice *slice)
 {
     buffer_putc(out, '\0');
     for (size_t i = 0; i < key.len; i++) {
@@ -73,7 +73,7 @@ static int compare_to_part(const void *key, const void *part)
 static struct part *find_part(const struct reading *r, struct bytes key, const Pb__BundleEntry__Slice *slice)
 {
     struct buffer text = {0};
-    put_part_key(&text, key, slice);
+    bundle_part_key(&text, key, slice);
     const struct bytes wanted = buffer_bytes(&text);
     struct part *const part =
         r->parts.len ? bsearch(&wanted, r->parts.at, r->parts.len, sizeof *part, compare_to_part) : NULL;
@@ -188,39 +188,20 @@ static void visit(void *context, struct bytes key, struct bytes value)
         take_tensor(r, key, message);
     else if (message)
         take_header(r, message);
-    else if (!key.len)
-        r->is_single_file = bytes_starts(value, "\n");
-    else if (!r->problem.text[0])
+    else if (key.len && !r->problem.text[0])
         error_set(&r->problem, "the entry for '%s' is malformed", key.data);
     arena_reset(&r->scratch);
-}
-
-/* The old single-file format is a table too, but its first value starts with a message where an index has a number.
- * The file may be gigabytes, so only its first bytes are read. A compressed one is recognised later, in `visit`. */
-static bool is_single_file_format(struct source *source)
-{
-    struct bytes head = source_read(source, 0, 2 * (size_t)WIRE_HEAD_MAX);
-    uint64_t len;
-    struct wire_field first;
-    if (head.len < 2 || load_u16(head.data))
-        return false;
-    head = bytes_from(head, 2);
-    return wire_varint(&head, &len) && wire_head(&head, &first) && first.number == 1 && first.type == WIRE_BYTES;
 }
 
 bool bundle_read_index(struct weights *w, struct source *index, struct error *err)
 {
     struct bundle *const bundle = ARENA_NEW(&w->arena, struct bundle, 1);
-    struct reading r = {
-        .weights = w, .bundle = bundle, .is_single_file = sstable_detect(index) && is_single_file_format(index)};
+    struct reading r = {.weights = w, .bundle = bundle};
     w->details = bundle;
-    if (!r.is_single_file && sstable_read(index, visit, &r, err))
+    if (sstable_read(index, visit, &r, err))
         *err = r.problem;
     VEC_FREE(&r.parts);
     arena_free(&r.scratch);
-    if (r.is_single_file)
-        return FAIL(err, "a checkpoint in the single-file format (V1) that TensorFlow wrote before 2017, which tftop "
-                         "does not read; restore it and save it again with tf.compat.v1.train.Saver");
     weights_sort(w);
     if (!r.has_header && !err->text[0])
         return FAIL(err, "a LevelDB table, but not a checkpoint's index");

@@ -1,6 +1,7 @@
 /* The index of a TensorFlow checkpoint: which tensors it has, and where in its shards they lie. */
 #pragma once
 
+#include "checkpoint.pb-c.h"
 #include "format/weights.h"
 #include "io/source.h"
 
@@ -21,6 +22,9 @@ static inline const struct bundle_piece *bundle_pieces(const struct weights_entr
 {
     return e->location;
 }
+
+/* Appends the key under which a part of a tensor is kept. */
+void bundle_part_key(struct buffer *out, struct bytes key, const Pb__BundleEntry__Slice *slice);
 
 /* Returns whether the index is usable. *err is the first thing that went wrong, and is otherwise empty. */
 bool bundle_read_index(struct weights *w, struct source *index, struct error *err);

@@ -80,6 +80,10 @@ static char *named_by_state(const char *path, const char *directory, struct erro
     source_open(&source, path);
     const bool parsed = bundle_parse_state(source_read(&source, 0, LONGEST_STATE_FILE), &written, &err);
     buffer_truncate(&written, bundle_prefix(buffer_text(&written)).len);
+    char *const any_shard = strstr(buffer_text(&written), "-?????"
+                                                          "-of-");
+    if (any_shard)
+        memset(any_shard + 1, '0', strlen("00000"));
     char *const found = parsed ? resolve_written(directory, buffer_text(&written)) : NULL;
     if (!parsed)
         error_set(note, "%s: %s", path, source.error.text[0] ? source.error.text : err.text);

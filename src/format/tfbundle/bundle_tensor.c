@@ -231,18 +231,17 @@ static bool parse_size(struct bytes text, int64_t *out)
 }
 
 /* The whole's sizes, each followed by a space, then a start and a length or a dash for each axis. */
-static bool parse_slice(struct bundle_tensor *t, struct bytes slice)
+bool bundle_parse_slice(struct shape whole, struct bytes slice, int64_t *start, int64_t *sizes)
 {
-    const struct shape whole = t->entry->shape;
     for (uint32_t i = 0; i < whole.rank; i++)
-        if (!parse_size(bytes_cut(&slice, ' '), &t->sizes[i]) || t->sizes[i] != whole.sizes[i])
+        if (!parse_size(bytes_cut(&slice, ' '), &sizes[i]) || sizes[i] != whole.sizes[i])
             return false;
     for (uint32_t i = 0; i < whole.rank; i++) {
         struct bytes range = bytes_cut(&slice, ':');
         if (bytes_is(range, "-"))
             continue;
-        if (!parse_size(bytes_cut(&range, ','), &t->start[i]) || !parse_size(range, &t->sizes[i]) ||
-            t->start[i] > whole.sizes[i] - t->sizes[i])
+        if (!parse_size(bytes_cut(&range, ','), &start[i]) || !parse_size(range, &sizes[i]) ||
+            start[i] > whole.sizes[i] - sizes[i])
             return false;
     }
     return !slice.len;
@@ -253,7 +252,7 @@ static bool prepare(struct bundle_tensor *t, struct bytes slice, struct error *e
     const struct weights_entry *const e = t->entry;
     for (uint32_t i = 0; i < e->shape.rank; i++)
         t->sizes[i] = e->shape.sizes[i];
-    if (slice.len && !parse_slice(t, slice))
+    if (slice.len && !bundle_parse_slice(e->shape, slice, t->start, t->sizes))
         return fail_in_index(t, "the graph restores a part of it that its shape does not have", err);
     t->reader.tensor = (struct tensor){e->dtype, {t->sizes, e->shape.rank, true}, .fetch = fetch, .context = t};
     shape_count(t->reader.tensor.shape, &t->reader.tensor.count);

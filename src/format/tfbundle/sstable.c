@@ -120,25 +120,112 @@ static void visit_block(void *context, struct bytes separator, struct bytes hand
         visit_entries(r, place.offset, entries, r->visit, r->context);
 }
 
-bool sstable_read(struct source *source, sstable_visitor *visit, void *context, struct error *err)
+/* Visits the entries of the block that says where the others are. */
+static void visit_handles(struct reading *r, sstable_visitor *visit, void *context)
 {
-    struct reading r = {source, visit, context, .err = err};
-    err->text[0] = '\0';
-    if (!sstable_detect(source))
-        return FAIL(err, "%s", source->error.text[0] ? source->error.text : "not a checkpoint's index, or cut short");
+    struct source *const source = r->source;
+    r->err->text[0] = '\0';
+    if (!sstable_detect(source)) {
+        error_set(r->err, "%s", source->error.text[0] ? source->error.text : "not a checkpoint's index, or cut short");
+        return;
+    }
     const uint64_t footer_offset = source->size - FOOTER_BYTES;
     struct bytes footer = source_read(source, footer_offset, FOOTER_BYTES);
     struct extent unused;
     struct extent place;
     struct bytes entries;
-    if (!take_handle(&footer, &unused) || !take_handle(&footer, &place) || place.offset > footer_offset)
-        return fail_at(&r, footer_offset, "the footer of the index is malformed");
+    if (!take_handle(&footer, &unused) || !take_handle(&footer, &place) || place.offset > footer_offset) {
+        fail_at(r, footer_offset, "the footer of the index is malformed");
+        return;
+    }
     /* A copy, because other blocks are loaded while this one is walked. */
     struct buffer handles = {0};
-    if (load_block(&r, place, &entries))
+    if (load_block(r, place, &entries))
         buffer_add(&handles, entries);
-    visit_entries(&r, place.offset, buffer_bytes(&handles), visit_block, &r);
+    visit_entries(r, place.offset, buffer_bytes(&handles), visit, context);
     buffer_free(&handles);
-    buffer_free(&r.expanded);
+    buffer_free(&r->expanded);
+}
+
+bool sstable_read(struct source *source, sstable_visitor *visit, void *context, struct error *err)
+{
+    struct reading r = {source, visit, context, .err = err};
+    visit_handles(&r, visit_block, &r);
     return !err->text[0];
+}
+
+struct block_search {
+    struct bytes key;
+    struct extent *block;
+    bool found;
+};
+
+/* A block's separator is at or after all its keys, and before those of the next. */
+static void look_for_block(void *context, struct bytes separator, struct bytes handle)
+{
+    struct block_search *const s = context;
+    const int order = memcmp(s->key.data, separator.data, MIN(s->key.len, separator.len));
+    if (!s->found && (order < 0 || (order == 0 && s->key.len <= separator.len)))
+        s->found = take_handle(&handle, s->block);
+}
+
+/* Reads the keys of a block, and passes over the values. */
+static bool find_in_block(struct source *source, struct extent entries, struct bytes wanted, struct extent *out)
+{
+    struct buffer key = {0};
+    bool found = false;
+    for (uint64_t at = entries.offset, end = at + entries.len; !found && at < end; at = out->offset + out->len) {
+        const struct bytes head = source_read(source, at, MIN(end - at, 3 * (size_t)VARINT_MAX));
+        struct bytes rest = head;
+        uint64_t shared;
+        uint64_t added;
+        if (!wire_varint(&rest, &shared) || !wire_varint(&rest, &added) || !wire_varint(&rest, &out->len))
+            break;
+        at += head.len - rest.len;
+        if (shared > key.len || added > MIN(end - at, 4 * (size_t)LIMIT_NAME_BYTES) || out->len > end - at - added)
+            break;
+        buffer_truncate(&key, shared);
+        buffer_add(&key, source_read(source, at, added));
+        out->offset = at + added;
+        found = bytes_equal(buffer_bytes(&key), wanted);
+    }
+    buffer_free(&key);
+    return found;
+}
+
+bool sstable_find(struct source *source, struct bytes key, struct sstable_value *out, struct error *err)
+{
+    struct reading r = {source, .err = err};
+    struct block_search search = {key, &out->block};
+    *out = (struct sstable_value){0};
+    visit_handles(&r, look_for_block, &search);
+    const struct extent block = out->block;
+    if (!search.found || block.len < RESTART_BYTES || block.offset > source->size ||
+        block.len > source->size - block.offset)
+        return fail_at(&r, block.offset, "the list of the file's blocks lacks a key, or is malformed");
+    const struct bytes end = source_read(source, block.offset + block.len - RESTART_BYTES, RESTART_BYTES + 1);
+    struct source memory;
+    struct bytes entries;
+    bool found = false;
+    if (end.len > RESTART_BYTES && end.data[RESTART_BYTES] == BLOCK_RAW) {
+        const uint64_t restarts = (load_u32(end.data) + UINT64_C(1)) * RESTART_BYTES;
+        found = find_in_block(source, (struct extent){block.offset, block.len - MIN(restarts, block.len)}, key,
+                              &out->place);
+    } else if (load_block(&r, block, &entries)) {
+        source_open_memory(&memory, entries);
+        found = find_in_block(&memory, (struct extent){0, entries.len}, key, &out->place);
+    }
+    out->expanded = r.expanded;
+    return found || fail_at(&r, block.offset, "a block lacks a key, or is malformed");
+}
+
+bool sstable_verify(struct source *source, struct extent block, struct error *err)
+{
+    uint32_t crc;
+    const bool read = source_checksum(source, (struct extent){block.offset, block.len + 1}, &crc);
+    const struct bytes stored = source_read(source, block.offset + block.len + 1, sizeof crc);
+    if (read && stored.len == sizeof crc && crc32c_mask(crc) == load_u32(stored.data))
+        return true;
+    return FAIL(err, "offset %" PRIu64 ": %s", block.offset,
+                source->error.text[0] ? source->error.text : "a block fails its checksum");
 }

@@ -3,6 +3,7 @@
 #include "format/formats.h"
 #include "format/tfbundle/bundle_files.h"
 #include "format/tfbundle/bundle_tensor.h"
+#include "format/tfbundle/single_file.h"
 
 static void read_names(struct weights *w, const struct weights_entry *objects, struct error *err)
 {
@@ -15,7 +16,11 @@ static void read_names(struct weights *w, const struct weights_entry *objects, s
 static bool list(struct weights *w, const char *index, struct error *err)
 {
     struct source source;
-    source_open(&source, index);
+    if (source_open(&source, index) && single_file_detect(&source)) {
+        source_close(&source);
+        w->format = &single_file_format;
+        return single_file_format.list(w, index, err);
+    }
     const bool usable = bundle_read_index(w, &source, err);
     const char *const placeholder = usable ? NULL : detect_placeholder(&source);
     source_close(&source);

@@ -1,6 +1,7 @@
 #include "format/tfbundle/tfbundle_detect.h"
 
 #include "base/path.h"
+#include "format/tfbundle/single_file.h"
 #include "format/tfbundle/sstable.h"
 
 #include <fnmatch.h>
@@ -48,7 +49,24 @@ bool tfbundle_has_shard(const char *index)
     return search.found;
 }
 
+static bool starts_as_single_file(const char *path)
+{
+    struct source source;
+    const bool starts = source_open(&source, path) && single_file_starts(&source);
+    source_close(&source);
+    return starts;
+}
+
 const char *tfbundle_diagnose_index(const char *path)
 {
+    if (strstr(path_base(path), "ckpt") && starts_as_single_file(path))
+        return "a checkpoint, but cut short or still being written";
     return tfbundle_has_shard(path) ? "a checkpoint's index, but cut short or damaged at its end" : NULL;
+}
+
+bool tfbundle_stands_for_checkpoint(const char *path)
+{
+    const char *const base = path_base(path);
+    return fnmatch("*.index", base, FNM_CASEFOLD) == 0 ||
+           fnmatch("*.ckpt-+([0-9])?(-00000-of-+([0-9]))", base, FNM_EXTMATCH) == 0;
 }

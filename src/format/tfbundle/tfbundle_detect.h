@@ -12,3 +12,5 @@ bool tfbundle_is_shard_path(const char *path);
 bool tfbundle_has_shard(const char *index);
 /* What is wrong with a file that was not recognised, if its shard shows it to be an index; else NULL. */
 const char *tfbundle_diagnose_index(const char *path);
+/* Whether the path is that of an index, or of a single-file checkpoint or its first shard. */
+bool tfbundle_stands_for_checkpoint(const char *path);

@@ -239,7 +239,7 @@ bool record_read_at(struct source *source, uint64_t offset, struct bytes *payloa
     return FAIL(err, "%s", source->error.text[0] ? source->error.text : cause_of(found.verdict));
 }
 
-static bool starts_with_header(struct source *source)
+bool record_starts(struct source *source)
 {
     const struct bytes head = source_read(source, 0, RECORD_HEADER);
     return head.len == RECORD_HEADER && record_header_is_valid(head.data);
@@ -248,7 +248,7 @@ static bool starts_with_header(struct source *source)
 bool record_detect(struct source *source)
 {
     /* Plain first: a length can begin with the same bytes as a compressed stream. */
-    return starts_with_header(source) || (source_try_inflate(source) && starts_with_header(source));
+    return record_starts(source) || (source_try_inflate(source) && record_starts(source));
 }
 
 void record_write(struct buffer *out, struct bytes payload)

@@ -78,5 +78,7 @@ bool record_seek(struct record_reader *r, uint64_t limit);
 bool record_read_at(struct source *source, uint64_t offset, struct bytes *payload, struct error *err);
 /* Whether the source holds records, looking through compression if that is what it takes. */
 bool record_detect(struct source *source);
+/* The same, but it takes nothing for compressed. */
+bool record_starts(struct source *source);
 
 void record_write(struct buffer *out, struct bytes payload);

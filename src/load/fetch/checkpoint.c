@@ -46,6 +46,11 @@ bool checkpoint_open(struct weights *w, const char *path, struct error *err)
     return weights_list(w, content && content->weights ? content->weights : weights_by_name(path), path, err);
 }
 
+bool checkpoint_is_locatable(const struct asset *a)
+{
+    return !a->format || !a->format->weights || a->format->weights->locate;
+}
+
 const struct name *checkpoint_elsewhere(const struct model *m, const graph_sources *graphs)
 {
     const struct asset *latest = NULL;
@@ -53,7 +58,7 @@ const struct name *checkpoint_elsewhere(const struct model *m, const graph_sourc
         return NULL;
     VEC_EACH (i, &m->assets) {
         const struct asset *const a = &m->assets.at[i];
-        if (a->kind != ASSET_CHECKPOINT)
+        if (a->kind != ASSET_CHECKPOINT || !checkpoint_is_locatable(a))
             continue;
         if (latest && latest->run != a->run)
             return NULL;

@@ -13,6 +13,9 @@ struct bytes checkpoint_prefix(const char *path);
 /* Lists the tensors of a located checkpoint, as weights_list does. */
 bool checkpoint_open(struct weights *w, const char *path, struct error *err);
 
+/* Whether the checkpoint can be found from its directory, or from a graph beside it, as TensorFlow's can. */
+bool checkpoint_is_locatable(const struct asset *a);
+
 /* For graphs with no checkpoint beside them: if just one run has graphs and just one has checkpoints, the two belong
  * together, and this is a path for checkpoint_locate. Otherwise NULL. Main thread only. */
 const struct name *checkpoint_elsewhere(const struct model *m, const graph_sources *graphs);

@@ -55,6 +55,14 @@ static bool final_step(struct bytes name, int64_t *out)
            read_number(bytes_from(name, at), out);
 }
 
+/* Takes off endings of letters, such as .pt or .pth.tar. */
+static struct bytes without_ending(struct bytes name)
+{
+    for (size_t at = name.len; at-- > 0 && (isalpha(name.data[at]) || name.data[at] == '.');)
+        name.len = name.data[at] == '.' ? at : name.len;
+    return name;
+}
+
 static const struct name *owner_of(const struct model *m, struct bytes directory)
 {
     for (;;) {
@@ -72,7 +80,8 @@ struct listed_checkpoint checkpoint_describe(const struct model *m, const struct
 {
     struct listed_checkpoint c = {*a, a->run, owner_of(m, name_bytes(a->run))};
     const struct bytes prefix = checkpoint_prefix(a->path->text);
-    c.has_step = final_step(path_leaf(prefix), &c.step) || labelled_step(path_leaf(prefix), &c.step);
+    const struct bytes leaf = path_leaf(prefix);
+    c.has_step = final_step(leaf, &c.step) || labelled_step(leaf, &c.step) || final_step(without_ending(leaf), &c.step);
     if (c.has_step)
         return c;
     /* A SavedModel keeps its weights one level down. */
@@ -102,4 +111,41 @@ void checkpoints_in_order(listed_checkpoints *out, const struct model *m)
         if (m->assets.at[i].kind == ASSET_CHECKPOINT)
             VEC_PUSH(out, checkpoint_describe(m, &m->assets.at[i]));
     VEC_SORT(out, compare_listed);
+}
+
+int checkpoints_compare_progress(const struct listed_checkpoint *a, const struct listed_checkpoint *b)
+{
+    const bool are_counted = a->group == b->group && a->has_step && b->has_step && a->step != b->step;
+    return are_counted ? ORDER(a->step, b->step) : weights_compare_age(&a->asset, &b->asset);
+}
+
+static struct bytes skip_numbers(struct bytes text)
+{
+    while (text.len && !isalpha(text.data[0]))
+        text = bytes_from(text, 1);
+    return text;
+}
+
+static bool differ_only_in_numbers(const struct name *first, const struct name *second)
+{
+    struct bytes a = skip_numbers(path_leaf(name_bytes(first)));
+    struct bytes b = skip_numbers(path_leaf(name_bytes(second)));
+    while (a.len && b.len && a.data[0] == b.data[0]) {
+        a = skip_numbers(bytes_from(a, 1));
+        b = skip_numbers(bytes_from(b, 1));
+    }
+    return !a.len && !b.len;
+}
+
+const struct listed_checkpoint *checkpoint_before(const listed_checkpoints *all, size_t index)
+{
+    const struct listed_checkpoint *const c = &all->at[index];
+    if (!index || c[-1].group != c->group)
+        return NULL;
+    if (!c->has_step)
+        return weights_compare_age(&c->asset, &c[-1].asset) > 0 ? c - 1 : NULL;
+    for (size_t i = index; i-- > 0 && all->at[i].group == c->group;)
+        if (differ_only_in_numbers(all->at[i].asset.path, c->asset.path))
+            return &all->at[i];
+    return c[-1].step < c->step ? c - 1 : NULL;
 }

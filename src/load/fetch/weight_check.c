@@ -19,7 +19,8 @@ static void check_entry(const struct weights *w, const struct weights_entry *e, 
     /* Damage must not pass for a weight that diverged. */
     const bool read = r && nonfinite_find(&out->found, &r->tensor, NULL, &err) && weights_verify(r, NULL, &err);
     weights_close(r);
-    out->verdict = !read ? WEIGHT_FAILED : out->found.nan || out->found.infinite ? WEIGHT_NONFINITE : WEIGHT_SOUND;
+    const bool is_nonfinite = !e->is_plain_value && (out->found.nan || out->found.infinite);
+    out->verdict = !read ? WEIGHT_FAILED : is_nonfinite ? WEIGHT_NONFINITE : WEIGHT_SOUND;
     out->error = read ? NULL : xstrdup(err.text);
 }
 

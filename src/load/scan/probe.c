@@ -35,7 +35,10 @@ static const struct format *format_for_entry(const struct format *owner, const c
 
 bool probe_would_list(const struct format *owner, const char *base, bool is_directory)
 {
-    return (is_directory || format_for_entry(owner, base)) && !is_ignored_directory(base);
+    const struct format *const format = format_for_entry(owner, base);
+    /* Or else a data set that is being written would have its directory listed again for each file. */
+    const bool is_telling = format && (!format->has_telling_name || format->has_telling_name(base));
+    return (is_directory || is_telling) && !is_ignored_directory(base);
 }
 
 bool format_makes_runs(const struct format *format)
@@ -55,7 +58,9 @@ static void take_entry(void *context, const char *base, enum file_type type)
     /* A dangling link counts, since it may yet lead to a run. */
     if (named_as || type == TYPE_DIRECTORY ||
         (type == TYPE_UNRESOLVED && (file_stat(path, &status) != 0 || status.type == TYPE_DIRECTORY)))
-        VEC_PUSH(&p->entries, (struct entry){xstrdup(base), named_as, type});
+        VEC_PUSH(&p->entries, (struct entry){xstrdup(base), named_as, type,
+                                             named_as && type != TYPE_DIRECTORY && named_as->has_telling_name &&
+                                                 !named_as->has_telling_name(path)});
     free(path);
 }
 
@@ -82,16 +87,34 @@ static void drop_compressed_twins(struct probe *p)
     p->entries.len = kept;
 }
 
+static void drop_data_set(struct probe *p)
+{
+    size_t count = 0;
+    size_t kept = 0;
+    VEC_EACH (i, &p->entries)
+        count += p->entries.at[i].may_be_data;
+    if (count <= (p->is_root || p->leads_to_logs ? LIMIT_UNTOLD_CHECKPOINTS : LIMIT_UNTOLD_CHECKPOINTS_ELSEWHERE))
+        return;
+    VEC_EACH (i, &p->entries) {
+        if (p->entries.at[i].may_be_data)
+            free(p->entries.at[i].base);
+        else
+            p->entries.at[kept++] = p->entries.at[i];
+    }
+    p->entries.len = kept;
+}
+
 static void list(struct probe *p)
 {
     const double before = machine_thread_usage().cpu_seconds;
     p->has_listed = true;
     p->listing_failure = directory_list(p->path->text, take_entry, p);
+    VEC_EACH (i, &p->entries)
+        p->leads_to_logs = p->leads_to_logs || format_makes_runs(p->entries.at[i].named_as);
+    drop_data_set(p);
     VEC_SORT(&p->entries, compare_entries);
     drop_compressed_twins(p);
     p->listing_cost = machine_thread_usage().cpu_seconds - before;
-    VEC_EACH (i, &p->entries)
-        p->leads_to_logs = p->leads_to_logs || format_makes_runs(p->entries.at[i].named_as);
 }
 
 /* Failing, as at the system's limit on watches, only leaves the path to polling. */

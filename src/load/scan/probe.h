@@ -13,6 +13,7 @@ struct entry {
     char *base;
     const struct format *named_as;
     enum file_type type;
+    bool may_be_data; /* its name does not tell it from one file of a data set */
 };
 
 /* Shared by all probes. */

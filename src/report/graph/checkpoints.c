@@ -1,6 +1,14 @@
 #include "report/graph/checkpoints.h"
 
 #include "base/path.h"
+#include "load/fetch/checkpoint_order.h"
+
+/* Passes over the assets of one run, and gives the path that stands for its checkpoint. */
+static bool is_later(const struct model *m, const struct asset *a, const struct asset *b)
+{
+    const struct listed_checkpoint pair[] = {checkpoint_describe(m, a), checkpoint_describe(m, b)};
+    return checkpoints_compare_progress(&pair[0], &pair[1]) > 0;
+}
 
 /* Passes over the assets of one run, and gives the path that stands for its checkpoint. */
 static char *take_run(const struct report *r, struct checkpoint_cursor *c, size_t *checkpoints)
@@ -10,12 +18,13 @@ static char *take_run(const struct report *r, struct checkpoint_cursor *c, size_
     *checkpoints = 0;
     for (; c->next < r->model.assets.len && r->model.assets.at[c->next].run == c->run; c->next++) {
         const struct asset *const a = &r->model.assets.at[c->next];
-        *checkpoints += a->kind == ASSET_CHECKPOINT;
-        chosen = a->kind == ASSET_CHECKPOINT ? a : chosen;
+        if (a->kind == ASSET_CHECKPOINT && (!(*checkpoints)++ || is_later(&r->model, a, chosen)))
+            chosen = a;
     }
     const char *const path = chosen->path->text;
     const struct bytes folder = path_folder(bytes_of(path));
-    return *checkpoints > 1 && folder.len ? xformat("%.*s", (int)folder.len, path) : xstrdup(path);
+    const bool asks_directory = *checkpoints > 1 && folder.len && checkpoint_is_locatable(chosen);
+    return asks_directory ? xformat("%.*s", (int)folder.len, path) : xstrdup(path);
 }
 
 static bool is_skipped(const struct checkpoint_cursor *c, struct bytes name)

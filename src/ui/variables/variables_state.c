@@ -121,19 +121,9 @@ static size_t checkpoint_to_show(const struct variables_state *state)
         const struct listed_checkpoint *const a = &state->checkpoints.at[i];
         const struct listed_checkpoint *const b = &state->checkpoints.at[best];
         const int order = claim_of(state, a) - claim_of(state, b);
-        const bool follows = a->group == b->group && a->has_step && b->has_step;
-        best = (order ? order : follows ? 1 : weights_compare_age(&a->asset, &b->asset)) > 0 ? i : best;
+        best = (order ? order : checkpoints_compare_progress(a, b)) > 0 ? i : best;
     }
     return best;
-}
-
-/* NULL if the open one is the first of its group. One with no step follows only what is older. */
-static const struct asset *checkpoint_before(const struct variables_state *state)
-{
-    const struct listed_checkpoint *const c = &state->checkpoints.at[state->current];
-    if (!state->current || c[-1].group != c->group)
-        return NULL;
-    return c->has_step || weights_compare_age(&c->asset, &c[-1].asset) > 0 ? &c[-1].asset : NULL;
 }
 
 void variables_state_sync(struct variables_state *state)
@@ -147,7 +137,9 @@ void variables_state_sync(struct variables_state *state)
     const struct checkpoint_opening *const o = variables_state_opening(state);
     show(state, o && o->task.done && o->usable ? &o->shared->weights : NULL);
     struct survey *const survey = &state->survey;
-    survey_sync(survey, ui, state->weights ? o->shared : NULL, state->weights ? checkpoint_before(state) : NULL);
+    const struct listed_checkpoint *const before =
+        state->weights ? checkpoint_before(&state->checkpoints, state->current) : NULL;
+    survey_sync(survey, ui, state->weights ? o->shared : NULL, before ? &before->asset : NULL);
     const bool is_faulty = survey->total.nonfinite || survey->total.failed;
     if (state->weights && (is_faulty || survey_is_done(survey)))
         map_put(&state->faulty, o->asset.revision, is_faulty ? state : NULL);

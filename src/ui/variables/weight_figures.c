@@ -13,7 +13,7 @@ static bool holds_numbers(const struct weights_entry *e)
 struct weight_figures figures_listed(const struct weights_entry *e)
 {
     struct weight_figures f = {.bytes = e->bytes, .tensors = 1};
-    if (!holds_numbers(e) || !shape_count(e->shape, &f.parameters))
+    if (!holds_numbers(e) || e->is_plain_value || !shape_count(e->shape, &f.parameters))
         f.parameters = 0;
     return f;
 }
@@ -51,8 +51,8 @@ struct weight_figures figures_measure(const struct weights *now, const struct we
     struct weights_reader *const r = weights_open(now, e, bytes_of(""), &err);
     f.failed = !r || !tensor_stats_range(&stats, &r->tensor, cancelled, &err) || !weights_verify(r, cancelled, &err);
     if (!f.failed) {
-        f.nonfinite = stats.nan || stats.infinite;
-        f.has_nan = stats.nan > 0;
+        f.nonfinite = !e->is_plain_value && (stats.nan || stats.infinite);
+        f.has_nan = f.nonfinite && stats.nan > 0;
         f.has_range = stats.finite > 0;
         f.min = number_real(stats.min);
         f.max = number_real(stats.max);
@@ -72,7 +72,8 @@ void figures_add(struct weight_figures *sum, const struct weight_figures *f, enu
     sum->nonfinite += f->nonfinite;
     sum->failed += f->failed;
     sum->has_nan = sum->has_nan || f->has_nan;
-    if (!f->has_range || (dtype_info(type)->class != CLASS_FLOAT && dtype_info(type)->class != CLASS_COMPLEX))
+    if (!f->has_range || !f->parameters ||
+        (dtype_info(type)->class != CLASS_FLOAT && dtype_info(type)->class != CLASS_COMPLEX))
         return;
     sum->min = sum->has_range ? MIN(sum->min, f->min) : f->min;
     sum->max = sum->has_range ? MAX(sum->max, f->max) : f->max;

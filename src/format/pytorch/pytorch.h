@@ -1,0 +1,11 @@
+/* The files of torch.save and torch.jit.save: a zip archive of a pickle and storages or, before version 1.6, a row of
+ * pickles that the storages follow. */
+#pragma once
+
+#include "format/detect.h"
+#include "format/raw/raw_tensor.h"
+
+extern const struct weights_format pytorch_format;
+
+enum match pytorch_match(struct file_head *head);
+raw_lister pytorch_add;

@@ -1,0 +1,225 @@
+#include "format/raw/raw_tensor.h"
+
+#include "base/limits.h"
+#include "format/detect.h"
+#include "format/raw/strided.h"
+#include "format/weights.h"
+
+#include <inttypes.h>
+#include <zlib.h>
+
+enum { READ_BYTES = 256 << 10 };
+
+struct raw_reader {
+    struct weights_reader reader;
+    const struct weights_entry *entry;
+    const struct raw_tensor *raw;
+    struct source source;
+    uint64_t start; /* of the storage in the source */
+    struct strided view;
+    /* The CRC of as much of the storage as has been read in order, which verifying need not read again. */
+    bool wants_crc;
+    uint64_t summed;
+    uLong crc;
+};
+
+/* From the first element to the end of the last. False if that overflows. */
+static bool span_in_bytes(const struct weights_entry *e, const struct raw_tensor *t, uint64_t *out)
+{
+    uint64_t count;
+    if (!shape_count(e->shape, &count) || (count && t->strides && !strided_span(e->shape, t->strides, &count)))
+        return false;
+    return !__builtin_mul_overflow(t->is_packed ? (count + 1) / 2 : count, dtype_info(e->dtype)->size, out);
+}
+
+static const char *find_fault(struct weights_entry *e, const struct raw_tensor *t)
+{
+    uint64_t count;
+    uint64_t span;
+    if (!shape_count(e->shape, &count) || count > INT64_MAX / LARGEST_ELEMENT || !span_in_bytes(e, t, &span))
+        return "its shape is unknown or impossibly large";
+    if (dtype_info(e->dtype)->class == CLASS_OPAQUE)
+        return "values of this type cannot be shown";
+    if (t->strings)
+        return NULL;
+    const uint64_t dense = t->is_packed ? span : count * dtype_info(e->dtype)->size;
+    e->bytes = MIN(dense, span);
+    if (t->place.len > INT64_MAX || t->place.offset > INT64_MAX ||
+        (span && (span > t->place.len || t->offset > t->place.len - span)))
+        return "its bytes do not fit its shape";
+    if (dense > span && count > LIMIT_REPEATED_ELEMENTS)
+        return "it repeats its elements past the limit of 268,435,456";
+    e->has_checksum = t->member && t->member->crc && !t->strides && span == t->place.len;
+    e->checksum = e->has_checksum ? t->member->crc : 0;
+    return NULL;
+}
+
+void raw_tensor_add(struct weights *w, struct weights_entry e, struct raw_tensor t)
+{
+    if (t.strides && strided_is_row_major(e.shape, t.strides))
+        t.strides = NULL;
+    const char *const fault = find_fault(&e, &t);
+    e.fault = e.fault ? e.fault : fault;
+    e.path = e.key;
+    e.piece_count = 1;
+    e.location = memcpy(ARENA_NEW(&w->arena, struct raw_tensor, 1), &t, sizeof t);
+    VEC_PUSH(&w->entries, e);
+}
+
+bool raw_add_file(struct weights *w, raw_lister *lister, const char *path, struct error *err)
+{
+    struct source source;
+    const char *const placeholder = source_open(&source, path) ? detect_placeholder(&source) : NULL;
+    const bool usable = !placeholder && !source.error.text[0] &&
+                        lister(w, &source, (const char *)arena_copy(&w->arena, bytes_of(path)).data, err);
+    if (placeholder || source.error.text[0])
+        error_set(err, "%s", placeholder ? placeholder : source.error.text);
+    if (err->text[0])
+        error_prefix(err, "%s: ", path);
+    source_close(&source);
+    return usable;
+}
+
+void raw_finish(struct weights *w, struct error *err)
+{
+    size_t kept = 0;
+    weights_sort(w);
+    VEC_EACH (i, &w->entries) {
+        if (!kept || !bytes_equal(w->entries.at[i].key, w->entries.at[kept - 1].key))
+            w->entries.at[kept++] = w->entries.at[i];
+        else if (!err->text[0])
+            error_set(err, "%s: several values have the key %s, and only one is shown", w->prefix,
+                      w->entries.at[i].key.data);
+    }
+    w->entries.len = kept;
+}
+
+char *raw_tensor_place(const struct weights *w, const struct weights_entry *e, size_t piece, struct extent *out)
+{
+    (void)w, (void)piece;
+    const struct raw_tensor *const t = e->location;
+    *out = t->member ? (struct extent){t->member->header_offset, t->member->packed_size} : t->place;
+    if (t->held || t->strings)
+        *out = (struct extent){0};
+    return xstrdup(t->path);
+}
+
+static bool fail_in_file(const struct raw_reader *r, const char *cause, struct error *err)
+{
+    if (r->source.error.text[0])
+        return FAIL(err, "%s: %s", r->raw->path, r->source.error.text);
+    return FAIL(err, "%s: offset %" PRIu64 ": %s %s", r->raw->path, r->start, r->entry->key.data, cause);
+}
+
+static bool fail_cut_short(const struct raw_reader *r, struct error *err)
+{
+    return fail_in_file(r, "is cut short: the file ends too soon", err);
+}
+
+/* The bytes are valid until the next call. */
+static bool read_storage(struct raw_reader *r, uint64_t offset, size_t len, struct bytes *out, struct error *err)
+{
+    *out = source_read(&r->source, r->start + offset, len);
+    if (out->len != len)
+        return fail_cut_short(r, err);
+    if (r->wants_crc && offset == r->summed) {
+        r->crc = crc32_z(r->crc, out->data, len);
+        r->summed += len;
+    }
+    return true;
+}
+
+static bool fetch(void *context, uint64_t first, size_t count, uint8_t *out, struct error *err)
+{
+    struct raw_reader *const r = context;
+    const struct raw_tensor *const t = r->raw;
+    const size_t size = dtype_info(r->entry->dtype)->size;
+    struct bytes bytes;
+    if (t->strides)
+        return strided_read(&r->view, first, count, out) || fail_cut_short(r, err);
+    if (!t->is_packed) {
+        if (!read_storage(r, t->offset + first * size, count * size, &bytes, err))
+            return false;
+        memcpy(out, bytes.data, bytes.len);
+        return true;
+    }
+    if (!read_storage(r, t->offset + first / 2, (first % 2 + count + 1) / 2, &bytes, err))
+        return false;
+    for (size_t i = first % 2; count--; i++)
+        *out++ = bytes.data[i / 2] >> i % 2 * 4 & 0xF;
+    return true;
+}
+
+static bool reach_member(struct raw_reader *r, struct error *err)
+{
+    const struct zip_member *const m = r->raw->member;
+    struct buffer whole = {0};
+    struct extent place = {0};
+    const bool reached = m->packing == PACKING_STORED ? zip_locate(&r->source, m, &place, err)
+                                                      : zip_read(&r->source, m, LIMIT_HELD_STORAGE_BYTES, &whole, err);
+    r->start = place.offset;
+    r->wants_crc = m->packing == PACKING_STORED && m->crc &&
+                   (r->raw->answers_for_storage || r->entry->bytes >= m->size / 2 || m->size <= READ_BYTES);
+    if (!reached)
+        error_prefix(err, "%s: %s: ", r->raw->path, r->entry->key.data);
+    else if (m->packing != PACKING_STORED)
+        source_replace(&r->source, &whole);
+    buffer_free(&whole);
+    return reached;
+}
+
+static bool reach_storage(struct raw_reader *r, struct error *err)
+{
+    const struct raw_tensor *const t = r->raw;
+    source_open_memory(&r->source, bytes_at(t->held, t->held ? t->place.len : 0));
+    if (t->held || t->strings || !r->reader.tensor.count)
+        return true;
+    r->start = t->place.offset;
+    if (!source_open(&r->source, t->path))
+        return fail_cut_short(r, err);
+    return t->member ? reach_member(r, err) : r->start + t->place.len <= r->source.size || fail_cut_short(r, err);
+}
+
+struct weights_reader *raw_tensor_open(const struct weights *w, const struct weights_entry *e, struct bytes slice,
+                                       struct error *err)
+{
+    if (slice.len) {
+        error_set(err, "%s: %s: it has no partitions", w->prefix, e->key.data);
+        return NULL;
+    }
+    struct raw_reader *const r = xcalloc(1, sizeof *r);
+    const struct raw_tensor *const t = e->location;
+    uint64_t count;
+    shape_count(e->shape, &count);
+    r->entry = e;
+    r->raw = t;
+    r->reader.tensor =
+        (struct tensor){e->dtype, e->shape, count, count, .strings = t->strings, .fetch = fetch, .context = r};
+    if (!reach_storage(r, err)) {
+        raw_tensor_close(&r->reader);
+        return NULL;
+    }
+    r->view = (struct strided){&r->source, r->start + t->offset, dtype_info(e->dtype)->size, e->shape, t->strides};
+    return &r->reader;
+}
+
+bool raw_tensor_verify(struct weights_reader *reader, const atomic_bool *cancelled, struct error *err)
+{
+    struct raw_reader *const r = (struct raw_reader *)reader;
+    while (r->wants_crc && r->summed < r->raw->place.len) {
+        struct bytes bytes;
+        if (cancelled && *cancelled)
+            return FAIL(err, "cancelled");
+        if (!read_storage(r, r->summed, MIN(r->raw->place.len - r->summed, READ_BYTES), &bytes, err))
+            return false;
+    }
+    return !r->wants_crc || r->crc == r->raw->member->crc || fail_in_file(r, "fails its checksum", err);
+}
+
+void raw_tensor_close(struct weights_reader *reader)
+{
+    struct raw_reader *const r = (struct raw_reader *)reader;
+    strided_free(&r->view);
+    source_close(&r->source);
+    free(r);
+}

@@ -1,0 +1,44 @@
+/* Tensors whose elements lie unencoded in a file, a zip member or memory, as in safetensors and PyTorch's files. */
+#pragma once
+
+#include "format/weights_format.h"
+#include "format/zip/zip.h"
+
+/* An entry's `location`. What it points to lives in the arena of the weights. */
+struct raw_tensor {
+    /* The storage: bytes that several tensors may share. */
+    const char *path;
+    struct extent place;             /* only its length counts for a member, or in memory */
+    const struct zip_member *member; /* may be NULL */
+    const uint8_t *held;             /* if set, the storage is in memory */
+    const struct bytes *strings;     /* instead of a storage, for DTYPE_STRING */
+
+    uint64_t offset;        /* of the first element in the storage, in bytes */
+    const int64_t *strides; /* in elements; NULL for row-major order */
+    bool is_packed;         /* two elements to a byte, the low half first */
+    /* Whether verifying reads the storage's CRC even if the tensor is a small part of it. A storage may have thousands
+     * of views, so only one of them does. */
+    bool answers_for_storage;
+};
+
+/* Completes the entry, with a fault if it does not fit its storage, and adds it. */
+void raw_tensor_add(struct weights *w, struct weights_entry e, struct raw_tensor t);
+
+/* The `list` of such a format, but for sorting and for naming the file. It adds to what is there. */
+typedef bool raw_lister(struct weights *w, struct source *source, const char *path, struct error *err);
+/* Opens the file for the lister, and names it in any error. */
+bool raw_add_file(struct weights *w, raw_lister *lister, const char *path, struct error *err);
+/* Sorts the entries, and keeps the first of any that share a key, with a warning if *err is empty. */
+void raw_finish(struct weights *w, struct error *err);
+
+char *raw_tensor_place(const struct weights *w, const struct weights_entry *e, size_t piece, struct extent *out);
+struct weights_reader *raw_tensor_open(const struct weights *w, const struct weights_entry *e, struct bytes slice,
+                                       struct error *err);
+bool raw_tensor_verify(struct weights_reader *r, const atomic_bool *cancelled, struct error *err);
+void raw_tensor_close(struct weights_reader *r);
+
+#define RAW_WEIGHTS_FORMAT(lister)                                                                         \
+    {                                                                                                      \
+        .list = (lister), .place = raw_tensor_place, .open = raw_tensor_open, .verify = raw_tensor_verify, \
+        .close = raw_tensor_close                                                                          \
+    }

@@ -1,0 +1,44 @@
+#include "format/raw/weight_names.h"
+
+#include "base/path.h"
+#include "format/safetensors/shard_index.h"
+
+#include <ctype.h>
+#include <strings.h>
+
+bool weight_file_stands_alone(const char *path)
+{
+    static const char *const companions[] = {"optimizer.", "scheduler.", "scaler.", "rng_state"};
+    const struct bytes base = path_leaf(bytes_of(path));
+    for (size_t i = 0; i < COUNT_OF(companions); i++)
+        if (bytes_starts(base, companions[i]))
+            return false;
+    return !bytes_ends(base, "_optim_states.pt") && !shard_has_index(path);
+}
+
+static bool is_telling(const char *word, size_t len)
+{
+    static const char *const words[] = {"checkpoint", "ckpt", "chkpt", "model",     "weight",  "snapshot",   "epoch",
+                                        "ep",         "step", "iter",  "iteration", "best",    "last",       "latest",
+                                        "final",      "ema",  "net",   "lora",      "adapter", "pretrained", "policy"};
+    len -= len > 2 && tolower((uint8_t)word[len - 1]) == 's';
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (strlen(words[i]) == len && strncasecmp(word, words[i], len) == 0)
+            return true;
+    return false;
+}
+
+bool weight_file_has_telling_name(const char *path)
+{
+    const struct bytes folder = path_folder(bytes_of(path));
+    const char *at = folder.len > 1 ? (const char *)path_leaf(bytes_at(folder.data, folder.len - 1)).data : path;
+    while (*at) {
+        size_t len = 0;
+        while (isalpha((uint8_t)at[len]))
+            len++;
+        if (len && is_telling(at, len))
+            return true;
+        at += MAX(len, 1);
+    }
+    return false;
+}

@@ -1,0 +1,156 @@
+#include "format/safetensors/safetensors.h"
+
+#include "base/human.h"
+#include "base/limits.h"
+#include "format/json/json.h"
+
+enum { LENGTH_BYTES = 8 };
+
+static const struct type {
+    const char *code, *name;
+    uint8_t bits;
+} types[] = {
+    {"BOOL", "bool", 8},
+    {"U8", "uint8", 8},
+    {"I8", "int8", 8},
+    {"U16", "uint16", 16},
+    {"I16", "int16", 16},
+    {"U32", "uint32", 32},
+    {"I32", "int32", 32},
+    {"U64", "uint64", 64},
+    {"I64", "int64", 64},
+    {"F16", "float16", 16},
+    {"BF16", "bfloat16", 16},
+    {"F32", "float32", 32},
+    {"F64", "float64", 64},
+    {"C64", "complex64", 64},
+    {"F8_E5M2", "float8_e5m2", 8},
+    {"F8_E4M3", "float8_e4m3fn", 8},
+    {"F8_E5M2FNUZ", "float8_e5m2fnuz", 8},
+    {"F8_E4M3FNUZ", "float8_e4m3fnuz", 8},
+    {"F8_E8M0", "float8_e8m0fnu", 8},
+    {"F6_E2M3", "float6_e2m3fn", 6},
+    {"F6_E3M2", "float6_e3m2fn", 6},
+    {"F4", "float4_e2m1fn", 4},
+};
+
+bool safetensors_starts(struct source *source)
+{
+    const struct bytes head = source_read(source, 0, 64);
+    if (head.len <= LENGTH_BYTES || load_u64(head.data) > UINT32_MAX || head.data[LENGTH_BYTES] != '{')
+        return false;
+    const struct bytes rest = bytes_trim(bytes_from(head, LENGTH_BYTES + 1));
+    return !rest.len || rest.data[0] == '"' || rest.data[0] == '}';
+}
+
+enum match safetensors_match(struct file_head *head)
+{
+    return safetensors_starts(head->source) ? MATCH_BINARY : MATCH_NONE;
+}
+
+/* json-c takes far more memory for a value than its text does, and most of all for an object. */
+static bool has_too_many_values(struct bytes text)
+{
+    enum { VALUES_FOR_OBJECT = 8 };
+    size_t count = 0;
+    for (size_t i = 0; i < text.len; i++)
+        count += text.data[i] == '{' ? VALUES_FOR_OBJECT : text.data[i] == '[' || text.data[i] == ',';
+    return count > LIMIT_CHECKPOINT_VALUES;
+}
+
+bool safetensors_read_json(struct source *source, struct extent place, json_object **out, struct error *err)
+{
+    *out = NULL;
+    if (place.len > LIMIT_WEIGHTS_HEADER_BYTES)
+        return FAIL(err, "its header takes %s, past the limit of 100 MiB", human_bytes(place.len).text);
+    const struct bytes text = source_read(source, place.offset, place.len);
+    if (text.len < place.len)
+        return FAIL(err, "cut short or still being written: it ends within its header");
+    if (has_too_many_values(text))
+        return FAIL(err, "its header is past the limit of 4,194,304 values");
+    if (json_read(bytes_trim(text), out, err))
+        return true;
+    error_prefix(err, "its JSON is damaged or cut short: ");
+    return false;
+}
+
+/* -1 for anything but a whole number that is not negative. */
+static int64_t size_of(const json_object *value)
+{
+    return json_object_is_type(value, json_type_int) ? MAX(json_object_get_int64(value), -1) : -1;
+}
+
+static struct shape shape_of(const json_object *list, struct arena *arena)
+{
+    if (!json_object_is_type(list, json_type_array) || json_length(list) > LIMIT_RANK)
+        return (struct shape){0};
+    int64_t *const sizes = ARENA_NEW(arena, int64_t, json_length(list));
+    for (size_t i = 0; i < json_length(list); i++)
+        sizes[i] = size_of(json_item(list, i));
+    return (struct shape){sizes, (uint32_t)json_length(list), true};
+}
+
+static struct type type_of(const char *code)
+{
+    for (size_t i = 0; i < COUNT_OF(types); i++)
+        if (strcmp(code, types[i].code) == 0)
+            return types[i];
+    return (struct type){.name = ""};
+}
+
+/* Returns where the tensor ends in the file. */
+static uint64_t add_tensor(struct weights *w, const char *key, const json_object *about, const char *path,
+                           uint64_t start)
+{
+    const struct type type = type_of(json_text(json_member(about, "dtype")));
+    const json_object *const offsets = json_member(about, "data_offsets");
+    const int64_t begin = json_length(offsets) == 2 ? size_of(json_item(offsets, 0)) : -1;
+    const int64_t end = begin < 0 ? -1 : size_of(json_item(offsets, 1));
+    struct weights_entry e = {.key = arena_copy(&w->arena, bytes_of(key)),
+                              .dtype = dtype_from_name(type.name),
+                              .shape = shape_of(json_member(about, "shape"), &w->arena)};
+    struct raw_tensor t = {path, .is_packed = type.bits == 4};
+    uint64_t count;
+    if (begin >= 0 && end >= begin)
+        t.place = (struct extent){start + (uint64_t)begin, (uint64_t)(end - begin)};
+    else
+        e.fault = "the header does not say where it lies";
+    if (!e.fault && type.bits && shape_count(e.shape, &count) && (count * type.bits + 7) / 8 != t.place.len)
+        e.fault = "its bytes do not fit its shape";
+    e.name = e.key;
+    e.bytes = t.place.len;
+    raw_tensor_add(w, e, t);
+    return e.fault ? 0 : t.place.offset + t.place.len;
+}
+
+bool safetensors_add(struct weights *w, struct source *source, const char *path, struct error *err)
+{
+    if (!safetensors_starts(source))
+        return FAIL(err, source->size <= LENGTH_BYTES ? "cut short or still being written: it ends before its header"
+                                                      : "not a safetensors file");
+    const struct extent place = {LENGTH_BYTES, load_u64(source_read(source, 0, LENGTH_BYTES).data)};
+    json_object *header;
+    if (!safetensors_read_json(source, place, &header, err))
+        return false;
+    uint64_t end = 0;
+    for (const struct lh_entry *at = json_members(header); at; at = lh_entry_next(at)) {
+        if (strcmp(json_key(at), "__metadata__") == 0)
+            continue;
+        const uint64_t reach = add_tensor(w, json_key(at), lh_entry_v(at), path, place.offset + place.len);
+        end = MAX(end, reach);
+    }
+    json_object_put(header);
+    if (end > source->size)
+        error_set(err, "cut short or still being written: it has %s of its %s bytes", human_grouped(source->size).text,
+                  human_grouped(end).text);
+    return true;
+}
+
+static bool list(struct weights *w, const char *path, struct error *err)
+{
+    const bool usable = raw_add_file(w, safetensors_add, path, err);
+    raw_finish(w, err);
+    return usable;
+}
+
+const struct weights_format safetensors_format = RAW_WEIGHTS_FORMAT(list);
