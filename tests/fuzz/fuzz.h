@@ -23,6 +23,7 @@ struct target {
     X(graph_text) \
     X(records) \
     X(checkpoint) \
+    X(safetensors) X(pytorch) X(pickle) X(single_file) \
     X(messages) \
     X(wire_walk) \
     X(queries) \

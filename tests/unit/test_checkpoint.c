@@ -181,7 +181,7 @@ TEST(a_damaged_block_of_the_index_costs_only_its_own_entries)
     weights_free(&b);
 }
 
-TEST(the_single_file_format_is_named)
+TEST(a_single_file_whose_tensor_has_no_type)
 {
     struct index_writer w = {0};
     struct weights b = {0};
@@ -191,8 +191,8 @@ TEST(the_single_file_format_is_named)
     file_write("model.ckpt", buffer_bytes(&w.file));
     char *const found = checkpoint_locate(".", &err);
     assert_string_equal(found, "model.ckpt");
-    assert_false(open_written(&b, &w, &err));
-    assert_contains(err.text, "single-file format (V1) that TensorFlow wrote before 2017");
+    assert_true(open_written(&b, &w, &err));
+    assert_string_equal(weights_find(&b, bytes_of("w"))->fault, "values of this type cannot be shown");
     free(found);
     weights_free(&b);
 }

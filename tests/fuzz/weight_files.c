@@ -1,0 +1,171 @@
+/* Checkpoints of one file: safetensors and their index, PyTorch's files and pickles, and TensorFlow's oldest. */
+#include "format/formats.h"
+#include "format/tfbundle/single_file.h"
+#include "format/tfbundle/sstable.h"
+#include "format/weights.h"
+#include "format/zip/zip.h"
+#include "fuzz/fuzz.h"
+#include "support/checkpoints.h"
+#include "support/files.h"
+#include "support/weight_files.h"
+#include "support/zips.h"
+
+/* A few bytes of pickle can repeat more than there is time to read. */
+enum { MOST_ENTRIES = 50, MOST_ELEMENTS = 4096 };
+
+static void question_entry(const struct weights *w, const struct weights_entry *e, const char *slice)
+{
+    struct error err = {0};
+    struct weights_reader *const r = weights_open(w, e, bytes_of(slice), &err);
+    INSIST(r || err.text[0]);
+    if (r && r->tensor.count <= MOST_ELEMENTS)
+        question_tensor(&r->tensor);
+    INSIST(!r || weights_verify(r, NULL, &err) || err.text[0]);
+    weights_close(r);
+}
+
+static void question_file(enum format_id format, const char *path)
+{
+    struct weights w = {0};
+    struct error err;
+    struct source source;
+    if (source_open(&source, path))
+        formats[format].match(&(struct file_head){.source = &source});
+    source_close(&source);
+    const bool usable = weights_list(&w, formats[format].weights, path, &err);
+    INSIST(usable || err.text[0]);
+    for (size_t i = 0; usable && i < MIN(w.entries.len, MOST_ENTRIES); i++) {
+        const struct weights_entry *const e = &w.entries.at[i];
+        INSIST(weights_find(&w, e->key) == e && !e->key.data[e->key.len]);
+        question_entry(&w, e, "");
+        if (w.format == &single_file_format)
+            question_entry(&w, e, "3 4 -:2,2");
+        weights_diagnose(&w, e);
+    }
+    weights_free(&w);
+}
+
+static const char *some_bytes(void)
+{
+    return "Any bytes will do for the elements, so long as there are a hundred or so of them for tensors to lie in.";
+}
+
+static void run_safetensors(struct bytes input)
+{
+    struct buffer file = {0};
+    file_write("whole", input);
+    question_file(FORMAT_SAFETENSORS, "whole");
+    safetensors_put_header(&file, input);
+    buffer_puts(&file, some_bytes());
+    file_write("shard", buffer_bytes(&file));
+    question_file(FORMAT_SAFETENSORS, "shard");
+    question_file(FORMAT_SHARD_INDEX, "whole");
+    buffer_free(&file);
+}
+
+static void sow_safetensors(seed_list *out, const char *path, struct bytes content)
+{
+    static const char *const headers[] = {
+        "{\"__metadata__\":{\"format\":\"pt\"},\"a\":{\"dtype\":\"BF16\",\"shape\":[2,3],\"data_offsets\":[0,12]}} ",
+        "{\"a\":{\"dtype\":\"F4\",\"shape\":[6],\"data_offsets\":[1,4]},\"b\":{\"dtype\":\"F8_E8M0\",\"shape\":[],"
+        "\"data_offsets\":[4,5]},\"c\":{\"dtype\":\"C64\",\"shape\":[0],\"data_offsets\":[5,5]}}",
+        "{\"weight_map\":{\"a\":\"shard\",\"b\":\"gone\"},\"a\":{\"dtype\":\"I8\",\"shape\":[1],\"data_offsets\":[0,1]}}",
+    };
+    (void)path, (void)content;
+    for (size_t i = 0; i < COUNT_OF(headers); i++) {
+        struct buffer file = {0};
+        safetensors_put_header(&file, bytes_of(headers[i]));
+        seed_add(out, bytes_of(headers[i]));
+        seed_add(out, buffer_bytes(&file));
+        buffer_free(&file);
+    }
+}
+
+static void run_pytorch(struct bytes input)
+{
+    file_write("whole", input);
+    question_file(FORMAT_PYTORCH, "whole");
+}
+
+/* Also zipped again, with compression and in zip64. */
+static void sow_pytorch(seed_list *out, const char *path, struct bytes content)
+{
+    struct source source;
+    struct zip z = {0};
+    struct zip_writer w = {.is_zip64 = true};
+    struct error err;
+    if (!bytes_ends(bytes_of(path), ".pt"))
+        return;
+    seed_add(out, content);
+    source_open_memory(&source, content);
+    zip_list(&z, &source, &err);
+    VEC_EACH (i, &z.members) {
+        struct buffer member = {0};
+        INSIST(zip_read(&source, &z.members.at[i], SIZE_MAX, &member, &err));
+        zip_writer_add(&w, (const char *)z.members.at[i].name.data, buffer_bytes(&member), ZIP_DEFLATED);
+        buffer_free(&member);
+    }
+    zip_writer_finish(&w);
+    seed_add(out, buffer_bytes(&w.out));
+    buffer_free(&w.out);
+    zip_free(&z);
+}
+
+/* In an archive of our own, so as to get past its checksum. */
+static void run_pickle(struct bytes input)
+{
+    torch_file_write("wrapped", input, bytes_of(some_bytes()));
+    question_file(FORMAT_PYTORCH, "wrapped");
+}
+
+static void sow_pickle(seed_list *out, const char *path, struct bytes content)
+{
+    struct source source;
+    struct zip z = {0};
+    struct buffer pickle = {0};
+    struct error err;
+    source_open_memory(&source, content);
+    if (bytes_ends(bytes_of(path), ".pt"))
+        zip_list(&z, &source, &err);
+    VEC_EACH (i, &z.members)
+        if (bytes_ends(z.members.at[i].name, ".pkl") && zip_read(&source, &z.members.at[i], SIZE_MAX, &pickle, &err))
+            seed_add(out, buffer_bytes(&pickle));
+    buffer_free(&pickle);
+    zip_free(&z);
+}
+
+/* As a whole file, and as the entries of a table's one block. */
+static void run_single_file(struct bytes input)
+{
+    struct index_writer w = {0};
+    file_write("whole", input);
+    question_file(FORMAT_CHECKPOINT, "whole");
+    buffer_add(&w.block, input);
+    index_finish(&w);
+    file_write("wrapped", buffer_bytes(&w.file));
+    question_file(FORMAT_CHECKPOINT, "wrapped");
+    buffer_free(&w.file);
+}
+
+static void copy_entry(void *writer, struct bytes key, struct bytes value)
+{
+    index_add(writer, key, value);
+}
+
+static void sow_single_file(seed_list *out, const char *path, struct bytes content)
+{
+    struct source source;
+    struct index_writer w = {0};
+    (void)path;
+    source_open_memory(&source, content);
+    if (single_file_detect(&source) && sstable_read(&source, copy_entry, &w, &(struct error){0})) {
+        seed_add(out, content);
+        seed_add(out, buffer_bytes(&w.block));
+    }
+    buffer_free(&w.block);
+}
+
+const struct target safetensors_target = {"safetensors", run_safetensors, sow_safetensors};
+const struct target pytorch_target = {"pytorch", run_pytorch, sow_pytorch};
+const struct target pickle_target = {"pickle", run_pickle, sow_pickle};
+const struct target single_file_target = {"single_file", run_single_file, sow_single_file};
