@@ -99,15 +99,18 @@ TEST(a_header_of_any_length_is_recognised)
 
 TEST(shards)
 {
-    write_safetensors("d/1", "{\"a\":{\"dtype\":\"I8\",\"shape\":[],\"data_offsets\":[0,1]},"
-                             "\"b\":{\"dtype\":\"I8\",\"shape\":[],\"data_offsets\":[0,1]}}", LITERAL("\1"));
+    write_safetensors("d/1",
+                      "{\"a\":{\"dtype\":\"I8\",\"shape\":[],\"data_offsets\":[0,1]},"
+                      "\"b\":{\"dtype\":\"I8\",\"shape\":[],\"data_offsets\":[0,1]}}",
+                      LITERAL("\1"));
     torch_file_write("d/2", LITERAL("}\x8c\1bK\2s."), bytes_of(""));
     file_write("d/i", bytes_of("{\"weight_map\": {\"a\": \"1\", \"b\": \"2\"}}\n"));
     assert_string_equal(describe("d/i"), "a int8[] 1; b int64[] 2; ");
     file_write("d/i", bytes_of("{\"weight_map\": {\"a\": \"1\", \"c\": \"1\"}}"));
     assert_contains(describe("d/i"), "d/i: it gives c to 1, which does not hold it");
     file_write("d/i", bytes_of("{\"weight_map\": {\"a\": \"3\", \"b\": \"2\", \"c\": \"4\"}}"));
-    assert_string_equal(describe("d/i"), "b int64[] 2; d/3: No such file or directory; 2 of the 3 shards cannot be read in full");
+    assert_string_equal(describe("d/i"),
+                        "b int64[] 2; d/3: No such file or directory; 2 of the 3 shards cannot be read in full");
     file_write("d/3", bytes_of("version https://git-lfs.github.com/spec/v1\n"));
     assert_contains(describe("d/i"), "d/3: a Git LFS pointer");
     file_write("d/i", bytes_of("{\"weight_map\": {\"a\": \"../d/1\"}}"));
@@ -119,7 +122,8 @@ TEST(what_pytorch_wrote)
     static const char *const names[] = {"training.pt", "protocol5.pt", "before-1.6.pt"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         char *const path = xformat("tests/data/weights/%s", names[i]);
-        assert_string_equal(describe(project_file(path)),
+        assert_string_equal(
+            describe(project_file(path)),
             "best float64[] inf; betas float64[2] 0.9 0.99; epoch int64[] 3; mean uint8[2,2] 1 200 3 4; "
             "model/head.bias float32[3] 0.5 0.5 0.5; model/head.weight float32[3,2] 0 0.25 0.5 0.75 1 1.25; "
             "model/norm.bias float32[2] 0 0; model/norm.num_batches_tracked int64[] 0; "
@@ -146,7 +150,8 @@ static const char *describe_view(struct written_view view)
 
 TEST(views_stay_within_their_storage)
 {
-    assert_string_equal(describe_view((struct written_view){"0", 6, 4, {2, 2}, {0, 1}}), "tensor float32[2,2] 4 5 4 5; ");
+    assert_string_equal(describe_view((struct written_view){"0", 6, 4, {2, 2}, {0, 1}}),
+                        "tensor float32[2,2] 4 5 4 5; ");
     assert_string_equal(describe_view((struct written_view){"0", 6, 99, {0, 2}, {2, 1}}), "tensor float32[0,2]; ");
     assert_contains(describe_view((struct written_view){"0", 99, 1, {2, 3}, {3, 1}}), "do not fit its shape");
     assert_contains(describe_view((struct written_view){"0", 6, 5, {2, 1}, {-1, 1}}), "impossibly large");
@@ -174,7 +179,8 @@ TEST(a_large_transposed_view)
         assert_true(checkpoint_open(&w, "f.pt", &err));
         struct weights_reader *const r = weights_open(&w, w.entries.at, bytes_of(""), &err);
         for (uint64_t at = 0; at < COUNT; at += 997)
-            assert_int_equal(number_real(tensor_number(&r->tensor, at)), at % columns * (uint64_t)rows[i] + at / columns);
+            assert_int_equal(number_real(tensor_number(&r->tensor, at)),
+                             at % columns * (uint64_t)rows[i] + at / columns);
         weights_close(r);
         weights_free(&w);
         buffer_free(&pickle);
@@ -204,16 +210,19 @@ TEST(storages_are_checked_whether_or_not_they_are_compressed)
 
 TEST(an_unknown_call_is_passed_over)
 {
-    assert_string_equal(describe_pickle(LITERAL("\x80\2}(U\1acsome\nfunction\nU\4text\x85RU\1bJ\xfe\xff\xff\xffu.")), "b int64[] -2; ");
+    assert_string_equal(describe_pickle(LITERAL("\x80\2}(U\1acsome\nfunction\nU\4text\x85RU\1bJ\xfe\xff\xff\xffu.")),
+                        "b int64[] -2; ");
     /* A subclass of dict keeps its items, and Python 2's OrderedDict has them as an argument. */
     assert_string_equal(describe_pickle(LITERAL("csome\nDict\n)\x81U\1aK\1s.")), "a int64[] 1; ");
-    assert_string_equal(describe_pickle(LITERAL("ccollections\nOrderedDict\n]](U\1aI12345\nea\x85R.")), "a int64[] 12345; ");
+    assert_string_equal(describe_pickle(LITERAL("ccollections\nOrderedDict\n]](U\1aI12345\nea\x85R.")),
+                        "a int64[] 12345; ");
 }
 
 TEST(cycles_and_repeated_keys)
 {
     assert_string_equal(describe_pickle(LITERAL("}q\0(U\1ah\0U\1bK\1u.")), "b int64[] 1; ");
-    assert_string_equal(describe_pickle(LITERAL("}(U\0011K\2K\1K\2u.")), "1 int64[] 2; f.pt: several values have the key 1, and only one is shown");
+    assert_string_equal(describe_pickle(LITERAL("}(U\0011K\2K\1K\2u.")),
+                        "1 int64[] 2; f.pt: several values have the key 1, and only one is shown");
 }
 
 static const char *describe_repeated(const char *start, const char *repeated, int64_t times, const char *end)
@@ -234,15 +243,19 @@ TEST(pickles_have_limits)
     assert_contains(describe_repeated("]", "2a", LIMIT_PICKLE_OBJECTS, "."), "8,388,608 objects");
     assert_contains(describe_repeated("N", "\x85", 100000, "."), "100 levels of nesting");
     assert_contains(describe_repeated("N", "2\x86", 60, "."), "4,194,304 values");
-    assert_string_equal(describe_pickle(LITERAL("\x8e\0\0\0\0\1\0\0\0")), "f.pt: its pickle is past the limit of 100 MiB, at byte 0");
+    assert_string_equal(describe_pickle(LITERAL("\x8e\0\0\0\0\1\0\0\0")),
+                        "f.pt: its pickle is past the limit of 100 MiB, at byte 0");
     assert_string_equal(describe_pickle(LITERAL("Nh\1.")), "f.pt: its pickle is malformed, at byte 1");
-    assert_string_equal(describe_pickle(LITERAL("\x80\6N.")), "f.pt: its pickle has a protocol later than 5, at byte 0");
+    assert_string_equal(describe_pickle(LITERAL("\x80\6N.")),
+                        "f.pt: its pickle has a protocol later than 5, at byte 0");
 }
 
 static void expect_cut_short(const char *whole, const char *path)
 {
     struct buffer file = {0};
     file_read(whole, &file);
+    /* A zip64 archive can do without its last 22 bytes. */
+    file.len -= bytes_starts(buffer_bytes(&file), "PK") ? 22 : 0;
     for (size_t len = 0; len < file.len; len += len < 50 || len + 50 > file.len ? 1 : 23) {
         file_write(path, bytes_at(file.at, len));
         assert_that(strstr(describe(path), "cut short"), "%s at %zu: %s", whole, len, describe(path));
@@ -270,12 +283,13 @@ TEST(tensorflow_single_files)
 {
     const char *const path = project_file("tests/data/weights/single-file/model.ckpt-7-00001-of-00002");
     assert_string_equal(describe(path), "columns float32[3,4] 0 1 2 3 4 5 6 7 8 9 10 11; "
-                        "dense/kernel float32[3,4] 0 0.25 0.5 0.75 1 1.25 1.5 1.75 2 2.25 2.5 2.75; "
-                        "step int64[] -7; words string[2] a bb; ");
+                                        "dense/kernel float32[3,4] 0 0.25 0.5 0.75 1 1.25 1.5 1.75 2 2.25 2.5 2.75; "
+                                        "step int64[] -7; words string[2] a bb; ");
     struct buffer file = {0};
     file_read(path, &file);
     file_write("m-00001-of-00002", buffer_bytes(&file));
-    assert_string_equal(describe("m-00001-of-00002"), "step int64[] -7; words string[2] a bb; m-00000-of-00002: No such file or directory");
+    assert_string_equal(describe("m-00001-of-00002"),
+                        "step int64[] -7; words string[2] a bb; m-00000-of-00002: No such file or directory");
     *(char *)memmem(file.at, file.len, "bb", 2) = 'c';
     file_write("m", buffer_bytes(&file));
     assert_string_equal(describe("m"), "m: offset 0: a block fails its checksum");
