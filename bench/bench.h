@@ -22,3 +22,4 @@ void bench_wandb_tenfold(const struct bench *b);
 void bench_graph(const struct bench *b);
 void bench_compute(const struct bench *b);
 void bench_weights(const struct bench *b);
+void bench_listing(const struct bench *b);

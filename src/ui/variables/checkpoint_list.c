@@ -60,7 +60,8 @@ static void draw_checkpoint(const struct checkpoint_list *c, struct area row, co
     }
     area_take_left(&row, c->rows.at[0].is_heading ? 2 : 0);
     const bool is_faulty = map_get(&c->state->faulty, a->revision);
-    pen_name(&row, is_faulty ? BAD : PLAIN, buffer_bytes(&label), NULL);
+    const bool fits = text_width(buffer_bytes(&label)) <= row.width;
+    pen_name(&row, is_faulty ? BAD : PLAIN, fits ? buffer_bytes(&label) : checkpoint_short_label(listed), NULL);
     pen_puts(&row, BAD, is_faulty ? " ✗" : "");
     buffer_free(&label);
 }

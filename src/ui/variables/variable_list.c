@@ -115,6 +115,22 @@ static bool is_wanted(const struct variable_list *l, const struct name *tensor)
                                    name.data[wanted.len] == '/' && memcmp(name.data, wanted.data, wanted.len) == 0);
 }
 
+/* An optimizer's state outnumbers the model's own weights, but is seldom what someone came to see. */
+static bool is_optimizer(const struct outline_row *r)
+{
+    struct bytes path = name_bytes(r->path);
+    const struct bytes top = bytes_cut(&path, '/');
+    return bytes_starts(top, "optim") || bytes_is(top, "opt");
+}
+
+static bool is_of_the_model(const struct variable_list *l, const struct outline_row *r)
+{
+    bool has_parameters = false;
+    for (size_t place = r->first; !has_parameters && place < r->end; place++)
+        has_parameters = figures_at(l, place)->parameters > 0;
+    return has_parameters && !is_optimizer(r);
+}
+
 /* The wanted row, or the folded module that holds it, or else the first variable. */
 static size_t row_to_be_on(const struct variable_list *l)
 {
@@ -126,7 +142,7 @@ static size_t row_to_be_on(const struct variable_list *l)
         for (size_t place = r.first; l->wanted && !r.is_open && place < r.end; place++)
             if (is_wanted(l, order_of(l)->names.at[place]))
                 return i;
-        if (fallback == SIZE_MAX && (r.is_item ? figures_at(l, r.first)->parameters > 0 : !r.is_open))
+        if (fallback == SIZE_MAX && (r.is_item || !r.is_open) && is_of_the_model(l, &r))
             fallback = i;
     }
     return fallback == SIZE_MAX ? 0 : fallback;
@@ -142,7 +158,7 @@ static void choose_folds(struct variable_list *l)
         outline_build(&l->outline, order_of(l)->names.at, order_of(l)->names.len);
         VEC_EACH (i, &l->outline.rows) {
             const struct outline_row *const r = &l->outline.rows.at[i];
-            if (r->is_folder && !r->is_open && (!largest || r->end - r->first > largest->end - largest->first))
+            if (r->is_folder && !r->is_open && (!largest || r->end - r->first > largest->end - largest->first) && is_of_the_model(l, r))
                 largest = r;
         }
         if (!largest || l->outline.rows.len >= FEWEST_ROWS)
@@ -222,8 +238,11 @@ static void draw_title(const struct variable_list *l, struct area title)
         pen_printf(&title, PLAIN, "%s of ", human_grouped(l->hits.len).text);
     pen_printf(&title, PLAIN, "%s, %s · ", human_grouped(state->weights->entries.len).text,
                human_bytes(l->total.bytes).text);
-    pen_name(&title, PLAIN, buffer_bytes(&text), NULL);
-    pen_printf(&title, PLAIN, " · %s params ", human_count((int64_t)l->total.parameters).text);
+    char *const parameters = xformat(" · %s params ", human_count((int64_t)l->total.parameters).text);
+    const bool fits = text_width(buffer_bytes(&text)) + text_width(bytes_of(parameters)) <= title.width;
+    pen_name(&title, PLAIN, fits ? buffer_bytes(&text) : checkpoint_short_label(&state->checkpoints.at[state->current]), NULL);
+    pen_puts(&title, PLAIN, parameters);
+    free(parameters);
     buffer_free(&text);
 }
 

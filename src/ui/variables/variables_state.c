@@ -173,3 +173,12 @@ void checkpoint_label(struct buffer *out, const struct name *run, struct bytes p
         buffer_printf(out, "%s: ", run->text);
     buffer_add(out, path_leaf(prefix));
 }
+
+struct bytes checkpoint_short_label(const struct listed_checkpoint *c)
+{
+    struct bytes below = name_bytes(c->asset.run);
+    if (c->asset.run == c->group || name_is(c->asset.run, "."))
+        return path_leaf(checkpoint_prefix(c->asset.path->text));
+    below = bytes_from(below, name_is(c->group, ".") ? 0 : MIN(c->group->len + 1, below.len));
+    return bytes_cut(&below, '/');
+}

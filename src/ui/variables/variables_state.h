@@ -48,6 +48,8 @@ void variables_state_choose(struct variables_state *state, size_t index);
 bool variables_state_explain_absence(const struct variables_state *state, struct area a);
 /* The run, unless it is PATH itself, and the last part of the prefix. */
 void checkpoint_label(struct buffer *out, const struct name *run, struct bytes prefix);
+/* For where that does not fit: the name of its numbered directory, or else its own. */
+struct bytes checkpoint_short_label(const struct listed_checkpoint *c);
 
 static inline const struct checkpoint_opening *variables_state_opening(const struct variables_state *state)
 {
