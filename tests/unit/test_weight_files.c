@@ -274,7 +274,7 @@ TEST(a_file_that_is_cut_anywhere_is_named_as_that)
 TEST(the_tar_format_is_named)
 {
     char header[512] = "sys_info";
-    strcpy(header + 257, "ustar");
+    memcpy(header + 257, "ustar", sizeof "ustar");
     file_write("old", bytes_at(header, sizeof header));
     assert_contains(describe("old"), "old: a PyTorch file in the tar format");
 }

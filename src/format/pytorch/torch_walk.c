@@ -57,16 +57,16 @@ static void visit_under(struct walk *w, struct bytes part, bool is_name, struct 
 }
 
 /* A key that is neither text nor a number goes by its position. */
-static void visit_item(struct walk *w, const struct pickled *key, size_t position, struct pickled *v,
-                       enum within within)
+static void visit_item(struct walk *w, const struct pickled *key, size_t position, struct pickled *v, enum within within)
 {
+    const enum pickled_kind kind = key ? key->kind : PICKLED_NONE;
     struct number number = number_u64(position);
-    if (pickled_is(key, PICKLED_INT) || pickled_is(key, PICKLED_BOOL))
+    if (kind == PICKLED_INT || kind == PICKLED_BOOL)
         number = number_i64(key->integer);
-    else if (pickled_is(key, PICKLED_FLOAT))
+    else if (kind == PICKLED_FLOAT)
         number = number_f64(key->real);
     if (pickled_text(key).len)
-        visit_under(w, key->text, true, v, within);
+        visit_under(w, pickled_text(key), true, v, within);
     else
         visit_under(w, bytes_of(human_exact(number).text), false, v, within);
 }
@@ -82,7 +82,7 @@ static void visit_items(struct walk *w, const struct pickled *v, enum within wit
     const struct pickled *const pairs =
         bytes_is(pickled_class(v), "collections.OrderedDict") ? pickled_item(v->args, 0) : NULL;
     for (size_t i = 0; pickled_item(pairs, i) && !w->has_stopped; i++)
-        visit_item(w, pickled_item(pairs->items[i], 0), i, pickled_item(pairs->items[i], 1), within);
+        visit_item(w, pickled_item(pickled_item(pairs, i), 0), i, pickled_item(pickled_item(pairs, i), 1), within);
 }
 
 /* An nn.Module keeps its tensors and children in three dicts, and a TorchScript one among its attributes. */

@@ -21,6 +21,8 @@ static char *take_run(const struct report *r, struct checkpoint_cursor *c, size_
         if (a->kind == ASSET_CHECKPOINT && (!(*checkpoints)++ || is_later(&r->model, a, chosen)))
             chosen = a;
     }
+    if (is_superseded(r, c, chosen))
+        return NULL;
     const char *const path = chosen->path->text;
     const struct bytes folder = path_folder(bytes_of(path));
     const bool asks_directory = *checkpoints > 1 && folder.len && checkpoint_is_locatable(chosen);
@@ -54,7 +56,7 @@ static bool open_next(const struct report *r, struct checkpoint_cursor *c)
     size_t checkpoints;
     struct error note = {0};
     char *const path = take_run(r, c, &checkpoints);
-    const bool wanted = regex_matches(r->request->run.regex, name_bytes(c->run)) && !is_skipped(c, name_bytes(c->run));
+    const bool wanted = path && regex_matches(r->request->run.regex, name_bytes(c->run)) && !is_skipped(c, name_bytes(c->run));
     char *const index = wanted ? checkpoint_locate(path, &note) : NULL;
     if (note.text[0])
         complain("%s%s%s", note.text, index ? "; using " : "", index ? index : "");
@@ -69,9 +71,12 @@ static bool open_next(const struct report *r, struct checkpoint_cursor *c)
 
 bool report_next_checkpoint(const struct report *r, struct checkpoint_cursor *c)
 {
+    if (!c->next)
+        find_latest(r, c);
     for (weights_free(&c->weights); c->next < r->model.assets.len; weights_free(&c->weights))
         if (open_next(r, c))
             return true;
     map_free(&c->seen);
+    map_free(&c->latest);
     return false;
 }

@@ -11,6 +11,7 @@ struct checkpoint_cursor {
     size_t read, failed, damaged;
     const struct map *skipped; /* runs and prefixes not to read, by name; may be NULL */
     struct map seen;           /* the indices that have been come to, by name */
+    struct map latest;         /* the name of a group of checkpoints -> the asset of its latest */
     size_t next;
 };
 

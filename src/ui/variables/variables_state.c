@@ -141,7 +141,7 @@ void variables_state_sync(struct variables_state *state)
         state->weights ? checkpoint_before(&state->checkpoints, state->current) : NULL;
     survey_sync(survey, ui, state->weights ? o->shared : NULL, before ? &before->asset : NULL);
     const bool is_faulty = survey->total.nonfinite || survey->total.failed;
-    if (state->weights && (is_faulty || survey_is_done(survey)))
+    if (o && state->weights && (is_faulty || survey_is_done(survey)))
         map_put(&state->faulty, o->asset.revision, is_faulty ? state : NULL);
 }
 
