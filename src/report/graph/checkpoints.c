@@ -3,14 +3,36 @@
 #include "base/path.h"
 #include "load/fetch/checkpoint_order.h"
 
-/* Passes over the assets of one run, and gives the path that stands for its checkpoint. */
 static bool is_later(const struct model *m, const struct asset *a, const struct asset *b)
 {
     const struct listed_checkpoint pair[] = {checkpoint_describe(m, a), checkpoint_describe(m, b)};
     return checkpoints_compare_progress(&pair[0], &pair[1]) > 0;
 }
 
-/* Passes over the assets of one run, and gives the path that stands for its checkpoint. */
+/* A trainer such as HuggingFace's gives each checkpoint a numbered directory, and those together are one run's. */
+static void find_latest(const struct report *r, struct checkpoint_cursor *c)
+{
+    for (size_t i = 0; r->load.path_count == 1 && i < r->model.assets.len; i++) {
+        const struct asset *const a = &r->model.assets.at[i];
+        if (a->kind != ASSET_CHECKPOINT || checkpoint_is_locatable(a) ||
+            !regex_matches(r->request->run.regex, name_bytes(a->run)))
+            continue;
+        const uint64_t group = map_key(checkpoint_describe(&r->model, a).group);
+        const struct asset *const best = map_get(&c->latest, group);
+        if (!best || is_later(&r->model, a, best))
+            map_put_const(&c->latest, group, a);
+    }
+}
+
+static bool is_superseded(const struct report *r, const struct checkpoint_cursor *c, const struct asset *a)
+{
+    if (a->kind != ASSET_CHECKPOINT || checkpoint_is_locatable(a))
+        return false;
+    const struct asset *const latest = map_get(&c->latest, map_key(checkpoint_describe(&r->model, a).group));
+    return latest && latest->run != a->run;
+}
+
+/* Passes over the assets of one run, and gives the path that stands for its checkpoint, or NULL. */
 static char *take_run(const struct report *r, struct checkpoint_cursor *c, size_t *checkpoints)
 {
     const struct asset *chosen = &r->model.assets.at[c->next];
@@ -56,7 +78,8 @@ static bool open_next(const struct report *r, struct checkpoint_cursor *c)
     size_t checkpoints;
     struct error note = {0};
     char *const path = take_run(r, c, &checkpoints);
-    const bool wanted = path && regex_matches(r->request->run.regex, name_bytes(c->run)) && !is_skipped(c, name_bytes(c->run));
+    const bool wanted =
+        path && regex_matches(r->request->run.regex, name_bytes(c->run)) && !is_skipped(c, name_bytes(c->run));
     char *const index = wanted ? checkpoint_locate(path, &note) : NULL;
     if (note.text[0])
         complain("%s%s%s", note.text, index ? "; using " : "", index ? index : "");
