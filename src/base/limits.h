@@ -25,6 +25,8 @@ enum {
 enum {
     LIMIT_GRAPHS_IN_FILE = 10000,
     LIMIT_SIZE_NAME_BYTES = 64,
+    LIMIT_ONNX_CALL_DEPTH = 32,
+    LIMIT_ONNX_COPIED_BYTES = 256 << 20,
     LIMIT_DECODED_TENSOR_BYTES = 256 << 20,
     LIMIT_OP_OUTPUTS = 1 << 20,
     LIMIT_GRAPH_TENSORS = 4 << 20,    /* beyond the first of each op */

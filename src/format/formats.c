@@ -19,6 +19,8 @@
 #include "format/tfgraph/tfgraph_detect.h"
 #include "format/tfrecord/record.h"
 #include "format/wandb/wandb_log.h"
+#include "format/onnx/onnx.h"
+#include "format/held_weights.h"
 #include <ctype.h>
 #include <fnmatch.h>
 
@@ -42,6 +44,7 @@ static const struct name_rule shard_index_names[] = {
     {NAME_MATCHES, "*.safetensors.index*.json"}, {NAME_MATCHES, "*.bin.index*.json"}, {0}};
 static const struct name_rule checkpoint_names[] = {{NAME_ENDS_ANY_CASE, ".index"}, {NAME_CONTAINS, ".ckpt-"}, {0}};
 static const struct name_rule meta_graph_names[] = {{NAME_ENDS_ANY_CASE, ".meta"}, {0}};
+static const struct name_rule onnx_names[] = {{NAME_ENDS_ANY_CASE, ".onnx"}, {0}};
 static const struct name_rule graph_def_names[] = {
     {NAME_ENDS_ANY_CASE, ".pb"},    {NAME_ENDS_ANY_CASE, ".pbtxt"},    {NAME_ENDS_ANY_CASE, ".pbtext"},
     {NAME_ENDS_ANY_CASE, ".txtpb"}, {NAME_ENDS_ANY_CASE, ".graphdef"}, {0},
@@ -174,6 +177,15 @@ const struct format formats[FORMAT_COUNT] = {
             .match = tfgraph_match_meta_graph,
             .asset_kind = ASSET_META_GRAPH,
             .graph = &tfgraph_format,
+        },
+    [FORMAT_ONNX] =
+        {
+            .names = onnx_names,
+            .match = onnx_match,
+            .is_promised = onnx_is_model_path,
+            .asset_kind = ASSET_GRAPH,
+            .graph = &onnx_format,
+            .weights = &held_weights_format,
         },
     [FORMAT_BARE_SUMMARY] =
         {

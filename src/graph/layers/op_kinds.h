@@ -38,6 +38,8 @@ struct layer_dialect {
     void (*add_settings)(struct buffer *out, const struct finder *f, const struct node *n);
 };
 
+extern const struct layer_dialect onnx_layers;
+
 const struct layer_dialect *layer_dialect_of(const struct graph *g);
 
 /* `index` starts zeroed; free it with map_free. */

@@ -24,6 +24,7 @@ struct rule {
     /* In other dialects: an op of TensorFlow's that reads the same inputs and attributes. Its kernel works out the
      * values that shapes rest on, and if `apply` is NULL its rule is used too. */
     const char *like;
+    bool enters_functions; /* it notes its calls: see infer.h */
 };
 
 extern const struct rule tf_array_rules[], tf_math_rules[], tf_network_rules[], tf_data_rules[], tf_list_rules[],

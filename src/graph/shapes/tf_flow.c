@@ -94,7 +94,7 @@ static void loop(const struct step *s)
 
 bool rule_enters_functions(const struct rule *rule)
 {
-    return rule && (rule->apply == call || rule->apply == branch || rule->apply == loop);
+    return rule && (rule->enters_functions || rule->apply == call || rule->apply == branch || rule->apply == loop);
 }
 
 const struct rule direct_call_rule = {"", call};
