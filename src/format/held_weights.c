@@ -65,7 +65,8 @@ static bool reach_elements(struct held_reader *r, const char *graph_path, struct
     const struct extent place = r->listed->left_in_file;
     struct tensor *const t = &r->reader.tensor;
     r->path = path_of_elements(r->listed, graph_path);
-    const bool opens = storage->file ? source_open_beside(&r->source, graph_path, r->path) : source_open(&r->source, r->path);
+    const bool opens =
+        storage->file ? source_open_beside(&r->source, graph_path, r->path) : source_open(&r->source, r->path);
     if (!opens || place.len > r->source.size || place.offset > r->source.size - place.len)
         return fail_to_read(r, err);
     *t = (struct tensor){t->dtype, t->shape, t->count};
@@ -140,7 +141,8 @@ static void take_graph(struct weights *w, struct graph_def *g)
     struct map taken = {0};
     add_entries(w, g->nodes.at, g->nodes.len, NULL, &taken);
     VEC_EACH (i, &g->functions)
-        add_entries(w, g->functions.at[i].nodes, g->functions.at[i].node_count, g->functions.at[i].signature.name, &taken);
+        add_entries(w, g->functions.at[i].nodes, g->functions.at[i].node_count, g->functions.at[i].signature.name,
+                    &taken);
     map_free(&taken);
     weights_sort(w);
     w->prefix = (const char *)arena_copy(&g->arena, bytes_of(w->prefix)).data;
@@ -163,13 +165,12 @@ static bool list(struct weights *w, const char *path, struct error *err)
     source_close(&source);
     if (err->text[0])
         error_prefix(err, "%s: ", path);
-    const bool usable = defs.len > 0;
-    if (usable)
+    if (defs.len)
         take_graph(w, defs.at);
     VEC_EACH (i, &defs)
         graph_def_free(&defs.at[i]);
     VEC_FREE(&defs);
-    return usable;
+    return w->entries.len || !err->text[0];
 }
 
 static char *place(const struct weights *w, const struct weights_entry *e, size_t piece, struct extent *out)
