@@ -1,5 +1,6 @@
 #include "session.h"
 
+#include "base/bytes.h"
 #include "base/clock.h"
 
 #include <err.h>
@@ -18,6 +19,7 @@
 /* A frame is written without pause, and one that refines it follows within its own drawing time. */
 #define FRAME_GAP_SECONDS 0.002
 #define SETTLED_SECONDS 0.04
+#define RESTING_SHARE 0.05
 enum { CHUNK = 1 << 16, MOST_OPEN_FILES = 256 };
 
 struct session session_start(const struct bench *b, const char *option, const char *path)
@@ -107,17 +109,52 @@ double percentile(timings *t, double share)
     return t->len ? 1000 * t->at[(size_t)ceil(share * (double)t->len) - 1] : (double)NAN;
 }
 
+/* The number after a label in one of the program's files in /proc. */
+static uint64_t proc_number(const struct session *s, const char *file, const char *label)
+{
+    char *const path = xformat("/proc/%d/%s", s->pid, file);
+    FILE *const in = fopen(path, "r");
+    char line[256] = "";
+    while (!bytes_starts(bytes_of(line), label))
+        if (!in || !fgets(line, sizeof line, in))
+            err(1, "%s", path);
+    fclose(in);
+    free(path);
+    return strtoull(line + strlen(label), NULL, 10);
+}
+
 struct usage session_usage(const struct session *s)
 {
-    char *const path = xformat("/proc/%d/io", s->pid);
-    FILE *const io = fopen(path, "r");
-    char line[64];
     clockid_t clock;
     struct timespec used;
-    if (!io || !fgets(line, sizeof line, io) || clock_getcpuclockid(s->pid, &clock) || clock_gettime(clock, &used))
-        err(1, "%s", path);
-    fclose(io);
-    free(path);
-    return (struct usage){(double)used.tv_sec + (double)used.tv_nsec / 1e9,
-                          strtoull(line + strlen("rchar:"), NULL, 10)};
+    if (clock_getcpuclockid(s->pid, &clock) || clock_gettime(clock, &used))
+        err(1, "the clock of tftop");
+    return (struct usage){(double)used.tv_sec + (double)used.tv_nsec / 1e9, proc_number(s, "io", "rchar:"),
+                          proc_number(s, "status", "VmRSS:") * 1024};
+}
+
+static void drain_until(struct session *s, double time)
+{
+    for (char ignored[CHUNK]; clock_steady() < time;)
+        receive(s, ignored, 0.005);
+}
+
+void session_await_rest(struct session *s)
+{
+    for (double before = -1; session_usage(s).cpu_seconds > before + RESTING_SHARE;) {
+        before = session_usage(s).cpu_seconds;
+        drain_until(s, clock_steady() + 1);
+    }
+}
+
+double session_share_during(struct session *s, int rate, int seconds, void (*act)(const char *path, int count),
+                            const char *path)
+{
+    const double before = session_usage(s).cpu_seconds;
+    const double start = clock_steady();
+    for (int i = 0; i < rate * seconds; i++) {
+        act(path, i);
+        drain_until(s, start + (i + 1.0) / rate);
+    }
+    return (session_usage(s).cpu_seconds - before) / (clock_steady() - start);
 }

@@ -25,6 +25,12 @@ double session_await(struct session *s, const char *text);
 /* Reads until nothing has come for so many seconds. Returns when the last byte came, or NaN if none did. */
 double session_drain(struct session *s, double silence);
 
+/* Reads until the program has used next to no CPU for a second. */
+void session_await_rest(struct session *s);
+/* Calls `act` so many times a second for so many seconds, and returns the share of a core that the program used. */
+double session_share_during(struct session *s, int rate, int seconds, void (*act)(const char *path, int count),
+                            const char *path);
+
 typedef VEC(double) timings;
 
 /* Presses each of the keys, all of which must change the screen. Appends the seconds until the answering frame is
@@ -36,6 +42,7 @@ double percentile(timings *t, double share);
 struct usage {
     double cpu_seconds;
     uint64_t bytes_read;
+    uint64_t resident_bytes;
 };
 
 struct usage session_usage(const struct session *s);

@@ -1,6 +1,7 @@
 #include "workload.h"
 
 #include "base/clock.h"
+#include "base/path.h"
 #include "data/dtype.h"
 #include "format/tfevents/event.h"
 #include "format/tfrecord/record.h"
@@ -8,6 +9,7 @@
 
 #include <err.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <math.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -21,6 +23,15 @@ const struct workload workloads[WORKLOAD_COUNT] = {
     [WORKLOAD_MEDIA] = {"media", .runs = 8, .tags = 10, .steps = 20000, .steps_per_image = 50},
     [WORKLOAD_TENFOLD] = {"tenfold", .runs = 1, .tags = 10, .steps = 10000000},
     [WORKLOAD_FLEET] = {"fleet", .runs = 5000, .tags = 4, .steps = 1000},
+    [WORKLOAD_CLUSTER] = {"cluster", .runs = 1000, .tags = 4, .steps = 200},
+    [WORKLOAD_HORDE] = {"horde", .runs = 20000, .tags = 2, .steps = 100},
+    [WORKLOAD_LAPS] = {"laps", .runs = 1, .tags = 1, .steps = 1000000, .steps_per_lap = 100},
+    [WORKLOAD_FOLDERS] = {"folders", .runs = 1, .tags = 4, .steps = 1000, .data_folders = 5000},
+    [WORKLOAD_MORE_FOLDERS] = {"more-folders", .runs = 1, .tags = 4, .steps = 1000, .data_folders = 50000},
+    [WORKLOAD_IMAGES] = {"images", .runs = 1, .tags = 4, .steps = 1000, .data_files = 300000, .data_suffix = "png"},
+    [WORKLOAD_SHARDS] = {"shards", .runs = 1, .tags = 4, .steps = 1000, .data_files = 10000, .data_suffix = "tfrecord"},
+    [WORKLOAD_MORE_SHARDS] = {"more-shards", .runs = 1, .tags = 4, .steps = 1000, .data_files = 100000,
+                              .data_suffix = "tfrecord"},
 };
 
 enum { FIRST_WALL_TIME = 1700000000, IMAGE_SIDE = 296, IMAGE_BYTES = 256 << 10 };
@@ -112,7 +123,7 @@ static void write_step(struct log *log, const struct workload *w, int step)
         put_scalar(&log->payload, w->writer, (float)(sparkline * (0.8 + 0.4 * random_real(&log->random))));
         char name[40];
         snprintf(name, sizeof name, "layer_%d/%s", tag / per_layer, measures[tag % per_layer]);
-        write_value(log, step, name);
+        write_value(log, w->steps_per_lap ? step % w->steps_per_lap : step, name);
     }
     if (w->steps_per_image && step % w->steps_per_image == 0) {
         put_image(&log->payload, &log->random);
@@ -162,11 +173,32 @@ void workload_forget_appended(const char *directory, int run)
     free(path);
 }
 
+void workload_replace(const struct workload *w, const char *path, int first_step, int steps)
+{
+    char *const hidden = path_join(path_parent(bytes_of(path)), ".copying");
+    struct log log = {
+        .file = fopen(hidden, "w"), .random = {(uint64_t)first_step}, .wall_time = FIRST_WALL_TIME + first_step};
+    if (!log.file)
+        err(1, "%s", hidden);
+    for (int step = first_step; step < first_step + steps; step++)
+        write_step(&log, w, step);
+    close_log(&log, hidden);
+    if (rename(hidden, path) != 0)
+        err(1, "%s", path);
+    free(hidden);
+}
+
+char *workload_run_path(const char *directory, int run)
+{
+    char *const path = xformat("%s/run%d", directory, run);
+    make_directory(path);
+    return path;
+}
+
 static void write_run(const struct workload *w, const char *parent, int run)
 {
-    char *const directory = xformat("%s/run%d", parent, run);
+    char *const directory = workload_run_path(parent, run);
     char *const path = xformat("%s/events.out.tfevents.%d.bench", directory, FIRST_WALL_TIME);
-    make_directory(directory);
     struct log log = {.file = fopen(path, "w"), .random = {(uint64_t)run}, .wall_time = FIRST_WALL_TIME};
     if (!log.file)
         err(1, "%s", path);
@@ -183,11 +215,36 @@ static void write_run(const struct workload *w, const char *parent, int run)
     free(directory);
 }
 
+static void write_data_set(const struct workload *w, const char *parent)
+{
+    char *const directory = xformat("%s/data", parent);
+    make_directory(directory);
+    for (int i = 0; i < w->data_folders + w->data_files; i++) {
+        const bool is_folder = i < w->data_folders;
+        char *const path =
+            is_folder ? xformat("%s/class%d", directory, i) : xformat("%s/%d.%s", directory, i, w->data_suffix);
+        if (is_folder)
+            make_directory(path);
+        else if (close(creat(path, DEFFILEMODE)) != 0)
+            err(1, "%s", path);
+        utime(path, &(struct utimbuf){FIRST_WALL_TIME, FIRST_WALL_TIME});
+        free(path);
+    }
+    utime(directory, &(struct utimbuf){FIRST_WALL_TIME, FIRST_WALL_TIME});
+    free(directory);
+}
+
 static void generate(const struct workload *w, const char *directory)
 {
+    const bool has_data = w->data_folders || w->data_files;
+    char *const logs = xformat("%s%s", directory, has_data ? "/logs" : "");
     make_directory(directory);
+    make_directory(logs);
     for (int run = 0; run < w->runs; run++)
-        write_run(w, directory, run);
+        write_run(w, logs, run);
+    if (has_data)
+        write_data_set(w, directory);
+    free(logs);
     sync(); /* so that the kernel is not still writing it out while the clock runs */
 }
 
