@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <utime.h>
 
 enum { IMAGES_A_SECOND = 10, MEASURED_SECONDS = 20 };
 
@@ -25,6 +26,7 @@ static void time_new_run(const struct bench *b, const struct workload *w)
 {
     char *const directory = workload_prepare(w, b->directory);
     char *const logs = xformat("%s/logs", directory);
+    utime(logs, &(struct utimbuf){0}); /* or it would be polled as one that is in use */
     struct session s = start_and_rest(b, "--poll", directory);
     const double start = clock_steady();
     char *const run = workload_run_path(logs, w->runs);

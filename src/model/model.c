@@ -206,20 +206,46 @@ static bool run_is_empty(const struct run *run)
     return run->files.len == 0;
 }
 
+/* A load adds a few runs to thousands, over and over, so each new one is put in its place by bisection. */
+static void merge_new_runs(struct model *m)
+{
+    VEC(struct run *) news = {0};
+    for (size_t i = m->sorted_runs; i < m->runs.len; i++)
+        VEC_PUSH(&news, m->runs.at[i]);
+    VEC_SORT(&news, compare_runs);
+    for (size_t end = m->sorted_runs; news.len; news.len--) {
+        size_t place = 0;
+        for (size_t above = end; place < above;) {
+            const size_t middle = place + (above - place) / 2;
+            if (compare_runs(&m->runs.at[middle], &VEC_LAST(&news)) < 0)
+                place = middle + 1;
+            else
+                above = middle;
+        }
+        memmove(m->runs.at + place + news.len, m->runs.at + place, (end - place) * sizeof *m->runs.at);
+        m->runs.at[place + news.len - 1] = VEC_LAST(&news);
+        end = place;
+    }
+    VEC_FREE(&news);
+    m->sorted_runs = m->runs.len;
+}
+
 static void order_runs(struct model *m)
 {
+    const size_t were_sorted = m->sorted_runs;
     size_t kept = 0;
     VEC_EACH (i, &m->runs) {
         struct run *const run = m->runs.at[i];
         if (run_is_empty(run)) {
             map_put(&m->runs_by_name, map_key(run->name), NULL);
             run_free(run);
+            m->sorted_runs -= i < were_sorted;
         } else {
             m->runs.at[kept++] = run;
         }
     }
     m->runs.len = kept;
-    VEC_SORT(&m->runs, compare_runs);
+    merge_new_runs(m);
     m->catalogue_version++;
     m->unsorted = false;
 }

@@ -71,6 +71,7 @@ struct model {
     VEC(struct asset) asset_news; /* yet to be settled, in the order in which they came */
     struct map asset_paths;
     VEC(struct log_file *) movable; /* see homes.h */
+    size_t sorted_runs;             /* the rest are new */
     bool unsorted, files_changed;
     uint64_t divergences;    /* counts the times that a run has become nonfinite */
     uint64_t linked_version; /* of the catalogue, when the runs' relations were last linked */

@@ -1,21 +1,5 @@
 #include "graph/compare/pairing.h"
 
-uint64_t hash_mix(uint64_t hash, uint64_t more)
-{
-    hash = (hash * 0xD6E8FEB86659FD93U + more + 1) * 0x9E3779B97F4A7C15U;
-    return hash ^ hash >> 29;
-}
-
-uint64_t hash_bytes(struct bytes bytes)
-{
-    uint64_t hash = bytes.len;
-    for (; bytes.len >= sizeof hash; bytes = bytes_from(bytes, sizeof hash))
-        hash = hash_mix(hash, load_u64(bytes.data));
-    for (size_t i = 0; i < bytes.len; i++)
-        hash = hash_mix(hash, bytes.data[i]);
-    return hash;
-}
-
 uint64_t hash_shape(struct shape shape)
 {
     return shape.has_rank ? hash_mix(1, hash_bytes(bytes_at(shape.sizes, shape.rank * sizeof *shape.sizes))) : 0;

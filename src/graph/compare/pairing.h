@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/bytes.h"
+#include "base/hash.h"
 #include "base/vec.h"
 #include "data/shape.h"
 
@@ -10,8 +11,6 @@ enum side { SIDE_A, SIDE_B, SIDES };
 #define EACH_SIDE(side) for (enum side side = SIDE_A; (side) < SIDES; (side)++)
 #define UNPAIRED UINT32_MAX
 
-uint64_t hash_mix(uint64_t hash, uint64_t more);
-uint64_t hash_bytes(struct bytes bytes);
 uint64_t hash_shape(struct shape shape);
 /* Of a name without its numbering, so that dense/bias and dense_7/bias hash alike. */
 uint64_t hash_stem(struct bytes name);

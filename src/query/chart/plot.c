@@ -1,6 +1,7 @@
 #include "query/chart/plot.h"
 
 #include "base/clock.h"
+#include "base/hash.h"
 #include "query/chart/band.h"
 #include "query/chart/turns.h"
 #include "query/chart/x_tag.h"
@@ -30,6 +31,7 @@ struct entry {
     uint64_t extent_version;
     bool extent_positive;
     bool jitters;
+    bool is_positive; /* every finite value, superseded or not */
 };
 
 static void free_entry(struct entry *e)
@@ -68,7 +70,7 @@ void plot_cache_free(struct plot_cache *cache)
 /* `other` tells apart entries for different uses of one series. */
 static struct entry *entry_for(struct plot_cache *cache, const struct series *series, const void *other)
 {
-    const uint64_t key = map_key(series) + map_key(other) * 0x9E3779B97F4A7C15U;
+    const uint64_t key = hash_mix(map_key(series), map_key(other));
     struct entry *e = map_get(&cache->entries, key);
     if (!e) {
         e = xcalloc(1, sizeof *e);
@@ -145,6 +147,9 @@ static void place_curve(struct plot *p, struct curve *c, struct entry *e, bool p
         e->extent_version = chain_version(all);
         e->extent_positive = positive;
         e->jitters = smoothing_would_help(c->points);
+        e->is_positive = c->series->stats.min > 0;
+        for (size_t i = 0; e->is_positive && c->points != all && i < all->len; i++)
+            e->is_positive = all->at[i].block->min > 0;
         e->extent_x_axis = c->x_axis;
     }
     c->restarts = &e->restarts;
@@ -192,7 +197,7 @@ static bool trace_curve(struct plot *p, struct curve *c, struct plot_cache *cach
     struct entry *const e = entry_for(cache, c->series, NULL);
     const struct chain *const all = &c->series->all;
     /* A log axis changes the trace only of a series with values that have no place on it. */
-    const bool positive = c->series->stats.min > 0 && !c->series->survivors.len;
+    const bool positive = e->is_positive;
     const struct trace_frame frame = {c->x_axis, p->x, p->columns, p->settings.log_y && !positive};
     const double weight = weight_for(p, c, e);
     p->weight = fmax(p->weight, weight);
@@ -227,6 +232,18 @@ static bool trace_curve(struct plot *p, struct curve *c, struct plot_cache *cach
     return true;
 }
 
+/* Differs whenever the group's band would. 0 if that cannot be told. */
+static uint64_t band_stamp(const struct plot *p, const struct curve *group)
+{
+    uint64_t stamp = hash_mix(p->settings.band, p->settings.log_y);
+    for (size_t i = group->first_member; i < group->first_member + group->member_count; i++) {
+        if (!p->members.at[i].stamp || !p->members.at[i].trace)
+            return 0;
+        stamp = hash_mix(stamp, p->members.at[i].stamp);
+    }
+    return stamp;
+}
+
 /* Groups may hold thousands of runs, so those that there is no time for join in later frames. */
 static void trace_groups(struct plot *p, struct plot_cache *cache)
 {
@@ -239,9 +256,12 @@ static void trace_groups(struct plot *p, struct plot_cache *cache)
     }
     VEC_EACH (i, &p->curves) {
         struct curve *const c = &p->curves.at[i];
-        struct trace *const trace = &entry_for(cache, c->series, c->label)->trace;
-        band_build(trace, p->members.at + c->first_member, c->member_count, p);
-        c->trace = trace;
+        struct entry *const e = entry_for(cache, c->series, c->label);
+        const uint64_t stamp = band_stamp(p, c);
+        if (!stamp || stamp != e->stamp)
+            band_build(&e->trace, p->members.at + c->first_member, c->member_count, p);
+        e->stamp = stamp;
+        c->trace = &e->trace;
     }
 }
 

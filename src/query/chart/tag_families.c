@@ -1,6 +1,7 @@
 #include "query/chart/tag_families.h"
 
 #include "base/buffer.h"
+#include "base/hash.h"
 #include "base/map.h"
 
 #include <ctype.h>
@@ -42,7 +43,7 @@ static struct pattern pattern_of(const struct series *s, bool numbered)
 /* Interning every tag's pattern would cost more than a frame can spare. */
 static uint64_t hash_pattern(struct pattern p)
 {
-    return name_hash(p.before) + 0x9E3779B97F4A7C15U * name_hash(p.after);
+    return hash_mix(name_hash(p.before), name_hash(p.after));
 }
 
 static size_t add_family(struct tag_families *f, struct pattern p, size_t count, bool numbered)

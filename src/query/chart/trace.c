@@ -194,10 +194,29 @@ void trace_measure(struct trace *t, int columns)
     t->range = range;
 }
 
+/* Steps that start again and again cross the chart many times. Their outline is all that can be seen of them. */
+static void fold_passes(strokes *line, int columns)
+{
+    struct stroke *const outline = xcalloc((size_t)columns + 2, sizeof *outline);
+    VEC_EACH (i, line) {
+        const struct stroke *const s = &line->at[i];
+        struct stroke *const into = &outline[s->column + 1];
+        if (!into->count)
+            *into = *s;
+        into->lo = MIN(s->lo, into->lo);
+        into->hi = MAX(s->hi, into->hi);
+    }
+    line->len = 0;
+    for (int i = 0; i < columns + 2; i++)
+        if (outline[i].count)
+            line->at[line->len++] = outline[i];
+    free(outline);
+}
+
 void trace_build(struct trace *trace, const struct chain *chain, const struct chain *except,
                  const struct smoothing *smoothing, const struct trace_frame *frame)
 {
-    enum { PREFETCH_AHEAD = 8 };
+    enum { PREFETCH_AHEAD = 8, MOST_PASSES = 8 };
     const double lo = frame->x.log ? log(frame->x.lo) : frame->x.lo;
     const double hi = frame->x.log ? log(frame->x.hi) : frame->x.hi;
     struct tracing t = {
@@ -224,6 +243,8 @@ void trace_build(struct trace *trace, const struct chain *chain, const struct ch
             add_whole(&t, b, smoothed, column_at(&t, at.lo), at);
         else
             add_unpacked(&t, b, smoothed, smoothing ? smoothing->weight : 0);
+        if (except && trace->raw.len > MOST_PASSES * (size_t)frame->columns)
+            fold_passes(&trace->raw, frame->columns);
     }
     trace_measure(trace, frame->columns);
 }

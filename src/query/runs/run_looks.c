@@ -1,10 +1,11 @@
 #include "query/runs/run_looks.h"
 
+#include "base/hash.h"
 #include "query/runs/run_table.h"
 
 static uint64_t sign(uint64_t signature, const struct name *name)
 {
-    return (signature ^ signature >> 29 ^ map_key(name)) * 0x9E3779B97F4A7C15U;
+    return hash_mix(signature, map_key(name));
 }
 
 static void build(struct label_set *set, const name_list *names, const name_list *texts)

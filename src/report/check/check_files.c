@@ -1,4 +1,5 @@
 #include "base/clock.h"
+#include "base/hash.h"
 #include "base/human.h"
 #include "base/path.h"
 #include "report/check/check.h"
@@ -8,7 +9,7 @@
 
 static uint64_t fault_key(const struct name *file, uint64_t place)
 {
-    return map_key(file) * 0x9E3779B97F4A7C15U + place;
+    return hash_mix(map_key(file), place);
 }
 
 /* Whether damage was there before --new began. It stays old when its file is gzipped or its run is renamed. */

@@ -1,14 +1,10 @@
 #include "report/runs/seen_points.h"
 
-static uint64_t mix(uint64_t hash, uint64_t value)
-{
-    hash = (hash ^ value) * 0x9E3779B97F4A7C15U;
-    return hash ^ hash >> 32;
-}
+#include "base/hash.h"
 
 static uint64_t point_key(struct point p)
 {
-    return mix(mix(mix(0, (uint64_t)p.step), load_u64(&p.wall_time)), p.value.natural);
+    return hash_mix(hash_mix(hash_mix(0, (uint64_t)p.step), load_u64(&p.wall_time)), p.value.natural);
 }
 
 bool seen_has(const struct seen_strand *seen, struct point point)
@@ -66,8 +62,8 @@ struct seen_strand *seen_in(struct seen_points *all, const struct model *m, cons
     struct seen_strand *seen = map_get(&all->by_strand, strand->id);
     if (seen)
         return seen;
-    const uint64_t series = mix(mix(0, map_key(s->run->name)), series_key(s->tag, s->kind));
-    const uint64_t first_point = mix(point_key(chain_point(&strand->all, 0)), series_key(s->tag, s->kind));
+    const uint64_t series = hash_mix(hash_mix(0, map_key(s->run->name)), series_key(s->tag, s->kind));
+    const uint64_t first_point = hash_mix(point_key(chain_point(&strand->all, 0)), series_key(s->tag, s->kind));
     seen = xmalloc(sizeof *seen);
     *seen = (struct seen_strand){.id = strand->id, .run = s->run->name, .next = map_get(&all->by_series, series)};
     for (struct seen_strand *other = seen->next; other; other = other->next)
