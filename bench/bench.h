@@ -17,6 +17,8 @@ void bench_export(const struct bench *b);
 void bench_keys(const struct bench *b);
 void bench_keys_tenfold(const struct bench *b);
 void bench_follow(const struct bench *b);
+void bench_text_logs(const struct bench *b);
+void bench_text_logs_tenfold(const struct bench *b);
 void bench_wandb(const struct bench *b);
 void bench_wandb_tenfold(const struct bench *b);
 void bench_mount(const struct bench *b);

@@ -16,6 +16,7 @@ static const struct benchmark {
 } benchmarks[] = {
     {"load", bench_load, true, "load four workloads (2.5 GB on disk), beside cat and the peer"},
     {"export", bench_export, true, "print ten million points as CSV"},
+    {"text-logs", bench_text_logs, true, "load ten million values of CSV and of JSON lines, and pass over data sets"},
     {"wandb", bench_wandb, true, "load a W&B file of 1 GB, beside wandb's own reader"},
     {"keys", bench_keys, true, "the first frame, and from a key to its frame"},
     {"follow", bench_follow, true, "watch 5,000 runs of which 10 are live"},
@@ -28,6 +29,7 @@ static const struct benchmark {
     {"listing", bench_listing, true, "list safetensors and PyTorch files of 10 GB (sparse)"},
     {"tenfold", bench_load_tenfold, false, "load 100 million points (5.6 GB more on disk); only when named"},
     {"tenfold-keys", bench_keys_tenfold, false, "keys on those 100 million points; only when named"},
+    {"tenfold-text-logs", bench_text_logs_tenfold, false, "text-logs at ten times the size (8 GB); only when named"},
     {"tenfold-wandb", bench_wandb_tenfold, false, "load a W&B file of 10 GB; only when named"},
 };
 

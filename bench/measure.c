@@ -12,6 +12,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -83,7 +84,9 @@ static struct cost measure_once(struct command command)
         kill(c.pid, SIGKILL);
         reap(c, &usage);
     }
-    return (struct cost){seconds, (double)usage.ru_maxrss * 1024 / 1e6};
+    struct timeval cpu;
+    timeradd(&usage.ru_utime, &usage.ru_stime, &cpu);
+    return (struct cost){seconds, (double)usage.ru_maxrss * 1024 / 1e6, (double)cpu.tv_sec + (double)cpu.tv_usec / 1e6};
 }
 
 static int compare_seconds(const void *a, const void *b)
@@ -91,17 +94,24 @@ static int compare_seconds(const void *a, const void *b)
     return ORDER(*(const double *)a, *(const double *)b);
 }
 
+static double median(double *seconds, int count)
+{
+    qsort(seconds, (size_t)count, sizeof *seconds, compare_seconds);
+    return (seconds[(count - 1) / 2] + seconds[count / 2]) / 2;
+}
+
 struct cost measure(struct command command, int repeats)
 {
     double seconds[MOST_REPEATS] = {0};
+    double cpu_seconds[MOST_REPEATS] = {0};
     double peak = 0;
     for (int i = 0; i < repeats; i++) {
         const struct cost once = measure_once(command);
         seconds[i] = once.seconds;
+        cpu_seconds[i] = once.cpu_seconds;
         peak = MAX(peak, once.peak_megabytes);
     }
-    qsort(seconds, (size_t)repeats, sizeof *seconds, compare_seconds);
-    return (struct cost){(seconds[(repeats - 1) / 2] + seconds[repeats / 2]) / 2, peak};
+    return (struct cost){median(seconds, repeats), peak, median(cpu_seconds, repeats)};
 }
 
 void expect_lines(const char *const *argv, uint64_t expected)

@@ -14,9 +14,10 @@ struct command {
 struct cost {
     double seconds;
     double peak_megabytes; /* resident, in millions of bytes */
+    double cpu_seconds;    /* of all threads, which other work on the machine changes less */
 };
 
-/* The median time and the highest peak of several runs, with standard output thrown away. */
+/* The median times and the highest peak of several runs, with standard output thrown away. */
 struct cost measure(struct command command, int repeats);
 /* Runs the program once, which also warms the cache, and insists on this many lines of output. */
 void expect_lines(const char *const *argv, uint64_t expected);

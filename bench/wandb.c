@@ -1,19 +1,13 @@
 /* How long it takes to load a W&B file, beside the Python reader of wandb itself. */
-#include "bench.h"
+#include "big_file.h"
 
-#include "base/human.h"
 #include "format/proto/wire.h"
 #include "format/wandb/frame.h"
 #include "format/wandb/walk.h"
-#include "measure.h"
-#include "support/random.h"
 
-#include <err.h>
 #include <stdio.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-enum { TAGS = 10, USUAL_ROWS = 1000000, SUMMARY_FIELD = 3, WRITE_BYTES = 1 << 20 };
+enum { TAGS = 10, USUAL_ROWS = 1000000, SUMMARY_FIELD = 3 };
 
 /* It decodes every value of the history, and keeps none. */
 static const char python_reader[] = "import json, sys\n"
@@ -69,49 +63,19 @@ static void put_row(struct buffer *file, uint64_t written, int step, struct rand
     buffer_free(&body);
 }
 
-/* Under another name until it is whole, so that an interrupted attempt is never measured. */
-static void generate(const char *path, int rows)
-{
-    char *const unfinished = xformat("%s.unfinished", path);
-    FILE *const out = fopen(unfinished, "wb");
-    struct random r = {1};
-    struct buffer pending = {0};
-    uint64_t written = 0;
-    fprintf(stderr, "generating %s\n", path);
-    for (int step = 0; out && step < rows; step++) {
-        put_row(&pending, written, step, &r);
-        if (pending.len < WRITE_BYTES && step + 1 < rows)
-            continue;
-        if (fwrite(pending.at, 1, pending.len, out) != pending.len)
-            err(1, "%s", unfinished);
-        written += pending.len;
-        buffer_truncate(&pending, 0);
-    }
-    if (!out || fclose(out) != 0 || rename(unfinished, path) != 0)
-        err(1, "%s", path);
-    buffer_free(&pending);
-    free(unfinished);
-}
-
 static void compare(const struct bench *b, int rows)
 {
     char *const path = xformat("%s/run-%d.wandb", b->directory, rows);
-    mkdir(b->directory, 0777);
-    if (access(path, F_OK) != 0)
-        generate(path, rows);
-    const char *const argv[] = {b->tftop, "--scalars", "--format", "jsonl", path, NULL};
-    expect_lines(argv, TAGS);
-    const struct cost ours = measure((struct command){argv}, b->repeats);
-    const uint64_t points = (uint64_t)rows * TAGS;
-    printf("\nW&B, %s points: %.2f s, %.0f MB, %.1f bytes a point\n", human_grouped(points).text, ours.seconds,
-           ours.peak_megabytes, ours.peak_megabytes * 1e6 / (double)points);
+    big_file_prepare(path, put_row, rows);
+    const struct cost ours = big_file_load(b, "W&B", path, rows, TAGS);
     char version[80];
     const char *const ask[] = {"sh", "-c", "exec \"$0\" -c 'import wandb; print(wandb.__version__)' 2>/dev/null",
                                b->python, NULL};
     if (read_first_line(ask, version, sizeof version)) {
         const struct cost peer =
             measure((struct command){(const char *[]){b->python, "-c", python_reader, path, NULL}}, 1);
-        printf("wandb %s in Python, timed once: %.1f s, %.1fx\n", version, peer.seconds, peer.seconds / ours.seconds);
+        printf("wandb %s in Python, timed once: %.1f s (%.1fx), %.1f s of CPU (%.1fx)\n", version, peer.seconds,
+               peer.seconds / ours.seconds, peer.cpu_seconds, peer.cpu_seconds / ours.cpu_seconds);
     } else {
         printf("No peer: '%s' cannot import wandb. Set TFTOP_BENCH_PYTHON to compare.\n", b->python);
     }

@@ -58,9 +58,8 @@ static void write_latest(struct area *row, const struct curve *c, bool terse)
         return;
     }
     pen_printf(row, isfinite(value) ? STRONG : BAD, " %8s", human_real(value, 3).text);
-    if (terse)
-        return;
-    pen_printf(row, FAINT, " @ %s", human_count(last.step).text);
+    if (!terse && !s->stepless)
+        pen_printf(row, FAINT, " @ %s", human_count(last.step).text);
 }
 
 static void write_exact(struct area *row, const struct plot *plot, const struct curve *c, double x)

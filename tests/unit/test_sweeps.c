@@ -99,6 +99,28 @@ TEST(a_title_is_the_label_and_one_that_repeats_is_told_apart)
     run_looks_free(&looks);
 }
 
+TEST(a_title_that_repeats_is_followed_by_the_id_if_that_is_enough)
+{
+    static const char *const cases[][2] = {
+        {"wandb/run-20260101_120000-ky17taf6", "a ky17taf6"},
+        {"mlruns/0/81c267f91de54c92a85fef1104d992b4", "a 81c267f9"},
+        {"x/slcxkrza", "a x/slcxkrza"},
+        {"y/slcxkrza", "a y/slcxkrza"},
+    };
+    static const struct grouping none;
+    struct run runs[COUNT_OF(cases)];
+    const struct run *listed[COUNT_OF(cases)];
+    struct run_looks looks = {.lent_count = 0};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        runs[i] = (struct run){name_of(cases[i][0]), .facts.title = name_of("a")};
+        listed[i] = &runs[i];
+    }
+    run_looks_label(&looks, listed, COUNT_OF(cases), &none);
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_string_equal(label_set_get(&looks.runs, runs[i].name, LABEL_FULL)->text, cases[i][1]);
+    run_looks_free(&looks);
+}
+
 TEST(shown_runs_keep_their_colours_as_others_are_shown)
 {
     static const struct grouping none;

@@ -80,9 +80,12 @@ static void add_metric(struct wandb_collector *c, const Pb__Wandb__Metric *metri
         return;
     if (metric->x_axis.len)
         add_point(c, pattern, KIND_X_TAG, NAN, datum_pack(datum_text(name_intern(message_bytes(metric->x_axis)))));
-    if (metric->goal == PB__WANDB__METRIC__GOAL__MINIMIZE || metric->goal == PB__WANDB__METRIC__GOAL__MAXIMIZE)
-        add_point(c, pattern, KIND_GOAL, NAN,
-                  datum_pack(datum_bool(metric->goal == PB__WANDB__METRIC__GOAL__MAXIMIZE)));
+    /* Clients now tell scripts to ask for the least or the greatest value as the summary, in place of a goal. */
+    const Pb__Wandb__Summary *const summary = metric->goal ? NULL : metric->summary;
+    const bool lower = summary ? summary->min : metric->goal == PB__WANDB__METRIC__GOAL__MINIMIZE;
+    const bool higher = summary ? summary->max : metric->goal == PB__WANDB__METRIC__GOAL__MAXIMIZE;
+    if (lower != higher)
+        add_point(c, pattern, KIND_GOAL, NAN, datum_pack(datum_bool(higher)));
 }
 
 /* Only a fragment that ends a line is an entry. Those before it are found again when it is read. */

@@ -3,6 +3,8 @@
 #include "base/hash.h"
 #include "query/runs/run_table.h"
 
+#include <ctype.h>
+
 static uint64_t sign(uint64_t signature, const struct name *name)
 {
     return hash_mix(signature, map_key(name));
@@ -16,27 +18,49 @@ static void build(struct label_set *set, const name_list *names, const name_list
         map_put(&set->by_name, map_key(names->at[i]), &set->short_names.names.at[i]);
 }
 
-/* Loggers let runs have the same title, so such a one is followed by the name. */
-static void list_texts(const struct run *const *runs, size_t count, name_list *texts)
+/* W&B and MLflow end a run's name with its id. Empty if the name ends with nothing like one. */
+static struct bytes short_id(const struct name *name)
+{
+    enum { ID_BYTES = 8 };
+    size_t start = name->len;
+    bool has_digit = false;
+    for (; start && isalnum((uint8_t)name->text[start - 1]); start--)
+        has_digit = has_digit || isdigit((uint8_t)name->text[start - 1]);
+    const size_t len = name->len - start;
+    return bytes_at(name->text + start, len == ID_BYTES || (has_digit && len == 4 * ID_BYTES) ? ID_BYTES : 0);
+}
+
+/* Follows each title that repeats with the run's id, or with its whole name. */
+static void tell_apart(const struct run *const *runs, name_list *texts, bool by_id)
 {
     struct map first = {0};
     struct map repeated = {0};
     struct buffer both = {0};
-    for (size_t i = 0; i < count; i++) {
-        VEC_PUSH(texts, runs[i]->facts.title ? runs[i]->facts.title : runs[i]->name);
+    VEC_EACH (i, texts) {
         const uint64_t key = map_key(texts->at[i]);
         map_put_const(map_get(&first, key) ? &repeated : &first, key, runs[i]);
     }
-    for (size_t i = 0; i < count; i++) {
-        if (texts->at[i] == runs[i]->name || !map_get(&repeated, map_key(texts->at[i])))
+    VEC_EACH (i, texts) {
+        const struct bytes more = by_id ? short_id(runs[i]->name) : name_bytes(runs[i]->name);
+        if (texts->at[i] == runs[i]->name || !more.len || !map_get(&repeated, map_key(texts->at[i])))
             continue;
         buffer_truncate(&both, 0);
-        buffer_printf(&both, "%s %s", texts->at[i]->text, runs[i]->name->text);
+        buffer_printf(&both, "%s ", runs[i]->facts.title->text);
+        buffer_add(&both, more);
         texts->at[i] = name_intern(buffer_bytes(&both));
     }
     buffer_free(&both);
     map_free(&first);
     map_free(&repeated);
+}
+
+/* Loggers let runs have the same title. */
+static void list_texts(const struct run *const *runs, size_t count, name_list *texts)
+{
+    for (size_t i = 0; i < count; i++)
+        VEC_PUSH(texts, runs[i]->facts.title ? runs[i]->facts.title : runs[i]->name);
+    tell_apart(runs, texts, true);
+    tell_apart(runs, texts, false);
 }
 
 void run_looks_label(struct run_looks *l, const struct run *const *runs, size_t count, const struct grouping *grouping)

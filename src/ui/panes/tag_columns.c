@@ -92,12 +92,13 @@ static void write_extreme(struct area value, struct area step, const struct seri
     }
     const struct point point = series_point(s, index);
     pen_right(&value, 0, PLAIN, human_real(number_real(point.value), 3).text);
-    pen_printf(&step, FAINT, " @ %s", human_count(point.step).text);
+    if (!s->stepless)
+        pen_printf(&step, FAINT, " @ %s", human_count(point.step).text);
 }
 
 static void write_entries(struct area row, const struct ui_state *ui, const struct series *s)
 {
-    pen_right(&row, COUNT_WIDTH, PLAIN, human_count(series_last(s).step).text);
+    pen_right(&row, COUNT_WIDTH, PLAIN, series_is_console(s) ? "-" : human_count(series_last(s).step).text);
     pen_right(&row, COUNT_WIDTH, PLAIN, human_grouped(series_count(s)).text);
     const char *const kind = s->kind == KIND_AUDIO ? "audio" : s->plugin ? s->plugin->text : "no plugin";
     if (s->kind == KIND_AUDIO || s->kind == KIND_OTHER)
