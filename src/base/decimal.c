@@ -51,7 +51,7 @@ static bool parse_slowly(struct bytes text, double *out)
 {
     char copy[LONGEST_TEXT + 1];
     char *end;
-    if (!text.len || text.len > LONGEST_TEXT || text.data[0] <= ' ')
+    if (text.data[0] <= ' ')
         return false;
     memcpy(copy, text.data, text.len);
     copy[text.len] = '\0';
@@ -59,28 +59,41 @@ static bool parse_slowly(struct bytes text, double *out)
     return end == copy + text.len && !strpbrk(copy, "xX(");
 }
 
+/* Appends the digits at `at` to the number, which may wrap around, and returns where they end. */
+static inline const uint8_t *take_digits(const uint8_t *at, const uint8_t *end, uint64_t *number)
+{
+    uint64_t n = *number;
+    for (; end - at >= 8; at += 8) {
+        /* Eight at once: neighbours are joined in pairs, then in fours. */
+        uint64_t each = load_u64(at) ^ 0x3030303030303030U;
+        if ((each | (each + 0x0606060606060606U)) & 0xF0F0F0F0F0F0F0F0U)
+            break;
+        each = (each * 10 + (each >> 8)) & 0x00FF00FF00FF00FFU;
+        each = (each * 100 + (each >> 16)) & 0x0000FFFF0000FFFFU;
+        n = n * 100000000 + (uint32_t)(each * 10000 + (each >> 32));
+    }
+    for (; at < end && (uint8_t)(*at - '0') <= 9; at++)
+        n = n * 10 + (uint8_t)(*at - '0');
+    *number = n;
+    return at;
+}
+
 bool decimal_parse(struct bytes text, double *out)
 {
-    const uint8_t *at = text.data;
-    const uint8_t *const end = text.len ? at + text.len : at;
-    const bool negative = at < end && *at == '-';
+    if (!text.len || text.len > LONGEST_TEXT)
+        return false;
+    const uint8_t *const end = text.data + text.len;
+    const bool negative = text.data[0] == '-';
+    const uint8_t *const first = text.data + negative;
     uint64_t digits = 0;
-    int significant = 0;
-    int places = 0;
-    bool has_point = false;
-    bool has_digit = false;
-    for (at += negative; at < end && significant <= MOST_DIGITS && places <= MOST_FIVES; at++) {
-        const uint8_t digit = (uint8_t)(*at - '0');
-        if (digit > 9 && (*at != '.' || has_point))
-            break;
-        has_point = has_point || digit > 9;
-        if (digit > 9)
-            continue;
-        digits = digits * 10 + digit;
-        significant += significant || digit;
-        places += has_point;
-        has_digit = true;
-    }
+    const uint8_t *const point = take_digits(first, end, &digits);
+    const bool has_point = point < end && *point == '.';
+    const uint8_t *at = has_point ? take_digits(point + 1, end, &digits) : point;
+    int places = (int)(at - point) - has_point;
+    int significant = (int)(at - first) - has_point;
+    const bool has_digit = significant > 0;
+    for (const uint8_t *zero = first; significant > MOST_DIGITS && (*zero == '0' || *zero == '.'); zero++)
+        significant -= *zero == '0';
     if (end - at == 4 && at[0] == 'e' && at[1] == '-' && (uint8_t)(at[2] - '0') <= 9 && (uint8_t)(at[3] - '0') <= 9) {
         places += (at[2] - '0') * 10 + at[3] - '0';
         at = end;

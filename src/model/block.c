@@ -224,6 +224,8 @@ static void summarize_irregular(struct block *b)
         b->ordered = b->ordered && (i == 0 || points.steps[i] >= points.steps[i - 1]);
         b->lowest_step = MIN(b->lowest_step, points.steps[i]);
         b->highest_step = MAX(b->highest_step, points.steps[i]);
+        if (isnan(points.times[i]))
+            continue;
         b->earliest = fmin(b->earliest, points.times[i]);
         b->latest = fmax(b->latest, points.times[i]);
     }

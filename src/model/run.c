@@ -127,13 +127,15 @@ static void sum_up_series(struct run *run)
             run->first_time = fmin(run->first_time, t->all.at[0].block->earliest);
             run->last_time = fmax(run->last_time, VEC_LAST(&t->all).block->latest);
         }
-        if (s->kind < KIND_HPARAMS) {
+        /* The machine's statistics and the console keep their own pace, and have no steps. */
+        const bool is_aside = series_is_console(s) || (series_last_block(s)->last_step == 0 && bytes_starts(name_bytes(s->tag), SYSTEM_TAG_PREFIX));
+        if (s->kind < KIND_HPARAMS && !is_aside) {
             run->has_steps = true;
             run->last_step = MAX(run->last_step, series_last_block(s)->last_step);
         }
         if (s->kind == KIND_SCALAR) {
             run->nonfinite = run->nonfinite || s->stats.nonfinite;
-            if (!run->densest || chain_count(&s->all) > chain_count(&run->densest->all))
+            if (!is_aside && (!run->densest || chain_count(&s->all) > chain_count(&run->densest->all)))
                 run->densest = s;
         }
     }

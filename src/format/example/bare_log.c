@@ -37,12 +37,21 @@ static bool starts_like_message(struct source *source)
     return wire_head(&head, &f) && f.number <= EVENT_SUMMARY && wire_payload_len(&f) < source->size;
 }
 
+/* A pasted message starts with an escape. Without this look, a long table would be searched to its end. */
+static bool may_hold_a_paste(struct source *source)
+{
+    enum { LOOKED_AT = 1 << 20 };
+    const struct bytes head = bytes_trim(source_read(source, 0, LOOKED_AT));
+    return source->size <= LOOKED_AT || bytes_starts(head, "\\") || bytes_starts(head, "\xFF\xFE") || bytes_starts(head, "\xFE\xFF") ||
+           (head.len && (memmem(head.data, head.len, "'\\", 2) || memmem(head.data, head.len, "\"\\", 2)));
+}
+
 static bool wrap_file(struct file_head *head, struct buffer *log, struct error *err)
 {
     struct source *const source = head->source;
     if (source->size > LIMIT_BARE_MESSAGE_BYTES)
         return FAIL(err, "past the limit of 256 MiB for summaries outside an event file");
-    const bool is_text = file_head_is_text(head);
+    const bool is_text = file_head_is_text(head) && may_hold_a_paste(source);
     const struct bytes all = source_read(source, 0, is_text || starts_like_message(source) ? source->size : 0);
     const double wall_time = file_stamp_modified(&source->stamp);
     struct python_bytes strings = {0};

@@ -3,6 +3,7 @@
 #include "base/limits.h"
 #include "base/text_encoding.h"
 #include "format/json/json_hparams.h"
+#include "format/json/json_repeat.h"
 #include "format/json/json_row.h"
 #include "format/lines/line_log.h"
 
@@ -79,19 +80,12 @@ static void set_validation_apart(struct line_log *log, row_values *row)
     }
 }
 
-static const char *take_object(struct line_log *log, const json_object *object)
+static const char *take_row(struct line_log *log, const struct json_row *row)
 {
-    struct json_row *const row = log->context;
-    json_row_read(row, object, is_rays(object), &log->builder);
     const struct row_value *const source = row_find_step(&row->values);
     int64_t step = 0;
     if (source ? !step_from_real(source->value, &step) : row->has_text_step)
         return "a step that is not a number";
-    if (json_member(object, "step") && json_member(object, "data_time") && !json_member(object, "iter") &&
-        !json_member(object, "loss"))
-        set_validation_apart(log, &row->values);
-    if (is_rays(object))
-        log->out->facts.outcome = json_object_get_boolean(json_member(object, "done")) ? OUTCOME_DONE : OUTCOME_RUNNING;
     if (row->values.len) {
         row_add_points(&row->values, source ? step : line_log_row_number(log), source);
         log->rows++;
@@ -99,8 +93,26 @@ static const char *take_object(struct line_log *log, const json_object *object)
     return NULL;
 }
 
+static const char *take_object(struct line_log *log, const json_object *object)
+{
+    struct json_row *const row = log->context;
+    json_row_read(row, object, is_rays(object), &log->builder);
+    if (json_member(object, "step") && json_member(object, "data_time") && !json_member(object, "iter") &&
+        !json_member(object, "loss"))
+        set_validation_apart(log, &row->values);
+    const char *const fault = take_row(log, row);
+    if (!is_rays(object))
+        json_repeat_learn(&row->repeated_keys, object);
+    else if (!fault)
+        log->out->facts.outcome = json_object_get_boolean(json_member(object, "done")) ? OUTCOME_DONE : OUTCOME_RUNNING;
+    return fault;
+}
+
 static const char *take_line(struct line_log *log, struct bytes line)
 {
+    struct json_row *const row = log->context;
+    if (json_repeat_read(buffer_bytes(&row->repeated_keys), line, &row->values))
+        return take_row(log, row);
     json_object *const object = object_in(line);
     const bool is_filler = bytes_starts(bytes_trim(line), "#") || bytes_is(bytes_trim(line), "]");
     const char *const fault = object ? take_object(log, object) : is_filler ? NULL : "a line that is not a JSON object";

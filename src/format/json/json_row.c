@@ -50,6 +50,7 @@ void json_row_read(struct json_row *row, const json_object *object, bool is_rays
     row->values.len = 0;
     row->has_text_step = false;
     buffer_truncate(&row->key, 0);
+    buffer_truncate(&row->repeated_keys, 0);
     add_members(row, object, is_rays, builder);
 }
 
@@ -57,4 +58,5 @@ void json_row_free(struct json_row *row)
 {
     VEC_FREE(&row->values);
     buffer_free(&row->key);
+    buffer_free(&row->repeated_keys);
 }

@@ -8,7 +8,7 @@
 struct json_row {
     row_values values;
     struct buffer key;
-
+    struct buffer repeated_keys; /* of the values; see json_repeat.h */
     bool has_text_step;
 };
 

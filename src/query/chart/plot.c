@@ -265,10 +265,18 @@ static void trace_groups(struct plot *p, struct plot_cache *cache)
     }
 }
 
+/* A lone point cannot tell, so then the other curves do. */
+static bool is_stepless(const struct plot *p)
+{
+    const struct curve *judge = plot_focus(p);
+    for (size_t i = 0; i < p->curves.len && chain_count(&judge->series->all) == 1; i++)
+        judge = &p->curves.at[i];
+    return judge && judge->series->stepless;
+}
+
 void plot_place(struct plot *p, struct plot_cache *cache)
 {
-    const struct curve *const focus = plot_focus(p);
-    p->axis = p->settings.axis == X_STEP && focus && focus->series->stepless ? X_RELATIVE : p->settings.axis;
+    p->axis = p->settings.axis == X_STEP && is_stepless(p) ? X_RELATIVE : p->settings.axis;
     p->axis = p->settings.x_tag ? X_TAG : p->untimed ? X_STEP : p->axis;
     p->whole = p->settings.widened ? p->settings.at_least : EMPTY_RANGE;
     const bool log_x = p->settings.log_x && p->axis != X_CLOCK;

@@ -35,7 +35,7 @@ static void write_label(struct buffer *out, const struct run_selection *runs, co
     const struct short_name *const name = map_get(&runs->looks.runs.by_name, map_key(run->name));
     buffer_truncate(out, 0);
     /* A title stands for the run's own directory, so among other runs its row still says where that is. */
-    if (row->is_item && run->facts.title && form == LABEL_FULL && runs->listed.len > 1)
+    if (row->is_item && run->facts.title && runs->listed.len > 1)
         buffer_add(out, path_folder(outline_label(row)));
     if (row->is_item && (row->label_at == 0 || run->facts.title))
         buffer_add(out, name_bytes(name->labels[form]));
