@@ -32,7 +32,8 @@ struct target {
     X(kernels) X(evaluator) X(feeds) \
     X(layer_list) \
     X(differences) \
-    X(text_logs)
+    X(text_logs) \
+    X(wandb)
 // clang-format on
 
 #define AS_DECLARATION(name) extern const struct target name##_target;
