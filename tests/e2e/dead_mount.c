@@ -46,10 +46,11 @@ static void ask_cache(const char *marker)
         ask_server(marker);
 }
 
-/* While a file named `dead-home` exists, only the dot files of a directory named `home` hang. */
+/* While a file named `dead-home` exists, only the dot files of a directory named `home` hang. What is in a directory
+ * named `lost` always does. */
 WRAP(int, stat, (const char *path, struct stat *status))
 {
-    while (strstr(path, "/home/.") && access("dead-home", F_OK) == 0)
+    while (strstr(path, "lost/") || (strstr(path, "/home/.") && access("dead-home", F_OK) == 0))
         poll(NULL, 0, 20);
     ask_cache("hung-stat");
     return __real_stat(path, status);

@@ -89,6 +89,24 @@ TEST(a_one_step_spike_in_a_million_points_survives)
     model_free(&m);
 }
 
+TEST(steps_that_restart_without_end_leave_an_outline_with_their_spike)
+{
+    struct model m = {0};
+    struct trace trace = {0};
+    points p = {0};
+    while (p.len < 100000)
+        points_add(&p, (int64_t)p.len % 100, p.len == 4321 ? 99 : 1);
+    const struct series *const s = points_as_run(&m, &p);
+    trace_build(&trace, &s->all, series_current(s), NULL, &(struct trace_frame){.x = {0, 99}, .columns = 100});
+    assert_in_range(trace.raw.len, 100, 1000);
+    size_t spikes = 0;
+    VEC_EACH (i, &trace.raw)
+        spikes += trace.raw.at[i].hi == 99 && trace.raw.at[i].column == 21;
+    assert_int_equal(spikes, 1);
+    trace_free(&trace);
+    model_free(&m);
+}
+
 TEST(nan_and_infinities_are_marked_and_the_smoothed_line_goes_on_after_them)
 {
     static const double values[] = {1, 2, NAN, INFINITY, -INFINITY, 3, 4};
