@@ -23,7 +23,7 @@ enum match shard_index_match(struct file_head *head)
 bool shard_has_index(const char *path)
 {
     const char *const base = path_base(path);
-    if (fnmatch("*-+([0-9])-of-+([0-9]).+([a-z])", base, FNM_EXTMATCH) != 0)
+    if (!strstr(base, "-of-") || fnmatch("*-+([0-9])-of-+([0-9]).+([a-z])", base, FNM_EXTMATCH) != 0)
         return false;
     const char *stem_end = strrchr(base, '-') - strlen("-of");
     while (*--stem_end != '-')

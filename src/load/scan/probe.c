@@ -55,12 +55,14 @@ static void take_entry(void *context, const char *base, enum file_type type)
     char *const path = path_join(name_bytes(p->path), base);
     struct file_status status;
     named_as = named_as && !p->owner ? format_by_place(path) : named_as;
+    const bool may_be_data =
+        named_as && type != TYPE_DIRECTORY && named_as->has_telling_name && !named_as->has_telling_name(path);
+    p->possible_data += may_be_data;
     /* A dangling link counts, since it may yet lead to a run. */
-    if (named_as || type == TYPE_DIRECTORY ||
-        (type == TYPE_UNRESOLVED && (file_stat(path, &status) != 0 || status.type == TYPE_DIRECTORY)))
-        VEC_PUSH(&p->entries, (struct entry){xstrdup(base), named_as, type,
-                                             named_as && type != TYPE_DIRECTORY && named_as->has_telling_name &&
-                                                 !named_as->has_telling_name(path)});
+    if (may_be_data ? p->possible_data <= LIMIT_UNTOLD_CHECKPOINTS
+                    : named_as || type == TYPE_DIRECTORY ||
+                          (type == TYPE_UNRESOLVED && (file_stat(path, &status) != 0 || status.type == TYPE_DIRECTORY)))
+        VEC_PUSH(&p->entries, (struct entry){xstrdup(base), named_as, type, may_be_data});
     free(path);
 }
 
@@ -89,11 +91,9 @@ static void drop_compressed_twins(struct probe *p)
 
 static void drop_data_set(struct probe *p)
 {
-    size_t count = 0;
     size_t kept = 0;
-    VEC_EACH (i, &p->entries)
-        count += p->entries.at[i].may_be_data;
-    if (count <= (p->is_root || p->leads_to_logs ? LIMIT_UNTOLD_CHECKPOINTS : LIMIT_UNTOLD_CHECKPOINTS_ELSEWHERE))
+    if (p->possible_data <=
+        (p->is_root || p->leads_to_logs ? LIMIT_UNTOLD_CHECKPOINTS : LIMIT_UNTOLD_CHECKPOINTS_ELSEWHERE))
         return;
     VEC_EACH (i, &p->entries) {
         if (p->entries.at[i].may_be_data)

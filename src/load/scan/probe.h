@@ -38,6 +38,7 @@ struct probe {
     struct file_status status;
     bool has_listed;
     VEC(struct entry) entries; /* in natural order */
+    size_t possible_data;      /* the files that may be a data set, listed or not */
     double listing_cost;       /* in seconds of processor time */
     int watch;                 /* a new one, or -1 */
 };
