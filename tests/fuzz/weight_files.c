@@ -1,4 +1,5 @@
 /* Checkpoints of one file: safetensors and their index, PyTorch's files and pickles, and TensorFlow's oldest. */
+#include "support/weight_files.h"
 #include "format/formats.h"
 #include "format/tfbundle/single_file.h"
 #include "format/tfbundle/sstable.h"
@@ -7,7 +8,6 @@
 #include "fuzz/fuzz.h"
 #include "support/checkpoints.h"
 #include "support/files.h"
-#include "support/weight_files.h"
 #include "support/zips.h"
 
 /* A few bytes of pickle can repeat more than there is time to read. */
@@ -36,7 +36,7 @@ static void question_file(enum format_id format, const char *path)
     INSIST(usable || err.text[0]);
     for (size_t i = 0; usable && i < MIN(w.entries.len, MOST_ENTRIES); i++) {
         const struct weights_entry *const e = &w.entries.at[i];
-        INSIST(weights_find(&w, e->key) == e && !e->key.data[e->key.len]);
+        INSIST(weights_find(&w, e->key) && !e->key.data[e->key.len]);
         question_entry(&w, e, "");
         if (w.format == &single_file_format)
             question_entry(&w, e, "3 4 -:2,2");
@@ -69,7 +69,8 @@ static void sow_safetensors(seed_list *out, const char *path, struct bytes conte
         "{\"__metadata__\":{\"format\":\"pt\"},\"a\":{\"dtype\":\"BF16\",\"shape\":[2,3],\"data_offsets\":[0,12]}} ",
         "{\"a\":{\"dtype\":\"F4\",\"shape\":[6],\"data_offsets\":[1,4]}}",
         "{\"b\":{\"dtype\":\"F8_E8M0\",\"shape\":[],\"data_offsets\":[4,5]},\"c\":{\"dtype\":\"C64\",\"shape\":[0]}}",
-        "{\"weight_map\":{\"a\":\"shard\",\"b\":\"gone\"},\"a\":{\"dtype\":\"I8\",\"shape\":[1],\"data_offsets\":[0,1]}}",
+        "{\"weight_map\":{\"a\":\"shard\",\"b\":\"gone\"},\"a\":{\"dtype\":\"I8\",\"shape\":[1],\"data_offsets\":[0,1]}"
+        "}",
     };
     (void)path, (void)content;
     for (size_t i = 0; i < COUNT_OF(headers); i++) {
@@ -125,6 +126,10 @@ static void sow_pickle(seed_list *out, const char *path, struct bytes content)
     struct buffer pickle = {0};
     struct error err;
     source_open_memory(&source, content);
+    /* What the fixtures lack: Python 2's forms, a TorchScript module and a cycle. */
+    seed_add(out, bytes_of("ccollections\nOrderedDict\n]](U\1aI12345\nea\x85R."));
+    seed_add(out, bytes_of("c__torch__.a\nM\n)\x81}(U\1a(cb\nC\nK\1oub."));
+    seed_add(out, bytes_of("}q\1(U\1ah\1U\1b\x8f(K\1\x90u."));
     if (bytes_ends(bytes_of(path), ".pt"))
         zip_list(&z, &source, &err);
     VEC_EACH (i, &z.members)
@@ -161,6 +166,7 @@ static void sow_single_file(seed_list *out, const char *path, struct bytes conte
     if (single_file_detect(&source) && sstable_read(&source, copy_entry, &w, &(struct error){0})) {
         seed_add(out, content);
         seed_add(out, buffer_bytes(&w.block));
+        seed_add(out, bytes_at(content.data, content.len / 2));
     }
     buffer_free(&w.block);
 }

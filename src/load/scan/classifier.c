@@ -2,6 +2,8 @@
 
 #include "base/path.h"
 
+enum { LEAST_WEIGHTS_BYTES = 64 };
+
 struct classify_job {
     struct job job;
     struct classifier *classifier;
@@ -42,6 +44,8 @@ static const char *explain_unrecognised(const struct file_change *change, bool i
     }
     if (!is_expected)
         return NULL;
+    if (change->named_as && change->named_as->weights && change->stamp.size < LEAST_WEIGHTS_BYTES)
+        return "cut short or still being written: it ends within its header";
     return is_empty ? "the file is empty, or ends within its first record" : format_unknown_text;
 }
 
