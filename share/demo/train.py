@@ -16,7 +16,11 @@ from tensorboard.plugins.pr_curve import summary as pr_curve
 RATES, SEEDS = (0.003, 0.03, 0.3), (0, 1, 2)
 STEPS, STEPS_AFTER_NAN, SIDE = 500, 10, 16
 SHAPES = ("ring", "square", "cross", "triangle")
-CONFIG = {"optimizer": "momentum", "momentum": 0.97, "batch_size": 64, "warmup_steps": 250, "hidden_units": 32}
+CONFIG = {
+    "optimizer": "momentum", "momentum": 0.97, "batch_size": 64, "warmup_steps": 250, "hidden_units": 32,
+    "max_steps": STEPS,
+}
+SAVED_RUN, SAVED_STEPS = "lr0.03/seed1", (150, 300)
 
 
 def draw_shapes(rng, count):
@@ -95,13 +99,14 @@ def build(config):
     return images, labels, loss, optimize(loss, config["learning_rate"])
 
 
-def train(config, directory):
+def train(config, directory, checkpoints):
     rng = np.random.default_rng(config["seed"])
     tf.set_random_seed(config["seed"])
     images, labels, loss, update = build(config)
     summaries = {key: tf.summary.merge_all(key) for key in ("once", "train", "val", "weights", "examples")}
     held_out = dict(zip((images, labels), draw_shapes(np.random.default_rng(99), 512)))
     initialize = tf.global_variables_initializer()
+    saver = tf.train.Saver(tf.trainable_variables())
     with tf.Session() as session, tf.summary.FileWriter(directory, session.graph) as writer:
         session.run(initialize)
         writer.add_summary(hparams_pb(config, start_time_secs=0).SerializeToString())
@@ -112,6 +117,8 @@ def train(config, directory):
                 # TensorFlow refuses to make a histogram of NaN.
                 if step % every == 0 and (key == "val" or not steps_diverged):
                     writer.add_summary(session.run(summaries[key], held_out), step)
+            if checkpoints and step in SAVED_STEPS:
+                saver.save(session, str(checkpoints / "model.ckpt"), step, write_meta_graph=False, write_state=False)
             summary, value, _ = session.run([summaries["train"], loss, update], batch)
             writer.add_summary(summary, step)
             steps_diverged += not np.isfinite(value)
@@ -124,11 +131,12 @@ def main():
     for rate in RATES:
         for seed in SEEDS:
             with tempfile.TemporaryDirectory() as scratch, tf.Graph().as_default():
-                train({"learning_rate": rate, "seed": seed, **CONFIG}, scratch)
+                name = f"lr{rate}/seed{seed}"
+                run = Path(__file__).parent / name
+                run.mkdir(parents=True, exist_ok=True)
+                train({"learning_rate": rate, "seed": seed, **CONFIG}, scratch, run if name == SAVED_RUN else None)
                 (events,) = Path(scratch).iterdir()
-                target = Path(__file__).parent / f"lr{rate}" / f"seed{seed}" / "events.out.tfevents.gz"
-                target.parent.mkdir(parents=True, exist_ok=True)
-                target.write_bytes(gzip.compress(events.read_bytes(), mtime=0))
+                (run / "events.out.tfevents.gz").write_bytes(gzip.compress(events.read_bytes(), mtime=0))
 
 
 if __name__ == "__main__":

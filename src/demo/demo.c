@@ -28,18 +28,25 @@ struct replay {
 static struct replay replays[RECORDING_COUNT];
 static char *directory;
 
+/* Takes over `path`. */
+static FILE *create_file(char *path, struct error *err)
+{
+    const int fd = temp_dir_create_file(path, err);
+    FILE *const file = fd >= 0 ? fdopen(fd, "w") : NULL;
+    free(path);
+    if (fd >= 0 && !file)
+        out_of_memory();
+    return file;
+}
+
 static bool replay_open(struct replay *r, const struct recording *recording, double opened, struct error *err)
 {
     source_open_memory(&r->source, recording->gzipped_events());
     source_try_inflate(&r->source);
     r->reader = (struct record_reader){.source = &r->source};
     r->began = opened - recording->head_start * SECONDS_PER_STEP;
-    char *const path = xformat(DIRECTORY_NAME "/%s/events.out.tfevents.%.0f.demo", recording->run, r->began);
-    const int fd = temp_dir_create_file(path, err);
-    free(path);
-    if (fd >= 0 && !(r->file = fdopen(fd, "w")))
-        out_of_memory();
-    return fd >= 0;
+    r->file = create_file(xformat(DIRECTORY_NAME "/%s/events.out.tfevents.%.0f.demo", recording->run, r->began), err);
+    return r->file != NULL;
 }
 
 static void add_at_time(struct buffer *out, struct bytes event, double wall_time)
@@ -73,11 +80,22 @@ static double take_due_events(struct replay *r, double now, struct buffer *out)
     }
 }
 
-static bool append(FILE *file, struct bytes records, double wall_time)
+static bool append(FILE *file, struct bytes data, double wall_time, struct error *err)
 {
     const struct timespec stamp = {(time_t)wall_time, (long)(fmod(wall_time, 1) * 1e9)};
-    return fwrite(records.data, 1, records.len, file) == records.len && fflush(file) == 0 &&
-           futimens(fileno(file), (struct timespec[]){stamp, stamp}) == 0;
+    return (fwrite(data.data, 1, data.len, file) == data.len && fflush(file) == 0 &&
+            futimens(fileno(file), (struct timespec[]){stamp, stamp}) == 0) ||
+           FAIL(err, "cannot write to %s: %s", directory, error_describe(errno));
+}
+
+static bool write_saved_file(const struct saved_file *saved, double wall_time, struct error *err)
+{
+    FILE *const file = create_file(xformat(DIRECTORY_NAME "/%s", saved->path), err);
+    if (!file)
+        return false;
+    const bool written = append(file, saved->content(), wall_time, err);
+    fclose(file);
+    return written;
 }
 
 static bool write_until(double now, struct error *err)
@@ -87,8 +105,7 @@ static bool write_until(double now, struct error *err)
         struct replay *const r = &replays[i];
         struct buffer records = {0};
         const double latest = r->ended ? 0 : take_due_events(r, now, &records);
-        if (records.len && !append(r->file, buffer_bytes(&records), latest))
-            written = FAIL(err, "cannot write to %s: %s", directory, error_describe(errno));
+        written = !records.len || append(r->file, buffer_bytes(&records), latest, err);
         buffer_free(&records);
     }
     return written;
@@ -129,6 +146,9 @@ const char *demo_start(bool live, struct error *err)
     const double now = clock_wall();
     for (size_t i = 0; i < RECORDING_COUNT; i++)
         if (!replay_open(&replays[i], &recordings[i], live ? now : now - seconds_to_finish(), err))
+            return NULL;
+    for (size_t i = 0; i < SAVED_FILE_COUNT; i++)
+        if (!write_saved_file(&saved_files[i], now - (double)(SAVED_FILE_COUNT - i), err))
             return NULL;
     if (!write_until(live ? now : (double)INFINITY, err))
         return NULL;

@@ -20,3 +20,16 @@
 RECORDINGS(AS_EMBED)
 
 const struct recording recordings[RECORDING_COUNT] = {RECORDINGS(AS_ROW)};
+
+#define SAVED_FILES(X)                                               \
+    X(early_data, "lr0.03/seed1/model.ckpt-150.data-00000-of-00001") \
+    X(early_index, "lr0.03/seed1/model.ckpt-150.index")              \
+    X(late_data, "lr0.03/seed1/model.ckpt-300.data-00000-of-00001")  \
+    X(late_index, "lr0.03/seed1/model.ckpt-300.index")
+
+#define AS_EMBEDDED_FILE(id, path) EMBED(id, "demo/" path)
+#define AS_FILE(id, path) {path, id},
+
+SAVED_FILES(AS_EMBEDDED_FILE)
+
+const struct saved_file saved_files[SAVED_FILE_COUNT] = {SAVED_FILES(AS_FILE)};

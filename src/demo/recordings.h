@@ -3,7 +3,7 @@
 
 #include "base/bytes.h"
 
-enum { RECORDING_COUNT = 9, RECORDING_LAST_STEP = 500 };
+enum { RECORDING_COUNT = 9, RECORDING_LAST_STEP = 500, SAVED_FILE_COUNT = 4 };
 
 struct recording {
     const char *run;
@@ -12,3 +12,11 @@ struct recording {
 };
 
 extern const struct recording recordings[RECORDING_COUNT];
+
+/* The checkpoints of one run, which are there from the start. */
+struct saved_file {
+    const char *path;
+    struct bytes (*content)(void);
+};
+
+extern const struct saved_file saved_files[SAVED_FILE_COUNT];

@@ -68,10 +68,11 @@ static void write_size(struct page *p, const struct graph *g)
     if (g->parameters) {
         doc_line(&p->doc, 0);
         doc_puts(&p->doc, STRONG, human_plural(g->parameters, "parameter").text);
-        doc_printf(&p->doc, PLAIN, " in %s",
-                   g->variable_count ? human_plural(g->variable_count, "variable").text : "constants");
+        doc_printf(&p->doc, PLAIN, " in %s%s",
+                   g->variable_count ? human_plural(g->variable_count, "variable").text : "constants",
+                   g->trainable_parameters ? "," : "");
         if (g->trainable_parameters)
-            doc_printf(&p->doc, PLAIN, ", %s trainable", human_grouped(g->trainable_parameters).text);
+            doc_printf(&p->doc, PLAIN, " %s trainable", human_grouped(g->trainable_parameters).text);
     }
     doc_line(&p->doc, 0);
     doc_printf(&p->doc, PLAIN, "%s, %s", human_plural(g->node_count, g->def.nodes_are_layers ? "layer" : "op").text,
@@ -79,7 +80,8 @@ static void write_size(struct page *p, const struct graph *g)
     if (g->body_count > 1)
         doc_printf(&p->doc, PLAIN, ", %s", human_plural(g->body_count - 1, "function").text);
     if (g->def.version)
-        doc_printf(&p->doc, FAINT, "; %s%s", g->def.dialect == DIALECT_TENSORFLOW ? "TensorFlow " : "", g->def.version->text);
+        doc_printf(&p->doc, FAINT, "; %s%s", g->def.dialect == DIALECT_TENSORFLOW ? "TensorFlow " : "",
+                   g->def.version->text);
     for (size_t i = 0; i < g->bodies[0].node_count; i++)
         plumbing[g->bodies[0].nodes[i].plumbing]++;
     if (plumbing[PLUMBING_NONE] < g->bodies[0].node_count)

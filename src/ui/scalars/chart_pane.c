@@ -7,9 +7,9 @@
 #define ZOOM_FACTOR 0.5
 #define PAN_SHARE 0.25
 #define PAGE_SHARE 0.1
-enum { MOST_CURVES = 200 };
+enum { MOST_CURVES = 200, FEW_CURVES = 8 };
 
-/* The legend gets a fifth of the height, or a quarter if that lets it list every run. */
+/* The legend gets a fifth of the height, or a quarter if the runs are few or that lets it list them all. */
 static int legend_rows(const struct chart_pane *c, struct area a)
 {
     /* Under the table of runs, that is legend enough. */
@@ -17,7 +17,9 @@ static int legend_rows(const struct chart_pane *c, struct area a)
         return 0;
     const int wanted = legend_height(&c->plot, a.width, c->viewport.has_cursor);
     /* Merged tags are named nowhere else. */
-    return wanted <= a.height / (c->plot.merged.len ? 3 : 4) ? wanted : MAX(a.height / 5, 1);
+    return wanted <= a.height / (c->plot.merged.len ? 3 : 4)
+               ? wanted
+               : MAX(a.height / (c->plot.curves.len <= FEW_CURVES ? 4 : 5), 1);
 }
 
 static void place(struct chart_pane *c)
