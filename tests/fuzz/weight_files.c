@@ -67,10 +67,9 @@ static void sow_safetensors(seed_list *out, const char *path, struct bytes conte
 {
     static const char *const headers[] = {
         "{\"__metadata__\":{\"format\":\"pt\"},\"a\":{\"dtype\":\"BF16\",\"shape\":[2,3],\"data_offsets\":[0,12]}} ",
-        "{\"a\":{\"dtype\":\"F4\",\"shape\":[6],\"data_offsets\":[1,4]}}",
-        "{\"b\":{\"dtype\":\"F8_E8M0\",\"shape\":[],\"data_offsets\":[4,5]},\"c\":{\"dtype\":\"C64\",\"shape\":[0]}}",
-        "{\"weight_map\":{\"a\":\"shard\",\"b\":\"gone\"},\"a\":{\"dtype\":\"I8\",\"shape\":[1],\"data_offsets\":[0,1]}"
-        "}",
+        "{\"a\":{\"dtype\":\"F4\",\"shape\":[6],\"data_offsets\":[1,4]},\"c\":{\"dtype\":\"C64\",\"shape\":[0]}}",
+        "{\"b\":{\"dtype\":\"F8_E8M0\",\"shape\":[],\"data_offsets\":[4,5]}}",
+        "{\"weight_map\":{\"a\":\"shard\",\"b\":\"gone\"},\"a\":{\"dtype\":\"I8\",\"shape\":[1]}}",
     };
     (void)path, (void)content;
     for (size_t i = 0; i < COUNT_OF(headers); i++) {
