@@ -67,6 +67,9 @@ static bool reach_elements(struct held_reader *r, const char *graph_path, struct
     r->path = path_of_elements(r->listed, graph_path);
     const bool opens =
         storage->file ? source_open_beside(&r->source, graph_path, r->path) : source_open(&r->source, r->path);
+    const char *const placeholder = opens && storage->file ? detect_placeholder(&r->source) : NULL;
+    if (placeholder)
+        return FAIL(err, "%s: %s", r->path, placeholder);
     if (!opens || place.len > r->source.size || place.offset > r->source.size - place.len)
         return fail_to_read(r, err);
     *t = (struct tensor){t->dtype, t->shape, t->count};

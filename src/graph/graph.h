@@ -108,6 +108,12 @@ static inline bool graph_has_signatures(const struct graph *g)
     return g->def.ports.len && g->def.ports.at[0].signature;
 }
 
+/* Whether its file names its inputs and outputs, and people rely on those names. */
+static inline bool graph_declares_ports(const struct graph *g)
+{
+    return graph_has_signatures(g) || (g->def.dialect != DIALECT_TENSORFLOW && g->def.ports.len);
+}
+
 /* Takes over the definition. */
 struct graph *graph_link(struct graph_def *def);
 void graph_free(struct graph *g);

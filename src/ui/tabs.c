@@ -1,5 +1,6 @@
 #include "ui/tabs.h"
 
+#include "load/fetch/checkpoint_order.h"
 #include "model/graph_source.h"
 #include "ui/graph/graph_view.h"
 #include "ui/media/media.h"
@@ -20,7 +21,6 @@ DEFINE_HAS(has_text, m->series_of_kind[KIND_TEXT])
 DEFINE_HAS(has_images, m->series_of_kind[KIND_IMAGE] + m->series_of_kind[KIND_AUDIO])
 DEFINE_HAS(has_pr_curves, m->series_of_kind[KIND_PR_CURVE])
 DEFINE_HAS(has_other, m->series_of_kind[KIND_OTHER])
-DEFINE_HAS(has_checkpoints, m->assets_of_kind[ASSET_CHECKPOINT])
 DEFINE_HAS(has_records, m->assets_of_kind[ASSET_RECORDS])
 
 const struct tab tabs[TAB_COUNT] = {
@@ -32,7 +32,7 @@ const struct tab tabs[TAB_COUNT] = {
     {ACT_VIEW_IMAGES, "Images", false, has_images, images_build},
     {ACT_VIEW_PR, "PR", false, has_pr_curves, pr_curves_build},
     {ACT_VIEW_OTHER, "Other", false, has_other, other_build},
-    {ACT_VIEW_VARIABLES, "Variables", false, has_checkpoints, variables_view_build},
+    {ACT_VIEW_VARIABLES, "Variables", false, model_has_weights, variables_view_build},
     {ACT_VIEW_RECORDS, "Records", false, has_records, records_view_build},
 };
 

@@ -4,6 +4,7 @@
  *   encode index KEY                         an entry's bytes, as a checkpoint's index
  *   encode literal                           bytes, as a string of the text format
  *   encode wandb FILE_SIZE                   a W&B record in the text format on each line, as more of such a file
+ *   encode onnx                              the notation of tests/data/graphs/onnx_shapes.txt, as a model
  *   encode png                               a PNG, with the checksum of its header made right */
 #include "checkpoint.pb-c.h"
 #include "event.pb-c.h"
@@ -12,6 +13,7 @@
 #include "graph.pb-c.h"
 #include "hparams.pb-c.h"
 #include "support/checkpoints.h"
+#include "support/onnx_sketch.h"
 #include "support/wandb.h"
 
 #include <arpa/inet.h>
@@ -94,6 +96,8 @@ int main(int argc, char **argv)
         put_literal(&out, buffer_bytes(&in));
     else if (bytes_is(kind, "wandb") && argument)
         put_wandb(&out, buffer_bytes(&in), strtoull(argument, NULL, 10));
+    else if (bytes_is(kind, "onnx"))
+        onnx_sketch_write(&out, buffer_bytes(&in));
     else if (bytes_is(kind, "png"))
         put_png(&out, buffer_bytes(&in));
     else if (!put_message(&out, buffer_bytes(&in), kind, &err))

@@ -24,6 +24,7 @@ struct target {
     X(records) \
     X(checkpoint) \
     X(safetensors) X(pytorch) X(pickle) X(single_file) \
+    X(onnx) X(onnx_ops) \
     X(messages) \
     X(wire_walk) \
     X(queries) \

@@ -3,8 +3,8 @@
 #include "format/onnx/importer.h"
 #include "format/proto/message.h"
 
-/* What an attribute says that it holds. A list's number is that of one item plus LIST_STEP. */
-enum stated_kind { KIND_FLOAT = 1, KIND_INT, KIND_STRING, KIND_TENSOR, KIND_GRAPH, LIST_STEP = KIND_GRAPH };
+/* What an attribute says that it holds. */
+enum stated_kind { KIND_FLOAT = 1, KIND_INT, KIND_STRING, FIRST_LIST_KIND = 6, LAST_LIST_KIND = 10 };
 
 static const struct name *name_within_limit(struct importer *im, struct bytes text)
 {
@@ -73,7 +73,10 @@ static enum attr_kind take_single(struct importer *im, const Pb__OnnxAttr *m, un
     default: /* a writer may leave out a zero or an empty text */
         if (m->kind == KIND_STRING)
             item->text = bytes_of("");
-        return m->kind == KIND_FLOAT ? ATTR_FLOAT : m->kind == KIND_INT ? ATTR_INT : m->kind == KIND_STRING ? ATTR_STRING : ATTR_NONE;
+        return m->kind == KIND_FLOAT    ? ATTR_FLOAT
+               : m->kind == KIND_INT    ? ATTR_INT
+               : m->kind == KIND_STRING ? ATTR_STRING
+                                        : ATTR_NONE;
     }
 }
 
@@ -84,7 +87,7 @@ struct attr onnx_attr(struct importer *im, const Pb__OnnxAttr *m, union attr_ite
                               [ATTR_STRING] = m->n_texts,
                               [ATTR_TENSOR] = m->n_tensors,
                               [ATTR_FUNCTION] = m->n_graphs};
-    struct attr attr = {onnx_name(im, m->name), .is_list = m->kind > LIST_STEP && m->kind <= 2 * LIST_STEP};
+    struct attr attr = {onnx_name(im, m->name), .is_list = m->kind >= FIRST_LIST_KIND && m->kind <= LAST_LIST_KIND};
     for (size_t kind = 0; kind < COUNT_OF(lengths) && !m->single_case; kind++)
         if (lengths[kind])
             attr = (struct attr){attr.key, NULL, (uint32_t)lengths[kind], .kind = (uint8_t)kind, .is_list = true};
@@ -110,7 +113,9 @@ struct attr onnx_attr(struct importer *im, const Pb__OnnxAttr *m, union attr_ite
 static const struct tensor *tensor_of_items(const struct attr *attr, struct arena *arena)
 {
     const bool is_text = bytes_starts(name_bytes(attr->key), "value_string");
-    const enum dtype dtype = is_text ? DTYPE_STRING : bytes_starts(name_bytes(attr->key), "value_int") ? DTYPE_INT64 : DTYPE_FLOAT32;
+    const enum dtype dtype = is_text                                            ? DTYPE_STRING
+                             : bytes_starts(name_bytes(attr->key), "value_int") ? DTYPE_INT64
+                                                                                : DTYPE_FLOAT32;
     const enum attr_kind kind = is_text ? ATTR_STRING : dtype == DTYPE_INT64 ? ATTR_INT : ATTR_FLOAT;
     if (attr->kind != kind && (attr->kind != ATTR_NONE || !attr->is_list))
         return NULL;
@@ -121,14 +126,14 @@ static const struct tensor *tensor_of_items(const struct attr *attr, struct aren
     for (size_t i = 0; i < attr->count; i++)
         memcpy((uint8_t *)elements + i * size, &attr->items[i], size);
     *length = attr->count;
-    *t = (struct tensor){dtype, {length, attr->is_list, true}, attr->count, attr->count, is_text ? NULL : elements,
-                         is_text ? elements : NULL};
+    *t = (struct tensor){dtype,       {length, attr->is_list, true}, attr->count,
+                         attr->count, is_text ? NULL : elements,     is_text ? elements : NULL};
     return t;
 }
 
 static bool names_type(const struct name *op, const struct attr *attr)
 {
-    static const char *const keys[] = {"to", "dtype", "output_dtype", "output_datatype"};
+    static const char *const keys[] = {"to", "dtype", "output_dtype", "output_datatype", "stash_type"};
     for (size_t i = 0; i < COUNT_OF(keys) && attr->kind == ATTR_INT && !attr->is_list; i++)
         if (name_is(attr->key, keys[i]))
             return !strchr(op->text, ':') && onnx_dtype(attr->items->integer);

@@ -45,8 +45,8 @@ void onnx_attr_settle(struct importer *im, const struct name *op, struct attr *a
 /* tensors.c */
 enum dtype onnx_dtype(int64_t number);
 struct value_type onnx_value_type(const Pb__OnnxType *m);
-/* `is_port` keeps the names of sizes that a tool has made up. */
-struct shape onnx_shape(const Pb__OnnxType *m, bool is_port, struct arena *arena);
+/* `is_input` keeps the names of sizes that a tool has made up. */
+struct shape onnx_shape(const Pb__OnnxType *m, bool is_input, struct arena *arena);
 const struct tensor *onnx_tensor(struct importer *im, const Pb__OnnxTensor *m);
 const struct tensor *onnx_sparse_tensor(struct importer *im, const Pb__OnnxSparse *m);
 

@@ -16,17 +16,18 @@
 static const struct typing {
     const char *outputs, *ops;
 } typings[] = {
-    {"0", "Abs Acos Acosh Add AffineGrid Asin Asinh Atan Atanh AveragePool BitShift BitwiseAnd BitwiseNot BitwiseOr "
-          "BitwiseXor Ceil Celu CenterCropPad Clip Col2Im Compress Concat Conv ConvTranspose Cos Cosh CumProd CumSum DFT "
-          "DeformConv DepthToSpace Det Div Einsum Elu Erf Exp Expand Flatten Floor Gather GatherElements GatherND Gelu "
-          "Gemm GlobalAveragePool GlobalLpPool GlobalMaxPool GridSample GroupNormalization GRU HardSigmoid HardSwish "
-          "Hardmax Identity InstanceNormalization LRN LSTM LeakyRelu Log LogSoftmax LpNormalization LpPool MatMul Max "
-          "MaxRoiPool MaxUnpool Mean MeanVarianceNormalization Min Mish Mod Mul Neg NegativeLogLikelihoodLoss PRelu Pad "
-          "Pow RNN Range Reciprocal ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceMax ReduceMean ReduceMin "
-          "ReduceProd ReduceSum ReduceSumSquare Relu Reshape Resize ReverseSequence RoiAlign RotaryEmbedding Round STFT "
-          "Scatter ScatterElements ScatterND Selu SequenceErase SequenceInsert Shrink Sigmoid Sign Sin Sinh Slice "
-          "Softmax SoftmaxCrossEntropyLoss Softplus Softsign SpaceToDepth Split Sqrt Squeeze StringConcat "
-          "StringNormalizer Sub Sum Swish Tan Tanh TensorScatter ThresholdedRelu Tile Transpose Trilu Unsqueeze Upsample"},
+    {"0",
+     "Abs Acos Acosh Add AffineGrid Asin Asinh Atan Atanh AveragePool BitShift BitwiseAnd BitwiseNot BitwiseOr "
+     "BitwiseXor Ceil Celu CenterCropPad Clip Col2Im Compress Concat Conv ConvTranspose Cos Cosh CumProd CumSum DFT "
+     "DeformConv DepthToSpace Det Div Einsum Elu Erf Exp Expand Flatten Floor Gather GatherElements GatherND Gelu "
+     "Gemm GlobalAveragePool GlobalLpPool GlobalMaxPool GridSample GroupNormalization GRU HardSigmoid HardSwish "
+     "Hardmax Identity InstanceNormalization LRN LSTM LeakyRelu Log LogSoftmax LpNormalization LpPool MatMul Max "
+     "MaxRoiPool MaxUnpool Mean MeanVarianceNormalization Min Mish Mod Mul Neg NegativeLogLikelihoodLoss PRelu Pad "
+     "Pow RNN Range Reciprocal ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceMax ReduceMean ReduceMin "
+     "ReduceProd ReduceSum ReduceSumSquare Relu Reshape Resize ReverseSequence RoiAlign RotaryEmbedding Round STFT "
+     "Scatter ScatterElements ScatterND Selu SequenceErase SequenceInsert Shrink Sigmoid Sign Sin Sinh Slice "
+     "Softmax SoftmaxCrossEntropyLoss Softplus Softsign SpaceToDepth Split Sqrt Squeeze StringConcat "
+     "StringNormalizer Sub Sum Swish Tan Tanh TensorScatter ThresholdedRelu Tile Transpose Trilu Unsqueeze Upsample"},
     {"0", MS "Attention " MS "BiasGelu " MS "FastGelu " MS "FusedConv " MS "FusedGemm " MS "FusedMatMul " MS "Gelu " MS
              "MatMulNBits " MS "MultiHeadAttention " MS "QLinearAdd " MS "QLinearAveragePool " MS
              "QLinearGlobalAveragePool " MS "QLinearLeakyRelu " MS "QLinearMul " MS "QLinearSigmoid " MS
@@ -39,13 +40,15 @@ static const struct typing {
     {"0,0,2,0", "Attention"},
     {"0,int64", "MaxPool TopK Unique"},
     {"0,bool", "Dropout"},
-    {"0,", "LayerNormalization"},
+    {"0,@stash_type|float32", "LayerNormalization"},
     {"1,", "SimplifiedLayerNormalization"},
     {"0,float32,float32,0", MS "SkipLayerNormalization " MS "SkipSimplifiedLayerNormalization"},
     {"2,int32,2", MS "EmbedLayerNormalization"},
-    {"2", MS "MatMulIntegerToFloat"},
+    {"2", MS "MatMulIntegerToFloat " MS "QAttention"},
+    {"0", MS "DynamicQuantizeLSTM"},
     {"8", MS "QGemm"},
-    {"bool", "And Equal Greater GreaterOrEqual IsInf IsNaN Less LessOrEqual Not OptionalHasElement Or RegexFullMatch Xor"},
+    {"bool",
+     "And Equal Greater GreaterOrEqual IsInf IsNaN Less LessOrEqual Not OptionalHasElement Or RegexFullMatch Xor"},
     {"int32", "ConvInteger MatMulInteger"},
     {"int64", "ArgMax ArgMin NonMaxSuppression NonZero SequenceLength Shape Size"},
     {"uint8", "ImageDecoder"},
@@ -81,6 +84,7 @@ static const struct intake {
     {".w--", "ConvInteger MatMulInteger " MS "DynamicQuantizeMatMul"},
     {".w----", MS "MatMulIntegerToFloat"},
     {".w---", MS "MatMulNBits"},
+    {".ww.....----", MS "DynamicQuantizeLSTM"},
     {".--", "Resize Upsample Clip Pad"},
 };
 
@@ -108,11 +112,13 @@ static const void *row_for(const struct map *index, const struct name *op)
 }
 
 /* False if the input or the attribute is absent. */
-static bool choose(const struct node_def *n, const struct value_type *inputs, const char *choice, struct value_type *out)
+static bool choose(const struct node_def *n, const struct value_type *inputs, const char *choice,
+                   struct value_type *out)
 {
     if (*choice == '[' || *choice == '<') {
         const bool is_there = choose(n, inputs, choice + 1, out);
-        *out = *choice == '<' ? (struct value_type){out->element} : (struct value_type){dtype_from_name("variant"), out->dtype};
+        *out = *choice == '<' ? (struct value_type){out->element}
+                              : (struct value_type){dtype_from_name("variant"), out->dtype};
         return is_there;
     }
     if (*choice >= '0' && *choice <= '9') {
@@ -152,5 +158,6 @@ struct value_type onnx_output_type(const struct node_def *n, const struct value_
 bool onnx_takes_weight(const struct name *op, size_t slot, bool otherwise)
 {
     const struct intake *const intake = row_for(&intake_of, op);
-    return intake && slot < strlen(intake->slots) && intake->slots[slot] != '.' ? intake->slots[slot] == 'w' : otherwise;
+    return intake && slot < strlen(intake->slots) && intake->slots[slot] != '.' ? intake->slots[slot] == 'w'
+                                                                                : otherwise;
 }

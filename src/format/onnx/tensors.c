@@ -3,6 +3,8 @@
 #include "format/onnx/importer.h"
 #include "format/proto/message.h"
 
+#include <ctype.h>
+
 enum list_field { FLOATS = 4, INT32S = 5, STRINGS = 6, INT64S = 7, RAW = 9, DOUBLES = 10, UINT64S = 11 };
 
 static const struct element_type {
@@ -62,23 +64,33 @@ struct value_type onnx_value_type(const Pb__OnnxType *m)
                                holder ? onnx_value_type(holder->element).dtype : DTYPE_UNKNOWN};
 }
 
-static int64_t size_of(const Pb__OnnxType__Size *m, bool is_port)
+/* ONNX's own inference numbers the sizes that it does not know, and PyTorch names them after their tensors. Such a name
+ * would hide the one that the size has at the inputs. */
+static bool is_made_up(struct bytes name)
+{
+    const size_t len = name.len;
+    while (name.len && isdigit(name.data[name.len - 1]))
+        name.len--;
+    return name.len < len && (bytes_is(name, "unk__") || bytes_ends(name, "_dim_"));
+}
+
+static int64_t size_of(const Pb__OnnxType__Size *m, bool is_input)
 {
     if (m->either_case != PB__ONNX_TYPE__SIZE__EITHER_NAME)
         return m->either_case == PB__ONNX_TYPE__SIZE__EITHER_NUMBER ? MAX(m->number, -1) : -1;
-    /* Some writers call every unknown size None, and ONNX's own inference numbers them. */
+    /* Some writers call every unknown size None. */
     const struct bytes name = message_bytes(m->name);
-    return bytes_is(name, "None") || (!is_port && bytes_starts(name, "unk__")) ? -1 : size_named(name);
+    return bytes_is(name, "None") || (!is_input && is_made_up(name)) ? -1 : size_named(name);
 }
 
-struct shape onnx_shape(const Pb__OnnxType *m, bool is_port, struct arena *arena)
+struct shape onnx_shape(const Pb__OnnxType *m, bool is_input, struct arena *arena)
 {
     const Pb__OnnxType__Dense *const tensor = !m ? NULL : m->tensor ? m->tensor : m->sparse;
     if (!tensor || !tensor->shape || tensor->shape->n_sizes > LIMIT_RANK)
         return (struct shape){0};
     int64_t *const sizes = ARENA_NEW(arena, int64_t, tensor->shape->n_sizes);
     for (size_t i = 0; i < tensor->shape->n_sizes; i++)
-        sizes[i] = size_of(tensor->shape->sizes[i], is_port);
+        sizes[i] = size_of(tensor->shape->sizes[i], is_input);
     return (struct shape){sizes, (uint32_t)tensor->shape->n_sizes, true};
 }
 
@@ -104,7 +116,10 @@ static uint64_t raw_size(const struct tensor *t, unsigned bits)
 /* The bytes that a list of numbers stands for. A narrow type is the low bytes of its list's wider one. */
 static struct bytes raw_of_list(const struct tensor *t, const Pb__OnnxTensor *m, struct buffer *out)
 {
-#define LIST(field) {m->field, m->n_##field, sizeof *m->field}
+#define LIST(field)                              \
+    {                                            \
+        m->field, m->n_##field, sizeof *m->field \
+    }
     const struct {
         const void *values;
         size_t count, stride;
@@ -181,7 +196,8 @@ static void find_in_file(struct importer *im, struct tensor *t, const Pb__OnnxTe
                     t->dtype != DTYPE_STRING && onnx_field_at(im->source, &at, &f);
          i++, at += wire_payload_len(&f)) {
         if ((f.number == RAW || f.number == packed) && f.type == WIRE_BYTES && f.value == raw_size(t, type->bits)) {
-            leave_in_file(t, (struct extent){at, f.value}, (struct tensor_storage){.bits = type->bits}, &im->graph->arena);
+            leave_in_file(t, (struct extent){at, f.value}, (struct tensor_storage){.bits = type->bits},
+                          &im->graph->arena);
             return;
         }
     }
@@ -220,7 +236,8 @@ static void find_beside(struct importer *im, struct tensor *t, const Pb__OnnxTen
         if (bytes_is(key, "location"))
             file = onnx_name(im, m->external[i]->value);
         else if (bytes_is(key, "offset") || bytes_is(key, "length"))
-            is_sound &= parse_count(message_bytes(m->external[i]->value), bytes_is(key, "offset") ? &place.offset : &place.len);
+            is_sound &=
+                parse_count(message_bytes(m->external[i]->value), bytes_is(key, "offset") ? &place.offset : &place.len);
     }
     place.len = place.len ? place.len : raw_size(t, bits);
     if (!is_sound || !file || !file->len)

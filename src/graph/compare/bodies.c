@@ -434,7 +434,7 @@ static void compare_terminal_pair(struct listing *l, const struct terminal *a, c
 
 static void compare_terminals(struct listing *l)
 {
-    const bool both_declare = graph_has_signatures(l->c->flat[SIDE_A]) && graph_has_signatures(l->c->flat[SIDE_B]);
+    const bool both_declare = graph_declares_ports(l->c->flat[SIDE_A]) && graph_declares_ports(l->c->flat[SIDE_B]);
     struct pairing p;
     pair_terminals(l, &p);
     EACH_SIDE (side) {

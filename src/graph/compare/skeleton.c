@@ -130,12 +130,13 @@ static void list_terminals(struct skeleton *s, const struct link *sources)
         for (size_t i = 0; i < body->def->signature.output_count; i++)
             VEC_PUSH(&s->terminals, (struct terminal){body->def->signature.outputs[i].name,
                                                       link_to(body, sources, source_of(&body->results[i])), true});
-    } else if (graph_has_signatures(s->graph)) {
+    } else if (graph_declares_ports(s->graph)) {
         VEC_EACH (i, &s->graph->ports) {
             const struct port *const port = &s->graph->ports.at[i];
-            if (port->def.key)
-                VEC_PUSH(&s->terminals, (struct terminal){port->def.key, link_to(body, sources, port->item),
-                                                          port->def.is_output, true});
+            const struct name *const name = port->def.signature ? port->def.key : port->def.tensor;
+            if (name)
+                VEC_PUSH(&s->terminals,
+                         (struct terminal){name, link_to(body, sources, port->item), port->def.is_output, true});
         }
         VEC_SORT(&s->terminals, compare_terminals);
     } else {

@@ -10,6 +10,8 @@ struct makeup {
     const struct node *join; /* arithmetic on the data of two layers */
     const char *activation;
     const char *cell; /* LSTM or GRU, if the name of an op in a loop says so */
+    uint32_t means;   /* of the data */
+    bool takes_root;  /* likewise */
     bool is_separable, normalizes, normalizes_by_data, recurs, drops;
 };
 
@@ -56,6 +58,8 @@ static struct makeup makeup_of(const struct finder *f, const struct group *g, co
         m.lead = role <= facts_of(f, m.lead)->kind->role ? m.lead : n;
         m.join = role == ROLE_ARITHMETIC && layer->input_count > 1 && joins_layers(f, n) ? n : m.join;
         m.normalizes_by_data = m.normalizes_by_data || has_type(f, n, "Rsqrt");
+        m.means += has_type(f, n, "Mean");
+        m.takes_root = m.takes_root || has_type(f, n, "Sqrt");
         m.recurs = m.recurs || node_has(n, OP_LOOPS) || node_has(n, OP_LEAVES_LOOP);
         m.cell = strstr(n->name->text, "lstm_cell") ? "LSTM" : strstr(n->name->text, "gru_cell") ? "GRU" : m.cell;
         if (has_type(f, n, "Erf") || has_type(f, n, "Erfc") || strstr(n->name->text, "/Gelu/"))
@@ -137,6 +141,9 @@ static const char *type_of(const struct finder *f, const struct layer *layer, st
         *m = (struct makeup){m->lead};
         return whole;
     }
+    /* ONNX had no op for these at first. */
+    if (f->graph->def.dialect == DIALECT_ONNX && role == ROLE_REDUCES && m->takes_root && m->means)
+        return m->means > 1 ? "LayerNorm" : "RMSNorm";
     if (role == ROLE_NORMALIZES || (m->normalizes && role < ROLE_POOLS))
         return type_by_name(layer, norms,
                             role == ROLE_NORMALIZES ? type_of_op(f, m->lead)
@@ -185,7 +192,8 @@ static void add_window(struct buffer *out, const struct finder *f, const struct 
     else if (kind->product < CONVOLUTION || kind->product == UNCOUNTED_PRODUCT)
         return;
     else if (kernel.rank > 2 && kernel.rank < 6 && shape_count(kernel, &count))
-        settings_add_sizes(out, "", kernel.sizes + (is_1d && kernel.rank == 4), kernel.rank - 2 - (is_1d && kernel.rank == 4));
+        settings_add_sizes(out, "", kernel.sizes + (is_1d && kernel.rank == 4),
+                           kernel.rank - 2 - (is_1d && kernel.rank == 4));
     add_spatial(out, "/", n, "strides", is_1d);
     add_spatial(out, "d", n, "dilations", is_1d);
 }
@@ -238,9 +246,9 @@ void layer_describe(const struct finder *f, const struct group *g, struct layer 
     } else {
         layer->type = name_of(type_of(f, layer, &m));
         if (layer_dialect_of(f->graph)->add_settings)
-layer_dialect_of(f->graph)->add_settings(&settings, f, m.lead);
-else
-add_window(&settings, f, m.lead, layer);
+            layer_dialect_of(f->graph)->add_settings(&settings, f, m.lead);
+        else
+            add_window(&settings, f, m.lead, layer);
         settings_add_word(&settings, bytes_of(m.activation ? m.activation : ""));
     }
     layer->settings = settings.len ? name_intern(buffer_bytes(&settings)) : NULL;

@@ -43,7 +43,8 @@ static const struct op_kind kinds[] = {
     {NULL, ROLE_POOLS, .ops = "GlobalMaxPool LpPool GlobalLpPool"},
     {"BatchNorm", ROLE_NORMALIZES, .ops = "BatchNormalization"},
     {"LayerNorm", ROLE_NORMALIZES, .ops = "LayerNormalization " MS "SkipLayerNormalization"},
-    {"RMSNorm", ROLE_NORMALIZES, .ops = "RMSNormalization SimplifiedLayerNormalization " MS "SkipSimplifiedLayerNormalization"},
+    {"RMSNorm", ROLE_NORMALIZES,
+     .ops = "RMSNormalization SimplifiedLayerNormalization " MS "SkipSimplifiedLayerNormalization"},
     {"GroupNorm", ROLE_NORMALIZES, .ops = "GroupNormalization"},
     {"InstanceNorm", ROLE_NORMALIZES, .ops = "InstanceNormalization"},
     {NULL, ROLE_NORMALIZES, .ops = "LRN"},
@@ -53,8 +54,10 @@ static const struct op_kind kinds[] = {
     {"Einsum", ROLE_MULTIPLIES, EINSUM, "Einsum"},
     {"Conv", ROLE_MULTIPLIES, CONVOLUTION, "Conv ConvInteger QLinearConv DeformConv " MS "FusedConv"},
     {"ConvTranspose", ROLE_MULTIPLIES, TRANSPOSED_CONVOLUTION, "ConvTranspose"},
-    {NULL, ROLE_MULTIPLIES, UNCOUNTED_PRODUCT, "LSTM GRU RNN"},
-    {"Attention", ROLE_MULTIPLIES, UNCOUNTED_PRODUCT, "Attention " MS "Attention " MS "MultiHeadAttention " MS "GroupQueryAttention"},
+    {"LSTM", ROLE_MULTIPLIES, UNCOUNTED_PRODUCT, "LSTM " MS "DynamicQuantizeLSTM"},
+    {NULL, ROLE_MULTIPLIES, UNCOUNTED_PRODUCT, "GRU RNN"},
+    {"Attention", ROLE_MULTIPLIES, UNCOUNTED_PRODUCT,
+     "Attention " MS "Attention " MS "QAttention " MS "MultiHeadAttention " MS "GroupQueryAttention"},
     {0},
 };
 
@@ -92,7 +95,8 @@ static uint64_t recurrence(const struct finder *f, const struct node *n)
 static uint64_t multiply_adds(const struct finder *f, const struct node *n)
 {
     const struct shape kernel = second_operand(n);
-    const uint64_t per_channel = kernel.rank ? count_quotient(count_of(kernel), size_from_end(kernel, kernel.rank)) : UNKNOWN_COUNT;
+    const uint64_t per_channel =
+        kernel.rank ? count_quotient(count_of(kernel), size_from_end(kernel, kernel.rank)) : UNKNOWN_COUNT;
     switch (facts_of(f, n)->kind->product) {
     case MATRIX_PRODUCT:
         return matrix_product(f, n);
@@ -103,7 +107,7 @@ static uint64_t multiply_adds(const struct finder *f, const struct node *n)
     case TRANSPOSED_CONVOLUTION:
         return count_product(elements_of_shape(f, input_shape(n, 0)), per_channel);
     default:
-        return facts_of(f, n)->kind->type ? UNKNOWN_COUNT : recurrence(f, n);
+        return integer(n, "hidden_size") ? recurrence(f, n) : UNKNOWN_COUNT;
     }
 }
 

@@ -17,7 +17,8 @@ static struct scope *enter(struct tree *t, const struct name *name)
     struct scope *s = t->root;
     uint64_t hash = 0xCBF29CE484222325U;
     for (size_t i = 0, depth = 0; i <= name->len; i++) {
-        if (i == name->len || (name->text[i] == '/' && depth++ < DEEPEST)) {
+        /* PyTorch's exports start every name with a slash. */
+        if (i == name->len || (i && name->text[i] == '/' && depth++ < DEEPEST)) {
             struct scope *inner = map_get(&t->by_hash, hash);
             if (!inner || inner->parent != s) {
                 inner = ARENA_NEW(&t->finder->scratch, struct scope, 1);

@@ -43,8 +43,9 @@ static int64_t positions(const struct step *s, int64_t size, struct window w)
         return whole;
     /* One more window, which hangs over the end. Runtimes have differed over one that starts in the padding. */
     const int64_t start = size_multiply(whole, w.stride);
-    return start >= 0 && start < size + w.before ? whole + 1
-           : s->node->def->op_version >= FIRST_TO_DROP_WINDOW_IN_PADDING ? whole : SIZE_UNKNOWN;
+    return start >= 0 && start < size + w.before                         ? whole + 1
+           : s->node->def->op_version >= FIRST_TO_DROP_WINDOW_IN_PADDING ? whole
+                                                                         : SIZE_UNKNOWN;
 }
 
 static struct dims image_of(const struct step *s, struct dims kernel)
@@ -53,7 +54,10 @@ static struct dims image_of(const struct step *s, struct dims kernel)
     const struct dims d = in_dims(s, 0);
     if (attr_integer(s->node, "channels_last", 0))
         return NO_DIMS;
-    return d.has_rank ? d : kernel.has_rank ? dims_unknown(kernel.rank) : axes ? dims_unknown((int64_t)axes + 2) : NO_DIMS;
+    return d.has_rank        ? d
+           : kernel.has_rank ? dims_unknown(kernel.rank)
+           : axes            ? dims_unknown((int64_t)axes + 2)
+                             : NO_DIMS;
 }
 
 static struct dims slide(const struct step *s, struct dims kernel)
@@ -92,7 +96,8 @@ static int64_t spread(const struct step *s, int64_t size, struct window w, int a
         return SIZE_INVALID;
     if (w.is_same) /* runtimes differ where that would take a negative padding */
         return !extra && reach_of(w) >= w.stride - 1 ? size_multiply(size, w.stride) : SIZE_UNKNOWN;
-    const int64_t span = size_add(size_add(size_multiply(size_offset(size, -1), w.stride), reach_of(w)), size_offset(extra, 1));
+    const int64_t span =
+        size_add(size_add(size_multiply(size_offset(size, -1), w.stride), reach_of(w)), size_offset(extra, 1));
     return size_offset(size_offset(span, -w.before), -w.after);
 }
 
@@ -113,8 +118,9 @@ static int64_t scaled(int64_t size, double scale)
     const double exact = floor((double)size * scale);
     if (scale == 1)
         return size;
-    return size >= 0 && scale > 0 && exact < 0x1p24 && exact == floor((double)((float)size * (float)scale)) ? (int64_t)exact
-                                                                                                  : SIZE_UNKNOWN;
+    return size >= 0 && scale > 0 && exact < 0x1p24 && exact == floor((double)((float)size * (float)scale))
+               ? (int64_t)exact
+               : SIZE_UNKNOWN;
 }
 
 static double scale_of(const struct step *s, size_t index)
@@ -140,7 +146,7 @@ static void resize(const struct step *s)
     const struct integers axes = given_axes(s, SIZE_MAX, d.rank);
     for (int i = 0; i < axes.count; i++)
         d = dims_set(d, axes.at[i],
-                     !has_sizes                                   ? scaled(dims_size(d, axes.at[i]), scale_of(s, (size_t)i))
+                     !has_sizes ? scaled(dims_size(d, axes.at[i]), scale_of(s, (size_t)i))
                      : !policy.len || bytes_is(policy, "stretch") ? dims_size(sizes, i)
                                                                   : SIZE_UNKNOWN);
     give(s, 0, axes.has_count ? d : NO_DIMS);
@@ -167,7 +173,7 @@ static void recurrent(const struct step *s)
 {
     const struct dims x = dims_with_rank(in_dims(s, 0), 3);
     const int64_t ways = bytes_is(attr_string(s->node, "direction"), "bidirectional") ? 2 : 1;
-    const int64_t units = size_from(attr_integer(s->node, "hidden_size", dims_size(in_dims(s, 2), 2)));
+    const int64_t units = size_from(attr_integer(s->node, "hidden_size", -1));
     const bool batch_first = attr_integer(s->node, "layout", 0);
     give(s, 0, batch_first ? DIMS(x.at[0], x.at[1], ways, units) : DIMS(x.at[0], ways, x.at[1], units));
     give_rest(s, 1, batch_first ? DIMS(x.at[0], ways, units) : DIMS(ways, x.at[1], units));
@@ -205,7 +211,8 @@ static void loss(const struct step *s)
 
 const struct rule onnx_network_rules[] = {
     {"Celu Dropout Elu Gelu GroupNormalization HardSigmoid HardSwish Hardmax InstanceNormalization LRN LeakyRelu "
-     "LogSoftmax LpNormalization MeanVarianceNormalization Mish PRelu RMSNormalization Relu RotaryEmbedding Selu Shrink "
+     "LogSoftmax LpNormalization MeanVarianceNormalization Mish PRelu RMSNormalization Relu RotaryEmbedding Selu "
+     "Shrink "
      "Sigmoid Softmax Softplus Softsign Swish Tanh ThresholdedRelu QuantizeLinear DequantizeLinear " MS "BiasGelu " MS
      "FastGelu " MS "Gelu " MS "QuickGelu " MS "RotaryEmbedding " MS "QuantizeLinear " MS "DequantizeLinear " MS
      "QLinearLeakyRelu " MS "QLinearSigmoid " MS "QLinearSoftmax",
@@ -224,9 +231,9 @@ const struct rule onnx_network_rules[] = {
     {"LayerNormalization SimplifiedLayerNormalization", layer_norm},
     {MS "SkipLayerNormalization " MS "SkipSimplifiedLayerNormalization", by_pattern, "*>*,_,_,*"},
     {MS "EmbedLayerNormalization", by_pattern, "bs,_,.h>bsh,b,bsh"},
-    {"GRU LSTM RNN", recurrent},
+    {"GRU LSTM RNN " MS "DynamicQuantizeLSTM", recurrent},
     {"Attention", attention},
-    {MS "Attention", attention_with_weights},
+    {MS "Attention " MS "QAttention", attention_with_weights},
     {MS "MultiHeadAttention", by_pattern, "bs.,_,..v>bsv,_"},
     {MS "GroupQueryAttention", grouped_attention},
     {"NegativeLogLikelihoodLoss SoftmaxCrossEntropyLoss", loss},

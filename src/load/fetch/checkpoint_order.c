@@ -1,6 +1,7 @@
 #include "load/fetch/checkpoint_order.h"
 
 #include "base/path.h"
+#include "format/formats.h"
 #include "load/fetch/checkpoint.h"
 
 #include <ctype.h>
@@ -111,6 +112,30 @@ void checkpoints_in_order(listed_checkpoints *out, const struct model *m)
         if (m->assets.at[i].kind == ASSET_CHECKPOINT)
             VEC_PUSH(out, checkpoint_describe(m, &m->assets.at[i]));
     VEC_SORT(out, compare_listed);
+}
+
+bool asset_holds_weights(const struct asset *a)
+{
+    return a->kind == ASSET_GRAPH && a->format->weights;
+}
+
+void weights_in_order(listed_checkpoints *out, const struct model *m)
+{
+    checkpoints_in_order(out, m);
+    if (out->len)
+        return;
+    VEC_EACH (i, &m->assets)
+        if (asset_holds_weights(&m->assets.at[i]))
+            VEC_PUSH(out, checkpoint_describe(m, &m->assets.at[i]));
+    VEC_SORT(out, compare_listed);
+}
+
+bool model_has_weights(const struct model *m)
+{
+    bool found = m->assets_of_kind[ASSET_CHECKPOINT] > 0;
+    for (size_t i = 0; !found && m->assets_of_kind[ASSET_GRAPH] && i < m->assets.len; i++)
+        found = asset_holds_weights(&m->assets.at[i]);
+    return found;
 }
 
 int checkpoints_compare_progress(const struct listed_checkpoint *a, const struct listed_checkpoint *b)

@@ -18,6 +18,11 @@ typedef VEC(struct listed_checkpoint) listed_checkpoints;
 struct listed_checkpoint checkpoint_describe(const struct model *m, const struct asset *a);
 /* Replaces the list. Within a group, those with no step come last, the oldest first. */
 void checkpoints_in_order(listed_checkpoints *out, const struct model *m);
+/* Whether it is a graph with its weights inside, which can be opened as a checkpoint. */
+bool asset_holds_weights(const struct asset *a);
+/* The checkpoints or, if there are none, such graphs. */
+void weights_in_order(listed_checkpoints *out, const struct model *m);
+bool model_has_weights(const struct model *m);
 /* Positive if the first is the later one: by step if both have one in the same group, and else by age. */
 int checkpoints_compare_progress(const struct listed_checkpoint *a, const struct listed_checkpoint *b);
 /* What one in that list follows, or NULL. A run may save several models at each step, so a name that differs only in

@@ -8,7 +8,6 @@
 #include "load/fetch/checkpoint_order.h"
 #include "load/fetch/weight_check.h"
 #include "report/check/check.h"
-#include "format/formats.h"
 
 #include <math.h>
 
@@ -244,10 +243,13 @@ static struct known_checkpoint *recall(struct check *c, const struct asset *a)
 static void list_checkpoints(listed_checkpoints *out, const struct model *m)
 {
     checkpoints_in_order(out, m);
-    /* A model's file, given alone, stands for its weights. */
-    for (size_t i = 0; !m->assets_of_kind[ASSET_CHECKPOINT] && i < m->assets.len; i++)
-        if (m->assets.at[i].kind == ASSET_SAVED_MODEL || m->assets.at[i].kind == ASSET_META_GRAPH || m->assets.at[i].format->weights)
-            VEC_PUSH(out, checkpoint_describe(m, &m->assets.at[i]));
+    /* A model's file stands for the weights that it holds or, given alone, for those beside it. */
+    VEC_EACH (i, &m->assets) {
+        const struct asset *const a = &m->assets.at[i];
+        const bool has_checkpoint = a->kind == ASSET_SAVED_MODEL || a->kind == ASSET_META_GRAPH;
+        if (asset_holds_weights(a) || (has_checkpoint && !m->assets_of_kind[ASSET_CHECKPOINT]))
+            VEC_PUSH(out, checkpoint_describe(m, a));
+    }
 }
 
 void check_weights(struct check *c)

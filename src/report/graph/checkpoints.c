@@ -37,17 +37,22 @@ static char *take_run(const struct report *r, struct checkpoint_cursor *c, size_
 {
     const struct asset *chosen = &r->model.assets.at[c->next];
     c->run = chosen->run;
+    size_t models = 0;
     *checkpoints = 0;
     for (; c->next < r->model.assets.len && r->model.assets.at[c->next].run == c->run; c->next++) {
         const struct asset *const a = &r->model.assets.at[c->next];
         if (a->kind == ASSET_CHECKPOINT && (!(*checkpoints)++ || is_later(&r->model, a, chosen)))
             chosen = a;
+        if (asset_holds_weights(a) && !*checkpoints && (!models++ || weights_compare_age(a, chosen) > 0))
+            chosen = a;
     }
+    *checkpoints = *checkpoints ? *checkpoints : models;
     if (is_superseded(r, c, chosen))
         return NULL;
     const char *const path = chosen->path->text;
     const struct bytes folder = path_folder(bytes_of(path));
-    const bool asks_directory = *checkpoints > 1 && folder.len && checkpoint_is_locatable(chosen);
+    const bool asks_directory =
+        *checkpoints > 1 && folder.len && !asset_holds_weights(chosen) && checkpoint_is_locatable(chosen);
     return asks_directory ? xformat("%.*s", (int)folder.len, path) : xstrdup(path);
 }
 

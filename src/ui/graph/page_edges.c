@@ -32,7 +32,9 @@ static void write_edge(struct page *p, const struct branch *parent, const struct
     const struct branch b = {parent, n, key_of(parent, e), parent->indent + 2};
     doc_line(&p->doc, parent->indent);
     if (!n) {
-        if (upstream)
+        if (upstream && !e->written.len)
+            doc_puts(&p->doc, FAINT, "  not given");
+        else if (upstream)
             doc_printf(&p->doc, WARNING, "  %s  not in the graph", (const char *)e->written.data);
         else
             doc_printf(&p->doc, FAINT, "  returned as %s", e->from->body->def->signature.outputs[e->slot].name->text);

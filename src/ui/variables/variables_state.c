@@ -130,7 +130,7 @@ void variables_state_sync(struct variables_state *state)
 {
     const struct ui_state *const ui = state->ui;
     if (source_choice_is_stale(&state->choice, ui, state->opening != NULL)) {
-        checkpoints_in_order(&state->checkpoints, ui->model);
+        weights_in_order(&state->checkpoints, ui->model);
         open_checkpoint(state, checkpoint_to_show(state));
     }
 
