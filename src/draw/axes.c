@@ -2,6 +2,9 @@
 
 #include "draw/dots.h"
 #include "draw/pen.h"
+#include "draw/vector/brush.h"
+
+#define RULE_OPACITY 0.16
 
 static void y_ticks(const struct scale *y, int height, struct ticks *ticks)
 {
@@ -81,4 +84,37 @@ void axes_draw(struct area a, int gutter, const struct scale *x, enum tick_style
         return;
     draw_y_axis(a, inside, gutter, y);
     axes_draw_x(a, inside, gutter, x, x_style);
+}
+
+double frame_x(const struct dot_frame *f, double position)
+{
+    return (position * (f->across - 1) + 0.5) * f->drawing->width / f->across;
+}
+
+double frame_y(const struct dot_frame *f, const struct y_mapping *y, double value)
+{
+    return axes_dot_y(y, value) * f->drawing->height / f->down;
+}
+
+void frame_rule(const struct dot_frame *f, const struct scale *y, const struct ticks *ticks)
+{
+    const struct y_mapping mapping = y_mapping_for(y, f->down);
+    drawing_start(f->drawing, SHAPE_RIBBON, (struct brush){rgba_of(0, RULE_OPACITY), 1});
+    for (int i = 0; i < ticks->count; i++) {
+        const double row = floor(frame_y(f, &mapping, ticks->at[i])) + 0.5;
+        drawing_lift(f->drawing);
+        drawing_add(f->drawing, 0, row, row);
+        drawing_add(f->drawing, f->drawing->width, row, row);
+    }
+}
+
+struct dot_frame axes_frame(struct area inside, const struct scale *y)
+{
+    const struct dot_frame frame = {area_drawing(inside), inside.width * DOTS_ACROSS, inside.height * DOTS_DOWN};
+    if (frame.drawing) {
+        struct ticks ticks;
+        y_ticks(y, inside.height + AXIS_ROWS, &ticks);
+        frame_rule(&frame, y, &ticks);
+    }
+    return frame;
 }

@@ -33,3 +33,18 @@ static inline double axes_dot_y(const struct y_mapping *m, double value)
     const double at = m->log ? log(value) : value / 2;
     return CLAMP((m->origin - at) * m->factor + 0.5, -AXES_FAR_AWAY, AXES_FAR_AWAY);
 }
+
+/* A drawing, measured in dots as the axes measure it. */
+struct dot_frame {
+    struct drawing *drawing; /* NULL where only cells will do */
+    int across, down;
+};
+
+/* In pixels, from a position along the x axis (0 to 1), and from a value. */
+double frame_x(const struct dot_frame *f, double position);
+double frame_y(const struct dot_frame *f, const struct y_mapping *y, double value);
+/* Faint lines across the drawing at the ticks. */
+void frame_rule(const struct dot_frame *f, const struct scale *y, const struct ticks *ticks);
+
+/* Covers the inside of a chart with a ruled drawing, if it can have one. */
+struct dot_frame axes_frame(struct area inside, const struct scale *y);

@@ -1,9 +1,20 @@
 #include "draw/canvas.h"
 
 #include "draw/theme.h"
+#include "draw/vector/drawing.h"
+
+static void drop_insets(struct canvas *c)
+{
+    VEC_EACH (i, &c->insets) {
+        drawing_free(c->insets.at[i].drawing);
+        free(c->insets.at[i].drawing);
+    }
+    VEC_FREE(&c->insets);
+}
 
 void canvas_reset(struct canvas *c, int width, int height)
 {
+    drop_insets(c);
     c->width = MAX(width, 0);
     c->height = MAX(height, 0);
     const size_t count = (size_t)c->width * (size_t)c->height;
@@ -14,6 +25,7 @@ void canvas_reset(struct canvas *c, int width, int height)
 
 void canvas_free(struct canvas *c)
 {
+    drop_insets(c);
     free(c->cells);
     *c = (struct canvas){0};
 }
@@ -97,6 +109,30 @@ struct area area_take_right(struct area *a, int width)
 bool area_contains(struct area a, int canvas_x, int canvas_y)
 {
     return area_cell(a, canvas_x - a.x, canvas_y - a.y) != NULL;
+}
+
+bool area_has_pixels(struct area a)
+{
+    return a.width > 0 && a.height > 0 && a.canvas->insets.len < a.canvas->pixels.most_insets;
+}
+
+struct drawing *area_drawing(struct area a)
+{
+    enum { USUAL_CELL_HEIGHT = 18 };
+    if (!area_has_pixels(a))
+        return NULL;
+    const struct pixel_support *const p = &a.canvas->pixels;
+    struct drawing *const d = xmalloc(sizeof *d);
+    *d = (struct drawing){a.width * p->cell_width, a.height * p->cell_height,
+                          MAX((double)p->cell_height / USUAL_CELL_HEIGHT, 1.0)};
+    VEC_PUSH(&a.canvas->insets, (struct inset){a.x, a.y, a.width, a.height, d});
+    for (int y = 0; y < a.height; y++) {
+        for (int x = 0; x < a.width; x++) {
+            area_set(a, x, y, ' ', PLAIN);
+            area_cell(a, x, y)->inset = (uint8_t)a.canvas->insets.len;
+        }
+    }
+    return d;
 }
 
 struct cell *area_cell(struct area a, int x, int y)

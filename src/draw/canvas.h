@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/text.h"
+#include "base/vec.h"
 
 enum attribute { BOLD = 1, DIM = 2, REVERSE = 4, UNDERLINE = 8 };
 
@@ -14,12 +15,29 @@ struct cell {
     uint32_t glyph; /* 0 in the right half of a wide glyph */
     uint32_t mark;  /* a combining character, or 0 */
     struct style style;
+    uint8_t inset; /* from 1, the canvas's inset that shows here; painting the cell takes it back */
+};
+
+struct drawing;
+
+/* A rectangle of cells that shows real pixels. */
+struct inset {
+    int x, y, width, height;
+    struct drawing *drawing;
+};
+
+/* Zeroed if the destination has no pixels. */
+struct pixel_support {
+    int cell_width, cell_height;
+    uint8_t most_insets;
 };
 
 struct canvas {
     int width, height;
     int colours; /* that the destination has: 0, 8 or 256 */
+    struct pixel_support pixels;
     struct cell *cells;
+    VEC(struct inset) insets;
 };
 
 /* Blanks the canvas at this size. A zeroed canvas may be passed. */
@@ -43,6 +61,11 @@ struct area area_take_bottom(struct area *a, int height);
 struct area area_take_left(struct area *a, int width);
 struct area area_take_right(struct area *a, int width);
 bool area_contains(struct area a, int canvas_x, int canvas_y);
+
+/* Whether area_drawing would give one. */
+bool area_has_pixels(struct area a);
+/* Covers the area with an empty drawing, which the canvas keeps until it is reset. NULL where only cells will do. */
+struct drawing *area_drawing(struct area a);
 
 /* NULL outside the area. */
 struct cell *area_cell(struct area a, int x, int y);

@@ -22,11 +22,11 @@ static int gutter_for(const struct heat_chart *c, int width)
     return MAX(MIN(widest + 3, width / 3), USUAL_GUTTER);
 }
 
-/* Rows get whole cells if there are enough of those, and else halves. */
-static size_t row_at(const struct heat_map *map, int height, int pixel_y)
+/* The row at a height of the grid. Rows get whole cells if there are enough of those, so that the labels line up. */
+static size_t row_at(const struct heat_map *map, int cells, int grid_height, int y)
 {
-    const int rows = map->frame.rows;
-    return (size_t)(rows <= height ? pixel_y / PIXELS_DOWN * rows / height : pixel_y * rows / (height * PIXELS_DOWN));
+    const int64_t rows = map->frame.rows;
+    return (size_t)(rows <= cells ? y / (grid_height / cells) * rows / cells : y * rows / grid_height);
 }
 
 static double cell_at(const struct heat_map *map, size_t row, int x)
@@ -34,21 +34,31 @@ static double cell_at(const struct heat_map *map, size_t row, int x)
     return map->cells.at[row * (size_t)map->frame.columns + (size_t)x];
 }
 
-static void paint_cells(const struct heat_chart *c, const struct heat_map *map, struct scale shared)
+static void paint_cells(const struct heat_chart *c, const struct heat_map *map, struct scale shared,
+                        struct pixel_grid grid)
 {
-    const struct pixels pixels = pixels_start(c->inside);
+    const struct pixels pixels = pixels_start_on(c->inside, grid);
     for (int y = 0; y < pixels.height; y++) {
-        const size_t row = row_at(map, c->inside.height, y);
+        const size_t row = row_at(map, c->inside.height, grid.height, y);
+        struct pixel *const line = &pixels.at[(size_t)y * (size_t)pixels.width];
+        if (y && row == row_at(map, c->inside.height, grid.height, y - 1)) {
+            memcpy(line, line - pixels.width, (size_t)pixels.width * sizeof *line);
+            continue;
+        }
         const struct scale scale =
             c->family->numbered ? shared : heat_map_scale(map, row, row + 1, c->plot->settings.log_y);
-        for (int x = 0; x < pixels.width; x++)
-            if (isfinite(cell_at(map, row, x)))
-                pixels_set(&pixels, x, y, heat_pixel(scale_position(&scale, cell_at(map, row, x))));
+        for (int x = 0; x < pixels.width; x++) {
+            const double value = cell_at(map, row, x);
+            if (isfinite(value))
+                line[x] = heat_pixel(scale_position(&scale, value));
+            else if (isinf(value) && grid.real)
+                line[x] = (struct pixel){COLOUR_BAD};
+        }
     }
     pixels_finish(&pixels, RAMP_SHADES);
-    for (int y = 0; y < c->inside.height * PIXELS_DOWN; y++)
-        for (int x = 0; x < c->inside.width; x++)
-            if (isinf(cell_at(map, row_at(map, c->inside.height, y), x)))
+    for (int y = 0; !grid.real && y < grid.height; y++)
+        for (int x = 0; x < grid.width; x++)
+            if (isinf(cell_at(map, row_at(map, c->inside.height, grid.height, y), x)))
                 area_text(c->inside, x, y / PIXELS_DOWN, BAD, bytes_of("✕"));
 }
 
@@ -56,7 +66,7 @@ static void write_labels(struct area gutter, const struct heat_chart *c, const s
 {
     size_t previous = SIZE_MAX;
     for (int y = 0; y < c->inside.height; y++) {
-        const size_t row = row_at(map, c->inside.height, y * PIXELS_DOWN);
+        const size_t row = row_at(map, c->inside.height, c->inside.height, y);
         const struct bytes text = label_of(c, heat_map_first(map, row));
         struct area line = area_row(gutter, y);
         pen_right(&line, 2, FAINT, row == previous ? "│" : "┤");
@@ -92,12 +102,12 @@ void heat_chart_draw(struct area a, struct heat_chart *c, struct heat_map *map)
     c->inside = axes_inside(a, gutter);
     if (c->inside.width < 2 || c->inside.height < 1)
         return;
-    const struct heat_frame frame = {c->family->name, plot->axis, plot->x, c->inside.width,
-                                     c->inside.height * PIXELS_DOWN};
+    const struct pixel_grid grid = pixel_grid_for(c->inside);
+    const struct heat_frame frame = {c->family->name, plot->axis, plot->x, grid.width, grid.height};
     c->unfinished = !heat_map_update(map, c->members, c->family->count, frame, c->deadline);
     const struct scale scale = heat_map_scale(map, 0, (size_t)map->frame.rows, plot->settings.log_y);
 
-    paint_cells(c, map, scale);
+    paint_cells(c, map, scale, grid);
     write_labels(area_part(a, 0, 0, gutter, c->inside.height), c, map);
     axes_draw_x(a, c->inside, gutter, &plot->x, x_measure_ticks(plot->axis));
     write_key(key, c, map, scale);

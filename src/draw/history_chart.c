@@ -33,9 +33,10 @@ static double slice_middle(const struct history_chart *c, size_t index)
     return (slice_start(c, index) + slice_finish(c, index)) / 2;
 }
 
-static double column_of(const struct history_chart *c, double x)
+/* Among so many across the inside. */
+static double column_of(const struct history_chart *c, int columns, double x)
 {
-    return floor(axes_dot_x(c->inside, &c->x, x) / DOTS_ACROSS);
+    return floor(axes_dot_x(c->inside, &c->x, x) * columns / (c->inside.width * DOTS_ACROSS));
 }
 
 static struct envelope shown_envelope(const struct history_chart *c)
@@ -120,16 +121,20 @@ static void paint_bands(const struct history_chart *c, const struct pixels *p, i
 static void paint_columns(const struct history_chart *c, const struct scale *y)
 {
     const size_t count = c->history->slices.len;
-    const struct pixels pixels = pixels_start(c->inside);
+    struct pixel_grid grid = pixel_grid_for(c->inside);
+    grid.height = grid.real && !c->bands ? MIN(grid.height, SLICE_BINS) : grid.height;
+    const struct pixels pixels = pixels_start_on(c->inside, grid);
     struct column column = {0};
-    while (column.end < count && column_of(c, slice_middle(c, column.end)) < 0)
+    while (column.end < count && column_of(c, grid.width, slice_middle(c, column.end)) < 0)
         column.end++;
     for (int x = 0; x < pixels.width; x++) {
         column.first = column.end;
-        column.x = scale_value(&c->x, (DOTS_ACROSS * x + 0.5) / (DOTS_ACROSS * pixels.width - 1));
-        while (column.end < count && column_of(c, slice_middle(c, column.end)) <= x)
+        column.x = scale_value(&c->x, ((double)DOTS_ACROSS * x * c->inside.width / grid.width + 0.5) /
+                                          (DOTS_ACROSS * c->inside.width - 1));
+        while (column.end < count && column_of(c, grid.width, slice_middle(c, column.end)) <= x)
             column.end++;
-        if (!count || (column.first == count && c->from < c->to && x > column_of(c, slice_finish(c, count - 1))))
+        if (!count ||
+            (column.first == count && c->from < c->to && x > column_of(c, grid.width, slice_finish(c, count - 1))))
             break;
         /* Beyond the middles of the outermost slices, those stand alone. */
         const struct column covered = {MIN(column.first, count - 1), MAX(column.end, 1), column.x};
@@ -153,11 +158,11 @@ void history_chart_draw(struct area a, struct history_chart *c)
         draw_message(c->inside, PLAIN, "No finite values to draw.");
     const struct area axis = area_part(a, gutter, c->inside.height, c->inside.width, 1);
     VEC_EACH (i, &c->history->slices) {
-        const double column = column_of(c, slice_middle(c, i));
+        const double column = column_of(c, axis.width, slice_middle(c, i));
         if (c->history->slices.at[i].flawed && column >= 0 && column < axis.width)
             area_text(c->inside, (int)column, 0, BAD, bytes_of("✕"));
     }
-    area_text(axis, (int)CLAMP(column_of(c, c->cursor), -1, axis.width), 0, ACCENT, bytes_of("▲"));
+    area_text(axis, (int)CLAMP(column_of(c, axis.width, c->cursor), -1, axis.width), 0, ACCENT, bytes_of("▲"));
 }
 
 static void write_swatch(struct area *row, struct pixel pixel)

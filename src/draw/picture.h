@@ -1,12 +1,15 @@
-/* Paints a decoded image, at a cost that depends on the area alone. */
+/* Paints a decoded image, in real pixels or in half blocks. A scale is in whichever of those the area has, to each of
+ * the image's pixels. */
 #pragma once
 
 #include "data/picture.h"
 #include "draw/pixels.h"
 
-/* Screen pixels to each of the image's, at which all of it just fits. Whole if it is 1 or more, so that enlarged
+/* The scale at which all of an image just fits in so many cells. It is whole if the image is much enlarged, so that its
  * pixels come out even. */
-double picture_fit(double width, double height, int columns, int rows);
+double picture_fit(struct area a, double width, double height, int columns, int rows);
+/* The scale at which each of its pixels is as wide as a cell. */
+double picture_cell_scale(struct area a);
 
 /* Which part to show of a picture that is too large for its area. */
 struct picture_focus {
@@ -15,6 +18,8 @@ struct picture_focus {
 
 /* Paints at the area's top left. */
 void picture_draw(struct area a, const struct picture *p, double scale, struct picture_focus focus);
+/* Paints in the area's middle, `zoom` times as large as just fits. */
+void picture_draw_centred(struct area a, const struct picture *p, double zoom, struct picture_focus focus);
 /* The cells that a side of so many pixels takes. */
-int picture_columns(double width, double scale);
-int picture_rows(double height, double scale);
+int picture_columns(struct area a, double width, double scale);
+int picture_rows(struct area a, double height, double scale);

@@ -1,4 +1,5 @@
 #include "draw/pixels.h"
+#include "draw/vector/brush.h"
 
 enum { UPPER_HALF = 0x2580, LOWER_HALF = 0x2584, DENSITIES = 256 };
 
@@ -11,10 +12,26 @@ struct pixel heat_pixel(double share)
     return (struct pixel){heat_colours[level * COUNT_OF(heat_colours) / (UINT8_MAX + 1)], (uint8_t)level};
 }
 
+struct pixel_grid pixel_grid_for(struct area a)
+{
+    enum { GRAIN = 2, MOST_ACROSS = 5, MOST_DOWN = 10 };
+    if (!area_has_pixels(a))
+        return (struct pixel_grid){a.width, a.height * PIXELS_DOWN};
+    const struct pixel_support *const p = &a.canvas->pixels;
+    return (struct pixel_grid){a.width * CLAMP(p->cell_width / GRAIN, 1, MOST_ACROSS),
+                               a.height * CLAMP(p->cell_height / GRAIN, PIXELS_DOWN, MOST_DOWN), true};
+}
+
+struct pixels pixels_start_on(struct area a, struct pixel_grid grid)
+{
+    return (struct pixels){a, grid.width, grid.height,
+                           xcalloc((size_t)grid.width * (size_t)grid.height, sizeof(struct pixel)),
+                           grid.real ? area_drawing(a) : NULL};
+}
+
 struct pixels pixels_start(struct area a)
 {
-    const int height = a.height * PIXELS_DOWN;
-    return (struct pixels){a, a.width, height, xcalloc((size_t)a.width * (size_t)height, sizeof(struct pixel))};
+    return pixels_start_on(a, (struct pixel_grid){a.width, a.height * PIXELS_DOWN});
 }
 
 static struct pixel *pixel_at(const struct pixels *p, int x, int y)
@@ -54,9 +71,21 @@ static void paint_ramp(struct area a, int x, int y, struct pixel upper, struct p
         area_text(a, x, y, style, bytes_of(shades[shade]));
 }
 
+static void paint_bitmap(const struct pixels *p)
+{
+    struct rgba colours[UINT8_MAX + 1] = {0};
+    for (size_t i = 1; i < COUNT_OF(colours); i++)
+        colours[i] = rgba_of((uint8_t)i, 1);
+    struct rgba *const out = drawing_bitmap(p->drawing, p->width, p->height)->pixels;
+    for (size_t i = 0; i < (size_t)p->width * (size_t)p->height; i++)
+        out[i] = colours[p->at[i].colour];
+}
+
 void pixels_finish(const struct pixels *p, enum ramp ramp)
 {
-    for (int y = 0; y < p->area.height; y++) {
+    if (p->drawing)
+        paint_bitmap(p);
+    for (int y = 0; !p->drawing && y < p->area.height; y++) {
         for (int x = 0; x < p->width; x++) {
             const struct pixel upper = *pixel_at(p, x, PIXELS_DOWN * y);
             const struct pixel lower = *pixel_at(p, x, PIXELS_DOWN * y + 1);

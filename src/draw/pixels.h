@@ -1,5 +1,5 @@
-/* A picture of two square pixels to a cell, shown in coloured half blocks, or by a ramp of characters where there are
- * fewer than 256 colours. */
+/* A grid of colours over an area. Real pixels show it at any size. Without them it has two squares to a cell, shown in
+ * coloured half blocks, or by a ramp of characters where there are fewer than 256 colours. */
 #pragma once
 
 #include "draw/theme.h"
@@ -21,12 +21,22 @@ struct pixels {
     struct area area;
     int width, height;
     struct pixel *at;
+    struct drawing *drawing; /* NULL for cells */
 };
 
 /* For a share from 0 to 1. */
 struct pixel heat_pixel(double share);
 
+/* In cells. */
 struct pixels pixels_start(struct area a);
+/* The finest grid that is worth working out for an area. Where `real`, it may be made coarser. */
+struct pixel_grid {
+    int width, height;
+    bool real;
+};
+
+struct pixel_grid pixel_grid_for(struct area a);
+struct pixels pixels_start_on(struct area a, struct pixel_grid grid);
 /* What falls outside the picture is left out. */
 void pixels_set(const struct pixels *p, int x, int y, struct pixel pixel);
 /* Paints the picture and frees it. */

@@ -2,6 +2,8 @@
 
 #include "draw/dots.h"
 #include "draw/pen.h"
+#include "draw/vector/brush.h"
+#include "draw/vector/symbols.h"
 
 #include <stdio.h>
 
@@ -23,22 +25,37 @@ static struct dot dot_of(const struct pr_chart *c, const struct pr_point *p)
     return (struct dot){axes_dot_x(c->inside, &c->recall, p->recall), axes_dot_y(&y, p->precision)};
 }
 
+static struct dot in_pixels(const struct dot_frame *frame, struct dot at)
+{
+    return (struct dot){at.x * frame->drawing->width / frame->across, at.y * frame->drawing->height / frame->down};
+}
+
 static bool is_finite(const struct pr_point *p)
 {
     return isfinite(p->recall) && isfinite(p->precision);
 }
 
-static void draw_curve(const struct pr_chart *c, struct dots *dots, const struct pr_curve *curve, struct ink ink)
+/* On the frame's drawing if it has one, and else in dots. */
+static void draw_curve(const struct pr_chart *c, const struct dot_frame *frame, struct dots *dots,
+                       const struct pr_line *line)
 {
+    const bool selected = line == &c->lines[c->selected];
+    const struct ink ink = {run_style(line->colour), selected ? LAYER_FOCUS : LAYER_LINE};
+    const double least_move = frame->drawing ? 0.125 : 0.5;
     struct dot last = {NAN, NAN};
-    for (size_t i = 0; i < curve->drawn; i++) {
-        if (!is_finite(&curve->points[i]))
+    if (frame->drawing)
+        drawing_start(frame->drawing, SHAPE_RIBBON,
+                      brush_of(frame->drawing, ink.style.fg, 1, selected && c->len > 1 ? THICK_LINE : USUAL_LINE));
+    for (size_t i = 0; line->curve && i < line->curve->drawn; i++) {
+        if (!is_finite(&line->curve->points[i]))
             continue;
-        const struct dot next = dot_of(c, &curve->points[i]);
-        if (fabs(next.x - last.x) < 0.5 && fabs(next.y - last.y) < 0.5)
+        const struct dot next = dot_of(c, &line->curve->points[i]);
+        if (fabs(next.x - last.x) < least_move && fabs(next.y - last.y) < least_move)
             continue;
         const struct dot from = isnan(last.x) ? next : last;
-        if (from.x <= next.x)
+        if (frame->drawing)
+            drawing_add(frame->drawing, in_pixels(frame, next).x, in_pixels(frame, next).y, in_pixels(frame, next).y);
+        else if (from.x <= next.x)
             dots_line(dots, from.x, from.y, next.x, next.y, &ink);
         else
             dots_line(dots, next.x, next.y, from.x, from.y, &ink);
@@ -46,13 +63,18 @@ static void draw_curve(const struct pr_chart *c, struct dots *dots, const struct
     }
 }
 
-static void mark_threshold(const struct pr_chart *c, const struct pr_line *line)
+static void mark_threshold(const struct pr_chart *c, const struct dot_frame *frame, const struct pr_line *line)
 {
     const struct pr_curve *const curve = line->curve;
     if (!curve || !is_finite(marked_point(curve, c->threshold)))
         return;
     const struct dot at = dot_of(c, marked_point(curve, c->threshold));
-    if (at.x >= 0 && at.y >= 0 && at.x < c->inside.width * DOTS_ACROSS && at.y < c->inside.height * DOTS_DOWN)
+    if (!(at.x >= 0 && at.y >= 0 && at.x < frame->across && at.y < frame->down))
+        return;
+    if (frame->drawing)
+        symbol_draw(frame->drawing, symbol_of_run(line->colour), rgba_of(run_style(line->colour).fg, 1),
+                    in_pixels(frame, at).x, in_pixels(frame, at).y);
+    else
         area_text(c->inside, (int)at.x / DOTS_ACROSS, (int)at.y / DOTS_DOWN,
                   (struct style){run_style(line->colour).fg, 0, BOLD}, bytes_of(run_symbol(line->colour)));
 }
@@ -75,13 +97,14 @@ static void draw_plot(struct pr_chart *c, struct area a)
     c->inside = axes_inside(a, gutter);
     axes_draw(a, gutter, &c->recall, TICKS_REAL, &c->precision);
     struct dots dots = dots_start(c->inside);
+    const struct dot_frame frame = axes_frame(c->inside, &c->precision);
     for (size_t i = 0; i < c->len; i++)
-        if (c->lines[i].curve)
-            draw_curve(c, &dots, c->lines[i].curve,
-                       (struct ink){run_style(c->lines[i].colour), i == c->selected ? LAYER_FOCUS : LAYER_LINE});
+        if (i != c->selected)
+            draw_curve(c, &frame, &dots, &c->lines[i]);
+    draw_curve(c, &frame, &dots, &c->lines[c->selected]);
     dots_finish(&dots);
     for (size_t i = 1; i <= c->len; i++)
-        mark_threshold(c, &c->lines[(c->selected + i) % c->len]);
+        mark_threshold(c, &frame, &c->lines[(c->selected + i) % c->len]);
 }
 
 /* In the order shown. A narrow table drops those of the highest rank first. */

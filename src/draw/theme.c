@@ -27,9 +27,14 @@ static int cube_index(int level)
     return level < 48 ? 0 : level < 115 ? 1 : (level - 35) / 40;
 }
 
+static uint8_t cube_level(int index)
+{
+    return (uint8_t)(index ? 55 + 40 * index : 0);
+}
+
 static int cube_error(int level)
 {
-    const int error = level - (cube_index(level) ? 55 + 40 * cube_index(level) : 0);
+    const int error = level - cube_level(cube_index(level));
     return error * error;
 }
 
@@ -54,6 +59,14 @@ uint8_t colour_from_rgb(int red, int green, int blue)
     if (grey_error < cube_error(red) + cube_error(green) + cube_error(blue))
         return (uint8_t)(GREY_START + grey_index);
     return (uint8_t)(CUBE_START + 36 * cube_index(red) + 6 * cube_index(green) + cube_index(blue));
+}
+
+struct rgb colour_to_rgb(uint8_t colour)
+{
+    const uint8_t grey = (uint8_t)(8 + 10 * (colour - GREY_START));
+    const int cube = colour - CUBE_START;
+    return colour >= GREY_START ? (struct rgb){grey, grey, grey}
+                                : (struct rgb){cube_level(cube / 36), cube_level(cube / 6 % 6), cube_level(cube % 6)};
 }
 
 int colour_of_eight(uint8_t colour)

@@ -2,6 +2,7 @@
  * stay apart for colour-blind eyes. Nothing relies on colour alone. */
 #pragma once
 
+#include "data/picture.h"
 #include "draw/canvas.h"
 
 enum {
@@ -28,12 +29,14 @@ struct style run_style(uint32_t colour);
 const char *run_symbol(uint32_t colour);
 
 /* Line styles, of which 0 is solid: as the dashes of an ink, and as three columns of text. */
-enum { LINE_STYLES = 4 };
+enum { LINE_DOTTED = 2, LINE_STYLES = 4 };
 uint8_t line_dashes(uint8_t line);
 const char *line_sample(uint8_t line);
 
 /* The nearest of the 256 colours; never 0. */
 uint8_t colour_from_rgb(int red, int green, int blue);
+/* For any but the first 16, which terminals choose for themselves. */
+struct rgb colour_to_rgb(uint8_t colour);
 /* The nearest of the 8 basic colours. */
 int colour_of_eight(uint8_t colour);
 /* A lighter shade, readable on COLOUR_SELECTION. */

@@ -3,7 +3,8 @@
 #include "base/path.h"
 
 enum { GAP = 2, CAPTION_ROWS = 1, MOST_TILES = 128 };
-/* A page takes as many tiles as leave each this many pixels along its longer side, or all of its own. */
+/* A page takes as many tiles as leave each this many half blocks along its longer side, or one for each of its pixels.
+ * Real pixels are legible at half that size. */
 enum { LEGIBLE_SIDE = 24, NARROWEST_TILE = 8, NARROWEST_RUN_TILE = 14 };
 
 static const struct decoded_media *media_of(const struct gallery_entry *entry)
@@ -57,15 +58,10 @@ static void draw_words(struct tile tile, struct area a)
 
 void tile_draw(struct tile tile, struct area a, double zoom, struct picture_focus focus)
 {
-    const struct picture *const p = picture_of(tile);
-    if (!p) {
+    if (picture_of(tile))
+        picture_draw_centred(a, picture_of(tile), zoom, focus);
+    else
         draw_words(tile, a);
-        return;
-    }
-    const double scale = zoom * picture_fit(p->width, p->height, a.width, a.height);
-    const int left = (a.width - picture_columns(p->width, scale)) / 2;
-    const int top = (a.height - picture_rows(p->height, scale)) / 2;
-    picture_draw(area_part(a, left, top, a.width, a.height), p, scale, focus);
 }
 
 struct grid {
@@ -80,7 +76,7 @@ static struct grid best_grid(struct area a, int tiles, int narrowest, struct pic
         const int rows = (tiles + columns - 1) / columns;
         const int width = (a.width + GAP) / columns - GAP;
         const int height = a.height / rows - CAPTION_ROWS;
-        const double scale = picture_fit(shape.width, shape.height, width, height);
+        const double scale = picture_fit(a, shape.width, shape.height, width, height);
         if (tiles == 1 || (width >= narrowest && height >= 1 && scale > best.scale))
             best = (struct grid){columns, rows, scale};
     }
@@ -100,7 +96,8 @@ static void arrange(struct gallery *g, struct area a, struct picture shape)
     const int narrowest = g->by_run ? NARROWEST_RUN_TILE : NARROWEST_TILE;
     const double side = MAX(shape.width, shape.height);
     /* In a small pane, no more is asked of several than one would get. */
-    const double least = fmin(fmin(1, LEGIBLE_SIDE / side), best_grid(a, 1, narrowest, shape).scale);
+    const double least = fmin(fmin(1, LEGIBLE_SIDE / side) * picture_cell_scale(a) / (area_has_pixels(a) ? 2 : 1),
+                              best_grid(a, 1, narrowest, shape).scale);
     struct grid grid;
     int tiles = (int)MIN(g->tiles, MOST_TILES);
     while ((grid = best_grid(a, tiles, narrowest, shape)).scale < least)
@@ -108,8 +105,8 @@ static void arrange(struct gallery *g, struct area a, struct picture shape)
     g->columns = grid.columns;
     g->rows = grid.rows;
     const int widest = (a.width + GAP) / grid.columns;
-    g->tile_width = CLAMP(MAX(picture_columns(shape.width, grid.scale), narrowest) + GAP, 1, MAX(widest, 1));
-    g->tile_height = CLAMP(picture_rows(shape.height, grid.scale) + CAPTION_ROWS, 1, MAX(a.height / grid.rows, 1));
+    g->tile_width = CLAMP(MAX(picture_columns(a, shape.width, grid.scale), narrowest) + GAP, 1, MAX(widest, 1));
+    g->tile_height = CLAMP(picture_rows(a, shape.height, grid.scale) + CAPTION_ROWS, 1, MAX(a.height / grid.rows, 1));
     const int width = g->tile_width * grid.columns - GAP;
     const int height = g->tile_height * grid.rows;
     g->area = area_part(a, (a.width - width) / 2, (a.height - height) / 2, width, height);

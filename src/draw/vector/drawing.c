@@ -1,0 +1,116 @@
+#include "draw/vector/drawing.h"
+
+#include "base/name.h"
+#include "draw/theme.h"
+
+#include <math.h>
+
+/* How far outside the drawing lines are cut, which is more than any is wide. */
+#define MARGIN 16.0
+
+void drawing_free(struct drawing *d)
+{
+    free(d->bitmap.pixels);
+    VEC_FREE(&d->shapes);
+    VEC_FREE(&d->vertices);
+    *d = (struct drawing){0};
+}
+
+uint64_t drawing_hash(const struct drawing *d)
+{
+    const struct bitmap *const b = &d->bitmap;
+    const double sizes[] = {d->width, d->height, b->width, b->left, b->top, b->scale_x, b->scale_y};
+    const uint64_t parts[] = {
+        name_hash(bytes_at(sizes, sizeof sizes)),
+        name_hash(bytes_at(b->pixels, (size_t)b->width * (size_t)b->height * sizeof *b->pixels)),
+        name_hash(bytes_at(d->shapes.at, d->shapes.len * sizeof *d->shapes.at)),
+        name_hash(bytes_at(d->vertices.at, d->vertices.len * sizeof *d->vertices.at)),
+    };
+    return name_hash(bytes_at(parts, sizeof parts));
+}
+
+struct bitmap *drawing_bitmap(struct drawing *d, int width, int height)
+{
+    d->bitmap = (struct bitmap){xcalloc((size_t)width * (size_t)height, sizeof(struct rgba)), width, height,
+                                .scale_x = (double)d->width / width, .scale_y = (double)d->height / height};
+    return &d->bitmap;
+}
+
+void drawing_start(struct drawing *d, enum shape_kind kind, struct brush brush)
+{
+    VEC_PUSH(&d->shapes,
+             (struct shape_span){kind, brush, (uint32_t)d->vertices.len, 0, INFINITY, -INFINITY, INFINITY, -INFINITY});
+    drawing_lift(d);
+}
+
+void drawing_lift(struct drawing *d)
+{
+    d->pen.down = false;
+}
+
+static void push(struct drawing *d, double x, double top, double bottom, bool joined)
+{
+    struct shape_span *const s = &VEC_LAST(&d->shapes);
+    struct vertex v = {(float)CLAMP(x, -MARGIN, d->width + MARGIN), (float)CLAMP(top, -MARGIN, d->height + MARGIN),
+                       (float)CLAMP(bottom, -MARGIN, d->height + MARGIN)};
+    if (joined) {
+        const struct vertex last = VEC_LAST(&d->vertices);
+        const float across = v.x - last.x;
+        const float down = v.top - last.top;
+        v.along = last.along + MAX(sqrtf(across * across + down * down), 1e-3F);
+    }
+    VEC_PUSH(&d->vertices, v);
+    s->count++;
+    s->left = MIN(s->left, v.x);
+    s->right = MAX(s->right, v.x);
+    s->top = MIN(s->top, v.top);
+    s->bottom = MAX(s->bottom, v.bottom);
+}
+
+static int compare_shares(const void *a, const void *b)
+{
+    return ORDER(*(const double *)a, *(const double *)b);
+}
+
+/* A vertex wherever the way to a point crosses the margin, so that clamping bends nothing that can be seen. */
+static void push_crossings(struct drawing *d, double x, double top, double bottom)
+{
+    const struct {
+        double from, to, size;
+    } ways[] = {{d->pen.x, x, d->width}, {d->pen.top, top, d->height}, {d->pen.bottom, bottom, d->height}};
+    double shares[2 * COUNT_OF(ways)];
+    size_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(shares); i++) {
+        const double edge = i % 2 ? ways[i / 2].size + MARGIN : -MARGIN;
+        if ((ways[i / 2].from < edge) != (ways[i / 2].to < edge))
+            shares[count++] = (edge - ways[i / 2].from) / (ways[i / 2].to - ways[i / 2].from);
+    }
+    if (count > 1)
+        qsort(shares, count, sizeof *shares, compare_shares);
+    for (size_t i = 0; i < count; i++)
+        push(d, d->pen.x + (x - d->pen.x) * shares[i], d->pen.top + (top - d->pen.top) * shares[i],
+             d->pen.bottom + (bottom - d->pen.bottom) * shares[i], true);
+}
+
+static bool is_near(const struct drawing *d, double x, double top, double bottom)
+{
+    return x >= -MARGIN && x < d->width + MARGIN && top >= -MARGIN && bottom < d->height + MARGIN;
+}
+
+void drawing_add(struct drawing *d, double x, double top, double bottom)
+{
+    if (d->pen.down && !(is_near(d, x, top, bottom) && is_near(d, d->pen.x, d->pen.top, d->pen.bottom)))
+        push_crossings(d, x, top, bottom);
+    push(d, x, top, bottom, d->pen.down);
+    d->pen.x = x;
+    d->pen.top = top;
+    d->pen.bottom = bottom;
+    d->pen.down = true;
+}
+
+struct dash drawing_dash(const struct drawing *d, struct brush brush)
+{
+    static const struct dash dashes[LINE_STYLES] = {{1, 0}, {6, 5}, {1.5F, 3.5F}, {14, 5}};
+    const struct dash dash = dashes[brush.line % LINE_STYLES];
+    return (struct dash){dash.on * (float)d->unit, dash.off * (float)d->unit};
+}
