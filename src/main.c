@@ -75,7 +75,7 @@ static enum exit_status show(struct options *o)
         return give_up(&err);
     struct load_options load = {.paths = o->paths.at, .path_count = o->paths.len, .spool = spool};
     /* Rows in a pipe keep their UTF-8 whatever the locale: a script wants the names as they are. */
-    text_set_ascii(!text_locale_is_utf8() && (to_terminal || o->request.mode == MODE_PLOT));
+    text_set_ascii(!text_locale_is_utf8() && !o->request.as_figure && (to_terminal || o->request.mode == MODE_PLOT));
     if (!interactive) {
         start_settings_apply(&o->request.view.start, &load);
         return report_run(&o->request, &load);

@@ -105,6 +105,7 @@ enum {
     LIMIT_PR_THRESHOLDS = 1 << 17,
     LIMIT_MEDIA_ITEMS = 1 << 16,
     LIMIT_IMAGE_PIXELS = 64 << 20,
+    LIMIT_RECORD_IMAGES = 16,
     LIMIT_ENTRY_PIXELS = 4 * LIMIT_IMAGE_PIXELS,
     LIMIT_JPEG_SCANS = 100, /* each costs a pass over the image, and takes only a few bytes */
     LIMIT_TEXT_CELLS = 1 << 20,
@@ -127,6 +128,12 @@ enum {
     LIMIT_WANDB_ITEMS = 1 << 20,
     LIMIT_CONSOLE_REACH_BYTES = 32 << 20, /* of the file before an entry */
     LIMIT_CONSOLE_ENTRIES = 2000,
+};
+
+/* What the terminal says of itself. */
+enum {
+    LIMIT_REPLY_BYTES = 256,
+    LIMIT_CELL_PIXELS = 128,
 };
 
 /* The Text view. */

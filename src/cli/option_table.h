@@ -39,7 +39,7 @@
     X(NEW,        "new",        0,   NULL,    "Have --check wait, and judge only what is logged from now", NULL) \
     X(PID,        "pid",        0,   "PID",   "Have --check wait until this process ends", NULL) \
     X(FOLLOW,     "follow",     'f', NULL,    "Go on exporting, or checking, as the logs grow", NULL) \
-    X(FORMAT,     "format",     0,   "table|csv|jsonl|markdown", "How to print rows (default table; csv for --export)", "Present") \
+    X(FORMAT,     "format",     0,   "table|csv|jsonl|markdown|svg", "How to print (default table; csv for --export)", "Present") \
     X(COLUMNS,    "columns",    0,   "FIELDS", "Print only these fields, as in run,best:loss,lr", NULL) \
     X(SORT,       "sort",       0,   "KEY",   "Order runs by a column, best first; -KEY reverses", NULL) \
     X(BASELINE,   "baseline",   0,   "RUN",   "Show how the other runs differ from this one", NULL) \
@@ -58,6 +58,7 @@
     X(HEIGHT,     "height",     0,   "N",     "Rows for each chart of --plot (default 16)", NULL) \
     X(ASCII,      "ascii",      0,   NULL,    "Draw with ASCII characters only", NULL) \
     X(FRESH,      "fresh",      0,   NULL,    "Ignore the view that was saved for these PATHs", "On the screen") \
+    X(PIXELS,     "pixels",     0,   "auto|kitty|sixel|off", "Draw with real pixels (default auto: if the terminal can)", NULL) \
     X(VIEW,       "view",       0,   "NAME",  "Restore and save the view under this name", NULL) \
     X(TAB,        "tab",        0,   "TAB",   "Open on scalars, runs, graph or another tab", NULL) \
     X(SELECT,     "select",     0,   "RUN",   "Select a run", NULL) \

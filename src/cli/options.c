@@ -82,7 +82,8 @@ static bool apply_with_argument(enum option_id id, const char *text, struct opti
     case OPTION_FORMAT:
         choice = choice_of(id, text, err);
         r->row_style.markdown = strcmp(text, "markdown") == 0;
-        r->format = r->row_style.markdown ? FORMAT_TABLE : (enum row_format)(FORMAT_TABLE + choice);
+        r->as_figure = strcmp(text, "svg") == 0;
+        r->format = r->row_style.markdown || r->as_figure ? FORMAT_TABLE : (enum row_format)(FORMAT_TABLE + choice);
         break;
     case OPTION_COLUMNS:
         r->row_style.columns = text;
@@ -203,6 +204,8 @@ static bool check_combination(const struct options *o, struct error *err)
             return FAIL(err, "%s", rules[i].complaint);
     if (r->row_style.columns && r->mode == MODE_PLOT)
         return FAIL(err, "--columns goes with a mode that prints rows");
+    if (r->as_figure && r->mode != MODE_PLOT)
+        return FAIL(err, "--format svg goes with --plot; on the screen, W saves a chart");
     if (r->model_path && r->follow)
         return FAIL(err, "--model checks the records that are there, and does not wait for more");
     if (r->mode == MODE_DIFF && o->paths.len != 2)

@@ -71,6 +71,7 @@ struct area chart_draw(struct area a, struct plot *plot, struct plot_cache *cach
     const struct area legend = area_take_bottom(&a, MIN(legend_height(plot, a.width, cursor.shown), legend_rows));
     enum { SPARE_GUTTER = 2 };
     /* The labels' width depends on the range, which depends on the width: the second round settles it. */
+    plot->steady = area_has_pixels(a); /* since a scale that moves has the whole picture sent again */
     int gutter = MAX(plot->gutter, USUAL_GUTTER);
     plot_compute(plot, cache, columns_for(axes_inside(a, gutter), plot));
     const int wanted = axes_gutter(&plot->y, a.height);

@@ -10,13 +10,13 @@
 
 enum { PATIENCE_MS = 1000, PAUSE_MS = 2 };
 
-static bool spawn(const char *const *arguments, int input, pid_t *child)
+static bool spawn(const char *const *arguments, int input, int output, pid_t *child)
 {
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
     posix_spawn_file_actions_adddup2(&files, input, STDIN_FILENO);
-    posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-    posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO);
+    posix_spawn_file_actions_addopen(&files, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+    posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO);
 
     sigset_t none;
     sigemptyset(&none);
@@ -57,7 +57,21 @@ bool command_run(const char *const *arguments, const void *input, size_t len)
     if (file < 0)
         return false;
     pid_t child;
-    const bool started = pwrite(file, input, len, 0) == (ssize_t)len && spawn(arguments, file, &child);
+    const bool started = pwrite(file, input, len, 0) == (ssize_t)len && spawn(arguments, file, STDERR_FILENO, &child);
     close(file);
     return started && succeeds_in_time(child);
+}
+
+bool command_read(const char *const *arguments, char *out, size_t size)
+{
+    const int file = memfd_create("output", MFD_CLOEXEC);
+    if (file < 0)
+        return false;
+    pid_t child;
+    const bool succeeded =
+        spawn(arguments, file, file, &child) && succeeds_in_time(child) && lseek(file, 0, SEEK_SET) == 0;
+    const ssize_t len = succeeded ? read(file, out, size - 1) : -1;
+    close(file);
+    out[len > 0 ? len : 0] = '\0';
+    return len >= 0;
 }

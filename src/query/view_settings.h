@@ -24,10 +24,13 @@ struct table_settings {
     bool reversed;
 };
 
+enum pixel_mode { PIXELS_AUTO, PIXELS_KITTY, PIXELS_SIXEL, PIXELS_OFF };
+
 /* No key changes these. */
 struct start_settings {
     const char *loggers; /* as for --from; may be NULL */
     bool ascii, poll;
+    enum pixel_mode pixels;
     int64_t jobs; /* 0 for the default */
 };
 

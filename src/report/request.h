@@ -21,6 +21,7 @@ struct request {
     const char *mode_name;
     enum row_format format;
     struct row_style row_style;
+    bool as_figure; /* --plot writes SVG */
     struct view_settings view;
     struct pattern run, tag, graph;
     struct node_query *search; /* view.node_search, parsed */

@@ -83,6 +83,7 @@ static const struct setting table[] = {
     {"log-y",       &flag_setting,      AT(plot.log_y),         PLOT},
     {"clip",        &choice_setting,    AT(plot.clipping),      PLOT, .choices = "diverged|outliers|none"},
     {"ascii",       &flag_setting,      AT(start.ascii),        START | PLOT},
+    {"pixels",      &choice_setting,    AT(start.pixels),       START, .choices = "auto|kitty|sixel|off"},
     {"poll",        &flag_setting,      AT(start.poll),         START},
     {"jobs",        &count_setting,     AT(start.jobs),         START, .most = MOST_JOBS},
 };

@@ -13,6 +13,7 @@
     X(SELECT,        "Space",         "Show or hide a run; pin a tag", NULL) \
     X(FULL,          "f",             "Fill the screen with the main pane", NULL) \
     X(STYLE,         "w",             "Another way: layers, list, tree; bars, heat map, bands; effects", NULL) \
+    X(SAVE,          "W",             "Save the chart as SVG, or the image or the clip", NULL) \
     X(COPY,     "c",             "Copy the selected name to the clipboard", NULL) \
     X(COMMAND,       "$",             "Show and copy the command line for what is on screen", NULL) \
     X(PAUSE,         "p",             "Pause or resume live updates", NULL) \
@@ -60,7 +61,6 @@
     X(FEED,          "F",             "Feed the model, and compute its layers and tensors", NULL) \
     X(TENSOR_CHART,  "t",             "From a logged tensor to its chart, and back", NULL) \
     X(DIFF,          "D",             "Compare a graph, checkpoint or text; pin a run as the baseline", NULL) \
-    X(SAVE,          "W",             "Write the image or the clip to a file", "Images") \
     X(SMOOTH_MORE,   "s",             "Smooth more", "Charts") \
     X(SMOOTH_LESS,   "S",             "Smooth less", NULL) \
     X(LOG_Y,         "y",             "Linear or logarithmic y axis", NULL) \

@@ -12,6 +12,10 @@
 /* The wait after a frame that no key asked for is at least this many times what it cost. */
 #define FRAME_REST_FACTOR 200
 #define LONGEST_REST_SECONDS 0.4
+/* Pictures that no key asked for hold the next such frame back, so that they keep to this rate on the whole. */
+#define PICTURE_BYTES_PER_SECOND 36000.0
+#define LONGEST_HOLD_SECONDS 15.0
+#define ANSWER_SECONDS 1.0 /* what is sent so soon after a key, or after the first load, counts as asked for */
 
 struct app {
     struct model model;
@@ -22,6 +26,7 @@ struct app {
     bool painted;      /* the canvas and the panes agree with the model and the input so far */
     double due;        /* clock_steady time of the next frame */
     double rest_until; /* the earliest time for a frame that only shows changes in the files */
+    double held_until, asked_at;
 };
 
 static void paint(struct app *app)
@@ -64,7 +69,8 @@ static bool take_input(struct app *app)
             terminal_repaint();
         }
         app->painted = false;
-        app->due = 0;
+        app->due = app->held_until = 0;
+        app->asked_at = clock_steady();
     }
     return true;
 }
@@ -87,13 +93,33 @@ static void take_updates(struct app *app)
     }
 }
 
+/* A frame that only shows changes in the files waits for the pictures of the last. */
+static double frame_time(const struct app *app)
+{
+    if (app->due > 0 && !app->screen.ui.unfinished && terminal_has_pictures_to_send())
+        return INFINITY;
+    return app->due > 0 ? fmax(app->due, app->held_until) : 0;
+}
+
+static void send_pictures(struct app *app)
+{
+    const double bytes = (double)terminal_send_pictures(&app->canvas);
+    const double now = clock_steady();
+    if (!app->screen.ui.loaded)
+        app->asked_at = now;
+    if (now > app->asked_at + ANSWER_SECONDS)
+        app->held_until =
+            fmin(fmax(app->held_until, now) + bytes / PICTURE_BYTES_PER_SECOND, now + LONGEST_HOLD_SECONDS);
+}
+
 static void wait_for_something(const struct app *app)
 {
     const struct ui_state *const ui = &app->screen.ui;
     struct pollfd fds[TERMINAL_FDS + 2] = {{.fd = pool_fd(ui->pool), .events = POLLIN},
                                            {.fd = ui->paused ? -1 : loader_fd(app->loader), .events = POLLIN}};
     terminal_fds(fds + 2);
-    poll(fds, COUNT_OF(fds), clock_timeout_ms(ui->paused ? app->due : fmin(app->due, loader_deadline(app->loader))));
+    const double due = terminal_has_pictures_to_send() ? 0 : frame_time(app);
+    poll(fds, COUNT_OF(fds), clock_timeout_ms(ui->paused ? due : fmin(due, loader_deadline(app->loader))));
 }
 
 enum app_result app_run(struct load_options *load, const struct session_options *options, struct error *err)
@@ -103,7 +129,7 @@ enum app_result app_run(struct load_options *load, const struct session_options 
     screen_init(&app.screen, &app.model, load);
     struct session *const session = session_start(&app.screen, options);
     start_settings_apply(&app.screen.ui.settings.start, load);
-    if (!terminal_open(err))
+    if (!terminal_open(app.screen.ui.settings.start.pixels, err))
         return APP_NO_TERMINAL;
     app.loader = loader_create(&app.model, load);
     show_frame(&app);
@@ -111,8 +137,9 @@ enum app_result app_run(struct load_options *load, const struct session_options 
         /* A key is answered before the model is updated. */
         if (app.due > 0)
             take_updates(&app);
-        if (clock_steady() >= app.due)
+        if (clock_steady() >= frame_time(&app))
             show_frame(&app);
+        send_pictures(&app);
         wait_for_something(&app);
     }
     session_end(session);

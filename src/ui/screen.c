@@ -7,6 +7,7 @@
 #include "ui/panes/problems.h"
 #include "ui/view_keys.h"
 
+#include "ui/media/saving.h"
 #include "ui/panes/command_popup.h"
 #include <strings.h>
 
@@ -98,6 +99,7 @@ static void paint(struct screen *s, struct canvas *canvas)
     run_selection_sync(&ui->runs, ui->model, ui->now);
     if (ui->loaded && !was_loaded && ui->settings.runs.baseline && !ui->runs.yardstick.baseline)
         ui_notify(ui, WARNING, "No baseline: %s", ui->runs.baseline_error.text);
+    saving_announce(&ui->saving_figure, ui);
     nan_alert_sync(&s->nan_alert, ui);
     if (!s->settled)
         choose_first_view(s);

@@ -28,10 +28,11 @@ struct ui_state {
     struct plot_cache plot_cache;
     double smoothing_shown; /* the weight of the chart last drawn, from which the keys go on */
 
-    struct field *editing; /* what keys are typed into, or NULL */
-    struct pane *popup;    /* or NULL */
-    enum action requested; /* set by a pane to have the app act next, as on a key */
-    enum action chosen;    /* in the list of keys; it waits for a frame if its view had to be opened */
+    struct task *saving_figure; /* or NULL */
+    struct field *editing;      /* what keys are typed into, or NULL */
+    struct pane *popup;         /* or NULL */
+    enum action requested;      /* set by a pane to have the app act next, as on a key */
+    enum action chosen;         /* in the list of keys; it waits for a frame if its view had to be opened */
     struct buffer notice;
     struct style notice_style;
     double notice_until;

@@ -3,7 +3,6 @@
 #include "draw/vector/brush.h"
 #include "draw/vector/symbols.h"
 
-#define BAND_OPACITY 0.22
 #define RAW_OPACITY 0.3
 #define RECEDING_OPACITY 0.55
 /* In the drawing's units. */

@@ -4,7 +4,7 @@
 #include <math.h>
 
 /* Few levels of coverage look as smooth as many, and compress far better. */
-enum { LEVELS = 6, POLYGON_SAMPLES = 4, BITMAP_SAMPLES = 4 };
+enum { LEVELS = 4, POLYGON_SAMPLES = 4, BITMAP_SAMPLES = 4 };
 
 /* The rows of a column that a shape has touched. */
 struct touched {

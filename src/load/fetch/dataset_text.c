@@ -2,10 +2,12 @@
 
 #include "base/text.h"
 #include "format/example/preview.h"
+#include "format/media/image.h"
 
 /* Bytes of text, shared among the features of a record. */
 enum { ROW_ROOM = 480, LEAST_CELL_ROOM = 24, MOST_CELL_ROOM = 160 };
 enum { DETAIL_ROOM = 64 << 10, LEAST_ENTRY_ROOM = 24, MOST_ENTRY_ROOM = 8 << 10 };
+enum { KEPT_PIXELS = 1 << 20 }; /* of a record's first image; the others get less room on the screen too */
 
 bool grid_columns_equal(const struct grid_range *a, const struct grid_range *b)
 {
@@ -97,6 +99,37 @@ static void fill_entries(struct record_text *detail, feature_set *features)
     buffer_free(&text);
 }
 
+static void add_image(struct record_text *detail, struct feature_image *images, struct feature_image image,
+                      struct bytes value, uint64_t *pixels_left)
+{
+    const struct media_item item = media_identify(value);
+    const uint64_t pixels = (uint64_t)item.width * item.height;
+    struct error err;
+    if ((item.format != MEDIA_PNG && item.format != MEDIA_JPEG) ||
+        (pixels > *pixels_left && pixels <= LIMIT_IMAGE_PIXELS))
+        return;
+    *pixels_left -= pixels <= LIMIT_IMAGE_PIXELS ? pixels : 0;
+    if (!image_decode(&item, detail->image_count ? KEPT_PIXELS / 4 : KEPT_PIXELS, &detail->arena, &image.picture, &err))
+        image.fault = (const char *)arena_copy(&detail->arena, bytes_of(err.text)).data;
+    images[detail->image_count++] = image;
+}
+
+/* After fill_entries. */
+static void find_images(struct record_text *detail, const feature_set *features)
+{
+    struct feature_image *const images = ARENA_NEW(&detail->arena, struct feature_image, LIMIT_RECORD_IMAGES);
+    uint64_t pixels_left = LIMIT_ENTRY_PIXELS;
+    detail->images = images;
+    for (size_t i = 0; i < detail->entry_count; i++) {
+        struct feature f = features->at[i];
+        struct feature_image image = {detail->entries[i].name, .alone = f.length == 1 && !f.is_sequence};
+        for (struct value_list values; f.type == FEATURE_BYTES && feature_take(&f, &values);)
+            for (; values.type == FEATURE_BYTES && values.left && detail->image_count < LIMIT_RECORD_IMAGES;
+                 image.position++)
+                add_image(detail, images, image, value_take_bytes(&values), &pixels_left);
+    }
+}
+
 static struct bytes describe_faults(const example_faults *faults, struct arena *arena)
 {
     enum { MOST_FAULTS = 100, MOST_NAME_BYTES = 200 };
@@ -121,10 +154,12 @@ void record_text_read(struct record_text *detail, struct dataset *d, uint64_t nu
     detail->place = record.place;
     detail->faults = describe_faults(dataset_check(d, record.payload), &detail->arena);
     detail->is_example = example_parse(record.payload, &features);
-    if (detail->is_example)
+    if (detail->is_example) {
         fill_entries(detail, &features);
-    else
+        find_images(detail, &features);
+    } else {
         detail->raw =
             arena_copy(&detail->arena, bytes_at(record.payload.data, MIN(record.payload.len, DETAIL_RAW_BYTES)));
+    }
     VEC_FREE(&features);
 }

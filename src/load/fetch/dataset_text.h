@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "data/picture.h"
 #include "load/fetch/dataset.h"
 
 enum { GRID_COLUMNS = 40, DETAIL_RAW_BYTES = 4096 };
@@ -40,6 +41,15 @@ struct feature_text {
     uint64_t length;
 };
 
+/* A PNG or a JPEG among a feature's values. */
+struct feature_image {
+    struct bytes name;
+    uint64_t position; /* among the feature's values */
+    bool alone;        /* it has no others */
+    struct picture picture;
+    const char *fault; /* why it has no pixels, or NULL */
+};
+
 /* One record at length. */
 struct record_text {
     uint64_t number;
@@ -49,6 +59,8 @@ struct record_text {
     struct bytes faults; /* a line for each rule that it breaks */
     const struct feature_text *entries;
     size_t entry_count, entries_left_out;
+    const struct feature_image *images; /* the first few */
+    size_t image_count;
     struct bytes raw; /* the start of a record that is no Example */
     struct arena arena;
 };

@@ -7,7 +7,7 @@
 #include "query/chart/x_tag.h"
 #include "query/chart/y_range.h"
 
-enum { GROWING_FRAMES = 200, MOST_WIDENING = 10 };
+enum { GROWING_FRAMES = 200, MOST_WIDENING = 10, STEADY_PARTS = 25 };
 
 /* A series' address is only a key here: what is kept is checked against chain serials, which are never reused. */
 struct entry {
@@ -167,7 +167,8 @@ static struct scale x_scale(const struct plot *p, bool log)
         /* Round ends keep the picture, and so the bytes sent to the terminal, the same while a run grows a little. */
         const double grain = round_step((x.hi - x.lo) / 100);
         x.lo = fmin(x.lo, floor(x.lo / grain) * grain);
-        x.hi = fmax(x.hi, ceil(x.hi / grain) * grain);
+        const double end_grain = p->steady ? round_step((x.hi - x.lo) / STEADY_PARTS) : grain;
+        x.hi = fmax(x.hi, ceil(x.hi / end_grain) * end_grain);
     }
     return x;
 }

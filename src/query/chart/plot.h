@@ -69,6 +69,8 @@ struct plot {
     VEC(const struct name *) merged; /* the tags, by colour, if there are several; `lines` then tells runs apart */
     size_t tags_left_out;            /* set by the caller */
 
+    bool steady; /* the scales end at rounder values, and so move less often as runs grow; set by the painter */
+
     /* Set by plot_compute. */
     enum x_measure axis; /* not the one asked for, if steps never advance or times are not known */
     struct range whole;  /* of x, over all points */

@@ -263,6 +263,20 @@ static struct range without_outliers(const struct plot *p)
     return range;
 }
 
+/* Moves the ends outwards to round values. */
+static struct scale steadied(struct scale y)
+{
+    enum { PARTS = 50 };
+    const double lo = y.log ? log10(y.lo) : y.lo;
+    const double hi = y.log ? log10(y.hi) : y.hi;
+    if (!(hi - lo > ROUNDING * fabs(hi) && hi - lo > DBL_MIN * PARTS && isfinite(2 * (fabs(y.lo) + fabs(y.hi)))))
+        return y;
+    const double grain = round_step((hi - lo) / PARTS);
+    const struct range ends = {floor(lo / grain) * grain, ceil(hi / grain) * grain};
+    const struct scale rounded = {y.log ? pow(10, ends.lo) : ends.lo, y.log ? pow(10, ends.hi) : ends.hi, y.log};
+    return isfinite(rounded.hi) && (rounded.lo > 0 || !y.log) ? rounded : y;
+}
+
 void y_range_choose(struct plot *p)
 {
     struct range all = EMPTY_RANGE;
@@ -280,5 +294,6 @@ void y_range_choose(struct plot *p)
     if (range.hi > range.lo && range.hi - range.lo < fabs(range.hi) * ROUNDING)
         all = range = (struct range){range.hi, range.hi};
     p->y = scale_around(range.lo, range.hi, p->settings.log_y, MARGIN);
+    p->y = p->steady ? steadied(p->y) : p->y;
     p->clipped = all.lo < p->y.lo || all.hi > p->y.hi;
 }

@@ -1,6 +1,7 @@
 /* --plot: a chart for each tag, with the runs overlaid. */
 #include "base/clock.h"
 #include "draw/chart.h"
+#include "draw/chart/figure.h"
 #include "draw/legend.h"
 #include "draw/pen.h"
 #include "query/chart/curves.h"
@@ -10,6 +11,8 @@
 #include <unistd.h>
 
 enum { DEFAULT_WIDTH = 80, DEFAULT_HEIGHT = 16 };
+/* The pixels of a figure for each column of --width and each row of --height. */
+enum { FIGURE_COLUMN = 10, FIGURE_ROW = 20 };
 
 static int width_for(const struct request *request)
 {
@@ -27,25 +30,16 @@ static int colours_for_output(void)
     return strstr(term, "256") || getenv("COLORTERM") ? 256 : 8;
 }
 
-/* Returns whether there was anything to draw. */
-static bool print_chart(const struct request *request, const struct curve_choice *choice, struct plot *plot, bool first)
+static void print_chart(const struct request *request, struct plot *plot, struct plot_cache *cache, bool first)
 {
     struct canvas canvas = {.colours = colours_for_output()};
-    struct plot_cache cache = {.deadline = INFINITY};
     struct buffer out = {0};
-    plot->backdrop.key = 0; /* stamps start again with the cache */
-    plot->settings = request->view.plot;
-    curves_choose(plot, &cache, choice);
-    if (!plot->curves.len) {
-        plot_cache_free(&cache);
-        return false;
-    }
     const int width = width_for(request);
     const int legend_rows = legend_height(plot, width, false);
     canvas_reset(&canvas, width, (request->height ? request->height : DEFAULT_HEIGHT) + legend_rows);
     struct area area = canvas_area(&canvas);
     struct area title = area_take_top(&area, 1);
-    chart_draw(area, plot, &cache, (struct chart_cursor){0}, legend_rows);
+    chart_draw(area, plot, cache, (struct chart_cursor){0}, legend_rows);
     chart_name(&title, plot);
     chart_describe(&title, plot, true);
     buffer_repeat(&out, "\n", !first);
@@ -55,19 +49,36 @@ static bool print_chart(const struct request *request, const struct curve_choice
     }
     output_flush(&out);
     buffer_free(&out);
-    plot_cache_free(&cache);
     canvas_free(&canvas);
-    return true;
 }
 
-static void print_shared(const struct name *shared)
+/* Returns whether there was anything to draw. */
+static bool add_chart(const struct request *request, const struct curve_choice *choice, struct plot *plot,
+                      struct figure *figure, bool first)
+{
+    struct plot_cache cache = {.deadline = INFINITY};
+    plot->backdrop.key = 0; /* stamps start again with the cache */
+    plot->settings = request->view.plot;
+    curves_choose(plot, &cache, choice);
+    if (plot->curves.len && request->as_figure)
+        figure_add(figure, plot, &cache);
+    else if (plot->curves.len)
+        print_chart(request, plot, &cache, first);
+    plot_cache_free(&cache);
+    return plot->curves.len > 0;
+}
+
+/* `shared` is what the legends leave out of the names, or NULL. */
+static void finish_charts(const struct request *request, struct figure *figure, const struct name *shared)
 {
     struct buffer out = {0};
-    if (!shared)
-        return;
-    buffer_puts(&out, "\nThe full names are like ");
-    text_escape(&out, name_bytes(shared));
-    buffer_putc(&out, '\n');
+    if (request->as_figure) {
+        figure_finish(figure, shared, &out);
+    } else if (shared) {
+        buffer_puts(&out, "\n" SHARED_NAMES_NOTE);
+        text_escape(&out, name_bytes(shared));
+        buffer_putc(&out, '\n');
+    }
     output_flush(&out);
     buffer_free(&out);
 }
@@ -98,17 +109,19 @@ enum exit_status report_plot(struct report *r)
     report_matching_tags(r, &tags);
     report_label_runs(r, &looks);
     run_looks_colour(&looks, runs.at, runs.len, r->model.runs.len, &r->grouping);
-    for (size_t i = 0; i < (q->view.merged ? MIN(tags.len, 1) : tags.len); i++) {
+    const size_t most = q->view.merged ? MIN(tags.len, 1) : tags.len;
+    struct figure figure = figure_start(most, q->width * FIGURE_COLUMN, q->height * FIGURE_ROW);
+    for (size_t i = 0; i < most; i++) {
         const struct curve_choice choice = {runs.at,      runs.len,   &tags.at[i], q->view.merged ? tags.len : 1, NULL,
                                             &r->grouping, UINT32_MAX, &looks,      r->yardstick.baseline};
         if (!map_get(&drawn, map_key(tags.at[i])) && tags.at[i] != q->view.plot.x_tag)
-            charts += print_chart(q, &choice, &plot, charts == 0);
+            charts += add_chart(q, &choice, &plot, &figure, charts == 0);
         /* A pair is drawn once. */
         VEC_EACH (j, &plot.lines)
             map_put_const(&drawn, map_key(plot.lines.at[j]), plot.lines.at[j]);
     }
     if (charts)
-        print_shared((r->grouping.rule ? looks.groups : looks.runs).short_names.shared);
+        finish_charts(q, &figure, (r->grouping.rule ? looks.groups : looks.runs).short_names.shared);
     map_free(&drawn);
     VEC_FREE(&runs);
     run_looks_free(&looks);

@@ -8,6 +8,7 @@ struct save_task {
     struct task task;
     struct entry_ref ref;
     size_t sample;
+    struct buffer figure; /* what to save, unless it is the sample */
     struct buffer stem;
     struct protected_dirs protected;
     const char *home; /* or NULL */
@@ -16,26 +17,27 @@ struct save_task {
     struct buffer report;
 };
 
-static bool save_in(const struct save_task *s, const char *directory, const struct media_item *item, struct saved *out,
-                    struct error *err)
+static bool save_in(const struct save_task *s, const char *directory, const char *extension, struct bytes content,
+                    struct saved *out, struct error *err)
 {
     struct save_dir dir;
     const bool saved = save_dir_open(&dir, directory, &s->protected, err) &&
-                       save_dir_write(&dir, s->stem.at, 1, media_extension(item->format), item->encoded, out, err);
+                       save_dir_write(&dir, s->stem.at, 1, extension, content, out, err);
     save_dir_close(&dir);
     return saved;
 }
 
-static void save(struct save_task *s, const struct media_item *item)
+static void save(struct save_task *s, const char *extension, struct bytes content)
 {
     struct saved saved = {0};
     struct error here;
     struct error at_home = {"HOME is not set"};
     protected_dirs_resolve(&s->protected);
-    const bool saved_here = save_in(s, ".", item, &saved, &here);
-    s->saved = saved_here || (s->home && save_in(s, s->home, item, &saved, &at_home));
+    const bool saved_here = save_in(s, ".", extension, content, &saved, &here);
+    s->saved = saved_here || (s->home && save_in(s, s->home, extension, content, &saved, &at_home));
     if (!s->saved)
-        buffer_printf(&s->report, "Not saved. %s; %s. Use --extract DIR.", here.text, at_home.text);
+        buffer_printf(&s->report, "Not saved. %s; %s. Use %s.", here.text, at_home.text,
+                      s->figure.len ? "--plot --format svg" : "--extract DIR");
     else
         buffer_printf(&s->report, "%s %s", saved.was_there ? "Already saved as" : "Saved as", saved.path);
     if (s->saved && !saved_here)
@@ -43,7 +45,7 @@ static void save(struct save_task *s, const struct media_item *item)
     free(saved.path);
 }
 
-static void work(struct task *task)
+static void save_sample(struct task *task)
 {
     struct save_task *const s = (struct save_task *)task;
     struct entry_reader reader = {0};
@@ -53,31 +55,60 @@ static void work(struct task *task)
     struct error err = {"the entry has no such sample"};
     if (entry_read_value(&reader, &s->ref, &arena, &value, &err) && media_from_value(&value, &arena, &items, &err) &&
         s->sample < items.len)
-        save(s, &items.at[s->sample]);
+        save(s, media_extension(items.at[s->sample].format), items.at[s->sample].encoded);
     else
         buffer_printf(&s->report, "Not saved: %s", err.text);
     arena_free(&arena);
     entry_reader_close(&reader);
 }
 
+static void save_figure(struct task *task)
+{
+    struct save_task *const s = (struct save_task *)task;
+    save(s, "svg", buffer_bytes(&s->figure));
+}
+
 static void release(struct task *task)
 {
     struct save_task *const s = (struct save_task *)task;
     buffer_free(&s->stem);
+    buffer_free(&s->figure);
     buffer_free(&s->report);
     protected_dirs_free(&s->protected);
+}
+
+static struct save_task *save_task_create(const struct ui_state *ui, void (*work)(struct task *))
+{
+    struct save_task *const saving = xmalloc(sizeof *saving);
+    *saving = (struct save_task){{.work = work, .release = release},
+                                 .protected = load_protected_dirs(ui->load, ui->model),
+                                 .home = getenv("HOME")};
+    return saving;
+}
+
+void saving_start_figure(struct task **slot, const struct ui_state *ui, struct bytes name, struct buffer svg)
+{
+    struct save_task *const saving = save_task_create(ui, save_figure);
+    saving->figure = svg;
+    save_dir_add_name(&saving->stem, name);
+    task_start(slot, &saving->task, ui->pool);
+}
+
+void saving_announce(struct task **slot, struct ui_state *ui)
+{
+    const struct save_task *const s = (const struct save_task *)*slot;
+    if (!s || !s->task.done)
+        return;
+    ui_notify(ui, s->saved ? GOOD : WARNING, "%s", buffer_text(&s->report));
+    task_drop(slot);
 }
 
 void saving_start(struct task **slot, const struct ui_state *ui, const struct series *s, const struct entry_ref *ref,
                   size_t sample)
 {
-    struct save_task *const saving = xcalloc(1, sizeof *saving);
-    saving->task.work = work;
-    saving->task.release = release;
+    struct save_task *const saving = save_task_create(ui, save_sample);
     saving->ref = *ref;
     saving->sample = sample;
-    saving->protected = load_protected_dirs(ui->load, ui->model);
-    saving->home = getenv("HOME");
     if (!name_is(s->run->name, ".")) {
         save_dir_add_name(&saving->stem, name_bytes(s->run->name));
         buffer_putc(&saving->stem, '_');

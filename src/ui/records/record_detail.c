@@ -1,5 +1,6 @@
 /* The pane that shows the selected record at length. */
 #include "base/human.h"
+#include "ui/records/record_images.h"
 #include "ui/records/records_state.h"
 #include "ui/widget/doc.h"
 
@@ -142,18 +143,30 @@ static void write_doc(struct record_detail *d, struct area a)
     }
 }
 
+/* Roughly, and with long values abridged. */
+static size_t rows_wanted(const struct record_text *detail, struct regex *filter, int width)
+{
+    size_t rows = detail->faults.len ? ABRIDGED_LINES : 0;
+    for (size_t i = 0; detail->image_count && i < detail->entry_count; i++)
+        if (regex_matches(filter, detail->entries[i].name))
+            rows += detail->entries[i].values.len > (size_t)width / 2 ? 1 + ABRIDGED_LINES : 1;
+    return rows;
+}
+
 static void draw(struct pane *p)
 {
     struct record_detail *const d = (struct record_detail *)p;
     struct records_state *const state = d->base.state;
     const struct extent place = state->detail.place;
     struct area title;
-    const struct area inside = draw_box(p->area, p->focused, &title);
+    struct area inside = draw_box(p->area, p->focused, &title);
     if (state->has_detail) {
         pen_printf(&title, STRONG, " Record %s ", human_grouped(state->detail.number).text);
         if (place.len)
             pen_printf(&title, FAINT, "· %s at offset %s ", human_bytes(place.len - RECORD_OVERHEAD).text,
                        human_exact(number_u64(place.offset)).text);
+        record_images_draw(&inside, &state->detail, state->filter.regex,
+                           rows_wanted(&state->detail, state->filter.regex, inside.width));
         write_doc(d, inside);
         doc_draw(&d->doc, inside, p->focused, NULL);
     }

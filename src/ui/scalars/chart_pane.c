@@ -3,6 +3,7 @@
 #include "draw/chart.h"
 #include "draw/heat_chart.h"
 #include "draw/legend.h"
+#include "ui/media/saving.h"
 
 #define ZOOM_FACTOR 0.5
 #define PAN_SHARE 0.25
@@ -211,6 +212,26 @@ static void reset_smoothing(struct ui_state *ui)
     ui->settings.plot.smoothing = AUTO_SMOOTHING;
 }
 
+void chart_save(struct ui_state *ui, struct figure *figure, struct bytes name)
+{
+    const struct run_looks *const looks = &ui->runs.looks;
+    struct buffer svg = {0};
+    figure_finish(figure, (ui->runs.grouping.rule ? looks->groups : looks->runs).short_names.shared, &svg);
+    saving_start_figure(&ui->saving_figure, ui, name, svg);
+}
+
+static void save(struct chart_pane *c)
+{
+    struct ui_state *const ui = c->pane.ui;
+    if (heat_family(c)) {
+        ui_notify(ui, WARNING, "Only charts of lines are saved; w turns the heat map off");
+        return;
+    }
+    struct figure figure = figure_start(1, 0, 0);
+    figure_add(&figure, &c->plot, &ui->plot_cache);
+    chart_save(ui, &figure, name_bytes(c->plot.main_tag));
+}
+
 static bool act(struct pane *p, enum action action)
 {
     struct chart_pane *const c = (struct chart_pane *)p;
@@ -222,6 +243,8 @@ static bool act(struct pane *p, enum action action)
         viewport_zoom(v, &c->plot, action == ACT_ZOOM_IN ? ZOOM_FACTOR : 1 / ZOOM_FACTOR, zoom_anchor(c));
     else if (action == ACT_PAN_LEFT || action == ACT_PAN_RIGHT)
         viewport_show(v, &c->plot, pan, 1 + pan);
+    else if (action == ACT_SAVE)
+        save(c);
     else if (action == ACT_BACK && v->has_cursor)
         v->has_cursor = false;
     else if (action == ACT_RESET && !v->zoomed && !v->has_cursor)
@@ -269,6 +292,7 @@ struct pane *chart_pane_create(struct ui_state *ui, const struct chart_subject *
         {ACT_CLIPPING, "outliers"},
         {ACT_SMOOTH_MORE, "smooth", ACT_SMOOTH_LESS},
         {ACT_LOG_Y, "log"},
+        {ACT_SAVE, "save"},
         {ACT_NONE},
     };
     static const struct pane_ops ops = {sync, draw, act, point, hints};

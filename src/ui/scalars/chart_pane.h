@@ -2,6 +2,7 @@
 #pragma once
 
 #include "draw/chart.h"
+#include "draw/chart/figure.h"
 #include "query/chart/heat_map.h"
 #include "query/chart/viewport.h"
 #include "ui/scalars/scalars.h"
@@ -30,6 +31,9 @@ struct chart_pane {
 void chart_pane_settle(struct chart_pane *c);
 /* After that. */
 void chart_pane_show(struct chart_pane *c, struct area a, int legend_rows);
+
+/* Finishes a figure, and saves it under a name from the logs. */
+void chart_save(struct ui_state *ui, struct figure *figure, struct bytes name);
 
 static inline struct chart_cursor chart_pane_cursor(const struct chart_pane *c)
 {

@@ -131,17 +131,25 @@ static bool take_turn(struct grid_pane *g, size_t cell)
     return true;
 }
 
+/* Gives a cell's plot its curves and its x axis. Returns whether that is the selected chart's. */
+static bool prepare_cell(struct grid_pane *g, struct plot *plot, size_t cell, size_t most)
+{
+    if (cell == g->cursor)
+        return true;
+    gather(g, plot, cell, most);
+    const bool shares = shares_axis(g);
+    if (shares)
+        plot->settings = g->chart->plot.settings;
+    return shares;
+}
+
 static void draw_cell(struct grid_pane *g, size_t cell, size_t most)
 {
     struct ui_state *const ui = g->pane.ui;
     const struct series *const s = g->tags->rows.at[g->cells.at[cell]];
     const bool leads = cell == g->cursor;
     struct plot *const plot = leads ? &g->chart->plot : &g->plot;
-    if (!leads)
-        gather(g, plot, cell, most);
-    const bool shares = leads || shares_axis(g);
-    if (shares)
-        plot->settings = g->chart->plot.settings;
+    const bool shares = prepare_cell(g, plot, cell, most);
     const struct chart_cursor cursor = shares ? chart_pane_cursor(g->chart) : (struct chart_cursor){0};
 
     struct area title;
@@ -188,6 +196,22 @@ static void draw(struct pane *p)
     }
 }
 
+static void save_page(struct grid_pane *g)
+{
+    struct ui_state *const ui = g->pane.ui;
+    struct figure figure = figure_start(page_end(g) - g->first, 0, 0);
+    for (size_t i = g->first; i < page_end(g); i++) {
+        struct plot *const plot = i == g->cursor ? &g->chart->plot : &g->plot;
+        prepare_cell(g, plot, i, MOST_CURVES_ON_PAGE / g->per_page + 1);
+        if (plot->curves.len)
+            figure_add(&figure, plot, &ui->plot_cache);
+    }
+    if (figure.charts.len)
+        chart_save(ui, &figure, bytes_of("charts"));
+    else
+        ui_notify(ui, WARNING, "There is no chart to save");
+}
+
 /* The arrows move among the charts here, so the keys that pan move the cursor, if there is one or nothing to pan. */
 static bool act_on_chart(struct grid_pane *g, enum action action)
 {
@@ -214,6 +238,10 @@ static bool act(struct pane *p, enum action action)
         [ACT_FIRST] = INT32_MIN,
         [ACT_LAST] = INT32_MAX,
     };
+    if (action == ACT_SAVE && g->cells.len) {
+        save_page(g);
+        return true;
+    }
     if (g->cells.len)
         tag_list_select(g->tags, g->cells.at[CLAMP((int64_t)g->cursor + moves[action], 0, (int64_t)g->cells.len - 1)]);
     if (moves[action] || action == ACT_ENTER)
@@ -246,6 +274,7 @@ struct pane *grid_pane_create(struct tag_list *tags, struct pane *chart)
         {ACT_LOG_Y, "log"},
         {ACT_SMOOTH_MORE, "smooth", ACT_SMOOTH_LESS},
         {ACT_SELECT, "pin"},
+        {ACT_SAVE, "save"},
         {ACT_NONE},
     };
     static const struct pane_ops ops = {sync, draw, act, point, hints};

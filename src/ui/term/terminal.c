@@ -1,25 +1,36 @@
 #include "ui/term/terminal.h"
 
+#include "base/clock.h"
 #include "base/vec.h"
 #include "builtin_terminfo.h"
 #include "draw/theme.h"
 #include "os/signals.h"
+#include "ui/term/inquiry.h"
 
 #define NCURSES_WIDECHAR 1
 #include <ctype.h>
 #include <curses.h>
+#include <errno.h>
 #include <locale.h>
 #include <sys/ioctl.h>
 #include <termios.h>
 #include <unistd.h>
 
 enum { ESCAPE_DELAY_MS = 25, ESCAPE = 27, DELETE = 127, LARGEST_SIDE = 2000 };
+/* A slow line may cut an answer in two, just after its Escape. */
+enum { REPLY_DELAY_MS = 150 };
+/* To curses, a picture's cells hold this, so that it does not take them for blanks that it may erase. */
+enum { NO_BREAK_SPACE = 0xA0 };
+#define SENDING_SLICE_SECONDS 0.004
 
 static struct termios modes_found;
 static struct buffer farewell; /* what undoes our settings, made ahead for a signal handler to send */
 static int farewell_fd;
 static struct canvas on_screen;
 static int colours;
+static struct tiles tiles;
+static struct buffer outgoing; /* what is sent past curses */
+static bool has_shown;
 static VEC(struct pointer) pointers; /* yet to be handed on, the oldest last */
 
 /* Safe in a signal handler and when out of memory, which endwin is not. */
@@ -28,8 +39,37 @@ static void rescue(void)
     /* Any thread may call this. Standard output becomes unwritable, or the main one could draw on after the farewell.
      */
     dup2(signals_fd(), STDOUT_FILENO);
-    if (write(farewell_fd, farewell.at, farewell.len) >= 0)
-        tcsetattr(STDIN_FILENO, TCSANOW, &modes_found);
+    /* A picture may be half sent. Clearing takes sixel pictures along, and kitty's are deleted. */
+    const char *const wipe = tiles.link.protocol == PROTOCOL_NONE ? ""
+                             : tiles.link.protocol == PROTOCOL_KITTY && !tiles.link.under_tmux
+                                 ? "\033\\\033_Ga=d,d=A,q=2\033\\"
+                                 : "\033\\\033[m\033[2J";
+    if (write(farewell_fd, wipe, strlen(wipe)) < 0 || write(farewell_fd, farewell.at, farewell.len) < 0)
+        return;
+    inquiry_finish();
+    tcsetattr(STDIN_FILENO, TCSANOW, &modes_found);
+}
+
+/* Returns how many bytes there were. */
+static size_t send_outgoing(void)
+{
+    const size_t len = outgoing.len;
+    for (size_t sent = 0; sent < len;) {
+        const ssize_t written = write(STDOUT_FILENO, outgoing.at + sent, len - sent);
+        if (written < 0 && errno == EAGAIN)
+            poll(&(struct pollfd){.fd = STDOUT_FILENO, .events = POLLOUT}, 1, -1);
+        else if (written < 0 && errno != EINTR)
+            break;
+        sent += (size_t)MAX(written, 0);
+    }
+    buffer_truncate(&outgoing, 0);
+    return len;
+}
+
+static void remove_pictures(void)
+{
+    tiles_clear(&tiles, &outgoing);
+    send_outgoing();
 }
 
 static void prepare_rescue(void)
@@ -52,7 +92,7 @@ static SCREEN *open_as_builtin(void)
     return newterm("tftop", stdout, stdin);
 }
 
-bool terminal_open(struct error *err)
+bool terminal_open(enum pixel_mode pixels, struct error *err)
 {
     if (tcgetattr(STDIN_FILENO, &modes_found) != 0)
         return FAIL(err, "standard input is not a terminal; use ssh -t, or a mode such as --scalars or --plot");
@@ -81,11 +121,18 @@ bool terminal_open(struct error *err)
     if (has_colors() && !colour_is_refused() && start_color() == OK && use_default_colors() == OK)
         colours = COLORS == 256 ? 256 : 8;
     prepare_rescue();
+    inquiry_start(text_is_ascii() || colour_is_refused() || (pixels == PIXELS_AUTO && !colours) ? PIXELS_OFF : pixels,
+                  &outgoing);
+    if (outgoing.len)
+        refresh();
+    send_outgoing();
     return true;
 }
 
 void terminal_close(void)
 {
+    remove_pictures();
+    inquiry_finish();
     endwin();
 }
 
@@ -150,20 +197,35 @@ static bool next_pointer(struct input *out)
 }
 
 /* After an Esc: drops the rest of a control sequence that curses does not know, which would be taken for keys. */
-static bool skip_unknown_sequence(void)
+static void unread(int result, wint_t code)
 {
-    wint_t code;
-    const int result = get_wch(&code);
-    if (result == OK && code == '[') {
-        while (get_wch(&code) == OK && code >= ' ' && code < '@')
-            continue;
-        return true;
-    }
     if (result == OK)
         unget_wch((wchar_t)code);
     else if (result == KEY_CODE_YES)
         ungetch((int)code);
-    return false;
+}
+
+/* Takes in the terminal's answers, and drops the control sequences that curses does not know, which would be taken for
+ * keys. False if what has just been read is a key after all. */
+static bool skip_sequence(int result, wint_t code)
+{
+    if (!inquiry_is_amid_reply() && (result != OK || code != ESCAPE))
+        return false;
+    enum byte_fate fate = BYTE_IS_HELD;
+    while (result == OK && code <= DELETE && (fate = inquiry_take((uint8_t)code)) == BYTE_IS_HELD) {
+        timeout(inquiry_is_open() && !inquiry_is_amid_reply() ? REPLY_DELAY_MS : 0);
+        result = get_wch(&code);
+        timeout(0);
+    }
+    const bool was_reply = inquiry_is_amid_reply();
+    if (fate == BYTE_ENDS_REPLY || (was_reply && result == ERR))
+        return true;
+    const struct bytes held = inquiry_release();
+    const bool dropped = was_reply || bytes_starts(held, "\033[");
+    unread(result, code);
+    if (!dropped && held.len > 1)
+        unread(OK, held.data[1]);
+    return dropped;
 }
 
 static bool input_has_ended(void)
@@ -178,6 +240,7 @@ static void follow_size(void)
     struct winsize size;
     if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row && size.ws_col)
         resize_term(MIN(size.ws_row, LARGEST_SIDE), MIN(size.ws_col, LARGEST_SIDE));
+    inquiry_renew(&outgoing);
     terminal_repaint();
 }
 
@@ -189,7 +252,7 @@ bool terminal_read(struct input *out)
         return true;
     }
     if (news == SIGNAL_SUSPEND) {
-        endwin();
+        terminal_close();
         signals_suspend();
         doupdate();
     }
@@ -206,15 +269,28 @@ bool terminal_read(struct input *out)
     if (result == KEY_CODE_YES && code == KEY_MOUSE) {
         collect_pointers();
         next_pointer(out);
-    } else if (result != ERR && !(result == OK && code == ESCAPE && skip_unknown_sequence())) {
+    } else if (result != ERR && !skip_sequence(result, code)) {
         describe_key(result == KEY_CODE_YES, code, out);
     }
     return result != ERR;
 }
 
+static bool same_link(const struct pixel_link *a, const struct pixel_link *b)
+{
+    return a->protocol == b->protocol && a->support.cell_width == b->support.cell_width &&
+           a->support.cell_height == b->support.cell_height && a->registers == b->registers &&
+           memcmp(&a->background, &b->background, sizeof a->background) == 0;
+}
+
 void terminal_fit(struct canvas *canvas)
 {
+    const struct pixel_link link = inquiry_link();
+    if (!same_link(&link, &tiles.link)) {
+        terminal_repaint();
+        tiles.link = link;
+    }
     canvas->colours = colours;
+    canvas->pixels = link.support;
     canvas_reset(canvas, COLS, LINES);
 }
 
@@ -234,34 +310,71 @@ static void put_cell(int x, int y, const struct cell *cell)
                               (style.attributes & UNDERLINE ? A_UNDERLINE : 0);
     int pair = colours && (style.fg || style.bg) ? alloc_pair(curses_colour(style.fg), curses_colour(style.bg)) : 0;
     cchar_t converted;
-    if (setcchar(&converted, (const wchar_t[]){(wchar_t)cell->glyph, (wchar_t)cell->mark, 0}, attributes, 0, &pair) ==
-        OK)
+    if (setcchar(&converted,
+                 (const wchar_t[]){cell->inset ? NO_BREAK_SPACE : (wchar_t)cell->glyph, (wchar_t)cell->mark, 0},
+                 attributes, 0, &pair) == OK)
         mvadd_wch(y, x, &converted);
 }
 
 static bool same_cell(const struct cell *a, const struct cell *b)
 {
-    return a->glyph == b->glyph && a->mark == b->mark && memcmp(&a->style, &b->style, sizeof a->style) == 0;
+    return a->glyph == b->glyph && a->mark == b->mark && !a->inset == !b->inset &&
+           memcmp(&a->style, &b->style, sizeof a->style) == 0;
 }
 
 void terminal_show(const struct canvas *canvas)
 {
     if (on_screen.width != canvas->width || on_screen.height != canvas->height) {
+        remove_pictures();
         canvas_reset(&on_screen, canvas->width, canvas->height);
         clear();
     }
+    tiles_lay_out(&tiles, canvas, &outgoing);
+    idcok(stdscr, !tiles.list.len);
+    send_outgoing();
     for (int y = 0, i = 0; y < canvas->height; y++) {
+        bool touched = false;
         for (int x = 0; x < canvas->width; x++, i++) {
-            if (canvas->cells[i].glyph && !same_cell(&canvas->cells[i], &on_screen.cells[i]))
+            if (canvas->cells[i].glyph && !same_cell(&canvas->cells[i], &on_screen.cells[i])) {
                 put_cell(x, y, &canvas->cells[i]);
+                touched = true;
+            }
             on_screen.cells[i] = canvas->cells[i];
+        }
+        /* Given several rows at once, curses may scroll some, and the pictures with them. */
+        if (touched && tiles.list.len) {
+            tiles_touch_row(&tiles, canvas, y);
+            refresh();
         }
     }
     refresh();
+    if (!has_shown)
+        inquiry_renew(&outgoing);
+    has_shown = true;
+    send_outgoing();
+}
+
+bool terminal_has_pictures_to_send(void)
+{
+    return tiles_are_behind(&tiles);
+}
+
+size_t terminal_send_pictures(const struct canvas *canvas)
+{
+    const double deadline = clock_steady() + SENDING_SLICE_SECONDS;
+    struct pollfd fds[TERMINAL_FDS];
+    size_t sent = 0;
+    terminal_fds(fds);
+    while (tiles_are_behind(&tiles) && clock_steady() < deadline && poll(fds, TERMINAL_FDS, 0) == 0) {
+        tiles_catch_up(&tiles, canvas, &outgoing);
+        sent += send_outgoing();
+    }
+    return sent;
 }
 
 void terminal_repaint(void)
 {
+    remove_pictures();
     canvas_free(&on_screen);
 }
 

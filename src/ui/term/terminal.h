@@ -3,13 +3,14 @@
 
 #include "base/error.h"
 #include "draw/canvas.h"
+#include "query/view_settings.h"
 #include "ui/term/input.h"
 
 #include <poll.h>
 
 enum { TERMINAL_FDS = 2 };
 
-bool terminal_open(struct error *err);
+bool terminal_open(enum pixel_mode pixels, struct error *err);
 void terminal_close(void);
 
 /* What to poll, so as to know when terminal_read has something. */
@@ -19,8 +20,12 @@ bool terminal_read(struct input *out);
 
 /* Blanks the canvas at the terminal's size. */
 void terminal_fit(struct canvas *canvas);
-/* Sends the cells that changed. */
+/* Sends the cells that changed, and removes the pictures that have lost their place. */
 void terminal_show(const struct canvas *canvas);
+/* Whether the pictures of the canvas last shown have yet to be sent. */
+bool terminal_has_pictures_to_send(void);
+/* Sends some of them, and stops as soon as there is input. The canvas must be unchanged. Returns the bytes. */
+size_t terminal_send_pictures(const struct canvas *canvas);
 /* Has the next frame sent whole. */
 void terminal_repaint(void);
 void terminal_bell(void);

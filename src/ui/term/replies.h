@@ -1,0 +1,27 @@
+/* What a terminal answers when it is asked about itself. The answers arrive among the keys. */
+#pragma once
+
+#include "base/bytes.h"
+#include "data/picture.h"
+
+/* A zeroed one knows nothing. */
+struct terminal_facts {
+    unsigned identified; /* how often it has told its device attributes, which is the last thing that it is asked */
+    int level;           /* of those: 1 for a VT100, 62 for a VT220, and so on */
+    bool sixel, kitty;
+    int cell_width, cell_height; /* in pixels */
+    int registers;               /* how many colours a sixel picture may have */
+    bool has_background;
+    struct rgb background;
+};
+
+enum reply_scan {
+    REPLY_NONE,    /* no control sequence starts so */
+    REPLY_PARTIAL, /* one may */
+    REPLY_WHOLE    /* the last byte ends one, which has been noted if it is an answer */
+};
+
+/* Judges the bytes from an Escape on. Safe in a signal handler. */
+enum reply_scan reply_scan(struct bytes sequence, struct terminal_facts *facts);
+/* The id that the question about kitty's protocol carries. */
+#define KITTY_QUESTION_ID "31"

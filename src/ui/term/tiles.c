@@ -1,0 +1,253 @@
+#include "ui/term/tiles.h"
+
+#include "base/map.h"
+#include "base/name.h"
+#include "ui/term/kitty.h"
+#include "ui/term/sixel.h"
+
+enum { TILE_PIXELS = 160 }; /* along a side, roughly */
+enum { LINE_COLOURS = 32 };
+#define DOUBTED UINT64_MAX /* as a hash */
+
+/* Curses knows where the cursor is and which colours are set, so both are put back. */
+#define SAVE_CURSOR "\0337"
+#define RESTORE_CURSOR "\0338"
+
+/* Whether pictures live in the cells, so that writing or erasing a cell takes its part of the picture away. */
+static bool lives_in_cells(const struct pixel_link *link)
+{
+    return link->protocol == PROTOCOL_SIXEL || link->under_tmux;
+}
+
+/* tmux keeps only a few sixel pictures, and drops one when anything is written across it. */
+static bool goes_whole(const struct pixel_link *link)
+{
+    return link->protocol == PROTOCOL_SIXEL && link->under_tmux;
+}
+
+static struct kitty_picture picture_of(const struct tiles *t, const struct tile_state *tile)
+{
+    return (struct kitty_picture){tile->slot, tile->width, tile->height, t->link.under_tmux};
+}
+
+static void move_to(struct buffer *out, const struct tile_state *tile, int row)
+{
+    buffer_printf(out, "\033[%d;%dH", tile->y + row + 1, tile->x + 1);
+}
+
+static void erase_cells(const struct tile_state *tile, struct buffer *out)
+{
+    buffer_puts(out, "\033[m");
+    for (int row = 0; row < tile->height; row++) {
+        move_to(out, tile, row);
+        buffer_printf(out, "\033[%dX", tile->width);
+    }
+}
+
+static void remove_tile(const struct tiles *t, struct tile_state *tile, struct buffer *out)
+{
+    if (tile->shown && t->link.protocol == PROTOCOL_KITTY)
+        kitty_delete(out, picture_of(t, tile));
+    if (tile->shown && lives_in_cells(&t->link)) {
+        buffer_puts(out, SAVE_CURSOR);
+        erase_cells(tile, out);
+        buffer_puts(out, RESTORE_CURSOR);
+    }
+    tile->shown = 0;
+}
+
+static bool is_opaque(const struct raster *r)
+{
+    for (size_t i = 0; i < (size_t)r->width * (size_t)r->height; i++)
+        if (!r->pixels[i].alpha)
+            return false;
+    return true;
+}
+
+static void send_tile(const struct tiles *t, const struct tile_state *tile, const struct raster *r, int most_colours,
+                      struct buffer *out)
+{
+    const struct pixel_link *const link = &t->link;
+    buffer_puts(out, SAVE_CURSOR);
+    if (link->protocol == PROTOCOL_SIXEL && tile->shown && (goes_whole(link) || !is_opaque(r)))
+        erase_cells(tile, out);
+    move_to(out, tile, 0);
+    if (link->protocol == PROTOCOL_SIXEL)
+        sixel_write(out, r, link->background, MIN(link->registers, most_colours));
+    else
+        kitty_write(out, picture_of(t, tile), r);
+    const bool unplaced =
+        link->protocol == PROTOCOL_KITTY && link->under_tmux && (!tile->shown || tile->shown == DOUBTED);
+    for (int row = 0; unplaced && row < tile->height; row++) {
+        move_to(out, tile, row);
+        kitty_write_placeholders(out, picture_of(t, tile), row);
+    }
+    buffer_puts(out, RESTORE_CURSOR);
+}
+
+struct cutter {
+    const struct canvas *canvas;
+    bool *taken; /* for each cell */
+    size_t inset;
+};
+
+static bool are_free(const struct cutter *c, int x, int y, int width)
+{
+    const size_t start = (size_t)y * (size_t)c->canvas->width + (size_t)x;
+    for (size_t i = start; i < start + (size_t)width; i++)
+        if (c->taken[i] || c->canvas->cells[i].inset != c->inset + 1)
+            return false;
+    return true;
+}
+
+/* Covers what is left of an inset within a block with rectangles: one, unless text lies over it. */
+static void cut_block(struct tiles *t, const struct cutter *c, struct inset block, uint64_t hash)
+{
+    const struct inset *const inset = &c->canvas->insets.at[c->inset];
+    const int right = MIN(block.x + block.width, inset->x + inset->width);
+    /* A sixel picture in the last row would scroll the screen. */
+    const int bottom = MIN(MIN(block.y + block.height, inset->y + inset->height), c->canvas->height - 1);
+    for (int y = block.y; y < bottom; y++) {
+        for (int x = block.x; x < right; x++) {
+            const uint64_t source[] = {hash, (uint64_t)(x - inset->x), (uint64_t)(y - inset->y)};
+            struct tile_state tile = {x, y, .inset = c->inset};
+            while (x + tile.width < right && are_free(c, x + tile.width, y, 1))
+                tile.width++;
+            if (!tile.width)
+                continue;
+            for (; y + tile.height < bottom && are_free(c, x, y + tile.height, tile.width); tile.height++)
+                memset(&c->taken[(size_t)(y + tile.height) * (size_t)c->canvas->width + (size_t)x], true,
+                       (size_t)tile.width);
+            tile.wanted = name_hash(bytes_at(source, sizeof source));
+            VEC_PUSH(&t->list, tile);
+        }
+    }
+}
+
+static void cut(struct tiles *t, const struct canvas *canvas)
+{
+    const struct pixel_support *const cell = &t->link.support;
+    struct cutter c = {canvas, xcalloc((size_t)canvas->width * (size_t)canvas->height, sizeof(bool))};
+    for (; c.inset < canvas->insets.len; c.inset++) {
+        const struct inset *const inset = &canvas->insets.at[c.inset];
+        const uint64_t hash = drawing_hash(inset->drawing);
+        const int width =
+            goes_whole(&t->link) ? inset->width : CLAMP(TILE_PIXELS / cell->cell_width, 1, KITTY_MOST_CELLS);
+        const int height =
+            goes_whole(&t->link) ? inset->height : CLAMP(TILE_PIXELS / cell->cell_height, 1, KITTY_MOST_CELLS);
+        for (int x = inset->x; x < inset->x + inset->width; x += width)
+            for (int y = inset->y; y < inset->y + inset->height; y += height)
+                cut_block(t, &c, (struct inset){x, y, width, height}, hash);
+    }
+    free(c.taken);
+}
+
+static uint64_t place_key(const struct tile_state *tile)
+{
+    return (uint64_t)tile->x << 48 | (uint64_t)tile->y << 32 | (uint64_t)tile->width << 16 | (uint64_t)tile->height;
+}
+
+void tiles_lay_out(struct tiles *t, const struct canvas *canvas, struct buffer *out)
+{
+    struct tile_state *const old = t->list.at;
+    const size_t old_count = t->list.len;
+    struct map places = {0};
+    t->list.at = NULL;
+    t->list.len = t->list.cap = 0;
+    if (canvas->insets.len)
+        cut(t, canvas);
+    VEC_EACH (i, &t->list)
+        map_put(&places, place_key(&t->list.at[i]), &t->list.at[i]);
+    for (struct tile_state *was = old; was && was < old + old_count; was++) {
+        struct tile_state *const now = map_get(&places, place_key(was));
+        if (now) {
+            now->made_from = was->made_from;
+            now->shown = was->shown;
+            now->slot = was->slot;
+        } else if (was->shown) {
+            remove_tile(t, was, out);
+            VEC_PUSH(&t->free_slots, was->slot);
+        }
+    }
+    map_free(&places);
+    free(old);
+}
+
+static void doubt(struct tile_state *tile)
+{
+    if (tile->shown)
+        tile->shown = tile->made_from = DOUBTED;
+}
+
+void tiles_touch_row(struct tiles *t, const struct canvas *canvas, int y)
+{
+    /* Curses writes over so few cells rather than move the cursor past them. */
+    enum { NARROW = 12 };
+    for (size_t i = 0; lives_in_cells(&t->link) && i < t->list.len; i++) {
+        struct tile_state *const tile = &t->list.at[i];
+        if (y >= tile->y && y < tile->y + tile->height && canvas->insets.at[tile->inset].width <= NARROW)
+            doubt(tile);
+    }
+}
+
+void tiles_doubt(struct tiles *t)
+{
+    VEC_EACH (i, &t->list)
+        doubt(&t->list.at[i]);
+}
+
+bool tiles_are_behind(const struct tiles *t)
+{
+    VEC_EACH (i, &t->list)
+        if (t->list.at[i].made_from != t->list.at[i].wanted)
+            return true;
+    return false;
+}
+
+/* 0 if it is blank. */
+static uint64_t pixels_hash(const struct raster *r)
+{
+    const struct bytes all = bytes_at(r->pixels, (size_t)r->width * (size_t)r->height * sizeof *r->pixels);
+    const bool blank = !all.data[0] && memcmp(all.data, all.data + 1, all.len - 1) == 0;
+    return blank ? 0 : name_hash(all) | 1;
+}
+
+void tiles_catch_up(struct tiles *t, const struct canvas *canvas, struct buffer *out)
+{
+    struct tile_state *tile = NULL;
+    for (size_t i = 0; i < t->list.len && (!tile || tile->made_from == tile->wanted); i++)
+        tile = &t->list.at[t->next++ % t->list.len];
+    if (!tile || tile->made_from == tile->wanted)
+        return;
+    const struct inset *const inset = &canvas->insets.at[tile->inset];
+    const struct pixel_support *const cell = &t->link.support;
+    const struct raster r =
+        raster_of(inset->drawing, (tile->x - inset->x) * cell->cell_width, (tile->y - inset->y) * cell->cell_height,
+                  tile->width * cell->cell_width, tile->height * cell->cell_height);
+    const uint64_t hash = pixels_hash(&r);
+    if (!hash && tile->shown) {
+        remove_tile(t, tile, out);
+        VEC_PUSH(&t->free_slots, tile->slot);
+    } else if (hash != tile->shown) {
+        if (!tile->shown)
+            tile->slot = t->free_slots.len ? t->free_slots.at[--t->free_slots.len] : t->slots++;
+        /* Each colour of a sixel picture costs bytes in every row, and the edges of lines need few. */
+        send_tile(t, tile, &r,
+                  inset->drawing->bitmap.pixels ? INT16_MAX
+                  : goes_whole(&t->link)        ? 2 * LINE_COLOURS
+                                                : LINE_COLOURS,
+                  out);
+    }
+    tile->shown = hash;
+    tile->made_from = tile->wanted;
+    free(r.pixels);
+}
+
+void tiles_clear(struct tiles *t, struct buffer *out)
+{
+    VEC_EACH (i, &t->list)
+        remove_tile(t, &t->list.at[i], out);
+    VEC_FREE(&t->list);
+    VEC_FREE(&t->free_slots);
+    t->slots = 0;
+}

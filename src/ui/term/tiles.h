@@ -1,0 +1,46 @@
+/* Keeps the terminal's pictures in step with the insets of a canvas. Each is cut into tiles, so that only the parts
+ * that change are sent, none covers text, and keys can be read between any two. Nothing here writes to the terminal. */
+#pragma once
+
+#include "data/picture.h"
+#include "draw/canvas.h"
+
+enum pixel_protocol { PROTOCOL_NONE, PROTOCOL_KITTY, PROTOCOL_SIXEL };
+
+/* How pictures get to the terminal. */
+struct pixel_link {
+    enum pixel_protocol protocol;
+    bool under_tmux;
+    struct pixel_support support;
+    struct rgb background; /* these two for sixel */
+    int registers;
+};
+
+struct tile_state {
+    int x, y, width, height; /* in cells of the canvas */
+    size_t inset;
+    uint64_t wanted, made_from; /* hashes of its part of a drawing */
+    uint64_t shown;             /* a hash of the pixels on the screen; 0 for none */
+    uint32_t slot;
+};
+
+/* A zeroed one is empty. */
+struct tiles {
+    struct pixel_link link; /* change it only after tiles_clear */
+    VEC(struct tile_state) list;
+    size_t next; /* in the list; taking turns keeps a held key from starving the last tiles */
+    VEC(uint32_t) free_slots;
+    uint32_t slots;
+};
+
+/* Takes in a new frame, and appends what removes the tiles that it has no place for. Send that before the cells. */
+void tiles_lay_out(struct tiles *t, const struct canvas *canvas, struct buffer *out);
+/* Tells that cells of a row are being written, which may harm a picture beside them. */
+void tiles_touch_row(struct tiles *t, const struct canvas *canvas, int y);
+/* Has every tile sent again. */
+void tiles_doubt(struct tiles *t);
+bool tiles_are_behind(const struct tiles *t);
+/* Brings one tile up to date, which may append nothing. The canvas must be as it was laid out. */
+void tiles_catch_up(struct tiles *t, const struct canvas *canvas, struct buffer *out);
+/* Appends what removes them all. */
+void tiles_clear(struct tiles *t, struct buffer *out);
