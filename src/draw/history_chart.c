@@ -4,6 +4,7 @@
 #include "draw/dots.h"
 #include "draw/pen.h"
 #include "draw/pixels.h"
+#include "draw/vector/brush.h"
 
 /* From the outermost band to the median. */
 static const struct pixel band_pixels[MEDIAN + 1] = {{24, 0}, {31, 60}, {38, 120}, {117, 180}, {208, 255}};
@@ -107,22 +108,44 @@ static int row_of(const struct pixels *p, const struct scale *y, double value)
     return !(down >= 0) ? -1 : down > 1 ? p->height : MIN((int)(down * p->height), p->height - 1);
 }
 
-static void paint_bands(const struct history_chart *c, const struct pixels *p, int x, struct column column,
-                        const struct scale *y)
+static double pixel_y(const struct drawing *d, const struct scale *y, double value)
 {
-    const struct envelope e = column_envelope(c, column);
-    for (size_t band = 0; e.count && band <= MEDIAN; band++) {
-        const int bottom = row_of(p, y, e.percentiles[band]);
-        for (int row = row_of(p, y, e.percentiles[HIGHEST - band]); row <= bottom; row++)
-            pixels_set(p, x, row, band_pixels[band]);
+    return CLAMP(1 - scale_position(y, value), -1.0, 2.0) * (d->height - 1) + 0.5;
+}
+
+/* There is an envelope for each column. */
+static void paint_bands(const struct pixels *p, const struct envelope *envelopes, const struct scale *y)
+{
+    struct drawing *const d = p->drawing;
+    for (size_t band = 0; band <= MEDIAN; band++) {
+        if (d)
+            drawing_start(d, SHAPE_RIBBON,
+                          brush_of(d, band_pixels[band].colour, 1, band == MEDIAN ? USUAL_LINE : THIN_LINE));
+        for (int x = 0; x < p->width; x++) {
+            const double top = envelopes[x].percentiles[HIGHEST - band];
+            const double bottom = envelopes[x].percentiles[band];
+            if (d && envelopes[x].count)
+                drawing_add(d, (x + 0.5) * d->width / p->width, pixel_y(d, y, top), pixel_y(d, y, bottom));
+            else if (d)
+                drawing_lift(d);
+            for (int row = row_of(p, y, top); !d && envelopes[x].count && row <= row_of(p, y, bottom); row++)
+                pixels_set(p, x, row, band_pixels[band]);
+        }
     }
+}
+
+/* A slice fills at least half of its bins, so more rows than that would show nothing more. */
+static int heat_rows(const struct history_chart *c, int most)
+{
+    return MIN(most, MAX(SLICE_BINS / 2, c->inside.height * PIXELS_DOWN));
 }
 
 static void paint_columns(const struct history_chart *c, const struct scale *y)
 {
     const size_t count = c->history->slices.len;
     struct pixel_grid grid = pixel_grid_for(c->inside);
-    grid.height = grid.real && !c->bands ? MIN(grid.height, SLICE_BINS) : grid.height;
+    grid.height = !grid.real ? grid.height : c->bands ? 1 : heat_rows(c, grid.height);
+    struct envelope *const envelopes = xcalloc((size_t)grid.width, sizeof *envelopes);
     const struct pixels pixels = pixels_start_on(c->inside, grid);
     struct column column = {0};
     while (column.end < count && column_of(c, grid.width, slice_middle(c, column.end)) < 0)
@@ -138,8 +161,14 @@ static void paint_columns(const struct history_chart *c, const struct scale *y)
             break;
         /* Beyond the middles of the outermost slices, those stand alone. */
         const struct column covered = {MIN(column.first, count - 1), MAX(column.end, 1), column.x};
-        (c->bands ? paint_bands : paint_heat)(c, &pixels, x, covered, y);
+        if (c->bands)
+            envelopes[x] = column_envelope(c, covered);
+        else
+            paint_heat(c, &pixels, x, covered, y);
     }
+    if (c->bands)
+        paint_bands(&pixels, envelopes, y);
+    free(envelopes);
     pixels_finish(&pixels, RAMP_SHADES);
 }
 

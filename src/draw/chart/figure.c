@@ -72,12 +72,15 @@ static const struct name *name_of_buffer(struct buffer *text)
 
 static const struct name *title_of(const struct plot *plot)
 {
+    /* The lines of a pair are tags, unless it is the runs that are paired. */
+    const bool paired_tags = !plot->merged.len && plot->lines.len > 1 && !name_is(plot->lines.at[0], "training");
+    const struct name *const *const tags = paired_tags ? plot->lines.at : plot->merged.at;
     struct buffer text = {0};
-    VEC_EACH (i, &plot->merged) {
+    for (size_t i = 0; i < (paired_tags ? plot->lines.len : plot->merged.len); i++) {
         buffer_repeat(&text, ", ", i > 0);
-        buffer_add(&text, name_bytes(plot->merged.at[i]));
+        buffer_add(&text, name_bytes(tags[i]));
     }
-    return plot->merged.len ? name_of_buffer(&text) : plot->main_tag;
+    return paired_tags || plot->merged.len ? name_of_buffer(&text) : plot->main_tag;
 }
 
 static struct bytes x_label(const struct plot *plot)
@@ -154,14 +157,17 @@ static void add_to_legend(struct figure *f, const struct plot *plot, const struc
 void figure_add(struct figure *f, struct plot *plot, struct plot_cache *cache)
 {
     /* The more curves, the fewer columns each gets, which bounds the file's size. */
-    enum { ALL_COLUMNS = 4000, LEAST_COLUMNS = 50, PIXELS_PER_COLUMN = 2, TICK_SPACING = 45, DOT = 4 };
+    enum { ALL_COLUMNS = 4000, LEAST_COLUMNS = 50, PIXELS_PER_COLUMN = 2, TICK_SPACING = 36, LEAST_TICKS = 3, DOT = 4 };
     cache->deadline = INFINITY;
     cache->out_of_time = false;
     plot_compute(plot, cache,
                  MIN(MAX(ALL_COLUMNS / (int)plot->curves.len, LEAST_COLUMNS), f->chart_width / PIXELS_PER_COLUMN));
     struct ticks y_ticks;
     const int height = f->chart_height - HEAD - FOOT;
-    scale_ticks(&plot->y, TICKS_REAL, MAX(height / TICK_SPACING, 4), &y_ticks);
+    int most_ticks = MAX(height / TICK_SPACING, LEAST_TICKS);
+    do
+        scale_ticks(&plot->y, TICKS_REAL, most_ticks, &y_ticks);
+    while (y_ticks.count < LEAST_TICKS && ++most_ticks <= 4 * LEAST_TICKS);
     const int left = 2 * MARGIN + 2 * TICK + MAX(y_ticks.width, 4) * CHARACTER;
     struct drawing drawing = {MAX(f->chart_width - left - MARGIN, 2 * DOT), height, 1};
     const struct dot_frame frame = {&drawing, drawing.width / DOT, height / DOT};
@@ -183,6 +189,8 @@ void figure_add(struct figure *f, struct plot *plot, struct plot_cache *cache)
     VEC_PUSH(&f->charts, out);
     VEC_EACH (i, &plot->curves)
         add_to_legend(f, plot, &plot->curves.at[i]);
+    VEC_EACH (i, &marks)
+        f->marks |= 1U << marks.at[i].kind;
     VEC_FREE(&marks);
     drawing_free(&drawing);
 }
@@ -202,6 +210,20 @@ static void write_sample(struct buffer *out, const struct figure_entry *e, int x
     symbol_draw(&d, symbol_of_run(e->colour), rgba_of(colour, 1), SAMPLE, HEIGHT / 2.0);
     svg_drawing(out, &d, x, y);
     drawing_free(&d);
+}
+
+static void explain_marks(struct area *row, unsigned kinds)
+{
+    static const struct {
+        unsigned kinds;
+        const char *text;
+    } notes[] = {
+        {1U << MARK_ABOVE | 1U << MARK_BELOW, "Arrows: off the scale. "},
+        {1U << MARK_NAN | 1U << MARK_MINUS_INFINITY, "Crosses: NaN or Inf. "},
+        {1U << MARK_RESTART, "Rings: restarts. "},
+    };
+    for (size_t i = 0; i < COUNT_OF(notes); i++)
+        pen_puts(row, PLAIN, kinds & notes[i].kinds ? notes[i].text : "");
 }
 
 /* Returns where it ends. */
@@ -226,7 +248,8 @@ static int write_legend(struct buffer *out, const struct figure *f, const struct
     struct line l = {0};
     struct area *const rest = line_start(&l, room / (CHARACTER - 1));
     if (f->legend.len > MOST_LISTED)
-        pen_printf(rest, PLAIN, "and %s more. ", human_grouped(f->legend.len - MOST_LISTED).text);
+        pen_printf(rest, PLAIN, "And %s more. ", human_grouped(f->legend.len - MOST_LISTED).text);
+    explain_marks(rest, f->marks);
     if (shared) {
         pen_puts(rest, PLAIN, SHARED_NAMES_NOTE);
         pen_name(rest, PLAIN, name_bytes(shared), NULL);

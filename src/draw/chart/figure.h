@@ -18,8 +18,9 @@ struct figure {
 
     VEC(struct buffer) charts;
     VEC(struct figure_entry) legend;
-    struct map listed; /* the texts of the legend */
-    const struct name *title;
+    struct map listed;        /* the texts of the legend */
+    const struct name *title; /* NULL if there are several charts */
+    unsigned marks;           /* the kinds that are drawn, as bits */
 };
 
 /* Takes each chart's size in pixels, or 0 for what suits so many. */

@@ -110,7 +110,8 @@ enum exit_status report_plot(struct report *r)
     report_label_runs(r, &looks);
     run_looks_colour(&looks, runs.at, runs.len, r->model.runs.len, &r->grouping);
     const size_t most = q->view.merged ? MIN(tags.len, 1) : tags.len;
-    struct figure figure = figure_start(most, q->width * FIGURE_COLUMN, q->height * FIGURE_ROW);
+    struct figure figure =
+        figure_start(q->view.plot.paired ? (most + 1) / 2 : most, q->width * FIGURE_COLUMN, q->height * FIGURE_ROW);
     for (size_t i = 0; i < most; i++) {
         const struct curve_choice choice = {runs.at,      runs.len,   &tags.at[i], q->view.merged ? tags.len : 1, NULL,
                                             &r->grouping, UINT32_MAX, &looks,      r->yardstick.baseline};
