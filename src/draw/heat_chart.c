@@ -47,12 +47,16 @@ static void paint_cells(const struct heat_chart *c, const struct heat_map *map, 
         }
         const struct scale scale =
             c->family->numbered ? shared : heat_map_scale(map, row, row + 1, c->plot->settings.log_y);
-        for (int x = 0; x < pixels.width; x++) {
+        for (int x = 0, bad_until = -1; x < pixels.width; x++) {
             const double value = cell_at(map, row, x);
-            if (isfinite(value))
+            if (isfinite(value)) {
                 line[x] = heat_pixel(scale_position(&scale, value));
-            else if (isinf(value) && grid.real)
-                line[x] = (struct pixel){COLOUR_BAD};
+                bad_until = -1;
+            } else if (isinf(value) && grid.real) {
+                /* There is no room for crosses, so a stretch of NaNs is a red line. */
+                for (bad_until = bad_until < 0 ? x : bad_until; bad_until <= x; bad_until++)
+                    line[bad_until] = (struct pixel){COLOUR_BAD};
+            }
         }
     }
     pixels_finish(&pixels, RAMP_SHADES);
