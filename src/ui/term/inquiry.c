@@ -146,6 +146,18 @@ struct pixel_link inquiry_link(void)
     return link;
 }
 
+void inquiry_watch_focus(struct buffer *out)
+{
+    ask("\033[?1004h", out);
+}
+
+bool inquiry_has_returned(void)
+{
+    const bool returned = facts.returns > 0;
+    facts.returns = 0;
+    return returned;
+}
+
 bool inquiry_is_open(void)
 {
     return facts.identified < asked && clock_steady() < asked_at + PATIENCE_SECONDS;

@@ -2,11 +2,11 @@
  * there are enough groups. */
 #include "ui/term/palette.h"
 
-enum { CHANNELS = 3, BIN_BITS = 5, BINS = 1 << CHANNELS * BIN_BITS };
+enum { CHANNELS = 3, BIN_BITS = 6, BINS = 1 << CHANNELS * BIN_BITS };
 
 struct bin {
     uint64_t sums[CHANNELS], count;
-    uint16_t key;
+    uint32_t key;
 };
 
 typedef VEC(struct bin) bin_list;
@@ -63,7 +63,7 @@ static unsigned mixed(uint8_t level, uint8_t alpha, uint8_t background)
 }
 
 /* Leaves each pixel's bin in `keys`, and each bin's place in the list, from 1, in `places`. */
-static void gather(bin_list *bins, const struct raster *r, struct rgb background, uint16_t *keys, uint16_t *places)
+static void gather(bin_list *bins, const struct raster *r, struct rgb background, uint32_t *keys, uint32_t *places)
 {
     for (size_t i = 0; i < (size_t)r->width * (size_t)r->height; i++) {
         const struct rgba p = r->pixels[i];
@@ -72,15 +72,15 @@ static void gather(bin_list *bins, const struct raster *r, struct rgb background
         const unsigned levels[CHANNELS] = {mixed(p.red, p.alpha, background.red),
                                            mixed(p.green, p.alpha, background.green),
                                            mixed(p.blue, p.alpha, background.blue)};
-        /* Five bits would show as bands in a grey picture, which can have a bin for each level instead. */
+        /* A grey picture has so few colours that each can have a bin. */
         const bool grey = levels[0] == levels[1] && levels[1] == levels[2];
         const unsigned shift = 8 - BIN_BITS;
         keys[i] =
-            (uint16_t)(grey ? BINS + levels[0]
+            (uint32_t)(grey ? BINS + levels[0]
                             : (levels[0] >> shift << BIN_BITS | levels[1] >> shift) << BIN_BITS | levels[2] >> shift);
         if (!places[keys[i]]) {
             VEC_PUSH(bins, (struct bin){.key = keys[i]});
-            places[keys[i]] = (uint16_t)bins->len;
+            places[keys[i]] = (uint32_t)bins->len;
         }
         struct bin *const b = &bins->at[places[keys[i]] - 1];
         for (int c = 0; c < CHANNELS; c++)
@@ -92,8 +92,8 @@ static void gather(bin_list *bins, const struct raster *r, struct rgb background
 void palette_choose(struct palette *out, const struct raster *r, struct rgb background, int most)
 {
     const size_t pixels = (size_t)r->width * (size_t)r->height;
-    uint16_t *const keys = xcalloc(pixels, sizeof *keys);
-    uint16_t *const places = xcalloc(BINS + UINT8_MAX + 1, sizeof *places);
+    uint32_t *const keys = xcalloc(pixels, sizeof *keys);
+    uint32_t *const places = xcalloc(BINS + UINT8_MAX + 1, sizeof *places);
     struct group groups[MOST_COLOURS];
     bin_list bins = {0};
     gather(&bins, r, background, keys, places);
@@ -114,7 +114,7 @@ void palette_choose(struct palette *out, const struct raster *r, struct rgb back
         const double *const mean = groups[i].mean;
         out->colours[i] = (struct rgb){(uint8_t)(mean[0] + 0.5), (uint8_t)(mean[1] + 0.5), (uint8_t)(mean[2] + 0.5)};
         for (size_t j = groups[i].first; j < groups[i].end; j++)
-            places[bins.at[j].key] = (uint16_t)i;
+            places[bins.at[j].key] = (uint32_t)i;
     }
     out->indices = xmalloc(pixels);
     for (size_t i = 0; i < pixels; i++)

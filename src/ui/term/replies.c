@@ -32,6 +32,10 @@ static void note_control(struct bytes body, uint8_t final, struct terminal_facts
             facts->sixel = take_number(&rest) == SIXEL_ATTRIBUTE || facts->sixel;
         return;
     }
+    if (!body.len && (final == 'I' || final == 'O')) {
+        facts->returns += facts->unfocused && final == 'I';
+        facts->unfocused = final == 'O';
+    }
     const int second = take_number(&rest);
     const int third = take_number(&rest);
     if (private && final == 'S' && first == REGISTERS_REPORT && second == 0 && third >= 2) {

@@ -11,6 +11,8 @@ struct terminal_facts {
     bool sixel, kitty;
     int cell_width, cell_height; /* in pixels */
     int registers;               /* how many colours a sixel picture may have */
+    bool unfocused;
+    unsigned returns; /* how often it has lost the focus and got it back */
     bool has_background;
     struct rgb background;
 };

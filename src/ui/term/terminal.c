@@ -30,7 +30,7 @@ static struct canvas on_screen;
 static int colours;
 static struct tiles tiles;
 static struct buffer outgoing; /* what is sent past curses */
-static bool has_shown;
+static bool has_shown, watches_focus;
 static VEC(struct pointer) pointers; /* yet to be handed on, the oldest last */
 
 /* Safe in a signal handler and when out of memory, which endwin is not. */
@@ -43,7 +43,7 @@ static void rescue(void)
     const char *const wipe = tiles.link.protocol == PROTOCOL_NONE ? ""
                              : tiles.link.protocol == PROTOCOL_KITTY && !tiles.link.under_tmux
                                  ? "\033\\\033_Ga=d,d=A,q=2\033\\"
-                                 : "\033\\\033[m\033[2J";
+                                 : "\033\\\033[m\033[2J" FOCUS_REPORTS_OFF;
     if (write(farewell_fd, wipe, strlen(wipe)) < 0 || write(farewell_fd, farewell.at, farewell.len) < 0)
         return;
     inquiry_finish();
@@ -131,6 +131,8 @@ bool terminal_open(enum pixel_mode pixels, struct error *err)
 
 void terminal_close(void)
 {
+    buffer_repeat(&outgoing, FOCUS_REPORTS_OFF, watches_focus);
+    watches_focus = false;
     remove_pictures();
     inquiry_finish();
     endwin();
@@ -322,6 +324,19 @@ static bool same_cell(const struct cell *a, const struct cell *b)
            memcmp(&a->style, &b->style, sizeof a->style) == 0;
 }
 
+/* xterm forgets all but its last few pictures, and so cannot restore a window that has been covered. */
+static void mend_on_return(void)
+{
+    if (!watches_focus && tiles.link.protocol == PROTOCOL_SIXEL && !tiles.link.under_tmux) {
+        define_key("\033[I", 0);
+        define_key("\033[O", 0);
+        inquiry_watch_focus(&outgoing);
+        watches_focus = true;
+    }
+    if (inquiry_has_returned())
+        tiles_doubt(&tiles);
+}
+
 void terminal_show(const struct canvas *canvas)
 {
     if (on_screen.width != canvas->width || on_screen.height != canvas->height) {
@@ -351,6 +366,7 @@ void terminal_show(const struct canvas *canvas)
     if (!has_shown)
         inquiry_renew(&outgoing);
     has_shown = true;
+    mend_on_return();
     send_outgoing();
 }
 
