@@ -68,7 +68,7 @@ static void run(struct bytes input)
     load(buffer_bytes(&file));
     /* Its last bytes say where to do damage. */
     if (input.len > 2) {
-        file.at[file.len - 1 - input.data[input.len - 1]] ^= (char)input.data[input.len - 2];
+        ((uint8_t *)file.at)[file.len - 1 - input.data[input.len - 1]] ^= input.data[input.len - 2];
         load(buffer_bytes(&file));
     }
     buffer_free(&file);

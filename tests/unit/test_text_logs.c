@@ -69,8 +69,7 @@ TEST(a_table_as_people_save_it_reads_like_a_clean_one)
         "step,loss\n1,0.25\n2000,1234.5\n",
         "\xEF\xBB\xBF\"Step\",\"loss\"\r\n\"1\",\"0.25\"\r\n\r\n\"2000\",\"1,234.5\"\r\n",
         "My results;\n;\nstep;loss\n1;0,25\n2.000;1.234,5\n;\n",
-        "# a comment\n  step\t  loss\t\n     1\t  25%\t\n3\tNA\t\n2000\t1\xC2\xA0"
-        "234,5\t\n",
+        "# a comment\n  step\t  loss\t\n     1\t  25%\t\n3\tNA\t\n2000\t1\302\240234,5\t\n",
         "sep=;\rstep;loss\r1;2.5E-01\r2000;1234.5\r",
         "# step,loss\n1,tensor(0.25)\n# step,loss\n2000,\"tensor(1234.5, device='cuda:0')\"\n",
         ",step,loss,note\n0,1,0.25,\"two\nlines\"\n,step,loss,note\n1,2000,1234.5,192.0.2.1\n",

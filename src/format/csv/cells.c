@@ -76,8 +76,10 @@ static bool undress(struct bytes cell, char out[LONGEST_DRESSED])
     for (size_t taken = 1; cell.len && len < LONGEST_DRESSED - 1; cell = bytes_from(cell, taken), taken = 1) {
         out[len++] = (char)cell.data[0];
         for (size_t i = 0; i < COUNT_OF(spellings) && !isdigit(cell.data[0]); i++) {
-            out[len - 1] = bytes_starts(cell, spellings[i].text) ? spellings[i].plain : out[len - 1];
-            taken = bytes_starts(cell, spellings[i].text) ? strlen(spellings[i].text) : taken;
+            if (!bytes_starts(cell, spellings[i].text))
+                continue;
+            out[len - 1] = spellings[i].plain;
+            taken = strlen(spellings[i].text);
         }
     }
     out[len] = '\0';
@@ -101,7 +103,7 @@ static bool read_with(const char *text, char mark, double *out)
         len += !separates;
     }
     for (; *text && strcmp(text, "%") != 0; text++)
-        plain[len++] = *text == mark ? '.' : *text == '.' ? '?' : *text;
+        plain[len++] = (char)(*text == mark ? '.' : *text == '.' ? '?' : *text);
     memcpy(plain + len, "e-2", sizeof "e-2");
     return (!is_grouped || digits == GROUP) && decimal_parse(bytes_at(plain, *text ? len + strlen("e-2") : len), out);
 }

@@ -62,7 +62,8 @@ bool line_log_prepare(struct source *source)
     struct buffer text = {0};
     buffer_add(&text, text_to_utf8(source_read(source, 0, source->size), &spare));
     for (size_t i = 0; !is_wide && i < text.len; i++)
-        text.at[i] = text.at[i] == '\r' ? '\n' : text.at[i];
+        if (text.at[i] == '\r')
+            text.at[i] = '\n';
     buffer_free(&spare);
     source_replace(source, &text);
     return true;

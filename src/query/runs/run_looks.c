@@ -21,13 +21,13 @@ static void build(struct label_set *set, const name_list *names, const name_list
 /* W&B and MLflow end a run's name with its id. Empty if the name ends with nothing like one. */
 static struct bytes short_id(const struct name *name)
 {
-    enum { ID_BYTES = 8 };
+    enum { ID_BYTES = 8, UUID_BYTES = 32 };
     size_t start = name->len;
     bool has_digit = false;
     for (; start && isalnum((uint8_t)name->text[start - 1]); start--)
         has_digit = has_digit || isdigit((uint8_t)name->text[start - 1]);
     const size_t len = name->len - start;
-    return bytes_at(name->text + start, len == ID_BYTES || (has_digit && len == 4 * ID_BYTES) ? ID_BYTES : 0);
+    return bytes_at(name->text + start, len == ID_BYTES || (has_digit && len == UUID_BYTES) ? ID_BYTES : 0);
 }
 
 /* Follows each title that repeats with the run's id, or with its whole name. */
