@@ -1,6 +1,7 @@
 /* Listing a checkpoint of 10 GB, and walking past a data set in PyTorch's format. The large files are sparse. */
 #include "bench.h"
 
+#include "format/proto/wire.h"
 #include "measure.h"
 #include "support/files.h"
 #include "support/weight_files.h"
@@ -22,7 +23,8 @@ static void write_safetensors(const char *path)
     struct buffer file = {0};
     for (int64_t i = 0; i < TENSORS; i++) {
         char *const key = key_of((int)i);
-        buffer_printf(&header, "%c\"%s\":{\"dtype\":\"F32\",\"shape\":[%d,%d],\"data_offsets\":[%" PRId64 ",%" PRId64 "]}",
+        buffer_printf(&header,
+                      "%c\"%s\":{\"dtype\":\"F32\",\"shape\":[%d,%d],\"data_offsets\":[%" PRId64 ",%" PRId64 "]}",
                       i ? ',' : '{', key, ROWS, COLUMNS, i * TENSOR_BYTES, (i + 1) * TENSOR_BYTES);
         free(key);
     }
@@ -43,7 +45,8 @@ static void write_pytorch(const char *path)
         char *const key = key_of(i);
         char *const storage = xformat("%d", i);
         pickle_put_text(&pickle, key);
-        pickle_put_view(&pickle, (struct written_view){storage, (int64_t)ROWS * COLUMNS, 0, {ROWS, COLUMNS}, {COLUMNS, 1}});
+        pickle_put_view(&pickle,
+                        (struct written_view){storage, (int64_t)ROWS * COLUMNS, 0, {ROWS, COLUMNS}, {COLUMNS, 1}});
         free(key);
         free(storage);
     }
@@ -64,6 +67,40 @@ static void write_pytorch(const char *path)
     }
     buffer_free(&w.out);
     buffer_free(&pickle);
+}
+
+/* With the elements inside it, so that they have to be stepped over. */
+static void write_onnx(const char *path)
+{
+    enum { PADDED_VARINT = 6 };
+    struct buffer head = {0};
+    uint64_t at = strlen("\x08\x08\x3a") + PADDED_VARINT;
+    const uint64_t start = at;
+    file_write(path, bytes_of(""));
+    for (int i = 0; i < TENSORS; i++) {
+        char *const key = key_of(i);
+        struct buffer tensor = {0};
+        wire_put_number(&tensor, 1, ROWS);
+        wire_put_number(&tensor, 1, COLUMNS);
+        wire_put_number(&tensor, 2, 1);
+        wire_put_bytes(&tensor, 8, bytes_of(key));
+        wire_put_key(&tensor, 9, WIRE_BYTES);
+        wire_put_varint(&tensor, TENSOR_BYTES);
+        wire_put_key(&head, 5, WIRE_BYTES);
+        wire_put_varint(&head, tensor.len + TENSOR_BYTES);
+        buffer_add(&head, buffer_bytes(&tensor));
+        file_overwrite(path, at, buffer_bytes(&head));
+        at += head.len + TENSOR_BYTES;
+        buffer_truncate(&head, 0);
+        buffer_free(&tensor);
+        free(key);
+    }
+    buffer_puts(&head, "\x08\x08\x3a");
+    for (int i = 0; i < PADDED_VARINT; i++)
+        buffer_putc(&head, (char)(((at - start) >> 7 * i & 0x7F) | (i + 1 < PADDED_VARINT ? 0x80 : 0)));
+    file_overwrite(path, 0, buffer_bytes(&head));
+    file_overwrite(path, at - 1, bytes_at("", 1));
+    buffer_free(&head);
 }
 
 static void time_listing(const struct bench *b, const char *label, const char *path, uint64_t rows)
@@ -93,11 +130,15 @@ void bench_listing(const struct bench *b)
 {
     char *const job = xformat("%s/listing", b->directory);
     char *const safetensors = xformat("%s/model.safetensors", job);
+    char *const onnx = xformat("%s/model.onnx", job);
     char *const pytorch = xformat("%s/model.pt", job);
     printf("\n%-40s %9s %9s\n", "list 1,000 tensors, 10 GB", "tftop", "peak");
     write_safetensors(safetensors);
     time_listing(b, "safetensors", safetensors, TENSORS);
     remove(safetensors);
+    write_onnx(onnx);
+    time_listing(b, "ONNX", onnx, TENSORS);
+    remove(onnx);
     write_pytorch(pytorch);
     time_listing(b, "PyTorch", pytorch, TENSORS);
     time_walk(b, job, ".pt");
@@ -105,5 +146,6 @@ void bench_listing(const struct bench *b)
     remove_tree(job);
     free(job);
     free(safetensors);
+    free(onnx);
     free(pytorch);
 }

@@ -88,7 +88,7 @@ static size_t shared_prefix(const struct layers *l)
     }
     while (len && first->text[len - 1] != '/')
         len--;
-    return len;
+    return len > 1 ? len : 0;
 }
 
 void layers_name(const struct finder *f, struct layers *out)

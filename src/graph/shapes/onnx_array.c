@@ -72,7 +72,8 @@ static void constant_of_shape(const struct step *s)
 {
     const union attr_item *const value = node_item(s->node, "value", ATTR_TENSOR, 0);
     give(s, 0, in_sizes(s, 0));
-    const bool is_at_hand = value && value->tensor->data && value->tensor->count == 1 && dtype_is_real(value->tensor->dtype);
+    const bool is_at_hand =
+        value && value->tensor->data && value->tensor->count == 1 && dtype_is_real(value->tensor->dtype);
     struct array *const out = is_at_hand ? give_value(s, 0) : NULL;
     for (size_t i = 0; out && i < out->count; i++)
         out->unknown[i] = array_store(out, i, tensor_number(value->tensor, 0)) ? 0 : SIZE_UNKNOWN;
@@ -154,9 +155,11 @@ static void concat(const struct step *s)
         d = dims_concat(d, in_dims(s, i), axis);
     give(s, 0, d);
     struct array *const out = !first && dims_product(dims_before(d, axis)) == 1 ? give_value(s, 0) : NULL;
-    for (size_t i = 0, at = 0; out && i < s->input_count; i++)
-        for (int64_t j = 0; j < dims_product(in_dims(s, i)) && at < out->count; j++)
+    for (size_t i = 0, at = 0; out && i < s->input_count; i++) {
+        const int64_t count = dims_product(dims_set(d, axis, dims_size(in_dims(s, i), axis)));
+        for (int64_t j = 0; j < count && at < out->count; j++)
             copy_element(out, at++, s->inputs[i].value, (size_t)j);
+    }
     settle(out);
 }
 
@@ -234,7 +237,9 @@ static int64_t slice_length(int64_t size, struct range r, int64_t end, int64_t *
     const bool is_open = r.stride > 0 ? r.end >= INT32_MAX : r.end <= -INT32_MAX;
     *first = 0;
     if (!r.has_end)
-        return r.begin || r.stride != 1 || !size_is_symbol(end) ? SIZE_UNKNOWN : end == size ? size : size_capped(end, size);
+        return r.begin || r.stride != 1 || !size_is_symbol(end) ? SIZE_UNKNOWN
+               : end == size                                    ? size
+                                                                : size_capped(end, size);
     r.has_end = size >= 0 || !is_open;
     /* Going backwards, a start before the first element is moved to it, where Python would take nothing. */
     r.begin = size > 0 && r.stride < 0 ? MAX(r.begin, -size) : r.begin;
@@ -251,13 +256,15 @@ static void slice(const struct step *s)
     struct dims d = from;
     struct walk w = walk_over(in_fact(s, 0)->shape);
     uint32_t mask;
-    if (!axes_mask(&axes, from.rank, &mask) || __builtin_popcount(mask) != axes.count || (!axes.count && !starts.has_count)) {
+    if (!axes_mask(&axes, from.rank, &mask) || __builtin_popcount(mask) != axes.count ||
+        (!axes.count && !starts.has_count)) {
         give(s, 0, from.has_rank ? dims_unknown(from.rank) : NO_DIMS);
         return;
     }
     for (int i = 0; i < axes.count; i++) {
         const int axis = axis_within(axes.at[i], from.rank);
-        const struct range r = {starts.at[i], ends.at[i], has_input(s, 4) ? steps.at[i] : 1, true, integer_known(&ends, i)};
+        const struct range r = {starts.at[i], ends.at[i], has_input(s, 4) ? steps.at[i] : 1, true,
+                                integer_known(&ends, i)};
         int64_t first = 0;
         d.at[axis] = integer_known(&starts, i) && (!has_input(s, 4) || integer_known(&steps, i))
                          ? slice_length(from.at[axis], r, array_size(in_fact(s, 2)->value, (size_t)i), &first)
@@ -305,10 +312,10 @@ static void range(const struct step *s)
     int64_t stride;
     const bool knows_start = in_integer(s, 0, &begin) && in_integer(s, 2, &stride);
     give(s, 0,
-         DIMS(!knows_start               ? SIZE_UNKNOWN
-              : in_integer(s, 1, &end)   ? steps_between(begin, end, stride)
-              : !begin && stride == 1    ? in_size(s, 1)
-                                         : SIZE_UNKNOWN));
+         DIMS(!knows_start             ? SIZE_UNKNOWN
+              : in_integer(s, 1, &end) ? steps_between(begin, end, stride)
+              : !begin && stride == 1  ? in_size(s, 1)
+                                       : SIZE_UNKNOWN));
 }
 
 static void one_hot(const struct step *s)
@@ -334,7 +341,8 @@ static void move_blocks(const struct step *s)
     const struct dims d = dims_with_rank(in_dims(s, 0), 4);
     int64_t (*const depth)(int64_t, int64_t) = s->rule->number ? size_divide : size_multiply;
     int64_t (*const space)(int64_t, int64_t) = s->rule->number ? size_multiply : size_divide;
-    give(s, 0, DIMS(d.at[0], depth(d.at[1], size_multiply(block, block)), space(d.at[2], block), space(d.at[3], block)));
+    give(s, 0,
+         DIMS(d.at[0], depth(d.at[1], size_multiply(block, block)), space(d.at[2], block), space(d.at[3], block)));
 }
 
 const struct rule onnx_array_rules[] = {

@@ -230,7 +230,7 @@ const struct rule onnx_network_rules[] = {
     {"BatchNormalization", batch_norm},
     {"LayerNormalization SimplifiedLayerNormalization", layer_norm},
     {MS "SkipLayerNormalization " MS "SkipSimplifiedLayerNormalization", by_pattern, "*>*,_,_,*"},
-    {MS "EmbedLayerNormalization", by_pattern, "bs,_,.h>bsh,b,bsh"},
+    {MS "EmbedLayerNormalization", by_pattern, "bs,_,.h>bsh,_,bsh"},
     {"GRU LSTM RNN " MS "DynamicQuantizeLSTM", recurrent},
     {"Attention", attention},
     {MS "Attention " MS "QAttention", attention_with_weights},

@@ -110,6 +110,10 @@ void graph_feeds_ask(struct graph_state *state)
         ui_notify(state->ui, WARNING, "There is no model here to feed");
         return;
     }
+    if (state->graph->def.dialect != DIALECT_TENSORFLOW) {
+        ui_notify(state->ui, WARNING, ONLY_TENSORFLOW_IS_COMPUTED);
+        return;
+    }
     f->field.label = "Feed";
     f->field.example = "INPUT=VALUE: JSON, a .npy file, zeros, ones or random";
     f->field.owner = state;

@@ -103,7 +103,10 @@ static void write_outputs(struct page *p, const struct node *n)
          i < MIN(n->output_count, MOST_OUTPUTS_SHOWN) && page_has_room(p, first); i++) {
         doc_line(&p->doc, 0);
         page_link(p, (struct page_link){.place = {.item = {n, &n->outputs[i]}}});
-        doc_printf(&p->doc, STRONG, ":%zu", i);
+        if (n->outputs[i].name)
+            doc_text(&p->doc, STRONG, name_bytes(n->outputs[i].name));
+        else
+            doc_printf(&p->doc, STRONG, ":%zu", i);
         page_type(p, item_type((struct item){n, &n->outputs[i]}));
         write_shape_source(p, &n->outputs[i]);
         page_write_consumers(p, n, &n->outputs[i], 2);
