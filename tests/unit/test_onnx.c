@@ -38,7 +38,7 @@ static struct bytes file_of(struct bytes sketch)
 
 static const struct output *tensor_named(struct bytes name)
 {
-    for (size_t i = 0; i < graph->body_count; i++)
+    for (size_t i = 0; graph && i < graph->body_count; i++)
         if (body_find(&graph->bodies[i], name).tensor && body_find(&graph->bodies[i], name).node->def)
             return body_find(&graph->bodies[i], name).tensor;
     fail_msg("no tensor %.*s", (int)name.len, name.data);

@@ -39,7 +39,7 @@ static void settle(struct array *a)
 static void copy_element(struct array *to, size_t index, const struct array *from, size_t at)
 {
     const size_t size = array_element_size(to->dtype);
-    if (!from || from->dtype != to->dtype || at >= from->count || index >= to->count)
+    if (!from || !to->unknown || from->dtype != to->dtype || at >= from->count || index >= to->count)
         return;
     memcpy(to->data + index * size, from->data + at * size, size);
     to->unknown[index] = from->unknown ? from->unknown[at] : 0;
