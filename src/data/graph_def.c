@@ -58,9 +58,8 @@ struct node_def graph_def_held(struct graph_def *g, const struct name *op, const
     n.attrs = (struct attrs){attr, 1};
     n.traits.bits = UINT64_C(1) << OP_CONSTANT | UINT64_C(1) << OP_VARIABLE | UINT64_C(1) << OP_NEVER_RESULT;
     n.variable = type;
-    n.holds_parameters =
-        type.shape.rank && dtype_is_real(type.dtype) && type.dtype != DTYPE_INT32 && type.dtype != DTYPE_INT64 &&
-        type.dtype != DTYPE_BOOL;
+    n.holds_parameters = type.shape.rank && dtype_is_real(type.dtype) && type.dtype != DTYPE_INT32 &&
+                         type.dtype != DTYPE_INT64 && type.dtype != DTYPE_BOOL;
     return n;
 }
 

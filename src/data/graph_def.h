@@ -51,10 +51,10 @@ struct node_def {
     struct output_def *outputs;
     uint32_t input_count, output_count;
     struct attrs attrs;
-    struct handle variable; /* for OP_VARIABLE */
-    uint32_t op_version;    /* where an op's meaning depends on one; 0 if it is not known */
+    struct handle variable;  /* for OP_VARIABLE */
+    uint32_t op_version;     /* where an op's meaning depends on one; 0 if it is not known */
     uint32_t captured_count; /* its last inputs, which its functions use without being passed them */
-    bool holds_parameters;  /* for a held variable: it is a weight, and no shape, axis or scale */
+    bool holds_parameters;   /* for a held variable: it is a weight, and no shape, axis or scale */
 };
 
 struct function_def {

@@ -1,7 +1,7 @@
 #include "data/shape.h"
+#include "base/arena.h"
 #include "base/limits.h"
 #include "base/vec.h"
-#include "base/arena.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -95,7 +95,8 @@ void shape_format(struct buffer *out, struct shape s, const char *unknown)
     for (uint32_t i = 0; i < s.rank; i++) {
         buffer_repeat(out, ",", i > 0);
         const struct name *const name = *unknown == '?' ? size_name(s.sizes[i]) : NULL;
-if (s.sizes[i] < 0) buffer_puts(out, name ? name->text : unknown);
+        if (s.sizes[i] < 0)
+            buffer_puts(out, name ? name->text : unknown);
         else
             buffer_printf(out, "%" PRId64, s.sizes[i]);
     }

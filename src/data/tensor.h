@@ -29,9 +29,9 @@ struct tensor {
     bool (*fetch)(void *context, uint64_t first, size_t count, uint8_t *out, struct error *err);
     void *context;
 
-    struct extent left_in_file; /* if not empty, the elements were not read, and lie there */
+    struct extent left_in_file;           /* if not empty, the elements were not read, and lie there */
     const struct tensor_storage *storage; /* of those; NULL for a whole TensorProto of TensorFlow's */
-    const char *fault;          /* if set, why the elements cannot be had; lives for good */
+    const char *fault;                    /* if set, why the elements cannot be had; lives for good */
 };
 
 enum { LARGEST_ELEMENT = 16 };

@@ -4,10 +4,12 @@
 #include "format/csv/csv_log.h"
 #include "format/example/bare_log.h"
 #include "format/graph_format.h"
+#include "format/held_weights.h"
 #include "format/huggingface/trainer_state.h"
 #include "format/json/json_log.h"
 #include "format/log_format.h"
 #include "format/mlflow/mlflow.h"
+#include "format/onnx/onnx.h"
 #include "format/pytorch/pytorch.h"
 #include "format/raw/weight_names.h"
 #include "format/safetensors/safetensors.h"
@@ -19,8 +21,6 @@
 #include "format/tfgraph/tfgraph_detect.h"
 #include "format/tfrecord/record.h"
 #include "format/wandb/wandb_log.h"
-#include "format/onnx/onnx.h"
-#include "format/held_weights.h"
 #include <ctype.h>
 #include <fnmatch.h>
 

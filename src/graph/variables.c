@@ -91,10 +91,11 @@ static bool is_applied(const struct node *variable, bool first)
     return false;
 }
 
-static bool is_parameter(const struct node *variable, bool any_saved, bool has_own_list) {
-if (node_constant(variable))
-return variable->def->holds_parameters;
- const char *const key = variable->checkpoint_key ? variable->checkpoint_key->text : "";
+static bool is_parameter(const struct node *variable, bool any_saved, bool has_own_list)
+{
+    if (node_constant(variable))
+        return variable->def->holds_parameters;
+    const char *const key = variable->checkpoint_key ? variable->checkpoint_key->text : "";
     const bool is_optimizer_state =
         is_applied(variable, false) || strstr(key, ".OPTIMIZER_SLOT/") || bytes_starts(bytes_of(key), "optimizer/");
     /* A Keras 3 export lists each weight again under this path. */

@@ -2,8 +2,8 @@
 
 #include "base/human.h"
 #include "base/limits.h"
-#include "io/crc32c.h"
 #include "base/path.h"
+#include "io/crc32c.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -65,8 +65,9 @@ bool source_open_beside(struct source *s, const char *owner, const char *path)
     char *const real = realpath(path, NULL);
     if (!real)
         return FAIL(&s->error, "%s", error_describe(errno));
-    const bool opens = lies_beside(real, owner) ? source_open(s, real)
-                                                : FAIL(&s->error, "it lies outside the model's directory, and is not read");
+    const bool opens = lies_beside(real, owner)
+                           ? source_open(s, real)
+                           : FAIL(&s->error, "it lies outside the model's directory, and is not read");
     free(real);
     return opens;
 }

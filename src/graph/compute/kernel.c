@@ -35,7 +35,9 @@ const struct kernel *kernel_for(const struct node *n)
     return find(&all_kernels, n->op);
 }
 
-const struct kernel *kernel_for_folding(const struct name *op) { return find(&folding_kernels, op);
+const struct kernel *kernel_for_folding(const struct name *op)
+{
+    return find(&folding_kernels, op);
 }
 
 const struct kernel *kernel_named(const char *op)

@@ -37,8 +37,8 @@ static struct shape shape_behind_handle(const struct node *n)
 uint64_t weight_parameters(const struct finder *f, const struct node *n)
 {
     const struct tensor *const constant = node_constant(n);
-if (constant && f->graph->def.dialect != DIALECT_TENSORFLOW)
-return n->parameters;
+    if (constant && f->graph->def.dialect != DIALECT_TENSORFLOW)
+        return n->parameters;
     if (constant)
         return f->has_variables || constant->dtype == DTYPE_INT32 ? 0
                : was_variable(n)                                  ? constant->count
@@ -89,7 +89,9 @@ uint64_t elements_of_input(const struct finder *f, const struct node *n, size_t 
     for (int steps = 0; exact == UNKNOWN_COUNT && steps < LONGEST_CHAIN && node_input(n, slot); steps++) {
         const struct node *const from = node_input(n, slot)->node;
         const char *const type = facts_of(f, from)->kind->type;
-bool keeps = node_has(from, OP_PASSES_ON); for (size_t i = 0; type && i < COUNT_OF(keeping); i++) keeps = keeps || strcmp(type, keeping[i]) == 0;
+        bool keeps = node_has(from, OP_PASSES_ON);
+        for (size_t i = 0; type && i < COUNT_OF(keeping); i++)
+            keeps = keeps || strcmp(type, keeping[i]) == 0;
         if (!keeps || !input_shape(from, 0).has_rank)
             break;
         n = from;
@@ -134,14 +136,16 @@ uint64_t einsum_multiply_adds(const struct finder *f, const struct node *n)
     for (size_t i = 0; i < MIN(left.len, LIMIT_RANK); i++) {
         const size_t back = dots && left.data + i > dots ? left.len - i : shape.rank - i;
         if (isalpha(left.data[i]) && !(result.len && memchr(result.data, left.data[i], result.len)))
-            count = count_product(count, back && back <= shape.rank ? size_from_end(shape, (uint32_t)back) : UNKNOWN_COUNT);
+            count =
+                count_product(count, back && back <= shape.rank ? size_from_end(shape, (uint32_t)back) : UNKNOWN_COUNT);
     }
     return equation ? count : UNKNOWN_COUNT;
 }
 
-static uint64_t multiply_adds(const struct finder *f, const struct node *n) {
-if (facts_of(f, n)->kind->product && layer_dialect_of(f->graph)->multiply_adds)
-return layer_dialect_of(f->graph)->multiply_adds(f, n);
+static uint64_t multiply_adds(const struct finder *f, const struct node *n)
+{
+    if (facts_of(f, n)->kind->product && layer_dialect_of(f->graph)->multiply_adds)
+        return layer_dialect_of(f->graph)->multiply_adds(f, n);
     const struct shape kernel = input_shape(n, 1);
     const uint64_t per_channel = count_quotient(count_of(kernel), size_from_end(kernel, 1));
     switch (facts_of(f, n)->kind->product) {

@@ -79,8 +79,9 @@ static void plan_body(struct inference *in, const struct body *body)
         const struct node *const n = plan->order[turn];
         const bool is_call = map_get(&in->graph->bodies_by_name, map_key(n->op));
         const struct rule *const rule = is_call ? &direct_call_rule : rule_for(in->graph, n);
-        plan->nodes[n - body->nodes] = (struct node_plan){rule, rule && !is_call ? kernel_for_folding(rule_folding_op(in->graph, n)) : NULL,
-                                                          tensor_pushed_for(n), (uint32_t)plan->fact_count, turn};
+        plan->nodes[n - body->nodes] =
+            (struct node_plan){rule, rule && !is_call ? kernel_for_folding(rule_folding_op(in->graph, n)) : NULL,
+                               tensor_pushed_for(n), (uint32_t)plan->fact_count, turn};
         plan->fact_count += n->output_count;
         plan->cost += 1 + n->input_count + n->output_count;
     }

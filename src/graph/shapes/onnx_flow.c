@@ -36,7 +36,8 @@ struct rounds {
 
 static struct rounds rounds_start(const struct step *s, size_t result_count)
 {
-    struct rounds r = {xcalloc(s->input_count, sizeof *r.arguments), xcalloc(result_count, sizeof *r.results), result_count};
+    struct rounds r = {xcalloc(s->input_count, sizeof *r.arguments), xcalloc(result_count, sizeof *r.results),
+                       result_count};
     memcpy(r.arguments, s->inputs, s->input_count * sizeof *r.arguments);
     return r;
 }
@@ -48,7 +49,8 @@ static void rounds_settle(const struct step *s, const struct rounds *r)
     struct fact *const state = r->arguments + r->first_argument;
     bool changed = true;
     for (int round = 1; changed && round <= LIMIT_LOOP_ROUNDS; round++) {
-        inference_call(s, round < LIMIT_LOOP_ROUNDS ? body : NULL, r->arguments, s->input_count, r->results, r->result_count);
+        inference_call(s, round < LIMIT_LOOP_ROUNDS ? body : NULL, r->arguments, s->input_count, r->results,
+                       r->result_count);
         changed = false;
         for (size_t i = 0; i < r->carried; i++) {
             const struct fact either = fact_either(&state[i], &r->results[r->first_result + i], s->arena);
@@ -82,7 +84,8 @@ static void loop(const struct step *s)
     int64_t starts = 1;
     int64_t goes_on;
     const struct array *const condition = r.results->value;
-    const bool runs_out = (!has_input(s, 1) || in_integer(s, 1, &starts)) && starts && array_integer(condition, 0, &goes_on) && goes_on;
+    const bool runs_out =
+        (!has_input(s, 1) || in_integer(s, 1, &starts)) && starts && array_integer(condition, 0, &goes_on) && goes_on;
     for (size_t i = r.carried; i < count; i++)
         give(s, i, dims_insert(dims_of(r.results[i + 1].shape), 0, runs_out ? in_size(s, 0) : SIZE_UNKNOWN));
     rounds_free(&r);
@@ -114,7 +117,8 @@ static void scan(const struct step *s)
     }
     rounds_settle(s, &r);
     for (size_t i = r.carried; i < count; i++)
-        give(s, i, dims_insert(dims_of(r.results[i].shape), scanned_axis(s, "scan_output_axes", i - r.carried), length));
+        give(s, i,
+             dims_insert(dims_of(r.results[i].shape), scanned_axis(s, "scan_output_axes", i - r.carried), length));
     rounds_free(&r);
 }
 

@@ -78,7 +78,8 @@ static void modulo(const struct step *s)
 {
     broadcast(s);
     if (give_value(s, 0))
-        s->outputs->value = kernel_run(kernel_for_folding(name_of(attr_integer(s->node, "fmod", 0) ? "Mod" : "FloorMod")), s, 0);
+        s->outputs->value =
+            kernel_run(kernel_for_folding(name_of(attr_integer(s->node, "fmod", 0) ? "Mod" : "FloorMod")), s, 0);
 }
 
 static void reduce(const struct step *s)
@@ -98,7 +99,8 @@ static void product(const struct step *s)
     reduce(s);
     const struct dims sizes = in_sizes(s, 0);
     const int64_t count = in_fact(s, 0)->value ? dims_product(sizes) : SIZE_UNKNOWN;
-    struct array *const out = count != SIZE_UNKNOWN && s->node->output_count && s->node->outputs->dtype == DTYPE_INT64 &&
+    struct array *const out = count != SIZE_UNKNOWN && s->node->output_count &&
+                                      s->node->outputs->dtype == DTYPE_INT64 &&
                                       dims_product(dims_of(s->outputs->shape)) == 1
                                   ? give_value(s, 0)
                                   : NULL;
@@ -125,9 +127,9 @@ static void matmul(const struct step *s)
     const struct dims b = in_dims(s, (size_t)s->rule->number);
     if (attr_integer(s->node, "transBatchA", 0) || attr_integer(s->node, "transBatchB", 0))
         return;
-    struct dims d = dims_matmul(a.rank == 1 ? dims_insert(a, 0, 1) : a, b.rank == 1 ? dims_append(b, 1) : b,
-                                a.rank > 1 && attr_integer(s->node, "transA", 0),
-                                b.rank > 1 && attr_integer(s->node, "transB", 0));
+    struct dims d =
+        dims_matmul(a.rank == 1 ? dims_insert(a, 0, 1) : a, b.rank == 1 ? dims_append(b, 1) : b,
+                    a.rank > 1 && attr_integer(s->node, "transA", 0), b.rank > 1 && attr_integer(s->node, "transB", 0));
     d = a.rank == 1 ? dims_remove(d, -2) : d;
     give(s, 0, b.rank == 1 ? dims_remove(d, -1) : d);
 }
@@ -138,8 +140,9 @@ static void gemm(const struct step *s)
     /* Early files rely on the first operand being flattened. */
     const struct dims rows = a.rank > 2 ? dims_unknown(2) : dims_with_rank(a, 2);
     const struct dims b = in_dims(s, (size_t)s->rule->number);
-    give(s, 0, dims_matmul(rows, b.rank > 2 ? dims_unknown(2) : dims_with_rank(b, 2), attr_integer(s->node, "transA", 0),
-                           attr_integer(s->node, "transB", 0)));
+    give(s, 0,
+         dims_matmul(rows, b.rank > 2 ? dims_unknown(2) : dims_with_rank(b, 2), attr_integer(s->node, "transA", 0),
+                     attr_integer(s->node, "transB", 0)));
 }
 
 static void einsum(const struct step *s)
@@ -191,7 +194,8 @@ const struct rule onnx_math_rules[] = {
     {"ReduceProd", product},
     {"ArgMax ArgMin", arg_reduce},
     {"TopK", top_k},
-    {"MatMul MatMulInteger " MS "FusedMatMul " MS "DynamicQuantizeMatMul " MS "MatMulIntegerToFloat", matmul, .number = 1},
+    {"MatMul MatMulInteger " MS "FusedMatMul " MS "DynamicQuantizeMatMul " MS "MatMulIntegerToFloat", matmul,
+     .number = 1},
     {"QLinearMatMul", matmul, .number = 3},
     {MS "MatMulNBits", by_pattern, "*.>*{N}"},
     {"Gemm " MS "FusedGemm", gemm, .number = 1},

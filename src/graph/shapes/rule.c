@@ -9,15 +9,9 @@ static const struct {
     enum dialect dialect;
     const struct rule *rows;
 } tables[] = {
-    {DIALECT_TENSORFLOW, tf_array_rules},
-    {DIALECT_TENSORFLOW, tf_math_rules},
-    {DIALECT_TENSORFLOW, tf_network_rules},
-    {DIALECT_TENSORFLOW, tf_data_rules},
-    {DIALECT_TENSORFLOW, tf_list_rules},
-    {DIALECT_TENSORFLOW, tf_flow_rules},
-    {DIALECT_ONNX, onnx_array_rules},
-    {DIALECT_ONNX, onnx_math_rules},
-    {DIALECT_ONNX, onnx_network_rules},
+    {DIALECT_TENSORFLOW, tf_array_rules}, {DIALECT_TENSORFLOW, tf_math_rules}, {DIALECT_TENSORFLOW, tf_network_rules},
+    {DIALECT_TENSORFLOW, tf_data_rules},  {DIALECT_TENSORFLOW, tf_list_rules}, {DIALECT_TENSORFLOW, tf_flow_rules},
+    {DIALECT_ONNX, onnx_array_rules},     {DIALECT_ONNX, onnx_math_rules},     {DIALECT_ONNX, onnx_network_rules},
     {DIALECT_ONNX, onnx_flow_rules},
 };
 
@@ -33,13 +27,13 @@ static void index_rules(void)
 static const struct rule *row_for(const struct graph *g, const struct node *n)
 {
     static const struct rule constant = {.like = "Const"};
-static const struct rule call = {.like = "PartitionedCall"};
+    static const struct rule call = {.like = "PartitionedCall"};
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, index_rules);
     if (g->def.dialect != DIALECT_TENSORFLOW && node_constant(n))
         return &constant;
-if (g->def.dialect != DIALECT_TENSORFLOW && node_has(n, OP_CALLS))
-return &call;
+    if (g->def.dialect != DIALECT_TENSORFLOW && node_has(n, OP_CALLS))
+        return &call;
     /* Keras has layers with the names of ops, and other meanings. */
     return n->op && !g->def.nodes_are_layers ? map_get(&rules[g->def.dialect], map_key(n->op)) : NULL;
 }

@@ -61,9 +61,10 @@ static bool can_compute(const struct computation *c, struct error *err)
     return c->flat->def.dialect == DIALECT_TENSORFLOW || FAIL(err, ONLY_TENSORFLOW_IS_COMPUTED);
 }
 
-bool computation_feed(struct computation *c, const char *feed, struct error *err) {
-if (!can_compute(c, err))
-return false;
+bool computation_feed(struct computation *c, const char *feed, struct error *err)
+{
+    if (!can_compute(c, err))
+        return false;
     const struct bytes name = feed_input(feed);
     const struct output *const tensor = input_named(c->flat, name);
     if (!tensor)
@@ -246,10 +247,12 @@ static size_t find_missing(struct computation *c, const struct output *const *ta
     return used.len;
 }
 
-bool computation_propose(struct computation *c, const struct output *const *targets, size_t count, feed_list *out, struct error *err) {
-if (!can_compute(c, err))
-return false;
- output_list missing = {0};
+bool computation_propose(struct computation *c, const struct output *const *targets, size_t count, feed_list *out,
+                         struct error *err)
+{
+    if (!can_compute(c, err))
+        return false;
+    output_list missing = {0};
     find_missing(c, targets, count, &missing);
     const bool works = propose_what_works(c, targets, count, &missing, out, err);
     VEC_FREE(&missing);

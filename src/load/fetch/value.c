@@ -1,8 +1,8 @@
 #include "load/fetch/value.h"
 
+#include "format/held_weights.h"
 #include "format/proto/tensor_proto.h"
 #include "load/fetch/entry_reader.h"
-#include "format/held_weights.h"
 
 void value_give_up(struct value *v, const struct error *why)
 {
@@ -50,8 +50,8 @@ void value_take_constant(struct value *v, const struct tensor *constant, const s
     v->tensor = *constant;
     v->file = file->text;
     if (constant->storage && !constant->fault)
-take_reader(v, held_tensor_open(constant, v->file, &v->obstacle), VALUE_CONST);
-else if (!constant->storage && constant->left_in_file.len && !reach_into_file(v))
+        take_reader(v, held_tensor_open(constant, v->file, &v->obstacle), VALUE_CONST);
+    else if (!constant->storage && constant->left_in_file.len && !reach_into_file(v))
         error_prefix(&v->obstacle, "%s: ", v->file);
     else if (v->tensor.fault)
         error_set(&v->obstacle, "%s: %s", v->file, v->tensor.fault);

@@ -136,8 +136,10 @@ void value_find(struct value *v, const struct value_query *q)
         error_set(&v->obstacle, "It comes from a variable that is passed in as %s, and the graph does not say which.",
                   origin->name->text);
     else if (q->graph->def.dialect != DIALECT_TENSORFLOW)
-error_set(&v->obstacle, "It is %s when the model runs, and %s.", tensor->is_input ? "fed" : "computed", ONLY_TENSORFLOW_IS_COMPUTED);
-else v->needs = node_needs(n);
+        error_set(&v->obstacle, "It is %s when the model runs, and %s.", tensor->is_input ? "fed" : "computed",
+                  ONLY_TENSORFLOW_IS_COMPUTED);
+    else
+        v->needs = node_needs(n);
 }
 
 size_t value_find_variable(struct value *v, const struct graph *g, const struct weights *w, const struct node *variable)
