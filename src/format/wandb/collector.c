@@ -98,11 +98,34 @@ static void add_output(struct wandb_collector *c, const Pb__Wandb__Output *outpu
     stream->plugin = batch_name(&c->builder, bytes_of(CONSOLE_PLUGIN));
 }
 
+/* Only the body that the walk found is unpacked, so a record with several means the same here and to the console. */
+static bool add_other(struct wandb_collector *c, struct wandb_record record, uint64_t offset)
+{
+    const ProtobufCFieldDescriptor *const field =
+        protobuf_c_message_descriptor_get_field(&pb__wandb__record__descriptor, record.kind);
+    arena_reset(&c->arena);
+    const void *const body = message_unpack(field->descriptor, record.body, &c->arena, &(struct error){0});
+    if (!body)
+        return false;
+    if (record.kind == WANDB_RUN)
+        add_run(c, body);
+    else if (record.kind == WANDB_CONFIG)
+        add_config(c, body, NAN);
+    else if (record.kind == WANDB_STATS)
+        add_stats(c, body);
+    else if (record.kind == WANDB_METRIC)
+        add_metric(c, body);
+    else if (record.kind == WANDB_EXIT)
+        c->facts.outcome = ((const Pb__Wandb__Exit *)body)->code ? OUTCOME_FAILED : OUTCOME_DONE;
+    else
+        add_output(c, body, offset);
+    return true;
+}
+
 const char *wandb_collect(struct wandb_collector *c, struct bytes payload, uint64_t offset)
 {
     static const char malformed[] = "record is malformed";
     struct wandb_record found;
-    struct error err;
     if (offset == FRAME_FILE_HEADER)
         c->facts.outcome = OUTCOME_RUNNING; /* whatever became of the try before */
     if (!wandb_walk_record(payload, &found))
@@ -113,23 +136,7 @@ const char *wandb_collect(struct wandb_collector *c, struct bytes payload, uint6
         return wandb_history_add(&c->history, found.body, &c->builder);
     if (payload.len > LIMIT_WANDB_OTHER_BYTES)
         return "record longer than the limit of 8 MiB";
-    arena_reset(&c->arena);
-    const Pb__Wandb__Record *const r = message_unpack(&pb__wandb__record__descriptor, payload, &c->arena, &err);
-    if (!r)
-        return malformed;
-    if (r->run)
-        add_run(c, r->run);
-    else if (r->config)
-        add_config(c, r->config, NAN);
-    else if (r->stats)
-        add_stats(c, r->stats);
-    else if (r->metric)
-        add_metric(c, r->metric);
-    else if (r->output || r->old_output)
-        add_output(c, r->output ? r->output : r->old_output, offset);
-    else if (r->exit)
-        c->facts.outcome = r->exit->code ? OUTCOME_FAILED : OUTCOME_DONE;
-    return NULL;
+    return add_other(c, found, offset) ? NULL : malformed;
 }
 
 void wandb_collector_finish(struct wandb_collector *c, struct batch *out)
