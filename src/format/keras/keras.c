@@ -1,107 +1,94 @@
-/* The model description that Keras logs, as a graph with a node for each layer. */
-#include "base/limits.h"
-#include "format/graph_format.h"
-#include "format/json/json.h"
+/* A model within a model becomes a name scope, whose own node stands for its result. The second call of a shared layer
+ * is name#2, and only the first has its parameters. */
+#include "format/keras/keras.h"
+
+#include "format/keras/layer_rule.h"
+#include "format/keras/wiring.h"
 
 #include <inttypes.h>
 
-/* A model within a model becomes a name scope, whose own node stands for its result. */
+/* What a node counts for against LIMIT_KERAS_STEPS, where an input or a setting counts for 1. */
+enum { LAYER_STEPS = 8 };
+
 struct importer {
     struct graph_def graph;
-    size_t path_bytes;
+    struct rule_book book;
+    struct map wirings;  /* a model's JSON -> struct wiring */
+    struct map settings; /* a layer's JSON -> struct attrs */
+    struct map counted;  /* the layers whose parameters a node has */
+    struct map traits;
 };
 
-typedef VEC(struct edge_def) references;
+/* Tensors that are passed on, with what the rules need to know of each. */
+struct tensors {
+    VEC(struct edge_def) edges;
+    VEC(struct operand) operands; /* masks are left out */
+};
 
-static json_object *config_of(json_object *layer, const char *key)
+/* One call of a model. */
+struct frame {
+    const struct wiring *wiring;
+    const char *scope;
+    const struct tensors *fed;
+    uint32_t *nodes; /* for each call, its node counted from 1; 0 until there is one */
+    int depth;
+    bool is_frozen;
+};
+
+static void tensors_free(struct tensors *t)
 {
-    return json_member(json_member(layer, "config"), key);
+    VEC_FREE(&t->edges);
+    VEC_FREE(&t->operands);
 }
 
-static const char *name_of_layer(json_object *layer)
+static bool is_within_limits(struct importer *im)
 {
-    return json_text(config_of(layer, "name") ? config_of(layer, "name") : json_member(layer, "name"));
+    if (im->graph.spent.name_bytes > LIMIT_MADE_NAME_BYTES)
+        return FAIL(&im->graph.warning, "the layers' names are past the limit of 64 MiB in all; the rest are left out");
+    if (im->book.steps > LIMIT_KERAS_STEPS)
+        return FAIL(&im->graph.warning, "its layers, with their inputs and settings, are past the limit of %d in all; the rest are left out", LIMIT_KERAS_STEPS);
+    return true;
 }
 
-static json_object *layers_of(json_object *model)
+static const struct wiring *wiring_of(struct importer *im, json_object *model)
 {
-    json_object *const config = json_member(model, "config");
-    return json_object_is_type(config, json_type_array) ? config : json_member(config, "layers");
-}
-
-static struct shape shape_of(json_object *sizes, struct arena *arena)
-{
-    const size_t rank = json_length(sizes);
-    int64_t *const out = ARENA_NEW(arena, int64_t, rank);
-    bool valid = json_object_is_type(sizes, json_type_array) && rank <= LIMIT_RANK;
-    for (size_t i = 0; i < rank; i++) {
-        json_object *const size = json_item(sizes, i);
-        out[i] = json_object_is_type(size, json_type_int) ? MAX(json_object_get_int64(size), -1) : -1;
-        valid = valid && (json_object_is_type(size, json_type_int) || !size);
+    struct wiring *w = map_get(&im->wirings, map_key(model));
+    if (!w) {
+        w = xcalloc(1, sizeof *w);
+        wiring_read(w, model);
+        map_put(&im->wirings, map_key(model), w);
     }
-    return valid ? (struct shape){out, (uint32_t)rank, true} : (struct shape){0};
+    return w;
 }
 
-/* [layer, call, output], in Keras 3 under "keras_history" and in Keras 2 as it is. Keras 2 writes a constant argument
- * in the same form. */
-static bool is_reference(json_object *value)
+static void put_path(struct buffer *out, const char *scope, const char *layer, size_t ordinal)
 {
-    return json_object_is_type(json_item(value, 0), json_type_string) &&
-           strcmp(json_text(json_item(value, 0)), "_CONSTANT_VALUE") != 0 &&
-           json_object_is_type(json_item(value, 1), json_type_int) &&
-           json_object_is_type(json_item(value, 2), json_type_int);
+    buffer_printf(out, "%s%s", scope, layer);
+    if (ordinal)
+        buffer_printf(out, "#%zu", ordinal + 1);
 }
 
-static struct edge_def reference(struct importer *im, const char *scope, const char *layer, int64_t output)
+static bool is_mask(const char *keyword)
 {
-    char *const text = xformat("%s%s:%" PRId64, scope, layer, output);
-    const struct bytes copy = arena_copy(&im->graph.arena, bytes_of(text));
-    im->path_bytes += copy.len;
-    free(text);
-    return (struct edge_def){
-        .written = copy, .node = UNRESOLVED, .output = output < 0 ? UNRESOLVED : (uint32_t)MIN(output, INT32_MAX)};
+    enum { LONGEST = 32 };
+    return bytes_ends(bytes_at(keyword, strnlen(keyword, LONGEST)), "mask");
 }
 
-/* The layer that a reference is to, with its scope. */
-static struct bytes layer_of(const struct edge_def *e)
+static void take(struct importer *im, const struct frame *f, const struct tensor_use *use, bool masks_too, struct tensors *out)
 {
-    const uint8_t *const colon = memrchr(e->written.data, ':', e->written.len);
-    return bytes_at(e->written.data, (size_t)(colon - e->written.data));
-}
-
-static void note_result(struct importer *im, json_object *tensor, struct map *results)
-{
-    json_object *const history = json_member(tensor, "keras_history");
-    if (!results || !is_reference(history) || json_object_get_int64(json_item(history, 2)) != 0)
-        return;
-    struct output_def *const result = ARENA_NEW(&im->graph.arena, struct output_def, 1);
-    *result = (struct output_def){NULL, shape_of(json_member(tensor, "shape"), &im->graph.arena),
-                                  dtype_from_name(json_text(json_member(tensor, "dtype")))};
-    map_put(results, map_key(name_of(json_text(json_item(history, 0)))), result);
-}
-
-static int compare_members(const void *a, const void *b)
-{
-    return strcmp(json_key(*(const struct lh_entry *const *)a), json_key(*(const struct lh_entry *const *)b));
-}
-
-/* In the order in which Keras flattens a structure, which takes a dictionary by its sorted keys. */
-static void find_references(struct importer *im, json_object *value, const char *scope, references *out,
-                            struct map *results)
-{
-    const bool refers = is_reference(value);
-    if (refers && out && im->path_bytes <= LIMIT_MADE_NAME_BYTES)
-        VEC_PUSH(out, reference(im, scope, json_text(json_item(value, 0)), json_object_get_int64(json_item(value, 2))));
-    note_result(im, value, results);
-    for (size_t i = 0; i < json_length(value); i++)
-        find_references(im, json_item(value, i), scope, out, results);
-    VEC(const struct lh_entry *) members = {0};
-    for (const struct lh_entry *at = json_members(value); at; at = lh_entry_next(at))
-        VEC_PUSH(&members, at);
-    VEC_SORT(&members, compare_members);
-    VEC_EACH (i, &members)
-        find_references(im, lh_entry_v(members.at[i]), scope, out, results);
-    VEC_FREE(&members);
+    struct buffer text = {0};
+    put_path(&text, f->scope, use->layer, (size_t)use->ordinal);
+    buffer_printf(&text, ":%" PRId64, use->output);
+    const bool is_made = use->call != NO_CALL && f->nodes[use->call];
+    const struct edge_def edge = {arena_copy(&im->graph.arena, buffer_bytes(&text)), is_made ? f->nodes[use->call] - 1 : UNRESOLVED, is_made ? (uint32_t)use->output : UNRESOLVED};
+    const struct node_def *const from = is_made ? &im->graph.nodes.at[edge.node] : NULL;
+    const struct output_def tensor = from && edge.output < from->output_count ? from->outputs[edge.output] : (struct output_def){0};
+    VEC_PUSH(&out->edges, edge);
+    if (masks_too || !is_mask(use->keyword))
+        VEC_PUSH(&out->operands, (struct operand){dims_of(tensor.shape), tensor.dtype, use->keyword});
+    im->graph.spent.name_bytes += text.len;
+    im->book.steps++;
+    buffer_free(&text);
 }
 
 static struct attr single(struct importer *im, const char *key, enum attr_kind kind, union attr_item item)
@@ -115,7 +102,7 @@ static struct attr setting(struct importer *im, const char *key, json_object *va
 {
     /* Initializers and the like are objects, of which the class says enough. */
     json_object *const class = json_member(value, "class_name");
-    json_object *const brief = config_of(value, "name") ? config_of(value, "name") : class ? class : value;
+    json_object *const brief = keras_setting(value, "name") ? keras_setting(value, "name") : class ? class : value;
     struct buffer described = {0};
     json_describe(&described, brief);
     const struct bytes text = arena_copy(&im->graph.arena, buffer_bytes(&described));
@@ -123,199 +110,246 @@ static struct attr setting(struct importer *im, const char *key, json_object *va
     return single(im, key, ATTR_VERBATIM, (union attr_item){.text = text});
 }
 
-static struct attrs attrs_of(struct importer *im, json_object *layer, struct output_def result)
+static struct attrs settings_of(struct importer *im, json_object *layer)
 {
     json_object *const config = json_member(layer, "config");
-    const size_t settings = json_members(config) ? (size_t)json_object_object_length(config) : 0;
-    struct attr *const attrs = ARENA_NEW(&im->graph.arena, struct attr, settings + 2);
-    size_t count = 0;
+    const struct attrs *const known = map_get(&im->settings, map_key(config));
+    if (known || !json_members(config))
+        return known ? *known : (struct attrs){0};
+    struct attr *const attrs = ARENA_NEW(&im->graph.arena, struct attr, (size_t)json_object_object_length(config));
+    struct attrs *const made = ARENA_NEW(&im->graph.arena, struct attrs, 1);
+    made->at = attrs;
     for (const struct lh_entry *at = json_members(config); at; at = lh_entry_next(at)) {
         const char *const key = json_key(at);
-        if (strcmp(key, "name") != 0 && strcmp(key, "layers") != 0 && lh_entry_v(at))
-            attrs[count++] = setting(im, key, lh_entry_v(at));
+        if (strcmp(key, "name") != 0 && (strcmp(key, "layers") != 0 || !keras_layers(layer)) && lh_entry_v(at))
+            attrs[made->len++] = setting(im, key, keras_unwrap(lh_entry_v(at)));
     }
-    attrs[count++] = single(im, "_output_shapes", ATTR_SHAPE, (union attr_item){.shape = result.shape});
-    attrs[count++] = single(im, "_output_types", ATTR_TYPE, (union attr_item){.type = result.dtype});
-    return attrs_sort(attrs, count);
+    map_put(&im->settings, map_key(config), made);
+    return *made;
 }
 
-static struct output_def result_of(struct importer *im, json_object *layer, json_object *next,
-                                   const struct map *results)
+static struct attrs attrs_of(struct importer *im, json_object *layer, struct output_def result)
 {
-    json_object *const declared =
-        config_of(layer, "batch_shape") ? config_of(layer, "batch_shape") : config_of(layer, "batch_input_shape");
-    const struct output_def *const taken = map_get(results, map_key(name_of(name_of_layer(layer))));
-    if (strcmp(json_text(json_member(layer, "class_name")), "InputLayer") == 0)
-        return (struct output_def){NULL, shape_of(declared, &im->graph.arena),
-                                   dtype_from_name(json_text(config_of(layer, "dtype")))};
-    /* A layer that is called twice may give two shapes. */
-    if (taken && json_length(json_member(layer, "inbound_nodes")) == 1)
-        return *taken;
-    return (struct output_def){
-        NULL, shape_of(json_member(json_member(next, "build_config"), "input_shape"), &im->graph.arena), DTYPE_UNKNOWN};
+    const struct attrs settings = settings_of(im, layer);
+    struct attr *const attrs = ARENA_NEW(&im->graph.arena, struct attr, settings.len + 2);
+    for (size_t i = 0; i < settings.len; i++)
+        attrs[i] = settings.at[i];
+    attrs[settings.len] = single(im, "_output_shapes", ATTR_SHAPE, (union attr_item){.shape = result.shape});
+    attrs[settings.len + 1] = single(im, "_output_types", ATTR_TYPE, (union attr_item){.type = result.dtype});
+    im->book.steps += settings.len;
+    return attrs_sort(attrs, settings.len + 2);
 }
 
-static void find_outputs(struct importer *im, json_object *model, const char *scope, references *out)
+/* What the file states has the last word. */
+static struct dims refine(struct dims stated, struct dims derived)
 {
-    json_object *const layers = layers_of(model);
-    out->len = 0;
-    find_references(im, config_of(model, "output_layers"), scope, out, NULL);
-    if (!out->len && json_length(layers)) /* a Sequential's is its last layer */
-        VEC_PUSH(out, reference(im, scope, name_of_layer(json_item(layers, json_length(layers) - 1)), 0));
+    return dims_conflict(stated, derived) ? stated : dims_both(stated, derived);
 }
 
-static void import_layers(struct importer *im, json_object *model, const char *scope, const references *fed);
-
-/* Imports a layer that is itself a model, and replaces `inputs` with that model's results. */
-static void import_nested(struct importer *im, json_object *model, const char *path, references *inputs)
+/* An input layer has a shape, and in old files so has the first layer of a Sequential. */
+static struct operand declared_input(json_object *layer, struct operand fed)
 {
-    char *const scope = xformat("%s/", path);
-    import_layers(im, model, scope, inputs);
-    find_outputs(im, model, scope, inputs);
-    free(scope);
+    json_object *const shape = keras_setting(layer, keras_setting(layer, "batch_shape") ? "batch_shape" : "batch_input_shape");
+    const bool is_input = strcmp(keras_class(layer), "InputLayer") == 0;
+    fed.dims = refine(keras_dims(shape), fed.dims);
+    fed.dtype = is_input && keras_compute_type(layer) ? keras_compute_type(layer) : fed.dtype;
+    if (!fed.dims.has_rank)
+        fed.dims = keras_dims(json_member(json_member(layer, "build_config"), "input_shape"));
+    return fed;
 }
 
-/* How the tensors that an enclosing model passes in are shared out. */
-struct feeding {
-    const references *fed; /* by one call after another */
-    size_t per_call;
-    references declared;
-    struct map waiting; /* an input layer's name -> its place in `declared` */
-    size_t next;        /* for a model that declares no inputs */
-};
-
-static struct feeding feeding_start(struct importer *im, json_object *model, const references *fed)
+static void gather_inputs(struct importer *im, const struct frame *f, const struct call *call, struct tensors *in)
 {
-    const size_t calls = json_length(json_member(model, "inbound_nodes"));
-    struct feeding f = {fed, calls && fed->len % calls == 0 ? fed->len / calls : fed->len};
-    find_references(im, config_of(model, "input_layers"), "", &f.declared, NULL);
-    VEC_EACH (i, &f.declared)
-        map_put(&f.waiting, map_key(name_intern(layer_of(&f.declared.at[i]))), &f.declared.at[i]);
-    return f;
-}
-
-static void feed(struct feeding *f, json_object *layer, references *inputs)
-{
-    const uint64_t key = map_key(name_of(name_of_layer(layer)));
-    const struct edge_def *const declared = map_get(&f->waiting, key);
-    const size_t position = declared ? (size_t)(declared - f->declared.at) : f->declared.len ? SIZE_MAX : f->next++;
-    map_put(&f->waiting, key, NULL);
-    for (size_t i = position; position < f->per_call && i < f->fed->len; i += f->per_call)
-        VEC_PUSH(inputs, f->fed->at[i]);
-}
-
-static void add_layer(struct importer *im, json_object *layer, const char *scope, references *inputs,
-                      struct output_def result)
-{
-    char *const path = xformat("%s%s", scope, name_of_layer(layer));
-    im->path_bytes += strlen(path);
-    if (json_length(layers_of(layer)))
-        import_nested(im, layer, path, inputs);
-    const struct node_def node = {.name = name_of(path),
-                                  .op = name_of(json_text(json_member(layer, "class_name"))),
-                                  .inputs = ARENA_NEW(&im->graph.arena, struct edge_def, inputs->len),
-                                  .outputs = ARENA_NEW(&im->graph.arena, struct output_def, 1),
-                                  .input_count = (uint32_t)inputs->len,
-                                  .output_count = 1,
-                                  .attrs = attrs_of(im, layer, result)};
-    VEC_EACH (i, inputs)
-        node.inputs[i] = inputs->at[i];
-    node.outputs[0] = result;
-    VEC_PUSH(&im->graph.nodes, node);
-    free(path);
-}
-
-/* `fed` are the tensors that an enclosing model passes in. */
-static void import_layers(struct importer *im, json_object *model, const char *scope, const references *fed)
-{
-    json_object *const layers = layers_of(model);
-    struct feeding feeding = feeding_start(im, model, fed);
-    struct map results = {0};
-    references inputs = {0};
-    for (size_t i = 0; i < json_length(layers); i++)
-        find_references(im, json_member(json_item(layers, i), "inbound_nodes"), scope, NULL, &results);
-    for (size_t i = 0; i < json_length(layers) && im->path_bytes <= LIMIT_MADE_NAME_BYTES; i++) {
-        json_object *const layer = json_item(layers, i);
-        json_object *const inbound = json_member(layer, "inbound_nodes");
-        inputs.len = 0;
-        find_references(im, inbound, scope, &inputs, NULL);
-        if (!inbound && i > 0) /* a Sequential's layers chain in order */
-            VEC_PUSH(&inputs, reference(im, scope, name_of_layer(json_item(layers, i - 1)), 0));
-        else if (!inputs.len)
-            feed(&feeding, layer, &inputs);
-        add_layer(im, layer, scope, &inputs, result_of(im, layer, inbound ? NULL : json_item(layers, i + 1), &results));
+    const bool is_model = keras_layers(call->layer);
+    for (size_t i = 0; i < call->input_count && is_within_limits(im); i++) {
+        const struct tensor_use *const use = &f->wiring->taken.at[call->first_input + i];
+        /* A model's inputs may be named as masks are, but they come first. */
+        take(im, f, use, is_model, in);
     }
-    VEC_FREE(&inputs);
-    map_free(&results);
-    VEC_FREE(&feeding.declared);
-    map_free(&feeding.waiting);
-}
-
-static void resolve_edge(struct graph_def *g, const struct map *by_name, struct edge_def *e)
-{
-    struct node_def *const from = e->output == UNRESOLVED ? NULL : map_get(by_name, map_key(name_find(layer_of(e))));
-    if (!from)
-        return;
-    e->node = (uint32_t)(from - g->nodes.at);
-    from->output_count = MAX(from->output_count, e->output + 1);
-}
-
-/* Points the edges at their layers, and gives each layer as many outputs as are taken from it. */
-static void resolve_edges(struct graph_def *g, const references *outputs)
-{
-    struct map by_name = {0};
-    struct map traits = {0};
-    for (size_t i = g->nodes.len; i-- > 0;)
-        map_put(&by_name, map_key(g->nodes.at[i].name), &g->nodes.at[i]);
-    VEC_EACH (i, &g->nodes)
-        for (size_t j = 0; j < g->nodes.at[i].input_count; j++)
-            resolve_edge(g, &by_name, &g->nodes.at[i].inputs[j]);
-    VEC_EACH (i, outputs)
-        resolve_edge(g, &by_name, &outputs->at[i]);
-    VEC_EACH (i, &g->nodes) {
-        struct node_def *const n = &g->nodes.at[i];
-        const struct output_def first = n->outputs[0];
-        n->traits = op_traits_of(n->op, &traits, &g->arena);
-        graph_def_add_outputs(g, n, n->output_count);
-        if (n->output_count)
-            n->outputs[0] = first;
+    if (call->fed_by < f->fed->edges.len)
+        VEC_PUSH(&in->edges, f->fed->edges.at[call->fed_by]);
+    if (!in->operands.len) {
+        const struct operand fed = call->fed_by < f->fed->operands.len ? f->fed->operands.at[call->fed_by] : (struct operand){.keyword = ""};
+        VEC_PUSH(&in->operands, declared_input(call->layer, fed));
     }
-    map_free(&by_name);
-    map_free(&traits);
 }
 
-static void declare_ports(struct graph_def *g, const references *tensors, bool is_output)
+static uint64_t count_from(int64_t size)
 {
-    VEC_EACH (i, tensors)
-        VEC_PUSH(&g->ports, (struct port_def){.tensor = name_intern(tensors->at[i].written), .is_output = is_output});
+    return size < 0 ? UNKNOWN_COUNT : (uint64_t)size;
 }
 
-static bool read_model(struct bytes json, graph_defs *out, struct error *err)
+/* A layer that two models share is written twice, with one number. */
+static const struct layer_counts *counts_of(struct importer *im, const struct frame *f, const struct layer_call *c)
+{
+    const int64_t shared = keras_number(json_member(c->layer, "shared_object_id"));
+    const uint64_t key = shared >= 0 ? (uint64_t)shared << 1 | 1U : map_key(c->layer);
+    struct layer_counts *const counts = ARENA_NEW(&im->graph.arena, struct layer_counts, 1);
+    counts->multiply_adds = count_from(c->multiply_adds);
+    if (!map_get(&im->counted, key)) {
+        counts->parameters = count_from(size_add(c->trainable, c->untrainable));
+        counts->trainable = f->is_frozen ? 0 : count_from(c->trainable);
+    }
+    map_put(&im->counted, key, counts);
+    return counts;
+}
+
+static void give_outputs(struct importer *im, const struct frame *f, size_t index, const struct tensors *results, struct node_def *n)
+{
+    const struct call *const call = &f->wiring->calls.at[index];
+    graph_def_add_outputs(&im->graph, n, call->output_count);
+    for (size_t i = 0; i < n->output_count; i++) {
+        json_object *const stated = wiring_stated(f->wiring, index, i);
+        const struct operand derived = i < results->operands.len ? results->operands.at[i] : (struct operand){0};
+        const enum dtype type = stated ? dtype_from_name(json_text(json_member(stated, "dtype"))) : DTYPE_UNKNOWN;
+        struct dims dims = refine(keras_dims(json_member(stated, "shape")), dims_are_valid(derived.dims) ? derived.dims : NO_DIMS);
+        /* A layer may have been built for another model, so this is the last resort. */
+        dims = dims.has_rank || i ? dims : keras_dims(call->built_for);
+        n->outputs[i] = (struct output_def){.shape = dims_keep(dims, &im->graph.arena), .dtype = type ? type : derived.dtype};
+    }
+}
+
+static void import_model(struct importer *im, json_object *model, struct frame f, struct tensors *results);
+
+static void import_call(struct importer *im, const struct frame *f, size_t index)
+{
+    const struct call *const call = &f->wiring->calls.at[index];
+    struct tensors in = {0};
+    struct tensors results = {0};
+    struct buffer path = {0};
+    gather_inputs(im, f, call, &in);
+    put_path(&path, f->scope, keras_name(call->layer), call->ordinal);
+    struct node_def n = {.name = name_intern(buffer_bytes(&path)), .op = name_of(keras_class(call->layer))};
+    im->graph.spent.name_bytes += n.name->len + n.op->len;
+    struct layer_call c = {&im->book, call->layer, in.operands.at, in.operands.len, f->depth};
+    const bool is_model = keras_layers(call->layer) && f->depth <= LIMIT_NESTING;
+    if (is_model) {
+        buffer_putc(&path, '/');
+        import_model(im, call->layer, (struct frame){.scope = path.at, &in, .depth = f->depth + 1, f->is_frozen}, &results);
+    } else if (name_is(n.op, "InputLayer")) {
+        VEC_PUSH(&results.operands, in.operands.at[0]);
+    } else {
+        layer_rule_apply(&c);
+        for (size_t i = 0; i < MOST_RESULTS; i++)
+            VEC_PUSH(&results.operands, (struct operand){c.out[i], c.dtype});
+    }
+    const struct tensors *const taken = is_model ? &results : &in;
+    n.input_count = (uint32_t)taken->edges.len;
+    n.inputs = ARENA_NEW(&im->graph.arena, struct edge_def, n.input_count);
+    VEC_EACH (i, &taken->edges)
+        n.inputs[i] = taken->edges.at[i];
+    give_outputs(im, f, index, &results, &n);
+    n.traits = op_traits_of(n.op, &im->traits, &im->graph.arena);
+    n.attrs = attrs_of(im, call->layer, n.output_count ? n.outputs[0] : (struct output_def){0});
+    n.counts = counts_of(im, f, &c);
+    VEC_PUSH(&im->graph.nodes, n);
+    f->nodes[index] = (uint32_t)im->graph.nodes.len;
+    im->book.steps += LAYER_STEPS;
+    buffer_free(&path);
+    tensors_free(&in);
+    tensors_free(&results);
+}
+
+/* Adds a node for each call. The caller has set the frame's scope, inputs and depth. */
+static void import_model(struct importer *im, json_object *model, struct frame f, struct tensors *results)
+{
+    f.wiring = wiring_of(im, model);
+    f.nodes = xcalloc(f.wiring->calls.len, sizeof *f.nodes);
+    f.is_frozen = f.is_frozen || !keras_flag(model, "trainable", true);
+    for (size_t i = 0; i < f.wiring->order.len && is_within_limits(im); i++)
+        import_call(im, &f, f.wiring->order.at[i]);
+    for (size_t i = 0; i < f.wiring->outputs.len && is_within_limits(im); i++)
+        take(im, &f, &f.wiring->outputs.at[i], true, results);
+    free(f.nodes);
+}
+
+static int64_t size_of_count(uint64_t count)
+{
+    return count == UNKNOWN_COUNT ? SIZE_UNKNOWN : (int64_t)count;
+}
+
+/* A model inside a wrapper such as TimeDistributed is imported only to be summed up. */
+static void run_model(void *context, struct layer_call *c)
+{
+    struct importer *const im = context;
+    const size_t before = im->graph.nodes.len;
+    struct tensors fed = {0};
+    struct tensors results = {0};
+    VEC_PUSH(&fed.operands, c->in[0]);
+    import_model(im, c->layer, (struct frame){.scope = "", &fed, .depth = c->depth + 1}, &results);
+    for (; im->graph.nodes.len > before; im->graph.nodes.len--) {
+        const struct layer_counts *const counts = VEC_LAST(&im->graph.nodes).counts;
+        const bool is_known = counts->parameters != UNKNOWN_COUNT;
+        c->trainable = size_add(c->trainable, size_of_count(counts->trainable));
+        c->untrainable = size_add(c->untrainable, is_known ? (int64_t)(counts->parameters - counts->trainable) : SIZE_UNKNOWN);
+        c->multiply_adds = size_add(c->multiply_adds, size_of_count(counts->multiply_adds));
+    }
+    if (results.operands.len) {
+        c->out[0] = results.operands.at[0].dims;
+        c->dtype = results.operands.at[0].dtype;
+    }
+    if (!is_within_limits(im))
+        layer_call_give_up(c);
+    tensors_free(&fed);
+    tensors_free(&results);
+}
+
+/* A subclassed model lists no layers, and is shown as one. */
+static void import_as_layer(struct importer *im, json_object *model)
+{
+    struct wiring w = {0};
+    uint32_t node = 0;
+    VEC_PUSH(&w.calls, (struct call){model, .output_count = 1, NO_CALL});
+    import_call(im, &(struct frame){&w, "", &(struct tensors){0}, &node}, 0);
+    wiring_free(&w);
+}
+
+static void declare_ports(struct graph_def *g, const tensor_uses *uses, bool is_output)
+{
+    struct buffer name = {0};
+    VEC_EACH (i, uses) {
+        buffer_truncate(&name, 0);
+        put_path(&name, "", uses->at[i].layer, (size_t)uses->at[i].ordinal);
+        buffer_printf(&name, ":%" PRId64, uses->at[i].output);
+        VEC_PUSH(&g->ports, (struct port_def){.tensor = name_intern(buffer_bytes(&name)), .is_output = is_output});
+    }
+    buffer_free(&name);
+}
+
+static void importer_free(struct importer *im)
+{
+    size_t cursor = 0;
+    for (struct wiring *w; (w = map_next(&im->wirings, &cursor));)
+        wiring_free(w);
+    map_free_values(&im->wirings);
+    map_free(&im->settings);
+    map_free(&im->counted);
+    map_free(&im->traits);
+    map_free(&im->book.rules);
+}
+
+bool keras_read_json(struct bytes json, graph_defs *out, struct error *err)
 {
     json_object *model;
     if (!json_read(json, &model, err)) {
         error_prefix(err, "the Keras model's JSON, ");
         return false;
     }
-    struct importer im = {.graph = {.nodes_are_layers = true}};
-    references inputs = {0};
-    references outputs = {0};
-    err->text[0] = '\0';
-    find_references(&im, config_of(model, "input_layers"), "", &inputs, NULL);
-    find_outputs(&im, model, "", &outputs);
-    import_layers(&im, model, "", &(references){0});
-    if (!im.graph.nodes.len) /* a subclassed model lists no layers */
-        add_layer(&im, model, "", &(references){0}, (struct output_def){0});
-    if (im.path_bytes > LIMIT_MADE_NAME_BYTES)
-        error_set(err, "the layers' names are past the limit of 64 MiB in all; the rest are left out");
+    struct importer im = {.graph = {.nodes_are_layers = true}, .book = {.run_model = run_model, .context = &im}};
+    struct tensors results = {0};
+    import_model(&im, model, (struct frame){.scope = "", &(struct tensors){0}}, &results);
+    if (!im.graph.nodes.len)
+        import_as_layer(&im, model);
+    declare_ports(&im.graph, &wiring_of(&im, model)->inputs, false);
+    declare_ports(&im.graph, &wiring_of(&im, model)->outputs, true);
+    if (im.book.is_too_deep)
+        error_set(&im.graph.warning, "its models and wrappers are past the limit of %d deep; the rest are left out", LIMIT_NESTING);
+    *err = im.graph.warning;
+    /* The graph's names are its own from here on, and linking has a limit of the same size. */
+    im.graph.spent.name_bytes = 0;
+    tensors_free(&results);
+    importer_free(&im);
     json_object_put(model);
-    resolve_edges(&im.graph, &outputs);
-    declare_ports(&im.graph, &inputs, false);
-    declare_ports(&im.graph, &outputs, true);
-    VEC_FREE(&inputs);
-    VEC_FREE(&outputs);
     VEC_PUSH(out, im.graph);
     return true;
 }
-
-const struct graph_format keras_format = {.read_logged = read_model};

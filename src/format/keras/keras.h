@@ -1,0 +1,10 @@
+/* Keras's description of a model, as a graph with a node for each call of a layer. */
+#pragma once
+
+#include "format/detect.h"
+#include "format/graph_format.h"
+
+/* As a graph_format's read_logged. */
+bool keras_read_json(struct bytes json, graph_defs *out, struct error *err);
+/* Recognises a `.keras` file. */
+enum match keras_match(struct file_head *head);
