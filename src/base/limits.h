@@ -42,6 +42,13 @@ enum {
     LIMIT_PAGE_LIST_LINES = 10000,
 };
 
+/* Keras and TFLite models. Both can refer to one part many times, which counts each time. */
+enum {
+    LIMIT_KERAS_CONFIG_BYTES = 64 << 20,
+    LIMIT_KERAS_STEPS = 4 << 20,
+    LIMIT_TFLITE_BYTES = 256 << 20, /* of memory for all but the weights */
+};
+
 /* Inferring shapes. */
 enum {
     LIMIT_INFERRED_RANK = 16,

@@ -40,6 +40,12 @@ struct output_def {
     const struct name *name; /* NULL if it goes by its node's name and its index */
     struct shape shape;
     enum dtype dtype;
+    const struct quantization *quantization; /* may be NULL */
+};
+
+/* What a node holds and costs, where only its importer can tell. Each may be UNKNOWN_COUNT. */
+struct layer_counts {
+    uint64_t parameters, trainable, multiply_adds;
 };
 
 struct node_def {
@@ -47,6 +53,7 @@ struct node_def {
     const struct name *device;      /* NULL if there is none */
     const struct op_def *signature; /* NULL for an op that is not known */
     struct op_traits traits;
+    const struct layer_counts *counts; /* may be NULL */
     struct edge_def *inputs;
     struct output_def *outputs;
     uint32_t input_count, output_count;
@@ -82,6 +89,7 @@ struct graph_def {
     int32_t producer;
     const struct name *label;   /* tells it from others in its file; may be NULL */
     const struct name *version; /* TensorFlow's, or in other dialects the writer's name and version; may be NULL */
+    const char *unread;         /* a sentence on what the file holds and is never read; may be NULL; lives for good */
     VEC(struct node_def) nodes;
     VEC(struct function_def) functions;
     VEC(struct port_def) ports;

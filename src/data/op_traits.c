@@ -81,6 +81,9 @@ static const char *const *const onnx_ops[OP_TRAITS] = {
 };
 
 static const char *const *const tflite_ops[OP_TRAITS] = {
+    [OP_CASTS] = OPS("CAST"),
+    [OP_BRANCHES] = OPS("IF"),
+    [OP_LOOPS] = OPS("WHILE", "STABLEHLO_WHILE"),
     [OP_MEASURES] = OPS("SHAPE", "RANK"),
 };
 

@@ -11,6 +11,7 @@ struct shape {
     bool has_rank;
 };
 
+#define UNKNOWN_COUNT UINT64_MAX
 #define SCALAR_SHAPE ((struct shape){.has_rank = true})
 
 /* The unknown size that a file calls by this name, such as `batch`; -1 if the text would not read as a name. */

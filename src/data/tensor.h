@@ -6,6 +6,7 @@
 #include "data/shape.h"
 
 struct arena;
+struct quantization;
 struct tensor;
 
 /* How elements that were left in a file lie there. A zeroed one says: little-endian, in the graph's own file. */
@@ -29,9 +30,10 @@ struct tensor {
     bool (*fetch)(void *context, uint64_t first, size_t count, uint8_t *out, struct error *err);
     void *context;
 
-    struct extent left_in_file;           /* if not empty, the elements were not read, and lie there */
-    const struct tensor_storage *storage; /* of those; NULL for a whole TensorProto of TensorFlow's */
-    const char *fault;                    /* if set, why the elements cannot be had; lives for good */
+    struct extent left_in_file;              /* if not empty, the elements were not read, and lie there */
+    const struct tensor_storage *storage;    /* of those; NULL for a whole TensorProto of TensorFlow's */
+    const char *fault;                       /* if set, why the elements cannot be had; lives for good */
+    const struct quantization *quantization; /* may be NULL */
 };
 
 enum { LARGEST_ELEMENT = 16 };

@@ -7,6 +7,7 @@
 #include "format/held_weights.h"
 #include "format/huggingface/trainer_state.h"
 #include "format/json/json_log.h"
+#include "format/keras/keras.h"
 #include "format/log_format.h"
 #include "format/mlflow/mlflow.h"
 #include "format/onnx/onnx.h"
@@ -19,6 +20,7 @@
 #include "format/tfbundle/tfbundle_detect.h"
 #include "format/tfevents/tfevents_detect.h"
 #include "format/tfgraph/tfgraph_detect.h"
+#include "format/tflite/tflite.h"
 #include "format/tfrecord/record.h"
 #include "format/wandb/wandb_log.h"
 #include <ctype.h>
@@ -49,6 +51,9 @@ static const struct name_rule graph_def_names[] = {
     {NAME_ENDS_ANY_CASE, ".pb"},    {NAME_ENDS_ANY_CASE, ".pbtxt"},    {NAME_ENDS_ANY_CASE, ".pbtext"},
     {NAME_ENDS_ANY_CASE, ".txtpb"}, {NAME_ENDS_ANY_CASE, ".graphdef"}, {0},
 };
+
+static const struct name_rule keras_names[] = {{NAME_ENDS_ANY_CASE, ".keras"}, {0}};
+static const struct name_rule tflite_names[] = {{NAME_ENDS_ANY_CASE, ".tflite"}, {NAME_ENDS_ANY_CASE, ".lite"}, {0}};
 
 static const struct name_rule csv_log_names[] = {
     {NAME_MATCHES, "*metrics*.csv"},
@@ -156,6 +161,23 @@ const struct format formats[FORMAT_COUNT] = {
         {
             .match = tfbundle_match_state,
             .asset_kind = ASSET_CHECKPOINT,
+        },
+    [FORMAT_KERAS] =
+        {
+            .names = keras_names,
+            .match = keras_match,
+            .asset_kind = ASSET_GRAPH,
+            .graph = &keras_format,
+            .weights = &keras_weights_format,
+        },
+    [FORMAT_TFLITE] =
+        {
+            .names = tflite_names,
+            .match = tflite_match,
+            .has_scales = true,
+            .asset_kind = ASSET_GRAPH,
+            .graph = &tflite_format,
+            .weights = &held_weights_format,
         },
     [FORMAT_SAVED_MODEL] =
         {

@@ -18,6 +18,8 @@ enum format_id {
     FORMAT_SHARD_INDEX,      /* of either of those */
     FORMAT_CHECKPOINT,       /* a bundle's index, or the single file that came before bundles */
     FORMAT_CHECKPOINT_STATE, /* the text file that names the latest checkpoint */
+    FORMAT_KERAS,
+    FORMAT_TFLITE,
     FORMAT_SAVED_MODEL,
     FORMAT_GRAPH_DEF,
     FORMAT_META_GRAPH,
@@ -78,6 +80,7 @@ struct format {
     /* Optional. For a file that is empty or unknown: what is wrong, if it must have been of this format; else NULL. */
     const char *(*diagnose)(const char *path);
 
+    bool has_scales;            /* its tensors may be quantized */
     enum asset_kind asset_kind; /* ASSET_NONE for a log */
     const struct log_format *log;
     const struct graph_format *graph;

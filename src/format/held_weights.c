@@ -72,9 +72,11 @@ static bool reach_elements(struct held_reader *r, const char *graph_path, struct
         return FAIL(err, "%s: %s", r->path, placeholder);
     if (!opens || place.len > r->source.size || place.offset > r->source.size - place.len)
         return fail_to_read(r, err);
-    *t = (struct tensor){t->dtype, t->shape, t->count};
+    *t = (struct tensor){t->dtype, t->shape, t->count, .quantization = t->quantization};
     if (!storage->decode) {
-        *t = (struct tensor){t->dtype, t->shape, t->count, t->count, .fetch = fetch, .context = r};
+        t->stored = t->count;
+        t->fetch = fetch;
+        t->context = r;
         return (dtype_info(t->dtype)->size && raw_bytes(r->listed) == place.len) ||
                FAIL(err, "%s: the tensor's bytes do not fit its shape", graph_path);
     }
@@ -133,8 +135,9 @@ static void add_entries(struct weights *w, const struct node_def *nodes, size_t 
         if (!t || map_get(taken, map_key(key)))
             continue;
         map_put_const(taken, map_key(key), key);
-        VEC_PUSH(&w->entries, (struct weights_entry){name_bytes(key), name_bytes(key), bytes_of(""), t->dtype, t->shape,
-                                                     bytes_taken(t), 1, .fault = t->fault, .location = t});
+        VEC_PUSH(&w->entries,
+                 (struct weights_entry){name_bytes(key), name_bytes(key), bytes_of(""), t->dtype, t->shape,
+                                        bytes_taken(t), 1, .fault = t->fault, .location = t, t->quantization});
     }
 }
 

@@ -24,8 +24,9 @@ struct weights_entry {
     bool is_plain_value; /* such as the epoch or the best loss: it is no parameter, and need not be finite */
     bool has_checksum;   /* whether `checksum` covers all of the tensor */
     uint32_t checksum;
-    const char *fault;    /* if set, why the elements cannot be read; a string literal */
-    const void *location; /* where the elements are, in the format's own terms */
+    const char *fault;                       /* if set, why the elements cannot be read; a string literal */
+    const void *location;                    /* where the elements are, in the format's own terms */
+    const struct quantization *quantization; /* may be NULL */
 };
 
 /* The tensors of one checkpoint. A zeroed one is empty. It holds no file open and does not change once it is listed,

@@ -138,3 +138,11 @@ void graph_free(struct graph *g)
     graph_def_free(&g->def);
     free(g);
 }
+
+const struct quantization *tensor_quantization(const struct output *tensor)
+{
+    const struct node *const n = tensor ? tensor->node : NULL;
+    return !n       ? NULL
+           : n->def ? n->def->outputs[tensor->index].quantization
+                    : n->body->def->arguments[n->argument].quantization;
+}

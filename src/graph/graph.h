@@ -100,6 +100,7 @@ struct graph {
     struct map bodies_by_name;
     VEC(struct port) ports;
     uint64_t parameters, trainable_parameters;
+    bool has_uncounted_layers;
     size_t variable_count; /* that hold the parameters; 0 in a frozen graph, where constants do */
 };
 
@@ -125,6 +126,8 @@ struct item body_find(const struct body *body, struct bytes name);
 void item_name(struct buffer *out, struct item item);
 /* The tensor, or an op's output 0; NULL if there is none. */
 const struct output *item_tensor(struct item item);
+/* NULL if the tensor is NULL or has none. */
+const struct quantization *tensor_quantization(const struct output *tensor);
 /* A tensor's type, or for a variable's op that of the variable; otherwise unknown. */
 struct handle item_type(struct item item);
 

@@ -124,6 +124,18 @@ static void count_constants(struct graph *g)
     }
 }
 
+static void count_layers(struct graph *g)
+{
+    for (struct node *n = g->bodies[0].nodes; n < g->bodies[0].nodes + g->bodies[0].node_count; n++) {
+        const struct layer_counts *const counts = n->def->counts;
+        const bool is_known = counts && counts->parameters <= INT64_MAX - g->parameters;
+        n->parameters = is_known ? counts->parameters : 0;
+        g->parameters += n->parameters;
+        g->trainable_parameters += is_known ? counts->trainable : 0;
+        g->has_uncounted_layers = g->has_uncounted_layers || !is_known;
+    }
+}
+
 void variables_survey(struct graph *g)
 {
     struct node *const first = g->bodies[0].nodes;
@@ -145,6 +157,8 @@ void variables_survey(struct graph *g)
             g->variable_count++;
         }
     }
-    if (!g->variable_count)
+    if (g->def.nodes_are_layers)
+        count_layers(g);
+    else if (!g->variable_count)
         count_constants(g);
 }

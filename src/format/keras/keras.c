@@ -25,6 +25,8 @@ struct tensors {
     VEC(struct operand) operands; /* masks are left out */
 };
 
+static const struct tensors nothing_fed;
+
 /* One call of a model. */
 struct frame {
     const struct wiring *wiring;
@@ -46,7 +48,10 @@ static bool is_within_limits(struct importer *im)
     if (im->graph.spent.name_bytes > LIMIT_MADE_NAME_BYTES)
         return FAIL(&im->graph.warning, "the layers' names are past the limit of 64 MiB in all; the rest are left out");
     if (im->book.steps > LIMIT_KERAS_STEPS)
-        return FAIL(&im->graph.warning, "its layers, with their inputs and settings, are past the limit of %d in all; the rest are left out", LIMIT_KERAS_STEPS);
+        return FAIL(
+            &im->graph.warning,
+            "its layers, with their inputs and settings, are past the limit of %d in all; the rest are left out",
+            LIMIT_KERAS_STEPS);
     return true;
 }
 
@@ -74,15 +79,19 @@ static bool is_mask(const char *keyword)
     return bytes_ends(bytes_at(keyword, strnlen(keyword, LONGEST)), "mask");
 }
 
-static void take(struct importer *im, const struct frame *f, const struct tensor_use *use, bool masks_too, struct tensors *out)
+static void take(struct importer *im, const struct frame *f, const struct tensor_use *use, bool masks_too,
+                 struct tensors *out)
 {
     struct buffer text = {0};
     put_path(&text, f->scope, use->layer, (size_t)use->ordinal);
     buffer_printf(&text, ":%" PRId64, use->output);
     const bool is_made = use->call != NO_CALL && f->nodes[use->call];
-    const struct edge_def edge = {arena_copy(&im->graph.arena, buffer_bytes(&text)), is_made ? f->nodes[use->call] - 1 : UNRESOLVED, is_made ? (uint32_t)use->output : UNRESOLVED};
+    const struct edge_def edge = {arena_copy(&im->graph.arena, buffer_bytes(&text)),
+                                  is_made ? f->nodes[use->call] - 1 : UNRESOLVED,
+                                  is_made ? (uint32_t)use->output : UNRESOLVED};
     const struct node_def *const from = is_made ? &im->graph.nodes.at[edge.node] : NULL;
-    const struct output_def tensor = from && edge.output < from->output_count ? from->outputs[edge.output] : (struct output_def){0};
+    const struct output_def tensor =
+        from && edge.output < from->output_count ? from->outputs[edge.output] : (struct output_def){0};
     VEC_PUSH(&out->edges, edge);
     if (masks_too || !is_mask(use->keyword))
         VEC_PUSH(&out->operands, (struct operand){dims_of(tensor.shape), tensor.dtype, use->keyword});
@@ -149,7 +158,8 @@ static struct dims refine(struct dims stated, struct dims derived)
 /* An input layer has a shape, and in old files so has the first layer of a Sequential. */
 static struct operand declared_input(json_object *layer, struct operand fed)
 {
-    json_object *const shape = keras_setting(layer, keras_setting(layer, "batch_shape") ? "batch_shape" : "batch_input_shape");
+    json_object *const shape =
+        keras_setting(layer, keras_setting(layer, "batch_shape") ? "batch_shape" : "batch_input_shape");
     const bool is_input = strcmp(keras_class(layer), "InputLayer") == 0;
     fed.dims = refine(keras_dims(shape), fed.dims);
     fed.dtype = is_input && keras_compute_type(layer) ? keras_compute_type(layer) : fed.dtype;
@@ -169,7 +179,8 @@ static void gather_inputs(struct importer *im, const struct frame *f, const stru
     if (call->fed_by < f->fed->edges.len)
         VEC_PUSH(&in->edges, f->fed->edges.at[call->fed_by]);
     if (!in->operands.len) {
-        const struct operand fed = call->fed_by < f->fed->operands.len ? f->fed->operands.at[call->fed_by] : (struct operand){.keyword = ""};
+        const struct operand fed =
+            call->fed_by < f->fed->operands.len ? f->fed->operands.at[call->fed_by] : (struct operand){.keyword = ""};
         VEC_PUSH(&in->operands, declared_input(call->layer, fed));
     }
 }
@@ -194,7 +205,8 @@ static const struct layer_counts *counts_of(struct importer *im, const struct fr
     return counts;
 }
 
-static void give_outputs(struct importer *im, const struct frame *f, size_t index, const struct tensors *results, struct node_def *n)
+static void give_outputs(struct importer *im, const struct frame *f, size_t index, const struct tensors *results,
+                         struct node_def *n)
 {
     const struct call *const call = &f->wiring->calls.at[index];
     graph_def_add_outputs(&im->graph, n, call->output_count);
@@ -202,10 +214,12 @@ static void give_outputs(struct importer *im, const struct frame *f, size_t inde
         json_object *const stated = wiring_stated(f->wiring, index, i);
         const struct operand derived = i < results->operands.len ? results->operands.at[i] : (struct operand){0};
         const enum dtype type = stated ? dtype_from_name(json_text(json_member(stated, "dtype"))) : DTYPE_UNKNOWN;
-        struct dims dims = refine(keras_dims(json_member(stated, "shape")), dims_are_valid(derived.dims) ? derived.dims : NO_DIMS);
+        struct dims dims =
+            refine(keras_dims(json_member(stated, "shape")), dims_are_valid(derived.dims) ? derived.dims : NO_DIMS);
         /* A layer may have been built for another model, so this is the last resort. */
         dims = dims.has_rank || i ? dims : keras_dims(call->built_for);
-        n->outputs[i] = (struct output_def){.shape = dims_keep(dims, &im->graph.arena), .dtype = type ? type : derived.dtype};
+        n->outputs[i] =
+            (struct output_def){.shape = dims_keep(dims, &im->graph.arena), .dtype = type ? type : derived.dtype};
     }
 }
 
@@ -225,7 +239,8 @@ static void import_call(struct importer *im, const struct frame *f, size_t index
     const bool is_model = keras_layers(call->layer) && f->depth <= LIMIT_NESTING;
     if (is_model) {
         buffer_putc(&path, '/');
-        import_model(im, call->layer, (struct frame){.scope = path.at, &in, .depth = f->depth + 1, f->is_frozen}, &results);
+        import_model(im, call->layer, (struct frame){.scope = path.at, &in, .depth = f->depth + 1, f->is_frozen},
+                     &results);
     } else if (name_is(n.op, "InputLayer")) {
         VEC_PUSH(&results.operands, in.operands.at[0]);
     } else {
@@ -281,7 +296,8 @@ static void run_model(void *context, struct layer_call *c)
         const struct layer_counts *const counts = VEC_LAST(&im->graph.nodes).counts;
         const bool is_known = counts->parameters != UNKNOWN_COUNT;
         c->trainable = size_add(c->trainable, size_of_count(counts->trainable));
-        c->untrainable = size_add(c->untrainable, is_known ? (int64_t)(counts->parameters - counts->trainable) : SIZE_UNKNOWN);
+        c->untrainable =
+            size_add(c->untrainable, is_known ? (int64_t)(counts->parameters - counts->trainable) : SIZE_UNKNOWN);
         c->multiply_adds = size_add(c->multiply_adds, size_of_count(counts->multiply_adds));
     }
     if (results.operands.len) {
@@ -300,7 +316,7 @@ static void import_as_layer(struct importer *im, json_object *model)
     struct wiring w = {0};
     uint32_t node = 0;
     VEC_PUSH(&w.calls, (struct call){model, .output_count = 1, NO_CALL});
-    import_call(im, &(struct frame){&w, "", &(struct tensors){0}, &node}, 0);
+    import_call(im, &(struct frame){&w, "", &nothing_fed, &node}, 0);
     wiring_free(&w);
 }
 
@@ -337,13 +353,14 @@ bool keras_read_json(struct bytes json, graph_defs *out, struct error *err)
     }
     struct importer im = {.graph = {.nodes_are_layers = true}, .book = {.run_model = run_model, .context = &im}};
     struct tensors results = {0};
-    import_model(&im, model, (struct frame){.scope = "", &(struct tensors){0}}, &results);
+    import_model(&im, model, (struct frame){.scope = "", &nothing_fed}, &results);
     if (!im.graph.nodes.len)
         import_as_layer(&im, model);
     declare_ports(&im.graph, &wiring_of(&im, model)->inputs, false);
     declare_ports(&im.graph, &wiring_of(&im, model)->outputs, true);
     if (im.book.is_too_deep)
-        error_set(&im.graph.warning, "its models and wrappers are past the limit of %d deep; the rest are left out", LIMIT_NESTING);
+        error_set(&im.graph.warning, "its models and wrappers are past the limit of %d deep; the rest are left out",
+                  LIMIT_NESTING);
     *err = im.graph.warning;
     /* The graph's names are its own from here on, and linking has a limit of the same size. */
     im.graph.spent.name_bytes = 0;

@@ -41,6 +41,11 @@ static void find_inputs(struct finder *f, bool settings_too, node_list *found)
     const struct body *const top = f->graph->bodies;
     for (const struct node *n = top->nodes; n < top->nodes + top->node_count; n++) {
         const bool is_port = n->output_count && n->outputs[0].is_input && n->outputs[0].dtype != DTYPE_RESOURCE;
+        /* An old Sequential has no input layer. */
+        if (f->graph->def.nodes_are_layers && !n->input_count && !is_port) {
+            facts_of(f, n)->carries_data = true;
+            VEC_PUSH(found, n);
+        }
         if (n->plumbing || !(node_has(n, OP_READS_PIPELINE) || (is_port && (settings_too || !is_setting(n)))))
             continue;
         facts_of(f, n)->is_input = facts_of(f, n)->carries_data = true;

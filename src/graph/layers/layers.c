@@ -80,8 +80,11 @@ static struct layer layer_of(const struct finder *f, const struct group *g, stru
             inputs[layer.input_count++] = g->inputs.at[i]->place;
     gather_ops(f, g, out, &layer);
     layer.multiply_adds = layer_multiply_adds(f, &layer);
-    if (f->graph->def.nodes_are_layers && !g->is_input)
-        layer.parameters = layer.multiply_adds = UNKNOWN_COUNT;
+    VEC_EACH (i, &g->ops) {
+        const struct layer_counts *const counts = g->ops.at[i]->def->counts;
+        layer.parameters = count_sum(layer.parameters, counts ? counts->parameters : 0);
+        layer.multiply_adds = count_sum(layer.multiply_adds, counts ? counts->multiply_adds : 0);
+    }
     return layer;
 }
 

@@ -3,8 +3,6 @@
 
 #include "graph/graph.h"
 
-#define UNKNOWN_COUNT UINT64_MAX
-
 struct layer {
     const struct name *name;     /* no other layer has it */
     const struct name *type;     /* as in "Conv" or "BatchNorm" */

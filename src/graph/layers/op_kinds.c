@@ -70,7 +70,7 @@ const struct layer_dialect *layer_dialect_of(const struct graph *g)
     static const struct layer_dialect *const dialects[DIALECTS] = {
         [DIALECT_TENSORFLOW] = &tensorflow_layers,
         [DIALECT_ONNX] = &onnx_layers,
-        [DIALECT_TFLITE] = &tensorflow_layers,
+        [DIALECT_TFLITE] = &tflite_layers,
     };
     return dialects[g->def.dialect];
 }

@@ -44,3 +44,5 @@ const struct layer_dialect *layer_dialect_of(const struct graph *g);
 
 /* `index` starts zeroed; free it with map_free. */
 const struct op_kind *op_kind_of(const struct graph *g, const struct node *n, struct map *index);
+
+extern const struct layer_dialect tflite_layers;

@@ -2,6 +2,7 @@
 #include "base/limits.h"
 #include "graph/example_spec.h"
 #include "report/graph/graphs.h"
+#include "report/graph/quantization_field.h"
 #include "report/json.h"
 
 static void put_default(struct buffer *out, const struct tensor *t)
@@ -79,6 +80,7 @@ static void write_port(struct rows *rows, const struct graph_cursor *c, const st
     row_name(rows, c->source->run);
     row_word(rows, note.at);
     write_features(rows, &spec);
+    row_quantization(rows, tensor_quantization(port->item.tensor));
     VEC_FREE(&spec.features);
     buffer_free(&note);
 }
@@ -90,6 +92,7 @@ enum exit_status report_io(struct report *r)
     struct rows rows;
     struct graph_cursor c = {0};
     rows_start(&rows, r->request->format, "signature direction key name dtype shape run note features");
+    rows_add_quantization(&rows, &r->model);
     while (report_next_graph(r, &c)) {
         size_t steps = 0;
         VEC_EACH (i, &c.graph->ports)

@@ -1,6 +1,7 @@
 /* --nodes: a row for each op and each tensor. */
 #include "report/graph/attr_writer.h"
 #include "report/graph/graphs.h"
+#include "report/graph/quantization_field.h"
 #include "report/json.h"
 
 #include <math.h>
@@ -69,6 +70,7 @@ static void write_item(struct rows *rows, struct item item, const struct name *r
         write_inputs(rows, item.node);
         row_attrs(rows, item.node->def->attrs);
     }
+    row_quantization(rows, tensor_quantization(item.tensor));
 }
 
 enum exit_status report_nodes(struct report *r)
@@ -82,6 +84,7 @@ enum exit_status report_nodes(struct report *r)
     bool has_near_miss = false;
     buffer_puts(&absence, "no op or tensor matches the search");
     rows_start(&rows, r->request->format, "kind name op dtype shape variable function run inputs attrs");
+    rows_add_quantization(&rows, &r->model);
     while (report_next_graph(r, &c)) {
         struct node_search search = {.body = c.graph->bodies, .end = c.graph->bodies + c.graph->body_count};
         node_search_continue(&search, r->request->search, INFINITY);

@@ -1,5 +1,6 @@
 /* --variables: a row for each tensor of a checkpoint. */
 #include "report/graph/checkpoints.h"
+#include "report/graph/quantization_field.h"
 
 static void write_entry(struct rows *rows, const struct weights_entry *e, const struct name *run)
 {
@@ -12,6 +13,7 @@ static void write_entry(struct rows *rows, const struct weights_entry *e, const 
     row_shape(rows, e->shape);
     row_number(rows, number_u64(e->bytes));
     row_name(rows, run);
+    row_quantization(rows, e->quantization);
 }
 
 enum exit_status report_variables(struct report *r)
@@ -21,6 +23,7 @@ enum exit_status report_variables(struct report *r)
     struct rows rows;
     struct checkpoint_cursor c = {0};
     rows_start(&rows, r->request->format, "key name dtype shape bytes run");
+    rows_add_quantization(&rows, &r->model);
     while (report_next_checkpoint(r, &c))
         VEC_EACH (i, &c.weights.entries)
             write_entry(&rows, &c.weights.entries.at[i], c.run);

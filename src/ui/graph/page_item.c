@@ -1,8 +1,11 @@
 /* The page about one op or tensor. */
 #include "base/human.h"
+#include "data/quantization.h"
 #include "graph/attr_text.h"
 #include "ui/graph/node_rows.h"
 #include "ui/graph/page.h"
+
+#include <inttypes.h>
 
 enum { VALUE_COLUMN = 11, MOST_OUTPUTS_SHOWN = 1000 };
 
@@ -37,12 +40,36 @@ static void write_shape_source(struct page *p, const struct output *tensor)
     buffer_free(&text);
 }
 
+static void write_quantization(struct page *p, const struct quantization *q)
+{
+    if (!q)
+        return;
+    struct buffer text = {0};
+    quantization_describe(&text, q);
+    doc_label(&p->doc, VALUE_COLUMN, "quantized");
+    doc_text(&p->doc, PLAIN, buffer_bytes(&text));
+    buffer_free(&text);
+}
+
+static void write_scales(struct page *p, const struct quantization *q)
+{
+    if (!q || q->count == 1)
+        return;
+    doc_heading(&p->doc, "Scale and zero point along axis %d", q->axis);
+    for (size_t i = 0, first = p->doc.lines.len; i < q->count && page_has_room(p, first); i++) {
+        doc_line(&p->doc, 0);
+        doc_printf(&p->doc, FAINT, "%5zu", i);
+        doc_printf(&p->doc, PLAIN, "  %-14.8g  %" PRId64, (double)q->scales[i], q->zero_points[i]);
+    }
+}
+
 static void write_tensor_facts(struct page *p, const struct graph *g, struct item item)
 {
     const struct node *const n = item.node;
     doc_label(&p->doc, VALUE_COLUMN - 2, "tensor");
     page_type(p, item_type(item));
     write_shape_source(p, item.tensor);
+    write_quantization(p, tensor_quantization(item.tensor));
     doc_label(&p->doc, VALUE_COLUMN, "from");
     if (n->def) {
         doc_printf(&p->doc, PLAIN, "output %u of ", item.tensor->index);
@@ -173,4 +200,5 @@ void page_write_edges(struct page *p, struct item item)
         doc_line(&p->doc, 2);
         doc_puts(&p->doc, FAINT, "nothing");
     }
+    write_scales(p, tensor_quantization(item.tensor));
 }

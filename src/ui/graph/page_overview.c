@@ -67,10 +67,12 @@ static void write_size(struct page *p, const struct graph *g)
     doc_heading(&p->doc, "Size");
     if (g->parameters) {
         doc_line(&p->doc, 0);
+        doc_puts(&p->doc, PLAIN, g->has_uncounted_layers ? "At least " : "");
         doc_puts(&p->doc, STRONG, human_plural(g->parameters, "parameter").text);
-        doc_printf(&p->doc, PLAIN, " in %s%s",
-                   g->variable_count ? human_plural(g->variable_count, "variable").text : "constants",
-                   g->trainable_parameters ? "," : "");
+        if (!g->def.nodes_are_layers)
+            doc_printf(&p->doc, PLAIN, " in %s",
+                       g->variable_count ? human_plural(g->variable_count, "variable").text : "constants");
+        doc_puts(&p->doc, PLAIN, g->trainable_parameters ? "," : "");
         if (g->trainable_parameters)
             doc_printf(&p->doc, PLAIN, " %s trainable", human_grouped(g->trainable_parameters).text);
     }
@@ -80,8 +82,13 @@ static void write_size(struct page *p, const struct graph *g)
     if (g->body_count > 1)
         doc_printf(&p->doc, PLAIN, ", %s", human_plural(g->body_count - 1, "function").text);
     if (g->def.version)
-        doc_printf(&p->doc, FAINT, "; %s%s", g->def.dialect == DIALECT_TENSORFLOW ? "TensorFlow " : "",
+        doc_printf(&p->doc, FAINT, "; %s%s",
+                   g->def.dialect == DIALECT_TENSORFLOW && !g->def.nodes_are_layers ? "TensorFlow " : "",
                    g->def.version->text);
+    if (g->def.unread) {
+        doc_line(&p->doc, 0);
+        doc_puts(&p->doc, FAINT, g->def.unread);
+    }
     for (size_t i = 0; i < g->bodies[0].node_count; i++)
         plumbing[g->bodies[0].nodes[i].plumbing]++;
     if (plumbing[PLUMBING_NONE] < g->bodies[0].node_count)

@@ -1,0 +1,11 @@
+/* The field that gives a tensor's scale and zero point, which comes last in several modes. */
+#pragma once
+
+#include "data/quantization.h"
+#include "model/model.h"
+#include "report/rows.h"
+
+/* A table has it only if a file may be quantized, or if columns are chosen. */
+void rows_add_quantization(struct rows *rows, const struct model *m);
+/* Does nothing if the field was left out. `q` may be NULL. */
+void row_quantization(struct rows *rows, const struct quantization *q);
