@@ -29,6 +29,11 @@ json_object *keras_layers(json_object *model)
     return json_members(json_item(layers, 0)) ? layers : NULL;
 }
 
+json_object *keras_built_for(json_object *layer)
+{
+    return json_member(json_member(layer, "build_config"), "input_shape");
+}
+
 bool keras_flag(json_object *layer, const char *key, bool otherwise)
 {
     json_object *const value = keras_setting(layer, key);
@@ -49,7 +54,6 @@ int64_t keras_size(json_object *layer, const char *key)
 {
     return keras_number(keras_setting(layer, key));
 }
-
 
 int64_t keras_size_along(json_object *layer, const char *key, int axis, int64_t otherwise)
 {

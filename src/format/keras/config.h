@@ -12,6 +12,8 @@ const char *keras_name(json_object *layer);
 const char *keras_class(json_object *layer);
 /* NULL for a layer that is no model, and for a subclassed model. */
 json_object *keras_layers(json_object *model);
+/* The shape of the first input that the layer ever had, which may have been in another model. */
+json_object *keras_built_for(json_object *layer);
 
 bool keras_flag(json_object *layer, const char *key, bool otherwise);
 bool keras_says(json_object *layer, const char *key, const char *word);

@@ -164,7 +164,7 @@ static struct operand declared_input(json_object *layer, struct operand fed)
     fed.dims = refine(keras_dims(shape), fed.dims);
     fed.dtype = is_input && keras_compute_type(layer) ? keras_compute_type(layer) : fed.dtype;
     if (!fed.dims.has_rank)
-        fed.dims = keras_dims(json_member(json_member(layer, "build_config"), "input_shape"));
+        fed.dims = keras_dims(keras_built_for(layer));
     return fed;
 }
 

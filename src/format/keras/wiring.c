@@ -22,15 +22,18 @@ static bool is_use(json_object *value)
 
 static struct tensor_use use_of(json_object *triple, const char *keyword, json_object *stated)
 {
-    return (struct tensor_use){json_text(json_item(triple, 0)), MAX(json_object_get_int64(json_item(triple, 1)), 0),
-                               json_object_get_int64(json_item(triple, 2)), NO_CALL, keyword, stated};
+    return (struct tensor_use){json_text(json_item(triple, 0)),
+                               MAX(json_object_get_int64(json_item(triple, 1)), 0),
+                               json_object_get_int64(json_item(triple, 2)),
+                               NO_CALL,
+                               keyword,
+                               stated};
 }
 
 static int compare_members(const void *a, const void *b)
 {
     return strcmp(json_key(*(const struct lh_entry *const *)a), json_key(*(const struct lh_entry *const *)b));
 }
-
 
 /* In the order in which Keras flattens a structure, which takes a dictionary by its sorted keys. */
 static void find_uses(json_object *value, const char *keyword, tensor_uses *out)
@@ -66,11 +69,9 @@ static void add_calls(struct wiring *w, json_object *layers, size_t index, struc
     for (size_t i = 0; i < called->count; i++) {
         const size_t first = w->taken.len;
         find_uses(json_item(inbound, i), "", &w->taken);
-        if (!inbound && index) {
+        if (!inbound && index)
             VEC_PUSH(&w->taken, (struct tensor_use){keras_name(json_item(layers, index - 1)), .call = w->calls.len - 1,
                                                     .keyword = ""});
-            VEC_LAST(&w->calls).built_for = json_member(json_member(layer, "build_config"), "input_shape");
-        }
         VEC_PUSH(&w->calls, (struct call){layer, i, first, w->taken.len - first, 1, NO_CALL});
     }
     /* Keras 3 counts the making of a Functional model as a call, but only in the lists of inputs and outputs. */
@@ -110,6 +111,16 @@ static void resolve(struct wiring *w, const struct map *by_name, tensor_uses *us
         w->calls.at[use->call].output_count = MAX(w->calls.at[use->call].output_count, (size_t)use->output + 1);
         if (use->stated)
             map_put(&w->stated, output_key(use->call, (size_t)use->output), use->stated);
+    }
+}
+
+static void note_built_shapes(struct wiring *w)
+{
+    VEC_EACH (i, &w->calls) {
+        const struct call *const call = &w->calls.at[i];
+        const struct tensor_use *const use = call->input_count == 1 ? &w->taken.at[call->first_input] : NULL;
+        if (use && use->call != NO_CALL && !use->output && !call->ordinal && keras_built_for(call->layer))
+            w->calls.at[use->call].built_for = keras_built_for(call->layer);
     }
 }
 
@@ -162,12 +173,14 @@ void wiring_read(struct wiring *w, json_object *model)
     find_uses(keras_setting(model, "input_layers"), "", &w->inputs);
     find_uses(keras_setting(model, "output_layers"), "", &w->outputs);
     if (!w->outputs.len && count) /* a Sequential's is its last layer */
-        VEC_PUSH(&w->outputs, (struct tensor_use){keras_name(json_item(layers, count - 1)), .call = NO_CALL, .keyword = ""});
+        VEC_PUSH(&w->outputs,
+                 (struct tensor_use){keras_name(json_item(layers, count - 1)), .call = NO_CALL, .keyword = ""});
     note_numbering(&by_name, &w->taken);
     note_numbering(&by_name, &w->outputs);
     resolve(w, &by_name, &w->taken);
     resolve(w, &by_name, &w->inputs);
     resolve(w, &by_name, &w->outputs);
+    note_built_shapes(w);
     share_out_inputs(w);
     put_in_order(w);
     map_free(&by_name);

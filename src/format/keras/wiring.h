@@ -25,7 +25,7 @@ struct call {
     size_t first_input, input_count; /* among `taken` */
     size_t output_count;             /* as many as are used, and at least 1 */
     size_t fed_by;                   /* which input of the model it is given, or NO_CALL */
-    json_object *built_for;          /* the shape that the layer after it was built for; may be NULL */
+    json_object *built_for;          /* the shape that a layer after it was built for; may be NULL */
 };
 
 struct wiring {

@@ -114,6 +114,7 @@ void value_find(struct value *v, const struct value_query *q)
     const struct node *const n = v->node = q->item.node;
     const struct output *const tensor = item_tensor(q->item);
     v->tensor = tensor ? (struct tensor){tensor->dtype, tensor->shape} : (struct tensor){0};
+    v->tensor.quantization = tensor_quantization(tensor);
     item_summaries(q->graph, q->item, &v->summaries);
     if (node_logged(n))
         return;

@@ -259,7 +259,7 @@ static enum exit_status inquire(struct report *r, struct bytes name, const char 
     struct inquiry q = {r, name, slice, .nearest = {without_index(name)}};
     struct graph_cursor graphs = {.keeps_to_paths = true};
     struct checkpoint_cursor checkpoints = {.skipped = &q.answered};
-    value_writer_start(&q.writer, r->request->format, r->request->width);
+    value_writer_start(&q.writer, r->request->format, r->request->width, &r->model);
     while (report_next_graph(r, &graphs))
         ask_graph(&q, &graphs);
     while (report_next_checkpoint(r, &checkpoints))

@@ -6,6 +6,7 @@
 #include "query/tensor/tensor_stats.h"
 #include "query/tensor/tensor_text.h"
 #include "query/tensor/value_text.h"
+#include "report/graph/quantization_field.h"
 #include "report/json.h"
 #include "report/output.h"
 
@@ -14,10 +15,11 @@
 enum { NUMPY_WIDTH = 75, LABEL_WIDTH = 12, CHUNK = 4096 };
 #define STARTLING_REPEATS UINT64_C(1000000000)
 
-void value_writer_start(struct value_writer *w, enum row_format format, int width)
+void value_writer_start(struct value_writer *w, enum row_format format, int width, const struct model *m)
 {
     *w = (struct value_writer){.width = width ? width : NUMPY_WIDTH};
     rows_start(&w->rows, format, "name source dtype shape values run function file key tag step");
+    rows_add_quantization(&w->rows, m);
 }
 
 void value_writer_finish(struct value_writer *w)
@@ -86,6 +88,7 @@ static void write_row(struct rows *rows, const struct value_heading *h, struct v
         row_int(rows, series_last(h->series).step);
     else
         row_null(rows);
+    row_quantization(rows, v->tensor.quantization);
     rows_flush(rows);
 }
 
@@ -121,7 +124,7 @@ static void put_origin(struct buffer *page, const struct value_heading *h, const
     type_describe(&type, (struct handle){v->tensor.dtype, v->tensor.shape}, "");
     text_escape(page, h->name);
     buffer_printf(page, "%s%s%s\n", h->slice, type.len ? "  " : "", buffer_text(&type));
-    buffer_free(&type);
+    buffer_truncate(&type, 0);
     if (!name_is(h->run, "."))
         put_fact(page, "run", "%s", h->run->text);
     if (h->function)
@@ -133,8 +136,13 @@ static void put_origin(struct buffer *page, const struct value_heading *h, const
     struct bytes name = h->name;
     if (v->source == VALUE_CHECKPOINT && !bytes_equal(v->entry->key, bytes_cut(&name, ':')))
         put_fact(page, "key", "%s%s", v->entry->key.data, v->slice.len ? " (one partition of it)" : "");
+    if (v->tensor.quantization) {
+        quantization_describe(&type, v->tensor.quantization);
+        put_fact(page, "quantized", "%s", buffer_text(&type));
+    }
     if (h->series)
         put_history(page, h->series);
+    buffer_free(&type);
 }
 
 static void put_stats(struct buffer *page, const struct tensor_stats *stats, int width)
