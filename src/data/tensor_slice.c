@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "base/vec.h"
+#include "data/quantization.h"
 
 #include <inttypes.h>
 
@@ -132,6 +133,8 @@ bool tensor_slice(const struct tensor *whole, const char *text, struct arena *ar
     for (uint32_t i = 0; i < rank; i++)
         if (!v->axes[i].is_dropped)
             sizes[part.shape.rank++] = v->axes[i].length;
+    /* Scales along an axis would no longer line up. */
+    part.quantization = whole->quantization && whole->quantization->count == 1 ? whole->quantization : NULL;
     shape_count(part.shape, &part.count);
     part.stored = part.count;
     if (dtype_base(whole->dtype) != DTYPE_STRING) {

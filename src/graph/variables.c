@@ -151,10 +151,13 @@ void variables_survey(struct graph *g)
         n->is_trainable = n->is_variable && (g->def.lists_trainable ? listed : is_applied(n, true));
         has_own_list = has_own_list || (n->checkpoint_key && bytes_starts(name_bytes(n->checkpoint_key), "variables/"));
     }
-    for (struct node *n = first; n < end; n++) {
-        if (n->is_variable && is_parameter(n, any_saved, has_own_list)) {
-            add_parameters(g, n, n->variable.shape);
-            g->variable_count++;
+    for (const struct body *body = g->bodies; body < g->bodies + g->body_count; body++) {
+        for (struct node *n = body->nodes; n < body->nodes + body->node_count; n++) {
+            /* A function's variables are the top level's, unless it holds their values. */
+            if (n->is_variable && (!body->name || node_constant(n)) && is_parameter(n, any_saved, has_own_list)) {
+                add_parameters(g, n, n->variable.shape);
+                g->variable_count++;
+            }
         }
     }
     if (g->def.nodes_are_layers)

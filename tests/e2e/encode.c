@@ -5,6 +5,8 @@
  *   encode literal                           bytes, as a string of the text format
  *   encode wandb FILE_SIZE                   a W&B record in the text format on each line, as more of such a file
  *   encode onnx                              the notation of tests/data/graphs/onnx_shapes.txt, as a model
+ *   encode tflite                            the notation of support/flatbuffers.h, as a TFLite file
+ *   encode keras                             a model's JSON, as a .keras file
  *   encode png                               a PNG, with the checksum of its header made right */
 #include "checkpoint.pb-c.h"
 #include "event.pb-c.h"
@@ -14,7 +16,9 @@
 #include "hparams.pb-c.h"
 #include "support/checkpoints.h"
 #include "support/onnx_sketch.h"
+#include "support/flatbuffers.h"
 #include "support/wandb.h"
+#include "support/zips.h"
 
 #include <arpa/inet.h>
 #include <stdio.h>
@@ -67,6 +71,16 @@ static void put_wandb(struct buffer *out, struct bytes lines, size_t written)
     buffer_free(&file);
 }
 
+static struct buffer keras_archive(struct bytes config)
+{
+    struct zip_writer w = {0};
+    zip_writer_add(&w, "metadata.json", bytes_of("{\"keras_version\": \"3.1.4\"}"), ZIP_STORED);
+    zip_writer_add(&w, "config.json", config, ZIP_DEFLATED);
+    zip_writer_add(&w, "model.weights.h5", bytes_of("never read"), ZIP_STORED);
+    zip_writer_finish(&w);
+    return w.out;
+}
+
 static bool put_message(struct buffer *out, struct bytes text, struct bytes kind, struct error *err)
 {
     const ProtobufCMessageDescriptor *const type = bytes_is(kind, "event")     ? &pb__event__descriptor
@@ -98,6 +112,10 @@ int main(int argc, char **argv)
         put_wandb(&out, buffer_bytes(&in), strtoull(argument, NULL, 10));
     else if (bytes_is(kind, "onnx"))
         onnx_sketch_write(&out, buffer_bytes(&in));
+    else if (bytes_is(kind, "tflite"))
+        out = flatbuffer_from(buffer_text(&in));
+    else if (bytes_is(kind, "keras"))
+        out = keras_archive(buffer_bytes(&in));
     else if (bytes_is(kind, "png"))
         put_png(&out, buffer_bytes(&in));
     else if (!put_message(&out, buffer_bytes(&in), kind, &err))

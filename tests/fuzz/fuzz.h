@@ -21,6 +21,7 @@ struct target {
     X(graph) \
     X(values) \
     X(graph_text) \
+    X(keras) X(tflite) \
     X(records) \
     X(checkpoint) \
     X(safetensors) X(pytorch) X(pickle) X(single_file) \

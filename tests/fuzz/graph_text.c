@@ -1,4 +1,4 @@
-/* Graphs that are text: the protocol buffer text format, and Keras's JSON. */
+/* Graphs in the protocol buffer text format. */
 #include "format/graph_format.h"
 #include "format/proto/text_format.h"
 #include "format/tfgraph/graph_file.h"
@@ -22,30 +22,14 @@ static void read_text_format(struct bytes input, graph_defs *defs)
 static void run(struct bytes input)
 {
     graph_defs defs = {0};
-    struct error err = {0};
-    if (bytes_starts(input, "{"))
-        INSIST(keras_format.read_logged(input, &defs, &err) || err.text[0]);
-    else
-        read_text_format(input, &defs);
+    read_text_format(input, &defs);
     question_graphs(&defs);
-}
-
-static void sow_event(seed_list *out, struct bytes record, const struct event *e)
-{
-    (void)record;
-    sow_plugin_string(out, e, "graph_keras_model");
 }
 
 static void sow(seed_list *out, const char *path, struct bytes content)
 {
     enum { PART_BYTES = 2000 };
     static const char *const others[] = {
-        "{\"class_name\":\"Functional\",\"config\":{\"name\":\"m\",\"layers\":[{\"class_name\":\"InputLayer\",\"name\":"
-        "\"a\",\"config\":{\"name\":\"a\",\"batch_input_shape\":[null,4],\"dtype\":\"float32\"},\"inbound_nodes\":[]},{"
-        "\"class_name\":\"Sequential\",\"name\":\"b\",\"config\":{\"name\":\"b\",\"layers\":[{\"class_name\":\"Dense\","
-        "\"config\":{\"name\":\"c\"}}]},\"inbound_nodes\":[[[\"a\",0,0,{}]],{\"args\":[{\"class_name\":\"__keras_"
-        "tensor__\",\"config\":{\"shape\":[1],\"keras_history\":[\"a\",0,1]}}]}]}],\"input_layers\":[[\"a\",0,0]],"
-        "\"output_layers\":[[\"b\",1,0]]}}",
         "meta_info_def { tags: 'serve' stripped_op_list { op { name: 'X' output_arg { name: 'o' number_attr: 'N' type: "
         "DT_INT32 } attr { name: 'N' default_value { i: 2 } } } } } graph_def { node { name: 'a' op: "
         "'PartitionedCall' input: ['b:1', '^b'] attr { key: 'f' value { func { name: 'f' } } } } node { name: 'b' op: "
@@ -55,7 +39,6 @@ static void sow(seed_list *out, const char *path, struct bytes content)
     };
     for (size_t i = 0; i < COUNT_OF(others); i++)
         seed_add(out, bytes_of(others[i]));
-    sow_events(out, content, sow_event);
     while (strcasestr(path, ".pbtxt") && content.len) {
         const struct bytes later = bytes_from(content, MIN(content.len, PART_BYTES));
         const uint8_t *const next = memmem(later.data, later.len, "\nnode", strlen("\nnode"));

@@ -144,12 +144,13 @@ static void add_held(struct import *im, struct slot *s, bool is_used)
     const struct tensor *const value = lite_constant(r, table, &s->type);
     if (value) {
         struct node_def n = graph_def_held(&r->graph, name_of("Constant"), s->type.name, value);
-        n.holds_parameters = n.holds_parameters && is_used;
+        /* A quantized bias is made of wide integers, as a shape is. */
+        n.holds_parameters = is_used && (n.holds_parameters || (value->quantization && value->shape.rank));
         s->type.shape = value->shape;
         if (!n.holds_parameters || !share_weight(im, s, value, (uint32_t)flat_int(&r->fb, table, TENSOR_BUFFER, 4, 0)))
             add_source(im, s, n);
     } else if (is_used) {
-        struct node_def n = {.op = name_of(flat_int(&r->fb, table, TENSOR_IS_STATE, 1, 0) ? "State" : "Unset")};
+        struct node_def n = {s->type.name, name_of(flat_int(&r->fb, table, TENSOR_IS_STATE, 1, 0) ? "State" : "Unset")};
         graph_def_add_outputs(&r->graph, &n, 1);
         if (n.output_count)
             add_source(im, s, n);
@@ -208,6 +209,8 @@ static void add_ops(struct import *im)
     VEC_EACH (i, &added) {
         uint32_t count;
         struct edge_def *const inputs = edges_from(im, flat_list(fb, added.at[i], OPERATOR_INPUTS, 4), &count);
+        while (count && inputs[count - 1].node == UNRESOLVED) /* optional ones that are left out */
+            count--;
         im->body->nodes.at[first + i].inputs = inputs;
         im->body->nodes.at[first + i].input_count = count;
     }

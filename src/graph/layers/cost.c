@@ -182,6 +182,37 @@ static bool may_multiply(const struct finder *f, const struct node *n)
     return false;
 }
 
+typedef VEC(const struct body *) body_list;
+
+static void queue_functions(const struct finder *f, const struct node *n, body_list *pending)
+{
+    for (size_t i = 0; n->def && i < n->def->attrs.len; i++) {
+        const struct attr *const attr = &n->def->attrs.at[i];
+        const struct body *const body = attr->kind == ATTR_FUNCTION && attr->count
+                                            ? map_get(&f->graph->bodies_by_name, map_key(attr->items[0].function))
+                                            : NULL;
+        if (body && !f->is_counted[body - f->graph->bodies]) {
+            f->is_counted[body - f->graph->bodies] = true;
+            VEC_PUSH(pending, body);
+        }
+    }
+}
+
+uint64_t parameters_in_functions(const struct finder *f, const struct node *n)
+{
+    body_list pending = {0};
+    uint64_t sum = 0;
+    queue_functions(f, n, &pending);
+    VEC_EACH (i, &pending) {
+        for (size_t j = 0; j < pending.at[i]->node_count; j++) {
+            sum += pending.at[i]->nodes[j].parameters;
+            queue_functions(f, &pending.at[i]->nodes[j], &pending);
+        }
+    }
+    VEC_FREE(&pending);
+    return sum;
+}
+
 void cost_survey_functions(struct finder *f)
 {
     struct map kinds = {0};

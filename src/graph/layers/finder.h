@@ -47,6 +47,7 @@ struct finder {
     VEC(struct group *) groups; /* after groups_order, in the order in which they run */
     bool only_batch_is_unknown; /* in the inputs' shapes */
     bool has_variables;
+    bool *is_counted;       /* for each body, whether a layer has its parameters */
     struct map multiplying; /* the names of the functions that may hold a product */
 };
 
@@ -97,6 +98,8 @@ uint64_t einsum_multiply_adds(const struct finder *f, const struct node *n);
 
 void cost_survey_functions(struct finder *f);
 uint64_t weight_parameters(const struct finder *f, const struct node *n);
+/* Those that the functions which the op runs hold themselves, unless an earlier call has counted them. */
+uint64_t parameters_in_functions(const struct finder *f, const struct node *n);
 uint64_t layer_multiply_adds(const struct finder *f, const struct layer *layer);
 
 /* names.c: gives the layers, one for each group, their names and finds the shared prefix. */

@@ -79,9 +79,10 @@ static struct layer layer_of(const struct finder *f, const struct group *g, stru
         if (i == 0 || g->inputs.at[i] != g->inputs.at[i - 1])
             inputs[layer.input_count++] = g->inputs.at[i]->place;
     gather_ops(f, g, out, &layer);
-    layer.multiply_adds = layer_multiply_adds(f, &layer);
+    layer.multiply_adds = f->graph->def.nodes_are_layers ? 0 : layer_multiply_adds(f, &layer);
     VEC_EACH (i, &g->ops) {
         const struct layer_counts *const counts = g->ops.at[i]->def->counts;
+        layer.parameters = count_sum(layer.parameters, parameters_in_functions(f, g->ops.at[i]));
         layer.parameters = count_sum(layer.parameters, counts ? counts->parameters : 0);
         layer.multiply_adds = count_sum(layer.multiply_adds, counts ? counts->multiply_adds : 0);
     }
@@ -135,6 +136,7 @@ struct layers *layers_find(const struct graph *g, const struct name *signature)
     out->inlined = signature || !graph_is_flat(g) ? graph_inline(g, signature) : NULL;
     out->flat = out->inlined ? out->inlined : g;
     struct finder f = {out->flat};
+    f.is_counted = ARENA_NEW(&f.scratch, bool, out->flat->body_count);
     f.facts = ARENA_NEW(&f.scratch, struct node_facts, out->flat->bodies[0].node_count);
     flow_trace(&f);
     scopes_survey(&f);
