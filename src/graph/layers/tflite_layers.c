@@ -44,6 +44,7 @@ static const struct op_kind kinds[] = {
     {"Embedding", ROLE_OTHER, .ops = "EMBEDDING_LOOKUP"},
     {"Split", ROLE_OTHER, .ops = "SPLIT SPLIT_V UNPACK"},
     {"Stack", ROLE_OTHER, .ops = "PACK"},
+    {"If", ROLE_OTHER, .ops = "IF"},
     {"TopK", ROLE_OTHER, .ops = "TOPK_V2"},
     {"MaxPool", ROLE_POOLS, .ops = "MAX_POOL_2D FlexMaxPool3D"},
     {"AvgPool", ROLE_POOLS, .ops = "AVERAGE_POOL_2D FlexAvgPool3D"},
