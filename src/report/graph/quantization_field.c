@@ -9,7 +9,7 @@ static const char field[] = "quantization";
 
 void rows_add_quantization(struct rows *rows, const struct model *m)
 {
-    bool is_wanted = rows->format != FORMAT_TABLE || rows_are_styled();
+    bool is_wanted = false;
     VEC_EACH (i, &m->assets)
         is_wanted = is_wanted || m->assets.at[i].format->has_scales;
     if (is_wanted)

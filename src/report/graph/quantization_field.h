@@ -5,7 +5,7 @@
 #include "model/model.h"
 #include "report/rows.h"
 
-/* A table has it only if a file may be quantized, or if columns are chosen. */
+/* Only if one of the files is in a format that has scales. */
 void rows_add_quantization(struct rows *rows, const struct model *m);
 /* Does nothing if the field was left out. `q` may be NULL. */
 void row_quantization(struct rows *rows, const struct quantization *q);
