@@ -38,11 +38,9 @@ struct layer_dialect {
     void (*add_settings)(struct buffer *out, const struct finder *f, const struct node *n);
 };
 
-extern const struct layer_dialect onnx_layers;
+extern const struct layer_dialect onnx_layers, tflite_layers;
 
 const struct layer_dialect *layer_dialect_of(const struct graph *g);
 
 /* `index` starts zeroed; free it with map_free. */
 const struct op_kind *op_kind_of(const struct graph *g, const struct node *n, struct map *index);
-
-extern const struct layer_dialect tflite_layers;
