@@ -168,7 +168,7 @@ const struct format formats[FORMAT_COUNT] = {
             .match = keras_match,
             .asset_kind = ASSET_GRAPH,
             .graph = &keras_format,
-            .weights = &keras_weights_format,
+            .unread = keras_unread_text,
         },
     [FORMAT_TFLITE] =
         {

@@ -5,6 +5,7 @@
 #include "query/runs/baseline.h"
 #include "query/runs/metric.h"
 #include "query/runs/run_state.h"
+#include "format/formats.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -270,6 +271,17 @@ enum exit_status report_conclude(const struct report *r, uint64_t count, const c
     else
         complain("no %s in %s", things, r->load.paths[0]);
     return EXIT_NOTHING;
+}
+
+void report_note_unread(const struct report *r)
+{
+    VEC_EACH (i, &r->model.assets) {
+        const struct asset *const a = &r->model.assets.at[i];
+        if (a->format->unread) {
+            complain("%s: %s", a->path->text, a->format->unread);
+            return;
+        }
+    }
 }
 
 #define AS_FUNCTION(id, function, ...) [MODE_##id] = (function),

@@ -3,12 +3,10 @@
 
 #include "format/detect.h"
 #include "format/graph_format.h"
-#include "format/weights_format.h"
 
 /* As a graph_format's read_logged. */
 bool keras_read_json(struct bytes json, graph_defs *out, struct error *err);
 
 /* keras_file.c: the zip archive that Keras saves. */
 enum match keras_match(struct file_head *head);
-/* Only says that they are not read. */
-extern const struct weights_format keras_weights_format;
+extern const char keras_unread_text[];

@@ -6,6 +6,8 @@
 
 enum { HEAD_BYTES = 512, METADATA_BYTES = 64 << 10 };
 
+const char keras_unread_text[] = "Its HDF5 weights are not read; parameters are counted from its configuration.";
+
 enum match keras_match(struct file_head *head)
 {
     const struct bytes first = zip_first_name(source_read(head->source, 0, HEAD_BYTES));
@@ -49,7 +51,7 @@ static bool read_file(struct source *source, graph_defs *out, struct error *err)
                       keras_read_json(buffer_bytes(&config), out, err);
     if (read) {
         out->at[0].version = version_of(source, &z);
-        out->at[0].unread = "The counts come from the model's configuration; its HDF5 weights are not read.";
+        out->at[0].unread = keras_unread_text;
     }
     buffer_free(&config);
     zip_free(&z);
@@ -57,11 +59,3 @@ static bool read_file(struct source *source, graph_defs *out, struct error *err)
 }
 
 const struct graph_format keras_format = {read_file, keras_read_json};
-
-static bool refuse_to_list(struct weights *w, const char *path, struct error *err)
-{
-    (void)w;
-    return FAIL(err, "%s: a Keras model's HDF5 weights are not read; --layers counts its parameters", path);
-}
-
-const struct weights_format keras_weights_format = {.list = refuse_to_list};

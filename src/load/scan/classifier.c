@@ -20,7 +20,9 @@ static struct detected detect_file(const struct file_change *change, struct erro
     if (source_open(&source, path))
         found = change->is_root ? format_detect_given(&source) : format_detect(&source);
     const bool is_unknown = !found.format && !found.is_empty;
-    const char *const placeholder = is_unknown ? detect_placeholder(&source) : NULL;
+    const char *placeholder = is_unknown ? detect_placeholder(&source) : NULL;
+if (!placeholder && is_unknown && change->is_root)
+placeholder = detect_unread_kind(&source);
     *err = source.error;
     source_close(&source);
     if (placeholder)
