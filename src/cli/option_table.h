@@ -3,80 +3,80 @@
 
 // clang-format off
 #define OPTIONS(X) \
-    X(LIST,       "list",       0,   NULL,    "List the runs", "Print and exit") \
-    X(SCALARS,    "scalars",    0,   NULL,    "Sum up each scalar series (the default in a pipe)", NULL) \
-    X(EXPORT,     "export",     0,   NULL,    "Print every scalar point", NULL) \
-    X(PLOT,       "plot",       0,   NULL,    "Print a chart for each tag", NULL) \
-    X(AROUND,     "around",     0,   "STEP",  "List the scalars at a step, the most unusual first", NULL) \
-    X(HPARAMS,    "hparams",    0,   NULL,    "List each run's hyperparameters", NULL) \
-    X(EFFECTS,    "effects",    0,   NULL,    "Rank the hyperparameters by their effect on a metric", NULL) \
-    X(CHECK,      "check",      0,   NULL,    "List NaNs, damage and stalls; exit 1 if any", NULL) \
-    X(LAYERS,     "layers",     0,   NULL,    "List a model's layers and what they cost", NULL) \
-    X(NODES,      "nodes",      0,   NULL,    "List a graph's ops and tensors", NULL) \
-    X(IO,         "io",         0,   NULL,    "List a model's inputs and outputs", NULL) \
-    X(VALUE,      "value",      0,   "NAME",  "Print the value of a tensor or a variable", NULL) \
-    X(VARIABLES,  "variables",  0,   NULL,    "List the tensors in a checkpoint", NULL) \
-    X(DIFF,       "diff",       0,   NULL,    "Compare two graphs or checkpoints; exit 1 if they differ", NULL) \
-    X(DECODE,     "decode",     0,   NULL,    "Decode summaries, events or examples (- is stdin)", NULL) \
-    X(HISTOGRAMS, "histograms", 0,   NULL,    "List the logged histograms", NULL) \
-    X(TEXT,       "text",       0,   NULL,    "Print the logged text", NULL) \
-    X(EXTRACT,    "extract",    0,   "DIR",   "Save the logged images and audio clips in DIR", NULL) \
-    X(RUN,        "run",        'r', "REGEX", "Only the runs that match", "Choose") \
-    X(WHERE,      "where",      'w', "FILTER", "Only the runs that pass, as in 'lr<0.01 state=live'", NULL) \
-    X(TAG,         "tag",        't', "REGEX", "Only the tags that match", NULL) \
-    X(SEARCH,     "search",     's', "QUERY", "Only the ops and tensors that match", NULL) \
-    X(GRAPH,      "graph",      0,   "REGEX", "Which of a run's graphs to use", NULL) \
-    X(FROM,       "from",       0,   "LOGGERS", "Only these kinds of log, as in wandb,csv", NULL) \
-    X(JOIN,       "join",       0,   "REGEX", "Make one run of the directories that match alike", NULL) \
-    X(SPLIT,      "split",      0,   NULL,    "Make a run of each writer in a directory, such as ranks", NULL) \
-    X(LIMIT,      "limit",      'n', "N",     "Stop after N runs, records or rows of --around", NULL) \
-    X(ALL,        "all",        0,   NULL,    "Superseded points too; all that --list or --diff omits", NULL) \
-    X(STALE,      "stale",      0,   "DURATION", "Have --check report runs silent this long, as in 10m", NULL) \
-    X(MODEL,      "model",      0,   "MODEL",  "Have --check hold records against what MODEL parses", NULL) \
-    X(WEIGHTS,    "weights",    0,   NULL,    "Have --check read the checkpoints beside runs too", NULL) \
-    X(FEED,       "feed",       0,   "INPUT=VALUE", "Have --value compute from JSON, a .npy, zeros, ones or random", NULL) \
-    X(SAVE,       "save",       0,   "FILE",  "Have --value write a .npy file too", NULL) \
-    X(NEW,        "new",        0,   NULL,    "Have --check wait, and judge only what is logged from now", NULL) \
-    X(PID,        "pid",        0,   "PID",   "Have --check wait until this process ends", NULL) \
-    X(FOLLOW,     "follow",     'f', NULL,    "Go on exporting, or checking, as the logs grow", NULL) \
-    X(FORMAT,     "format",     0,   "table|csv|jsonl|markdown|svg", "How to print (default table; csv for --export)", "Present") \
-    X(COLUMNS,    "columns",    0,   "FIELDS", "Print only these fields, as in run,best:loss,lr", NULL) \
-    X(SORT,       "sort",       0,   "KEY",   "Order runs by a column, best first; -KEY reverses", NULL) \
-    X(BASELINE,   "baseline",   0,   "RUN",   "Show how the other runs differ from this one", NULL) \
-    X(STEPS,      "steps",      0,   "N",     "The steps that a run is to take, for the time left", NULL) \
-    X(GROUP,      "group",      0,   "RULE",  "Average by seed, folder, regex:REGEX or hparam:NAME", NULL) \
-    X(BAND,       "band",       0,   "std|range|none", "What to draw around a group's mean (default std)", NULL) \
-    X(PAIR,       "pair",       0,   NULL,    "Chart validation beside training", NULL) \
-    X(MERGE,      "merge",      0,   NULL,    "Put the pinned, or all, tags on one chart", NULL) \
-    X(SMOOTHING,  "smoothing",  0,   "WEIGHT", "Smooth charts, from 0 to 0.999 (default auto)", NULL) \
-    X(X_AXIS,     "x-axis",     0,   "auto|step|relative|clock", "What charts run along (auto: what a log declares, else step)", NULL) \
-    X(X_TAG,      "x-tag",      0,   "TAG",   "Chart against another scalar, such as tokens", NULL) \
-    X(LOG_X,      "log-x",      0,   NULL,    "Use a logarithmic x axis", NULL) \
-    X(LOG_Y,      "log-y",      0,   NULL,    "Use a logarithmic y axis", NULL) \
-    X(CLIP,       "clip",       0,   "diverged|outliers|none", "What the y axis leaves out (default diverged)", NULL) \
-    X(WIDTH,      "width",      0,   "N",     "Columns for --plot (default the terminal's, or 80)", NULL) \
-    X(HEIGHT,     "height",     0,   "N",     "Rows for each chart of --plot (default 16)", NULL) \
-    X(ASCII,      "ascii",      0,   NULL,    "Draw with ASCII characters only", NULL) \
-    X(FRESH,      "fresh",      0,   NULL,    "Ignore the view that was saved for these PATHs", "On the screen") \
-    X(PIXELS,     "pixels",     0,   "auto|kitty|sixel|off", "Draw with real pixels (default auto: if the terminal can)", NULL) \
-    X(VIEW,       "view",       0,   "NAME",  "Restore and save the view under this name", NULL) \
-    X(TAB,        "tab",        0,   "TAB",   "Open on scalars, runs, graph or another tab", NULL) \
-    X(SELECT,     "select",     0,   "RUN",   "Select a run", NULL) \
-    X(SELECT_TAG, "select-tag", 0,   "TAG",   "Select a tag: loss, or histogram:weights", NULL) \
-    X(HIDE,       "hide",       0,   "RUN",   "Hide a run; repeat it for more, as the next four", NULL) \
-    X(ONLY,       "only",       0,   "RUN",   "Show a run, and hide the others", NULL) \
-    X(PIN,        "pin",        0,   "TAG",   "Pin a tag, for --grid or --merge", NULL) \
-    X(FLIP,       "flip",       0,   "TAG",   "Flip whether lower or higher is better", NULL) \
-    X(METRIC,     "metric",     0,   "TAG",   "Give a tag columns in the table of runs", NULL) \
-    X(ALL_HPARAMS, "all-hparams", 0, NULL,    "List the hyperparameters that do not differ too", NULL) \
-    X(SHOW_EFFECTS, "show-effects", 0, NULL,  "Show the effects under the table of runs", NULL) \
-    X(GRID,       "grid",       0,   NULL,    "Show a grid of charts", NULL) \
-    X(HEAT_MAP,   "heat-map",   0,   NULL,    "Show the selected tag's family as a heat map", NULL) \
-    X(UNFOLD,     "unfold",     0,   "FAMILY", "List each tag of a family, such as 'grad/layer*'", NULL) \
-    X(TAGS_BY_NAME, "tags-by-name", 0, NULL,  "Keep the tags in order while the cursor is placed", NULL) \
-    X(DEMO,       "demo",       0,   NULL,    "Watch a replay of a small training", "Other") \
-    X(POLL,       "poll",       0,   NULL,    "Find changes by polling alone, without inotify", NULL) \
-    X(JOBS,       "jobs",       'j', "N",     "Read with N threads (default one per CPU, up to 8)", NULL) \
-    X(HELP,       "help",       'h', NULL,    "Print this summary", NULL) \
-    X(VERSION,    "version",    'V', NULL,    "Print the version", NULL)
+    X(LIST,         "list",         0,   NULL,       "List the runs", "Print about runs") \
+    X(SCALARS,      "scalars",      0,   NULL,       "Sum up each scalar series (the default in a pipe)", NULL) \
+    X(EXPORT,       "export",       0,   NULL,       "Print every scalar point", NULL) \
+    X(PLOT,         "plot",         0,   NULL,       "Print a chart for each tag", NULL) \
+    X(AROUND,       "around",       0,   "STEP",     "List the scalars at a step, the most unusual first", NULL) \
+    X(HPARAMS,      "hparams",      0,   NULL,       "List each run's hyperparameters", NULL) \
+    X(EFFECTS,      "effects",      0,   NULL,       "Rank the hyperparameters by their effect on a metric", NULL) \
+    X(HISTOGRAMS,   "histograms",   0,   NULL,       "List the logged histograms", NULL) \
+    X(TEXT,         "text",         0,   NULL,       "Print the logged text", NULL) \
+    X(EXTRACT,      "extract",      0,   "DIR",      "Save the logged images and audio clips in DIR", NULL) \
+    X(LAYERS,       "layers",       0,   NULL,       "List a model's layers and what they cost", "Print about models and records") \
+    X(IO,           "io",           0,   NULL,       "List a model's inputs and outputs", NULL) \
+    X(NODES,        "nodes",        0,   NULL,       "List a graph's ops and tensors", NULL) \
+    X(SEARCH,       "search",       's', "QUERY",    "With --nodes: only those that match", NULL) \
+    X(VARIABLES,    "variables",    0,   NULL,       "List the tensors in a checkpoint", NULL) \
+    X(VALUE,        "value",        0,   "NAME",     "Print the value of a tensor or a variable", NULL) \
+    X(FEED,         "feed",         0,   "INPUT=VALUE", "With --value: JSON, a .npy, zeros, ones or random", NULL) \
+    X(SAVE,         "save",         0,   "FILE",     "With --value: write a .npy file too", NULL) \
+    X(DIFF,         "diff",         0,   NULL,       "Compare two models; exit 1 if they differ", NULL) \
+    X(GRAPH,        "graph",        0,   "REGEX",    "Which of a run's graphs to use", NULL) \
+    X(DECODE,       "decode",       0,   NULL,       "Decode summaries, events or examples (- is stdin)", NULL) \
+    X(CHECK,        "check",        0,   NULL,       "List NaNs, damage and stalls; exit 1 if any", "Check") \
+    X(STALE,        "stale",        0,   "DURATION", "Report runs silent this long, as in 10m", NULL) \
+    X(FOLLOW,       "follow",       'f', NULL,       "Go on checking, or exporting, as the logs grow", NULL) \
+    X(NEW,          "new",          0,   NULL,       "Wait, and judge only what is logged from now on", NULL) \
+    X(PID,          "pid",          0,   "PID",      "Wait until this process ends", NULL) \
+    X(WEIGHTS,      "weights",      0,   NULL,       "Read the checkpoints beside runs too", NULL) \
+    X(MODEL,        "model",        0,   "MODEL",    "Hold records against what MODEL parses", NULL) \
+    X(RUN,          "run",          'r', "REGEX",    "Only the runs that match", "Choose runs and tags") \
+    X(WHERE,        "where",        'w', "FILTER",   "Only the runs that pass, as in 'lr<0.01 state=live'", NULL) \
+    X(TAG,          "tag",          't', "REGEX",    "Only the tags that match", NULL) \
+    X(FROM,         "from",         0,   "LOGGERS",  "Only these kinds of log, as in wandb,csv", NULL) \
+    X(JOIN,         "join",         0,   "REGEX",    "Make one run of the directories that match alike", NULL) \
+    X(SPLIT,        "split",        0,   NULL,       "Make a run of each writer, such as each rank", NULL) \
+    X(ALL,          "all",          0,   NULL,       "Superseded points; all that --list or --diff omits", NULL) \
+    X(FORMAT,       "format",       0,   "table|csv|jsonl|markdown|svg", "How to print (default table; csv for --export)", "Tables") \
+    X(COLUMNS,      "columns",      0,   "FIELDS",   "Print only these fields, as in run,best:loss,lr", NULL) \
+    X(SORT,         "sort",         0,   "KEY",      "Order runs by a column, best first; -KEY reverses", NULL) \
+    X(LIMIT,        "limit",        'n', "N",        "Stop after N runs, records or rows of --around", NULL) \
+    X(BASELINE,     "baseline",     0,   "RUN",      "Show how the other runs differ from this one", NULL) \
+    X(STEPS,        "steps",        0,   "N",        "The steps that a run is to take, for the time left", NULL) \
+    X(GROUP,        "group",        0,   "RULE",     "Average by seed, folder, regex:REGEX or hparam:NAME", NULL) \
+    X(SMOOTHING,    "smoothing",    0,   "WEIGHT",   "Smooth charts, from 0 to 0.999 (default auto)", "Charts") \
+    X(LOG_X,        "log-x",        0,   NULL,       "Use a logarithmic x axis", NULL) \
+    X(LOG_Y,        "log-y",        0,   NULL,       "Use a logarithmic y axis", NULL) \
+    X(X_AXIS,       "x-axis",       0,   "auto|step|relative|clock", "The x axis (auto: as a log declares, else step)", NULL) \
+    X(X_TAG,        "x-tag",        0,   "TAG",      "Chart against another scalar, such as tokens", NULL) \
+    X(CLIP,         "clip",         0,   "diverged|outliers|none", "What the y axis leaves out (default diverged)", NULL) \
+    X(BAND,         "band",         0,   "std|range|none", "What to draw around a group's mean (default std)", NULL) \
+    X(PAIR,         "pair",         0,   NULL,       "Chart validation beside training", NULL) \
+    X(MERGE,        "merge",        0,   NULL,       "Put the pinned, or all, tags on one chart", NULL) \
+    X(WIDTH,        "width",        0,   "N",        "Columns for --plot (default the terminal's)", NULL) \
+    X(HEIGHT,       "height",       0,   "N",        "Rows for each chart of --plot (default 16)", NULL) \
+    X(ASCII,        "ascii",        0,   NULL,       "Draw with ASCII characters only", NULL) \
+    X(PIXELS,       "pixels",       0,   "auto|kitty|sixel|off", "Draw real pixels (auto: if the terminal can)", NULL) \
+    X(DEMO,         "demo",         0,   NULL,       "Watch a replay of a small training", "General") \
+    X(FRESH,        "fresh",        0,   NULL,       "Ignore the view that was saved for these PATHs", NULL) \
+    X(VIEW,         "view",         0,   "NAME",     "Restore and save the view under this name", NULL) \
+    X(POLL,         "poll",         0,   NULL,       "Find changes by polling alone, without inotify", NULL) \
+    X(JOBS,         "jobs",         'j', "N",        "Read with N threads (default one per CPU, up to 8)", NULL) \
+    X(HELP,         "help",         'h', NULL,       "Print this summary", NULL) \
+    X(VERSION,      "version",      'V', NULL,       "Print the version", NULL) \
+    X(TAB,          "tab",          0,   "TAB",      "Open on scalars, runs, graph or another tab", "What the screen opens on") \
+    X(SELECT,       "select",       0,   "RUN",      "Select a run", NULL) \
+    X(SELECT_TAG,   "select-tag",   0,   "TAG",      "Select a tag: loss, or histogram:weights", NULL) \
+    X(HIDE,         "hide",         0,   "RUN",      "Hide a run; repeat it for more, as the next four", NULL) \
+    X(ONLY,         "only",         0,   "RUN",      "Show a run, and hide the others", NULL) \
+    X(PIN,          "pin",          0,   "TAG",      "Pin a tag, for the grid or a merged chart", NULL) \
+    X(FLIP,         "flip",         0,   "TAG",      "Flip whether lower or higher is better", NULL) \
+    X(METRIC,       "metric",       0,   "TAG",      "Give a tag columns in the table of runs", NULL) \
+    X(ALL_HPARAMS,  "all-hparams",  0,   NULL,       "List the hyperparameters that do not differ too", NULL) \
+    X(SHOW_EFFECTS, "show-effects", 0,   NULL,       "Show the effects under the table of runs", NULL) \
+    X(GRID,         "grid",         0,   NULL,       "Show a grid of charts", NULL) \
+    X(HEAT_MAP,     "heat-map",     0,   NULL,       "Show the selected tag's family as a heat map", NULL) \
+    X(UNFOLD,       "unfold",       0,   "FAMILY",   "List each tag of a family, such as 'grad/layer*'", NULL) \
+    X(TAGS_BY_NAME, "tags-by-name", 0,   NULL,       "Keep the tags in order while the cursor is placed", NULL)
 // clang-format on

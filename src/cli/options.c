@@ -271,15 +271,28 @@ bool options_parse(int argc, char **argv, struct options *out, struct error *err
     return valid;
 }
 
+/* The last options are mostly pasted from the screen's own command line, so they are only named. */
+static void print_names_from(FILE *out, size_t first)
+{
+    enum { WIDTH = 79 };
+    fprintf(out, "\n%s; its key $ writes these for you:\n     ", table[first].heading);
+    for (size_t id = first, column = 5; id < OPTION_COUNT; id++) {
+        if (column + strlen(table[id].name) + strlen(" --") > WIDTH)
+            column = (size_t)fprintf(out, "\n     ") - 1;
+        column += (size_t)fprintf(out, " --%s", table[id].name);
+    }
+    fputc('\n', out);
+}
+
 void options_print_help(FILE *out)
 {
     enum { HELP_COLUMN = 26 };
     fputs("Usage: tftop [OPTION...] [PATH...]\n"
           "Watch training runs, compare them and inspect models, in the terminal.\n"
-          "PATH is a log directory, event file, graph, SavedModel, checkpoint or record\n"
-          "file; the default is the current directory. Press ? in tftop for its keys.\n",
+          "PATH is a directory (default .), a log, a model, a checkpoint, a record file\n"
+          "or - for a log in a pipe. Press ? in tftop for its keys.\n",
           out);
-    for (size_t id = 0; id < OPTION_COUNT; id++) {
+    for (size_t id = 0; id < OPTION_TAB; id++) {
         const struct option_info *const o = &table[id];
         if (o->heading)
             fprintf(out, "\n%s:\n", o->heading);
@@ -290,6 +303,7 @@ void options_print_help(FILE *out)
         else
             fprintf(out, "%*s%s\n", HELP_COLUMN - width, "", o->help);
     }
+    print_names_from(out, OPTION_TAB);
     fputs("\nExit status: 0 done; 1 nothing matched, no value, a problem or a difference;\n"
           "2 wrong usage or nothing readable. The full manual is `man tftop`.\n",
           out);

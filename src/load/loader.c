@@ -102,12 +102,12 @@ void loader_destroy(struct loader *l)
 
 int loader_fd(const struct loader *l)
 {
-    return l->rests_until ? -1 : pool_fd(l->context.pool);
+    return l->rests_until > 0 ? -1 : pool_fd(l->context.pool);
 }
 
 double loader_deadline(const struct loader *l)
 {
-    return l->rests_until ? l->rests_until : l->context.next_retry;
+    return l->rests_until > 0 ? l->rests_until : l->context.next_retry;
 }
 
 bool loader_update(struct loader *l, double deadline)
