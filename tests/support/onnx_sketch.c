@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MOST_GRAPHS = 8, LARGEST_GRAPH = 1 << 14 };
+enum { MOST_GRAPHS = 8, LARGEST_GRAPH = 1 << 15 };
 enum { FLOAT32 = 1, UINT8 = 2, INT64 = 7, BOOL = 9 };
 enum { GRAPH_NODE = 1, GRAPH_INITIALIZER = 5, FUNCTION_NODE = 7, GRAPH_INPUT = 11, GRAPH_OUTPUT, GRAPH_VALUE };
 

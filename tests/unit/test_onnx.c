@@ -251,3 +251,20 @@ TEST(functions_that_call_without_end_stop_at_the_limits)
     assert_contains(graph->def.warning.text, "past the limits of 32 calls deep");
     assert_int_equal(graph->body_count, 1 + LIMIT_ONNX_CALL_DEPTH);
 }
+
+TEST(subgraphs_cannot_multiply_what_they_use_without_end)
+{
+    struct buffer sketch = {0};
+    buffer_puts(&sketch, "graph wide\ns Sum");
+    buffer_repeat(&sketch, " 1", 1000);
+    buffer_puts(&sketch, "\nend\ngraph empty\noutput s\nend\ny Several uses=@wide");
+    buffer_repeat(&sketch, " k=@empty", 600);
+    struct source source;
+    graph_defs defs = {0};
+    source_open_memory(&source, file_of(buffer_bytes(&sketch)));
+    assert_true(onnx_format.read_file(&source, &defs, &error));
+    assert_contains(defs.at->warning.text, "past the limit of 524288 tensors");
+    graph_def_free(defs.at);
+    VEC_FREE(&defs);
+    buffer_free(&sketch);
+}

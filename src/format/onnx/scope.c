@@ -155,13 +155,16 @@ struct made_body scope_start_body(struct onnx_scope *s, const struct name *name,
 
 void scope_finish_body(struct onnx_scope *outer, struct function_def f, const struct captures *captures)
 {
+    enum { TENSORS_TO_AN_ARGUMENT = 8 }; /* it is a node too */
     struct graph_def *const g = outer->im->graph;
     const size_t own = f.signature.input_count;
-    const bool fits = (g->spent.tensors += captures->names.len) <= LIMIT_GRAPH_TENSORS || !captures->names.len;
+    const size_t cost = captures->names.len * TENSORS_TO_AN_ARGUMENT;
+    const bool fits = !cost || g->spent.tensors + cost <= LIMIT_GRAPH_TENSORS;
+    g->spent.tensors += fits ? cost : 0;
     const size_t count = own + (fits ? captures->names.len : 0);
     if (!fits)
         error_set(&g->warning, "what its subgraphs use is past the limit of %d tensors; the rest is not connected",
-                  LIMIT_GRAPH_TENSORS);
+                  LIMIT_GRAPH_TENSORS / TENSORS_TO_AN_ARGUMENT);
     struct output_def *const arguments = ARENA_NEW(&g->arena, struct output_def, count);
     struct arg_def *const inputs = ARENA_NEW(&g->arena, struct arg_def, count);
     for (size_t i = 0; i < count; i++) {

@@ -212,10 +212,9 @@ static void loss(const struct step *s)
 const struct rule onnx_network_rules[] = {
     {"Celu Dropout Elu Gelu GroupNormalization HardSigmoid HardSwish Hardmax InstanceNormalization LRN LeakyRelu "
      "LogSoftmax LpNormalization MeanVarianceNormalization Mish PRelu RMSNormalization Relu RotaryEmbedding Selu "
-     "Shrink "
-     "Sigmoid Softmax Softplus Softsign Swish Tanh ThresholdedRelu QuantizeLinear DequantizeLinear " MS "BiasGelu " MS
-     "FastGelu " MS "Gelu " MS "QuickGelu " MS "RotaryEmbedding " MS "QuantizeLinear " MS "DequantizeLinear " MS
-     "QLinearLeakyRelu " MS "QLinearSigmoid " MS "QLinearSoftmax",
+     "Shrink Sigmoid Softmax Softplus Softsign Swish Tanh ThresholdedRelu QuantizeLinear DequantizeLinear " MS
+     "BiasGelu " MS "FastGelu " MS "Gelu " MS "QuickGelu " MS "RotaryEmbedding " MS "QuantizeLinear " MS
+     "DequantizeLinear " MS "QLinearLeakyRelu " MS "QLinearSigmoid " MS "QLinearSoftmax",
      by_pattern, "*>*"},
     {"DynamicQuantizeLinear", by_pattern, "*>*,,"},
     {"Conv ConvInteger DeformConv " MS "FusedConv", convolution, .number = 1},
