@@ -24,6 +24,7 @@ void bench_wandb_tenfold(const struct bench *b);
 void bench_mount(const struct bench *b);
 void bench_project(const struct bench *b);
 void bench_extremes(const struct bench *b);
+void bench_pixels(const struct bench *b);
 void bench_graph(const struct bench *b);
 void bench_compute(const struct bench *b);
 void bench_weights(const struct bench *b);

@@ -23,6 +23,7 @@ static const struct benchmark {
     {"mount", bench_mount, true, "load with 3 ms added to every call, beside the peer"},
     {"project", bench_project, true, "watch a run that has a large data set beside it"},
     {"extremes", bench_extremes, true, "replaced files, 20,000 runs, restarting steps, and little memory"},
+    {"pixels", bench_pixels, true, "bytes and keys with kitty's graphics and with sixel"},
     {"graph", bench_graph, true, "open and search large graphs"},
     {"compute", bench_compute, true, "compute MobileNetV2 on one image"},
     {"weights", bench_weights, true, "check checkpoints of 2 GB, beside cat"},

@@ -25,12 +25,14 @@ enum { CHUNK = 1 << 16, MOST_OPEN_FILES = 256 };
 struct session session_start(const struct bench *b, const char *option, const char *path)
 {
     struct session s = {.started = clock_steady()};
-    s.pid = forkpty(&s.terminal, NULL, NULL, &(struct winsize){.ws_row = 50, .ws_col = 200});
+    s.pid = forkpty(&s.terminal, NULL, NULL,
+                    &(struct winsize){.ws_row = 50, .ws_col = 200, .ws_xpixel = 2000, .ws_ypixel = 1000});
     if (s.pid < 0)
         err(1, "forkpty");
     if (s.pid > 0)
         return s;
     setenv("TERM", "xterm-256color", 1);
+    unsetenv("TMUX");
     setenv("LC_ALL", "C.UTF-8", 1);
     /* Nothing can be read or saved there, so that every session starts alike. */
     setenv("XDG_CONFIG_HOME", "/dev/null", 1);
@@ -62,6 +64,9 @@ static size_t receive(struct session *s, char *out, double seconds)
     if (got <= 0)
         errx(1, "tftop ended early");
     s->received += (uint64_t)got;
+    /* A terminal tells its attributes, here those of one without pixels. */
+    if (memmem(out, (size_t)got, "\033[c", 3) && write(s->terminal, "\033[?62c", 6) != 6)
+        err(1, "write");
     return (size_t)got;
 }
 

@@ -9,6 +9,7 @@
 #include "support/random.h"
 #include "support/test.h"
 #include "ui/screen.h"
+#include "ui/term/tiles.h"
 
 #include <glob.h>
 #include <stdio.h>
@@ -24,6 +25,7 @@ struct storm {
     struct loaded loaded;
     struct screen screen;
     struct canvas canvas;
+    struct tiles tiles;
     struct random random;
     uint64_t seed;
     int width, height;
@@ -71,11 +73,20 @@ static void check_way_out_is_shown(struct storm *s)
     buffer_free(&row);
 }
 
+static void send_a_tile(struct storm *s)
+{
+    struct buffer out = {0};
+    tiles_lay_out(&s->tiles, &s->canvas, &out);
+    tiles_catch_up(&s->tiles, &s->canvas, &out);
+    buffer_free(&out);
+}
+
 static void paint(struct storm *s)
 {
     s->screen.ui.progress = loader_progress(s->loaded.loader);
     canvas_reset(&s->canvas, s->width, s->height);
     screen_paint(&s->screen, &s->canvas);
+    send_a_tile(s);
     check_cells(s);
     check_way_out_is_shown(s);
 }
@@ -285,6 +296,10 @@ static void run_storm(const char *pattern, bool changing, int inputs)
                                     .piece_bytes = SMALL_PIECE};
     s->canvas.colours = RANDOM_PICK(&s->random, colours);
     text_set_ascii(seed % 4 == 0);
+    if (seed % 4 == 1)
+        s->canvas.pixels = (struct pixel_support){5, 9, 9};
+    s->tiles.link = (struct pixel_link){seed % 8 == 1 ? PROTOCOL_KITTY : PROTOCOL_SIXEL, .support = s->canvas.pixels,
+                                        .registers = 16};
     s->loaded.loader = loader_create(&s->loaded.model, &s->load);
     screen_init(&s->screen, &s->loaded.model, &s->load);
     paint(s);

@@ -30,6 +30,7 @@ struct target {
     X(wire_walk) \
     X(queries) \
     X(settings) \
+    X(replies) \
     X(shapes) \
     X(kernels) X(evaluator) X(feeds) \
     X(layer_list) \
