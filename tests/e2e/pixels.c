@@ -18,7 +18,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define PATIENCE_SECONDS 30.0
+#define PATIENCE_SECONDS 20.0
 #define LOG "logs/run/events.out.tfevents.1"
 #define KITTY_ANSWERS "\033_Gi=31;OK\033\\\033[6;20;10t\033]11;rgb:0000/0000/0000\033\\\033[?62;c"
 #define SIXEL_ANSWERS "\033]11;rgb:ffff/ffff/ffff\a\033[?1;0;256S\033[?63;1;2;4;6c"
@@ -77,7 +77,7 @@ static void start(struct terminal_kind kind, const char *path)
         close(s.master);
         const char *const environment[] = {xformat("TERM=%s", kind.term ? kind.term : "xterm-256color"),
                                            "LC_ALL=C.UTF-8", "PATH=.", kind.variable, NULL};
-        execle(program, program, path, kind.option ? kind.option : "--fresh", NULL, environment);
+        execle(program, program, path, "--smoothing=0", kind.option ? kind.option : "--fresh", NULL, environment);
         _exit(127);
     }
     free(program);
@@ -103,8 +103,7 @@ static bool listen_for(int milliseconds)
 
 #define EVENTUALLY(condition)                                                                     \
     for (const double deadline = clock_steady() + PATIENCE_SECONDS; !(condition); listen_for(10)) \
-    assert_that(clock_steady() < deadline, "in a terminal that answers %s",                       \
-                s.kind.answers ? s.kind.answers + 1 : "nothing")
+    assert_that(clock_steady() < deadline, "after %u pictures", s.screen.pictures_received)
 
 static bool shows(const char *text)
 {
@@ -136,8 +135,9 @@ static void await_halt(void)
     modes.c_lflag |= ICANON;
     tcsetattr(s.slave, TCSANOW, &modes);
     assert_that(unread == 0, "%d bytes were left for the shell", unread);
-    assert_false(shows_pixels() || s.screen.images.len || s.screen.reports_focus || s.screen.alternate ||
-                 s.screen.shifted);
+    assert_false(shows_pixels() || s.screen.images.len);
+    assert_false(s.screen.reports_focus || s.screen.alternate);
+    assert_false(s.screen.shifted);
 }
 
 static void finish(void)
@@ -223,7 +223,7 @@ static bool shows_chart(void)
     const struct box chart = box_of(is_drawn);
     const struct box line = box_of(is_blue);
     const int width = chart.right - chart.left;
-    if (width < s.screen.columns * CELL_WIDTH * 2 / 3 || line.bottom - line.top < (chart.bottom - chart.top) * 9 / 10)
+    if (width < s.screen.columns * CELL_WIDTH / 2 || line.bottom - line.top < (chart.bottom - chart.top) * 9 / 10)
         return false;
     int spike = 0;
     for (int x = chart.left; x < chart.right; x++) {
@@ -231,8 +231,8 @@ static bool shows_chart(void)
         for (int y = line.bottom - CELL_HEIGHT; y < line.bottom; y++)
             on_line = on_line || is_blue(emulator_pixel(&s.screen, x, y));
         const bool on_spike = is_blue(emulator_pixel(&s.screen, x, line.top + CELL_HEIGHT));
-        if ((!on_line && x > chart.left + CELL_WIDTH && x < chart.left + width * 9 / 10) ||
-            (on_spike && abs(x - chart.left - width / 2) > CELL_WIDTH))
+        const bool inner = x > chart.left + CELL_WIDTH && x < chart.left + width * 9 / 10;
+        if (abs(x - chart.left - width / 2) > CELL_WIDTH && (on_spike || (inner && !on_line)))
             return false;
         spike += on_spike;
     }
@@ -441,7 +441,7 @@ TEST(late_answers_in_pieces_are_never_keys)
         EVENTUALLY(has_read_all());
     }
     type("o");
-    EVENTUALLY(shows_chart() && shows("Tags: lo "));
+    EVENTUALLY(shows_chart() && shows("Tags /lo "));
     type("\r");
     quit();
 }

@@ -88,7 +88,11 @@ static void control(struct emulator *e, struct bytes body, uint8_t final)
               : n[0] == 1  ? pen->x + 1
                            : e->columns);
     e->attributes_asked += final == 'c';
-    e->shifted = e->shifted || (strchr("STLM@P", final) && emulator_covered(e));
+    /* A region is set in order to scroll it. Inserting in the last row is how its corner is written. */
+    e->shifted =
+        e->shifted ||
+        ((strchr("STLM", final) || (strchr("@P", final) && pen->y < e->rows - 1) || (final == 'r' && n[0] > 1)) &&
+         emulator_covered(e));
     pen->colour = final == 'm' && count == 4 && n[1] == 38 ? n[3] : pen->colour;
     if (!strchr("HdABGCD", final))
         return;
@@ -221,6 +225,9 @@ static size_t read_string(struct emulator *e, struct bytes text)
     static const char tmux[] = "\033Ptmux;\033\033_G";
     const char *const ending = bytes_starts(text, "\033Pt") ? "\033\033\\\033\\" : "\033\\";
     const uint8_t *const end = memmem(text.data, text.len, ending, strlen(ending));
+    const uint8_t *const bell = text.data[1] == ']' ? memchr(text.data, '\a', text.len) : NULL;
+    if (bell && (!end || bell < end))
+        return (size_t)(bell - text.data) + 1;
     if (!end)
         return 0;
     const struct bytes whole = bytes_at(text.data, (size_t)(end - text.data));
@@ -246,7 +253,8 @@ static size_t read_escape(struct emulator *e, struct bytes text)
     }
     e->saved = kind == '7' ? e->pen : e->saved;
     e->pen = kind == '8' ? e->saved : e->pen;
-    e->shifted = e->shifted || (kind == 'M' && emulator_covered(e));
+    e->shifted = e->shifted || (kind == 'M' && !e->pen.y);
+    e->pen.y -= kind == 'M' && e->pen.y;
     const size_t len = kind == '(' ? 3 : 2;
     return len <= text.len ? len : 0;
 }

@@ -145,7 +145,7 @@ TEST(one_step_of_many_shows_in_pixels_and_in_a_small_figure)
 {
     static const double smoothings[] = {0, 0.99, AUTO_SMOOTHING};
     for (size_t curves = 1; curves <= 8; curves += 7) {
-        struct scene s = {0};
+        struct scene s = {.plot.settings.clipping = CLIP_NOTHING};
         for (size_t i = 0; i < curves; i++)
             add_curve(&s, 100001, i ? SIZE_MAX : 25000, 2);
         for (size_t i = 0; i < 2 * COUNT_OF(smoothings); i++) {
