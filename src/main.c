@@ -10,7 +10,7 @@
  *   graph/   a model's nodes and edges, and the passes over them
  *   load/    finds (scan/), follows (follow/) and reads on demand (fetch/), in the background
  *   query/   the arithmetic of charts, tables of runs, tensors and histograms
- *   draw/    charts and text painted on a grid of cells
+ *   draw/    charts and text painted on a grid of cells, and drawings (vector/) for pixels and SVG
  *   settings/ the table of settings, the configuration and saved views
  *   report/  the modes that print and exit
  *   ui/      the interactive screen, with a folder for each view; term/ alone speaks to curses
