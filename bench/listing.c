@@ -6,6 +6,7 @@
 #include "support/files.h"
 #include "support/weight_files.h"
 #include "support/zips.h"
+#include "support/flatbuffers.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -103,6 +104,28 @@ static void write_onnx(const char *path)
     buffer_free(&head);
 }
 
+/* With the elements after the FlatBuffer, as in any model of more than 2 GB. */
+static void write_tflite(const char *path)
+{
+    enum { FIRST_ELEMENT = 1 << 20 };
+    struct buffer text = {0};
+    buffer_puts(&text, "{0=i3 2=[{0=[");
+    for (int i = 0; i < TENSORS; i++) {
+        char *const key = key_of(i);
+        buffer_printf(&text, "{0=[i%d i%d] 2=i%d 3=\"%s\"}", ROWS, COLUMNS, i + 1, key);
+        free(key);
+    }
+    buffer_puts(&text, "]}] 4=[{}");
+    for (int64_t i = 0; i < TENSORS; i++)
+        buffer_printf(&text, "{1=l%" PRId64 " 2=l%d}", FIRST_ELEMENT + i * TENSOR_BYTES, TENSOR_BYTES);
+    buffer_puts(&text, "]}");
+    struct buffer file = flatbuffer_from(buffer_text(&text));
+    file_write(path, buffer_bytes(&file));
+    file_overwrite(path, FIRST_ELEMENT + (uint64_t)TENSORS * TENSOR_BYTES - 1, bytes_at("", 1));
+    buffer_free(&text);
+    buffer_free(&file);
+}
+
 static void time_listing(const struct bench *b, const char *label, const char *path, uint64_t rows)
 {
     const char *const list[] = {b->tftop, "--variables", "--format", "jsonl", path, NULL};
@@ -131,6 +154,7 @@ void bench_listing(const struct bench *b)
     char *const job = xformat("%s/listing", b->directory);
     char *const safetensors = xformat("%s/model.safetensors", job);
     char *const onnx = xformat("%s/model.onnx", job);
+char *const tflite = xformat("%s/model.tflite", job);
     char *const pytorch = xformat("%s/model.pt", job);
     printf("\n%-40s %9s %9s\n", "list 1,000 tensors, 10 GB", "tftop", "peak");
     write_safetensors(safetensors);
@@ -139,6 +163,9 @@ void bench_listing(const struct bench *b)
     write_onnx(onnx);
     time_listing(b, "ONNX", onnx, TENSORS);
     remove(onnx);
+write_tflite(tflite);
+time_listing(b, "TFLite", tflite, TENSORS);
+remove(tflite);
     write_pytorch(pytorch);
     time_listing(b, "PyTorch", pytorch, TENSORS);
     time_walk(b, job, ".pt");
@@ -147,5 +174,6 @@ void bench_listing(const struct bench *b)
     free(job);
     free(safetensors);
     free(onnx);
+free(tflite);
     free(pytorch);
 }
