@@ -8,6 +8,8 @@
 
 #include <inttypes.h>
 
+const char held_sparse_fault[] = "the values of a sparse tensor are not read";
+
 struct held_reader {
     struct weights_reader reader;
     const struct tensor *listed;

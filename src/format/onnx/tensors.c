@@ -2,6 +2,7 @@
 #include "base/limits.h"
 #include "format/onnx/importer.h"
 #include "format/proto/message.h"
+#include "format/held_weights.h"
 
 #include <ctype.h>
 
@@ -269,6 +270,6 @@ const struct tensor *onnx_sparse_tensor(struct importer *im, const Pb__OnnxSpars
 {
     struct tensor *const t = ARENA_NEW(&im->graph->arena, struct tensor, 1);
     *t = without_elements(m->values ? m->values->dtype : 0, m->sizes, m->n_sizes, &im->graph->arena);
-    t->fault = "the values of a sparse tensor are not read";
+    t->fault = held_sparse_fault;
     return t;
 }

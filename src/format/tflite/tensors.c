@@ -2,6 +2,7 @@
 #include "base/limits.h"
 #include "data/quantization.h"
 #include "format/tflite/reader.h"
+#include "format/held_weights.h"
 
 /* Constants up to this size are axes, shapes and the like, which are shown and compared with their ops. */
 enum { SMALL_BYTES = 256 };
@@ -151,7 +152,7 @@ const struct tensor *lite_constant(struct lite_reader *r, struct flat_table tens
         return t;
     t->left_in_file = place;
     t->storage = storage_of(t->dtype);
-    t->fault = flat_child(&r->fb, tensor, TENSOR_SPARSITY).at ? "it is stored sparsely, which tftop does not read"
+    t->fault = flat_child(&r->fb, tensor, TENSOR_SPARSITY).at ? held_sparse_fault
                : has_count                                    ? fault_of(t)
                                                               : "its shape is not known";
     if (flat_holds(&r->fb, place.offset, place.len) && place.len <= SMALL_BYTES && !t->fault &&

@@ -109,6 +109,15 @@ static void read_model(struct lite_reader *r, struct flat_table model)
             lite_add_function(r, &r->subgraphs.at[i]);
 }
 
+/* The lists of inputs and outputs come first, so a file that is cut short may have nothing but their numbers. */
+static bool has_substance(const struct graph_def *g)
+{
+    VEC_EACH (i, &g->nodes)
+        if (g->nodes.at[i].output_count && g->nodes.at[i].outputs->dtype)
+            return true;
+    return false;
+}
+
 static bool read_file(struct source *source, graph_defs *out, struct error *err)
 {
     struct lite_reader r = {.graph = {.dialect = DIALECT_TFLITE}};
@@ -118,11 +127,11 @@ static bool read_file(struct source *source, graph_defs *out, struct error *err)
         read_model(&r, model);
     else
         flat_fail(&r.fb, "its schema is of version %" PRId64 ", and only %d is read", version, SCHEMA_VERSION);
-    const bool has_nodes = r.graph.nodes.len > 0;
+    const bool has_nodes = has_substance(&r.graph);
     if (has_nodes) {
         VEC_PUSH(out, r.graph);
     } else {
-        flat_fail(&r.fb, "a TFLite model with no ops or tensors");
+        flat_fail(&r.fb, "a TFLite model with no tensors");
         graph_def_free(&r.graph);
     }
     *err = r.fb.fault;

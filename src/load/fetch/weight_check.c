@@ -1,6 +1,7 @@
 #include "load/fetch/weight_check.h"
 
 #include "base/pool.h"
+#include "format/held_weights.h"
 
 struct shared_work {
     const struct weights *weights;
@@ -10,7 +11,7 @@ struct shared_work {
 
 static void check_entry(const struct weights *w, const struct weights_entry *e, struct weight_result *out)
 {
-    if (dtype_info(e->dtype)->class == CLASS_OPAQUE) {
+    if (dtype_info(e->dtype)->class == CLASS_OPAQUE || e->fault == held_sparse_fault) {
         out->verdict = WEIGHT_OPAQUE;
         return;
     }
