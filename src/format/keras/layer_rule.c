@@ -14,9 +14,9 @@ static void index_rules(struct map *index, const char *prefix, const struct laye
             buffer_puts(&key, prefix);
             buffer_add(&key, bytes_cut(&rest, ' '));
             char *const digit = strchr(key.at, '#');
-            for (char rank = '1'; rank <= (digit ? '3' : '1'); rank++) {
+            for (int rank = 1; rank <= (digit ? 3 : 1); rank++) {
                 if (digit)
-                    *digit = rank;
+                    *digit = (char)('0' + rank);
                 map_put_const(index, map_key(name_intern(buffer_bytes(&key))), rules);
             }
         }

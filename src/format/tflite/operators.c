@@ -48,6 +48,7 @@ static const char *const builtin_names[] = {
 #define CLIPPED ACTIVATION " cell_clip:f proj_clip:f"
 
 /* By the number that the op gives their type. */
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): the rows are put together from the parts above
 static const char *const options[] = {
     [1] = STRIDED ACTIVATION DILATED,
     [2] = STRIDED "depth_multiplier:i " ACTIVATION DILATED,
@@ -101,6 +102,7 @@ static const char *const options[] = {
     [111] = "container:s shared_name:s",
     [116] = "approximate:b",
 };
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 /* The same for the second set, which is StableHLO's. */
 static const char *const later_options[] = {

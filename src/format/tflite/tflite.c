@@ -28,13 +28,13 @@ static void list_subgraphs(struct lite_reader *r, struct flat_vector list, struc
     map_free(&names);
 }
 
-/* NULL if there is no such subgraph. */
-static struct lite_subgraph *subgraph_of(struct lite_reader *r, struct flat_table signature)
+/* Out of range if there is no such subgraph. */
+static size_t subgraph_of(struct lite_reader *r, struct flat_table signature)
 {
     const uint32_t index = (uint32_t)flat_int(&r->fb, signature, SIGNATURE_SUBGRAPH, 4, 0);
     if (index >= r->subgraphs.len)
         flat_fail(&r->fb, "damaged: a signature runs subgraph %u, and there are %zu", index, r->subgraphs.len);
-    return index < r->subgraphs.len ? &r->subgraphs.at[index] : NULL;
+    return index;
 }
 
 static void add_port(struct lite_reader *r, const struct lite_subgraph *s, uint32_t index, struct port_def port)
@@ -54,15 +54,15 @@ static void add_port(struct lite_reader *r, const struct lite_subgraph *s, uint3
 
 static void add_signature(struct lite_reader *r, struct flat_table signature)
 {
-    const struct lite_subgraph *const s = subgraph_of(r, signature);
+    const size_t index = subgraph_of(r, signature);
     const struct name *const name = lite_text(r, signature, SIGNATURE_KEY);
-    for (unsigned field = SIGNATURE_INPUTS; s && field <= SIGNATURE_OUTPUTS; field++) {
+    for (unsigned field = SIGNATURE_INPUTS; index < r->subgraphs.len && field <= SIGNATURE_OUTPUTS; field++) {
         const struct flat_vector ports = flat_list(&r->fb, signature, field, 4);
         for (size_t i = 0; i < ports.count && lite_afford(r, PORT_BYTES); i++) {
             const struct flat_table port = flat_table_at(&r->fb, ports, i);
             if (port.at)
                 add_port(
-                    r, s, (uint32_t)flat_int(&r->fb, port, PORT_TENSOR, 4, 0),
+                    r, &r->subgraphs.at[index], (uint32_t)flat_int(&r->fb, port, PORT_TENSOR, 4, 0),
                     (struct port_def){name, lite_text(r, port, PORT_KEY), .is_output = field == SIGNATURE_OUTPUTS});
         }
     }
@@ -90,9 +90,9 @@ static void read_model(struct lite_reader *r, struct flat_table model)
     r->buffers = flat_list(&r->fb, model, MODEL_BUFFERS, 4);
     list_subgraphs(r, flat_list(&r->fb, model, MODEL_SUBGRAPHS, 4), &top.scratch);
     for (size_t i = 0; i < signatures.count && lite_afford(r, PORT_BYTES); i++) {
-        struct lite_subgraph *const s = subgraph_of(r, flat_table_at(&r->fb, signatures, i));
-        if (s)
-            s->is_entry = true;
+        const size_t index = subgraph_of(r, flat_table_at(&r->fb, signatures, i));
+        if (index < r->subgraphs.len)
+            r->subgraphs.at[index].is_entry = true;
     }
     VEC_EACH (i, &r->subgraphs)
         if (r->subgraphs.at[i].is_entry)
