@@ -18,6 +18,11 @@ const struct name *onnx_name(struct importer *im, ProtobufCBinaryData text)
     return name_within_limit(im, message_bytes(text));
 }
 
+const struct name *onnx_attr_key(struct importer *im, ProtobufCBinaryData text)
+{
+    return name_within_limit(im, bytes_of(onnx_name(im, text)->text));
+}
+
 static bool is_own_domain(ProtobufCBinaryData domain)
 {
     return !domain.len || bytes_is(message_bytes(domain), "ai.onnx");
@@ -87,7 +92,7 @@ struct attr onnx_attr(struct importer *im, const Pb__OnnxAttr *m, union attr_ite
                               [ATTR_STRING] = m->n_texts,
                               [ATTR_TENSOR] = m->n_tensors,
                               [ATTR_FUNCTION] = m->n_graphs};
-    struct attr attr = {onnx_name(im, m->name), .is_list = m->kind >= FIRST_LIST_KIND && m->kind <= LAST_LIST_KIND};
+    struct attr attr = {onnx_attr_key(im, m->name), .is_list = m->kind >= FIRST_LIST_KIND && m->kind <= LAST_LIST_KIND};
     for (size_t kind = 0; kind < COUNT_OF(lengths) && !m->single_case; kind++)
         if (lengths[kind])
             attr = (struct attr){attr.key, NULL, (uint32_t)lengths[kind], .kind = (uint8_t)kind, .is_list = true};

@@ -45,7 +45,7 @@ static bool take_attr(struct joint *j, const Pb__OnnxAttr *m, struct attr *out)
         const struct attr *const given =
             attr_find(s->passed, key) ? attr_find(s->passed, key) : attr_find(s->defaults, key);
         *out = given ? *given : (struct attr){0};
-        out->key = onnx_name(s->im, m->name);
+        out->key = onnx_attr_key(s->im, m->name);
         return given != NULL;
     }
     union attr_item *items;

@@ -31,6 +31,8 @@ void onnx_import_graph(struct importer *im, const Pb__OnnxGraph *graph, uint32_t
 
 /* attrs.c */
 const struct name *onnx_name(struct importer *im, ProtobufCBinaryData text);
+/* Up to the first NUL, since attributes are sorted and found as C strings. */
+const struct name *onnx_attr_key(struct importer *im, ProtobufCBinaryData text);
 /* As in Conv, or outside ONNX's own set com.microsoft::FusedConv. */
 const struct name *onnx_op_name(struct importer *im, ProtobufCBinaryData domain, ProtobufCBinaryData op,
                                 ProtobufCBinaryData overload);
