@@ -8,7 +8,7 @@
 #include <inttypes.h>
 
 /* What a node counts for against LIMIT_KERAS_STEPS, where an input or a setting counts for 1. */
-enum { LAYER_STEPS = 8 };
+enum { LAYER_STEPS = 64 };
 
 struct importer {
     struct graph_def graph;
