@@ -58,7 +58,7 @@ static inline struct bytes bytes_cut(struct bytes *rest, char separator)
 {
     const uint8_t *const found = rest->len ? memchr(rest->data, separator, rest->len) : NULL;
     const struct bytes head = bytes_at(rest->data, found ? (size_t)(found - rest->data) : rest->len);
-    *rest = bytes_from(*rest, head.len + (found != NULL));
+    *rest = found ? bytes_at(found + 1, rest->len - head.len - 1) : bytes_from(*rest, rest->len);
     return head;
 }
 

@@ -94,9 +94,10 @@ static inline uint8_t *put_time_change(uint8_t *out, uint64_t value)
         return varint_put(out, value);
     const uint32_t v = (uint32_t)value;
     const uint32_t spread = (v & 0x7F) | (v << 1 & 0x7F00) | (v << 2 & 0x7F0000) | (v << 3 & 0x7F000000);
-    const unsigned extra_bits = (unsigned)(31 - __builtin_clz(spread | 1)) & ~7U;
-    memcpy(out, &(uint32_t){spread | (0x808080U & ((1U << extra_bits) - 1))}, sizeof(uint32_t));
-    return out + 1 + extra_bits / 8;
+    static const uint32_t continued[] = {0, 0x80, 0x8080, 0x808080};
+    const unsigned extra = (unsigned)(v >= 1U << 7) + (v >= 1U << 14) + (v >= 1U << 21);
+    memcpy(out, &(uint32_t){spread | continued[extra]}, sizeof(uint32_t));
+    return out + 1 + extra;
 }
 
 /* Only if builder_accepts. */

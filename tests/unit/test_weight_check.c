@@ -69,7 +69,8 @@ TEST(a_repeated_element_is_counted_and_not_read)
     t.count = 1ULL << 50;
     assert_true(nonfinite_find(&found, &t, NULL, &err));
     assert_true(found.infinite == t.count - 1 && found.first == 1 && found.first_value < 0);
-    assert_false(nonfinite_find(&found, &t, &(atomic_bool){true}, &err));
+    atomic_bool cancelled = true;
+    assert_false(nonfinite_find(&found, &t, &cancelled, &err));
 }
 
 static void write_three_tensors(struct weights *w)

@@ -209,7 +209,8 @@ static const char *add_summary(struct collector *c, const struct event *e, uint6
 
 uint64_t collector_add_expected(struct collector *c, struct bytes *records)
 {
-    enum { PREFETCH_AHEAD = 8 };
+    enum { PREFETCH_AHEAD = 8, TAGS_IN_CACHE = 128 };
+    const bool prefetches = c->tags.len > TAGS_IN_CACHE;
     struct tag *previous = c->previous;
     const struct tag *ahead = previous;
     struct bytes rest = *records;
@@ -222,8 +223,11 @@ uint64_t collector_add_expected(struct collector *c, struct bytes *records)
             break;
         batch_stream_add(&tag->scalars, e.step, e.wall_time, number_f32(load_f32(e.body.data + tag->float_offset)));
         /* With thousands of tags, each one's points have left the cache by its next turn. */
-        ahead = count < PREFETCH_AHEAD ? ahead->successor->successor : ahead->successor;
-        builder_prefetch(&ahead->scalars.builder);
+        if (prefetches) {
+            ahead = count < PREFETCH_AHEAD ? ahead->successor->successor : ahead->successor;
+            builder_prefetch(&ahead->scalars.builder);
+            __builtin_prefetch(ahead->successor);
+        }
         previous = tag;
         rest = bytes_at(payload.data + payload.len + RECORD_FOOTER, rest.len - payload.len - RECORD_OVERHEAD);
     }
