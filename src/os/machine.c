@@ -29,6 +29,11 @@ void machine_tune_heap(void)
     mallopt(M_MMAP_THRESHOLD, MAPPED_ABOVE);
 }
 
+void machine_trim_heap(void)
+{
+    malloc_trim(0);
+}
+
 struct thread_usage machine_thread_usage(void)
 {
     struct rusage usage = {0};

@@ -7,6 +7,8 @@
 int machine_cpus(void);
 /* Has the heap grow in large steps. Otherwise each few pages that a reader stores cost a system call. */
 void machine_tune_heap(void);
+/* Gives the pages that are free back to the system. */
+void machine_trim_heap(void);
 
 /* What the calling thread has done so far. */
 struct thread_usage {

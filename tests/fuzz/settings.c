@@ -54,8 +54,11 @@ static void run(struct bytes input)
 
 static void sow(seed_list *out, const char *path, struct bytes content)
 {
-    if (strstr(path, "/data/views/"))
-        seed_add(out, content);
+    if (!strstr(path, "/data/views/"))
+        return;
+    seed_add(out, content);
+    while (content.len)
+        seed_add(out, bytes_cut(&content, '\n'));
 }
 
 const struct target settings_target = {"settings", run, sow};

@@ -218,8 +218,7 @@ static void read_on(struct follower *f)
     const uint64_t piece = f->context->piece_bytes;
     uint64_t from = f->position.offset;
     do {
-        /* Each piece costs a block for every tag, so the last takes in what is left over. */
-        const uint64_t to = size - MIN(size, from) >= 2 * piece ? from + piece : UINT64_MAX;
+        const uint64_t to = size - MIN(size, from) > piece ? from + piece : UINT64_MAX;
         VEC_PUSH(&f->jobs, submit(f, make_job(f, from, to)));
         from = to;
     } while (in_parallel && from != UINT64_MAX);

@@ -1,6 +1,8 @@
 #include "load/follow/read_job.h"
 
-enum { MOST_FINGERPRINTS = 256, FIRST_PIECE_SHARE = 32 };
+#include "os/machine.h"
+
+enum { MOST_FINGERPRINTS = 256, FIRST_PIECE_SHARE = 32, MANY_BLOCKS = 10000 };
 
 struct position position_copy(const struct position *p)
 {
@@ -87,6 +89,9 @@ void read_job_run(struct job *job)
     j->anew = j->anew || j->batch.starts_over;
     j->error = source.error;
     source_close(&source);
+    /* What collected so many series lies idle in this thread's heap, where the main thread cannot use it. */
+    if (j->batch.blocks.len > MANY_BLOCKS && j->range.from == 0)
+        machine_trim_heap();
 }
 
 void read_job_free(struct read_job *j)
