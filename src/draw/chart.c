@@ -20,7 +20,7 @@ static double tracing_cost(const struct curve *curves, size_t count, int columns
 /* With real pixels a column is two of them wide, unless that would slow the frame. */
 static int columns_for(struct area inside, const struct plot *plot)
 {
-    enum { PIXELS_PER_COLUMN = 2, SCREEN_BUDGET = 600000 };
+    enum { PIXELS_PER_COLUMN = 2, SCREEN_BUDGET = 400000 };
     if (!area_has_pixels(inside))
         return inside.width * DOTS_ACROSS;
     const struct canvas *const c = inside.canvas;

@@ -14,6 +14,7 @@
 #define LONGEST_REST_SECONDS 0.4
 /* Pictures that no key asked for hold the next such frame back, so that they keep to this rate on the whole. */
 #define PICTURE_BYTES_PER_SECOND 36000.0
+#define PICTURE_REST_FACTOR 15 /* and to a small share of a core */
 #define LONGEST_HOLD_SECONDS 15.0
 #define ANSWER_SECONDS 1.0 /* what is sent so soon after a key, or after the first load, counts as asked for */
 
@@ -103,13 +104,15 @@ static double frame_time(const struct app *app)
 
 static void send_pictures(struct app *app)
 {
+    const double start = clock_steady();
     const double bytes = (double)terminal_send_pictures(&app->canvas);
     const double now = clock_steady();
     if (!app->screen.ui.loaded)
         app->asked_at = now;
     if (now > app->asked_at + ANSWER_SECONDS)
-        app->held_until =
-            fmin(fmax(app->held_until, now) + bytes / PICTURE_BYTES_PER_SECOND, now + LONGEST_HOLD_SECONDS);
+        app->held_until = fmin(fmax(app->held_until, now) +
+                                   fmax(bytes / PICTURE_BYTES_PER_SECOND, PICTURE_REST_FACTOR * (now - start)),
+                               now + LONGEST_HOLD_SECONDS);
 }
 
 static void wait_for_something(const struct app *app)

@@ -77,7 +77,7 @@ static void send_a_tile(struct storm *s)
 {
     struct buffer out = {0};
     tiles_lay_out(&s->tiles, &s->canvas, &out);
-    tiles_catch_up(&s->tiles, &s->canvas, &out);
+    tiles_catch_up(&s->tiles, &s->canvas, INFINITY, &out);
     buffer_free(&out);
 }
 

@@ -8,6 +8,15 @@
 
 static const struct rgba red = {255, 0, 0, 255};
 
+/* A shape at a time. */
+static struct raster raster_of(const struct drawing *d, int left, int top, int width, int height)
+{
+    struct raster_job job = raster_start(d, left, top, width, height);
+    while (!raster_continue(&job, d, 0))
+        continue;
+    return job.raster;
+}
+
 static struct rgba pixel_of(const struct drawing *d, int x, int y)
 {
     const struct raster r = raster_of(d, x, y, 1, 1);
@@ -72,6 +81,36 @@ TEST(parts_join_without_a_seam)
     }
     free(whole.pixels);
     drawing_free(&d);
+}
+
+TEST(a_strip_keeps_its_hash_unless_its_pixels_may_change)
+{
+    enum { STRIP = 20, STRIPS = 5, POINTS = 10 };
+    for (int moved = 0; moved < POINTS; moved++) {
+        struct drawing d[2] = {{STRIP * STRIPS, STRIP, 1}, {STRIP * STRIPS, STRIP, 1}};
+        uint64_t *hashes[2];
+        for (int i = 0; i < 2; i++) {
+            drawing_start(&d[i], SHAPE_RIBBON, (struct brush){red, 3});
+            for (int x = 0; x < POINTS; x++)
+                drawing_add(&d[i], 11 * x, i && x == moved ? 2 : 15, 15);
+            hashes[i] = drawing_hash_strips(&d[i], STRIP);
+        }
+        int changed = 0;
+        for (int strip = 0; strip < STRIPS; strip++) {
+            const struct raster a = raster_of(&d[0], strip * STRIP, 0, STRIP, STRIP);
+            const struct raster b = raster_of(&d[1], strip * STRIP, 0, STRIP, STRIP);
+            changed += hashes[0][strip] != hashes[1][strip];
+            assert_true(hashes[0][strip] != hashes[1][strip] ||
+                        !memcmp(a.pixels, b.pixels, sizeof red * STRIP * STRIP));
+            free(a.pixels);
+            free(b.pixels);
+        }
+        assert_in_range(changed, 1, 3);
+        for (int i = 0; i < 2; i++) {
+            free(hashes[i]);
+            drawing_free(&d[i]);
+        }
+    }
 }
 
 struct scene {

@@ -1,5 +1,6 @@
 #include "draw/chart/chart_cells.h"
 
+#include "base/hash.h"
 #include "draw/axes.h"
 
 struct painting {
@@ -80,24 +81,18 @@ static void paint_curve(struct painting *p, const struct curve *c, bool focused)
     }
 }
 
-static uint64_t mix(uint64_t hash, uint64_t value)
-{
-    hash = (hash ^ value) * 0x9E3779B97F4A7C15U;
-    return hash ^ hash >> 32;
-}
-
 /* Among hundreds of finished runs, a live update or a move of the cursor then costs only the few that change. */
 static void paint_backdrop(struct painting *p, struct backdrop *kept)
 {
     const struct plot *const plot = p->look->plot;
-    uint64_t key =
-        mix(mix(mix(1U + plot->y.log + 2U * p->look->crowded + 4U * p->look->only_spikes, load_u64(&plot->y.lo)),
-                load_u64(&plot->y.hi)),
-            (uint64_t)p->dots.height << 32 | (uint32_t)p->dots.width);
+    uint64_t key = hash_mix(
+        hash_mix(hash_mix(1U + plot->y.log + 2U * p->look->crowded + 4U * p->look->only_spikes, load_u64(&plot->y.lo)),
+                 load_u64(&plot->y.hi)),
+        (uint64_t)p->dots.height << 32 | (uint32_t)p->dots.width);
     VEC_EACH (i, &plot->curves)
-        key = mix(mix(key, plot->curves.at[i].stamp), (uint64_t)plot->curves.at[i].colour << 9 |
-                                                          (uint64_t)plot->curves.at[i].diverged << 8 |
-                                                          plot->curves.at[i].line);
+        key = hash_mix(hash_mix(key, plot->curves.at[i].stamp), (uint64_t)plot->curves.at[i].colour << 9 |
+                                                                    (uint64_t)plot->curves.at[i].diverged << 8 |
+                                                                    plot->curves.at[i].line);
     if (key == kept->key) {
         dots_restore(&p->dots, buffer_bytes(&kept->dots));
         return;

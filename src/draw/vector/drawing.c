@@ -1,6 +1,6 @@
 #include "draw/vector/drawing.h"
 
-#include "base/name.h"
+#include "base/hash.h"
 #include "draw/theme.h"
 
 #include <math.h>
@@ -16,17 +16,42 @@ void drawing_free(struct drawing *d)
     *d = (struct drawing){0};
 }
 
-uint64_t drawing_hash(const struct drawing *d)
+static uint64_t bitmap_hash(const struct bitmap *b)
 {
-    const struct bitmap *const b = &d->bitmap;
-    const double sizes[] = {d->width, d->height, b->width, b->left, b->top, b->scale_x, b->scale_y};
-    const uint64_t parts[] = {
-        name_hash(bytes_at(sizes, sizeof sizes)),
-        name_hash(bytes_at(b->pixels, (size_t)b->width * (size_t)b->height * sizeof *b->pixels)),
-        name_hash(bytes_at(d->shapes.at, d->shapes.len * sizeof *d->shapes.at)),
-        name_hash(bytes_at(d->vertices.at, d->vertices.len * sizeof *d->vertices.at)),
-    };
-    return name_hash(bytes_at(parts, sizeof parts));
+    const double place[] = {b->width, b->left, b->top, b->scale_x, b->scale_y};
+    return hash_mix(hash_bytes(bytes_at(place, sizeof place)),
+                    hash_bytes(bytes_at(b->pixels, (size_t)b->width * (size_t)b->height * sizeof *b->pixels)));
+}
+
+uint64_t *drawing_hash_strips(const struct drawing *d, int strip_width)
+{
+    const int last = (d->width - 1) / strip_width;
+    const float per_pixel = 1 / (float)strip_width;
+    uint64_t *const hashes = xcalloc((size_t)last + 1, sizeof *hashes);
+    hashes[0] = bitmap_hash(&d->bitmap);
+    for (int i = 1; i <= last; i++)
+        hashes[i] = hashes[0];
+    VEC_EACH (i, &d->shapes) {
+        const struct shape_span *const s = &d->shapes.at[i];
+        const uint64_t look = hash_mix(hash_bytes(bytes_at(&s->brush, sizeof s->brush)), i);
+        const float reach = s->brush.width / 2 + 2;
+        uint64_t before = 0;
+        for (size_t j = s->first; j < s->first + s->count; j++) {
+            const struct vertex *const v = &d->vertices.at[j];
+            const float from = v->along > 0 ? v[-1].x : v->x;
+            const float left = s->kind == SHAPE_POLYGON ? s->left : MIN(from, v->x);
+            const float right = s->kind == SHAPE_POLYGON ? s->right : MAX(from, v->x);
+            /* How far the line has come only matters to dashes. */
+            const float rest[] = {v->bottom, s->brush.line ? v->along : (float)(v->along > 0)};
+            const uint64_t own = hash_mix(hash_mix(look, load_u64(v)), load_u64(rest));
+            const uint64_t segment = v->along > 0 ? hash_mix(own, before) : own;
+            for (int strip = MAX((int)((left - reach) * per_pixel), 0);
+                 strip <= MIN((int)((right + reach) * per_pixel), last); strip++)
+                hashes[strip] = hash_mix(hashes[strip], segment);
+            before = own;
+        }
+    }
+    return hashes;
 }
 
 struct bitmap *drawing_bitmap(struct drawing *d, int width, int height)

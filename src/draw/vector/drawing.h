@@ -57,8 +57,9 @@ struct drawing {
 };
 
 void drawing_free(struct drawing *d);
-/* Equal for drawings that look alike. */
-uint64_t drawing_hash(const struct drawing *d);
+/* A hash for each strip of so many columns, from the left, which stays the same while nothing in that strip changes.
+ * The caller frees them. */
+uint64_t *drawing_hash_strips(const struct drawing *d, int strip_width);
 
 /* Gives the drawing a transparent bitmap that is stretched over all of it. */
 struct bitmap *drawing_bitmap(struct drawing *d, int width, int height);

@@ -1,5 +1,6 @@
 #include "draw/vector/raster.h"
 #include "base/bytes.h"
+#include "base/clock.h"
 
 #include <math.h>
 
@@ -99,7 +100,7 @@ static void cover_between(struct painter *p, struct vertex a, struct vertex b)
     }
 }
 
-static bool misses(const struct painter *p, float left, float right, float top, float bottom)
+static inline bool misses(const struct painter *p, float left, float right, float top, float bottom)
 {
     const struct raster *const r = &p->raster;
     const float reach = p->radius + 1;
@@ -248,16 +249,21 @@ static void paint_bitmap(const struct raster *r, const struct bitmap *b)
     free(columns);
 }
 
-struct raster raster_of(const struct drawing *d, int left, int top, int width, int height)
+struct raster_job raster_start(const struct drawing *d, int left, int top, int width, int height)
 {
-    const size_t count = (size_t)width * (size_t)height;
-    struct painter p = {{left, top, width, height, xcalloc(count, sizeof(struct rgba))},
-                        xcalloc(count, 1),
-                        xcalloc((size_t)width, sizeof(struct touched))};
+    const struct raster r = {left, top, width, height, xcalloc((size_t)width * (size_t)height, sizeof(struct rgba))};
     if (d->bitmap.pixels)
-        paint_bitmap(&p.raster, &d->bitmap);
-    VEC_EACH (i, &d->shapes) {
-        const struct shape_span *const s = &d->shapes.at[i];
+        paint_bitmap(&r, &d->bitmap);
+    return (struct raster_job){r};
+}
+
+bool raster_continue(struct raster_job *job, const struct drawing *d, double deadline)
+{
+    const struct raster r = job->raster;
+    struct painter p = {r, xcalloc((size_t)r.width, (size_t)r.height),
+                        xcalloc((size_t)r.width, sizeof(struct touched))};
+    while (job->shapes_done < d->shapes.len) {
+        const struct shape_span *const s = &d->shapes.at[job->shapes_done++];
         p.radius = s->brush.width / 2;
         p.dash = drawing_dash(d, s->brush);
         if (!s->count || misses(&p, s->left, s->right, s->top, s->bottom))
@@ -267,8 +273,10 @@ struct raster raster_of(const struct drawing *d, int left, int top, int width, i
         else
             cover_polygon(&p, s, &d->vertices.at[s->first]);
         composite(&p, s);
+        if (clock_steady() > deadline)
+            break;
     }
     free(p.coverage);
     free(p.touched);
-    return p.raster;
+    return job->shapes_done >= d->shapes.len;
 }

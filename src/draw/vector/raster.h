@@ -8,5 +8,12 @@ struct raster {
     struct rgba *pixels;          /* by rows; zeroed where nothing is drawn */
 };
 
-/* The caller frees the pixels. */
-struct raster raster_of(const struct drawing *d, int left, int top, int width, int height);
+/* It goes in steps, since a part may have so many shapes that it would hold up a key. */
+struct raster_job {
+    struct raster raster; /* the caller frees its pixels */
+    size_t shapes_done;
+};
+
+struct raster_job raster_start(const struct drawing *d, int left, int top, int width, int height);
+/* Draws at least one shape. False if it stopped for the clock_steady deadline. */
+bool raster_continue(struct raster_job *job, const struct drawing *d, double deadline);

@@ -21,7 +21,7 @@ enum { ESCAPE_DELAY_MS = 25, ESCAPE = 27, DELETE = 127, LARGEST_SIDE = 2000 };
 enum { REPLY_DELAY_MS = 150 };
 /* To curses, a picture's cells hold this, so that it does not take them for blanks that it may erase. */
 enum { NO_BREAK_SPACE = 0xA0 };
-#define SENDING_SLICE_SECONDS 0.004
+#define SENDING_SLICE_SECONDS 0.001
 
 static struct termios modes_found;
 static struct buffer farewell; /* what undoes our settings, made ahead for a signal handler to send */
@@ -382,7 +382,7 @@ size_t terminal_send_pictures(const struct canvas *canvas)
     size_t sent = 0;
     terminal_fds(fds);
     while (tiles_are_behind(&tiles) && clock_steady() < deadline && poll(fds, TERMINAL_FDS, 0) == 0) {
-        tiles_catch_up(&tiles, canvas, &outgoing);
+        tiles_catch_up(&tiles, canvas, deadline, &outgoing);
         sent += send_outgoing();
     }
     return sent;

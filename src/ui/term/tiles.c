@@ -1,7 +1,7 @@
 #include "ui/term/tiles.h"
 
+#include "base/hash.h"
 #include "base/map.h"
-#include "base/name.h"
 #include "ui/term/kitty.h"
 #include "ui/term/sixel.h"
 
@@ -118,7 +118,7 @@ static void cut_block(struct tiles *t, const struct cutter *c, struct inset bloc
             for (; y + tile.height < bottom && are_free(c, x, y + tile.height, tile.width); tile.height++)
                 memset(&c->taken[(size_t)(y + tile.height) * (size_t)c->canvas->width + (size_t)x], true,
                        (size_t)tile.width);
-            tile.wanted = name_hash(bytes_at(source, sizeof source));
+            tile.wanted = hash_bytes(bytes_at(source, sizeof source));
             VEC_PUSH(&t->list, tile);
         }
     }
@@ -130,14 +130,15 @@ static void cut(struct tiles *t, const struct canvas *canvas)
     struct cutter c = {canvas, xcalloc((size_t)canvas->width * (size_t)canvas->height, sizeof(bool))};
     for (; c.inset < canvas->insets.len; c.inset++) {
         const struct inset *const inset = &canvas->insets.at[c.inset];
-        const uint64_t hash = drawing_hash(inset->drawing);
         const int width =
             goes_whole(&t->link) ? inset->width : CLAMP(TILE_PIXELS / cell->cell_width, 1, KITTY_MOST_CELLS);
         const int height =
             goes_whole(&t->link) ? inset->height : CLAMP(TILE_PIXELS / cell->cell_height, 1, KITTY_MOST_CELLS);
-        for (int x = inset->x; x < inset->x + inset->width; x += width)
-            for (int y = inset->y; y < inset->y + inset->height; y += height)
-                cut_block(t, &c, (struct inset){x, y, width, height}, hash);
+        uint64_t *const hashes = drawing_hash_strips(inset->drawing, width * cell->cell_width);
+        for (int x = 0; x < inset->width; x += width)
+            for (int y = 0; y < inset->height; y += height)
+                cut_block(t, &c, (struct inset){inset->x + x, inset->y + y, width, height}, hashes[x / width]);
+        free(hashes);
     }
     free(c.taken);
 }
@@ -209,21 +210,42 @@ static uint64_t pixels_hash(const struct raster *r)
 {
     const struct bytes all = bytes_at(r->pixels, (size_t)r->width * (size_t)r->height * sizeof *r->pixels);
     const bool blank = !all.data[0] && memcmp(all.data, all.data + 1, all.len - 1) == 0;
-    return blank ? 0 : name_hash(all) | 1;
+    return blank ? 0 : hash_bytes(all) | 1;
 }
 
-void tiles_catch_up(struct tiles *t, const struct canvas *canvas, struct buffer *out)
+static void drop_job(struct tiles *t)
 {
-    struct tile_state *tile = NULL;
-    for (size_t i = 0; i < t->list.len && (!tile || tile->made_from == tile->wanted); i++)
-        tile = &t->list.at[t->next++ % t->list.len];
-    if (!tile || tile->made_from == tile->wanted)
+    free(t->job.raster.pixels);
+    t->job = (struct raster_job){0};
+}
+
+/* NULL if all are up to date. */
+static struct tile_state *next_behind(struct tiles *t)
+{
+    for (size_t i = 0; i < t->list.len; i++, t->next++)
+        if (t->list.at[t->next % t->list.len].made_from != t->list.at[t->next % t->list.len].wanted)
+            return &t->list.at[t->next % t->list.len];
+    return NULL;
+}
+
+void tiles_catch_up(struct tiles *t, const struct canvas *canvas, double deadline, struct buffer *out)
+{
+    struct tile_state *const tile = next_behind(t);
+    if (!tile)
         return;
     const struct inset *const inset = &canvas->insets.at[tile->inset];
     const struct pixel_support *const cell = &t->link.support;
-    const struct raster r =
-        raster_of(inset->drawing, (tile->x - inset->x) * cell->cell_width, (tile->y - inset->y) * cell->cell_height,
-                  tile->width * cell->cell_width, tile->height * cell->cell_height);
+    const uint64_t work = hash_mix(tile->wanted, place_key(tile));
+    if (!t->job.raster.pixels || t->job_for != work) {
+        drop_job(t);
+        t->job_for = work;
+        t->job = raster_start(inset->drawing, (tile->x - inset->x) * cell->cell_width,
+                              (tile->y - inset->y) * cell->cell_height, tile->width * cell->cell_width,
+                              tile->height * cell->cell_height);
+    }
+    if (!raster_continue(&t->job, inset->drawing, deadline))
+        return;
+    const struct raster r = t->job.raster;
     const uint64_t hash = pixels_hash(&r);
     if (!hash && tile->shown) {
         remove_tile(t, tile, out);
@@ -240,7 +262,8 @@ void tiles_catch_up(struct tiles *t, const struct canvas *canvas, struct buffer 
     }
     tile->shown = hash;
     tile->made_from = tile->wanted;
-    free(r.pixels);
+    drop_job(t);
+    t->next++;
 }
 
 void tiles_clear(struct tiles *t, struct buffer *out)
@@ -250,4 +273,5 @@ void tiles_clear(struct tiles *t, struct buffer *out)
     VEC_FREE(&t->list);
     VEC_FREE(&t->free_slots);
     t->slots = 0;
+    drop_job(t);
 }

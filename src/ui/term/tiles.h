@@ -4,6 +4,7 @@
 
 #include "data/picture.h"
 #include "draw/canvas.h"
+#include "draw/vector/raster.h"
 
 enum pixel_protocol { PROTOCOL_NONE, PROTOCOL_KITTY, PROTOCOL_SIXEL };
 
@@ -28,7 +29,9 @@ struct tile_state {
 struct tiles {
     struct pixel_link link; /* change it only after tiles_clear */
     VEC(struct tile_state) list;
-    size_t next; /* in the list; taking turns keeps a held key from starving the last tiles */
+    size_t next;           /* in the list; taking turns keeps a held key from starving the last tiles */
+    struct raster_job job; /* for that one, if it has pixels */
+    uint64_t job_for;      /* a hash of its place and of what it wanted */
     VEC(uint32_t) free_slots;
     uint32_t slots;
 };
@@ -40,7 +43,8 @@ void tiles_touch_row(struct tiles *t, const struct canvas *canvas, int y);
 /* Has every tile sent again. */
 void tiles_doubt(struct tiles *t);
 bool tiles_are_behind(const struct tiles *t);
-/* Brings one tile up to date, which may append nothing. The canvas must be as it was laid out. */
-void tiles_catch_up(struct tiles *t, const struct canvas *canvas, struct buffer *out);
+/* Works on one tile until a clock_steady deadline, and appends it if it is done and has changed. The canvas must be as
+ * it was laid out. */
+void tiles_catch_up(struct tiles *t, const struct canvas *canvas, double deadline, struct buffer *out);
 /* Appends what removes them all. */
 void tiles_clear(struct tiles *t, struct buffer *out);
