@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -26,11 +27,9 @@ static bool spawn(const char *const *arguments, int input, int output, pid_t *ch
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
 
     /* POSIX leaves the const off, but does not write. */
-    const union {
-        const char *const *given;
-        char *const *taken;
-    } list = {arguments};
-    const bool started = posix_spawnp(child, arguments[0], &files, &attributes, list.taken, environ) == 0;
+    char *const *list;
+    memcpy(&list, &arguments, sizeof list);
+    const bool started = posix_spawnp(child, arguments[0], &files, &attributes, list, environ) == 0;
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&files);
     return started;

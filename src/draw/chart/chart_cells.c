@@ -70,14 +70,13 @@ static void paint_curve(struct painting *p, const struct curve *c, bool focused)
     const size_t count = curve_parts(p->look, c, focused, parts);
     for (const struct curve_part *part = parts; part < parts + count; part++) {
         const struct ink ink = {part->style, part->layer, line_dashes(part->line)};
-        if (part->kind == PART_SPIKES)
-            trace_spikes(c->trace, &p->spikes);
+        const strokes *const line = part_strokes(part, c, &p->spikes);
         if (part->kind == PART_LINE)
-            paint_strokes(p, part->strokes, ink, 0);
+            paint_strokes(p, line, ink, 0);
         else
-            paint_ranges(p, part->strokes ? part->strokes : &p->spikes, &ink);
+            paint_ranges(p, line, &ink);
         if (part->thick && !text_is_ascii())
-            paint_strokes(p, part->strokes, ink, 1);
+            paint_strokes(p, line, ink, 1);
     }
 }
 

@@ -37,6 +37,14 @@ size_t curve_parts(const struct chart_look *look, const struct curve *c, bool fo
     return count;
 }
 
+const strokes *part_strokes(const struct curve_part *part, const struct curve *c, strokes *scratch)
+{
+    if (part->kind != PART_SPIKES)
+        return part->strokes;
+    trace_spikes(c->trace, scratch);
+    return scratch;
+}
+
 static void add_mark(const struct chart_look *look, chart_marks *out, struct chart_mark mark)
 {
     if (mark.x >= 0 && mark.x < look->plot->columns)

@@ -39,6 +39,9 @@ enum { MOST_PARTS = 3 };
 size_t curve_parts(const struct chart_look *look, const struct curve *c, bool focused,
                    struct curve_part out[MOST_PARTS]);
 
+/* Spikes are found only when asked for, and left in `scratch`. */
+const strokes *part_strokes(const struct curve_part *part, const struct curve *c, strokes *scratch);
+
 enum mark_kind {
     MARK_POINT,          /* the run's symbol, at `value` */
     MARK_ABOVE,          /* the curve is off the top */

@@ -105,12 +105,11 @@ static void draw_layer(struct sketch *k, const struct curve *c, enum layer layer
         if (part->layer != layer)
             continue;
         drawing_start(k->drawing, SHAPE_RIBBON, brush_for(k, part, part == parts + count - 1));
-        if (part->kind == PART_SPIKES)
-            trace_spikes(c->trace, &k->spikes);
+        const strokes *const line = part_strokes(part, c, &k->spikes);
         if (part->kind == PART_LINE)
-            add_line(k, part->strokes);
+            add_line(k, line);
         else
-            add_ranges(k, part->strokes ? part->strokes : &k->spikes, part->kind == PART_BAND);
+            add_ranges(k, line, part->kind == PART_BAND);
     }
 }
 

@@ -6,7 +6,7 @@
 
 /* Appends the first questions. The screen is to be cleared after them, since a few terminals print what they do not
  * know. */
-void inquiry_start(enum pixel_mode mode, struct buffer *out);
+void inquiry_start(enum pixel_mode wanted, struct buffer *out);
 /* After the first frame, and whenever the size changes: asks tmux, and appends further questions. */
 void inquiry_renew(struct buffer *out);
 /* By the answers so far. */

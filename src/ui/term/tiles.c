@@ -35,12 +35,16 @@ static void move_to(struct buffer *out, const struct tile_state *tile, int row)
     buffer_printf(out, "\033[%d;%dH", tile->y + row + 1, tile->x + 1);
 }
 
-static void erase_cells(const struct tile_state *tile, struct buffer *out)
+/* tmux drops every picture in a row that has cells erased, so there they are written over. */
+static void erase_cells(const struct tiles *t, const struct tile_state *tile, struct buffer *out)
 {
     buffer_puts(out, "\033[m");
     for (int row = 0; row < tile->height; row++) {
         move_to(out, tile, row);
-        buffer_printf(out, "\033[%dX", tile->width);
+        if (goes_whole(&t->link))
+            buffer_repeat(out, " ", tile->width);
+        else
+            buffer_printf(out, "\033[%dX", tile->width);
     }
 }
 
@@ -50,7 +54,7 @@ static void remove_tile(const struct tiles *t, struct tile_state *tile, struct b
         kitty_delete(out, picture_of(t, tile));
     if (tile->shown && lives_in_cells(&t->link)) {
         buffer_puts(out, SAVE_CURSOR);
-        erase_cells(tile, out);
+        erase_cells(t, tile, out);
         buffer_puts(out, RESTORE_CURSOR);
     }
     tile->shown = 0;
@@ -70,7 +74,7 @@ static void send_tile(const struct tiles *t, const struct tile_state *tile, cons
     const struct pixel_link *const link = &t->link;
     buffer_puts(out, SAVE_CURSOR);
     if (link->protocol == PROTOCOL_SIXEL && tile->shown && (goes_whole(link) || !is_opaque(r)))
-        erase_cells(tile, out);
+        erase_cells(t, tile, out);
     move_to(out, tile, 0);
     if (link->protocol == PROTOCOL_SIXEL)
         sixel_write(out, r, link->background, MIN(link->registers, most_colours));
@@ -186,7 +190,8 @@ void tiles_touch_row(struct tiles *t, const struct canvas *canvas, int y)
     enum { NARROW = 12 };
     for (size_t i = 0; lives_in_cells(&t->link) && i < t->list.len; i++) {
         struct tile_state *const tile = &t->list.at[i];
-        if (y >= tile->y && y < tile->y + tile->height && canvas->insets.at[tile->inset].width <= NARROW)
+        if (y >= tile->y && y < tile->y + tile->height &&
+            (goes_whole(&t->link) || canvas->insets.at[tile->inset].width <= NARROW))
             doubt(tile);
     }
 }
