@@ -4,9 +4,9 @@
 #include "format/proto/wire.h"
 #include "measure.h"
 #include "support/files.h"
+#include "support/flatbuffers.h"
 #include "support/weight_files.h"
 #include "support/zips.h"
-#include "support/flatbuffers.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -154,7 +154,7 @@ void bench_listing(const struct bench *b)
     char *const job = xformat("%s/listing", b->directory);
     char *const safetensors = xformat("%s/model.safetensors", job);
     char *const onnx = xformat("%s/model.onnx", job);
-char *const tflite = xformat("%s/model.tflite", job);
+    char *const tflite = xformat("%s/model.tflite", job);
     char *const pytorch = xformat("%s/model.pt", job);
     printf("\n%-40s %9s %9s\n", "list 1,000 tensors, 10 GB", "tftop", "peak");
     write_safetensors(safetensors);
@@ -163,9 +163,9 @@ char *const tflite = xformat("%s/model.tflite", job);
     write_onnx(onnx);
     time_listing(b, "ONNX", onnx, TENSORS);
     remove(onnx);
-write_tflite(tflite);
-time_listing(b, "TFLite", tflite, TENSORS);
-remove(tflite);
+    write_tflite(tflite);
+    time_listing(b, "TFLite", tflite, TENSORS);
+    remove(tflite);
     write_pytorch(pytorch);
     time_listing(b, "PyTorch", pytorch, TENSORS);
     time_walk(b, job, ".pt");
@@ -174,6 +174,6 @@ remove(tflite);
     free(job);
     free(safetensors);
     free(onnx);
-free(tflite);
+    free(tflite);
     free(pytorch);
 }

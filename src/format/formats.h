@@ -81,7 +81,7 @@ struct format {
     const char *(*diagnose)(const char *path);
 
     bool has_scales;            /* its tensors may be quantized */
-    const char *unread; /* optional: a sentence on what its files hold and is never read */
+    const char *unread;         /* optional: a sentence on what its files hold and is never read */
     enum asset_kind asset_kind; /* ASSET_NONE for a log */
     const struct log_format *log;
     const struct graph_format *graph;

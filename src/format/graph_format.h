@@ -22,4 +22,4 @@ extern const struct graph_format tfgraph_format;       /* any of TensorFlow's gr
 extern const struct graph_format tfgraph_meta_format;  /* a logged MetaGraphDef */
 extern const struct graph_format tfgraph_trace_format; /* a logged trace of a tf.function */
 extern const struct graph_format onnx_format;
-extern const struct graph_format keras_format;         /* a .keras file, or the JSON that Keras logs */
+extern const struct graph_format keras_format; /* a .keras file, or the JSON that Keras logs */

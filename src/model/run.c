@@ -128,7 +128,8 @@ static void sum_up_series(struct run *run)
             run->last_time = fmax(run->last_time, VEC_LAST(&t->all).block->latest);
         }
         /* The machine's statistics and the console keep their own pace, and have no steps. */
-        const bool is_aside = series_is_console(s) || (series_last_block(s)->last_step == 0 && bytes_starts(name_bytes(s->tag), SYSTEM_TAG_PREFIX));
+        const bool is_aside = series_is_console(s) || (series_last_block(s)->last_step == 0 &&
+                                                       bytes_starts(name_bytes(s->tag), SYSTEM_TAG_PREFIX));
         if (s->kind < KIND_HPARAMS && !is_aside) {
             run->has_steps = true;
             run->last_step = MAX(run->last_step, series_last_block(s)->last_step);

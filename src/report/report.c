@@ -2,10 +2,10 @@
 
 #include "base/clock.h"
 #include "base/human.h"
+#include "format/formats.h"
 #include "query/runs/baseline.h"
 #include "query/runs/metric.h"
 #include "query/runs/run_state.h"
-#include "format/formats.h"
 
 #include <inttypes.h>
 #include <math.h>

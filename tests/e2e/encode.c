@@ -15,8 +15,8 @@
 #include "graph.pb-c.h"
 #include "hparams.pb-c.h"
 #include "support/checkpoints.h"
-#include "support/onnx_sketch.h"
 #include "support/flatbuffers.h"
+#include "support/onnx_sketch.h"
 #include "support/wandb.h"
 #include "support/zips.h"
 

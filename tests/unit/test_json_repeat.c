@@ -38,8 +38,8 @@ TEST(a_line_that_is_taken_has_the_values_that_json_c_gives)
     for (int round = 0; round < 100000; round++) {
         const size_t changes = random_below(&r, 4);
         buffer_truncate(&line, 0);
-        buffer_printf(&line, "{\"step\": %zu, \"a, b\":%.17g,\"loss}\": %.*e}", random_below(&r, 20), random_real(&r) - 0.5,
-                      (int)random_below(&r, 20), random_real(&r) / 1000);
+        buffer_printf(&line, "{\"step\": %zu, \"a, b\":%.17g,\"loss}\": %.*e}", random_below(&r, 20),
+                      random_real(&r) - 0.5, (int)random_below(&r, 20), random_real(&r) / 1000);
         for (size_t i = 0; i < changes; i++)
             line.at[random_below(&r, line.len)] = marks[random_below(&r, strlen(marks))];
         if (json_repeat_read(buffer_bytes(&learnt), buffer_bytes(&line), &row))
@@ -53,7 +53,8 @@ TEST(a_line_that_is_taken_has_the_values_that_json_c_gives)
 
 TEST(only_flat_numbers_under_plain_keys_are_learnt)
 {
-    static const char *const others[] = {"{\"a\": 1, \"b\": {\"c\": 1}}", "{\"a\": \"1\"}", "{\"a\\\"\": 1}", "{\"a\\n\": 1}", "{}"};
+    static const char *const others[] = {"{\"a\": 1, \"b\": {\"c\": 1}}", "{\"a\": \"1\"}", "{\"a\\\"\": 1}",
+                                         "{\"a\\n\": 1}", "{}"};
     for (size_t i = 0; i < COUNT_OF(others); i++) {
         struct buffer learnt = learn(others[i]);
         assert_that(!learnt.len, "%s", others[i]);

@@ -31,7 +31,8 @@ static void put_facts(struct buffer *out, const struct node *n)
         buffer_repeat(out, ";", i > 0);
         shape_format(out, n->outputs[i].shape, "?");
     }
-    buffer_printf(out, " %" PRId64 " %" PRId64, (int64_t)n->def->counts->parameters, (int64_t)n->def->counts->trainable);
+    buffer_printf(out, " %" PRId64 " %" PRId64, (int64_t)n->def->counts->parameters,
+                  (int64_t)n->def->counts->trainable);
 }
 
 /* Returns the layer's multiply-adds. */
@@ -73,16 +74,19 @@ TEST(multiply_adds_are_for_one_sample_and_what_cannot_be_told_is_unknown)
         {"Dense [?,?] [?,3] -1 -1 {\"units\":3}", -1},
         {"Dense [?,6] [?,3] -1 -1 {\"units\":3,\"lora_rank\":2}", 18},
         {"Dense [?,6] [?,3] -1 -1 {\"units\":3,\"dtype\":\"int8_from_float32\"}", 18},
-        {"Conv2D [?,6,7,9] [?,4,5,7] 220 220 {\"filters\":4,\"kernel_size\":3,\"data_format\":\"channels_first\"}", INT64_C(35) * 216},
+        {"Conv2D [?,6,7,9] [?,4,5,7] 220 220 {\"filters\":4,\"kernel_size\":3,\"data_format\":\"channels_first\"}",
+         INT64_C(35) * 216},
         {"Conv2D [?,2,2,1] ? 104 104 {\"filters\":4,\"kernel_size\":5}", -1},
         {"Conv2DTranspose [?,4,4,2] [?,9,9,3] 57 57 {\"filters\":3,\"kernel_size\":3,\"strides\":2}", INT64_C(16) * 54},
-        {"SeparableConv1D [?,5,2] [?,3,4] 18 18 {\"filters\":4,\"kernel_size\":3,\"depth_multiplier\":1}", INT64_C(3) * (6 + 8)},
+        {"SeparableConv1D [?,5,2] [?,3,4] 18 18 {\"filters\":4,\"kernel_size\":3,\"depth_multiplier\":1}",
+         INT64_C(3) * (6 + 8)},
         {"LSTM [?,7,6] [?,5] 240 240 {\"units\":5}", INT64_C(7) * 220},
         {"RNN [?,7,6] ? -1 -1 {\"cell\":{\"class_name\":\"MyCell\",\"config\":{\"units\":5}}}", -1},
         {"MultiHeadAttention [?,7,6];[?,9,5] [?,7,6];[?,2,7,9] 206 206 {\"num_heads\":2,\"key_dim\":4}",
          7 * 48 + 2 * 9 * 40 + 7 * 48 + 2 * 7 * 9 * 8},
         {"TimeDistributed [?,7,2,3] [?,7,4] 28 28 {\"layer\":{\"config\":{\"layers\":[{\"class_name\":\"Flatten\","
-         "\"name\":\"a\"},{\"class_name\":\"Dense\",\"name\":\"b\",\"config\":{\"units\":4}}]}}}", INT64_C(7) * 24},
+         "\"name\":\"a\"},{\"class_name\":\"Dense\",\"name\":\"b\",\"config\":{\"units\":4}}]}}}",
+         INT64_C(7) * 24},
         {"Lambda [?,6] [?,2] 0 0 {\"function\":\"f\",\"output_shape\":[2]}", 0},
         {"Lambda [?,6] ? 0 0 {\"function\":\"f\"}", 0},
         {"TFOpLambda [?,6,1];[?,1,4] [?,6,4] 0 0 {\"function\":\"math.multiply\"}", 0},
@@ -126,7 +130,8 @@ TEST(shared_layers_and_models_have_a_node_for_each_call_and_count_once)
     for (size_t i = 0; i < COUNT_OF(versions); i++) {
         struct graph *const g = saved_graph(versions[i]);
         struct layers *const l = layers_find(g, NULL);
-        const struct node *const join = node_input(node_input(node_input(node_input(layer_named(g, "sq"), 0)->node, 0)->node, 0)->node, 0)->node;
+        const struct node *const join =
+            node_input(node_input(node_input(node_input(layer_named(g, "sq"), 0)->node, 0)->node, 0)->node, 0)->node;
         assert_string_equal(join->op->text, "Concatenate");
         assert_ptr_equal(node_input(join, 1), &layer_named(g, "tower")->outputs[1]);
         assert_ptr_equal(node_input(join, 2), &layer_named(g, "tower#2")->outputs[0]);
@@ -162,7 +167,8 @@ TEST(a_class_of_the_users_own_has_only_the_shape_that_the_file_states)
 {
     struct graph *const g = graph_from(bytes_of(
         "{\"config\":{\"layers\":["
-        "{\"module\":null,\"class_name\":\"Dense\",\"config\":{\"name\":\"mine\",\"units\":9,\"batch_input_shape\":[null,2]}},"
+        "{\"module\":null,\"class_name\":\"Dense\",\"config\":{\"name\":\"mine\",\"units\":9,\"batch_input_shape\":["
+        "null,2]}},"
         "{\"module\":\"keras.layers\",\"class_name\":\"Dense\",\"build_config\":{\"input_shape\":[null,3]},"
         "\"config\":{\"name\":\"theirs\",\"units\":2,\"dtype\":{\"config\":{\"name\":\"mixed_float16\"}}}}]}}"));
     struct layers *const l = layers_find(g, NULL);

@@ -36,7 +36,8 @@ static const struct node *op_named(const struct graph *g, const char *name)
 TEST(a_file_cut_anywhere_says_so)
 {
     enum { PADDING = 8 };
-    static const char *const paths[] = {"tests/data/models/tflite/int8.tflite", "tests/data/models/tflite/signatures.tflite"};
+    static const char *const paths[] = {"tests/data/models/tflite/int8.tflite",
+                                        "tests/data/models/tflite/signatures.tflite"};
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
         struct buffer file = {0};
         struct error err;
@@ -73,8 +74,10 @@ TEST(a_number_that_leads_nowhere_is_named_and_the_rest_is_kept)
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct error err;
-        char *const text = xformat("{0=i3 1=[{}] 2=[{0=[{3=\"x\"} {3=\"y\"} {%s}] 1=[i0] 2=[i1] 3=[{1=[i0] 2=[i1] %s}]}]"
-                                   " 4=[{} {1=l-8 2=l16}] %s}", cases[i].tensor, cases[i].op, cases[i].model);
+        char *const text =
+            xformat("{0=i3 1=[{}] 2=[{0=[{3=\"x\"} {3=\"y\"} {%s}] 1=[i0] 2=[i1] 3=[{1=[i0] 2=[i1] %s}]}]"
+                    " 4=[{} {1=l-8 2=l16}] %s}",
+                    cases[i].tensor, cases[i].op, cases[i].model);
         struct graph *const g = graph_written(text, &err);
         assert_contains(err.text, cases[i].complaint);
         assert_int_equal(op_named(g, "y")->output_count, 1);
@@ -93,10 +96,11 @@ TEST(another_version_of_the_schema_is_refused)
 TEST(ops_are_named_by_either_number_or_by_their_own_name)
 {
     struct error err;
-    struct graph *const g = graph_written(
-        "{0=i3 1=[{0=b3} {0=b127 3=i150} {0=b32 1=\"FlexErf\"} {0=b32 1=\"WHILE\"} {0=b127 3=i9999}]"
-        " 2=[{0=[{3=\"a\"} {3=\"b\"} {3=\"c\"} {3=\"d\"} {3=\"e\"}]"
-        " 3=[{2=[i0]} {0=i1 2=[i1]} {0=i2 2=[i2]} {0=i3 2=[i3]} {0=i4 2=[i4]}]}]}", &err);
+    struct graph *const g =
+        graph_written("{0=i3 1=[{0=b3} {0=b127 3=i150} {0=b32 1=\"FlexErf\"} {0=b32 1=\"WHILE\"} {0=b127 3=i9999}]"
+                      " 2=[{0=[{3=\"a\"} {3=\"b\"} {3=\"c\"} {3=\"d\"} {3=\"e\"}]"
+                      " 3=[{2=[i0]} {0=i1 2=[i1]} {0=i2 2=[i2]} {0=i3 2=[i3]} {0=i4 2=[i4]}]}]}",
+                      &err);
     assert_string_equal(err.text, "");
     assert_string_equal(op_named(g, "a")->op->text, "CONV_2D");
     assert_string_equal(op_named(g, "b")->op->text, "GELU");
@@ -110,9 +114,9 @@ TEST(ops_are_named_by_either_number_or_by_their_own_name)
 TEST(tensors_with_no_name_or_the_same_name_get_their_own)
 {
     struct error err;
-    struct graph *const g = graph_written(
-        "{0=i3 1=[{}] 2=[{0=[{} {3=\"t\"} {3=\"t\"} {} {5=b1}] 1=[i0] 2=[i3]"
-        " 3=[{1=[i2 i-1 i4 i-1] 2=[i3]} {1=[i0] 2=[i1]} {1=[i1] 2=[i2]}]}]}", &err);
+    struct graph *const g = graph_written("{0=i3 1=[{}] 2=[{0=[{} {3=\"t\"} {3=\"t\"} {} {5=b1}] 1=[i0] 2=[i3]"
+                                          " 3=[{1=[i2 i-1 i4 i-1] 2=[i3]} {1=[i0] 2=[i1]} {1=[i1] 2=[i2]}]}]}",
+                                          &err);
     const struct node *const last = op_named(g, "ADD_0");
     assert_string_equal(err.text, "");
     assert_string_equal(g->ports.at[0].def.tensor->text, "tensor_0");

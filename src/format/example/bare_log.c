@@ -42,7 +42,8 @@ static bool may_hold_a_paste(struct source *source)
 {
     enum { LOOKED_AT = 1 << 20 };
     const struct bytes head = bytes_trim(source_read(source, 0, LOOKED_AT));
-    return source->size <= LOOKED_AT || bytes_starts(head, "\\") || bytes_starts(head, "\xFF\xFE") || bytes_starts(head, "\xFE\xFF") ||
+    return source->size <= LOOKED_AT || bytes_starts(head, "\\") || bytes_starts(head, "\xFF\xFE") ||
+           bytes_starts(head, "\xFE\xFF") ||
            (head.len && (memmem(head.data, head.len, "'\\", 2) || memmem(head.data, head.len, "\"\\", 2)));
 }
 

@@ -41,7 +41,7 @@ void layer_rule_apply(struct layer_call *c);
 /* The rest is for the rules. */
 
 struct layer_rule {
-    const char *classes; /* separated by spaces; `#D` stands for 1D, 2D and 3D */
+    const char *classes;                 /* separated by spaces; `#D` stands for 1D, 2D and 3D */
     void (*apply)(struct layer_call *c); /* NULL if it has no weights and its shape is not worked out */
     /* A setting that it always has. Old files do not say whose a class is, and people reuse these names. */
     const char *mark;
@@ -52,7 +52,8 @@ struct layer_rule {
 extern const struct layer_rule keras_plain_rules[], keras_spatial_rules[], keras_sequence_rules[], keras_op_rules[];
 
 /* Applies a layer that `c` wraps to an input of that shape. */
-void layer_rule_apply_inner(const struct layer_call *c, json_object *layer, struct dims input, struct layer_call *inner);
+void layer_rule_apply_inner(const struct layer_call *c, json_object *layer, struct dims input,
+                            struct layer_call *inner);
 void layer_call_add_cost(struct layer_call *c, const struct layer_call *part);
 void layer_call_give_up(struct layer_call *c);
 /* Adds a matrix of weights that is applied at so many positions, and its bias if the layer uses one. */

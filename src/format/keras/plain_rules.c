@@ -24,12 +24,12 @@ static void embedding(struct layer_call *c)
 /* Gives the letters that end `labels` the sizes that end `d`. */
 static void note_sizes(int64_t *sizes, struct bytes labels, struct dims d)
 {
-    for (int back = 1; back <= d.rank && (size_t)back <= labels.len && isalpha(labels.data[labels.len - (size_t)back]); back++) {
+    for (int back = 1; back <= d.rank && (size_t)back <= labels.len && isalpha(labels.data[labels.len - (size_t)back]);
+         back++) {
         int64_t *const size = &sizes[labels.data[labels.len - (size_t)back]];
         *size = size_both(*size, d.at[d.rank - back]);
     }
 }
-
 
 static void einsum_dense(struct layer_call *c)
 {
@@ -50,7 +50,9 @@ static void einsum_dense(struct layer_call *c)
     int64_t bias = *biased != 0;
     for (size_t i = 0; i < kernel.len; i++) {
         operands[1] = dims_append(operands[1], sizes[kernel.data[i]]);
-        summed = result.len && memchr(result.data, kernel.data[i], result.len) ? summed : size_multiply(summed, sizes[kernel.data[i]]);
+        summed = result.len && memchr(result.data, kernel.data[i], result.len)
+                     ? summed
+                     : size_multiply(summed, sizes[kernel.data[i]]);
     }
     for (size_t i = 0; i < LONGEST && biased[i]; i++)
         bias = size_multiply(bias, sizes[(uint8_t)biased[i]]);
@@ -130,7 +132,8 @@ static void flatten(struct layer_call *c)
 
 static void reshape(struct layer_call *c)
 {
-    c->out[0] = in_batch(c, dims_reshape(dims_from(c->in->dims, 1), keras_dims(keras_setting(c->layer, "target_shape"))));
+    c->out[0] =
+        in_batch(c, dims_reshape(dims_from(c->in->dims, 1), keras_dims(keras_setting(c->layer, "target_shape"))));
 }
 
 static void permute(struct layer_call *c)

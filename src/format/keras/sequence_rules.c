@@ -33,7 +33,8 @@ static void recur(struct layer_call *c)
     if (width < 0 || keras_flag(c->layer, "time_major", false))
         memset(c->out, 0, sizeof c->out);
     else
-        c->out[0] = keras_flag(c->layer, "return_sequences", false) ? dims_set(input, 2, width) : DIMS(input.at[0], width);
+        c->out[0] =
+            keras_flag(c->layer, "return_sequences", false) ? dims_set(input, 2, width) : DIMS(input.at[0], width);
 }
 
 static void append_states(struct layer_call *c, const struct layer_call *part, size_t *results)
@@ -52,7 +53,8 @@ static void both_ways(struct layer_call *c)
     layer_call_add_cost(c, &forward);
     layer_call_add_cost(c, &backward);
     size_t results = 1;
-    c->out[0] = keras_says(c->layer, "merge_mode", "concat") ? dims_concat(forward.out[0], backward.out[0], -1) : forward.out[0];
+    c->out[0] = keras_says(c->layer, "merge_mode", "concat") ? dims_concat(forward.out[0], backward.out[0], -1)
+                                                             : forward.out[0];
     if (!keras_setting(c->layer, "merge_mode"))
         c->out[results++] = backward.out[0];
     append_states(c, &forward, &results);
@@ -95,7 +97,8 @@ static struct attended attended_by(const struct layer_call *c)
 /* How many pairs of a query and a key there are. Which axes are attended over matters only when there are several. */
 static int64_t pairs(const struct attended *a)
 {
-    return a->query.rank == 3 && a->key.rank == 3 ? size_multiply(positions_in_batch(a->query), a->key.at[1]) : SIZE_UNKNOWN;
+    return a->query.rank == 3 && a->key.rank == 3 ? size_multiply(positions_in_batch(a->query), a->key.at[1])
+                                                  : SIZE_UNKNOWN;
 }
 
 static void project_from(struct layer_call *c, struct dims input, int64_t to)
@@ -119,7 +122,8 @@ static void attend_with_heads(struct layer_call *c, struct heads h)
     if (keras_flag(c->layer, "use_gate", false))
         project_from(c, a.query, joined);
     layer_call_project(c, positions_in_batch(a.query), joined, dims_product(features));
-    c->multiply_adds = size_add(c->multiply_adds, size_multiply(pairs(&a), size_multiply(h.count, size_add(h.key_width, h.value_width))));
+    c->multiply_adds = size_add(c->multiply_adds,
+                                size_multiply(pairs(&a), size_multiply(h.count, size_add(h.key_width, h.value_width))));
     c->out[0] = dims_chain(dims_before(a.query, -1), features);
     if (a.query.rank == 3 && a.key.rank == 3)
         c->out[1] = DIMS(a.query.at[0], h.count, a.query.at[1], a.key.at[1]);
@@ -135,7 +139,8 @@ static void multi_head(struct layer_call *c)
 static void grouped_query(struct layer_call *c)
 {
     const int64_t width = keras_size(c->layer, "head_dim");
-    attend_with_heads(c, (struct heads){keras_size(c->layer, "num_query_heads"), keras_size(c->layer, "num_key_value_heads"), width, width});
+    attend_with_heads(c, (struct heads){keras_size(c->layer, "num_query_heads"),
+                                        keras_size(c->layer, "num_key_value_heads"), width, width});
 }
 
 static void attend(struct layer_call *c)

@@ -4,7 +4,7 @@
 /* An input, and where its channels are. */
 struct image {
     struct dims dims;
-    int rank;          /* of its spatial axes */
+    int rank;           /* of its spatial axes */
     int first, channel; /* axes */
 };
 
@@ -139,7 +139,8 @@ static void upsample(struct layer_call *c)
 {
     struct image im = image_of(c->layer, c->in->dims);
     for (int i = 0; i < im.rank; i++)
-        im.dims.at[im.first + i] = size_multiply(im.dims.at[im.first + i], keras_size_along(c->layer, "size", i, SIZE_UNKNOWN));
+        im.dims.at[im.first + i] =
+            size_multiply(im.dims.at[im.first + i], keras_size_along(c->layer, "size", i, SIZE_UNKNOWN));
     c->out[0] = im.dims;
 }
 
@@ -170,7 +171,8 @@ static void crop(struct layer_call *c)
 static void resize(struct layer_call *c)
 {
     const int height = keras_says(c->layer, "data_format", "channels_first") ? -2 : -3;
-    c->out[0] = dims_set(dims_set(c->in->dims, height, keras_size(c->layer, "height")), height + 1, keras_size(c->layer, "width"));
+    c->out[0] = dims_set(dims_set(c->in->dims, height, keras_size(c->layer, "height")), height + 1,
+                         keras_size(c->layer, "width"));
 }
 
 const struct layer_rule keras_spatial_rules[] = {

@@ -1,8 +1,8 @@
 /* ONNX's types, and its tensors with their several ways of holding elements. */
 #include "base/limits.h"
+#include "format/held_weights.h"
 #include "format/onnx/importer.h"
 #include "format/proto/message.h"
-#include "format/held_weights.h"
 
 #include <ctype.h>
 

@@ -57,7 +57,8 @@ static void visit_under(struct walk *w, struct bytes part, bool is_name, struct 
 }
 
 /* A key that is neither text nor a number goes by its position. */
-static void visit_item(struct walk *w, const struct pickled *key, size_t position, struct pickled *v, enum within within)
+static void visit_item(struct walk *w, const struct pickled *key, size_t position, struct pickled *v,
+                       enum within within)
 {
     const enum pickled_kind kind = key ? key->kind : PICKLED_NONE;
     struct number number = number_u64(position);

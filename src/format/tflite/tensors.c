@@ -1,8 +1,8 @@
 /* A tensor's type, its scales, and where its elements lie. */
 #include "base/limits.h"
 #include "data/quantization.h"
-#include "format/tflite/reader.h"
 #include "format/held_weights.h"
+#include "format/tflite/reader.h"
 
 /* Constants up to this size are axes, shapes and the like, which are shown and compared with their ops. */
 enum { SMALL_BYTES = 256 };

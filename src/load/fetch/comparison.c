@@ -100,9 +100,9 @@ static void finish(struct reading *r)
 void compare_models(struct differences *out, const struct compared_model models[SIDES])
 {
     struct reading r = {{open_node, verify}, out, models};
-EACH_SIDE (side)
-if (models[side].graph->def.unread)
-differences_note(out, "%s: %s", models[side].file->text, models[side].graph->def.unread);
+    EACH_SIDE (side)
+        if (models[side].graph->def.unread)
+            differences_note(out, "%s: %s", models[side].file->text, models[side].graph->def.unread);
     compare_graphs(out, (const struct graph *[]){models[SIDE_A].graph, models[SIDE_B].graph}, &r.source);
     finish(&r);
 }

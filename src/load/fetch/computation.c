@@ -58,7 +58,8 @@ static const struct output *input_named(const struct graph *flat, struct bytes n
 
 static bool can_compute(const struct computation *c, struct error *err)
 {
-    return (c->flat->def.dialect == DIALECT_TENSORFLOW && !c->flat->def.nodes_are_layers) || FAIL(err, ONLY_TENSORFLOW_IS_COMPUTED);
+    return (c->flat->def.dialect == DIALECT_TENSORFLOW && !c->flat->def.nodes_are_layers) ||
+           FAIL(err, ONLY_TENSORFLOW_IS_COMPUTED);
 }
 
 bool computation_feed(struct computation *c, const char *feed, struct error *err)

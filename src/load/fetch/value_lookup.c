@@ -138,7 +138,8 @@ void value_find(struct value *v, const struct value_query *q)
                   origin->name->text);
     else if (q->graph->def.dialect != DIALECT_TENSORFLOW || q->graph->def.unread)
         error_set(&v->obstacle, "It is %s when the model runs, and %s.%s%s", tensor->is_input ? "fed" : "computed",
-                  ONLY_TENSORFLOW_IS_COMPUTED, q->graph->def.unread ? " " : "", q->graph->def.unread ? q->graph->def.unread : "");
+                  ONLY_TENSORFLOW_IS_COMPUTED, q->graph->def.unread ? " " : "",
+                  q->graph->def.unread ? q->graph->def.unread : "");
     else
         v->needs = node_needs(n);
 }

@@ -21,8 +21,8 @@ static struct detected detect_file(const struct file_change *change, struct erro
         found = change->is_root ? format_detect_given(&source) : format_detect(&source);
     const bool is_unknown = !found.format && !found.is_empty;
     const char *placeholder = is_unknown ? detect_placeholder(&source) : NULL;
-if (!placeholder && is_unknown && change->is_root)
-placeholder = detect_unread_kind(&source);
+    if (!placeholder && is_unknown && change->is_root)
+        placeholder = detect_unread_kind(&source);
     *err = source.error;
     source_close(&source);
     if (placeholder)

@@ -124,8 +124,8 @@ enum exit_status report_check(struct report *r)
     else
         check_all(&c, PASS_FINAL);
     const uint64_t problems = rows_finish(&c.rows);
-if (r->request->weights || !r->model.runs.len)
-report_note_unread(r);
+    if (r->request->weights || !r->model.runs.len)
+        report_note_unread(r);
     /* A check of nothing must not pass for a clean bill of health. */
     if (!problems && !c.others_checked && !has_anything_to_check(&c)) {
         const bool of_weights =

@@ -40,7 +40,7 @@ static void explain_mismatch(const struct report *r, const struct operand o[SIDE
     EACH_SIDE (side) {
         if (o[side].graphs.failed || o[side].checkpoints.failed)
             return;
-report_note_unread(&o[side].report);
+        report_note_unread(&o[side].report);
         if (r->request->graph.text && !o[side].graphs.read && model_has_graphs(&o[side].report.model)) {
             complain("%s: no graph matches '%s'", path_of(&o[side]), r->request->graph.text);
             return;

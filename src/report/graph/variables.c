@@ -28,8 +28,8 @@ enum exit_status report_variables(struct report *r)
         VEC_EACH (i, &c.weights.entries)
             write_entry(&rows, &c.weights.entries.at[i], c.run);
     const uint64_t count = rows_finish(&rows);
-if (!c.read)
-report_note_unread(r);
+    if (!c.read)
+        report_note_unread(r);
     if (!c.read && c.failed)
         return EXIT_TROUBLE;
     return report_conclude(r, count, c.read ? "tensors" : "checkpoints");

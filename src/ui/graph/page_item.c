@@ -30,8 +30,8 @@ static void write_shape_source(struct page *p, const struct output *tensor)
 {
     const bool conflicts = tensor->shape_source == SHAPE_IN_CONFLICT;
     struct buffer text = {0};
-/* An importer that counts for itself also works out shapes, and they pass for stated ones. */
-if (tensor->shape.has_rank && !(tensor->node->def && tensor->node->def->counts))
+    /* An importer that counts for itself also works out shapes, and they pass for stated ones. */
+    if (tensor->shape.has_rank && !(tensor->node->def && tensor->node->def->counts))
         buffer_puts(&text, tensor->shape_source == SHAPE_INFERRED ? "  inferred" : "  stated");
     if (tensor->other_shape) {
         buffer_puts(&text, conflicts ? ", but its inputs give " : "; the file states ");

@@ -1,8 +1,8 @@
 /* The page about a whole graph, or about one function. */
 #include "base/human.h"
+#include "data/quantization.h"
 #include "graph/example_spec.h"
 #include "ui/graph/page.h"
-#include "data/quantization.h"
 
 enum { NAME_COLUMN = 8 };
 
@@ -39,13 +39,13 @@ static void write_port(struct page *p, const struct graph *g, const struct port 
         doc_printf(&p->doc, PLAIN, "%s = ", def->key->text);
     doc_text(&p->doc, STRONG, name_bytes(def->tensor));
     page_type(p, (struct handle){def->dtype, def->shape});
-if (tensor_quantization(port->item.tensor)) {
-struct buffer text = {0};
-quantization_describe(&text, tensor_quantization(port->item.tensor));
-doc_line(&p->doc, NAME_COLUMN);
-doc_text(&p->doc, FAINT, buffer_bytes(&text));
-buffer_free(&text);
-}
+    if (tensor_quantization(port->item.tensor)) {
+        struct buffer text = {0};
+        quantization_describe(&text, tensor_quantization(port->item.tensor));
+        doc_line(&p->doc, NAME_COLUMN);
+        doc_text(&p->doc, FAINT, buffer_bytes(&text));
+        buffer_free(&text);
+    }
     if (!def->is_output)
         write_features(p, g, port->item.tensor);
 }

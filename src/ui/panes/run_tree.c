@@ -1,10 +1,10 @@
 #include "ui/panes/run_tree.h"
 
+#include "base/path.h"
 #include "query/runs/progress.h"
 #include "query/runs/run_state.h"
 #include "ui/panes/run_card.h"
 #include "ui/widget/tree.h"
-#include "base/path.h"
 #include <math.h>
 
 enum {

@@ -158,7 +158,8 @@ static void choose_folds(struct variable_list *l)
         outline_build(&l->outline, order_of(l)->names.at, order_of(l)->names.len);
         VEC_EACH (i, &l->outline.rows) {
             const struct outline_row *const r = &l->outline.rows.at[i];
-            if (r->is_folder && !r->is_open && (!largest || r->end - r->first > largest->end - largest->first) && is_of_the_model(l, r))
+            if (r->is_folder && !r->is_open && (!largest || r->end - r->first > largest->end - largest->first) &&
+                is_of_the_model(l, r))
                 largest = r;
         }
         if (!largest || l->outline.rows.len >= FEWEST_ROWS)
@@ -240,7 +241,8 @@ static void draw_title(const struct variable_list *l, struct area title)
                human_bytes(l->total.bytes).text);
     char *const parameters = xformat(" · %s params ", human_count((int64_t)l->total.parameters).text);
     const bool fits = text_width(buffer_bytes(&text)) + text_width(bytes_of(parameters)) <= title.width;
-    pen_name(&title, PLAIN, fits ? buffer_bytes(&text) : checkpoint_short_label(&state->checkpoints.at[state->current]), NULL);
+    pen_name(&title, PLAIN, fits ? buffer_bytes(&text) : checkpoint_short_label(&state->checkpoints.at[state->current]),
+             NULL);
     pen_puts(&title, PLAIN, parameters);
     free(parameters);
     buffer_free(&text);

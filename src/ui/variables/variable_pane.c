@@ -1,11 +1,11 @@
 /* The pane that shows the chosen tensor of a checkpoint, or the chosen module. */
 #include "base/human.h"
 #include "base/path.h"
+#include "data/quantization.h"
 #include "graph/attr_text.h"
 #include "ui/panes/value_panel.h"
 #include "ui/variables/variable_columns.h"
 #include "ui/variables/variables_state.h"
-#include "data/quantization.h"
 
 enum { FACT_COLUMN = 11, DIGITS = 6, MOST_MARKED = 100 };
 
@@ -62,12 +62,12 @@ static void write_facts(struct doc *doc, const struct weights_entry *e)
         doc_label(doc, FACT_COLUMN, "variable");
         doc_text(doc, PLAIN, e->name);
     }
-if (e->quantization) {
-buffer_truncate(&type, 0);
-quantization_describe(&type, e->quantization);
-doc_label(doc, FACT_COLUMN, "quantized");
-doc_text(doc, PLAIN, buffer_bytes(&type));
-}
+    if (e->quantization) {
+        buffer_truncate(&type, 0);
+        quantization_describe(&type, e->quantization);
+        doc_label(doc, FACT_COLUMN, "quantized");
+        doc_text(doc, PLAIN, buffer_bytes(&type));
+    }
     buffer_free(&type);
 }
 
