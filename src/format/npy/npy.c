@@ -93,10 +93,16 @@ static uint64_t place_of(const struct header *h, uint64_t index)
     return place;
 }
 
+/* Of a real number, or of half a complex one. */
+static size_t part_bytes(const struct dtype_info *info)
+{
+    return info->class == CLASS_COMPLEX ? info->size / 2U : info->size;
+}
+
 static void put_element(const struct header *h, const uint8_t *from, uint8_t *to)
 {
     const struct dtype_info *const info = dtype_info(h->dtype);
-    const size_t part = info->class == CLASS_COMPLEX ? info->size / 2U : info->size;
+    const size_t part = part_bytes(info);
     for (size_t i = 0; i < info->size; i++)
         to[i] = from[h->is_big_endian ? i ^ (part - 1) : i];
     if (info->class == CLASS_BOOL)
@@ -149,19 +155,41 @@ static bool write_header(FILE *file, enum dtype dtype, struct shape shape, struc
     return fits;
 }
 
+/* NumPy's type that holds every value of this one. A narrow integer has a byte to itself already. */
+static enum dtype written_as(enum dtype type)
+{
+    const struct dtype_info *const info = dtype_info(type);
+    if (info->class == CLASS_COMPLEX && info->size < 2 * sizeof(float))
+        return dtype_from_name("complex64");
+    const bool is_lacking = dtype_base(type) == DTYPE_BFLOAT16 || (info->class == CLASS_FLOAT && info->size == 1);
+    return is_lacking ? DTYPE_FLOAT32 : type;
+}
+
+static void write_as_floats(FILE *file, enum dtype type, struct bytes raw)
+{
+    const struct dtype_info *const info = dtype_info(type);
+    for (size_t at = 0; at < raw.len; at += part_bytes(info)) {
+        const float value = (float)dtype_load(type, raw.data + at).real;
+        fwrite(&value, sizeof value, 1, file);
+    }
+}
+
 bool npy_write(FILE *file, const struct tensor *t, struct error *err)
 {
-    const bool widens = dtype_base(t->dtype) == DTYPE_BFLOAT16;
-    const size_t size = dtype_info(t->dtype)->size;
+    const struct dtype_info *const info = dtype_info(t->dtype);
+    const enum dtype written = written_as(t->dtype);
     uint8_t *const raw = xcalloc(CHUNK, LARGEST_ELEMENT);
-    bool going = write_header(file, widens ? DTYPE_FLOAT32 : t->dtype, t->shape, err);
+    bool going = write_header(file, written, t->shape, err);
     for (uint64_t first = 0; going && first < t->count && !ferror(file); first += CHUNK) {
         const size_t len = MIN(t->count - first, CHUNK);
         going = tensor_read(t, first, len, raw, err);
-        for (size_t i = 0; going && widens && i < len; i++)
-            fwrite((const uint8_t[]){0, 0, raw[2 * i], raw[2 * i + 1]}, sizeof(float), 1, file);
-        if (going && !widens)
-            fwrite(raw, size, len, file);
+        /* An int4 that was packed has its sign in its fourth bit. */
+        for (size_t i = 0; going && info->size == 1 && info->class != CLASS_FLOAT && i < len; i++)
+            raw[i] = (uint8_t)dtype_load(t->dtype, raw + i).natural;
+        if (going && written != t->dtype)
+            write_as_floats(file, t->dtype, bytes_at(raw, len * info->size));
+        else if (going)
+            fwrite(raw, info->size, len, file);
     }
     free(raw);
     return going;

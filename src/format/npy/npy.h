@@ -9,5 +9,6 @@
 
 /* Reads all of it into the arena, row-major and little-endian, unless that takes more than `most_bytes`. */
 bool npy_read(struct source *s, uint64_t most_bytes, struct arena *arena, struct tensor *out, struct error *err);
-/* NumPy has no bfloat16, which is written as float32. The caller checks the stream for errors. */
+/* A type that NumPy lacks, such as bfloat16 or int4, is written as a wider one. The caller checks the stream for
+ * errors. */
 bool npy_write(FILE *file, const struct tensor *t, struct error *err);
