@@ -2,12 +2,12 @@
  *
  *   os/      what is particular to Linux: wake-ups, change events, signals, the CPUs
  *   base/    containers, errors, text, numbers, paths, the worker pool
- *   io/      byte sources, checksums, listings: every stat, open and read
+ *   io/      byte sources, checksums, listings, saving: every stat, open and read
  *   data/    types, shapes, tensors, attributes and the other values that files hold
- *   text/    Markdown, diffs, regexes, suggestions
+ *   text/    Markdown, diffs, regexes, suggestions, short names
  *   format/  a folder for each file format, behind the seams for logs, graphs and weights
  *   model/   runs, series and blocks of points; no I/O
- *   graph/   a model's nodes and edges, and the passes over them
+ *   graph/   a model's nodes and edges, and their shapes, layers, values and differences
  *   load/    finds (scan/), follows (follow/) and reads on demand (fetch/), in the background
  *   query/   the arithmetic of charts, tables of runs, tensors and histograms
  *   draw/    charts and text painted on a grid of cells, and drawings (vector/) for pixels and SVG
