@@ -225,6 +225,8 @@ static void draw_cell(struct area *row, const struct layout *l, size_t c, struct
     struct area cell = area_take_left(row, l->widths[c]);
     if (columns[c].on_right)
         pen_right(&cell, 0, style, buffer_text(text));
+    else if (c == KIND_COLUMN) /* its start says the most */
+        pen_text(&cell, style, buffer_bytes(text));
     else if (text->len)
         pen_name(&cell, style, buffer_bytes(text), NULL);
 }
