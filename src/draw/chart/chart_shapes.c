@@ -46,7 +46,10 @@ static void add_stroke(const struct sketch *k, const struct stroke *s, bool betw
     const double top = y_of(k, s->hi);
     const double bottom = y_of(k, s->lo);
     const double middle = (s->first_x + s->last_x) / 2;
-    const bool swells = bottom - top > fabs(last - first) + 1;
+    /* Amid noise, a column may start and end at its extremes by chance. */
+    const double centre = s->lo / 2 + s->hi / 2;
+    const bool amid_noise = between_others && MAX(s[-1].lo, s[1].lo) < centre && MIN(s[-1].hi, s[1].hi) > centre;
+    const bool swells = bottom - top > (amid_noise && s->count >= DENSE ? 0 : fabs(last - first)) + 1;
     if (between_others && !swells && bottom - top < 2) {
         add_point(k, middle, (first + last) / 2);
         return;
