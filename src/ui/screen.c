@@ -34,8 +34,10 @@ static void set_run_filter(struct field *filter, const char *regex, const char *
     struct buffer text = {0};
     const bool wrapped = regex && strpbrk(regex, "<>=!");
     buffer_repeat(&text, "(", wrapped);
-    for (; regex && *regex; regex++)
-        buffer_add(&text, *regex == ' ' ? bytes_of("\\x20") : bytes_at(regex, 1));
+    for (bool escaped = false; regex && *regex; regex++) {
+        buffer_add(&text, *regex != ' ' ? bytes_at(regex, 1) : bytes_of(escaped ? "x20" : "\\x20"));
+        escaped = !escaped && *regex == '\\';
+    }
     buffer_printf(&text, "%s%s%s", wrapped ? ")" : "", text.len && terms ? " " : "", terms ? terms : "");
     field_set(filter, buffer_text(&text));
     buffer_free(&text);
