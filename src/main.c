@@ -4,7 +4,7 @@
  *   base/    containers, errors, text, numbers, paths, the worker pool
  *   io/      byte sources, checksums, listings, saving: every stat, open and read
  *   data/    types, shapes, tensors, attributes and the other values that files hold
- *   text/    Markdown, diffs, regexes, suggestions, short names
+ *   text/    Markdown, diffs, regexes, quoting, suggestions, short names
  *   format/  a folder for each file format, behind the seams for logs, graphs and weights
  *   model/   runs, series and blocks of points; no I/O
  *   graph/   a model's nodes and edges, and their shapes, layers, values and differences

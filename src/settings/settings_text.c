@@ -3,7 +3,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "base/text_encoding.h"
-#include "settings/quoting.h"
+#include "text/quoting.h"
 #include "text/suggest.h"
 
 #include <ctype.h>

@@ -3,7 +3,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "settings/assignments.h"
-#include "settings/quoting.h"
+#include "text/quoting.h"
 #include "ui/runs/table.h"
 #include "ui/scalars/chart_pane.h"
 

@@ -3,8 +3,7 @@
 #include "base/limits.h"
 #include "graph/inline.h"
 #include "load/fetch/feed.h"
-
-#include <ctype.h>
+#include "text/quoting.h"
 
 /* The graph as one signature runs it, or with none all of it. Each part is made when it is first wanted. */
 struct flat_form {
@@ -121,13 +120,8 @@ static void put_word(struct buffer *out, const char *option, const char *word)
 {
     if (!word)
         return;
-    bool is_plain = *word != '\0';
-    for (const char *c = word; *c; c++)
-        is_plain = is_plain && (isalnum((unsigned char)*c) || strchr("_-+=:,./@", *c));
-    buffer_printf(out, " %s%s", option, is_plain ? "" : "'");
-    for (const char *c = word; *c; c++)
-        buffer_add(out, *c == '\'' ? bytes_of("'\\''") : bytes_at(c, 1));
-    buffer_repeat(out, "'", !is_plain);
+    buffer_printf(out, " %s", option);
+    quote_for_shell(out, bytes_of(word));
 }
 
 void command_with_feeds(struct buffer *out, const struct report *r, const feed_list *more)

@@ -1,4 +1,4 @@
-#include "settings/quoting.h"
+#include "text/quoting.h"
 
 #include "base/text.h"
 
