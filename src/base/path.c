@@ -36,3 +36,16 @@ char *path_join(struct bytes directory, const char *name)
         return xstrdup(name);
     return xformat("%.*s%s%s", (int)directory.len, directory.data, bytes_ends(directory, "/") ? "" : "/", name);
 }
+
+struct bytes path_trim(struct bytes path)
+{
+    while (bytes_ends(path, "/"))
+        path.len--;
+    return path;
+}
+
+bool path_is_within(struct bytes path, struct bytes folder)
+{
+    return path.len >= folder.len && bytes_equal(bytes_at(path.data, folder.len), folder) &&
+           (path.len == folder.len || path.data[folder.len] == '/');
+}

@@ -15,3 +15,7 @@ struct bytes path_parent(struct bytes path);
 char *path_directory(const char *path);
 /* To be freed. A name in "." is just the name. */
 char *path_join(struct bytes directory, const char *name);
+/* Without its final slashes, so that the root is empty. */
+struct bytes path_trim(struct bytes path);
+/* Whether the path is the folder or lies under it, going by their text. The folder has no final slash. */
+bool path_is_within(struct bytes path, struct bytes folder);

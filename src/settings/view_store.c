@@ -114,20 +114,6 @@ void view_store_close(struct view_store *store)
     free(store->file_name);
 }
 
-static struct bytes without_final_slashes(const char *path)
-{
-    struct bytes bytes = bytes_of(path);
-    while (bytes_ends(bytes, "/"))
-        bytes.len--;
-    return bytes;
-}
-
-static bool is_within(struct bytes path, struct bytes directory)
-{
-    return path.len >= directory.len && bytes_equal(bytes_at(path.data, directory.len), directory) &&
-           (path.len == directory.len || path.data[directory.len] == '/');
-}
-
 /* With several PATHs a run's name starts with its PATH as typed. It is saved with the real one, to be found however
  * the PATH is typed next time. */
 static struct assignment respell(const struct view_store *store, struct assignment a, bool to_real)
@@ -138,10 +124,10 @@ static struct assignment respell(const struct view_store *store, struct assignme
     struct buffer name = {0};
     size_t longest = 0;
     for (size_t i = 0; i < store->path_count; i++) {
-        const struct bytes typed = without_final_slashes(store->paths[i]);
-        const struct bytes real = without_final_slashes(store->real_paths.at[i]->text);
+        const struct bytes typed = path_trim(bytes_of(store->paths[i]));
+        const struct bytes real = path_trim(name_bytes(store->real_paths.at[i]));
         const struct bytes from = to_real ? typed : real;
-        if (from.len < longest || !is_within(name_bytes(a.value), from))
+        if (from.len < longest || !path_is_within(name_bytes(a.value), from))
             continue;
         longest = from.len;
         buffer_truncate(&name, 0);
@@ -187,7 +173,7 @@ static bool write_text(const struct view_store *store, struct bytes text, struct
     char *const real = real_path(store->directory);
     bool inside = false;
     VEC_EACH (i, &store->real_paths)
-        inside = inside || is_within(bytes_of(real), without_final_slashes(store->real_paths.at[i]->text));
+        inside = inside || path_is_within(bytes_of(real), path_trim(name_bytes(store->real_paths.at[i])));
     free(real);
     if (inside)
         return save_dir_refuse(store->directory, err);

@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "base/hash.h"
 #include "base/map.h"
+#include "base/path.h"
 
 #include <ctype.h>
 
@@ -29,10 +30,8 @@ static struct pattern by_number(struct bytes tag)
 
 static struct pattern by_folder(struct bytes tag)
 {
-    size_t len = tag.len;
-    while (len && tag.data[len - 1] != '/')
-        len--;
-    return (struct pattern){bytes_at(tag.data, len), bytes_from(tag, tag.len), len > 0};
+    const struct bytes folder = path_folder(tag);
+    return (struct pattern){folder, bytes_from(tag, tag.len), folder.len > 0};
 }
 
 static struct pattern pattern_of(const struct series *s, bool numbered)

@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "base/human.h"
 #include "base/limits.h"
+#include "base/path.h"
 #include "base/pool.h"
 #include "io/file.h"
 #include "load/fetch/checkpoint.h"
@@ -191,10 +192,8 @@ static void check_checkpoint(struct check *c, struct map *seen, const struct ass
 
 static bool lies_in(const struct name *file, struct bytes path)
 {
-    while (path.len && path.data[path.len - 1] == '/')
-        path.len--;
-    return file->len >= path.len && memcmp(file->text, path.data, path.len) == 0 &&
-           (file->len == path.len || file->text[path.len] == '/' || bytes_equal(checkpoint_prefix(file->text), path));
+    path = path_trim(path);
+    return path_is_within(name_bytes(file), path) || bytes_equal(checkpoint_prefix(file->text), path);
 }
 
 static bool has_logs_in(const struct model *m, struct bytes path)

@@ -1,11 +1,11 @@
 /* The page about a name scope, and the counts of ops that it shares with the overview. */
 #include "base/human.h"
+#include "base/path.h"
 #include "ui/graph/page.h"
 
 static bool is_within(const struct node *n, const struct name *scope)
 {
-    return !scope || (n->name->len >= scope->len && memcmp(n->name->text, scope->text, scope->len) == 0 &&
-                      (n->name->len == scope->len || n->name->text[scope->len] == '/'));
+    return !scope || path_is_within(name_bytes(n->name), name_bytes(scope));
 }
 
 struct op_count {

@@ -109,10 +109,8 @@ static void sort_hits(struct variable_list *l)
 /* A flat list has no row for a module, so its tensors stand for it. */
 static bool is_wanted(const struct variable_list *l, const struct name *tensor)
 {
-    const struct bytes name = name_bytes(tensor);
-    const struct bytes wanted = name_bytes(l->wanted);
-    return tensor == l->wanted || (l->wants_module && !is_tree(l) && name.len > wanted.len &&
-                                   name.data[wanted.len] == '/' && memcmp(name.data, wanted.data, wanted.len) == 0);
+    return tensor == l->wanted ||
+           (l->wants_module && !is_tree(l) && path_is_within(name_bytes(tensor), name_bytes(l->wanted)));
 }
 
 /* An optimizer's state outnumbers the model's own weights, but is seldom what someone came to see. */
