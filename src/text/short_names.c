@@ -1,5 +1,6 @@
 #include "text/short_names.h"
 
+#include "base/hash.h"
 #include "base/map.h"
 #include "base/text.h"
 
@@ -8,6 +9,7 @@
 
 enum { SHORT_ENOUGH = 20, LONGEST_TEXT = 1024, BRIEF_KEY = 2, FAMILY_WORDS = 4 };
 
+enum text_role { AS_WORD, AS_KEY };
 enum word_fate { WORD_KEPT, WORD_SHARED, WORD_OF_FAMILY, WORD_STAMP };
 
 struct name_word {
@@ -85,10 +87,9 @@ static size_t word_end(const struct name *text, size_t at)
 }
 
 /* Words are known by a hash. Should two collide, a word goes missing, and the labels are still checked to differ. */
-static uint32_t id_of(struct shortener *s, const char *text, size_t len, uint64_t hash)
+static uint32_t id_of(struct shortener *s, const char *text, size_t len, enum text_role role)
 {
-    for (size_t i = 0; i < len; i++)
-        hash = (hash ^ (uint8_t)text[i]) * 0x100000001B3U;
+    const uint64_t hash = hash_mix(hash_bytes(bytes_at(text, len)), role);
     const struct tally *const known = map_get(&s->tallies_by_hash, hash);
     if (known)
         return (uint32_t)(known - s->tallies);
@@ -99,7 +100,6 @@ static uint32_t id_of(struct shortener *s, const char *text, size_t len, uint64_
 /* A key and its value are one word, however they are joined: lr0.1, lr=0.1 or lr_0.1. */
 static struct name_word read_word(struct shortener *s, const struct name *name, size_t start)
 {
-    enum { WORD_SEED = 0x5BD1E995, KEY_SEED = 0x1B873593 };
     const char *const text = name->text;
     size_t end = word_end(name, start);
     size_t key_end = start;
@@ -113,8 +113,8 @@ static struct name_word read_word(struct shortener *s, const struct name *name, 
             end = next_end;
         }
     }
-    return (struct name_word){.id = id_of(s, text + start, end - start, WORD_SEED),
-                              .key_id = value > start ? id_of(s, text + start, key_end - start, KEY_SEED) : 0,
+    return (struct name_word){.id = id_of(s, text + start, end - start, AS_WORD),
+                              .key_id = value > start ? id_of(s, text + start, key_end - start, AS_KEY) : 0,
                               .start = (uint16_t)start,
                               .len = (uint16_t)(end - start),
                               .value_at = (uint16_t)(value - start),

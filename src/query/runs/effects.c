@@ -1,6 +1,7 @@
 #include "query/runs/effects.h"
 
 #include "base/clock.h"
+#include "base/hash.h"
 #include "model/run_relations.h"
 #include "query/runs/run_state.h"
 
@@ -24,10 +25,10 @@ struct level {
 
 typedef VEC(struct level) level_list;
 
+/* Sums of these stand for sets, so neighbouring numbers need two rounds to look unrelated. */
 static uint64_t scramble(uint64_t x)
 {
-    x = (x + 1) * 0x9E3779B97F4A7C15U;
-    return (x ^ x >> 31) * 0xBF58476D1CE4E5B9U;
+    return hash_mix(hash_mix(0, x), 0);
 }
 
 void effects_start(struct effects *e, const struct run_table *t, const name_list *hparams, struct run_field metric,

@@ -1,4 +1,5 @@
 /* The pane that lists a model's layers, below a row for the overview. */
+#include "base/hash.h"
 #include "base/human.h"
 #include "ui/graph/graph_state.h"
 #include "ui/graph/layer_columns.h"
@@ -60,7 +61,7 @@ static void build(struct layer_list *l, const struct layer *selected)
 
 static uint64_t key_of(const struct layers *layers, const struct layer_block *b)
 {
-    return map_key(layers->each.at[b->first].name) ^ (uint64_t)b->prefix_len << 48;
+    return hash_mix(map_key(layers->each.at[b->first].name), b->prefix_len);
 }
 
 static void remember_folds(struct layer_list *l)

@@ -1,4 +1,5 @@
 /* What feeds a node and what it feeds, as trees that open a level at a time. */
+#include "base/hash.h"
 #include "base/limits.h"
 #include "ui/graph/page.h"
 
@@ -12,8 +13,7 @@ struct branch {
 /* From names, which stay the same when the graph is read again. */
 static uint64_t key_of(const struct branch *parent, const struct edge *e)
 {
-    const uint64_t mixer = 0x9E3779B97F4A7C15U;
-    return (((parent->key + map_key(e->to ? e->to->name : NULL)) * mixer + e->slot) * mixer << 1) | 1;
+    return hash_mix(hash_mix(parent->key, map_key(e->to ? e->to->name : NULL)), e->slot) | 1;
 }
 
 static bool is_cycle(const struct branch *b)

@@ -1,6 +1,7 @@
 #include "ui/records/record_rules.h"
 
 #include "base/alloc.h"
+#include "base/hash.h"
 #include "load/fetch/graph_reader.h"
 
 enum { MOST_TRIED = 8 };
@@ -38,7 +39,7 @@ static void read_if_changed(struct record_rules *r, const struct ui_state *ui)
     graph_sources_list(ui->model, &sources);
     sources.len = MIN(sources.len, MOST_TRIED);
     VEC_EACH (i, &sources)
-        mark = mark * 31 + map_key(sources.at[i].ref.path) + sources.at[i].ref.revision;
+        mark = hash_mix(hash_mix(mark, map_key(sources.at[i].ref.path)), sources.at[i].ref.revision);
     if (mark == r->sources_mark) {
         VEC_FREE(&sources);
         return;
