@@ -10,7 +10,7 @@ enum mode_option {
     TAKES_SEARCH = 1 << 4,
     TAKES_LIMIT = 1 << 5,
     TAKES_SORT = 1 << 6,
-    TAKES_STALE = 1 << 7, /* and the other options of --check */
+    TAKES_CHECKS = 1 << 7, /* --stale, --new, --pid, --weights and --model */
     TAKES_MERGE = 1 << 8,
     TAKES_FEED = 1 << 9, /* and --save */
 };
@@ -34,5 +34,5 @@ enum mode_option {
     X(EXTRACT,    report_extract,    TAKES_WHERE) \
     X(HPARAMS,    report_hparams,    TAKES_WHERE) \
     X(EFFECTS,    report_effects,    TAKES_WHERE | TAKES_SORT) \
-    X(CHECK,      report_check,      TAKES_WHERE | TAKES_ALL | TAKES_FOLLOW | TAKES_STALE)
+    X(CHECK,      report_check,      TAKES_WHERE | TAKES_ALL | TAKES_FOLLOW | TAKES_CHECKS)
 // clang-format on

@@ -7,8 +7,9 @@
 #define START_PATIENCE_SECONDS 0.3
 #define END_PATIENCE_SECONDS 1.0
 
-/* Until it is done, its thread owns `problem` and the parts of the session that its `work` sets. */
-struct errand {
+/* It has a thread of its own, since a dead mount may hang it. Until it is done, that thread owns `problem` and the
+ * parts of the session that its `work` sets. */
+struct file_task {
     struct job job;
     struct session *session;
     void (*work)(struct session *s, struct error *problem);
@@ -19,7 +20,7 @@ struct errand {
 struct session {
     struct screen *screen;
     struct session_options options;
-    struct errand configuring, restoring, saving;
+    struct file_task configuring, restoring, saving;
     bool transient; /* the logs are the demo or a pipe, which have no view to save */
     bool started;   /* the screen is up, so whatever arrives is late */
     bool missed;    /* the saved view came too late to be shown, and must not be replaced */
@@ -51,7 +52,7 @@ static void write_view(struct session *s, struct error *problem)
 static void announce(const struct session *s)
 {
     struct ui_state *const ui = &s->screen->ui;
-    const struct errand *const errands[] = {&s->configuring, &s->restoring};
+    const struct file_task *const readings[] = {&s->configuring, &s->restoring};
     const char *const name = s->options.view_name;
     struct buffer text = {0};
     bool troubled = false;
@@ -59,10 +60,10 @@ static void announce(const struct session *s)
         buffer_printf(&text, "Restored %s%s", name ? "the view " : "your last view", name ? name : "");
     else if (!s->restoring.pending && !s->found && name && s->store.directory)
         buffer_printf(&text, "A new view, to be saved as %s", name);
-    for (size_t i = 0; i < COUNT_OF(errands); i++) {
-        const char *const problem = !errands[i]->pending ? errands[i]->problem.text
-                                    : i                  ? "still waiting for the saved view"
-                                                         : "still waiting for the config file";
+    for (size_t i = 0; i < COUNT_OF(readings); i++) {
+        const char *const problem = !readings[i]->pending ? readings[i]->problem.text
+                                    : i                   ? "still waiting for the saved view"
+                                                          : "still waiting for the config file";
         if (*problem)
             buffer_printf(&text, "%s%s", text.len ? "; " : "", problem);
         troubled = troubled || *problem;
@@ -94,38 +95,38 @@ static void apply(struct session *s)
     announce(s);
 }
 
-static void finish_errand(struct job *job)
+static void finish_task(struct job *job)
 {
-    struct errand *const e = (struct errand *)job;
-    struct session *const s = e->session;
-    e->pending = false;
-    if (!s->started || e == &s->saving)
+    struct file_task *const t = (struct file_task *)job;
+    struct session *const s = t->session;
+    t->pending = false;
+    if (!s->started || t == &s->saving)
         return;
     if (!s->screen->touched) {
         apply(s);
-    } else if (e == &s->restoring && s->saved.len) {
+    } else if (t == &s->restoring && s->saved.len) {
         s->missed = true;
         ui_notify(&s->screen->ui, WARNING, "The saved view came too late to show; it stays as it was");
     }
 }
 
-static void *run_errand(void *argument)
+static void *run_task(void *argument)
 {
-    struct errand *const e = argument;
-    e->work(e->session, &e->problem);
-    pool_post(e->session->screen->ui.pool, &e->job);
+    struct file_task *const t = argument;
+    t->work(t->session, &t->problem);
+    pool_post(t->session->screen->ui.pool, &t->job);
     return NULL;
 }
 
-static void start_errand(struct session *s, struct errand *e, void (*work)(struct session *, struct error *))
+static void start_task(struct session *s, struct file_task *t, void (*work)(struct session *, struct error *))
 {
-    *e = (struct errand){.job = {.finish = finish_errand}, .session = s, .work = work, .pending = true};
-    pthread_detach(thread_start(run_errand, e));
+    *t = (struct file_task){.job = {.finish = finish_task}, .session = s, .work = work, .pending = true};
+    pthread_detach(thread_start(run_task, t));
 }
 
-static void wait_for(const struct errand *e, struct pool *pool, double deadline)
+static void wait_for(const struct file_task *t, struct pool *pool, double deadline)
 {
-    while (e->pending && clock_steady() < deadline) {
+    while (t->pending && clock_steady() < deadline) {
         poll(&(struct pollfd){.fd = pool_fd(pool), .events = POLLIN}, 1, clock_timeout_ms(deadline));
         pool_collect(pool, deadline);
     }
@@ -143,9 +144,9 @@ struct session *session_start(struct screen *screen, const struct session_option
         (struct view_store){s->transient ? NULL : views_directory(), options->view_name, load->paths, load->path_count};
     screen->ui.demo = options->demo;
     if (s->configuration_path)
-        start_errand(s, &s->configuring, read_configuration);
+        start_task(s, &s->configuring, read_configuration);
     if (s->store.directory)
-        start_errand(s, &s->restoring, read_view);
+        start_task(s, &s->restoring, read_view);
     const double deadline = clock_steady() + START_PATIENCE_SECONDS;
     wait_for(&s->configuring, screen->ui.pool, deadline);
     wait_for(&s->restoring, screen->ui.pool, deadline);
@@ -197,7 +198,7 @@ void session_end(struct session *s)
         for (size_t i = 0; setting_at(i); i++)
             if (!(setting_at(i)->uses & SETTING_AT_START))
                 assignments_add_changed(&s->to_save, setting_at(i), &now, defaults, defaults);
-        start_errand(s, &s->saving, write_view);
+        start_task(s, &s->saving, write_view);
     }
 }
 

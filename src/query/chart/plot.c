@@ -129,9 +129,9 @@ double curve_x(const struct curve *c, uint64_t index)
     return x_axis_place(c->x_axis, point.step, point.wall_time);
 }
 
-static bool same_x_axis(struct x_axis axis, struct x_axis b)
+static bool same_x_axis(struct x_axis a, struct x_axis b)
 {
-    return axis.by_time == b.by_time && axis.origin == b.origin;
+    return a.by_time == b.by_time && a.origin == b.origin;
 }
 
 static void place_curve(struct plot *p, struct curve *c, struct entry *e, bool positive)

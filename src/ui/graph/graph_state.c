@@ -109,7 +109,6 @@ static const struct body *same_body_in(const struct graph *g, const struct body 
     return !body ? NULL : body->name ? map_get(&g->bodies_by_name, map_key(body->name)) : g->bodies;
 }
 
-/* By name. What the graph no longer has gives way to the overview. */
 static const struct layer *same_layer_in(const struct layered *l, const struct layer *old)
 {
     for (size_t i = 0; l && old && i < l->layers->each.len; i++)

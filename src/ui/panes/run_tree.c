@@ -103,7 +103,7 @@ static void write_step(struct area *row, const struct run_tree *t, const struct 
     pen_right(row, t->step_width, PLAIN, run->has_steps ? step.text : "");
 }
 
-void pen_run_symbol(struct area *row, const struct ui_state *ui, const struct run *run)
+static void write_symbol(struct area *row, const struct ui_state *ui, const struct run *run)
 {
     if (run_selection_is_shown(&ui->runs, run))
         pen_printf(row, run_style(run_selection_colour(&ui->runs, run)), "%s ",
@@ -150,7 +150,7 @@ static void draw_row(const struct run_tree *t, const struct outline_row *r, stru
     const size_t shown = run_selection_count_shown(&ui->runs, runs, count);
     tree_draw_branch(&row, r);
     if (r->is_item) {
-        pen_run_symbol(&row, ui, runs[0]);
+        write_symbol(&row, ui, runs[0]);
         if (has_room_for_steps(t))
             write_step(&row, t, runs[0]);
         write_state(&row, ui, runs[0]);

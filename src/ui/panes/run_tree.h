@@ -6,6 +6,3 @@
 struct pane *run_tree_of(struct ui_state *ui);
 /* Gives the tree its share off the left of an area: none on a narrow screen, unless it has the focus. */
 void run_tree_place(struct pane *tree, struct area *a, bool has_focus);
-
-/* The run's symbol in its colour, or a ring if it is hidden; then a space. */
-void pen_run_symbol(struct area *row, const struct ui_state *ui, const struct run *run);

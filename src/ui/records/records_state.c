@@ -21,37 +21,38 @@ struct fetch_task {
     tally_list tallies;
 };
 
-static bool indexes(const struct fetch_task *e)
+static bool indexes(const struct fetch_task *fetch)
 {
-    return !e->reads_grid && !e->reads_detail;
+    return !fetch->reads_grid && !fetch->reads_detail;
 }
 
 static void run_fetch(struct task *t)
 {
-    struct fetch_task *const e = (struct fetch_task *)t;
-    if (e->refreshes)
-        dataset_refresh(e->dataset);
-    if (e->reads_grid)
-        record_grid_read(&e->grid, e->dataset, &e->range);
-    if (e->reads_detail)
-        record_text_read(&e->detail, e->dataset, e->number);
-    if (!indexes(e))
+    struct fetch_task *const fetch = (struct fetch_task *)t;
+    if (fetch->refreshes)
+        dataset_refresh(fetch->dataset);
+    if (fetch->reads_grid)
+        record_grid_read(&fetch->grid, fetch->dataset, &fetch->range);
+    if (fetch->reads_detail)
+        record_text_read(&fetch->detail, fetch->dataset, fetch->number);
+    if (!indexes(fetch))
         return;
     /* The first records are shown before any more are looked at. */
-    const double deadline = dataset_facts(e->dataset)->records ? clock_steady() + INDEX_SECONDS : 0;
+    const double deadline = dataset_facts(fetch->dataset)->records ? clock_steady() + INDEX_SECONDS : 0;
     do
-        dataset_index(e->dataset, INDEX_BYTES);
-    while (!dataset_facts(e->dataset)->finished && !e->hurried && !t->job.cancelled && clock_steady() < deadline);
-    feature_stats_list(dataset_feature_stats(e->dataset), &e->tallies);
+        dataset_index(fetch->dataset, INDEX_BYTES);
+    while (!dataset_facts(fetch->dataset)->finished && !fetch->hurried && !t->job.cancelled &&
+           clock_steady() < deadline);
+    feature_stats_list(dataset_feature_stats(fetch->dataset), &fetch->tallies);
 }
 
 static void release_fetch(struct task *t)
 {
-    struct fetch_task *const e = (struct fetch_task *)t;
-    dataset_free(e->dataset);
-    arena_free(&e->grid.arena);
-    arena_free(&e->detail.arena);
-    VEC_FREE(&e->tallies);
+    struct fetch_task *const fetch = (struct fetch_task *)t;
+    dataset_free(fetch->dataset);
+    arena_free(&fetch->grid.arena);
+    arena_free(&fetch->detail.arena);
+    VEC_FREE(&fetch->tallies);
 }
 
 static void list_features(struct records_state *state)
@@ -87,7 +88,7 @@ size_t records_state_faulty_from(const struct records_state *state, uint64_t rec
     return low;
 }
 
-static void take_facts(struct records_state *state, struct fetch_task *e)
+static void take_facts(struct records_state *state, struct fetch_task *fetch)
 {
     const struct dataset_facts *const facts = dataset_facts(state->dataset);
     const bool anew = facts->generation != state->facts.generation;
@@ -99,41 +100,41 @@ static void take_facts(struct records_state *state, struct fetch_task *e)
     for (size_t i = state->faulty.len; i < dataset_faulty(state->dataset)->len; i++)
         VEC_PUSH(&state->faulty, dataset_faulty(state->dataset)->at[i]);
     VEC_FREE(&state->tallies);
-    state->tallies = e->tallies;
-    e->tallies = (tally_list){0};
+    state->tallies = fetch->tallies;
+    fetch->tallies = (tally_list){0};
     list_features(state);
     records_state_seek(state, had_goal ? state->goal : state->records.cursor);
     if (had_goal && facts->finished && facts->records && state->goal >= facts->records && state->goal != UINT64_MAX)
         ui_notify(state->ui, WARNING, "The last record is %s", human_grouped(facts->records - 1).text);
 }
 
-static void take_grid(struct records_state *state, struct fetch_task *e)
+static void take_grid(struct records_state *state, struct fetch_task *fetch)
 {
     /* Columns only widen, or they would jitter as the list scrolls. */
-    if (state->has_grid && grid_columns_equal(&state->grid.range, &e->range))
+    if (state->has_grid && grid_columns_equal(&state->grid.range, &fetch->range))
         for (size_t i = 0; i < GRID_COLUMNS; i++)
-            e->grid.widths[i] = MAX(e->grid.widths[i], state->grid.widths[i]);
+            fetch->grid.widths[i] = MAX(fetch->grid.widths[i], state->grid.widths[i]);
     arena_free(&state->grid.arena);
-    state->grid = e->grid;
+    state->grid = fetch->grid;
     state->has_grid = true;
-    e->grid.arena = (struct arena){0};
+    fetch->grid.arena = (struct arena){0};
 }
 
 static void take_results(struct records_state *state)
 {
-    struct fetch_task *const e = (struct fetch_task *)state->task;
-    state->dataset = e->dataset;
-    e->dataset = NULL;
-    if (indexes(e))
-        take_facts(state, e);
-    if (e->reads_grid)
-        take_grid(state, e);
-    if (e->reads_detail) {
+    struct fetch_task *const fetch = (struct fetch_task *)state->task;
+    state->dataset = fetch->dataset;
+    fetch->dataset = NULL;
+    if (indexes(fetch))
+        take_facts(state, fetch);
+    if (fetch->reads_grid)
+        take_grid(state, fetch);
+    if (fetch->reads_detail) {
         arena_free(&state->detail.arena);
-        state->detail = e->detail;
+        state->detail = fetch->detail;
         state->has_detail = true;
         state->detail_version++;
-        e->detail.arena = (struct arena){0};
+        fetch->detail.arena = (struct arena){0};
     }
     task_drop(&state->task);
 }
@@ -224,17 +225,17 @@ void records_state_fetch(struct records_state *state)
         ((struct fetch_task *)state->task)->hurried = true;
     if (state->task || (!lacks && !refreshes && state->facts.finished))
         return;
-    struct fetch_task *const e = xcalloc(1, sizeof *e);
-    *e = (struct fetch_task){{.work = run_fetch, .release = release_fetch},
-                             .dataset = state->dataset,
-                             .refreshes = refreshes,
-                             .reads_grid = lacks_grid,
-                             .reads_detail = lacks_detail,
-                             .range = range,
-                             .number = state->records.cursor};
+    struct fetch_task *const fetch = xcalloc(1, sizeof *fetch);
+    *fetch = (struct fetch_task){{.work = run_fetch, .release = release_fetch},
+                                 .dataset = state->dataset,
+                                 .refreshes = refreshes,
+                                 .reads_grid = lacks_grid,
+                                 .reads_detail = lacks_detail,
+                                 .range = range,
+                                 .number = state->records.cursor};
     state->dataset = NULL;
     state->revision = refreshes ? revision : state->revision;
-    task_start(&state->task, &e->task, state->ui->pool);
+    task_start(&state->task, &fetch->task, state->ui->pool);
 }
 
 static bool go_to_typed(struct field *f, struct error *err)

@@ -34,7 +34,7 @@ static void sync(struct pane *p)
 
 static bool same_metric(struct run_field a, struct run_field b)
 {
-    return a.kind == b.kind && a.name == b.name && a.higher_first == b.higher_first;
+    return same_field(a, b) && a.higher_first == b.higher_first;
 }
 
 static void work(struct effects_pane *e)

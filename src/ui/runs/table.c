@@ -6,11 +6,6 @@
 
 enum { TOP_ROWS = 5, LEAST_SHARED_WIDTH = 16 };
 
-static bool same_field(struct run_field a, struct run_field b)
-{
-    return a.kind == b.kind && a.name == b.name;
-}
-
 static void add_column(struct table *t, enum field_kind kind, const struct name *name)
 {
     struct run_field field = run_field_against(run_field_of(kind, name), t->pane.ui->runs.yardstick);

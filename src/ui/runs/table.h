@@ -32,6 +32,12 @@ struct table {
 
 struct table *table_create(struct ui_state *ui);
 
+/* Whether two fields have one column, whichever way they sort. */
+static inline bool same_field(struct run_field a, struct run_field b)
+{
+    return a.kind == b.kind && a.name == b.name;
+}
+
 static inline const struct label_set *table_labels(const struct table *t)
 {
     const struct run_selection *const runs = &t->pane.ui->runs;

@@ -63,7 +63,7 @@ static void describe_state(struct cell_text *cell, const struct run_row *row, do
                                                 STATE_LIVE, STATE_IDLE,   STATE_DONE};
     const struct style styles[] = {[STATE_LIVE] = GOOD,       [STATE_IDLE] = FAINT, [STATE_NAN] = BAD,
                                    [STATE_DAMAGED] = WARNING, [STATE_DONE] = FAINT, [STATE_FAILED] = BAD};
-    size_t counts[COUNT_OF(by_urgency)] = {0};
+    size_t counts[RUN_STATES] = {0};
     size_t i = 0;
     for (size_t j = 0; j < row->count; j++)
         counts[run_state(row->runs[j], now)]++;
@@ -224,7 +224,7 @@ static bool any_has_sparkline(const struct table *t, const struct name *tag)
 static struct column_layout lay_out(const struct table *t, size_t column)
 {
     const struct run_field field = t->columns.at[column].field;
-    const bool sorted = t->settings->sort.kind == field.kind && t->settings->sort.name == field.name;
+    const bool sorted = same_field(t->settings->sort, field);
     const bool has_sparkline =
         field.kind == FIELD_LAST && !t->pane.ui->runs.grouping.rule && any_has_sparkline(t, field.name);
     struct column_layout l = {
@@ -249,7 +249,7 @@ static struct column_layout lay_out(const struct table *t, size_t column)
 static void write_heading(const struct table *t, size_t column, struct area row, bool on_right)
 {
     const struct run_field field = t->columns.at[column].field;
-    const bool sorted = t->settings->sort.kind == field.kind && t->settings->sort.name == field.name;
+    const bool sorted = same_field(t->settings->sort, field);
     const char *const arrow = !sorted ? "" : t->settings->sort.higher_first != t->settings->reversed ? "↓" : "↑";
     const struct style style =
         column == t->column ? (struct style){.fg = COLOUR_ACCENT, .attributes = BOLD | REVERSE} : FAINT;

@@ -131,7 +131,7 @@ static size_t spans_end(const struct doc *d, size_t line)
     return line + 1 < d->lines.len ? d->lines.at[line + 1].first_span : d->spans.len;
 }
 
-struct bytes doc_line_text(const struct doc *d, size_t line)
+static struct bytes doc_line_text(const struct doc *d, size_t line)
 {
     const size_t first = d->lines.at[line].first_span;
     const size_t end = spans_end(d, line);

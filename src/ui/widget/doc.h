@@ -28,8 +28,6 @@ struct doc {
     struct list list;
 };
 
-enum { DOC_NO_WRAP = INT16_MAX };
-
 /* Empties the text but keeps the position, for an area this wide. */
 void doc_reset(struct doc *d, int width);
 void doc_rewind(struct doc *d);
@@ -59,6 +57,5 @@ bool doc_act(struct doc *d, enum action action);
 bool doc_point(struct doc *d, struct pointer pointer);
 /* Under the cursor. */
 uint64_t doc_current_link(const struct doc *d);
-struct bytes doc_line_text(const struct doc *d, size_t line);
 /* The line that shows a byte of the text, which must not be empty. */
 size_t doc_line_at(const struct doc *d, size_t offset);
