@@ -198,7 +198,6 @@ static bool next_pointer(struct input *out)
     return true;
 }
 
-/* After an Esc: drops the rest of a control sequence that curses does not know, which would be taken for keys. */
 static void unread(int result, wint_t code)
 {
     if (result == OK)
