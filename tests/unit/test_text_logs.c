@@ -102,6 +102,12 @@ TEST(the_step_is_the_likeliest_that_a_row_has)
         "data_time=2@9 iter=9@9 time=1@9 val/data_time=4@1 val/time=3@1");
 }
 
+TEST(columns_of_one_name_stay_apart)
+{
+    assert_reads("metrics.csv", "step,a,a#2,a\n1,1,2,3\n", "a=1@1 a#2=2@1 a#3=3@1");
+    assert_reads("metrics.csv", "step,a,a,a#2\n1,1,2,3\n", "a=1@1 a#2=2@1 a#2#2=3@1");
+}
+
 TEST(other_text_under_a_usual_name_is_no_run)
 {
     assert_reads("results.csv", "id,age\n1,30\n2,40\n", "");

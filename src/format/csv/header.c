@@ -1,6 +1,7 @@
 #include "format/csv/header.h"
 
 #include "base/alloc.h"
+#include "base/distinct_name.h"
 #include "base/limits.h"
 #include "base/text_encoding.h"
 #include "format/json/json.h"
@@ -37,24 +38,11 @@ static struct survey survey_of(const struct cells *cells)
     return s;
 }
 
-static const struct name *distinct_name(struct bytes text, struct map *taken)
-{
-    const struct name *name = name_intern(bytes_at(text.data, MIN(text.len, LIMIT_NAME_BYTES)));
-    size_t *const uses = map_get(taken, map_key(name));
-    if (!uses) {
-        map_put(taken, map_key(name), xcalloc(1, sizeof *uses));
-        return name;
-    }
-    char *const numbered = xformat("%s#%zu", name->text, 1 + ++*uses);
-    name = name_of(numbered);
-    free(numbered);
-    return name;
-}
-
 static void set_columns(struct line_log *log, const struct cells *header)
 {
     struct csv_layout layout = *csv_layout_of(log);
     struct map taken = {0};
+    struct arena scratch = {0};
     const bool is_ray = has_column(header, "training_iteration") && has_column(header, "time_total_s");
     const bool is_monitor = has_column(header, "r") && has_column(header, "l") && has_column(header, "t");
     const bool is_ultralytics = has_column(header, "lr/pg0");
@@ -66,7 +54,8 @@ static void set_columns(struct line_log *log, const struct cells *header)
     buffer_truncate(&log->state, sizeof layout);
     for (size_t i = 0; i < layout.column_count; i++) {
         const struct bytes text = header->each.at[i];
-        struct csv_column column = {distinct_name(text, &taken), column_role_of(text)};
+        const struct name *const name = name_intern(bytes_at(text.data, MIN(text.len, LIMIT_NAME_BYTES)));
+        struct csv_column column = {distinct_name(&taken, &scratch, name), column_role_of(text)};
         if ((is_ray && column_is_rays(text)) || (is_ultralytics && column.role == COLUMN_TAG_OR_CLOCK))
             column.role = COLUMN_IGNORED;
         column.role = is_monitor && bytes_is(text, "t") ? COLUMN_CLOCK : column.role;
@@ -75,7 +64,8 @@ static void set_columns(struct line_log *log, const struct cells *header)
     }
     *csv_layout_of(log) = layout;
     log->out->facts.standing = is_ray ? STANDING_SPARE : STANDING_TABLE;
-    map_free_values(&taken);
+    map_free(&taken);
+    arena_free(&scratch);
 }
 
 bool csv_take_header(struct line_log *log, const struct cells *cells)

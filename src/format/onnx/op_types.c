@@ -1,4 +1,5 @@
 /* The types of the outputs of ONNX's ops, which a file need not state. */
+#include "data/op_index.h"
 #include "format/onnx/importer.h"
 
 #include <pthread.h>
@@ -90,18 +91,12 @@ static const struct intake {
 
 static struct map typing_of, intake_of;
 
-static void index_ops(struct map *index, const char *ops, const void *row)
-{
-    for (struct bytes rest = bytes_of(ops); rest.len;)
-        map_put_const(index, map_key(name_intern(bytes_cut(&rest, ' '))), row);
-}
-
 static void index_tables(void)
 {
     for (size_t i = 0; i < COUNT_OF(typings); i++)
-        index_ops(&typing_of, typings[i].ops, &typings[i]);
+        op_index_add(&typing_of, typings[i].ops, &typings[i]);
     for (size_t i = 0; i < COUNT_OF(intakes); i++)
-        index_ops(&intake_of, intakes[i].ops, &intakes[i]);
+        op_index_add(&intake_of, intakes[i].ops, &intakes[i]);
 }
 
 static const void *row_for(const struct map *index, const struct name *op)

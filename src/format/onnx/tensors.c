@@ -2,6 +2,7 @@
 #include "base/limits.h"
 #include "format/held_weights.h"
 #include "format/onnx/importer.h"
+#include "format/packed.h"
 #include "format/proto/message.h"
 
 #include <ctype.h>
@@ -111,7 +112,7 @@ static struct tensor without_elements(int32_t dtype, const int64_t *stated, size
 
 static uint64_t raw_size(const struct tensor *t, unsigned bits)
 {
-    return bits ? (t->count * bits + 7) / 8 : t->count * dtype_info(t->dtype)->size;
+    return bits ? packed_extent(bits, 0, t->count).len : t->count * dtype_info(t->dtype)->size;
 }
 
 /* The bytes that a list of numbers stands for. A narrow type is the low bytes of its list's wider one. */
@@ -144,8 +145,8 @@ static bool take_numbers(struct tensor *t, const Pb__OnnxTensor *m, struct arena
     const struct bytes raw = m->raw.len ? message_bytes(m->raw) : raw_of_list(t, m, &listed);
     const bool fits = raw.len == raw_size(t, bits);
     uint8_t *const spread = fits && bits ? arena_alloc(arena, t->count) : NULL;
-    for (size_t i = 0; spread && i < t->count; i++)
-        spread[i] = (uint8_t)(raw.data[i * bits / 8] >> i * bits % 8 & ((1U << bits) - 1));
+    if (spread)
+        packed_spread(raw.data, bits, 0, t->count, spread);
     t->data = spread || !fits ? spread : arena_copy(arena, raw).data;
     buffer_free(&listed);
     return fits;

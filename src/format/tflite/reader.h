@@ -50,5 +50,3 @@ struct lite_body {
 void lite_add_entry(struct lite_reader *r, struct lite_subgraph *s, struct lite_body *top);
 void lite_add_function(struct lite_reader *r, const struct lite_subgraph *s);
 void lite_body_free(struct lite_body *b);
-/* The name, or if `taken` has it, the name with a number. Adds the result to `taken`. */
-const struct name *lite_unique(struct map *taken, struct arena *arena, const struct name *name);

@@ -1,4 +1,5 @@
 /* A subgraph as nodes. Its ops have no names, so each takes one from its first output. */
+#include "base/distinct_name.h"
 #include "base/limits.h"
 #include "data/quantization.h"
 #include "format/tflite/reader.h"
@@ -25,19 +26,6 @@ struct import {
 
 /* Until the nodes are all there, an argument is told by a position from here up. */
 #define FIRST_ARGUMENT (UINT32_MAX / 2)
-
-const struct name *lite_unique(struct map *taken, struct arena *arena, const struct name *name)
-{
-    size_t *const uses = map_get(taken, map_key(name));
-    const struct name *unique = name;
-    while (uses && map_get(taken, map_key(unique))) {
-        char *const text = xformat("%s#%zu", name->text, 1 + ++*uses);
-        unique = name_of(text);
-        free(text);
-    }
-    map_put(taken, map_key(unique), ARENA_NEW(arena, size_t, 1));
-    return unique;
-}
 
 static const struct name *numbered(const char *word, size_t number)
 {
@@ -68,8 +56,8 @@ static struct output_def give(struct import *im, struct slot *s, size_t node, si
 {
     struct output_def type = s->type;
     lite_afford(im->reader, 2 * (uint64_t)type.name->len + TENSOR_BYTES);
-    type.name = lite_unique(&im->body->tensor_names, &im->body->scratch,
-                            type.name->len ? type.name : numbered("tensor", (size_t)(s - im->slots)));
+    type.name = distinct_name(&im->body->tensor_names, &im->body->scratch,
+                              type.name->len ? type.name : numbered("tensor", (size_t)(s - im->slots)));
     if (!s->has_source)
         *s = (struct slot){type, {name_bytes(type.name), (uint32_t)node, (uint32_t)output}, true};
     return type;
@@ -101,7 +89,7 @@ static void add_node(struct import *im, struct node_def n, struct attr *attrs)
         buffer_free(&text);
     }
     n.attrs = attrs_sort(attrs, n.attrs.len);
-    n.name = lite_unique(&im->body->op_names, &im->body->scratch, n.name);
+    n.name = distinct_name(&im->body->op_names, &im->body->scratch, n.name);
     VEC_PUSH(&im->body->nodes, n);
 }
 
@@ -264,7 +252,7 @@ static void add_arguments(struct import *im, struct function_def *f)
         struct slot *const s = lite_afford(r, 0) ? slot_at(im, flat_int32_at(&r->fb, inputs, i)) : NULL;
         f->arguments[i] = s ? give(im, s, FIRST_ARGUMENT + i, 0) : (struct output_def){0};
         const struct name *const name = s ? f->arguments[i].name : numbered("argument", i);
-        args[i] = (struct arg_def){lite_unique(&im->body->op_names, &im->body->scratch, name),
+        args[i] = (struct arg_def){distinct_name(&im->body->op_names, &im->body->scratch, name),
                                    .type = f->arguments[i].dtype, .shape = f->arguments[i].shape};
     }
     f->signature.inputs = args;

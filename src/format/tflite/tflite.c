@@ -2,6 +2,7 @@
  * the bodies of loops, are functions. */
 #include "format/tflite/tflite.h"
 
+#include "base/distinct_name.h"
 #include "base/limits.h"
 #include "format/tflite/reader.h"
 
@@ -22,7 +23,7 @@ static void list_subgraphs(struct lite_reader *r, struct flat_vector list, struc
         const struct flat_table table = flat_table_at(&r->fb, list, i);
         const struct name *const name = lite_text(r, table, SUBGRAPH_NAME);
         VEC_PUSH(&r->subgraphs,
-                 (struct lite_subgraph){table, lite_unique(&names, scratch, name->len ? name : name_of("subgraph")),
+                 (struct lite_subgraph){table, distinct_name(&names, scratch, name->len ? name : name_of("subgraph")),
                                         .is_entry = !i});
     }
     map_free(&names);

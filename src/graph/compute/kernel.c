@@ -1,7 +1,7 @@
 #include "graph/compute/kernel.h"
 
+#include "data/op_index.h"
 #include "graph/compute/elementwise.h"
-#include "graph/compute/op_index.h"
 
 #include <pthread.h>
 
@@ -42,7 +42,7 @@ const struct kernel *kernel_for_folding(const struct name *op)
 
 const struct kernel *kernel_named(const char *op)
 {
-    return find(&all_kernels, name_intern(bytes_of(op)));
+    return find(&all_kernels, name_of(op));
 }
 
 bool run_folding_kernel(const struct job *job)

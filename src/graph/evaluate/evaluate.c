@@ -1,5 +1,5 @@
 /* Goes through a plan, handing each op its inputs and letting go of every tensor after its last use. */
-#include "graph/compute/op_index.h"
+#include "data/op_index.h"
 #include "graph/evaluate/machine.h"
 #include "graph/evaluate/plan.h"
 

@@ -1,5 +1,6 @@
 /* What layers are called. */
 #include "base/alloc.h"
+#include "base/distinct_name.h"
 #include "graph/layers/finder.h"
 
 #include <ctype.h>
@@ -60,18 +61,6 @@ static const struct name *without_numbers(struct bytes name, bool keeps_last)
     return made;
 }
 
-/* A layer that is called again is name#2, and so on. */
-static const struct name *unique(const struct name *name, struct map *uses, struct arena *arena)
-{
-    for (size_t *count; (count = map_get(uses, map_key(name)));) {
-        char *const text = xformat("%s#%zu", name->text, 1 + ++*count);
-        name = name_of(text);
-        free(text);
-    }
-    map_put(uses, map_key(name), ARENA_NEW(arena, size_t, 1));
-    return name;
-}
-
 static size_t shared_prefix(const struct layers *l)
 {
     const struct name *first = NULL;
@@ -103,8 +92,9 @@ void layers_name(const struct finder *f, struct layers *out)
         const struct group *const g = f->groups.at[i];
         const struct bytes name = natural_name(f, g, &keys);
         const bool is_scope = g->key && !g->key->names_op;
-        out->each.at[i].name = unique(
-            drops_numbers && !g->is_input ? without_numbers(name, !is_scope) : name_intern(name), &uses, &out->arena);
+        /* A layer that is called again is name#2, and so on. */
+        out->each.at[i].name = distinct_name(
+            &uses, &out->arena, drops_numbers && !g->is_input ? without_numbers(name, !is_scope) : name_intern(name));
     }
     out->shared_prefix = shared_prefix(out);
     map_free(&uses);

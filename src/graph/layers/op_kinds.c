@@ -1,5 +1,5 @@
 #include "graph/layers/op_kinds.h"
-#include "graph/compute/op_index.h"
+#include "data/op_index.h"
 
 static const struct op_kind tensorflow_kinds[] = {
     {NULL, ROLE_PASSES, .ops = "CheckNumerics EnsureShape Print aten::contiguous aten::detach aten::clone"},

@@ -1,6 +1,6 @@
 #include "graph/shapes/rule.h"
 
-#include "graph/compute/op_index.h"
+#include "data/op_index.h"
 #include "graph/shapes/onnx_rules.h"
 
 #include <pthread.h>
