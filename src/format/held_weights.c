@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "format/formats.h"
 #include "format/graph_format.h"
+#include "format/packed.h"
 #include "format/weights.h"
 
 #include <inttypes.h>
@@ -23,7 +24,7 @@ static uint64_t raw_bytes(const struct tensor *t)
     const unsigned bits = t->storage ? t->storage->bits : 0;
     uint64_t bytes;
     if (bits)
-        return (t->count + 8 / bits - 1) / (8 / bits);
+        return packed_extent(bits, 0, t->count).len;
     return __builtin_mul_overflow(t->count, dtype_info(t->dtype)->size, &bytes) ? UINT64_MAX : bytes;
 }
 
@@ -48,16 +49,14 @@ static bool fetch(void *context, uint64_t first, size_t count, uint8_t *out, str
     struct held_reader *const r = context;
     const unsigned bits = r->listed->storage->bits;
     const size_t size = dtype_info(r->listed->dtype)->size;
-    const size_t per_byte = bits ? 8 / bits : 1;
-    const size_t skipped = first % per_byte;
-    const size_t len = (skipped + count + per_byte - 1) / per_byte * size;
-    const struct bytes bytes = source_read(&r->source, r->listed->left_in_file.offset + first / per_byte * size, len);
-    if (bytes.len != len)
+    const struct extent part = bits ? packed_extent(bits, first, count) : (struct extent){first * size, count * size};
+    const struct bytes bytes = source_read(&r->source, r->listed->left_in_file.offset + part.offset, part.len);
+    if (bytes.len != part.len)
         return fail_to_read(r, err);
-    if (!bits && len)
-        memcpy(out, bytes.data, len);
-    for (size_t i = skipped; bits && i < skipped + count; i++)
-        *out++ = (uint8_t)(bytes.data[i / per_byte] >> i % per_byte * bits & ((1U << bits) - 1));
+    if (bits)
+        packed_spread(bytes.data, bits, first, count, out);
+    else if (bytes.len)
+        memcpy(out, bytes.data, bytes.len);
     return true;
 }
 

@@ -36,16 +36,21 @@ static const char *value_of(const char *text, const char *key)
     return found ? found + strlen(key) + strspn(found + strlen(key), "'\": ") : "";
 }
 
-static bool parse_type(const char *text, struct header *h, struct error *err)
+enum dtype npy_dtype(const char *code)
 {
-    const bool has_order = *text && strchr("<>|=", *text);
-    const long size = has_order && text[1] ? strtol(text + 2, NULL, 10) : 0;
+    const long size = *code ? strtol(code + 1, NULL, 10) : 0;
     for (size_t i = 0; size > 0 && size <= LARGEST_ELEMENT && i < COUNT_OF(kinds); i++) {
         char name[16];
         snprintf(name, sizeof name, "%s%ld", kinds[i].stem, size * 8);
-        if (kinds[i].letter == text[1])
-            h->dtype = kinds[i].class == CLASS_BOOL && size == 1 ? DTYPE_BOOL : dtype_from_name(name);
+        if (kinds[i].letter == *code)
+            return kinds[i].class == CLASS_BOOL && size == 1 ? DTYPE_BOOL : dtype_from_name(name);
     }
+    return DTYPE_UNKNOWN;
+}
+
+static bool parse_type(const char *text, struct header *h, struct error *err)
+{
+    h->dtype = *text && strchr("<>|=", *text) ? npy_dtype(text + 1) : DTYPE_UNKNOWN;
     h->is_big_endian = *text == '>';
     return h->dtype ||
            FAIL(err, "its type, %.*s, is not a number's or a boolean's", (int)MIN(strcspn(text, "'\""), 16), text);

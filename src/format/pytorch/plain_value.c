@@ -1,6 +1,7 @@
 #include "format/pytorch/plain_value.h"
 
 #include "base/limits.h"
+#include "format/npy/npy.h"
 
 #include <stdio.h>
 
@@ -73,18 +74,9 @@ bool plain_value_read(const struct pickled *v, struct arena *arena, struct found
 /* numpy.dtype('f4', ...), with the byte order second in its state. */
 static enum dtype numpy_dtype(const struct pickled *v)
 {
-    static const char *const kinds[] = {"float", "int", "uint", "complex"};
-    const char *const code =
-        bytes_is(pickled_class(v), "numpy.dtype") ? (const char *)pickled_text(pickled_item(v->args, 0)).data : "";
-    if (!code[0] || bytes_is(pickled_text(pickled_item(v->state, 1)), ">"))
+    if (!bytes_is(pickled_class(v), "numpy.dtype") || bytes_is(pickled_text(pickled_item(v->state, 1)), ">"))
         return DTYPE_UNKNOWN;
-    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        char name[32];
-        snprintf(name, sizeof name, "%s%lu", kinds[i], 8 * strtoul(code + 1, NULL, 10));
-        if (code[0] == kinds[i][0] && dtype_from_name(name))
-            return dtype_from_name(name);
-    }
-    return strcmp(code, "b1") == 0 ? DTYPE_BOOL : DTYPE_UNKNOWN;
+    return npy_dtype((const char *)pickled_text(pickled_item(v->args, 0)).data);
 }
 
 /* Protocol 2 has no bytes, and writes them as the call _codecs.encode(text, 'latin1'). */

@@ -1,6 +1,5 @@
 #include "format/pytorch/pytorch.h"
 
-#include "base/human.h"
 #include "base/limits.h"
 #include "base/name.h"
 #include "format/pytorch/pickle.h"
@@ -161,9 +160,7 @@ static bool add_pickles(struct weights *w, struct source *source, const char *pa
         /* Storages were written little-endian on any machine. */
         struct torch_storages storages = {path};
         const uint64_t end = place_storages(&pickle, parts[KEYS], at, &storages.places);
-        if (end > source->size)
-            error_set(err, "cut short or still being written: it has %s of its %s bytes",
-                      human_grouped(source->size).text, human_grouped(end).text);
+        raw_check_end(source, end, err);
         torch_walk(w, &storages, parts[DATA], "", err);
         map_free(&storages.places);
     }
@@ -185,9 +182,7 @@ bool pytorch_add(struct weights *w, struct source *source, const char *path, str
 
 static bool list(struct weights *w, const char *path, struct error *err)
 {
-    const bool usable = raw_add_file(w, pytorch_add, path, err);
-    raw_finish(w, err);
-    return usable;
+    return raw_list_file(w, pytorch_add, path, err);
 }
 
 const struct weights_format pytorch_format = RAW_WEIGHTS_FORMAT(list);

@@ -1,14 +1,16 @@
 #include "format/raw/raw_tensor.h"
 
+#include "base/human.h"
 #include "base/limits.h"
 #include "format/detect.h"
+#include "format/packed.h"
 #include "format/raw/strided.h"
 #include "format/weights.h"
 
 #include <inttypes.h>
 #include <zlib.h>
 
-enum { READ_BYTES = 256 << 10 };
+enum { READ_BYTES = 256 << 10, PACKED_BITS = 4 };
 
 struct raw_reader {
     struct weights_reader reader;
@@ -94,6 +96,20 @@ void raw_finish(struct weights *w, struct error *err)
     w->entries.len = kept;
 }
 
+bool raw_list_file(struct weights *w, raw_lister *lister, const char *path, struct error *err)
+{
+    const bool usable = raw_add_file(w, lister, path, err);
+    raw_finish(w, err);
+    return usable;
+}
+
+void raw_check_end(const struct source *source, uint64_t end, struct error *err)
+{
+    if (end > source->size)
+        error_set(err, "cut short or still being written: it has %s of its %s bytes", human_grouped(source->size).text,
+                  human_grouped(end).text);
+}
+
 char *raw_tensor_place(const struct weights *w, const struct weights_entry *e, size_t piece, struct extent *out)
 {
     (void)w, (void)piece;
@@ -143,10 +159,10 @@ static bool fetch(void *context, uint64_t first, size_t count, uint8_t *out, str
         memcpy(out, bytes.data, bytes.len);
         return true;
     }
-    if (!read_storage(r, t->offset + first / 2, (first % 2 + count + 1) / 2, &bytes, err))
+    const struct extent part = packed_extent(PACKED_BITS, first, count);
+    if (!read_storage(r, t->offset + part.offset, part.len, &bytes, err))
         return false;
-    for (size_t i = first % 2; count--; i++)
-        *out++ = bytes.data[i / 2] >> i % 2 * 4 & 0xF;
+    packed_spread(bytes.data, PACKED_BITS, first, count, out);
     return true;
 }
 

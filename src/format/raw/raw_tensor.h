@@ -30,6 +30,10 @@ typedef bool raw_lister(struct weights *w, struct source *source, const char *pa
 bool raw_add_file(struct weights *w, raw_lister *lister, const char *path, struct error *err);
 /* Sorts the entries, and keeps the first of any that share a key, with a warning if *err is empty. */
 void raw_finish(struct weights *w, struct error *err);
+/* Both, for a checkpoint of one file. */
+bool raw_list_file(struct weights *w, raw_lister *lister, const char *path, struct error *err);
+/* For a lister: warns if the file ends before its tensors do. */
+void raw_check_end(const struct source *source, uint64_t end, struct error *err);
 
 char *raw_tensor_place(const struct weights *w, const struct weights_entry *e, size_t piece, struct extent *out);
 struct weights_reader *raw_tensor_open(const struct weights *w, const struct weights_entry *e, struct bytes slice,

@@ -140,17 +140,13 @@ bool safetensors_add(struct weights *w, struct source *source, const char *path,
         end = MAX(end, reach);
     }
     json_object_put(header);
-    if (end > source->size)
-        error_set(err, "cut short or still being written: it has %s of its %s bytes", human_grouped(source->size).text,
-                  human_grouped(end).text);
+    raw_check_end(source, end, err);
     return true;
 }
 
 static bool list(struct weights *w, const char *path, struct error *err)
 {
-    const bool usable = raw_add_file(w, safetensors_add, path, err);
-    raw_finish(w, err);
-    return usable;
+    return raw_list_file(w, safetensors_add, path, err);
 }
 
 const struct weights_format safetensors_format = RAW_WEIGHTS_FORMAT(list);

@@ -35,7 +35,8 @@ static void look_for_shard(void *context, const char *base, enum file_type type)
     search->found = search->found || bytes_starts(bytes_of(base), search->start);
 }
 
-bool tfbundle_has_shard(const char *index)
+/* Whether the path ends in .index, and the first shard of that checkpoint is beside it. */
+static bool tfbundle_has_shard(const char *index)
 {
     const char *const base = path_base(index);
     const char *const dot = strrchr(base, '.');
