@@ -1,15 +1,9 @@
 #include "data/quantization.h"
 
 #include "base/alloc.h"
-#include "base/number.h"
+#include "base/human.h"
 
 #include <inttypes.h>
-
-static void put_scale(struct buffer *out, float scale)
-{
-    char text[NUMBER_TEXT_MAX];
-    buffer_add(out, bytes_at(text, number_format(number_f32(scale), text)));
-}
 
 void quantization_describe(struct buffer *out, const struct quantization *q)
 {
@@ -22,10 +16,10 @@ void quantization_describe(struct buffer *out, const struct quantization *q)
         zeros[1] = MAX(zeros[1], q->zero_points[i]);
     }
     buffer_puts(out, "scale ");
-    put_scale(out, scales[0]);
+    buffer_puts(out, human_exact(number_f32(scales[0])).text);
     if (q->count > 1) {
         buffer_puts(out, " to ");
-        put_scale(out, scales[1]);
+        buffer_puts(out, human_exact(number_f32(scales[1])).text);
         buffer_printf(out, " along axis %" PRId32, q->axis);
     }
     buffer_printf(out, ", zero point %" PRId64, zeros[0]);

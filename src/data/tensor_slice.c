@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "base/vec.h"
+#include "data/geometry.h"
 #include "data/quantization.h"
 
 #include <inttypes.h>
@@ -62,33 +63,25 @@ static bool take_number(const char **text, int64_t *out)
 
 static bool take_stretch(const char **text, uint32_t axis, int64_t size, struct stretch *out, struct error *err)
 {
-    int64_t from = 0;
-    int64_t to = 0;
-    int64_t step = 1;
-    const bool has_from = take_number(text, &from);
+    struct range r = {.stride = 1};
+    r.has_begin = take_number(text, &r.begin);
     if (**text != ':') {
-        *out = (struct stretch){from < 0 ? from + size : from, 1, 1, true};
-        return !has_from
-                   ? FAIL(err, "a slice is written as in [0,:4] or [...,::2]")
-                   : (from >= -size && from < size) ||
-                         FAIL(err, "index %" PRId64 " is outside axis %" PRIu32 ", of size %" PRId64, from, axis, size);
+        *out = (struct stretch){r.begin < 0 ? r.begin + size : r.begin, 1, 1, true};
+        return !r.has_begin ? FAIL(err, "a slice is written as in [0,:4] or [...,::2]")
+                            : (r.begin >= -size && r.begin < size) ||
+                                  FAIL(err, "index %" PRId64 " is outside axis %" PRIu32 ", of size %" PRId64, r.begin,
+                                       axis, size);
     }
     ++*text;
-    const bool has_to = take_number(text, &to);
+    r.has_end = take_number(text, &r.end);
     if (**text == ':') {
         ++*text;
-        take_number(text, &step);
+        take_number(text, &r.stride);
     }
-    if (!step)
+    if (!r.stride)
         return FAIL(err, "a slice's step cannot be 0");
-    const int64_t low = step < 0 ? -1 : 0;
-    const int64_t high = size + low;
-    from = from < 0 ? from + size : from;
-    to = to < 0 ? to + size : to;
-    from = has_from ? CLAMP(from, low, high) : step < 0 ? high : low;
-    to = has_to ? CLAMP(to, low, high) : step < 0 ? low : high;
-    const int64_t span = step < 0 ? from - to : to - from;
-    *out = (struct stretch){from, step, span > 0 ? (span - 1) / llabs(step) + 1 : 0};
+    *out = (struct stretch){.step = r.stride};
+    out->length = range_length(r, size, &out->first);
     return true;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/limits.h"
+#include "base/path.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -51,8 +52,7 @@ static struct frame *frame_create(struct inliner *in, struct frame f)
 /* TensorFlow's name for a call says nothing, but the scope that it is in does. */
 static struct bytes scope_of_call(struct inliner *in, const struct frame *f, const struct node *call)
 {
-    const char *const slash = strrchr(call->name->text, '/');
-    const char *const last = slash ? slash + 1 : call->name->text;
+    const char *const last = path_base(call->name->text);
     struct buffer scope = {0};
     buffer_add(&scope, f->scope);
     if (strstr(last, "PartitionedCall"))

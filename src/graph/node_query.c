@@ -114,7 +114,8 @@ static bool passes(struct node_query *q, struct term *t, struct item item)
     }
 }
 
-bool node_query_matches(struct node_query *q, struct item item)
+/* A NULL query matches everything. */
+static bool node_query_matches(struct node_query *q, struct item item)
 {
     if (!q)
         return true;

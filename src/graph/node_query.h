@@ -9,8 +9,6 @@ struct node_query;
 /* NULL, with the reason, if the text is wrong. */
 struct node_query *node_query_parse(struct bytes text, struct error *err);
 void node_query_free(struct node_query *q);
-/* A NULL query matches everything. */
-bool node_query_matches(struct node_query *q, struct item item);
 /* What the first term about names matches in one, to be marked. */
 bool node_query_find(const struct node_query *q, struct bytes name, struct span *found);
 bool node_query_gave_up(const struct node_query *q, struct error *err);

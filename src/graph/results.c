@@ -1,4 +1,5 @@
 /* Which of a graph's dead ends are likely to be its results. */
+#include "base/path.h"
 #include "graph/passes.h"
 
 /* TensorFlow's loops give all their variables, and its RNNs more still, whether or not anyone wants them. */
@@ -45,8 +46,8 @@ static bool is_stacked_from_loop(const struct node *n, int steps)
 
 static bool is_beside_loop(const struct node *n)
 {
-    const char *const slash = strrchr(n->name->text, '/');
-    char *const loop = xformat("%.*swhile", slash ? (int)(slash + 1 - n->name->text) : 0, n->name->text);
+    const struct bytes scope = path_folder(bytes_of(n->name->text));
+    char *const loop = xformat("%.*swhile", (int)scope.len, scope.data);
     char *const condition = xformat("%s/LoopCond", loop);
     const bool found = body_find(n->body, bytes_of(loop)).node || body_find(n->body, bytes_of(condition)).node;
     free(condition);

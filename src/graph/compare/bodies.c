@@ -39,7 +39,8 @@ bool comparison_stopped(const struct graph_comparison *c)
     return c->steps > LIMIT_COMPARISON_STEPS || differences_stopped(c->out);
 }
 
-uint64_t node_steps(const struct node *n)
+/* What a node counts towards LIMIT_COMPARISON_STEPS, without its attributes. */
+static uint64_t node_steps(const struct node *n)
 {
     enum { STEPS_PER_NODE = 8, NAME_BYTES_PER_STEP = 32 };
     return (uint64_t)STEPS_PER_NODE + n->input_count + n->output_count + n->name->len / NAME_BYTES_PER_STEP;

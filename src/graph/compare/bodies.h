@@ -27,5 +27,3 @@ void compare_bodies(struct graph_comparison *c, struct body_pair pair);
 
 /* Whether it was cancelled, or has come to a limit. */
 bool comparison_stopped(const struct graph_comparison *c);
-/* What a node counts towards LIMIT_COMPARISON_STEPS, without its attributes. */
-uint64_t node_steps(const struct node *n);

@@ -119,12 +119,6 @@ static bool add_bias(const struct job *job)
     return combine_arrays(kernel_named("Add"), job->operands[0], &bias, job->out);
 }
 
-/* CheckNumerics does not fail: what is not finite is what the user has come to see. */
-static bool pass_on(const struct job *job)
-{
-    return convert_elements(job->out, job->operands[0]);
-}
-
 #define DIVISION floats_by_elements, OPERANDS_ALL, UNKNOWNS_SPREAD
 
 const struct kernel function_kernels[] = {
@@ -180,6 +174,5 @@ const struct kernel function_kernels[] = {
     {"AddN AccumulateNV2", add_all, OPERANDS_ALL},
     {"ClipByValue", clip, OPERANDS_ALL},
     {"BiasAdd BiasAddV1", add_bias, OPERANDS_ALL},
-    {"CheckNumerics CheckNumericsV2", pass_on},
     {0},
 };

@@ -114,7 +114,7 @@ static int by_descending_value(const void *left, const void *right)
     const struct ranked *const b = right;
     if (!isnan(a->value) != !isnan(b->value))
         return isnan(a->value) ? -1 : 1;
-    return a->value > b->value ? -1 : a->value < b->value ? 1 : (a->index > b->index) - (a->index < b->index);
+    return a->value > b->value ? -1 : a->value < b->value ? 1 : ORDER(a->index, b->index);
 }
 
 static bool top_k(const struct job *job)

@@ -2,21 +2,12 @@
  * mask of minus infinity, is not blamed. */
 #include "base/human.h"
 #include "data/nonfinite.h"
-#include "graph/compute/walk.h"
+#include "graph/compute/elements.h"
 #include "graph/evaluate/machine.h"
 
 #include <math.h>
 
 enum { DIGITS = 6, MOST_INPUTS_NAMED = 5 };
-
-static double real_at(const struct array *a, size_t index)
-{
-    float single;
-    if (a->dtype != DTYPE_FLOAT32)
-        return number_real(array_number(a, index));
-    memcpy(&single, a->data + index * sizeof single, sizeof single);
-    return (double)single;
-}
 
 /* The first NaN, or else the first infinity, or else the count. */
 static size_t find_bad(const struct array *a)

@@ -132,6 +132,7 @@ static void refuse_input(const struct operation *o)
 }
 
 const struct builtin flow_builtins[] = {
+    /* CheckNumerics does not fail: what is not finite is what the user has come to see. */
     {"Identity RefIdentity StopGradient PreventGradient Snapshot DeepCopy GuaranteeConst Print DebugIdentity "
      "DebugIdentityV2 DebugGradientIdentity CopyHost Copy CheckNumerics CheckNumericsV2 PlaceholderWithDefault "
      "ReadVariableOp",
