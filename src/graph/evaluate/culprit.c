@@ -9,6 +9,12 @@
 
 enum { DIGITS = 6, MOST_INPUTS_NAMED = 5 };
 
+/* An infinity is in full, as in the value that is being explained. */
+static struct label spell(double value)
+{
+    return isfinite(value) ? human_real(value, DIGITS) : human_exact(number_f64(value));
+}
+
 /* The first NaN, or else the first infinity, or else the count. */
 static size_t find_bad(const struct array *a)
 {
@@ -55,9 +61,9 @@ static void put_range(struct buffer *out, const struct array *a)
     if (!find_range(a, &least, &most))
         buffer_puts(out, ", which is empty");
     else if (least == most)
-        buffer_printf(out, " = %s", human_real(least, DIGITS).text);
+        buffer_printf(out, " = %s", spell(least).text);
     else
-        buffer_printf(out, " (%s to %s)", human_real(least, DIGITS).text, human_real(most, DIGITS).text);
+        buffer_printf(out, " (%s to %s)", spell(least).text, spell(most).text);
 }
 
 static void put_inputs(struct buffer *out, const struct operation *o, const struct array *made, struct dims at,
@@ -77,7 +83,7 @@ static void put_inputs(struct buffer *out, const struct operation *o, const stru
         }
         for (int axis = 0; axis < at.rank; axis++)
             w.at += w.stride[axis] * (size_t)at.at[axis];
-        buffer_printf(out, " = %s", human_real(real_at(a, w.at), DIGITS).text);
+        buffer_printf(out, " = %s", spell(real_at(a, w.at)).text);
     }
 }
 

@@ -110,7 +110,7 @@ static void run_op(struct frame *f, const struct planned_op *op)
     }
     const struct operation o = {
         f->machine, n, f->inputs.at, op->input_count, f->slots + op->first_output, f->uses_left + op->first_output};
-    if (!n->def)
+    if (f->arguments && !n->def)
         operation_give_rest(&o, held_share(f->arguments[n->argument]));
     else if (worst && (lacks_input || !node_has(n, OP_MERGES)))
         operation_give_rest(&o, held_share(worst));
