@@ -34,7 +34,7 @@ static void take_key(struct bytes *line, struct buffer *key)
     *line = bytes_from(*line, bytes_starts(*line, "--") ? 2 : 0);
     for (; line->len && (isalnum(line->data[0]) || line->data[0] == '_' || (key->len && line->data[0] == '-'));
          *line = bytes_from(*line, 1))
-        buffer_putc(key, line->data[0] == '_' ? '-' : (char)tolower(line->data[0]));
+        buffer_putc(key, (char)(line->data[0] == '_' ? '-' : tolower(line->data[0])));
 }
 
 /* Without quotes, a value ends at a # that follows a space. */

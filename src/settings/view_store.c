@@ -78,7 +78,7 @@ static void add_label(struct buffer *out, const char *text)
     enum { LONGEST = 40 };
     static const char kept[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
     for (size_t i = 0; text[i] && i < LONGEST; i++)
-        buffer_putc(out, strchr(kept, text[i]) ? text[i] : '_');
+        buffer_putc(out, (char)(strchr(kept, text[i]) ? text[i] : '_'));
     buffer_repeat(out, "_", !*text);
 }
 

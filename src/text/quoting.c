@@ -28,7 +28,7 @@ void quote_with_escapes(struct buffer *out, struct bytes text, char quote)
     while (text.len) {
         bool printable;
         const struct bytes character = take_character(&text, &printable);
-        buffer_repeat(out, "\\", character.data[0] == quote || character.data[0] == '\\');
+        buffer_repeat(out, "\\", character.data[0] == (uint8_t)quote || character.data[0] == '\\');
         if (printable)
             buffer_add(out, character);
         /* In octal, since shells differ on where a hexadecimal escape ends. */
