@@ -28,7 +28,8 @@ static void take_change(void *context, const struct file_change *change)
     struct finding *const f = context;
     if (change->kind == FILE_PROBLEM && change->cause)
         f->on_problem(change->path, change->cause);
-    const struct format *const format = change->kind == FILE_CHANGED ? judge(change) : NULL;
+    const bool is_weights = change->named_as && change->named_as->weights;
+    const struct format *const format = change->kind == FILE_CHANGED && !is_weights ? judge(change) : NULL;
     if (format == &formats[FORMAT_TFRECORD])
         VEC_PUSH(&f->data, change->path);
     else if (format == &formats[FORMAT_TFEVENTS])
