@@ -86,11 +86,6 @@ const char *dtype_name(enum dtype type)
     return type >= DTYPE_REF ? dtype_info(type)->ref_name : dtype_info(type)->name;
 }
 
-bool dtype_is_quantized(enum dtype type)
-{
-    return dtype_info(type)->name && dtype_info(type)->name[0] == 'q';
-}
-
 bool dtype_is_real(enum dtype type)
 {
     const enum dtype_class class = dtype_info(type)->class;

@@ -38,7 +38,6 @@ enum dtype dtype_from_name(const char *name);
 enum dtype dtype_base(enum dtype type);
 /* Whether an element is one real number or a boolean. */
 bool dtype_is_real(enum dtype type);
-bool dtype_is_quantized(enum dtype type);
 /* Reads one little-endian element of a real type, or one half of a complex one. */
 struct number dtype_load(enum dtype type, const uint8_t *element);
 

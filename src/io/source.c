@@ -40,7 +40,8 @@ bool source_open(struct source *s, const char *path)
     return true;
 }
 
-void source_open_pipe(struct source *s, int fd)
+/* Takes over a descriptor that can only be read forwards. */
+static void open_pipe(struct source *s, int fd)
 {
     *s = (struct source){.window = bytes_of(""), .size = UINT64_MAX, .fd = fd, .is_pipe = true};
 }
@@ -78,7 +79,7 @@ bool source_open_stream(struct source *s, const char *path)
     const bool is_input = strcmp(path, "-") == 0;
     if (!is_input && (file_stat(path, &status) != 0 || status.type != TYPE_SPECIAL))
         return source_open(s, path);
-    source_open_pipe(s, is_input ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY));
+    open_pipe(s, is_input ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY));
     return s->fd >= 0 || FAIL(&s->error, "%s", error_describe(errno));
 }
 

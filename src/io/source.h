@@ -28,8 +28,6 @@ bool source_open(struct source *s, const char *path);
 bool source_open_beside(struct source *s, const char *owner, const char *path);
 /* As source_open, but anything else that can be read, and "-" for standard input, is taken as a pipe. */
 bool source_open_stream(struct source *s, const char *path);
-/* Takes over a descriptor that can only be read forwards. */
-void source_open_pipe(struct source *s, int fd);
 /* Borrows the bytes. */
 void source_open_memory(struct source *s, struct bytes memory);
 void source_close(struct source *s);

@@ -27,6 +27,19 @@ static void assert_as_json_c(const struct buffer *line, const row_values *row)
     json_object_put(object);
 }
 
+TEST(a_document_of_too_many_values_is_refused_unparsed)
+{
+    struct buffer text = {0};
+    struct error err;
+    json_object *object;
+    buffer_putc(&text, '[');
+    buffer_repeat(&text, "{},", 2 << 20);
+    buffer_puts(&text, "0]");
+    assert_false(json_read(buffer_bytes(&text), &object, &err));
+    assert_string_equal(err.text, "it is past the limit of 16,777,216 values");
+    buffer_free(&text);
+}
+
 TEST(a_line_that_is_taken_has_the_values_that_json_c_gives)
 {
     static const char marks[] = "0019-+.eE,}{\": x";

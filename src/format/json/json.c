@@ -19,11 +19,22 @@ static bool fail_at(struct bytes text, size_t offset, const char *cause, struct 
     return FAIL(err, "line %zu, column %zu: %s", line, column, cause);
 }
 
+size_t json_count_values(struct bytes text)
+{
+    enum { VALUES_FOR_OBJECT = 8 };
+    size_t count = 0;
+    for (size_t i = 0; i < text.len; i++)
+        count += text.data[i] == '{' ? VALUES_FOR_OBJECT : text.data[i] == '[' || text.data[i] == ',';
+    return count;
+}
+
 bool json_read(struct bytes text, json_object **out, struct error *err)
 {
     *out = NULL;
     if (text.len >= INT_MAX)
         return fail_at(text, 0, "it is past the limit of 2 GiB", err);
+    if (json_count_values(text) > LIMIT_JSON_VALUES)
+        return FAIL(err, "it is past the limit of 16,777,216 values");
     json_tokener *const parser = json_tokener_new_ex(LIMIT_JSON_DEPTH);
     if (!parser)
         out_of_memory();

@@ -48,16 +48,6 @@ enum match safetensors_match(struct file_head *head)
     return safetensors_starts(head->source) ? MATCH_BINARY : MATCH_NONE;
 }
 
-/* json-c takes far more memory for a value than its text does, and most of all for an object. */
-static bool has_too_many_values(struct bytes text)
-{
-    enum { VALUES_FOR_OBJECT = 8 };
-    size_t count = 0;
-    for (size_t i = 0; i < text.len; i++)
-        count += text.data[i] == '{' ? VALUES_FOR_OBJECT : text.data[i] == '[' || text.data[i] == ',';
-    return count > LIMIT_CHECKPOINT_VALUES;
-}
-
 bool safetensors_read_json(struct source *source, struct extent place, json_object **out, struct error *err)
 {
     *out = NULL;
@@ -66,7 +56,7 @@ bool safetensors_read_json(struct source *source, struct extent place, json_obje
     const struct bytes text = source_read(source, place.offset, place.len);
     if (text.len < place.len)
         return FAIL(err, "cut short or still being written: it ends within its header");
-    if (has_too_many_values(text))
+    if (json_count_values(text) > LIMIT_CHECKPOINT_VALUES)
         return FAIL(err, "its header is past the limit of 4,194,304 values");
     if (json_read(bytes_trim(text), out, err))
         return true;

@@ -12,9 +12,9 @@ static bool combine(const struct kernel *k, struct number a, struct number b, st
            array_store(out, index, number_i64(result));
 }
 
-static bool has_real_types(const struct job *job)
+static bool has_real_types(const struct kernel_call *call)
 {
-    return dtype_is_real(job->operands[0]->dtype) && array_can_store(job->out->dtype);
+    return dtype_is_real(call->operands[0]->dtype) && array_can_store(call->out->dtype);
 }
 
 bool combine_arrays(const struct kernel *k, const struct array *a, const struct array *b, struct array *out)
@@ -39,38 +39,38 @@ bool combine_arrays(const struct kernel *k, const struct array *a, const struct 
     return true;
 }
 
-bool by_elements(const struct job *job)
+bool by_elements(const struct kernel_call *call)
 {
-    const bool is_binary = job->kernel->operands == OPERANDS_ALL;
-    return job->operand_count == 1U + is_binary &&
-           (combine_arrays(job->kernel, job->operands[0], is_binary ? job->operands[1] : NULL, job->out) ||
-            REFUSE(job, "it has no result for these %s elements", dtype_name(job->operands[0]->dtype)));
+    const bool is_binary = call->kernel->operands == OPERANDS_ALL;
+    return call->operand_count == 1U + is_binary &&
+           (combine_arrays(call->kernel, call->operands[0], is_binary ? call->operands[1] : NULL, call->out) ||
+            REFUSE(call, "it has no result for these %s elements", dtype_name(call->operands[0]->dtype)));
 }
 
-static bool cast(const struct job *job)
+static bool cast(const struct kernel_call *call)
 {
-    return convert_elements(job->out, job->operands[0]) ||
-           REFUSE(job, "an element has no value as %s", dtype_name(job->out->dtype));
+    return convert_elements(call->out, call->operands[0]) ||
+           REFUSE(call, "an element has no value as %s", dtype_name(call->out->dtype));
 }
 
-static bool reduce(const struct job *job)
+static bool reduce(const struct kernel_call *call)
 {
-    const struct array *const from = job->operands[0];
-    const struct integers axes = in_integers(job->step, 1);
+    const struct array *const from = call->operands[0];
+    const struct integers axes = in_integers(call->step, 1);
     const struct dims kept = dims_reduce(dims_of(from->shape), &axes, true);
-    const bool starts_with_first = isnan(job->kernel->start);
+    const bool starts_with_first = isnan(call->kernel->start);
     struct walk w;
-    if (!has_real_types(job) || from->dtype != job->out->dtype || dims_product(kept) != (int64_t)job->out->count ||
+    if (!has_real_types(call) || from->dtype != call->out->dtype || dims_product(kept) != (int64_t)call->out->count ||
         !walk_broadcast(&w, dims_view(&kept), from->shape) || (starts_with_first && !from->count))
         return false;
-    for (size_t i = 0; !starts_with_first && i < job->out->count; i++)
-        array_store(job->out, i, number_f64(job->kernel->start));
+    for (size_t i = 0; !starts_with_first && i < call->out->count; i++)
+        array_store(call->out, i, number_f64(call->kernel->start));
     /* Results are first reached in order. */
     for (size_t i = 0, reached = 0; i < from->count; i++, walk_next(&w)) {
         if (starts_with_first && w.at == reached)
-            array_store(job->out, reached++, array_number(from, i));
-        else if (array_knows(job->out, w.at) &&
-                 !combine(job->kernel, array_number(job->out, w.at), array_number(from, i), job->out, w.at))
+            array_store(call->out, reached++, array_number(from, i));
+        else if (array_knows(call->out, w.at) &&
+                 !combine(call->kernel, array_number(call->out, w.at), array_number(from, i), call->out, w.at))
             return false;
     }
     return true;

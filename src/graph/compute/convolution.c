@@ -25,34 +25,34 @@ static void add_depthwise(const struct product *p, size_t channels)
     }
 }
 
-static bool convolve(const struct job *job)
+static bool convolve(const struct kernel_call *call)
 {
-    if (job->operand_count != 2 || job->operands[0]->dtype != job->out->dtype || !array_can_store(job->out->dtype))
+    if (call->operand_count != 2 || call->operands[0]->dtype != call->out->dtype || !array_can_store(call->out->dtype))
         return false;
-    const bool is_transposed = job->kernel->variant & TRANSPOSED;
-    const struct array *const input = job->operands[is_transposed];
-    const struct array *const filter = job->operands[!is_transposed];
+    const bool is_transposed = call->kernel->variant & TRANSPOSED;
+    const struct array *const input = call->operands[is_transposed];
+    const struct array *const filter = call->operands[!is_transposed];
     const struct dims d = dims_of(filter->shape);
     struct sliding s;
     if (!input->count || !filter->count)
         return true;
-    if (!sliding_init(&s, job, is_transposed ? job->out : input, is_transposed ? input : job->out, dims_before(d, -2),
-                      attr_integers(job->step->node, "strides")))
+    if (!sliding_init(&s, call, is_transposed ? call->out : input, is_transposed ? input : call->out,
+                      dims_before(d, -2), attr_integers(call->step->node, "strides")))
         return false;
     /* A depthwise filter is laid out as that of a convolution with a group for each channel. */
-    const size_t image_part = job->kernel->variant & DEPTHWISE ? 1 : (size_t)dims_size(d, -2);
+    const size_t image_part = call->kernel->variant & DEPTHWISE ? 1 : (size_t)dims_size(d, -2);
     const size_t groups = s.image.channels / image_part;
     if (s.image.channels % image_part || s.grid.channels % groups ||
         filter->count / s.taps / image_part != s.grid.channels)
-        return REFUSE(job, "its filter does not fit %zu channels", s.image.channels);
+        return REFUSE(call, "its filter does not fit %zu channels", s.image.channels);
     const size_t grid_part = s.grid.channels / groups;
     const struct side *const from = is_transposed ? &s.grid : &s.image;
     const struct side *const to = is_transposed ? &s.image : &s.grid;
     struct product p = {.depth = from->channels / groups, .columns = to->channels / groups};
-    p.a = (struct matrix){input, 0, from->pixels, even_offsets(p.depth, from->channel_stride, job->scratch)};
-    p.b = (struct matrix){filter, 0, even_offsets(p.depth, is_transposed ? 1 : s.grid.channels, job->scratch),
-                          even_offsets(p.columns, is_transposed ? s.grid.channels : 1, job->scratch)};
-    p.out = (struct matrix){job->out, 0, to->pixels, even_offsets(p.columns, to->channel_stride, job->scratch)};
+    p.a = (struct matrix){input, 0, from->pixels, even_offsets(p.depth, from->channel_stride, call->scratch)};
+    p.b = (struct matrix){filter, 0, even_offsets(p.depth, is_transposed ? 1 : s.grid.channels, call->scratch),
+                          even_offsets(p.columns, is_transposed ? s.grid.channels : 1, call->scratch)};
+    p.out = (struct matrix){call->out, 0, to->pixels, even_offsets(p.columns, to->channel_stride, call->scratch)};
     const bool is_depthwise = image_part == 1 && grid_part == 1 && from->channel_stride == 1 &&
                               to->channel_stride == 1 && input->dtype == DTYPE_FLOAT32;
     for (size_t tap = 0; tap < s.taps; tap++) {
@@ -63,7 +63,7 @@ static bool convolve(const struct job *job)
         for (size_t group = 0; !is_depthwise && group < groups; group++, p.b.start += grid_part) {
             p.a.start = group * p.depth * from->channel_stride;
             p.out.start = group * p.columns * to->channel_stride;
-            product_add(&p, job->scratch);
+            product_add(&p, call->scratch);
         }
     }
     return true;
@@ -97,29 +97,29 @@ static struct dims window_sizes(const struct step *s)
                               : attr_sizes(s->node, attr_length(s->node, "ksizes") ? "ksizes" : "ksize");
 }
 
-static bool slide_over_input(const struct job *job, struct sliding *s)
+static bool slide_over_input(const struct kernel_call *call, struct sliding *s)
 {
-    const struct step *const step = job->step;
+    const struct step *const step = call->step;
     const struct dims all = window_sizes(step);
     const struct dims sizes = dims_remove(dims_remove(all, channel_axis(step->node)), 0);
     if (dims_product(sizes) != dims_product(all))
-        return REFUSE(job, "its window spans channels or examples");
-    return sliding_init(s, job, job->operands[0], job->out, sizes,
+        return REFUSE(call, "its window spans channels or examples");
+    return sliding_init(s, call, call->operands[0], call->out, sizes,
                         step->input_count > 1 ? in_integers(step, 2) : attr_integers(step->node, "strides"));
 }
 
-static bool pool(const struct job *job)
+static bool pool(const struct kernel_call *call)
 {
-    const struct array *const input = job->operands[0];
-    const bool is_average = job->kernel->variant == POOL_AVERAGE;
+    const struct array *const input = call->operands[0];
+    const bool is_average = call->kernel->variant == POOL_AVERAGE;
     struct sliding s;
-    if (job->index)
-        return REFUSE(job, "only its first output can be computed");
-    if (!has_numbers(input) || !array_can_store(job->out->dtype) || !slide_over_input(job, &s) ||
+    if (call->index)
+        return REFUSE(call, "only its first output can be computed");
+    if (!has_numbers(input) || !array_can_store(call->out->dtype) || !slide_over_input(call, &s) ||
         s.image.channels != s.grid.channels)
         return false;
-    double *const results = ARENA_NEW(job->scratch, double, job->out->count);
-    uint32_t *const counts = ARENA_NEW(job->scratch, uint32_t, job->out->count);
+    double *const results = ARENA_NEW(call->scratch, double, call->out->count);
+    uint32_t *const counts = ARENA_NEW(call->scratch, uint32_t, call->out->count);
     for (size_t tap = 0; tap < s.taps; tap++) {
         const size_t pairs = sliding_tap(&s, tap);
         for (size_t i = 0; i < pairs; i++) {
@@ -135,8 +135,8 @@ static bool pool(const struct job *job)
             }
         }
     }
-    for (size_t i = 0; i < job->out->count; i++)
-        put_real(job->out, i, is_average ? results[i] / counts[i] : results[i]);
+    for (size_t i = 0; i < call->out->count; i++)
+        put_real(call->out, i, is_average ? results[i] / counts[i] : results[i]);
     return true;
 }
 
@@ -146,14 +146,14 @@ static double pool_work(const struct step *s)
     return least_count(dims_view(&sizes)) * (WORK_PER_TAP + least_count(s->outputs->shape) * WORK_PER_ELEMENT);
 }
 
-static bool extract_patches(const struct job *job)
+static bool extract_patches(const struct kernel_call *call)
 {
     struct sliding s;
-    bool ok = slide_over_input(job, &s) && s.grid.channels / s.image.channels == s.taps;
+    bool ok = slide_over_input(call, &s) && s.grid.channels / s.image.channels == s.taps;
     for (size_t tap = 0; ok && tap < s.taps; tap++) {
         const size_t pairs = sliding_tap(&s, tap);
         for (size_t i = 0; ok && i < pairs; i++)
-            ok = copy_run(job->out, s.grid.pixels[i] + tap * s.image.channels, job->operands[0], s.image.pixels[i],
+            ok = copy_run(call->out, s.grid.pixels[i] + tap * s.image.channels, call->operands[0], s.image.pixels[i],
                           s.image.channels);
     }
     return ok;

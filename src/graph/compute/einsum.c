@@ -102,23 +102,23 @@ static size_t offset_of(const struct labels *labels, enum role role, enum term t
     return offset;
 }
 
-static const size_t *offsets_of(const struct job *job, const struct labels *labels, enum role role, enum term term,
-                                size_t count)
+static const size_t *offsets_of(const struct kernel_call *call, const struct labels *labels, enum role role,
+                                enum term term, size_t count)
 {
-    size_t *const offsets = ARENA_NEW(job->scratch, size_t, count);
+    size_t *const offsets = ARENA_NEW(call->scratch, size_t, count);
     for (size_t i = 0; i < count; i++)
         offsets[i] = offset_of(labels, role, term, i);
     return offsets;
 }
 
-static bool contract(const struct job *job)
+static bool contract(const struct kernel_call *call)
 {
-    struct array *const one = array_new(job->operands[0]->dtype, SCALAR_SHAPE, job->scratch);
-    const struct array *const a = job->operands[0];
-    const struct array *const b = job->operand_count > 1 ? job->operands[1] : one;
+    struct array *const one = array_new(call->operands[0]->dtype, SCALAR_SHAPE, call->scratch);
+    const struct array *const a = call->operands[0];
+    const struct array *const b = call->operand_count > 1 ? call->operands[1] : one;
     struct labels l;
-    if (job->operand_count > 2 || !array_can_store(a->dtype) || !array_can_store(job->out->dtype) ||
-        !find_labels(job->step->node, (struct shape[]){a->shape, b->shape, job->out->shape}, &l))
+    if (call->operand_count > 2 || !array_can_store(a->dtype) || !array_can_store(call->out->dtype) ||
+        !find_labels(call->step->node, (struct shape[]){a->shape, b->shape, call->out->shape}, &l))
         return false;
     if (!a->count || !b->count)
         return true;
@@ -129,17 +129,17 @@ static bool contract(const struct job *job)
         return false;
     struct product p = {
         .rows = (size_t)counts[ROLE_ROW], .depth = (size_t)counts[ROLE_DEPTH], .columns = (size_t)counts[ROLE_COLUMN]};
-    p.a = (struct matrix){a, 0, offsets_of(job, &l, ROLE_ROW, TERM_A, p.rows),
-                          offsets_of(job, &l, ROLE_DEPTH, TERM_A, p.depth)};
-    p.b = (struct matrix){b, 0, offsets_of(job, &l, ROLE_DEPTH, TERM_B, p.depth),
-                          offsets_of(job, &l, ROLE_COLUMN, TERM_B, p.columns)};
-    p.out = (struct matrix){job->out, 0, offsets_of(job, &l, ROLE_ROW, TERM_OUT, p.rows),
-                            offsets_of(job, &l, ROLE_COLUMN, TERM_OUT, p.columns)};
+    p.a = (struct matrix){a, 0, offsets_of(call, &l, ROLE_ROW, TERM_A, p.rows),
+                          offsets_of(call, &l, ROLE_DEPTH, TERM_A, p.depth)};
+    p.b = (struct matrix){b, 0, offsets_of(call, &l, ROLE_DEPTH, TERM_B, p.depth),
+                          offsets_of(call, &l, ROLE_COLUMN, TERM_B, p.columns)};
+    p.out = (struct matrix){call->out, 0, offsets_of(call, &l, ROLE_ROW, TERM_OUT, p.rows),
+                            offsets_of(call, &l, ROLE_COLUMN, TERM_OUT, p.columns)};
     for (size_t i = 0; i < (size_t)counts[ROLE_OUTER]; i++) {
         p.a.start = offset_of(&l, ROLE_OUTER, TERM_A, i);
         p.b.start = offset_of(&l, ROLE_OUTER, TERM_B, i);
         p.out.start = offset_of(&l, ROLE_OUTER, TERM_OUT, i);
-        product_add(&p, job->scratch);
+        product_add(&p, call->scratch);
     }
     return true;
 }

@@ -1,8 +1,8 @@
 #include "graph/compute/elements.h"
 
-const struct array *in_numbers(const struct job *job, size_t slot, size_t count)
+const struct array *in_numbers(const struct kernel_call *call, size_t slot, size_t count)
 {
-    const struct array *const a = in_fact(job->step, slot)->value;
+    const struct array *const a = in_fact(call->step, slot)->value;
     return a && has_numbers(a) && a->count == count ? a : NULL;
 }
 

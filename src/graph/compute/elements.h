@@ -5,7 +5,7 @@
 #include "graph/compute/walk.h"
 
 /* False, with the reason for whoever runs the step. */
-#define REFUSE(job, ...) ((job)->step->failure && FAIL((job)->step->failure, __VA_ARGS__))
+#define REFUSE(call, ...) ((call)->step->failure && FAIL((call)->step->failure, __VA_ARGS__))
 
 static inline float *floats_of(const struct array *a)
 {
@@ -38,7 +38,7 @@ static inline void put_real(struct array *a, size_t index, double value)
 }
 
 /* An input that is not an operand. NULL unless it has `count` numbers. */
-const struct array *in_numbers(const struct job *job, size_t slot, size_t count);
+const struct array *in_numbers(const struct kernel_call *call, size_t slot, size_t count);
 double attr_real(const struct node *n, const char *key, double otherwise);
 
 /* An array as the lines that run along one axis. */

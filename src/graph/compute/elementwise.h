@@ -7,7 +7,7 @@
 
 /* Broadcasts `a` and `b`, which may be NULL, to `out`, which may be one of them, and combines them as `k` says. */
 bool combine_arrays(const struct kernel *k, const struct array *a, const struct array *b, struct array *out);
-bool by_elements(const struct job *job);
+bool by_elements(const struct kernel_call *call);
 
 #define UNARY by_elements, OPERANDS_FIRST, UNKNOWNS_SPREAD
 #define BINARY by_elements, OPERANDS_ALL, UNKNOWNS_SPREAD

@@ -79,44 +79,44 @@ INTEGER(bits_xor, true, a ^ b)
 /* clang-format on */
 
 /* For the divisions, whose integers are left to the kernel that folds. */
-static bool floats_by_elements(const struct job *job)
+static bool floats_by_elements(const struct kernel_call *call)
 {
-    return has_floats(job->out) ? by_elements(job) : run_folding_kernel(job);
+    return has_floats(call->out) ? by_elements(call) : run_folding_kernel(call);
 }
 
-static bool leaky_relu(const struct job *job)
+static bool leaky_relu(const struct kernel_call *call)
 {
-    struct array *const slope = array_new(DTYPE_FLOAT32, SCALAR_SHAPE, job->scratch);
-    put_real(slope, 0, attr_real(job->step->node, "alpha", 0.2));
-    return combine_arrays(job->kernel, job->operands[0], slope, job->out);
+    struct array *const slope = array_new(DTYPE_FLOAT32, SCALAR_SHAPE, call->scratch);
+    put_real(slope, 0, attr_real(call->step->node, "alpha", 0.2));
+    return combine_arrays(call->kernel, call->operands[0], slope, call->out);
 }
 
-static bool add_all(const struct job *job)
+static bool add_all(const struct kernel_call *call)
 {
-    bool ok = convert_elements(job->out, job->operands[0]);
-    for (size_t i = 1; ok && i < job->operand_count; i++)
-        ok = job->operands[i]->count == job->out->count &&
-             combine_arrays(kernel_named("Add"), job->out, job->operands[i], job->out);
+    bool ok = convert_elements(call->out, call->operands[0]);
+    for (size_t i = 1; ok && i < call->operand_count; i++)
+        ok = call->operands[i]->count == call->out->count &&
+             combine_arrays(kernel_named("Add"), call->out, call->operands[i], call->out);
     return ok;
 }
 
-static bool clip(const struct job *job)
+static bool clip(const struct kernel_call *call)
 {
-    return job->operand_count == 3 &&
-           combine_arrays(kernel_named("Minimum"), job->operands[0], job->operands[2], job->out) &&
-           combine_arrays(kernel_named("Maximum"), job->out, job->operands[1], job->out);
+    return call->operand_count == 3 &&
+           combine_arrays(kernel_named("Minimum"), call->operands[0], call->operands[2], call->out) &&
+           combine_arrays(kernel_named("Maximum"), call->out, call->operands[1], call->out);
 }
 
-static bool add_bias(const struct job *job)
+static bool add_bias(const struct kernel_call *call)
 {
-    if (job->operand_count != 2)
+    if (call->operand_count != 2)
         return false;
-    struct array bias = *job->operands[1];
+    struct array bias = *call->operands[1];
     struct dims lined_up = DIMS((int64_t)bias.count);
-    while (channel_axis(job->step->node) == 1 && lined_up.has_rank && lined_up.rank + 1 < (int)job->out->shape.rank)
+    while (channel_axis(call->step->node) == 1 && lined_up.has_rank && lined_up.rank + 1 < (int)call->out->shape.rank)
         lined_up = dims_append(lined_up, 1);
     bias.shape = dims_view(&lined_up);
-    return combine_arrays(kernel_named("Add"), job->operands[0], &bias, job->out);
+    return combine_arrays(kernel_named("Add"), call->operands[0], &bias, call->out);
 }
 
 #define DIVISION floats_by_elements, OPERANDS_ALL, UNKNOWNS_SPREAD

@@ -45,10 +45,10 @@ const struct kernel *kernel_named(const char *op)
     return find(&all_kernels, name_of(op));
 }
 
-bool run_folding_kernel(const struct job *job)
+bool run_folding_kernel(const struct kernel_call *call)
 {
-    struct job exact = *job;
-    exact.kernel = kernel_for_folding(job->step->node->op);
+    struct kernel_call exact = *call;
+    exact.kernel = kernel_for_folding(call->step->node->op);
     return exact.kernel && exact.kernel->run(&exact);
 }
 
@@ -97,25 +97,25 @@ static const struct array *unknown_array(const struct step *s, size_t slot, enum
     return a;
 }
 
-static bool gather_operands(struct job *job)
+static bool gather_operands(struct kernel_call *call)
 {
-    const struct step *const s = job->step;
+    const struct step *const s = call->step;
     size_t first;
     size_t end;
-    operand_slots(job->kernel->operands, s->input_count, &first, &end);
+    operand_slots(call->kernel->operands, s->input_count, &first, &end);
     const struct array *any = NULL;
     for (size_t slot = first; slot < MIN(end, s->input_count) && !any; slot++)
         any = s->inputs[slot].value;
     if (!any)
-        return job->kernel->operands == OPERANDS_NONE;
+        return call->kernel->operands == OPERANDS_NONE;
     const struct array **const operands = ARENA_NEW(s->arena, const struct array *, end - first);
-    job->operands = operands;
+    call->operands = operands;
     for (size_t slot = first; slot < end; slot++) {
         const struct array *const a =
             s->inputs[slot].value ? s->inputs[slot].value : unknown_array(s, slot, any->dtype);
         if (!a || a->dtype != any->dtype)
             return false;
-        operands[job->operand_count++] = a;
+        operands[call->operand_count++] = a;
     }
     return true;
 }
@@ -127,62 +127,62 @@ static bool either_unknown(int64_t a, int64_t b, int64_t *out)
 }
 
 /* Runs the kernel on the operands' marks in place of their elements. */
-static bool carry_unknowns(struct job job)
+static bool carry_unknowns(struct kernel_call call)
 {
-    struct arena *const arena = job.step->arena;
-    struct array *const out = job.out;
-    struct kernel kernel = *job.kernel;
-    const struct array **const marks = ARENA_NEW(arena, const struct array *, job.operand_count);
-    for (size_t i = 0; i < job.operand_count; i++) {
-        struct array *const mark = array_new(DTYPE_INT64, job.operands[i]->shape, arena);
-        if (job.operands[i]->unknown)
-            mark->data = (uint8_t *)job.operands[i]->unknown;
+    struct arena *const arena = call.step->arena;
+    struct array *const out = call.out;
+    struct kernel kernel = *call.kernel;
+    const struct array **const marks = ARENA_NEW(arena, const struct array *, call.operand_count);
+    for (size_t i = 0; i < call.operand_count; i++) {
+        struct array *const mark = array_new(DTYPE_INT64, call.operands[i]->shape, arena);
+        if (call.operands[i]->unknown)
+            mark->data = (uint8_t *)call.operands[i]->unknown;
         marks[i] = mark;
     }
     kernel.integer = either_unknown;
     kernel.start = 0;
-    job.kernel = &kernel;
-    job.operands = marks;
-    job.out = array_new(DTYPE_INT64, out->shape, arena);
-    if (kernel.unknowns == UNKNOWNS_REFUSED || !kernel.run(&job))
+    call.kernel = &kernel;
+    call.operands = marks;
+    call.out = array_new(DTYPE_INT64, out->shape, arena);
+    if (kernel.unknowns == UNKNOWNS_REFUSED || !kernel.run(&call))
         return false;
-    out->unknown = (int64_t *)(void *)job.out->data;
+    out->unknown = (int64_t *)(void *)call.out->data;
     /* Another type may not hold the size that a symbol stands for. */
     for (size_t i = 0; out->dtype != DTYPE_INT32 && out->dtype != DTYPE_INT64 && i < out->count; i++)
         either_unknown(out->unknown[i], 0, &out->unknown[i]);
     return true;
 }
 
-static bool run_widened(struct job job)
+static bool run_widened(struct kernel_call call)
 {
-    struct array *const out = job.out;
-    if (!job.kernel->widens || (out->dtype != DTYPE_FLOAT16 && out->dtype != DTYPE_BFLOAT16))
-        return job.kernel->run(&job);
-    const struct array **const operands = ARENA_NEW(job.scratch, const struct array *, job.operand_count);
-    for (size_t i = 0; i < job.operand_count; i++) {
-        struct array *const wide = array_new(DTYPE_FLOAT32, job.operands[i]->shape, job.scratch);
-        if (!convert_elements(wide, job.operands[i]))
+    struct array *const out = call.out;
+    if (!call.kernel->widens || (out->dtype != DTYPE_FLOAT16 && out->dtype != DTYPE_BFLOAT16))
+        return call.kernel->run(&call);
+    const struct array **const operands = ARENA_NEW(call.scratch, const struct array *, call.operand_count);
+    for (size_t i = 0; i < call.operand_count; i++) {
+        struct array *const wide = array_new(DTYPE_FLOAT32, call.operands[i]->shape, call.scratch);
+        if (!convert_elements(wide, call.operands[i]))
             return false;
         operands[i] = wide;
     }
-    job.operands = operands;
-    job.out = array_new(DTYPE_FLOAT32, out->shape, job.scratch);
-    return job.kernel->run(&job) && convert_elements(out, job.out);
+    call.operands = operands;
+    call.out = array_new(DTYPE_FLOAT32, out->shape, call.scratch);
+    return call.kernel->run(&call) && convert_elements(out, call.out);
 }
 
 const struct array *kernel_run(const struct kernel *k, const struct step *s, size_t index)
 {
     struct arena scratch = {0};
-    struct job job = {.step = s, .kernel = k, .index = index, .scratch = &scratch};
+    struct kernel_call call = {.step = s, .kernel = k, .index = index, .scratch = &scratch};
     const enum dtype dtype = s->node->outputs[index].dtype;
-    if (!array_element_size(dtype) || !gather_operands(&job))
+    if (!array_element_size(dtype) || !gather_operands(&call))
         return NULL;
-    struct array *const out = job.out = array_new(dtype, s->outputs[index].shape, s->arena);
+    struct array *const out = call.out = array_new(dtype, s->outputs[index].shape, s->arena);
     bool has_unknowns = false;
-    for (size_t i = 0; i < job.operand_count; i++)
-        has_unknowns = has_unknowns || job.operands[i]->unknown;
+    for (size_t i = 0; i < call.operand_count; i++)
+        has_unknowns = has_unknowns || call.operands[i]->unknown;
     /* An empty tensor may have other sizes of any magnitude, which no kernel should loop over. */
-    const bool ok = !out->count || ((!has_unknowns || carry_unknowns(job)) && run_widened(job));
+    const bool ok = !out->count || ((!has_unknowns || carry_unknowns(call)) && run_widened(call));
     arena_free(&scratch);
     if (!ok)
         return NULL;

@@ -21,20 +21,20 @@ enum unknowns {
 };
 
 /* The work of filling one output. */
-struct job {
+struct kernel_call {
     const struct step *step;
     const struct kernel *kernel;
     const struct array *const *operands;
     size_t operand_count;
     struct array *out;     /* zeroed, with the shape that the rule gave */
     size_t index;          /* which output it is */
-    struct arena *scratch; /* freed when the job ends; it takes at most a few times the size of inputs and output */
+    struct arena *scratch; /* freed when the call ends; it takes at most a few times the size of inputs and output */
 };
 
 struct kernel {
     const char *ops; /* separated by spaces; NULL ends a table */
     /* False if the result cannot be had. It must stay within its arrays whatever their shapes and types are. */
-    bool (*run)(const struct job *job);
+    bool (*run)(const struct kernel_call *call);
     enum operands operands;
     enum unknowns unknowns;
     /* For arithmetic; either may be NULL. A function of one operand gets 0 for the other. */
@@ -82,4 +82,4 @@ const struct array *kernel_run(const struct kernel *k, const struct step *s, siz
 double least_count(struct shape shape);
 const struct kernel *kernel_named(const char *op);
 /* For a kernel that replaces one that folds, and leaves some types to it. Both have the same operands. */
-bool run_folding_kernel(const struct job *job);
+bool run_folding_kernel(const struct kernel_call *call);

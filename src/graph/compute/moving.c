@@ -10,56 +10,57 @@ static size_t count_from(const struct array *a, int64_t axis)
     return (size_t)MAX(dims_product(dims_from(dims_of(a->shape), axis)), 0);
 }
 
-static bool copy(const struct job *job)
+static bool copy(const struct kernel_call *call)
 {
-    return job->operands[0]->count == job->out->count && copy_run(job->out, 0, job->operands[0], 0, job->out->count);
+    return call->operands[0]->count == call->out->count &&
+           copy_run(call->out, 0, call->operands[0], 0, call->out->count);
 }
 
-static bool broadcast(const struct job *job)
+static bool broadcast(const struct kernel_call *call)
 {
     struct walk w;
-    return walk_broadcast(&w, job->operands[0]->shape, job->out->shape) && copy_walk(job->out, job->operands[0], w);
+    return walk_broadcast(&w, call->operands[0]->shape, call->out->shape) && copy_walk(call->out, call->operands[0], w);
 }
 
-static bool copy_slice(const struct job *job, struct slice_plan plan)
+static bool copy_slice(const struct kernel_call *call, struct slice_plan plan)
 {
-    struct walk w = walk_over(job->operands[0]->shape);
+    struct walk w = walk_over(call->operands[0]->shape);
     for (int i = 0; i < w.dims.rank; i++) {
         w.at += w.stride[i] * (size_t)plan.first[i];
         w.stride[i] *= (size_t)plan.stride[i];
         w.dims.at[i] = plan.length[i];
     }
-    return plan.is_exact && copy_walk(job->out, job->operands[0], w);
+    return plan.is_exact && copy_walk(call->out, call->operands[0], w);
 }
 
-static bool slice(const struct job *job)
+static bool slice(const struct kernel_call *call)
 {
-    return copy_slice(job, plan_slice(job->step));
+    return copy_slice(call, plan_slice(call->step));
 }
 
-static bool strided_slice(const struct job *job)
+static bool strided_slice(const struct kernel_call *call)
 {
-    return copy_slice(job, plan_strided_slice(job->step));
+    return copy_slice(call, plan_strided_slice(call->step));
 }
 
-static bool transpose(const struct job *job)
+static bool transpose(const struct kernel_call *call)
 {
-    const struct integers order = in_integers(job->step, 1);
-    const struct walk own = walk_over(job->operands[0]->shape);
-    struct walk w = {.dims = dims_of(job->out->shape)};
+    const struct integers order = in_integers(call->step, 1);
+    const struct walk own = walk_over(call->operands[0]->shape);
+    struct walk w = {.dims = dims_of(call->out->shape)};
     for (int i = 0; i < w.dims.rank; i++) {
         const int axis = axis_within(order.at[i], own.dims.rank);
         if (axis < 0 || !integer_known(&order, i))
             return false;
         w.stride[i] = own.stride[axis];
     }
-    return copy_walk(job->out, job->operands[0], w);
+    return copy_walk(call->out, call->operands[0], w);
 }
 
-static bool reverse(const struct job *job)
+static bool reverse(const struct kernel_call *call)
 {
-    const struct integers axes = in_integers(job->step, 1);
-    struct walk w = walk_over(job->operands[0]->shape);
+    const struct integers axes = in_integers(call->step, 1);
+    struct walk w = walk_over(call->operands[0]->shape);
     uint32_t mask;
     if (!axes_mask(&axes, w.dims.rank, &mask))
         return false;
@@ -69,143 +70,143 @@ static bool reverse(const struct job *job)
             w.stride[i] = -w.stride[i];
         }
     }
-    return copy_walk(job->out, job->operands[0], w);
+    return copy_walk(call->out, call->operands[0], w);
 }
 
-static bool tile(const struct job *job)
+static bool tile(const struct kernel_call *call)
 {
-    const struct walk own = walk_over(job->operands[0]->shape);
-    struct walk w = walk_over(job->out->shape);
-    for (size_t i = 0; i < job->out->count; i++, walk_next(&w)) {
+    const struct walk own = walk_over(call->operands[0]->shape);
+    struct walk w = walk_over(call->out->shape);
+    for (size_t i = 0; i < call->out->count; i++, walk_next(&w)) {
         size_t at = 0;
         for (int axis = 0; axis < own.dims.rank; axis++)
             at += own.stride[axis] * (size_t)(w.index[axis] % MAX(own.dims.at[axis], 1));
-        if (!copy_run(job->out, i, job->operands[0], at, 1))
+        if (!copy_run(call->out, i, call->operands[0], at, 1))
             return false;
     }
     return true;
 }
 
 /* Takes a run from each operand in turn: all that it has from `axis` on. */
-static bool interleave(const struct job *job, int64_t axis)
+static bool interleave(const struct kernel_call *call, int64_t axis)
 {
-    const int at = axis_within(axis, (int)job->out->shape.rank);
-    const size_t row = at < 0 ? 0 : count_from(job->out, at);
+    const int at = axis_within(axis, (int)call->out->shape.rank);
+    const size_t row = at < 0 ? 0 : count_from(call->out, at);
     size_t offset = 0;
-    for (size_t i = 0; row && i < job->operand_count; i++) {
-        const size_t run = count_from(job->operands[i], at);
-        for (size_t r = 0; r < job->out->count / row; r++)
-            if (!copy_run(job->out, r * row + offset, job->operands[i], r * run, run))
+    for (size_t i = 0; row && i < call->operand_count; i++) {
+        const size_t run = count_from(call->operands[i], at);
+        for (size_t r = 0; r < call->out->count / row; r++)
+            if (!copy_run(call->out, r * row + offset, call->operands[i], r * run, run))
                 return false;
         offset += run;
     }
     return at >= 0 && offset == row;
 }
 
-static bool pack(const struct job *job)
+static bool pack(const struct kernel_call *call)
 {
-    return interleave(job, attr_integer(job->step->node, "axis", 0));
+    return interleave(call, attr_integer(call->step->node, "axis", 0));
 }
 
-static bool concat(const struct job *job)
+static bool concat(const struct kernel_call *call)
 {
     int64_t axis;
-    const size_t slot = job->kernel->operands == OPERANDS_BUT_FIRST ? 0 : job->step->input_count - 1;
-    return in_integer(job->step, slot, &axis) && interleave(job, axis);
+    const size_t slot = call->kernel->operands == OPERANDS_BUT_FIRST ? 0 : call->step->input_count - 1;
+    return in_integer(call->step, slot, &axis) && interleave(call, axis);
 }
 
 /* The reverse of interleaving, for the output that starts at `first` along the axis. */
-static bool take_part(const struct job *job, int64_t axis, size_t first)
+static bool take_part(const struct kernel_call *call, int64_t axis, size_t first)
 {
-    const struct array *const from = job->operands[0];
+    const struct array *const from = call->operands[0];
     const int at = axis_within(axis, (int)from->shape.rank);
     const size_t row = at < 0 ? 0 : count_from(from, at);
-    const size_t run = at < 0 ? 0 : count_from(job->out, at);
+    const size_t run = at < 0 ? 0 : count_from(call->out, at);
     const size_t offset = first * count_from(from, at + 1);
-    for (size_t r = 0; run && r < job->out->count / run; r++)
-        if (!copy_run(job->out, r * run, from, r * row + offset, run))
+    for (size_t r = 0; run && r < call->out->count / run; r++)
+        if (!copy_run(call->out, r * run, from, r * row + offset, run))
             return false;
     return at >= 0;
 }
 
-static bool unpack(const struct job *job)
+static bool unpack(const struct kernel_call *call)
 {
-    return take_part(job, attr_integer(job->step->node, "axis", 0), job->index);
+    return take_part(call, attr_integer(call->step->node, "axis", 0), call->index);
 }
 
-static bool split(const struct job *job)
+static bool split(const struct kernel_call *call)
 {
     int64_t axis;
     int64_t first = 0;
-    if (!in_integer(job->step, job->kernel->operands == OPERANDS_BUT_FIRST ? 0 : 2, &axis))
+    if (!in_integer(call->step, call->kernel->operands == OPERANDS_BUT_FIRST ? 0 : 2, &axis))
         return false;
-    for (size_t i = 0; i < job->index; i++)
-        first = size_add(first, dims_size(dims_of(job->step->outputs[i].shape), axis));
-    return first >= 0 && take_part(job, axis, (size_t)first);
+    for (size_t i = 0; i < call->index; i++)
+        first = size_add(first, dims_size(dims_of(call->step->outputs[i].shape), axis));
+    return first >= 0 && take_part(call, axis, (size_t)first);
 }
 
-static bool gather(const struct job *job)
+static bool gather(const struct kernel_call *call)
 {
-    const struct array *const from = job->operands[0];
-    const struct array *const indices = in_fact(job->step, 1)->value;
-    int64_t axis = attr_integer(job->step->node, "batch_dims", 0);
-    if (!indices || (job->step->input_count > 2 && !in_integer(job->step, 2, &axis)))
+    const struct array *const from = call->operands[0];
+    const struct array *const indices = in_fact(call->step, 1)->value;
+    int64_t axis = attr_integer(call->step->node, "batch_dims", 0);
+    if (!indices || (call->step->input_count > 2 && !in_integer(call->step, 2, &axis)))
         return false;
     const int at = axis_within(axis, (int)from->shape.rank);
-    if (at < 0 || !job->out->count)
+    if (at < 0 || !call->out->count)
         return at >= 0;
     const size_t run = count_from(from, at + 1);
     const size_t row = count_from(from, at);
-    const size_t taken = count_from(indices, attr_integer(job->step->node, "batch_dims", 0));
+    const size_t taken = count_from(indices, attr_integer(call->step->node, "batch_dims", 0));
     const size_t batches = taken ? indices->count / taken : 0;
     if (!run || !row || !batches)
         return false;
     const size_t rows_in_batch = MAX(from->count / row / batches, 1);
-    for (size_t i = 0; i < job->out->count / run; i++) {
+    for (size_t i = 0; i < call->out->count / run; i++) {
         const size_t r = i / taken;
         int64_t index = 0;
         if (!array_integer(indices, r / rows_in_batch * taken + i % taken, &index) || index < 0 ||
             index >= from->shape.sizes[at])
-            return REFUSE(job, "the index %" PRId64 " is not in [0, %" PRId64 ")", index, from->shape.sizes[at]);
-        if (!copy_run(job->out, i * run, from, r * row + (size_t)index * run, run))
+            return REFUSE(call, "the index %" PRId64 " is not in [0, %" PRId64 ")", index, from->shape.sizes[at]);
+        if (!copy_run(call->out, i * run, from, r * row + (size_t)index * run, run))
             return false;
     }
     return true;
 }
 
-static bool stitch(const struct job *job)
+static bool stitch(const struct kernel_call *call)
 {
-    const size_t run = count_from(job->out, 1);
+    const size_t run = count_from(call->out, 1);
     size_t copied = 0;
-    for (size_t i = 0; i < job->operand_count; i++) {
-        const struct array *const indices = in_fact(job->step, i)->value;
+    for (size_t i = 0; i < call->operand_count; i++) {
+        const struct array *const indices = in_fact(call->step, i)->value;
         for (size_t j = 0; indices && j < indices->count; j++, copied += run) {
             int64_t index;
             if (!array_integer(indices, j, &index) ||
-                !copy_run(job->out, (size_t)index * run, job->operands[i], j * run, run))
+                !copy_run(call->out, (size_t)index * run, call->operands[i], j * run, run))
                 return false;
         }
     }
-    return copied >= job->out->count;
+    return copied >= call->out->count;
 }
 
-static bool choose(const struct job *job)
+static bool choose(const struct kernel_call *call)
 {
-    const struct array *const condition = in_fact(job->step, 0)->value;
-    if (!condition || job->operand_count != 2)
+    const struct array *const condition = in_fact(call->step, 0)->value;
+    if (!condition || call->operand_count != 2)
         return false;
     /* The first Select lines a vector of conditions up with the first axis. */
     struct dims lined_up = dims_of(condition->shape);
-    while (node_is(job->step->node, "Select") && lined_up.has_rank && lined_up.rank < (int)job->out->shape.rank)
+    while (node_is(call->step->node, "Select") && lined_up.has_rank && lined_up.rank < (int)call->out->shape.rank)
         lined_up = dims_append(lined_up, 1);
     struct walk w[3];
     for (size_t i = 0; i < COUNT_OF(w); i++)
-        if (!walk_broadcast(&w[i], i < 2 ? job->operands[i]->shape : dims_view(&lined_up), job->out->shape))
+        if (!walk_broadcast(&w[i], i < 2 ? call->operands[i]->shape : dims_view(&lined_up), call->out->shape))
             return false;
-    for (size_t i = 0; i < job->out->count; i++) {
+    for (size_t i = 0; i < call->out->count; i++) {
         int64_t holds;
         if (!array_integer(condition, w[2].at, &holds) ||
-            !copy_run(job->out, i, job->operands[!holds], w[!holds].at, 1))
+            !copy_run(call->out, i, call->operands[!holds], w[!holds].at, 1))
             return false;
         for (size_t j = 0; j < COUNT_OF(w); j++)
             walk_next(&w[j]);

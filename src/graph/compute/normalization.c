@@ -12,12 +12,12 @@ struct softmax {
 };
 
 /* Checks that the first operand has floats, and finds its rows. */
-static bool softmax_init(const struct job *job, struct softmax *s, struct lines *rows)
+static bool softmax_init(const struct kernel_call *call, struct softmax *s, struct lines *rows)
 {
-    if (!has_floats(job->operands[0]) || !has_floats(job->out) || !lines_along(job->operands[0], -1, rows))
+    if (!has_floats(call->operands[0]) || !has_floats(call->out) || !lines_along(call->operands[0], -1, rows))
         return false;
-    s->shifted = ARENA_NEW(job->scratch, double, rows->length);
-    s->exponentials = ARENA_NEW(job->scratch, double, rows->length);
+    s->shifted = ARENA_NEW(call->scratch, double, rows->length);
+    s->exponentials = ARENA_NEW(call->scratch, double, rows->length);
     return true;
 }
 
@@ -37,49 +37,49 @@ static void softmax_row(struct softmax *s, const struct array *logits, size_t ro
 }
 
 /* `variant` is set for its logarithm. */
-static bool softmax(const struct job *job)
+static bool softmax(const struct kernel_call *call)
 {
     struct softmax s;
     struct lines rows;
-    if (!softmax_init(job, &s, &rows) || job->operands[0]->count != job->out->count)
+    if (!softmax_init(call, &s, &rows) || call->operands[0]->count != call->out->count)
         return false;
     for (size_t row = 0; row < rows.count; row++) {
-        softmax_row(&s, job->operands[0], row, rows.length);
+        softmax_row(&s, call->operands[0], row, rows.length);
         const double log_sum = log(s.sum);
         for (size_t i = 0; i < rows.length; i++)
-            put_real(job->out, row * rows.length + i,
-                     job->kernel->variant ? s.shifted[i] - log_sum : s.exponentials[i] / s.sum);
+            put_real(call->out, row * rows.length + i,
+                     call->kernel->variant ? s.shifted[i] - log_sum : s.exponentials[i] / s.sum);
     }
     return true;
 }
 
 /* The outputs are each row's loss and its gradient. `variant` is set if a label is the index of a class. */
-static bool cross_entropy(const struct job *job)
+static bool cross_entropy(const struct kernel_call *call)
 {
-    const struct array *const labels = in_fact(job->step, 1)->value;
-    const bool is_sparse = job->kernel->variant;
+    const struct array *const labels = in_fact(call->step, 1)->value;
+    const bool is_sparse = call->kernel->variant;
     struct softmax s;
     struct lines rows;
     struct walk w = {0};
-    if (!labels || !has_numbers(labels) || !softmax_init(job, &s, &rows) ||
-        job->out->count != (job->index ? job->operands[0]->count : rows.count) ||
-        (!is_sparse && !walk_broadcast(&w, labels->shape, job->operands[0]->shape)))
+    if (!labels || !has_numbers(labels) || !softmax_init(call, &s, &rows) ||
+        call->out->count != (call->index ? call->operands[0]->count : rows.count) ||
+        (!is_sparse && !walk_broadcast(&w, labels->shape, call->operands[0]->shape)))
         return false;
     for (size_t row = 0; row < rows.count; row++) {
         int64_t class = 0;
         if (is_sparse && (!array_integer(labels, row, &class) || class < 0 || (size_t) class >= rows.length))
-            return REFUSE(job, "the label %" PRId64 " is not in [0, %zu)", class, rows.length);
-        softmax_row(&s, job->operands[0], row, rows.length);
+            return REFUSE(call, "the label %" PRId64 " is not in [0, %zu)", class, rows.length);
+        softmax_row(&s, call->operands[0], row, rows.length);
         const double log_sum = log(s.sum);
         double loss = 0;
         for (size_t i = 0; i < rows.length; i++, walk_next(&w)) {
             const double label = is_sparse ? i == (size_t) class : real_at(labels, w.at);
             loss += is_sparse && label == 0 ? 0 : label * (log_sum - s.shifted[i]);
-            if (job->index)
-                put_real(job->out, row * rows.length + i, s.exponentials[i] / s.sum - label);
+            if (call->index)
+                put_real(call->out, row * rows.length + i, s.exponentials[i] / s.sum - label);
         }
-        if (!job->index)
-            put_real(job->out, row, loss);
+        if (!call->index)
+            put_real(call->out, row, loss);
     }
     return true;
 }
@@ -87,22 +87,22 @@ static bool cross_entropy(const struct job *job)
 enum { SLOT_SCALE = 1, SLOT_OFFSET, SLOT_MEAN, SLOT_VARIANCE };
 
 /* NULL unless the input has a number for each channel. */
-static double *per_channel(const struct job *job, size_t slot, size_t channels)
+static double *per_channel(const struct kernel_call *call, size_t slot, size_t channels)
 {
-    const struct array *const a = in_numbers(job, slot, channels);
-    double *const values = a ? ARENA_NEW(job->scratch, double, channels) : NULL;
+    const struct array *const a = in_numbers(call, slot, channels);
+    double *const values = a ? ARENA_NEW(call->scratch, double, channels) : NULL;
     for (size_t c = 0; values && c < channels; c++)
         values[c] = real_at(a, c);
     return values;
 }
 
 /* Each channel's mean, or with `mean` given its variance. */
-static double *batch_moment(const struct job *job, struct lines l, const double *mean)
+static double *batch_moment(const struct kernel_call *call, struct lines l, const double *mean)
 {
-    double *const moment = ARENA_NEW(job->scratch, double, l.length);
+    double *const moment = ARENA_NEW(call->scratch, double, l.length);
     for (size_t line = 0; line < l.count; line++) {
         for (size_t c = 0, at = line_start(l, line); c < l.length; c++, at += l.step) {
-            const double x = real_at(job->operands[0], at);
+            const double x = real_at(call->operands[0], at);
             moment[c] += mean ? (x - mean[c]) * (x - mean[c]) : x;
         }
     }
@@ -112,42 +112,43 @@ static double *batch_moment(const struct job *job, struct lines l, const double 
 }
 
 /* Outputs 1 and 2 are the running mean and variance after this batch, and 3 and 4 those that were used. */
-static bool give_moment(const struct job *job, struct lines l, const double *moment, bool is_training)
+static bool give_moment(const struct kernel_call *call, struct lines l, const double *moment, bool is_training)
 {
-    const bool is_running = is_training && job->index <= 2;
-    const double rate = is_running ? attr_real(job->step->node, "exponential_avg_factor", 1) : 1;
-    const double unbias = is_running && job->index == 2 ? (double)l.count / (double)MAX(l.count - 1, 1) : 1;
-    const double *const before = rate == 1 ? moment : per_channel(job, SLOT_MEAN + job->index - 1, l.length);
-    if (!before || job->out->count != l.length)
+    const bool is_running = is_training && call->index <= 2;
+    const double rate = is_running ? attr_real(call->step->node, "exponential_avg_factor", 1) : 1;
+    const double unbias = is_running && call->index == 2 ? (double)l.count / (double)MAX(l.count - 1, 1) : 1;
+    const double *const before = rate == 1 ? moment : per_channel(call, SLOT_MEAN + call->index - 1, l.length);
+    if (!before || call->out->count != l.length)
         return false;
     for (size_t c = 0; c < l.length; c++)
-        put_real(job->out, c, (rate == 1 ? 0 : (1 - rate) * before[c]) + rate * moment[c] * unbias);
+        put_real(call->out, c, (rate == 1 ? 0 : (1 - rate) * before[c]) + rate * moment[c] * unbias);
     return true;
 }
 
-static bool batch_norm(const struct job *job)
+static bool batch_norm(const struct kernel_call *call)
 {
-    const struct array *const x = job->operands[0];
-    const bool is_training = attr_integer(job->step->node, "is_training", true);
+    const struct array *const x = call->operands[0];
+    const bool is_training = attr_integer(call->step->node, "is_training", true);
     struct lines l;
-    if (!has_floats(x) || !has_floats(job->out) || !lines_along(x, channel_axis(job->step->node), &l))
+    if (!has_floats(x) || !has_floats(call->out) || !lines_along(x, channel_axis(call->step->node), &l))
         return false;
-    double *const scale = per_channel(job, SLOT_SCALE, l.length);
-    const double *const offset = per_channel(job, SLOT_OFFSET, l.length);
-    const double *const mean = is_training ? batch_moment(job, l, NULL) : per_channel(job, SLOT_MEAN, l.length);
-    const double *const variance = is_training ? batch_moment(job, l, mean) : per_channel(job, SLOT_VARIANCE, l.length);
+    double *const scale = per_channel(call, SLOT_SCALE, l.length);
+    const double *const offset = per_channel(call, SLOT_OFFSET, l.length);
+    const double *const mean = is_training ? batch_moment(call, l, NULL) : per_channel(call, SLOT_MEAN, l.length);
+    const double *const variance =
+        is_training ? batch_moment(call, l, mean) : per_channel(call, SLOT_VARIANCE, l.length);
     if (!scale || !offset || !mean || !variance)
         return false;
-    if (job->index)
-        return give_moment(job, l, job->index % 2 ? mean : variance, is_training);
-    if (job->out->count != x->count)
+    if (call->index)
+        return give_moment(call, l, call->index % 2 ? mean : variance, is_training);
+    if (call->out->count != x->count)
         return false;
-    const double epsilon = attr_real(job->step->node, "epsilon", 1e-4);
+    const double epsilon = attr_real(call->step->node, "epsilon", 1e-4);
     for (size_t c = 0; c < l.length; c++)
         scale[c] /= sqrt(variance[c] + epsilon);
     for (size_t line = 0; line < l.count; line++)
         for (size_t c = 0, at = line_start(l, line); c < l.length; c++, at += l.step)
-            put_real(job->out, at, (real_at(x, at) - mean[c]) * scale[c] + offset[c]);
+            put_real(call->out, at, (real_at(x, at) - mean[c]) * scale[c] + offset[c]);
     return true;
 }
 
@@ -156,23 +157,23 @@ static size_t response_radius(const struct node *n)
     return (size_t)CLAMP(attr_integer(n, "depth_radius", 5), 0, INT32_MAX);
 }
 
-static bool local_response(const struct job *job)
+static bool local_response(const struct kernel_call *call)
 {
-    const struct array *const x = job->operands[0];
-    const struct node *const n = job->step->node;
+    const struct array *const x = call->operands[0];
+    const struct node *const n = call->step->node;
     const size_t radius = response_radius(n);
     const double bias = attr_real(n, "bias", 1);
     const double alpha = attr_real(n, "alpha", 1);
     const double beta = attr_real(n, "beta", 0.5);
     struct lines l;
-    if (!has_floats(x) || !has_floats(job->out) || x->count != job->out->count || !lines_along(x, -1, &l))
+    if (!has_floats(x) || !has_floats(call->out) || x->count != call->out->count || !lines_along(x, -1, &l))
         return false;
     for (size_t start = 0; start < x->count; start += l.length) {
         for (size_t c = 0; c < l.length; c++) {
             double sum = 0;
             for (size_t i = start + c - MIN(c, radius); i < start + MIN(c + radius + 1, l.length); i++)
                 sum += real_at(x, i) * real_at(x, i);
-            put_real(job->out, start + c, real_at(x, start + c) * pow(bias + alpha * sum, -beta));
+            put_real(call->out, start + c, real_at(x, start + c) * pow(bias + alpha * sum, -beta));
         }
     }
     return true;

@@ -43,50 +43,51 @@ static float fake_level(float x, struct interval codes, struct interval reals)
 }
 
 /* The range is in inputs 1 and 2, with a pair for each place along the axis or one for all, or else in attributes. */
-static bool map_levels(const struct job *job, level_function *function, struct interval codes, int64_t axis)
+static bool map_levels(const struct kernel_call *call, level_function *function, struct interval codes, int64_t axis)
 {
-    const struct array *const from = job->operands[0];
-    const struct array *const low = in_fact(job->step, 1)->value;
-    struct interval reals = {(float)attr_real(job->step->node, "min", -6), (float)attr_real(job->step->node, "max", 6)};
+    const struct array *const from = call->operands[0];
+    const struct array *const low = in_fact(call->step, 1)->value;
+    struct interval reals = {(float)attr_real(call->step->node, "min", -6),
+                             (float)attr_real(call->step->node, "max", 6)};
     struct lines l = {.length = 1, .step = 1};
-    if (!has_numbers(from) || !has_floats(job->out) || from->count != job->out->count ||
+    if (!has_numbers(from) || !has_floats(call->out) || from->count != call->out->count ||
         (low && low->count != 1 && !lines_along(from, axis, &l)))
         return false;
-    const struct array *const high = in_numbers(job, 2, l.length);
-    if (job->step->input_count > 1 && (!high || !in_numbers(job, 1, l.length)))
+    const struct array *const high = in_numbers(call, 2, l.length);
+    if (call->step->input_count > 1 && (!high || !in_numbers(call, 1, l.length)))
         return false;
     for (size_t i = 0; i < from->count; i++) {
         const size_t at = l.length == 1 ? 0 : i / l.step % l.length;
         if (low && high)
             reals = (struct interval){(float)real_at(low, at), (float)real_at(high, at)};
-        put_real(job->out, i, function((float)real_at(from, i), codes, reals));
+        put_real(call->out, i, function((float)real_at(from, i), codes, reals));
     }
     return true;
 }
 
-static bool dequantize(const struct job *job)
+static bool dequantize(const struct kernel_call *call)
 {
-    const struct node *const n = job->step->node;
-    const struct dtype_info *const type = dtype_info(job->operands[0]->dtype);
+    const struct node *const n = call->step->node;
+    const struct dtype_info *const type = dtype_info(call->operands[0]->dtype);
     const struct bytes mode = attr_string(n, "mode");
     const float count = ldexpf(1, 8 * type->size);
     struct interval codes = {type->class == CLASS_SIGNED ? -count / 2 : 0};
     codes.high = codes.low + count - 1;
     if (bytes_is(mode, "SCALED") && codes.low != 0 && attr_integer(n, "narrow_range", false))
         codes.low++;
-    return map_levels(job,
+    return map_levels(call,
                       bytes_is(mode, "SCALED")      ? from_scaled
                       : bytes_is(mode, "MIN_FIRST") ? from_min_first
                                                     : from_combined,
                       codes, attr_integer(n, "axis", -1));
 }
 
-static bool fake_quantize(const struct job *job)
+static bool fake_quantize(const struct kernel_call *call)
 {
-    const int64_t bits = attr_integer(job->step->node, "num_bits", 8);
-    const bool is_narrow = attr_integer(job->step->node, "narrow_range", false);
+    const int64_t bits = attr_integer(call->step->node, "num_bits", 8);
+    const bool is_narrow = attr_integer(call->step->node, "narrow_range", false);
     return bits >= 2 && bits <= 16 &&
-           map_levels(job, fake_level, (struct interval){is_narrow, ldexpf(1, (int)bits) - 1}, -1);
+           map_levels(call, fake_level, (struct interval){is_narrow, ldexpf(1, (int)bits) - 1}, -1);
 }
 
 const struct kernel quantization_kernels[] = {

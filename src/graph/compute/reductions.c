@@ -29,75 +29,75 @@ static void accumulate(const struct kernel *k, const struct array *from, struct 
     }
 }
 
-static bool reduce(const struct job *job)
+static bool reduce(const struct kernel_call *call)
 {
-    const struct array *const from = job->operands[0];
-    const enum finish finish = (enum finish)job->kernel->variant;
+    const struct array *const from = call->operands[0];
+    const enum finish finish = (enum finish)call->kernel->variant;
     if (!has_floats(from) && finish == FINISH_AS_IS)
-        return run_folding_kernel(job);
-    const struct integers axes = in_integers(job->step, 1);
-    const struct dims kept = job->step->input_count > 1 ? dims_reduce(dims_of(from->shape), &axes, true) : SCALAR_DIMS;
-    const size_t count = job->out->count;
+        return run_folding_kernel(call);
+    const struct integers axes = in_integers(call->step, 1);
+    const struct dims kept = call->step->input_count > 1 ? dims_reduce(dims_of(from->shape), &axes, true) : SCALAR_DIMS;
+    const size_t count = call->out->count;
     struct walk w;
-    if (!has_numbers(from) || !array_can_store(job->out->dtype) || dims_product(kept) != (int64_t)count ||
+    if (!has_numbers(from) || !array_can_store(call->out->dtype) || dims_product(kept) != (int64_t)count ||
         !walk_broadcast(&w, dims_view(&kept), from->shape))
         return false;
-    double *const totals = ARENA_NEW(job->scratch, double, count);
+    double *const totals = ARENA_NEW(call->scratch, double, count);
     for (size_t i = 0; i < count; i++)
-        totals[i] = job->kernel->start;
-    accumulate(job->kernel, from, w, totals);
+        totals[i] = call->kernel->start;
+    accumulate(call->kernel, from, w, totals);
     const double divisor = finish == FINISH_MEAN ? (double)from->count / (double)count : finish == FINISH_HALF ? 2 : 1;
     for (size_t i = 0; i < count; i++)
-        put_real(job->out, i, finish == FINISH_ROOT ? sqrt(totals[i]) : totals[i] / divisor);
+        put_real(call->out, i, finish == FINISH_ROOT ? sqrt(totals[i]) : totals[i] / divisor);
     return true;
 }
 
-static bool lines_by_input(const struct job *job, struct lines *lines)
+static bool lines_by_input(const struct kernel_call *call, struct lines *lines)
 {
     int64_t axis;
-    return has_numbers(job->operands[0]) && array_can_store(job->out->dtype) && in_integer(job->step, 1, &axis) &&
-           lines_along(job->operands[0], axis, lines);
+    return has_numbers(call->operands[0]) && array_can_store(call->out->dtype) && in_integer(call->step, 1, &axis) &&
+           lines_along(call->operands[0], axis, lines);
 }
 
-static bool scan(const struct job *job)
+static bool scan(const struct kernel_call *call)
 {
-    const struct array *const from = job->operands[0];
-    const bool is_exclusive = attr_integer(job->step->node, "exclusive", false);
-    const bool is_reversed = attr_integer(job->step->node, "reverse", false);
+    const struct array *const from = call->operands[0];
+    const bool is_exclusive = attr_integer(call->step->node, "exclusive", false);
+    const bool is_reversed = attr_integer(call->step->node, "reverse", false);
     const bool is_real = has_floats(from);
     struct lines l;
-    if (!lines_by_input(job, &l) || from->count != job->out->count || (!is_real && !job->kernel->integer))
+    if (!lines_by_input(call, &l) || from->count != call->out->count || (!is_real && !call->kernel->integer))
         return false;
     for (size_t line = 0; line < l.count; line++) {
-        struct number total = is_real ? number_f64(job->kernel->start) : number_i64((int64_t)job->kernel->start);
+        struct number total = is_real ? number_f64(call->kernel->start) : number_i64((int64_t)call->kernel->start);
         for (size_t i = 0, start = line_start(l, line); i < l.length; i++) {
             const size_t at = start + (is_reversed ? l.length - 1 - i : i) * l.step;
             const struct number before = total;
             if (is_real)
-                total.real = job->kernel->real(total.real, real_at(from, at));
+                total.real = call->kernel->real(total.real, real_at(from, at));
             else
-                job->kernel->integer(total.integer, array_number(from, at).integer, &total.integer);
-            array_store(job->out, at, is_exclusive ? before : total);
+                call->kernel->integer(total.integer, array_number(from, at).integer, &total.integer);
+            array_store(call->out, at, is_exclusive ? before : total);
         }
     }
     return true;
 }
 
 /* `start` is 1 for the largest and -1 for the least. The first of equals wins, and a NaN never does. */
-static bool find_extreme(const struct job *job)
+static bool find_extreme(const struct kernel_call *call)
 {
     struct lines l;
-    if (!lines_by_input(job, &l) || l.count != job->out->count)
+    if (!lines_by_input(call, &l) || l.count != call->out->count)
         return false;
     for (size_t line = 0; line < l.count; line++) {
         double best = -INFINITY;
         size_t found = 0;
         for (size_t i = 0, at = line_start(l, line); i < l.length; i++, at += l.step) {
-            const double x = real_at(job->operands[0], at) * job->kernel->start;
+            const double x = real_at(call->operands[0], at) * call->kernel->start;
             found = x > best ? i : found;
             best = x > best ? x : best;
         }
-        array_store(job->out, line, number_u64(found));
+        array_store(call->out, line, number_u64(found));
     }
     return true;
 }
@@ -117,24 +117,24 @@ static int by_descending_value(const void *left, const void *right)
     return a->value > b->value ? -1 : a->value < b->value ? 1 : ORDER(a->index, b->index);
 }
 
-static bool top_k(const struct job *job)
+static bool top_k(const struct kernel_call *call)
 {
-    const struct array *const from = job->operands[0];
+    const struct array *const from = call->operands[0];
     struct lines l;
     struct lines top;
-    bool ok = has_numbers(from) && array_can_store(job->out->dtype) && lines_along(from, -1, &l) &&
-              lines_along(job->out, -1, &top) && top.count == l.count;
+    bool ok = has_numbers(from) && array_can_store(call->out->dtype) && lines_along(from, -1, &l) &&
+              lines_along(call->out, -1, &top) && top.count == l.count;
     if (!ok || top.length > l.length)
-        return ok && REFUSE(job, "it asks for %zu of %zu elements", top.length, l.length);
-    struct ranked *const ranks = ARENA_NEW(job->scratch, struct ranked, l.length);
+        return ok && REFUSE(call, "it asks for %zu of %zu elements", top.length, l.length);
+    struct ranked *const ranks = ARENA_NEW(call->scratch, struct ranked, l.length);
     for (size_t line = 0; line < l.count; line++) {
         for (size_t i = 0; i < l.length; i++)
             ranks[i] = (struct ranked){real_at(from, line * l.length + i), i};
         qsort(ranks, l.length, sizeof *ranks, by_descending_value);
         for (size_t i = 0; ok && i < top.length; i++)
-            ok = array_store(job->out, line * top.length + i,
-                             job->index ? number_u64(ranks[i].index)
-                                        : array_number(from, line * l.length + ranks[i].index));
+            ok = array_store(call->out, line * top.length + i,
+                             call->index ? number_u64(ranks[i].index)
+                                         : array_number(from, line * l.length + ranks[i].index));
     }
     return ok;
 }
@@ -146,17 +146,17 @@ static double sorting_work(const struct step *s)
 }
 
 /* A row with a prediction that is not finite has nothing in its top. */
-static bool in_top_k(const struct job *job)
+static bool in_top_k(const struct kernel_call *call)
 {
-    const struct array *const from = job->operands[0];
-    int64_t k = attr_integer(job->step->node, "k", 0);
+    const struct array *const from = call->operands[0];
+    int64_t k = attr_integer(call->step->node, "k", 0);
     struct lines l;
-    if (!has_numbers(from) || job->out->dtype != DTYPE_BOOL || !lines_along(from, -1, &l) ||
-        l.count != job->out->count || (job->step->input_count > 2 && !in_integer(job->step, 2, &k)))
+    if (!has_numbers(from) || call->out->dtype != DTYPE_BOOL || !lines_along(from, -1, &l) ||
+        l.count != call->out->count || (call->step->input_count > 2 && !in_integer(call->step, 2, &k)))
         return false;
     for (size_t line = 0; line < l.count; line++) {
         int64_t target;
-        if (!array_integer(in_fact(job->step, 1)->value, line, &target))
+        if (!array_integer(in_fact(call->step, 1)->value, line, &target))
             return false;
         bool is_valid = target >= 0 && (size_t)target < l.length;
         int64_t better = 0;
@@ -165,26 +165,26 @@ static bool in_top_k(const struct job *job)
             is_valid = isfinite(x);
             better += x > real_at(from, line * l.length + (size_t)target);
         }
-        job->out->data[line] = is_valid && better < k;
+        call->out->data[line] = is_valid && better < k;
     }
     return true;
 }
 
 /* Rows with a negative segment are dropped. */
-static bool sum_segments(const struct job *job)
+static bool sum_segments(const struct kernel_call *call)
 {
-    const struct array *const from = job->operands[0];
-    const struct array *const segments = in_fact(job->step, 1)->value;
+    const struct array *const from = call->operands[0];
+    const struct array *const segments = in_fact(call->step, 1)->value;
     struct lines l;
-    if (!has_numbers(from) || !segments || !array_can_store(job->out->dtype) || !lines_along(job->out, 0, &l) ||
+    if (!has_numbers(from) || !segments || !array_can_store(call->out->dtype) || !lines_along(call->out, 0, &l) ||
         from->count / l.step != segments->count)
         return false;
     for (size_t row = 0; row < segments->count; row++) {
         int64_t segment;
         if (!array_integer(segments, row, &segment) || segment >= (int64_t)l.length)
-            return REFUSE(job, "a segment is not in [0, %zu)", l.length);
+            return REFUSE(call, "a segment is not in [0, %zu)", l.length);
         for (size_t i = 0, at = (size_t)segment * l.step; segment >= 0 && i < l.step; i++, at++)
-            put_real(job->out, at, real_at(job->out, at) + real_at(from, row * l.step + i));
+            put_real(call->out, at, real_at(call->out, at) + real_at(from, row * l.step + i));
     }
     return true;
 }

@@ -58,46 +58,46 @@ static double blend(enum method method, const struct taps *t, const double *x)
     return x[0] * t->weight[0] + x[1] * t->weight[1] + x[2] * t->weight[2] + x[3] * t->weight[3];
 }
 
-static bool resize_pixel(const struct job *job, size_t to, const struct walk *from, const struct taps *y,
+static bool resize_pixel(const struct kernel_call *call, size_t to, const struct walk *from, const struct taps *y,
                          const struct taps *x)
 {
-    const enum method method = (enum method)job->kernel->variant;
+    const enum method method = (enum method)call->kernel->variant;
     const size_t channels = from->stride[2];
     if (method == METHOD_NEAREST)
-        return copy_run(job->out, to, job->operands[0], from->at + *y->at * from->stride[1] + *x->at * channels,
+        return copy_run(call->out, to, call->operands[0], from->at + *y->at * from->stride[1] + *x->at * channels,
                         channels);
     for (size_t c = 0; c < channels; c++) {
         double rows[METHOD_CUBIC] = {0};
         double row[METHOD_CUBIC] = {0};
         for (size_t i = 0; i < method; i++) {
             for (size_t j = 0; j < method; j++)
-                row[j] = real_at(job->operands[0], from->at + y->at[i] * from->stride[1] + x->at[j] * channels + c);
+                row[j] = real_at(call->operands[0], from->at + y->at[i] * from->stride[1] + x->at[j] * channels + c);
             rows[i] = blend(method, x, row);
         }
-        put_real(job->out, to + c, blend(method, y, rows));
+        put_real(call->out, to + c, blend(method, y, rows));
     }
     return true;
 }
 
-static bool resize(const struct job *job)
+static bool resize(const struct kernel_call *call)
 {
-    const enum method method = (enum method)job->kernel->variant;
-    const bool aligns_corners = attr_integer(job->step->node, "align_corners", false);
-    const bool is_centred = attr_integer(job->step->node, "half_pixel_centers", false);
-    struct walk from = walk_over(job->operands[0]->shape);
-    struct walk to = walk_over(job->out->shape);
-    bool ok = has_numbers(job->operands[0]) && job->operands[0]->count && array_can_store(job->out->dtype) &&
+    const enum method method = (enum method)call->kernel->variant;
+    const bool aligns_corners = attr_integer(call->step->node, "align_corners", false);
+    const bool is_centred = attr_integer(call->step->node, "half_pixel_centers", false);
+    struct walk from = walk_over(call->operands[0]->shape);
+    struct walk to = walk_over(call->out->shape);
+    bool ok = has_numbers(call->operands[0]) && call->operands[0]->count && array_can_store(call->out->dtype) &&
               from.dims.rank == 4 && to.dims.rank == 4 && from.dims.at[0] == to.dims.at[0] &&
               from.dims.at[3] == to.dims.at[3];
     /* TensorFlow copies an image whose size stays, so that an infinity does not become a NaN. */
-    if (ok && method == METHOD_LINEAR && shape_equal(job->operands[0]->shape, job->out->shape))
-        return convert_elements(job->out, job->operands[0]);
+    if (ok && method == METHOD_LINEAR && shape_equal(call->operands[0]->shape, call->out->shape))
+        return convert_elements(call->out, call->operands[0]);
     to.dims.rank = 3;
-    for (size_t i = 0; ok && i < job->out->count; i += to.stride[2], walk_next(&to)) {
+    for (size_t i = 0; ok && i < call->out->count; i += to.stride[2], walk_next(&to)) {
         const struct taps y = taps_for(method, aligns_corners, is_centred, to.index[1], from.dims.at[1], to.dims.at[1]);
         const struct taps x = taps_for(method, aligns_corners, is_centred, to.index[2], from.dims.at[2], to.dims.at[2]);
         from.at = (size_t)to.index[0] * from.stride[0];
-        ok = resize_pixel(job, to.at, &from, &y, &x);
+        ok = resize_pixel(call, to.at, &from, &y, &x);
     }
     return ok;
 }

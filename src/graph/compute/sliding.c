@@ -33,10 +33,10 @@ static bool settle_window(struct window *w, int64_t size, int64_t positions)
     return true;
 }
 
-bool sliding_init(struct sliding *s, const struct job *job, const struct array *image, const struct array *grid,
-                  struct dims sizes, struct integers strides)
+bool sliding_init(struct sliding *s, const struct kernel_call *call, const struct array *image,
+                  const struct array *grid, struct dims sizes, struct integers strides)
 {
-    const struct node *const n = job->step->node;
+    const struct node *const n = call->step->node;
     const bool channels_first = channel_axis(n) == 1;
     const int spatial = sizes.rank;
     if (spatial < 1 || spatial > SPATIAL_AXES || !integers_known(&strides) || strides.count != spatial + 2 ||
@@ -52,8 +52,8 @@ bool sliding_init(struct sliding *s, const struct job *job, const struct array *
         if (!settle_window(&s->window[i], s->image.size[i], s->grid.size[i]))
             return false;
     }
-    s->image.pixels = ARENA_NEW(job->scratch, size_t, grid->count / s->grid.channels);
-    s->grid.pixels = ARENA_NEW(job->scratch, size_t, grid->count / s->grid.channels);
+    s->image.pixels = ARENA_NEW(call->scratch, size_t, grid->count / s->grid.channels);
+    s->grid.pixels = ARENA_NEW(call->scratch, size_t, grid->count / s->grid.channels);
     return s->batch == grid->count / s->grid.batch_stride;
 }
 

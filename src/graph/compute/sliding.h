@@ -22,8 +22,8 @@ struct sliding {
 };
 
 /* `sizes` has the window's size for each spatial axis, and `strides` is laid out as the arrays are. Padding, dilations
- * and layout come from the job's attributes. False if these do not fit together, or an array is empty. */
-bool sliding_init(struct sliding *s, const struct job *job, const struct array *image, const struct array *grid,
-                  struct dims sizes, struct integers strides);
+ * and layout come from the call's attributes. False if these do not fit together, or an array is empty. */
+bool sliding_init(struct sliding *s, const struct kernel_call *call, const struct array *image,
+                  const struct array *grid, struct dims sizes, struct integers strides);
 /* Lists the pixels that a tap joins, on both sides, and returns how many pairs there are. */
 size_t sliding_tap(const struct sliding *s, size_t tap);

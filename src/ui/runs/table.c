@@ -409,7 +409,7 @@ struct table *table_create(struct ui_state *ui)
 {
     static const struct hint hints[] = {{ACT_SEARCH, "filter"},
                                         {ACT_LEFT, "column", ACT_RIGHT},
-                                        {ACT_SORT, "order"},
+                                        {ACT_SORT, "sort"},
                                         {ACT_TOP, "top 5"},
                                         {ACT_GROUP, "group"},
                                         {ACT_DIFF, "baseline"},
