@@ -11,22 +11,6 @@ struct refcount {
 };
 
 /* A zeroed struct with one holder. */
-static inline void *refcount_create(size_t size, void (*release)(struct refcount *count))
-{
-    struct refcount *const count = xcalloc(1, size);
-    *count = (struct refcount){1, release};
-    return count;
-}
-
-static inline void refcount_retain(struct refcount *count)
-{
-    count->holders++;
-}
-
-static inline void refcount_release(struct refcount *count)
-{
-    if (--count->holders)
-        return;
-    count->release(count);
-    free(count);
-}
+void *refcount_create(size_t size, void (*release)(struct refcount *count));
+void refcount_retain(struct refcount *count);
+void refcount_release(struct refcount *count);

@@ -60,7 +60,7 @@ static void add_edges(const struct linker *l)
     struct node *const end = body->nodes + body->node_count;
     const size_t results = body->def ? body->def->signature.output_count : 0;
     for (struct node *n = body->nodes; n < end; n++)
-        n->inputs = make_edges(l, n, n->def ? n->def->inputs : NULL, n->input_count);
+        n->inputs = make_edges(l, n, n->def ? n->def->inputs : NULL, n->def ? n->def->input_count : 0);
     body->results = make_edges(l, NULL, body->def ? body->def->results : NULL, results);
     for (struct node *n = body->nodes; n < end; n++) {
         note_calls(l->graph, n);
@@ -111,7 +111,7 @@ static void link_body(struct graph *g, struct body *body, const struct node_def 
         struct node *const n = &body->nodes[i];
         *n = (struct node){.name = keys[i].name, .body = body, .origin = n};
         l.by_position[at] = n;
-        if (at < count) {
+        if (!body->def || at < count) {
             n->def = &defs[at];
             n->op = n->def->op;
             n->signature = n->def->signature;

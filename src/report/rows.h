@@ -41,7 +41,7 @@ struct rows {
 
 /* For all the rows that the program writes. If a column that it names is not among the fields, the program ends with a
  * message and EXIT_TROUBLE. */
-void rows_set_style(struct row_style style);
+void rows_set_style(struct row_style wanted);
 /* Whether the user has asked for rows, where a mode would otherwise print a page. */
 bool rows_are_styled(void);
 

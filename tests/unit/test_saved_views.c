@@ -106,7 +106,7 @@ TEST(every_setting_is_an_option_with_the_same_choices)
 TEST(names_of_any_bytes_come_back)
 {
     static const char *const pieces[] = {" ",  "#", "\"",    "'",       "\\", "\n", "\r",
-                                         "\t", "=", "text:", "scalar:", "7",  "損", "\u202e"};
+                                         "\t", "=", "text:", "scalar:", "7",  "損", "\u202e\u202c"};
     struct random random = {16};
     for (int round = 0; round < 2000; round++) {
         struct buffer name = {0};

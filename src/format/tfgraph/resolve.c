@@ -71,7 +71,7 @@ static void resolve_body(struct graph_def *g, struct function_def *f, struct map
     body.names = xcalloc(count + arguments, sizeof(const struct name *));
     /* Backwards, so that the first of two nodes with one name wins. */
     for (size_t i = count + arguments; i-- > 0;) {
-        body.names[i] = i < count ? body.nodes[i].name : f->signature.inputs[i - count].name;
+        body.names[i] = f && i >= count ? f->signature.inputs[i - count].name : body.nodes[i].name;
         map_put(&body.by_name, map_key(body.names[i]), &body.names[i]);
     }
     for (size_t i = 0; i < count; i++) {

@@ -311,9 +311,7 @@ void computation_find_value(struct computation *c, const struct output *target, 
         v->file = c->query.file->text;
         if (missing.len && !propose_what_works(c, &target, 1, &missing, &v->proposed, &v->refusal))
             feed_list_free(&v->proposed);
-        else if (missing.len)
-            v->refusal = err;
-        else if (!computation_run(c, &target, 1, keep_value, v, &err) || v->source == VALUE_NONE)
+        else if (missing.len || !computation_run(c, &target, 1, keep_value, v, &err) || v->source == VALUE_NONE)
             v->refusal = err;
         v->needs.feeds.len = 0;
         VEC_EACH (i, &missing) {

@@ -40,8 +40,11 @@ void record_files_find(const char *directory, path_list *out, walk_problem_handl
 {
     struct finding f = {.on_problem = on_problem};
     struct scanner *const scanner = scanner_create(&directory, 1, WATCH_ONCE, take_change, &f);
-    for (scanner_poll(scanner); scanner_is_sweeping(scanner); scanner_poll(scanner))
+    scanner_poll(scanner);
+    while (scanner_is_sweeping(scanner)) {
         poll(&(struct pollfd){.fd = scanner_results_fd(scanner), .events = POLLIN}, 1, -1);
+        scanner_poll(scanner);
+    }
     scanner_destroy(scanner);
     path_list *const chosen = f.data.len ? &f.data : &f.events;
     VEC_SORT(chosen, name_compare_indirect);

@@ -40,7 +40,8 @@ __attribute__((always_inline)) static inline void add_stroke(struct tracer *t, c
         last->count += next->count;
     } else {
         /* No line leads from a stray point back to where the curve had come to. */
-        const bool leaves_stray = t->out->len > 1 && last->column < last[-1].column && next->column >= last[-1].column;
+        const bool leaves_stray =
+            last && t->out->len > 1 && last->column < last[-1].column && next->column >= last[-1].column;
         const bool joined = last && !t->broken && next->column > last->column && !leaves_stray;
         /* Field by field: copying a struct that has just been filled stalls the CPU. */
         VEC_PUSH(t->out, (struct stroke){next->first, next->last, next->lo, next->hi, next->sum, next->first_x,

@@ -31,7 +31,7 @@ enum exit_status report_around(struct report *r)
     struct ranking ranking = {0};
     ranking_update(&ranking, series.at, series.len, at, INFINITY);
 
-    const bool any = ranking.order.len && unusual_at(series.at[ranking.order.at[0].index], at).found;
+    const bool any = series.len && ranking.order.len && unusual_at(series.at[ranking.order.at[0].index], at).found;
     const size_t limit = r->request->limit ? (size_t)r->request->limit : SIZE_MAX;
     struct rows rows;
     rows_start(&rows, r->request->format, "run tag step value usual score");

@@ -57,11 +57,11 @@ static void sync(struct pane *p)
     struct detail_pane *const d = (struct detail_pane *)p;
     const struct graph_state *const state = d->state;
     p->absent = !state->graph;
-    if (d->graph_version != state->graph_version && d->subject_version == state->subject_version)
-        follow_rereading(d);
-    else if (d->graph_version != state->graph_version || memcmp(&d->place, &state->place, sizeof d->place) != 0)
+    const bool is_other_graph = d->graph_version != state->graph_version;
+    if (is_other_graph ? d->subject_version != state->subject_version
+                       : memcmp(&d->place, &state->place, sizeof d->place) != 0)
         turn_page(d);
-    else if (d->value.line_version != state->feeds.line_version)
+    else if (is_other_graph || d->value.line_version != state->feeds.line_version)
         follow_rereading(d);
     d->stale = page_value_sync(&d->value, state) || d->stale;
 }

@@ -96,8 +96,9 @@ static void start_again(struct survey *s, struct shared_weights *now)
         refcount_release(&s->now->refcount);
     if (s->before)
         refcount_release(&s->before->refcount);
-    VEC_FREE(&s->figures);
-    *s = (struct survey){now, .version = s->version + 1, .earlier = s->earlier};
+    struct survey old = *s;
+    *s = (struct survey){now, .version = old.version + 1, .earlier = old.earlier};
+    VEC_FREE(&old.figures);
     for (size_t i = 0; now && i < now->weights.entries.len; i++) {
         VEC_PUSH(&s->figures, figures_listed(&now->weights.entries.at[i]));
         s->bytes += MIN(VEC_LAST(&s->figures).bytes, INT64_MAX - s->bytes);
