@@ -308,11 +308,12 @@ void computation_find_value(struct computation *c, const struct output *target, 
     if (uses_feeds || value_is_unstored(v)) {
         value_give_up(v, &err);
         v->entry = NULL;
-        v->file = c->query.file->text;
         if (missing.len && !propose_what_works(c, &target, 1, &missing, &v->proposed, &v->refusal))
             feed_list_free(&v->proposed);
         else if (missing.len || !computation_run(c, &target, 1, keep_value, v, &err) || v->source == VALUE_NONE)
             v->refusal = err;
+        if (v->source == VALUE_COMPUTED)
+            v->file = c->query.file->text;
         v->needs.feeds.len = 0;
         VEC_EACH (i, &missing) {
             const struct node *const origin = missing.at[i]->node->origin;

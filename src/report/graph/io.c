@@ -30,8 +30,14 @@ static void put_feature(struct buffer *out, const struct feature_spec *f)
     else
         buffer_puts(out, ",\"dtype\":null,\"shape\":");
     shape_format(out, f->shape, "null");
-    buffer_printf(out, ",\"layout\":\"%s\",\"sequence\":%s,\"required\":%s,\"default\":", f->layout,
-                  f->in_sequence ? "true" : "false",
+    buffer_printf(out, ",\"layout\":\"%s\",\"sequence\":%s}", f->layout, f->in_sequence ? "true" : "false");
+}
+
+static void put_requirement(struct buffer *out, const struct feature_spec *f)
+{
+    buffer_puts(out, "{\"key\":");
+    json_quote(out, f->key);
+    buffer_printf(out, ",\"required\":%s,\"default\":",
                   f->presence == PRESENCE_UNKNOWN    ? "null"
                   : f->presence == PRESENCE_REQUIRED ? "true"
                                                      : "false");
@@ -39,7 +45,8 @@ static void put_feature(struct buffer *out, const struct feature_spec *f)
     buffer_putc(out, '}');
 }
 
-static void write_features(struct rows *rows, const struct example_spec *spec)
+static void write_features(struct rows *rows, const struct example_spec *spec,
+                           void (*put)(struct buffer *out, const struct feature_spec *f))
 {
     struct buffer text = {0};
     VEC_EACH (i, &spec->features) {
@@ -49,7 +56,7 @@ static void write_features(struct rows *rows, const struct example_spec *spec)
             feature_spec_describe(&text, f);
         } else {
             buffer_putc(&text, i ? ',' : '[');
-            put_feature(&text, f);
+            put(&text, f);
         }
     }
     buffer_repeat(&text, "]", rows->format != FORMAT_TABLE);
@@ -79,7 +86,9 @@ static void write_port(struct rows *rows, const struct graph_cursor *c, const st
     row_shape(rows, def->shape);
     row_name(rows, c->source->run);
     row_word(rows, note.at);
-    write_features(rows, &spec);
+    write_features(rows, &spec, put_feature);
+    if (rows->format != FORMAT_TABLE)
+        write_features(rows, &spec, put_requirement);
     row_quantization(rows, tensor_quantization(port->item.tensor));
     VEC_FREE(&spec.features);
     buffer_free(&note);
@@ -92,6 +101,9 @@ enum exit_status report_io(struct report *r)
     struct rows rows;
     struct graph_cursor c = {0};
     rows_start(&rows, r->request->format, "signature direction key name dtype shape run note features");
+    /* A table says these among the features. */
+    if (rows.format != FORMAT_TABLE)
+        rows_add_field(&rows, bytes_of("requirements"));
     rows_add_quantization(&rows, &r->model);
     while (report_next_graph(r, &c)) {
         size_t steps = 0;
