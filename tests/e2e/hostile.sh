@@ -7,6 +7,8 @@ source "$(dirname "${BASH_SOURCE[0]}")/harness.sh"
 export CAP_MIB=1024 CAP_SECONDS=10
 # shellcheck disable=SC2016 # for the inner shell
 TFTOP=(bash -c 'ulimit -c 0 -t "$CAP_SECONDS" -v $((CAP_MIB << 10)); exec tftop --jobs 2 "$@"' tftop)
+# A sanitizer needs far more of both.
+[[ ! ${ASAN_OPTIONS:-} ]] || TFTOP=(tftop)
 
 # repeat COUNT TEXT: with each # replaced by a number that counts from 0, and each @ by the next.
 repeat() {
