@@ -248,7 +248,8 @@ close_terminal() {
 clean_up() {
     term kill-server 2>/dev/null || true
     jobs -p | xargs -r kill 2>/dev/null || true
-    rm -rf "$TMPDIR"
+    # What a job had started may still be writing.
+    rm -rf "$TMPDIR" 2>/dev/null || eventually rm -rf "$TMPDIR"
 }
 
 run_one() (
