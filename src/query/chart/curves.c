@@ -47,9 +47,8 @@ static void add_line(struct chooser *c, const struct run *owner, const struct se
                      size_t writer)
 {
     struct plot *const plot = c->plot;
-    const struct group *const group = group_of(c->choice->grouping, owner);
     const bool focused = c->choice->focus == s->run;
-    const size_t most = c->choice->most * (group ? MEMBERS_PER_CURVE : 1);
+    const size_t most = c->choice->most * (c->choice->grouping && c->choice->grouping->rule ? MEMBERS_PER_CURVE : 1);
     if (plot->members.len >= most && !focused) {
         plot->left_out++;
         return;
@@ -64,6 +63,7 @@ static void add_line(struct chooser *c, const struct run *owner, const struct se
     }
     if (!s)
         return;
+    const struct group *const group = group_of(c->choice->grouping, owner);
     const struct label_set *const labels = group ? &c->choice->looks->groups : &c->choice->looks->runs;
     struct curve curve = {
         .series = s,
@@ -102,11 +102,11 @@ static void add_run(struct chooser *c, const struct run *run, const struct name 
         run_series(run->relations.training, tag, KIND_SCALAR))
         return;
     const struct run *const owner = paired && run->relations.training ? run->relations.training : run;
-    const struct series *const training = run_series(owner, tag, KIND_SCALAR);
     const struct series *const validation =
         paired && owner->relations.validation ? run_series(owner->relations.validation, tag, KIND_SCALAR) : NULL;
+    const struct series *const training = validation ? run_series(owner, tag, KIND_SCALAR) : NULL;
     const struct series *const own = run_series(run, tag, KIND_SCALAR);
-    if (training && validation) {
+    if (training) {
         add(c, owner, training, split_line(tag, "training", c->choice->tag_count > 1));
         add(c, owner, validation, split_line(tag, "validation", c->choice->tag_count > 1));
     } else if (own) {

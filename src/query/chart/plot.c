@@ -7,6 +7,7 @@
 #include "query/chart/x_tag.h"
 #include "query/chart/y_range.h"
 
+#define LEAST_GROUP_SECONDS 0.006
 enum { GROWING_FRAMES = 200, MOST_WIDENING = 10, STEADY_PARTS = 25 };
 
 /* A series' address is only a key here: what is kept is checked against chain serials, which are never reused. */
@@ -249,10 +250,12 @@ static uint64_t band_stamp(const struct plot *p, const struct curve *group)
 static void trace_groups(struct plot *p, struct plot_cache *cache)
 {
     enum { ALWAYS_TRACED = 64 };
+    /* Among so many runs a frame's time may be gone already, and each further frame costs as much again. */
+    const double deadline = fmax(cache->deadline, clock_steady() + LEAST_GROUP_SECONDS);
     size_t traced = 0;
     VEC_EACH (i, &p->members) {
         struct curve *const m = &p->members.at[i];
-        const bool may_wait = traced >= ALWAYS_TRACED && clock_steady() > cache->deadline;
+        const bool may_wait = traced >= ALWAYS_TRACED && clock_steady() > deadline;
         traced += trace_curve(p, m, cache, may_wait);
     }
     VEC_EACH (i, &p->curves) {

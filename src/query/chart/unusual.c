@@ -7,6 +7,7 @@
 
 enum { WINDOW = 32, FEWEST_BEFORE = 4, FEWEST_FOR_TREND = 8, NEIGHBOURS = 2 };
 
+#define SORT_SECONDS 0.003
 #define MEDIAN_TO_DEVIATION 1.4826 /* for normal noise */
 #define TREND_MUST_LEAVE 0.7       /* of the level's deviation */
 /* Shares of the value below which a deviation is not believed: for a curve, and for one that has stood still. */
@@ -164,7 +165,8 @@ enum ranking_result ranking_update(struct ranking *r, const struct series *const
             VEC_PUSH(&r->scored, (struct scored){0});
     }
     /* A series' version is unique among all series, so it alone says whether a score still holds. */
-    for (size_t done = 0; r->next < count; r->next++) {
+    size_t done = 0;
+    for (; r->next < count; r->next++) {
         const struct series *const s = series[r->next];
         struct scored *const known = &r->scored.at[r->next];
         if (known->version == s->version)
@@ -175,6 +177,9 @@ enum ranking_result ranking_update(struct ranking *r, const struct series *const
         r->unsorted = r->unsorted || !known->version || key != known->key;
         *known = (struct scored){s->version, key};
     }
+    /* The sort takes a frame's worth of time too. */
+    if (done > SERIES_PER_LOOK_AT_CLOCK && clock_steady() > deadline - SORT_SECONDS)
+        return RANKING_UNFINISHED;
     r->next = 0;
     if (!r->unsorted)
         return RANKING_SAME;
