@@ -50,52 +50,67 @@ const struct run *newest_run(const struct run *const *runs, size_t count, enum s
     return newest;
 }
 
-static int loss_score(const struct series *s)
+static const struct {
+    const char *word;
+    int score;
+} telling_words[] = {{"loss", 40},
+                     {"cost", 30},
+                     {"nll", 30},
+                     {"entropy", 20},
+                     {"error", 20},
+                     /* In reinforcement learning the losses say little, and the return is what counts. */
+                     {"ep_rew", 100},
+                     {"episodic_re", 80},
+                     {"episode_re", 80},
+                     {"mean_reward", 35},
+                     {"mean", 1},
+                     {"policy", -30},
+                     {"actor", -30},
+                     {"critic", -30},
+                     {"value_loss", -30},
+                     {"reward", 15},
+                     {"return", 15},
+                     {"acc", 10},
+                     {"train", 4},
+                     {"total", 2},
+                     {"val", -3},
+                     {"test", -3},
+                     {"scale", -30},
+                     {"hparam", -30},
+                     {SYSTEM_TAG_PREFIX, -130}};
+
+/* A bit for each letter in it. */
+static uint32_t letters_of(const char *text)
 {
-    static const struct {
-        const char *word;
-        int score;
-    } words[] = {{"loss", 40},
-                 {"cost", 30},
-                 {"nll", 30},
-                 {"entropy", 20},
-                 {"error", 20},
-                 /* In reinforcement learning the losses say little, and the return is what counts. */
-                 {"ep_rew", 100},
-                 {"episodic_re", 80},
-                 {"episode_re", 80},
-                 {"mean_reward", 35},
-                 {"mean", 1},
-                 {"policy", -30},
-                 {"actor", -30},
-                 {"critic", -30},
-                 {"value_loss", -30},
-                 {"reward", 15},
-                 {"return", 15},
-                 {"acc", 10},
-                 {"train", 4},
-                 {"total", 2},
-                 {"val", -3},
-                 {"test", -3},
-                 {"scale", -30},
-                 {"hparam", -30},
-                 {SYSTEM_TAG_PREFIX, -130}};
+    uint32_t letters = 0;
+    for (; *text; text++)
+        letters |= 1U << (*text & 31);
+    return letters;
+}
+
+static int loss_score(const struct series *s, const uint32_t *word_letters)
+{
     int score = chain_count(&s->all) > 1 ? 100 : 0;
-    /* Over 20,000 tags, strcasestr would cost a frame. */
+    /* Over 20,000 tags, searching for every word would cost a frame. */
     char lower[128] = {0};
     for (size_t i = 0; i < MIN(s->tag->len, sizeof lower - 1); i++)
         lower[i] = (char)tolower((uint8_t)s->tag->text[i]);
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        score += strstr(lower, words[i].word) ? words[i].score : 0;
+    const uint32_t lacking = ~letters_of(lower);
+    for (size_t i = 0; i < COUNT_OF(telling_words); i++)
+        if (!(word_letters[i] & lacking) && strstr(lower, telling_words[i].word))
+            score += telling_words[i].score;
     return score;
 }
 
 size_t leading_series(const struct series *const *series, size_t count)
 {
+    uint32_t word_letters[COUNT_OF(telling_words)];
+    for (size_t i = 0; i < COUNT_OF(telling_words); i++)
+        word_letters[i] = letters_of(telling_words[i].word);
     size_t best = 0;
     int best_score = INT16_MIN;
     for (size_t i = 0; i < count && series[i]->kind == KIND_SCALAR; i++) {
-        const int score = loss_score(series[i]);
+        const int score = loss_score(series[i], word_letters);
         if (score > best_score || (score == best_score && series[i]->tag->len < series[best]->tag->len)) {
             best = i;
             best_score = score;
