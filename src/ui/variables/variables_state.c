@@ -101,6 +101,14 @@ void variables_state_choose(struct variables_state *state, size_t index)
 {
     open_checkpoint(state, index);
     state->choice.settled = true;
+    state->lost = (struct listed_checkpoint){0};
+}
+
+/* A file is deleted and written again, or a shard gives way to the index that lists it. */
+static bool replaces(const struct listed_checkpoint *c, const struct listed_checkpoint *lost)
+{
+    return c->asset.path == lost->asset.path ||
+           (lost->has_step && c->has_step && c->step == lost->step && c->asset.run == lost->asset.run);
 }
 
 static int claim_of(const struct variables_state *state, const struct listed_checkpoint *c)
@@ -126,13 +134,30 @@ static size_t checkpoint_to_show(const struct variables_state *state)
     return best;
 }
 
+static void list_and_choose(struct variables_state *state)
+{
+    const listed_checkpoints *const all = &state->checkpoints;
+    const struct listed_checkpoint shown = all->len ? all->at[state->current] : (struct listed_checkpoint){0};
+    weights_in_order(&state->checkpoints, state->ui->model);
+    size_t index = checkpoint_to_show(state);
+    if (!state->choice.settled)
+        state->lost = (struct listed_checkpoint){0};
+    else if (!state->lost.asset.path && (!all->len || all->at[index].asset.path != shown.asset.path))
+        state->lost = shown;
+    for (size_t i = 0; state->lost.asset.path && i < all->len; i++) {
+        if (replaces(&all->at[i], &state->lost)) {
+            index = i;
+            state->lost = (struct listed_checkpoint){0};
+        }
+    }
+    open_checkpoint(state, index);
+}
+
 void variables_state_sync(struct variables_state *state)
 {
     const struct ui_state *const ui = state->ui;
-    if (source_choice_is_stale(&state->choice, ui, state->opening != NULL)) {
-        weights_in_order(&state->checkpoints, ui->model);
-        open_checkpoint(state, checkpoint_to_show(state));
-    }
+    if (source_choice_is_stale(&state->choice, ui, state->opening != NULL))
+        list_and_choose(state);
 
     const struct checkpoint_opening *const o = variables_state_opening(state);
     show(state, o && o->task.done && o->usable ? &o->shared->weights : NULL);

@@ -26,6 +26,7 @@ struct variables_state {
     struct ui_state *ui;
     listed_checkpoints checkpoints;
     size_t current;
+    struct listed_checkpoint lost; /* it vanished while it was open, and may be about to be replaced; else zeroed */
     struct task *opening;          /* NULL if there are no checkpoints */
     const struct weights *weights; /* NULL until it is read */
     uint64_t version;              /* changes with `weights` */
