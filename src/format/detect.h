@@ -25,5 +25,5 @@ bool file_head_opens_with(struct file_head *head, const char *const *words);
 
 /* If the file is a known stand-in for the real one, a description that says what to do; else NULL. */
 const char *detect_placeholder(struct source *source);
-/* The same for a kind of model that is not read, which is worth saying only of a PATH. */
+/* The same for a kind of file that is not read, which is worth saying only of a PATH. */
 const char *detect_unread_kind(struct source *source);

@@ -60,6 +60,12 @@ bool file_is_regular(const char *path)
     return file_stat(path, &status) == 0 && status.type == TYPE_REGULAR;
 }
 
+bool file_is_link(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
+}
+
 int directory_list(const char *path, directory_visitor *visit, void *context)
 {
     DIR *const directory = opendir(path);

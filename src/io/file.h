@@ -36,6 +36,7 @@ int file_stat(const char *path, struct file_status *out);
 int file_stat_open(int fd, struct file_status *out);
 bool file_exists(const char *path);
 bool file_is_regular(const char *path);
+bool file_is_link(const char *path);
 
 /* The name lasts only for the call. */
 typedef void directory_visitor(void *context, const char *name, enum file_type type);

@@ -86,6 +86,9 @@ TEST(a_bad_row_costs_only_itself)
                  "that is not a n");
     assert_reads("metrics.csv", "step\ta\n1\t1,234\n2\t2\n", "a=2@2 !a number like 1,234, w");
     assert_reads("metrics.csv", "step,a,b\n1,1,1\n2,#DIV/0!,2\n", "a=1@1 b=1@1 b=2@2 !text in a column of nu");
+    assert_reads("metrics.csv", "step,a\n1,#DIV/0!\n2,2\n3,3\n", "a=2@2 a=3@3 !text in a column of nu");
+    assert_reads("metrics.csv", "step,a,b\n1,1,\n2,,2\n3,,oops\n", "a=1@1 b=2@2 !text in a column of nu");
+    assert_reads("metrics.csv", "step,a,note\n1,1,warm\n2,2,hot\n3,3,7\n", "a=1@1 a=2@2 a=3@3 note=7@3");
     assert_reads("log.txt", "{\"epoch\": 0, \"a\": 1}\nKilled\n{\"epoch\": 1, \"a\": {\"b\": NaN}}",
                  "a=1@0 a/b=NaN@1 !a line that is not a J");
 }

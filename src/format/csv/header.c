@@ -110,11 +110,10 @@ static uint8_t choose_separator(struct cells *cells, struct bytes line, struct s
 
 /* A name or a comment above the table can look like a header, so it must be borne out by a row of numbers. */
 static enum head_verdict judge_rows(struct cells *cells, struct bytes rest, const struct survey *header,
-                                    struct csv_layout *layout, struct bytes *first_row)
+                                    struct csv_layout *layout)
 {
     struct bytes line;
     for (int i = 0; i < LIMIT_LINES_BEFORE_HEADER && head_next_line(&rest, &line); i++) {
-        *first_row = line;
         cells_split(cells, line, (uint8_t)layout->separator);
         const struct survey row = survey_of(cells);
         if (row.numbers && (row.cells >= header->filled || header->has_step)) {
@@ -129,17 +128,25 @@ static enum head_verdict judge_rows(struct cells *cells, struct bytes rest, cons
     return HEAD_UNFINISHED;
 }
 
-static void note_numbers(struct csv_layout *layout, struct cells *cells, struct bytes row)
+/* A column is one of numbers if they outnumber its texts at any point in the first rows. */
+static void note_numbers(struct csv_layout *layout, struct cells *cells, struct bytes rows)
 {
-    cells_split(cells, row, (uint8_t)layout->separator);
-    for (size_t i = 0; i < layout->column_count && cells->each.len >= layout->column_count; i++)
-        layout->columns[i].has_numbers = cell_read(cells->each.at[i], MARK_POINT, &(double){0}) == CELL_NUMBER;
+    int *const lead = xcalloc(layout->column_count + 1, sizeof *lead); /* of numbers over text */
+    struct bytes row;
+    for (int seen = 0; seen < LIMIT_LINES_BEFORE_HEADER && head_next_line(&rows, &row); seen++) {
+        cells_split(cells, row, (uint8_t)layout->separator);
+        for (size_t i = 0; i < layout->column_count && cells->each.len >= layout->column_count; i++) {
+            const enum cell_kind kind = cell_read(cells->each.at[i], MARK_POINT, &(double){0});
+            lead[i] += (kind == CELL_NUMBER) - (kind == CELL_TEXT);
+            layout->columns[i].has_numbers = layout->columns[i].has_numbers || lead[i] > 0;
+        }
+    }
+    free(lead);
 }
 
 enum head_verdict csv_find_header(struct line_log *log, struct cells *cells, struct bytes head, size_t *rows_at)
 {
     struct csv_layout layout = {.start_time = NAN};
-    struct bytes first_row = {0};
     struct bytes rest = head;
     for (int i = 0; i < LIMIT_LINES_BEFORE_HEADER; i++) {
         struct bytes line;
@@ -164,9 +171,8 @@ enum head_verdict csv_find_header(struct line_log *log, struct cells *cells, str
             error_set(&log->source->error, "it has more columns than the limit of 65,536");
             return HEAD_UNFINISHED;
         }
-        const enum head_verdict verdict = s.filled == 1 && memchr(line.data, ' ', line.len)
-                                              ? HEAD_FOREIGN
-                                              : judge_rows(cells, rest, &s, &layout, &first_row);
+        const enum head_verdict verdict =
+            s.filled == 1 && memchr(line.data, ' ', line.len) ? HEAD_FOREIGN : judge_rows(cells, rest, &s, &layout);
         if (verdict == HEAD_FOREIGN)
             continue;
         if (verdict == HEAD_UNFINISHED && s.has_step)
@@ -176,7 +182,7 @@ enum head_verdict csv_find_header(struct line_log *log, struct cells *cells, str
             cells_split(cells, line, (uint8_t)layout.separator);
             set_columns(log, cells);
             *rows_at = head.len - rest.len;
-            note_numbers(csv_layout_of(log), cells, first_row);
+            note_numbers(csv_layout_of(log), cells, rest);
         }
         return verdict;
     }

@@ -147,6 +147,7 @@ void probe_run(struct probe *p, struct watch_budget *budget)
     p->failure = file_stat(p->path->text, &p->status);
     if (p->is_root && p->is_first)
         complete_prefix(p);
+    p->is_lost_log = p->failure && p->must_be_log && file_is_link(p->path->text);
     const bool is_directory = p->status.type == TYPE_DIRECTORY;
     if (p->failure || !(is_directory || p->is_root))
         return;

@@ -32,9 +32,11 @@ struct probe {
     enum listing_need need;
     bool is_root, is_first, is_watched;
     bool leads_to_logs;
+    bool must_be_log; /* its name leaves no doubt */
 
     /* What was found. */
     int failure, listing_failure; /* errno */
+    bool is_lost_log;             /* a link that must be a log, and leads nowhere */
     struct file_status status;
     bool has_listed;
     VEC(struct entry) entries; /* in natural order */

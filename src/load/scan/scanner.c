@@ -292,6 +292,11 @@ static void take_file(struct scanner *s, struct scan_node *n, const struct probe
         report(s, n, FILE_CHANGED);
 }
 
+static bool must_be_log(const struct scan_node *n)
+{
+    return format_needs_only_name(n->named_as) && !log_is_known_by_content(n->named_as->log);
+}
+
 static void take_probe(struct scanner *s, struct scan_node *n, const struct probe_item *item)
 {
     const struct probe *const p = &item->probe;
@@ -300,18 +305,21 @@ static void take_probe(struct scanner *s, struct scan_node *n, const struct prob
     if (!p->failure && (n->checked ? n->presence != ABSENT : n->is_late) &&
         !file_stamp_equal(&p->status.stamp, &n->stamp))
         n->changed_at = s->now;
-    if (p->failure) {
-        if (is_gone)
-            forget(s, n);
-        set_problem(s, n, is_gone && n->parent ? NULL : error_describe(p->failure));
+    if (is_gone) {
+        forget(s, n);
+        set_problem(s, n,
+                    !n->parent       ? error_describe(p->failure)
+                    : p->is_lost_log ? "a link that leads nowhere"
+                                     : NULL);
+    } else if (p->failure) {
+        set_problem(s, n, error_describe(p->failure));
     } else if (p->status.type == TYPE_DIRECTORY) {
         take_directory(s, n, item);
     } else if (p->status.type == TYPE_REGULAR && (n->named_as || !n->parent)) {
         take_file(s, n, item);
     } else {
         forget(s, n);
-        const bool is_expected = format_needs_only_name(n->named_as) && !log_is_known_by_content(n->named_as->log);
-        set_problem(s, n, !n->parent || is_expected ? "not a regular file" : NULL);
+        set_problem(s, n, !n->parent || must_be_log(n) ? "not a regular file" : NULL);
     }
     if (p->watch >= 0 && p->watch != n->watch && n->presence != ABSENT)
         unwatch(s, n);
@@ -366,15 +374,15 @@ static struct probe_item item_for(const struct scanner *s, struct scan_node *n)
 {
     const bool may_list = s->now >= n->lists_after && !n->is_refused;
     const bool must_list = !n->is_refused && (n->is_swept || n->relist || (n->is_unsure && may_list));
-    const struct probe_item item = {n,
-                                    {n->path, n->stamp, n->owned ? n->named_as : NULL,
-                                     must_list  ? LIST_ALWAYS
-                                     : may_list ? LIST_IF_CHANGED
-                                                : LIST_IF_OTHER,
-                                     .is_root = !n->parent, .is_first = !n->checked,
-                                     .is_watched = n->watch >= 0 || n->is_refused,
-                                     .leads_to_logs = n->has_attention[ATTENTION_PARENT]},
-                                    n->is_swept};
+    const struct probe_item item = {
+        n,
+        {n->path, n->stamp, n->owned ? n->named_as : NULL,
+         must_list  ? LIST_ALWAYS
+         : may_list ? LIST_IF_CHANGED
+                    : LIST_IF_OTHER,
+         .is_root = !n->parent, .is_first = !n->checked, .is_watched = n->watch >= 0 || n->is_refused,
+         .leads_to_logs = n->has_attention[ATTENTION_PARENT], .must_be_log = must_be_log(n)},
+        n->is_swept};
     n->place = NODE_BEING_PROBED;
     n->is_swept = n->relist = n->is_wanted_again = false;
     return item;
