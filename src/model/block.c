@@ -59,11 +59,18 @@ static struct walk walk_start(const struct block *b)
                          load_u64(&b->first_time)};
 }
 
+/* Loads the eight bytes that end with the change: the values are before it, and perhaps nothing after. */
 static inline uint64_t next_change(struct walk *w)
 {
-    uint64_t coded = *w->deltas & 0x7FU;
-    for (unsigned shift = 7; *w->deltas++ & 0x80; shift += 7)
-        coded |= (uint64_t)(*w->deltas & 0x7F) << shift;
+    const unsigned first = *w->deltas;
+    uint64_t coded = first >> 1;
+    if (first & 1) {
+        w->deltas++;
+    } else {
+        const unsigned len = first ? (unsigned)__builtin_ctz(first) + 1 : WIDEST_CHANGE;
+        w->deltas += len;
+        coded = load_u64(w->deltas - sizeof coded) >> (first ? 64 - 7 * len : 0);
+    }
     return coded >> 1 ^ (0 - (coded & 1));
 }
 
@@ -80,7 +87,6 @@ static bool is_consecutive(const struct block *b)
 
 void block_steps(const struct block *b, int64_t steps[BLOCK_POINTS])
 {
-    enum { SAFE_POINTS = 4 }; /* this many more points make sure of eight more bytes */
     const size_t count = b->count;
     if (is_consecutive(b)) {
         for (size_t i = 0; i < count; i++)
@@ -90,14 +96,8 @@ void block_steps(const struct block *b, int64_t steps[BLOCK_POINTS])
     struct walk w = walk_start(b);
     steps[0] = b->first_step;
     for (size_t i = 1; i < count; i++) {
-        w.step += next_change(&w);
+        walk_advance(&w);
         steps[i] = (int64_t)w.step;
-        /* Passes over the time without branching on its length. */
-        const uint64_t ends = i + SAFE_POINTS < count ? ~load_u64(w.deltas) & 0x8080808080808080U : 0;
-        if (ends)
-            w.deltas += __builtin_ctzll(ends) / 8 + 1;
-        else
-            next_change(&w);
     }
 }
 
@@ -170,7 +170,7 @@ static uint8_t *deltas_start(const struct block_builder *b)
 
 void builder_make_room(struct block_builder *b, enum number_type type)
 {
-    enum { FIRST_CAPACITY = 16, USUAL_DELTA_BYTES = 4, SLACK = 4 * VARINT_MAX };
+    enum { FIRST_CAPACITY = 16, USUAL_DELTA_BYTES = 4, SLACK = 4 * WIDEST_CHANGE };
     if (b->count == 0 && b->values && b->type == type)
         return;
     const struct block_builder old = *b;

@@ -30,7 +30,7 @@ struct block {
     uint8_t type;     /* enum number_type */
     bool rising : 1;  /* each step is above the one before */
     bool ordered : 1; /* none is below the one before */
-    /* The values, then for each later point two zigzag varints: the change in step, and in the time's bit pattern. */
+    /* The values, then for each later point the change in step and in the time's bit pattern: see put_change. */
     uint8_t data[];
 };
 
@@ -45,7 +45,7 @@ void block_release(struct block *b);
 
 struct number block_value(const struct block *b, size_t index);
 void block_values(const struct block *b, double values[BLOCK_POINTS]);
-/* Much cheaper than block_unpack. */
+/* Cheaper than block_unpack. */
 void block_steps(const struct block *b, int64_t steps[BLOCK_POINTS]);
 void block_unpack(const struct block *b, struct block_points *out);
 /* The position of the first value that equals `wanted`, or that is not finite if `wanted` is NaN. There must be one. */
@@ -81,35 +81,33 @@ static inline bool builder_accepts(const struct block_builder *b, enum number_ty
 
 void builder_make_room(struct block_builder *b, enum number_type type);
 
-static inline uint64_t zigzag(uint64_t change)
-{
-    return change << 1 ^ (0 - (change >> 63));
-}
+enum { WIDEST_CHANGE = 1 + sizeof(uint64_t) };
 
-/* As varint_put, but it may write past the end. The length of a change in time is unpredictable, so the usual ones are
- * written with no branch. */
-static inline uint8_t *put_time_change(uint8_t *out, uint64_t value)
+/* A zigzag number in 7 bits a byte. The zeros at the low end of its first byte count the bytes that follow, so that
+ * neither writing nor reading branches on a length, which for times is unpredictable. It may write WIDEST_CHANGE. */
+static inline uint8_t *put_change(uint8_t *out, uint64_t change)
 {
-    if (value >> 28)
-        return varint_put(out, value);
-    const uint32_t v = (uint32_t)value;
-    const uint32_t spread = (v & 0x7F) | (v << 1 & 0x7F00) | (v << 2 & 0x7F0000) | (v << 3 & 0x7F000000);
-    static const uint32_t continued[] = {0, 0x80, 0x8080, 0x808080};
-    const unsigned extra = (unsigned)(v >= 1U << 7) + (v >= 1U << 14) + (v >= 1U << 21);
-    memcpy(out, &(uint32_t){spread | continued[extra]}, sizeof(uint32_t));
-    return out + 1 + extra;
+    const uint64_t coded = change << 1 ^ (0 - (change >> 63));
+    if (coded >> 56) {
+        *out = 0;
+        memcpy(out + 1, &coded, sizeof coded);
+        return out + WIDEST_CHANGE;
+    }
+    const unsigned more = (63U ^ (unsigned)__builtin_clzll(coded | 1)) * 37 >> 8; /* divided by 7 */
+    memcpy(out, &(uint64_t){(coded << 1 | 1) << more}, sizeof coded);
+    return out + 1 + more;
 }
 
 /* Only if builder_accepts. */
 __attribute__((always_inline)) static inline void builder_add(struct block_builder *b, int64_t step, double wall_time,
                                                               struct number value)
 {
-    enum { WIDEST_DELTAS = 2 * VARINT_MAX };
-    if (b->count == 0 || b->count == b->capacity || b->deltas_end - b->deltas < WIDEST_DELTAS)
+    if (b->count == 0 || b->count == b->capacity || b->deltas_end - b->deltas < 2 * WIDEST_CHANGE)
         builder_make_room(b, value.type);
     /* Read before any byte is stored, which the compiler must assume changes everything. */
     const size_t index = b->count++;
     uint8_t *const values = b->values;
+    uint8_t *const deltas = b->deltas;
     const int64_t last_step = b->last_step;
     const double last_time = b->last_time;
     b->last_step = step;
@@ -120,8 +118,13 @@ __attribute__((always_inline)) static inline void builder_add(struct block_build
     } else {
         if (step <= last_step || !(wall_time >= last_time))
             b->irregular = true;
-        uint8_t *const time_at = varint_put(b->deltas, zigzag((uint64_t)step - (uint64_t)last_step));
-        b->deltas = put_time_change(time_at, zigzag(load_u64(&wall_time) - load_u64(&last_time)));
+        const uint64_t advance = (uint64_t)step - (uint64_t)last_step;
+        uint8_t *time_at = deltas + 1;
+        if (advance < 64)
+            *deltas = (uint8_t)(advance << 2 | 1);
+        else
+            time_at = put_change(deltas, advance);
+        b->deltas = put_change(time_at, load_u64(&wall_time) - load_u64(&last_time));
     }
     if (value.type == NUMBER_F32)
         memcpy(values + index * sizeof(float), &(float){(float)value.real}, sizeof(float));

@@ -86,3 +86,24 @@ TEST(points_come_back_bit_for_bit_with_a_true_summary)
     assert_null(builder_seal(&builder, NULL));
     builder_free(&builder);
 }
+
+TEST(changes_of_every_width_come_back)
+{
+    struct block_builder builder = {0};
+    for (unsigned bits = 0; bits < 64; bits++) {
+        const uint64_t power = UINT64_C(1) << bits;
+        const uint64_t sums[] = {0, power, 0, power - 1, 0, power + 1, 0};
+        for (size_t i = 0; i < COUNT_OF(sums); i++)
+            builder_add(&builder, (int64_t)sums[i], load_f64(&sums[i]), number_f32(1));
+        struct block *const b = builder_seal(&builder, NULL);
+        int64_t steps[BLOCK_POINTS];
+        struct block_points unpacked;
+        block_steps(b, steps);
+        block_unpack(b, &unpacked);
+        assert_memory_equal(steps, sums, sizeof sums);
+        assert_memory_equal(unpacked.steps, sums, sizeof sums);
+        assert_memory_equal(unpacked.times, sums, sizeof sums);
+        block_release(b);
+    }
+    builder_free(&builder);
+}

@@ -1,5 +1,6 @@
 /* The hot path reads events without protobuf-c. Whatever protobuf-c accepts, both must read alike. */
 #include "format/tfevents/collector.h"
+#include "format/tfrecord/record.h"
 #include "support/events.h"
 #include "support/points.h"
 #include "support/reference.h"
@@ -239,43 +240,70 @@ static void assert_batch_holds(const struct batch *batch, tagged_points *expecte
     assert_int_equal(matched, expected->len);
 }
 
-/* A few events in a loop, as training writes them, each time with perhaps one bit changed: in the number, which the
- * collector's shortcut must take, or beside it, which it must not. */
-TEST(the_pattern_shortcut_reads_what_protobuf_c_reads)
+/* As the reader does. Returns how many of the records took the shortcut. */
+static uint64_t collect(struct collector *c, struct bytes records)
 {
-    size_t total = 0;
-    for (uint64_t seed = 0; seed < 600; seed++) {
-        struct random r = {seed};
-        struct buffer loop[3] = {0};
-        const size_t loop_len = 1 + seed % COUNT_OF(loop);
-        struct collector collector;
-        struct map foreign = {0};
-        tagged_points expected = {0};
-        collector_start(&collector, bytes_of(""));
-        for (size_t i = 0; i < 100; i++) {
-            if (i < loop_len || random_one_in(&r, 40))
-                make_event(&r, &loop[i % loop_len]);
-            struct buffer event = {0};
-            buffer_add(&event, buffer_bytes(&loop[i % loop_len]));
-            if (random_one_in(&r, 2))
-                flip_a_bit(&r, &event);
-            Pb__Event *const e = unpack(&event);
-            if (e) {
-                assert_null(collector_add(&collector, buffer_bytes(&event), i));
-                expect_scalars(e, &foreign, &expected);
-                pb__event__free_unpacked(e, NULL);
-            }
-            buffer_free(&event);
+    uint64_t shortcuts = 0;
+    while (shortcuts += collector_add_expected(c, &records), records.len) {
+        const struct bytes payload = record_payload(records);
+        assert_null(collector_add(c, payload, 0));
+        records = bytes_from(records, payload.len + RECORD_OVERHEAD);
+    }
+    return shortcuts;
+}
+
+/* A few summaries in a loop, as training writes them, each time with perhaps one bit changed: in the time, the step or
+ * the number, which the collector's shortcut must take, or beside them, which it must not. */
+static void write_training_loop(struct random *r, struct buffer *records, tagged_points *expected)
+{
+    struct buffer loop[3] = {0};
+    const size_t loop_len = 1 + random_below(r, COUNT_OF(loop));
+    struct buffer event = {0};
+    struct map foreign = {0};
+    uint64_t step = random_bits(r);
+    step >>= random_below(r, 64);
+    for (size_t i = 0; i < 100; i++) {
+        struct buffer *const summary = &loop[i % loop_len];
+        if (i < loop_len || random_one_in(r, 40)) {
+            buffer_truncate(summary, 0);
+            put_what(r, summary);
         }
+        step += random_one_in(r, 3) ? random_below(r, 100) : 0;
+        buffer_truncate(&event, 0);
+        put_time(r, &event);
+        wire_put_number(&event, EVENT_STEP, step);
+        buffer_add(&event, buffer_bytes(summary));
+        if (random_one_in(r, 2))
+            flip_a_bit(r, &event);
+        Pb__Event *const e = unpack(&event);
+        if (e) {
+            record_write(records, buffer_bytes(&event));
+            expect_scalars(e, &foreign, expected);
+            pb__event__free_unpacked(e, NULL);
+        }
+    }
+    map_free(&foreign);
+    buffer_free(&event);
+    for (size_t i = 0; i < loop_len; i++)
+        buffer_free(&loop[i]);
+}
+
+TEST(the_layout_shortcut_reads_what_protobuf_c_reads)
+{
+    uint64_t shortcuts = 0;
+    for (uint64_t seed = 0; seed < 2000; seed++) {
+        struct buffer records = {0};
+        tagged_points expected = {0};
+        write_training_loop(&(struct random){seed}, &records, &expected);
+        struct collector collector;
         struct batch batch = {0};
+        collector_start(&collector, bytes_of(""));
+        shortcuts += collect(&collector, buffer_bytes(&records));
         collector_finish(&collector, &batch);
         assert_batch_holds(&batch, &expected);
-        total += expected.len;
         batch_free(&batch);
-        map_free(&foreign);
         VEC_FREE(&expected);
-        for (size_t i = 0; i < loop_len; i++)
-            buffer_free(&loop[i]);
+        buffer_free(&records);
     }
-    assert_true(total > 10000);
+    assert_in_range(shortcuts, 10000, 100000);
 }

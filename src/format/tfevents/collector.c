@@ -1,6 +1,7 @@
 #include "format/tfevents/collector.h"
 
 #include "base/limits.h"
+#include "format/tfevents/event_layout.h"
 #include "format/tfevents/hparams.h"
 #include "format/tfevents/text_settings.h"
 #include "format/tfrecord/record.h"
@@ -24,15 +25,11 @@ static bool next_note(struct bytes *state, struct plugin_note *out)
     return true;
 }
 
-enum { PATTERN_MAX = 256 };
-
 struct tag {
     /* Training loops log their tags in the same order at every step, so the tag that came next last time is nearly
      * always the one that comes next now. */
     struct tag *successor;
-    /* A summary holding just one float32 of this tag. Another that differs only in those four bytes needs no walk. */
-    const uint8_t *pattern;
-    uint16_t pattern_len, float_offset;
+    struct event_layout layout;
     struct batch_stream scalars;
     struct plugin_note note;
 };
@@ -106,7 +103,7 @@ static const struct name *plugin_of(struct collector *c, struct tag *tag, const 
     if (v->plugin.len) {
         const struct name *const named = bytes_is(v->plugin, "scalars") ? NULL : batch_name(&c->builder, v->plugin);
         if (named)
-            tag->pattern_len = 0;
+            tag->layout.len = 0;
         note->named = named;
         note->has_named = true;
     }
@@ -152,33 +149,6 @@ static enum series_kind kind_of(const struct summary_value *v, const struct name
     }
 }
 
-static void learn_pattern(struct collector *c, struct tag *tag, struct bytes summary, const uint8_t *float_at)
-{
-    if (tag->pattern || summary.len > PATTERN_MAX)
-        return;
-    tag->pattern = arena_copy(&c->arena, summary).data;
-    tag->pattern_len = (uint16_t)summary.len;
-    tag->float_offset = (uint16_t)(float_at - summary.data);
-}
-
-static inline bool same_bytes(const uint8_t *a, const uint8_t *b, size_t len)
-{
-    if (len < sizeof(uint64_t))
-        return len == 0 || memcmp(a, b, len) == 0;
-    uint64_t difference = load_u64(a + len - 8) ^ load_u64(b + len - 8);
-    for (size_t at = 0; at + 8 < len; at += 8)
-        difference |= load_u64(a + at) ^ load_u64(b + at);
-    return difference == 0;
-}
-
-static inline bool fits_pattern(const struct tag *tag, struct bytes summary)
-{
-    const size_t after = tag->float_offset + sizeof(float);
-    return summary.len == tag->pattern_len && summary.len &&
-           same_bytes(summary.data, tag->pattern, tag->float_offset) &&
-           same_bytes(summary.data + after, tag->pattern + after, summary.len - after);
-}
-
 static const char *add_summary(struct collector *c, const struct event *e, uint64_t offset)
 {
     if (!summary_parse(e->body, &c->values))
@@ -200,8 +170,8 @@ static const char *add_summary(struct collector *c, const struct event *e, uint6
                 add_text_settings(c, e, v);
         } else {
             batch_stream_add(&tag->scalars, e->step, e->wall_time, v->number);
-            if (c->values.len == 1 && v->float_at)
-                learn_pattern(c, tag, e->body, v->float_at);
+            if (c->values.len == 1 && v->float_at && !tag->layout.chunks)
+                event_layout_learn(&tag->layout, e->body, v->float_at, &c->arena);
         }
     }
     return fault;
@@ -214,18 +184,20 @@ uint64_t collector_add_expected(struct collector *c, struct bytes *records)
     struct tag *previous = c->previous;
     const struct tag *ahead = previous;
     struct bytes rest = *records;
+    struct step_memo memo = NO_STEP_MEMO;
     uint64_t count = 0;
     for (; previous && rest.len; count++) {
         struct tag *const tag = previous->successor;
         const struct bytes payload = record_payload(rest);
-        struct event e;
-        if (!event_parse_usual(payload, &e) || !fits_pattern(tag, e.body))
+        if (!event_fits_layout(payload, &tag->layout, &memo))
             break;
-        batch_stream_add(&tag->scalars, e.step, e.wall_time, number_f32(load_f32(e.body.data + tag->float_offset)));
+        batch_stream_add(&tag->scalars, memo.step, load_f64(payload.data + 1),
+                         number_f32(load_f32(payload.data + payload.len - tag->layout.float_from_end)));
         /* With thousands of tags, each one's points have left the cache by its next turn. */
         if (prefetches) {
             ahead = count < PREFETCH_AHEAD ? ahead->successor->successor : ahead->successor;
             builder_prefetch(&ahead->scalars.builder);
+            __builtin_prefetch(ahead->layout.chunks);
             __builtin_prefetch(ahead->successor);
         }
         previous = tag;

@@ -19,6 +19,8 @@ enum event_kind {
 };
 
 enum { EVENT_WALL_TIME = 1, EVENT_STEP = 2 };
+/* The first bytes of those fields, and where the step's is when the time comes first. */
+enum { EVENT_TIME_KEY = 0x09, EVENT_STEP_KEY = 0x10, EVENT_SUMMARY_KEY = 0x2A, EVENT_STEP_AT = 9 };
 
 struct event {
     double wall_time;
@@ -52,14 +54,14 @@ typedef VEC(struct summary_value) summary_values;
 /* False if the bytes are not an Event. */
 bool event_parse_fields(struct bytes record, struct event *out);
 
-/* A shortcut for the layout that every writer uses: time, step, a short summary. False for any other. */
+/* A shortcut for the order that every writer uses: time, step, a short summary. False for any other. */
 static inline bool event_parse_usual(struct bytes record, struct event *out)
 {
-    enum { TIME_KEY = 0x09, STEP_KEY = 0x10, SUMMARY_KEY = 0x2A, AFTER_STEP_KEY = 10 };
-    if (record.len > AFTER_STEP_KEY && record.data[0] == TIME_KEY && record.data[AFTER_STEP_KEY - 1] == STEP_KEY) {
-        struct bytes rest = bytes_from(record, AFTER_STEP_KEY);
+    if (record.len > EVENT_STEP_AT && record.data[0] == EVENT_TIME_KEY &&
+        record.data[EVENT_STEP_AT] == EVENT_STEP_KEY) {
+        struct bytes rest = bytes_from(record, EVENT_STEP_AT + 1);
         uint64_t step;
-        if (wire_varint(&rest, &step) && rest.len >= 2 && rest.data[0] == SUMMARY_KEY && rest.data[1] < 0x80 &&
+        if (wire_varint(&rest, &step) && rest.len >= 2 && rest.data[0] == EVENT_SUMMARY_KEY && rest.data[1] < 0x80 &&
             rest.data[1] == rest.len - 2) {
             *out = (struct event){load_f64(record.data + 1), (int64_t)step, EVENT_SUMMARY, bytes_from(rest, 2)};
             return true;
