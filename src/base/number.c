@@ -2,8 +2,9 @@
  * magnitudes are done exactly in 128-bit fixed point, and printf serves the rest. */
 #include "base/number.h"
 
-#include "base/bytes.h"
+#include "base/buffer.h"
 
+#include <errno.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -134,4 +135,17 @@ size_t number_format(struct number n, char out[NUMBER_TEXT_MAX])
     }
     *end = '\0';
     return (size_t)(end - out);
+}
+
+bool number_parse_whole(struct bytes text, int64_t lowest, int64_t highest, int64_t *out)
+{
+    struct buffer digits = {0};
+    buffer_add(&digits, text);
+    const char *const start = buffer_text(&digits);
+    char *end;
+    errno = 0;
+    *out = strtoll(start, &end, 10);
+    const bool is_whole = text.len && end == start + text.len && !errno;
+    buffer_free(&digits);
+    return is_whole && *out >= lowest && *out <= highest;
 }

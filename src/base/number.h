@@ -1,9 +1,7 @@
 /* A number that remembers its type, so that it prints as it was written. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "base/bytes.h"
 
 enum number_type { NUMBER_F32, NUMBER_F64, NUMBER_I64, NUMBER_U64 };
 
@@ -47,3 +45,5 @@ enum { NUMBER_TEXT_MAX = 40 };
 
 /* Writes the fewest digits that read back to the same number, or NaN, Infinity or -Infinity. Returns the length. */
 size_t number_format(struct number n, char out[NUMBER_TEXT_MAX]);
+/* False unless all of the text is a decimal whole number from `lowest` to `highest`. */
+bool number_parse_whole(struct bytes text, int64_t lowest, int64_t highest, int64_t *out);

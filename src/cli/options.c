@@ -1,9 +1,9 @@
 #include "cli/options.h"
 
 #include "base/human.h"
+#include "base/number.h"
 #include "cli/option_table.h"
 
-#include <errno.h>
 #include <getopt.h>
 
 #define AS_ID(id, ...) OPTION_##id,
@@ -33,10 +33,7 @@ static int choice_of(enum option_id id, const char *text, struct error *err)
 
 static bool parse_whole(enum option_id id, const char *text, int64_t lo, int64_t hi, int64_t *out, struct error *err)
 {
-    char *end;
-    errno = 0;
-    *out = strtoll(text, &end, 10);
-    if (end != text && !*end && !errno && *out >= lo && *out <= hi)
+    if (number_parse_whole(bytes_of(text), lo, hi, out))
         return true;
     char wanted[80];
     if (lo == INT64_MIN)

@@ -1,8 +1,8 @@
 #include "settings/setting_types.h"
 
 #include "base/limits.h"
+#include "base/number.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <strings.h>
@@ -136,11 +136,8 @@ const struct setting_type word_setting = {parse_word, print_word};
 
 static bool parse_count(const struct setting *s, void *field, struct bytes value, struct error *err)
 {
-    const char *const text = name_intern(value)->text;
-    char *end;
-    errno = 0;
-    const int64_t count = strtoll(text, &end, 10);
-    if (end == text + value.len && !errno && (count >= 1 || !value.len) && count <= s->most) {
+    int64_t count = 0;
+    if (!value.len || number_parse_whole(value, 1, s->most, &count)) {
         *(int64_t *)field = count;
         return true;
     }

@@ -1,6 +1,7 @@
 #include "settings/settings_text.h"
 
 #include "base/limits.h"
+#include "base/number.h"
 #include "base/text.h"
 #include "base/text_encoding.h"
 #include "text/quoting.h"
@@ -94,9 +95,9 @@ static bool refuse_unknown(struct bytes key, struct error *err)
 
 static bool take_format(struct parser *p, struct error *err)
 {
-    char *end;
-    const long long format = strtoll(buffer_text(&p->value), &end, 10);
-    if (!bytes_is(buffer_bytes(&p->key), "format") || *end || format < 1)
+    int64_t format;
+    if (!bytes_is(buffer_bytes(&p->key), "format") ||
+        !number_parse_whole(buffer_bytes(&p->value), 1, INT64_MAX, &format))
         return FAIL(err, "it does not start with its format");
     p->out->format = format;
     return true;

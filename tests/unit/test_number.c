@@ -124,3 +124,15 @@ TEST(numbers_in_a_column_share_a_format)
     assert_label(human_count_among(999999, 999999), "1.0M");
     assert_label(human_count_among(UINT64_MAX, UINT64_MAX), "18.4E");
 }
+
+TEST(a_whole_number_is_all_of_its_text_and_within_bounds)
+{
+    int64_t value;
+    assert_true(number_parse_whole(bytes_at("-129", 3), -12, 12, &value) && value == -12);
+    assert_true(number_parse_whole(bytes_of("9223372036854775807"), 0, INT64_MAX, &value) && value == INT64_MAX);
+    static const char *const refused[] = {"", "-1", "1.0", "1 ", "0x1", "9223372036854775808"};
+    for (size_t i = 0; i < COUNT_OF(refused); i++)
+        assert_that(!number_parse_whole(bytes_of(refused[i]), 0, INT64_MAX, &value), "'%s'", refused[i]);
+    assert_false(number_parse_whole(bytes_of("13"), 0, 12, &value));
+    assert_false(number_parse_whole(bytes_at("1\0", 2), 0, 12, &value));
+}

@@ -1,5 +1,6 @@
 /* ONNX's types, and its tensors with their several ways of holding elements. */
 #include "base/limits.h"
+#include "base/number.h"
 #include "format/held_weights.h"
 #include "format/onnx/importer.h"
 #include "format/packed.h"
@@ -206,14 +207,12 @@ static void find_in_file(struct importer *im, struct tensor *t, const Pb__OnnxTe
     leave_in_file(t, whole, (struct tensor_storage){.decode = decode}, &im->graph->arena);
 }
 
-static bool parse_count(struct bytes text, uint64_t *out)
+static bool parse_byte_count(struct bytes text, uint64_t *out)
 {
-    *out = 0;
-    for (size_t i = 0; i < text.len; i++)
-        if (text.data[i] < '0' || text.data[i] > '9' || __builtin_mul_overflow(*out, 10, out) ||
-            __builtin_add_overflow(*out, text.data[i] & 15U, out))
-            return false;
-    return text.len > 0;
+    int64_t count;
+    const bool is_valid = number_parse_whole(text, 0, INT64_MAX, &count);
+    *out = (uint64_t)count;
+    return is_valid;
 }
 
 /* By the text alone. Links are judged when the file is opened. */
@@ -238,8 +237,8 @@ static void find_beside(struct importer *im, struct tensor *t, const Pb__OnnxTen
         if (bytes_is(key, "location"))
             file = onnx_name(im, m->external[i]->value);
         else if (bytes_is(key, "offset") || bytes_is(key, "length"))
-            is_sound &=
-                parse_count(message_bytes(m->external[i]->value), bytes_is(key, "offset") ? &place.offset : &place.len);
+            is_sound &= parse_byte_count(message_bytes(m->external[i]->value),
+                                         bytes_is(key, "offset") ? &place.offset : &place.len);
     }
     place.len = place.len ? place.len : raw_size(t, bits);
     if (!is_sound || !file || !file->len)

@@ -1,11 +1,11 @@
 #include "format/tfbundle/bundle_tensor.h"
 
 #include "base/limits.h"
+#include "base/number.h"
 #include "format/formats.h"
 #include "format/proto/tensor_proto.h"
 #include "io/crc32c.h"
 
-#include <errno.h>
 #include <inttypes.h>
 
 enum { READ_BYTES = 256 << 10, LENGTHS_CHECKSUM_BYTES = 4 };
@@ -222,12 +222,7 @@ static bool gather_strings(struct bundle_tensor *t, struct error *err)
 
 static bool parse_size(struct bytes text, int64_t *out)
 {
-    char digits[NUMBER_TEXT_MAX] = {0};
-    char *end;
-    memcpy(digits, text.data, MIN(text.len, sizeof digits - 1));
-    errno = 0;
-    *out = strtoll(digits, &end, 10);
-    return text.len && (size_t)(end - digits) == text.len && !errno && *out >= 0;
+    return number_parse_whole(text, 0, INT64_MAX, out);
 }
 
 /* The whole's sizes, each followed by a space, then a start and a length or a dash for each axis. */

@@ -95,6 +95,16 @@ static bool read_last_entry(struct value *v, const struct series *s, struct tens
     return read;
 }
 
+const struct series *value_logged_series(const struct value *v, const struct run *run)
+{
+    VEC_EACH (i, &v->summaries) {
+        const struct summary *const summary = &v->summaries.at[i];
+        if (summary->is_whole && summary_series(summary, run))
+            return summary_series(summary, run);
+    }
+    return NULL;
+}
+
 void value_take_logged(struct value *v, const struct series *s)
 {
     struct tensor logged;

@@ -41,6 +41,8 @@ void value_take_constant(struct value *v, const struct tensor *constant, const s
 /* `slice` is as for weights_open. */
 void value_take_entry(struct value *v, const struct weights *w, const struct weights_entry *e, struct bytes slice);
 void value_find_in_checkpoint(struct value *v, const struct weights *w, const struct weights_entry *e);
+/* The series of a summary that holds all of it, or NULL. `run` may be NULL. Main thread only. */
+const struct series *value_logged_series(const struct value *v, const struct run *run);
 /* Takes the latest thing that a series holds as the value. Main thread only; it blocks unless the series is scalar. */
 void value_take_logged(struct value *v, const struct series *s);
 /* Reads all that has a checksum, and gives the value up if that is wrong. `cancelled` may be NULL. */

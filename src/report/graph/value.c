@@ -89,21 +89,11 @@ static bool present(struct inquiry *q, struct value_heading h, struct value *v)
     return true;
 }
 
-static const struct series *logged_series(const struct value *v, const struct run *run)
-{
-    VEC_EACH (i, &v->summaries) {
-        const struct summary *const summary = &v->summaries.at[i];
-        if (summary->is_whole && summary_series(summary, run))
-            return summary_series(summary, run);
-    }
-    return NULL;
-}
-
 /* `run` is where its summaries are, and may be NULL. */
 static void answer(struct inquiry *q, struct value_heading *h, struct value *v, const struct run *run)
 {
     value_verify(v, NULL);
-    h->series = logged_series(v, run);
+    h->series = value_logged_series(v, run);
     if (v->source == VALUE_NONE && h->series && !q->report->request->feeds.len)
         value_take_logged(v, h->series);
     if (h->series && h->series->run->name != h->run)
@@ -130,7 +120,7 @@ static void answer_tensor(struct inquiry *q, const struct graph_cursor *c, struc
     struct value v = {0};
     computer->query.item = item;
     value_find(&v, &computer->query);
-    const bool is_wanted = q->report->request->feeds.len || (value_is_unstored(&v) && !logged_series(&v, run));
+    const bool is_wanted = q->report->request->feeds.len || (value_is_unstored(&v) && !value_logged_series(&v, run));
     if (is_wanted && !target.tensor && item.tensor && !node_logged(item.node))
         target = computer_find_tensor(computer, item.tensor);
     if (is_wanted && !target.tensor && item.node->body->def)

@@ -1,6 +1,7 @@
 /* The page about a name scope, and the counts of ops that it shares with the overview. */
 #include "base/human.h"
 #include "base/path.h"
+#include "text/quoting.h"
 #include "ui/graph/page.h"
 
 static bool is_within(const struct node *n, const struct name *scope)
@@ -24,8 +25,7 @@ static const struct name *search_for(const struct name *op)
 {
     struct buffer query = {0};
     buffer_puts(&query, "is=op op=^");
-    for (size_t i = 0; i < op->len; i++)
-        buffer_add(&query, bytes_at(strchr(" \\^$.|?*+()[]{}", op->text[i]) ? "." : &op->text[i], 1));
+    quote_for_regex(&query, name_bytes(op));
     buffer_putc(&query, '$');
     const struct name *const name = name_intern(buffer_bytes(&query));
     buffer_free(&query);

@@ -189,15 +189,6 @@ static void write_history(struct doc *doc, const struct series *s, int column)
     buffer_free(&text);
 }
 
-/* Whether a summary holds the tensor's value. */
-static bool is_logged(const struct value *v, const struct run *run)
-{
-    VEC_EACH (i, &v->summaries)
-        if (v->summaries.at[i].is_whole && summary_series(&v->summaries.at[i], run))
-            return true;
-    return false;
-}
-
 static void write_summaries(struct doc *doc, const struct value *v, int column, const struct run *run)
 {
     VEC_EACH (i, &v->summaries) {
@@ -269,7 +260,7 @@ void value_panel_write(const struct value_panel *p, struct doc *doc, int column,
 void value_panel_write_advice(const struct value_panel *p, struct doc *doc, int column, const struct run *run)
 {
     const struct value *const v = value_panel_value(p);
-    if (!v || v->source != VALUE_NONE || v->obstacle.text[0] || is_logged(v, run))
+    if (!v || v->source != VALUE_NONE || v->obstacle.text[0] || value_logged_series(v, run))
         return;
     if (doc->lines.len)
         doc_line(doc, 0);
