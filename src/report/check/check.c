@@ -2,6 +2,8 @@
 #include "report/check/check.h"
 
 #include "base/clock.h"
+#include "base/path.h"
+#include "io/file.h"
 #include "os/process.h"
 
 #include <math.h>
@@ -100,6 +102,31 @@ static bool has_anything_to_check(struct check *c)
     return false;
 }
 
+static void mark_with_parents(struct map *marked, const struct name *path)
+{
+    for (; !map_get(marked, map_key(path)); path = name_intern(path_parent(name_bytes(path))))
+        map_put_const(marked, map_key(path), path);
+}
+
+/* Not a problem, since a glob may well match other folders; but "all is well" must not seem to cover them. */
+static void name_empty_paths(const struct report *r)
+{
+    struct map holds_something = {0};
+    VEC_EACH (i, &r->model.runs)
+        VEC_EACH (j, &r->model.runs.at[i]->files)
+            mark_with_parents(&holds_something, r->model.runs.at[i]->files.at[j]->path);
+    VEC_EACH (i, &r->model.assets)
+        mark_with_parents(&holds_something, r->model.assets.at[i].path);
+    for (size_t i = 0; i < r->load.path_count; i++) {
+        const char *const path = r->load.paths[i];
+        struct file_status status;
+        if (!map_get(&holds_something, map_key(name_intern(path_trim(bytes_of(path))))) &&
+            file_stat(path, &status) == 0 && status.type == TYPE_DIRECTORY)
+            complain("%s: nothing to check here", path);
+    }
+    map_free(&holds_something);
+}
+
 enum exit_status report_check(struct report *r)
 {
     /* Static and never freed, as the report is. */
@@ -139,6 +166,8 @@ enum exit_status report_check(struct report *r)
         if (!r->request->follow)
             return EXIT_TROUBLE;
     }
+    if (!problems && r->load.path_count > 1 && !r->request->run.text)
+        name_empty_paths(r);
     const enum exit_status status = report_conclude(r, 1, "runs");
     return status == EXIT_DONE && problems ? EXIT_NOTHING : status;
 }
