@@ -81,7 +81,7 @@ static inline bool builder_accepts(const struct block_builder *b, enum number_ty
 
 void builder_make_room(struct block_builder *b, enum number_type type);
 
-enum { WIDEST_CHANGE = 1 + sizeof(uint64_t) };
+enum { WIDEST_CHANGE = 1 + sizeof(uint64_t), WIDEST_STEP_AND_TIME = 2 * WIDEST_CHANGE };
 
 /* A zigzag number in 7 bits a byte. The zeros at the low end of its first byte count the bytes that follow, so that
  * neither writing nor reading branches on a length, which for times is unpredictable. It may write WIDEST_CHANGE. */
@@ -102,7 +102,7 @@ static inline uint8_t *put_change(uint8_t *out, uint64_t change)
 __attribute__((always_inline)) static inline void builder_add(struct block_builder *b, int64_t step, double wall_time,
                                                               struct number value)
 {
-    if (b->count == 0 || b->count == b->capacity || b->deltas_end - b->deltas < 2 * WIDEST_CHANGE)
+    if (b->count == 0 || b->count == b->capacity || b->deltas_end - b->deltas < WIDEST_STEP_AND_TIME)
         builder_make_room(b, value.type);
     /* Read before any byte is stored, which the compiler must assume changes everything. */
     const size_t index = b->count++;
