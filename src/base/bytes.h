@@ -72,6 +72,15 @@ static inline struct bytes bytes_trim(struct bytes b)
     return b;
 }
 
+/* Without a number at its end: dense of dense_12. */
+static inline struct bytes bytes_unnumbered(struct bytes b)
+{
+    size_t len = b.len;
+    while (len && b.data[len - 1] >= '0' && b.data[len - 1] <= '9')
+        len--;
+    return len > 1 && len < b.len && b.data[len - 1] == '_' ? bytes_at(b.data, len - 1) : b;
+}
+
 #define DEFINE_LOAD(function, type)             \
     static inline type function(const void *at) \
     {                                           \

@@ -43,7 +43,6 @@ enum record_result record_next_slowly(struct record_reader *r, struct record *ou
 
 static inline enum record_result record_next(struct record_reader *r, struct record *out)
 {
-
     const struct bytes window = source_window(r->source, r->offset, RECORD_OVERHEAD);
     if (window.len >= RECORD_OVERHEAD) {
         const uint64_t len = load_u64(window.data);

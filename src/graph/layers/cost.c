@@ -231,7 +231,6 @@ uint64_t layer_multiply_adds(const struct finder *f, const struct layer *layer)
         const struct node *const n = layer->ops[i];
         const uint64_t own = facts_of(f, n)->carries_data ? multiply_adds(f, n) : 0;
         sum = count_sum(sum, own);
-
         is_unknown =
             is_unknown || (own && strstr(n->name->text, "while/")) || (runs_functions(n) && may_multiply(f, n));
     }

@@ -7,15 +7,6 @@ static bool is_digit(char c)
     return c >= '0' && c <= '9';
 }
 
-/* Without the _3 by which Keras tells layers of one class apart. */
-static struct bytes unnumbered(const struct name *name)
-{
-    size_t len = name->len;
-    while (len && is_digit(name->text[len - 1]))
-        len--;
-    return bytes_at(name->text, len && len < name->len && name->text[len - 1] == '_' ? len - 1 : name->len);
-}
-
 /* Whether the byte at `at`, which both names have, ends the name of a block. After a number, an underscore or a dot
  * always does. Elsewhere it may be within a word: before the number of block_1, or in max_pool_1 beside max_pool_2. */
 static bool ends_prefix(const struct name *a, const struct name *b, size_t at, bool are_siblings)
@@ -28,7 +19,7 @@ static bool ends_prefix(const struct name *a, const struct name *b, size_t at, b
 
 static uint32_t shared_prefix(const struct name *a, const struct name *b)
 {
-    const bool are_siblings = bytes_equal(unnumbered(a), unnumbered(b));
+    const bool are_siblings = bytes_equal(bytes_unnumbered(name_bytes(a)), bytes_unnumbered(name_bytes(b)));
     uint32_t len = 0;
     while (len < MIN(a->len, b->len) && a->text[len] == b->text[len])
         len++;

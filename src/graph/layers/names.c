@@ -3,7 +3,6 @@
 #include "base/distinct_name.h"
 #include "graph/layers/finder.h"
 
-#include <ctype.h>
 #include <string.h>
 
 /* Its scope, or else its main op. `keys` maps an input's node to its key in the signature. */
@@ -21,14 +20,6 @@ static struct bytes natural_name(const struct finder *f, const struct group *g, 
     return g->key ? g->key->path : name_bytes(lead->name);
 }
 
-static size_t less_number(struct bytes part)
-{
-    size_t len = part.len;
-    while (len && isdigit(part.data[len - 1]))
-        len--;
-    return len > 1 && len < part.len && part.data[len - 1] == '_' ? len - 1 : part.len;
-}
-
 /* Keras 3 puts a number after the name of every layer that it traces, the model included. */
 static bool has_trace_numbers(const struct finder *f)
 {
@@ -42,7 +33,7 @@ static bool has_trace_numbers(const struct finder *f)
         struct bytes rest = key->path;
         const struct bytes model = bytes_cut(&rest, '/');
         scoped++;
-        numbered += less_number(model) < model.len && less_number(rest) < rest.len;
+        numbered += bytes_unnumbered(model).len < model.len && bytes_unnumbered(rest).len < rest.len;
     }
     return f->graph->def.producer >= FIRST_PRODUCER_WITH_KERAS_3 && scoped && numbered == scoped;
 }
@@ -51,9 +42,8 @@ static const struct name *without_numbers(struct bytes name, bool keeps_last)
 {
     struct buffer text = {0};
     while (name.len) {
-        struct bytes part = bytes_cut(&name, '/');
-        part.len = name.len || !keeps_last ? less_number(part) : part.len;
-        buffer_add(&text, part);
+        const struct bytes part = bytes_cut(&name, '/');
+        buffer_add(&text, name.len || !keeps_last ? bytes_unnumbered(part) : part);
         buffer_repeat(&text, "/", name.len > 0);
     }
     const struct name *const made = name_intern(buffer_bytes(&text));

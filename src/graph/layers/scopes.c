@@ -1,7 +1,6 @@
 /* Which name scopes are layers, and which are the inside of what its author wrote as one op. */
 #include "graph/layers/finder.h"
 
-#include <ctype.h>
 #include <string.h>
 
 struct tree {
@@ -34,12 +33,7 @@ static struct scope *enter(struct tree *t, const struct name *name)
 
 struct bytes scope_own_name(const struct scope *s)
 {
-    struct bytes own = bytes_from(s->path, s->parent && s->parent->parent ? s->parent->path.len + 1 : 0);
-    size_t len = own.len;
-    while (len && isdigit(own.data[len - 1]))
-        len--;
-    own.len = len && len < own.len && own.data[len - 1] == '_' ? len - 1 : own.len;
-    return own;
+    return bytes_unnumbered(bytes_from(s->path, s->parent && s->parent->parent ? s->parent->path.len + 1 : 0));
 }
 
 /* TensorFlow gives the last op of most such functions the scope's own name. These are the others. */
