@@ -160,6 +160,14 @@ void assert_catches_up(struct loaded *l)
     load_end(fresh);
 }
 
+void assert_same_in_pieces(const struct loaded *whole, int threads, uint64_t piece_bytes)
+{
+    const struct load_options options = {.threads = threads, .piece_bytes = piece_bytes};
+    struct loaded *const pieces = load_with(whole->path, options);
+    assert_same_model(&pieces->model, &whole->model);
+    load_end(pieces);
+}
+
 const struct series *find_series(const struct loaded *l, const char *run, const char *tag, enum series_kind kind)
 {
     const struct run *const found = model_run(&l->model, name_of(run));

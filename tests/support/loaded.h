@@ -40,6 +40,8 @@ static inline bool load_is_idle(const struct loaded *l)
 void assert_catches_up(struct loaded *l);
 /* Compares runs, files, damage, problems, every point and the statistics; not what depends on the clock. */
 void assert_same_model(const struct model *a, const struct model *b);
+/* Loads the same PATH again, split into pieces, and compares the models. */
+void assert_same_in_pieces(const struct loaded *whole, int threads, uint64_t piece_bytes);
 
 /* NULL if there is none. */
 const struct series *find_series(const struct loaded *l, const char *run, const char *tag, enum series_kind kind);

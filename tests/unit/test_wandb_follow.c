@@ -115,12 +115,8 @@ TEST(any_thread_count_and_piece_size_give_the_same_model)
         file_write(PATH, buffer_bytes(&file));
         struct loaded *const whole = load_once("logs");
         assert_true(count_scalars(whole, "a", "loss") > 0 && whole->model.runs.at[0]->damaged == (seed > 0));
-        for (size_t i = 0; i < COUNT_OF(piece_sizes); i++) {
-            const struct load_options options = {.threads = 1 << (i + seed) % 4, .piece_bytes = piece_sizes[i]};
-            struct loaded *const pieces = load_with("logs", options);
-            assert_same_model(&pieces->model, &whole->model);
-            load_end(pieces);
-        }
+        for (size_t i = 0; i < COUNT_OF(piece_sizes); i++)
+            assert_same_in_pieces(whole, 1 << (i + seed) % 4, piece_sizes[i]);
         load_end(whole);
         buffer_free(&file);
     }
