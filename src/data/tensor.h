@@ -38,6 +38,12 @@ struct tensor {
 
 enum { LARGEST_ELEMENT = 16 };
 
+/* Whether its elements can be read as it stands. */
+static inline bool tensor_is_at_hand(const struct tensor *t)
+{
+    return !t->fault && !t->left_in_file.len;
+}
+
 /* Copies elements of a fixed-size type. */
 bool tensor_read(const struct tensor *t, uint64_t first, size_t count, uint8_t *out, struct error *err);
 /* These two are for a tensor in memory; the number is NaN if the type is not real. */

@@ -46,7 +46,7 @@ static const struct tensor *constant_argument(const struct node *parser, const c
     for (int i = 0; tensor && i < MOST_RESHAPES && node_is(tensor_origin(tensor)->node, "Reshape"); i++)
         tensor = node_input(tensor_origin(tensor)->node, 0);
     const struct tensor *const constant = tensor ? node_constant(tensor_origin(tensor)->node) : NULL;
-    return constant && !constant->fault && !constant->left_in_file.len ? constant : NULL;
+    return constant && tensor_is_at_hand(constant) ? constant : NULL;
 }
 
 /* The ops that may do without a feature list are given a flag for each, or else the keys. */

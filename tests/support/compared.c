@@ -89,7 +89,7 @@ static bool open_constant(struct tensor_source *s, enum side side, const void *n
 {
     const struct tensor *const t = node_constant(node);
     (void)s, (void)side, (void)err;
-    if (!t || t->fault || t->left_in_file.len)
+    if (!t || !tensor_is_at_hand(t))
         return false;
     *out = *t;
     return true;

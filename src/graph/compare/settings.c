@@ -16,19 +16,14 @@ bool attr_is_setting(const struct attr *attr)
     return attr->key->text[0] != '_';
 }
 
-static bool is_in_memory(const struct tensor *t)
-{
-    return !t->fault && !t->left_in_file.len;
-}
-
 static bool tensors_equal(const struct tensor *a, const struct tensor *b)
 {
     struct drift drift;
     struct error err;
     if (a->dtype != b->dtype || a->count != b->count || !shape_equal(a->shape, b->shape))
         return false;
-    return !is_in_memory(a) || !is_in_memory(b) || !drift_measure(&drift, (struct tensor[]){*a, *b}, NULL, &err) ||
-           !drift.changed;
+    return !tensor_is_at_hand(a) || !tensor_is_at_hand(b) ||
+           !drift_measure(&drift, (struct tensor[]){*a, *b}, NULL, &err) || !drift.changed;
 }
 
 /* All of an item but for a text or a tensor, of which it takes the start or the type. */

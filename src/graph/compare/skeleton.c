@@ -178,7 +178,7 @@ static uint64_t weight_hash(const struct node *n)
     const struct handle type = weight_type(n);
     const struct tensor *const t = node_constant(n);
     uint64_t hash = hash_mix(dtype_base(type.dtype), hash_shape(type.shape));
-    for (size_t i = 0; node_is_literal(n) && !t->fault && !t->left_in_file.len && i < t->count; i++)
+    for (size_t i = 0; node_is_literal(n) && tensor_is_at_hand(t) && i < t->count; i++)
         hash = hash_mix(hash, tensor_number(t, i).natural);
     return hash;
 }

@@ -21,7 +21,7 @@ struct array *array_new(enum dtype dtype, struct shape shape, struct arena *aren
 bool array_read(struct array *a, const struct tensor *t)
 {
     struct error ignored;
-    if (t->fault || t->left_in_file.len || t->fetch || dtype_base(t->dtype) != a->dtype || t->count != a->count)
+    if (!tensor_is_at_hand(t) || t->fetch || dtype_base(t->dtype) != a->dtype || t->count != a->count)
         return false;
     if (a->dtype != DTYPE_STRING)
         return tensor_read(t, 0, a->count, a->data, &ignored);

@@ -76,7 +76,7 @@ void operation_read_weight(const struct operation *o)
     struct error err;
     uint64_t count;
     const bool is_skipped = m->is_rehearsal && shape_count(t.shape, &count) && count > LIMIT_FOLDED_ELEMENTS;
-    const bool is_at_hand = constant && !t.left_in_file.len && !t.fault;
+    const bool is_at_hand = constant && tensor_is_at_hand(&t);
     if (!is_skipped && !is_at_hand && !e->open_weight(e->context, o->node, &t, &err)) {
         operation_refuse(o, "cannot be read. %s", err.text);
         return;

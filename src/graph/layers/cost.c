@@ -114,13 +114,16 @@ static bool flag(const struct node *n, const char *key)
     return item && item->integer;
 }
 
-static uint64_t matrix_product(const struct finder *f, const struct node *n)
+uint64_t matrix_multiply_adds(const struct finder *f, const struct node *n, struct shape right, bool is_turned)
 {
-    const struct shape right = input_shape(n, 1);
-    const bool is_turned = flag(n, "transpose_b") || flag(n, "adj_y");
     if (right.rank == 2)
         return count_product(elements_of_input(f, n, 0), size_from_end(right, is_turned ? 2 : 1));
     return count_product(elements_of_output(f, n), size_from_end(right, is_turned ? 1 : 2));
+}
+
+static uint64_t matrix_product(const struct finder *f, const struct node *n)
+{
+    return matrix_multiply_adds(f, n, input_shape(n, 1), flag(n, "transpose_b") || flag(n, "adj_y"));
 }
 
 /* Each element of the result sums over the labels that it lacks. */

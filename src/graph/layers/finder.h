@@ -94,6 +94,8 @@ struct shape input_shape(const struct node *n, size_t slot);
 uint64_t elements_of_shape(const struct finder *f, struct shape s);
 uint64_t elements_of_input(const struct finder *f, const struct node *n, size_t slot);
 uint64_t elements_of_output(const struct finder *f, const struct node *n);
+/* Of the first input times `right`, whose last two axes may be the other way round. */
+uint64_t matrix_multiply_adds(const struct finder *f, const struct node *n, struct shape right, bool is_turned);
 uint64_t einsum_multiply_adds(const struct finder *f, const struct node *n);
 
 void cost_survey_functions(struct finder *f);

@@ -79,9 +79,7 @@ static uint64_t matrix_product(const struct finder *f, const struct node *n)
     const bool is_turned = integer(n, "transB");
     if (integer(n, "N") > 0) /* its weights are packed in blocks */
         return count_product(elements_of_input(f, n, 0), (uint64_t)integer(n, "N"));
-    if (right.rank == 2)
-        return count_product(elements_of_input(f, n, 0), size_from_end(right, is_turned ? 2 : 1));
-    return count_product(elements_of_output(f, n), size_from_end(right, is_turned || right.rank == 1 ? 1 : 2));
+    return matrix_multiply_adds(f, n, right, is_turned || right.rank == 1);
 }
 
 /* Each step of each sequence meets all of its weights for the input and for the state. */

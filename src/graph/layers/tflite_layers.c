@@ -75,10 +75,7 @@ static uint64_t matrix_product(const struct finder *f, const struct node *n)
 {
     const union attr_item *const adjoint = node_item(n, "adj_y", ATTR_BOOL, 0);
     const bool is_turned = node_is(n, "FULLY_CONNECTED") || (adjoint && adjoint->integer);
-    const struct shape right = input_shape(n, 1);
-    if (right.rank == 2)
-        return count_product(elements_of_input(f, n, 0), size_from_end(right, is_turned ? 2 : 1));
-    return count_product(elements_of_output(f, n), size_from_end(right, is_turned ? 1 : 2));
+    return matrix_multiply_adds(f, n, input_shape(n, 1), is_turned);
 }
 
 /* Each of its constant matrices is applied once a step. */

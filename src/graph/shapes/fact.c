@@ -38,6 +38,17 @@ struct fact fact_either(const struct fact *a, const struct fact *b, struct arena
                          contents_either(a->contents, b->contents, arena)};
 }
 
+bool facts_widen(struct fact *state, const struct fact *next, size_t count, struct arena *arena)
+{
+    bool changed = false;
+    for (size_t i = 0; i < count; i++) {
+        const struct fact either = fact_either(&state[i], &next[i], arena);
+        changed = changed || !fact_equal(&either, &state[i]);
+        state[i] = either;
+    }
+    return changed;
+}
+
 void fact_add_stated(struct fact *f, struct shape stated, struct arena *arena)
 {
     if (!stated.has_rank || shape_equal(f->shape, stated))

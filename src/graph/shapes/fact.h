@@ -24,6 +24,8 @@ struct fact {
 bool fact_equal(const struct fact *a, const struct fact *b);
 /* What holds for a tensor that is one or the other. */
 struct fact fact_either(const struct fact *a, const struct fact *b, struct arena *arena);
+/* Makes each of a loop's facts hold for its next value too. Returns whether any changed. */
+bool facts_widen(struct fact *state, const struct fact *next, size_t count, struct arena *arena);
 /* Adds what a file states. If the two conflict, only what they agree on is left. */
 void fact_add_stated(struct fact *f, struct shape stated, struct arena *arena);
 

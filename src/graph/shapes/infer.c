@@ -319,6 +319,11 @@ static void show(struct inference *in, struct output *tensor, struct shape infer
     tensor->shape = keep_shown(in, both);
 }
 
+static bool rule_enters_functions(const struct rule *rule)
+{
+    return rule && rule->enters_functions;
+}
+
 /* The shapes are kept apart until the end, since what one call passes must not be taken as stated for another. */
 static struct shape *infer_shown(struct inference *in, const struct body *body)
 {

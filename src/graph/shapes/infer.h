@@ -16,5 +16,3 @@ void inference_note_call(const struct step *s, const struct body *function, cons
 
 /* The rule for an op that is named after a function. */
 extern const struct rule direct_call_rule;
-/* Whether the rule notes its calls. */
-bool rule_enters_functions(const struct rule *rule);

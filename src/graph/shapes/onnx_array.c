@@ -307,15 +307,7 @@ static void tile(const struct step *s)
 
 static void range(const struct step *s)
 {
-    int64_t begin;
-    int64_t end;
-    int64_t stride;
-    const bool knows_start = in_integer(s, 0, &begin) && in_integer(s, 2, &stride);
-    give(s, 0,
-         DIMS(!knows_start             ? SIZE_UNKNOWN
-              : in_integer(s, 1, &end) ? steps_between(begin, end, stride)
-              : !begin && stride == 1  ? in_size(s, 1)
-                                       : SIZE_UNKNOWN));
+    give(s, 0, DIMS(in_range_length(s)));
 }
 
 static void one_hot(const struct step *s)

@@ -51,12 +51,7 @@ static void rounds_settle(const struct step *s, const struct rounds *r)
     for (int round = 1; changed && round <= LIMIT_LOOP_ROUNDS; round++) {
         inference_call(s, round < LIMIT_LOOP_ROUNDS ? body : NULL, r->arguments, s->input_count, r->results,
                        r->result_count);
-        changed = false;
-        for (size_t i = 0; i < r->carried; i++) {
-            const struct fact either = fact_either(&state[i], &r->results[r->first_result + i], s->arena);
-            changed = changed || !fact_equal(&either, &state[i]);
-            state[i] = either;
-        }
+        changed = facts_widen(state, r->results + r->first_result, r->carried, s->arena);
     }
     memcpy(s->outputs, state, r->carried * sizeof *state);
     inference_note_call(s, body, r->arguments, s->input_count);

@@ -104,6 +104,18 @@ int64_t in_size(const struct step *s, size_t slot)
     return value && value->count == 1 ? array_size(value, 0) : SIZE_UNKNOWN;
 }
 
+int64_t in_range_length(const struct step *s)
+{
+    int64_t begin;
+    int64_t end;
+    int64_t stride;
+    if (!in_integer(s, 0, &begin) || !in_integer(s, 2, &stride))
+        return SIZE_UNKNOWN;
+    if (in_integer(s, 1, &end))
+        return steps_between(begin, end, stride);
+    return !begin && stride == 1 ? in_size(s, 1) : SIZE_UNKNOWN;
+}
+
 void give(const struct step *s, size_t index, struct dims d)
 {
     if (index < s->node->output_count)

@@ -58,6 +58,8 @@ struct integers in_integers(const struct step *s, size_t slot);
 /* These two are for an input with one element. */
 bool in_integer(const struct step *s, size_t slot, int64_t *out);
 int64_t in_size(const struct step *s, size_t slot);
+/* Of the integers whose start, end and stride are the first three inputs. */
+int64_t in_range_length(const struct step *s);
 
 void give(const struct step *s, size_t index, struct dims d);
 /* To the outputs from `first` on. */

@@ -79,12 +79,7 @@ static void loop(const struct step *s)
     for (int round = 1; changed && round <= LIMIT_LOOP_ROUNDS; round++) {
         inference_call(s, round < LIMIT_LOOP_ROUNDS ? body : NULL, state, count, results, count);
         add_promised_shapes(s, results);
-        changed = false;
-        for (size_t i = 0; i < count; i++) {
-            const struct fact either = fact_either(&state[i], &results[i], s->arena);
-            changed = changed || !fact_equal(&either, &state[i]);
-            state[i] = either;
-        }
+        changed = facts_widen(state, results, count, s->arena);
     }
     free(results);
     add_promised_shapes(s, state);
@@ -92,18 +87,13 @@ static void loop(const struct step *s)
     inference_note_call(s, inference_function(s, "cond", 0), state, count);
 }
 
-bool rule_enters_functions(const struct rule *rule)
-{
-    return rule && (rule->enters_functions || rule->apply == call || rule->apply == branch || rule->apply == loop);
-}
-
-const struct rule direct_call_rule = {"", call};
+const struct rule direct_call_rule = {"", call, .enters_functions = true};
 
 const struct rule tf_flow_rules[] = {
-    {"PartitionedCall StatefulPartitionedCall", call, "f"},
-    {"If StatelessIf", branch},
-    {"Case StatelessCase", branch, "branches"},
-    {"While StatelessWhile", loop},
+    {"PartitionedCall StatefulPartitionedCall", call, "f", .enters_functions = true},
+    {"If StatelessIf", branch, .enters_functions = true},
+    {"Case StatelessCase", branch, "branches", .enters_functions = true},
+    {"While StatelessWhile", loop, .enters_functions = true},
     {"Enter RefEnter Exit RefExit NextIteration RefNextIteration", by_passing_on},
     {"Switch RefSwitch _SwitchN", by_passing_on, .number = true},
     {"Merge RefMerge", merge},

@@ -108,14 +108,7 @@ static int64_t real_steps(double begin, double end, double stride, bool is_float
 
 static void range(const struct step *s)
 {
-    int64_t begin;
-    int64_t end;
-    int64_t stride;
-    int64_t length = SIZE_UNKNOWN;
-    if (in_integer(s, 0, &begin) && in_integer(s, 2, &stride))
-        length = in_integer(s, 1, &end)  ? steps_between(begin, end, stride)
-                 : !begin && stride == 1 ? in_size(s, 1)
-                                         : SIZE_UNKNOWN;
+    int64_t length = in_range_length(s);
     double reals[3];
     size_t known = 0;
     for (const struct array *a; known < COUNT_OF(reals) && (a = in_fact(s, known)->value); known++) {
