@@ -6,11 +6,8 @@ const struct name *distinct_name(struct map *taken, struct arena *arena, const s
 {
     size_t *const uses = map_get(taken, map_key(name));
     const struct name *distinct = name;
-    while (uses && map_get(taken, map_key(distinct))) {
-        char *const text = xformat("%s#%zu", name->text, 1 + ++*uses);
-        distinct = name_of(text);
-        free(text);
-    }
+    while (uses && map_get(taken, map_key(distinct)))
+        distinct = name_format("%s#%zu", name->text, 1 + ++*uses);
     map_put(taken, map_key(distinct), ARENA_NEW(arena, size_t, 1));
     return distinct;
 }

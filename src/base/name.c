@@ -62,6 +62,23 @@ const struct name *name_of(const char *text)
     return intern(bytes_of(text));
 }
 
+const struct name *name_of_buffer(struct buffer *text)
+{
+    const struct name *const name = name_intern(buffer_bytes(text));
+    buffer_free(text);
+    return name;
+}
+
+const struct name *name_format(const char *format, ...)
+{
+    struct buffer text = {0};
+    va_list args;
+    va_start(args, format);
+    buffer_vprintf(&text, format, args);
+    va_end(args);
+    return name_of_buffer(&text);
+}
+
 const struct name *name_find(struct bytes text)
 {
     uint64_t key;

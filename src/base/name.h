@@ -1,7 +1,7 @@
 /* Interned strings: equal text means the same address. Names are never freed, and any thread may make or read one. */
 #pragma once
 
-#include "base/bytes.h"
+#include "base/buffer.h"
 #include "base/map.h"
 #include "base/natural_order.h"
 
@@ -12,6 +12,9 @@ struct name {
 
 const struct name *name_intern(struct bytes text);
 const struct name *name_of(const char *text);
+PRINTF_LIKE(1, 2) const struct name *name_format(const char *format, ...);
+/* Frees the buffer. */
+const struct name *name_of_buffer(struct buffer *text);
 /* NULL if nothing has that name. */
 const struct name *name_find(struct bytes text);
 

@@ -128,11 +128,8 @@ static void add_entries(struct weights *w, const struct node_def *nodes, size_t 
     for (const struct node_def *n = nodes; count--; n++) {
         const struct tensor *const t = op_has(n->traits, OP_VARIABLE) ? node_def_constant(n) : NULL;
         const struct name *key = n->name;
-        if (t && function && map_get(taken, map_key(key))) {
-            char *const text = xformat("%.200s/%s", function->text, key->text);
-            key = name_of(text);
-            free(text);
-        }
+        if (t && function && map_get(taken, map_key(key)))
+            key = name_format("%.200s/%s", function->text, key->text);
         if (!t || map_get(taken, map_key(key)))
             continue;
         map_put_const(taken, map_key(key), key);

@@ -17,13 +17,6 @@ static void add(name_list *out, const char *text)
     VEC_PUSH(out, name_of(text ? text : ""));
 }
 
-/* Takes over the text. */
-static void add_built(name_list *out, struct buffer *text)
-{
-    VEC_PUSH(out, name_intern(buffer_bytes(text)));
-    buffer_free(text);
-}
-
 /* The position of the value among the choices, whatever its case, or -1. */
 static int position_in(const char *choices, struct bytes value)
 {
@@ -153,7 +146,7 @@ static void print_count(const struct setting *s, const void *field, name_list *o
     struct buffer text = {0};
     if (*(const int64_t *)field)
         buffer_printf(&text, "%" PRId64, *(const int64_t *)field);
-    add_built(out, &text);
+    VEC_PUSH(out, name_of_buffer(&text));
 }
 
 const struct setting_type count_setting = {parse_count, print_count};
@@ -266,7 +259,7 @@ static void print_tags(const struct setting *s, const void *field, name_list *ou
         take_kind(&bare);
         buffer_repeat(&text, kind_prefixes[kind], kind != KIND_SCALAR || bare.len < tags[kind]->len);
         buffer_add(&text, name_bytes(tags[kind]));
-        add_built(out, &text);
+        VEC_PUSH(out, name_of_buffer(&text));
     }
     if (out->len == start)
         add(out, NULL);
@@ -330,7 +323,7 @@ static void print_sort(const struct setting *s, const void *field, name_list *ou
         buffer_repeat(&key, "-", table->reversed);
         run_field_key(&key, table->sort);
     }
-    add_built(out, &key);
+    VEC_PUSH(out, name_of_buffer(&key));
 }
 
 const struct setting_type sort_setting = {parse_sort, print_sort};
@@ -389,7 +382,7 @@ static void print_group(const struct setting *s, const void *field, name_list *o
     buffer_puts(&text, words[view->group_rule]);
     if (view->group_rule >= GROUP_BY_REGEX)
         buffer_add(&text, name_bytes(view->group_argument));
-    add_built(out, &text);
+    VEC_PUSH(out, name_of_buffer(&text));
 }
 
 const struct setting_type group_setting = {parse_group, print_group};

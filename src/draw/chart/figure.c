@@ -63,13 +63,6 @@ static void write_text(struct buffer *out, struct bytes text, int characters, do
     write_line(out, &l, x, y, attributes);
 }
 
-static const struct name *name_of_buffer(struct buffer *text)
-{
-    const struct name *const name = name_intern(buffer_bytes(text));
-    buffer_free(text);
-    return name;
-}
-
 static const struct name *title_of(const struct plot *plot)
 {
     /* The lines of a pair are tags, unless it is the runs that are paired. */

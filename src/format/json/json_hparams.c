@@ -25,9 +25,7 @@ struct datum json_datum(json_object *value)
         buffer_puts(&text, "None");
     else
         json_describe(&text, value);
-    const struct name *const name = name_intern(buffer_bytes(&text));
-    buffer_free(&text);
-    return datum_text(name);
+    return datum_text(name_of_buffer(&text));
 }
 
 /* The limit on a name also bounds the depth. */

@@ -69,9 +69,7 @@ static const struct name *describe_writer(const Pb__OnnxModel *model, uint32_t v
     if (name.len)
         buffer_printf(&text, " from %.*s%s%.*s", (int)MIN(name.len, LONGEST), name.data, release.len ? " " : "",
                       (int)MIN(release.len, LONGEST), release.data);
-    const struct name *const made = name_intern(buffer_bytes(&text));
-    buffer_free(&text);
-    return made;
+    return name_of_buffer(&text);
 }
 
 static void import(const Pb__OnnxModel *model, struct source *source, struct graph_def *g)

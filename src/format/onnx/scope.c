@@ -60,9 +60,7 @@ const struct name *onnx_body_name(struct importer *im, const struct name *owner,
     /* A copy of a function is always numbered, since its op's name must not stand for it. */
     if (++*count > 1 || !key)
         buffer_printf(&text, "#%zu", *count);
-    const struct name *const name = name_intern(buffer_bytes(&text));
-    buffer_free(&text);
-    return name;
+    return name_of_buffer(&text);
 }
 
 size_t less_trailing_gaps(const ProtobufCBinaryData *names, size_t count)
@@ -77,11 +75,8 @@ void scope_declare_node(struct onnx_scope *s, const Pb__OnnxNode *m, size_t inde
     struct importer *const im = s->im;
     struct node_def n = {onnx_name(im, m->name), onnx_op_name(im, m->domain, m->op, m->overload),
                          .op_version = s->version};
-    if (!n.name->len) {
-        char *const text = xformat("%.200s_%zu", onnx_name(im, m->op)->text, index);
-        n.name = name_of(text);
-        free(text);
-    }
+    if (!n.name->len)
+        n.name = name_format("%.200s_%zu", onnx_name(im, m->op)->text, index);
     n.traits = op_traits_in(DIALECT_ONNX, n.op, &im->traits, &im->scratch);
     const bool counts_outputs = op_has(n.traits, OP_BRANCHES) || op_has(n.traits, OP_LOOPS) || name_is(n.op, "Split");
     graph_def_add_outputs(im->graph, &n, counts_outputs ? m->n_outputs : less_trailing_gaps(m->outputs, m->n_outputs));

@@ -59,9 +59,7 @@ static struct datum value_of(const Pb__Setting *s)
         return datum_bool(s->bool_value);
     struct buffer text = {0};
     put_value(&text, s);
-    const struct name *const name = name_intern(buffer_bytes(&text));
-    buffer_free(&text);
-    return datum_text(name);
+    return datum_text(name_of_buffer(&text));
 }
 
 bool hparams_decode(struct bytes content, hparam_list *out)

@@ -47,11 +47,9 @@ static void add_port(struct graph_def *g, struct converter *c, struct port_def p
     c->port_bytes += port.signature->len + port.key->len + strlen(part);
     if (c->port_bytes > LIMIT_MADE_NAME_BYTES)
         return;
-    char *const key = xformat("%s%s", port.key->text, part);
-    port.key = name_of(key);
+    port.key = name_format("%s%s", port.key->text, part);
     port.tensor = convert_name(c, tensor);
     VEC_PUSH(&g->ports, port);
-    free(key);
 }
 
 /* A sparse or ragged value is fed as several tensors, and gets a port for each. */

@@ -142,10 +142,7 @@ static const struct name *other_name(struct lite_reader *r, struct flat_table co
     const struct name *const custom = lite_text(r, code, CODE_CUSTOM_NAME);
     if (!code.at || number == CUSTOM_OP)
         return custom->len ? custom : name_of(code.at ? "CUSTOM" : "UNKNOWN");
-    char *const text = xformat("BUILTIN_%" PRId64, number);
-    const struct name *const name = name_of(text);
-    free(text);
-    return name;
+    return name_format("BUILTIN_%" PRId64, number);
 }
 
 static const struct name *subgraph_called(struct lite_reader *r, int64_t index)

@@ -29,10 +29,7 @@ struct import {
 
 static const struct name *numbered(const char *word, size_t number)
 {
-    char *const text = xformat("%.100s_%zu", word, number);
-    const struct name *const name = name_of(text);
-    free(text);
-    return name;
+    return name_format("%.100s_%zu", word, number);
 }
 
 /* NULL if there is no such tensor. */

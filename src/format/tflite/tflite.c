@@ -84,9 +84,7 @@ static void read_model(struct lite_reader *r, struct flat_table model)
     struct lite_body top = {0};
     const struct flat_vector signatures = flat_list(&r->fb, model, MODEL_SIGNATURES, 4);
     const struct name *const description = lite_text(r, model, MODEL_DESCRIPTION);
-    char *const version = xformat("TFLite%s%.80s", description->len ? ", " : "", description->text);
-    r->graph.version = name_of(version);
-    free(version);
+    r->graph.version = name_format("TFLite%s%.80s", description->len ? ", " : "", description->text);
     r->codes = flat_list(&r->fb, model, MODEL_CODES, 4);
     r->buffers = flat_list(&r->fb, model, MODEL_BUFFERS, 4);
     list_subgraphs(r, flat_list(&r->fb, model, MODEL_SUBGRAPHS, 4), &top.scratch);

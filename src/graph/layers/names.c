@@ -46,9 +46,7 @@ static const struct name *without_numbers(struct bytes name, bool keeps_last)
         buffer_add(&text, name.len || !keeps_last ? bytes_unnumbered(part) : part);
         buffer_repeat(&text, "/", name.len > 0);
     }
-    const struct name *const made = name_intern(buffer_bytes(&text));
-    buffer_free(&text);
-    return made;
+    return name_of_buffer(&text);
 }
 
 static size_t shared_prefix(const struct layers *l)

@@ -35,11 +35,7 @@ static const struct name *without_split(const struct name *name)
 
 static const struct name *with_writer(const struct name *label, size_t writer)
 {
-    char *const text =
-        xformat("%s%swriter%zu", name_is(label, ".") ? "" : label->text, name_is(label, ".") ? "" : " ", writer);
-    const struct name *const name = name_of(text);
-    free(text);
-    return name;
+    return name_format("%s%swriter%zu", name_is(label, ".") ? "" : label->text, name_is(label, ".") ? "" : " ", writer);
 }
 
 /* `owner` gives the curve its name and colour. `writer` counts from 1, and is 0 if the run has one line. */
@@ -89,10 +85,7 @@ static void add(struct chooser *c, const struct run *owner, const struct series 
 
 static const struct name *split_line(const struct name *tag, const char *split, bool with_tag)
 {
-    char *const text = with_tag ? xformat("%s %s", split, tag->text) : xstrdup(split);
-    const struct name *const name = name_of(text);
-    free(text);
-    return name;
+    return with_tag ? name_format("%s %s", split, tag->text) : name_of(split);
 }
 
 static void add_run(struct chooser *c, const struct run *run, const struct name *tag)
@@ -201,10 +194,8 @@ static void colour_by_tag(struct plot *plot)
     VEC_EACH (i, &plot->curves) {
         struct curve *const c = &plot->curves.at[i];
         const struct name *const tag = plot->merged.at[c->colour];
-        char *const both = xformat("%s %s", c->label->text, tag->text);
-        c->label = one_run ? tag : name_of(both);
+        c->label = one_run ? tag : name_format("%s %s", c->label->text, tag->text);
         c->line = plot->lines.len ? c->line : 0;
-        free(both);
     }
 }
 

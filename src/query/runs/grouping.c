@@ -85,9 +85,7 @@ static const struct name *name_group(const struct grouping *g, const struct run 
     put_key(&key, g, run, bytes_at(run->name->text, len - (split.len && len)));
     buffer_puts(&key, key.len ? split.len ? "/" : "" : split.len ? "" : "all");
     buffer_add(&key, split);
-    const struct name *const name = name_intern(buffer_bytes(&key));
-    buffer_free(&key);
-    return name;
+    return name_of_buffer(&key);
 }
 
 static int compare_groups(const void *a, const void *b)

@@ -34,8 +34,7 @@ static const struct name *proposed_line(struct computation *c, const struct outp
     computation_propose(c, targets, count, &feeds, &(struct error){0});
     VEC_EACH (i, &feeds)
         buffer_printf(&line, "%s%s", i ? " " : "", feeds.at[i]);
-    const struct name *const name = name_intern(buffer_bytes(&line));
-    buffer_free(&line);
+    const struct name *const name = name_of_buffer(&line);
     feed_list_free(&feeds);
     return name;
 }

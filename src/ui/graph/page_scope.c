@@ -27,9 +27,7 @@ static const struct name *search_for(const struct name *op)
     buffer_puts(&query, "is=op op=^");
     quote_for_regex(&query, name_bytes(op));
     buffer_putc(&query, '$');
-    const struct name *const name = name_intern(buffer_bytes(&query));
-    buffer_free(&query);
-    return name;
+    return name_of_buffer(&query);
 }
 
 void page_op_counts(struct page *p, const struct body *start, const struct body *end, const struct name *scope)

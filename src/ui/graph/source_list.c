@@ -22,9 +22,7 @@ const struct name *graph_label(const struct graph_source *source, const graph_se
     if (!name_is(source->run, "."))
         buffer_printf(&path, "%s: ", source->run->text);
     graph_describe(&path, source, members, member);
-    const struct name *const name = name_intern(buffer_bytes(&path));
-    buffer_free(&path);
-    return name;
+    return name_of_buffer(&path);
 }
 
 static void build(struct source_list *s)
