@@ -5,6 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
+#include <strings.h>
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "numbers in files are loaded without swapping");
 
@@ -51,6 +52,16 @@ static inline bool bytes_starts(struct bytes b, const char *prefix)
 static inline bool bytes_ends(struct bytes b, const char *suffix)
 {
     return b.len >= strlen(suffix) && bytes_is(bytes_from(b, b.len - strlen(suffix)), suffix);
+}
+
+static inline bool bytes_is_any_case(struct bytes b, const char *text)
+{
+    return b.len == strlen(text) && strncasecmp((const char *)b.data, text, b.len) == 0;
+}
+
+static inline bool bytes_has(struct bytes b, const char *text)
+{
+    return b.len && memmem(b.data, b.len, text, strlen(text));
 }
 
 /* Returns what comes before the first `separator` and leaves what follows it in *rest; all of it if there is none. */

@@ -51,8 +51,7 @@ static bool lies_beside(const char *real, const char *owner)
     char *const folder = path_directory(owner);
     char *const real_folder = realpath(folder, NULL);
     char *const real_owner = realpath(owner, NULL);
-    const size_t len = real_folder ? strlen(real_folder) : 0;
-    const bool is_under = len && strncmp(real, real_folder, len) == 0 && (real[len] == '/' || len == 1);
+    const bool is_under = real_folder && path_is_within(bytes_of(real), path_trim(bytes_of(real_folder)));
     const bool is_next_to = real_owner && bytes_equal(path_folder(bytes_of(real)), path_folder(bytes_of(real_owner)));
     free(folder);
     free(real_folder);

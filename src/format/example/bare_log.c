@@ -43,8 +43,7 @@ static bool may_hold_a_paste(struct source *source)
     enum { LOOKED_AT = 1 << 20 };
     const struct bytes head = bytes_trim(source_read(source, 0, LOOKED_AT));
     return source->size <= LOOKED_AT || bytes_starts(head, "\\") || bytes_starts(head, "\xFF\xFE") ||
-           bytes_starts(head, "\xFE\xFF") ||
-           (head.len && (memmem(head.data, head.len, "'\\", 2) || memmem(head.data, head.len, "\"\\", 2)));
+           bytes_starts(head, "\xFE\xFF") || bytes_has(head, "'\\") || bytes_has(head, "\"\\");
 }
 
 static bool wrap_file(struct file_head *head, struct buffer *log, struct error *err)

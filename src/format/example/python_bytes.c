@@ -157,7 +157,7 @@ static size_t try_joining(struct bytes text, enum line_joining way, struct pytho
 
 static void explain(struct bytes text, const struct python_bytes *p, struct error *err)
 {
-    if (memmem(text.data, text.len, "...", 3))
+    if (bytes_has(text, "..."))
         error_set(err, "the paste is no whole message, and has \"...\" where part may have been left out");
     else if (!err->text[0])
         error_set(err, "the pasted string of %s is no whole message", human_plural(p->bytes.len, "byte").text);

@@ -12,7 +12,7 @@ enum match trainer_state_match(struct file_head *head)
     static const char key[] = "\"log_history\"";
     struct buffer spare = {0};
     const struct bytes text = bytes_trim(text_to_utf8(source_read(head->source, 0, LOOK_BYTES), &spare));
-    const bool found = bytes_starts(text, "{") && memmem(text.data, text.len, key, strlen(key));
+    const bool found = bytes_starts(text, "{") && bytes_has(text, key);
     buffer_free(&spare);
     return found ? MATCH_TEXT : MATCH_NONE;
 }

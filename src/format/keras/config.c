@@ -97,5 +97,5 @@ bool keras_has_other_weights(json_object *layer)
 {
     const struct bytes policy = policy_of(layer);
     return keras_size(layer, "lora_rank") > 0 || keras_setting(layer, "quantization_config") ||
-           keras_setting(keras_setting(layer, "dtype"), "mode") || memmem(policy.data, policy.len, "_from_", 6);
+           keras_setting(keras_setting(layer, "dtype"), "mode") || bytes_has(policy, "_from_");
 }

@@ -1,17 +1,11 @@
 #include "format/lines/row.h"
 
 #include <math.h>
-#include <strings.h>
-
-static bool is_word(struct bytes name, const char *word)
-{
-    return name.len == strlen(word) && strncasecmp((const char *)name.data, word, name.len) == 0;
-}
 
 static size_t place_among(struct bytes name, const char *const *words, size_t count)
 {
     size_t i = 0;
-    while (i < count && !is_word(name, words[i]))
+    while (i < count && !bytes_is_any_case(name, words[i]))
         i++;
     return i;
 }
@@ -28,7 +22,9 @@ enum column_role column_role_of(struct bytes name)
         return (enum column_role)(COLUMN_STEP + place_among(name, steps, COUNT_OF(steps)));
     if (IS_AMONG(name, clocks))
         return COLUMN_CLOCK;
-    return IS_AMONG(name, ignored) ? COLUMN_IGNORED : is_word(name, "time") ? COLUMN_TAG_OR_CLOCK : COLUMN_TAG;
+    return IS_AMONG(name, ignored)           ? COLUMN_IGNORED
+           : bytes_is_any_case(name, "time") ? COLUMN_TAG_OR_CLOCK
+                                             : COLUMN_TAG;
 }
 
 bool column_is_rays(struct bytes name)
@@ -43,7 +39,7 @@ bool column_is_metric(struct bytes name)
     static const char *const words[] = {"loss", "accuracy", "reward"};
     for (size_t i = 0; i < COUNT_OF(words); i++)
         for (size_t at = 0; at + strlen(words[i]) <= name.len; at++)
-            if (is_word(bytes_at(name.data + at, strlen(words[i])), words[i]))
+            if (bytes_is_any_case(bytes_at(name.data + at, strlen(words[i])), words[i]))
                 return true;
     return false;
 }

@@ -46,7 +46,7 @@ enum match mlflow_match_database(struct file_head *head)
     static const char column[] = "run_uuid";
     const struct bytes start = source_read(
         head->source, 0, bytes_starts(source_read(head->source, 0, 16), "SQLite format 3") ? SCHEMA_BYTES : 0);
-    return start.len && memmem(start.data, start.len, column, strlen(column)) ? MATCH_BINARY : MATCH_NONE;
+    return bytes_has(start, column) ? MATCH_BINARY : MATCH_NONE;
 }
 
 static int is_cancelled(void *range)

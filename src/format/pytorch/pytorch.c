@@ -13,21 +13,16 @@ enum { SAMPLE_BYTES = 2048, MAGIC_WITHIN = 32, TAR_MAGIC_AT = 257, COUNT_BYTES =
 
 static const char big_endian[] = "it was written by a big-endian machine";
 
-static bool has_text(struct bytes b, const char *text)
-{
-    return memmem(b.data, b.len, text, strlen(text)) != NULL;
-}
-
 static enum layout layout_of(struct source *source)
 {
     const struct bytes head = source_read(source, 0, SAMPLE_BYTES);
     if (bytes_starts(head, "PK\3\4"))
         return LAYOUT_ZIP;
     if (bytes_starts(head, "\x80") &&
-        has_text(bytes_at(head.data, MIN(head.len, MAGIC_WITHIN)), "\x8a\x0a\x6c\xfc\x9c\x46\xf9\x20\x6a\xa8\x50\x19"))
+        bytes_has(bytes_at(head.data, MIN(head.len, MAGIC_WITHIN)), "\x8a\x0a\x6c\xfc\x9c\x46\xf9\x20\x6a\xa8\x50\x19"))
         return LAYOUT_PICKLES;
     const bool is_tar = head.len > TAR_MAGIC_AT && bytes_starts(bytes_from(head, TAR_MAGIC_AT), "ustar");
-    return is_tar && has_text(head, "sys_info") ? LAYOUT_TAR : LAYOUT_NONE;
+    return is_tar && bytes_has(head, "sys_info") ? LAYOUT_TAR : LAYOUT_NONE;
 }
 
 /* Everything lies in one folder, of any name. */

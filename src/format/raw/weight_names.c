@@ -4,7 +4,6 @@
 #include "format/safetensors/shard_index.h"
 
 #include <ctype.h>
-#include <strings.h>
 
 bool weight_file_stands_alone(const char *path)
 {
@@ -23,7 +22,7 @@ static bool is_telling(const char *word, size_t len)
                                         "final",      "ema",  "net",   "lora",      "adapter", "pretrained", "policy"};
     len -= len > 2 && tolower((uint8_t)word[len - 1]) == 's';
     for (size_t i = 0; i < COUNT_OF(words); i++)
-        if (strlen(words[i]) == len && strncasecmp(word, words[i], len) == 0)
+        if (bytes_is_any_case(bytes_at(word, len), words[i]))
             return true;
     return false;
 }

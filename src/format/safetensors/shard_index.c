@@ -17,7 +17,7 @@ enum match shard_index_match(struct file_head *head)
 {
     static const char key[] = "\"weight_map\"";
     const struct bytes text = bytes_trim(source_read(head->source, 0, SAMPLE_BYTES));
-    return bytes_starts(text, "{") && memmem(text.data, text.len, key, strlen(key)) ? MATCH_TEXT : MATCH_NONE;
+    return bytes_starts(text, "{") && bytes_has(text, key) ? MATCH_TEXT : MATCH_NONE;
 }
 
 bool shard_has_index(const char *path)

@@ -4,9 +4,6 @@
 #include "format/json/json_hparams.h"
 #include "format/tfevents/summary.h"
 
-#include <ctype.h>
-#include <strings.h>
-
 bool text_settings_has_tag(struct bytes tag)
 {
     static const char ending[] = "/text_summary"; /* which PyTorch's writer adds */
@@ -14,25 +11,16 @@ bool text_settings_has_tag(struct bytes tag)
     return bytes_is(tag, "args") || bytes_is(tag, "hyperparameters");
 }
 
-static struct bytes trim(struct bytes text)
-{
-    while (text.len && isspace(text.data[0]))
-        text = bytes_from(text, 1);
-    while (text.len && isspace(text.data[text.len - 1]))
-        text.len--;
-    return text;
-}
-
 /* Takes a line, and is false unless that is |name|value|. Writers do not escape a | in the value. */
 static bool take_row(struct bytes *text, struct bytes *name, struct bytes *value)
 {
-    struct bytes line = trim(bytes_cut(text, '\n'));
+    struct bytes line = bytes_trim(bytes_cut(text, '\n'));
     if (line.len < 2 || !bytes_starts(line, "|") || !bytes_ends(line, "|"))
         return false;
     line = bytes_at(line.data + 1, line.len - 2);
     const bool has_two = memchr(line.data, '|', line.len) != NULL;
-    *name = trim(bytes_cut(&line, '|'));
-    *value = trim(line);
+    *name = bytes_trim(bytes_cut(&line, '|'));
+    *value = bytes_trim(line);
     return has_two && name->len;
 }
 
@@ -40,8 +28,7 @@ static void parse_table(struct bytes text, hparam_list *out)
 {
     struct bytes name;
     struct bytes value;
-    const bool is_headed = take_row(&text, &name, &value) && value.len == strlen("value") &&
-                           strncasecmp((const char *)value.data, "value", value.len) == 0;
+    const bool is_headed = take_row(&text, &name, &value) && bytes_is_any_case(value, "value");
     if (!is_headed || !take_row(&text, &name, &value) || !memchr(name.data, '-', name.len))
         return;
     while (text.len && out->len < LIMIT_SETTINGS)
@@ -54,10 +41,10 @@ void text_settings_parse(struct bytes text, hparam_list *out)
     if (text.len > LIMIT_SETTINGS_BYTES)
         return;
     json_object *json;
-    if (json_read(trim(text), &json, &(struct error){0}))
+    if (json_read(bytes_trim(text), &json, &(struct error){0}))
         json_hparams(json, out);
     else
-        parse_table(trim(text), out);
+        parse_table(bytes_trim(text), out);
     json_object_put(json);
 }
 

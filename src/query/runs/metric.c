@@ -27,7 +27,7 @@ static struct bytes next_word(struct bytes *text)
 static bool is_one_of(struct bytes word, const char *const *words, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        if (strlen(words[i]) == word.len && strncasecmp((const char *)word.data, words[i], word.len) == 0)
+        if (bytes_is_any_case(word, words[i]))
             return true;
     return false;
 }
