@@ -13,11 +13,10 @@ enum { IR_VERSION_FIELD = 1, MODEL_VERSION_FIELD = 5, GRAPH_FIELD = 7 };
 
 bool onnx_field_at(struct source *source, uint64_t *at, struct wire_field *f)
 {
-    const struct bytes head = source_read(source, *at, WIRE_HEAD_MAX);
-    struct bytes rest = head;
-    if (!wire_head(&rest, f) || wire_payload_len(f) > INT64_MAX / 2)
+    uint64_t payload = *at;
+    if (!wire_head_at(source, &payload, UINT64_MAX, f) || wire_payload_len(f) > INT64_MAX / 2)
         return false;
-    *at += head.len - rest.len;
+    *at = payload;
     return true;
 }
 

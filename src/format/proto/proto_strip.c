@@ -64,12 +64,11 @@ static bool strip_message(const struct stripper *s, struct extent place, const P
     const uint64_t end = place.offset + place.len;
     bool emptied = false;
     for (uint64_t at = place.offset; at < end;) {
-        const struct bytes head = source_read(s->source, at, MIN(WIRE_HEAD_MAX, end - at));
-        struct bytes rest = head;
+        uint64_t after_head = at;
         struct wire_field f;
-        if (!wire_head(&rest, &f))
+        if (!wire_head_at(s->source, &after_head, end, &f))
             return malformed(s, at);
-        const struct extent payload = {at + head.len - rest.len, wire_payload_len(&f)};
+        const struct extent payload = {after_head, wire_payload_len(&f)};
         if (payload.len > end - payload.offset) {
             if (salvageable(type, f.number))
                 strip_field(s, f.number, (struct extent){payload.offset, end - payload.offset},

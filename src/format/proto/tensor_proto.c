@@ -117,13 +117,8 @@ bool tensor_find_content(const struct tensor *t, struct source *source, uint64_t
     bool same_type = false;
     bool fits = false;
     for (uint64_t at = t->left_in_file.offset; size && at < end;) {
-        const struct bytes head = source_read(source, at, MIN(WIRE_HEAD_MAX, end - at));
-        struct bytes rest = head;
         struct wire_field f;
-        if (!wire_head(&rest, &f))
-            return false;
-        at += head.len - rest.len;
-        if (wire_payload_len(&f) > end - at)
+        if (!wire_head_at(source, &at, end, &f) || wire_payload_len(&f) > end - at)
             return false;
         if (f.number == DTYPE_FIELD)
             same_type = dtype_base(dtype_from_number((int64_t)f.value)) == t->dtype;

@@ -42,3 +42,13 @@ void wire_end(struct buffer *out, size_t begun)
     }
     memcpy(out->at + begun - 1, encoded, extra + 1);
 }
+
+bool wire_head_at(struct source *source, uint64_t *at, uint64_t end, struct wire_field *f)
+{
+    const struct bytes head = source_read(source, *at, MIN(WIRE_HEAD_MAX, end - *at));
+    struct bytes rest = head;
+    if (!wire_head(&rest, f))
+        return false;
+    *at += head.len - rest.len;
+    return true;
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "io/source.h"
 
 enum wire_type { WIRE_VARINT = 0, WIRE_FIXED64 = 1, WIRE_BYTES = 2, WIRE_FIXED32 = 5 };
 
@@ -65,3 +66,6 @@ void wire_put_bytes(struct buffer *out, uint32_t number, struct bytes bytes);
 /* Starts a length-prefixed field whose payload is appended next. Pass the result to wire_end. */
 size_t wire_begin(struct buffer *out, uint32_t number);
 void wire_end(struct buffer *out, size_t begun);
+
+/* Reads the head of the field at *at, going no further than `end`, and moves *at to its payload. */
+bool wire_head_at(struct source *source, uint64_t *at, uint64_t end, struct wire_field *f);

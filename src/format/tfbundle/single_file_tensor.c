@@ -33,12 +33,9 @@ struct box {
 static bool enter_field(struct source *source, struct extent *message, uint32_t number)
 {
     for (uint64_t at = message->offset, end = at + message->len; at < end;) {
-        const struct bytes head = source_read(source, at, MIN(WIRE_HEAD_MAX, end - at));
-        struct bytes rest = head;
         struct wire_field f;
-        if (!wire_head(&rest, &f) || wire_payload_len(&f) > end - at - (head.len - rest.len))
+        if (!wire_head_at(source, &at, end, &f) || wire_payload_len(&f) > end - at)
             return false;
-        at += head.len - rest.len;
         if (f.number == number && f.type == WIRE_BYTES) {
             *message = (struct extent){at, f.value};
             return true;

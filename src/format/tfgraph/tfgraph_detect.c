@@ -13,12 +13,10 @@ static bool find(struct source *source, struct extent within, uint32_t number, s
 {
     const uint64_t end = within.offset + within.len;
     for (uint64_t at = within.offset, passed = 0; at < end && passed < MOST_FIELDS_PASSED; passed++) {
-        const struct bytes head = source_read(source, at, MIN(WIRE_HEAD_MAX, end - at));
-        struct bytes rest = head;
         struct wire_field f;
-        if (!wire_head(&rest, &f) || wire_payload_len(&f) > INT64_MAX / 2)
+        if (!wire_head_at(source, &at, end, &f) || wire_payload_len(&f) > INT64_MAX / 2)
             return false;
-        *found = (struct extent){at + head.len - rest.len, wire_payload_len(&f)};
+        *found = (struct extent){at, wire_payload_len(&f)};
         if (f.number == number)
             return f.type == WIRE_BYTES;
         at = found->offset + found->len;
