@@ -241,10 +241,16 @@ static void paint_bitmap(const struct raster *r, const struct bitmap *b)
     struct beneath *const columns = xcalloc((size_t)r->width, sizeof *columns);
     for (int x = 0; x < r->width; x++)
         columns[x] = beneath(r->left + x - b->left, b->scale_x, b->width);
+    struct beneath above = {0};
     for (int y = 0; y < r->height; y++) {
+        struct rgba *const row = &r->pixels[(size_t)y * (size_t)r->width];
         const struct beneath down = beneath(r->top + y - b->top, b->scale_y, b->height);
-        for (int x = 0; x < r->width; x++)
-            r->pixels[(size_t)y * (size_t)r->width + (size_t)x] = mean_of(b, columns[x], down);
+        if (y && down.first == above.first && down.count == above.count)
+            memcpy(row, row - r->width, (size_t)r->width * sizeof *row);
+        else
+            for (int x = 0; x < r->width; x++)
+                row[x] = mean_of(b, columns[x], down);
+        above = down;
     }
     free(columns);
 }

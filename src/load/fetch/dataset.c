@@ -181,9 +181,12 @@ static void take_record(struct dataset *d, const struct record *record)
         seek_index_add(&d->bookmarks,
                        (struct seek_point){source_inflated(&d->scanned), 0, source_bookmark(&d->scanned)},
                        MOST_BOOKMARKS);
-    if (example_parse(record->payload, &d->features))
-        feature_stats_add(&d->stats, &d->features);
-    if (d->rules.len && dataset_check(d, record->payload)->len && d->facts.faulty++ < LIMIT_MARKED_RECORDS)
+    feature_set *const features = example_parse(record->payload, &d->features) ? &d->features : NULL;
+    if (features)
+        feature_stats_add(&d->stats, features);
+    if (d->rules.len)
+        example_check_parsed(&d->rules, features, &d->faults);
+    if (d->rules.len && d->faults.len && d->facts.faulty++ < LIMIT_MARKED_RECORDS)
         VEC_PUSH(&d->faulty, d->facts.records);
     d->last_place = record->place;
     d->last_crc = stored_crc(record->payload);

@@ -103,10 +103,10 @@ static int compare_to_feature(const void *rule, const void *feature)
                                             : natural_compare(name_bytes(r->key), f->name);
 }
 
-void example_check(const example_rules *rules, struct bytes record, feature_set *features, example_faults *out)
+void example_check_parsed(const example_rules *rules, feature_set *features, example_faults *out)
 {
     out->len = 0;
-    if (!example_parse(record, features)) {
+    if (!features) {
         if (rules->len)
             add_fault(out, (struct example_fault){0}, "not an Example or a SequenceExample");
         return;
@@ -120,4 +120,9 @@ void example_check(const example_rules *rules, struct bytes record, feature_set 
                                               compare_to_feature)
                                     : NULL,
                       out);
+}
+
+void example_check(const example_rules *rules, struct bytes record, feature_set *features, example_faults *out)
+{
+    example_check_parsed(rules, example_parse(record, features) ? features : NULL, out);
 }

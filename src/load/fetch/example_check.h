@@ -31,3 +31,5 @@ typedef VEC(struct example_fault) example_faults;
 
 /* Replaces the faults, which borrow from the record. `features` is room to work in, to be freed by the caller. */
 void example_check(const example_rules *rules, struct bytes record, feature_set *features, example_faults *out);
+/* The same for a record that has been parsed. `features` is NULL if it is no Example, and is sorted. */
+void example_check_parsed(const example_rules *rules, feature_set *features, example_faults *out);

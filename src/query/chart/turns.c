@@ -17,7 +17,9 @@ bool turns_are_taken(const struct series *s)
     for (size_t i = 0; i < series_line_count(s); i++) {
         const struct series *const line = series_line(s, i);
         for (uint64_t j = 0; j < MIN(series_count(line), SAMPLED); j++) {
-            const int64_t step = series_point(line, j).step;
+            uint64_t at = j;
+            const struct block *const b = series_block_at(line, &at);
+            const int64_t step = block_step(b, at);
             if (j == 0 || step != VEC_LAST(&steps))
                 VEC_PUSH(&steps, step);
         }

@@ -53,12 +53,13 @@ void kitty_write(struct buffer *out, struct kitty_picture picture, const struct 
 
 void kitty_write_placeholders(struct buffer *out, struct kitty_picture picture, int row)
 {
-    buffer_printf(out, "\033[0;38;5;%um", id_of(picture) & UINT8_MAX);
+    const uint32_t id = id_of(picture);
+    buffer_printf(out, "\033[0;38;5;%um", id & UINT8_MAX);
     for (int column = 0; column < picture.columns; column++) {
         text_put(out, PLACEHOLDER);
         text_put(out, numerals[row]);
         text_put(out, numerals[column]);
-        text_put(out, numerals[id_of(picture) >> 24]);
+        text_put(out, numerals[id >> 24]);
     }
 }
 
