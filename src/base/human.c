@@ -9,7 +9,7 @@
 #include <string.h>
 #include <time.h>
 
-PRINTF_LIKE(1, 2) static struct label label_printf(const char *format, ...)
+struct label label_printf(const char *format, ...)
 {
     struct label l;
     va_list args;

@@ -1,11 +1,15 @@
 /* Quantities as short text for people. Results are returned by value, to be used within the same expression. */
 #pragma once
 
+#include "base/alloc.h"
 #include "base/number.h"
 
 struct label {
     char text[NUMBER_TEXT_MAX + 8];
 };
+
+/* Cut short if it does not fit. */
+PRINTF_LIKE(1, 2) struct label label_printf(const char *format, ...);
 
 /* Every digit, as number_format gives it. */
 struct label human_exact(struct number n);

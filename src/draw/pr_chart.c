@@ -134,10 +134,9 @@ static struct label figure_of(const struct pr_line *line, enum figure figure, do
         return human_count(line->step);
     if ((figure == PRECISION && index >= curve->drawn) || (figure == F1 && isnan(f1)))
         return (struct label){"-"};
-    struct label label = human_real(values[figure], 3);
     if ((figure < TP || figure > FN) && fabs(values[figure]) <= 1)
-        snprintf(label.text, sizeof label.text, "%.3f", values[figure]);
-    return label;
+        return label_printf("%.3f", values[figure]);
+    return human_real(values[figure], 3);
 }
 
 /* Returns the width that is left for the names. */

@@ -6,7 +6,6 @@
 #include "model/model.h"
 
 struct pr_line {
-    const struct run *run;
     const struct pr_curve *curve; /* NULL while it is being read, or if that failed */
     const char *error;            /* NULL unless it failed */
     int64_t step;

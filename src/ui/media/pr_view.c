@@ -11,7 +11,6 @@ struct pr_view {
     struct viewer viewer;
     struct pr_chart chart;
     struct pr_line lines[MOST_PEERS];
-    const struct cached_entry *entries[MOST_PEERS]; /* for each line; NULL while it is being read */
 };
 
 static void *decode(struct cached_entry *p, const struct logged_value values[2])
@@ -26,10 +25,12 @@ static void sync(struct pane *pane)
     ((struct pr_view *)pane)->chart.len = 0;
 }
 
-static void gather_lines(struct pr_view *v, const struct peers *peers)
+/* Returns the selected line's entry, or NULL while it is being read. */
+static const struct cached_entry *gather_lines(struct pr_view *v, const struct peers *peers)
 {
     struct viewer *const viewer = &v->viewer;
     struct pr_chart *const c = &v->chart;
+    const struct cached_entry *current = NULL;
     for (c->len = 0; c->len < peers->len; c->len++) {
         const struct series *const s = peers->at[c->len];
         const struct entry_key key = {timeline_entry_of(&viewer->timeline, s)};
@@ -37,13 +38,14 @@ static void gather_lines(struct pr_view *v, const struct peers *peers)
         c->selected = selected ? c->len : c->selected;
         const struct cached_entry *const entry =
             selected ? viewer_current(viewer, key) : entry_cache_get(&viewer->cache, s, &key);
-        v->entries[c->len] = entry;
-        v->lines[c->len] = entry ? (struct pr_line){s->run, entry->content, entry->content ? NULL : entry->error.text,
-                                                    entry->key.ref.step}
-                                 : (struct pr_line){.run = s->run};
-        v->lines[c->len].label = run_selection_label(&viewer->pane.ui->runs, s->run);
-        v->lines[c->len].colour = run_selection_colour(&viewer->pane.ui->runs, s->run);
+        current = selected ? entry : current;
+        v->lines[c->len] = (struct pr_line){.curve = entry ? entry->content : NULL,
+                                            .error = entry && !entry->content ? entry->error.text : NULL,
+                                            .step = entry ? entry->key.ref.step : 0,
+                                            .label = run_selection_label(&viewer->pane.ui->runs, s->run),
+                                            .colour = run_selection_colour(&viewer->pane.ui->runs, s->run)};
     }
+    return current;
 }
 
 static void draw(struct pane *pane)
@@ -56,7 +58,7 @@ static void draw(struct pane *pane)
     if (!viewer_start_drawing(&v->viewer, &inside, &title))
         return;
     viewer_gather_runs(&v->viewer, &peers);
-    gather_lines(v, &peers);
+    const struct cached_entry *const current = gather_lines(v, &peers);
     const struct pr_curve *const curve = c->lines[c->selected].curve;
     const double threshold = curve ? curve->points[pr_curve_find(curve, c->threshold)].threshold : c->threshold;
     pen_printf(&title, PLAIN, "· threshold %s ", human_real(threshold, 3).text);
@@ -66,7 +68,7 @@ static void draw(struct pane *pane)
     static const char axes[] = " precision ↑ recall → ";
     if (title.width > text_width(bytes_of(axes)))
         pen_right(&title, 0, FAINT, axes);
-    if (c->len > 1 || !cached_entry_explain_absence(v->entries[0], inside))
+    if (c->len > 1 || !cached_entry_explain_absence(current, inside))
         pr_chart_draw(c, inside);
 }
 

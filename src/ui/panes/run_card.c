@@ -13,9 +13,7 @@ enum { FACT_COLUMN = 12, WIDEST_KEY = 32, MOST_HPARAMS = 500, LEAST_LABEL = 20 }
 
 struct label progress_label(double done)
 {
-    struct label label;
-    snprintf(label.text, sizeof label.text, "%d%%", (int)(100 * done + 1e-9));
-    return label;
+    return label_printf("%d%%", (int)(100 * done + 1e-9));
 }
 
 enum detail { DETAIL_ALL, DETAIL_NO_PLAN, DETAIL_NO_UNIT, DETAIL_RATE_ALONE, DETAIL_LEVELS };

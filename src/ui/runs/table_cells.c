@@ -104,10 +104,9 @@ static struct label delta_label(double delta, struct run_field field)
 {
     const struct series *const base = run_metric(field.yardstick.baseline, field.name);
     const double size = base ? fabs(number_real(series_last_value(base))) : 0;
-    struct label label = human_change(delta);
     if (size >= 1e-3 && size < 1e5 && fabs(delta) < 1e6)
-        snprintf(label.text, sizeof label.text, "%+.*f", (int)MAX(3 - floor(log10(size)), 0), delta);
-    return label;
+        return label_printf("%+.*f", (int)MAX(3 - floor(log10(size)), 0), delta);
+    return human_change(delta);
 }
 
 static void describe_delta(struct cell_text *cell, const struct run_row *row, struct run_field field)

@@ -28,13 +28,9 @@ struct label variable_movement(const struct weight_figures *f)
                                         [MOVEMENT_RESHAPED] = "reshaped",
                                         [MOVEMENT_UNREADABLE] = "?"};
     const double moved = figures_moved(f);
-    struct label out;
     if (isfinite(moved) && moved > 0)
-        snprintf(out.text, sizeof out.text, "%.*s%%", NUMBER_TEXT_MAX,
-                 human_real(100 * moved, moved < 0.01 ? 2 : DIGITS).text);
-    else
-        snprintf(out.text, sizeof out.text, "%s", isinf(moved) ? "from 0" : words[f->movement]);
-    return out;
+        return label_printf("%.*s%%", NUMBER_TEXT_MAX, human_real(100 * moved, moved < 0.01 ? 2 : DIGITS).text);
+    return label_printf("%s", isinf(moved) ? "from 0" : words[f->movement]);
 }
 
 static double figure_of(enum variable_column column, const struct weight_figures *f)
