@@ -72,7 +72,9 @@ void curves_gather(struct plot *plot, struct ui_state *ui, const struct name *ta
 void curves_gather_one(struct plot *plot, struct ui_state *ui, const struct series *s)
 {
     const struct run *const run = s->run;
-    plot->settings = (struct plot_settings){
-        .axis = ui->settings.plot.axis, .log_x = ui->settings.plot.log_x, .log_y = ui->settings.plot.log_y};
+    plot->settings = (struct plot_settings){.axis = ui->settings.plot.axis,
+                                            .log_x = ui->settings.plot.log_x,
+                                            .log_y = ui->settings.plot.log_y,
+                                            .steps_chosen = true};
     curves_choose(plot, &ui->plot_cache, &(struct curve_choice){&run, 1, &s->tag, 1, run, NULL, 1, &ui->runs.looks});
 }
