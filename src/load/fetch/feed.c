@@ -105,6 +105,8 @@ static bool store_json(const struct reading *r, struct array *a, size_t index, j
         memcpy(a->data + index * sizeof text, &text, sizeof text);
         return true;
     }
+    if (type == json_type_int && json_object_get_uint64(value) > INT64_MAX)
+        return store(r, a, index, number_u64(json_object_get_uint64(value)));
     if (type == json_type_int || type == json_type_boolean)
         return store(r, a, index, number_i64(json_object_get_int64(value)));
     if (type == json_type_double)
