@@ -20,6 +20,7 @@
  * docs/architecture.md has the data flow and the threads. */
 #include "base/text.h"
 #include "cli/options.h"
+#include "data/secrets.h"
 #include "demo/demo.h"
 #include "os/machine.h"
 #include "report/report.h"
@@ -65,6 +66,7 @@ static enum exit_status show(struct options *o)
     const bool to_terminal = isatty(STDOUT_FILENO);
     const bool interactive = o->request.mode == MODE_NONE && to_terminal;
     struct error err;
+    secrets_show(o->show_secrets);
     const char *const default_path = o->demo ? demo_start(interactive || o->request.follow, &err) : ".";
     if (!default_path)
         return give_up(&err);

@@ -18,7 +18,7 @@ BEGIN {
     may_use["ui"] = "settings draw load query format graph model text io data base os"
     may_use["demo"] = "format io base"
     may_use["cli"] = "settings report query format graph model text data base"
-    may_use["main.c"] = "settings cli demo ui report base os"
+    may_use["main.c"] = "settings cli demo ui report data base os"
 }
 
 function layer_of(path) {

@@ -61,6 +61,7 @@
     X(DEMO,         "demo",         0,   NULL,       "Watch a replay of a small training", "General") \
     X(FRESH,        "fresh",        0,   NULL,       "Ignore the view that was saved for these PATHs", NULL) \
     X(VIEW,         "view",         0,   "NAME",     "Restore and save the view under this name", NULL) \
+    X(SHOW_SECRETS, "show-secrets", 0,   NULL,       "Show tokens and passwords in hyperparameters", NULL) \
     X(POLL,         "poll",         0,   NULL,       "Find changes by polling alone, without inotify", NULL) \
     X(JOBS,         "jobs",         'j', "N",        "Read with N threads (default one per CPU, up to 8)", NULL) \
     X(HELP,         "help",         'h', NULL,       "Print this summary", NULL) \

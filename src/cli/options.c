@@ -159,7 +159,7 @@ static bool apply(enum option_id id, const char *text, struct options *o, struct
     bool *const flags[OPTION_COUNT] = {
         [OPTION_ALL] = &r->all,      [OPTION_FOLLOW] = &r->follow,   [OPTION_DEMO] = &o->demo,
         [OPTION_FRESH] = &o->fresh,  [OPTION_HELP] = &o->help,       [OPTION_VERSION] = &o->version,
-        [OPTION_NEW] = &r->only_new, [OPTION_WEIGHTS] = &r->weights,
+        [OPTION_NEW] = &r->only_new, [OPTION_WEIGHTS] = &r->weights, [OPTION_SHOW_SECRETS] = &o->show_secrets,
     };
     if (setting_of(id))
         return apply_setting(id, text ? text : "yes", o, err);

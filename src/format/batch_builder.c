@@ -1,4 +1,7 @@
 #include "format/batch_builder.h"
+
+#include "data/secrets.h"
+
 #include <math.h>
 
 void batch_adopt_stream(struct batch_builder *b, struct batch_stream *stream)
@@ -23,11 +26,16 @@ void batch_stream_seal(struct batch_stream *stream)
     VEC_PUSH(&stream->sealed, builder_seal(&stream->builder, NULL));
 }
 
+void batch_add_hparam(struct batch_builder *b, struct hparam hparam, int64_t step, double wall_time)
+{
+    batch_stream_add(batch_stream_for(b, hparam.name, KIND_HPARAMS), step, wall_time,
+                     datum_pack(secrets_mask(name_bytes(hparam.name), hparam.value)));
+}
+
 void batch_add_hparams(struct batch_builder *b, const hparam_list *hparams)
 {
     VEC_EACH (i, hparams)
-        batch_stream_add(batch_stream_for(b, hparams->at[i].name, KIND_HPARAMS), 0, NAN,
-                         datum_pack(hparams->at[i].value));
+        batch_add_hparam(b, hparams->at[i], 0, NAN);
 }
 
 static int compare_streams(const void *a, const void *b)

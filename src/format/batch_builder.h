@@ -40,6 +40,8 @@ __attribute__((always_inline)) static inline void batch_stream_add(struct batch_
     builder_add(&stream->builder, step, wall_time, value);
 }
 
+/* Every format adds hyperparameters through these two, which mask secrets. */
+void batch_add_hparam(struct batch_builder *b, struct hparam hparam, int64_t step, double wall_time);
 void batch_add_hparams(struct batch_builder *b, const hparam_list *hparams);
 
 /* Moves the blocks to the batch, and leaves the builder empty. */

@@ -6,6 +6,7 @@
 
 static const int crashes[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGQUIT};
 enum { CRASH_COUNT = sizeof crashes / sizeof *crashes };
+enum { QUIT_PATIENCE_SECONDS = 2 };
 enum { SPARE_STACK_BYTES = 64 << 10 }; /* a crash may be for want of stack */
 
 static struct sigaction displaced[CRASH_COUNT];
@@ -17,9 +18,22 @@ static void do_nothing(int number)
     (void)number;
 }
 
-void signals_catch(void)
+/* Stands for the signals that ask us to quit, which need a handler since the main loop may be stuck in a write. */
+#define QUIT_NEWS SIGUSR2
+
+static void ask_to_quit(int number)
 {
-    static const int caught[] = {SIGINT, SIGTERM, SIGHUP, SIGTSTP, SIGWINCH, SIGCONT};
+    (void)number;
+    const unsigned seconds_left = alarm(QUIT_PATIENCE_SECONDS);
+    if (seconds_left)
+        alarm(seconds_left);
+    raise(QUIT_NEWS);
+}
+
+void signals_catch(void (*on_stuck)(int signal))
+{
+    static const int caught[] = {QUIT_NEWS, SIGTSTP, SIGWINCH, SIGCONT};
+    static const int quits[] = {SIGINT, SIGTERM, SIGHUP};
     sigset_t set;
     sigemptyset(&set);
     for (size_t i = 0; i < sizeof caught / sizeof *caught; i++)
@@ -28,6 +42,9 @@ void signals_catch(void)
     for (size_t i = 0; i < sizeof caught / sizeof *caught; i++)
         sigaction(caught[i], &(struct sigaction){.sa_handler = do_nothing}, NULL);
     fd = signalfd(-1, &set, SFD_NONBLOCK | SFD_CLOEXEC);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_stuck}, NULL);
+    for (size_t i = 0; i < sizeof quits / sizeof *quits; i++)
+        sigaction(quits[i], &(struct sigaction){.sa_handler = ask_to_quit, .sa_flags = SA_RESTART}, NULL);
 }
 
 int signals_fd(void)

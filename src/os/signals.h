@@ -3,8 +3,9 @@
 
 enum signal_news { SIGNAL_NONE, SIGNAL_QUIT, SIGNAL_SUSPEND, SIGNAL_RESIZE };
 
-/* Call before curses starts, which then leaves these signals alone. */
-void signals_catch(void);
+/* Call before curses starts, which then leaves these signals alone. If the program is still running two seconds after
+ * a signal asked it to quit, `on_stuck` runs as a signal handler, and interrupts the call that it is stuck in. */
+void signals_catch(void (*on_stuck)(int signal));
 /* Readable when signals_take may have something. */
 int signals_fd(void);
 enum signal_news signals_take(void);

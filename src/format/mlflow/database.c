@@ -169,8 +169,8 @@ static void take_metric(struct run_reading *run, const struct name *key, sqlite3
 
 static void take_param(struct run_reading *run, const struct name *key, sqlite3_stmt *row)
 {
-    batch_stream_add(batch_stream_for(&run->builder, key, KIND_HPARAMS), 0, run->start_time,
-                     datum_pack(hparam_from_text(text_at(row, ROW_VALUE))));
+    batch_add_hparam(&run->builder, (struct hparam){key, hparam_from_text(text_at(row, ROW_VALUE))}, 0,
+                     run->start_time);
 }
 
 /* Takes over the statement, which ends with AFTER. */

@@ -1,6 +1,7 @@
 #include "format/pytorch/plain_value.h"
 
 #include "base/limits.h"
+#include "data/secrets.h"
 #include "format/npy/npy.h"
 
 #include <stdio.h>
@@ -41,20 +42,23 @@ static void hold_numbers(const struct pickled *const *items, size_t count, struc
     out->raw.place.len = count * size;
 }
 
-static bool hold_strings(const struct pickled *const *items, size_t count, struct arena *arena,
+static bool hold_strings(struct bytes key, const struct pickled *const *items, size_t count, struct arena *arena,
                          struct found_tensor *out)
 {
     struct bytes *const strings = ARENA_NEW(arena, struct bytes, count);
+    struct buffer spare = {0};
     /* The memo can give one long text any number of times. */
     for (size_t i = 0; i < count && out->entry.bytes <= LIMIT_WEIGHTS_HEADER_BYTES; i++) {
-        strings[i] = arena_copy(arena, items[i]->text);
+        strings[i] = arena_copy(arena, items[i]->kind == PICKLED_TEXT ? secrets_mask_value(key, items[i]->text, &spare)
+                                                                      : items[i]->text);
         out->entry.bytes += strings[i].len;
     }
+    buffer_free(&spare);
     out->raw.strings = strings;
     return out->entry.bytes <= LIMIT_WEIGHTS_HEADER_BYTES;
 }
 
-bool plain_value_read(const struct pickled *v, struct arena *arena, struct found_tensor *out)
+bool plain_value_read(struct bytes key, const struct pickled *v, struct arena *arena, struct found_tensor *out)
 {
     const bool is_vector = v->kind == PICKLED_SEQUENCE;
     const struct pickled *const *const items = is_vector ? (const struct pickled *const *)v->items : &v;
@@ -66,7 +70,7 @@ bool plain_value_read(const struct pickled *v, struct arena *arena, struct found
     *size = (int64_t)count;
     out->entry.shape = (struct shape){size, is_vector, true};
     if (out->entry.dtype == DTYPE_STRING)
-        return hold_strings(items, count, arena, out);
+        return hold_strings(key, items, count, arena, out);
     hold_numbers(items, count, arena, out);
     return true;
 }

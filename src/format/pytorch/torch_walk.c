@@ -163,7 +163,7 @@ static void visit(struct walk *w, struct pickled *v, enum within within)
     v->is_open = true;
     if (v->kind == PICKLED_OBJECT)
         visit_object(w, v, within);
-    else if (within == IN_DATA && plain_value_read(v, &w->weights->arena, &t))
+    else if (within == IN_DATA && plain_value_read(buffer_bytes(&w->key), v, &w->weights->arena, &t))
         add(w, t);
     else if (within == IN_DATA || !v->was_visited)
         visit_items(w, v, within);

@@ -78,7 +78,7 @@ static void add_entry(struct collector *c, const struct name *tag, enum series_k
 static void add_hparams(struct collector *c, const struct event *e, hparam_list *hparams)
 {
     VEC_EACH (i, hparams)
-        add_entry(c, hparams->at[i].name, KIND_HPARAMS, NULL, e, datum_pack(hparams->at[i].value));
+        batch_add_hparam(&c->builder, hparams->at[i], e->step, e->wall_time);
     VEC_FREE(hparams);
 }
 

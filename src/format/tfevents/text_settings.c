@@ -1,8 +1,9 @@
 #include "format/tfevents/text_settings.h"
 
 #include "base/limits.h"
+#include "base/words.h"
+#include "data/secrets.h"
 #include "format/json/json_hparams.h"
-#include "format/tfevents/summary.h"
 
 bool text_settings_has_tag(struct bytes tag)
 {
@@ -57,4 +58,18 @@ void text_settings_decode(struct bytes summary, hparam_list *out)
     if (t && t->dtype == DTYPE_STRING && !t->fault && t->count == 1)
         text_settings_parse(tensor_string(t, 0), out);
     arena_free(&arena);
+}
+
+void text_settings_mask(struct logged_value *value, struct arena *arena)
+{
+    struct tensor *const t = &value->tensor;
+    if (!t->strings || !text_mentions(value->tag, "args param config setting"))
+        return;
+    struct bytes *const masked = ARENA_NEW(arena, struct bytes, t->stored);
+    struct buffer spare = {0};
+    for (uint64_t i = 0; i < t->stored; i++) /* a table of settings has the name in the cell before */
+        masked[i] =
+            arena_copy(arena, secrets_mask_value(i % 2 ? t->strings[i - 1] : bytes_of(""), t->strings[i], &spare));
+    t->strings = masked;
+    buffer_free(&spare);
 }

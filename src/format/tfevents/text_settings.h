@@ -2,9 +2,12 @@
 #pragma once
 
 #include "data/hparam.h"
+#include "format/tfevents/summary.h"
 
 bool text_settings_has_tag(struct bytes tag);
 /* Appends those in a JSON object, or in a Markdown table of names and values. Other text has none. */
 void text_settings_parse(struct bytes text, hparam_list *out);
 /* The same for the text in a summary of one value. */
 void text_settings_decode(struct bytes summary, hparam_list *out);
+/* Masks the secrets in a value, if it is text and its tag suggests settings. */
+void text_settings_mask(struct logged_value *value, struct arena *arena);

@@ -50,7 +50,7 @@ static void add_config(struct wandb_collector *c, const Pb__Wandb__Config *confi
         json_object_put(value);
     }
     VEC_EACH (i, &settings)
-        add_point(c, name_bytes(settings.at[i].name), KIND_HPARAMS, time, datum_pack(settings.at[i].value));
+        batch_add_hparam(&c->builder, settings.at[i], 0, time);
     VEC_FREE(&settings);
 }
 

@@ -8,7 +8,7 @@
 #define ZOOM_FACTOR 0.5
 #define PAN_SHARE 0.25
 #define PAGE_SHARE 0.1
-enum { MOST_CURVES = 200, FEW_CURVES = 8 };
+enum { MOST_CURVES = 200, FEW_CURVES = 8, UNDRAWN_COLUMNS = 160 };
 
 /* The legend gets a fifth of the height, or a quarter if the runs are few or that lets it list them all. */
 static int legend_rows(const struct chart_pane *c, struct area a)
@@ -238,6 +238,9 @@ static bool act(struct pane *p, enum action action)
     struct viewport *const v = &c->viewport;
     if (!c->plot.curves.len)
         return false;
+    /* Keys act on the chart as it was drawn, and a small terminal may have had no room to draw it. */
+    if (!c->plot.curves.at[0].trace)
+        plot_compute(&c->plot, &p->ui->plot_cache, UNDRAWN_COLUMNS);
     const double pan = action == ACT_PAN_LEFT ? -PAN_SHARE : PAN_SHARE;
     if (action == ACT_ZOOM_IN || action == ACT_ZOOM_OUT)
         viewport_zoom(v, &c->plot, action == ACT_ZOOM_IN ? ZOOM_FACTOR : 1 / ZOOM_FACTOR, zoom_anchor(c));

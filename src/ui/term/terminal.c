@@ -50,6 +50,19 @@ static void rescue(void)
     tcsetattr(STDIN_FILENO, TCSANOW, &modes_found);
 }
 
+/* For a terminal that has stopped reading. Writes now fail at once, so the main loop goes on to save the view and quit.
+ */
+static void abandon_terminal(int signal)
+{
+    (void)signal;
+    const int saved = errno;
+    dup2(signals_fd(), STDOUT_FILENO);
+    if (isatty(STDERR_FILENO))
+        dup2(signals_fd(), STDERR_FILENO);
+    tcsetattr(STDIN_FILENO, TCSANOW, &modes_found);
+    errno = saved;
+}
+
 /* Returns how many bytes there were. */
 static size_t send_outgoing(void)
 {
@@ -98,7 +111,7 @@ bool terminal_open(enum pixel_mode pixels, struct error *err)
         return FAIL(err, "standard input is not a terminal; use ssh -t, or a mode such as --scalars or --plot");
     if (!text_is_ascii() && !setlocale(LC_CTYPE, "C.UTF-8"))
         return FAIL(err, "this system has no C.UTF-8 locale; use --ascii, or the static build");
-    signals_catch();
+    signals_catch(abandon_terminal);
     if (!newterm(NULL, stdout, stdin) && !open_as_builtin())
         return FAIL(err, "cannot use this terminal; try TERM=xterm-256color tftop");
     if (!tigetstr("cup")) {
