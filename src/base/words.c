@@ -50,7 +50,7 @@ bool text_mentions(struct bytes text, const char *list)
     for (struct bytes rest = bytes_of(list); rest.len;) {
         const struct bytes listed = bytes_cut(&rest, ' ');
         for (size_t at = 0; at + listed.len <= text.len; at++)
-            if (starts_with(text.data + at, listed))
+            if ((text.data[at] | 0x20) == (listed.data[0] | 0x20) && starts_with(text.data + at, listed))
                 return true;
     }
     return false;

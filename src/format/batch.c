@@ -11,6 +11,7 @@ void batch_free(struct batch *b)
         block_release(b->blocks.at[i].block);
     VEC_FREE(&b->blocks);
     buffer_free(&b->state);
+    VEC_FREE(&b->notes);
     VEC_FREE(&b->damage);
     VEC_FREE(&b->damage_prints);
     *b = (struct batch){0};

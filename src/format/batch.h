@@ -23,7 +23,8 @@ struct batch {
     uint64_t start, end; /* of the records read; start is UINT64_MAX if a search for the first found none */
     bool at_tail;        /* `end` is as far as the file can be read for now */
     uint64_t records;
-    struct log_facts facts;         /* that this range tells */
+    struct log_facts facts; /* that this range tells */
+    note_list notes;
     const char *notice;             /* about the tail, though it is no damage; lives for good; may be NULL */
     VEC(struct batch_block) blocks; /* by tag; those of one series in file order */
     struct buffer state;            /* the format's own */
@@ -34,8 +35,9 @@ struct batch {
     /* For a file that holds several runs: a batch for each that has news, under its id. */
     VEC(struct batch *) parts;
     const struct name *run_id;
-    bool starts_over;    /* for LOG_QUERIED: this replaces all that was read before */
-    bool changes_unseen; /* and it may change while its stamp does not */
+    bool starts_over;    /* it starts at 0 whatever was asked, and replaces all that was read before */
+    bool changes_unseen; /* the file may change while its stamp does not */
+    double settles_in;   /* if not 0: the seconds after which its end, if it stays so, means something else */
 
     uint64_t doubt_until; /* if not 0: what was taken for damage would be a whole record at this file size */
 };

@@ -49,8 +49,5 @@ const char *detect_unread_kind(struct source *source)
 {
     if (bytes_starts(source_read(source, 0, 8), "\x89HDF\r\n"))
         return "an HDF5 file, which is not read (Keras 2.13 and later can save a model as a .keras archive)";
-    const struct bytes text = bytes_trim(source_read(source, 0, TEXT_SAMPLE));
-    if (bytes_starts(text, "[") && bytes_starts(bytes_trim(bytes_from(text, 1)), "{"))
-        return "a JSON array, not JSON lines (give it an object on each line, as jq -c '.[]' does)";
     return NULL;
 }

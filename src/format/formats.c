@@ -1,12 +1,11 @@
 #include "format/formats.h"
 
 #include "base/path.h"
-#include "format/csv/csv_log.h"
+#include "base/words.h"
 #include "format/example/bare_log.h"
 #include "format/graph_format.h"
 #include "format/held_weights.h"
 #include "format/huggingface/trainer_state.h"
-#include "format/json/json_log.h"
 #include "format/keras/keras.h"
 #include "format/log_format.h"
 #include "format/mlflow/mlflow.h"
@@ -16,6 +15,8 @@
 #include "format/safetensors/safetensors.h"
 #include "format/safetensors/shard_index.h"
 #include "format/settings/companions.h"
+#include "format/table/log_names.h"
+#include "format/table/table_log.h"
 #include "format/tfbundle/tfbundle.h"
 #include "format/tfbundle/tfbundle_detect.h"
 #include "format/tfevents/tfevents_detect.h"
@@ -55,49 +56,19 @@ static const struct name_rule graph_def_names[] = {
 static const struct name_rule keras_names[] = {{NAME_ENDS_ANY_CASE, ".keras"}, {0}};
 static const struct name_rule tflite_names[] = {{NAME_ENDS_ANY_CASE, ".tflite"}, {NAME_ENDS_ANY_CASE, ".lite"}, {0}};
 
-static const struct name_rule csv_log_names[] = {
-    {NAME_MATCHES, "*metrics*.csv"},
-    {NAME_MATCHES, "*history*.csv"},
-    {NAME_MATCHES, "*log*.csv"},
-    {NAME_MATCHES, "*loss*.csv"},
-    {NAME_MATCHES, "results.csv"},
-    {NAME_MATCHES, "progress.csv"},
-    {NAME_MATCHES, "summary.csv"},
-    {NAME_MATCHES, "*monitor.csv"},
-    {NAME_MATCHES, "training*.csv"},
-    {NAME_MATCHES, "train*.log"},
-    {NAME_MATCHES, "*metrics*.tsv"},
-    {NAME_MATCHES, "*log*.tsv"},
-    {0},
-};
-
-static const struct name_rule json_log_names[] = {
-    {NAME_MATCHES, "*metrics*.jsonl"}, {NAME_MATCHES, "*log*.jsonl"},   {NAME_MATCHES, "*history*.jsonl"},
-    {NAME_MATCHES, "*loss*.jsonl"},    {NAME_MATCHES, "result.json"},   {NAME_MATCHES, "metrics.json"},
-    {NAME_MATCHES, "scalars.json"},    {NAME_MATCHES, "progress.json"}, {NAME_MATCHES, "*.log.json"},
-    {NAME_MATCHES, "log.json"},        {NAME_MATCHES, "log.txt"},       {0},
-};
+static const struct name_rule table_log_names[] = {{NAME_OF_TEXT_LOG, ""}, {0}};
 static const struct name_rule wandb_names[] = {{NAME_ENDS_ANY_CASE, ".wandb"}, {0}};
 static const struct name_rule trainer_state_names[] = {{NAME_MATCHES, "trainer_state.json"}, {0}};
 static const struct name_rule settings_names[] = {
-    {NAME_MATCHES, "*params.yaml"}, {NAME_MATCHES, "args.yaml"},
-    {NAME_MATCHES, "opt.yaml"},     {NAME_MATCHES, "hyp.yaml"},
-    {NAME_MATCHES, "config.yaml"},  {NAME_MATCHES, "config.yml"},
-    {NAME_MATCHES, "*params.json"}, {NAME_MATCHES, "args.json"},
-    {NAME_MATCHES, "config.json"},  {0},
+    {NAME_ENDS_ANY_CASE, ".yaml"}, {NAME_ENDS_ANY_CASE, ".yml"},  {NAME_ENDS_ANY_CASE, "params.json"},
+    {NAME_MATCHES, "args.json"},   {NAME_MATCHES, "config.json"}, {0},
 };
+static const struct name_rule sacred_run_names[] = {{NAME_MATCHES, "run.json"}, {0}};
 static const struct name_rule ray_error_names[] = {{NAME_MATCHES, "error.txt"}, {0}};
-static const struct name_rule mlflow_database_names[] = {{NAME_MATCHES, "mlflow.db"}, {NAME_MATCHES, "mlruns.db"}, {0}};
+static const struct name_rule mlflow_database_names[] = {
+    {NAME_MATCHES, "mlflow.db"}, {NAME_MATCHES, "mlruns.db"}, {NAME_MATCHES, "mlflow.sqlite"}, {0}};
 static const struct name_rule mlflow_meta_names[] = {{NAME_MATCHES, "meta.yaml"}, {0}};
 static const struct name_rule mlflow_name_names[] = {{NAME_MATCHES, "mlflow.runname"}, {0}};
-
-/* W&B and MLflow keep copies of a job's files, which would double its runs. */
-static bool is_no_artifact(const char *path)
-{
-    return fnmatch("*run-[0-9]*_[0-9]*-*/files/*", path, 0) != 0 &&
-           fnmatch("*[0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f]/artifacts/*", path, 0) != 0 &&
-           fnmatch("*mlartifacts/*", path, 0) != 0;
-}
 
 static enum match match_any_records(struct file_head *head)
 {
@@ -107,7 +78,7 @@ static enum match match_any_records(struct file_head *head)
 const struct format formats[FORMAT_COUNT] = {
     [FORMAT_TFEVENTS] =
         {
-            .logger = "tensorboard",
+            .sources = SOURCE_BIT(SOURCE_EVENTS),
             .names = tfevents_names,
             .evidence = NEEDS_NAME,
             .match = tfevents_match,
@@ -215,30 +186,30 @@ const struct format formats[FORMAT_COUNT] = {
             .match = bare_log_match,
             .log = &bare_log_format,
         },
-    [FORMAT_MLFLOW_DATABASE] = {.logger = "mlflow",
+    [FORMAT_MLFLOW_DATABASE] = {.sources = SOURCE_BIT(SOURCE_MLFLOW),
                                 .names = mlflow_database_names,
                                 .evidence = NEEDS_NAME,
                                 .match = mlflow_match_database,
                                 .log = &mlflow_database_format},
-    [FORMAT_MLFLOW_META] = {.logger = "mlflow",
+    [FORMAT_MLFLOW_META] = {.sources = SOURCE_BIT(SOURCE_MLFLOW),
                             .names = mlflow_meta_names,
                             .evidence = NEEDS_NAME,
                             .log = &mlflow_meta_format},
-    [FORMAT_MLFLOW_NAME] = {.logger = "mlflow",
+    [FORMAT_MLFLOW_NAME] = {.sources = SOURCE_BIT(SOURCE_MLFLOW),
                             .names = mlflow_name_names,
                             .evidence = NEEDS_NAME,
                             .log = &mlflow_name_format},
-    [FORMAT_MLFLOW_METRIC] = {.logger = "mlflow",
+    [FORMAT_MLFLOW_METRIC] = {.sources = SOURCE_BIT(SOURCE_MLFLOW),
                               .evidence = NEEDS_NAME,
                               .owns_directory = mlflow_owns_metrics,
                               .log = &mlflow_metric_format},
-    [FORMAT_MLFLOW_PARAM] = {.logger = "mlflow",
+    [FORMAT_MLFLOW_PARAM] = {.sources = SOURCE_BIT(SOURCE_MLFLOW),
                              .evidence = NEEDS_NAME,
                              .owns_directory = mlflow_owns_params,
                              .log = &mlflow_param_format},
     [FORMAT_WANDB] =
         {
-            .logger = "wandb",
+            .sources = SOURCE_BIT(SOURCE_WANDB),
             .names = wandb_names,
             .evidence = NEEDS_NAME,
             .match = wandb_log_match,
@@ -246,39 +217,36 @@ const struct format formats[FORMAT_COUNT] = {
         },
     [FORMAT_TRAINER_STATE] =
         {
-            .logger = "huggingface",
+            .sources = SOURCE_BIT(SOURCE_TRAINER_STATE),
             .names = trainer_state_names,
             .evidence = NEEDS_NAME,
-            .is_in_place = is_no_artifact,
+            .is_copied_by_loggers = true,
             .match = trainer_state_match,
             .log = &trainer_state_format,
         },
-    [FORMAT_JSON_LOG] =
-        {
-            .logger = "jsonl",
-            .names = json_log_names,
-            .evidence = NEEDS_NAME,
-            .is_in_place = is_no_artifact,
-            .match = json_log_match,
-            .log = &json_log_format,
-        },
-    [FORMAT_CSV_LOG] =
-        {
-            .logger = "csv",
-            .names = csv_log_names,
-            .evidence = NEEDS_NAME,
-            .is_in_place = is_no_artifact,
-            .match = csv_log_match,
-            .log = &csv_log_format,
-        },
     [FORMAT_SETTINGS] = {.names = settings_names,
                          .evidence = NEEDS_NAME,
-                         .is_in_place = is_no_artifact,
+                         .is_in_place = settings_file_is_in_place,
+                         .is_copied_by_loggers = true,
                          .log = &settings_file_format},
-    [FORMAT_RAY_ERROR] = {.logger = "jsonl",
+    [FORMAT_RAY_ERROR] = {.sources = SOURCE_BIT(SOURCE_JSON),
                           .names = ray_error_names,
                           .evidence = NEEDS_NAME,
                           .log = &ray_error_format},
+    [FORMAT_SACRED_RUN] = {.sources = SOURCE_BIT(SOURCE_JSON),
+                           .names = sacred_run_names,
+                           .evidence = NEEDS_NAME,
+                           .is_in_place = sacred_run_is_in_place,
+                           .log = &sacred_run_format},
+    [FORMAT_TABLE_LOG] =
+        {
+            .sources = SOURCE_BIT(SOURCE_JSON) | SOURCE_BIT(SOURCE_CSV),
+            .names = table_log_names,
+            .evidence = NEEDS_NAME,
+            .is_copied_by_loggers = true,
+            .match = table_log_match,
+            .log = &table_log_format,
+        },
 };
 
 const char format_unknown_text[] = "not a log, graph, SavedModel, checkpoint, record file or summary";
@@ -297,7 +265,8 @@ static struct detected detect(struct source *source, bool is_given)
     struct file_head head = {.source = source,
                              .has_records = safetensors_starts(source) ? record_starts(source) : record_detect(source)};
     if (source->inflater && !head.has_records)
-        return (struct detected){0};
+        return is_given && table_log_match(&head) ? (struct detected){&formats[FORMAT_TABLE_LOG], .is_text = true}
+                                                  : (struct detected){0};
     for (size_t i = 0; i < FORMAT_COUNT; i++) {
         const enum match match =
             formats[i].match && (is_given || !is_loose(&formats[i])) ? formats[i].match(&head) : MATCH_NONE;
@@ -331,6 +300,8 @@ static bool is_data_shard(const char *base, const char *ending)
 
 static bool fits_rule(const struct name_rule *rule, const char *base)
 {
+    if (rule->test == NAME_OF_TEXT_LOG)
+        return log_name_ending(base) >= 0;
     if (rule->test == NAME_OF_SHARD)
         return is_data_shard(base, rule->text);
     if (rule->test == NAME_CONTAINS)
@@ -377,26 +348,18 @@ const struct format *format_of_directory(const char *path)
     return NULL;
 }
 
-bool formats_from(const char *loggers, uint64_t *out, struct error *err)
+bool sources_other_than(const char *loggers, uint32_t *out, struct error *err)
 {
-    _Static_assert(FORMAT_COUNT <= 64, "each format needs a bit");
+    static const char in_order[] = "tensorboard huggingface jsonl csv wandb mlflow";
     struct bytes rest = bytes_of(loggers);
+    *out = SOURCE_BIT(SOURCE_COUNT) - 1;
     do {
         const struct bytes wanted = bytes_cut(&rest, ',');
-        struct buffer known = {0};
-        uint64_t found = 0;
-        for (size_t i = 0; i < FORMAT_COUNT; i++) {
-            const char *const logger = formats[i].logger;
-            found |= (uint64_t)(logger && bytes_is(wanted, logger)) << i;
-            if (logger && !strstr(buffer_text(&known), logger))
-                buffer_printf(&known, "%s%s", known.len ? ", " : "", logger);
-        }
-        if (!found)
-            error_set(err, "--from takes some of %s, not '%.*s'", buffer_text(&known), (int)wanted.len, wanted.data);
-        buffer_free(&known);
-        if (!found)
-            return false;
-        *out |= found;
+        const int position = word_position(wanted, in_order);
+        if (position < 0)
+            return FAIL(err, "--from takes some of tensorboard, mlflow, wandb, huggingface, jsonl, csv, not '%.*s'",
+                        (int)wanted.len, wanted.data);
+        *out &= ~SOURCE_BIT(SOURCE_EVENTS + position);
     } while (rest.len);
     return true;
 }

@@ -31,10 +31,10 @@ enum format_id {
     FORMAT_MLFLOW_METRIC,
     FORMAT_MLFLOW_PARAM,
     FORMAT_TRAINER_STATE,
-    FORMAT_JSON_LOG,
-    FORMAT_CSV_LOG,
     FORMAT_SETTINGS,
     FORMAT_RAY_ERROR,
+    FORMAT_SACRED_RUN,
+    FORMAT_TABLE_LOG,
     FORMAT_COUNT,
 };
 
@@ -42,8 +42,9 @@ enum name_test {
     NAME_ENDS_ANY_CASE,
     NAME_CONTAINS,
     NAME_CONTAINS_ANY_CASE,
-    NAME_MATCHES,  /* a shell pattern that ends in plain text, in any case */
-    NAME_OF_SHARD, /* ends like -00000-of-01024 and then the text, and is no part of a checkpoint */
+    NAME_MATCHES,     /* a shell pattern that ends in plain text, in any case */
+    NAME_OF_TEXT_LOG, /* see table/log_names.h; the text is not used */
+    NAME_OF_SHARD,    /* ends like -00000-of-01024 and then the text, and is no part of a checkpoint */
 };
 
 struct name_rule {
@@ -60,7 +61,7 @@ enum format_evidence {
 };
 
 struct format {
-    const char *logger;            /* for --from; NULL for a format that it does not choose */
+    uint32_t sources; /* for --from, a SOURCE_BIT for each that it may be; 0 if --from does not choose it */
     const struct name_rule *names; /* of the files that a walk opens; may be NULL */
     enum format_evidence evidence;
     /* Optional. Whether a path with one of its names is in a place where such a file counts. */
@@ -68,6 +69,7 @@ struct format {
     /* Optional, for a format in which data sets come as countless files. Whether the path says that the file is none of
      * those. Any other is taken only where there are few. Does no I/O. */
     bool (*has_telling_name)(const char *path);
+    bool is_copied_by_loggers; /* W&B and MLflow keep copies of such files, which would double a job's runs */
     /* Optional. Whether every file under the directory, whatever its name, is of this format and belongs to the run of
      * the directory above. Called for each directory, so it should judge by the path. */
     bool (*owns_directory)(const char *path);
@@ -103,8 +105,9 @@ struct detected format_detect(struct source *source);
 /* The same for a file that was given as a PATH. */
 struct detected format_detect_given(struct source *source);
 
-/* A bit for each format of the loggers, which commas separate. False, with the choices, for an unknown one. */
-bool formats_from(const char *loggers, uint64_t *out, struct error *err);
+/* The SOURCE_BIT of each logger that is not in the list, which commas separate. False, with the choices, for an unknown
+ * one. */
+bool sources_other_than(const char *loggers, uint32_t *out, struct error *err);
 bool format_has_name(const struct format *format, const char *base);
 /* The first format whose files are named like this, or NULL. */
 const struct format *format_by_name(const char *base);

@@ -16,12 +16,14 @@ struct logged_value;
 
 struct log_range {
     const struct name *path;
-    const struct name *key; /* for a file in a directory that its format owns, its name there; else NULL */
-    bool is_given;          /* as a PATH, so its content has been judged already */
-    uint64_t from, to;      /* takes the records that start in this range */
-    bool search;            /* `from` may be in the middle of a record */
-    bool verify;            /* check even the payloads that are only indexed */
-    struct bytes state;     /* as earlier reads left it; with `search`, some that come before may be missing from it */
+    const struct name *key;   /* for a file in a directory that its format owns, its name there; else NULL */
+    bool is_given;            /* as a PATH, so its content has been judged already */
+    uint64_t from, to;        /* takes the records that start in this range */
+    bool is_sample;           /* it is only asked whether the file is a log */
+    uint32_t refused_sources; /* by --from, as a SOURCE_BIT for each */
+    bool search;              /* `from` may be in the middle of a record */
+    bool verify;              /* check even the payloads that are only indexed */
+    struct bytes state; /* as earlier reads left it; with `search`, some that come before may be missing from it */
     const atomic_bool *cancelled;
 };
 
@@ -50,16 +52,29 @@ struct log_format {
     /* Optional; without it, the state that a read left replaces the file's. False, with nothing changed, if the read
      * assumed a state that has proved wrong, and must be done again. */
     bool (*merge_state)(struct buffer *state, struct bytes left);
-    /* Optional. The name of the file's run, given that of its directory. Does no I/O. */
+    /* Optional. The name of the file's run, given that of its directory; not asked of a PATH. Does no I/O. */
     const struct name *(*name_run)(const struct name *directory, const struct name *path);
-    /* Optional. Files for which this gives the same name are one run, named after the first. Does no I/O. */
+    /* Optional. Files for which this gives the same name are one run if their projects agree, named after the first.
+     * Does no I/O. */
     const struct name *(*identify_run)(const struct name *directory, const struct name *path);
+    /* Optional. Changes the traits of a file that a walk has found. Does no I/O. */
+    void (*adapt_traits)(const struct name *path, struct log_traits *traits);
 };
+
+/* A file that has not changed for so long is taken to be finished. A compressor holds its output back for longer. */
+enum { LOG_QUIET_SECONDS = 60, COMPRESSED_QUIET_SECONDS = 600 };
 
 /* Whether a file with one of its names may well be something else. */
 static inline bool log_is_known_by_content(const struct log_format *format)
 {
-    return format->traits.must_prove_itself || format->traits.is_companion;
+    return format->traits.source == SOURCE_NONE;
+}
+
+/* For `can_split`. */
+static inline bool log_always_splits(struct bytes state)
+{
+    (void)state;
+    return true;
 }
 
 static inline bool log_range_is_cancelled(const struct log_range *range)

@@ -2,6 +2,8 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -66,11 +68,31 @@ bool file_is_link(const char *path)
     return lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
 }
 
+int file_open(const char *path, int flags)
+{
+    enum { TRIES = 500, PAUSE_MICROSECONDS = 2000 };
+    static atomic_bool is_hopeless; /* the last wait was in vain, so the next would be too */
+    for (int tries = 1;; tries++) {
+        const int fd = open(path, O_RDONLY | O_CLOEXEC | flags);
+        const bool is_short = fd < 0 && (errno == EMFILE || errno == ENFILE);
+        if (!is_short || tries == TRIES || is_hopeless) {
+            is_hopeless = is_short;
+            return fd;
+        }
+        usleep(PAUSE_MICROSECONDS);
+    }
+}
+
 int directory_list(const char *path, directory_visitor *visit, void *context)
 {
-    DIR *const directory = opendir(path);
-    if (!directory)
+    const int fd = file_open(path, O_DIRECTORY | O_NONBLOCK);
+    if (fd < 0)
         return errno;
+    DIR *const directory = fdopendir(fd);
+    if (!directory) {
+        close(fd);
+        return ENOMEM;
+    }
     for (const struct dirent *entry; errno = 0, (entry = readdir(directory));)
         if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
             visit(context, entry->d_name, type_of((mode_t)DTTOIF(entry->d_type)));

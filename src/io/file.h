@@ -38,6 +38,9 @@ bool file_exists(const char *path);
 bool file_is_regular(const char *path);
 bool file_is_link(const char *path);
 
+/* For reading, with these flags of open() too. If descriptors run short, it waits for other threads to close theirs. */
+int file_open(const char *path, int flags);
+
 /* The name lasts only for the call. */
 typedef void directory_visitor(void *context, const char *name, enum file_type type);
 /* Visits every entry but "." and "..", in no set order. Returns errno or 0. */

@@ -1,5 +1,6 @@
 #include "io/source.h"
 
+#include "base/clock.h"
 #include "base/human.h"
 #include "base/limits.h"
 #include "base/path.h"
@@ -18,6 +19,7 @@ struct inflater {
     struct source compressed;
     z_stream stream;
     uint64_t consumed, produced;
+    bool is_cut_short;
 };
 
 void source_open_memory(struct source *s, struct bytes memory)
@@ -29,7 +31,7 @@ bool source_open(struct source *s, const char *path)
 {
     struct file_status status = {0};
     source_open_memory(s, bytes_of(""));
-    s->fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    s->fd = file_open(path, O_NONBLOCK | O_NOCTTY);
     const int failure = s->fd < 0 ? errno : file_stat_open(s->fd, &status);
     if (failure)
         return FAIL(&s->error, "%s", error_describe(failure));
@@ -132,6 +134,34 @@ bool source_failed_to_inflate(const struct source *s)
     return s->error.text[0] && s->inflater && !s->inflater->compressed.error.text[0];
 }
 
+bool source_is_cut_short(const struct source *s)
+{
+    return s->inflater && s->inflater->is_cut_short && !s->error.text[0];
+}
+
+bool source_ends_with_flush(struct source *s)
+{
+    static const uint8_t mark[] = {0, 0, 0xFF, 0xFF};
+    struct source *const file = &s->inflater->compressed;
+    return file->size >= sizeof mark &&
+           bytes_equal(source_read(file, file->size - sizeof mark, sizeof mark), bytes_at(mark, sizeof mark));
+}
+
+double source_quiet_seconds(const struct source *s)
+{
+    return clock_wall() - file_stamp_modified(&s->stamp);
+}
+
+bool source_refresh(struct source *s)
+{
+    struct file_status status;
+    const int failure = file_stat_open(s->fd, &status);
+    s->window.len = 0;
+    s->stamp = status.stamp;
+    s->size = status.stamp.size;
+    return !failure || FAIL(&s->error, "%s", error_describe(failure));
+}
+
 struct bookmark {
     z_stream stream;
     uint64_t consumed, produced;
@@ -194,6 +224,7 @@ static size_t inflate_some(struct source *s, uint8_t *out, size_t len)
         z->consumed += offered - z->stream.avail_in;
         if (result == Z_BUF_ERROR) {
             s->error = z->compressed.error;
+            z->is_cut_short = z->stream.total_in > 0;
             break;
         }
         if (result == Z_STREAM_END)

@@ -41,6 +41,16 @@ bool source_try_inflate(struct source *s);
 /* Whether the error lies in the compressed data, rather than in reading it. */
 bool source_failed_to_inflate(const struct source *s);
 
+/* Whether it has been inflated to the end of the file, and that is not the end of the stream. */
+bool source_is_cut_short(const struct source *s);
+/* For such a source: whether its writer has flushed it there, and so nothing is missing. */
+bool source_ends_with_flush(struct source *s);
+
+/* How long the file had been unchanged when it was opened, plus the time since. */
+double source_quiet_seconds(const struct source *s);
+/* For a plain file that may have changed: forgets what was read, and takes its stamp again. */
+bool source_refresh(struct source *s);
+
 /* How far an inflating source has come: in its own offsets, and in the file's. */
 uint64_t source_inflated(const struct source *s);
 uint64_t source_consumed(const struct source *s);

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/pool.h"
+#include "base/text_encoding.h"
 #include "io/temp_dir.h"
 
 #include <errno.h>
@@ -9,6 +10,7 @@
 #include <unistd.h>
 
 #define FILE_NAME "standard input"
+enum { TEXT_SAMPLE = 4 << 10 };
 
 static bool write_all(int fd, const char *data, size_t len)
 {
@@ -23,11 +25,16 @@ static void *copy(void *argument)
     struct spool *const s = argument;
     static char block[64 << 10];
     char last = '\n';
+    bool is_text = true;
     ssize_t len;
-    while ((len = read(s->from, block, sizeof block)) > 0 && write_all(s->to, block, (size_t)len))
+    for (size_t copied = 0; (len = read(s->from, block, sizeof block)) > 0 && write_all(s->to, block, (size_t)len);
+         copied += (size_t)len) {
+        is_text = is_text &&
+                  (copied >= TEXT_SAMPLE || text_is_plain(bytes_at(block, MIN((size_t)len, TEXT_SAMPLE - copied))));
         last = block[len - 1];
-    /* At the end of a pipe, the last line is whole. */
-    if (len != 0 || (last != '\n' && last != '\r' && last && !write_all(s->to, "\n", 1)))
+    }
+    /* At the end of a pipe, the last line of a text is whole. */
+    if (len != 0 || (is_text && last != '\n' && last != '\r' && !write_all(s->to, "\n", 1)))
         error_set(&s->error, "cannot copy standard input to %s: %s", s->path, error_describe(errno));
     s->has_ended = true;
     return NULL;

@@ -33,7 +33,7 @@ static void follow(void *context, const struct file_change *change, const struct
 
     struct loader *const l = context;
     struct follower *follower = map_get(&l->followers, map_key(change->path));
-    if (!follower && format && format->logger && l->options.formats && !(l->options.formats >> (format - formats) & 1))
+    if (!follower && format && format->sources && !(format->sources & ~l->options.refused_sources))
         return;
     if (change->kind == FILE_CHANGED) {
         follower = follower ? follower : follower_create(&l->context, format->log, change);
@@ -50,8 +50,9 @@ static bool is_refused(const struct loader *l, const struct file_change *change)
     const struct log_format *const log = change->named_as ? change->named_as->log : NULL;
     if (!l->options.wants_run || (change->is_root && !change->named_as) || (log && log->hides_run_name))
         return false;
-    return !l->options.wants_run(l->options.context,
-                                 log && log->name_run ? log->name_run(change->run, change->path) : change->run);
+    return !l->options.wants_run(l->options.context, log && log->name_run && !change->is_root
+                                                         ? log->name_run(change->run, change->path)
+                                                         : change->run);
 }
 
 static void take_change(void *context, const struct file_change *change)
@@ -77,6 +78,7 @@ struct loader *loader_create(struct model *model, const struct load_options *opt
             pool_create_elastic(options->threads ? options->threads : pool_default_threads(), LIMIT_CALLS_IN_FLIGHT),
         .piece_bytes = options->piece_bytes ? options->piece_bytes : DEFAULT_PIECE_BYTES,
         .verify = options->verify,
+        .refused_sources = options->refused_sources,
         .keep_following = options->watch != WATCH_ONCE,
         .next_retry = INFINITY,
     };

@@ -14,7 +14,7 @@ struct load_options {
     int threads;               /* 0 for the default */
     uint64_t piece_bytes;      /* how a large file is shared among threads; 0 for the default */
     bool verify;               /* check even the payloads that are only indexed */
-    uint64_t formats;          /* as formats_from gives them; 0 for all */
+    uint32_t refused_sources;  /* as sources_other_than gives them */
     const struct spool *spool; /* if a PATH stands for standard input; else NULL */
     /* If set, runs that it refuses are not read. */
     bool (*wants_run)(void *context, const struct name *run);

@@ -146,19 +146,29 @@ struct block *block_without(const struct block *b, const bool flagged[BLOCK_POIN
     return seal_and_free(&builder, b->file);
 }
 
-static void add_block(struct block_builder *builder, const struct block *b)
+static void add_block(struct block_builder *builder, const struct block *b, int64_t shift)
 {
     struct block_points points = {0};
     block_unpack(b, &points);
     for (size_t i = 0; i < b->count; i++)
-        builder_add(builder, points.steps[i], points.times[i], block_value(b, i));
+        builder_add(builder, (int64_t)((uint64_t)points.steps[i] + (uint64_t)shift), points.times[i],
+                    block_value(b, i));
+}
+
+struct block *block_shift(struct block *b, int64_t steps)
+{
+    struct block_builder builder = {0};
+    add_block(&builder, b, steps);
+    struct block *const shifted = seal_and_free(&builder, b->file);
+    block_release(b);
+    return shifted;
 }
 
 struct block *block_join(const struct block *a, const struct block *b)
 {
     struct block_builder builder = {0};
-    add_block(&builder, a);
-    add_block(&builder, b);
+    add_block(&builder, a, 0);
+    add_block(&builder, b, 0);
     return seal_and_free(&builder, a->file);
 }
 

@@ -56,6 +56,8 @@ struct point block_point(const struct block *b, size_t index);
 
 /* The points that are not flagged, of which there must be one. */
 struct block *block_without(const struct block *b, const bool flagged[BLOCK_POINTS]);
+/* Takes over one reference, and returns a block whose steps are so much higher. */
+struct block *block_shift(struct block *b, int64_t steps);
 /* The blocks must be of one file and type, and fit in one. */
 struct block *block_join(const struct block *a, const struct block *b);
 

@@ -1,5 +1,7 @@
 #include "model/file_set.h"
 
+#include "model/tries.h"
+
 /* A copy starts at the same time as its original, so the two are sorted side by side unless a crowd of ranks does too.
  */
 enum { COPY_REACH = 16 };
@@ -20,41 +22,22 @@ static bool is_copy(const struct file_set *set, size_t at)
     return false;
 }
 
-/* What some of a set's files mean for the others. */
-struct company {
-    bool has[STANDING_EVENTS + 1];
-    const struct log_file *latest_edition;
-    bool is_deleted, has_unreadable;
-};
-
-static struct company company_of(const struct file_set *set)
+static bool share_a_tag(const struct log_file *a, const struct log_file *b)
 {
-    struct company c = {0};
-    VEC_EACH (i, &set->files) {
-        const struct log_file *const file = set->files.at[i];
-        c.has[file->facts.standing] = true;
-        c.is_deleted = c.is_deleted || file->facts.is_deleted;
-        c.has_unreadable = c.has_unreadable || (file->error && !file->traits.is_companion);
-        if (file->facts.edition && (!c.latest_edition || file->facts.edition >= c.latest_edition->facts.edition))
-            c.latest_edition = file;
-    }
-    return c;
+    for (size_t i = 0; a->facts.phase == b->facts.phase && i < a->strands.len; i++)
+        if (map_get(&b->strands_by_key, series_key(a->strands.at[i]->tag, KIND_SCALAR)))
+            return true;
+    return false;
 }
 
-static bool is_muted(const struct log_file *file, const struct company *c)
+/* Writers are told apart within the first source. One writer of tables may keep a file for each phase or metric. */
+static uint32_t writer_of(struct writers *w, const struct log_file *file, enum log_source first_source)
 {
-    const enum standing own = file->facts.standing;
-    if (file->traits.is_companion)
-        return !c->has[STANDING_SPARE] && !c->has[STANDING_TABLE];
-    return (own == STANDING_SPARE || own == STANDING_TABLE) &&
-           (c->has[STANDING_EVENTS] || (own == STANDING_SPARE && c->has[STANDING_TABLE]));
-}
-
-static uint32_t writer_of(struct writers *w, const struct log_file *file)
-{
-    if (!file->has_scalars || !log_file_is_heard(file))
+    if (!file->has_scalars || file->is_copy || file->facts.source != first_source)
         return NO_WRITER;
-    return file->traits.is_one_writer && w->latest.len ? 0 : writers_assign(w, file);
+    return first_source != SOURCE_EVENTS && w->latest.len && !share_a_tag(file, w->latest.at[0])
+               ? 0
+               : writers_assign(w, file);
 }
 
 bool file_set_arrange(struct file_set *set)
@@ -65,23 +48,28 @@ bool file_set_arrange(struct file_set *set)
     if (!in_order)
         VEC_SORT(&set->files, compare_files);
 
+    enum log_source first_source = SOURCE_COUNT;
+    bool is_deleted = false;
+    set->makes_run = false;
+    VEC_EACH (i, &set->files) {
+        const struct log_file *const file = set->files.at[i];
+        first_source = file->has_scalars ? MIN(first_source, file->facts.source) : first_source;
+        is_deleted = is_deleted || file->facts.is_deleted;
+        set->makes_run = set->makes_run || file->facts.source || (log_file_is_log(file) && log_file_has_faults(file));
+    }
+    set->makes_run = set->makes_run && !is_deleted;
+
     struct writers writers = {0};
-    const struct company c = company_of(set);
-    set->makes_run = c.has_unreadable;
-    for (enum standing s = STANDING_SPARE; s <= STANDING_EVENTS; s++)
-        set->makes_run = set->makes_run || c.has[s];
-    set->makes_run = set->makes_run && !c.is_deleted;
-    bool changed = false;
+    const struct log_file *const state = tries_current_state(set);
+    bool changed = tries_count_on(set);
     set->writer_of.len = 0;
     VEC_EACH (i, &set->files) {
         struct log_file *const file = set->files.at[i];
-        const bool copy = file->facts.edition ? file != c.latest_edition : is_copy(set, i);
-        const bool muted = is_muted(file, &c);
-        changed = changed || file->rank != i || file->is_copy != copy || file->is_muted != muted;
+        const bool copy = file->facts.history ? file != state : is_copy(set, i);
+        changed = changed || file->rank != i || file->is_copy != copy;
         file->rank = (uint32_t)i;
         file->is_copy = copy;
-        file->is_muted = muted;
-        VEC_PUSH(&set->writer_of, writer_of(&writers, file));
+        VEC_PUSH(&set->writer_of, writer_of(&writers, file, first_source));
     }
     set->writers = (uint32_t)writers.latest.len;
     VEC_FREE(&writers.latest);

@@ -14,6 +14,6 @@ struct file_set {
 
 #define NO_WRITER UINT32_MAX
 
-/* Sorts the files, and sets each one's `rank`, `is_copy` and `is_muted`. Returns whether any of that has changed. */
+/* Sorts the files, and sets each one's `rank`, `is_copy` and `step_shift`. Returns whether any of that has changed. */
 bool file_set_arrange(struct file_set *set);
 void file_set_free(struct file_set *set);

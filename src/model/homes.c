@@ -1,48 +1,123 @@
 #include "model/homes.h"
 
-static void keep(struct map *best, const struct name *key, const struct name *offered, bool wants_last)
+#include "base/hash.h"
+#include "base/path.h"
+#include "model/file_set.h"
+
+/* Where the logs are. Each map leads to a struct log_file. */
+struct log_index {
+    struct map beneath;      /* a directory -> the first source at or under it */
+    struct map beside;       /* a folder -> a table in it, or `several` if its tables are several runs */
+    struct map with_project; /* an identity and the directory above -> a try whose project is known */
+    struct map first_try;    /* an identity and a project -> the first try by name */
+};
+
+static const struct log_file several;
+
+static uint64_t folder_key(const struct log_file *file)
 {
-    const struct name *const held = map_get(best, map_key(key));
-    if (!held || (name_compare(offered, held) > 0) == wants_last)
-        map_put_const(best, map_key(key), offered);
+    return hash_bytes(path_folder(name_bytes(file->path)));
 }
 
-/* Maps each directory to the last, by name, of those at or under it that hold event files. */
-static void find_events(const struct model *m, struct map *beneath)
+/* Of one source, the last by name is the latest try. */
+static void offer_beneath(struct log_index *index, struct bytes directory, const struct log_file *file)
 {
-    VEC_EACH (i, &m->runs) {
-        const struct name *noted = NULL;
-        VEC_EACH (j, &m->runs.at[i]->files) {
-            const struct log_file *const file = m->runs.at[i]->files.at[j];
-            if (file->facts.standing != STANDING_EVENTS || file->directory == noted)
-                continue;
-            noted = file->directory;
-            keep(beneath, name_of("."), noted, true);
-            for (size_t len = 1; len <= noted->len; len++)
-                if (len == noted->len || noted->text[len] == '/')
-                    keep(beneath, name_find(bytes_at(noted->text, len)), noted, true);
-        }
+    const struct log_file *const held = map_get(&index->beneath, hash_bytes(directory));
+    if (!held || (file->facts.source != held->facts.source ? file->facts.source < held->facts.source
+                                                           : name_compare(file->directory, held->directory) > 0))
+        map_put_const(&index->beneath, hash_bytes(directory), file);
+}
+
+static void index_log(struct log_index *index, const struct log_file *file, bool with_beneath)
+{
+    const struct name *const directory = file->directory;
+    if (file->facts.source == SOURCE_JSON || file->facts.source == SOURCE_CSV) {
+        const struct log_file *const held = map_get(&index->beside, folder_key(file));
+        map_put_const(&index->beside, folder_key(file), !held || held->directory == directory ? file : &several);
     }
+    if (with_beneath)
+        offer_beneath(index, bytes_of("."), file);
+    for (size_t len = 1; with_beneath && len <= directory->len; len++)
+        if (len == directory->len || directory->text[len] == '/')
+            offer_beneath(index, bytes_at(directory->text, len), file);
+}
+
+static uint64_t neighbour_key(const struct log_file *file)
+{
+    return hash_mix(map_key(file->identity), hash_bytes(path_parent(name_bytes(file->directory))));
+}
+
+/* A try that has written nothing yet has no project, and is taken to have that of a try beside it. */
+static uint64_t run_key(const struct log_index *index, const struct log_file *file)
+{
+    const struct log_file *const known =
+        file->facts.project ? file : map_get(&index->with_project, neighbour_key(file));
+    return hash_mix(map_key(file->identity), map_key(known ? known->facts.project : NULL));
+}
+
+static void keep_first(struct map *map, uint64_t key, const struct log_file *file)
+{
+    const struct log_file *const held = map_get(map, key);
+    if (!held || name_compare(file->directory, held->directory) < 0)
+        map_put_const(map, key, file);
+}
+
+static void index_files(struct log_index *index, const struct model *m)
+{
+    bool with_beneath = false;
+    VEC_EACH (i, &m->movable) {
+        const struct log_file *const file = m->movable.at[i];
+        with_beneath =
+            with_beneath || file->traits.home == HOME_EVENTS_BENEATH || file->traits.home == HOME_LOG_BENEATH;
+        if (file->identity && file->facts.project)
+            keep_first(&index->with_project, neighbour_key(file), file);
+    }
+    VEC_EACH (i, &m->movable)
+        if (m->movable.at[i]->identity)
+            keep_first(&index->first_try, run_key(index, m->movable.at[i]), m->movable.at[i]);
+    size_t cursor = 0;
+    for (const struct file_set *set; (set = map_next(&m->sets_by_name, &cursor));)
+        VEC_EACH (i, &set->files)
+            if (set->files.at[i]->facts.source)
+                index_log(index, set->files.at[i], with_beneath);
+}
+
+static const struct name *home_of(const struct log_index *index, const struct log_file *file)
+{
+    if (file->identity)
+        return ((const struct log_file *)map_get(&index->first_try, run_key(index, file)))->directory;
+    const struct log_file *const log = file->traits.home == HOME_LOG_BESIDE
+                                           ? map_get(&index->beside, folder_key(file))
+                                           : map_get(&index->beneath, hash_bytes(name_bytes(file->directory)));
+    if (!log || log == &several || (file->traits.home == HOME_EVENTS_BENEATH && log->facts.source != SOURCE_EVENTS))
+        return file->directory;
+    return log->identity ? home_of(index, log) : log->directory;
+}
+
+/* Settings stay with the run of their own directory, if there is one. */
+static bool has_own_run(const struct model *m, const struct log_file *file)
+{
+    const struct file_set *const set = map_get(&m->sets_by_name, map_key(file->directory));
+    for (size_t i = 0; set && file->traits.role == ROLE_SETTINGS && i < set->files.len; i++)
+        if (set->files.at[i]->facts.source)
+            return true;
+    return false;
 }
 
 void homes_choose(const struct model *m, const struct name **homes)
 {
-    struct map first_with_identity = {0};
-    struct map events_beneath = {0};
-    bool wants_events = false;
-    VEC_EACH (i, &m->movable) {
-        if (m->movable.at[i]->identity)
-            keep(&first_with_identity, m->movable.at[i]->identity, m->movable.at[i]->directory, false);
-        wants_events = wants_events || m->movable.at[i]->traits.joins_events_beneath;
-    }
-    if (wants_events)
-        find_events(m, &events_beneath);
+    struct log_index index = {0};
+    bool is_indexed = false;
     VEC_EACH (i, &m->movable) {
         const struct log_file *const file = m->movable.at[i];
-        homes[i] = file->identity ? map_get(&first_with_identity, map_key(file->identity))
-                                  : map_get(&events_beneath, map_key(file->directory));
-        homes[i] = homes[i] ? homes[i] : file->directory;
+        const bool stays = has_own_run(m, file);
+        if (!stays && !is_indexed)
+            index_files(&index, m);
+        is_indexed = is_indexed || !stays;
+        homes[i] = stays ? file->directory : home_of(&index, file);
     }
-    map_free(&first_with_identity);
-    map_free(&events_beneath);
+    map_free(&index.beneath);
+    map_free(&index.beside);
+    map_free(&index.with_project);
+    map_free(&index.first_try);
 }

@@ -5,7 +5,7 @@
 
 static inline bool log_file_may_move(const struct log_file *file)
 {
-    return file->identity || file->traits.joins_events_beneath;
+    return file->identity || file->traits.home != HOME_DIRECTORY;
 }
 
 /* Fills in the home that each of the model's `movable` files should have. */

@@ -1,5 +1,7 @@
 #include "model/log_file.h"
 
+#include "base/limits.h"
+
 #include <math.h>
 
 void damage_note(damage_list *list, struct damage damage)
@@ -11,6 +13,36 @@ void damage_note(damage_list *list, struct damage damage)
         VEC_PUSH(list, damage);
 }
 
+void note_add(note_list *list, const struct name *note)
+{
+    VEC_EACH (i, list)
+        if (list->at[i] == note)
+            return;
+    if (list->len < LIMIT_NOTES)
+        VEC_PUSH(list, note);
+}
+
+const char *log_file_note(const struct log_file *file, size_t index)
+{
+    if (file->error && !log_file_has_faults(file))
+        return index == 0 ? file->error->text : NULL;
+    if (file->is_copy || index > file->notes.len)
+        return NULL;
+    return index < file->notes.len ? file->notes.at[index]->text : file->notice;
+}
+
+/* MLflow writes points from several threads, so only their times tell in what order they were logged. */
+static bool is_unordered(const struct log_file *file, enum series_kind kind)
+{
+    return kind == KIND_SCALAR && file->facts.source == SOURCE_MLFLOW;
+}
+
+/* The machine's statistics have no steps. */
+static bool is_shifted(const struct strand *strand)
+{
+    return strand->kind == KIND_SCALAR && !bytes_starts(name_bytes(strand->tag), SYSTEM_TAG_PREFIX);
+}
+
 static void note_times(struct log_file *file, enum series_kind kind, const struct block *block, bool starts_strand)
 {
     if (kind == KIND_SCALAR && !file->has_scalars) {
@@ -20,7 +52,9 @@ static void note_times(struct log_file *file, enum series_kind kind, const struc
     }
     if (kind != KIND_SCALAR && file->has_scalars)
         return;
-    if (starts_strand)
+    if (is_unordered(file, kind))
+        file->first_time = fmin(file->first_time, block->earliest);
+    else if (starts_strand)
         file->first_time = fmin(file->first_time, block->first_time);
     file->last_time = fmax(file->last_time, block->latest);
 }
@@ -38,8 +72,18 @@ bool log_file_add(struct log_file *file, const struct name *tag, enum series_kin
     }
     block->file = file;
     note_times(file, kind, block, is_new);
-    strand_add(strand, block);
+    if (file->step_shift && is_shifted(strand))
+        block = block_shift(block, file->step_shift);
+    (is_unordered(file, kind) ? strand_add_by_time : strand_add)(strand, block);
     return is_new;
+}
+
+void log_file_shift(struct log_file *file, int64_t shift)
+{
+    for (size_t i = 0; shift != file->step_shift && i < file->strands.len; i++)
+        if (is_shifted(file->strands.at[i]))
+            strand_shift(file->strands.at[i], shift - file->step_shift);
+    file->step_shift = shift;
 }
 
 void log_file_empty(struct log_file *file)
@@ -48,11 +92,9 @@ void log_file_empty(struct log_file *file)
         strand_free(file->strands.at[i]);
     VEC_FREE(&file->strands);
     map_free(&file->strands_by_key);
-    file->damage.len = 0;
+    file->damage.len = file->notes.len = 0;
     file->records = 0;
-    file->facts = (struct log_facts){file->traits.must_prove_itself || file->traits.is_companion ? STANDING_NONE
-                                     : file->traits.stands_alone                                 ? STANDING_OWN
-                                                                                                 : STANDING_EVENTS};
+    file->facts = (struct log_facts){file->traits.source};
     file->has_scalars = false;
     file->first_time = INFINITY;
     file->last_time = -INFINITY;
@@ -62,6 +104,7 @@ void log_file_free(struct log_file *file)
 {
     log_file_empty(file);
     VEC_FREE(&file->damage);
+    VEC_FREE(&file->notes);
     free(file);
 }
 
@@ -72,7 +115,8 @@ int log_file_compare(const struct log_file *a, const struct log_file *b)
 
 bool log_file_repeats(const struct log_file *file, const struct log_file *other)
 {
-    bool repeats = file->has_scalars && isfinite(file->first_time) && file->first_time == other->first_time;
+    bool repeats = file->has_scalars && file->first_time == other->first_time &&
+                   file->facts.source == other->facts.source && file->facts.phase == other->facts.phase;
     for (size_t i = 0; repeats && i < file->strands.len; i++) {
         const struct strand *const own = file->strands.at[i];
         const struct strand *const whole = map_get(&other->strands_by_key, series_key(own->tag, own->kind));

@@ -15,6 +15,11 @@ typedef VEC(struct damage) damage_list;
 /* Appends, or lengthens the last entry if this continues it. */
 void damage_note(damage_list *list, struct damage damage);
 
+typedef VEC(const struct name *) note_list;
+
+/* Appends, unless the list has the note or is full. */
+void note_add(note_list *list, const struct name *note);
+
 struct log_file {
     const struct name *path;
     const struct name *directory; /* the name that its format gives its run */
@@ -24,7 +29,8 @@ struct log_file {
     const struct log_format *format;
     const struct name *error; /* why it cannot be read at present, or NULL */
     damage_list damage;
-    const char *notice; /* see struct batch */
+    note_list notes;    /* on what looks like data and is not read */
+    const char *notice; /* one more, about its end; see struct batch */
     uint64_t records;
     uint64_t revision; /* changes when the file is read anew, and so its entries may have moved */
     double modified;
@@ -37,15 +43,17 @@ struct log_file {
     /* Set by model_settle. */
     const struct name *home; /* the name of its run, before any joining or splitting */
     struct file_set *set;
-    struct run *run; /* NULL while its set makes none */
-    uint32_t rank;   /* its place in the order of the set's files */
-    bool is_copy;    /* it only repeats the start of another, and so adds no points to its run */
-    bool is_muted;   /* another format has its series, so it only describes the run; or it is a companion of nothing */
+    struct run *run;    /* NULL while its set makes none */
+    uint32_t rank;      /* its place in the order of the set's files */
+    bool is_copy;       /* it only repeats another, or is an outdated state, and so adds nothing to its run */
+    int64_t step_shift; /* added to the steps that were logged */
 };
 
 /* Takes over the block, which follows all earlier ones. Returns whether it starts a strand. */
 bool log_file_add(struct log_file *file, const struct name *tag, enum series_kind kind, const struct name *plugin,
                   struct block *block);
+/* Sets step_shift, and moves the points to match. */
+void log_file_shift(struct log_file *file, int64_t shift);
 /* Forgets what was read. */
 void log_file_empty(struct log_file *file);
 void log_file_free(struct log_file *file);
@@ -62,16 +70,19 @@ int log_file_compare(const struct log_file *a, const struct log_file *b);
 /* Whether all its points are the first ones of the other file. */
 bool log_file_repeats(const struct log_file *file, const struct log_file *other);
 
-static inline bool log_file_has_faults(const struct log_file *file)
+/* Whether it is a log, or should have been one, and so its faults damage its run. */
+static inline bool log_file_is_log(const struct log_file *file)
 {
-    return (file->damage.len || file->error) && !(file->is_muted && file->traits.is_companion);
+    return file->facts.source || file->traits.role == ROLE_LOG;
 }
 
-/* Whether its series count, and so its faults do. */
-static inline bool log_file_is_heard(const struct log_file *file)
+static inline bool log_file_has_faults(const struct log_file *file)
 {
-    return !file->is_copy && !file->is_muted && !file->traits.is_companion;
+    return (file->damage.len || file->error) && (log_file_is_log(file) || file->traits.role == ROLE_SETTINGS);
 }
+
+/* What there is to say of it that is no fault, one sentence at a time; NULL past the last. */
+const char *log_file_note(const struct log_file *file, size_t index);
 
 /* Whether two files were written at the same time, or may have been. `later` must not come before `earlier`. */
 static inline bool log_files_overlap(const struct log_file *earlier, const struct log_file *later)

@@ -28,6 +28,21 @@ struct entry_ref series_entry(const struct series *s, uint64_t index)
     return series_entries(s, index, 1);
 }
 
+static int compare_paths(const void *a, const void *b)
+{
+    return name_compare((*(const struct log_file *const *)a)->path, (*(const struct log_file *const *)b)->path);
+}
+
+void model_noted_files(const struct model *m, log_file_list *out)
+{
+    size_t cursor = 0;
+    for (const struct file_set *set; (set = map_next(&m->sets_by_name, &cursor));)
+        VEC_EACH (i, &set->files)
+            if (log_file_note(set->files.at[i], 0))
+                VEC_PUSH(out, set->files.at[i]);
+    VEC_SORT(out, compare_paths);
+}
+
 static void touch_run(struct model *m, struct run *run)
 {
     if (!run->unsettled)
@@ -106,7 +121,7 @@ static void join_set(struct model *m, struct log_file *file)
         map_put(&m->sets_by_name, map_key(name), file->set);
     }
     VEC_PUSH(&file->set->files, file);
-    move_to_run(m, file, file->facts.standing ? obtain_run(m, name) : NULL);
+    move_to_run(m, file, file->facts.source ? obtain_run(m, name) : NULL);
     model_touch(m, file);
 }
 
@@ -134,6 +149,7 @@ void model_empty_file(struct model *m, struct log_file *file)
 {
     log_file_empty(file);
     file->revision = ++m->version;
+    m->files_changed = true;
     if (file->run)
         file->run->relink = true;
     model_touch(m, file);
@@ -167,8 +183,18 @@ void model_set_naming(struct model *m, struct run_naming naming)
 void model_add_block(struct model *m, struct log_file *file, const struct name *tag, enum series_kind kind,
                      const struct name *plugin, struct block *block)
 {
-    if (log_file_add(file, tag, kind, plugin, block) && file->run)
+    const bool is_new = log_file_add(file, tag, kind, plugin, block);
+    /* Which hyperparameters have been replaced is decided when the run is linked. */
+    if ((is_new || kind == KIND_HPARAMS || kind == KIND_REPLACED) && file->run)
         file->run->relink = true;
+    model_touch(m, file);
+}
+
+void model_add_facts(struct model *m, struct log_file *file, const struct log_facts *news)
+{
+    const struct log_facts before = file->facts;
+    log_facts_update(&file->facts, news);
+    m->files_changed = m->files_changed || file->facts.source != before.source || file->facts.project != before.project;
     model_touch(m, file);
 }
 

@@ -17,17 +17,29 @@ struct run_relations {
     bool is_container; /* it logs nothing over time, and has runs under it */
 };
 
+#define LARGEST_PLAN 9e15
+
+/* Each is 0 if the hyperparameters do not say. */
+struct plan {
+    double steps, epochs;
+};
+
+typedef VEC(struct series *) series_vector;
+
 struct run {
     const struct name *name;
     uint32_t colour; /* stays with the name for as long as the program runs */
     VEC(struct log_file *) files;
-    VEC(struct series *) series; /* by kind, then in natural order of tag */
+    series_vector series;  /* by kind, then in natural order of tag */
+    series_vector doubles; /* scalars that an earlier source has too, and that only --check looks at */
 
     /* Summed up by model_settle. */
     size_t kind_start[KIND_COUNT + 1]; /* where each kind begins in `series` */
-    bool has_steps, nonfinite, damaged;
+    bool has_steps, damaged;
+    bool nonfinite;  /* a series has diverged; see divergence.h */
     bool has_faults; /* in any file, even one that does not count */
     struct log_facts facts;
+    struct plan plan; /* in its own hyperparameters; see run_plan */
     uint32_t writers; /* the most files with scalars that were written at the same time */
     int64_t last_step;
     double first_time, last_time; /* of its points; first_time > last_time if there are none */
@@ -38,7 +50,7 @@ struct run {
     double written_at, write_gap; /* the last write that we saw happen, and the longest recent pause before one */
     uint32_t writes_seen;
     struct run_relations relations;
-    struct map series_by_key;
+    struct map series_by_key, doubles_by_key;
     bool unsettled;
     bool relink; /* strands have come or gone, or their files have changed places */
 };
@@ -82,11 +94,6 @@ void model_free(struct model *m);
 const struct run *model_run(const struct model *m, const struct name *name);
 const struct series *run_series(const struct run *run, const struct name *tag, enum series_kind kind);
 
-static inline bool run_has_ended(const struct run *run)
-{
-    return run->facts.outcome >= OUTCOME_DONE;
-}
-
 struct series_list {
     const struct series *const *at;
     size_t len;
@@ -103,13 +110,18 @@ struct entry_ref series_entry(const struct series *s, uint64_t index);
 /* For console output, up to `count` entries of one file that end with that one. Else as series_entry. */
 struct entry_ref series_entries(const struct series *s, uint64_t index, uint64_t count);
 
+typedef VEC(const struct log_file *) log_file_list;
+
+/* Appends the files that have notes, whether or not they are part of a run, in order of path. */
+void model_noted_files(const struct model *m, log_file_list *out);
+
 /* Changes, for the loader. */
 /* `known` has the path and the directory, and may have a format, an identity and traits. */
 struct log_file *model_add_log(struct model *m, struct log_file known);
 
 static inline struct log_file *model_add_file(struct model *m, const struct name *run, const struct name *path)
 {
-    return model_add_log(m, (struct log_file){.path = path, .directory = run});
+    return model_add_log(m, (struct log_file){.path = path, .directory = run, .traits.source = SOURCE_EVENTS});
 }
 /* Forgets what was read from the file. */
 void model_empty_file(struct model *m, struct log_file *file);
@@ -117,6 +129,8 @@ void model_remove_file(struct model *m, struct log_file *file);
 /* Takes over the block, which follows all earlier ones from its file. */
 void model_add_block(struct model *m, struct log_file *file, const struct name *tag, enum series_kind kind,
                      const struct name *plugin, struct block *block);
+/* Takes in what a read has told of the file. Call it before adding that read's blocks. */
+void model_add_facts(struct model *m, struct log_file *file, const struct log_facts *news);
 /* To be called after changing a file's fields. */
 void model_touch(struct model *m, const struct log_file *file);
 void model_note_write(struct model *m, const struct log_file *file, double now);

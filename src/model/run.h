@@ -1,4 +1,4 @@
-/* Joins the strands of a run's files into series, and sums the run up. For the model alone. */
+/* Sums a run up. For the model alone. */
 #pragma once
 
 #include "model/model.h"

@@ -102,6 +102,12 @@ struct series_list run_hparams(const struct run *run)
     return source ? run_series_of(source, KIND_HPARAMS) : (struct series_list){0};
 }
 
+struct plan run_plan(const struct run *run)
+{
+    const struct run *const source = configuring(run);
+    return source ? source->plan : (struct plan){0};
+}
+
 struct datum run_hparam(const struct run *run, const struct name *name)
 {
     const struct run *const source = configuring(run);

@@ -10,6 +10,7 @@ void run_relations_link(struct model *m);
 /* The run's own hyperparameters, else those of its hparams_run, else those of the nearest run above it. */
 struct series_list run_hparams(const struct run *run);
 struct datum run_hparam(const struct run *run, const struct name *name);
+struct plan run_plan(const struct run *run);
 /* A scalar series of the run or of its hparams_run; NULL if there is none. */
 const struct series *run_metric(const struct run *run, const struct name *tag);
 

@@ -19,8 +19,9 @@ enum series_kind {
     KIND_TRACE,
     KIND_KERAS_MODEL,
     /* What a log declares of a metric, or of all that start alike if the tag ends in *; see declared.h. */
-    KIND_GOAL,  /* a truth value: whether higher is better */
-    KIND_X_TAG, /* the tag to chart it against */
+    KIND_GOAL,     /* a truth value: whether higher is better */
+    KIND_X_TAG,    /* the tag to chart it against */
+    KIND_REPLACED, /* the hyperparameters at and under the tag that have lower steps are gone */
     KIND_COUNT,
 };
 

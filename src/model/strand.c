@@ -2,6 +2,10 @@
  * steps advance are judged unopened, and a sweep after a few new points stops where it meets the last one. */
 #include "model/strand.h"
 
+#include "base/limits.h"
+
+#include <math.h>
+
 enum zeros { NO_ZEROS, STRAY_ZEROS, REAL_ZEROS };
 
 /* What the points passed so far mean for those before them. */
@@ -41,13 +45,114 @@ struct strand *strand_create(const struct log_file *file, const struct name *tag
     return s;
 }
 
-void strand_add(struct strand *s, struct block *block)
+static void note_steps(struct strand *s, const struct block *block)
 {
     s->ordered = s->ordered && block->ordered && block->first_step >= s->highest_step;
     s->lowest_step = MIN(s->lowest_step, block->lowest_step);
     s->highest_step = MAX(s->highest_step, block->highest_step);
+}
+
+void strand_add(struct strand *s, struct block *block)
+{
+    note_steps(s, block);
     s->changed = true;
     chain_push(&s->all, block);
+}
+
+static void keep_links(struct strand *s, size_t links)
+{
+    chain_truncate(&s->all, links);
+    s->ordered = true;
+    s->lowest_step = INT64_MAX;
+    s->highest_step = INT64_MIN;
+    VEC_EACH (i, &s->all)
+        note_steps(s, s->all.at[i].block);
+}
+
+void strand_shift(struct strand *s, int64_t steps)
+{
+    struct chain old = s->all;
+    s->all = (struct chain){0};
+    keep_links(s, 0);
+    VEC_EACH (i, &old)
+        strand_add(s, block_shift(block_retain(old.at[i].block), steps));
+    chain_free(&old);
+}
+
+struct numbered_point {
+    struct point point;
+    size_t number; /* keeps points that are alike in the order in which they came */
+};
+
+typedef VEC(struct numbered_point) numbered_points;
+
+/* Points without times come first, and keep their order. */
+static int compare_times(struct point a, struct point b)
+{
+    if (isnan(a.wall_time) || isnan(b.wall_time))
+        return ORDER(!isnan(a.wall_time), !isnan(b.wall_time));
+    return a.wall_time != b.wall_time ? ORDER(a.wall_time, b.wall_time) : ORDER(a.step, b.step);
+}
+
+static int compare_numbered(const void *a, const void *b)
+{
+    const struct numbered_point *const x = a;
+    const struct numbered_point *const y = b;
+    const int order = compare_times(x->point, y->point);
+    return order ? order : ORDER(x->number, y->number);
+}
+
+static void unpack_onto(numbered_points *out, const struct block *b)
+{
+    struct block_points points;
+    block_unpack(b, &points);
+    for (size_t i = 0; i < b->count; i++)
+        VEC_PUSH(out, (struct numbered_point){{points.steps[i], points.times[i], block_value(b, i)}, out->len});
+}
+
+/* How many of the strand's links end before any of the points. */
+static size_t links_before(const struct strand *s, const numbered_points *points, bool *are_in_order)
+{
+    struct point earliest = points->at[0].point;
+    *are_in_order = true;
+    for (size_t i = 1; i < points->len; i++) {
+        *are_in_order = *are_in_order && compare_times(points->at[i - 1].point, points->at[i].point) <= 0;
+        earliest = compare_times(points->at[i].point, earliest) < 0 ? points->at[i].point : earliest;
+    }
+    size_t links = s->all.len;
+    while (links && chain_count(&s->all) - s->all.at[links - 1].start <= LIMIT_REORDERED_POINTS &&
+           compare_times(earliest, block_point(s->all.at[links - 1].block, s->all.at[links - 1].block->count - 1U)) < 0)
+        links--;
+    return links;
+}
+
+void strand_add_by_time(struct strand *s, struct block *block)
+{
+    numbered_points points = {0};
+    bool are_in_order;
+    unpack_onto(&points, block);
+    const size_t kept = links_before(s, &points, &are_in_order);
+    if (are_in_order && kept == s->all.len) {
+        strand_add(s, block);
+        VEC_FREE(&points);
+        return;
+    }
+    points.len = 0;
+    for (size_t i = kept; i < s->all.len; i++)
+        unpack_onto(&points, s->all.at[i].block);
+    unpack_onto(&points, block);
+    block_release(block);
+    VEC_SORT(&points, compare_numbered);
+    keep_links(s, kept);
+    struct block_builder builder = {0};
+    VEC_EACH (i, &points) {
+        const struct point p = points.at[i].point;
+        builder_add(&builder, p.step, p.wall_time, p.value);
+        if (builder.count == BLOCK_POINTS || i + 1 == points.len)
+            strand_add(s, builder_seal(&builder, s->file));
+    }
+    builder_free(&builder);
+    VEC_FREE(&points);
 }
 
 static void forget_supersession(struct strand *s)

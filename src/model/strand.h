@@ -30,6 +30,10 @@ struct strand {
 struct strand *strand_create(const struct log_file *file, const struct name *tag, enum series_kind kind);
 /* Takes over the block. */
 void strand_add(struct strand *s, struct block *block);
+/* The same, keeping the points in order of time and then of step. They must all be of one type. */
+void strand_add_by_time(struct strand *s, struct block *block);
+/* Adds so much to every step. */
+void strand_shift(struct strand *s, int64_t steps);
 void strand_free(struct strand *s);
 
 /* Works out which points are current. Returns the ceiling that this strand, and those that supersede it, put on earlier

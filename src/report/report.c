@@ -14,7 +14,7 @@
 
 #define PROGRESS_DELAY_SECONDS 0.3
 #define PROGRESS_EVERY_SECONDS 0.1
-enum { MOST_WARNINGS_PER_FILE = 20 };
+enum { MOST_WARNINGS_PER_FILE = 20, MOST_NOTED_FILES = 10 };
 
 static bool wants_run(void *context, const struct name *run)
 {
@@ -59,8 +59,6 @@ static void warn_of_file(struct report *r, const struct log_file *file)
 {
     if (file->error)
         warn_once(r, "%s: %s", file->path->text, file->error->text);
-    if (file->notice && !r->request->follow && log_file_is_heard(file))
-        warn_once(r, "%s: %s", file->path->text, file->notice);
     for (size_t i = 0; i < MIN(file->damage.len, MOST_WARNINGS_PER_FILE); i++) {
         const struct damage *const d = &file->damage.at[i];
         warn_once(r, "%s: offset %" PRIu64 ": %s; %s skipped", file->path->text, d->place.offset, d->cause,
@@ -68,6 +66,23 @@ static void warn_of_file(struct report *r, const struct log_file *file)
     }
     if (file->damage.len > MOST_WARNINGS_PER_FILE)
         warn_once(r, "%s: damaged in %zu more places", file->path->text, file->damage.len - MOST_WARNINGS_PER_FILE);
+}
+
+/* While following, a last line that is unfinished is nothing to speak of. */
+static void tell_notes(struct report *r)
+{
+    log_file_list files = {0};
+    model_noted_files(&r->model, &files);
+    for (size_t i = 0; i < MIN(files.len, MOST_NOTED_FILES); i++) {
+        const char *note;
+        for (size_t j = 0; (note = log_file_note(files.at[i], j)); j++)
+            if (!r->request->follow || note != files.at[i]->notice)
+                complain("%s: %s", files.at[i]->path->text, note);
+    }
+    if (files.len > MOST_NOTED_FILES)
+        complain("parts of %s are not read either; on the screen, ! lists them",
+                 human_plural(files.len - MOST_NOTED_FILES, "more file").text);
+    VEC_FREE(&files);
 }
 
 /* Returns whether anything could be read. */
@@ -79,9 +94,9 @@ static bool warn_of_problems(struct report *r)
     VEC_EACH (i, &r->model.runs) {
         VEC_EACH (j, &r->model.runs.at[i]->files) {
             const struct log_file *const file = r->model.runs.at[i]->files.at[j];
-            if (!r->quiet_about_damage && (file->notice || log_file_has_faults(file)))
+            if (!r->quiet_about_damage && log_file_has_faults(file))
                 warn_of_file(r, file);
-            readable = readable || file->records || (!file->error && !file->damage.len);
+            readable = readable || file->records || (!file->error && !file->damage.len && log_file_is_log(file));
         }
     }
     return readable;
@@ -121,6 +136,7 @@ bool report_load(struct report *r)
     run_join_apply(&r->join, &r->model, r->request->view.join, r->request->view.split);
     r->loader = loader_create(&r->model, &r->load);
     wait_with_progress(r);
+    tell_notes(r);
     if (warn_of_problems(r) || loader_progress(r->loader).files_refused)
         return bind_filter(r);
     /* A job script starts --check beside the job, which has yet to make its directory. */

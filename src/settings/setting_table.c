@@ -31,7 +31,7 @@ static bool is_node_query(struct bytes value, struct error *err)
 
 static bool are_loggers(struct bytes value, struct error *err)
 {
-    return formats_from(name_intern(value)->text, &(uint64_t){0}, err);
+    return sources_other_than(name_intern(value)->text, &(uint32_t){0}, err);
 }
 
 #define AT(field) offsetof(struct view_settings, field)

@@ -8,7 +8,7 @@ void start_settings_apply(const struct start_settings *settings, struct load_opt
     load->watch = settings->poll ? WATCH_BY_POLLING : WATCH_PROMPTLY;
     load->threads = (int)settings->jobs;
     if (settings->loggers)
-        formats_from(settings->loggers, &load->formats, &(struct error){0});
+        sources_other_than(settings->loggers, &load->refused_sources, &(struct error){0});
     if (settings->ascii)
         text_set_ascii(true);
 }

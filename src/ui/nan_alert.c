@@ -1,5 +1,6 @@
 #include "ui/nan_alert.h"
 
+#include "model/divergence.h"
 #include "ui/term/terminal.h"
 
 static void announce(struct ui_state *ui, const struct run *run)
@@ -9,9 +10,12 @@ static void announce(struct ui_state *ui, const struct run *run)
     struct point first = {0};
     for (size_t i = 0; i < scalars.len; i++) {
         const struct series *const s = scalars.at[i];
-        if (s->stats.nonfinite && (!earliest || series_point(s, s->stats.first_nonfinite_at).step < first.step)) {
+        if (!series_has_diverged(s))
+            continue;
+        const struct point point = series_point(s, MIN(s->stats.first_nonfinite_at, series_collapse_at(s)));
+        if (!earliest || point.step < first.step) {
             earliest = s;
-            first = series_point(s, s->stats.first_nonfinite_at);
+            first = point;
         }
     }
     if (earliest)

@@ -58,9 +58,8 @@ static void run(struct bytes input)
     static const struct {
         enum format_id format;
         const char *path;
-    } readers[] = {{FORMAT_CSV_LOG, "a.csv"},   {FORMAT_JSON_LOG, "a.jsonl"}, {FORMAT_TRAINER_STATE, "a.json"},
-                   {FORMAT_SETTINGS, "a.yaml"}, {FORMAT_MLFLOW_METRIC, "a"},  {FORMAT_MLFLOW_META, "a"},
-                   {FORMAT_SETTINGS, "a.json"}};
+    } readers[] = {{FORMAT_TABLE_LOG, "a.csv"}, {FORMAT_TRAINER_STATE, "a.json"}, {FORMAT_SETTINGS, "a.yaml"},
+                   {FORMAT_MLFLOW_METRIC, "a"}, {FORMAT_MLFLOW_META, "a"},        {FORMAT_SETTINGS, "a.json"}};
     for (size_t i = 0; i < COUNT_OF(readers); i++) {
         const struct log_format *const format = formats[readers[i].format].log;
         const struct totals whole = read_in_pieces(format, readers[i].path, input, UINT32_MAX);

@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "base/decimal.h"
 #include "base/limits.h"
+#include "base/words.h"
 
 #include <csv.h>
 #include <ctype.h>
@@ -59,6 +60,41 @@ void cells_free(struct cells *cells)
 
 enum { LONGEST_DRESSED = 64, GROUP = 3 };
 
+struct bytes cell_unwrap(struct bytes cell)
+{
+    struct bytes inside = cell;
+    const struct bytes call = bytes_cut(&inside, '(');
+    if (inside.len && (bytes_starts(call, "np.") || bytes_starts(call, "numpy.") ||
+                       word_is_in(call, "tensor tf.tensor array devicearray"))) {
+        inside.len -= bytes_ends(inside, ")");
+        cell = bytes_trim(bytes_cut(&inside, ','));
+    }
+    while (bytes_starts(cell, "[") && bytes_ends(cell, "]") && !memchr(cell.data, ',', cell.len) &&
+           !memchr(cell.data, ' ', cell.len))
+        cell = bytes_at(cell.data + 1, cell.len - 2);
+    return cell;
+}
+
+static int bracket_balance(struct bytes cell)
+{
+    int open = 0;
+    for (size_t i = 0; i < cell.len; i++)
+        open += (cell.data[i] == '(' || cell.data[i] == '[') - (cell.data[i] == ')' || cell.data[i] == ']');
+    return open;
+}
+
+void cells_join_brackets(struct cells *cells)
+{
+    size_t kept = 0;
+    int open = 0;
+    VEC_EACH (i, &cells->each) {
+        if (open <= 0)
+            cells->each.at[kept++] = cells->each.at[i];
+        open = MAX(open, 0) + bracket_balance(cells->each.at[i]);
+    }
+    cells->each.len = kept;
+}
+
 /* Copies a number without what dresses it: tensor(...), a true minus, and the spaces and apostrophes between
  * thousands, for each of which it leaves an underscore. */
 static bool undress(struct bytes cell, char out[LONGEST_DRESSED])
@@ -68,10 +104,7 @@ static bool undress(struct bytes cell, char out[LONGEST_DRESSED])
         char plain;
     } spellings[] = {{"\xE2\x88\x92", '-'}, {"\xC2\xA0", '_'}, {"\xE2\x80\xAF", '_'},
                      {"\xE2\x80\x99", '_'}, {" ", '_'},        {"'", '_'}};
-    if (bytes_starts(cell, "tensor(") && bytes_ends(cell, ")")) {
-        struct bytes inside = bytes_at(cell.data + strlen("tensor("), cell.len - strlen("tensor()"));
-        cell = bytes_cut(&inside, ',');
-    }
+    cell = cell_unwrap(cell);
     size_t len = 0;
     for (size_t taken = 1; cell.len && len < LONGEST_DRESSED - 1; cell = bytes_from(cell, taken), taken = 1) {
         out[len++] = (char)cell.data[0];

@@ -11,6 +11,8 @@ struct cells {
 
 /* False if a quote is still open at the end. It stops one cell past the limit on columns. */
 bool cells_split(struct cells *cells, struct bytes line, uint8_t separator);
+/* For a row with too many cells: a separator within brackets ends none. Such a cell keeps only its first piece. */
+void cells_join_brackets(struct cells *cells);
 void cells_free(struct cells *cells);
 
 enum decimal_mark { MARK_UNKNOWN, MARK_POINT, MARK_COMMA };
@@ -22,6 +24,8 @@ enum cell_kind {
     CELL_AMBIGUOUS, /* such as 1,234 */
 };
 
+/* What is inside tensor(0.5, device='cuda:0'), np.float64(0.5) or [0.5]; else the cell itself. */
+struct bytes cell_unwrap(struct bytes cell);
 enum cell_kind cell_read(struct bytes cell, enum decimal_mark mark, double *out);
 /* The mark that the cell proves its file to use. */
 enum decimal_mark cell_mark(struct bytes cell);

@@ -3,23 +3,24 @@
 #include "base/limits.h"
 #include "format/csv/header.h"
 
-#include <math.h>
-
 struct reading {
     struct cells cells;
-    row_values row;
-    bool has_stray_text;                /* the row has text in a column of numbers */
-    VEC(struct batch_stream *) streams; /* for each column; empty after a new header */
+    bool has_text;                /* in the row */
+    bool has_stray_text;          /* in a column of numbers */
+    VEC(struct column *) columns; /* empty after a new header */
 };
 
-static enum head_verdict judge_head(struct line_log *log, struct bytes head, size_t *rows_at)
+bool csv_lines_start(struct table_lines *lines, struct bytes head, bool is_given)
 {
-    return csv_find_header(log, &((struct reading *)log->context)->cells, head, rows_at);
+    struct cells cells = {0};
+    const bool found = csv_find_header(lines, &cells, head, is_given);
+    cells_free(&cells);
+    return found;
 }
 
 static const char *split_row(struct line_log *log, struct cells *cells, struct bytes line)
 {
-    const uint8_t separator = (uint8_t)csv_layout_of(log)->separator;
+    const uint8_t separator = (uint8_t)csv_layout_of(table_of(log))->separator;
     for (int lines = 1; !cells_split(cells, line, separator); lines++)
         if (lines == LIMIT_LINES_IN_ROW || !line_log_extend(log, &line))
             return "a quote that is never closed";
@@ -34,121 +35,102 @@ static bool has_all_cells(const struct cells *cells, size_t columns)
     return cells->each.len >= columns;
 }
 
-/* Returns NULL, or what is wrong. *has_text tells whether a cell holds anything but a number. */
-static const char *read_values(struct line_log *log, struct reading *r, bool *has_text)
+static void find_columns(struct table *t, struct reading *r)
 {
-    struct csv_layout *const layout = csv_layout_of(log);
+    const struct csv_layout *const layout = csv_layout_of(t);
+    for (size_t i = r->columns.len; i < layout->column_count; i++) {
+        const struct name *const name = layout->columns[i].name;
+        const bool is_clock = layout->dialect == CSV_MONITOR && name_is(name, "t");
+        VEC_PUSH(&r->columns, table_column(t, layout->columns[i].is_ignored ? bytes_of("")
+                                              : is_clock                    ? bytes_of("timestamp")
+                                                                            : name_bytes(name)));
+    }
+}
+
+/* Fills the table's row. Returns NULL, or what is wrong. */
+static const char *read_cells(struct table *t, struct reading *r, size_t *numbers)
+{
+    const struct csv_layout *const layout = csv_layout_of(t);
     const char *fault = NULL;
-    for (size_t i = r->streams.len; i < layout->column_count; i++)
-        VEC_PUSH(&r->streams, batch_stream_for(&log->builder, layout->columns[i].name, KIND_SCALAR));
-    r->row.len = 0;
-    r->has_stray_text = false;
+    find_columns(t, r);
+    t->row.cells.len = 0;
+    r->has_text = r->has_stray_text = false;
+    VEC_RESERVE(&t->row.cells, layout->column_count);
     for (size_t i = 0; i < MIN(r->cells.each.len, layout->column_count); i++) {
-        struct row_value v = {r->streams.at[i], (enum column_role)layout->columns[i].role};
-        enum cell_kind kind = v.role == COLUMN_IGNORED
-                                  ? CELL_EMPTY
-                                  : cell_read(r->cells.each.at[i], (enum decimal_mark)layout->mark, &v.value);
+        const struct bytes text = r->cells.each.at[i];
+        struct column *const column = r->columns.at[i];
+        double value = 0;
+        enum cell_kind kind =
+            column->role == COLUMN_IGNORED ? CELL_EMPTY : cell_read(text, (enum decimal_mark)layout->mark, &value);
         /* Spreadsheets use semicolons because the comma is their decimal mark. */
         if (kind == CELL_AMBIGUOUS && layout->separator == ';')
-            kind = cell_read(r->cells.each.at[i], MARK_COMMA, &v.value);
-        if (kind == CELL_NUMBER)
-            VEC_PUSH(&r->row, v);
-        else if (kind == CELL_AMBIGUOUS)
+            kind = cell_read(text, MARK_COMMA, &value);
+        if (kind == CELL_AMBIGUOUS)
             fault =
                 "a number like 1,234, whose comma may be a decimal mark or part thousands; save it as 1.234 or 1234";
-        else if (kind == CELL_TEXT && v.role == COLUMN_STEP)
-            fault = "a step that is not a number";
-        *has_text = *has_text || kind == CELL_TEXT;
-        r->has_stray_text = r->has_stray_text || (kind == CELL_TEXT && layout->columns[i].has_numbers);
+        else if (kind == CELL_NUMBER)
+            t->row.cells.at[t->row.cells.len++] = (struct row_cell){column, FORM_NUMBER, value};
+        else if (kind == CELL_TEXT)
+            t->row.cells.at[t->row.cells.len++] = (struct row_cell){column, FORM_TEXT, 0, text};
+        *numbers += kind == CELL_NUMBER;
+        r->has_text = r->has_text || kind == CELL_TEXT;
+        r->has_stray_text =
+            r->has_stray_text || (kind == CELL_TEXT && layout->columns[i].has_numbers && column->role == COLUMN_TAG);
     }
     return fault;
 }
 
 /* The step is the sum of the episodes' lengths, and the time counts from the start. */
-static int64_t add_episode(struct csv_layout *layout, row_values *row)
+static void add_episode(struct table *t)
 {
-    VEC_EACH (i, row) {
+    struct csv_layout *const layout = csv_layout_of(t);
+    VEC_EACH (i, &t->row.cells) {
+        struct row_cell *const cell = &t->row.cells.at[i];
         int64_t length;
-        if (row->at[i].role == COLUMN_CLOCK)
-            row->at[i].value += layout->start_time;
-        else if (name_is(row->at[i].stream->tag, "l") && step_from_real(row->at[i].value, &length))
-            layout->steps = (int64_t)((uint64_t)layout->steps + (uint64_t)length);
+        if (cell->column->role == COLUMN_CLOCK)
+            cell->value += layout->start_time;
+        else if (name_is(cell->column->name, "l") && step_from_real(cell->value, &length))
+            layout->steps = steps_add(layout->steps, length);
     }
-    return layout->steps;
-}
-
-static bool has_step_column(const struct csv_layout *layout)
-{
-    for (size_t i = 0; i < layout->column_count; i++)
-        if (layout->columns[i].role >= COLUMN_STEP)
-            return true;
-    return false;
+    VEC_PUSH(&t->row.cells, (struct row_cell){table_column(t, bytes_of("step")), FORM_NUMBER, (double)layout->steps});
 }
 
 static const char *take_line(struct line_log *log, struct bytes line)
 {
     struct reading *const r = log->context;
-    bool has_text = false;
+    struct table *const t = table_of(log);
+    size_t numbers = 0;
     if (bytes_trim(line).data[0] == '#')
         return NULL;
     const char *fault = split_row(log, &r->cells, line);
     if (fault)
         return fault;
-    fault = read_values(log, r, &has_text);
-    if (!r->row.len && has_text && csv_take_header(log, &r->cells)) {
-        r->streams.len = 0;
+    if (!has_all_cells(&r->cells, csv_layout_of(t)->column_count))
+        cells_join_brackets(&r->cells);
+    fault = read_cells(t, r, &numbers);
+    if (!numbers && r->has_text && csv_take_header(t, &r->cells)) {
+        r->columns.len = 0;
         return NULL;
     }
-    struct csv_layout *const layout = csv_layout_of(log);
-    if (!r->row.len && !has_text && !fault)
+    const struct csv_layout *const layout = csv_layout_of(t);
+    if (!numbers && !r->has_text && !fault)
         return NULL;
     if (!has_all_cells(&r->cells, layout->column_count))
         return r->cells.each.len < layout->column_count ? "a row with fewer cells than the header"
                                                         : "a row with more cells than the header";
-    if (fault)
-        return fault;
-    const struct row_value *const source = row_find_step(&r->row);
-    int64_t step;
-    if (source ? !step_from_real(source->value, &step) : has_text && has_step_column(layout))
-        return "a step that is not a number";
-    if (!source)
-        step = layout->dialect == CSV_MONITOR ? add_episode(layout, &r->row) : line_log_row_number(log);
-    row_add_points(&r->row, step, source);
-    if (layout->done_column)
-        log->out->facts.outcome =
-            bytes_is(r->cells.each.at[layout->done_column - 1], "True") ? OUTCOME_DONE : OUTCOME_RUNNING;
-    log->rows++;
-    return r->has_stray_text ? "text in a column of numbers (the row's other cells are kept)" : NULL;
+    if (!fault && layout->dialect == CSV_MONITOR)
+        add_episode(t);
+    fault = fault ? fault : table_add_row(t);
+    if (!fault && layout->done_column)
+        t->facts.outcome = bytes_is(r->cells.each.at[layout->done_column - 1], "True") ? OUTCOME_DONE : OUTCOME_RUNNING;
+    return fault || !r->has_stray_text ? fault : "text in a column of numbers (the row's other cells are kept)";
 }
 
-static const struct line_syntax syntax = {judge_head, take_line};
-
-static void reading_free(struct reading *r)
-{
-    cells_free(&r->cells);
-    VEC_FREE(&r->row);
-    VEC_FREE(&r->streams);
-}
-
-static void read_range(const struct log_range *range, struct source *source, struct batch *out)
+void csv_lines_read(struct table_lines *lines)
 {
     struct reading r = {0};
-    line_log_read(&syntax, &r, range, source, out);
-    reading_free(&r);
+    lines->log.context = &r;
+    line_log_read(&(struct line_syntax){take_line}, &lines->log);
+    cells_free(&r.cells);
+    VEC_FREE(&r.columns);
 }
-
-enum match csv_log_match(struct file_head *head)
-{
-    struct reading r = {0};
-    const bool accepts = file_head_is_text(head) && line_log_accepts(&syntax, &r, head->source);
-    reading_free(&r);
-    return accepts ? MATCH_TEXT : MATCH_NONE;
-}
-
-const struct log_format csv_log_format = {
-    .traits.must_prove_itself = true,
-    .prepare = line_log_prepare,
-    .read = read_range,
-    .can_split = line_log_can_split,
-    .merge_state = line_log_merge_state,
-};

@@ -1,9 +1,8 @@
 /* Logs in CSV: Lightning's, Keras's, Ultralytics's, stable-baselines3's, Ray Tune's and anyone's own. */
 #pragma once
 
-#include "format/detect.h"
-#include "format/log_format.h"
+#include "format/table/table_lines.h"
 
-enum match csv_log_match(struct file_head *head);
-
-extern const struct log_format csv_log_format;
+/* Looks for a header in the start of the file. If there is one, moves the log's offset past it. */
+bool csv_lines_start(struct table_lines *lines, struct bytes head, bool is_given);
+void csv_lines_read(struct table_lines *lines);

@@ -17,30 +17,31 @@ static bool has_column(const struct cells *header, const char *name)
 }
 
 /* What a line holds, when split one way. */
-struct survey {
+struct line_sketch {
     size_t cells, filled, numbers;
     bool has_step, has_metric;
     enum decimal_mark mark;
 };
 
-static struct survey survey_of(const struct cells *cells)
+static struct line_sketch sketch_of(const struct cells *cells)
 {
-    struct survey s = {cells->each.len};
+    struct line_sketch s = {cells->each.len};
     VEC_EACH (i, &cells->each) {
         const struct bytes cell = cells->each.at[i];
         const enum cell_kind kind = cell_read(cell, MARK_UNKNOWN, &(double){0});
         s.filled += cell.len > 0;
         s.numbers += kind == CELL_NUMBER || kind == CELL_AMBIGUOUS;
-        s.has_step = s.has_step || column_role_of(cell) >= COLUMN_STEP;
-        s.has_metric = s.has_metric || column_is_metric(cell);
+        const struct column column = kind == CELL_TEXT ? column_from_name(cell) : (struct column){0};
+        s.has_step = s.has_step || (column_counts(&column) && !column.is_vague);
+        s.has_metric = s.has_metric || column.is_metric || column_counts(&column);
         s.mark = s.mark ? s.mark : cell_mark(cell);
     }
     return s;
 }
 
-static void set_columns(struct line_log *log, const struct cells *header)
+static void set_columns(struct table *t, const struct cells *header)
 {
-    struct csv_layout layout = *csv_layout_of(log);
+    struct csv_layout layout = *csv_layout_of(t);
     struct map taken = {0};
     struct arena scratch = {0};
     const bool is_ray = has_column(header, "training_iteration") && has_column(header, "time_total_s");
@@ -51,33 +52,31 @@ static void set_columns(struct line_log *log, const struct cells *header)
     layout.done_column = 0;
     while (layout.column_count && !header->each.at[layout.column_count - 1].len)
         layout.column_count--;
-    buffer_truncate(&log->state, sizeof layout);
+    buffer_truncate(&t->syntax, sizeof layout);
     for (size_t i = 0; i < layout.column_count; i++) {
         const struct bytes text = header->each.at[i];
         const struct name *const name = name_intern(bytes_at(text.data, MIN(text.len, LIMIT_NAME_BYTES)));
-        struct csv_column column = {distinct_name(&taken, &scratch, name), column_role_of(text)};
-        if ((is_ray && column_is_rays(text)) || (is_ultralytics && column.role == COLUMN_TAG_OR_CLOCK))
-            column.role = COLUMN_IGNORED;
-        column.role = is_monitor && bytes_is(text, "t") ? COLUMN_CLOCK : column.role;
+        const struct csv_column column = {distinct_name(&taken, &scratch, name),
+                                          (is_ray && column_is_rays(text)) ||
+                                              (is_ultralytics && bytes_is(text, "time"))};
         layout.done_column = is_ray && bytes_is(text, "done") ? i + 1 : layout.done_column;
-        buffer_add(&log->state, bytes_at(&column, sizeof column));
+        buffer_add(&t->syntax, bytes_at(&column, sizeof column));
     }
-    *csv_layout_of(log) = layout;
-    log->out->facts.standing = is_ray ? STANDING_SPARE : STANDING_TABLE;
+    *csv_layout_of(t) = layout;
     map_free(&taken);
     arena_free(&scratch);
 }
 
-bool csv_take_header(struct line_log *log, const struct cells *cells)
+bool csv_take_header(struct table *t, const struct cells *cells)
 {
-    const struct csv_layout *const layout = csv_layout_of(log);
-    const struct survey s = survey_of(cells);
+    const struct csv_layout *const layout = csv_layout_of(t);
+    const struct line_sketch s = sketch_of(cells);
     bool repeats = s.cells >= layout->column_count;
     for (size_t i = 0; repeats && i < layout->column_count; i++)
         repeats = bytes_equal(cells->each.at[i], name_bytes(layout->columns[i].name));
     const bool is_new = !repeats && s.has_step && s.filled > 1 && s.cells <= LIMIT_TABLE_FIELDS;
     if (is_new)
-        set_columns(log, cells);
+        set_columns(t, cells);
     return repeats || is_new;
 }
 
@@ -95,11 +94,12 @@ static double start_time_in(struct bytes comment, double otherwise)
 }
 
 /* The separator that gives a step column, or else the most names. */
-static uint8_t choose_separator(struct cells *cells, struct bytes line, struct survey *best)
+static uint8_t choose_separator(struct cells *cells, struct bytes line, struct line_sketch *best)
 {
     uint8_t chosen = 0;
     for (const char *separator = ",;\t|"; *separator; separator++) {
-        const struct survey s = cells_split(cells, line, (uint8_t)*separator) ? survey_of(cells) : (struct survey){0};
+        const struct line_sketch s =
+            cells_split(cells, line, (uint8_t)*separator) ? sketch_of(cells) : (struct line_sketch){0};
         if (!chosen || (s.has_step != best->has_step ? s.has_step : s.filled > best->filled)) {
             chosen = (uint8_t)*separator;
             *best = s;
@@ -108,14 +108,16 @@ static uint8_t choose_separator(struct cells *cells, struct bytes line, struct s
     return chosen;
 }
 
+enum head_verdict { HEAD_UNFINISHED, HEAD_FOREIGN, HEAD_ACCEPTED };
+
 /* A name or a comment above the table can look like a header, so it must be borne out by a row of numbers. */
-static enum head_verdict judge_rows(struct cells *cells, struct bytes rest, const struct survey *header,
+static enum head_verdict judge_rows(struct cells *cells, struct bytes rest, const struct line_sketch *header,
                                     struct csv_layout *layout)
 {
     struct bytes line;
     for (int i = 0; i < LIMIT_LINES_BEFORE_HEADER && head_next_line(&rest, &line); i++) {
         cells_split(cells, line, (uint8_t)layout->separator);
-        const struct survey row = survey_of(cells);
+        const struct line_sketch row = sketch_of(cells);
         if (row.numbers && (row.cells >= header->filled || header->has_step)) {
             layout->mark = row.mark;
             return HEAD_ACCEPTED;
@@ -135,6 +137,8 @@ static void note_numbers(struct csv_layout *layout, struct cells *cells, struct 
     struct bytes row;
     for (int seen = 0; seen < LIMIT_LINES_BEFORE_HEADER && head_next_line(&rows, &row); seen++) {
         cells_split(cells, row, (uint8_t)layout->separator);
+        if (cells->each.len > layout->column_count)
+            cells_join_brackets(cells);
         for (size_t i = 0; i < layout->column_count && cells->each.len >= layout->column_count; i++) {
             const enum cell_kind kind = cell_read(cells->each.at[i], MARK_POINT, &(double){0});
             lead[i] += (kind == CELL_NUMBER) - (kind == CELL_TEXT);
@@ -144,47 +148,40 @@ static void note_numbers(struct csv_layout *layout, struct cells *cells, struct 
     free(lead);
 }
 
-enum head_verdict csv_find_header(struct line_log *log, struct cells *cells, struct bytes head, size_t *rows_at)
+bool csv_find_header(struct table_lines *lines, struct cells *cells, struct bytes head, bool is_given)
 {
+    struct table *const t = &lines->table;
     struct csv_layout layout = {.start_time = NAN};
     struct bytes rest = head;
     for (int i = 0; i < LIMIT_LINES_BEFORE_HEADER; i++) {
         struct bytes line;
-        if (!head_next_line(&rest, &line))
-            return HEAD_UNFINISHED;
-        if (!text_is_plain(line) || line.data[0] == '{')
-            return HEAD_FOREIGN;
+        if (!head_next_line(&rest, &line) || !text_is_plain(line) || line.data[0] == '{')
+            return false;
         /* An unnamed first column must keep its tab. */
         while (line.data > head.data && line.data[-1] == '\t')
             line = bytes_at(line.data - 1, line.len + 1);
         const bool is_comment = line.data[0] == '#';
         layout.start_time = start_time_in(line, layout.start_time);
         line = bytes_from(line, is_comment); /* NumPy writes the header as a comment */
-        struct survey s = {0};
+        struct line_sketch s = {0};
         layout.separator = choose_separator(cells, line, &s);
         const bool is_log =
             (s.has_step && s.filled > 1) || (!is_comment && (s.has_metric || !isnan(layout.start_time)));
-        if ((s.numbers && !s.has_step) || !s.filled ||
-            !(is_log || (log->range->is_given && !is_comment && s.filled > 1)))
+        if ((s.numbers && !s.has_step) || !s.filled || !(is_log || (is_given && !is_comment && s.filled > 1)))
             continue;
-        if (s.cells > LIMIT_TABLE_FIELDS) {
-            error_set(&log->source->error, "it has more columns than the limit of 65,536");
-            return HEAD_UNFINISHED;
-        }
+        if (s.cells > LIMIT_TABLE_FIELDS)
+            return FAIL(&lines->log.source->error, "it has more columns than the limit of 65,536");
         const enum head_verdict verdict =
             s.filled == 1 && memchr(line.data, ' ', line.len) ? HEAD_FOREIGN : judge_rows(cells, rest, &s, &layout);
         if (verdict == HEAD_FOREIGN)
             continue;
-        if (verdict == HEAD_UNFINISHED && s.has_step)
-            log->out->facts.standing = STANDING_SPARE; /* its first row is yet to come */
-        if (verdict == HEAD_ACCEPTED) {
-            buffer_add(&log->state, bytes_at(&layout, sizeof layout));
-            cells_split(cells, line, (uint8_t)layout.separator);
-            set_columns(log, cells);
-            *rows_at = head.len - rest.len;
-            note_numbers(csv_layout_of(log), cells, rest);
-        }
-        return verdict;
+        buffer_add(&t->syntax, bytes_at(&layout, sizeof layout));
+        cells_split(cells, line, (uint8_t)layout.separator);
+        set_columns(t, cells);
+        note_numbers(csv_layout_of(t), cells, rest);
+        lines->log.offset += head.len - rest.len;
+        t->state.survey.has_header = s.has_step;
+        return true;
     }
-    return HEAD_FOREIGN;
+    return false;
 }

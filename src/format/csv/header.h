@@ -2,8 +2,7 @@
 #pragma once
 
 #include "format/csv/cells.h"
-#include "format/lines/line_log.h"
-#include "format/lines/row.h"
+#include "format/table/table_lines.h"
 
 enum csv_dialect { CSV_PLAIN, CSV_RAY, CSV_MONITOR };
 
@@ -16,17 +15,17 @@ struct csv_layout {
     uint64_t column_count;
     struct csv_column {
         const struct name *name;
-        uint32_t role;
-        uint32_t has_numbers; /* in the first row */
+        uint32_t is_ignored;
+        uint32_t has_numbers; /* in the first rows */
     } columns[];
 };
 
-static inline struct csv_layout *csv_layout_of(const struct line_log *log)
+static inline struct csv_layout *csv_layout_of(const struct table *t)
 {
-    return (struct csv_layout *)(void *)log->state.at;
+    return (struct csv_layout *)(void *)t->syntax.at;
 }
 
-/* As for struct line_syntax. */
-enum head_verdict csv_find_header(struct line_log *log, struct cells *cells, struct bytes head, size_t *rows_at);
+/* As csv_lines_start. */
+bool csv_find_header(struct table_lines *lines, struct cells *cells, struct bytes head, bool is_given);
 /* If a row that has no numbers is a header, it replaces the columns. */
-bool csv_take_header(struct line_log *log, const struct cells *cells);
+bool csv_take_header(struct table *t, const struct cells *cells);

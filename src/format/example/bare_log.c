@@ -100,6 +100,7 @@ static bool read_entry(const struct entry_ref *ref, struct source *source, struc
 
 const struct log_format bare_log_format = {
     .growth = LOG_REWRITTEN,
+    .traits.source = SOURCE_EVENTS,
     .prepare = prepare,
     .read = read_whole,
     .read_entry = read_entry,

@@ -1,6 +1,8 @@
 #include "format/huggingface/trainer_state.h"
 
 #include "base/limits.h"
+#include "base/path.h"
+#include "format/json/json_document.h"
 #include "format/json/json_hparams.h"
 #include "format/json/json_row.h"
 #include "format/whole_log.h"
@@ -12,20 +14,50 @@ enum match trainer_state_match(struct file_head *head)
     static const char key[] = "\"log_history\"";
     struct buffer spare = {0};
     const struct bytes text = bytes_trim(text_to_utf8(source_read(head->source, 0, LOOK_BYTES), &spare));
-    const bool found = bytes_starts(text, "{") && bytes_has(text, key);
+    const bool found = bytes_starts(text, "{") && json_document_starts(text) && bytes_has(text, key);
     buffer_free(&spare);
     return found ? MATCH_TEXT : MATCH_NONE;
+}
+
+bool trainer_entry_is_summary(const json_object *entry)
+{
+    /* With include_num_input_tokens_seen, every training entry has the runtime. */
+    return json_member(entry, "train_runtime") && !json_member(entry, "loss") &&
+           (json_member(entry, "train_loss") || json_member(entry, "total_flos"));
+}
+
+static bool is_checkpoint(struct bytes directory)
+{
+    struct bytes number = path_leaf(directory);
+    return bytes_is(bytes_cut(&number, '-'), "checkpoint") && number_parse_whole(number, 0, INT64_MAX, &(int64_t){0});
 }
 
 static const struct name *name_run(const struct name *directory, const struct name *path)
 {
     (void)path;
-    const char *const slash = strrchr(directory->text, '/');
-    const char *const base = slash ? slash + 1 : directory->text;
-    const char *const number = bytes_starts(bytes_of(base), "checkpoint-") ? base + strlen("checkpoint-") : "";
-    if (!*number || number[strspn(number, "0123456789")])
-        return directory;
-    return slash ? name_intern(bytes_at(directory->text, (size_t)(slash - directory->text))) : name_of(".");
+    return is_checkpoint(name_bytes(directory)) ? name_intern(path_parent(name_bytes(directory))) : directory;
+}
+
+struct measuring {
+    struct bytes directory;
+    uint64_t bytes;
+};
+
+static void add_size(void *context, const char *base, enum file_type type)
+{
+    struct measuring *const m = context;
+    struct file_status status;
+    char *const path = path_join(m->directory, base);
+    m->bytes += type != TYPE_DIRECTORY && file_stat(path, &status) == 0 ? status.stamp.size : 0;
+    free(path);
+}
+
+static uint64_t checkpoint_bytes(const struct name *path)
+{
+    struct measuring m = {path_parent(name_bytes(path))};
+    if (is_checkpoint(m.directory))
+        directory_list(name_intern(m.directory)->text, add_size, &m);
+    return m.bytes;
 }
 
 static void add_settings(const json_object *state, struct batch_builder *builder)
@@ -49,34 +81,30 @@ static void take_state(const json_object *state, struct batch *out)
     const int64_t planned = json_object_get_int64(json_member(state, "max_steps"));
     bool is_done =
         (planned > 0 && reached >= planned) || json_object_get_boolean(json_member(control, "should_training_stop"));
-    struct batch_builder builder = {0};
+    struct table table = {.state.source = SOURCE_TRAINER_STATE, .takes_rows_as_they_are = true};
     struct json_row row = {0};
     for (size_t i = 0; i < json_length(history); i++) {
-        /* The entry at the end holds averages over the run, which are no points of a curve. */
-        const bool is_summary = json_member(json_item(history, i), "train_runtime") != NULL;
-        json_row_read(&row, is_summary ? NULL : json_item(history, i), false, &builder);
-        const struct row_value *const source = row_find_step(&row.values);
-        int64_t step = reached;
-        if (is_summary)
-            is_done = is_done || json_object_get_int64(json_member(json_item(history, i), "step")) >= reached;
-        else if (source && step_from_real(source->value, &step))
-            row_add_points(&row.values, step, source);
+        const json_object *const entry = json_item(history, i);
+        if (trainer_entry_is_summary(entry)) {
+            is_done = is_done || json_object_get_int64(json_member(entry, "step")) >= reached;
+        } else {
+            json_row_read(&row, entry, false, &table);
+            table_add_row(&table);
+        }
     }
-    add_settings(state, &builder);
-    batch_builder_finish(&builder, out);
+    add_settings(state, &table.builder);
+    table_finish(&table, out);
     json_row_free(&row);
     out->records = json_length(history);
+    out->facts.outcome = is_done ? OUTCOME_DONE : OUTCOME_RUNNING;
+    out->facts.planned_steps = MAX(planned, 0);
     /* By the step, and at one step by the entries. */
-    const uint64_t edition =
-        1 + ((uint64_t)CLAMP(reached, 0, INT64_C(1) << 39) << 24) + MIN(out->records, (1U << 24) - 2);
-    out->facts = (struct log_facts){STANDING_TABLE, is_done ? OUTCOME_DONE : OUTCOME_RUNNING,
-                                    .planned_steps = MAX(planned, 0), .edition = edition};
+    out->facts.history = 1 + ((uint64_t)CLAMP(reached, 0, INT64_C(1) << 39) << 24) + MIN(out->records, (1U << 24) - 2);
 }
 
 /* A file that is caught in mid-write fails to be read, so what it held before stays until it is whole. */
 static void read_whole(const struct log_range *range, struct source *source, struct batch *out)
 {
-    (void)range;
     struct buffer spare = {0};
     json_object *state = NULL;
     struct error err;
@@ -88,13 +116,14 @@ static void read_whole(const struct log_range *range, struct source *source, str
         error_set(&source->error, "%s", placeholder ? placeholder : text.len ? err.text : "the file is empty");
     else if (json_member(state, "log_history"))
         take_state(state, out);
+    out->facts.checkpoint_bytes = checkpoint_bytes(range->path);
     json_object_put(state);
     buffer_free(&spare);
 }
 
 const struct log_format trainer_state_format = {
     .growth = LOG_REWRITTEN,
-    .traits = {.must_prove_itself = true, .joins_events_beneath = true},
+    .traits = {.home = HOME_EVENTS_BENEATH},
     .hides_run_name = true,
     .read = read_whole,
     .name_run = name_run,

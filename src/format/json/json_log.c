@@ -1,21 +1,32 @@
 #include "format/json/json_log.h"
 
 #include "base/limits.h"
-#include "base/text_encoding.h"
+#include "base/text.h"
+#include "format/huggingface/trainer_state.h"
 #include "format/json/json_hparams.h"
 #include "format/json/json_repeat.h"
 #include "format/json/json_row.h"
-#include "format/lines/line_log.h"
+
+static json_object *parse_object(struct bytes line)
+{
+    json_object *object = NULL;
+    if (json_read(line, &object, &(struct error){0}) || text_is_utf8(line))
+        return object;
+    /* One letter in another encoding should not cost the row. */
+    struct buffer mended = {0};
+    while (line.len)
+        text_put(&mended, text_next(&line));
+    json_read(buffer_bytes(&mended), &object, &(struct error){0});
+    buffer_free(&mended);
+    return object;
+}
 
 /* NULL if the line is none. */
 static json_object *object_in(struct bytes line)
 {
-    json_object *object = NULL;
     line = bytes_trim(line);
     line.len -= bytes_ends(line, ","); /* as in an array with an object on each line */
-    if (bytes_starts(line, "{"))
-        json_read(line, &object, &(struct error){0});
-    return object;
+    return bytes_starts(line, "{") && bytes_ends(line, "}") ? parse_object(line) : NULL;
 }
 
 static bool is_whole(struct bytes line)
@@ -26,121 +37,105 @@ static bool is_whole(struct bytes line)
     return found;
 }
 
+bool json_lines_start(struct bytes head)
+{
+    while (head.len) {
+        const struct bytes line = bytes_trim(bytes_cut(&head, '\n'));
+        if (bytes_starts(line, "{\"") || (bytes_starts(line, "{ \"") && bytes_has(line, "}")))
+            return true;
+    }
+    return false;
+}
+
 static bool is_rays(const json_object *object)
 {
     return json_member(object, "training_iteration") && json_member(object, "time_total_s");
 }
 
-static bool has_metric(const row_values *row)
+/* The syntax's state is the names in the first of OpenMMLab's training lines. */
+static bool is_training_tag(const struct table *t, const struct name *tag)
 {
-    VEC_EACH (i, row)
-        if (column_is_metric(name_bytes(row->at[i].stream->tag)))
+    for (size_t at = 0; at < t->syntax.len; at += sizeof(uint64_t))
+        if (load_u64(t->syntax.at + at) == map_key(tag))
             return true;
     return false;
 }
 
-/* One object with no step may be a summary, or a configuration; it takes two. */
-static enum head_verdict judge_head(struct line_log *log, struct bytes head, size_t *rows_at)
+/* OpenMMLab's validation lines repeat some of the training's keys, such as time. In mmcv their iter is the size of the
+ * data set, and in mmengine their step is the epoch. */
+static void adapt_openmmlab(struct table *t, const json_object *object)
 {
-    struct json_row *const row = log->context;
-    struct bytes rest = head;
-    size_t stepless = 0;
-    for (int i = 0; i < LIMIT_LINES_BEFORE_HEADER; i++) {
-        const size_t start = head.len - rest.len;
-        struct bytes line;
-        const bool has_end = head_next_line(&rest, &line);
-        json_object *const object = object_in(has_end ? line : rest);
-        json_row_read(row, object, false, &log->builder);
-        const bool has_step = row_find_step(&row->values) && row->values.len > 1;
-        *rows_at = stepless ? *rows_at : start;
-        stepless += row->values.len && (log->range->is_given || has_metric(&row->values));
-        hparam_list settings = {0};
-        json_hparams(has_step && is_rays(object) ? json_member(object, "config") : NULL, &settings);
-        batch_add_hparams(&log->builder, &settings);
-        VEC_FREE(&settings);
-        json_object_put(object);
-        if (has_step || stepless > 1) {
-            log->out->facts.standing = STANDING_TABLE;
-            return HEAD_ACCEPTED;
-        }
-        if (!has_end || !text_is_plain(line))
-            return has_end ? HEAD_FOREIGN : HEAD_UNFINISHED;
-    }
-    return HEAD_FOREIGN;
-}
-
-/* mmengine's validation lines count epochs, so their times must not pass for a restart of the training's. */
-static void set_validation_apart(struct line_log *log, row_values *row)
-{
-    VEC_EACH (i, row) {
-        const struct name *const tag = row->at[i].stream->tag;
-        if (name_is(tag, "time") || name_is(tag, "data_time"))
-            row->at[i].stream = batch_stream_for(
-                &log->builder, name_of(name_is(tag, "time") ? "val/time" : "val/data_time"), KIND_SCALAR);
+    const bool is_mmcv = json_member(object, "iter") && phase_of_word(bytes_of(json_text(json_member(object, "mode"))));
+    if (!is_mmcv && !(json_member(object, "step") && json_member(object, "data_time")))
+        return;
+    const bool is_training = is_mmcv ? strcmp(json_text(json_member(object, "mode")), "train") == 0
+                                     : json_member(object, "iter") || json_member(object, "loss");
+    const bool is_first = is_training && !t->syntax.len;
+    t->row.lane = is_training || is_mmcv ? NULL : name_of("val");
+    VEC_EACH (i, &t->row.cells) {
+        struct row_cell *const cell = &t->row.cells.at[i];
+        const struct name *const name = cell->column->name;
+        if (is_first && i < LIMIT_SETTINGS)
+            buffer_add(&t->syntax, bytes_at(&(uint64_t){map_key(name)}, sizeof(uint64_t)));
+        if (is_mmcv && (name_is(name, "mode") || (!is_training && name_is(name, "iter"))))
+            cell->column = table_column(t, bytes_of(""));
+        else if (!is_training && !column_counts(cell->column) && is_training_tag(t, name))
+            cell->column = table_column(t, name_bytes(name_format("val/%s", name->text)));
     }
 }
 
-static const char *take_row(struct line_log *log, const struct json_row *row)
+static void take_rays_facts(struct table *t, const json_object *object)
 {
-    const struct row_value *const source = row_find_step(&row->values);
-    int64_t step = 0;
-    if (source ? !step_from_real(source->value, &step) : row->has_text_step)
-        return "a step that is not a number";
-    if (row->values.len) {
-        row_add_points(&row->values, source ? step : line_log_row_number(log), source);
-        log->rows++;
-    }
-    return NULL;
+    hparam_list settings = {0};
+    json_hparams(t->state.survey.rows ? NULL : json_member(object, "config"), &settings);
+    batch_add_hparams(&t->builder, &settings);
+    VEC_FREE(&settings);
+    t->facts.outcome = json_object_get_boolean(json_member(object, "done")) ? OUTCOME_DONE : OUTCOME_RUNNING;
 }
 
-static const char *take_object(struct line_log *log, const json_object *object)
+static const char *take_object(struct table *t, struct json_row *row, const json_object *object)
 {
-    struct json_row *const row = log->context;
-    json_row_read(row, object, is_rays(object), &log->builder);
-    if (json_member(object, "step") && json_member(object, "data_time") && !json_member(object, "iter") &&
-        !json_member(object, "loss"))
-        set_validation_apart(log, &row->values);
-    const char *const fault = take_row(log, row);
-    if (!is_rays(object))
+    /* ms-swift ends with HuggingFace's averages, and a line that repeats the whole history. */
+    if (trainer_entry_is_summary(object) || json_member(object, "log_history")) {
+        t->facts.outcome = OUTCOME_DONE;
+        return NULL;
+    }
+    json_row_read(row, object, is_rays(object), t);
+    adapt_openmmlab(t, object);
+    if (is_rays(object))
+        take_rays_facts(t, object);
+    else
         json_repeat_learn(&row->repeated_keys, object);
-    else if (!fault)
-        log->out->facts.outcome = json_object_get_boolean(json_member(object, "done")) ? OUTCOME_DONE : OUTCOME_RUNNING;
-    return fault;
+    return table_add_row(t);
 }
 
 static const char *take_line(struct line_log *log, struct bytes line)
 {
     struct json_row *const row = log->context;
-    if (json_repeat_read(buffer_bytes(&row->repeated_keys), line, &row->values))
-        return take_row(log, row);
+    struct table *const t = table_of(log);
+    if (json_repeat_read(buffer_bytes(&row->repeated_keys), line, &t->row))
+        return table_add_row(t);
     json_object *const object = object_in(line);
-    const bool is_filler = bytes_starts(bytes_trim(line), "#") || bytes_is(bytes_trim(line), "]");
-    const char *const fault = object ? take_object(log, object) : is_filler ? NULL : "a line that is not a JSON object";
+    if (!object) {
+        /* Anything else is something that the job printed. */
+        const struct bytes text = bytes_trim(line);
+        const bool is_torn =
+            bytes_starts(text, "{\"") || (bytes_ends(text, "}") && bytes_has(text, "\":") && !bytes_has(text, "{"));
+        if (!is_torn && bytes_ends(text, "}") && bytes_has(text, "{\""))
+            note_add(&log->out->notes, name_of("lines with other text before their JSON are not read"));
+        return is_torn ? "a line that is not a JSON object" : NULL;
+    }
+    if (!text_is_utf8(line))
+        note_add(&log->out->notes, name_of("its text is not UTF-8, so some letters show wrongly; save it as UTF-8"));
+    const char *const fault = take_object(t, row, object);
     json_object_put(object);
     return fault;
 }
 
-static const struct line_syntax syntax = {judge_head, take_line, is_whole};
-
-static void read_range(const struct log_range *range, struct source *source, struct batch *out)
+void json_lines_read(struct table_lines *lines)
 {
     struct json_row row = {0};
-    line_log_read(&syntax, &row, range, source, out);
+    lines->log.context = &row;
+    line_log_read(&(struct line_syntax){take_line, is_whole}, &lines->log);
     json_row_free(&row);
 }
-
-enum match json_log_match(struct file_head *head)
-{
-    struct json_row row = {0};
-    const bool accepts = file_head_is_text(head) && line_log_accepts(&syntax, &row, head->source);
-    json_row_free(&row);
-    return accepts ? MATCH_TEXT : MATCH_NONE;
-}
-
-const struct log_format json_log_format = {
-    .traits.must_prove_itself = true,
-    .prepare = line_log_prepare,
-    .read = read_range,
-    .can_split = line_log_can_split,
-    .merge_state = line_log_merge_state,
-};

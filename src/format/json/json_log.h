@@ -1,9 +1,8 @@
-/* Logs with a JSON object on each line: detectron2's, mmengine's, DeiT's, Ray Tune's and anyone's own. */
+/* Logs with a JSON object on each line: detectron2's, OpenMMLab's, LLaMA-Factory's, Ray Tune's and anyone's own. */
 #pragma once
 
-#include "format/detect.h"
-#include "format/log_format.h"
+#include "format/table/table_lines.h"
 
-enum match json_log_match(struct file_head *head);
-
-extern const struct log_format json_log_format;
+/* Whether the start of a file has such a line. */
+bool json_lines_start(struct bytes head);
+void json_lines_read(struct table_lines *lines);

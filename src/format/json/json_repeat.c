@@ -47,23 +47,23 @@ static bool read_number(struct bytes text, double *out)
     return (point ? isdigit(point[1]) : digits.len <= LONGEST_WHOLE) && decimal_parse(text, out);
 }
 
-bool json_repeat_read(struct bytes keys, struct bytes line, row_values *row)
+bool json_repeat_read(struct bytes keys, struct bytes line, struct row *row)
 {
     if (!keys.len || !take(&line, bytes_of("{")))
         return false;
-    for (size_t i = 0; i < row->len && keys.len; i++) {
+    for (size_t i = 0; i < row->cells.len && keys.len; i++) {
         const uint8_t *const quote = memchr(keys.data + 1, '"', keys.len - 1);
         const struct bytes key = bytes_at(keys.data, (size_t)(quote + 1 - keys.data));
         keys = bytes_from(keys, key.len);
         if (!take(&line, key) || !take(&line, bytes_of(":")))
             return false;
         const uint8_t *const end = memchr(line.data, keys.len ? ',' : '}', line.len);
-        if (!end || !read_number(bytes_at(line.data, (size_t)(end - line.data)), &row->at[i].value))
+        if (!end || !read_number(bytes_at(line.data, (size_t)(end - line.data)), &row->cells.at[i].value))
             return false;
         line = bytes_from(line, (size_t)(end - line.data));
         take(&line, bytes_at(end, 1));
         if (!keys.len)
-            return i + 1 == row->len && !line.len;
+            return i + 1 == row->cells.len && !line.len;
     }
     return false;
 }

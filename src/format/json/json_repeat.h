@@ -3,10 +3,10 @@
 #pragma once
 
 #include "format/json/json.h"
-#include "format/lines/row.h"
+#include "format/table/row.h"
 
 /* Leaves in `keys` each key within quotes, or nothing unless the object is flat and holds only numbers. */
 void json_repeat_learn(struct buffer *keys, const json_object *object);
 /* Sets the value of each of the row's members, one for each key. False if the line is anything but those keys in that
  * order with plain numbers; some values may then have been set. */
-bool json_repeat_read(struct bytes keys, struct bytes line, row_values *row);
+bool json_repeat_read(struct bytes keys, struct bytes line, struct row *row);

@@ -2,35 +2,44 @@
 
 #include "base/decimal.h"
 #include "base/limits.h"
+#include "format/csv/cells.h"
+
 #include <ctype.h>
 
-/* Numbers are sometimes quoted, but so are identifiers such as 007. */
-static bool read_quoted(json_object *value, double *out)
+static bool is_number(const json_object *value)
 {
-    const char *const text = json_text(value);
-    return decimal_parse(bytes_of(text), out) && !(text[0] == '0' && isdigit((uint8_t)text[1]));
+    return json_object_is_type(value, json_type_double) || json_object_is_type(value, json_type_int);
 }
 
-static void add_value(struct json_row *row, json_object *value, struct batch_builder *builder)
+/* Numbers are sometimes quoted, but so are identifiers such as 007. */
+static bool read_quoted(struct bytes text, double *out)
 {
-    const json_type type = json_object_get_type(value);
-    if (type != json_type_double && type != json_type_int && type != json_type_string)
-        return;
-    const struct bytes key = bytes_trim(buffer_bytes(&row->key));
-    struct row_value v = {.role = column_role_of(key),
-                          .value = type == json_type_string ? 0 : json_object_get_double(value)};
-    if (type == json_type_string && !read_quoted(value, &v.value)) {
-        row->has_text_step = row->has_text_step || v.role == COLUMN_STEP;
+    return decimal_parse(cell_unwrap(text), out) && !(text.data[0] == '0' && text.len > 1 && isdigit(text.data[1]));
+}
+
+void json_row_add(struct table *t, struct bytes key, json_object *value)
+{
+    struct row_cell cell = {.form = FORM_NUMBER};
+    value = json_length(value) == 1 ? json_item(value, 0) : value;
+    if (is_number(value)) {
+        cell.value = json_object_get_double(value);
+    } else if (json_object_is_type(value, json_type_string)) {
+        const struct bytes text = bytes_trim(bytes_of(json_text(value)));
+        if (!read_quoted(text, &cell.value))
+            cell = (struct row_cell){.form = FORM_TEXT, .text = text};
+    } else if (is_number(json_item(value, 0))) {
+        cell.form = FORM_LIST;
+    } else {
         return;
     }
-    v.stream = batch_stream_for(builder, batch_name(builder, key), KIND_SCALAR);
-    VEC_PUSH(&row->values, v);
+    cell.column = table_column(t, bytes_trim(key));
+    VEC_PUSH(&t->row.cells, cell);
 }
 
-static void add_members(struct json_row *row, const json_object *object, bool is_rays, struct batch_builder *builder)
+static void add_members(struct json_row *row, const json_object *object, bool is_rays, struct table *t)
 {
     const size_t start = row->key.len;
-    for (const struct lh_entry *at = json_members(object); at && row->values.len < LIMIT_TABLE_FIELDS;
+    for (const struct lh_entry *at = json_members(object); at && t->row.cells.len < LIMIT_TABLE_FIELDS;
          at = lh_entry_next(at)) {
         buffer_truncate(&row->key, start);
         buffer_puts(&row->key, json_key(at));
@@ -38,25 +47,24 @@ static void add_members(struct json_row *row, const json_object *object, bool is
             continue;
         if (json_members(lh_entry_v(at))) {
             buffer_putc(&row->key, '/');
-            add_members(row, lh_entry_v(at), false, builder);
+            add_members(row, lh_entry_v(at), false, t);
         } else {
-            add_value(row, lh_entry_v(at), builder);
+            json_row_add(t, buffer_bytes(&row->key), lh_entry_v(at));
         }
     }
 }
 
-void json_row_read(struct json_row *row, const json_object *object, bool is_rays, struct batch_builder *builder)
+void json_row_read(struct json_row *row, const json_object *object, bool is_rays, struct table *t)
 {
-    row->values.len = 0;
-    row->has_text_step = false;
+    t->row.cells.len = 0;
+    t->row.lane = NULL;
     buffer_truncate(&row->key, 0);
     buffer_truncate(&row->repeated_keys, 0);
-    add_members(row, object, is_rays, builder);
+    add_members(row, object, is_rays, t);
 }
 
 void json_row_free(struct json_row *row)
 {
-    VEC_FREE(&row->values);
     buffer_free(&row->key);
     buffer_free(&row->repeated_keys);
 }

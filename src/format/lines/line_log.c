@@ -2,65 +2,25 @@
 
 #include "base/limits.h"
 #include "base/text_encoding.h"
-#include "format/detect.h"
-#include "io/crc32c.h"
+#include "base/words.h"
+
+#include <math.h>
 
 enum { FIRST_LOOK_BYTES = 16 << 10, PRINT_BYTES = 4 << 10 };
 
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
-
-/* Comes before the syntax's state. A range that is read in parallel assumes what those before it will leave. */
-struct progress {
-    uint64_t rows_assumed, rows;
-    uint32_t state_assumed; /* a checksum */
-    bool counts_rows, is_foreign;
-    bool is_sequential; /* each range would have to be read again */
-};
-
-static struct progress progress_of(struct bytes state)
-{
-    struct progress p = {0};
-    if (state.len >= sizeof p)
-        memcpy(&p, state.data, sizeof p);
-    return p;
-}
-
-static struct bytes own_state(struct bytes state)
-{
-    return state.len ? bytes_from(state, sizeof(struct progress)) : state;
-}
-
-bool line_log_can_split(struct bytes state)
-{
-    return state.len && !progress_of(state).is_foreign && !progress_of(state).is_sequential;
-}
-
-bool line_log_merge_state(struct buffer *state, struct bytes left)
-{
-    const struct progress before = progress_of(buffer_bytes(state));
-    struct progress after = progress_of(left);
-    if (left.len && (after.state_assumed != crc32c_extend(0, own_state(buffer_bytes(state))) ||
-                     (after.counts_rows && after.rows_assumed != before.rows)))
-        return false;
-    after.rows += before.rows - after.rows_assumed;
-    buffer_truncate(state, 0);
-    if (left.len)
-        buffer_add(state, bytes_at(&after, sizeof after));
-    buffer_add(state, own_state(left));
-    return true;
-}
-
 bool line_log_prepare(struct source *source)
 {
+    if (bytes_starts(source_read(source, 0, FIRST_LOOK_BYTES), "\x1f\x8b"))
+        source_try_inflate(source);
     const struct bytes head = source_read(source, 0, FIRST_LOOK_BYTES);
     const bool is_wide = bytes_starts(head, "\xFF\xFE") || bytes_starts(head, "\xFE\xFF");
     const uint8_t *const first_return = head.len ? memchr(head.data, '\r', head.len - 1) : NULL;
     const bool only_returns = first_return && !memchr(head.data, '\n', head.len);
-    if ((!is_wide && !only_returns) || source->size > LIMIT_WHOLE_LOG_BYTES)
+    if ((!is_wide && !only_returns) || source_read(source, LIMIT_WHOLE_LOG_BYTES, 1).len)
         return true;
     struct buffer spare = {0};
     struct buffer text = {0};
-    buffer_add(&text, text_to_utf8(source_read(source, 0, source->size), &spare));
+    buffer_add(&text, text_to_utf8(source_read(source, 0, LIMIT_WHOLE_LOG_BYTES), &spare));
     for (size_t i = 0; !is_wide && i < text.len; i++)
         if (text.at[i] == '\r')
             text.at[i] = '\n';
@@ -98,15 +58,30 @@ static struct bytes without_end(struct bytes line)
     return line;
 }
 
+/* Whether the last line may yet go on. A writer that buffers stops at a multiple of its block, for any time. */
+static bool may_grow(const struct line_log *log)
+{
+    enum { WRITE_BLOCK = 4096 };
+    const struct source *const source = log->source;
+    if (source->inflater)
+        return source_is_cut_short(source);
+    const double wait = LOG_QUIET_SECONDS - source_quiet_seconds(source);
+    log->out->settles_in = fmax(wait, 0);
+    return wait > 0 || source->size % WRITE_BLOCK == 0;
+}
+
 bool line_log_extend(struct line_log *log, struct bytes *line)
 {
     bool has_end;
     const struct bytes longer = find_line(log->source, log->offset, log->len, &has_end);
-    if (!has_end && longer.len <= LIMIT_LINE_BYTES && !log->out->doubt_until)
-        log->out->doubt_until = log->source->size + 1;
-    log->len = has_end ? longer.len : log->len;
+    const bool is_last = !has_end && longer.len <= LIMIT_LINE_BYTES;
+    log->awaits_more = is_last && may_grow(log);
+    if (is_last && !log->awaits_more)
+        log->out->doubt_until = log->source->stamp.size + 1;
+    const bool extends = has_end || (is_last && !log->awaits_more && longer.len > log->len);
+    log->len = extends ? longer.len : log->len;
     *line = without_end(bytes_at(longer.data, MIN(longer.len, log->len)));
-    return has_end;
+    return extends;
 }
 
 /* Past the end of the line that `offset` is in, however long. False if it has none yet. */
@@ -124,24 +99,13 @@ static bool pass_line(struct source *source, uint64_t *offset)
 static struct fingerprint print_of(struct source *source, uint64_t from, uint64_t to)
 {
     struct fingerprint print = {{from, to - from}};
-    return source_checksum(source, print.place, &print.crc) ? print : (struct fingerprint){0};
+    /* A compressed file is read anew after any change, and going back in it is slow. */
+    return !source->inflater && source_checksum(source, print.place, &print.crc) ? print : (struct fingerprint){0};
 }
 
-static enum head_verdict judge(const struct line_syntax *syntax, struct line_log *log, size_t *rows_at)
+struct fingerprint line_log_print_start(struct source *source, uint64_t offset)
 {
-    const size_t mark = bytes_starts(source_read(log->source, 0, 3), BYTE_ORDER_MARK) ? 3 : 0;
-    enum head_verdict verdict = syntax->judge_head ? HEAD_UNFINISHED : HEAD_ACCEPTED;
-    for (size_t len = FIRST_LOOK_BYTES; verdict == HEAD_UNFINISHED; len *= 4) {
-        const struct bytes head = source_read(log->source, mark, len);
-        /* Zeros may be data that NFS has yet to show. */
-        const uint8_t *const zero = head.len ? memchr(head.data, '\0', head.len) : NULL;
-        verdict = syntax->judge_head(log, bytes_at(head.data, zero ? (size_t)(zero - head.data) : head.len), rows_at);
-        if (head.len < len || zero)
-            break;
-        verdict = verdict == HEAD_UNFINISHED && len >= LIMIT_LINE_BYTES ? HEAD_FOREIGN : verdict;
-    }
-    *rows_at += mark;
-    return verdict;
+    return print_of(source, 0, MIN(source->size, MAX(offset, PRINT_BYTES)));
 }
 
 static void note_damage(struct line_log *log, uint64_t end, const char *cause)
@@ -151,8 +115,25 @@ static void note_damage(struct line_log *log, uint64_t end, const char *cause)
     VEC_PUSH(&log->out->damage_prints, print);
 }
 
+/* A last line with no end is taken once its file is finished, and at once if it shows a NaN. Should the file grow after
+ * all, it is read anew. */
+static bool take_last(const struct line_syntax *syntax, struct line_log *log, struct bytes line)
+{
+    if (!bytes_trim(line).len || !line.data[0])
+        return false;
+    const bool is_tried =
+        !memchr(line.data, '\0', line.len) && (!may_grow(log) || words_include(line, "nan inf infinity"));
+    const bool is_taken = is_tried && !syntax->take_line(log, line) && !log->awaits_more;
+    log->out->doubt_until = is_tried ? log->source->stamp.size + 1 : log->out->doubt_until;
+    log->out->records += is_taken;
+    log->offset += is_tried && !log->awaits_more ? log->len : 0;
+    if (!is_taken)
+        log->out->notice = "its last line is unfinished, and is left out";
+    return false;
+}
+
 /* False at the tail. */
-static bool take_next(const struct line_syntax *syntax, struct line_log *log)
+static bool take_next(const struct line_syntax *syntax, struct line_log *log, bool *was_bad)
 {
     bool has_end;
     const struct bytes whole = find_line(log->source, log->offset, 0, &has_end);
@@ -167,9 +148,7 @@ static bool take_next(const struct line_syntax *syntax, struct line_log *log)
         cause = "a line past the limit of 4 MiB";
     } else if (!has_end &&
                !(syntax->is_whole && syntax->is_whole(zero ? bytes_at(line.data, (size_t)(zero - line.data)) : line))) {
-        if (bytes_trim(line).len && line.data[0])
-            log->out->notice = "its last line has no line end yet, and is left out";
-        return false;
+        return take_last(syntax, log, line);
     } else if (zero) {
         /* Before the zeros came, what is in front of them may have been taken already. */
         const struct bytes before = bytes_at(line.data, (size_t)(zero - line.data));
@@ -179,75 +158,38 @@ static bool take_next(const struct line_syntax *syntax, struct line_log *log)
         log->out->records += !cause;
     } else if (bytes_trim(line).len) {
         cause = syntax->take_line(log, line);
+        if (log->awaits_more) {
+            log->out->notice = "its last row ends within quotes, and is left out";
+            return false;
+        }
         end = cause ? end : log->offset + log->len;
         log->out->records += !cause;
     }
     if (cause)
         note_damage(log, end, cause);
     log->offset = end;
+    *was_bad = cause != NULL;
     return true;
 }
 
-/* Returns whether there are lines to take. */
-static bool start(const struct line_syntax *syntax, struct line_log *log, struct progress *progress)
+void line_log_read(const struct line_syntax *syntax, struct line_log *log)
 {
-    size_t rows_at = 0;
-    const enum head_verdict verdict = judge(syntax, log, &rows_at);
-    const char *const placeholder = verdict == HEAD_ACCEPTED ? NULL : detect_placeholder(log->source);
-    if (placeholder)
-        error_set(&log->source->error, "%s", placeholder);
-    progress->is_foreign = verdict == HEAD_FOREIGN;
-    log->offset = verdict == HEAD_ACCEPTED ? rows_at : 0;
-    if (verdict == HEAD_UNFINISHED)
-        log->out->doubt_until = log->source->size + 1;
-    else
-        log->out->first = print_of(log->source, 0, MIN(log->source->size, MAX(rows_at, PRINT_BYTES)));
-    return verdict == HEAD_ACCEPTED;
-}
-
-void line_log_read(const struct line_syntax *syntax, void *context, const struct log_range *range,
-                   struct source *source, struct batch *out)
-{
-    struct progress progress = progress_of(range->state);
-    struct line_log log = {range, source, out, .context = context, .offset = range->from, .rows = progress.rows};
-    buffer_add(&log.state, own_state(range->state));
-    progress.state_assumed = crc32c_extend(0, buffer_bytes(&log.state));
-    progress.rows_assumed = progress.rows;
-    log.offset -= range->search;
-    bool goes_on = range->search ? pass_line(source, &log.offset) : !progress.is_foreign;
-    out->start = !range->search ? range->from : goes_on ? log.offset : UINT64_MAX;
-    const bool starts = !range->state.len;
-    goes_on = starts ? start(syntax, &log, &progress) : goes_on;
-    const bool is_decided = !starts || goes_on || progress.is_foreign;
-    const uint32_t state_at_first_row = crc32c_extend(0, buffer_bytes(&log.state));
-    while (goes_on && log.offset < range->to && !log_range_is_cancelled(range))
-        goes_on = take_next(syntax, &log);
-    out->end = progress.is_foreign ? source->size : log.offset;
-    out->at_tail = !goes_on;
-    if (!progress.is_foreign && log.offset > out->start)
-        out->last = print_of(source, log.offset - MIN(log.offset, PRINT_BYTES), log.offset);
-    progress.rows = log.rows;
-    progress.counts_rows = log.counts_rows;
-    progress.is_sequential = log.counts_rows || state_at_first_row != crc32c_extend(0, buffer_bytes(&log.state));
-    if (is_decided) {
-        buffer_add(&out->state, bytes_at(&progress, sizeof progress));
-        buffer_add(&out->state, buffer_bytes(&log.state));
+    const struct log_range *const range = log->range;
+    struct batch *const out = log->out;
+    log->offset -= range->search;
+    bool goes_on = !range->search || pass_line(log->source, &log->offset);
+    out->start = !range->search ? range->from : goes_on ? log->offset : UINT64_MAX;
+    if (range->from == 0)
+        out->first = line_log_print_start(log->source, log->offset);
+    enum line_course course = range->from == 0 ? COURSE_ON : COURSE_RANGE;
+    while (goes_on && (course == COURSE_ON || (course == COURSE_RANGE && log->offset < range->to)) &&
+           !log_range_is_cancelled(range)) {
+        bool was_bad = false;
+        goes_on = take_next(syntax, log, &was_bad);
+        course = log->steer && goes_on ? log->steer(log, was_bad) : COURSE_RANGE;
     }
-    batch_builder_finish(&log.builder, out);
-    buffer_free(&log.state);
-}
-
-bool line_log_accepts(const struct line_syntax *syntax, void *context, struct source *source)
-{
-    struct source copy;
-    struct batch batch = {0};
-    struct line_log log = {&(struct log_range){.is_given = true}, &copy, &batch, .context = context};
-    source_open_memory(&copy, source_read(source, 0, LIMIT_LINE_BYTES));
-    line_log_prepare(&copy);
-    const bool accepts = judge(syntax, &log, &(size_t){0}) == HEAD_ACCEPTED || batch.facts.standing;
-    source_close(&copy);
-    batch_builder_finish(&log.builder, &batch);
-    batch_free(&batch);
-    buffer_free(&log.state);
-    return accepts;
+    out->end = log->offset;
+    out->at_tail = !goes_on;
+    if (log->offset > out->start)
+        out->last = print_of(log->source, log->offset - MIN(log->offset, PRINT_BYTES), log->offset);
 }

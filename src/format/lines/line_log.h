@@ -1,29 +1,28 @@
 /* What the logs that are lines of text share: finding whole lines in a range, and noticing a file that is rewritten. */
 #pragma once
 
-#include "format/batch_builder.h"
 #include "format/log_format.h"
+
+enum line_course {
+    COURSE_RANGE, /* on to the end of the range */
+    COURSE_ON,    /* even past it */
+    COURSE_STOP,
+};
 
 struct line_log {
     const struct log_range *range;
     struct source *source;
     struct batch *out;
-    struct batch_builder builder;
-    struct buffer state; /* the syntax's own: plain bytes, which are empty until its head has been accepted */
-    void *context;
+    void *context; /* the syntax's */
+    /* Optional. Called after each line. */
+    enum line_course (*steer)(struct line_log *log, bool was_bad);
 
-    uint64_t offset; /* of the line being read */
-    size_t len;      /* of that line with its end; line_log_extend makes it longer */
-    uint64_t rows;
-    bool counts_rows;
+    uint64_t offset;  /* of the line being read; set it to that of the first */
+    size_t len;       /* of that line with its end; line_log_extend makes it longer */
+    bool awaits_more; /* the line goes on in text that is yet to be written */
 };
 
-enum head_verdict { HEAD_UNFINISHED, HEAD_FOREIGN, HEAD_ACCEPTED };
-
 struct line_syntax {
-    /* Judges the start of the file, which ends with a whole line unless it is all there is. To accept it, fills in the
-     * state and sets *rows_at, where the lines to be taken begin. NULL if every file is accepted. */
-    enum head_verdict (*judge_head)(struct line_log *log, struct bytes head, size_t *rows_at);
     /* Given a line without its end, which is never blank. Returns NULL, or why the line is bad in text that lives for
      * good. */
     const char *(*take_line)(struct line_log *log, struct bytes line);
@@ -31,25 +30,15 @@ struct line_syntax {
     bool (*is_whole)(struct bytes line);
 };
 
-/* These four are for a struct log_format. */
+/* For a struct log_format. Inflates gzip, and converts UTF-16 and lines that end in a carriage return. */
 bool line_log_prepare(struct source *source);
-void line_log_read(const struct line_syntax *syntax, void *context, const struct log_range *range,
-                   struct source *source, struct batch *out);
-bool line_log_can_split(struct bytes state);
-bool line_log_merge_state(struct buffer *state, struct bytes left);
+/* Takes the lines, and leaves in the batch all but the points and the state. */
+void line_log_read(const struct line_syntax *syntax, struct line_log *log);
+/* Of the start of the file, up to at least that offset. */
+struct fingerprint line_log_print_start(struct source *source, uint64_t offset);
 
-/* Whether a file that was given as a PATH has a head that the syntax accepts. */
-bool line_log_accepts(const struct line_syntax *syntax, void *context, struct source *source);
-
-/* For take_line: the line so far together with the next. False if there is none yet, or past the limits. */
+/* For take_line: the line so far together with the next. False if there is none, or past the limits. */
 bool line_log_extend(struct line_log *log, struct bytes *line);
-
-/* For take_line: the number of this row, from 0, for one that has no step. */
-static inline int64_t line_log_row_number(struct line_log *log)
-{
-    log->counts_rows = true;
-    return (int64_t)log->rows;
-}
 
 /* Takes the next line that is not blank off a head, without its end or the spaces around it. False if none is whole. */
 bool head_next_line(struct bytes *head, struct bytes *line);

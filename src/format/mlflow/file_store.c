@@ -4,10 +4,28 @@
 #include "base/limits.h"
 #include "base/path.h"
 #include "format/lines/line_log.h"
-#include "format/lines/row.h"
 #include "format/mlflow/mlflow.h"
 #include "format/settings/yaml.h"
+#include "format/table/step_counter.h"
 #include "format/whole_log.h"
+
+#include <math.h>
+
+#define EARLIEST_TIME 1e9
+
+double mlflow_time(double timestamp)
+{
+    /* The first versions counted seconds. */
+    return timestamp >= 100 * EARLIEST_TIME ? timestamp / 1000 : timestamp >= EARLIEST_TIME ? timestamp : (double)NAN;
+}
+
+void mlflow_add_point(struct batch_stream *stream, double timestamp, int64_t step, double value)
+{
+    /* The client takes the time before the step, so a script may well pass its step for the time. */
+    if (step == 0 && timestamp < EARLIEST_TIME)
+        step_from_real(timestamp, &step);
+    batch_stream_add(stream, step, mlflow_time(timestamp), number_f64(value));
+}
 
 static bool is_run_id(const char *base)
 {
@@ -57,11 +75,12 @@ static struct log_facts facts_in(const hparam_list *meta)
     /* Experiments and models have a meta.yaml too, and so has many a project. */
     if (!stage.text || !(setting(meta, "run_id").kind || setting(meta, "run_uuid").kind))
         return (struct log_facts){0};
-    return (struct log_facts){STANDING_OWN,
+    return (struct log_facts){SOURCE_MLFLOW,
                               status == FINISHED                     ? OUTCOME_DONE
                               : status == FAILED || status == KILLED ? OUTCOME_FAILED
                                                                      : OUTCOME_RUNNING,
                               title.text && title.text->len && !name_is(title.text, "None") ? title.text : NULL,
+                              .ended_at = fmax(mlflow_time(number_real(setting(meta, "end_time").number)), 0),
                               .is_deleted = name_is(stage.text, "deleted")};
 }
 
@@ -116,32 +135,24 @@ static const char *take_point(struct line_log *log, struct bytes line)
     if (!decimal_parse(bytes_cut(&line, ' '), &time) || !decimal_parse(bytes_cut(&line, ' '), &value) ||
         (line.len && !decimal_parse(bytes_cut(&line, ' '), &given_step)) || !step_from_real(given_step, &step))
         return "a line that is not a time, a value and a step";
-    batch_stream_add(batch_stream_for(&log->builder, log->range->key, KIND_SCALAR), step, time / 1000,
-                     number_f64(value));
+    mlflow_add_point(batch_stream_for(log->context, log->range->key, KIND_SCALAR), time, step, value);
     return NULL;
 }
 
 static void read_metric(const struct log_range *range, struct source *source, struct batch *out)
 {
-    line_log_read(&(struct line_syntax){.take_line = take_point}, NULL, range, source, out);
+    struct batch_builder builder = {0};
+    line_log_read(&(struct line_syntax){take_point},
+                  &(struct line_log){range, source, out, &builder, .offset = range->from});
+    batch_builder_finish(&builder, out);
 }
 
-const struct log_format mlflow_meta_format = {
-    .growth = LOG_REWRITTEN, .traits.must_prove_itself = true, .hides_run_name = true, .read = read_meta};
+const struct log_format mlflow_meta_format = {.growth = LOG_REWRITTEN, .hides_run_name = true, .read = read_meta};
 
-const struct log_format mlflow_name_format = {.growth = LOG_REWRITTEN,
-                                              .traits.must_prove_itself = true,
-                                              .hides_run_name = true,
-                                              .read = read_name,
-                                              .name_run = run_above};
+const struct log_format mlflow_name_format = {
+    .growth = LOG_REWRITTEN, .hides_run_name = true, .read = read_name, .name_run = run_above};
 
-const struct log_format mlflow_param_format = {
-    .growth = LOG_REWRITTEN, .traits.must_prove_itself = true, .hides_run_name = true, .read = read_param};
+const struct log_format mlflow_param_format = {.growth = LOG_REWRITTEN, .hides_run_name = true, .read = read_param};
 
 const struct log_format mlflow_metric_format = {
-    .traits = {.stands_alone = true, .is_one_writer = true},
-    .hides_run_name = true,
-    .read = read_metric,
-    .can_split = line_log_can_split,
-    .merge_state = line_log_merge_state,
-};
+    .traits.source = SOURCE_MLFLOW, .hides_run_name = true, .read = read_metric, .can_split = log_always_splits};

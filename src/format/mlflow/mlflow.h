@@ -2,6 +2,7 @@
 #pragma once
 
 #include "data/hparam.h"
+#include "format/batch_builder.h"
 #include "format/detect.h"
 #include "format/log_format.h"
 
@@ -10,6 +11,11 @@ bool mlflow_owns_metrics(const char *directory);
 bool mlflow_owns_params(const char *directory);
 
 extern const struct log_format mlflow_meta_format, mlflow_name_format, mlflow_metric_format, mlflow_param_format;
+
+/* For both stores. */
+void mlflow_add_point(struct batch_stream *stream, double timestamp, int64_t step, double value);
+/* Unix time, or NaN for a timestamp that is none. */
+double mlflow_time(double timestamp);
 
 enum match mlflow_match_database(struct file_head *head);
 

@@ -1,6 +1,8 @@
 #include "format/settings/companions.h"
 
 #include "base/limits.h"
+#include "base/path.h"
+#include "base/words.h"
 #include "format/batch_builder.h"
 #include "format/json/json_hparams.h"
 #include "format/settings/yaml.h"
@@ -39,8 +41,63 @@ static void read_settings(const struct log_range *range, struct source *source, 
     buffer_free(&spare);
 }
 
-const struct log_format settings_file_format = {
-    .growth = LOG_REWRITTEN, .traits.is_companion = true, .read = read_settings};
+/* Hydra's .hydra and rsl_rl's params lie in the directory of the job that they describe. */
+static bool is_settings_folder(struct bytes directory)
+{
+    return word_is_in(path_leaf(directory), ".hydra params");
+}
+
+bool settings_file_is_in_place(const char *path)
+{
+    const struct bytes base = bytes_of(path_base(path));
+    return !(bytes_ends(base, ".yaml") || bytes_ends(base, ".yml")) || bytes_ends(base, "params.yaml") ||
+           word_is_in(base, "args.yaml opt.yaml hyp.yaml config.yaml config.yml") ||
+           bytes_is(path_leaf(path_parent(bytes_of(path))), "params");
+}
+
+static const struct name *name_run(const struct name *directory, const struct name *path)
+{
+    return is_settings_folder(path_parent(name_bytes(path))) ? name_intern(path_parent(name_bytes(directory)))
+                                                             : directory;
+}
+
+static void adapt_traits(const struct name *path, struct log_traits *traits)
+{
+    traits->home = bytes_is(path_leaf(path_parent(name_bytes(path))), ".hydra") ? HOME_LOG_BENEATH : HOME_LOG_BESIDE;
+}
+
+const struct log_format settings_file_format = {.growth = LOG_REWRITTEN,
+                                                .traits.role = ROLE_SETTINGS,
+                                                .hides_run_name = true,
+                                                .read = read_settings,
+                                                .name_run = name_run,
+                                                .adapt_traits = adapt_traits};
+
+bool sacred_run_is_in_place(const char *path)
+{
+    char *const metrics = path_join(path_parent(bytes_of(path)), "metrics.json");
+    const bool found = file_exists(metrics);
+    free(metrics);
+    return found;
+}
+
+static void read_sacred_run(const struct log_range *range, struct source *source, struct batch *out)
+{
+    (void)range;
+    struct buffer spare = {0};
+    json_object *run = NULL;
+    json_read(bytes_trim(whole_log_text(source, LIMIT_SETTINGS_BYTES, &spare, out)), &run, &(struct error){0});
+    const struct bytes status = bytes_of(json_text(json_member(run, "status")));
+    if (json_member(run, "experiment") && status.len)
+        out->facts.outcome = bytes_is(status, "COMPLETED")                      ? OUTCOME_DONE
+                             : word_is_in(status, "failed interrupted timeout") ? OUTCOME_FAILED
+                                                                                : OUTCOME_RUNNING;
+    json_object_put(run);
+    buffer_free(&spare);
+}
+
+const struct log_format sacred_run_format = {
+    .growth = LOG_REWRITTEN, .traits.role = ROLE_CANDIDATE, .read = read_sacred_run};
 
 static void read_error(const struct log_range *range, struct source *source, struct batch *out)
 {
@@ -48,7 +105,7 @@ static void read_error(const struct log_range *range, struct source *source, str
     whole_log_text(source, 0, NULL, out);
     /* A trial that fails at once has no results, and is a run all the same. */
     if (bytes_starts(source_read(source, 0, 16), "Failure # "))
-        out->facts = (struct log_facts){STANDING_SPARE, OUTCOME_FAILED};
+        out->facts = (struct log_facts){SOURCE_JSON, OUTCOME_FAILED};
 }
 
-const struct log_format ray_error_format = {.growth = LOG_REWRITTEN, .traits.is_companion = true, .read = read_error};
+const struct log_format ray_error_format = {.growth = LOG_REWRITTEN, .traits.role = ROLE_SETTINGS, .read = read_error};

@@ -160,17 +160,12 @@ static bool read_entry(const struct entry_ref *ref, struct source *source, struc
     return true;
 }
 
-static bool always(struct bytes state)
-{
-    (void)state;
-    return true;
-}
-
 const struct log_format tfevents_format = {
     .growth = LOG_APPENDED,
+    .traits.source = SOURCE_EVENTS,
     .prepare = record_detect,
     .read = read_range,
     .read_entry = read_entry,
-    .can_split = always,
+    .can_split = log_always_splits,
     .merge_state = collector_merge_state,
 };

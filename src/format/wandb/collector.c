@@ -36,9 +36,19 @@ static bool spell_key(struct wandb_collector *c, const char *prefix, const Pb__W
     return c->key.len <= LIMIT_SETTING_NAME_BYTES;
 }
 
-static void add_config(struct wandb_collector *c, const Pb__Wandb__Config *config, double time)
+/* A value replaces all that its key held. The record's offset stands for the step, to tell which came later. */
+static void mark_replaced(struct wandb_collector *c, uint64_t offset)
+{
+    batch_stream_add(batch_stream_for(&c->builder, batch_name(&c->builder, buffer_bytes(&c->key)), KIND_REPLACED),
+                     (int64_t)offset, NAN, number_i64(0));
+}
+
+static void add_config(struct wandb_collector *c, const Pb__Wandb__Config *config, double time, uint64_t offset)
 {
     hparam_list settings = {0};
+    for (size_t i = 0; config && i < config->n_removed; i++)
+        if (spell_key(c, "", config->removed[i]))
+            mark_replaced(c, offset);
     for (size_t i = 0; config && i < config->n_items; i++) {
         const struct bytes json = message_bytes(config->items[i]->json);
         json_object *value;
@@ -46,21 +56,25 @@ static void add_config(struct wandb_collector *c, const Pb__Wandb__Config *confi
         if (!spell_key(c, "", config->items[i]) || bytes_starts(buffer_bytes(&c->key), "_wandb") ||
             json.len > LIMIT_SETTINGS_BYTES || !json_read(json, &value, &err))
             continue;
+        mark_replaced(c, offset);
         json_hparams_under(&c->key, '.', value, &settings);
         json_object_put(value);
     }
     VEC_EACH (i, &settings)
-        batch_add_hparam(&c->builder, settings.at[i], 0, time);
+        batch_add_hparam(&c->builder, settings.at[i], (int64_t)offset, time);
     VEC_FREE(&settings);
 }
 
-static void add_run(struct wandb_collector *c, const Pb__Wandb__Run *run)
+static void add_run(struct wandb_collector *c, const Pb__Wandb__Run *run, uint64_t offset)
 {
     /* A resumed run keeps the name that it was given before. */
     const struct bytes title = message_bytes(run->name.len || run->resumed ? run->name : run->id);
     if (title.len && title.len <= LIMIT_SETTING_NAME_BYTES)
         c->facts.title = name_intern(title);
-    add_config(c, run->config, seconds_of(run->start));
+    if (run->entity.len + run->project.len <= LIMIT_SETTING_NAME_BYTES)
+        c->facts.project = name_format("%.*s/%.*s", (int)run->entity.len, message_bytes(run->entity).data,
+                                       (int)run->project.len, message_bytes(run->project).data);
+    add_config(c, run->config, seconds_of(run->start), offset);
 }
 
 /* A sensor that reads NaN must not make the run look diverged. */
@@ -78,7 +92,7 @@ static void add_metric(struct wandb_collector *c, const Pb__Wandb__Metric *metri
     const struct bytes pattern = message_bytes(metric->name.len ? metric->name : metric->glob);
     if (!pattern.len || MAX(pattern.len, metric->x_axis.len) > LIMIT_SETTING_NAME_BYTES)
         return;
-    if (metric->x_axis.len)
+    if (metric->x_axis.len && !wandb_memory_add_axis(&c->history.memory, message_bytes(metric->x_axis)))
         add_point(c, pattern, KIND_X_TAG, NAN, datum_pack(datum_text(name_intern(message_bytes(metric->x_axis)))));
     /* Clients now tell scripts to ask for the least or the greatest value as the summary, in place of a goal. */
     const Pb__Wandb__Summary *const summary = metric->goal ? NULL : metric->summary;
@@ -108,9 +122,9 @@ static bool add_other(struct wandb_collector *c, struct wandb_record record, uin
     if (!body)
         return false;
     if (record.kind == WANDB_RUN)
-        add_run(c, body);
+        add_run(c, body, offset);
     else if (record.kind == WANDB_CONFIG)
-        add_config(c, body, NAN);
+        add_config(c, body, NAN, offset);
     else if (record.kind == WANDB_STATS)
         add_stats(c, body);
     else if (record.kind == WANDB_METRIC)
@@ -133,7 +147,7 @@ const char *wandb_collect(struct wandb_collector *c, struct bytes payload, uint6
     if (found.kind == WANDB_IGNORED)
         return NULL;
     if (found.kind == WANDB_HISTORY)
-        return wandb_history_add(&c->history, found.body, &c->builder);
+        return wandb_history_add(&c->history, found.body, &c->builder, &c->facts);
     if (payload.len > LIMIT_WANDB_OTHER_BYTES)
         return "record longer than the limit of 8 MiB";
     return add_other(c, found, offset) ? NULL : malformed;
@@ -141,6 +155,7 @@ const char *wandb_collect(struct wandb_collector *c, struct bytes payload, uint6
 
 void wandb_collector_finish(struct wandb_collector *c, struct batch *out)
 {
+    wandb_memory_finish(&c->history.memory, &c->builder, &out->state);
     batch_builder_finish(&c->builder, out);
     out->facts = c->facts;
     wandb_history_free(&c->history);

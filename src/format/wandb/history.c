@@ -3,7 +3,7 @@
 #include "base/decimal.h"
 #include "base/limits.h"
 #include "format/json/json.h"
-#include "format/lines/row.h"
+#include "format/table/step_counter.h"
 
 #include <math.h>
 
@@ -29,9 +29,17 @@ static inline void add_point(struct batch_builder *builder, struct bytes key, st
                      number_f64(value));
 }
 
-/* The limit on a key also bounds the depth. */
-static void add_members(struct batch_builder *builder, struct buffer *key, const json_object *object, struct moment at)
+static void add_null(struct wandb_history *h, struct batch_builder *builder, struct bytes key, struct moment at)
 {
+    if (wandb_memory_null_is_nan(&h->memory, builder, batch_name(builder, key)))
+        add_point(builder, key, at, NAN);
+}
+
+/* The limit on a key also bounds the depth. */
+static void add_members(struct wandb_history *h, struct batch_builder *builder, const json_object *object,
+                        struct moment at)
+{
+    struct buffer *const key = &h->key;
     const size_t start = key->len;
     if (json_member(object, MEDIA_MARK))
         return;
@@ -44,7 +52,9 @@ static void add_members(struct batch_builder *builder, struct buffer *key, const
         if (json_object_is_type(value, json_type_double) || json_object_is_type(value, json_type_int))
             add_point(builder, buffer_bytes(key), at, json_object_get_double(value));
         else if (json_members(value))
-            add_members(builder, key, value, at);
+            add_members(h, builder, value, at);
+        else if (!value)
+            add_null(h, builder, buffer_bytes(key), at);
     }
 }
 
@@ -59,7 +69,7 @@ static void add_object(struct wandb_history *h, const struct wandb_item *item, s
         return;
     buffer_truncate(&h->key, 0);
     buffer_add(&h->key, item->key);
-    add_members(builder, &h->key, object, at);
+    add_members(h, builder, object, at);
     json_object_put(object);
 }
 
@@ -91,7 +101,25 @@ static struct moment survey(struct wandb_history *h, struct batch_builder *build
     return at;
 }
 
-const char *wandb_history_add(struct wandb_history *h, struct bytes body, struct batch_builder *builder)
+/* The global step in the row or in the last that had one, and else the number of the call. */
+static int64_t choose_step(struct wandb_history *h, int64_t call, struct log_facts *facts)
+{
+    struct wandb_memory *const m = &h->memory;
+    double value;
+    for (size_t i = 0; m->steps.axes[0] && i < h->row.items.len; i++) {
+        const struct wandb_item *const item = &h->row.items.at[i];
+        if (wandb_memory_is_axis(m, item->key) && wandb_number(item->json, &value) && fabs(value) < LARGEST_PLAN)
+            m->steps.has_last = m->has_own_step = step_from_real(value, &m->steps.last);
+    }
+    m->has_used_step = m->has_used_step || (m->steps.axes[0] && !m->has_own_step);
+    facts->unit = m->steps.has_last ? UNIT_STEPS : facts->unit;
+    facts->counts_from_zero = facts->counts_from_zero || call == 0;
+    facts->next_call = steps_add(call, 1);
+    return m->steps.has_last ? m->steps.last : call;
+}
+
+const char *wandb_history_add(struct wandb_history *h, struct bytes body, struct batch_builder *builder,
+                              struct log_facts *facts)
 {
     const char *fault = NULL;
     if (h->arena.total)
@@ -101,19 +129,22 @@ const char *wandb_history_add(struct wandb_history *h, struct bytes body, struct
     if (!wandb_walk_history(body, &h->arena, &h->row))
         return h->row.items.len == LIMIT_WANDB_ITEMS ? "row with more values than the limit of 1,048,576"
                                                      : "record holds a malformed row";
-    const struct moment at = survey(h, builder);
+    struct moment at = survey(h, builder);
+    at.step = choose_step(h, at.step, facts);
     VEC_EACH (i, &h->row.items) {
         const struct wandb_item *const item = &h->row.items.at[i];
         double value;
         if (item->key.len > LIMIT_SETTING_NAME_BYTES)
             fault = "key longer than the limit of 512 bytes";
-        else if (!item->key.len || item->key.data[0] == '_' ||
+        else if (!item->key.len || item->key.data[0] == '_' || wandb_memory_is_axis(&h->memory, item->key) ||
                  (item->is_nested && is_part_of_media(h, item->key, builder)))
             continue;
         else if (bytes_starts(item->json, "{"))
             add_object(h, item, at, builder);
         else if (wandb_number(item->json, &value))
             add_point(builder, item->key, at, value);
+        else if (bytes_is(item->json, "null"))
+            add_null(h, builder, item->key, at);
     }
     return fault;
 }

@@ -2,10 +2,12 @@
 #pragma once
 
 #include "format/batch_builder.h"
+#include "format/wandb/memory.h"
 #include "format/wandb/walk.h"
 
-/* A zeroed one is ready. */
+/* A zeroed one is ready for the start of a file. */
 struct wandb_history {
+    struct wandb_memory memory;
     struct wandb_row row;
     struct map media; /* the keys in this row that hold an image, a histogram or the like */
     struct buffer key;
@@ -13,7 +15,8 @@ struct wandb_history {
 };
 
 /* Returns what is wrong with the row, or NULL. */
-const char *wandb_history_add(struct wandb_history *h, struct bytes body, struct batch_builder *builder);
+const char *wandb_history_add(struct wandb_history *h, struct bytes body, struct batch_builder *builder,
+                              struct log_facts *facts);
 void wandb_history_free(struct wandb_history *h);
 
 /* False if the JSON text is no number. */

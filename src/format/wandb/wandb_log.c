@@ -47,6 +47,7 @@ static void read_range(const struct log_range *range, struct source *source, str
     if (range->search && !frame_seek(&reader, range->to))
         return;
     out->start = reader.offset;
+    wandb_memory_start(&collector.history.memory, range->state);
     while (!out->at_tail && reader.offset < range->to && !log_range_is_cancelled(range)) {
         struct frame frame;
         const enum frame_result result = frame_next(&reader, &frame);
@@ -72,12 +73,6 @@ static void read_range(const struct log_range *range, struct source *source, str
     buffer_free(&reader.joined);
 }
 
-static bool always(struct bytes state)
-{
-    (void)state;
-    return true;
-}
-
 /* Each try of a run gets a new directory, and the same name for its file. */
 static const struct name *identify_run(const struct name *directory, const struct name *path)
 {
@@ -88,10 +83,11 @@ static const struct name *identify_run(const struct name *directory, const struc
 
 const struct log_format wandb_log_format = {
     .growth = LOG_APPENDED,
-    .traits = {.stands_alone = true},
+    .traits = {.source = SOURCE_WANDB},
     .hides_run_name = true,
     .read = read_range,
     .read_entry = wandb_console_read,
-    .can_split = always,
+    .can_split = log_always_splits,
+    .merge_state = wandb_memory_merge,
     .identify_run = identify_run,
 };

@@ -68,6 +68,7 @@ static struct read_job *make_job(struct follower *f, uint64_t from, uint64_t to)
                                   .from = from,
                                   .to = to,
                                   .search = from != f->position.offset,
+                                  .refused_sources = f->context->refused_sources,
                                   .verify = f->context->verify};
     return j;
 }
@@ -90,11 +91,11 @@ static void start_round(struct follower *f)
     VEC_PUSH(&f->jobs, submit(f, j));
 }
 
-/* Jobs still out free themselves when they come back cancelled. */
-static void leave_round(struct follower *f, enum follower_state state)
+/* Drops the held batches, and the jobs from that one on. Those still out free themselves when they come back. */
+static void drop_work(struct follower *f, size_t first_job)
 {
-    for (; f->next < f->jobs.len; f->next++) {
-        struct read_job *const j = f->jobs.at[f->next];
+    while (f->jobs.len > first_job) {
+        struct read_job *const j = f->jobs.at[--f->jobs.len];
         j->job.cancelled = true;
         if (j->returned)
             read_job_free(j);
@@ -102,6 +103,11 @@ static void leave_round(struct follower *f, enum follower_state state)
     VEC_EACH (i, &f->held)
         batch_free(&f->held.at[i]);
     VEC_FREE(&f->held);
+}
+
+static void leave_round(struct follower *f, enum follower_state state)
+{
+    drop_work(f, f->next);
     f->context->bytes_done += f->announced;
     f->jobs.len = f->next = f->announced = 0;
     enter(f, state);
@@ -109,14 +115,13 @@ static void leave_round(struct follower *f, enum follower_state state)
 
 static void add_points(struct model *model, struct log_file *file, struct batch *batch)
 {
+    model_add_facts(model, file, &batch->facts);
     VEC_EACH (i, &batch->blocks) {
         const struct batch_block *const b = &batch->blocks.at[i];
         model_add_block(model, file, b->tag, b->kind, b->plugin, b->block);
     }
     batch->blocks.len = 0;
     file->records += batch->records;
-    log_facts_update(&file->facts, &batch->facts);
-    model_touch(model, file);
 }
 
 static void apply_part(struct follower *f, struct batch *batch)
@@ -156,7 +161,11 @@ static void apply(struct follower *f, struct batch *batch)
     f->has_damaged_tail = batch->damaged_tail.cause != NULL;
     if (f->has_damaged_tail)
         VEC_PUSH(&f->file->damage, batch->damaged_tail);
+    VEC_EACH (i, &batch->notes)
+        note_add(&f->file->notes, batch->notes.at[i]);
     f->file->notice = batch->notice;
+    if (batch->settles_in > 0)
+        f->suspect_until = fmin(f->suspect_until, clock_steady() + batch->settles_in);
     f->changes_unseen = batch->changes_unseen;
 }
 
@@ -210,6 +219,16 @@ static void accept_probe(struct follower *f, const struct read_job *j)
     enter(f, j->anew && f->has_read ? REPLACING : READING);
 }
 
+/* For a read in the middle of a round that had to go back to the start of the file. */
+static void start_over(struct follower *f)
+{
+    const struct file_stamp stamp = f->position.stamp;
+    drop_work(f, f->next + 1);
+    position_free(&f->position);
+    f->position.stamp = stamp;
+    enter(f, REPLACING);
+}
+
 /* Asks for the rest of the file, all at once if the format allows, and else for its next piece. */
 static void read_on(struct follower *f)
 {
@@ -257,6 +276,8 @@ static void take_next(struct follower *f)
     const bool at_tail = j->batch.at_tail;
     if (f->state == PROBING && j->batch.start != UINT64_MAX)
         accept_probe(f, j);
+    else if (j->batch.starts_over)
+        start_over(f);
     const bool passed = !j->probe_bytes && j->range.to <= f->position.offset; /* within one long record */
     const bool guessed_wrong = !passed && !accept_batch(f, &j->batch) && !failed;
     f->next += !guessed_wrong;
@@ -300,7 +321,11 @@ struct follower *follower_create(struct follow_context *context, const struct lo
                                  const struct file_change *found)
 {
     struct follower *const f = xcalloc(1, sizeof *f);
-    const struct name *const directory = format->name_run ? format->name_run(found->run, found->path) : found->run;
+    const struct name *const directory =
+        format->name_run && !found->is_root ? format->name_run(found->run, found->path) : found->run;
+    struct log_traits traits = format->traits;
+    if (format->adapt_traits && !found->is_root)
+        format->adapt_traits(found->path, &traits);
     f->context = context;
     f->format = format;
     f->key = found->key;
@@ -310,7 +335,7 @@ struct follower *follower_create(struct follow_context *context, const struct lo
         (struct log_file){.path = found->path,
                           .directory = directory,
                           .format = format,
-                          .traits = format->traits,
+                          .traits = traits,
                           .identity = format->identify_run ? format->identify_run(directory, found->path) : NULL});
     f->retry_at = f->suspect_until = INFINITY;
     return f;

@@ -16,6 +16,7 @@ struct follow_context {
     struct pool *pool;
     uint64_t piece_bytes;
     bool verify, keep_following;
+    uint32_t refused_sources;
     size_t busy;                      /* followers in a round */
     uint64_t bytes_total, bytes_done; /* since all were last idle */
     double next_retry;                /* clock_steady time at which some follower wants follower_tick */

@@ -5,6 +5,7 @@
 #include "base/natural_order.h"
 #include "base/path.h"
 #include "format/log_format.h"
+#include "format/table/log_names.h"
 #include "os/change_events.h"
 #include "os/machine.h"
 
@@ -33,36 +34,63 @@ static const struct format *format_for_entry(const struct format *owner, const c
     return owner ? owner : format_by_name(base);
 }
 
-bool probe_would_list(const struct format *owner, const char *base, bool is_directory)
+static size_t text_kind(const struct format *format, const char *base)
+{
+    return format == &formats[FORMAT_TABLE_LOG] ? text_kind_of(base) : TEXT_KINDS;
+}
+
+static bool is_searched(const struct format *format, size_t kind, enum text_search search)
+{
+    return format &&
+           (search == SEARCH_NONE ? !format->is_copied_by_loggers : search == SEARCH_ALL || kind == TEXT_KINDS);
+}
+
+bool probe_would_list(const struct format *owner, enum text_search search, const char *base, bool is_directory)
 {
     const struct format *const format = format_for_entry(owner, base);
     /* Or else a data set that is being written would have its directory listed again for each file. */
-    const bool is_telling = format && (!format->has_telling_name || format->has_telling_name(base));
+    const bool is_telling = is_searched(format, text_kind(format, base), search) &&
+                            (!format->has_telling_name || format->has_telling_name(base));
     return (is_directory || is_telling) && !is_ignored_directory(base);
 }
 
-bool format_makes_runs(const struct format *format)
+bool name_promises_run(const struct format *format, const char *base)
 {
-    return format && format->log && !format->log->traits.is_companion;
+    const struct log_format *const log = format ? format->log : NULL;
+    return log && log->traits.role == ROLE_LOG && (format != &formats[FORMAT_TABLE_LOG] || log_name_is_usual(base));
 }
+
+struct listing {
+    struct probe *probe;
+    size_t possible_data; /* the files that may be a data set of weights, listed or not */
+    struct name_sample texts[TEXT_KINDS], folders;
+    bool keeps_all[TEXT_KINDS];
+};
 
 static void take_entry(void *context, const char *base, enum file_type type)
 {
-    struct probe *const p = context;
+    struct listing *const l = context;
+    struct probe *const p = l->probe;
     const struct format *named_as = format_for_entry(p->owner, base);
-    if ((!named_as && type != TYPE_UNRESOLVED && type != TYPE_DIRECTORY) || is_ignored_directory(base))
+    size_t kind = type == TYPE_DIRECTORY ? TEXT_KINDS : text_kind(named_as, base);
+    named_as = is_searched(named_as, kind, p->search) ? named_as : NULL;
+    kind = named_as ? kind : TEXT_KINDS;
+    if (kind < TEXT_KINDS || type == TYPE_DIRECTORY)
+        name_sample_offer(kind < TEXT_KINDS ? &l->texts[kind] : &l->folders, base);
+    if ((kind < TEXT_KINDS && l->texts[kind].count > LIMIT_TEXT_FILES && !l->keeps_all[kind]) ||
+        (!named_as && type != TYPE_UNRESOLVED && type != TYPE_DIRECTORY) || is_ignored_directory(base))
         return;
     char *const path = path_join(name_bytes(p->path), base);
     struct file_status status;
-    named_as = named_as && !p->owner ? format_by_place(path) : named_as;
+    named_as = named_as && named_as->is_in_place && !p->owner ? format_by_place(path) : named_as;
     const bool may_be_data =
         named_as && type != TYPE_DIRECTORY && named_as->has_telling_name && !named_as->has_telling_name(path);
-    p->possible_data += may_be_data;
+    l->possible_data += may_be_data;
     /* A dangling link counts, since it may yet lead to a run. */
-    if (may_be_data ? p->possible_data <= LIMIT_UNTOLD_CHECKPOINTS
+    if (may_be_data ? l->possible_data <= LIMIT_UNTOLD_CHECKPOINTS
                     : named_as || type == TYPE_DIRECTORY ||
                           (type == TYPE_UNRESOLVED && (file_stat(path, &status) != 0 || status.type == TYPE_DIRECTORY)))
-        VEC_PUSH(&p->entries, (struct entry){xstrdup(base), named_as, type, may_be_data});
+        VEC_PUSH(&p->entries, (struct entry){xstrdup(base), named_as, type, may_be_data, kind});
     free(path);
 }
 
@@ -89,17 +117,55 @@ static void drop_compressed_twins(struct probe *p)
     p->entries.len = kept;
 }
 
-static void drop_data_set(struct probe *p)
+static void gather(struct listing *l)
 {
-    size_t kept = 0;
-    if (p->possible_data <=
-        (p->is_root || p->leads_to_logs ? LIMIT_UNTOLD_CHECKPOINTS : LIMIT_UNTOLD_CHECKPOINTS_ELSEWHERE))
-        return;
+    struct probe *const p = l->probe;
+    probe_free(p);
+    l->possible_data = 0;
+    p->listing_failure = directory_list(p->path->text, take_entry, l);
+}
+
+/* Sets `keeps_all`. Returns whether that calls for files that were left out of the listing. */
+static bool judge_texts(struct listing *l)
+{
+    struct probe *const p = l->probe;
+    bool has_logs = p->is_root || p->leads_to_logs;
+    bool needs_more = false;
+    VEC_EACH (i, &p->entries)
+        has_logs = has_logs || (p->entries.at[i].text_kind == TEXT_KINDS &&
+                                name_promises_run(p->entries.at[i].named_as, p->entries.at[i].base));
+    const size_t most = text_most_opened(name_bytes(p->path), has_logs);
+    for (size_t i = 0; i < TEXT_KINDS; i++) {
+        const enum sample_verdict verdict =
+            l->texts[i].count > most ? text_sample_files(name_bytes(p->path), &l->texts[i]) : SAMPLE_HAS_LOG;
+        l->keeps_all[i] = verdict == SAMPLE_HAS_LOG;
+        needs_more = needs_more || (l->keeps_all[i] && l->texts[i].count > LIMIT_TEXT_FILES);
+        p->has_data_texts = p->has_data_texts || verdict == SAMPLE_HAS_NONE;
+        p->is_too_early = p->is_too_early || verdict == SAMPLE_TOO_EARLY;
+    }
+    p->has_data_folders = p->search == SEARCH_ALL && !p->owner && l->folders.count > LIMIT_TEXT_FOLDERS &&
+                          text_folders_are_data(name_bytes(p->path), &l->folders);
+    return needs_more;
+}
+
+static void drop_data_sets(const struct listing *l)
+{
+    struct probe *const p = l->probe;
     VEC_EACH (i, &p->entries) {
-        if (p->entries.at[i].may_be_data)
-            free(p->entries.at[i].base);
+        const struct entry *const e = &p->entries.at[i];
+        p->leads_to_logs = p->leads_to_logs || ((e->text_kind == TEXT_KINDS || l->keeps_all[e->text_kind]) &&
+                                                name_promises_run(e->named_as, e->base));
+    }
+    const bool has_weights_as_data =
+        l->possible_data >
+        (p->is_root || p->leads_to_logs ? LIMIT_UNTOLD_CHECKPOINTS : LIMIT_UNTOLD_CHECKPOINTS_ELSEWHERE);
+    size_t kept = 0;
+    VEC_EACH (i, &p->entries) {
+        const struct entry e = p->entries.at[i];
+        if ((e.may_be_data && has_weights_as_data) || (e.text_kind < TEXT_KINDS && !l->keeps_all[e.text_kind]))
+            free(e.base);
         else
-            p->entries.at[kept++] = p->entries.at[i];
+            p->entries.at[kept++] = e;
     }
     p->entries.len = kept;
 }
@@ -107,11 +173,15 @@ static void drop_data_set(struct probe *p)
 static void list(struct probe *p)
 {
     const double before = machine_thread_usage().cpu_seconds;
+    struct listing l = {p};
     p->has_listed = true;
-    p->listing_failure = directory_list(p->path->text, take_entry, p);
-    VEC_EACH (i, &p->entries)
-        p->leads_to_logs = p->leads_to_logs || format_makes_runs(p->entries.at[i].named_as);
-    drop_data_set(p);
+    gather(&l);
+    if (judge_texts(&l))
+        gather(&l);
+    drop_data_sets(&l);
+    for (size_t i = 0; i < TEXT_KINDS; i++)
+        name_sample_free(&l.texts[i]);
+    name_sample_free(&l.folders);
     VEC_SORT(&p->entries, compare_entries);
     drop_compressed_twins(p);
     p->listing_cost = machine_thread_usage().cpu_seconds - before;

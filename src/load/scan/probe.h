@@ -5,6 +5,7 @@
 #include "base/vec.h"
 #include "format/formats.h"
 #include "io/file.h"
+#include "load/scan/text_files.h"
 
 #include <stdatomic.h>
 
@@ -14,6 +15,7 @@ struct entry {
     const struct format *named_as;
     enum file_type type;
     bool may_be_data; /* its name does not tell it from one file of a data set */
+    size_t text_kind; /* as text_kind_of gives it; TEXT_KINDS for any other file */
 };
 
 /* Shared by all probes. */
@@ -33,22 +35,24 @@ struct probe {
     bool is_root, is_first, is_watched;
     bool leads_to_logs;
     bool must_be_log; /* its name leaves no doubt */
+    enum text_search search;
 
     /* What was found. */
     int failure, listing_failure; /* errno */
     bool is_lost_log;             /* a link that must be a log, and leads nowhere */
     struct file_status status;
     bool has_listed;
-    VEC(struct entry) entries; /* in natural order */
-    size_t possible_data;      /* the files that may be a data set, listed or not */
-    double listing_cost;       /* in seconds of processor time */
-    int watch;                 /* a new one, or -1 */
+    VEC(struct entry) entries;             /* in natural order */
+    bool has_data_texts, has_data_folders; /* many, of which a few have been found to hold no logs */
+    bool is_too_early;                     /* to tell that */
+    double listing_cost;                   /* in seconds of processor time */
+    int watch;                             /* a new one, or -1 */
 };
 
 void probe_run(struct probe *p, struct watch_budget *budget);
 void probe_free(struct probe *p);
 
 /* Whether a directory's entry of this name would be listed. `owner` is as above. */
-bool probe_would_list(const struct format *owner, const char *base, bool is_directory);
-/* Whether such a file makes a run. */
-bool format_makes_runs(const struct format *format);
+bool probe_would_list(const struct format *owner, enum text_search search, const char *base, bool is_directory);
+/* Whether a file of that format and name is likely to make a run. */
+bool name_promises_run(const struct format *format, const char *base);

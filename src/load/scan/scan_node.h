@@ -5,6 +5,7 @@
 #include "base/vec.h"
 #include "format/formats.h"
 #include "io/file.h"
+#include "load/scan/text_files.h"
 
 enum node_presence { ABSENT, IS_FILE, IS_DIRECTORY };
 
@@ -29,9 +30,11 @@ struct scan_node {
     const struct name *problem;
     const struct format *named_as;
     const struct scan_node *owned; /* the directory, at or above it, that a format owns; or NULL */
+    enum text_search search;
+    bool has_data_texts; /* see struct probe */
     enum node_presence presence;
     struct file_stamp stamp; /* of a directory, as at its last listing */
-    bool is_link, is_listed_as_file, checked;
+    bool is_link, is_listed_as_file, promises_run, checked;
     bool is_late;    /* it appeared after the directory above was first listed */
     bool is_refused; /* a directory that is not entered */
     bool relist;     /* at once, whatever its stamp says */

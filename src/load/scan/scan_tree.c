@@ -120,7 +120,8 @@ static void remove_node(struct scan_tree *t, struct scan_node *n)
         free(n);
 }
 
-static struct scan_node *make_child(struct scan_tree *t, struct scan_node *parent, const struct entry *entry)
+static struct scan_node *make_child(struct scan_tree *t, struct scan_node *parent, const struct entry *entry,
+                                    enum text_search search)
 {
     char *const path = xformat("%s/%s", name_is(parent->path, "/") ? "" : parent->path->text, entry->base);
     char *const run = parent->parent || t->root_count > 1 ? xformat("%s/%s", parent->run->text, entry->base) : NULL;
@@ -128,8 +129,10 @@ static struct scan_node *make_child(struct scan_tree *t, struct scan_node *paren
     child->root = parent->root;
     child->owned = parent->owned;
     child->named_as = entry->named_as;
+    child->search = entry->type == TYPE_REGULAR ? search : text_search_in(name_bytes(child->path), search);
     child->is_link = entry->type != TYPE_DIRECTORY;
     child->is_listed_as_file = entry->type != TYPE_DIRECTORY && entry->named_as;
+    child->promises_run = child->is_listed_as_file && name_promises_run(entry->named_as, entry->base);
     child->is_late = parent->checked || parent->is_late;
     /* A file's run is its directory's. */
     child->run = entry->type == TYPE_REGULAR ? parent->run : name_of(run ? run : entry->base);
@@ -156,7 +159,8 @@ static bool merge_children(struct scan_tree *t, struct scan_node *n, const struc
             entry->type != TYPE_REGULAR)
             remove_node(t, old[at++]); /* it was a plain file, and may now need a run's name of its own */
         const bool is_known = at < old_len && strcmp(old[at]->base, entry->base) == 0;
-        VEC_PUSH(&n->children, is_known ? old[at++] : make_child(t, n, entry));
+        VEC_PUSH(&n->children,
+                 is_known ? old[at++] : make_child(t, n, entry, p->has_data_folders ? SEARCH_USUAL : n->search));
         n->subdirectories += !VEC_LAST(&n->children)->is_listed_as_file;
         kept += is_known;
     }
@@ -205,9 +209,10 @@ static void take_listing(struct scan_tree *t, struct scan_node *n, const struct 
     n->stamp = p->status.stamp;
     set_problem(t, n, p->listing_failure ? error_describe(p->listing_failure) : NULL);
     const bool has_news = !p->listing_failure && merge_children(t, n, p);
-    n->lists_after = has_changed && !has_news ? t->now + p->listing_cost * RELISTING_SHARE : 0;
+    n->lists_after = (has_changed || p->is_too_early) && !has_news ? t->now + p->listing_cost * RELISTING_SHARE : 0;
     /* A change within the same tick of the clock as this listing would not show in the stamp. */
-    n->is_unsure = p->listing_failure || (has_changed && (n->checked || just_changed));
+    n->has_data_texts = p->has_data_texts || p->is_too_early;
+    n->is_unsure = p->listing_failure || p->is_too_early || (has_changed && (n->checked || just_changed));
     const bool checks_files = has_changed && n->children.len - n->subdirectories <= MOST_CHECKED_WITH_DIRECTORY;
     VEC_EACH (i, &n->children) {
         struct scan_node *const child = n->children.at[i];
@@ -337,8 +342,10 @@ void scan_tree_take_event(void *context, const struct change_event *event)
     if (child)
         look_now(t, *child);
     /* Anything else, such as a link, is found when the directory's stamp is next looked at. */
-    if (!event->name || (event->changes_listing && (child || probe_would_list(n->owned ? n->named_as : NULL,
-                                                                              event->name, event->is_directory)))) {
+    if (!event->name || (event->changes_listing &&
+                         (child || probe_would_list(n->owned ? n->named_as : NULL,
+                                                    MAX(n->search, n->has_data_texts ? SEARCH_USUAL : SEARCH_ALL),
+                                                    event->name, event->is_directory)))) {
         n->relist = true;
         look_now(t, n);
     }
@@ -355,7 +362,7 @@ struct probe_item scan_tree_begin_probe(const struct scan_tree *t, struct scan_n
          : may_list ? LIST_IF_CHANGED
                     : LIST_IF_OTHER,
          .is_root = !n->parent, .is_first = !n->checked, .is_watched = n->watch >= 0 || n->is_refused,
-         .leads_to_logs = n->has_attention[ATTENTION_PARENT], .must_be_log = must_be_log(n)},
+         .leads_to_logs = n->has_attention[ATTENTION_PARENT], .must_be_log = must_be_log(n), .search = n->search},
         n->is_swept};
     n->place = NODE_BEING_PROBED;
     n->is_swept = n->relist = n->is_wanted_again = false;

@@ -91,7 +91,7 @@ void schedule_now(struct schedule *s, struct scan_node *n)
         return;
     const double crowd = n->has_attention[ATTENTION_PARENT] ? 1 : crowd_of(n);
     n->place = NODE_QUEUED;
-    const int lane = n->is_listed_as_file && format_makes_runs(n->named_as) ? 0 : 1 + (crowd > FEW) + (crowd > MANY);
+    const int lane = n->promises_run ? 0 : 1 + (crowd > FEW) + (crowd > MANY);
     VEC_PUSH(&n->root->lanes[lane].nodes, n);
 }
 

@@ -1,61 +1,43 @@
 #include "query/runs/metric.h"
+
+#include "base/path.h"
+#include "base/words.h"
 #include "model/declared.h"
+#include "model/divergence.h"
 
 #include <ctype.h>
 #include <math.h>
 
-static bool contains_any(const char *text, const char *const *words, size_t count)
+static bool has_word(struct bytes name, const char *list)
 {
-    for (size_t i = 0; i < count; i++)
-        if (strcasestr(text, words[i]))
+    for (struct bytes word; (word = word_next(&name)).len;) {
+        /* As in AP50 and top1. */
+        while (word.len > 2 && isdigit(word.data[word.len - 1]))
+            word.len--;
+        if (word_is_in(word, list))
             return true;
+    }
     return false;
 }
 
-/* Takes the next run of letters and digits off the text. Empty at the end. */
-static struct bytes next_word(struct bytes *text)
+static bool suggests_lower(struct bytes name)
 {
-    while (text->len && !isalnum(text->data[0]))
-        *text = bytes_from(*text, 1);
-    struct bytes word = bytes_at(text->data, 0);
-    while (word.len < text->len && isalnum(text->data[word.len]))
-        word.len++;
-    *text = bytes_from(*text, word.len);
-    return word;
+    return text_mentions(name, "loss error cost perplexity regret") ||
+           has_word(name, "err wer cer fid mse mae rmse mape nll ppl bpb bpc latency");
 }
 
-static bool is_one_of(struct bytes word, const char *const *words, size_t count)
+static bool suggests_higher(struct bytes name)
 {
-    for (size_t i = 0; i < count; i++)
-        if (bytes_is_any_case(word, words[i]))
-            return true;
-    return false;
+    return text_mentions(name, "accuracy precision recall reward return score bleu rouge psnr ssim success likelihood "
+                               "auroc per_sec /sec exact throughput explained_var") ||
+           has_word(name, "acc top pass auc f1 iou miou dice map ap r2 mrr mcc ndcg elbo fps sps mfu rew win");
 }
 
 enum direction metric_direction_by_name(const struct name *tag)
 {
-    static const char *const lower[] = {"loss", "error", "cost", "perplexity", "regret"};
-    static const char *const lower_words[] = {"err",  "wer", "cer", "fid", "mse", "mae",    "rmse",
-                                              "mape", "nll", "ppl", "bpb", "bpc", "latency"};
-    static const char *const higher[] = {"accuracy", "precision", "recall", "reward", "return",     "score",
-                                         "bleu",     "rouge",     "psnr",   "ssim",   "success",    "likelihood",
-                                         "auroc",    "per_sec",   "/sec",   "exact",  "throughput", "explained_var"};
-    static const char *const higher_words[] = {"acc",  "top", "pass", "auc", "f1",  "iou", "miou",
-                                               "dice", "map", "ap",   "r2",  "mrr", "mcc", "ndcg",
-                                               "elbo", "fps", "sps",  "mfu", "rew", "win"};
-    if (contains_any(tag->text, lower, COUNT_OF(lower)))
-        return DIRECTION_LOWER;
-    bool is_higher = contains_any(tag->text, higher, COUNT_OF(higher));
-    struct bytes rest = name_bytes(tag);
-    for (struct bytes word; (word = next_word(&rest)).len;) {
-        /* As in AP50 and top1. */
-        while (word.len > 2 && isdigit(word.data[word.len - 1]))
-            word.len--;
-        if (is_one_of(word, lower_words, COUNT_OF(lower_words)))
-            return DIRECTION_LOWER;
-        is_higher = is_higher || is_one_of(word, higher_words, COUNT_OF(higher_words));
-    }
-    return is_higher ? DIRECTION_HIGHER : DIRECTION_UNKNOWN;
+    return suggests_lower(name_bytes(tag))    ? DIRECTION_LOWER
+           : suggests_higher(name_bytes(tag)) ? DIRECTION_HIGHER
+                                              : DIRECTION_UNKNOWN;
 }
 
 /* Lightning logs -1 for hp_metric, and scripts log 0, only to have the metric listed beside the hyperparameters. */
@@ -69,7 +51,9 @@ static bool starts_with_placeholder(const struct series *s)
 uint64_t metric_best_at(const struct series *s, bool highest)
 {
     uint64_t best_at = highest ? s->stats.max_at : s->stats.min_at;
-    if (best_at != 0 || !starts_with_placeholder(s))
+    const uint64_t first = best_at == 0 && starts_with_placeholder(s);
+    const uint64_t end = series_collapse_at(s);
+    if (!first && (best_at < end || best_at == NO_POINT))
         return best_at;
     const struct chain *const current = series_current(s);
     const double sign = highest ? 1 : -1;
@@ -77,7 +61,8 @@ uint64_t metric_best_at(const struct series *s, bool highest)
     best_at = NO_POINT;
     VEC_EACH (i, current) {
         const struct block *const b = current->at[i].block;
-        for (size_t j = i == 0; sign * (highest ? b->max : b->min) > best && j < b->count; j++) {
+        for (size_t j = i == 0 ? first : 0;
+             sign * (highest ? b->max : b->min) > best && j < b->count && current->at[i].start + j < end; j++) {
             const double value = sign * number_real(block_value(b, j));
             best_at = isfinite(value) && value > best ? current->at[i].start + j : best_at;
             best = isfinite(value) ? fmax(best, value) : best;
@@ -108,6 +93,48 @@ static int movement_of(const struct series *s)
                               : ORDER(mean_of(line, series_count(line) - count, count), mean_of(line, first, count));
 }
 
+/* 1 if the curve is higher in each quarter than in the one before, -1 if lower, and else 0. */
+static int steady_movement_of(const struct series *s)
+{
+    enum { PARTS = 4, MOST_AVERAGED = 32 };
+    const struct series *const line = series_line(s, 0);
+    const uint64_t part = series_count(line) / PARTS;
+    const uint64_t count = MIN(part, MOST_AVERAGED);
+    int sum = 0;
+    for (uint64_t i = 1; part && !s->stats.nonfinite && i < PARTS; i++)
+        sum += ORDER(mean_of(line, i * part, count), mean_of(line, (i - 1) * part, count));
+    return sum / (PARTS - 1);
+}
+
+/* Adds up the movements of some of the runs that have the tag. Leaves in *asked how many those were. */
+static int count_votes(const struct model *m, const struct name *tag, int (*movement)(const struct series *s),
+                       int *asked)
+{
+    enum { MOST_ASKED = 64 };
+    int votes = 0;
+    *asked = 0;
+    for (size_t i = 0; i < m->runs.len && *asked < MOST_ASKED; i++) {
+        const struct series *const s = run_series(m->runs.at[i], tag, KIND_SCALAR);
+        votes += s ? movement(s) : 0;
+        *asked += s && series_count(s) > 1;
+    }
+    return votes;
+}
+
+/* A name that points both ways, as IoU.error does, gives way to a single curve. A loss that rises has gone wrong. */
+static bool curves_overrule(const struct model *m, const struct name *tag, enum direction named)
+{
+    enum { TELLING_RUNS = 3 };
+    const struct bytes name = name_bytes(tag);
+    const bool is_mixed = suggests_lower(name) && suggests_higher(name);
+    if (text_mentions(path_leaf(name), "loss") ||
+        (!is_mixed && text_mentions(name, "loss perplexity regret reward accuracy")))
+        return false;
+    int asked;
+    const int against = count_votes(m, tag, steady_movement_of, &asked) * (named == DIRECTION_LOWER ? 1 : -1);
+    return is_mixed ? 2 * against > asked : against == asked && asked >= TELLING_RUNS;
+}
+
 static enum direction declared_direction(const struct model *m, const struct name *tag)
 {
     for (size_t i = 0; m->series_of_kind[KIND_GOAL] && i < m->runs.len; i++) {
@@ -121,41 +148,28 @@ static enum direction declared_direction(const struct model *m, const struct nam
 
 enum direction metric_direction(const struct model *m, const struct name *tag)
 {
-    enum { MOST_ASKED = 64 };
     const enum direction declared = declared_direction(m, tag);
-    const enum direction named = declared ? declared : metric_direction_by_name(tag);
-    int votes = 0;
-    for (size_t i = 0, asked = 0; !named && i < m->runs.len && asked < MOST_ASKED; i++) {
-        const struct series *const s = run_series(m->runs.at[i], tag, KIND_SCALAR);
-        votes += s ? movement_of(s) : 0;
-        asked += s && series_count(s) > 1;
-    }
-    return votes ? votes > 0 ? DIRECTION_HIGHER : DIRECTION_LOWER : named;
+    const enum direction named = metric_direction_by_name(tag);
+    if (declared || (named && !curves_overrule(m, tag, named)))
+        return declared ? declared : named;
+    if (named)
+        return named == DIRECTION_LOWER ? DIRECTION_HIGHER : DIRECTION_LOWER;
+    const int votes = count_votes(m, tag, movement_of, &(int){0});
+    return votes ? votes > 0 ? DIRECTION_HIGHER : DIRECTION_LOWER : DIRECTION_UNKNOWN;
 }
 
-enum split { SPLIT_NONE, SPLIT_TRAINING, SPLIT_VALIDATION, SPLIT_TEST };
-
 /* Leaves the tag's other words in `stem`. */
-static enum split split_of(const struct name *tag, struct buffer *stem)
+static enum phase split_of(const struct name *tag, struct buffer *stem)
 {
-    static const char *const training[] = {"train", "training", "trn"};
-    static const char *const validation[] = {"val", "valid", "validation", "eval", "evaluation", "dev"};
-    static const char *const test[] = {"test", "testing"};
-    enum split split = SPLIT_NONE;
     struct bytes rest = name_bytes(tag);
     buffer_truncate(stem, 0);
-    for (struct bytes word; (word = next_word(&rest)).len;) {
-        if (is_one_of(word, training, COUNT_OF(training)))
-            split = SPLIT_TRAINING;
-        else if (is_one_of(word, validation, COUNT_OF(validation)))
-            split = SPLIT_VALIDATION;
-        else if (is_one_of(word, test, COUNT_OF(test)))
-            split = SPLIT_TEST;
+    for (struct bytes word; (word = word_next(&rest)).len;) {
         /* Lightning logs train_loss_epoch and train_loss_step beside val_loss. */
-        else if (rest.len || !(bytes_is(word, "epoch") || bytes_is(word, "step")) || !stem->len)
+        const bool is_suffix = !rest.len && stem->len && (bytes_is(word, "epoch") || bytes_is(word, "step"));
+        if (!phase_of_word(word) && !is_suffix)
             buffer_printf(stem, "%.*s ", (int)word.len, word.data);
     }
-    return split;
+    return phase_in_name(name_bytes(tag));
 }
 
 /* A quick test that spares most of a run's tags from being taken apart. */
@@ -170,12 +184,12 @@ static bool has_every_word(const struct name *tag, struct bytes words)
 struct tag_pair metric_pair(const struct run *run, const struct name *tag)
 {
     /* The counterpart that is wanted most has the highest score. */
-    static const int for_training[] = {[SPLIT_VALIDATION] = 2, [SPLIT_TEST] = 1};
-    static const int for_validation[COUNT_OF(for_training)] = {[SPLIT_TRAINING] = 2, [SPLIT_NONE] = 1};
+    static const int for_training[] = {[PHASE_VALIDATION] = 2, [PHASE_TEST] = 1};
+    static const int for_validation[COUNT_OF(for_training)] = {[PHASE_TRAINING] = 2, [PHASE_NONE] = 1};
     const struct series_list scalars = run_series_of(run, KIND_SCALAR);
     struct buffer stem = {0};
     struct buffer other_stem = {0};
-    const bool is_training = split_of(tag, &stem) < SPLIT_VALIDATION;
+    const bool is_training = split_of(tag, &stem) < PHASE_VALIDATION;
 
     const struct name *best = NULL;
     int best_score = 0;

@@ -7,8 +7,8 @@
 enum direction { DIRECTION_UNKNOWN, DIRECTION_LOWER, DIRECTION_HIGHER };
 
 enum direction metric_direction_by_name(const struct name *tag);
-/* Which values are better. If no log declares it and the name does not settle it, that is the way in which most of the
- * runs move. */
+/* Which values are better. If no log declares it, the name tells, unless it says nothing or the curves clearly move
+ * the other way. */
 enum direction metric_direction(const struct model *m, const struct name *tag);
 
 /* Where nothing tells, lower is taken for better. */
@@ -17,7 +17,8 @@ static inline bool metric_higher_is_better(const struct model *m, const struct n
     return metric_direction(m, tag) == DIRECTION_HIGHER;
 }
 
-/* For series_point; NO_POINT if no value is finite. A placeholder logged at step 0 is not the best value. */
+/* For series_point; NO_POINT if no value is finite. A placeholder at step 0, or a loss of 0 that stands for NaN, is not
+ * the best value. */
 uint64_t metric_best_at(const struct series *s, bool highest);
 
 struct tag_pair {

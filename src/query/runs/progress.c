@@ -7,16 +7,6 @@
 
 /* Reinforcement learners finish their last rollout. A run that goes further was not following that plan. */
 #define MOST_OVERSHOOT 1.05
-#define LARGEST_PLAN 9e15
-
-/* Each in order of trust. */
-static const char *const step_names[] = {"max_steps",       "max_train_steps",    "total_timesteps",
-                                         "num_train_steps", "num_training_steps", "total_training_steps",
-                                         "total_steps",     "training_steps",     "train_steps",
-                                         "max_iters",       "max_iter",           "max_iterations",
-                                         "train_iters",     "max_update",         NULL};
-static const char *const epoch_names[] = {"num_train_epochs", "max_epochs", "num_epochs", "total_epochs",
-                                          "epochs",           "n_epochs",   NULL};
 
 /* Over the latest few hundred points of one file, so that the pause before a restart does not count. */
 double run_steps_per_second(const struct run *run)
@@ -33,48 +23,6 @@ double run_steps_per_second(const struct run *run)
     return rate > 0 && isfinite(rate) ? rate : (double)NAN;
 }
 
-/* Leaves out the section in trainer/max_steps or training.epochs. That of env/max_steps stays, as it is no plan. */
-static const char *without_section(const char *name)
-{
-    static const char *const sections[] = {"trainer", "training", "train",  "training_args", "args",
-                                           "config",  "cfg",      "solver", "SOLVER"};
-    const size_t len = strcspn(name, "/.");
-    for (size_t i = 0; name[len] && i < COUNT_OF(sections); i++)
-        if (bytes_is(bytes_at(name, len), sections[i]))
-            return name + len + 1;
-    return name;
-}
-
-/* Some loggers keep every setting as text. */
-static double number_in(struct datum value)
-{
-    char *end = NULL;
-    const double number = value.kind == DATUM_TEXT     ? strtod(value.text->text, &end)
-                          : value.kind == DATUM_NUMBER ? number_real(value.number)
-                                                       : 0;
-    return end && *end ? 0 : number;
-}
-
-/* 0 if there is none. HuggingFace and Lightning log -1 for a limit that is not set. */
-static double setting(struct series_list hparams, const char *const *names)
-{
-    double found = 0;
-    size_t found_at = SIZE_MAX;
-    for (size_t i = 0; i < hparams.len; i++) {
-        const char *const name = without_section(hparams.at[i]->tag->text);
-        for (size_t j = 0; names[j] && j < found_at; j++) {
-            if ((name[0] | 0x20) != names[j][0] || strcasecmp(name, names[j]) != 0)
-                continue;
-            const double value = number_in(datum_unpack(series_last_value(hparams.at[i])));
-            if (value > 0 && value < LARGEST_PLAN) {
-                found = value;
-                found_at = j;
-            }
-        }
-    }
-    return found;
-}
-
 static const struct series *epoch_series(const struct run *run)
 {
     static const char *const tags[] = {"epoch", "train/epoch", "trainer/epoch"};
@@ -84,21 +32,37 @@ static const struct series *epoch_series(const struct run *run)
     return s;
 }
 
-/* NaN until the epoch has changed. */
-static double steps_per_epoch(const struct series *epoch)
+/* A run's plan, and how much of it is done. */
+struct position {
+    double planned, done; /* in steps; `planned` is 0 if there is no plan */
+    bool is_at_end;
+};
+
+static struct position by_steps(const struct run *run, double planned)
+{
+    const double done = run->has_steps ? (double)MAX(run->last_step, 0) : 0;
+    /* Steps may count from 0. */
+    return (struct position){planned, done, run->has_steps && planned > 0 && done >= planned - 1};
+}
+
+/* For a series with whole epochs. The pace between the starts of epochs is a little off if not every step is logged, so
+ * it is exact only if the step that ends the epoch before the last bears it out. */
+static double steps_per_epoch(const struct series *epoch, bool *is_exact)
 {
     const struct series_stats *const stats = &epoch->stats;
-    if (stats->max_at == NO_POINT)
-        return NAN;
-    const double last_step = (double)series_point(epoch, stats->max_at).step;
-    /* A fraction, as HuggingFace logs, counts from step 0. A whole number may count from 0 or from 1. */
-    if (stats->max != floor(stats->max) || stats->min != floor(stats->min))
-        return last_step / stats->max;
-    return (last_step - (double)series_point(epoch, stats->min_at).step) / (stats->max - stats->min);
+    const double passed = stats->max - stats->min;
+    const double pace =
+        ((double)series_point(epoch, stats->max_at).step - (double)series_point(epoch, stats->min_at).step) / passed;
+    const double end =
+        stats->max_at && stats->min <= 1 ? (double)series_point(epoch, stats->max_at - 1).step : (double)NAN;
+    const bool agrees = pace * passed == end || pace * passed == end + 1;
+    const double whole = fmod(end + 1, passed) == 0 ? end + 1 : fmod(end, passed) == 0 ? end : 0;
+    *is_exact = agrees || (whole > 0 && fabs(whole / passed - pace) < pace / 2);
+    return *is_exact && !agrees ? whole / passed : pace;
 }
 
 /* Whether there is a point for each step from 0 or 1, and no more of them than there are to be epochs. */
-static bool steps_are_epochs(const struct series *s, double epochs)
+static bool has_point_for_each_epoch(const struct series *s, double epochs)
 {
     const int64_t first = series_current(s)->at[0].block->first_step;
     const uint64_t count = chain_count(series_current(s));
@@ -106,31 +70,60 @@ static bool steps_are_epochs(const struct series *s, double epochs)
            (double)count <= epochs;
 }
 
-/* Sets *done if that is not the run's last step. */
-static double plan_by_epochs(const struct run *run, double epochs, double *done)
+/* For a run whose steps are epochs. */
+static struct position by_count(const struct series *s, double epochs)
 {
-    const struct series *const epoch = epochs > 0 ? epoch_series(run) : NULL;
-    const struct series *const counted = epoch ? epoch : run->densest;
-    const double pace = epoch ? steps_per_epoch(epoch) : 1;
-    if (epochs > 0 && pace == 1 && counted && steps_are_epochs(counted, epochs)) {
-        *done = (double)chain_count(series_current(counted));
-        return epochs;
-    }
-    return epoch && pace > 0 && pace * epochs < LARGEST_PLAN ? pace * epochs : 0;
+    const double done = (double)series_last_block(s)->last_step + (series_current(s)->at[0].block->first_step != 1);
+    return (struct position){epochs, done, done >= epochs};
+}
+
+static struct position by_epochs(const struct run *run, double epochs)
+{
+    const struct series *const epoch = epoch_series(run);
+    if (!epoch || epoch->stats.max_at == NO_POINT)
+        return run->densest && has_point_for_each_epoch(run->densest, epochs) ? by_count(run->densest, epochs)
+                                                                              : by_steps(run, 0);
+    const struct series_stats *const stats = &epoch->stats;
+    /* A fraction, as HuggingFace logs, counts from step 0. A whole number may count from 0 or from 1. */
+    const bool is_fraction = stats->max != floor(stats->max) || stats->min != floor(stats->min);
+    bool is_exact = is_fraction;
+    const double pace =
+        is_fraction ? (double)series_point(epoch, stats->max_at).step / stats->max : steps_per_epoch(epoch, &is_exact);
+    if (pace == 1 && has_point_for_each_epoch(epoch, epochs))
+        return by_count(epoch, epochs);
+    struct position at = by_steps(run, pace > 0 && pace * epochs < LARGEST_PLAN ? round(pace * epochs) : 0);
+    at.is_at_end = at.is_at_end && is_exact && (is_fraction || stats->max + (stats->min == 0) >= epochs);
+    return at;
+}
+
+static struct position position_of(const struct run *run)
+{
+    const struct plan plan = run->facts.unit == UNIT_OTHER ? (struct plan){0} : run_plan(run);
+    if (run->facts.unit == UNIT_EPOCHS && run->densest)
+        return by_count(run->densest, run->facts.planned_steps > 0 ? (double)run->facts.planned_steps : plan.epochs);
+    if (run->facts.planned_steps > 0)
+        return by_steps(run, (double)run->facts.planned_steps);
+    return plan.steps > 0 || plan.epochs <= 0 ? by_steps(run, round(plan.steps)) : by_epochs(run, plan.epochs);
+}
+
+static bool follows_plan(struct position at)
+{
+    return at.planned > 0 && at.done <= MOST_OVERSHOOT * at.planned + 1;
+}
+
+bool run_has_reached_plan(const struct run *run)
+{
+    const struct position at = position_of(run);
+    return at.is_at_end && follows_plan(at);
 }
 
 struct progress run_progress(const struct run *run, int64_t given_steps, double now)
 {
-    double steps_done = run->has_steps ? (double)MAX(run->last_step, 0) : 0;
-    int64_t planned = given_steps ? given_steps : MAX(run->facts.planned_steps, 0);
-    if (!planned) {
-        const struct series_list hparams = run_hparams(run);
-        const double steps = setting(hparams, step_names);
-        planned = llround(steps > 0 ? steps : plan_by_epochs(run, setting(hparams, epoch_names), &steps_done));
-    }
-    if (!planned || steps_done > MOST_OVERSHOOT * (double)planned)
+    const struct position at = given_steps ? by_steps(run, (double)given_steps) : position_of(run);
+    const int64_t planned = llround(fmin(at.planned, LARGEST_PLAN));
+    if (!follows_plan(at))
         return (struct progress){planned, NAN, NAN};
-    const double steps_left = fmax((double)planned - steps_done, 0);
-    return (struct progress){planned, fmin(steps_done / (double)planned, 1),
-                             run_is_live(run, now) ? steps_left / run_steps_per_second(run) : (double)NAN};
+    return (struct progress){planned, fmin(at.done / at.planned, 1),
+                             run_is_live(run, now) ? fmax(at.planned - at.done, 0) / run_steps_per_second(run)
+                                                   : (double)NAN};
 }

@@ -14,3 +14,5 @@ struct progress {
 
 /* The plan is `given_steps` unless that is 0, else the log's, else in the hyperparameters. `now` is Unix time. */
 struct progress run_progress(const struct run *run, int64_t given_steps, double now);
+/* Whether it has taken the steps that its log or its hyperparameters planned, and not many more. */
+bool run_has_reached_plan(const struct run *run);

@@ -1,10 +1,22 @@
 #include "query/runs/run_state.h"
 
+#include "query/runs/progress.h"
+
 #include <ctype.h>
 #include <math.h>
 
 /* Writers may hold events back for two minutes. Once we have watched a few writes, we know better. */
 enum { FLUSH_SECONDS = 150, LEAST_PATIENCE_SECONDS = 30, WRITES_TO_KNOW_RHYTHM = 4, GAPS_OF_PATIENCE = 3 };
+
+bool run_is_done(const struct run *run)
+{
+    return run->facts.outcome == OUTCOME_DONE || (run->facts.outcome != OUTCOME_FAILED && run_has_reached_plan(run));
+}
+
+bool run_has_ended(const struct run *run)
+{
+    return run->facts.outcome == OUTCOME_FAILED || run_is_done(run);
+}
 
 bool run_is_live(const struct run *run, double now)
 {
@@ -21,7 +33,7 @@ enum run_state run_state(const struct run *run, double now)
     if (run->damaged)
         return STATE_DAMAGED;
     if (run_has_ended(run))
-        return run->facts.outcome == OUTCOME_DONE ? STATE_DONE : STATE_FAILED;
+        return run->facts.outcome == OUTCOME_FAILED ? STATE_FAILED : STATE_DONE;
     return run_is_live(run, now) ? STATE_LIVE : STATE_IDLE;
 }
 

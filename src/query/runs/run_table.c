@@ -55,7 +55,8 @@ static int compare_rows(const void *a, const void *b, void *descending)
 {
     const struct run_row *const x = a;
     const struct run_row *const y = b;
-    const int order = datum_compare(x->key, y->key, *(const bool *)descending);
+    const int order = x->ranks_last != y->ranks_last ? ORDER(x->ranks_last, y->ranks_last)
+                                                     : datum_compare(x->key, y->key, *(const bool *)descending);
     return order ? order : ORDER(x->runs, y->runs);
 }
 
@@ -65,6 +66,9 @@ void run_table_sort(struct run_table *t, struct run_field field, bool reversed, 
     VEC_EACH (i, &t->rows) {
         struct run_row *const row = &t->rows.at[i];
         const struct row_reading reading = run_row_read(row, field, now);
+        row->ranks_last = run_field_is_metric(field) && field.kind != FIELD_BEST_STEP;
+        for (size_t j = 0; j < row->count; j++)
+            row->ranks_last = row->ranks_last && row->runs[j]->nonfinite;
         /* Rows were built in natural order, which is far cheaper to compare than their names. */
         if (field.kind == FIELD_RUN)
             row->key = datum_number(number_i64(row->runs - t->runs.at));

@@ -38,12 +38,28 @@ bool check_watches(struct check *c, const struct run *run)
     return map_get(&c->watched, map_key(run->name)) != NULL;
 }
 
+/* With --new, a failure from before is old until a later try has cleared it. */
+static void check_outcomes(struct check *c)
+{
+    VEC_EACH (i, &c->report->model.runs) {
+        const struct run *const run = c->report->model.runs.at[i];
+        const bool has_failed = run->facts.outcome == OUTCOME_FAILED;
+        if (c->pass == PASS_BASELINE || !has_failed)
+            map_put(&c->old_failures, map_key(run->name), has_failed ? c : NULL);
+        else if (check_watches(c, run) &&
+                 (!map_get(&c->old_failures, map_key(run->name)) || run->last_time > c->started))
+            check_write(c, (struct finding){run->name, "failed", .step = check_last_step(run)},
+                        "its logger says that it ended badly");
+    }
+}
+
 static void check_all(struct check *c, enum check_pass pass)
 {
     c->pass = pass;
     c->due = INFINITY;
     check_values(c);
     check_files(c);
+    check_outcomes(c);
     check_weights(c);
     /* The silence of a job that has ended is no fault. */
     if (c->report->request->stale_after > 0 && !c->process_ended)
@@ -96,6 +112,8 @@ static bool has_anything_to_check(struct check *c)
         bool has_tag = !r->request->tag.text;
         for (size_t j = 0; !has_tag && j < run->kind_start[KIND_HISTOGRAM + 1]; j++)
             has_tag = regex_matches(r->request->tag.regex, name_bytes(run->series.at[j]->tag));
+        for (size_t j = 0; !has_tag && j < run->doubles.len; j++)
+            has_tag = regex_matches(r->request->tag.regex, name_bytes(run->doubles.at[j]->tag));
         if (has_tag && check_watches(c, run))
             return true;
     }

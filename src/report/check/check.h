@@ -34,6 +34,7 @@ struct check {
     struct seen_points seen;  /* while following */
     struct map versions;      /* of the series that have been checked */
     struct map old_faults;    /* that were there before --new began */
+    struct map old_failures;  /* the names of the runs that had failed by then */
     struct map faults_since;  /* the Unix time from which each has been there */
     struct map watched;       /* the names of the runs that have passed --where at some time */
     example_rules rules;      /* from --model */
@@ -45,6 +46,11 @@ struct check {
 };
 
 PRINTF_LIKE(3, 4) void check_write(struct check *c, struct finding f, const char *format, ...);
+
+static inline struct datum check_last_step(const struct run *run)
+{
+    return run->has_steps ? datum_number(number_i64(run->last_step)) : (struct datum){0};
+}
 
 /* Whether the run passes the filters, or once did. */
 bool check_watches(struct check *c, const struct run *run);

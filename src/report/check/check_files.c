@@ -47,7 +47,7 @@ static bool stays_unreadable(struct check *c, struct map *present, const struct 
 
 static void check_file(struct check *c, struct map *present, const struct log_file *file)
 {
-    if (file->is_muted || file->traits.is_companion)
+    if (!log_file_is_log(file))
         return;
     if (file->error && stays_unreadable(c, present, file->path))
         check_write(c, (struct finding){file->run->name, "unreadable", .file = file->path}, "%s", file->error->text);

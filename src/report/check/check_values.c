@@ -3,6 +3,7 @@
 #include "base/human.h"
 #include "format/tfevents/histogram.h"
 #include "load/fetch/entry_reader.h"
+#include "model/divergence.h"
 #include "report/check/check.h"
 
 #include <math.h>
@@ -15,6 +16,7 @@ struct tally {
     uint64_t count;
     struct point first; /* the one at the lowest step */
     bool has_unreadable;
+    int64_t zeros_from; /* the step from which a value of 0 stands for NaN */
 };
 
 static bool histogram_is_nonfinite(struct tally *t, const struct log_file *file, struct point point)
@@ -50,7 +52,8 @@ static void tally_strand(struct tally *t, const struct strand *strand, const str
     const int64_t ceiling = t->check->report->request->all ? INT64_MAX : strand_ceiling(strand);
     for (size_t at = chain_link_of(&strand->all, seen->count); at < strand->all.len; at++) {
         const struct link *const link = &strand->all.at[at];
-        if ((is_scalar && !link->block->nonfinite) || !is_judged(t->check, link->block->earliest, link->block->latest))
+        if ((is_scalar && !link->block->nonfinite && link->block->highest_step < t->zeros_from) ||
+            !is_judged(t->check, link->block->earliest, link->block->latest))
             continue;
         struct block_points points;
         block_unpack(link->block, &points);
@@ -58,7 +61,8 @@ static void tally_strand(struct tally *t, const struct strand *strand, const str
             const struct point point = {points.steps[i], points.times[i], block_value(link->block, i)};
             if (point.step > ceiling || !is_judged(t->check, point.wall_time, point.wall_time) ||
                 seen_has(seen, point) ||
-                !(is_scalar ? !isfinite(points.values[i]) : histogram_is_nonfinite(t, strand->file, point)))
+                !(is_scalar ? !isfinite(points.values[i]) || (points.values[i] == 0 && point.step >= t->zeros_from)
+                            : histogram_is_nonfinite(t, strand->file, point)))
                 continue;
             t->first = t->count++ && t->first.step <= point.step ? t->first : point;
         }
@@ -71,7 +75,9 @@ static void check_series(struct check *c, const struct series *s)
     /* A concurrent writer's first points can seem superseded until its next ones arrive, so scalars are all looked at
      * again unless they are old. That costs little, since a block knows whether it holds a NaN. */
     const bool remembers = request->follow && (request->only_new || s->kind != KIND_SCALAR);
-    struct tally t = {.check = c, .series = s};
+    const uint64_t collapse = s->kind == KIND_SCALAR ? series_collapse_at(s) : NO_POINT;
+    struct tally t = {
+        .check = c, .series = s, .zeros_from = collapse == NO_POINT ? INT64_MAX : series_point(s, collapse).step};
     for (const struct strand *strand = s->strands; strand; strand = strand->next) {
         struct seen_strand *const seen =
             remembers ? seen_in(&c->seen, &c->report->model, s, strand) : &(struct seen_strand){0};
@@ -86,8 +92,32 @@ static void check_series(struct check *c, const struct series *s)
         check_write(
             c, (struct finding){s->run->name, "nonfinite", s->tag, .step = datum_number(number_i64(t.first.step))},
             "%s%s%s of %s not finite", s->kind == KIND_SCALAR ? human_exact(t.first.value).text : "",
-            s->kind == KIND_SCALAR ? "; " : "", human_grouped(t.count).text,
+            s->kind != KIND_SCALAR            ? ""
+            : number_real(t.first.value) == 0 ? ", logged in place of NaN; "
+                                              : "; ",
+            human_grouped(t.count).text,
             human_plural(series_count(s) + series_superseded(s), s->kind == KIND_SCALAR ? "value" : "histogram").text);
+}
+
+/* A NaN that two sources hold is reported once. */
+static bool is_reported_already(const struct check *c, const struct series *twin)
+{
+    const struct series_list shown = run_series_of(twin->run, KIND_SCALAR);
+    for (size_t i = 0; i < shown.len; i++)
+        if (shown.at[i]->stats.nonfinite &&
+            metric_key(name_bytes(shown.at[i]->tag)) == metric_key(name_bytes(twin->tag)) &&
+            regex_matches(c->report->request->tag.regex, name_bytes(shown.at[i]->tag)))
+            return true;
+    return false;
+}
+
+static void check_if_changed(struct check *c, const struct series *s, struct map *versions)
+{
+    if ((c->pass == PASS_FINAL || !map_get(&c->versions, s->version)) &&
+        regex_matches(c->report->request->tag.regex, name_bytes(s->tag)))
+        check_series(c, s);
+    if (c->pass != PASS_FINAL)
+        map_put(versions, s->version, c);
 }
 
 void check_values(struct check *c)
@@ -97,15 +127,14 @@ void check_values(struct check *c)
     VEC_EACH (i, &r->model.runs) {
         const struct run *const run = r->model.runs.at[i];
         /* What is old stays old if its run passes the filter only later. */
-        const bool wanted = check_watches(c, run) || c->pass == PASS_BASELINE;
-        for (size_t j = 0; wanted && j < run->kind_start[KIND_HISTOGRAM + 1]; j++) {
-            const struct series *const s = run->series.at[j];
-            if ((c->pass == PASS_FINAL || !map_get(&c->versions, s->version)) &&
-                regex_matches(r->request->tag.regex, name_bytes(s->tag)))
-                check_series(c, s);
-            if (c->pass != PASS_FINAL)
-                map_put(&versions, s->version, c);
-        }
+        if (!check_watches(c, run) && c->pass != PASS_BASELINE)
+            continue;
+        for (size_t j = 0; j < run->kind_start[KIND_HISTOGRAM + 1]; j++)
+            check_if_changed(c, run->series.at[j], &versions);
+        VEC_EACH (j, &run->doubles)
+            if (c->pass == PASS_BASELINE || !run->doubles.at[j]->stats.nonfinite ||
+                !is_reported_already(c, run->doubles.at[j]))
+                check_if_changed(c, run->doubles.at[j], &versions);
     }
     map_free(&c->versions);
     c->versions = versions;

@@ -12,9 +12,9 @@ bool seen_has(const struct seen_strand *seen, struct point point)
     return seen->others.len && map_get(&seen->others, point_key(point));
 }
 
-static void remember_each(struct seen_strand *seen, const struct chain *points)
+static void remember_each(struct seen_strand *seen, const struct chain *points, size_t first_link)
 {
-    VEC_EACH (i, points) {
+    for (size_t i = first_link; i < points->len; i++) {
         const struct block *const b = points->at[i].block;
         struct block_points p;
         block_unpack(b, &p);
@@ -52,8 +52,23 @@ static void inherit(struct seen_strand *seen, const struct strand *strand, struc
         seen->resume = MAX(seen->resume, gone->resume);
         chain_free(&gone->points);
     } else if (may_share_points(&strand->all, &gone->points)) {
-        remember_each(seen, &gone->points);
+        remember_each(seen, &gone->points, 0);
     }
+}
+
+/* Points that are written out of order are put in among those that have been seen. */
+static struct seen_strand *allow_for_reordering(struct seen_strand *seen, const struct strand *strand)
+{
+    if (chain_starts_with(&strand->all, &seen->points))
+        return seen;
+    size_t same = 0;
+    while (same < MIN(seen->points.len, strand->all.len) && seen->points.at[same].block == strand->all.at[same].block)
+        same++;
+    remember_each(seen, &seen->points, same);
+    chain_truncate(&seen->points, same);
+    seen->count = chain_count(&seen->points);
+    seen->resume = MIN(seen->resume, seen->count);
+    return seen;
 }
 
 struct seen_strand *seen_in(struct seen_points *all, const struct model *m, const struct series *s,
@@ -61,7 +76,7 @@ struct seen_strand *seen_in(struct seen_points *all, const struct model *m, cons
 {
     struct seen_strand *seen = map_get(&all->by_strand, strand->id);
     if (seen)
-        return seen;
+        return allow_for_reordering(seen, strand);
     const uint64_t series = hash_mix(hash_mix(0, map_key(s->run->name)), series_key(s->tag, s->kind));
     const uint64_t first_point = hash_mix(point_key(chain_point(&strand->all, 0)), series_key(s->tag, s->kind));
     seen = xmalloc(sizeof *seen);

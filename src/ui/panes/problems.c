@@ -48,6 +48,21 @@ static void write_file(struct doc *doc, const struct log_file *file)
     }
 }
 
+static void write_notes(struct doc *doc, const struct model *model)
+{
+    log_file_list files = {0};
+    model_noted_files(model, &files);
+    for (size_t i = 0; i < files.len && doc->lines.len <= MOST_LINES; i++) {
+        write_path(doc, files.at[i]->path, NULL);
+        const char *note;
+        for (size_t j = 0; (note = log_file_note(files.at[i], j)); j++) {
+            doc_line(doc, 2);
+            doc_puts(doc, PLAIN, note);
+        }
+    }
+    VEC_FREE(&files);
+}
+
 static void write_problems(struct doc *doc, const struct ui_state *ui)
 {
     const struct model *const model = ui->model;
@@ -60,6 +75,7 @@ static void write_problems(struct doc *doc, const struct ui_state *ui)
         doc_line(doc, 0);
         doc_puts(doc, GOOD, "Nothing read so far is damaged or unreadable.");
     }
+    write_notes(doc, model);
 }
 
 struct pane *problems_create(struct ui_state *ui)

@@ -1,0 +1,22 @@
+/* What the name of a tag or a column says about it. */
+#pragma once
+
+#include "base/bytes.h"
+
+/* The data that a metric was measured on. */
+enum phase { PHASE_NONE, PHASE_TRAINING, PHASE_VALIDATION, PHASE_TEST, PHASE_COUNT };
+
+enum phase phase_of_word(struct bytes word);
+/* The last phase that one of the name's words stands for. */
+enum phase phase_in_name(struct bytes name);
+/* train, val or test. */
+const char *phase_prefix(enum phase phase);
+
+/* The same for all spellings of one metric, such as val/loss, eval_loss and Loss/valid, or loss and train/loss. */
+uint64_t metric_key(struct bytes name);
+
+bool metric_is_loss(struct bytes name);
+/* loss, train/loss and their like. */
+bool metric_is_training_loss(struct bytes name);
+/* Whether the name alone shows that its numbers come from a training. */
+bool metric_is_known(struct bytes name);

@@ -1,0 +1,44 @@
+#include "format/table/survey.h"
+
+#include "base/limits.h"
+
+#include <stddef.h>
+
+bool survey_is_complete(const struct survey *s, uint64_t offset)
+{
+    if (s->moves_back && !s->moves_on) /* it may be written newest first */
+        return offset > LIMIT_NEWEST_FIRST_BYTES;
+    const uint64_t wanted = s->has_counter && !s->moves_on ? LIMIT_SURVEYED_ROWS : LIMIT_LINES_BEFORE_HEADER;
+    return s->rows + s->bad_rows >= wanted || offset > LIMIT_SURVEYED_BYTES;
+}
+
+bool survey_is_newest_first(const struct survey *s)
+{
+    return s->moves_back > 1 && !s->moves_on;
+}
+
+bool survey_accepts(const struct survey *s, enum table_name name)
+{
+    const bool advances = s->moves_on > 2 * s->moves_back;
+    if (s->has_counter && name == NAME_ANY)
+        return advances && s->rows > s->bad_rows && (s->has_clear_counter || s->has_metric);
+    if (s->has_counter)
+        return name == NAME_GIVEN ||
+               (s->has_experiments ? advances : advances || s->has_clear_counter || s->has_metric);
+    if (!s->rows && s->has_header) /* its first row is yet to come */
+        return name != NAME_ANY;
+    if (s->rows < (s->needs_two_rows || name == NAME_ANY ? 2 : 1))
+        return false;
+    const bool has_row_for_each_thing =
+        s->has_run_name || s->has_experiments || (s->rows > 1 && s->label_changes + 1 == s->rows);
+    return name == NAME_GIVEN ||
+           (s->has_metric && !has_row_for_each_thing && (name == NAME_USUAL || !s->has_other_numbers));
+}
+
+const char *survey_explain(const struct survey *s)
+{
+    if (!s->has_metric || s->rows < 2)
+        return NULL;
+    return s->has_experiments ? "not read as a log, since it has a row for each experiment"
+                              : "not read as a log, since it has no step or epoch that advances";
+}

@@ -1,0 +1,103 @@
+#include "format/table/table_state.h"
+
+#include "io/crc32c.h"
+
+/* The groups follow this, and then the syntax's state. */
+struct saved {
+    struct table_state state;
+    size_t group_count;
+    bool is_plain; /* its rows can be read without those before them, as long as the steps go on rising */
+    /* For a read that was made apart. */
+    bool is_apart;
+    uint32_t syntax_assumed; /* a checksum */
+    bool steps_assumed;
+    struct row_place first_place;
+};
+
+static struct saved saved_in(struct bytes state)
+{
+    struct saved saved = {0};
+    if (state.len)
+        memcpy(&saved, state.data, sizeof saved);
+    return saved;
+}
+
+static struct row_group group_in(struct bytes state, size_t index)
+{
+    struct row_group group;
+    memcpy(&group, state.data + sizeof(struct saved) + index * sizeof group, sizeof group);
+    return group;
+}
+
+static struct bytes syntax_in(struct bytes state)
+{
+    return bytes_from(state,
+                      state.len ? sizeof(struct saved) + saved_in(state).group_count * sizeof(struct row_group) : 0);
+}
+
+void table_state_load(struct table *t, struct bytes state, bool is_apart)
+{
+    const struct saved saved = saved_in(state);
+    t->state = saved.state;
+    for (size_t i = 0; i < saved.group_count; i++) {
+        VEC_PUSH(&t->groups, group_in(state, i));
+        t->groups.at[i].counter = is_apart ? (struct step_counter){0} : t->groups.at[i].counter;
+    }
+    t->takes_rows_as_they_are = is_apart;
+    buffer_add(&t->syntax, syntax_in(state));
+}
+
+void table_state_save(const struct table *t, struct bytes before, bool is_apart, struct buffer *out)
+{
+    const uint32_t syntax_before = crc32c_extend(0, syntax_in(before));
+    const struct step_counter *const counter = t->groups.len == 1 ? &t->groups.at[0].counter : NULL;
+    const bool is_plain = t->state.is_accepted && counter && !counter->offset && !t->state.label_columns[0] &&
+                          (is_apart ? !t->needs_earlier_rows : counter->has_advanced) &&
+                          (!before.len || syntax_before == crc32c_extend(0, buffer_bytes(&t->syntax)));
+    const struct saved saved = {
+        t->state, t->groups.len, is_plain, is_apart, syntax_before, saved_in(before).state.has_steps, t->first_place};
+    buffer_add(out, bytes_at(&saved, sizeof saved));
+    buffer_add(out, bytes_at(t->groups.at, t->groups.len * sizeof *t->groups.at));
+    buffer_add(out, buffer_bytes(&t->syntax));
+}
+
+bool table_state_can_split(struct bytes state)
+{
+    return saved_in(state).is_plain;
+}
+
+/* Makes the counter what it would be had it gone on through the rows that `later` has counted from nothing. */
+static bool continue_counter(struct step_counter *counter, const struct step_counter *later, struct row_place first)
+{
+    if (!later->has_row)
+        return true;
+    if (first.step < counter->last.step || step_counter_compare(counter, first) == MOVE_BACK)
+        return false;
+    step_counter_take(counter, first);
+    counter->stride = later->stride ? later->stride : counter->stride;
+    counter->has_long_epoch = counter->has_long_epoch || later->has_long_epoch;
+    counter->last.step = later->last.step;
+    counter->last = later->last.has_epoch ? later->last : counter->last;
+    return true;
+}
+
+bool table_state_merge(struct buffer *state, struct bytes left)
+{
+    const struct saved before = saved_in(buffer_bytes(state));
+    const struct saved after = saved_in(left);
+    if (!after.is_apart) {
+        buffer_truncate(state, 0);
+        buffer_add(state, left);
+        return true;
+    }
+    if (!before.is_plain || !after.is_plain || after.steps_assumed != before.state.has_steps ||
+        after.syntax_assumed != crc32c_extend(0, syntax_in(buffer_bytes(state))))
+        return false;
+    struct row_group group = group_in(buffer_bytes(state), 0);
+    const struct row_group later = group_in(left, 0);
+    if (!continue_counter(&group.counter, &later.counter, after.first_place))
+        return false;
+    group.first_tag = later.counter.has_row ? later.first_tag : group.first_tag;
+    memcpy(state->at + sizeof before, &group, sizeof group);
+    return true;
+}

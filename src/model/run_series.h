@@ -1,0 +1,7 @@
+/* Joins the strands of a run's files into series. For the model alone. */
+#pragma once
+
+#include "model/model.h"
+
+void run_link_series(struct model *m, struct run *run);
+void run_free_doubles(struct run *run);
