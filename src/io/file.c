@@ -68,31 +68,40 @@ bool file_is_link(const char *path)
     return lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
 }
 
-int file_open(const char *path, int flags)
+/* Called after each try at opening something. If descriptors ran short, pauses and says to try again. */
+static bool waits_for_descriptor(bool has_failed, int *tries)
 {
     enum { TRIES = 500, PAUSE_MICROSECONDS = 2000 };
     static atomic_bool is_hopeless; /* the last wait was in vain, so the next would be too */
-    for (int tries = 1;; tries++) {
-        const int fd = open(path, O_RDONLY | O_CLOEXEC | flags);
-        const bool is_short = fd < 0 && (errno == EMFILE || errno == ENFILE);
-        if (!is_short || tries == TRIES || is_hopeless) {
-            is_hopeless = is_short;
-            return fd;
-        }
+    const bool is_short = has_failed && (errno == EMFILE || errno == ENFILE);
+    if (is_short && !is_hopeless && ++*tries < TRIES) {
         usleep(PAUSE_MICROSECONDS);
+        return true;
     }
+    if (is_hopeless != is_short)
+        is_hopeless = is_short;
+    return false;
+}
+
+int file_open(const char *path)
+{
+    int fd;
+    int tries = 0;
+    do
+        fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    while (waits_for_descriptor(fd < 0, &tries));
+    return fd;
 }
 
 int directory_list(const char *path, directory_visitor *visit, void *context)
 {
-    const int fd = file_open(path, O_DIRECTORY | O_NONBLOCK);
-    if (fd < 0)
+    DIR *directory;
+    int tries = 0;
+    do
+        directory = opendir(path);
+    while (waits_for_descriptor(!directory, &tries));
+    if (!directory)
         return errno;
-    DIR *const directory = fdopendir(fd);
-    if (!directory) {
-        close(fd);
-        return ENOMEM;
-    }
     for (const struct dirent *entry; errno = 0, (entry = readdir(directory));)
         if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
             visit(context, entry->d_name, type_of((mode_t)DTTOIF(entry->d_type)));

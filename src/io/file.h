@@ -38,8 +38,9 @@ bool file_exists(const char *path);
 bool file_is_regular(const char *path);
 bool file_is_link(const char *path);
 
-/* For reading, with these flags of open() too. If descriptors run short, it waits for other threads to close theirs. */
-int file_open(const char *path, int flags);
+/* For reading, without waiting for the writer of a FIFO. If descriptors run short, this and directory_list wait for
+ * other threads to close theirs. */
+int file_open(const char *path);
 
 /* The name lasts only for the call. */
 typedef void directory_visitor(void *context, const char *name, enum file_type type);

@@ -31,7 +31,7 @@ bool source_open(struct source *s, const char *path)
 {
     struct file_status status = {0};
     source_open_memory(s, bytes_of(""));
-    s->fd = file_open(path, O_NONBLOCK | O_NOCTTY);
+    s->fd = file_open(path);
     const int failure = s->fd < 0 ? errno : file_stat_open(s->fd, &status);
     if (failure)
         return FAIL(&s->error, "%s", error_describe(failure));

@@ -1,5 +1,6 @@
-/* CSV, JSON lines, trainer_state.json and files of settings. */
+/* CSV, JSON lines, trainer_state.json files of settings, and the secrets in them. */
 #include "base/decimal.h"
+#include "data/secrets.h"
 #include "format/formats.h"
 #include "format/log_format.h"
 #include "fuzz/fuzz.h"
@@ -10,9 +11,19 @@ struct totals {
     uint64_t points, damaged_bytes;
 };
 
+static uint64_t points_in(const struct batch *batch)
+{
+    uint64_t points = 0;
+    VEC_EACH (i, &batch->blocks)
+        points += batch->blocks.at[i].block->count;
+    VEC_EACH (i, &batch->parts)
+        points += points_in(batch->parts.at[i]);
+    return points;
+}
+
 /* In pieces that each go on from the last, as the follower would read them. */
 static struct totals read_in_pieces(const struct log_format *format, const char *path, struct bytes input,
-                                    uint64_t piece)
+                                    bool is_given, uint64_t piece)
 {
     struct source source;
     struct buffer state = {0};
@@ -24,15 +35,18 @@ static struct totals read_in_pieces(const struct log_format *format, const char 
         struct batch batch = {0};
         format->read(&(struct log_range){.path = name_of(path),
                                          .key = name_of(path),
-                                         .is_given = true,
+                                         .is_given = is_given,
                                          .from = from,
                                          .to = from + piece,
                                          .state = buffer_bytes(&state)},
                      &source, &batch);
+        if (batch.starts_over) {
+            totals = (struct totals){0};
+            from = 0;
+        }
         INSIST(batch.start == from && (batch.at_tail || batch.end > from));
         INSIST(!format->merge_state || format->merge_state(&state, buffer_bytes(&batch.state)));
-        VEC_EACH (i, &batch.blocks)
-            totals.points += batch.blocks.at[i].block->count;
+        totals.points += points_in(&batch);
         VEC_EACH (i, &batch.damage)
             totals.damaged_bytes += batch.damage.at[i].place.len;
         from = batch.at_tail ? UINT64_MAX : batch.end;
@@ -58,16 +72,21 @@ static void run(struct bytes input)
     static const struct {
         enum format_id format;
         const char *path;
-    } readers[] = {{FORMAT_TABLE_LOG, "a.csv"}, {FORMAT_TRAINER_STATE, "a.json"}, {FORMAT_SETTINGS, "a.yaml"},
+    } readers[] = {{FORMAT_TABLE_LOG, "given"}, {FORMAT_TABLE_LOG, "log.csv"},    {FORMAT_TABLE_LOG, "a.txt"},
+                   {FORMAT_SACRED_RUN, "a"},    {FORMAT_TRAINER_STATE, "a.json"}, {FORMAT_SETTINGS, "a.yaml"},
                    {FORMAT_MLFLOW_METRIC, "a"}, {FORMAT_MLFLOW_META, "a"},        {FORMAT_SETTINGS, "a.json"}};
     for (size_t i = 0; i < COUNT_OF(readers); i++) {
         const struct log_format *const format = formats[readers[i].format].log;
-        const struct totals whole = read_in_pieces(format, readers[i].path, input, UINT32_MAX);
+        const struct totals whole = read_in_pieces(format, readers[i].path, input, i == 0, UINT32_MAX);
         const struct totals pieces =
-            format->can_split ? read_in_pieces(format, readers[i].path, input, 1 + input.len / 5) : whole;
+            format->can_split ? read_in_pieces(format, readers[i].path, input, i == 0, 1 + input.len / 5) : whole;
         INSIST(whole.points == pieces.points && whole.damaged_bytes == pieces.damaged_bytes);
     }
     compare_with_strtod(input);
+    struct buffer spare = {0};
+    const struct bytes masked = secrets_mask_text(input, &spare);
+    INSIST(bytes_equal(masked, input) || bytes_has(masked, SECRET_MASK));
+    buffer_free(&spare);
 }
 
 static void sow(seed_list *out, const char *path, struct bytes content)
@@ -81,6 +100,14 @@ static void sow(seed_list *out, const char *path, struct bytes content)
         "{\"training_iteration\": 1, \"time_total_s\": 2, \"done\": true, \"config\": {\"lr\": 1}}\n",
         "{\"global_step\": 2, \"max_steps\": 2, \"log_history\": [{\"step\": 1, \"loss\": 2}, {\"train_runtime\": 1}]}",
         "a: &x 1\nb: {c: *x, d: [1, 2]}\ne: !!python/object:f\n  g: null\n? [h]\n: 'i'\n",
+        "epoch,step,phase,model,metric,value,when\n0,1,train,a,loss,1,2025-06-15T15:06:40.5+02:00\n0,1,val,b,acc,2,\n1,"
+        "1,train,a,loss,np.float64(1),\n",
+        "step,a\n3,1\n2,tensor(1, device='cpu')\n1,1\n",
+        "{\"mode\": \"train\", \"epoch\": 1, \"iter\": \"1/9\", \"loss\": 1}\n{\"mode\": \"val\", \"iter\": 2, "
+        "\"loss\": [1]}\n",
+        "{\"loss\": [1, 2], \"acc\": {\"0\": 1}, \"history\": [{\"step\": 1}]}",
+        "{\"loss\": {\"steps\": [1], \"values\": [2], \"timestamps\": [\"2025-06-15T10:00:00\"]}}",
+        "a: &a {hf_token: x, url: 'a://b:c@d --api-key=e'}\nb: {<<: [*a], dictitems: 1_000}\n",
         "-0.0012345678901234567e-05",
         "1700000000000 0.5 1\n1700000000001 nan\n",
     };

@@ -1,5 +1,6 @@
 #include "support/files.h"
 
+#include "base/clock.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
@@ -95,6 +96,14 @@ void file_replace(const char *path, struct bytes content)
     file_write(copy, content);
     must(rename(copy, path) == 0, path);
     free(copy);
+}
+
+void file_make_old(const char *path, double seconds)
+{
+    const double then = clock_wall() - seconds;
+    const struct timespec time = {(time_t)then, (long)((then - (double)(time_t)then) * 1e9)};
+    if (utimensat(AT_FDCWD, path, (struct timespec[]){time, time}, 0) != 0)
+        abort();
 }
 
 void file_read(const char *path, struct buffer *out)

@@ -17,6 +17,8 @@ void file_append(const char *path, struct bytes content);
 void file_overwrite(const char *path, uint64_t offset, struct bytes content);
 /* Writes a temporary copy and renames it into place, as rsync does. */
 void file_replace(const char *path, struct bytes content);
+/* Makes it last modified so many seconds ago. */
+void file_make_old(const char *path, double seconds);
 /* Appends to `out`. */
 void file_read(const char *path, struct buffer *out);
 

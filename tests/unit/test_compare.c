@@ -155,7 +155,7 @@ TEST(sorting_puts_the_best_first_and_nan_and_missing_last)
     SCALARS("good", "accuracy", 0, 0.9);
     struct loaded *const l = load_once("logs");
     assert_string_equal(rows_of(l, NULL, "loss"), "good fair diverged absent ");
-    assert_string_equal(rows_of(l, NULL, "best:loss"), "diverged good fair absent ");
+    assert_string_equal(rows_of(l, NULL, "best:loss"), "good fair diverged absent ");
     assert_string_equal(rows_of(l, NULL, "accuracy"), "good fair absent diverged ");
     load_end(l);
 }

@@ -15,14 +15,14 @@ static struct buffer learn(const char *text)
     return learnt;
 }
 
-static void assert_as_json_c(const struct buffer *line, const row_values *row)
+static void assert_as_json_c(const struct buffer *line, const struct row *row)
 {
     json_object *object;
     assert_that(json_read(buffer_bytes(line), &object, &(struct error){0}), "%s", line->at);
     assert_int_equal(json_object_object_length(object), COUNT_OF(keys));
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         const double expected = json_object_get_double(json_member(object, keys[i]));
-        assert_that(load_u64(&expected) == load_u64(&row->at[i].value), "%s", line->at);
+        assert_that(load_u64(&expected) == load_u64(&row->cells.at[i].value), "%s", line->at);
     }
     json_object_put(object);
 }
@@ -45,8 +45,8 @@ TEST(a_line_that_is_taken_has_the_values_that_json_c_gives)
     static const char marks[] = "0019-+.eE,}{\": x";
     struct buffer learnt = learn("{\"step\": 1, \"a, b\": 2.5, \"loss}\": 3}");
     struct buffer line = {0};
-    struct row_value values[COUNT_OF(keys)];
-    row_values row = {.at = values, .len = COUNT_OF(values)};
+    struct row_cell values[COUNT_OF(keys)];
+    struct row row = {{.at = values, .len = COUNT_OF(values)}};
     struct random r = {1};
     for (int round = 0; round < 100000; round++) {
         const size_t changes = random_below(&r, 4);

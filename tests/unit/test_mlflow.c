@@ -3,10 +3,12 @@
 #include "io/file.h"
 #include "support/files.h"
 #include "support/loaded.h"
+#include "support/random.h"
 #include "support/test.h"
 
 #include <math.h>
 #include <sqlite3.h>
+#include <unistd.h>
 
 #define RUN "1/0123456789abcdef0123456789abcdef"
 
@@ -122,4 +124,100 @@ TEST(a_view_in_place_of_a_table_is_refused)
     struct loaded *const l = load_once("logs");
     assert_non_null(first_file(l, ".")->error);
     load_end(l);
+}
+
+static void assert_in_order(const struct loaded *l, const char *run, int64_t count)
+{
+    const struct series *const s = find_series(l, run, "loss", KIND_SCALAR);
+    assert_true(series_count(s) == (uint64_t)count && !series_superseded(s));
+    for (int64_t i = 0; i < count; i++)
+        assert_int_equal(series_point(s, (uint64_t)i).step, i);
+}
+
+TEST(points_written_out_of_order_are_read_in_order_of_time)
+{
+    enum { POINTS = 1500, THREADS = 10 };
+    struct random r = {1};
+    put("logs/" RUN "/meta.yaml", "run_id: x\nlifecycle_stage: active\nstatus: 1\n");
+    struct loaded *const l = follow();
+    struct buffer lines = {0};
+    for (int i = 0; i < POINTS; i++) {
+        const int step = i / THREADS * THREADS + i * 7 % THREADS;
+        buffer_printf(&lines, "%lld 1 %d\n", 1700000000000LL + step / 2, step);
+        if (random_one_in(&r, 100) || i + 1 == POINTS) {
+            file_append("logs/" RUN "/metrics/loss", buffer_bytes(&lines));
+            buffer_truncate(&lines, 0);
+            catch_up(l);
+        }
+    }
+    assert_in_order(l, RUN, POINTS);
+    /* A later time with an earlier step is still a restart. */
+    file_append("logs/" RUN "/metrics/loss", bytes_of("1800000000000 1 9\n"));
+    catch_up(l);
+    assert_int_equal(count_scalars(l, RUN, "loss"), 10);
+    buffer_free(&lines);
+    load_end(l);
+}
+
+static void copy_file(const char *from, const char *to)
+{
+    struct buffer content = {0};
+    file_read(from, &content);
+    file_write(to, buffer_bytes(&content));
+    file_make_old(to, 100);
+    buffer_free(&content);
+}
+
+static void assert_committed_rows_and_no_change(const char *path)
+{
+    struct file_status before;
+    struct file_status after;
+    file_stat("copy/mlflow.db", &before);
+    struct loaded *const l = load_once(path);
+    assert_true(count_scalars(l, "a", "loss") == 12500 && !l->model.runs.at[0]->damaged);
+    file_stat("copy/mlflow.db", &after);
+    assert_true(file_stamp_equal(&before.stamp, &after.stamp) && !file_exists("copy/mlflow.db-shm"));
+    load_end(l);
+}
+
+TEST(what_was_committed_is_read_past_a_journal_or_a_lock)
+{
+    sqlite3 *const db = create("PRAGMA cache_size = 4");
+    execute(db, "BEGIN EXCLUSIVE; DELETE FROM metrics WHERE step > 100");
+    copy_file("logs/mlflow.db", "copy/mlflow.db");
+    copy_file("logs/mlflow.db-journal", "copy/mlflow.db-journal");
+    assert_committed_rows_and_no_change("copy");
+    assert_true(file_exists("copy/mlflow.db-journal"));
+    assert_committed_rows_and_no_change("logs");
+    sqlite3_close(db);
+}
+
+TEST(a_write_ahead_log_is_found_without_its_index_and_behind_a_link)
+{
+    sqlite3 *const db = create("PRAGMA journal_mode = WAL; PRAGMA wal_autocheckpoint = 0");
+    copy_file("logs/mlflow.db", "copy/mlflow.db");
+    copy_file("logs/mlflow.db-wal", "copy/mlflow.db-wal");
+    sqlite3_close(db);
+    make_directory("link");
+    assert_int_equal(symlink("../copy/mlflow.db", "link/mlflow.db"), 0);
+    assert_committed_rows_and_no_change("copy");
+    assert_committed_rows_and_no_change("link");
+}
+
+TEST(a_writer_that_never_waits_is_never_refused)
+{
+    enum { COMMITS = 300 };
+    sqlite3 *const db = create("");
+    sqlite3_busy_timeout(db, 0);
+    struct loaded *const l = load_start("logs", (struct load_options){.watch = WATCH_PROMPTLY, .threads = 2});
+    for (int i = 0; i < COMMITS; i++) {
+        char *const insert = xformat("INSERT INTO metrics VALUES ('loss', 1, 1.8e12 + %d, 'a', %d, 0)", i, 30000 + i);
+        execute(db, insert);
+        free(insert);
+        loader_wait(l->loader, 0);
+    }
+    catch_up(l);
+    assert_int_equal(count_scalars(l, "a", "loss"), 12500 + COMMITS);
+    load_end(l);
+    sqlite3_close(db);
 }

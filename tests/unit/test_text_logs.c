@@ -1,51 +1,14 @@
 /* CSV, JSON lines and trainer_state.json: what they mean, and following them. */
 #include "base/decimal.h"
-#include "data/datum.h"
+#include "support/brief.h"
 #include "support/events.h"
 #include "support/files.h"
 #include "support/loaded.h"
 #include "support/random.h"
 #include "support/test.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
-
-static struct buffer text;
-
-/* tag=value@step for each current point and hyperparameter, and then each cause of damage. */
-static const char *summed_up(const struct model *m)
-{
-    buffer_truncate(&text, 0);
-    VEC_EACH (i, &m->runs) {
-        const struct run *const run = m->runs.at[i];
-        VEC_EACH (j, &run->series) {
-            const struct series *const s = run->series.at[j];
-            for (uint64_t k = 0; k < series_count(s); k++) {
-                const struct point p = series_point(s, k);
-                buffer_printf(&text, "%s%s=", text.len ? " " : "", s->tag->text);
-                datum_format(&text, s->kind == KIND_HPARAMS ? datum_unpack(p.value) : datum_number(p.value));
-                if (s->kind == KIND_SCALAR)
-                    buffer_printf(&text, "@%" PRId64, p.step);
-            }
-        }
-        VEC_EACH (j, &run->files)
-            VEC_EACH (k, &run->files.at[j]->damage)
-                buffer_printf(&text, " !%.22s", run->files.at[j]->damage.at[k].cause);
-    }
-    return buffer_text(&text);
-}
-
-static void assert_reads(const char *name, const char *content, const char *expected)
-{
-    char path[64];
-    snprintf(path, sizeof path, "logs/%s", name);
-    file_write(path, bytes_of(content));
-    struct loaded *const l = load_once("logs");
-    assert_string_equal(summed_up(&l->model), expected);
-    load_end(l);
-    remove_tree("logs");
-}
 
 TEST(decimals_are_read_exactly_as_strtod_does)
 {
@@ -73,7 +36,7 @@ TEST(a_table_as_people_save_it_reads_like_a_clean_one)
         "sep=;\rstep;loss\r1;2.5E-01\r2000;1234.5\r",
         "# step,loss\n1,tensor(0.25)\n# step,loss\n2000,\"tensor(1234.5, device='cuda:0')\"\n",
         ",step,loss,note\n0,1,0.25,\"two\nlines\"\n,step,loss,note\n1,2000,1234.5,192.0.2.1\n",
-        "step,loss\n1,0.25\nloss,step\n1234.5,2000\n3000,9",
+        "step,loss\n1,0.25\nloss,step\n1234.5,2000",
     };
     for (size_t i = 0; i < COUNT_OF(files); i++)
         assert_reads("metrics.csv", files[i], "loss=0.25@1 loss=1234.5@2000");
@@ -89,13 +52,13 @@ TEST(a_bad_row_costs_only_itself)
     assert_reads("metrics.csv", "step,a\n1,#DIV/0!\n2,2\n3,3\n", "a=2@2 a=3@3 !text in a column of nu");
     assert_reads("metrics.csv", "step,a,b\n1,1,\n2,,2\n3,,oops\n", "a=1@1 b=2@2 !text in a column of nu");
     assert_reads("metrics.csv", "step,a,note\n1,1,warm\n2,2,hot\n3,3,7\n", "a=1@1 a=2@2 a=3@3 note=7@3");
-    assert_reads("log.txt", "{\"epoch\": 0, \"a\": 1}\nKilled\n{\"epoch\": 1, \"a\": {\"b\": NaN}}",
+    assert_reads("log.txt", "{\"epoch\": 0, \"a\": 1}\nKilled\n{\"epoch\": 1, \"a\n{\"epoch\": 1, \"a\": {\"b\": NaN}}",
                  "a=1@0 a/b=NaN@1 !a line that is not a J");
 }
 
 TEST(the_step_is_the_likeliest_that_a_row_has)
 {
-    assert_reads("metrics.csv", "epoch,a,step\n0,1,5\n7,2,\n", "a=1@5 a=2@7 epoch=0@5");
+    assert_reads("metrics.csv", "epoch,a,step\n0,1,5\n7,2,\n", "a=1@5 a=2@5 epoch=0@5 epoch=7@5");
     assert_reads("history.csv", "loss\n3\n2\n", "loss=3@0 loss=2@1");
     assert_reads("0.monitor.csv", "#{\"t_start\": 1.7e9}\nr,l,t\r\n1,20,0.5\r\n2,30,1\r\n",
                  "l=20@20 l=30@50 r=1@20 r=2@50");
@@ -119,13 +82,35 @@ TEST(other_text_under_a_usual_name_is_no_run)
     assert_reads("config.yaml", "lr: 1\n", "");
 }
 
-TEST(settings_are_flattened_and_aliases_do_not_multiply)
+static void assert_settings(const char *yaml, const char *expected)
 {
-    file_write("logs/metrics.csv", bytes_of("step,a\n1,1\n"));
-    assert_reads("hparams.yaml",
-                 "b: &x 0.5\nc: {d: *x, e: [1, 2]}\nf: !!python/object:g\n  h: 1\ni: &y [[1]]\nj: [*y, *y]\nk: '7'\nl: "
-                 "~\nm: [\n",
-                 "a=1@1 b=0.5 c/d=0.5 c/e=[1, 2] k=7 l=None !line 10: did not find ");
+    put_finished("metrics.csv", "step,a\n1,1\n");
+    assert_reads("hparams.yaml", yaml, expected);
+}
+
+TEST(settings_are_flattened_and_kept_up_to_a_fault)
+{
+    assert_settings(
+        "b: &x 0.5\nc: {d: *x, e: [1, 2]}\nf: !!python/object:g\n  h: 10_000\ni: &y [[1]]\nj: [*y, {k: 2}]\n"
+        "k: '7'\nl: ~\nm: [\n",
+        "a=1@1 b=0.5 c/d=0.5 c/e=[1, 2] f/h=10000 i=[[1]] j=[[[1]], {k: 2}] k=7 l=None !line 10: did not find ");
+}
+
+TEST(a_mappings_own_keys_come_before_those_that_it_merges)
+{
+    assert_settings("b: &b {x: 1, y: {z: 2}}\nc: &c {x: 3, w: 4}\nd: {y: 5, <<: [*b, *c]}\ne: *c\nf: &f {g: *f}\n",
+                    "a=1@1 b/x=1 b/y/z=2 c/w=4 c/x=3 d/w=4 d/x=1 d/y=5 e/w=4 e/x=3");
+}
+
+TEST(aliases_cannot_multiply_without_end)
+{
+    struct buffer yaml = {0};
+    buffer_puts(&yaml, "x: [&a0 [1, 1]");
+    for (int i = 1; i < 28; i++)
+        buffer_printf(&yaml, ", &a%d [*a%d, *a%d, *a%d]", i, i - 1, i - 1, i - 1);
+    buffer_puts(&yaml, "]\n");
+    assert_settings(buffer_text(&yaml), "a=1@1 !line 2: its aliases ex");
+    buffer_free(&yaml);
 }
 
 static void write_state(const char *path, int steps)

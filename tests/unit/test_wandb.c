@@ -8,6 +8,7 @@
 #include "model/declared.h"
 #include "model/run_relations.h"
 #include "query/runs/metric.h"
+#include "support/brief.h"
 #include "support/files.h"
 #include "support/loaded.h"
 #include "support/random.h"
@@ -104,6 +105,74 @@ TEST(the_config_is_flattened_and_updated)
     assert_tags(l, KIND_HPARAMS, "lr=0.1 net.act=relu net.depth=8");
     assert_string_equal(l->model.runs.at[0]->facts.title->text, "abc");
     load_end(l);
+}
+
+/* Frees the file. */
+static void put_try(const char *directory, struct buffer *file)
+{
+    char *const path = xformat("logs/%s/run-abc.wandb", directory);
+    file_write(path, buffer_bytes(file));
+    buffer_free(file);
+    free(path);
+}
+
+/* `items` is in the text format. */
+static void log_row(struct buffer *file, int call, int time, const char *items)
+{
+    wandb_log(file, "history { %s items { path: '_timestamp' json: '%d' } step { number: %d } }", items,
+              1700000000 + time, call);
+}
+
+#define ITEM(key, json) "items { path: '" key "' json: '" json "' } "
+
+TEST(steps_go_on_across_offline_resumes_within_one_project)
+{
+    struct buffer file = {0};
+    static const char *const directories[] = {"a", "b", "c", "d"};
+    for (int try = 0; try < 4; try++) {
+        wandb_log(&file, "run { project: '%s' }", try < 3 ? "mnist" : "cifar");
+        log_row(&file, 0, 10 * try, ITEM("loss", "1"));
+        log_row(&file, 1, 10 * try + 1, ITEM("loss", "2"));
+        put_try(directories[try], &file);
+    }
+    assert_logs_are("a: loss=1@0 loss=2@1 loss=1@2 loss=2@3 loss=1@4 loss=2@5 d: loss=1@0 loss=2@1");
+}
+
+TEST(a_declared_global_step_is_the_step)
+{
+    struct buffer file = {0};
+    for (int try = 0; try < 2; try++) {
+        wandb_log(&file, "metric { glob: '*' x_axis: 'train/global_step' }");
+        log_row(&file, 0, 10 * try,
+                try ? ITEM("loss", "3") ITEM("train/global_step", "30")
+                    : ITEM("loss", "1") ITEM("train/global_step", "10"));
+        wandb_log_filler(&file, 2 * (size_t)FRAME_BLOCK);
+        log_row(&file, 1, 10 * try + 1, ITEM("own", "2"));
+        put_try(try ? "b" : "a", &file);
+    }
+    assert_logs_are("a: loss=1@10 loss=3@30 own=2@10 own=2@30");
+}
+
+TEST(null_is_nan_unless_the_key_is_often_left_empty)
+{
+    struct buffer file = {0};
+    log_row(&file, 0, 0, ITEM("acc", "1") ITEM("val_loss", "1") ITEM("loss", "null"));
+    log_row(&file, 1, 1, ITEM("acc", "2") ITEM("val_loss", "null"));
+    wandb_log_filler(&file, 2 * (size_t)FRAME_BLOCK);
+    log_row(&file, 2, 2, ITEM("val_loss", "2"));
+    log_row(&file, 3, 3, ITEM("val_loss", "3"));
+    log_row(&file, 4, 4, ITEM("acc", "null") ITEM("val_loss", "null"));
+    put_try("a", &file);
+    assert_logs_are("a: acc=1@0 acc=2@1 acc=NaN@4 loss=NaN@0 val_loss=1@0 val_loss=2@2 val_loss=3@3");
+}
+
+TEST(a_replaced_setting_loses_its_old_members)
+{
+    struct buffer file = {0};
+    wandb_log(&file, "run { config { " ITEM("opt", "{\"a\": 1, \"b\": 2}") ITEM("lr", "3") ITEM("wd", "4") "} }");
+    wandb_log(&file, "config { " ITEM("opt", "{\"a\": 5}") " removed { key: 'wd' } }");
+    put_try("a", &file);
+    assert_logs_are("a: lr=3 opt.a=5");
 }
 
 TEST(a_resumed_run_is_one_run_with_the_outcome_of_its_last_try)

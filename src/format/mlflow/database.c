@@ -48,7 +48,7 @@ static void take_ends(void *context, const struct sqlite_cell *row)
 }
 
 static const struct sqlite_query ends_query = {
-    "SELECT 1, (SELECT max(rowid) FROM metrics), (SELECT max(rowid) FROM params)", NULL, "iii", take_ends};
+    {"SELECT 1, (SELECT max(rowid) FROM metrics), (SELECT max(rowid) FROM params)"}, "iii", take_ends};
 
 static void take_run(void *context, const struct sqlite_cell *row)
 {
@@ -70,12 +70,14 @@ static void take_run(void *context, const struct sqlite_cell *row)
     map_put(&r->runs_by_id, map_key(run->known.id), run);
 }
 
-/* Columns were added over time, so some queries have an older form. */
+#define RUN_NAME                                                                                        \
+    "coalesce(nullif(name, ''), (SELECT value FROM tags WHERE tags.run_uuid = runs.run_uuid AND key = " \
+    "'mlflow.runName'))"
+#define SELECT_RUNS(name, end) \
+    "SELECT rowid, run_uuid, " name ", status, lifecycle_stage, start_time, " end " FROM runs " NEXT_ROWS
+
 static const struct sqlite_query runs_query = {
-    "SELECT rowid, run_uuid, coalesce(nullif(name, ''), (SELECT value FROM tags WHERE tags.run_uuid = runs.run_uuid "
-    "AND "
-    "key = 'mlflow.runName')), status, lifecycle_stage, start_time, end_time FROM runs " NEXT_ROWS,
-    "SELECT rowid, run_uuid, name, status, lifecycle_stage, start_time, 0 FROM runs " NEXT_ROWS, "ittttrr", take_run};
+    {SELECT_RUNS(RUN_NAME, "end_time"), SELECT_RUNS(RUN_NAME, "0"), SELECT_RUNS("name", "0")}, "ittttrr", take_run};
 
 /* False if a run has been purged or restored, and so everything must be read again. */
 static bool goes_on_from(struct reading *r, struct bytes state)
@@ -120,9 +122,10 @@ static void take_metric(void *context, const struct sqlite_cell *row)
                          row[ROW_STEP].integer, value);
 }
 
+#define SELECT_METRICS(newer) "SELECT rowid, run_uuid, key, value, timestamp, " newer " FROM metrics " NEXT_ROWS
+
 static const struct sqlite_query metrics_query = {
-    "SELECT rowid, run_uuid, key, value, timestamp, step, is_nan FROM metrics " NEXT_ROWS,
-    "SELECT rowid, run_uuid, key, value, timestamp, 0, 0 FROM metrics " NEXT_ROWS, "ittrrii", take_metric};
+    {SELECT_METRICS("step, is_nan"), SELECT_METRICS("step, 0"), SELECT_METRICS("0, 0")}, "ittrrii", take_metric};
 
 static void take_param(void *context, const struct sqlite_cell *row)
 {
@@ -133,8 +136,8 @@ static void take_param(void *context, const struct sqlite_cell *row)
                          run->start_time);
 }
 
-static const struct sqlite_query params_query = {"SELECT rowid, run_uuid, key, value FROM params " NEXT_ROWS, NULL,
-                                                 "ittt", take_param};
+static const struct sqlite_query params_query = {
+    {"SELECT rowid, run_uuid, key, value FROM params " NEXT_ROWS}, "ittt", take_param};
 
 static void hand_over(struct reading *r, struct batch *out)
 {

@@ -79,9 +79,9 @@ static bool fetch(struct sqlite_reader *r, const struct sqlite_query *query, int
     r->cells.len = 0;
     if (sqlite_files_error(r->files))
         return FAIL(err, "%s", sqlite_files_error(r->files));
-    if ((r->db || connect_to(r)) && sqlite3_prepare_v2(r->db, query->text, -1, &rows, NULL) != SQLITE_OK &&
-        query->older)
-        sqlite3_prepare_v2(r->db, query->older, -1, &rows, NULL);
+    const bool is_connected = r->db || connect_to(r);
+    for (size_t i = 0; is_connected && !rows && i < COUNT_OF(query->forms) && query->forms[i]; i++)
+        sqlite3_prepare_v2(r->db, query->forms[i], -1, &rows, NULL);
     if (!rows)
         return FAIL(err, "%s", sqlite3_errmsg(r->db));
     sqlite3_bind_int64(rows, 1, after);

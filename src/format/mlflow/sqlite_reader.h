@@ -11,9 +11,9 @@ struct sqlite_cell {
 };
 
 struct sqlite_query {
-    /* Has ?1 for the rowid to start after, ?2 for the last, and ?3 for the most rows. Its first column is the rowid. */
-    const char *text;
-    const char *older; /* for a database that lacks some column; may be NULL */
+    /* Each has ?1 for the rowid to start after, ?2 for the last, and ?3 for the most rows; its first column is the
+     * rowid. A later one, which may be NULL, is for a database that lacks a table or a column. */
+    const char *forms[3];
     const char *types; /* a letter for each column: i, r or t */
     void (*take)(void *context, const struct sqlite_cell *row);
 };

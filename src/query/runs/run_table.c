@@ -68,7 +68,7 @@ void run_table_sort(struct run_table *t, struct run_field field, bool reversed, 
         const struct row_reading reading = run_row_read(row, field, now);
         row->ranks_last = run_field_is_metric(field) && field.kind != FIELD_BEST_STEP;
         for (size_t j = 0; j < row->count; j++)
-            row->ranks_last = row->ranks_last && row->runs[j]->nonfinite;
+            row->ranks_last = row->ranks_last && (row->runs[j]->nonfinite || !reading.present);
         /* Rows were built in natural order, which is far cheaper to compare than their names. */
         if (field.kind == FIELD_RUN)
             row->key = datum_number(number_i64(row->runs - t->runs.at));

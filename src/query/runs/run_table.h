@@ -15,7 +15,7 @@ struct run_row {
 
     size_t hidden;    /* more runs, after those, which count for nothing */
     struct datum key; /* for sorting */
-    bool ranks_last;  /* its runs have diverged */
+    bool ranks_last;  /* its runs have diverged, or lack the metric */
 };
 
 /* A zeroed one is empty. It is valid until the catalogue changes. */
