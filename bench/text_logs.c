@@ -89,6 +89,29 @@ static double open_project(const struct bench *b, int examples)
     return seconds;
 }
 
+static void put_box(struct buffer *out, uint64_t written, int row, struct random *r)
+{
+    (void)written;
+    buffer_printf(out, "%d 0.%zu 0.%zu 0.2 0.3\n", row, random_below(r, 999), random_below(r, 999));
+}
+
+/* A data set of small text files, any of which could be a log for all its name says. */
+static void open_beside_labels(const struct bench *b, int folders, int files)
+{
+    char *const project = xformat("%s/labels-%d-%d", b->directory, folders, files);
+    prepare_in(project, "logs/metrics.csv", put_csv_row, RUN_ROWS);
+    for (int i = 0; i < folders * files; i++) {
+        char *const name = xformat("labels/%d/%d.txt", i / files, i);
+        prepare_in(project, name, put_box, 3);
+        free(name);
+    }
+    const char *const argv[] = {b->tftop, "--list", "--format", "jsonl", project, NULL};
+    expect_lines(argv, 1);
+    printf("One run opens beside %d text files in %d folders in %.1f ms\n", folders * files, folders,
+           measure((struct command){argv}, b->repeats).seconds * 1e3);
+    free(project);
+}
+
 static void run_all(const struct bench *b, int rows)
 {
     load_log(b, "CSV", "csv", put_csv_row, rows);
@@ -101,6 +124,9 @@ static void run_all(const struct bench *b, int rows)
 void bench_text_logs(const struct bench *b)
 {
     run_all(b, USUAL_ROWS);
+    open_beside_labels(b, 1, 100000);
+    open_beside_labels(b, 50, 1000);
+    open_beside_labels(b, 20000, 2);
 }
 
 void bench_text_logs_tenfold(const struct bench *b)

@@ -7,7 +7,7 @@
 
 enum phase phase_of_word(struct bytes word)
 {
-    return word_is_in(word, "train training trn")                         ? PHASE_TRAINING
+    return word_is_in(word, "train training trn learn")                   ? PHASE_TRAINING
            : word_is_in(word, "val valid validation eval evaluation dev") ? PHASE_VALIDATION
            : word_is_in(word, "test testing")                             ? PHASE_TEST
                                                                           : PHASE_NONE;
@@ -43,7 +43,7 @@ uint64_t metric_key(struct bytes name)
 
 bool metric_is_loss(struct bytes name)
 {
-    return text_mentions(name, "loss") && !text_mentions(name, "scale");
+    return text_mentions(name, "loss") && !text_mentions(name, "scale best");
 }
 
 bool metric_is_training_loss(struct bytes name)
@@ -54,5 +54,6 @@ bool metric_is_training_loss(struct bytes name)
 bool metric_is_known(struct bytes name)
 {
     return text_mentions(name, "loss accuracy reward perplexity") ||
-           words_include(name, "acc mse mae rmse auc f1 iou miou dice psnr ssim bleu ppl nll");
+           (words_include(name, "acc mse mae rmse auc f1 iou miou dice psnr ssim bleu ppl nll") &&
+            !words_include(name, "x y z"));
 }

@@ -15,6 +15,7 @@ const char *phase_prefix(enum phase phase);
 /* The same for all spellings of one metric, such as val/loss, eval_loss and Loss/valid, or loss and train/loss. */
 uint64_t metric_key(struct bytes name);
 
+/* Not loss_scale, nor a best_loss that starts at infinity. */
 bool metric_is_loss(struct bytes name);
 /* loss, train/loss and their like. */
 bool metric_is_training_loss(struct bytes name);

@@ -42,11 +42,10 @@ bool series_has_diverged(const struct series *s)
     const bool was_ever_finite = s->stats.min_at != NO_POINT;
     if (metric_is_loss(tag))
         return true;
-    if (!was_ever_finite && text_mentions(tag, "rew return episode ep_len"))
-        return false; /* no episode has ended yet */
-    const uint64_t usual = !text_mentions(tag, "grad gnorm") ? 0
-                           : was_ever_finite                 ? SKIPPED_STEPS
-                                                             : SKIPPED_FIRST_STEPS;
+    const bool is_gradient = text_mentions(tag, "grad gnorm");
+    if (!was_ever_finite && !is_gradient)
+        return false; /* there has been nothing to measure, as before the first episode */
+    const uint64_t usual = !is_gradient ? 0 : was_ever_finite ? SKIPPED_STEPS : SKIPPED_FIRST_STEPS;
     for (size_t i = 0; i < series_line_count(s); i++)
         if (count_at_end(series_line(s, i), is_nonfinite) > usual)
             return true;

@@ -3,7 +3,8 @@
 
 #include "model/model.h"
 
-/* For a scalar series: it is a loss that has not always been finite, or another series that ends so. */
+/* For a scalar series: it is a loss that has not always been finite, or another series that has turned so and
+ * stayed so. */
 bool series_has_diverged(const struct series *s);
 /* Trainers that leave NaN losses out of their averages log a loss of 0 once all are NaN. For series_point, the first of
  * those zeros; NO_POINT for any other series. */

@@ -31,10 +31,14 @@ static void offer_beneath(struct log_index *index, struct bytes directory, const
 static void index_log(struct log_index *index, const struct log_file *file, bool with_beneath)
 {
     const struct name *const directory = file->directory;
-    if (file->facts.source == SOURCE_JSON || file->facts.source == SOURCE_CSV) {
+    const bool is_table = file->facts.source == SOURCE_JSON || file->facts.source == SOURCE_CSV;
+    if (file->facts.has_parts || (is_table && !file->is_part)) {
         const struct log_file *const held = map_get(&index->beside, folder_key(file));
-        map_put_const(&index->beside, folder_key(file), !held || held->directory == directory ? file : &several);
+        const bool is_one_run =
+            !held || held->directory == directory || (held->identity && held->identity == file->identity);
+        map_put_const(&index->beside, folder_key(file), is_one_run ? file : &several);
     }
+    with_beneath = with_beneath && file->facts.source;
     if (with_beneath)
         offer_beneath(index, bytes_of("."), file);
     for (size_t len = 1; with_beneath && len <= directory->len; len++)
@@ -78,7 +82,7 @@ static void index_files(struct log_index *index, const struct model *m)
     size_t cursor = 0;
     for (const struct file_set *set; (set = map_next(&m->sets_by_name, &cursor));)
         VEC_EACH (i, &set->files)
-            if (set->files.at[i]->facts.source)
+            if (set->files.at[i]->facts.source || set->files.at[i]->facts.has_parts)
                 index_log(index, set->files.at[i], with_beneath);
 }
 

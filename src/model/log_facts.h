@@ -34,6 +34,7 @@ struct log_facts {
     double ended_at; /* Unix time */
     enum step_unit unit;
     enum phase phase; /* of all its tags, as in val_log.csv */
+    bool has_parts;   /* its rows are runs under its own */
     bool is_deleted;  /* the run is left out */
 
     /* For a log that is one try of a run; see tries.h. */
@@ -76,6 +77,7 @@ static inline void log_facts_update(struct log_facts *facts, const struct log_fa
         news->outcome ? news->ended_at : facts->ended_at,
         news->unit ? news->unit : facts->unit,
         news->phase ? news->phase : facts->phase,
+        news->has_parts || facts->has_parts,
         news->is_deleted || facts->is_deleted,
         news->project ? news->project : facts->project,
         news->counts_from_zero || facts->counts_from_zero,

@@ -24,6 +24,7 @@ struct log_file {
     const struct name *path;
     const struct name *directory; /* the name that its format gives its run */
     const struct name *identity;  /* files that share one are one run, wherever they are; may be NULL */
+    bool is_part;                 /* one of several runs in its file */
     struct log_traits traits;
     struct log_facts facts;
     const struct log_format *format;

@@ -194,7 +194,8 @@ void model_add_facts(struct model *m, struct log_file *file, const struct log_fa
 {
     const struct log_facts before = file->facts;
     log_facts_update(&file->facts, news);
-    m->files_changed = m->files_changed || file->facts.source != before.source || file->facts.project != before.project;
+    m->files_changed = m->files_changed || file->facts.source != before.source ||
+                       file->facts.project != before.project || file->facts.has_parts != before.has_parts;
     model_touch(m, file);
 }
 

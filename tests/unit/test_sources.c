@@ -45,6 +45,16 @@ TEST(files_named_after_phases_are_one_run)
     load_end(l);
 }
 
+TEST(so_are_those_named_after_a_run_and_a_phase)
+{
+    put_finished("cnn_train_log.csv", TABLE);
+    put_finished("cnn_val_log.csv", "step,loss\n2,5\n");
+    put_finished("mlp_train_log.csv", TABLE);
+    assert_logs_are("cnn_train_log: train/loss=2@1 train/loss=1@2 val/loss=5@2 mlp_train_log: " POINTS);
+    put_finished("loss.csv", "step,value\n1,2\n");
+    assert_reads("accuracy.csv", "step,value\n1,3\n", "accuracy=3@1 loss=2@1");
+}
+
 TEST(dvclive_has_a_file_for_each_metric)
 {
     put_finished("dvclive/plots/metrics/train/loss.tsv", "step\tloss\n1\t2\n");

@@ -53,8 +53,9 @@ TEST(a_step_that_starts_again_with_each_epoch_is_counted_on)
 
 TEST(a_step_that_counts_nothing_gives_way_to_the_episode)
 {
-    assert_reads("log.csv", "episode,steps,reward\n1,12,1\n2,30,2\n3,9,3\n",
-                 "reward=1@1 reward=2@2 reward=3@3 steps=12@1 steps=30@2 steps=9@3");
+    assert_reads("log.csv", "episode,step,reward\n1,12,1\n2,30,2\n3,9,3\n",
+                 "reward=1@1 reward=2@2 reward=3@3 step=12@1 step=30@2 step=9@3");
+    assert_reads("log.csv", "episode,steps,reward\n1,12,1\n2,30,2\n", "reward=1@1 reward=2@2 steps=12@1 steps=30@2");
 }
 
 TEST(a_table_written_newest_first_is_read_oldest_first)
@@ -82,9 +83,9 @@ TEST(a_phase_divides_the_rows_into_tags)
 TEST(openmmlab_keeps_its_names_unless_both_phases_have_them)
 {
     assert_reads("20250615_101500.log.json",
-                 "{\"seed\": 7}\n{\"mode\": \"train\", \"epoch\": 1, \"iter\": 10, \"lr\": 1, \"loss\": 2}\n"
+                 "{\"gpus\": 7}\n{\"mode\": \"train\", \"epoch\": 1, \"iter\": 10, \"lr\": 1, \"loss\": 2}\n"
                  "{\"mode\": \"val\", \"epoch\": 1, \"iter\": 64, \"lr\": 3, \"mIoU\": 4}\n",
-                 "epoch=1@10 epoch=1@10 loss=2@10 lr=1@10 mIoU=4@10 val/lr=3@10 seed=7");
+                 "epoch=1@10 epoch=1@10 loss=2@10 lr=1@10 mIoU=4@10 val/lr=3@10 gpus=7");
 }
 
 TEST(a_metrics_name_divides_the_rows_into_tags)
@@ -104,6 +105,40 @@ TEST(a_models_name_divides_the_rows_into_runs)
     assert_reads("results.csv", "epoch,model,loss\n0,a,1\n1,a,2\n", "loss=1@0 loss=2@1");
     /* A note that changes at a resume divides nothing. */
     assert_reads("log.csv", "step,note,a\n1,cold,1\n2,cold,2\n3,cold,3\n2,warm,4\n", "a=1@1 a=4@2");
+}
+
+TEST(text_that_never_comes_back_divides_nothing)
+{
+    assert_reads("log.csv", "when,epoch,a\nMon,0,1\nTue,0,2\nWed,1,3\nThu,1,4\n", "a=1@0 a=2@0 a=3@1 a=4@1");
+}
+
+TEST(a_number_that_changes_only_when_the_steps_start_again_divides_runs)
+{
+    assert_reads("results.csv", "lr,epoch,loss\n0.1,0,1\n0.1,1,2\n0.5,0,3\n0.5,1,4\n",
+                 "lr0.1: loss=1@0 loss=2@1 lr0.5: loss=3@0 loss=4@1");
+    assert_reads("results.csv", "lr,epoch,loss\n0.2,1,1\n0.1,2,2\n0.2,1,3\n0.1,2,4\n",
+                 "loss=3@1 loss=4@2 lr=0.2@1 lr=0.1@2");
+}
+
+TEST(the_runs_in_one_table_share_its_settings)
+{
+    put_finished("config.yaml", "epochs: 2\n");
+    assert_reads("cv.csv", "fold,epoch,loss\n0,0,1\n0,1,2\n1,0,3\n1,1,4\n",
+                 "cv: epochs=2 cv/fold0: loss=1@0 loss=2@1 cv/fold1: loss=3@0 loss=4@1");
+}
+
+TEST(closing_rows_and_prose_cost_no_points)
+{
+    assert_reads("log.csv", "epoch,a\n0,1\n1,2\n-1,3\nbest,4\nFinished in 3s\n", "a=1@0 a=2@1");
+    assert_reads("log.jsonl",
+                 "{\"epoch\": 0, \"a\": 1}\n{\"epoch\": 1, \"a\": 2}\n{\"event\": \"best\", \"epoch\": 0, \"a\": 1}\n",
+                 "a=1@0 a=2@1 best/a=1@0");
+    assert_reads("log.csv", "epoch,a\n0,1\nepoch,a,b\n1,2,3\n", "a=1@0 a=2@1 b=3@1");
+}
+
+TEST(epochs_within_rounds_are_counted_on)
+{
+    assert_reads("log.csv", "round,epoch,a\n1,1,1\n1,2,2\n2,1,3\n", "a=1@1 a=2@2 a=3@3 round=1@1 round=1@2 round=2@3");
 }
 
 TEST(numbers_are_read_as_python_prints_them)
@@ -133,6 +168,9 @@ TEST(json_documents_are_tables_too)
 {
     assert_reads("history.json", "{\"loss\": [3, 2], \"val_loss\": [4]}", "loss=3@0 loss=2@1 val_loss=4@0");
     assert_reads("history.json", "{\"loss\":{\"0\":3,\"1\":2}}", "loss=3@0 loss=2@1");
+    assert_reads("history.json", "{\"train\": {\"loss\": [3, 2]}, \"val\": {\"loss\": [4]}}",
+                 "train/loss=3@0 train/loss=2@1 val/loss=4@0");
+    assert_reads("history.json", "{\"epoch_1\": {\"loss\": 3}, \"epoch_2\": {\"loss\": 2}}", "loss=3@1 loss=2@2");
     assert_reads("metrics.json", "[\n  {\n    \"epoch\": 1,\n    \"loss\": 3\n  }\n]", "loss=3@1");
     assert_reads("log.json", "{\n\"lr\": 1,\n\"history\": [{\"epoch\": 1, \"loss\": 3}]}", "loss=3@1");
     assert_reads("log.json", "[\n{\"step\": 1, \"loss\": 3},\n{\"step\": 2, \"loss\": 2},\n", "loss=3@1 loss=2@2");

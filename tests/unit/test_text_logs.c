@@ -44,7 +44,7 @@ TEST(a_table_as_people_save_it_reads_like_a_clean_one)
 
 TEST(a_bad_row_costs_only_itself)
 {
-    assert_reads("metrics.csv", "step,a\n1,1\n<<<<<<< HEAD\n2,2\n3,3,3\n4,\"4\n5,5\ntotal,6\n",
+    assert_reads("metrics.csv", "step,a\n1,1\n<<<<<<< HEAD\n2,2\n3,3,3\n4,\"4\n5,5\n6th,6\n",
                  "a=1@1 a=2@2 a=5@5 !a row with fewer cells !a row with more cells  !a quote that is never  !a step "
                  "that is not a n");
     assert_reads("metrics.csv", "step\ta\n1\t1,234\n2\t2\n", "a=2@2 !a number like 1,234, w");

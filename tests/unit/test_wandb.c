@@ -150,7 +150,7 @@ TEST(a_declared_global_step_is_the_step)
         log_row(&file, 1, 10 * try + 1, ITEM("own", "2"));
         put_try(try ? "b" : "a", &file);
     }
-    assert_logs_are("a: loss=1@10 loss=3@30 own=2@10 own=2@30");
+    assert_logs_are("a: loss=1@10 loss=3@30 own=2@10 own=2@30 train/global_step=10@10 train/global_step=30@30");
 }
 
 TEST(null_is_nan_unless_the_key_is_often_left_empty)

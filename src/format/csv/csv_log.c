@@ -3,6 +3,8 @@
 #include "base/limits.h"
 #include "format/csv/header.h"
 
+#include <ctype.h>
+
 struct reading {
     struct cells cells;
     bool has_text;                /* in the row */
@@ -113,7 +115,9 @@ static const char *take_line(struct line_log *log, struct bytes line)
         return NULL;
     }
     const struct csv_layout *const layout = csv_layout_of(t);
-    if (!numbers && !r->has_text && !fault)
+    const bool is_prose =
+        !numbers && r->cells.each.len == 1 && layout->column_count > 1 && isalpha(bytes_trim(line).data[0]);
+    if (is_prose || (!numbers && !r->has_text && !fault))
         return NULL;
     if (!has_all_cells(&r->cells, layout->column_count))
         return r->cells.each.len < layout->column_count ? "a row with fewer cells than the header"

@@ -71,7 +71,7 @@ bool csv_take_header(struct table *t, const struct cells *cells)
 {
     const struct csv_layout *const layout = csv_layout_of(t);
     const struct line_sketch s = sketch_of(cells);
-    bool repeats = s.cells >= layout->column_count;
+    bool repeats = s.cells >= layout->column_count && s.filled <= layout->column_count;
     for (size_t i = 0; repeats && i < layout->column_count; i++)
         repeats = bytes_equal(cells->each.at[i], name_bytes(layout->columns[i].name));
     const bool is_new = !repeats && s.has_step && s.filled > 1 && s.cells <= LIMIT_TABLE_FIELDS;

@@ -1,11 +1,15 @@
 #include "format/json/json_document.h"
 
+#include "base/decimal.h"
 #include "base/human.h"
 #include "base/iso_date.h"
 #include "base/limits.h"
+#include "base/path.h"
 #include "base/words.h"
 #include "format/huggingface/trainer_state.h"
 #include "format/json/json_row.h"
+
+#include <ctype.h>
 
 enum { HEAD_BYTES = 16 << 10 };
 
@@ -51,7 +55,8 @@ static void add_sacred_metric(struct table *t, const char *name, const json_obje
         struct row_cell time = {table_column(t, bytes_of("timestamp")), FORM_NUMBER};
         t->row.cells.len = 0;
         json_row_add(t, bytes_of("step"), json_item(json_member(metric, "steps"), i));
-        json_row_add(t, bytes_of(name), json_item(json_member(metric, "values"), i));
+        json_object *const value = json_item(json_member(metric, "values"), i);
+        json_row_add(t, bytes_of(name), json_member(value, "py/object") ? json_member(value, "value") : value);
         if (iso_date_parse(bytes_of(json_text(json_item(json_member(metric, "timestamps"), i))), ZONE_UTC, &time.value))
             VEC_PUSH(&t->row.cells, time);
         table_add_row(t);
@@ -99,40 +104,88 @@ static void add_shorter_column(struct table *t, const char *name, const json_obj
     t->row.lane = NULL;
 }
 
-/* Returns whether the value is a table, or has one within so many levels. */
+static bool add_sacred_metrics(struct table *t, const json_object *metrics)
+{
+    bool has_any = false;
+    for (const struct lh_entry *at = json_members(metrics); at; at = lh_entry_next(at)) {
+        if (!json_length(json_member(lh_entry_v(at), "steps")) || !json_length(json_member(lh_entry_v(at), "values")))
+            continue;
+        add_sacred_metric(t, json_key(at), lh_entry_v(at));
+        has_any = true;
+    }
+    return has_any;
+}
+
+/* Lists beside mostly single values are a summary's, with an item for each class. */
+static bool add_lists(struct table *t, const json_object *lists)
+{
+    size_t longest = 0;
+    size_t columns = 0;
+    size_t others = 0;
+    bool has_loss = false;
+    for (const struct lh_entry *at = json_members(lists); at; at = lh_entry_next(at)) {
+        const size_t length = column_length(lh_entry_v(at));
+        longest = MAX(longest, length);
+        *(length ? &columns : &others) += 1;
+        has_loss = has_loss || (length && metric_is_loss(bytes_of(json_key(at))));
+    }
+    if (!has_loss && columns <= 4 * others)
+        return false;
+    add_columns(t, lists, longest);
+    for (const struct lh_entry *at = json_members(lists); at; at = lh_entry_next(at))
+        if (column_length(lh_entry_v(at)) < longest)
+            add_shorter_column(t, json_key(at), lh_entry_v(at));
+    return true;
+}
+
+/* The number in a key such as 3 or epoch_3. */
+static bool read_epoch(const char *key, double *out)
+{
+    struct bytes rest = bytes_of(key);
+    struct bytes word = word_next(&rest);
+    word = bytes_is_any_case(word, "epoch") ? word_next(&rest) : word;
+    return !rest.len && word.len && isdigit(word.data[0]) && decimal_parse(word, out);
+}
+
+static bool add_rows_by_epoch(struct table *t, const json_object *rows)
+{
+    struct row_cell epoch = {table_column(t, bytes_of("epoch")), FORM_NUMBER};
+    for (const struct lh_entry *at = json_members(rows); at; at = lh_entry_next(at))
+        if (!json_members(lh_entry_v(at)) || !read_epoch(json_key(at), &epoch.value))
+            return false;
+    struct json_row row = {0};
+    for (const struct lh_entry *at = json_members(rows); at && !t->has_learned; at = lh_entry_next(at)) {
+        json_row_read(&row, lh_entry_v(at), false, t);
+        if (read_epoch(json_key(at), &epoch.value) && !json_member(lh_entry_v(at), "epoch"))
+            VEC_PUSH(&t->row.cells, epoch);
+        table_add_row(t);
+    }
+    json_row_free(&row);
+    t->state.survey.has_clear_counter = false; /* classes and ids are numbered too */
+    return json_members(rows) != NULL;
+}
+
+/* Returns whether the value is a table, or has one within so many levels, or one for each phase. */
 static bool add_table(struct table *t, const json_object *value, int levels)
 {
     if (json_members(json_item(value, 0))) {
         add_rows(t, value);
         return true;
     }
-    size_t longest = 0;
-    size_t columns = 0;
-    size_t others = 0;
-    bool is_sacreds = false;
-    for (const struct lh_entry *at = json_members(value); at; at = lh_entry_next(at)) {
-        const json_object *const member = lh_entry_v(at);
-        if (json_length(json_member(member, "steps")) && json_length(json_member(member, "values"))) {
-            add_sacred_metric(t, json_key(at), member);
-            is_sacreds = true;
-        }
-        longest = MAX(longest, column_length(member));
-        *(column_length(member) ? &columns : &others) += 1;
-    }
-    if (is_sacreds)
+    if (add_sacred_metrics(t, value) || add_lists(t, value) || add_rows_by_epoch(t, value))
         return true;
-    if (columns && columns >= others) {
-        add_columns(t, value, longest);
-        for (const struct lh_entry *at = json_members(value); at; at = lh_entry_next(at))
-            if (column_length(lh_entry_v(at)) < longest)
-                add_shorter_column(t, json_key(at), lh_entry_v(at));
-        return true;
-    }
-    for (const struct lh_entry *at = json_members(value); at && levels; at = lh_entry_next(at))
-        if (text_mentions(bytes_of(json_key(at)), "history log metric epoch step record result") &&
-            add_table(t, lh_entry_v(at), levels - 1))
+    bool has_phases = false;
+    for (const struct lh_entry *at = json_members(value); at && levels; at = lh_entry_next(at)) {
+        const struct bytes key = bytes_of(json_key(at));
+        const enum phase phase = phase_in_name(key);
+        t->prefix = phase ? name_of(phase_prefix(phase)) : NULL;
+        if (phase)
+            has_phases = add_table(t, lh_entry_v(at), 0) || has_phases;
+        else if (!has_phases && text_mentions(key, "history log metric epoch step record result") &&
+                 add_table(t, lh_entry_v(at), levels - 1))
             return true;
-    return false;
+    }
+    return has_phases;
 }
 
 enum document_result json_document_read(struct line_log *log, struct table *t, enum table_name name)
@@ -140,7 +193,7 @@ enum document_result json_document_read(struct line_log *log, struct table *t, e
     struct source *const source = log->source;
     const size_t limit = name == NAME_ANY ? LIMIT_UNNAMED_DOCUMENT_BYTES : LIMIT_WHOLE_LOG_BYTES;
     struct bytes head = bytes_trim(source_read(source, log->offset, HEAD_BYTES));
-    const bool has_list = bytes_has(head, "[") || bytes_has(head, "\"0\"");
+    const bool has_list = bytes_has(head, "[") || text_mentions(head, "\"0\" \"1\" epoch_0\" epoch_1\"");
     const bool is_telling = has_list && (name == NAME_GIVEN || has_telling_key(head));
     const struct bytes first_line = bytes_trim(bytes_cut(&head, '\n'));
     const struct bytes second_line = bytes_trim(bytes_cut(&head, '\n'));
@@ -162,8 +215,12 @@ enum document_result json_document_read(struct line_log *log, struct table *t, e
         return otherwise;
     }
     t->state.survey.needs_two_rows = true;
-    const bool has_table = add_table(t, document, 1);
+    const bool has_table = add_table(t, document, 2);
     json_object_put(document);
+    if (!has_table && !may_be_lines && name == NAME_USUAL &&
+        text_mentions(bytes_of(path_base(log->range->path->text)), "history log"))
+        note_add(&log->out->notes,
+                 name_of("not read, since it has no list of rows, and no list of numbers for each metric"));
     if (!has_table)
         return otherwise;
     log->out->first = line_log_print_start(source, 0);

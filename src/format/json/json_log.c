@@ -37,11 +37,12 @@ static bool is_whole(struct bytes line)
     return found;
 }
 
-bool json_lines_start(struct bytes head)
+bool json_lines_start(struct bytes head, bool is_expected)
 {
     while (head.len) {
         const struct bytes line = bytes_trim(bytes_cut(&head, '\n'));
-        if (bytes_starts(line, "{\"") || (bytes_starts(line, "{ \"") && bytes_has(line, "}")))
+        if (bytes_starts(line, "{\"") || (is_expected && bytes_starts(line, "{'")) ||
+            (bytes_starts(line, "{ \"") && bytes_has(line, "}")))
             return true;
     }
     return false;

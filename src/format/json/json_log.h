@@ -3,6 +3,7 @@
 
 #include "format/table/table_lines.h"
 
-/* Whether the start of a file has such a line. */
-bool json_lines_start(struct bytes head);
+/* Whether the start of a file has such a line. Python's printed dicts count only if the file is expected to be a log.
+ */
+bool json_lines_start(struct bytes head, bool is_expected);
 void json_lines_read(struct table_lines *lines);

@@ -1,5 +1,6 @@
 #include "format/table/columns.h"
 
+#include "base/path.h"
 #include "base/words.h"
 
 /* Names are compared without their case and punctuation. Counters are in order of trust. */
@@ -31,7 +32,8 @@ static const struct {
     {"model modelname modelid modeltype run runname runid experiment experimentname exp expname trial trialid method "
      "algorithm algo agent arch architecture variant optimizer config seed fold",
      COLUMN_RUN},
-    {"batchsize numepochs dropout weightdecay hiddensize numlayers bestepoch", COLUMN_SETTING},
+    {"batchsize numepochs dropout weightdecay hiddensize numlayers bestepoch class classid label threshold ytrue ypred",
+     COLUMN_SETTING},
 };
 
 static bool find_counter(struct bytes joined, struct column *out)
@@ -64,6 +66,13 @@ struct column column_from_name(struct bytes name)
     }
     if (has_prefix && find_counter(bytes_of(words_join(rest).text), &column)) {
         column.rank += LESS_LIKELY;
+        return column;
+    }
+    const struct bytes leaf = path_leaf(name);
+    if (leaf.len < name.len && word_is_in(leaf, "step global_step total_timesteps") &&
+        !text_mentions(path_folder(name), "time per lr") && find_counter(bytes_of(words_join(leaf).text), &column)) {
+        column.rank += 3 * LESS_LIKELY;
+        column.is_vague = true;
         return column;
     }
     for (size_t i = 0; i < COUNT_OF(others); i++)

@@ -14,12 +14,12 @@ static uint64_t label_hash(const struct row_cell *cell)
     return (cell->form == FORM_TEXT ? hash_bytes(cell->text) : hash_mix(0, load_u64(&cell->value))) | 1;
 }
 
-bool table_is_divided_by(const struct table *t, const struct column *column)
+const struct divider *table_divider(const struct table *t, const struct name *column)
 {
-    for (size_t i = 0; i < MOST_DIVIDERS && t->state.lessons.dividers[i]; i++)
-        if (t->state.lessons.dividers[i] == column->name)
-            return true;
-    return false;
+    for (size_t i = 0; i < MOST_DIVIDERS && t->state.lessons.dividers[i].column; i++)
+        if (t->state.lessons.dividers[i].column == column)
+            return &t->state.lessons.dividers[i];
+    return NULL;
 }
 
 /* A number has its column's name before it, as in seed1. */
@@ -42,18 +42,18 @@ static struct row_group make_group(const struct table *t, const struct row_parts
     else if (p->phase)
         buffer_add(&prefix, p->phase->text);
     for (size_t i = 0; i < p->label_count; i++) {
-        const struct row_cell *const label = p->labels[i];
-        if (table_is_divided_by(t, label->column))
-            spell_label(names_runs(label->column) ? &run : &prefix, names_runs(label->column) ? '_' : '/', label);
+        const struct divider *const divider = table_divider(t, p->labels[i]->column->name);
+        if (divider)
+            spell_label(divider->makes_runs ? &run : &prefix, divider->makes_runs ? '_' : '/', p->labels[i]);
     }
     return (struct row_group){key, run.len ? name_of_buffer(&run) : NULL, prefix.len ? name_of_buffer(&prefix) : NULL};
 }
 
 static uint64_t key_of(const struct table *t, const struct row_parts *p)
 {
-    uint64_t key = p->phase ? label_hash(p->phase) : 0;
+    uint64_t key = p->phase ? label_hash(p->phase) : map_key(t->prefix);
     for (size_t i = 0; i < p->label_count; i++)
-        if (table_is_divided_by(t, p->labels[i]->column))
+        if (table_divider(t, p->labels[i]->column->name))
             key = hash_mix(hash_mix(key, map_key(p->labels[i]->column->name)), label_hash(p->labels[i]));
     return key;
 }
@@ -71,6 +71,14 @@ static struct row_group *find_group(struct table *t, uint64_t key)
     return index ? &t->groups.at[*index] : NULL;
 }
 
+static size_t count_dividers(const struct table *t)
+{
+    size_t count = 0;
+    while (count < MOST_DIVIDERS && t->state.lessons.dividers[count].column)
+        count++;
+    return count;
+}
+
 struct row_group *table_group_of(struct table *t, const struct row_parts *p)
 {
     const uint64_t shared_key = key_of(t, p);
@@ -78,15 +86,17 @@ struct row_group *table_group_of(struct table *t, const struct row_parts *p)
     uint64_t key = lane ? hash_mix(shared_key, lane) : shared_key;
     struct row_group *group = find_group(t, key);
     /* Past the limit, new metrics count their steps together. */
-    if (!group && t->groups.len >= LIMIT_ROW_GROUPS)
+    if (!group && t->groups.len >= LIMIT_ROW_GROUPS / 2)
         group = find_group(t, key = shared_key);
     if (group)
         return group;
-    struct table_lessons *const lessons = &t->state.lessons;
-    if (t->groups.len >= 2 * (size_t)LIMIT_ROW_GROUPS || (!lane && t->groups.len >= LIMIT_ROW_GROUPS)) {
-        t->has_learned = t->has_learned || lessons->dividers[0];
-        memset((void *)lessons->dividers, 0, sizeof lessons->dividers);
-        lessons->cannot_divide = true;
+    const size_t dividers = count_dividers(t);
+    struct divider *const latest = dividers ? &t->state.lessons.dividers[dividers - 1] : NULL;
+    if (t->groups.len >= (latest && !latest->makes_runs && !lane ? LIMIT_TAG_GROUPS : LIMIT_ROW_GROUPS)) {
+        t->has_learned = t->has_learned || latest;
+        t->state.lessons.cannot_divide = true;
+        if (latest)
+            *latest = (struct divider){0};
         return &VEC_LAST(&t->groups);
     }
     VEC_PUSH(&t->groups, make_group(t, p, key));
@@ -104,43 +114,80 @@ static size_t slot_of(struct table *t, const struct column *column)
     return slot;
 }
 
-static void learn_divider(struct table *t, const struct column *column)
+static void learn_divider(struct table *t, const struct name *column, bool makes_runs)
 {
-    struct table_lessons *const lessons = &t->state.lessons;
-    size_t count = 0;
-    while (count < MOST_DIVIDERS && lessons->dividers[count])
-        count++;
-    if (count == MOST_DIVIDERS || lessons->cannot_divide || t->takes_rows_as_they_are)
+    const size_t count = count_dividers(t);
+    if (count == MOST_DIVIDERS || t->state.lessons.cannot_divide || t->takes_rows_as_they_are || t->has_learned)
         return;
-    lessons->dividers[count] = column->name;
+    t->state.lessons.dividers[count] = (struct divider){column, makes_runs};
     t->has_learned = true;
 }
 
-/* A label divides the rows if without it a metric would be at one step twice. A note that changes when the job is
- * resumed must not pass for one, so all but a run's name must repeat the step, or go back to the first. */
+/* Labels that divide the rows either take turns at each step, or each have all the steps in turn. A date or a note does
+ * neither. Returns whether this one does. */
+static bool follow_label(struct label_trail *trail, uint64_t label, enum step_move move, bool starts_again)
+{
+    const bool has_changed = trail->last && trail->last != label;
+    const bool divides =
+        has_changed &&
+        (starts_again ? trail->has_lasted : move == MOVE_ON && trail->has_collided && label == trail->first);
+    *trail = (struct label_trail){trail->first ? trail->first : label, label,
+                                  !has_changed && (trail->has_lasted || move == MOVE_ON),
+                                  trail->has_collided || (has_changed && move == MOVE_NONE)};
+    return divides;
+}
+
+/* A number that is constant until the steps start again, such as the rate in a sweep, tells runs apart. */
+static void follow_constants(struct table *t, struct row_group *g, bool starts_again)
+{
+    size_t count = 0;
+    for (size_t i = 0; !g->rows && i < t->row.cells.len && count < MOST_CONSTANTS; i++) {
+        const struct row_cell *const cell = &t->row.cells.at[i];
+        if (row_cell_is_tag(cell) && !cell->column->is_metric && !column_counts(cell->column) &&
+            cell->column->role != COLUMN_VALUE)
+            g->constants[count++] = (struct constant){cell->column->name, cell->value};
+    }
+    for (struct constant *c = g->constants; g->rows && c < g->constants + MOST_CONSTANTS; c++) {
+        for (size_t i = 0; c->column && i < t->row.cells.len; i++) {
+            const struct row_cell *const cell = &t->row.cells.at[i];
+            if (cell->column->name != c->column || cell->form != FORM_NUMBER || cell->value == c->value)
+                continue;
+            if (starts_again && g->rows > 1)
+                learn_divider(t, c->column, true);
+            c->column = NULL;
+        }
+    }
+}
+
 bool table_compare_labels(struct table *t, struct row_group *g, const struct row_parts *p, enum step_move move,
-                          int64_t step)
+                          struct row_place place)
 {
     struct survey *const survey = &t->state.survey;
-    const struct column *run = NULL;
-    const struct column *other = NULL;
+    const struct row_place first = g->counter.first;
+    const bool starts_again =
+        move == MOVE_BACK && place.step <= first.step && (!place.has_epoch || place.epoch <= first.epoch);
+    const bool has_same_tags = p->first_tag && g->first_tag == p->first_tag->column->name;
+    const struct name *run = NULL;
+    const struct name *other = NULL;
+    bool has_changed = false;
     for (size_t i = 0; i < p->label_count; i++) {
         const struct column *const column = p->labels[i]->column;
         const size_t slot = slot_of(t, column);
-        const uint64_t hash = label_hash(p->labels[i]);
         survey->has_run_name = survey->has_run_name || (names_runs(column) && p->labels[i]->form == FORM_TEXT);
         if (slot == ROW_LABELS)
             continue;
-        if (g->labels[slot] && g->labels[slot] != hash && !*(names_runs(column) ? &run : &other))
-            *(names_runs(column) ? &run : &other) = column;
-        g->labels[slot] = hash;
+        const bool differs = g->labels[slot].last && g->labels[slot].last != label_hash(p->labels[i]);
+        const bool divides = follow_label(&g->labels[slot], label_hash(p->labels[i]), move, starts_again);
+        has_changed = has_changed || differs;
+        run = !run && differs && names_runs(column) ? column->name : run;
+        other = !other && divides && has_same_tags ? column->name : other;
     }
-    const bool repeats = move == MOVE_NONE || (move == MOVE_BACK && step <= g->counter.first_step);
     if (run && (move == MOVE_NONE || move == MOVE_BACK))
-        learn_divider(t, run);
-    else if (other && repeats && p->first_tag && g->first_tag == p->first_tag->column->name)
-        learn_divider(t, other);
-    survey->label_changes += run || other;
+        learn_divider(t, run, true);
+    else if (other)
+        learn_divider(t, other, false);
+    follow_constants(t, g, starts_again);
+    survey->label_changes += has_changed;
     survey->has_experiments = survey->has_experiments || run || g->run || (g->rows && g->settings != p->settings);
     g->first_tag = p->first_tag ? p->first_tag->column->name : g->first_tag;
     g->settings = p->settings;

@@ -6,8 +6,9 @@
 
 /* The group of the row, which is made if it is new. It may move when the next one is made. */
 struct row_group *table_group_of(struct table *t, const struct row_parts *p);
-bool table_is_divided_by(const struct table *t, const struct column *column);
-/* Compares the row's labels with those of the row before it in its group, and learns if one of them divides the rows.
- * Returns whether it names another run. */
+/* NULL if the column divides nothing. */
+const struct divider *table_divider(const struct table *t, const struct name *column);
+/* Compares the row with those before it in its group, and learns if a column divides them. Returns whether the row
+ * names another run. */
 bool table_compare_labels(struct table *t, struct row_group *g, const struct row_parts *p, enum step_move move,
-                          int64_t step);
+                          struct row_place place);

@@ -60,7 +60,7 @@ static bool is_time(struct bytes stem)
     size_t digits = 0;
     for (struct bytes word; (word = word_next(&stem)).len;) {
         digits += take_number(&word);
-        if (word.len && !bytes_is(word, "log"))
+        if (word.len && (!digits || !bytes_is(word, "log")))
             return false;
     }
     return digits == DIGITS;
@@ -73,7 +73,7 @@ bool log_name_is_generic(const char *base)
         "statistics trainer learning curve curves output out stdout stderr nohup run model data all csv json per by "
         "and "
         "epoch epochs step steps iter iteration batch episode episodes loss losses acc accuracy reward rewards score "
-        "scores error lr rate grad norm norms";
+        "scores error info time left lr rate grad norm norms";
     struct bytes stem = stem_of(base);
     if (is_time(stem))
         return true;
@@ -103,6 +103,29 @@ static const char *in_dvclive(const struct name *path)
 {
     const char *const folder = bytes_ends(name_bytes(path), ".tsv") ? strstr(path->text, DVCLIVE_FOLDER) : NULL;
     return folder && (folder == path->text || folder[-1] == '/') ? folder + strlen(DVCLIVE_FOLDER) : NULL;
+}
+
+bool log_name_is_dvclives(const struct name *path)
+{
+    return in_dvclive(path) != NULL;
+}
+
+const struct name *log_name_metric(const char *base)
+{
+    return log_name_is_generic(base) && metric_is_known(stem_of(base)) ? name_intern(stem_of(base)) : NULL;
+}
+
+const struct name *log_name_identity(const struct name *directory, const struct name *path)
+{
+    const char *const base = path_base(path->text);
+    if (!log_name_phase(base) || log_name_is_generic(base) || in_dvclive(path))
+        return NULL;
+    struct buffer identity = {0};
+    buffer_add(&identity, path_folder(name_bytes(directory)));
+    struct bytes stem = stem_of(base);
+    for (struct bytes word; (word = word_next(&stem)).len;)
+        buffer_printf(&identity, "%.*s ", phase_of_word(word) ? 0 : (int)word.len, word.data);
+    return name_of_buffer(&identity);
 }
 
 const struct name *log_name_tag_prefix(const struct name *path)

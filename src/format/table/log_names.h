@@ -18,5 +18,11 @@ bool log_name_is_tabular(const char *base);
 enum phase log_name_phase(const char *base);
 /* The name of the file's run, given that of its directory. */
 const struct name *log_name_run(const struct name *directory, const struct name *path);
+/* The same for cnn_train_log.csv and cnn_val_log.csv, given the name of the run; NULL if it names no phase. */
+const struct name *log_name_identity(const struct name *directory, const struct name *path);
+/* val_loss for val_loss.csv; NULL if it is not named after a metric. */
+const struct name *log_name_metric(const char *base);
+
+bool log_name_is_dvclives(const struct name *path);
 /* DVCLive keeps the tag train/loss in plots/metrics/train/loss.tsv. The folders before the tag's last part, or NULL. */
 const struct name *log_name_tag_prefix(const struct name *path);

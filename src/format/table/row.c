@@ -51,14 +51,30 @@ static void keep_likelier(const struct row_cell **held, const struct row_cell *c
 static void take_counter(struct row_parts *p, const struct row_cell *cell, bool uses_epochs)
 {
     const struct column *const column = cell->column;
-    if (cell->form != FORM_NUMBER && !row_cell_fraction(cell, &(double){0}, &(double){0}))
+    if (cell->form != FORM_NUMBER && !row_cell_fraction(cell, &(double){0}, &(double){0})) {
         p->has_bad_step = p->has_bad_step || !column->is_vague;
-    else if (column->role == COLUMN_EPOCH && !isnan(unix_time(cell->value))) /* as in "seconds since the epoch" */
+        p->has_named_step = p->has_named_step || (!column->is_vague && cell->text.len && isalpha(cell->text.data[0]));
+    } else if (column->role == COLUMN_EPOCH && !isnan(unix_time(cell->value))) { /* "seconds since the epoch" */
         p->wall_time = unix_time(cell->value);
-    else if (column->role == COLUMN_EPOCH)
+    } else if (column->role == COLUMN_EPOCH && p->epoch && p->epoch->column->unit != column->unit) {
+        /* Of a round and an epoch, the second counts within the first. */
+        if (!uses_epochs && !p->step)
+            p->step = cell;
+    } else if (column->role == COLUMN_EPOCH) {
         keep_likelier(&p->epoch, cell);
-    else if (!uses_epochs && (!column->is_vague || cell->value == floor(cell->value)))
+    } else if (!uses_epochs && (!column->is_vague || cell->value == floor(cell->value))) {
         keep_likelier(&p->step, cell);
+    }
+}
+
+/* A name in the plural is as often a length: the steps in an episode, or the epochs of an experiment. */
+static void drop_lengths(struct row_parts *p)
+{
+    if (p->step && p->epoch && p->epoch->column->unit == UNIT_OTHER &&
+        word_is_in(name_bytes(p->step->column->name), "steps timesteps"))
+        p->step = NULL;
+    if (p->epoch && (p->settings || p->label_count) && bytes_is_any_case(name_bytes(p->epoch->column->name), "epochs"))
+        p->epoch = NULL;
 }
 
 static void add_label(struct row_parts *p, const struct row_cell *cell)
@@ -78,7 +94,7 @@ static void take_text(struct row_parts *p, const struct row_cell *cell)
         const bool is_now = !words_include(name_bytes(cell->column->name), "start started eta end finish");
         p->wall_time = is_now && isnan(p->wall_time) ? unix_time(time) : p->wall_time;
     } else if (!p->phase && cell->text.len <= LIMIT_LABEL_BYTES && role != COLUMN_RUN && role != COLUMN_METRIC &&
-               (role == COLUMN_PHASE ? phase_of_word(word_next(&rest)) != PHASE_NONE
+               (role == COLUMN_PHASE ? phase_of_word(word_next(&rest)) || word_is_in(cell->text, "best final summary")
                                      : word_is_in(cell->text, "train val valid validation eval test"))) {
         p->phase = cell;
     } else if (role == COLUMN_METRIC && !p->metric && cell->text.len <= LIMIT_SETTING_NAME_BYTES) {
@@ -132,6 +148,7 @@ void row_take_apart(const struct row *row, bool uses_epochs, struct row_parts *o
             out->has_only_metrics && (cell->column->is_metric || name_is(cell->column->name, "lr") ||
                                       name_is(cell->column->name, "learning_rate"));
     }
+    drop_lengths(out);
     find_plan(row, out);
     if (out->metric && out->value) {
         out->has_metric = out->has_metric || metric_is_known(out->metric->text);

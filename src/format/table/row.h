@@ -28,7 +28,8 @@ struct row_parts {
     const struct row_cell *labels[ROW_LABELS]; /* which may divide the rows: text, or the number of a seed or a fold */
     size_t label_count;
     double wall_time;
-    bool has_bad_step, has_metric, has_only_metrics;
+    bool has_bad_step, has_named_step; /* the latter: with a word such as best */
+    bool has_metric, has_only_metrics;
     uint64_t settings; /* a hash of the values of COLUMN_SETTING */
 };
 

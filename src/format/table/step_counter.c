@@ -24,9 +24,9 @@ enum step_move step_counter_compare(const struct step_counter *c, struct row_pla
 int64_t step_counter_take(struct step_counter *c, struct row_place place)
 {
     const int epochs = epoch_change(c, place);
-    const bool is_back_at_start = place.step < c->last.step && place.step <= steps_add(c->first_step, c->stride);
+    const bool is_back_at_start = place.step < c->last.step && place.step <= steps_add(c->first.step, c->stride);
     if (!c->has_row) {
-        c->first_step = place.step;
+        c->first = place;
     } else if (epochs > 0 && is_back_at_start) {
         c->epoch_steps = steps_add(c->last.step, place.step == 0 ? MAX(c->stride, 1) : 0);
         c->offset = steps_add(c->offset, c->epoch_steps);

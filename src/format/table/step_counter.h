@@ -12,8 +12,8 @@ struct row_place {
 
 /* A zeroed one has seen no row. */
 struct step_counter {
-    struct row_place last;
-    int64_t first_step, stride;
+    struct row_place first, last;
+    int64_t stride;
     int64_t offset, epoch_steps; /* 0 unless the steps start again */
     bool has_row, has_advanced;
     bool has_long_epoch; /* one with several rows */

@@ -27,4 +27,4 @@ bool survey_is_complete(const struct survey *s, uint64_t offset);
 bool survey_accepts(const struct survey *s, enum table_name name);
 bool survey_is_newest_first(const struct survey *s);
 /* For a table that is not accepted: why, if its owner might wonder; else NULL. */
-const char *survey_explain(const struct survey *s);
+const char *survey_explain(const struct survey *s, enum table_name name);

@@ -17,6 +17,7 @@ struct column *table_column(struct table *t, struct bytes name)
         column = ARENA_NEW(&t->arena, struct column, 1);
         *column = column_from_name(name);
         column->name = interned;
+        column->role = table_divider(t, interned) && table_divider(t, interned)->makes_runs ? COLUMN_RUN : column->role;
         map_put(&t->columns, map_key(interned), column);
     }
     return column;
@@ -60,6 +61,13 @@ static struct batch_stream *stream_for(struct table *t, struct batch_builder *bu
     return stream;
 }
 
+static const struct name *tag_of(struct table *t, const struct row_parts *p, const struct row_cell *cell)
+{
+    if (cell == p->value)
+        return batch_name(&t->builder, p->metric->text);
+    return t->value_name && cell->column->role == COLUMN_VALUE ? t->value_name : cell->column->name;
+}
+
 /* Phases that take turns have one epoch. */
 static bool is_shared(const struct row_group *g, const struct column *column)
 {
@@ -71,7 +79,7 @@ static void add_points(struct table *t, const struct row_parts *p, const struct 
 {
     struct batch_builder *const builder = builder_for(t, g->run);
     const struct name *const prefix = g->prefix ? g->prefix : t->prefix;
-    const bool is_plain = !g->run && !prefix && !p->value && !t->state.lessons.dividers[0];
+    const bool is_plain = !g->run && !prefix && !p->value && !t->state.lessons.dividers[0].column;
     VEC_EACH (i, &t->row.cells) {
         const struct row_cell *const cell = &t->row.cells.at[i];
         struct column *const column = cell->column;
@@ -80,12 +88,11 @@ static void add_points(struct table *t, const struct row_parts *p, const struct 
             VEC_PUSH(&t->unread, column->name);
         }
         if (cell == source || cell == p->plan || !row_cell_is_tag(cell) ||
-            (!is_plain && table_is_divided_by(t, column)))
+            (!is_plain && table_divider(t, column->name)))
             continue;
         struct batch_stream *stream = is_plain ? column->stream : NULL;
         if (!stream)
-            stream = stream_for(t, builder, is_shared(g, column) ? NULL : prefix,
-                                cell == p->value ? batch_name(builder, p->metric->text) : column->name);
+            stream = stream_for(t, builder, is_shared(g, column) ? NULL : prefix, tag_of(t, p, cell));
         column->stream = is_plain ? stream : column->stream;
         batch_stream_add(stream, step, p->wall_time, number_f64(cell->value));
     }
@@ -151,7 +158,7 @@ static int64_t count_row(struct table *t, const struct row_parts *p, struct row_
 {
     const bool is_training = !t->row.lane && (!p->phase || phase_in_name(p->phase->text) == PHASE_TRAINING);
     const enum step_move move = step_counter_compare(&g->counter, place);
-    const bool is_other_run = table_compare_labels(t, g, p, move, place.step);
+    const bool is_other_run = table_compare_labels(t, g, p, move, place);
     t->first_place = move == MOVE_FIRST ? place : t->first_place;
     if (p->phase && !is_training && p->step && borrows_step(t, g, place)) {
         g->counter.last = place;
@@ -174,7 +181,7 @@ static int64_t count_row(struct table *t, const struct row_parts *p, struct row_
 static int64_t place_row(struct table *t, const struct row_parts *p, struct row_group *g)
 {
     const struct step_counter *const training = training_of(t, g);
-    table_compare_labels(t, g, p, MOVE_ON, 0);
+    table_compare_labels(t, g, p, MOVE_FIRST, (struct row_place){0});
     t->needs_earlier_rows = t->needs_earlier_rows || !g->counter.has_row;
     if (t->row.lane || (!t->state.survey.has_counter && !t->state.lessons.has_counter))
         return g->rows;
@@ -194,7 +201,9 @@ static void note_row(struct table *t, const struct row_parts *p, const struct ro
     survey->has_other_numbers = survey->has_other_numbers || !p->has_only_metrics;
     t->needs_earlier_rows = t->needs_earlier_rows || (p->step && !state->has_steps);
     state->has_steps = state->has_steps || p->step;
-    t->facts.unit = source ? source->column->unit : t->facts.unit;
+    t->facts.unit = !source                                                     ? t->facts.unit
+                    : source == p->step && source->column->role == COLUMN_EPOCH ? UNIT_OTHER
+                                                                                : source->column->unit;
     /* Beside an epoch, the total in "10/438" is mostly that epoch's. */
     const bool is_whole_plan = !p->step || !p->epoch || text_mentions(name_bytes(p->step->column->name), "global");
     const double plan = p->plan ? p->plan->value : is_whole_plan ? total : 0;
@@ -208,8 +217,13 @@ static const char *add_row(struct table *t)
     double total = 0;
     row_take_apart(&t->row, t->state.lessons.uses_epochs, &p);
     const struct row_cell *const source = p.step ? p.step : t->state.has_steps ? NULL : p.epoch;
-    if (source ? !read_count(source, &place.step, &total) : p.has_bad_step)
+    if (source ? !read_count(source, &place.step, &total) : p.has_bad_step && !p.has_named_step)
         return "a step that is not a number";
+    if (source ? place.step < 0 && t->groups.len && t->groups.at[0].counter.last.step > 0 : p.has_named_step) {
+        t->has_footer = true;
+        return NULL;
+    }
+    t->needs_earlier_rows = t->needs_earlier_rows || place.step < 0;
     if (!p.first_tag && !(p.step && p.epoch))
         return NULL;
     place.has_epoch = p.step && p.epoch && read_count(p.epoch, &place.epoch, &(double){0});
@@ -238,7 +252,7 @@ const char *table_add_row(struct table *t)
     VEC_PUSH(&t->held, copy);
     struct row_parts p;
     row_take_apart(&t->row, false, &p);
-    return p.has_bad_step && !p.step && !p.epoch ? "a step that is not a number" : NULL;
+    return p.has_bad_step && !p.has_named_step && !p.step && !p.epoch ? "a step that is not a number" : NULL;
 }
 
 void table_end(struct table *t)
@@ -266,9 +280,10 @@ static void add_notes(const struct table *t, struct batch *out)
     for (const struct column *column; (column = map_next(&t->columns, &cursor));)
         if (!text_is_utf8(name_bytes(column->name)))
             note_add(&out->notes, name_of("its names are not UTF-8, so some letters show wrongly; save it as UTF-8"));
+    if (t->has_footer)
+        note_add(&out->notes, name_of("a row with a word or a negative number for its step is not read"));
     if (t->state.lessons.cannot_divide)
-        note_add(&out->notes,
-                 name_of("its text has more values than the limit of 4,096, and does not divide the rows"));
+        note_add(&out->notes, name_of("a column of text has more values than the limit, and does not divide the rows"));
 }
 
 void table_finish(struct table *t, struct batch *out)
@@ -284,6 +299,7 @@ void table_finish(struct table *t, struct batch *out)
     const bool has_parts = t->groups.len && t->groups.at[0].run;
     if (!has_parts || t->own_rows || out->damage.len)
         log_facts_update(&out->facts, &t->facts);
+    out->facts.has_parts = has_parts;
     add_notes(t, out);
     batch_builder_finish(&t->builder, out);
     VEC_EACH (i, &t->held)

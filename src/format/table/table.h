@@ -12,23 +12,39 @@
 enum { MOST_DIVIDERS = 4 };
 
 struct table_lessons {
-    const struct name *dividers[MOST_DIVIDERS]; /* the columns whose values divide the rows */
-    bool cannot_divide;                         /* there would be too many parts */
-    bool uses_epochs;                           /* the step column counts nothing */
-    bool has_counter;                           /* though the first rows have none */
+    struct divider {
+        const struct name *column; /* whose values divide the rows */
+        bool makes_runs;           /* rather than tags */
+    } dividers[MOST_DIVIDERS];
+    bool cannot_divide; /* there would be too many parts */
+    bool uses_epochs;   /* the step column counts nothing */
+    bool has_counter;   /* though the first rows have none */
     bool is_newest_first;
 };
+
+enum { MOST_CONSTANTS = 8 };
 
 /* The rows of one run, phase or metric. */
 struct row_group {
     uint64_t key;
     const struct name *run, *prefix; /* each may be NULL */
     struct step_counter counter;
-    const struct name *first_tag; /* these three are of its last row */
-    uint64_t labels[ROW_LABELS], settings;
-    uint64_t borrowed_at; /* from 1: the training row whose step its last row took */
     int64_t rows;
+    uint64_t borrowed_at; /* from 1: the training row whose step its last row took */
     bool keeps_own_steps; /* its rows do not lie among the training's */
+
+    /* What may yet prove to divide it. The values are hashes. */
+    struct label_trail {
+        uint64_t first, last;
+        bool has_lasted;   /* the last, over several steps */
+        bool has_collided; /* it changed while the step did not */
+    } labels[ROW_LABELS];
+    struct constant {
+        const struct name *column; /* NULL once it has changed */
+        double value;
+    } constants[MOST_CONSTANTS];
+    const struct name *first_tag; /* these two are of its last row */
+    uint64_t settings;
 };
 
 /* What lasts from one read to the next, together with the groups. */
@@ -56,9 +72,10 @@ struct table {
     VEC(struct row_group) groups;
     struct buffer syntax; /* the syntax's own state */
 
-    const struct name *prefix;   /* of every tag; may be NULL */
-    bool takes_rows_as_they_are; /* it learns no lessons */
-    bool has_learned;
+    const struct name *value_name; /* for a lone column named value; may be NULL */
+    const struct name *prefix;     /* of every tag; may be NULL */
+    bool takes_rows_as_they_are;   /* it learns no lessons */
+    bool has_learned, has_footer;
     struct log_facts facts;
     struct row row; /* for the syntax to fill */
     struct batch_builder builder;

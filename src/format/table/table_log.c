@@ -78,7 +78,7 @@ static bool start(struct reading *r)
         }
     }
     const struct bytes head = read_head(r, mark);
-    const bool is_json = json_lines_start(head);
+    const bool is_json = json_lines_start(head, r->name != NAME_ANY);
     t->state.source = is_json ? SOURCE_JSON : SOURCE_CSV;
     t->state.survey.needs_two_rows = is_json;
     if (is_wanted(r, t->state.source) && (is_json || csv_lines_start(lines, head, r->name == NAME_GIVEN)))
@@ -124,7 +124,8 @@ static void forget_all(struct batch *out)
 static void refuse(struct reading *r, struct batch *out)
 {
     struct source *const source = r->lines.log.source;
-    const char *const reason = r->lines.table.state.source ? survey_explain(&r->lines.table.state.survey) : NULL;
+    const char *const reason =
+        r->lines.table.state.source ? survey_explain(&r->lines.table.state.survey, r->name) : NULL;
     const double settles_in = out->settles_in;
     note_list notes = r->lines.table.state.source ? (note_list){0} : out->notes;
     out->notes = r->lines.table.state.source ? out->notes : (note_list){0};
@@ -151,7 +152,10 @@ static bool try_reading(const struct log_range *range, struct source *source, st
     struct reading r = {{{range, source, out, .offset = range->from, .steer = steer}}};
     struct table *const t = &r.lines.table;
     t->prefix = range->is_given ? NULL : log_name_tag_prefix(range->path);
-    r.name = range->is_given ? NAME_GIVEN : log_name_is_usual(base) || t->prefix ? NAME_USUAL : NAME_ANY;
+    t->value_name = range->is_given ? NULL : log_name_metric(base);
+    r.name = range->is_given                                                                 ? NAME_GIVEN
+             : log_name_is_usual(base) || t->value_name || log_name_is_dvclives(range->path) ? NAME_USUAL
+                                                                                             : NAME_ANY;
     table_state_load(t, range->state, range->search);
     t->state.lessons = range->state.len ? t->state.lessons : *lessons;
     out->start = range->from;
@@ -175,7 +179,7 @@ static bool try_reading(const struct log_range *range, struct source *source, st
         refuse(&r, out);
     } else {
         out->doubt_until = t->state.is_accepted ? out->doubt_until : source->stamp.size + 1;
-        t->facts.phase = t->prefix || range->is_given ? PHASE_NONE : log_name_phase(base);
+        t->facts.phase = range->is_given || log_name_is_dvclives(range->path) ? PHASE_NONE : log_name_phase(base);
         table_state_save(t, range->state, range->search, &out->state);
         table_finish(t, out);
     }
@@ -236,5 +240,6 @@ const struct log_format table_log_format = {
     .can_split = table_state_can_split,
     .merge_state = table_state_merge,
     .name_run = log_name_run,
+    .identify_run = log_name_identity,
     .adapt_traits = adapt_traits,
 };

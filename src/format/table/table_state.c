@@ -98,6 +98,8 @@ bool table_state_merge(struct buffer *state, struct bytes left)
     if (!continue_counter(&group.counter, &later.counter, after.first_place))
         return false;
     group.first_tag = later.counter.has_row ? later.first_tag : group.first_tag;
+    for (size_t i = 0; i < MOST_CONSTANTS; i++)
+        group.constants[i].column = later.constants[i].column ? group.constants[i].column : NULL;
     memcpy(state->at + sizeof before, &group, sizeof group);
     return true;
 }

@@ -136,7 +136,7 @@ const char *wandb_history_add(struct wandb_history *h, struct bytes body, struct
         double value;
         if (item->key.len > LIMIT_SETTING_NAME_BYTES)
             fault = "key longer than the limit of 512 bytes";
-        else if (!item->key.len || item->key.data[0] == '_' || wandb_memory_is_axis(&h->memory, item->key) ||
+        else if (!item->key.len || item->key.data[0] == '_' ||
                  (item->is_nested && is_part_of_media(h, item->key, builder)))
             continue;
         else if (bytes_starts(item->json, "{"))

@@ -131,6 +131,7 @@ static void apply_part(struct follower *f, struct batch *batch)
         char *const run = path_join(name_bytes(f->file->directory), batch->run_id->text);
         part = model_add_log(f->context->model, (struct log_file){.path = f->file->path,
                                                                   .directory = name_of(run),
+                                                                  .is_part = true,
                                                                   .format = f->format,
                                                                   .traits = f->format->traits});
         map_put(&f->parts, map_key(batch->run_id), part);
@@ -330,13 +331,14 @@ struct follower *follower_create(struct follow_context *context, const struct lo
     f->format = format;
     f->key = found->key;
     f->is_given = found->is_root;
-    f->file = model_add_log(
-        context->model,
-        (struct log_file){.path = found->path,
-                          .directory = directory,
-                          .format = format,
-                          .traits = traits,
-                          .identity = format->identify_run ? format->identify_run(directory, found->path) : NULL});
+    f->file = model_add_log(context->model,
+                            (struct log_file){.path = found->path,
+                                              .directory = directory,
+                                              .format = format,
+                                              .traits = traits,
+                                              .identity = format->identify_run && !(found->is_root && format->name_run)
+                                                              ? format->identify_run(directory, found->path)
+                                                              : NULL});
     f->retry_at = f->suspect_until = INFINITY;
     return f;
 }
