@@ -44,7 +44,7 @@ builtin_terminfo.h: share/tftop.terminfo
 	  echo "#define BUILTIN_TERMINFO \"$$entry\"" > $@
 
 # The included files add to these.
-EXTRA_DIST = $(PROTOS) scripts share/tftop.terminfo README.md LICENSE docs
+EXTRA_DIST = $(PROTOS) scripts share/tftop.terminfo README.md CHANGELOG.md LICENSE docs
 EXTRA_PROGRAMS = static/tftop
 CLEANFILES = $(BUILT_SOURCES) $(PROTOS:.proto=.pb-c.h) $(EXTRA_PROGRAMS) tftop_*.deb
 check_PROGRAMS =

@@ -1,5 +1,7 @@
 /* How long it takes to load CSV and JSON lines, and to pass over data sets in those formats. */
 #include "big_file.h"
+#include "io/file.h"
+#include "support/files.h"
 
 #include <stdio.h>
 
@@ -89,22 +91,17 @@ static double open_project(const struct bench *b, int examples)
     return seconds;
 }
 
-static void put_box(struct buffer *out, uint64_t written, int row, struct random *r)
-{
-    (void)written;
-    buffer_printf(out, "%d 0.%zu 0.%zu 0.2 0.3\n", row, random_below(r, 999), random_below(r, 999));
-}
-
 /* A data set of small text files, any of which could be a log for all its name says. */
 static void open_beside_labels(const struct bench *b, int folders, int files)
 {
     char *const project = xformat("%s/labels-%d-%d", b->directory, folders, files);
-    prepare_in(project, "logs/metrics.csv", put_csv_row, RUN_ROWS);
-    for (int i = 0; i < folders * files; i++) {
-        char *const name = xformat("labels/%d/%d.txt", i / files, i);
-        prepare_in(project, name, put_box, 3);
-        free(name);
+    for (int i = folders * files; i-- > 0;) {
+        char *const path = xformat("%s/labels/%d/%d.txt", project, i / files, i);
+        if (!file_exists(path))
+            file_write(path, bytes_of("3 0.41 0.57 0.2 0.3\n"));
+        free(path);
     }
+    prepare_in(project, "logs/metrics.csv", put_csv_row, RUN_ROWS);
     const char *const argv[] = {b->tftop, "--list", "--format", "jsonl", project, NULL};
     expect_lines(argv, 1);
     printf("One run opens beside %d text files in %d folders in %.1f ms\n", folders * files, folders,

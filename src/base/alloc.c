@@ -12,14 +12,19 @@ void alloc_on_failure(void (*cleanup)(void))
     failure_cleanup = cleanup;
 }
 
-_Noreturn void out_of_memory(void)
+_Noreturn void out_of(const char *resource)
 {
     void (*const cleanup)(void) = failure_cleanup;
     flockfile(stderr); /* never unlocked, so that only one thread reports */
     if (cleanup)
         cleanup();
-    fputs("tftop: out of memory\n", stderr);
+    fprintf(stderr, "tftop: out of %s\n", resource);
     _exit(2);
+}
+
+_Noreturn void out_of_memory(void)
+{
+    out_of("memory");
 }
 
 static void *checked(void *memory)

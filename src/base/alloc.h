@@ -19,3 +19,5 @@ PRINTF_LIKE(1, 2) char *xformat(const char *format, ...);
 /* `cleanup` runs on the failing thread before the message is printed, and must not allocate. */
 void alloc_on_failure(void (*cleanup)(void));
 _Noreturn void out_of_memory(void);
+/* The same for anything else that the program cannot do without. */
+_Noreturn void out_of(const char *resource);

@@ -174,6 +174,14 @@ static bool try_thread(void *(*body)(void *), void *argument, pthread_t *out)
     return started;
 }
 
+int pool_wakeup_create(void)
+{
+    const int fd = wakeup_create();
+    if (fd < 0)
+        out_of("file descriptors (see ulimit -n)");
+    return fd;
+}
+
 pthread_t thread_start(void *(*body)(void *), void *argument)
 {
     pthread_t thread;
@@ -209,7 +217,7 @@ struct pool *pool_create_elastic(int threads, int most)
     p->most = MAX(threads, machine_limits_addresses() ? MIN(most, threads + 4) : most);
     pthread_mutex_init(&p->lock, NULL);
     pthread_cond_init(&p->work_arrived, NULL);
-    p->wake_fd = wakeup_create();
+    p->wake_fd = pool_wakeup_create();
     pthread_mutex_lock(&p->lock);
     for (int i = 0; i < threads; i++)
         VEC_PUSH(&p->threads, thread_start(work, p));

@@ -42,3 +42,5 @@ bool pool_collect(struct pool *p, double deadline);
 
 /* Starts a thread that takes no signals. Ends the program if the system has no room for one. */
 pthread_t thread_start(void *(*body)(void *), void *argument);
+/* As wakeup_create, but it ends the program if it fails. */
+int pool_wakeup_create(void);

@@ -310,9 +310,11 @@ static bool fits_rule(const struct name_rule *rule, const char *base)
         return strcasestr(base, rule->text) != NULL;
     const size_t len = strlen(base);
     const size_t ending_len = strlen(rule->text);
-    if (rule->test == NAME_MATCHES) /* most files are told apart by the last letter, and far sooner */
-        return len && tolower((uint8_t)base[len - 1]) == rule->text[ending_len - 1] &&
-               fnmatch(rule->text, base, FNM_CASEFOLD) == 0;
+    /* Most files are told apart by the last letter, and far sooner. */
+    if (!len || tolower((uint8_t)base[len - 1]) != rule->text[ending_len - 1])
+        return false;
+    if (rule->test == NAME_MATCHES)
+        return fnmatch(rule->text, base, FNM_CASEFOLD) == 0;
     return len >= ending_len && strcasecmp(base + len - ending_len, rule->text) == 0;
 }
 

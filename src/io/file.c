@@ -1,5 +1,7 @@
 #include "io/file.h"
 
+#include "base/alloc.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -68,38 +70,46 @@ bool file_is_link(const char *path)
     return lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
 }
 
+/* How long to go on trying while descriptors are short and no thread gets one. */
+struct patience {
+    int pauses;
+    uint64_t opened;
+};
+
 /* Called after each try at opening something. If descriptors ran short, pauses and says to try again. */
-static bool waits_for_descriptor(bool has_failed, int *tries)
+static bool waits_for_descriptor(bool has_failed, struct patience *p)
 {
-    enum { TRIES = 500, PAUSE_MICROSECONDS = 2000 };
-    static atomic_bool is_hopeless; /* the last wait was in vain, so the next would be too */
-    const bool is_short = has_failed && (errno == EMFILE || errno == ENFILE);
-    if (is_short && !is_hopeless && ++*tries < TRIES) {
-        usleep(PAUSE_MICROSECONDS);
-        return true;
+    enum { MOST_PAUSES = 500, PAUSE_MICROSECONDS = 2000 };
+    static _Atomic uint64_t opened = 1;
+    if (!has_failed || (errno != EMFILE && errno != ENFILE)) {
+        opened += !has_failed;
+        return false;
     }
-    if (is_hopeless != is_short)
-        is_hopeless = is_short;
-    return false;
+    const uint64_t now = opened;
+    *p = (struct patience){p->opened == now ? p->pauses + 1 : 0, now};
+    if (p->pauses == MOST_PAUSES)
+        out_of("file descriptors (see ulimit -n)");
+    usleep(PAUSE_MICROSECONDS);
+    return true;
 }
 
 int file_open(const char *path)
 {
     int fd;
-    int tries = 0;
+    struct patience patience = {0};
     do
         fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-    while (waits_for_descriptor(fd < 0, &tries));
+    while (waits_for_descriptor(fd < 0, &patience));
     return fd;
 }
 
 int directory_list(const char *path, directory_visitor *visit, void *context)
 {
     DIR *directory;
-    int tries = 0;
+    struct patience patience = {0};
     do
         directory = opendir(path);
-    while (waits_for_descriptor(!directory, &tries));
+    while (waits_for_descriptor(!directory, &patience));
     if (!directory)
         return errno;
     for (const struct dirent *entry; errno = 0, (entry = readdir(directory));)

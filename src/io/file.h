@@ -39,7 +39,7 @@ bool file_is_regular(const char *path);
 bool file_is_link(const char *path);
 
 /* For reading, without waiting for the writer of a FIFO. If descriptors run short, this and directory_list wait for
- * other threads to close theirs. */
+ * other threads to close theirs. If none does, the program ends rather than skip files. */
 int file_open(const char *path);
 
 /* The name lasts only for the call. */

@@ -68,14 +68,23 @@ static void take_change(void *context, const struct file_change *change)
         classifier_take(&l->classifier, change);
 }
 
+/* A reader may hold several files at once, so too many would each wait for the others' descriptors. */
+static int most_readers(void)
+{
+    enum { OTHER_DESCRIPTORS = 12, EACH = 6, PLENTY = 1 << 20 };
+    const uint64_t limit = machine_allow_descriptors();
+    return MAX(((int)MIN(limit, PLENTY) - OTHER_DESCRIPTORS) / EACH, 1);
+}
+
 struct loader *loader_create(struct model *model, const struct load_options *options)
 {
     struct loader *const l = xcalloc(1, sizeof *l);
+    const int most = most_readers();
     l->options = *options;
     l->context = (struct follow_context){
         .model = model,
-        .pool =
-            pool_create_elastic(options->threads ? options->threads : pool_default_threads(), LIMIT_CALLS_IN_FLIGHT),
+        .pool = pool_create_elastic(MIN(options->threads ? options->threads : pool_default_threads(), most),
+                                    MIN(LIMIT_CALLS_IN_FLIGHT, most)),
         .piece_bytes = options->piece_bytes ? options->piece_bytes : DEFAULT_PIECE_BYTES,
         .verify = options->verify,
         .refused_sources = options->refused_sources,

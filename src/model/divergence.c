@@ -62,12 +62,12 @@ static bool has_series_ending_in_nan(const struct run *run)
     return false;
 }
 
-static bool is_huggingfaces(const struct run *run)
+/* From a level near that of the start, and not by a steady descent. */
+static bool drops_at_once(const struct series *s, uint64_t first_zero)
 {
-    VEC_EACH (i, &run->files)
-        if (run->files.at[i]->facts.source == SOURCE_TRAINER_STATE)
-            return true;
-    return false;
+    const double last = number_real(series_point(s, first_zero - 1).value);
+    return first_zero > 1 && last > number_real(series_point(s, 0).value) / 10 &&
+           1.5 * last > number_real(series_point(s, first_zero - 2).value);
 }
 
 uint64_t series_collapse_at(const struct series *s)
@@ -78,9 +78,5 @@ uint64_t series_collapse_at(const struct series *s)
     const uint64_t first = series_count(s) - zeros;
     if (!zeros || has_series_ending_in_nan(s->run))
         return zeros ? first : NO_POINT;
-    /* With no NaN to show for it, it must have dropped at once from near its highest value. */
-    return zeros >= TELLING_ZEROS && first == s->stats.min_at && is_huggingfaces(s->run) &&
-                   number_real(series_point(s, first - 1).value) > s->stats.max / 10
-               ? first
-               : NO_POINT;
+    return zeros >= TELLING_ZEROS && first == s->stats.min_at && drops_at_once(s, first) ? first : NO_POINT;
 }

@@ -7,5 +7,5 @@
  * stayed so. */
 bool series_has_diverged(const struct series *s);
 /* Trainers that leave NaN losses out of their averages log a loss of 0 once all are NaN. For series_point, the first of
- * those zeros; NO_POINT for any other series. */
+ * those zeros; NO_POINT for any other series. The sign is another series that ends in NaN, or a sudden drop. */
 uint64_t series_collapse_at(const struct series *s);

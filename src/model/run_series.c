@@ -119,7 +119,9 @@ static bool is_double(const struct linking *l, const struct strand *strand, cons
 static bool is_replaced(const struct run *run, const struct strand *hparam)
 {
     const struct name *const tag = hparam->tag;
-    for (size_t len = 1; len <= tag->len; len++) {
+    const struct strand *const own = map_get(&hparam->file->strands_by_key, series_key(tag, KIND_REPLACED));
+    /* A key that was set by its whole name, dots and all, is in no group. */
+    for (size_t len = own && own->highest_step == hparam->highest_step ? tag->len : 1; len <= tag->len; len++) {
         const struct name *const group = len == tag->len         ? tag
                                          : tag->text[len] == '.' ? name_find(bytes_at(tag->text, len))
                                                                  : NULL;

@@ -1,8 +1,21 @@
 #include "model/tries.h"
 
+#include <math.h>
+
 /* Files that are copied get new times, as far apart as the copying takes. */
 #define COPY_SECONDS 2.0
 #define COPIED_BYTES_PER_SECOND 1e6
+
+/* Whether its time shows that it was saved after the state with the most history. One that repeats the start of that
+ * may have been copied later, as the best checkpoint often is to the directory above. One with no plan is an
+ * evaluation's. */
+static bool was_saved_later(const struct log_file *file, const struct log_file *longest, double bytes)
+{
+    const double lead = file->facts.history && file->facts.planned_steps ? file->modified - longest->modified : 0;
+    return lead > COPY_SECONDS &&
+           (!log_file_repeats(file, longest) ||
+            (file->facts.checkpoint_bytes && lead > COPY_SECONDS + bytes / COPIED_BYTES_PER_SECOND));
+}
 
 const struct log_file *tries_current_state(const struct file_set *set)
 {
@@ -14,15 +27,17 @@ const struct log_file *tries_current_state(const struct file_set *set)
         if (file->facts.history && (!longest || file->facts.history >= longest->facts.history))
             longest = file;
     }
-    const struct log_file *current = longest;
-    VEC_EACH (i, &set->files) {
+    double newest = 0;
+    for (size_t i = 0; longest && i < set->files.len; i++)
+        newest = was_saved_later(set->files.at[i], longest, bytes) ? fmax(newest, set->files.at[i]->modified) : newest;
+    const struct log_file *current = NULL;
+    for (size_t i = 0; longest && i < set->files.len; i++) {
         const struct log_file *const file = set->files.at[i];
-        const double lead = file->facts.history ? file->modified - longest->modified : 0;
-        if (lead > COPY_SECONDS && file->modified > current->modified &&
-            (lead > COPY_SECONDS + bytes / COPIED_BYTES_PER_SECOND || !log_file_repeats(file, longest)))
+        if (file->modified >= newest - COPY_SECONDS && was_saved_later(file, longest, bytes) &&
+            (!current || file->facts.history >= current->facts.history))
             current = file;
     }
-    return current;
+    return current ? current : longest;
 }
 
 bool tries_count_on(struct file_set *set)

@@ -42,3 +42,11 @@ struct thread_usage machine_thread_usage(void)
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &cpu);
     return (struct thread_usage){(double)cpu.tv_sec + (double)cpu.tv_nsec / 1e9, usage.ru_nvcsw};
 }
+
+uint64_t machine_allow_descriptors(void)
+{
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    return setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max}) == 0 ? limit.rlim_max
+                                                                                           : limit.rlim_cur;
+}

@@ -1,6 +1,8 @@
 /* The machine's processors and memory. */
 #pragma once
 
+#include <stdint.h>
+
 #include <stdbool.h>
 
 /* How many this process may run on. */
@@ -20,3 +22,5 @@ struct thread_usage machine_thread_usage(void);
 
 /* As ulimit -v does. */
 bool machine_limits_addresses(void);
+/* Raises the limit on open files as far as it may, and returns it. */
+uint64_t machine_allow_descriptors(void);

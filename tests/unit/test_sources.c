@@ -154,6 +154,17 @@ TEST(the_newest_state_counts_unless_a_copy_explains_the_times)
     put_state("checkpoint-3", 3, 5, 100);
     put_state("checkpoint-2", 2, 6, 99.5);
     assert_logs_are("loss=5@1 loss=5@2 loss=5@3 max_steps=3");
+    put_state("checkpoint-3", 3, 5, 100);
+    put_state(".", 2, 5, 10);
+    assert_logs_are("loss=5@1 loss=5@2 loss=5@3 max_steps=3");
+    put_state("checkpoint-3", 3, 5, 10000);
+    assert_reads("trainer_state.json",
+                 "{\"global_step\": 0, \"max_steps\": 0, \"log_history\": [{\"step\": 0, \"eval_loss\": 1}]}",
+                 "loss=5@1 loss=5@2 loss=5@3 max_steps=3");
+    put_state("checkpoint-3", 3, 5, 100);
+    put_state("checkpoint-2", 2, 6, 10.5);
+    put_state("checkpoint-1", 1, 6, 10);
+    assert_logs_are("loss=6@1 loss=6@2 max_steps=3");
     for (int loss = 5; loss <= 6; loss++) {
         put_state("checkpoint-3", 3, 5, 100);
         put_state("checkpoint-2", 2, loss, 90);

@@ -46,13 +46,15 @@ TEST(only_nans_that_lose_a_training_make_it_nan)
     assert_string_equal(state_of("", "step,grad_norm\n1,inf\n2,1\n3,inf\n4,nan\n"), "idle");
     assert_string_equal(state_of("", "step,grad_norm\n1,1\n2,nan\n3,nan\n4,nan\n5,nan\n6,nan\n7,nan\n"), "NaN");
     assert_string_equal(state_of("", "step,loss,grad_norm\n1,2,1\n2,0,nan\n"), "NaN");
-    assert_string_equal(state_of("", "step,loss\n1,2\n2,0\n3,0\n4,0\n"), "idle");
+    assert_string_equal(state_of("", "step,loss\n1,2\n2,1\n3,0\n4,0\n5,0\n"), "idle");
+    assert_string_equal(state_of("", "step,loss\n1,2\n2,1.9\n3,0\n4,0\n5,0\n"), "NaN");
+    assert_string_equal(state_of("", "step,best_loss\n1,inf\n2,1\n"), "idle");
 }
 
 TEST(a_loss_of_zero_that_stands_for_nan_is_not_the_best)
 {
     put_finished("trainer_state.json",
-                 "{\"log_history\": [{\"step\": 1, \"loss\": 3}, {\"step\": 2, \"loss\": 2}, "
+                 "{\"log_history\": [{\"step\": 1, \"loss\": 2.5}, {\"step\": 2, \"loss\": 2}, "
                  "{\"step\": 3, \"loss\": 0}, {\"step\": 4, \"loss\": 0}, {\"step\": 5, \"loss\": 0}]}");
     struct loaded *const l = load_once("logs");
     assert_true(l->model.runs.at[0]->nonfinite);

@@ -156,23 +156,23 @@ TEST(a_declared_global_step_is_the_step)
 TEST(null_is_nan_unless_the_key_is_often_left_empty)
 {
     struct buffer file = {0};
-    log_row(&file, 0, 0, ITEM("acc", "1") ITEM("val_loss", "1") ITEM("loss", "null"));
-    log_row(&file, 1, 1, ITEM("acc", "2") ITEM("val_loss", "null"));
+    log_row(&file, 0, 0, ITEM("acc", "1") ITEM("val_loss", "1") ITEM("loss", "7") ITEM("train/loss", "null"));
+    log_row(&file, 1, 1, ITEM("acc", "2") ITEM("val_loss", "null") ITEM("loss", "null"));
     wandb_log_filler(&file, 2 * (size_t)FRAME_BLOCK);
     log_row(&file, 2, 2, ITEM("val_loss", "2"));
     log_row(&file, 3, 3, ITEM("val_loss", "3"));
     log_row(&file, 4, 4, ITEM("acc", "null") ITEM("val_loss", "null"));
     put_try("a", &file);
-    assert_logs_are("a: acc=1@0 acc=2@1 acc=NaN@4 loss=NaN@0 val_loss=1@0 val_loss=2@2 val_loss=3@3");
+    assert_logs_are("a: acc=1@0 acc=2@1 acc=NaN@4 loss=7@0 loss=NaN@1 val_loss=1@0 val_loss=2@2 val_loss=3@3");
 }
 
 TEST(a_replaced_setting_loses_its_old_members)
 {
     struct buffer file = {0};
-    wandb_log(&file, "run { config { " ITEM("opt", "{\"a\": 1, \"b\": 2}") ITEM("lr", "3") ITEM("wd", "4") "} }");
+    wandb_log(&file, "run { config { " ITEM("opt", "{\"a\": 1, \"b\": 2}") ITEM("opt.lr", "3") ITEM("wd", "4") "} }");
     wandb_log(&file, "config { " ITEM("opt", "{\"a\": 5}") " removed { key: 'wd' } }");
     put_try("a", &file);
-    assert_logs_are("a: lr=3 opt.a=5");
+    assert_logs_are("a: opt.a=5 opt.lr=3");
 }
 
 TEST(a_resumed_run_is_one_run_with_the_outcome_of_its_last_try)

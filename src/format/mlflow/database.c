@@ -159,7 +159,10 @@ static void hand_over(struct reading *r, struct batch *out)
 static void read_database(const struct log_range *range, struct source *source, struct batch *out)
 {
     const char *const placeholder = detect_placeholder(source);
-    struct sqlite_reader *const db = source->size && !placeholder ? sqlite_reader_open(range) : NULL;
+    const bool is_empty = !source->size;
+    if (!source->error.text[0])
+        source_close(source); /* the reader needs its descriptor */
+    struct sqlite_reader *const db = !is_empty && !placeholder ? sqlite_reader_open(range) : NULL;
     struct error *const err = &source->error;
     struct reading r = {0};
     if (placeholder)
@@ -167,7 +170,7 @@ static void read_database(const struct log_range *range, struct source *source, 
     /* The ends come first, so that no row is met whose run is newer than the runs that were read. */
     const bool has_runs = db && sqlite_reader_read(db, &ends_query, &(int64_t){0}, 1, &r, err) &&
                           sqlite_reader_read(db, &runs_query, &(int64_t){0}, INT64_MAX, &r, err);
-    *out = (struct batch){.at_tail = true, .starts_over = has_runs ? !goes_on_from(&r, range->state) : !source->size};
+    *out = (struct batch){.at_tail = true, .starts_over = has_runs ? !goes_on_from(&r, range->state) : is_empty};
     if (has_runs && sqlite_reader_read(db, &params_query, &r.reached.param_row, r.ends.param_row, &r, err))
         sqlite_reader_read(db, &metrics_query, &r.reached.metric_row, r.ends.metric_row, &r, err);
     out->changes_unseen = db && sqlite_reader_changes_unseen(db);

@@ -158,6 +158,9 @@ void wandb_collector_finish(struct wandb_collector *c, struct batch *out)
     wandb_memory_finish(&c->history.memory, &c->builder, &out->state);
     batch_builder_finish(&c->builder, out);
     out->facts = c->facts;
+    if (c->history.unread_loss)
+        note_add(&out->notes, name_format("null in %s is read as None, but W&B writes a float32 NaN the same way",
+                                          c->history.unread_loss->text));
     wandb_history_free(&c->history);
     buffer_free(&c->key);
     arena_free(&c->arena);

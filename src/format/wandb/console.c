@@ -1,6 +1,7 @@
 #include "format/wandb/console.h"
 
 #include "base/limits.h"
+#include "data/secrets.h"
 #include "format/proto/message.h"
 #include "format/tfevents/summary.h"
 #include "format/wandb/frame.h"
@@ -97,7 +98,9 @@ bool wandb_console_read(const struct entry_ref *ref, struct source *source, stru
         (ref->since >= earliest || frame_seek(&reader, ref->place.offset + 1)) && replay(ref, &reader, &c);
     if (found) {
         struct bytes *const text = ARENA_NEW(arena, struct bytes, 1);
-        *text = arena_copy(arena, bytes_at(c.text.at, c.line_start - 1));
+        struct buffer spare = {0};
+        *text = arena_copy(arena, secrets_mask_text(bytes_at(c.text.at, c.line_start - 1), &spare));
+        buffer_free(&spare);
         *out = (struct logged_value){.form = FORM_TENSOR,
                                      .tensor = {.dtype = DTYPE_STRING, .count = 1, .stored = 1, .strings = text}};
     }

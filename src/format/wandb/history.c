@@ -33,6 +33,8 @@ static void add_null(struct wandb_history *h, struct batch_builder *builder, str
 {
     if (wandb_memory_null_is_nan(&h->memory, builder, batch_name(builder, key)))
         add_point(builder, key, at, NAN);
+    else if (!h->unread_loss && metric_is_loss(key))
+        h->unread_loss = batch_name(builder, key);
 }
 
 /* The limit on a key also bounds the depth. */

@@ -9,7 +9,8 @@
 struct wandb_history {
     struct wandb_memory memory;
     struct wandb_row row;
-    struct map media; /* the keys in this row that hold an image, a histogram or the like */
+    const struct name *unread_loss; /* one that has had a null which was taken for None */
+    struct map media;               /* the keys in this row that hold an image, a histogram or the like */
     struct buffer key;
     struct arena arena;
 };

@@ -27,8 +27,8 @@ void wandb_memory_start(struct wandb_memory *m, struct bytes state);
 /* Takes note of an axis if it is a global step, and returns whether it is. */
 bool wandb_memory_add_axis(struct wandb_memory *m, struct bytes axis);
 bool wandb_memory_is_axis(const struct wandb_memory *m, struct bytes key);
-/* The client writes null both for None and for NumPy's float32 NaN. It is taken for NaN in a training loss, and in a
- * key whose first two values were numbers. */
+/* The client writes null both for None and for NumPy's float32 NaN. It is taken for NaN in a key whose first two
+ * values were numbers, and in a training loss whose first was. */
 bool wandb_memory_null_is_nan(struct wandb_memory *m, struct batch_builder *builder, const struct name *key);
 /* Before the builder is finished. Leaves in `out` what this read has found, for wandb_memory_merge, and frees the rest.
  */

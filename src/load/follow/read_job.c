@@ -71,16 +71,16 @@ static void probe(struct read_job *j, struct source *source)
 }
 
 /* A compressed stream has no end while it is being written, and one that is old and still has none was cut short. */
-static void judge_compressed_end(struct source *source, struct batch *out)
+static void judge_compressed_end(const struct log_format *format, struct source *source, struct batch *out)
 {
-    if (!source_is_cut_short(source) || source_ends_with_flush(source) || (!out->records && !out->facts.source))
+    if (!source_is_cut_short(source) || source_ends_with_flush(source) || (!format->traits.source && !out->records))
         return;
     const double wait = COMPRESSED_QUIET_SECONDS - source_quiet_seconds(source);
     if (wait > 0)
         out->settles_in = wait;
     else
         out->damaged_tail = (struct damage){{out->end, source->size - out->end},
-                                            "the compressed file is cut short, and the rest of it is lost"};
+                                            "the compressed file is cut short, and all that followed is lost"};
 }
 
 void read_job_run(struct job *job)
@@ -99,7 +99,7 @@ void read_job_run(struct job *job)
     j->range.cancelled = &job->cancelled;
     if (!source.error.text[0])
         j->format->read(&j->range, &source, &j->batch);
-    judge_compressed_end(&source, &j->batch);
+    judge_compressed_end(j->format, &source, &j->batch);
     j->anew = j->anew || j->batch.starts_over;
     j->error = source.error;
     source_close(&source);

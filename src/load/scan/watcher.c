@@ -109,7 +109,7 @@ struct watcher *watcher_start(struct pool *pool, const char *const *paths, size_
     w->handler = handler;
     w->context = context;
     w->sweeps_asked = 1;
-    w->wake_fd = wakeup_create();
+    w->wake_fd = pool_wakeup_create();
     w->scanner = scanner_create(paths, count, mode, gather, w);
     w->thread = thread_start(watch, w);
     return w;
