@@ -133,6 +133,7 @@ TEST(closing_rows_and_prose_cost_no_points)
     assert_reads("log.jsonl",
                  "{\"epoch\": 0, \"a\": 1}\n{\"epoch\": 1, \"a\": 2}\n{\"event\": \"best\", \"epoch\": 0, \"a\": 1}\n",
                  "a=1@0 a=2@1 best/a=1@0");
+    assert_reads("log.csv", "date,step,a\n2025-06-15T15:06:40Z,1,1\nTotal,1,1\n", "a=1@1");
     assert_reads("log.csv", "epoch,a\n0,1\nepoch,a,b\n1,2,3\n", "a=1@0 a=2@1 b=3@1");
 }
 

@@ -77,7 +77,7 @@ static const char *read_cells(struct table *t, struct reading *r, size_t *number
         *numbers += kind == CELL_NUMBER;
         r->has_text = r->has_text || kind == CELL_TEXT;
         r->has_stray_text =
-            r->has_stray_text || (kind == CELL_TEXT && layout->columns[i].has_numbers && column->role == COLUMN_TAG);
+            r->has_stray_text || (kind == CELL_TEXT && layout->columns[i].has_numbers && !column_may_hold_text(column));
     }
     return fault;
 }

@@ -21,9 +21,11 @@ enum match trainer_state_match(struct file_head *head)
 
 bool trainer_entry_is_summary(const json_object *entry)
 {
-    /* With include_num_input_tokens_seen, every training entry has the runtime. */
-    return json_member(entry, "train_runtime") && !json_member(entry, "loss") &&
-           (json_member(entry, "train_loss") || json_member(entry, "total_flos"));
+    /* With include_num_input_tokens_seen, every training entry has the runtime. ms-swift ends with the whole history.
+     */
+    return json_member(entry, "log_history") ||
+           (json_member(entry, "train_runtime") && !json_member(entry, "loss") &&
+            (json_member(entry, "train_loss") || json_member(entry, "total_flos")));
 }
 
 static bool is_checkpoint(struct bytes directory)

@@ -6,7 +6,7 @@
 #include "format/log_format.h"
 
 enum match trainer_state_match(struct file_head *head);
-/* Whether an entry of the history holds the averages over a finished run, which are no points of a curve. */
+/* Whether an entry of the history sums up a finished run, and so holds no points of a curve. */
 bool trainer_entry_is_summary(const json_object *entry);
 
 extern const struct log_format trainer_state_format;

@@ -19,7 +19,7 @@ bool json_document_starts(struct bytes head)
     if (bytes_starts(head, "["))
         return bytes_starts(bytes_trim(bytes_from(head, 1)), "{");
     const struct bytes first_line = bytes_trim(bytes_cut(&head, '\n'));
-    return bytes_starts(first_line, "{") &&
+    return bytes_starts(first_line, "{") && !bytes_has(first_line, "}\r{") &&
            (!head.len || bytes_is(first_line, "{") ||
             (!bytes_ends(first_line, "}") && !bytes_has(head, "\n{") && !bytes_starts(head, "{")));
 }
@@ -196,6 +196,8 @@ enum document_result json_document_read(struct line_log *log, struct table *t, e
     const bool has_list = bytes_has(head, "[") || text_mentions(head, "\"0\" \"1\" epoch_0\" epoch_1\"");
     const bool is_telling = has_list && (name == NAME_GIVEN || has_telling_key(head));
     const struct bytes first_line = bytes_trim(bytes_cut(&head, '\n'));
+    struct bytes first_value = first_line;
+    const bool opens_with_list = bytes_cut(&first_value, ':').len && bytes_starts(bytes_trim(first_value), "[");
     const struct bytes second_line = bytes_trim(bytes_cut(&head, '\n'));
     const bool may_be_lines =
         bytes_is(first_line, "[") ? bytes_has(second_line, "}") : !second_line.len && bytes_starts(first_line, "{\"");
@@ -210,7 +212,7 @@ enum document_result json_document_read(struct line_log *log, struct table *t, e
     json_object *document;
     struct error err;
     if (!json_read(bytes_trim(source_read(source, log->offset, limit)), &document, &err)) {
-        if (name != NAME_ANY && !may_be_lines)
+        if (name != NAME_ANY && (!may_be_lines || opens_with_list))
             error_set(&source->error, "%s", err.text);
         return otherwise;
     }

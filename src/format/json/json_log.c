@@ -96,8 +96,7 @@ static void take_rays_facts(struct table *t, const json_object *object)
 
 static const char *take_object(struct table *t, struct json_row *row, const json_object *object)
 {
-    /* ms-swift ends with HuggingFace's averages, and a line that repeats the whole history. */
-    if (trainer_entry_is_summary(object) || json_member(object, "log_history")) {
+    if (trainer_entry_is_summary(object)) {
         t->facts.outcome = OUTCOME_DONE;
         return NULL;
     }

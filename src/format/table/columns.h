@@ -40,3 +40,8 @@ static inline bool column_counts(const struct column *c)
 {
     return c->role == COLUMN_STEP || c->role == COLUMN_EPOCH;
 }
+
+static inline bool column_may_hold_text(const struct column *c)
+{
+    return column_counts(c) || c->role == COLUMN_PHASE || c->role == COLUMN_RUN || c->role == COLUMN_METRIC;
+}

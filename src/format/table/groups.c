@@ -33,14 +33,19 @@ static void spell_label(struct buffer *out, char separator, const struct row_cel
         buffer_printf(out, "%s%s", cell->column->name->text, human_exact(number_f64(cell->value)).text);
 }
 
+/* val for Validation, and val_ood as it is. */
+static struct bytes phase_text(const struct row_cell *cell)
+{
+    const enum phase phase = phase_of_word(bytes_of(words_join(cell->text).text));
+    return phase ? bytes_of(phase_prefix(phase)) : cell->text;
+}
+
 static struct row_group make_group(const struct table *t, const struct row_parts *p, uint64_t key)
 {
     struct buffer run = {0};
     struct buffer prefix = {0};
-    if (p->phase && phase_of_word(p->phase->text))
-        buffer_puts(&prefix, phase_prefix(phase_of_word(p->phase->text)));
-    else if (p->phase)
-        buffer_add(&prefix, p->phase->text);
+    if (p->phase)
+        buffer_add(&prefix, phase_text(p->phase));
     for (size_t i = 0; i < p->label_count; i++) {
         const struct divider *const divider = table_divider(t, p->labels[i]->column->name);
         if (divider)
@@ -51,7 +56,7 @@ static struct row_group make_group(const struct table *t, const struct row_parts
 
 static uint64_t key_of(const struct table *t, const struct row_parts *p)
 {
-    uint64_t key = p->phase ? label_hash(p->phase) : map_key(t->prefix);
+    uint64_t key = p->phase ? hash_bytes(phase_text(p->phase)) : map_key(t->prefix);
     for (size_t i = 0; i < p->label_count; i++)
         if (table_divider(t, p->labels[i]->column->name))
             key = hash_mix(hash_mix(key, map_key(p->labels[i]->column->name)), label_hash(p->labels[i]));

@@ -93,6 +93,9 @@ static void take_text(struct row_parts *p, const struct row_cell *cell)
     if (iso_date_parse(cell->text, ZONE_LOCAL, &time)) {
         const bool is_now = !words_include(name_bytes(cell->column->name), "start started eta end finish");
         p->wall_time = is_now && isnan(p->wall_time) ? unix_time(time) : p->wall_time;
+    } else if ((role == COLUMN_CLOCK || role == COLUMN_TAG_OR_CLOCK) &&
+               word_is_in(cell->text, "total sum mean average")) {
+        p->is_total = true;
     } else if (!p->phase && cell->text.len <= LIMIT_LABEL_BYTES && role != COLUMN_RUN && role != COLUMN_METRIC &&
                (role == COLUMN_PHASE ? phase_of_word(word_next(&rest)) || word_is_in(cell->text, "best final summary")
                                      : word_is_in(cell->text, "train val valid validation eval test"))) {

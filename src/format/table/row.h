@@ -29,6 +29,7 @@ struct row_parts {
     size_t label_count;
     double wall_time;
     bool has_bad_step, has_named_step; /* the latter: with a word such as best */
+    bool is_total;                     /* as a spreadsheet adds under a table */
     bool has_metric, has_only_metrics;
     uint64_t settings; /* a hash of the values of COLUMN_SETTING */
 };

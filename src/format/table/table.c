@@ -219,7 +219,8 @@ static const char *add_row(struct table *t)
     const struct row_cell *const source = p.step ? p.step : t->state.has_steps ? NULL : p.epoch;
     if (source ? !read_count(source, &place.step, &total) : p.has_bad_step && !p.has_named_step)
         return "a step that is not a number";
-    if (source ? place.step < 0 && t->groups.len && t->groups.at[0].counter.last.step > 0 : p.has_named_step) {
+    if (p.is_total ||
+        (source ? place.step < 0 && t->groups.len && t->groups.at[0].counter.last.step > 0 : p.has_named_step)) {
         t->has_footer = true;
         return NULL;
     }
@@ -281,7 +282,8 @@ static void add_notes(const struct table *t, struct batch *out)
         if (!text_is_utf8(name_bytes(column->name)))
             note_add(&out->notes, name_of("its names are not UTF-8, so some letters show wrongly; save it as UTF-8"));
     if (t->has_footer)
-        note_add(&out->notes, name_of("a row with a word or a negative number for its step is not read"));
+        note_add(&out->notes,
+                 name_of("a row that sums up, with a word or a negative number for its step or time, is not read"));
     if (t->state.lessons.cannot_divide)
         note_add(&out->notes, name_of("a column of text has more values than the limit, and does not divide the rows"));
 }

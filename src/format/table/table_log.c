@@ -210,13 +210,11 @@ static bool is_log(struct source *source, const struct name *path, bool is_given
 enum match table_log_match(struct file_head *head)
 {
     struct source copy;
-    if (!file_head_is_text(head))
-        return MATCH_NONE;
-    const struct bytes start = source_read(head->source, 0, FIRST_LOOK_BYTES);
-    source_open_memory(
-        &copy, source_read(head->source, 0, json_document_starts(start) ? LIMIT_WHOLE_LOG_BYTES : LIMIT_LINE_BYTES));
+    const bool is_document = json_document_starts(source_read(head->source, 0, FIRST_LOOK_BYTES));
+    source_open_memory(&copy, source_read(head->source, 0, is_document ? LIMIT_WHOLE_LOG_BYTES : LIMIT_LINE_BYTES));
     line_log_prepare(&copy);
-    const bool found = is_log(&copy, name_of(""), true);
+    /* A document with a fault is taken, so that its reader can say where that is. */
+    const bool found = is_log(&copy, name_of(""), true) || (is_document && copy.error.text[0]);
     source_close(&copy);
     return found ? MATCH_TEXT : MATCH_NONE;
 }
