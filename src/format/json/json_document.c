@@ -27,11 +27,14 @@ bool json_document_starts(struct bytes head)
 /* Data sets come as large documents too, so one is parsed only if a key near its start is a counter's or a metric's. */
 static bool has_telling_key(struct bytes head)
 {
-    for (bytes_cut(&head, '"'); head.len; bytes_cut(&head, '"')) {
+    enum { MOST_KEYS = 100 };
+    int keys = 0;
+    for (bytes_cut(&head, '"'); head.len && keys < MOST_KEYS; bytes_cut(&head, '"')) {
         const struct bytes text = bytes_cut(&head, '"');
         if (!bytes_starts(bytes_trim(head), ":") || text.len > LIMIT_SETTING_NAME_BYTES)
             continue;
         const struct column column = column_from_name(text);
+        keys++;
         if (column.is_metric || (column_counts(&column) && !column.is_vague))
             return true;
     }
@@ -191,7 +194,7 @@ static bool add_table(struct table *t, const json_object *value, int levels)
 enum document_result json_document_read(struct line_log *log, struct table *t, enum table_name name)
 {
     struct source *const source = log->source;
-    const size_t limit = name == NAME_ANY ? LIMIT_UNNAMED_DOCUMENT_BYTES : LIMIT_WHOLE_LOG_BYTES;
+    const size_t limit = name == NAME_GIVEN ? LIMIT_WHOLE_LOG_BYTES : LIMIT_FOUND_DOCUMENT_BYTES;
     struct bytes head = bytes_trim(source_read(source, log->offset, HEAD_BYTES));
     const bool has_list = bytes_has(head, "[") || text_mentions(head, "\"0\" \"1\" epoch_0\" epoch_1\"");
     const bool is_telling = has_list && (name == NAME_GIVEN || has_telling_key(head));
@@ -206,7 +209,8 @@ enum document_result json_document_read(struct line_log *log, struct table *t, e
         return otherwise;
     if (source_read(source, limit, 1).len) {
         if (!may_be_lines)
-            note_add(&log->out->notes, name_format("not read, since it is past the limit of %zu MiB", limit >> 20));
+            note_add(&log->out->notes, name_format("not read, since it is past the limit of %zu MiB%s", limit >> 20,
+                                                   name == NAME_GIVEN ? "" : "; give it as a PATH"));
         return otherwise;
     }
     json_object *document;

@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/human.h"
 #include "base/limits.h"
+#include "base/words.h"
 
 static bool names_runs(const struct column *column)
 {

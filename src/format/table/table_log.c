@@ -113,9 +113,14 @@ static bool is_accepted(const struct reading *r)
     return state->is_accepted || survey_accepts(s, r->name) || (r->lines.log.range->is_sample && has_just_begun);
 }
 
-static void forget_all(struct batch *out)
+/* Ends the table, and drops the points, the damage and the facts that it gave. */
+static void discard(struct table *t, struct batch *out)
 {
-    const struct batch kept = {.start = 0, .starts_over = out->starts_over};
+    const bool had_rows = t->state.source != SOURCE_NONE;
+    table_finish(t, out);
+    struct batch kept = {.notes = out->notes, .starts_over = out->starts_over, .settles_in = out->settles_in};
+    kept.notes.len = had_rows ? 0 : kept.notes.len;
+    out->notes = (note_list){0};
     batch_free(out);
     *out = kept;
 }
@@ -124,17 +129,10 @@ static void forget_all(struct batch *out)
 static void refuse(struct reading *r, struct batch *out)
 {
     struct source *const source = r->lines.log.source;
-    const char *const reason =
-        r->lines.table.state.source ? survey_explain(&r->lines.table.state.survey, r->name) : NULL;
-    const double settles_in = out->settles_in;
-    note_list notes = r->lines.table.state.source ? (note_list){0} : out->notes;
-    out->notes = r->lines.table.state.source ? out->notes : (note_list){0};
-    table_finish(&r->lines.table, out);
-    forget_all(out);
+    const char *const reason = survey_explain(&r->lines.table.state.survey, r->name);
+    discard(&r->lines.table, out);
     if (reason)
-        note_add(&notes, name_of(reason));
-    out->notes = notes;
-    out->settles_in = settles_in;
+        note_add(&out->notes, name_of(reason));
     out->at_tail = true;
     if (source->error.text[0] || (r->has_zeros && r->name != NAME_ANY))
         return; /* so that it is tried again */
@@ -167,7 +165,7 @@ static bool try_reading(const struct log_range *range, struct source *source, st
         table_end(t);
     *lessons = t->state.lessons;
     if (t->has_learned) {
-        table_finish(t, out);
+        discard(t, out);
         return false;
     }
     if (!t->state.source && range->state.len) {
@@ -192,7 +190,6 @@ static void read_range(const struct log_range *range, struct source *source, str
     struct table_lessons lessons = {0};
     while (!try_reading(&tried, source, &lessons, out)) {
         out->starts_over = range->from > 0;
-        forget_all(out);
         tried.from = 0;
         tried.state = bytes_of("");
     }
