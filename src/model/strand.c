@@ -113,11 +113,12 @@ static void unpack_onto(numbered_points *out, const struct block *b)
 /* How many of the strand's links end before any of the points. */
 static size_t links_before(const struct strand *s, const numbered_points *points, bool *are_in_order)
 {
-    struct point earliest = points->at[0].point;
+    struct point earliest = {0};
     *are_in_order = true;
-    for (size_t i = 1; i < points->len; i++) {
-        *are_in_order = *are_in_order && compare_times(points->at[i - 1].point, points->at[i].point) <= 0;
-        earliest = compare_times(points->at[i].point, earliest) < 0 ? points->at[i].point : earliest;
+    VEC_EACH (i, points) {
+        const struct point p = points->at[i].point;
+        *are_in_order = *are_in_order && (i == 0 || compare_times(points->at[i - 1].point, p) <= 0);
+        earliest = i == 0 || compare_times(p, earliest) < 0 ? p : earliest;
     }
     size_t links = s->all.len;
     while (links && chain_count(&s->all) - s->all.at[links - 1].start <= LIMIT_REORDERED_POINTS &&

@@ -100,11 +100,10 @@ static void sow(seed_list *out, const char *path, struct bytes content)
         "{\"training_iteration\": 1, \"time_total_s\": 2, \"done\": true, \"config\": {\"lr\": 1}}\n",
         "{\"global_step\": 2, \"max_steps\": 2, \"log_history\": [{\"step\": 1, \"loss\": 2}, {\"train_runtime\": 1}]}",
         "a: &x 1\nb: {c: *x, d: [1, 2]}\ne: !!python/object:f\n  g: null\n? [h]\n: 'i'\n",
-        "epoch,step,phase,model,metric,value,when\n0,1,train,a,loss,1,2025-06-15T15:06:40.5+02:00\n0,1,val,b,acc,2,\n1,"
-        "1,train,a,loss,np.float64(1),\n",
+        "epoch,step,phase,model,metric,value,when\n0,1,train,a,loss,1,2025-06-15T15:06:40.5+02:00\n0,1,val,b,acc,2,\n",
+        "epoch,step,loss\n0,1,1\n0,2,1\n1,1,np.float64(1)\n",
         "step,a\n3,1\n2,tensor(1, device='cpu')\n1,1\n",
-        "{\"mode\": \"train\", \"epoch\": 1, \"iter\": \"1/9\", \"loss\": 1}\n{\"mode\": \"val\", \"iter\": 2, "
-        "\"loss\": [1]}\n",
+        "{\"mode\": \"train\", \"epoch\": 1, \"iter\": \"1/9\", \"loss\": 1}\n{\"mode\": \"val\", \"iter\": [2]}\n",
         "{\"loss\": [1, 2], \"acc\": {\"0\": 1}, \"history\": [{\"step\": 1}]}",
         "{\"loss\": {\"steps\": [1], \"values\": [2], \"timestamps\": [\"2025-06-15T10:00:00\"]}}",
         "a: &a {hf_token: x, url: 'a://b:c@d --api-key=e'}\nb: {<<: [*a], dictitems: 1_000}\n",

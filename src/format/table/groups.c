@@ -64,17 +64,18 @@ static uint64_t key_of(const struct table *t, const struct row_parts *p)
     return key;
 }
 
-static struct row_group *find_group(struct table *t, uint64_t key)
+/* The group's index, or the number of groups if there is none with this key. */
+static size_t find_group(struct table *t, uint64_t key)
 {
     if (t->groups.len && t->groups.at[0].key == key)
-        return t->groups.at;
+        return 0;
     while (t->groups_by_key.len < t->groups.len) {
         size_t *const index = ARENA_NEW(&t->arena, size_t, 1);
         *index = t->groups_by_key.len;
         map_put(&t->groups_by_key, t->groups.at[*index].key, index);
     }
     const size_t *const index = map_get(&t->groups_by_key, key);
-    return index ? &t->groups.at[*index] : NULL;
+    return index ? *index : t->groups.len;
 }
 
 static size_t count_dividers(const struct table *t)
@@ -90,12 +91,12 @@ struct row_group *table_group_of(struct table *t, const struct row_parts *p)
     const uint64_t shared_key = key_of(t, p);
     const uint64_t lane = p->metric ? label_hash(p->metric) : map_key(t->row.lane);
     uint64_t key = lane ? hash_mix(shared_key, lane) : shared_key;
-    struct row_group *group = find_group(t, key);
+    size_t found = find_group(t, key);
     /* Past the limit, new metrics count their steps together. */
-    if (!group && t->groups.len >= LIMIT_ROW_GROUPS / 2)
-        group = find_group(t, key = shared_key);
-    if (group)
-        return group;
+    if (found == t->groups.len && t->groups.len >= LIMIT_ROW_GROUPS / 2)
+        found = find_group(t, key = shared_key);
+    if (found < t->groups.len)
+        return &t->groups.at[found];
     const size_t dividers = count_dividers(t);
     struct divider *const latest = dividers ? &t->state.lessons.dividers[dividers - 1] : NULL;
     if (t->groups.len >= (latest && !latest->makes_runs && !lane ? LIMIT_TAG_GROUPS : LIMIT_ROW_GROUPS)) {

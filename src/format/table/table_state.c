@@ -50,9 +50,9 @@ void table_state_load(struct table *t, struct bytes state, bool is_apart)
 void table_state_save(const struct table *t, struct bytes before, bool is_apart, struct buffer *out)
 {
     const uint32_t syntax_before = crc32c_extend(0, syntax_in(before));
-    const struct step_counter *const counter = t->groups.len == 1 ? &t->groups.at[0].counter : NULL;
-    const bool is_plain = t->state.is_accepted && counter && !counter->offset && !t->state.label_columns[0] &&
-                          (is_apart ? !t->needs_earlier_rows : counter->has_advanced) &&
+    const bool is_plain = t->state.is_accepted && t->groups.len == 1 && !t->groups.at[0].counter.offset &&
+                          !t->state.label_columns[0] &&
+                          (is_apart ? !t->needs_earlier_rows : t->groups.at[0].counter.has_advanced) &&
                           (!before.len || syntax_before == crc32c_extend(0, buffer_bytes(&t->syntax)));
     const struct saved saved = {
         t->state, t->groups.len, is_plain, is_apart, syntax_before, saved_in(before).state.has_steps, t->first_place};
