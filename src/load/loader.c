@@ -85,6 +85,7 @@ struct loader *loader_create(struct model *model, const struct load_options *opt
         .model = model,
         .pool = pool_create_elastic(MIN(options->threads ? options->threads : pool_default_threads(), most),
                                     MIN(LIMIT_CALLS_IN_FLIGHT, most)),
+        .spool = options->spool,
         .piece_bytes = options->piece_bytes ? options->piece_bytes : DEFAULT_PIECE_BYTES,
         .verify = options->verify,
         .refused_sources = options->refused_sources,

@@ -129,7 +129,7 @@ static bool take_last(const struct line_syntax *syntax, struct line_log *log, st
     log->offset += is_tried && !log->awaits_more ? log->len : 0;
     if (!is_taken)
         log->out->notice = is_tried ? "its last line is unfinished, and is left out"
-                                    : "its last line has no line end, and is left out while the file may still grow";
+                                    : "its last line has no line end, and is left out as it may be unfinished";
     return false;
 }
 

@@ -60,6 +60,8 @@ static struct read_job *make_job(struct follower *f, uint64_t from, uint64_t to)
     j->job = (struct job){.run = read_job_run, .finish = finish_job, .group = f->file->home};
     j->follower = f;
     j->format = f->format;
+    const struct spool *const spool = f->context->spool;
+    j->is_complete = spool && spool->has_ended && name_is(f->file->path, spool->path);
     j->before = position_copy(&f->position);
     j->batch.start = UINT64_MAX;
     j->range = (struct log_range){.path = f->file->path,

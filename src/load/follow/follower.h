@@ -7,6 +7,7 @@
 
 #include "base/pool.h"
 #include "format/log_format.h"
+#include "io/spool.h"
 #include "load/scan/scanner.h"
 #include "model/model.h"
 
@@ -14,6 +15,7 @@
 struct follow_context {
     struct model *model;
     struct pool *pool;
+    const struct spool *spool; /* may be NULL */
     uint64_t piece_bytes;
     bool verify, keep_following;
     uint32_t refused_sources;

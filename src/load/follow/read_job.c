@@ -70,12 +70,13 @@ static void probe(struct read_job *j, struct source *source)
     j->range.to = in_pieces ? j->range.from + j->probe_bytes / FIRST_PIECE_SHARE + 1 : UINT64_MAX;
 }
 
-/* A compressed stream has no end while it is being written, and one that is old and still has none was cut short. */
-static void judge_compressed_end(const struct log_format *format, struct source *source, struct batch *out)
+/* A compressed stream has no end while it is being written. One that still has none afterwards was cut short. */
+static void judge_compressed_end(struct read_job *j, struct source *source)
 {
-    if (!source_is_cut_short(source) || source_ends_with_flush(source) || (!format->traits.source && !out->records))
+    struct batch *const out = &j->batch;
+    if (!source_is_cut_short(source) || source_ends_with_flush(source) || (!j->format->traits.source && !out->records))
         return;
-    const double wait = COMPRESSED_QUIET_SECONDS - source_quiet_seconds(source);
+    const double wait = j->is_complete ? 0 : COMPRESSED_QUIET_SECONDS - source_quiet_seconds(source);
     if (wait > 0)
         out->settles_in = wait;
     else
@@ -99,7 +100,7 @@ void read_job_run(struct job *job)
     j->range.cancelled = &job->cancelled;
     if (!source.error.text[0])
         j->format->read(&j->range, &source, &j->batch);
-    judge_compressed_end(j->format, &source, &j->batch);
+    judge_compressed_end(j, &source);
     j->anew = j->anew || j->batch.starts_over;
     j->error = source.error;
     source_close(&source);
