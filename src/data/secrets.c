@@ -48,9 +48,9 @@ static enum secrecy secrecy_of_ending(struct bytes name)
     if (take_ending(&rest, "password passwd passphrase"))
         return SECRET;
     if (take_ending(&rest, "token"))
-        return !rest.len || take_ending(&rest, owners) ? SECRET_IF_TEXT
-               : take_ending(&rest, vocabulary)        ? NO_SECRET
-                                                       : SECRET_IF_LONG;
+        return take_ending(&rest, owners)       ? SECRET_IF_TEXT
+               : take_ending(&rest, vocabulary) ? NO_SECRET
+                                                : SECRET_IF_LONG;
     if (take_ending(&rest, "keys key keyid tokens"))
         return take_ending(&rest, owners) ? SECRET_IF_TEXT : SECRET_IF_RANDOM;
     if (take_ending(&rest, "secret secrets credentials credential authorization cookie webhook pwd smtppass dbpass"))

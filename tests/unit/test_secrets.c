@@ -18,6 +18,8 @@ TEST(a_secrets_name_hides_its_value)
     for (size_t i = 0; i < COUNT_OF(plain); i++)
         assert_that(strcmp(masked(plain[i], "abc"), "abc") == 0, "%s", plain[i]);
     assert_string_equal(masked("bot_token", "made-up"), SECRET_MASK);
+    assert_string_equal(masked("token", "made-up"), SECRET_MASK);
+    assert_string_equal(masked("token_mixer", "attention"), "attention");
     assert_string_equal(masked("GEMINI_KEY", "a1b2c3d4e5f6a7b8c9"), SECRET_MASK);
     assert_string_equal(masked("hub_token", "None"), "None");
     assert_string_equal(masked("fim_token", "<fim>"), "<fim>");
