@@ -16,8 +16,10 @@ enum phase phase_of_word(struct bytes word)
 enum phase phase_in_name(struct bytes name)
 {
     enum phase phase = PHASE_NONE;
-    for (struct bytes word; (word = word_next(&name)).len;)
-        phase = phase_of_word(word) ? phase_of_word(word) : phase;
+    for (struct bytes word; (word = word_next(&name)).len;) {
+        const enum phase own = phase_of_word(word);
+        phase = own ? own : phase;
+    }
     return phase;
 }
 

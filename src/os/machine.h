@@ -1,9 +1,8 @@
 /* The machine's processors and memory. */
 #pragma once
 
-#include <stdint.h>
-
 #include <stdbool.h>
+#include <stdint.h>
 
 /* How many this process may run on. */
 int machine_cpus(void);

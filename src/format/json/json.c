@@ -130,6 +130,11 @@ json_object *json_item(const json_object *array, size_t index)
     return index < json_length(array) ? json_object_array_get_idx(array, index) : NULL;
 }
 
+bool json_is_number(const json_object *value)
+{
+    return json_object_is_type(value, json_type_double) || json_object_is_type(value, json_type_int);
+}
+
 const char *json_text(json_object *value)
 {
     return json_object_is_type(value, json_type_string) ? json_object_get_string(value) : "";

@@ -22,5 +22,6 @@ const char *json_key(const struct lh_entry *member);
 /* 0 for anything but an array. */
 size_t json_length(const json_object *array);
 json_object *json_item(const json_object *array, size_t index);
+bool json_is_number(const json_object *value);
 /* Empty for anything but a string. */
 const char *json_text(json_object *value);

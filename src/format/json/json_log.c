@@ -100,9 +100,10 @@ static const char *take_object(struct table *t, struct json_row *row, const json
         t->facts.outcome = OUTCOME_DONE;
         return NULL;
     }
-    json_row_read(row, object, is_rays(object), t);
+    const bool from_ray = is_rays(object);
+    json_row_read(row, object, from_ray, t);
     adapt_openmmlab(t, object);
-    if (is_rays(object))
+    if (from_ray)
         take_rays_facts(t, object);
     else
         json_repeat_learn(&row->repeated_keys, object);

@@ -15,8 +15,7 @@ void json_repeat_learn(struct buffer *keys, const json_object *object)
 {
     buffer_truncate(keys, 0);
     for (const struct lh_entry *at = json_members(object); at; at = lh_entry_next(at)) {
-        const json_type type = json_object_get_type(lh_entry_v(at));
-        if ((type != json_type_double && type != json_type_int) || !needs_no_escape(json_key(at))) {
+        if (!json_is_number(lh_entry_v(at)) || !needs_no_escape(json_key(at))) {
             buffer_truncate(keys, 0);
             return;
         }

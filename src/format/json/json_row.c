@@ -6,11 +6,6 @@
 
 #include <ctype.h>
 
-static bool is_number(const json_object *value)
-{
-    return json_object_is_type(value, json_type_double) || json_object_is_type(value, json_type_int);
-}
-
 /* Numbers are sometimes quoted, but so are identifiers such as 007. */
 static bool read_quoted(struct bytes text, double *out)
 {
@@ -21,13 +16,13 @@ void json_row_add(struct table *t, struct bytes key, json_object *value)
 {
     struct row_cell cell = {.form = FORM_NUMBER};
     value = json_length(value) == 1 ? json_item(value, 0) : value;
-    if (is_number(value)) {
+    if (json_is_number(value)) {
         cell.value = json_object_get_double(value);
     } else if (json_object_is_type(value, json_type_string)) {
         const struct bytes text = bytes_trim(bytes_of(json_text(value)));
         if (!read_quoted(text, &cell.value))
             cell = (struct row_cell){.form = FORM_TEXT, .text = text};
-    } else if (is_number(json_item(value, 0))) {
+    } else if (json_is_number(json_item(value, 0))) {
         cell.form = FORM_LIST;
     } else {
         return;

@@ -27,10 +27,10 @@ void mlflow_add_point(struct batch_stream *stream, double timestamp, int64_t ste
     batch_stream_add(stream, step, mlflow_time(timestamp), number_f64(value));
 }
 
-static bool is_run_id(const char *base)
+bool mlflow_is_id(struct bytes name)
 {
     enum { ID_DIGITS = 32 };
-    return strlen(base) == ID_DIGITS && strspn(base, "0123456789abcdef") == ID_DIGITS;
+    return name.len == ID_DIGITS && strspn((const char *)name.data, "0123456789abcdef") == ID_DIGITS;
 }
 
 static bool is_part_of_run(const char *directory, const char *base)
@@ -41,7 +41,7 @@ static bool is_part_of_run(const char *directory, const char *base)
     char *const meta = path_join(bytes_of(run), "meta.yaml");
     /* The run's directory may be a PATH such as ".". */
     char *const real = file_exists(meta) ? realpath(run, NULL) : NULL;
-    const bool is_run = real && is_run_id(path_base(real));
+    const bool is_run = real && mlflow_is_id(bytes_of(path_base(real)));
     free(real);
     free(meta);
     free(run);

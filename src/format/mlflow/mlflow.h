@@ -12,6 +12,9 @@ bool mlflow_owns_params(const char *directory);
 
 extern const struct log_format mlflow_meta_format, mlflow_name_format, mlflow_metric_format, mlflow_param_format;
 
+/* Whether a directory is named like a run. The name must be part of a terminated string. */
+bool mlflow_is_id(struct bytes name);
+
 /* For both stores. */
 void mlflow_add_point(struct batch_stream *stream, double timestamp, int64_t step, double value);
 /* Unix time, or NaN for a timestamp that is none. */

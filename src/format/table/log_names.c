@@ -71,9 +71,8 @@ bool log_name_is_generic(const char *base)
     static const char words[] =
         "log logs logging logger trainlog metric metrics history result results progress summary monitor scalars stats "
         "statistics trainer learning curve curves output out stdout stderr nohup run model data all csv json per by "
-        "and "
-        "epoch epochs step steps iter iteration batch episode episodes loss losses acc accuracy reward rewards score "
-        "scores error info time left lr rate grad norm norms";
+        "and epoch epochs step steps iter iteration batch episode episodes loss losses acc accuracy reward rewards "
+        "score scores error info time left lr rate grad norm norms";
     struct bytes stem = stem_of(base);
     if (is_time(stem))
         return true;

@@ -17,7 +17,8 @@ struct column *table_column(struct table *t, struct bytes name)
         column = ARENA_NEW(&t->arena, struct column, 1);
         *column = column_from_name(name);
         column->name = interned;
-        column->role = table_divider(t, interned) && table_divider(t, interned)->makes_runs ? COLUMN_RUN : column->role;
+        const struct divider *const divider = table_divider(t, interned);
+        column->role = divider && divider->makes_runs ? COLUMN_RUN : column->role;
         map_put(&t->columns, map_key(interned), column);
     }
     return column;

@@ -68,7 +68,8 @@ static bool start(struct reading *r)
     struct table *const t = &lines->table;
     const size_t mark = bytes_starts(source_read(lines->log.source, 0, 3), BYTE_ORDER_MARK) ? 3 : 0;
     lines->log.offset = mark;
-    if (is_wanted(r, SOURCE_JSON) && json_document_starts(read_head(r, mark))) {
+    struct bytes head = read_head(r, mark);
+    if (is_wanted(r, SOURCE_JSON) && json_document_starts(head)) {
         t->state.source = SOURCE_JSON;
         const enum document_result result = json_document_read(&lines->log, t, r->name);
         if (result != DOCUMENT_IS_LINES) {
@@ -76,8 +77,8 @@ static bool start(struct reading *r)
             r->is_final = false;
             return false;
         }
+        head = read_head(r, mark); /* the source's window has moved */
     }
-    const struct bytes head = read_head(r, mark);
     const bool is_json = json_lines_start(head, r->name != NAME_ANY);
     t->state.source = is_json ? SOURCE_JSON : SOURCE_CSV;
     t->state.survey.needs_two_rows = is_json;

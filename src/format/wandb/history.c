@@ -51,7 +51,7 @@ static void add_members(struct wandb_history *h, struct batch_builder *builder, 
         buffer_printf(key, ".%s", json_key(member));
         if (key->len > LIMIT_SETTING_NAME_BYTES)
             continue;
-        if (json_object_is_type(value, json_type_double) || json_object_is_type(value, json_type_int))
+        if (json_is_number(value))
             add_point(builder, buffer_bytes(key), at, json_object_get_double(value));
         else if (json_members(value))
             add_members(h, builder, value, at);

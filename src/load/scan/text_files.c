@@ -6,17 +6,15 @@
 #include "base/words.h"
 #include "format/formats.h"
 #include "format/log_format.h"
+#include "format/mlflow/mlflow.h"
 #include "format/table/log_names.h"
 #include "format/table/table_log.h"
 
 #include <fnmatch.h>
 
-/* MLflow's id of a run, or of a model. */
-static bool is_mlflow_id(struct bytes name)
+static bool is_mlflow_run_or_model(struct bytes name)
 {
-    enum { DIGITS = 32 };
-    name = bytes_from(name, bytes_starts(name, "m-") ? strlen("m-") : 0);
-    return name.len == DIGITS && strspn((const char *)name.data, "0123456789abcdef") == DIGITS;
+    return mlflow_is_id(bytes_from(name, bytes_starts(name, "m-") ? strlen("m-") : 0));
 }
 
 enum text_search text_search_in(struct bytes directory, enum text_search above)
@@ -25,7 +23,7 @@ enum text_search text_search_in(struct bytes directory, enum text_search above)
     const struct bytes parent = path_leaf(path_parent(directory));
     const bool is_wandbs =
         word_is_in(name, "files logs") && fnmatch("*run-[0-9]*_[0-9]*-*", (const char *)parent.data, 0) == 0;
-    if (is_wandbs || (bytes_is(name, "artifacts") && is_mlflow_id(parent)) ||
+    if (is_wandbs || (bytes_is(name, "artifacts") && is_mlflow_run_or_model(parent)) ||
         word_is_in(name, "mlartifacts site-packages node_modules"))
         return SEARCH_NONE;
     return MAX(above, bytes_starts(name, ".") ? SEARCH_USUAL : SEARCH_ALL);

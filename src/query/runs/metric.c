@@ -149,11 +149,12 @@ static enum direction declared_direction(const struct model *m, const struct nam
 enum direction metric_direction(const struct model *m, const struct name *tag)
 {
     const enum direction declared = declared_direction(m, tag);
+    if (declared)
+        return declared;
     const enum direction named = metric_direction_by_name(tag);
-    if (declared || (named && !curves_overrule(m, tag, named)))
-        return declared ? declared : named;
+    const enum direction opposite = named == DIRECTION_LOWER ? DIRECTION_HIGHER : DIRECTION_LOWER;
     if (named)
-        return named == DIRECTION_LOWER ? DIRECTION_HIGHER : DIRECTION_LOWER;
+        return curves_overrule(m, tag, named) ? opposite : named;
     const int votes = count_votes(m, tag, movement_of, &(int){0});
     return votes ? votes > 0 ? DIRECTION_HIGHER : DIRECTION_LOWER : DIRECTION_UNKNOWN;
 }

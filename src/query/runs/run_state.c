@@ -8,14 +8,9 @@
 /* Writers may hold events back for two minutes. Once we have watched a few writes, we know better. */
 enum { FLUSH_SECONDS = 150, LEAST_PATIENCE_SECONDS = 30, WRITES_TO_KNOW_RHYTHM = 4, GAPS_OF_PATIENCE = 3 };
 
-bool run_is_done(const struct run *run)
-{
-    return run->facts.outcome == OUTCOME_DONE || (run->facts.outcome != OUTCOME_FAILED && run_has_reached_plan(run));
-}
-
 bool run_has_ended(const struct run *run)
 {
-    return run->facts.outcome == OUTCOME_FAILED || run_is_done(run);
+    return run->facts.outcome == OUTCOME_FAILED || run->facts.outcome == OUTCOME_DONE || run_has_reached_plan(run);
 }
 
 bool run_is_live(const struct run *run, double now)

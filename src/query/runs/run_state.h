@@ -6,9 +6,7 @@
 
 enum run_state { STATE_LIVE, STATE_IDLE, STATE_NAN, STATE_DAMAGED, STATE_DONE, STATE_FAILED, RUN_STATES };
 
-/* Its logger says so, or it has reached its plan and not failed. */
-bool run_is_done(const struct run *run);
-/* It is done or has failed. */
+/* Its logger says that it is done or has failed, or it has reached its plan. */
 bool run_has_ended(const struct run *run);
 /* Whether a write is still to be expected, going by the run's own rhythm. `now` is Unix time. */
 bool run_is_live(const struct run *run, double now);
