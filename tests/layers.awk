@@ -13,7 +13,7 @@ BEGIN {
     may_use["query"] = "graph model text data base"
     may_use["load"] = "format graph model io data base os"
     may_use["draw"] = "query model text data base"
-    may_use["settings"] = "load query format graph text io base"
+    may_use["settings"] = "load query graph model text io base"
     may_use["report"] = "draw load query format graph model text io data base os"
     may_use["ui"] = "settings draw load query format graph model text io data base os"
     may_use["demo"] = "format io base"

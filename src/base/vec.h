@@ -25,5 +25,10 @@ static inline void *vec_grow(void *items, size_t *cap, size_t needed, size_t ite
     return xrealloc(items, *cap, item_size);
 }
 
+/* Sorts `len` items whose first `sorted` are in order already. Each of the rest is placed by bisection, so adding a few
+ * to thousands takes few comparisons. */
+void vec_merge_tail(void *items, size_t sorted, size_t len, size_t item_size,
+                    int (*compare)(const void *, const void *));
+
 /* -1, 0 or 1, for comparison functions. */
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))

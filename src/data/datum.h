@@ -39,6 +39,7 @@ int datum_compare(struct datum a, struct datum b, bool descending);
 /* With every digit; nothing if it is missing. */
 void datum_format(struct buffer *out, struct datum d);
 
-/* As a point's value, which is how the model holds hyperparameters. */
+/* As a point's value, which is how the model holds hyperparameters. A packed text means something only within this
+ * process, so the loader's messages carry datums unpacked. */
 struct number datum_pack(struct datum d);
 struct datum datum_unpack(struct number packed);

@@ -2,14 +2,8 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "model/log_facts.h"
+#include "io/source.h"
 #include "model/model.h"
-
-struct batch_block {
-    const struct name *tag, *plugin;
-    enum series_kind kind;
-    struct block *block;
-};
 
 /* The checksum of a few bytes that were read, by which to tell later whether the file is still the same one. */
 struct fingerprint {
@@ -24,10 +18,12 @@ struct batch {
     bool at_tail;        /* `end` is as far as the file can be read for now */
     uint64_t records;
     struct log_facts facts; /* that this range tells */
+    bool has_all_facts;     /* so a fact that is zero here is unset, where otherwise it stays as it was */
     note_list notes;
-    const char *notice;             /* about the tail, though it is no damage; lives for good; may be NULL */
-    VEC(struct batch_block) blocks; /* by tag; those of one series in file order */
-    struct buffer state;            /* the format's own */
+    const struct name *notice; /* about the tail, though it is no damage; may be NULL */
+    series_blocks blocks;
+    series_datums datums;
+    struct buffer state; /* the format's own */
     damage_list damage;
     struct damage damaged_tail;     /* cause is NULL if there is none */
     struct fingerprint first, last; /* of the first and last checked records; empty if there are none */
@@ -42,4 +38,11 @@ struct batch {
     uint64_t doubt_until; /* if not 0: what was taken for damage would be a whole record at this file size */
 };
 
+/* Notes the damage, and takes fingerprints of up to `sample_bytes` at each end of its first `judged_len` bytes. */
+void batch_add_damage(struct batch *b, struct source *source, struct extent place, const char *cause,
+                      uint64_t judged_len, uint64_t sample_bytes);
+/* Ends the batch at the file's tail, which is damaged unless `cause` is NULL. */
+void batch_end_at_tail(struct batch *b, struct source *source, struct extent tail, const char *cause);
+/* Moves what the model needs of the batch into a message's, and brings the status up to date with it. */
+struct file_batch batch_hand_over(struct batch *b, struct log_status *status);
 void batch_free(struct batch *b);

@@ -28,8 +28,8 @@ void batch_stream_seal(struct batch_stream *stream)
 
 void batch_add_hparam(struct batch_builder *b, struct hparam hparam, int64_t step, double wall_time)
 {
-    batch_stream_add(batch_stream_for(b, hparam.name, KIND_HPARAMS), step, wall_time,
-                     datum_pack(secrets_mask(name_bytes(hparam.name), hparam.value)));
+    const struct datum value = secrets_mask(name_bytes(hparam.name), hparam.value);
+    batch_add_datum(b, (struct series_datum){hparam.name, KIND_HPARAMS, step, wall_time, value});
 }
 
 void batch_add_hparams(struct batch_builder *b, const hparam_list *hparams)
@@ -47,7 +47,7 @@ static int compare_streams(const void *a, const void *b)
 
 static void drain(struct batch_stream *stream, struct batch *out)
 {
-    struct batch_block series = {.tag = stream->tag, .plugin = stream->plugin, .kind = stream->kind};
+    struct series_block series = {.tag = stream->tag, .plugin = stream->plugin, .kind = stream->kind};
     VEC_EACH (i, &stream->sealed) {
         series.block = stream->sealed.at[i];
         VEC_PUSH(&out->blocks, series);
@@ -59,8 +59,29 @@ static void drain(struct batch_stream *stream, struct batch *out)
     builder_free(&stream->builder);
 }
 
+/* Those of one series keep their order. */
+static int compare_datums(const void *a, const void *b)
+{
+    const struct series_datum *const x = *(const struct series_datum *const *)a;
+    const struct series_datum *const y = *(const struct series_datum *const *)b;
+    return x->kind != y->kind ? ORDER(x->kind, y->kind) : x->tag != y->tag ? name_compare(x->tag, y->tag) : ORDER(x, y);
+}
+
+static void drain_datums(series_datums *datums, struct batch *out)
+{
+    VEC(const struct series_datum *) sorted = {0};
+    VEC_EACH (i, datums)
+        VEC_PUSH(&sorted, &datums->at[i]);
+    VEC_SORT(&sorted, compare_datums);
+    VEC_EACH (i, &sorted)
+        VEC_PUSH(&out->datums, *sorted.at[i]);
+    VEC_FREE(&sorted);
+    VEC_FREE(datums);
+}
+
 void batch_builder_finish(struct batch_builder *b, struct batch *out)
 {
+    drain_datums(&b->datums, out);
     VEC_SORT(&b->streams, compare_streams); /* here rather than on the main thread */
     VEC_EACH (i, &b->streams)
         drain(b->streams.at[i], out);

@@ -16,6 +16,7 @@ struct batch_stream {
 /* A zeroed one is empty. */
 struct batch_builder {
     VEC(struct batch_stream *) streams;
+    series_datums datums; /* in file order */
     struct map streams_by_key, names;
     struct arena arena;
 };
@@ -40,9 +41,15 @@ __attribute__((always_inline)) static inline void batch_stream_add(struct batch_
     builder_add(&stream->builder, step, wall_time, value);
 }
 
+/* For the kinds that hold datums, which have no streams. */
+static inline void batch_add_datum(struct batch_builder *b, struct series_datum datum)
+{
+    VEC_PUSH(&b->datums, datum);
+}
+
 /* Every format adds hyperparameters through these two, which mask secrets. */
 void batch_add_hparam(struct batch_builder *b, struct hparam hparam, int64_t step, double wall_time);
 void batch_add_hparams(struct batch_builder *b, const hparam_list *hparams);
 
-/* Moves the blocks to the batch, and leaves the builder empty. */
+/* Moves the points to the batch, and leaves the builder empty. */
 void batch_builder_finish(struct batch_builder *b, struct batch *out);

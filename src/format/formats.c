@@ -1,7 +1,6 @@
 #include "format/formats.h"
 
 #include "base/path.h"
-#include "base/words.h"
 #include "format/example/bare_log.h"
 #include "format/graph_format.h"
 #include "format/held_weights.h"
@@ -348,20 +347,4 @@ const struct format *format_of_directory(const char *path)
         if (formats[i].owns_directory && formats[i].owns_directory(path))
             return &formats[i];
     return NULL;
-}
-
-bool sources_other_than(const char *loggers, uint32_t *out, struct error *err)
-{
-    static const char in_order[] = "tensorboard huggingface jsonl csv wandb mlflow";
-    struct bytes rest = bytes_of(loggers);
-    *out = SOURCE_BIT(SOURCE_COUNT) - 1;
-    do {
-        const struct bytes wanted = bytes_cut(&rest, ',');
-        const int position = word_position(wanted, in_order);
-        if (position < 0)
-            return FAIL(err, "--from takes some of tensorboard, mlflow, wandb, huggingface, jsonl, csv, not '%.*s'",
-                        (int)wanted.len, wanted.data);
-        *out &= ~SOURCE_BIT(SOURCE_EVENTS + position);
-    } while (rest.len);
-    return true;
 }

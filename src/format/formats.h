@@ -91,6 +91,17 @@ struct format {
 };
 
 extern const struct format formats[FORMAT_COUNT];
+
+static inline const struct format *format_of(struct format_ref ref)
+{
+    return &formats[ref.id];
+}
+
+static inline struct format_ref format_ref_to(const struct format *format)
+{
+    return (struct format_ref){(uint8_t)(format - formats)};
+}
+
 /* What to say of a PATH that is in none of the formats. */
 extern const char format_unknown_text[];
 
@@ -105,9 +116,6 @@ struct detected format_detect(struct source *source);
 /* The same for a file that was given as a PATH. */
 struct detected format_detect_given(struct source *source);
 
-/* The SOURCE_BIT of each logger that is not in the list, which commas separate. False, with the choices, for an unknown
- * one. */
-bool sources_other_than(const char *loggers, uint32_t *out, struct error *err);
 bool format_has_name(const struct format *format, const char *base);
 /* The first format whose files are named like this, or NULL. */
 const struct format *format_by_name(const char *base);

@@ -30,13 +30,12 @@ struct loader {
 /* The format matters only for a file that is not followed yet. */
 static void follow(void *context, const struct file_change *change, const struct format *format)
 {
-
     struct loader *const l = context;
     struct follower *follower = map_get(&l->followers, map_key(change->path));
     if (!follower && format && format->sources && !(format->sources & ~l->options.refused_sources))
         return;
     if (change->kind == FILE_CHANGED) {
-        follower = follower ? follower : follower_create(&l->context, format->log, change);
+        follower = follower ? follower : follower_create(&l->context, format, change);
         map_put(&l->followers, map_key(change->path), follower);
         follower_wake(follower, change->stamp.size, file_stamp_modified(&change->stamp));
     } else if (follower) {
@@ -59,7 +58,8 @@ static void take_change(void *context, const struct file_change *change)
 {
     struct loader *const l = context;
     if (change->kind == FILE_PROBLEM)
-        model_set_problem(l->context.model, change->path, change->cause);
+        message_send(&l->context.sink,
+                     (struct model_message){MESSAGE_PROBLEM, .problem = {change->path, change->cause}});
     else if (is_refused(l, change))
         l->files_refused++;
     else if (format_needs_only_name(change->named_as) || map_get(&l->followers, map_key(change->path)))
@@ -76,13 +76,13 @@ static int most_readers(void)
     return MAX(((int)MIN(limit, PLENTY) - OTHER_DESCRIPTORS) / EACH, 1);
 }
 
-struct loader *loader_create(struct model *model, const struct load_options *options)
+struct loader *loader_create(struct message_sink sink, const struct load_options *options)
 {
     struct loader *const l = xcalloc(1, sizeof *l);
     const int most = most_readers();
     l->options = *options;
     l->context = (struct follow_context){
-        .model = model,
+        .sink = sink,
         .pool = pool_create_elastic(MIN(options->threads ? options->threads : pool_default_threads(), most),
                                     MIN(LIMIT_CALLS_IN_FLIGHT, most)),
         .spool = options->spool,
@@ -93,7 +93,7 @@ struct loader *loader_create(struct model *model, const struct load_options *opt
         .next_retry = INFINITY,
     };
     l->classifier = (struct classifier){
-        .model = model, .pool = l->context.pool, .found_log = follow, .context = l, .spool = options->spool};
+        .sink = sink, .pool = l->context.pool, .found_log = follow, .context = l, .spool = options->spool};
     l->watcher = watcher_start(l->context.pool, options->paths, options->path_count, options->watch, take_change, l);
     return l;
 }
@@ -106,7 +106,6 @@ void loader_destroy(struct loader *l)
         follower_remove(follower);
     pool_destroy(l->context.pool);
     watcher_free(l->watcher);
-    model_free(l->context.model);
     map_free(&l->followers);
     map_free(&l->classifier.asked);
     free(l);
@@ -133,7 +132,7 @@ bool loader_update(struct loader *l, double deadline)
     }
     const bool any = pool_collect(l->context.pool, deadline);
     const double before = machine_thread_usage().cpu_seconds;
-    model_settle(l->context.model);
+    l->context.sink.flush(l->context.sink.context);
     const double rest = fmin((machine_thread_usage().cpu_seconds - before) * REST_FACTOR, LONGEST_REST_SECONDS);
     l->rests_until =
         rest > LEAST_REST_SECONDS && l->context.busy + l->classifier.busy > MANY_FILES ? clock_steady() + rest : 0;

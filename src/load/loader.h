@@ -1,5 +1,5 @@
-/* Loads the PATHs into a model in the background and keeps it up to date. Main thread only; only loader_wait and
- * loader_destroy block. */
+/* Reads the PATHs in the background, and sends messages that build a model and keep it up to date. Main thread only;
+ * only loader_wait and loader_destroy block. */
 #pragma once
 
 #include "io/protected_dirs.h"
@@ -29,15 +29,16 @@ struct load_progress {
 
 struct loader;
 
-struct loader *loader_create(struct model *model, const struct load_options *options);
-/* Waits for running reads and empties the model. A program that is ending need not call it, nor wait. */
+struct loader *loader_create(struct message_sink sink, const struct load_options *options);
+/* Sends word that each log is gone, and waits for running reads. A program that is ending need not call it, nor wait.
+ */
 void loader_destroy(struct loader *l);
 
 /* Call loader_update when this, which may be -1, is readable, or at the clock_steady time that loader_deadline gives.
  */
 int loader_fd(const struct loader *l);
 double loader_deadline(const struct loader *l);
-/* Applies finished work until there is no more or the deadline passes, and settles the model. False if there was none.
+/* Sends finished work until there is no more or the deadline passes, and flushes the sink. False if there was none.
  */
 bool loader_update(struct loader *l, double deadline);
 /* Sleeps until there is work or the deadline passes, then updates. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/name.h"
+#include "model/format_ref.h"
 
 enum asset_kind {
     ASSET_NONE,
@@ -13,13 +14,11 @@ enum asset_kind {
     ASSET_KINDS,
 };
 
-struct format;
-
 struct asset {
     const struct name *path;
     const struct name *run; /* the name that a run in its directory has, or would have */
     enum asset_kind kind;
     double modified;
     uint64_t revision; /* changes with the file */
-    const struct format *format;
+    struct format_ref format;
 };

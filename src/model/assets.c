@@ -1,6 +1,6 @@
 /* The model's sorted list of files that are not logs. A directory may hold 100,000, so changes are merged in together.
  */
-#include "model/model.h"
+#include "model/model_edit.h"
 
 void model_set_asset(struct model *m, struct asset asset)
 {
@@ -42,36 +42,17 @@ static void drop_outdated(struct model *m)
     map_free(&latest);
 }
 
-/* How many of the first `count` come before the asset. */
-static size_t place_for(const struct asset *assets, size_t count, const struct asset *asset)
-{
-    size_t low = 0;
-    while (low < count) {
-        const size_t middle = low + (count - low) / 2;
-        if (compare_assets(&assets[middle], asset) < 0)
-            low = middle + 1;
-        else
-            count = middle;
-    }
-    return low;
-}
-
 void model_settle_assets(struct model *m)
 {
     if (!m->asset_news.len)
         return;
     drop_outdated(m);
-    VEC_SORT(&m->asset_news, compare_assets);
-    VEC_RESERVE(&m->assets, m->assets.len + m->asset_news.len);
-    size_t unmoved = m->assets.len;
-    m->assets.len += m->asset_news.len;
-    while (m->asset_news.len) {
-        const struct asset *const news = &m->asset_news.at[--m->asset_news.len];
-        const size_t at = place_for(m->assets.at, unmoved, news);
-        memmove(m->assets.at + at + m->asset_news.len + 1, m->assets.at + at, (unmoved - at) * sizeof *news);
-        m->assets.at[at + m->asset_news.len] = *news;
-        m->assets_of_kind[news->kind]++;
-        unmoved = at;
+    const size_t sorted = m->assets.len;
+    VEC_EACH (i, &m->asset_news) {
+        VEC_PUSH(&m->assets, m->asset_news.at[i]);
+        m->assets_of_kind[m->asset_news.at[i].kind]++;
     }
+    m->asset_news.len = 0;
+    vec_merge_tail(m->assets.at, sorted, m->assets.len, sizeof *m->assets.at, compare_assets);
     m->catalogue_version++;
 }

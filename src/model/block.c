@@ -59,6 +59,11 @@ static struct walk walk_start(const struct block *b)
                          load_u64(&b->first_time)};
 }
 
+static inline unsigned change_len(unsigned first_byte)
+{
+    return first_byte ? (unsigned)__builtin_ctz(first_byte) + 1 : WIDEST_CHANGE;
+}
+
 /* Loads the eight bytes that end with the change: the values are before it, and perhaps nothing after. */
 static inline uint64_t next_change(struct walk *w)
 {
@@ -67,7 +72,7 @@ static inline uint64_t next_change(struct walk *w)
     if (first & 1) {
         w->deltas++;
     } else {
-        const unsigned len = first ? (unsigned)__builtin_ctz(first) + 1 : WIDEST_CHANGE;
+        const unsigned len = change_len(first);
         w->deltas += len;
         coded = load_u64(w->deltas - sizeof coded) >> (first ? 64 - 7 * len : 0);
     }
@@ -170,6 +175,40 @@ struct block *block_join(const struct block *a, const struct block *b)
     add_block(&builder, a, 0);
     add_block(&builder, b, 0);
     return seal_and_free(&builder, a->file);
+}
+
+/* The bytes that `count` points take at the start of the data; more than `most` if they do not fit in that. */
+static size_t packed_len(const uint8_t *data, size_t most, enum number_type type, size_t count)
+{
+    size_t len = count * block_value_size(type);
+    for (size_t change = 2; change < 2 * count; change++) {
+        if (len >= most)
+            return SIZE_MAX;
+        len += change_len(data[len]);
+    }
+    return len;
+}
+
+struct packed_points block_packed(const struct block *b)
+{
+    const enum number_type type = (enum number_type)b->type;
+    return (struct packed_points){type, b->count, b->first_step, b->first_time,
+                                  bytes_at(b->data, packed_len(b->data, SIZE_MAX, type, b->count))};
+}
+
+struct block *block_from_packed(struct packed_points p)
+{
+    if (!p.count || p.count > BLOCK_POINTS || packed_len(p.data.data, p.data.len, p.type, p.count) != p.data.len)
+        return NULL;
+    /* This has just enough of a block to be unpacked. The builder works out the summary. */
+    struct block *const bare = xmalloc(sizeof *bare + p.data.len);
+    *bare = (struct block){.first_step = p.first_step,
+                           .first_time = p.first_time,
+                           .count = (uint16_t)p.count,
+                           .references = 1,
+                           .type = (uint8_t)p.type};
+    memcpy(bare->data, p.data.data, p.data.len);
+    return block_shift(bare, 0);
 }
 
 /* One allocation holds room for `capacity` values and then the deltas. */

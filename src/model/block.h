@@ -61,6 +61,20 @@ struct block *block_shift(struct block *b, int64_t steps);
 /* The blocks must be of one file and type, and fit in one. */
 struct block *block_join(const struct block *a, const struct block *b);
 
+/* A block's points without its summary, which is all that another process needs to make the block again. */
+struct packed_points {
+    enum number_type type;
+    uint32_t count;
+    int64_t first_step;
+    double first_time;
+    struct bytes data;
+};
+
+/* Borrows from the block. */
+struct packed_points block_packed(const struct block *b);
+/* The points are untrusted. NULL unless the data holds exactly `count` of them, from 1 to BLOCK_POINTS. */
+struct block *block_from_packed(struct packed_points p);
+
 /* Collects points for a block. A zeroed one is empty. */
 struct block_builder {
     uint8_t *values, *deltas, *deltas_end;

@@ -3,13 +3,12 @@
 
 #include "base/name.h"
 #include "base/number.h"
+#include "model/format_ref.h"
 
 struct entry_place {
     uint64_t offset;   /* of the record */
     uint32_t position; /* of the value among the record's */
 };
-
-struct log_format;
 
 /* Where an entry lies, in terms that stay valid when the model changes. */
 struct entry_ref {
@@ -18,8 +17,8 @@ struct entry_ref {
     struct entry_place place;
     int64_t step;
     double wall_time;
-    const struct log_format *format; /* NULL for a file that is no log */
-    uint64_t since;                  /* for console output, the offset of the entry after which it starts; else 0 */
+    struct format_ref format;
+    uint64_t since; /* for console output, the offset of the entry after which it starts; else 0 */
 };
 
 static inline bool entry_ref_equal(const struct entry_ref *a, const struct entry_ref *b)

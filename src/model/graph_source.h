@@ -18,8 +18,7 @@ struct graph_source {
     const struct name *run;
     const struct name *tag; /* of a logged one; NULL for a file of its own */
     enum graph_origin origin;
-    struct entry_ref ref;        /* for a file, just the path, the revision, and the time that it was modified */
-    const struct format *format; /* of a file of its own */
+    struct entry_ref ref; /* for a file, just the path, the revision, the format and the time that it was modified */
 };
 
 typedef VEC(struct graph_source) graph_sources;

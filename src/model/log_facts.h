@@ -1,6 +1,7 @@
 /* What a log says of its run, beyond its points. */
 #pragma once
 
+#include "base/error.h"
 #include "base/name.h"
 #include "data/metric_name.h"
 
@@ -20,10 +21,14 @@ enum log_source {
 
 #define SOURCE_BIT(source) (UINT32_C(1) << (source))
 
-/* Between sources, a later one of these overrules an earlier. */
-enum run_outcome { OUTCOME_UNKNOWN, OUTCOME_RUNNING, OUTCOME_DONE, OUTCOME_FAILED };
+/* The SOURCE_BIT of each logger that is not in the list, which commas separate. False, with the choices, for an unknown
+ * one. */
+bool sources_other_than(const char *loggers, uint32_t *out, struct error *err);
 
-enum step_unit { UNIT_UNKNOWN, UNIT_STEPS, UNIT_EPOCHS, UNIT_OTHER /* episodes or rounds */ };
+/* Between sources, a later one of these overrules an earlier. */
+enum run_outcome { OUTCOME_UNKNOWN, OUTCOME_RUNNING, OUTCOME_DONE, OUTCOME_FAILED, OUTCOME_COUNT };
+
+enum step_unit { UNIT_UNKNOWN, UNIT_STEPS, UNIT_EPOCHS, UNIT_OTHER /* episodes or rounds */, UNIT_COUNT };
 
 /* A zeroed field says nothing. */
 struct log_facts {
@@ -50,6 +55,7 @@ enum file_role {
     ROLE_LOG,       /* if it cannot be read, that is a damaged run */
     ROLE_CANDIDATE, /* probably something else, so if it cannot be read that is only mentioned */
     ROLE_SETTINGS,  /* it describes a run: its faults are told, but do not damage the run */
+    ROLE_COUNT,
 };
 
 /* Which run a file belongs to when that is not simply its directory's. */
@@ -58,6 +64,7 @@ enum file_home {
     HOME_EVENTS_BENEATH, /* that of the event files under its directory, if there are any */
     HOME_LOG_BENEATH,    /* that of the first source at or under its directory */
     HOME_LOG_BESIDE,     /* that of the logs in its folder, if they are one run */
+    HOME_COUNT,
 };
 
 /* What is known of a file before it is read. */
@@ -67,22 +74,5 @@ struct log_traits {
     enum file_home home;
 };
 
-static inline void log_facts_update(struct log_facts *facts, const struct log_facts *news)
-{
-    *facts = (struct log_facts){
-        news->source ? news->source : facts->source,
-        news->outcome ? news->outcome : facts->outcome,
-        news->title ? news->title : facts->title,
-        news->planned_steps ? news->planned_steps : facts->planned_steps,
-        news->outcome ? news->ended_at : facts->ended_at,
-        news->unit ? news->unit : facts->unit,
-        news->phase ? news->phase : facts->phase,
-        news->has_parts || facts->has_parts,
-        news->is_deleted || facts->is_deleted,
-        news->project ? news->project : facts->project,
-        news->counts_from_zero || facts->counts_from_zero,
-        news->next_call ? news->next_call : facts->next_call,
-        news->history ? news->history : facts->history,
-        news->checkpoint_bytes ? news->checkpoint_bytes : facts->checkpoint_bytes,
-    };
-}
+/* Takes each fact that `news` has, and keeps the others. */
+void log_facts_update(struct log_facts *facts, const struct log_facts *news);

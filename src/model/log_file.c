@@ -4,13 +4,30 @@
 
 #include <math.h>
 
-void damage_note(damage_list *list, struct damage damage)
+static void add_damage(damage_list *list, struct damage damage)
 {
     struct damage *const last = list->len ? &VEC_LAST(list) : NULL;
     if (last && last->cause == damage.cause && last->place.offset + last->place.len == damage.place.offset)
         last->place.len += damage.place.len;
     else
         VEC_PUSH(list, damage);
+}
+
+void damage_note(damage_list *list, struct extent place, const char *cause)
+{
+    /* Interning takes a lock, and a file may have millions of bad lines. */
+    const bool is_repeated = list->len && name_is(VEC_LAST(list).cause, cause);
+    add_damage(list, (struct damage){place, is_repeated ? VEC_LAST(list).cause : name_of(cause)});
+}
+
+void log_file_add_damage(struct log_file *file, const damage_list *damage, struct damage tail)
+{
+    file->damage.len -= file->has_damaged_tail;
+    VEC_EACH (i, damage)
+        add_damage(&file->damage, damage->at[i]);
+    file->has_damaged_tail = tail.cause != NULL;
+    if (tail.cause)
+        VEC_PUSH(&file->damage, tail);
 }
 
 void note_add(note_list *list, const struct name *note)
@@ -22,13 +39,13 @@ void note_add(note_list *list, const struct name *note)
         VEC_PUSH(list, note);
 }
 
-const char *log_file_note(const struct log_file *file, size_t index)
+const struct name *log_file_note(const struct log_file *file, size_t index)
 {
     if (file->error && !log_file_has_faults(file))
-        return index == 0 ? file->error->text : NULL;
+        return index == 0 ? file->error : NULL;
     if (file->is_copy || index > file->notes.len)
         return NULL;
-    return index < file->notes.len ? file->notes.at[index]->text : file->notice;
+    return index < file->notes.len ? file->notes.at[index] : file->notice;
 }
 
 /* MLflow writes points from several threads, so only their times tell in what order they were logged. */
@@ -95,7 +112,7 @@ void log_file_empty(struct log_file *file)
     file->damage.len = file->notes.len = 0;
     file->records = 0;
     file->facts = (struct log_facts){file->traits.source};
-    file->has_scalars = false;
+    file->has_scalars = file->has_damaged_tail = false;
     file->first_time = INFINITY;
     file->last_time = -INFINITY;
 }

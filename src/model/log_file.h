@@ -7,13 +7,19 @@
 
 struct damage {
     struct extent place;
-    const char *cause; /* lives for good */
+    const struct name *cause;
 };
 
 typedef VEC(struct damage) damage_list;
 
 /* Appends, or lengthens the last entry if this continues it. */
-void damage_note(damage_list *list, struct damage damage);
+void damage_note(damage_list *list, struct extent place, const char *cause);
+
+/* With a NULL cause, no damage. */
+static inline struct damage damage_at(struct extent place, const char *cause)
+{
+    return (struct damage){place, cause ? name_of(cause) : NULL};
+}
 
 typedef VEC(const struct name *) note_list;
 
@@ -27,11 +33,12 @@ struct log_file {
     bool is_part;                 /* one of several runs in its file */
     struct log_traits traits;
     struct log_facts facts;
-    const struct log_format *format;
+    struct format_ref format;
     const struct name *error; /* why it cannot be read at present, or NULL */
     damage_list damage;
-    note_list notes;    /* on what looks like data and is not read */
-    const char *notice; /* one more, about its end; see struct batch */
+    bool has_damaged_tail;     /* the last of those, which is replaced by each batch */
+    note_list notes;           /* on what looks like data and is not read */
+    const struct name *notice; /* one more, about its end; may be NULL */
     uint64_t records;
     uint64_t revision; /* changes when the file is read anew, and so its entries may have moved */
     double modified;
@@ -53,6 +60,8 @@ struct log_file {
 /* Takes over the block, which follows all earlier ones. Returns whether it starts a strand. */
 bool log_file_add(struct log_file *file, const struct name *tag, enum series_kind kind, const struct name *plugin,
                   struct block *block);
+/* Appends the list, and replaces the damaged tail. */
+void log_file_add_damage(struct log_file *file, const damage_list *damage, struct damage tail);
 /* Sets step_shift, and moves the points to match. */
 void log_file_shift(struct log_file *file, int64_t shift);
 /* Forgets what was read. */
@@ -83,7 +92,7 @@ static inline bool log_file_has_faults(const struct log_file *file)
 }
 
 /* What there is to say of it that is no fault, one sentence at a time; NULL past the last. */
-const char *log_file_note(const struct log_file *file, size_t index);
+const struct name *log_file_note(const struct log_file *file, size_t index);
 
 /* Whether two files were written at the same time, or may have been. `later` must not come before `earlier`. */
 static inline bool log_files_overlap(const struct log_file *earlier, const struct log_file *later)

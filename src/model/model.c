@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "model/file_set.h"
 #include "model/homes.h"
+#include "model/model_edit.h"
 #include "model/run.h"
 #include "model/run_relations.h"
 
@@ -50,7 +51,7 @@ static void touch_run(struct model *m, struct run *run)
     run->unsettled = true;
 }
 
-void model_touch(struct model *m, const struct log_file *file)
+static void touch_file(struct model *m, const struct log_file *file)
 {
     if (!file->set->unsettled)
         VEC_PUSH(&m->unsettled_sets, file->set);
@@ -122,21 +123,27 @@ static void join_set(struct model *m, struct log_file *file)
     }
     VEC_PUSH(&file->set->files, file);
     move_to_run(m, file, file->facts.source ? obtain_run(m, name) : NULL);
-    model_touch(m, file);
+    touch_file(m, file);
 }
 
 static void leave_set(struct model *m, struct log_file *file)
 {
-    model_touch(m, file);
+    touch_file(m, file);
     remove_from(file->set->files.at, &file->set->files.len, file);
 }
 
-struct log_file *model_add_log(struct model *m, struct log_file known)
+struct log_file *model_add_file(struct model *m, const struct log_origin *origin, double modified)
 {
     struct log_file *const file = xmalloc(sizeof *file);
-    *file = known;
-    file->home = file->directory;
-    file->revision = m->version;
+    *file = (struct log_file){.path = origin->path,
+                              .directory = origin->directory,
+                              .identity = origin->identity,
+                              .is_part = origin->is_part,
+                              .traits = origin->traits,
+                              .format = origin->format,
+                              .modified = modified,
+                              .revision = m->version,
+                              .home = origin->directory};
     log_file_empty(file);
     join_set(m, file);
     if (log_file_may_move(file))
@@ -152,7 +159,7 @@ void model_empty_file(struct model *m, struct log_file *file)
     m->files_changed = true;
     if (file->run)
         file->run->relink = true;
-    model_touch(m, file);
+    touch_file(m, file);
 }
 
 void model_remove_file(struct model *m, struct log_file *file)
@@ -180,46 +187,47 @@ void model_set_naming(struct model *m, struct run_naming naming)
     VEC_FREE(&files);
 }
 
-void model_add_block(struct model *m, struct log_file *file, const struct name *tag, enum series_kind kind,
-                     const struct name *plugin, struct block *block)
+void model_add_block(struct model *m, struct log_file *file, struct series_block block)
 {
-    const bool is_new = log_file_add(file, tag, kind, plugin, block);
+    const bool is_new = log_file_add(file, block.tag, block.kind, block.plugin, block.block);
     /* Which hyperparameters have been replaced is decided when the run is linked. */
-    if ((is_new || kind == KIND_HPARAMS || kind == KIND_REPLACED) && file->run)
+    if ((is_new || block.kind == KIND_HPARAMS || block.kind == KIND_REPLACED) && file->run)
         file->run->relink = true;
-    model_touch(m, file);
+    touch_file(m, file);
 }
 
-void model_add_facts(struct model *m, struct log_file *file, const struct log_facts *news)
+void model_set_status(struct model *m, struct log_file *file, const struct log_status *status)
 {
-    const struct log_facts before = file->facts;
-    log_facts_update(&file->facts, news);
-    m->files_changed = m->files_changed || file->facts.source != before.source ||
-                       file->facts.project != before.project || file->facts.has_parts != before.has_parts;
-    model_touch(m, file);
+    const struct log_facts *const facts = &status->facts;
+    m->files_changed = m->files_changed || facts->source != file->facts.source ||
+                       facts->project != file->facts.project || facts->has_parts != file->facts.has_parts;
+    file->facts = *facts;
+    file->modified = status->modified;
+    file->error = status->error;
+    file->notice = status->notice;
+    touch_file(m, file);
 }
 
-void model_note_write(struct model *m, const struct log_file *file, double now)
+void model_note_write(const struct log_file *file, double now)
 {
     struct run *const run = file->run;
     if (!run)
         return;
-    /* A long pause is remembered for a while: one evaluation in an epoch is part of the rhythm. */
+    /* A long pause is remembered for a while, since it may be an evaluation that comes once in each epoch. */
     if (run->writes_seen++)
         run->write_gap = fmax(run->write_gap * 0.98, now - run->written_at);
     run->written_at = now;
-    model_touch(m, file);
 }
 
-void model_set_problem(struct model *m, const struct name *path, const struct name *cause)
+void model_set_problem(struct model *m, struct path_problem problem)
 {
     size_t kept = 0;
     VEC_EACH (i, &m->problems)
-        if (m->problems.at[i].path != path)
+        if (m->problems.at[i].path != problem.path)
             m->problems.at[kept++] = m->problems.at[i];
     m->problems.len = kept;
-    if (cause)
-        VEC_PUSH(&m->problems, (struct path_problem){path, cause});
+    if (problem.cause)
+        VEC_PUSH(&m->problems, problem);
     m->version++;
 }
 
@@ -231,30 +239,6 @@ static int compare_runs(const void *a, const void *b)
 static bool run_is_empty(const struct run *run)
 {
     return run->files.len == 0;
-}
-
-/* A load adds a few runs to thousands, over and over, so each new one is put in its place by bisection. */
-static void merge_new_runs(struct model *m)
-{
-    VEC(struct run *) news = {0};
-    for (size_t i = m->sorted_runs; i < m->runs.len; i++)
-        VEC_PUSH(&news, m->runs.at[i]);
-    VEC_SORT(&news, compare_runs);
-    for (size_t end = m->sorted_runs; news.len; news.len--) {
-        size_t place = 0;
-        for (size_t above = end; place < above;) {
-            const size_t middle = place + (above - place) / 2;
-            if (compare_runs(&m->runs.at[middle], &VEC_LAST(&news)) < 0)
-                place = middle + 1;
-            else
-                above = middle;
-        }
-        memmove(m->runs.at + place + news.len, m->runs.at + place, (end - place) * sizeof *m->runs.at);
-        m->runs.at[place + news.len - 1] = VEC_LAST(&news);
-        end = place;
-    }
-    VEC_FREE(&news);
-    m->sorted_runs = m->runs.len;
 }
 
 static void order_runs(struct model *m)
@@ -272,7 +256,8 @@ static void order_runs(struct model *m)
         }
     }
     m->runs.len = kept;
-    merge_new_runs(m);
+    vec_merge_tail(m->runs.at, m->sorted_runs, kept, sizeof *m->runs.at, compare_runs);
+    m->sorted_runs = kept;
     m->catalogue_version++;
     m->unsorted = false;
 }
@@ -366,6 +351,7 @@ void model_free(struct model *m)
     VEC_FREE(&m->asset_news);
     map_free(&m->asset_paths);
     VEC_FREE(&m->unsettled);
+    map_free(&m->files_by_number);
     map_free(&m->runs_by_name);
     map_free_values(&m->colours);
     *m = (struct model){0};

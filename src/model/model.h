@@ -1,10 +1,10 @@
 /* The catalogue: runs, their files and their series. No I/O, and main thread only, so drawing takes no lock.
- * The loader changes it and then calls model_settle; everyone else reads it in between. */
+ * It is changed by the loader's messages (see model_message.h), and read after model_settle. */
 #pragma once
 
 #include "model/asset.h"
 #include "model/entry.h"
-#include "model/log_file.h"
+#include "model/model_message.h"
 #include "model/series.h"
 
 /* Other runs that a run belongs with; any may be NULL. */
@@ -55,11 +55,6 @@ struct run {
     bool relink; /* strands have come or gone, or their files have changed places */
 };
 
-/* A PATH, or a directory under one, that cannot be read. */
-struct path_problem {
-    const struct name *path, *cause;
-};
-
 /* How directories become runs. */
 struct run_naming {
     bool split; /* each concurrent writer is a run */
@@ -77,7 +72,7 @@ struct model {
     uint64_t catalogue_version; /* changes when a run or a series comes or goes, or an asset changes */
 
     struct run_naming naming;
-    struct map runs_by_name, sets_by_name, colours;
+    struct map files_by_number, runs_by_name, sets_by_name, colours;
     VEC(struct file_set *) unsettled_sets;
     VEC(struct run *) unsettled;
     VEC(struct asset) asset_news; /* yet to be settled, in the order in which they came */
@@ -115,31 +110,7 @@ typedef VEC(const struct log_file *) log_file_list;
 /* Appends the files that have notes, whether or not they are part of a run, in order of path. */
 void model_noted_files(const struct model *m, log_file_list *out);
 
-/* Changes, for the loader. */
-/* `known` has the path and the directory, and may have a format, an identity and traits. */
-struct log_file *model_add_log(struct model *m, struct log_file known);
-
-static inline struct log_file *model_add_file(struct model *m, const struct name *run, const struct name *path)
-{
-    return model_add_log(m, (struct log_file){.path = path, .directory = run, .traits.source = SOURCE_EVENTS});
-}
-/* Forgets what was read from the file. */
-void model_empty_file(struct model *m, struct log_file *file);
-void model_remove_file(struct model *m, struct log_file *file);
-/* Takes over the block, which follows all earlier ones from its file. */
-void model_add_block(struct model *m, struct log_file *file, const struct name *tag, enum series_kind kind,
-                     const struct name *plugin, struct block *block);
-/* Takes in what a read has told of the file. Call it before adding that read's blocks. */
-void model_add_facts(struct model *m, struct log_file *file, const struct log_facts *news);
-/* To be called after changing a file's fields. */
-void model_touch(struct model *m, const struct log_file *file);
-void model_note_write(struct model *m, const struct log_file *file, double now);
-/* A NULL cause means that the problem is over. */
-void model_set_problem(struct model *m, const struct name *path, const struct name *cause);
-/* Replaces the asset with that path; ASSET_NONE only removes it. */
-void model_set_asset(struct model *m, struct asset asset);
 /* Puts every file in the run that the new naming gives it. */
 void model_set_naming(struct model *m, struct run_naming naming);
-/* The part of model_settle that is in assets.c. */
-void model_settle_assets(struct model *m);
+/* Works out the runs and series from the files, after any change. */
 void model_settle(struct model *m);

@@ -13,7 +13,7 @@ enum series_kind {
     KIND_PR_CURVE,
     KIND_OTHER, /* a plugin that we do not draw */
     /* Those below describe the run, and their steps mean nothing. */
-    KIND_HPARAMS, /* a series for each hyperparameter; see datum_pack */
+    KIND_HPARAMS, /* a series for each hyperparameter */
     KIND_GRAPH,
     KIND_META_GRAPH,
     KIND_TRACE,
@@ -29,6 +29,12 @@ enum series_kind {
 #define CONSOLE_PLUGIN "console"
 /* Starts the tags that measure the machine and not the training. */
 #define SYSTEM_TAG_PREFIX "system/"
+
+/* Whether its values are made by datum_pack. */
+static inline bool series_kind_holds_datums(enum series_kind kind)
+{
+    return kind == KIND_HPARAMS || kind == KIND_GOAL || kind == KIND_X_TAG;
+}
 
 /* Tells the series of a run apart. */
 static inline uint64_t series_key(const struct name *tag, enum series_kind kind)

@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/human.h"
-#include "format/formats.h"
+#include "load/fetch/graph_reader.h"
 #include "query/runs/baseline.h"
 #include "query/runs/metric.h"
 #include "query/runs/run_state.h"
@@ -61,7 +61,7 @@ static void warn_of_file(struct report *r, const struct log_file *file)
         warn_once(r, "%s: %s", file->path->text, file->error->text);
     for (size_t i = 0; i < MIN(file->damage.len, MOST_WARNINGS_PER_FILE); i++) {
         const struct damage *const d = &file->damage.at[i];
-        warn_once(r, "%s: offset %" PRIu64 ": %s; %s skipped", file->path->text, d->place.offset, d->cause,
+        warn_once(r, "%s: offset %" PRIu64 ": %s; %s skipped", file->path->text, d->place.offset, d->cause->text,
                   human_plural(d->place.len, "byte").text);
     }
     if (file->damage.len > MOST_WARNINGS_PER_FILE)
@@ -74,10 +74,10 @@ static void tell_notes(struct report *r)
     log_file_list files = {0};
     model_noted_files(&r->model, &files);
     for (size_t i = 0; i < MIN(files.len, MOST_NOTED_FILES); i++) {
-        const char *note;
+        const struct name *note;
         for (size_t j = 0; (note = log_file_note(files.at[i], j)); j++)
             if (!r->request->follow || note != files.at[i]->notice)
-                complain("%s: %s", files.at[i]->path->text, note);
+                complain("%s: %s", files.at[i]->path->text, note->text);
     }
     if (files.len > MOST_NOTED_FILES)
         complain("parts of %s are not read either; on the screen, ! lists them",
@@ -134,7 +134,7 @@ bool report_load(struct report *r)
     r->load.wants_run = wants_run;
     r->load.context = r;
     run_join_apply(&r->join, &r->model, r->request->view.join, r->request->view.split);
-    r->loader = loader_create(&r->model, &r->load);
+    r->loader = loader_create(model_sink(&r->model), &r->load);
     wait_with_progress(r);
     tell_notes(r);
     if (warn_of_problems(r) || loader_progress(r->loader).files_refused)
@@ -293,8 +293,8 @@ void report_note_unread(const struct report *r)
 {
     VEC_EACH (i, &r->model.assets) {
         const struct asset *const a = &r->model.assets.at[i];
-        if (a->format->unread) {
-            complain("%s: %s", a->path->text, a->format->unread);
+        if (asset_unread_note(a)) {
+            complain("%s: %s", a->path->text, asset_unread_note(a));
             return;
         }
     }

@@ -1,7 +1,7 @@
 #include "settings/setting_table.h"
 
-#include "format/formats.h"
 #include "graph/node_query.h"
+#include "model/log_facts.h"
 #include "query/runs/run_filter.h"
 #include "settings/setting_types.h"
 

@@ -1,7 +1,7 @@
 #include "settings/start_settings.h"
 
 #include "base/text.h"
-#include "format/formats.h"
+#include "model/log_facts.h"
 
 void start_settings_apply(const struct start_settings *settings, struct load_options *load)
 {

@@ -134,7 +134,7 @@ enum app_result app_run(struct load_options *load, const struct session_options 
     start_settings_apply(&app.screen.ui.settings.start, load);
     if (!terminal_open(app.screen.ui.settings.start.pixels, err))
         return APP_NO_TERMINAL;
-    app.loader = loader_create(&app.model, load);
+    app.loader = loader_create(model_sink(&app.model), load);
     show_frame(&app);
     while (take_input(&app)) {
         /* A key is answered before the model is updated. */

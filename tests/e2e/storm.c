@@ -300,7 +300,7 @@ static void run_storm(const char *pattern, bool changing, int inputs)
         s->canvas.pixels = (struct pixel_support){5, 9, 9};
     s->tiles.link = (struct pixel_link){seed % 8 == 1 ? PROTOCOL_KITTY : PROTOCOL_SIXEL, .support = s->canvas.pixels,
                                         .registers = 16};
-    s->loaded.loader = loader_create(&s->loaded.model, &s->load);
+    s->loaded.loader = loader_create(model_sink(&s->loaded.model), &s->load);
     screen_init(&s->screen, &s->loaded.model, &s->load);
     paint(s);
     blow(s, inputs / 4, ANY_TAB);

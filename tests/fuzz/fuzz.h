@@ -4,6 +4,7 @@
 #include "base/buffer.h"
 #include "base/vec.h"
 #include "data/tensor.h"
+#include "format/batch.h"
 #include "format/tfevents/event.h"
 #include "graph/graph.h"
 
@@ -26,7 +27,7 @@ struct target {
     X(checkpoint) \
     X(safetensors) X(pytorch) X(pickle) X(single_file) \
     X(onnx) X(onnx_ops) \
-    X(messages) \
+    X(messages) X(model_messages) \
     X(wire_walk) \
     X(queries) \
     X(settings) \
@@ -59,6 +60,8 @@ void sow_plugin_string(seed_list *out, const struct event *e, const char *plugin
 #define INSIST(condition) ((condition) ? (void)0 : insist_failed(#condition, __FILE__, __LINE__))
 _Noreturn void insist_failed(const char *condition, const char *file, int line);
 
+/* Adds a log to the model's one run, with what the batch holds, and settles the model. */
+void load_batch(struct model *m, struct batch *batch);
 /* Ask what the views and modes would. */
 void question_tensor(const struct tensor *t);
 /* Links the graphs, and frees them. */

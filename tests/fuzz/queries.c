@@ -38,8 +38,7 @@ static const struct model *small_model(void)
         points p = {0};
         points_add(&p, 0, 1);
         points_add(&p, (int64_t)i + 1, i ? 0.25 : (double)NAN);
-        points_store(&model, model_add_file(&model, name_of(runs[i]), name_of(runs[i])), i % 2 ? "loss" : "val/acc", &p,
-                     NULL, p.len);
+        points_store(&model, points_add_file(&model, runs[i], runs[i]), i % 2 ? "loss" : "val/acc", &p, NULL, p.len);
         VEC_FREE(&p);
     }
     return &model;

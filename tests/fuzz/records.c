@@ -42,18 +42,13 @@ static uint64_t count_records(struct source *source)
     return count;
 }
 
-static uint64_t load_piece(struct model *m, struct log_file *file, struct source *source, struct log_range range)
+static uint64_t load_piece(struct model *m, struct source *source, struct log_range range)
 {
     struct batch batch = {0};
     tfevents_format.read(&range, source, &batch);
-    VEC_EACH (i, &batch.blocks) {
-        const struct batch_block *const b = &batch.blocks.at[i];
-        model_add_block(m, file, b->tag, b->kind, b->plugin, b->block);
-    }
     const uint64_t records = batch.records;
-    batch.blocks.len = 0;
+    load_batch(m, &batch);
     batch_free(&batch);
-    model_settle(m);
     return records;
 }
 
@@ -63,13 +58,10 @@ static void load(struct bytes content)
     struct model model = {0};
     source_open_memory(&source, content);
     format_detect(&source);
-    struct log_file *const whole = model_add_file(&model, name_of("run"), name_of("1"));
-    struct log_file *const half = model_add_file(&model, name_of("run"), name_of("2"));
-    const uint64_t records = load_piece(&model, whole, &source, (struct log_range){.to = UINT64_MAX, .verify = true});
+    const uint64_t records = load_piece(&model, &source, (struct log_range){.to = UINT64_MAX, .verify = true});
     INSIST(source.inflater || records <= count_records(&source));
     if (!source.inflater)
-        load_piece(&model, half, &source,
-                   (struct log_range){.from = content.len / 4, .to = content.len, .search = true});
+        load_piece(&model, &source, (struct log_range){.from = content.len / 4, .to = content.len, .search = true});
     model_free(&model);
     source_close(&source);
 }

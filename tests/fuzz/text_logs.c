@@ -13,7 +13,7 @@ struct totals {
 
 static uint64_t points_in(const struct batch *batch)
 {
-    uint64_t points = 0;
+    uint64_t points = batch->datums.len;
     VEC_EACH (i, &batch->blocks)
         points += batch->blocks.at[i].block->count;
     VEC_EACH (i, &batch->parts)

@@ -41,16 +41,10 @@ static void load(struct bytes content)
     struct model model = {0};
     struct batch batch = {0};
     source_open_memory(&source, content);
-    struct log_file *const file = model_add_file(&model, name_of("run"), name_of("1"));
     wandb_log_format.read(&(struct log_range){.to = UINT64_MAX}, &source, &batch);
     INSIST(batch.at_tail && batch.end <= content.len);
     compare_pieces(&source, &batch);
-    VEC_EACH (i, &batch.blocks) {
-        const struct batch_block *const b = &batch.blocks.at[i];
-        model_add_block(&model, file, b->tag, b->kind, b->plugin, b->block);
-    }
-    batch.blocks.len = 0;
-    model_settle(&model);
+    load_batch(&model, &batch);
     read_console(&model, &source);
     batch_free(&batch);
     model_free(&model);

@@ -32,7 +32,7 @@ const char *model_in_brief(const struct model *m)
             add_series(run->series.at[j]);
         VEC_EACH (j, &run->files)
             VEC_EACH (k, &run->files.at[j]->damage)
-                buffer_printf(&text, " !%.22s", run->files.at[j]->damage.at[k].cause);
+                buffer_printf(&text, " !%.22s", run->files.at[j]->damage.at[k].cause->text);
     }
     return buffer_text(&text);
 }

@@ -16,7 +16,7 @@ struct loaded *load_start(const char *path, struct load_options options)
     l->path = path;
     options.paths = &l->path;
     options.path_count = 1;
-    l->loader = loader_create(&l->model, &options);
+    l->loader = loader_create(model_sink(&l->model), &options);
     return l;
 }
 
@@ -41,6 +41,7 @@ struct loaded *load_log(const struct buffer *log)
 void load_end(struct loaded *l)
 {
     loader_destroy(l->loader);
+    model_free(&l->model);
     free(l);
 }
 
@@ -83,13 +84,31 @@ static void describe_series(struct buffer *out, const struct series *s)
                   s->stats.first_nonfinite_at);
 }
 
+static const char *text_of(const struct name *name)
+{
+    return name ? name->text : "-";
+}
+
+static void describe_facts(struct buffer *out, const struct log_facts *f)
+{
+    buffer_printf(out, "source %d outcome %d title %s plan %" PRId64 " ended %a unit %d phase %d parts %d deleted %d\n",
+                  f->source, f->outcome, text_of(f->title), f->planned_steps, f->ended_at, f->unit, f->phase,
+                  f->has_parts, f->is_deleted);
+    buffer_printf(out, "project %s from zero %d next call %" PRId64 " history %" PRIu64 "\n", text_of(f->project),
+                  f->counts_from_zero, f->next_call, f->history);
+}
+
 static void describe_file(struct buffer *out, const struct log_file *file)
 {
-    buffer_printf(out, "file %s records %" PRIu64 " error %s\n", file->path->text, file->records,
-                  file->error ? file->error->text : "-");
+    buffer_printf(out, "format %d identity %s role %d notice %s\n", file->format.id, text_of(file->identity),
+                  file->traits.role, text_of(file->notice));
+    describe_facts(out, &file->facts);
+    VEC_EACH (i, &file->notes)
+        buffer_printf(out, "note %s\n", file->notes.at[i]->text);
+    buffer_printf(out, "file %s records %" PRIu64 " error %s\n", file->path->text, file->records, text_of(file->error));
     VEC_EACH (i, &file->damage) {
         const struct damage *const d = &file->damage.at[i];
-        buffer_printf(out, "damage at %" PRIu64 " of %" PRIu64 ": %s\n", d->place.offset, d->place.len, d->cause);
+        buffer_printf(out, "damage at %" PRIu64 " of %" PRIu64 ": %s\n", d->place.offset, d->place.len, d->cause->text);
     }
 }
 
@@ -111,12 +130,15 @@ static struct buffer describe(const struct model *m)
 {
     struct buffer out = {0};
     describe_problems(&out, m);
+    VEC_EACH (i, &m->assets) {
+        const struct asset *const a = &m->assets.at[i];
+        buffer_printf(&out, "asset %s run %s kind %d format %d\n", a->path->text, a->run->text, a->kind, a->format.id);
+    }
     VEC_EACH (i, &m->runs) {
         const struct run *const run = m->runs.at[i];
         buffer_printf(&out, "run %s last step %" PRId64 " nonfinite %d damaged %d writers %u\n", run->name->text,
                       run->last_step, run->nonfinite, run->damaged, run->writers);
-        buffer_printf(&out, "outcome %d title %s\n", run->facts.outcome,
-                      run->facts.title ? run->facts.title->text : "-");
+        describe_facts(&out, &run->facts);
         VEC_EACH (j, &run->files)
             describe_file(&out, run->files.at[j]);
         VEC_EACH (j, &run->series)

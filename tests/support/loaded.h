@@ -38,7 +38,8 @@ static inline bool load_is_idle(const struct loaded *l)
 
 /* Waits until the model is idle in exactly the state that a fresh load gives. */
 void assert_catches_up(struct loaded *l);
-/* Compares runs, files, damage, problems, every point and the statistics; not what depends on the clock. */
+/* Compares runs, files, facts, damage, assets, problems, every point and the statistics; not what depends on the clock.
+ */
 void assert_same_model(const struct model *a, const struct model *b);
 /* Loads the same PATH again, split into pieces, and compares the models. */
 void assert_same_in_pieces(const struct loaded *whole, int threads, uint64_t piece_bytes);

@@ -2,6 +2,11 @@
 
 #include "support/events.h"
 
+struct log_file *points_add_file(struct model *m, const char *run, const char *path)
+{
+    return model_add_file(m, &(struct log_origin){name_of(path), name_of(run), .traits.source = SOURCE_EVENTS}, 0);
+}
+
 void points_add(points *p, int64_t step, double value)
 {
     VEC_PUSH(p, (struct point){step, time_of_step(step), number_f64(value)});
@@ -15,7 +20,7 @@ const struct series *points_store(struct model *m, struct log_file *file, const 
         const size_t end = at + (r ? 1 + random_below(r, most) : most);
         for (; at < MIN(end, p->len) && builder_accepts(&builder, p->at[at].value.type); at++)
             builder_add(&builder, p->at[at].step, p->at[at].wall_time, p->at[at].value);
-        model_add_block(m, file, name_of(tag), KIND_SCALAR, NULL, builder_seal(&builder, file));
+        model_add_block(m, file, (struct series_block){name_of(tag), NULL, KIND_SCALAR, builder_seal(&builder, file)});
     }
     builder_free(&builder);
     model_settle(m);
@@ -25,8 +30,7 @@ const struct series *points_store(struct model *m, struct log_file *file, const 
 const struct series *points_as_run(struct model *m, points *p)
 {
     char *const run = xformat("run%zu", m->runs.len);
-    const struct series *const s =
-        points_store(m, model_add_file(m, name_of(run), name_of(run)), "loss", p, NULL, BLOCK_POINTS);
+    const struct series *const s = points_store(m, points_add_file(m, run, run), "loss", p, NULL, BLOCK_POINTS);
     free(run);
     VEC_FREE(p);
     return s;

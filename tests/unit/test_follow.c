@@ -201,7 +201,7 @@ TEST(a_git_lfs_pointer_is_named_until_the_file_is_fetched)
     file_write(FILE_A, bytes_of("version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12345\n"));
     start();
     assert_int_equal(first_file(polling, "a")->damage.len, 1);
-    assert_contains(first_file(polling, "a")->damage.at[0].cause, "Git LFS pointer");
+    assert_contains(first_file(polling, "a")->damage.at[0].cause->text, "Git LFS pointer");
     file_write(FILE_A, training(0, 20, 1));
     expect("a", 20);
     assert_false(polling->model.runs.at[0]->damaged);

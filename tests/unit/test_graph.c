@@ -18,8 +18,8 @@ static const struct graph *open_file(const char *path)
 {
     graph_set_free(&set);
     err = (struct error){0};
-    const struct graph_source source = {
-        .origin = ORIGIN_GRAPH_FILE, .ref = {.path = name_of(path)}, .format = &formats[FORMAT_GRAPH_DEF]};
+    const struct graph_source source = {.origin = ORIGIN_GRAPH_FILE,
+                                        .ref = {.path = name_of(path), .format = {FORMAT_GRAPH_DEF}}};
     return graph_set_read(&set, &source, &err) ? set.at[0] : NULL;
 }
 

@@ -34,8 +34,8 @@ static void op(const char *name, const char *type, const char *inputs, const cha
 static const struct graph *open_graph(const char *path)
 {
     struct error err = {0};
-    const struct graph_source from = {
-        .origin = ORIGIN_GRAPH_FILE, .ref = {.path = name_of(path)}, .format = &formats[FORMAT_GRAPH_DEF]};
+    const struct graph_source from = {.origin = ORIGIN_GRAPH_FILE,
+                                      .ref = {.path = name_of(path), .format = {FORMAT_GRAPH_DEF}}};
     if (layers)
         layers_free(layers);
     graph_set_free(&set);

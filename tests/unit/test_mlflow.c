@@ -90,6 +90,9 @@ static void follow_changes(sqlite3 *db)
     catch_up(l);
     assert_true(l->model.runs.len == 1 && l->model.runs.at[0]->facts.outcome == OUTCOME_FAILED);
     assert_int_equal(find_series(l, "a", "loss", KIND_SCALAR)->stats.nonfinite, 2);
+    execute(db, "DELETE FROM tags;");
+    catch_up(l);
+    assert_null(l->model.runs.at[0]->facts.title);
     execute(db, "UPDATE runs SET lifecycle_stage = 'active'; DELETE FROM runs WHERE run_uuid = 'a'; DELETE FROM "
                 "metrics WHERE run_uuid = 'a';");
     catch_up(l);

@@ -137,9 +137,9 @@ TEST(a_record_with_good_checksums_and_bad_content_costs_only_itself)
     struct loaded *const l = load_log(&log);
     const damage_list *const damage = &first_file(l, ".")->damage;
     assert_int_equal(damage->len, 3);
-    assert_contains(damage->at[0].cause, "not an event");
-    assert_contains(damage->at[1].cause, "malformed summary");
-    assert_contains(damage->at[2].cause, "limit of 64 KiB");
+    assert_contains(damage->at[0].cause->text, "not an event");
+    assert_contains(damage->at[1].cause->text, "malformed summary");
+    assert_contains(damage->at[2].cause->text, "limit of 64 KiB");
     assert_string_equal(value_at(l, "caf\xe9", 0).text, "NaN");
     load_end(l);
     buffer_free(&long_tag);

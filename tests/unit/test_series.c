@@ -143,7 +143,7 @@ TEST(superseding_and_statistics_match_a_naive_reference_after_every_update)
     for (uint64_t seed = 0; seed < 48; seed++) {
         struct random r = {seed};
         struct model m = {0};
-        struct log_file *const file = model_add_file(&m, name_of("run"), name_of("file"));
+        struct log_file *const file = points_add_file(&m, "run", "file");
         points history = random_history(&r, 1200, steadiness[seed % 4], 0);
         for (size_t done = 0; done < history.len;) {
             const size_t wanted = 1 + random_below(&r, 900);
@@ -179,7 +179,7 @@ TEST(files_that_overlap_or_take_turns_arrive_and_go_in_any_order)
                 files[other] = NULL;
                 arrived[other].len = 0;
             }
-            files[i] = files[i] ? files[i] : model_add_file(&m, name_of("run"), name_of(names[i]));
+            files[i] = files[i] ? files[i] : points_add_file(&m, "run", names[i]);
             const points update = {arrived[i].at + arrived[i].len, MIN(30, EACH - arrived[i].len)};
             arrived[i].len += update.len;
             points present[FILES];

@@ -54,7 +54,7 @@ TEST(kept_smoothing_follows_appends_resumes_and_new_weights)
     for (uint64_t seed = 0; seed < 10; seed++) {
         struct random r = {seed};
         struct model m = {0};
-        struct log_file *const file = model_add_file(&m, name_of("run"), name_of("file"));
+        struct log_file *const file = points_add_file(&m, "run", "file");
         struct smoothing smoothing = {0};
         const double size = seed % 2 ? 1 : DBL_MAX * 0.99;
         for (int64_t step = 0, turn = 0; turn < 20; turn++) {

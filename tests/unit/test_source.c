@@ -88,7 +88,7 @@ TEST(damaged_compressed_data_is_named_and_what_precedes_it_is_kept)
     struct loaded *const l = load_log(&stored);
     assert_int_equal(count_scalars(l, ".", "loss"), 100);
     assert_int_equal(first_file(l, ".")->damage.len, 1);
-    assert_contains(first_file(l, ".")->damage.at[0].cause, "compressed data is damaged");
+    assert_contains(first_file(l, ".")->damage.at[0].cause->text, "compressed data is damaged");
     load_end(l);
     buffer_free(&stored);
     buffer_free(&log);

@@ -200,7 +200,7 @@ static const char *first_note(const char *name, const char *content)
     struct loaded *const l = load_once("logs");
     log_file_list files = {0};
     model_noted_files(&l->model, &files);
-    const char *const note = files.len ? log_file_note(files.at[0], 0) : "";
+    const char *const note = files.len ? log_file_note(files.at[0], 0)->text : "";
     VEC_FREE(&files);
     load_end(l);
     remove_tree("logs");

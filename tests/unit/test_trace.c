@@ -57,7 +57,7 @@ TEST(each_column_covers_exactly_the_points_beneath_it)
             points_add(&p, step, random_one_in(&r, 300) ? RANDOM_PICK(&r, odd) : 1 + random_real(&r));
             VEC_LAST(&p).wall_time -= random_one_in(&r, 1000) ? 300 : 0;
         }
-        struct log_file *const file = model_add_file(&m, name_of("run"), name_of("file"));
+        struct log_file *const file = points_add_file(&m, "run", "file");
         const struct series *const s = points_store(&m, file, "loss", &p, &r, seed % 2 ? 30 : BLOCK_POINTS);
         for (int view = 0; view < 16; view++) {
             const double lo = 0.1 + pow(3000, random_real(&r));
@@ -147,7 +147,7 @@ TEST(the_cursor_finds_the_closest_point_even_where_the_clock_went_back)
             VEC_PUSH(&p, (struct point){(int64_t)p.len, now, number_f64(0)});
             now += seed % 2 && random_one_in(&r, 50) ? -30 : random_real(&r);
         }
-        struct log_file *const file = model_add_file(&m, name_of("run"), name_of("file"));
+        struct log_file *const file = points_add_file(&m, "run", "file");
         const struct chain *const chain = &points_store(&m, file, "loss", &p, &r, 60)->all;
         for (int i = 0; i < 90; i++) {
             const enum seek side = (enum seek)(i % 3 - 1);

@@ -269,9 +269,9 @@ TEST(what_is_past_a_limit_costs_only_itself)
     struct loaded *const l = load_file(&file);
     const damage_list *const damage = &first_file(l, ".")->damage;
     assert_int_equal(damage->len, 3);
-    assert_contains(damage->at[0].cause, "limit of 64 MiB");
-    assert_contains(damage->at[1].cause, "limit of 512 bytes");
-    assert_contains(damage->at[2].cause, "malformed");
+    assert_contains(damage->at[0].cause->text, "limit of 64 MiB");
+    assert_contains(damage->at[1].cause->text, "limit of 512 bytes");
+    assert_contains(damage->at[2].cause->text, "malformed");
     assert_tags(l, KIND_SCALAR, "loss=1");
     assert_text(series_entries(find_series(l, ".", "console", KIND_TEXT), 1, 100), "near");
     load_end(l);

@@ -229,7 +229,7 @@ static void assert_batch_holds(const struct batch *batch, tagged_points *expecte
 {
     size_t matched = 0;
     VEC_EACH (i, &batch->blocks) {
-        const struct batch_block *const b = &batch->blocks.at[i];
+        const struct series_block *const b = &batch->blocks.at[i];
         for (size_t j = 0, at = 0; b->kind == KIND_SCALAR && j < b->block->count; j++, matched++) {
             while (at < expected->len && expected->at[at].tag != b->tag)
                 at++;

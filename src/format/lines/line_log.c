@@ -110,7 +110,7 @@ struct fingerprint line_log_print_start(struct source *source, uint64_t offset)
 
 static void note_damage(struct line_log *log, uint64_t end, const char *cause)
 {
-    damage_note(&log->out->damage, (struct damage){{log->offset, end - log->offset}, cause});
+    damage_note(&log->out->damage, (struct extent){log->offset, end - log->offset}, cause);
     const struct fingerprint print = print_of(log->source, log->offset, MIN(end, log->offset + LIMIT_LINE_BYTES));
     VEC_PUSH(&log->out->damage_prints, print);
 }
@@ -128,8 +128,8 @@ static bool take_last(const struct line_syntax *syntax, struct line_log *log, st
     log->out->records += is_taken;
     log->offset += is_tried && !log->awaits_more ? log->len : 0;
     if (!is_taken)
-        log->out->notice = is_tried ? "its last line is unfinished, and is left out"
-                                    : "its last line has no line end, and is left out as it may be unfinished";
+        log->out->notice = name_of(is_tried ? "its last line is unfinished, and is left out"
+                                            : "its last line has no line end, and is left out as it may be unfinished");
     return false;
 }
 
@@ -160,7 +160,7 @@ static bool take_next(const struct line_syntax *syntax, struct line_log *log, bo
     } else if (bytes_trim(line).len) {
         cause = syntax->take_line(log, line);
         if (log->awaits_more) {
-            log->out->notice = "its last row ends within quotes, and is left out";
+            log->out->notice = name_of("its last row ends within quotes, and is left out");
             return false;
         }
         end = cause ? end : log->offset + log->len;

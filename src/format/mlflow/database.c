@@ -145,7 +145,8 @@ static void hand_over(struct reading *r, struct batch *out)
     VEC_EACH (i, &r->runs) {
         struct run_reading *const run = r->runs.at[i];
         struct batch *const part = xmalloc(sizeof *part);
-        *part = (struct batch){.run_id = run->known.id, .facts = run->known.facts, .records = run->records};
+        *part = (struct batch){
+            .run_id = run->known.id, .facts = run->known.facts, .has_all_facts = true, .records = run->records};
         batch_builder_finish(&run->builder, part);
         if (run->is_news || run->records || out->starts_over)
             VEC_PUSH(&out->parts, part);

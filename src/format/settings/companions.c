@@ -32,8 +32,7 @@ static void read_settings(const struct log_range *range, struct source *source, 
     else
         yaml_settings(text, &settings, &offset, &err);
     if (err.text[0])
-        damage_note(&out->damage,
-                    (struct damage){{offset, source->size - MIN(offset, source->size)}, name_of(err.text)->text});
+        damage_note(&out->damage, (struct extent){offset, source->size - MIN(offset, source->size)}, err.text);
     batch_add_hparams(&builder, &settings);
     batch_builder_finish(&builder, out);
     out->records = settings.len;

@@ -9,8 +9,7 @@
 
 /* Below this, reading a payload costs less than stepping around it. */
 enum { INDEX_UNREAD_ABOVE = 16 << 10 };
-/* Damage is read again whenever the file changes, so only this much at each end of it is sampled. */
-enum { DAMAGE_PRINT_BYTES = 512 << 10, MOST_DAMAGE_PRINTS = 64 };
+enum { DAMAGE_SAMPLE_BYTES = 512 << 10 };
 
 struct reading {
     struct record_reader reader;
@@ -18,23 +17,6 @@ struct reading {
     struct buffer outline;
     struct batch *batch;
 };
-
-static void take_fingerprint(struct reading *r, uint64_t offset, uint64_t len)
-{
-    struct fingerprint print = {.place = {offset, len}};
-    if (!r->reader.source->inflater && r->batch->damage_prints.len < MOST_DAMAGE_PRINTS &&
-        source_checksum(r->reader.source, print.place, &print.crc))
-        VEC_PUSH(&r->batch->damage_prints, print);
-}
-
-static void fingerprint_damage(struct reading *r, const struct record *damage)
-{
-    const uint64_t head = MIN(damage->judged_len, DAMAGE_PRINT_BYTES);
-    const uint64_t tail = MIN(damage->judged_len - head, DAMAGE_PRINT_BYTES);
-    take_fingerprint(r, damage->place.offset, head);
-    if (tail)
-        take_fingerprint(r, damage->place.offset + damage->judged_len - tail, tail);
-}
 
 static struct fingerprint fingerprint_footer(uint64_t record_end, uint32_t footer)
 {
@@ -57,12 +39,10 @@ static bool index_unread(struct reading *r, const struct record *record)
 static void note_tail(struct reading *r, const struct record *tail)
 {
     struct source *const source = r->reader.source;
-    const char *const impostor = tail->cause && tail->place.offset == 0 ? detect_placeholder(source) : NULL;
-    r->batch->at_tail = true;
-    r->batch->damaged_tail = (struct damage){tail->place, impostor ? impostor : tail->cause};
+    batch_end_at_tail(r->batch, source, tail->place, tail->cause);
     if (source_failed_to_inflate(source)) {
         /* Unlike a failed read, this would only happen again. */
-        r->batch->damaged_tail.cause = name_of(source->error.text)->text;
+        r->batch->damaged_tail.cause = name_of(source->error.text);
         source->error.text[0] = '\0';
     }
 }
@@ -71,7 +51,7 @@ static void add_record(struct reading *r, struct extent place, struct bytes payl
 {
     const char *const fault = collector_add(&r->collector, payload, place.offset);
     if (fault)
-        damage_note(&r->batch->damage, (struct damage){place, fault});
+        damage_note(&r->batch->damage, place, fault);
     else
         r->batch->records++;
 }
@@ -113,8 +93,8 @@ static void read_records(struct reading *r, const struct log_range *range)
             break;
         }
         if (result == RECORD_DAMAGED) {
-            damage_note(&batch->damage, (struct damage){record.place, record.cause});
-            fingerprint_damage(r, &record);
+            batch_add_damage(batch, r->reader.source, record.place, record.cause, record.judged_len,
+                             DAMAGE_SAMPLE_BYTES);
             continue;
         }
         add_checked(r, bytes_at(record.payload.data - RECORD_HEADER, record.place.len));

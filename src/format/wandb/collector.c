@@ -87,19 +87,24 @@ static void add_stats(struct wandb_collector *c, const Pb__Wandb__Stats *stats)
             add_point(c, buffer_bytes(&c->key), KIND_SCALAR, seconds_of(stats->time), number_f64(value));
 }
 
+static void declare(struct wandb_collector *c, struct bytes pattern, enum series_kind kind, struct datum value)
+{
+    batch_add_datum(&c->builder, (struct series_datum){batch_name(&c->builder, pattern), kind, 0, NAN, value});
+}
+
 static void add_metric(struct wandb_collector *c, const Pb__Wandb__Metric *metric)
 {
     const struct bytes pattern = message_bytes(metric->name.len ? metric->name : metric->glob);
     if (!pattern.len || MAX(pattern.len, metric->x_axis.len) > LIMIT_SETTING_NAME_BYTES)
         return;
     if (metric->x_axis.len && !wandb_memory_add_axis(&c->history.memory, message_bytes(metric->x_axis)))
-        add_point(c, pattern, KIND_X_TAG, NAN, datum_pack(datum_text(name_intern(message_bytes(metric->x_axis)))));
+        declare(c, pattern, KIND_X_TAG, datum_text(name_intern(message_bytes(metric->x_axis))));
     /* Clients now tell scripts to ask for the least or the greatest value as the summary, in place of a goal. */
     const Pb__Wandb__Summary *const summary = metric->goal ? NULL : metric->summary;
     const bool lower = summary ? summary->min : metric->goal == PB__WANDB__METRIC__GOAL__MINIMIZE;
     const bool higher = summary ? summary->max : metric->goal == PB__WANDB__METRIC__GOAL__MAXIMIZE;
     if (lower != higher)
-        add_point(c, pattern, KIND_GOAL, NAN, datum_pack(datum_bool(higher)));
+        declare(c, pattern, KIND_GOAL, datum_bool(higher));
 }
 
 /* Only a fragment that ends a line is an entry. Those before it are found again when it is read. */
@@ -158,9 +163,9 @@ void wandb_collector_finish(struct wandb_collector *c, struct batch *out)
     wandb_memory_finish(&c->history.memory, &c->builder, &out->state);
     batch_builder_finish(&c->builder, out);
     out->facts = c->facts;
-    if (c->history.unread_loss)
+    VEC_EACH (i, &c->history.unread_losses)
         note_add(&out->notes, name_format("null in %s is read as None, but W&B writes a float32 NaN the same way",
-                                          c->history.unread_loss->text));
+                                          c->history.unread_losses.at[i]->text));
     wandb_history_free(&c->history);
     buffer_free(&c->key);
     arena_free(&c->arena);

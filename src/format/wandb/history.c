@@ -33,8 +33,8 @@ static void add_null(struct wandb_history *h, struct batch_builder *builder, str
 {
     if (wandb_memory_null_is_nan(&h->memory, builder, batch_name(builder, key)))
         add_point(builder, key, at, NAN);
-    else if (!h->unread_loss && metric_is_loss(key))
-        h->unread_loss = batch_name(builder, key);
+    else if (metric_is_loss(key))
+        note_add(&h->unread_losses, batch_name(builder, key));
 }
 
 /* The limit on a key also bounds the depth. */
@@ -116,7 +116,7 @@ static int64_t choose_step(struct wandb_history *h, int64_t call, struct log_fac
     m->has_used_step = m->has_used_step || (m->steps.axes[0] && !m->has_own_step);
     facts->unit = m->steps.has_last ? UNIT_STEPS : facts->unit;
     facts->counts_from_zero = facts->counts_from_zero || call == 0;
-    facts->next_call = steps_add(call, 1);
+    facts->next_call = call < 0 ? -1 : steps_add(call, 1); /* 0 would leave the last one in place */
     return m->steps.has_last ? m->steps.last : call;
 }
 
@@ -153,6 +153,7 @@ const char *wandb_history_add(struct wandb_history *h, struct bytes body, struct
 
 void wandb_history_free(struct wandb_history *h)
 {
+    VEC_FREE(&h->unread_losses);
     VEC_FREE(&h->row.items);
     map_free(&h->media);
     buffer_free(&h->key);

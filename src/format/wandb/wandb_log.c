@@ -6,8 +6,7 @@
 #include "format/wandb/frame.h"
 #include "io/crc32c.h"
 
-/* Damage is read again whenever the file changes, so only this much at each end of it is sampled. */
-enum { DAMAGE_PRINT_BYTES = 2 * FRAME_BLOCK, MOST_DAMAGE_PRINTS = 64 };
+enum { DAMAGE_SAMPLE_BYTES = 2 * FRAME_BLOCK };
 
 enum match wandb_log_match(struct file_head *head)
 {
@@ -18,25 +17,6 @@ static struct fingerprint fingerprint_record(const struct frame *frame)
 {
     return (struct fingerprint){{frame->last_chunk, sizeof frame->checksum},
                                 crc32c_extend(0, bytes_at(&frame->checksum, sizeof frame->checksum))};
-}
-
-static void note_damage(struct source *source, const struct frame *frame, struct batch *out)
-{
-    const struct extent place = frame->place;
-    const uint64_t head = MIN(place.len, DAMAGE_PRINT_BYTES);
-    const uint64_t tail = MIN(place.len - head, DAMAGE_PRINT_BYTES);
-    struct fingerprint prints[] = {{{place.offset, head}}, {{place.offset + place.len - tail, tail}}};
-    damage_note(&out->damage, (struct damage){place, frame->cause});
-    for (size_t i = 0; i < COUNT_OF(prints) && out->damage_prints.len < MOST_DAMAGE_PRINTS; i++)
-        if (prints[i].place.len && source_checksum(source, prints[i].place, &prints[i].crc))
-            VEC_PUSH(&out->damage_prints, prints[i]);
-}
-
-static void note_tail(struct source *source, const struct frame *frame, struct batch *out)
-{
-    const char *const impostor = frame->cause && frame->place.offset == 0 ? detect_placeholder(source) : NULL;
-    out->at_tail = true;
-    out->damaged_tail = (struct damage){frame->place, impostor ? impostor : frame->cause};
 }
 
 static void read_range(const struct log_range *range, struct source *source, struct batch *out)
@@ -52,13 +32,13 @@ static void read_range(const struct log_range *range, struct source *source, str
         struct frame frame;
         const enum frame_result result = frame_next(&reader, &frame);
         if (result == FRAME_END) {
-            note_tail(source, &frame, out);
+            batch_end_at_tail(out, source, frame.place, frame.cause);
         } else if (result == FRAME_DAMAGED) {
-            note_damage(source, &frame, out);
+            batch_add_damage(out, source, frame.place, frame.cause, frame.place.len, DAMAGE_SAMPLE_BYTES);
         } else {
             const char *const fault = wandb_collect(&collector, frame.payload, frame.place.offset);
             if (fault)
-                damage_note(&out->damage, (struct damage){frame.place, fault});
+                damage_note(&out->damage, frame.place, fault);
             out->records += !fault;
             if (!last.last_chunk)
                 out->first = fingerprint_record(&frame);

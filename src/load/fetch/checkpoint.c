@@ -48,7 +48,8 @@ bool checkpoint_open(struct weights *w, const char *path, struct error *err)
 
 bool checkpoint_is_locatable(const struct asset *a)
 {
-    return !a->format || !a->format->weights || a->format->weights->locate;
+    const struct weights_format *const weights = format_of(a->format)->weights;
+    return !weights || weights->locate;
 }
 
 const struct name *checkpoint_elsewhere(const struct model *m, const graph_sources *graphs)
@@ -65,4 +66,27 @@ const struct name *checkpoint_elsewhere(const struct model *m, const graph_sourc
         latest = !latest || weights_compare_age(a, latest) > 0 ? a : latest;
     }
     return latest ? latest->path : NULL;
+}
+
+void checkpoints_add_graphs(const struct model *m, graph_sources *sources)
+{
+    struct map served = {0};
+    VEC_EACH (i, sources)
+        map_put_const(&served, map_key(sources->at[i].run), m);
+    VEC_EACH (i, &m->assets) {
+        const struct asset *const a = &m->assets.at[i];
+        if (a->kind != ASSET_CHECKPOINT || map_get(&served, map_key(a->run)))
+            continue;
+        map_put_const(&served, map_key(a->run), m);
+        char *const index = checkpoint_locate(a->path->text, &(struct error){0});
+        const struct bytes prefix = checkpoint_prefix(index ? index : a->path->text);
+        char *const meta = xformat("%.*s.meta", (int)prefix.len, prefix.data);
+        if (file_is_regular(meta))
+            VEC_PUSH(sources, (struct graph_source){.run = a->run,
+                                                    .origin = ORIGIN_META_FILE,
+                                                    .ref = {.path = name_of(meta), .format = {FORMAT_META_GRAPH}}});
+        free(meta);
+        free(index);
+    }
+    map_free(&served);
 }

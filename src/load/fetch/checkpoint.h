@@ -19,3 +19,5 @@ bool checkpoint_is_locatable(const struct asset *a);
 /* For graphs with no checkpoint beside them: if just one run has graphs and just one has checkpoints, the two belong
  * together, and this is a path for checkpoint_locate. Otherwise NULL. Main thread only. */
 const struct name *checkpoint_elsewhere(const struct model *m, const graph_sources *graphs);
+/* A checkpoint also stands for the graph that was saved with it. Adds that, for each run that has none in the list. */
+void checkpoints_add_graphs(const struct model *m, graph_sources *sources);

@@ -116,7 +116,7 @@ void checkpoints_in_order(listed_checkpoints *out, const struct model *m)
 
 bool asset_holds_weights(const struct asset *a)
 {
-    return a->kind == ASSET_GRAPH && a->format->weights;
+    return a->kind == ASSET_GRAPH && format_of(a->format)->weights;
 }
 
 void weights_in_order(listed_checkpoints *out, const struct model *m)

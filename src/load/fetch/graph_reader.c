@@ -15,7 +15,7 @@ static void read_file(const struct graph_source *s, graph_defs *defs, struct err
 {
     struct source source;
     source_open(&source, s->ref.path->text);
-    s->format->graph->read_file(&source, defs, err);
+    format_of(s->ref.format)->graph->read_file(&source, defs, err);
     source_close(&source);
 }
 
@@ -79,4 +79,17 @@ void graph_describe(struct buffer *out, const struct graph_source *source, const
         buffer_printf(out, " [%s]", set->at[member]->def.label->text);
     else if (set && set->len > 1)
         buffer_printf(out, " [%zu]", member + 1);
+}
+
+bool assets_may_be_quantized(const struct model *m)
+{
+    VEC_EACH (i, &m->assets)
+        if (format_of(m->assets.at[i].format)->has_scales)
+            return true;
+    return false;
+}
+
+const char *asset_unread_note(const struct asset *a)
+{
+    return format_of(a->format)->unread;
 }

@@ -12,3 +12,8 @@ bool graph_set_read(graph_set *out, const struct graph_source *source, struct er
 void graph_set_free(graph_set *set);
 /* A few words that tell a graph from the others of its run. `set` is NULL if the source has not been read. */
 void graph_describe(struct buffer *out, const struct graph_source *source, const graph_set *set, size_t member);
+
+/* Whether any of the model's files is in a format whose tensors may be quantized. */
+bool assets_may_be_quantized(const struct model *m);
+/* A sentence on what the file holds and is never read, or NULL. */
+const char *asset_unread_note(const struct asset *a);

@@ -12,32 +12,37 @@ enum { LONGEST_RETRY_SECONDS = 60, UNSEEN_CHANGE_SECONDS = 2 };
 enum follower_state {
     RESTING,
     PROBING,
-    READING,   /* each batch goes into the model */
+    READING,   /* each batch is sent at once */
     REPLACING, /* batches are held back, so that what is known stays on screen until its replacement is whole */
     REMOVED,   /* it waits for its last jobs, to be freed */
 };
 
-/* What the next round must do, beyond reading on. */
-enum debt { OWES_NOTHING, OWES_A_FRESH_READ };
+/* What messages have said of the file, or of one of the runs in it. */
+struct sent_file {
+    uint64_t number;
+    struct log_status status;
+};
 
 struct follower {
     struct follow_context *context;
     const struct log_format *format;
-    struct log_file *file;
-    struct map parts;       /* of a file that holds several runs: an id -> its struct log_file */
+    struct log_origin origin;
+    struct sent_file file;
+    struct map parts;       /* of a file that holds several runs: an id -> its struct sent_file */
     const struct name *key; /* these two as in struct log_range */
     bool is_given;
     enum follower_state state;
-    enum debt debt;
     struct position position;
-    bool has_read, has_damaged_tail, changes_unseen;
-    bool woken; /* the file has changed since the round began */
+    bool has_read, has_damage, changes_unseen;
+    bool must_read_anew; /* in the next round */
+    bool woken;          /* the file has changed since the round began */
     double retry_at, retry_delay, suspect_until;
 
     /* The round under way. */
     VEC(struct read_job *) jobs; /* in file order; those before `next` are done with */
     size_t next, jobs_out;
     VEC(struct batch) held;
+    double written_at;  /* when the probe saw the file grow, until that is sent; else 0 */
     uint64_t announced; /* bytes counted in the context's total and not yet in its done */
 };
 
@@ -57,14 +62,14 @@ static void finish_job(struct job *job);
 static struct read_job *make_job(struct follower *f, uint64_t from, uint64_t to)
 {
     struct read_job *const j = xcalloc(1, sizeof *j);
-    j->job = (struct job){.run = read_job_run, .finish = finish_job, .group = f->file->home};
+    j->job = (struct job){.run = read_job_run, .finish = finish_job, .group = f->origin.directory};
     j->follower = f;
     j->format = f->format;
     const struct spool *const spool = f->context->spool;
-    j->is_complete = spool && spool->has_ended && name_is(f->file->path, spool->path);
+    j->is_complete = spool && spool->has_ended && name_is(f->origin.path, spool->path);
     j->before = position_copy(&f->position);
     j->batch.start = UINT64_MAX;
-    j->range = (struct log_range){.path = f->file->path,
+    j->range = (struct log_range){.path = f->origin.path,
                                   .key = f->key,
                                   .is_given = f->is_given,
                                   .from = from,
@@ -86,7 +91,7 @@ static void start_round(struct follower *f)
 {
     struct read_job *const j = make_job(f, f->position.offset, 0);
     j->probe_bytes = f->context->piece_bytes;
-    j->anew = f->debt == OWES_A_FRESH_READ;
+    j->anew = f->must_read_anew;
     f->woken = false;
     f->retry_at = INFINITY;
     enter(f, PROBING);
@@ -115,58 +120,65 @@ static void leave_round(struct follower *f, enum follower_state state)
     enter(f, state);
 }
 
-static void add_points(struct model *model, struct log_file *file, struct batch *batch)
+static void tell(const struct follower *f, struct model_message message)
 {
-    model_add_facts(model, file, &batch->facts);
-    VEC_EACH (i, &batch->blocks) {
-        const struct batch_block *const b = &batch->blocks.at[i];
-        model_add_block(model, file, b->tag, b->kind, b->plugin, b->block);
-    }
-    batch->blocks.len = 0;
-    file->records += batch->records;
+    message_send(&f->context->sink, message);
 }
 
-static void apply_part(struct follower *f, struct batch *batch)
+static struct log_status first_status(const struct log_origin *origin, double modified)
 {
-    struct log_file *part = map_get(&f->parts, map_key(batch->run_id));
+    return (struct log_status){.facts.source = origin->traits.source, .modified = modified};
+}
+
+static struct sent_file add_file(const struct follower *f, const struct log_origin *origin, double modified)
+{
+    const uint64_t number = ++f->context->files_added;
+    tell(f, (struct model_message){MESSAGE_FILE_ADDED, number, .added = {*origin, modified}});
+    return (struct sent_file){number, first_status(origin, modified)};
+}
+
+static void send_part(struct follower *f, struct batch *batch)
+{
+    struct sent_file *part = map_get(&f->parts, map_key(batch->run_id));
     if (!part) {
-        char *const run = path_join(name_bytes(f->file->directory), batch->run_id->text);
-        part = model_add_log(f->context->model, (struct log_file){.path = f->file->path,
-                                                                  .directory = name_of(run),
-                                                                  .is_part = true,
-                                                                  .format = f->format,
-                                                                  .traits = f->format->traits});
+        char *const run = path_join(name_bytes(f->origin.directory), batch->run_id->text);
+        const struct log_origin origin = {.path = f->origin.path,
+                                          .directory = name_of(run),
+                                          .is_part = true,
+                                          .traits = f->format->traits,
+                                          .format = f->origin.format};
+        part = xmalloc(sizeof *part);
+        *part = add_file(f, &origin, f->file.status.modified);
         map_put(&f->parts, map_key(batch->run_id), part);
         free(run);
     }
-    if (f->state == READING && f->has_read && batch->records)
-        model_note_write(f->context->model, part, clock_wall());
-    part->modified = f->file->modified;
-    add_points(f->context->model, part, batch);
+    part->status.modified = f->file.status.modified;
+    struct file_batch news = batch_hand_over(batch, &part->status);
+    news.written_at = f->state == READING && f->has_read && news.records ? clock_wall() : 0;
+    tell(f, (struct model_message){MESSAGE_BATCH, part->number, .batch = news});
 }
 
 static void remove_parts(struct follower *f)
 {
     size_t cursor = 0;
-    for (struct log_file *part; (part = map_next(&f->parts, &cursor));)
-        model_remove_file(f->context->model, part);
-    map_free(&f->parts);
+    for (const struct sent_file *part; (part = map_next(&f->parts, &cursor));)
+        tell(f, (struct model_message){MESSAGE_REMOVED, part->number});
+    map_free_values(&f->parts);
 }
 
-static void apply(struct follower *f, struct batch *batch)
+static void send_news(struct follower *f, struct file_batch news)
 {
-    add_points(f->context->model, f->file, batch);
+    news.written_at = f->written_at;
+    f->written_at = 0;
+    tell(f, (struct model_message){MESSAGE_BATCH, f->file.number, .batch = news});
+}
+
+static void send_batch(struct follower *f, struct batch *batch)
+{
+    f->has_damage = f->has_damage || batch->damage.len;
+    send_news(f, batch_hand_over(batch, &f->file.status));
     VEC_EACH (i, &batch->parts)
-        apply_part(f, batch->parts.at[i]);
-    f->file->damage.len -= f->has_damaged_tail; /* it has just been read again */
-    VEC_EACH (i, &batch->damage)
-        damage_note(&f->file->damage, batch->damage.at[i]);
-    f->has_damaged_tail = batch->damaged_tail.cause != NULL;
-    if (f->has_damaged_tail)
-        VEC_PUSH(&f->file->damage, batch->damaged_tail);
-    VEC_EACH (i, &batch->notes)
-        note_add(&f->file->notes, batch->notes.at[i]);
-    f->file->notice = batch->notice;
+        send_part(f, batch->parts.at[i]);
     if (batch->settles_in > 0)
         f->suspect_until = fmin(f->suspect_until, clock_steady() + batch->settles_in);
     f->changes_unseen = batch->changes_unseen;
@@ -175,7 +187,8 @@ static void apply(struct follower *f, struct batch *batch)
 static void plan_retry(struct follower *f)
 {
     const bool unfinished = f->format->growth != LOG_QUERIED && f->position.offset < f->position.stamp.size;
-    const bool troubled = f->file->error || (!f->position.compressed && (f->file->damage.len || unfinished));
+    const bool is_damaged = f->has_damage || f->file.status.damaged_tail.cause;
+    const bool troubled = f->file.status.error || (!f->position.compressed && (is_damaged || unfinished));
     f->retry_delay = troubled ? CLAMP(f->retry_delay * 2, 0.5, LONGEST_RETRY_SECONDS) : 0;
     f->retry_at = fmin(troubled ? clock_steady() + f->retry_delay : (double)INFINITY, f->suspect_until);
     f->retry_at = f->changes_unseen ? fmin(f->retry_at, clock_steady() + UNSEEN_CHANGE_SECONDS) : f->retry_at;
@@ -187,17 +200,18 @@ static void end_round(struct follower *f, const struct error *error)
 {
     const bool failed = error->text[0];
     if (f->state == REPLACING && !failed) {
-        model_empty_file(f->context->model, f->file);
+        tell(f, (struct model_message){MESSAGE_RESET, f->file.number});
         remove_parts(f);
-        f->has_damaged_tail = false;
+        f->file.status = first_status(&f->origin, f->file.status.modified);
+        f->has_damage = false;
         VEC_EACH (i, &f->held)
-            apply(f, &f->held.at[i]);
+            send_batch(f, &f->held.at[i]);
     }
     if (!failed || f->state == REPLACING)
-        f->debt = failed ? OWES_A_FRESH_READ : OWES_NOTHING;
-    f->file->error = failed ? name_of(error->text) : NULL;
+        f->must_read_anew = failed;
+    f->file.status.error = failed ? name_of(error->text) : NULL;
     f->has_read = f->has_read || !failed;
-    model_touch(f->context->model, f->file);
+    send_news(f, (struct file_batch){.status = f->file.status});
     leave_round(f, RESTING);
     if (f->woken)
         start_round(f);
@@ -209,7 +223,7 @@ static void accept_probe(struct follower *f, const struct read_job *j)
 {
     const bool has_grown = j->stamp.size > f->position.stamp.size;
     if (f->has_read && has_grown)
-        model_note_write(f->context->model, f->file, clock_wall());
+        f->written_at = clock_wall();
     if (j->anew || has_grown)
         f->suspect_until = INFINITY;
     else if (j->suspect)
@@ -218,7 +232,7 @@ static void accept_probe(struct follower *f, const struct read_job *j)
         position_free(&f->position);
     f->position.stamp = j->stamp;
     f->position.compressed = j->compressed;
-    f->file->modified = file_stamp_modified(&j->stamp);
+    f->file.status.modified = file_stamp_modified(&j->stamp);
     enter(f, j->anew && f->has_read ? REPLACING : READING);
 }
 
@@ -266,7 +280,7 @@ static bool accept_batch(struct follower *f, struct batch *batch)
         VEC_PUSH(&f->held, *batch);
         *batch = (struct batch){0};
     } else {
-        apply(f, batch);
+        send_batch(f, batch);
     }
     return true;
 }
@@ -320,27 +334,30 @@ static void finish_job(struct job *job)
         take_next(f);
 }
 
-struct follower *follower_create(struct follow_context *context, const struct log_format *format,
+static struct log_origin origin_of(const struct format *format, const struct file_change *found)
+{
+    const struct log_format *const log = format->log;
+    struct log_origin origin = {
+        .path = found->path, .directory = found->run, .traits = log->traits, .format = format_ref_to(format)};
+    if (log->name_run && !found->is_root)
+        origin.directory = log->name_run(found->run, found->path);
+    if (log->adapt_traits && !found->is_root)
+        log->adapt_traits(found->path, &origin.traits);
+    if (log->identify_run && !(found->is_root && log->name_run))
+        origin.identity = log->identify_run(origin.directory, found->path);
+    return origin;
+}
+
+struct follower *follower_create(struct follow_context *context, const struct format *format,
                                  const struct file_change *found)
 {
     struct follower *const f = xcalloc(1, sizeof *f);
-    const struct name *const directory =
-        format->name_run && !found->is_root ? format->name_run(found->run, found->path) : found->run;
-    struct log_traits traits = format->traits;
-    if (format->adapt_traits && !found->is_root)
-        format->adapt_traits(found->path, &traits);
     f->context = context;
-    f->format = format;
+    f->format = format->log;
     f->key = found->key;
     f->is_given = found->is_root;
-    f->file = model_add_log(context->model,
-                            (struct log_file){.path = found->path,
-                                              .directory = directory,
-                                              .format = format,
-                                              .traits = traits,
-                                              .identity = format->identify_run && !(found->is_root && format->name_run)
-                                                              ? format->identify_run(directory, found->path)
-                                                              : NULL});
+    f->origin = origin_of(format, found);
+    f->file = add_file(f, &f->origin, file_stamp_modified(&found->stamp));
     f->retry_at = f->suspect_until = INFINITY;
     return f;
 }
@@ -353,7 +370,7 @@ void follower_wake(struct follower *f, uint64_t size, double modified)
     if (f->state != RESTING)
         return;
     if (!f->has_read)
-        f->file->modified = modified;
+        f->file.status.modified = modified;
     if (context->busy == 0)
         context->bytes_total = context->bytes_done = 0;
     f->announced = size - MIN(size, f->position.offset);
@@ -368,7 +385,7 @@ void follower_tick(struct follower *f, double now)
         return;
     }
     if (f->suspect_until <= now) {
-        f->debt = OWES_A_FRESH_READ;
+        f->must_read_anew = true;
         f->suspect_until = INFINITY;
     }
     start_round(f);
@@ -377,7 +394,7 @@ void follower_tick(struct follower *f, double now)
 void follower_remove(struct follower *f)
 {
     leave_round(f, REMOVED);
-    model_remove_file(f->context->model, f->file);
+    tell(f, (struct model_message){MESSAGE_REMOVED, f->file.number});
     remove_parts(f);
     free_if_unused(f);
 }

@@ -1,4 +1,4 @@
-/* Keeps the model in step with one log, so that following it ends in the state that a fresh load gives.
+/* Sends the messages for one log. Following it leaves a model in the same state as a fresh load does.
  *
  * Each round starts with a probe that decides between reading on and reading anew. A large file is then read as
  * pieces in parallel, each guessing where its first record starts; results are applied in file order, and a piece
@@ -9,11 +9,12 @@
 #include "format/log_format.h"
 #include "io/spool.h"
 #include "load/scan/scanner.h"
-#include "model/model.h"
+#include "model/model_message.h"
 
 /* What all followers share. */
 struct follow_context {
-    struct model *model;
+    struct message_sink sink;
+    uint64_t files_added; /* and so the number of the last one */
     struct pool *pool;
     const struct spool *spool; /* may be NULL */
     uint64_t piece_bytes;
@@ -26,11 +27,11 @@ struct follow_context {
 
 struct follower;
 
-struct follower *follower_create(struct follow_context *context, const struct log_format *format,
+struct follower *follower_create(struct follow_context *context, const struct format *format,
                                  const struct file_change *found);
 /* The file may have changed, and is now thought to be this long and last modified then. */
 void follower_wake(struct follower *f, uint64_t size, double modified);
 /* Looks again at a file whose last read failed or met damage, if it is time to. */
 void follower_tick(struct follower *f, double now);
-/* Takes the file out of the model. The follower is freed once its jobs are back. */
+/* Sends word that the file is gone. The follower is freed once its jobs are back. */
 void follower_remove(struct follower *f);

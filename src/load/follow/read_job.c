@@ -80,8 +80,8 @@ static void judge_compressed_end(struct read_job *j, struct source *source)
     if (wait > 0)
         out->settles_in = wait;
     else
-        out->damaged_tail = (struct damage){{out->end, source->size - out->end},
-                                            "the compressed file is cut short, and all that followed is lost"};
+        out->damaged_tail = damage_at((struct extent){out->end, source->size - out->end},
+                                      "the compressed file is cut short, and all that followed is lost");
 }
 
 void read_job_run(struct job *job)

@@ -66,6 +66,12 @@ static void run(struct job *job)
         q->format = found.format;
 }
 
+static void send_verdict(const struct classifier *c, struct asset asset, const struct name *problem)
+{
+    message_send(&c->sink, (struct model_message){MESSAGE_PROBLEM, .problem = {asset.path, problem}});
+    message_send(&c->sink, (struct model_message){MESSAGE_ASSET, .asset = asset});
+}
+
 static void finish(struct job *job)
 {
     struct classify_job *const q = (struct classify_job *)job;
@@ -75,12 +81,13 @@ static void finish(struct job *job)
     if (!job->cancelled) {
         map_put(&c->asked, map_key(change->path), NULL);
         const bool may_yet_tell = c->spool && !c->spool->has_ended && name_is(change->path, c->spool->path);
-        model_set_problem(c->model, change->path, may_yet_tell ? NULL : q->problem);
-        model_set_asset(c->model, (struct asset){.path = change->path,
-                                                 .run = change->run,
-                                                 .kind = q->format ? q->format->asset_kind : ASSET_NONE,
-                                                 .modified = file_stamp_modified(&change->stamp),
-                                                 .format = q->format});
+        struct asset asset = {
+            .path = change->path, .run = change->run, .modified = file_stamp_modified(&change->stamp)};
+        if (q->format) {
+            asset.kind = q->format->asset_kind;
+            asset.format = format_ref_to(q->format);
+        }
+        send_verdict(c, asset, may_yet_tell ? NULL : q->problem);
         if (q->format && q->format->log)
             c->found_log(c->context, change, q->format);
     }
@@ -94,8 +101,7 @@ void classifier_take(struct classifier *c, const struct file_change *change)
         q->job.cancelled = true;
     if (change->kind == FILE_GONE) {
         map_put(&c->asked, map_key(change->path), NULL);
-        model_set_problem(c->model, change->path, NULL);
-        model_set_asset(c->model, (struct asset){.path = change->path});
+        send_verdict(c, (struct asset){.path = change->path}, NULL);
         return;
     }
     q = xcalloc(1, sizeof *q);

@@ -1,14 +1,14 @@
-/* Finds out on a worker which format a file is in, when its name does not settle that, and tells the model. Main thread
- * only. */
+/* Finds out on a worker which format a file is in, when its name does not settle that, and sends that as an asset or a
+ * problem. Main thread only. */
 #pragma once
 
 #include "base/pool.h"
 #include "io/spool.h"
 #include "load/scan/scanner.h"
-#include "model/model.h"
+#include "model/model_message.h"
 
 struct classifier {
-    struct model *model;
+    struct message_sink sink;
     struct pool *pool;
     void (*found_log)(void *context, const struct file_change *change, const struct format *format);
     void *context;

@@ -56,7 +56,7 @@ static void check_file(struct check *c, struct map *present, const struct log_fi
         const struct finding f = {file->run->name, "damaged", .file = file->path,
                                   .offset = datum_number(number_u64(d->place.offset))};
         if (!is_old(c, file->path, d->place.offset) && has_lasted(c, present, file->path, d->place.offset))
-            check_write(c, f, "%s; %s skipped", d->cause, human_plural(d->place.len, "byte").text);
+            check_write(c, f, "%s; %s skipped", d->cause->text, human_plural(d->place.len, "byte").text);
     }
 }
 

@@ -1,6 +1,5 @@
 #include "report/graph/graphs.h"
 #include "base/path.h"
-#include "format/formats.h"
 #include "load/fetch/checkpoint.h"
 
 enum { MOST_NAMED = 6 };
@@ -53,37 +52,12 @@ static void try_source(const struct report *r, struct graph_cursor *c, const str
     }
 }
 
-/* A PATH that names a checkpoint also stands for the .meta file of the same prefix. */
-static void add_graphs_of_checkpoints(const struct model *m, graph_sources *sources)
-{
-    struct map served = {0};
-    VEC_EACH (i, sources)
-        map_put_const(&served, map_key(sources->at[i].run), m);
-    VEC_EACH (i, &m->assets) {
-        const struct asset *const a = &m->assets.at[i];
-        if (a->kind != ASSET_CHECKPOINT || map_get(&served, map_key(a->run)))
-            continue;
-        map_put_const(&served, map_key(a->run), m);
-        char *const index = checkpoint_locate(a->path->text, &(struct error){0});
-        const struct bytes prefix = checkpoint_prefix(index ? index : a->path->text);
-        char *const meta = xformat("%.*s.meta", (int)prefix.len, prefix.data);
-        if (file_is_regular(meta))
-            VEC_PUSH(sources, (struct graph_source){.run = a->run,
-                                                    .origin = ORIGIN_META_FILE,
-                                                    .ref = {.path = name_of(meta)},
-                                                    .format = &formats[FORMAT_META_GRAPH]});
-        free(meta);
-        free(index);
-    }
-    map_free(&served);
-}
-
 bool report_next_graph(const struct report *r, struct graph_cursor *c)
 {
     if (!c->next)
         graph_sources_list(&r->model, &c->sources);
     if (!c->next && !c->keeps_to_paths)
-        add_graphs_of_checkpoints(&r->model, &c->sources);
+        checkpoints_add_graphs(&r->model, &c->sources);
     for (c->graph = NULL; !c->graph && c->next < c->sources.len;) {
         const struct name *const run = c->sources.at[c->next].run;
         struct passed_over passed = {0};

@@ -1,6 +1,6 @@
 #include "report/graph/quantization_field.h"
 
-#include "format/formats.h"
+#include "load/fetch/graph_reader.h"
 #include "report/json.h"
 
 #include <inttypes.h>
@@ -9,10 +9,7 @@ static const char field[] = "quantization";
 
 void rows_add_quantization(struct rows *rows, const struct model *m)
 {
-    bool is_wanted = false;
-    VEC_EACH (i, &m->assets)
-        is_wanted = is_wanted || m->assets.at[i].format->has_scales;
-    if (is_wanted)
+    if (assets_may_be_quantized(m))
         rows_add_field(rows, bytes_of(field));
 }
 

@@ -43,7 +43,7 @@ static void write_file(struct doc *doc, const struct log_file *file)
         }
         doc_printf(doc, PLAIN, "offset %s", human_exact(number_u64(d->place.offset)).text);
         doc_tab(doc, CAUSE_COLUMN);
-        doc_puts(doc, WARNING, d->cause);
+        doc_puts(doc, WARNING, d->cause->text);
         doc_printf(doc, PLAIN, "; %s skipped", human_plural(d->place.len, "byte").text);
     }
 }
@@ -54,10 +54,10 @@ static void write_notes(struct doc *doc, const struct model *model)
     model_noted_files(model, &files);
     for (size_t i = 0; i < files.len && doc->lines.len <= MOST_LINES; i++) {
         write_path(doc, files.at[i]->path, NULL);
-        const char *note;
+        const struct name *note;
         for (size_t j = 0; (note = log_file_note(files.at[i], j)); j++) {
             doc_line(doc, 2);
-            doc_puts(doc, PLAIN, note);
+            doc_puts(doc, PLAIN, note->text);
         }
     }
     VEC_FREE(&files);

@@ -1,0 +1,29 @@
+#include "base/vec.h"
+
+#include <string.h>
+
+void vec_merge_tail(void *items, size_t sorted, size_t len, size_t item_size,
+                    int (*compare)(const void *, const void *))
+{
+    if (sorted == len)
+        return;
+    char *const all = items;
+    size_t left = len - sorted;
+    char *const tail = memcpy(xmalloc(left * item_size), all + sorted * item_size, left * item_size);
+    qsort(tail, left, item_size, compare);
+    for (; left; left--) {
+        const char *const last = tail + (left - 1) * item_size;
+        size_t place = 0;
+        for (size_t above = sorted; place < above;) {
+            const size_t middle = place + (above - place) / 2;
+            if (compare(all + middle * item_size, last) < 0)
+                place = middle + 1;
+            else
+                above = middle;
+        }
+        memmove(all + (place + left) * item_size, all + place * item_size, (sorted - place) * item_size);
+        memcpy(all + (place + left - 1) * item_size, last, item_size);
+        sorted = place;
+    }
+    free(tail);
+}

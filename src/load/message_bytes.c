@@ -1,0 +1,238 @@
+/* Each type has one function that both writes and reads it, so the two cannot disagree. When writing, it appends the
+ * value that it is given and returns it. When reading, it ignores that value and returns the one from the input. */
+#include "load/message_bytes.h"
+
+#include "format/formats.h"
+#include "format/proto/wire.h"
+
+struct coder {
+    struct buffer *out; /* NULL when reading */
+    struct bytes in;
+    const char *fault; /* the first one; from then on, everything reads as zero */
+};
+
+static void require(struct coder *c, bool holds, const char *fault)
+{
+    if (holds || c->fault)
+        return;
+    c->fault = fault;
+    c->in.len = 0;
+}
+
+static uint64_t code_uint(struct coder *c, uint64_t value)
+{
+    if (c->out) {
+        wire_put_varint(c->out, value);
+        return value;
+    }
+    uint64_t read = 0;
+    require(c, wire_varint(&c->in, &read), "it is cut short");
+    return read;
+}
+
+static uint32_t code_below(struct coder *c, uint32_t value, uint32_t bound)
+{
+    const uint64_t coded = code_uint(c, value);
+    require(c, coded < bound, "a field is out of range");
+    return c->fault ? 0 : (uint32_t)coded;
+}
+
+#define CODE_ENUM(c, field, bound) ((field) = (__typeof__(field))code_below(c, field, bound))
+
+static bool code_bool(struct coder *c, bool value)
+{
+    return code_below(c, value, 2);
+}
+
+static int64_t code_int(struct coder *c, int64_t value)
+{
+    return (int64_t)code_uint(c, (uint64_t)value);
+}
+
+static double code_real(struct coder *c, double value)
+{
+    const uint64_t bits = code_uint(c, load_u64(&value));
+    return load_f64(&bits);
+}
+
+static struct bytes code_bytes(struct coder *c, struct bytes value)
+{
+    const uint64_t len = code_uint(c, value.len);
+    if (c->out) {
+        buffer_add(c->out, value);
+        return value;
+    }
+    require(c, len <= c->in.len && len <= UINT32_MAX, "it is cut short");
+    const struct bytes read = bytes_at(c->in.data, c->fault ? 0 : len);
+    c->in = bytes_from(c->in, read.len);
+    return read;
+}
+
+static const struct name *code_name(struct coder *c, const struct name *name)
+{
+    const struct bytes text = code_bytes(c, name ? name_bytes(name) : bytes_of(""));
+    return c->out ? name : name_intern(text);
+}
+
+static const struct name *code_optional_name(struct coder *c, const struct name *name)
+{
+    return code_bool(c, name != NULL) ? code_name(c, name) : NULL;
+}
+
+/* Each item follows a true, and a false ends the list. */
+#define CODE_LIST(c, list, code_item)                                 \
+    for (size_t item = 0; code_bool(c, item < (list)->len); item++) { \
+        if (!(c)->out)                                                \
+            VEC_PUSH(list, (__typeof__(*(list)->at)){0});             \
+        (list)->at[item] = code_item(c, (list)->at[item]);            \
+    }
+
+static struct format_ref code_format(struct coder *c, struct format_ref format)
+{
+    return (struct format_ref){(uint8_t)code_below(c, format.id, FORMAT_COUNT)};
+}
+
+static struct log_origin code_origin(struct coder *c, struct log_origin o)
+{
+    o.path = code_name(c, o.path);
+    o.directory = code_name(c, o.directory);
+    o.identity = code_optional_name(c, o.identity);
+    o.is_part = code_bool(c, o.is_part);
+    CODE_ENUM(c, o.traits.source, SOURCE_COUNT);
+    CODE_ENUM(c, o.traits.role, ROLE_COUNT);
+    CODE_ENUM(c, o.traits.home, HOME_COUNT);
+    o.format = code_format(c, o.format);
+    require(c, format_of(o.format)->log, "a log is in a format that has no logs");
+    return o;
+}
+
+static struct log_facts code_facts(struct coder *c, struct log_facts f)
+{
+    CODE_ENUM(c, f.source, SOURCE_COUNT);
+    CODE_ENUM(c, f.outcome, OUTCOME_COUNT);
+    f.title = code_optional_name(c, f.title);
+    f.planned_steps = code_int(c, f.planned_steps);
+    f.ended_at = code_real(c, f.ended_at);
+    CODE_ENUM(c, f.unit, UNIT_COUNT);
+    CODE_ENUM(c, f.phase, PHASE_COUNT);
+    f.has_parts = code_bool(c, f.has_parts);
+    f.is_deleted = code_bool(c, f.is_deleted);
+    f.project = code_optional_name(c, f.project);
+    f.counts_from_zero = code_bool(c, f.counts_from_zero);
+    f.next_call = code_int(c, f.next_call);
+    f.history = code_uint(c, f.history);
+    f.checkpoint_bytes = code_uint(c, f.checkpoint_bytes);
+    return f;
+}
+
+static struct damage code_damage(struct coder *c, struct damage d)
+{
+    d.place.offset = code_uint(c, d.place.offset);
+    d.place.len = code_uint(c, d.place.len);
+    d.cause = code_name(c, d.cause);
+    return d;
+}
+
+static struct log_status code_status(struct coder *c, struct log_status s)
+{
+    s.facts = code_facts(c, s.facts);
+    s.modified = code_real(c, s.modified);
+    s.error = code_optional_name(c, s.error);
+    s.notice = code_optional_name(c, s.notice);
+    if (code_bool(c, s.damaged_tail.cause != NULL))
+        s.damaged_tail = code_damage(c, s.damaged_tail);
+    return s;
+}
+
+static struct series_block code_block(struct coder *c, struct series_block b)
+{
+    b.tag = code_name(c, b.tag);
+    b.plugin = code_optional_name(c, b.plugin);
+    CODE_ENUM(c, b.kind, KIND_COUNT);
+    /* Its values would be taken for the addresses of texts. */
+    require(c, !series_kind_holds_datums(b.kind), "a block is of a kind that holds datums");
+    struct packed_points p = c->out ? block_packed(b.block) : (struct packed_points){0};
+    CODE_ENUM(c, p.type, NUMBER_U64 + 1);
+    p.count = code_below(c, p.count, BLOCK_POINTS + 1);
+    p.first_step = code_int(c, p.first_step);
+    p.first_time = code_real(c, p.first_time);
+    p.data = code_bytes(c, p.data);
+    b.block = c->out ? b.block : block_from_packed(p);
+    require(c, b.block, "a block's points are malformed");
+    return b;
+}
+
+static struct series_datum code_datum(struct coder *c, struct series_datum d)
+{
+    d.tag = code_name(c, d.tag);
+    CODE_ENUM(c, d.kind, KIND_COUNT);
+    require(c, series_kind_holds_datums(d.kind), "a datum is of a kind that holds none");
+    d.step = code_int(c, d.step);
+    d.wall_time = code_real(c, d.wall_time);
+    CODE_ENUM(c, d.value.kind, DATUM_TEXT + 1);
+    if (d.value.kind == DATUM_TEXT)
+        d.value = datum_text(code_name(c, d.value.text));
+    else if (d.value.kind == DATUM_BOOL)
+        d.value = datum_bool(code_bool(c, d.value.number.integer != 0));
+    else if (d.value.kind == DATUM_NUMBER)
+        d.value = datum_number(number_f64(code_real(c, number_real(d.value.number))));
+    return d;
+}
+
+static void code_batch(struct coder *c, struct file_batch *b)
+{
+    b->status = code_status(c, b->status);
+    b->written_at = code_real(c, b->written_at);
+    b->records = code_uint(c, b->records);
+    CODE_LIST(c, &b->blocks, code_block)
+    CODE_LIST(c, &b->datums, code_datum)
+    CODE_LIST(c, &b->damage, code_damage)
+    CODE_LIST(c, &b->notes, code_name)
+}
+
+static struct asset code_asset(struct coder *c, struct asset a)
+{
+    a.path = code_name(c, a.path);
+    CODE_ENUM(c, a.kind, ASSET_KINDS);
+    if (a.kind == ASSET_NONE)
+        return a;
+    a.run = code_name(c, a.run);
+    a.modified = code_real(c, a.modified);
+    a.format = code_format(c, a.format);
+    require(c, format_of(a.format)->asset_kind == a.kind, "an asset is not of its format's kind");
+    return a;
+}
+
+static void code_message(struct coder *c, struct model_message *m)
+{
+    CODE_ENUM(c, m->kind, MESSAGE_KINDS);
+    m->file = code_uint(c, m->file);
+    if (m->kind == MESSAGE_FILE_ADDED) {
+        m->added.origin = code_origin(c, m->added.origin);
+        m->added.modified = code_real(c, m->added.modified);
+    } else if (m->kind == MESSAGE_BATCH) {
+        code_batch(c, &m->batch);
+    } else if (m->kind == MESSAGE_ASSET) {
+        m->asset = code_asset(c, m->asset);
+    } else if (m->kind == MESSAGE_PROBLEM) {
+        m->problem.path = code_name(c, m->problem.path);
+        m->problem.cause = code_optional_name(c, m->problem.cause);
+    }
+}
+
+void model_message_write(struct buffer *out, struct model_message *message)
+{
+    code_message(&(struct coder){.out = out}, message);
+}
+
+bool model_message_read(struct bytes *in, struct model_message *out, struct error *err)
+{
+    struct coder c = {.in = *in};
+    memset(out, 0, sizeof *out);
+    code_message(&c, out);
+    *in = c.in;
+    if (!c.fault)
+        return true;
+    model_message_free(out);
+    return FAIL(err, "a message is malformed: %s", c.fault);
+}

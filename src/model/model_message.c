@@ -1,0 +1,100 @@
+#include "model/model_message.h"
+
+#include "model/model_edit.h"
+
+void series_blocks_free(series_blocks *blocks)
+{
+    VEC_EACH (i, blocks)
+        if (blocks->at[i].block)
+            block_release(blocks->at[i].block);
+    VEC_FREE(blocks);
+}
+
+void model_message_free(struct model_message *message)
+{
+    if (message->kind != MESSAGE_BATCH)
+        return;
+    series_blocks_free(&message->batch.blocks);
+    VEC_FREE(&message->batch.datums);
+    VEC_FREE(&message->batch.damage);
+    VEC_FREE(&message->batch.notes);
+}
+
+static void add_datums(struct model *m, struct log_file *file, const series_datums *datums)
+{
+    struct block_builder builder = {0};
+    VEC_EACH (i, datums) {
+        const struct series_datum *const d = &datums->at[i];
+        const struct series_datum *const next = i + 1 < datums->len ? d + 1 : NULL;
+        builder_add(&builder, d->step, d->wall_time, datum_pack(d->value));
+        if (!next || next->tag != d->tag || next->kind != d->kind ||
+            !builder_accepts(&builder, datum_pack(next->value).type))
+            model_add_block(m, file, (struct series_block){d->tag, NULL, d->kind, builder_seal(&builder, NULL)});
+    }
+    builder_free(&builder);
+}
+
+static void add_batch(struct model *m, struct log_file *file, struct file_batch *batch)
+{
+    if (batch->written_at > 0)
+        model_note_write(file, batch->written_at);
+    /* The status comes first, since its source says how the points are ordered. */
+    model_set_status(m, file, &batch->status);
+    VEC_EACH (i, &batch->blocks)
+        model_add_block(m, file, batch->blocks.at[i]);
+    batch->blocks.len = 0;
+    add_datums(m, file, &batch->datums);
+    log_file_add_damage(file, &batch->damage, batch->status.damaged_tail);
+    VEC_EACH (i, &batch->notes)
+        note_add(&file->notes, batch->notes.at[i]);
+    file->records += batch->records;
+}
+
+void model_apply(struct model *m, struct model_message *message)
+{
+    struct log_file *const file = map_get(&m->files_by_number, message->file);
+    switch (message->kind) {
+    case MESSAGE_FILE_ADDED:
+        if (!file)
+            map_put(&m->files_by_number, message->file,
+                    model_add_file(m, &message->added.origin, message->added.modified));
+        break;
+    case MESSAGE_BATCH:
+        if (file)
+            add_batch(m, file, &message->batch);
+        break;
+    case MESSAGE_RESET:
+        if (file)
+            model_empty_file(m, file);
+        break;
+    case MESSAGE_REMOVED:
+        if (file)
+            model_remove_file(m, file);
+        map_put(&m->files_by_number, message->file, NULL);
+        break;
+    case MESSAGE_ASSET:
+        model_set_asset(m, message->asset);
+        break;
+    case MESSAGE_PROBLEM:
+        model_set_problem(m, message->problem);
+        break;
+    case MESSAGE_KINDS:
+        break;
+    }
+    model_message_free(message);
+}
+
+static void take(void *model, struct model_message *message)
+{
+    model_apply(model, message);
+}
+
+static void flush(void *model)
+{
+    model_settle(model);
+}
+
+struct message_sink model_sink(struct model *m)
+{
+    return (struct message_sink){take, flush, m};
+}

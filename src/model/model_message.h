@@ -1,0 +1,111 @@
+/* What the loader tells the model. Nothing else changes the model's files, assets or problems.
+ *
+ * A message is a plain value. It refers to a file and to a format by number, and owns its lists. Its only pointers are
+ * to names and blocks, which stand for their text and their points. load/message_bytes.h writes one as bytes. */
+#pragma once
+
+#include "data/datum.h"
+#include "model/asset.h"
+#include "model/log_file.h"
+
+struct series_block {
+    const struct name *tag, *plugin;
+    enum series_kind kind; /* not one that holds datums */
+    struct block *block;
+};
+
+/* A point of a kind that holds datums, such as a hyperparameter. */
+struct series_datum {
+    const struct name *tag;
+    enum series_kind kind;
+    int64_t step;
+    double wall_time;
+    struct datum value;
+};
+
+/* Both are in order of kind and tag, and within a series in file order. */
+typedef VEC(struct series_block) series_blocks;
+typedef VEC(struct series_datum) series_datums;
+
+/* Releases the blocks too. */
+void series_blocks_free(series_blocks *blocks);
+
+/* What is known of a log before it is read. The fields are as in struct log_file. */
+struct log_origin {
+    const struct name *path, *directory, *identity;
+    bool is_part;
+    struct log_traits traits;
+    struct format_ref format;
+};
+
+/* All about a log that can change without being added to. The fields are as in struct log_file. */
+struct log_status {
+    struct log_facts facts;
+    double modified;
+    const struct name *error, *notice;
+    struct damage damaged_tail; /* which is read again when the file grows; its cause is NULL if there is none */
+};
+
+/* A file's status now, and what has been read since its last batch. */
+struct file_batch {
+    struct log_status status; /* replaces the last one, so a field that is zero has been unset */
+    double written_at;        /* Unix time at which the file was seen to grow; 0 if it was not */
+    uint64_t records;
+    series_blocks blocks;
+    series_datums datums;
+    damage_list damage;
+    note_list notes;
+};
+
+/* A PATH, or a directory under one, that cannot be read. */
+struct path_problem {
+    const struct name *path, *cause;
+};
+
+enum model_message_kind {
+    MESSAGE_FILE_ADDED,
+    MESSAGE_BATCH,
+    MESSAGE_RESET, /* forget what was read from the file */
+    MESSAGE_REMOVED,
+    MESSAGE_ASSET,   /* replaces the asset with that path; ASSET_NONE only removes it */
+    MESSAGE_PROBLEM, /* a NULL cause means that the problem is over */
+    MESSAGE_KINDS,
+};
+
+struct model_message {
+    enum model_message_kind kind;
+    uint64_t file; /* for the first four kinds: a number that the sender gives to no other file */
+    union {
+        struct {
+            struct log_origin origin;
+            double modified;
+        } added;
+        struct file_batch batch;
+        struct asset asset; /* without its revision */
+        struct path_problem problem;
+    };
+};
+
+void model_message_free(struct model_message *message);
+
+/* Where a loader's messages go. */
+struct message_sink {
+    /* Takes over what the message owns. */
+    void (*take)(void *context, struct model_message *message);
+    /* Called when no more messages are ready for now. */
+    void (*flush)(void *context);
+    void *context;
+};
+
+static inline void message_send(const struct message_sink *sink, struct model_message message)
+{
+    sink->take(sink->context, &message);
+}
+
+struct model;
+
+/* Takes over what the message owns. One about a file that was not added, or that adds a file again, is ignored. Call
+ * model_settle before reading the model. */
+void model_apply(struct model *m, struct model_message *message);
+/* A sink that applies messages to the model, and settles it when flushed. */
+struct message_sink model_sink(struct model *m);
