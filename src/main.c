@@ -7,6 +7,7 @@
  *   text/    Markdown, diffs, regexes, quoting, suggestions, short names
  *   format/  a folder for each file format, behind the seams for logs, graphs and weights
  *   model/   runs, series and blocks of points; no I/O
+ *   analysis/ what values mean: spikes, divergence, silence
  *   graph/   a model's nodes and edges, and their shapes, layers, values and differences
  *   load/    finds (scan/), follows (follow/) and reads on demand (fetch/), in the background
  *   query/   the arithmetic of charts, tables of runs, tensors and histograms

@@ -32,3 +32,9 @@ void vec_merge_tail(void *items, size_t sorted, size_t len, size_t item_size,
 
 /* -1, 0 or 1, for comparison functions. */
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* For VEC_SORT. */
+static inline int compare_doubles(const void *a, const void *b)
+{
+    return ORDER(*(const double *)a, *(const double *)b);
+}

@@ -6,6 +6,9 @@
 /* The data that a metric was measured on. */
 enum phase { PHASE_NONE, PHASE_TRAINING, PHASE_VALIDATION, PHASE_TEST, PHASE_COUNT };
 
+/* Which values of a metric are better. */
+enum direction { DIRECTION_UNKNOWN, DIRECTION_LOWER, DIRECTION_HIGHER };
+
 enum phase phase_of_word(struct bytes word);
 /* The last phase that one of the name's words stands for. */
 enum phase phase_in_name(struct bytes name);

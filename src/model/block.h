@@ -3,7 +3,7 @@
  * thread counts references to it. */
 #pragma once
 
-#include "base/bytes.h"
+#include "base/hash.h"
 #include "base/number.h"
 
 enum { BLOCK_POINTS = 512 };
@@ -18,6 +18,11 @@ struct point {
 static inline bool point_same(struct point a, struct point b)
 {
     return a.step == b.step && load_u64(&a.wall_time) == load_u64(&b.wall_time) && a.value.natural == b.value.natural;
+}
+
+static inline uint64_t point_hash(struct point p)
+{
+    return hash_mix(hash_mix(hash_mix(0, (uint64_t)p.step), load_u64(&p.wall_time)), p.value.natural);
 }
 
 struct block {

@@ -1,5 +1,8 @@
 #include "model/chain.h"
 
+#include "base/hash.h"
+#include "model/log_file.h"
+
 /* Joining costs the length of the result, so it stops once a block's header is a small part of it. */
 enum { SMALL_BLOCK = 16, FULL_ENOUGH = 128 };
 
@@ -43,11 +46,17 @@ void chain_truncate(struct chain *c, size_t len)
         pop(c);
 }
 
-void chain_mirror(struct chain *c, size_t *at, const struct chain *source, size_t *first_changed)
+size_t chain_links_shared(const struct chain *c, size_t position, const struct chain *other)
 {
     size_t same = 0;
-    while (same < source->len && *at + same < c->len && c->at[*at + same].block == source->at[same].block)
+    while (same < other->len && position + same < c->len && c->at[position + same].block == other->at[same].block)
         same++;
+    return same;
+}
+
+void chain_mirror(struct chain *c, size_t *at, const struct chain *source, size_t *first_changed)
+{
+    const size_t same = chain_links_shared(c, *at, source);
     if (same < source->len) {
         *first_changed = MIN(*first_changed, *at + same);
         chain_truncate(c, *at + same);
@@ -79,9 +88,48 @@ struct point chain_point(const struct chain *c, uint64_t index)
     return block_point(link->block, index - link->start);
 }
 
+double chain_value(const struct chain *c, uint64_t index)
+{
+    const struct link *const link = &c->at[chain_link_of(c, index)];
+    return number_real(block_value(link->block, index - link->start));
+}
+
 bool chain_starts_with(const struct chain *whole, const struct chain *start)
 {
     const uint64_t count = chain_count(start);
     return count == 0 || (count <= chain_count(whole) && point_same(chain_point(whole, 0), chain_point(start, 0)) &&
                           point_same(chain_point(whole, count - 1), chain_point(start, count - 1)));
+}
+
+/* An entry's value is only its place in its file, so the file and its revision count too. */
+static uint64_t hash_start(const struct block *b, size_t count)
+{
+    struct block_points points;
+    block_unpack(b, &points);
+    uint64_t hash = b->file ? hash_mix(map_key(b->file->path), b->file->revision) : 0;
+    for (size_t i = 0; i < count; i++)
+        hash = hash_mix(hash, point_hash((struct point){points.steps[i], points.times[i], block_value(b, i)}));
+    return hash;
+}
+
+void chain_mark_move(struct chain_mark *mark, const struct chain *c, uint64_t count)
+{
+    if (!count) {
+        *mark = (struct chain_mark){0};
+    } else if (count != mark->count || !chain_keeps_link(c, mark->link, mark->serial)) {
+        const size_t at = chain_link_of(c, count - 1);
+        *mark = (struct chain_mark){count, at, c->at[at].serial, at ? c->at[at - 1].serial : 0,
+                                    hash_start(c->at[at].block, count - c->at[at].start)};
+    }
+}
+
+bool chain_has_only_grown(const struct chain *c, const struct chain_mark *mark)
+{
+    if (!mark->count || chain_keeps_link(c, mark->link, mark->serial))
+        return true;
+    if (mark->link >= c->len || (mark->link && !chain_keeps_link(c, mark->link - 1, mark->serial_before)))
+        return false;
+    const struct link *const link = &c->at[mark->link];
+    return mark->count - link->start <= link->block->count &&
+           hash_start(link->block, mark->count - link->start) == mark->hash;
 }

@@ -41,9 +41,32 @@ static inline uint64_t chain_version(const struct chain *c)
     return c->len ? VEC_LAST(c).serial : 0;
 }
 
+/* Whether the link that had this serial is still at this position, and so nothing up to its end has changed. */
+static inline bool chain_keeps_link(const struct chain *c, size_t position, uint64_t serial)
+{
+    return position < c->len && c->at[position].serial == serial;
+}
+
+/* Remembers a chain's first points, for a result that was computed from them. A zeroed one remembers none. */
+struct chain_mark {
+    uint64_t count;
+    size_t link; /* that holds the last of them */
+    uint64_t serial, serial_before;
+    uint64_t hash; /* of those in that link, which is made anew when a few points are added to it */
+};
+
+/* Moves the mark to the end of the first `count` points. */
+void chain_mark_move(struct chain_mark *mark, const struct chain *c, uint64_t count);
+/* Whether the chain still starts with the marked points. If it does, only those after them are new. */
+bool chain_has_only_grown(const struct chain *c, const struct chain_mark *mark);
+/* How many links, from that position on, hold the same blocks as the first links of `other`. */
+size_t chain_links_shared(const struct chain *c, size_t position, const struct chain *other);
+
 /* The position of the link that holds a point. */
 size_t chain_link_of(const struct chain *c, uint64_t index);
 struct point chain_point(const struct chain *c, uint64_t index);
+/* Cheaper than chain_point. */
+double chain_value(const struct chain *c, uint64_t index);
 
 /* Whether `whole` starts with the points of `start`, going by the first and the last of them. */
 bool chain_starts_with(const struct chain *whole, const struct chain *start);

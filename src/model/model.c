@@ -1,6 +1,7 @@
 #include "model/model.h"
 
 #include "base/path.h"
+#include "model/computed_series.h"
 #include "model/file_set.h"
 #include "model/homes.h"
 #include "model/model_edit.h"
@@ -77,6 +78,7 @@ static struct run *obtain_run(struct model *m, const struct name *name)
     if (!run) {
         run = xcalloc(1, sizeof *run);
         run->name = name;
+        run->computed = computed_set_create();
         run->colour = colour_for(m, name);
         map_put(&m->runs_by_name, map_key(name), run);
         VEC_PUSH(&m->runs, run);

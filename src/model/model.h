@@ -30,13 +30,14 @@ struct run {
     const struct name *name;
     uint32_t colour; /* stays with the name for as long as the program runs */
     VEC(struct log_file *) files;
-    series_vector series;  /* by kind, then in natural order of tag */
-    series_vector doubles; /* scalars that an earlier source has too, and that only --check looks at */
+    series_vector series;          /* by kind, then in natural order of tag */
+    series_vector doubles;         /* scalars that an earlier source has too, and that only --check looks at */
+    struct computed_set *computed; /* see computed_series.h */
 
     /* Summed up by model_settle. */
     size_t kind_start[KIND_COUNT + 1]; /* where each kind begins in `series` */
     bool has_steps, damaged;
-    bool nonfinite;  /* a series has diverged; see divergence.h */
+    bool nonfinite;  /* a series has fatal NaNs; see nan_verdict.h */
     bool has_faults; /* in any file, even one that does not count */
     struct log_facts facts;
     struct plan plan; /* in its own hyperparameters; see run_plan */
@@ -80,7 +81,7 @@ struct model {
     VEC(struct log_file *) movable; /* see homes.h */
     size_t sorted_runs;             /* the rest are new */
     bool unsorted, files_changed;
-    uint64_t divergences;    /* counts the times that a run has become nonfinite */
+    uint64_t nan_runs_seen;  /* counts the times that a run has become nonfinite */
     uint64_t linked_version; /* of the catalogue, when the runs' relations were last linked */
 };
 

@@ -1,6 +1,7 @@
 #include "model/run.h"
 
-#include "model/divergence.h"
+#include "model/computed_series.h"
+#include "model/nan_verdict.h"
 #include "model/plan.h"
 #include "model/run_series.h"
 
@@ -24,7 +25,7 @@ static void sum_up_series(struct run *run)
     run->first_time = INFINITY;
     run->last_time = -INFINITY;
     run->densest = NULL;
-    bool may_have_diverged = false;
+    bool may_be_nan = false;
     VEC_EACH (i, &run->series) {
         struct series *const s = run->series.at[i];
         series_settle(s);
@@ -40,10 +41,10 @@ static void sum_up_series(struct run *run)
         if (has_steps && s->kind == KIND_SCALAR &&
             (!run->densest || chain_count(&s->all) > chain_count(&run->densest->all)))
             run->densest = s;
-        may_have_diverged = may_have_diverged || (s->kind == KIND_SCALAR && (s->stats.nonfinite || s->stats.min == 0));
+        may_be_nan = may_be_nan || (s->kind == KIND_SCALAR && (s->stats.nonfinite || s->stats.min == 0));
     }
-    for (size_t i = 0; may_have_diverged && !run->nonfinite && i < run->kind_start[KIND_SCALAR + 1]; i++)
-        run->nonfinite = series_has_diverged(run->series.at[i]);
+    for (size_t i = 0; may_be_nan && !run->nonfinite && i < run->kind_start[KIND_SCALAR + 1]; i++)
+        run->nonfinite = series_nan_is_fatal(run->series.at[i]);
     VEC_EACH (i, &run->doubles)
         series_settle(run->doubles.at[i]);
 }
@@ -95,7 +96,7 @@ void run_settle(struct model *m, struct run *run)
         run_link_series(m, run);
     const bool was_nonfinite = run->nonfinite;
     sum_up_series(run);
-    m->divergences += run->nonfinite && !was_nonfinite;
+    m->nan_runs_seen += run->nonfinite && !was_nonfinite;
     run->logging_interval = logging_interval(run);
     sum_up_files(run);
     run->plan = run->relink ? plan_in(run_series_of(run, KIND_HPARAMS)) : run->plan;
@@ -107,6 +108,7 @@ void run_free(struct run *run)
     VEC_EACH (i, &run->series)
         series_free(run->series.at[i]);
     run_free_doubles(run);
+    computed_set_free(run->computed);
     VEC_FREE(&run->series);
     VEC_FREE(&run->files);
     map_free(&run->series_by_key);

@@ -96,6 +96,6 @@ static inline struct number series_last_value(const struct series *s)
 void series_settle(struct series *s);
 void series_free(struct series *s);
 
-/* For a series that is derived from others, and has no strands. Its steps must never go back. */
+/* For a series that is computed from others, and has no strands. Its steps must never go back. */
 void series_append(struct series *s, struct block *block);
 void series_truncate(struct series *s, size_t links);

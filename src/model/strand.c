@@ -244,7 +244,7 @@ static size_t pass_link(struct sweep *w, const struct strand *s, size_t link, bo
 
 static bool meets(const struct waypoint *old, const struct sweep *w, const struct chain *all, size_t link)
 {
-    return link == old->link && all->at[link - 1].serial == old->serial && w->ceiling == old->sweep.ceiling &&
+    return link == old->link && chain_keeps_link(all, link - 1, old->serial) && w->ceiling == old->sweep.ceiling &&
            w->next_step == old->sweep.next_step && w->has_next == old->sweep.has_next && w->zeros == old->sweep.zeros;
 }
 

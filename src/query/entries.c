@@ -52,17 +52,3 @@ void entries_list(const struct series *s, uint64_t first, size_t count, struct e
             out[done++] = log_file_entry(b->file, (struct point){points.steps[i], points.times[i], block_value(b, i)});
     }
 }
-
-struct entries_mark entries_mark(const struct series *s, uint64_t count)
-{
-    const size_t link = chain_link_of(&s->all, count - 1);
-    return (struct entries_mark){count, link ? s->all.at[link - 1].serial : 0, series_entry(s, count - 1)};
-}
-
-bool entries_still_reach(const struct series *s, const struct entries_mark *mark)
-{
-    if (!mark->count || mark->count > series_count(s))
-        return false;
-    const struct entries_mark now = entries_mark(s, mark->count);
-    return now.serial == mark->serial && entry_ref_equal(&now.last, &mark->last);
-}

@@ -9,14 +9,3 @@ uint64_t entries_nearest(const struct series *s, int64_t step);
 bool entries_advance(const struct series *s);
 /* As series_entry for `count` entries in a row, but many times faster. */
 void entries_list(const struct series *s, uint64_t first, size_t count, struct entry_ref *out);
-
-/* Tells whether a series still begins with the entries that it had. */
-struct entries_mark {
-    uint64_t count;
-    uint64_t serial; /* of the link before that of the last entry, which is yet to be joined with others */
-    struct entry_ref last;
-};
-
-/* `count` is at least 1. */
-struct entries_mark entries_mark(const struct series *s, uint64_t count);
-bool entries_still_reach(const struct series *s, const struct entries_mark *mark);

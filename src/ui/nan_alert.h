@@ -6,7 +6,7 @@
 /* A zeroed one is ready. */
 struct nan_alert {
     struct map known; /* names of the runs that need no alert */
-    uint64_t divergences;
+    uint64_t nan_runs_seen;
     bool armed;
 };
 

@@ -1,6 +1,7 @@
 #include "ui/screen.h"
 
 #include "base/clock.h"
+#include "model/computed_series.h"
 #include "query/runs/run_state.h"
 #include "ui/bars.h"
 #include "ui/panes/help.h"
@@ -97,6 +98,7 @@ static void paint(struct screen *s, struct canvas *canvas)
     ui->unfinished = false;
     const bool was_loaded = ui->loaded;
     ui->loaded = ui->loaded || ui->progress.idle;
+    computed_series_sweep(ui->model);
     plot_cache_start_frame(&ui->plot_cache, ui->deadline);
     run_selection_sync(&ui->runs, ui->model, ui->now);
     if (ui->loaded && !was_loaded && ui->settings.runs.baseline && !ui->runs.yardstick.baseline)

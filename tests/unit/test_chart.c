@@ -67,7 +67,7 @@ TEST(a_spike_is_in_range_unless_outliers_are_clipped_and_then_it_is_marked)
 {
     struct scene s = {0};
     add_descent(&s, 1000);
-    assert_false(shows(&s, CLIP_RUNAWAYS, "↑"));
+    assert_false(shows(&s, CLIP_DIVERGED, "↑"));
     assert_true(!s.plot.clipped && s.plot.y.lo <= 1.01 && s.plot.y.hi >= 1000 && s.plot.y.hi < 1100);
     assert_true(shows(&s, CLIP_OUTLIERS, "↑"));
     assert_true(s.plot.clipped && s.plot.y.lo > 1 && s.plot.y.hi < 2.1);
@@ -80,7 +80,7 @@ TEST(a_run_that_diverges_does_not_flatten_the_others)
     add_descent(&s, 1.5);
     add_descent(&s, 1e12);
     add_descent(&s, 3);
-    assert_true(shows(&s, CLIP_RUNAWAYS, "↑"));
+    assert_true(shows(&s, CLIP_DIVERGED, "↑"));
     assert_true(s.plot.clipped && s.plot.y.hi >= 3 && s.plot.y.hi < 4);
     assert_false(shows(&s, CLIP_NOTHING, "↑"));
     assert_true(s.plot.y.hi >= 1e12);
@@ -103,10 +103,10 @@ TEST(the_range_follows_the_zoom_even_between_two_points)
 {
     struct scene s = {.plot.settings = {.zoomed = true, .window = {70, 80}}};
     add_descent(&s, 1000);
-    assert_false(shows(&s, CLIP_RUNAWAYS, "↑"));
+    assert_false(shows(&s, CLIP_DIVERGED, "↑"));
     assert_true(s.plot.y.lo > 1.15 && s.plot.y.lo <= 1.2 && s.plot.y.hi >= 1.3 && s.plot.y.hi < 1.35);
     s.plot.settings.window = (struct range){49.2, 49.8};
-    assert_false(shows(&s, CLIP_RUNAWAYS, "↑"));
+    assert_false(shows(&s, CLIP_DIVERGED, "↑"));
     assert_true(s.plot.y.lo > 150 && s.plot.y.lo < 202 && s.plot.y.hi > 800 && s.plot.y.hi < 850);
     free_scene(&s);
 }
@@ -129,7 +129,7 @@ TEST(a_loss_that_climbs_or_ends_in_nan_is_clipped_but_one_that_is_only_higher_is
         struct scene s = {0};
         add_line(&s, 2, 1, 1);
         add_line(&s, cases[i].from, cases[i].to, cases[i].tail);
-        assert_that(shows(&s, CLIP_RUNAWAYS, "↑") == (cases[i].to > cases[i].top), "case %zu", i);
+        assert_that(shows(&s, CLIP_DIVERGED, "↑") == (cases[i].to > cases[i].top), "case %zu", i);
         assert_that(s.plot.y.hi >= cases[i].top && s.plot.y.hi < cases[i].top * 1.05, "case %zu: %g", i, s.plot.y.hi);
         free_scene(&s);
     }
@@ -142,7 +142,7 @@ TEST(a_lone_run_that_blows_up_keeps_what_came_before)
     while (p.len < 100)
         points_add(&p, (int64_t)p.len, p.len < 90 ? 2 - (double)p.len / 100 : p.len < 95 ? 1e20 : (double)NAN);
     add_curve(&s, &p);
-    assert_true(shows(&s, CLIP_RUNAWAYS, "↑"));
+    assert_true(shows(&s, CLIP_DIVERGED, "↑"));
     assert_true(s.plot.y.hi >= 2 && s.plot.y.hi < 2.1);
     free_scene(&s);
 }
@@ -177,7 +177,7 @@ TEST(among_several_curves_a_spike_is_all_that_is_kept_of_a_raw_line)
     add_curve(&s, &p);
     draw(&s, 80, 20, (struct chart_cursor){0});
     strokes spikes = {0};
-    trace_spikes(s.plot.curves.at[0].trace, &spikes);
+    trace_extremes(s.plot.curves.at[0].trace, &spikes);
     assert_true(spikes.len == 1 && spikes.at[0].hi == 40);
     VEC_FREE(&spikes);
     free_scene(&s);

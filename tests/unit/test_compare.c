@@ -1,9 +1,9 @@
 /* Comparing runs: hyperparameters, filters, groups and their statistics, pairs, spikes and other x axes. */
+#include "analysis/spike.h"
 #include "format/proto/wire.h"
+#include "model/computed_series.h"
 #include "query/chart/band.h"
 #include "query/chart/curves.h"
-#include "query/chart/spike.h"
-#include "query/chart/x_tag.h"
 #include "query/runs/metric.h"
 #include "query/runs/run_filter.h"
 #include "query/runs/run_table.h"
@@ -210,8 +210,8 @@ TEST(a_group_aligns_runs_of_different_lengths_and_intervals)
     grouping_sync(&g, &l->model);
     static const struct run_looks looks;
     curves_choose(
-        &plot, &cache,
-        &(struct curve_choice){runs_of(l), 3, &(const struct name *){name_of("loss")}, 1, NULL, &g, 9, &looks});
+        &plot, &(struct curve_choice){runs_of(l), 3, &(const struct name *){name_of("loss")}, 1, NULL, &g, 9, &looks},
+        INFINITY);
     plot_compute(&plot, &cache, 101); /* a column for each step */
     assert_int_equal(plot.curves.len, 1);
     for (size_t i = 0; i < COUNT_OF(expected); i++) {
@@ -305,22 +305,22 @@ TEST(another_tag_as_x_is_interpolated_and_follows_growth_and_restarts)
     struct loaded *const l = load_with("logs", (struct load_options){.watch = WATCH_PROMPTLY});
     const struct series *const loss = find_series(l, "r", "loss", KIND_SCALAR);
     const struct series *const tokens = find_series(l, "r", "tokens", KIND_SCALAR);
-    struct x_tag_series r = {0};
-    x_tag_series_update(&r, loss, tokens, INFINITY);
-    assert_int_equal(series_count(r.series), 2);
-    assert_near(series_last(r.series).wall_time, 2000);
+    bool unfinished = false;
+    const struct series *against = computed_against(loss, tokens, INFINITY, &unfinished);
+    assert_int_equal(series_count(against), 2);
+    assert_near(series_last(against).wall_time, 2000);
 
     SCALARS("r", "tokens", 40, 7000);
     LOAD_UNTIL(l, series_count(tokens) == 3);
-    x_tag_series_update(&r, loss, tokens, INFINITY);
-    assert_int_equal(series_count(r.series), 3);
-    assert_near(series_last(r.series).wall_time, 5000);
+    against = computed_against(loss, tokens, INFINITY, &unfinished);
+    assert_int_equal(series_count(against), 3);
+    assert_near(series_last(against).wall_time, 5000);
 
     SCALARS("r", "loss", 12, 1);
     LOAD_UNTIL(l, series_superseded(loss) > 0);
-    x_tag_series_update(&r, loss, tokens, INFINITY);
-    assert_int_equal(series_count(r.series), 2);
-    assert_near(series_last(r.series).wall_time, 1400);
-    x_tag_series_free(&r);
+    against = computed_against(loss, tokens, INFINITY, &unfinished);
+    assert_int_equal(series_count(against), 2);
+    assert_near(series_last(against).wall_time, 1400);
+    assert_false(unfinished);
     load_end(l);
 }

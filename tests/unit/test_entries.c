@@ -52,10 +52,11 @@ TEST(a_mark_outlasts_growth_but_not_an_insertion)
     append_and_await(l, "logs/tfevents.1", 1, 1);
     append_and_await(l, "logs/tfevents.2", 5, 2);
     const struct series *const s = find_series(l, ".", "t", KIND_TEXT);
-    const struct entries_mark mark = entries_mark(s, 2);
+    struct chain_mark mark = {0};
+    chain_mark_move(&mark, &s->all, 2);
     append_and_await(l, "logs/tfevents.2", 6, 3);
-    assert_true(entries_still_reach(s, &mark) && entries_advance(s));
+    assert_true(chain_has_only_grown(&s->all, &mark) && entries_advance(s));
     append_and_await(l, "logs/tfevents.1", 2, 4);
-    assert_false(entries_still_reach(s, &mark));
+    assert_false(chain_has_only_grown(&s->all, &mark));
     load_end(l);
 }

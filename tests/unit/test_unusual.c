@@ -1,6 +1,6 @@
+#include "analysis/unusual.h"
 #include "query/chart/heat_map.h"
 #include "query/chart/tag_families.h"
-#include "query/chart/unusual.h"
 
 #include "support/points.h"
 #include "support/test.h"
@@ -30,7 +30,7 @@ TEST(a_trend_is_usual_and_a_jump_on_it_is_not)
     const struct reading steady = at_step(add_series(&m, 1, 0, 0), 1000);
     assert_true(steady.found && fabs(steady.usual - 105) < 1e-9 && steady.score < 1e-6);
     const struct reading jump = at_step(add_series(&m, 1, 0.1, 5), 1000);
-    assert_true(fabs(jump.usual - 105.2) < 0.3 && jump.score > UNUSUAL_SCORE);
+    assert_true(fabs(jump.usual - 105.2) < 0.3 && jump.score > SPIKE_SCORE);
     model_free(&m);
 }
 
@@ -52,7 +52,7 @@ TEST(a_spike_is_found_from_two_points_away_and_is_forgotten_after_that)
     for (int step = 950; step <= 1100; step += 10) {
         const struct reading r = at_step(s, step);
         const bool near = abs(step - 1000) <= 20;
-        assert_that(r.point.step == (near ? 1000 : step) && (r.score > UNUSUAL_SCORE) == near, "step %d", step);
+        assert_that(r.point.step == (near ? 1000 : step) && (r.score > SPIKE_SCORE) == near, "step %d", step);
     }
     model_free(&m);
 }

@@ -84,13 +84,13 @@ static void paint_curve(struct painting *p, const struct curve *c, bool focused)
 static void paint_backdrop(struct painting *p, struct backdrop *kept)
 {
     const struct plot *const plot = p->look->plot;
-    uint64_t key = hash_mix(
-        hash_mix(hash_mix(1U + plot->y.log + 2U * p->look->crowded + 4U * p->look->only_spikes, load_u64(&plot->y.lo)),
-                 load_u64(&plot->y.hi)),
-        (uint64_t)p->dots.height << 32 | (uint32_t)p->dots.width);
+    uint64_t key = hash_mix(hash_mix(hash_mix(1U + plot->y.log + 2U * p->look->crowded + 4U * p->look->only_extremes,
+                                              load_u64(&plot->y.lo)),
+                                     load_u64(&plot->y.hi)),
+                            (uint64_t)p->dots.height << 32 | (uint32_t)p->dots.width);
     VEC_EACH (i, &plot->curves)
         key = hash_mix(hash_mix(key, plot->curves.at[i].stamp), (uint64_t)plot->curves.at[i].colour << 9 |
-                                                                    (uint64_t)plot->curves.at[i].diverged << 8 |
+                                                                    (uint64_t)plot->curves.at[i].is_clipped << 8 |
                                                                     plot->curves.at[i].line);
     if (key == kept->key) {
         dots_restore(&p->dots, buffer_bytes(&kept->dots));

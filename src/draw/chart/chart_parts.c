@@ -6,7 +6,7 @@ void chart_look_settle(struct chart_look *look)
 {
     const struct plot *const plot = look->plot;
     look->crowded = plot->curves.len >= CROWD && plot_focus(plot)->focused && !look->impartial;
-    look->only_spikes = plot->curves.len >= SEVERAL_CURVES && plot->settings.smoothing == AUTO_SMOOTHING;
+    look->only_extremes = plot->curves.len >= SEVERAL_CURVES && plot->settings.smoothing == AUTO_SMOOTHING;
 }
 
 size_t curve_parts(const struct chart_look *look, const struct curve *c, bool focused,
@@ -22,13 +22,13 @@ size_t curve_parts(const struct chart_look *look, const struct curve *c, bool fo
         out[count++] = (struct curve_part){PART_LINE, &c->superseded->raw, FAINT, LAYER_SUPERSEDED};
     if (c->member_count)
         out[count++] = (struct curve_part){PART_BAND, &c->trace->raw, faint, LAYER_BAND};
-    else if (c->smoothing && look->only_spikes && !focused)
-        out[count++] = (struct curve_part){PART_SPIKES, NULL, faint, LAYER_RAW};
+    else if (c->smoothing && look->only_extremes && !focused)
+        out[count++] = (struct curve_part){PART_EXTREMES, NULL, faint, LAYER_RAW};
     else if (c->smoothing)
         out[count++] = (struct curve_part){PART_LINE, &c->trace->raw, faint, LAYER_RAW};
     /* A broken line goes on top, where its gaps let a solid one show. */
-    const enum layer layer = c->line ? LAYER_BROKEN : focused ? LAYER_FOCUS : c->diverged ? LAYER_RAW : LAYER_LINE;
-    const bool dim = c->diverged || (recedes && colour != COLOUR_CROWD);
+    const enum layer layer = c->line ? LAYER_BROKEN : focused ? LAYER_FOCUS : c->is_clipped ? LAYER_RAW : LAYER_LINE;
+    const bool dim = c->is_clipped || (recedes && colour != COLOUR_CROWD);
     const struct style style = {.fg = colour, .attributes = focused ? BOLD : dim ? DIM : 0};
     /* A mean is thick to stand out from its band, and so is the selected curve among several. */
     const bool thick =
@@ -39,9 +39,9 @@ size_t curve_parts(const struct chart_look *look, const struct curve *c, bool fo
 
 const strokes *part_strokes(const struct curve_part *part, const struct curve *c, strokes *scratch)
 {
-    if (part->kind != PART_SPIKES)
+    if (part->kind != PART_EXTREMES)
         return part->strokes;
-    trace_spikes(c->trace, scratch);
+    trace_extremes(c->trace, scratch);
     return scratch;
 }
 

@@ -12,16 +12,16 @@ struct chart_look {
     bool impartial;          /* no curve counts as selected */
 
     /* Set by chart_look_settle. */
-    bool crowded;     /* one curve is selected among so many that the others step back */
-    bool only_spikes; /* of the raw lines of the curves that are not selected */
+    bool crowded;       /* one curve is selected among so many that the others step back */
+    bool only_extremes; /* of the raw lines of the curves that are not selected */
 };
 
 void chart_look_settle(struct chart_look *look);
 
 enum part_kind {
     PART_LINE,
-    PART_BAND,  /* from each stroke's lowest value to its highest */
-    PART_SPIKES /* what trace_spikes gives */
+    PART_BAND,    /* from each stroke's lowest value to its highest */
+    PART_EXTREMES /* what trace_extremes gives */
 };
 
 struct curve_part {

@@ -89,7 +89,7 @@ static struct brush brush_for(const struct sketch *k, const struct curve_part *p
     if (part->kind == PART_BAND)
         return brush_of(k->drawing, part->style.fg, BAND_OPACITY, 0);
     if (!is_main)
-        return brush_of(k->drawing, part->style.fg, part->kind == PART_SPIKES ? RECEDING_OPACITY : RAW_OPACITY,
+        return brush_of(k->drawing, part->style.fg, part->kind == PART_EXTREMES ? RECEDING_OPACITY : RAW_OPACITY,
                         THIN_LINE);
     const bool recedes = part->style.attributes & DIM || part->style.fg == COLOUR_CROWD;
     struct brush brush = brush_of(k->drawing, part->style.fg, recedes ? RECEDING_OPACITY : 1,

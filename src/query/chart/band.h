@@ -4,8 +4,8 @@
  * either side. A run counts only from its first point to its last, and not where it is NaN or Inf. */
 #pragma once
 
+#include "analysis/moments.h"
 #include "query/chart/plot.h"
-#include "query/runs/moments.h"
 
 /* From the members' lines: leaves the mean in `smoothed`, and the band in `raw`. */
 void band_build(struct trace *out, const struct curve *members, size_t count, const struct plot *plot);

@@ -1,8 +1,9 @@
 #include "query/chart/curves.h"
 
+#include "model/computed_series.h"
 #include "model/declared.h"
+#include "model/merged_lines.h"
 #include "model/run_relations.h"
-#include "query/chart/turns.h"
 #include "query/runs/metric.h"
 #include "query/runs/run_table.h"
 
@@ -10,7 +11,7 @@ enum { MEMBERS_PER_CURVE = 10, WIDEST_LABEL = 32, MOST_DASHED_RUNS = 4 };
 
 struct chooser {
     struct plot *plot;
-    struct plot_cache *cache;
+    double deadline;
     const struct curve_choice *choice;
     struct map shown; /* the runs, when pairing needs to know */
 };
@@ -51,10 +52,10 @@ static void add_line(struct chooser *c, const struct run *owner, const struct se
     }
     if (plot->settings.x_tag) {
         const struct series *const x = run_series(s->run, plot->settings.x_tag, KIND_SCALAR);
-        s = x ? plot_cache_against_tag(c->cache, s, x, &plot->unplaced) : NULL;
+        s = x ? computed_against(s, x, c->deadline, &plot->unplaced) : NULL;
         plot->without_x += !s;
     } else if (s->stepless && !x_axis_has_times(&s->all)) {
-        s = plot_cache_against_tag(c->cache, s, NULL, &plot->unplaced);
+        s = computed_numbered(s, c->deadline, &plot->unplaced);
         plot->numbered = true;
     }
     if (!s)
@@ -76,8 +77,8 @@ static void add_line(struct chooser *c, const struct run *owner, const struct se
 
 static void add(struct chooser *c, const struct run *owner, const struct series *s, const struct name *line)
 {
-    if (!s->lines || turns_are_taken(s))
-        add_line(c, owner, s->lines ? plot_cache_merged(c->cache, s) : s, line, 0);
+    if (!s->lines || series_lines_interleave(s))
+        add_line(c, owner, s->lines ? computed_merged(s) : s, line, 0);
     else
         VEC_EACH (i, &s->lines->each)
             add_line(c, owner, s->lines->each.at[i], line, i + 1);
@@ -222,9 +223,9 @@ static const struct name *declared_x_tag(const struct curve_choice *choice, cons
     return has_steps ? agreed : NULL;
 }
 
-void curves_choose(struct plot *plot, struct plot_cache *cache, const struct curve_choice *choice)
+void curves_choose(struct plot *plot, const struct curve_choice *choice, double deadline)
 {
-    struct chooser c = {plot, cache, choice};
+    struct chooser c = {plot, deadline, choice};
     name_list tags = {0};
     plot->curves.len = plot->members.len = plot->lines.len = plot->left_out = plot->without_x = 0;
     plot->merged.len = plot->tags_left_out = 0;

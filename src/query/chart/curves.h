@@ -17,5 +17,6 @@ struct curve_choice {
     const struct run *baseline; /* may be NULL */
 };
 
-/* Fills the plot, whose settings must be set, with curves and with the legend's key to line styles. */
-void curves_choose(struct plot *plot, struct plot_cache *cache, const struct curve_choice *choice);
+/* Fills the plot, whose settings must be set, with curves and with the legend's key to line styles. Series that have to
+ * be computed are worked on until the clock_steady deadline. */
+void curves_choose(struct plot *plot, const struct curve_choice *choice, double deadline);

@@ -3,8 +3,6 @@
 #include "base/clock.h"
 #include "base/hash.h"
 #include "query/chart/band.h"
-#include "query/chart/turns.h"
-#include "query/chart/x_tag.h"
 #include "query/chart/y_range.h"
 
 #define LEAST_GROUP_SECONDS 0.006
@@ -15,8 +13,6 @@ struct entry {
     uint64_t frame;
     struct smoothing smoothing;
     struct trace trace, superseded;
-    struct x_tag_series against_tag;
-    struct merged_series merged;
 
     /* What the traces were made from. */
     struct trace_frame made_for;
@@ -40,8 +36,6 @@ static void free_entry(struct entry *e)
     VEC_FREE(&e->smoothing.blocks);
     trace_free(&e->trace);
     trace_free(&e->superseded);
-    x_tag_series_free(&e->against_tag);
-    merged_series_free(&e->merged);
     free(e);
 }
 
@@ -79,21 +73,6 @@ static struct entry *entry_for(struct plot_cache *cache, const struct series *se
     }
     e->frame = cache->frame;
     return e;
-}
-
-const struct series *plot_cache_against_tag(struct plot_cache *cache, const struct series *y, const struct series *x,
-                                            bool *unfinished)
-{
-    struct x_tag_series *const r = &entry_for(cache, y, x ? x : y)->against_tag;
-    *unfinished = !x_tag_series_update(r, y, x, cache->deadline) || *unfinished;
-    return r->series;
-}
-
-const struct series *plot_cache_merged(struct plot_cache *cache, const struct series *s)
-{
-    struct merged_series *const merged = &entry_for(cache, s, NULL)->merged;
-    turns_merge(merged, s);
-    return merged->series;
 }
 
 void plot_free(struct plot *p)

@@ -10,7 +10,7 @@ enum x_measure { X_STEP, X_RELATIVE, X_CLOCK, X_TAG /* never in settings, where 
 enum band { BAND_DEVIATION, BAND_RANGE, BAND_NONE, BAND_COUNT };
 
 enum clipping {
-    CLIP_RUNAWAYS, /* leave out of the y range what has diverged */
+    CLIP_DIVERGED, /* leave out of the y range what has diverged */
     CLIP_OUTLIERS, /* keep the middle 90% of the values */
     CLIP_NOTHING,
     CLIPPING_COUNT,
@@ -49,8 +49,8 @@ struct curve {
     const struct trace *trace, *superseded; /* the latter is NULL if no point is */
     const struct smoothing *smoothing;      /* NULL if the curve is not smoothed */
     const struct restarts *restarts;
-    bool diverged;  /* the y range leaves some of it out, for the sake of the others */
-    uint64_t stamp; /* changes with its traces; 0 for a group, and for a series that has lately grown */
+    bool is_clipped; /* it has diverged, and the y range leaves some of it out, for the sake of the others */
+    uint64_t stamp;  /* changes with its traces; 0 for a group, and for a series that has lately grown */
 };
 
 struct plot {
@@ -97,14 +97,6 @@ struct plot_cache {
 /* Starts a frame whose slow work must end by a clock_steady deadline, and drops what the last frame did not use. */
 void plot_cache_start_frame(struct plot_cache *cache, double deadline);
 void plot_cache_free(struct plot_cache *cache);
-
-/* The series against another, valid as a curve's traces are; NULL if no point has a place. Sets *unfinished if it
- * runs out of time. x may be NULL, as in x_tag_series_update. */
-const struct series *plot_cache_against_tag(struct plot_cache *cache, const struct series *y, const struct series *x,
-                                            bool *unfinished);
-
-/* The lines of a series whose writers take turns, as one; valid for as long. */
-const struct series *plot_cache_merged(struct plot_cache *cache, const struct series *s);
 
 /* The first part of plot_compute: sets `axis`, `whole` and `x`. */
 void plot_place(struct plot *p, struct plot_cache *cache);

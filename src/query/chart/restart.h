@@ -1,7 +1,7 @@
 /* Where a run was started again. */
 #pragma once
 
-#include "query/chart/x_axis.h"
+#include "analysis/x_axis.h"
 
 enum { MOST_RESTARTS = 64 };
 

@@ -70,9 +70,9 @@ static struct smoothed_block sum_up(const struct link *link, struct average befo
 bool smoothing_update(struct smoothing *s, const struct chain *chain, double weight, double deadline)
 {
     enum { BLOCKS_PER_LOOK_AT_CLOCK = 256 };
-    s->blocks.len = s->weight == weight ? MIN(s->blocks.len, chain->len) : 0;
+    s->blocks.len = s->weight == weight ? s->blocks.len : 0;
     s->weight = weight;
-    while (s->blocks.len && VEC_LAST(&s->blocks).serial != chain->at[s->blocks.len - 1].serial)
+    while (s->blocks.len && !chain_keeps_link(chain, s->blocks.len - 1, VEC_LAST(&s->blocks).serial))
         s->blocks.len--;
     for (size_t done = 1; s->blocks.len < chain->len; done++) {
         if (done % BLOCKS_PER_LOOK_AT_CLOCK == 0 && clock_steady() > deadline)

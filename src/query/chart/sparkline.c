@@ -1,6 +1,6 @@
 #include "query/chart/sparkline.h"
 
-#include "query/chart/x_axis.h"
+#include "analysis/x_axis.h"
 #include "text/blocks.h"
 
 #include <math.h>

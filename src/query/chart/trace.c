@@ -50,7 +50,7 @@ __attribute__((always_inline)) static inline void add_stroke(struct tracer *t, c
     t->broken = false;
 }
 
-static void note_oddity(const struct tracing *t, int column, double value)
+static void note_off_scale(const struct tracing *t, int column, double value)
 {
     if (column >= 0 && column < t->frame->columns)
         t->trace->off_scale.at[column] |= isnan(value)    ? OFF_NAN
@@ -75,7 +75,7 @@ static void add_points(struct tracing *t, struct tracer *tracer, const struct bl
         const int16_t column = column_at(t, p->xs[start]);
         if (!(first > floor && first < (double)INFINITY)) {
             if (tracer == &t->raw)
-                note_oddity(t, column, first);
+                note_off_scale(t, column, first);
             tracer->broken = true;
             continue;
         }
@@ -151,12 +151,12 @@ static void add_whole(struct tracing *t, const struct block *b, const struct smo
     for (size_t i = 0, found = 0; found < MIN(b->nonfinite, 2U) && i < b->count; i++) {
         const double value = number_real(block_value(b, i));
         if (!isfinite(value)) {
-            note_oddity(t, column, value);
+            note_off_scale(t, column, value);
             found++;
         }
     }
     if (t->frame->log_y && b->min <= 0)
-        note_oddity(t, column, b->min);
+        note_off_scale(t, column, b->min);
     add_summary(t, &t->raw, whole, &raw, b->min_positive);
     if (smoothed)
         add_summary(t, &t->smoothed, whole, smoothed, b->min_positive);
@@ -255,7 +255,7 @@ static double excursion(const struct stroke *raw, const struct stroke *smoothed)
     return MAX(raw->hi - smoothed->hi, smoothed->lo - raw->lo);
 }
 
-void trace_spikes(const struct trace *t, strokes *out)
+void trace_extremes(const struct trace *t, strokes *out)
 {
     enum { TIMES_THE_MEAN = 5 };
     /* The two differ while smoothing is unfinished, or where a log axis breaks one of them. Then all is kept. */

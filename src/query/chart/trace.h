@@ -2,9 +2,9 @@
  * Blocks that fall within one column are never unpacked, so the cost follows the width and not the data. */
 #pragma once
 
+#include "analysis/x_axis.h"
 #include "query/chart/scale.h"
 #include "query/chart/smooth.h"
-#include "query/chart/x_axis.h"
 
 /* Consecutive points that share a column. */
 struct stroke {
@@ -30,7 +30,7 @@ struct trace_frame {
 struct trace {
     strokes raw, smoothed;
     struct range range;     /* of the values in view */
-    VEC(uint8_t) off_scale; /* for each column, a set of enum oddity */
+    VEC(uint8_t) off_scale; /* for each column, a set of enum off_scale */
 };
 
 /* `smoothing` may be NULL, or cover only the start of the chain. Blocks that are also in `except` are left out. */
@@ -38,6 +38,7 @@ void trace_build(struct trace *t, const struct chain *chain, const struct chain 
                  const struct smoothing *smoothing, const struct trace_frame *frame);
 /* Sets `range`, for a trace that was made some other way. */
 void trace_measure(struct trace *t, int columns);
-/* Leaves in `out` the raw strokes that lie far further from the smoothed line than most, joined to that line. */
-void trace_spikes(const struct trace *t, strokes *out);
+/* What the smoothed line hides most at this zoom: leaves in `out` the raw strokes that lie much further from it than
+ * the others do, joined to it. This only thins out a picture; analysis/spike.h says what a spike is. */
+void trace_extremes(const struct trace *t, strokes *out);
 void trace_free(struct trace *t);

@@ -3,5 +3,5 @@
 
 #include "query/chart/plot.h"
 
-/* Sets `y`, `clipped` and each curve's `diverged`, from the curves' traces. */
+/* Sets `y`, `clipped` and each curve's `is_clipped`, from the curves' traces. */
 void y_range_choose(struct plot *p);

@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/hash.h"
-#include "model/divergence.h"
+#include "model/nan_verdict.h"
 #include "model/run_relations.h"
 #include "query/runs/run_state.h"
 
@@ -46,8 +46,7 @@ void effects_start(struct effects *e, const struct run_table *t, const name_list
             continue;
         /* The best value from before a run diverged is often its first, and would swamp every effect. */
         const struct series *const s = run_field_is_metric(metric) ? run_metric(run, metric.name) : NULL;
-        if (isfinite(number_real(score.number)) &&
-            (!s || (isfinite(number_real(series_last_value(s))) && series_collapse_at(s) == NO_POINT))) {
+        if (isfinite(number_real(score.number)) && (!s || !series_nan_verdict(s).ends_in_nan)) {
             VEC_PUSH(&e->samples, (struct effect_sample){run, number_real(score.number)});
             e->live += run_is_live(run, now);
         } else {

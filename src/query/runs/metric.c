@@ -3,7 +3,7 @@
 #include "base/path.h"
 #include "base/words.h"
 #include "model/declared.h"
-#include "model/divergence.h"
+#include "model/nan_verdict.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -52,7 +52,7 @@ uint64_t metric_best_at(const struct series *s, bool highest)
 {
     uint64_t best_at = highest ? s->stats.max_at : s->stats.min_at;
     const uint64_t first = best_at == 0 && starts_with_placeholder(s);
-    const uint64_t end = series_collapse_at(s);
+    const uint64_t end = series_nan_verdict(s).zeros_at;
     if (!first && (best_at < end || best_at == NO_POINT))
         return best_at;
     const struct chain *const current = series_current(s);

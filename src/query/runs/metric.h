@@ -4,8 +4,6 @@
 #include "base/buffer.h"
 #include "model/model.h"
 
-enum direction { DIRECTION_UNKNOWN, DIRECTION_LOWER, DIRECTION_HIGHER };
-
 enum direction metric_direction_by_name(const struct name *tag);
 /* Which values are better. If no log declares it, the name tells, unless it says nothing or the curves clearly move
  * the other way. */

@@ -1,12 +1,9 @@
 #include "query/runs/run_state.h"
 
+#include "analysis/silence.h"
 #include "query/runs/progress.h"
 
 #include <ctype.h>
-#include <math.h>
-
-/* Writers may hold events back for two minutes. Once we have watched a few writes, we know better. */
-enum { FLUSH_SECONDS = 150, LEAST_PATIENCE_SECONDS = 30, WRITES_TO_KNOW_RHYTHM = 4, GAPS_OF_PATIENCE = 3 };
 
 bool run_has_ended(const struct run *run)
 {
@@ -15,10 +12,7 @@ bool run_has_ended(const struct run *run)
 
 bool run_is_live(const struct run *run, double now)
 {
-    const double patience = run->writes_seen >= WRITES_TO_KNOW_RHYTHM
-                                ? fmax(LEAST_PATIENCE_SECONDS, GAPS_OF_PATIENCE * run->write_gap)
-                                : FLUSH_SECONDS + GAPS_OF_PATIENCE * run->logging_interval;
-    return now - run->updated < patience && !run_has_ended(run);
+    return !silence_is_too_long(run_silence(run), now) && !run_has_ended(run);
 }
 
 enum run_state run_state(const struct run *run, double now)

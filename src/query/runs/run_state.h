@@ -8,7 +8,7 @@ enum run_state { STATE_LIVE, STATE_IDLE, STATE_NAN, STATE_DAMAGED, STATE_DONE, S
 
 /* Its logger says that it is done or has failed, or it has reached its plan. */
 bool run_has_ended(const struct run *run);
-/* Whether a write is still to be expected, going by the run's own rhythm. `now` is Unix time. */
+/* Whether a write is still to be expected, judged by how often the run writes. `now` is Unix time. */
 bool run_is_live(const struct run *run, double now);
 /* The most pressing of the states that apply. */
 enum run_state run_state(const struct run *run, double now);

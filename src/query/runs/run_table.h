@@ -1,8 +1,8 @@
 /* Runs, or groups of runs, as rows that can be sorted. */
 #pragma once
 
+#include "analysis/moments.h"
 #include "query/runs/grouping.h"
-#include "query/runs/moments.h"
 #include "query/runs/run_field.h"
 
 typedef VEC(const struct run *) run_list;

@@ -3,7 +3,7 @@
 #include "base/human.h"
 #include "format/tfevents/histogram.h"
 #include "load/fetch/entry_reader.h"
-#include "model/divergence.h"
+#include "model/nan_verdict.h"
 #include "report/check/check.h"
 
 #include <math.h>
@@ -16,7 +16,7 @@ struct tally {
     uint64_t count;
     struct point first; /* the one at the lowest step */
     bool has_unreadable;
-    int64_t zeros_from; /* the step from which a value of 0 stands for NaN */
+    struct nan_verdict nan; /* for scalars */
 };
 
 static bool histogram_is_nonfinite(struct tally *t, const struct log_file *file, struct point point)
@@ -52,7 +52,7 @@ static void tally_strand(struct tally *t, const struct strand *strand, const str
     const int64_t ceiling = t->check->report->request->all ? INT64_MAX : strand_ceiling(strand);
     for (size_t at = chain_link_of(&strand->all, seen->count); at < strand->all.len; at++) {
         const struct link *const link = &strand->all.at[at];
-        if ((is_scalar && !link->block->nonfinite && link->block->highest_step < t->zeros_from) ||
+        if ((is_scalar && !link->block->nonfinite && link->block->highest_step < t->nan.zeros_step) ||
             !is_judged(t->check, link->block->earliest, link->block->latest))
             continue;
         struct block_points points;
@@ -61,7 +61,7 @@ static void tally_strand(struct tally *t, const struct strand *strand, const str
             const struct point point = {points.steps[i], points.times[i], block_value(link->block, i)};
             if (point.step > ceiling || !is_judged(t->check, point.wall_time, point.wall_time) ||
                 seen_has(seen, point) ||
-                !(is_scalar ? !isfinite(points.values[i]) || (points.values[i] == 0 && point.step >= t->zeros_from)
+                !(is_scalar ? nan_verdict_covers(&t->nan, point.step, points.values[i])
                             : histogram_is_nonfinite(t, strand->file, point)))
                 continue;
             t->first = t->count++ && t->first.step <= point.step ? t->first : point;
@@ -75,9 +75,9 @@ static void check_series(struct check *c, const struct series *s)
     /* A concurrent writer's first points can seem superseded until its next ones arrive, so scalars are all looked at
      * again unless they are old. That costs little, since a block knows whether it holds a NaN. */
     const bool remembers = request->follow && (request->only_new || s->kind != KIND_SCALAR);
-    const uint64_t collapse = s->kind == KIND_SCALAR ? series_collapse_at(s) : NO_POINT;
-    struct tally t = {
-        .check = c, .series = s, .zeros_from = collapse == NO_POINT ? INT64_MAX : series_point(s, collapse).step};
+    struct tally t = {.check = c, .series = s};
+    if (s->kind == KIND_SCALAR)
+        t.nan = series_nan_verdict(s);
     for (const struct strand *strand = s->strands; strand; strand = strand->next) {
         struct seen_strand *const seen =
             remembers ? seen_in(&c->seen, &c->report->model, s, strand) : &(struct seen_strand){0};

@@ -1,5 +1,5 @@
 /* --around: every series at a step, the most unusual first. */
-#include "query/chart/unusual.h"
+#include "analysis/unusual.h"
 #include "report/report.h"
 
 #include <math.h>

@@ -59,7 +59,7 @@ static bool add_chart(const struct request *request, const struct curve_choice *
     struct plot_cache cache = {.deadline = INFINITY};
     plot->backdrop.key = 0; /* stamps start again with the cache */
     plot->settings = request->view.plot;
-    curves_choose(plot, &cache, choice);
+    curves_choose(plot, choice, INFINITY);
     if (plot->curves.len && request->as_figure)
         figure_add(figure, plot, &cache);
     else if (plot->curves.len)

@@ -2,14 +2,9 @@
 
 #include "base/hash.h"
 
-static uint64_t point_key(struct point p)
-{
-    return hash_mix(hash_mix(hash_mix(0, (uint64_t)p.step), load_u64(&p.wall_time)), p.value.natural);
-}
-
 bool seen_has(const struct seen_strand *seen, struct point point)
 {
-    return seen->others.len && map_get(&seen->others, point_key(point));
+    return seen->others.len && map_get(&seen->others, point_hash(point));
 }
 
 static void remember_each(struct seen_strand *seen, const struct chain *points, size_t first_link)
@@ -19,7 +14,7 @@ static void remember_each(struct seen_strand *seen, const struct chain *points, 
         struct block_points p;
         block_unpack(b, &p);
         for (size_t j = 0; j < b->count; j++)
-            map_put(&seen->others, point_key((struct point){p.steps[j], p.times[j], block_value(b, j)}), seen);
+            map_put(&seen->others, point_hash((struct point){p.steps[j], p.times[j], block_value(b, j)}), seen);
     }
 }
 
@@ -61,9 +56,7 @@ static struct seen_strand *allow_for_reordering(struct seen_strand *seen, const 
 {
     if (chain_starts_with(&strand->all, &seen->points))
         return seen;
-    size_t same = 0;
-    while (same < MIN(seen->points.len, strand->all.len) && seen->points.at[same].block == strand->all.at[same].block)
-        same++;
+    const size_t same = chain_links_shared(&seen->points, 0, &strand->all);
     remember_each(seen, &seen->points, same);
     chain_truncate(&seen->points, same);
     seen->count = chain_count(&seen->points);
@@ -78,7 +71,7 @@ struct seen_strand *seen_in(struct seen_points *all, const struct model *m, cons
     if (seen)
         return allow_for_reordering(seen, strand);
     const uint64_t series = hash_mix(hash_mix(0, map_key(s->run->name)), series_key(s->tag, s->kind));
-    const uint64_t first_point = hash_mix(point_key(chain_point(&strand->all, 0)), series_key(s->tag, s->kind));
+    const uint64_t first_point = hash_mix(point_hash(chain_point(&strand->all, 0)), series_key(s->tag, s->kind));
     seen = xmalloc(sizeof *seen);
     *seen = (struct seen_strand){.id = strand->id, .run = s->run->name, .next = map_get(&all->by_series, series)};
     for (struct seen_strand *other = seen->next; other; other = other->next)

@@ -10,7 +10,7 @@ struct read_task {
     struct task task;
     struct entry_ref *refs;
     size_t count;
-    struct entries_mark mark;
+    struct chain_mark mark;
     struct histogram_history history; /* a copy, to be added to */
 };
 
@@ -66,7 +66,7 @@ static void take_result(struct cached_history *h)
 /* If the series has changed other than by growing, the old picture stays up until the first batch replaces it. */
 static void read_on(struct cached_history *h, struct pool *pool, const struct series *s)
 {
-    const bool valid = entries_still_reach(s, &h->mark);
+    const bool valid = h->mark.count && chain_has_only_grown(&s->all, &h->mark);
     const uint64_t from = valid ? h->mark.count : h->first;
     const uint64_t end = MIN(h->end, series_count(s));
     if (from >= end)
@@ -77,7 +77,7 @@ static void read_on(struct cached_history *h, struct pool *pool, const struct se
     r->count = MIN(end - from, CLAMP(from - h->first, FIRST_BATCH, LARGEST_BATCH));
     r->refs = xcalloc(r->count, sizeof *r->refs);
     entries_list(s, from, r->count, r->refs);
-    r->mark = entries_mark(s, from + r->count);
+    chain_mark_move(&r->mark, &s->all, from + r->count);
     if (valid)
         r->history = histogram_history_copy(&h->history);
     task_start(&h->reading, &r->task, pool);

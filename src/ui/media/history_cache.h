@@ -12,7 +12,7 @@ struct cached_history {
     uint64_t first, end; /* entries; the end may be yet to come */
     struct histogram_history history;
 
-    struct entries_mark mark;
+    struct chain_mark mark;
     struct task *reading;
     uint64_t asked;
 };

@@ -132,7 +132,7 @@ static void write_reading(struct area row, const struct tag_list *t, const struc
     if (!t->instant.by_time && (double)r.point.step != t->instant.x)
         pen_printf(&c.step, FAINT, " @ %s", human_count(r.point.step).text);
     pen_right(&c.usual, 0, PLAIN, isnan(r.usual) ? "-" : human_real(r.usual, 3).text);
-    const bool stands_out = r.score >= UNUSUAL_SCORE;
+    const bool stands_out = r.score >= SPIKE_SCORE;
     pen_right(&c.score, 1, WARNING, !stands_out || !isfinite(value) ? "" : value > r.usual ? "↑" : "↓");
     const struct label score = r.score < 1e3 ? human_real(round(r.score * 10) / 10, 3) : human_real(r.score, 1);
     pen_right(&c.score, 0, stands_out ? WARNING : FAINT, isnan(r.score) ? "-" : score.text);

@@ -1,8 +1,8 @@
 /* The pane that lists the selected run's series of some kinds. */
 #pragma once
 
+#include "analysis/unusual.h"
 #include "query/chart/tag_families.h"
-#include "query/chart/unusual.h"
 #include "ui/ui_state.h"
 #include "ui/widget/list.h"
 

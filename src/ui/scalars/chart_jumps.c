@@ -1,5 +1,5 @@
 /* The keys that send a chart's cursor to a point of interest. */
-#include "query/chart/spike.h"
+#include "analysis/spike.h"
 #include "query/runs/metric.h"
 #include "query/runs/run_field.h"
 #include "ui/scalars/chart_pane.h"

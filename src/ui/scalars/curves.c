@@ -57,9 +57,10 @@ void curves_gather(struct plot *plot, struct ui_state *ui, const struct name *ta
     if (!merging)
         VEC_PUSH(&tags, tag);
     plot->settings = ui->settings.plot;
-    curves_choose(plot, &ui->plot_cache,
+    curves_choose(plot,
                   &(struct curve_choice){shown.at, shown.len, tags.at, tags.len, runs->selected, &runs->grouping, most,
-                                         &runs->looks, runs->yardstick.baseline});
+                                         &runs->looks, runs->yardstick.baseline},
+                  ui->deadline);
     plot->main_tag = tag;
     plot->tags_left_out = tags_left_out;
     /* Of merged tags, it is the selected one that stands out. */
@@ -76,5 +77,5 @@ void curves_gather_one(struct plot *plot, struct ui_state *ui, const struct seri
                                             .log_x = ui->settings.plot.log_x,
                                             .log_y = ui->settings.plot.log_y,
                                             .steps_chosen = true};
-    curves_choose(plot, &ui->plot_cache, &(struct curve_choice){&run, 1, &s->tag, 1, run, NULL, 1, &ui->runs.looks});
+    curves_choose(plot, &(struct curve_choice){&run, 1, &s->tag, 1, run, NULL, 1, &ui->runs.looks}, ui->deadline);
 }

@@ -37,7 +37,7 @@ static void toggle_split(struct ui_state *ui)
 bool chart_settings_act(struct ui_state *ui, enum action action)
 {
     static const char *const clippings[] = {
-        [CLIP_RUNAWAYS] = "The y axis covers the healthy curves; arrows mark those that diverge",
+        [CLIP_DIVERGED] = "The y axis covers the healthy curves; arrows mark those that diverge",
         [CLIP_OUTLIERS] = "The y axis covers the middle 90% of the values; arrows mark the rest",
         [CLIP_NOTHING] = "The y axis covers every value",
     };

@@ -1,8 +1,6 @@
-#include "model/divergence.h"
+#include "model/nan_verdict.h"
 
 #include "base/words.h"
-
-#include <math.h>
 
 /* fp16 training skips a step whose gradients overflow. It skips more at the start, while it finds its scale. */
 enum { SKIPPED_STEPS = 5, SKIPPED_FIRST_STEPS = 20 };
@@ -34,24 +32,6 @@ static uint64_t count_at_end(const struct series *s, bool (*test)(double value))
     return count;
 }
 
-bool series_has_diverged(const struct series *s)
-{
-    if (!s->stats.nonfinite)
-        return series_collapse_at(s) != NO_POINT;
-    const struct bytes tag = name_bytes(s->tag);
-    const bool was_ever_finite = s->stats.min_at != NO_POINT;
-    if (metric_is_loss(tag))
-        return true;
-    const bool is_gradient = text_mentions(tag, "grad gnorm");
-    if (!was_ever_finite && !is_gradient)
-        return false; /* there has been nothing to measure, as before the first episode */
-    const uint64_t usual = !is_gradient ? 0 : was_ever_finite ? SKIPPED_STEPS : SKIPPED_FIRST_STEPS;
-    for (size_t i = 0; i < series_line_count(s); i++)
-        if (count_at_end(series_line(s, i), is_nonfinite) > usual)
-            return true;
-    return false;
-}
-
 static bool has_series_ending_in_nan(const struct run *run)
 {
     VEC_EACH (i, &run->series) {
@@ -70,7 +50,7 @@ static bool drops_at_once(const struct series *s, uint64_t first_zero)
            1.5 * last > number_real(series_point(s, first_zero - 2).value);
 }
 
-uint64_t series_collapse_at(const struct series *s)
+static uint64_t first_zero_for_nan(const struct series *s)
 {
     if (s->stats.min != 0 || s->stats.max <= 0 || s->lines || !s->run || !metric_is_training_loss(name_bytes(s->tag)))
         return NO_POINT;
@@ -79,4 +59,49 @@ uint64_t series_collapse_at(const struct series *s)
     if (!zeros || has_series_ending_in_nan(s->run))
         return zeros ? first : NO_POINT;
     return zeros >= TELLING_ZEROS && first == s->stats.min_at && drops_at_once(s, first) ? first : NO_POINT;
+}
+
+struct nan_verdict series_nan_verdict(const struct series *s)
+{
+    const uint64_t zeros_at = first_zero_for_nan(s);
+    return (struct nan_verdict){zeros_at, zeros_at == NO_POINT ? INT64_MAX : series_point(s, zeros_at).step,
+                                MIN(s->stats.first_nonfinite_at, zeros_at),
+                                zeros_at != NO_POINT ||
+                                    (s->stats.nonfinite && is_nonfinite(number_real(series_last_value(s))))};
+}
+
+bool series_nan_is_fatal(const struct series *s)
+{
+    if (!s->stats.nonfinite)
+        return first_zero_for_nan(s) != NO_POINT;
+    const struct bytes tag = name_bytes(s->tag);
+    const bool was_ever_finite = s->stats.min_at != NO_POINT;
+    if (metric_is_loss(tag))
+        return true;
+    const bool is_gradient = text_mentions(tag, "grad gnorm");
+    if (!was_ever_finite && !is_gradient)
+        return false; /* there has been nothing to measure, as before the first episode */
+    const uint64_t usual = !is_gradient ? 0 : was_ever_finite ? SKIPPED_STEPS : SKIPPED_FIRST_STEPS;
+    for (size_t i = 0; i < series_line_count(s); i++)
+        if (count_at_end(series_line(s, i), is_nonfinite) > usual)
+            return true;
+    return false;
+}
+
+const struct series *run_first_fatal_nan(const struct run *run)
+{
+    const struct series_list scalars = run_series_of(run, KIND_SCALAR);
+    const struct series *earliest = NULL;
+    int64_t earliest_step = 0;
+    for (size_t i = 0; i < scalars.len; i++) {
+        const struct series *const s = scalars.at[i];
+        if (!series_nan_is_fatal(s))
+            continue;
+        const int64_t step = series_point(s, series_nan_verdict(s).first_at).step;
+        if (!earliest || step < earliest_step) {
+            earliest = s;
+            earliest_step = step;
+        }
+    }
+    return earliest;
 }

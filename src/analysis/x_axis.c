@@ -1,4 +1,4 @@
-#include "query/chart/x_axis.h"
+#include "analysis/x_axis.h"
 
 #include <math.h>
 

@@ -1,14 +1,14 @@
-#include "query/chart/turns.h"
+#include "model/merged_lines.h"
 
-#include "query/chart/point_iterator.h"
+#include "model/point_iterator.h"
 
 static int compare_steps(const void *a, const void *b)
 {
     return ORDER(*(const int64_t *)a, *(const int64_t *)b);
 }
 
-/* Going by each line's first points. Ranks share nearly all their steps, and workers only meet by chance. */
-bool turns_are_taken(const struct series *s)
+/* Judged by each line's first points. Ranks share nearly all their steps, and workers share one only by chance. */
+bool series_lines_interleave(const struct series *s)
 {
     enum { SAMPLED = 16, SHARED_ONE_IN = 4 };
     if (!s->lines || s->stepless)
@@ -28,14 +28,13 @@ bool turns_are_taken(const struct series *s)
     size_t shared = 0;
     for (size_t i = 1; i < steps.len; i++)
         shared += steps.at[i] == steps.at[i - 1];
-    const bool taken = shared * SHARED_ONE_IN < steps.len;
+    const bool interleave = shared * SHARED_ONE_IN < steps.len;
     VEC_FREE(&steps);
-    return taken;
+    return interleave;
 }
 
-/* Notes how far each line has come. Returns whether any has changed, and lowers *from to the first step that may have.
- */
-static bool take_marks(struct merged_series *m, const struct series *s, int64_t *from)
+/* Moves the marks to the ends of the lines. False if none has changed; else *from is the first step that may have. */
+static bool take_marks(struct merged_lines *m, const struct series *s, int64_t *from)
 {
     bool changed = m->marks.len != series_line_count(s);
     *from = changed ? INT64_MIN : INT64_MAX;
@@ -43,17 +42,14 @@ static bool take_marks(struct merged_series *m, const struct series *s, int64_t 
     for (size_t i = 0; i < series_line_count(s); i++) {
         const struct chain *const chain = series_current(series_line(s, i));
         if (i == m->marks.len)
-            VEC_PUSH(&m->marks, (struct merged_mark){0});
-        struct merged_mark *const mark = &m->marks.at[i];
-        if (mark->version == series_line(s, i)->version)
-            continue;
-        const bool only_grew =
-            mark->links > 1 && mark->links <= chain->len && chain->at[mark->links - 2].serial == mark->serial;
-        *from =
-            MIN(*from, only_grew ? MIN(mark->last_link_step, chain->at[mark->links - 1].block->first_step) : INT64_MIN);
-        *mark = (struct merged_mark){series_line(s, i)->version, chain->len > 1 ? chain->at[chain->len - 2].serial : 0,
-                                     chain->len, VEC_LAST(chain).block->first_step};
-        changed = true;
+            VEC_PUSH(&m->marks, (struct chain_mark){0});
+        struct chain_mark *const mark = &m->marks.at[i];
+        const bool has_only_grown = chain_has_only_grown(chain, mark);
+        if (!has_only_grown || mark->count < chain_count(chain)) {
+            *from = MIN(*from, has_only_grown ? chain_point(chain, mark->count).step : INT64_MIN);
+            changed = true;
+        }
+        chain_mark_move(mark, chain, chain_count(chain));
     }
     return changed;
 }
@@ -95,7 +91,7 @@ static void merge_from(struct series *out, const struct series *s, int64_t from)
     free(lines);
 }
 
-void turns_merge(struct merged_series *m, const struct series *s)
+void merged_lines_update(struct merged_lines *m, const struct series *s)
 {
     if (!m->series)
         m->series = xcalloc(1, sizeof *m->series);
@@ -111,7 +107,7 @@ void turns_merge(struct merged_series *m, const struct series *s)
     merge_from(m->series, s, from);
 }
 
-void merged_series_free(struct merged_series *m)
+void merged_lines_free(struct merged_lines *m)
 {
     if (m->series)
         series_free(m->series);

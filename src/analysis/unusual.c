@@ -1,85 +1,13 @@
-#include "query/chart/unusual.h"
+#include "analysis/unusual.h"
 
 #include "base/clock.h"
 #include "model/model.h"
 
 #include <math.h>
 
-enum { WINDOW = 32, FEWEST_BEFORE = 4, FEWEST_FOR_TREND = 8, NEIGHBOURS = 2 };
+enum { NEIGHBOURS = 2 };
 
 #define SORT_SECONDS 0.003
-#define MEDIAN_TO_DEVIATION 1.4826 /* for normal noise */
-#define TREND_MUST_LEAVE 0.7       /* of the level's deviation */
-/* Shares of the value below which a deviation is not believed: for a curve, and for one that has stood still. */
-#define LEAST_DEVIATION 1e-3
-#define LEAST_DEVIATION_OF_CONSTANT 1e-2
-
-/* Finite values, at positions that count from the end of the window. */
-struct window {
-    double positions[WINDOW], values[WINDOW];
-    size_t count;
-};
-
-/* A line through the window, by medians, so that an earlier spike does not hide a later one. */
-struct fit {
-    double level, slope, deviation, mean_distance;
-};
-
-static double median(const double *values, size_t count)
-{
-    double sorted[WINDOW] = {0};
-    for (size_t i = 0; i < count; i++) {
-        size_t at = i;
-        for (; at > 0 && sorted[at - 1] > values[i]; at--)
-            sorted[at] = sorted[at - 1];
-        sorted[at] = values[i];
-    }
-    return count % 2 ? sorted[count / 2] : sorted[count / 2 - 1] / 2 + sorted[count / 2] / 2;
-}
-
-static struct fit fit_with_slope(const struct window *w, double slope)
-{
-    double rest[WINDOW] = {0};
-    for (size_t i = 0; i < w->count; i++)
-        rest[i] = w->values[i] - slope * w->positions[i];
-    struct fit fit = {median(rest, w->count), slope, 0, 0};
-    for (size_t i = 0; i < w->count; i++) {
-        rest[i] = fabs(rest[i] - fit.level);
-        fit.mean_distance += rest[i] / (double)w->count;
-    }
-    fit.deviation = MEDIAN_TO_DEVIATION * median(rest, w->count);
-    return fit;
-}
-
-static struct fit fit_window(const struct window *w)
-{
-    const struct fit flat = fit_with_slope(w, 0);
-    if (w->count < FEWEST_FOR_TREND)
-        return flat;
-    const size_t half = w->count / 2;
-    const size_t later = w->count - half;
-    const double slope = (median(w->values + later, half) - median(w->values, half)) /
-                         (median(w->positions + later, half) - median(w->positions, half));
-    const struct fit sloped = fit_with_slope(w, slope);
-    return sloped.deviation < TREND_MUST_LEAVE * flat.deviation ? sloped : flat;
-}
-
-static double score_of(struct fit fit, double usual, double value)
-{
-    if (!isfinite(value))
-        return INFINITY;
-    const double size = fabs(usual != 0 ? usual : value);
-    const double deviation = fit.deviation > 0 || fit.slope != 0
-                                 ? fmax(fit.deviation, LEAST_DEVIATION * size)
-                                 : fmax(fit.mean_distance, LEAST_DEVIATION_OF_CONSTANT * size);
-    return value == usual ? 0 : fabs(value - usual) / deviation;
-}
-
-static double value_at(const struct chain *chain, uint64_t index)
-{
-    const struct link *const link = &chain->at[chain_link_of(chain, index)];
-    return number_real(block_value(link->block, index - link->start));
-}
 
 /* A series reaches as far past each end as its points there lie apart. */
 static bool reaches(const struct chain *chain, uint64_t nearest, struct x_axis axis, double x)
@@ -100,30 +28,23 @@ static struct reading read_line(const struct chain *chain, struct instant at, ui
     if (!x_axis_seek(axis, chain, at.x, SEEK_NEAREST, &nearest) || !reaches(chain, nearest, axis, at.x))
         return (struct reading){.usual = NAN, .score = NAN};
 
-    const uint64_t first = nearest >= FEWEST_BEFORE + reach ? nearest - reach : nearest;
-    struct window w = {0};
-    for (uint64_t i = first - MIN(first, WINDOW); i < first; i++) {
-        w.positions[w.count] = -(double)(first - i);
-        w.values[w.count] = value_at(chain, i);
-        w.count += isfinite(w.values[w.count]) ? 1 : 0;
-    }
+    const uint64_t first = nearest >= FEWEST_TO_EXPECT + reach ? nearest - reach : nearest;
+    const struct expectation expected = expectation_before(chain, first);
     struct reading r = {true, chain_point(chain, nearest), NAN, NAN};
-    if (w.count < FEWEST_BEFORE) {
+    if (expected.count < FEWEST_TO_EXPECT) {
         /* A series that has long been NaN is no news. */
-        const bool turned = !isfinite(number_real(r.point.value)) && (w.count || !first);
+        const bool turned = !isfinite(number_real(r.point.value)) && (expected.count || !first);
         r.score = turned ? (double)INFINITY : (double)NAN;
         return r;
     }
 
-    const struct fit fit = fit_window(&w);
-    r.usual = fit.level + fit.slope * (double)(nearest - first);
-    r.score = score_of(fit, r.usual, number_real(r.point.value));
-    const double to_beat = fmax(2 * r.score, UNUSUAL_SCORE);
+    r.usual = expectation_value(&expected, nearest);
+    r.score = expectation_score(&expected, nearest, number_real(r.point.value));
+    const double to_beat = fmax(2 * r.score, SPIKE_SCORE);
     for (uint64_t i = first; i < MIN(nearest + reach + 1, chain_count(chain)); i++) {
-        const double usual = fit.level + fit.slope * (double)(i - first);
-        const double score = score_of(fit, usual, value_at(chain, i));
+        const double score = expectation_score(&expected, i, chain_value(chain, i));
         if (score > to_beat && score > r.score)
-            r = (struct reading){true, chain_point(chain, i), usual, score};
+            r = (struct reading){true, chain_point(chain, i), expectation_value(&expected, i), score};
     }
     return r;
 }

@@ -1,11 +1,9 @@
-/* How unusual a series is at some step, judged by its own points just before. */
+/* Which series are most unusual at some step, by the score of spike.h. */
 #pragma once
 
+#include "analysis/spike.h"
+#include "analysis/x_axis.h"
 #include "model/series.h"
-#include "query/chart/x_axis.h"
-
-/* From this score on, a value stands out. */
-#define UNUSUAL_SCORE 6.0
 
 /* A step, or a wall time for runs whose steps never advance. */
 struct instant {

@@ -1,26 +1,13 @@
-/* Where points lie along a chart's x axis, and finding points by that. */
+/* Where points lie along an axis of steps or of time, and finding points by that. */
 #pragma once
 
+#include "analysis/range.h"
 #include "model/chain.h"
-
-#include <math.h>
 
 struct x_axis {
     bool by_time;
     double origin; /* subtracted from times */
 };
-
-struct range {
-    double lo, hi; /* empty if lo > hi */
-};
-
-#define EMPTY_RANGE ((struct range){INFINITY, -INFINITY})
-
-static inline void range_include(struct range *r, double lo, double hi)
-{
-    r->lo = MIN(lo, r->lo);
-    r->hi = MAX(hi, r->hi);
-}
 
 static inline double x_axis_place(struct x_axis axis, int64_t step, double wall_time)
 {

@@ -1,0 +1,40 @@
+/* How long a run has been silent, and whether that is too long. The screen and --check both ask here. Times are Unix
+ * times. */
+#pragma once
+
+#include "model/model.h"
+
+struct silence {
+    double since;    /* the last sign of life */
+    double patience; /* the seconds after that within which another is expected */
+};
+
+static inline double silence_deadline(struct silence s)
+{
+    return s.since + s.patience;
+}
+
+static inline bool silence_is_too_long(struct silence s, double now)
+{
+    return !(now - s.since < s.patience);
+}
+
+/* Since the run's own last write, with a patience that suits how often it writes. */
+struct silence run_silence(const struct run *run);
+
+/* The parts of one training write in turn, so activity in a run's counterpart, or in a parent or child directory,
+ * counts as a sign of life. Valid until the model changes. */
+struct related_activity {
+    struct map newest_under; /* a run -> the most recently written of those under it */
+};
+
+struct related_activity related_activity_find(const struct model *m);
+/* The last write by the run or by one that is related to it. */
+double related_activity_of(const struct related_activity *all, const struct run *run);
+void related_activity_free(struct related_activity *all);
+
+/* Either may be NULL. */
+static inline const struct run *run_written_later(const struct run *a, const struct run *b)
+{
+    return !a || (b && b->updated > a->updated) ? b : a;
+}
