@@ -15,16 +15,21 @@ BEGIN {
     may_use["load"] = "format graph model io data base os"
     may_use["draw"] = "analysis query model text data base"
     may_use["settings"] = "load query graph model text io base"
-    may_use["report"] = "analysis draw load query format graph model text io data base os"
-    may_use["ui"] = "analysis settings draw load query format graph model text io data base os"
+    may_use["report"] = "analysis draw load query graph model text io data base os"
+    may_use["ui"] = "analysis settings draw load query graph model text io data base os"
     may_use["demo"] = "format io base"
-    may_use["cli"] = "settings report query format graph model text data base"
+    may_use["cli"] = "settings report query graph model text data base"
     may_use["main.c"] = "settings cli demo ui report data base os"
 }
 
 function layer_of(path) {
     sub(/\/.*/, "", path)
     return path
+}
+
+# The seam for weights is the same for every format, and --decode exists to show what is inside serialized messages.
+function is_exempt(header) {
+    return header == "format/weights.h" && from ~ /^(ui|report)$/ || header ~ /^format\// && FILENAME ~ /^report\/decode\//
 }
 
 function refuse(why) {
@@ -43,6 +48,12 @@ from != "format" && /protobuf-c\/|\.pb-c\.h|(^|[^A-Za-z0-9_])([Pp][Bb]__|Protobu
     refuse("protobuf-c is for format/ alone")
 }
 
+# By name too, since a header of load/ may bring these in.
+from !~ /^(format|load|demo)$/ && FILENAME !~ /^report\/decode\// &&
+    /(^|[^A-Za-z0-9_.>])(formats\[|format_of\(|record_(next|detect)\(|(event|summary)_(parse|decode)\(|wire_[a-z_]+\()/ {
+    refuse("only format/ and load/ know a file's format")
+}
+
 from != "io" && /(^|[^A-Za-z0-9_.>])(f?stat(at)?|lstat|f?open(at)?|opendir|scandir|glob|f?access(at)?|pread)\(/ {
     refuse("files are looked up, opened and listed in io/ alone")
 }
@@ -57,7 +68,7 @@ from != "os" && /<(sys\/(inotify|eventfd|signalfd|prctl)|linux\/.*|malloc|sched)
     to = layer_of(header)
     if (header ~ /(^|\/)\.\.?\//)
         refuse("name " header " by its path from src/")
-    else if ((to in may_use) && to != from && !index(" " may_use[from] " ", " " to " "))
+    else if ((to in may_use) && to != from && !index(" " may_use[from] " ", " " to " ") && !is_exempt(header))
         refuse(from " may not include " header)
     else if (header ~ /(^|\/)(n?curses|term|termcap)\.h$/ && FILENAME != "ui/term/terminal.c")
         refuse("curses is for ui/term/terminal.c alone")

@@ -236,18 +236,9 @@ static bool refuse(int code, const char *word, struct error *err)
     return optopt ? FAIL(err, "unknown option -%c", optopt) : FAIL(err, "unknown option %s", word);
 }
 
-/* Abbreviations that a release took, and that a later option would have made ambiguous. */
-static const struct {
-    const char *name;
-    enum option_id id;
-} abbreviations[] = {{"al", OPTION_ALL},        {"b", OPTION_BAND},  {"ba", OPTION_BAND},   {"c", OPTION_CHECK},
-                     {"hi", OPTION_HISTOGRAMS}, {"j", OPTION_JOBS},  {"jo", OPTION_JOBS},   {"m", OPTION_MERGE},
-                     {"me", OPTION_MERGE},      {"n", OPTION_NODES}, {"se", OPTION_SEARCH}, {"st", OPTION_STALE},
-                     {"ta", OPTION_TAG}};
-
 bool options_parse(int argc, char **argv, struct options *out, struct error *err)
 {
-    struct option longs[OPTION_COUNT + COUNT_OF(abbreviations) + 1] = {0};
+    struct option longs[OPTION_COUNT + 1] = {0};
     char letters[2 * OPTION_COUNT + 2] = ":";
     for (size_t id = 0, len = 1; id < OPTION_COUNT; id++) {
         /* A setting that the configuration or a saved view turns on is turned off as in --log-y=no. */
@@ -259,10 +250,6 @@ bool options_parse(int argc, char **argv, struct options *out, struct error *err
             letters[len++] = table[id].letter;
         if (table[id].letter && table[id].argument)
             letters[len++] = ':';
-    }
-    for (size_t i = 0; i < COUNT_OF(abbreviations); i++) {
-        longs[OPTION_COUNT + i] = longs[abbreviations[i].id];
-        longs[OPTION_COUNT + i].name = abbreviations[i].name;
     }
     *out = (struct options){.request = {.view = view_settings_default()}};
     optind = 0;

@@ -85,7 +85,6 @@ struct port_def {
 struct graph_def {
     struct arena arena;
     enum dialect dialect;
-    bool nodes_are_layers;
     int32_t producer;
     const struct name *label;   /* tells it from others in its file; may be NULL */
     const struct name *version; /* TensorFlow's, or in other dialects the writer's name and version; may be NULL */

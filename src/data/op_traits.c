@@ -87,8 +87,11 @@ static const char *const *const tflite_ops[OP_TRAITS] = {
     [OP_MEASURES] = OPS("SHAPE", "RANK"),
 };
 
-static const char *const *const *const ops_with[DIALECTS] = {
-    [DIALECT_TENSORFLOW] = tensorflow_ops, [DIALECT_ONNX] = onnx_ops, [DIALECT_TFLITE] = tflite_ops};
+/* Keras names its ops as TensorFlow does, and its layers appear in the graphs that TensorFlow logs. */
+static const char *const *const *const ops_with[DIALECTS] = {[DIALECT_TENSORFLOW] = tensorflow_ops,
+                                                             [DIALECT_KERAS] = tensorflow_ops,
+                                                             [DIALECT_ONNX] = onnx_ops,
+                                                             [DIALECT_TFLITE] = tflite_ops};
 
 static bool matches_any(const struct name *op, const char *const *patterns)
 {

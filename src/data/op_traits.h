@@ -3,14 +3,7 @@
 
 #include "base/arena.h"
 #include "base/name.h"
-
-/* Whose ops a graph has. One name means different things in each. */
-enum dialect {
-    DIALECT_TENSORFLOW, /* and what is logged for TensorBoard */
-    DIALECT_ONNX,
-    DIALECT_TFLITE,
-    DIALECTS
-};
+#include "data/dialect.h"
 
 enum op_trait {
     OP_CONSTANT,

@@ -1,7 +1,8 @@
 /* A precision-recall curve. */
 #pragma once
 
-#include <stddef.h>
+#include "base/arena.h"
+#include "data/logged_value.h"
 
 struct pr_point {
     double threshold;
@@ -16,5 +17,8 @@ struct pr_curve {
     double average_precision;      /* the precisions, each weighted by the recall that it adds */
 };
 
+/* The result lives in the arena and borrows nothing from the value. */
+bool pr_curve_from_value(const struct logged_value *value, struct arena *arena, struct pr_curve *out,
+                         struct error *err);
 /* The position of the point whose threshold is nearest. */
 size_t pr_curve_find(const struct pr_curve *curve, double threshold);

@@ -5,14 +5,13 @@
 #pragma once
 
 #include "base/arena.h"
+#include "data/logged_value.h"
 #include "format/batch.h"
 #include "io/source.h"
 #include "model/entry.h"
 #include "model/log_facts.h"
 
 #include <stdatomic.h>
-
-struct logged_value;
 
 struct log_range {
     const struct name *path;

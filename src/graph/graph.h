@@ -104,6 +104,11 @@ struct graph {
     size_t variable_count; /* that hold the parameters; 0 in a frozen graph, where constants do */
 };
 
+static inline const struct dialect_info *graph_dialect(const struct graph *g)
+{
+    return &dialects[g->def.dialect];
+}
+
 static inline bool graph_has_signatures(const struct graph *g)
 {
     return g->def.ports.len && g->def.ports.at[0].signature;
@@ -112,7 +117,7 @@ static inline bool graph_has_signatures(const struct graph *g)
 /* Whether its file names its inputs and outputs, and people rely on those names. */
 static inline bool graph_declares_ports(const struct graph *g)
 {
-    return graph_has_signatures(g) || (g->def.dialect != DIALECT_TENSORFLOW && g->def.ports.len);
+    return graph_has_signatures(g) || (graph_dialect(g)->names_its_ports && g->def.ports.len);
 }
 
 /* Takes over the definition. */

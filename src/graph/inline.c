@@ -232,8 +232,7 @@ static void note_origins(const struct inliner *in, struct graph *flat)
 
 struct graph *graph_inline(const struct graph *g, const struct name *signature)
 {
-    struct inliner in = {
-        g, {.dialect = g->def.dialect, .nodes_are_layers = g->def.nodes_are_layers, .producer = g->def.producer}};
+    struct inliner in = {g, {.dialect = g->def.dialect, .producer = g->def.producer}};
     copy_wanted(&in, signature);
     struct graph *const flat = graph_link(&in.out);
     note_origins(&in, flat);

@@ -196,7 +196,7 @@ static int compare_ports(const void *a, const void *b)
 
 void ports_survey(struct graph *g)
 {
-    if (g->def.dialect == DIALECT_TENSORFLOW && !g->def.nodes_are_layers)
+    if (graph_dialect(g)->has_plumbing)
         mark_plumbing(&g->bodies[0]);
     if (graph_has_signatures(g)) {
         VEC_SORT(&g->def.ports, compare_ports);

@@ -160,7 +160,7 @@ void variables_survey(struct graph *g)
             }
         }
     }
-    if (g->def.nodes_are_layers)
+    if (graph_dialect(g)->nodes_are_layers)
         count_layers(g);
     else if (!g->variable_count)
         count_constants(g);

@@ -20,7 +20,8 @@ struct entry_ref series_entries(const struct series *s, uint64_t index, uint64_t
 {
     const struct log_file *const file = s->all.at[chain_link_of(&s->all, index)].block->file;
     struct entry_ref ref = log_file_entry(file, chain_point(&s->all, index));
-    if (series_is_console(s) && index >= count && s->all.at[chain_link_of(&s->all, index - count)].block->file == file)
+    if (s->kind == KIND_CONSOLE && index >= count &&
+        s->all.at[chain_link_of(&s->all, index - count)].block->file == file)
         ref.since = entry_unpack(chain_point(&s->all, index - count).value).offset;
     return ref;
 }

@@ -95,10 +95,17 @@ struct series_list {
     size_t len;
 };
 
+/* Those of the kinds from `first` to `last`. */
+static inline struct series_list run_series_among(const struct run *run, enum series_kind first, enum series_kind last)
+{
+    const size_t len = run->kind_start[last + 1] - run->kind_start[first];
+    return (struct series_list){len ? (const struct series *const *)run->series.at + run->kind_start[first] : NULL,
+                                len};
+}
+
 static inline struct series_list run_series_of(const struct run *run, enum series_kind kind)
 {
-    const size_t len = run->kind_start[kind + 1] - run->kind_start[kind];
-    return (struct series_list){len ? (const struct series *const *)run->series.at + run->kind_start[kind] : NULL, len};
+    return run_series_among(run, kind, kind);
 }
 
 /* For a series of any kind but scalars. */

@@ -14,7 +14,7 @@ static bool is_aside(const struct series *s)
     const struct bytes tag = name_bytes(s->tag);
     const struct name *const twin =
         bytes_ends(tag, "/time") ? name_find(bytes_at(tag.data, tag.len - strlen("/time"))) : NULL;
-    return series_is_console(s) || (series_last_block(s)->last_step == 0 && bytes_starts(tag, SYSTEM_TAG_PREFIX)) ||
+    return s->kind == KIND_CONSOLE || (series_last_block(s)->last_step == 0 && bytes_starts(tag, SYSTEM_TAG_PREFIX)) ||
            (twin && run_series(s->run, twin, KIND_SCALAR));
 }
 

@@ -36,11 +36,6 @@ struct series_lines {
     VEC(struct series *) each;
 };
 
-static inline bool series_is_console(const struct series *s)
-{
-    return s->kind == KIND_TEXT && s->plugin && name_is(s->plugin, CONSOLE_PLUGIN);
-}
-
 static inline size_t series_line_count(const struct series *s)
 {
     return s->lines ? s->lines->each.len : 1;

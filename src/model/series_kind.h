@@ -8,6 +8,7 @@ enum series_kind {
     KIND_SCALAR,
     KIND_HISTOGRAM,
     KIND_TEXT,
+    KIND_CONSOLE, /* what the job printed: its entries are the lines of one stream, to be read together */
     KIND_IMAGE,
     KIND_AUDIO,
     KIND_PR_CURVE,
@@ -25,10 +26,14 @@ enum series_kind {
     KIND_COUNT,
 };
 
-/* Marks text whose entries are the lines of one stream, to be read together. */
-#define CONSOLE_PLUGIN "console"
 /* Starts the tags that measure the machine and not the training. */
 #define SYSTEM_TAG_PREFIX "system/"
+
+/* Consoles are listed with the texts. */
+static inline enum series_kind series_kind_last_listed_with(enum series_kind kind)
+{
+    return kind == KIND_TEXT ? KIND_CONSOLE : kind;
+}
 
 /* Whether its values are made by datum_pack. */
 static inline bool series_kind_holds_datums(enum series_kind kind)

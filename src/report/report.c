@@ -254,7 +254,8 @@ static void prefetch_following(struct series_list list, size_t next)
 const struct series *report_next_series(const struct report *r, enum series_kind kind, struct series_cursor *cursor)
 {
     for (; cursor->run < r->model.runs.len; cursor->run++, cursor->series = 0) {
-        const struct series_list list = run_series_of(r->model.runs.at[cursor->run], kind);
+        const struct series_list list =
+            run_series_among(r->model.runs.at[cursor->run], kind, series_kind_last_listed_with(kind));
         if (cursor->series == 0 && !report_wants_run(r, r->model.runs.at[cursor->run]))
             continue;
         while (cursor->series < list.len) {

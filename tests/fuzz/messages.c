@@ -2,9 +2,9 @@
 #include "format/example/bare_log.h"
 #include "format/example/feature_stats.h"
 #include "format/example/message_reader.h"
-#include "format/example/preview.h"
 #include "fuzz/fuzz.h"
 #include "load/fetch/example_check.h"
+#include "load/fetch/preview.h"
 #include "report/decode/decode_rows.h"
 
 static void preview(const feature_set *features)

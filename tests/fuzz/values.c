@@ -1,8 +1,8 @@
 /* A Summary, with each of its values taken for every kind of thing that one can be. */
-#include "format/media/image.h"
-#include "format/tfevents/histogram.h"
+#include "data/histogram.h"
+#include "data/image.h"
+#include "data/pr_curve.h"
 #include "format/tfevents/hparams.h"
-#include "format/tfevents/pr_curve.h"
 #include "format/tfevents/text_settings.h"
 #include "fuzz/fuzz.h"
 #include "query/histogram/histogram_history.h"

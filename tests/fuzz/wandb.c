@@ -1,6 +1,6 @@
 /* A W&B file, from its bytes to the model and back to its console. */
 #include "support/wandb.h"
-#include "format/tfevents/summary.h"
+#include "data/logged_value.h"
 #include "format/wandb/frame.h"
 #include "format/wandb/wandb_log.h"
 #include "fuzz/fuzz.h"
@@ -10,14 +10,15 @@ enum { SEPARATOR = 0xFE };
 static void read_console(const struct model *m, struct source *source)
 {
     enum { MOST_READ = 20 };
-    const struct series *const s = m->runs.len ? run_series(m->runs.at[0], name_of("console"), KIND_TEXT) : NULL;
+    const struct series *const s = m->runs.len ? run_series(m->runs.at[0], name_of("console"), KIND_CONSOLE) : NULL;
     for (uint64_t i = 0; s && i < MIN(series_count(s), MOST_READ); i++) {
         const struct entry_ref ref = series_entries(s, i, 1 + i % 3);
         struct arena arena = {0};
         struct logged_value value;
         struct error err;
         INSIST(wandb_log_format.read_entry(&ref, source, &arena, &value, &err));
-        question_tensor(&value.tensor);
+        INSIST(value.form == FORM_CONSOLE &&
+               (!value.encoded.len || !memchr(value.encoded.data, 0x1B, value.encoded.len)));
         arena_free(&arena);
     }
 }

@@ -1,6 +1,6 @@
-#include "format/example/preview.h"
 #include "format/example/serialized.h"
 #include "format/tfrecord/record.h"
+#include "load/fetch/preview.h"
 #include "support/events.h"
 #include "support/examples.h"
 #include "support/files.h"

@@ -1,5 +1,5 @@
 /* Histograms: both encodings, percentiles, rebinning, and many folded together. */
-#include "format/tfevents/histogram.h"
+#include "data/histogram.h"
 #include "query/histogram/histogram_history.h"
 #include "support/random.h"
 #include "support/test.h"

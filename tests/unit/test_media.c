@@ -1,8 +1,8 @@
 /* Images, audio, text tensors and PR curves. */
 #include "base/limits.h"
-#include "format/media/image.h"
-#include "format/tfevents/logged_text.h"
-#include "format/tfevents/pr_curve.h"
+#include "data/image.h"
+#include "data/logged_text.h"
+#include "data/pr_curve.h"
 #include "load/fetch/entry_reader.h"
 #include "support/loaded.h"
 #include "support/test.h"

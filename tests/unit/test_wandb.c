@@ -1,7 +1,7 @@
 #include "base/limits.h"
+#include "data/logged_text.h"
 #include "format/proto/message.h"
 #include "format/proto/wire.h"
-#include "format/tfevents/logged_text.h"
 #include "format/wandb/frame.h"
 #include "format/wandb/walk.h"
 #include "load/fetch/entry_reader.h"
@@ -233,7 +233,7 @@ static void assert_text(struct entry_ref ref, const char *expected)
     struct logged_value value;
     struct error err;
     assert_that(entry_read_value(&reader, &ref, &arena, &value, &err), "%s", err.text);
-    assert_string_equal((const char *)tensor_string(&value.tensor, 0).data, expected);
+    assert_string_equal((const char *)value.encoded.data, expected);
     entry_reader_close(&reader);
     arena_free(&arena);
 }
@@ -248,7 +248,7 @@ TEST(console_fragments_are_joined_as_a_terminal_shows_them)
         wandb_log_filler(&file, 20000);
     }
     struct loaded *const l = load_file(&file);
-    const struct series *const s = find_series(l, ".", "console", KIND_TEXT);
+    const struct series *const s = find_series(l, ".", "console", KIND_CONSOLE);
     assert_int_equal(series_count(s), 3);
     assert_text(series_entry(s, 0), "hello");
     assert_text(series_entry(s, 1), " 99% done");
@@ -273,7 +273,7 @@ TEST(what_is_past_a_limit_costs_only_itself)
     assert_contains(damage->at[1].cause->text, "limit of 512 bytes");
     assert_contains(damage->at[2].cause->text, "malformed");
     assert_tags(l, KIND_SCALAR, "loss=1");
-    assert_text(series_entries(find_series(l, ".", "console", KIND_TEXT), 1, 100), "near");
+    assert_text(series_entries(find_series(l, ".", "console", KIND_CONSOLE), 1, 100), "near");
     load_end(l);
 }
 

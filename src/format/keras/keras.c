@@ -254,7 +254,7 @@ static void import_call(struct importer *im, const struct frame *f, size_t index
     VEC_EACH (i, &taken->edges)
         n.inputs[i] = taken->edges.at[i];
     give_outputs(im, f, index, &results, &n);
-    n.traits = op_traits_of(n.op, &im->traits, &im->graph.arena);
+    n.traits = op_traits_in(DIALECT_KERAS, n.op, &im->traits, &im->graph.arena);
     n.attrs = attrs_of(im, call->layer, n.output_count ? n.outputs[0] : (struct output_def){0});
     n.counts = counts_of(im, f, &c);
     VEC_PUSH(&im->graph.nodes, n);
@@ -351,7 +351,7 @@ bool keras_read_json(struct bytes json, graph_defs *out, struct error *err)
         error_prefix(err, "the Keras model's JSON, ");
         return false;
     }
-    struct importer im = {.graph = {.nodes_are_layers = true}, .book = {.run_model = run_model, .context = &im}};
+    struct importer im = {.graph = {.dialect = DIALECT_KERAS}, .book = {.run_model = run_model, .context = &im}};
     struct tensors results = {0};
     import_model(&im, model, (struct frame){.scope = "", &nothing_fed}, &results);
     if (!im.graph.nodes.len)

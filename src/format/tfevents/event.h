@@ -3,6 +3,7 @@
 
 #include "base/number.h"
 #include "base/vec.h"
+#include "data/logged_value.h"
 #include "format/proto/wire.h"
 #include "io/source.h"
 
@@ -27,17 +28,6 @@ struct event {
     int64_t step;
     enum event_kind kind;
     struct bytes body;
-};
-
-/* The numbers are the fields of Value. */
-enum value_form {
-    FORM_NONE = 0,
-    FORM_SIMPLE = 2,
-    FORM_OBSOLETE = 3,
-    FORM_IMAGE = 4,
-    FORM_HISTOGRAM = 5,
-    FORM_AUDIO = 6,
-    FORM_TENSOR = 8,
 };
 
 struct summary_value {

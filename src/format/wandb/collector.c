@@ -14,12 +14,10 @@ static double seconds_of(const Pb__Wandb__Time *time)
 }
 
 /* All but the history have a time and no step. */
-static struct batch_stream *add_point(struct wandb_collector *c, struct bytes tag, enum series_kind kind, double time,
-                                      struct number value)
+static void add_point(struct wandb_collector *c, struct bytes tag, enum series_kind kind, double time,
+                      struct number value)
 {
-    struct batch_stream *const stream = batch_stream_for(&c->builder, batch_name(&c->builder, tag), kind);
-    batch_stream_add(stream, 0, time, value);
-    return stream;
+    batch_stream_add(batch_stream_for(&c->builder, batch_name(&c->builder, tag), kind), 0, time, value);
 }
 
 /* Leaves it in c->key. False if it is too long. */
@@ -112,9 +110,8 @@ static void add_output(struct wandb_collector *c, const Pb__Wandb__Output *outpu
 {
     if (!memchr(message_bytes(output->text).data, '\n', output->text.len))
         return;
-    struct batch_stream *const stream = add_point(c, bytes_of("console"), KIND_TEXT, seconds_of(output->time),
-                                                  entry_pack((struct entry_place){.offset = offset}));
-    stream->plugin = batch_name(&c->builder, bytes_of(CONSOLE_PLUGIN));
+    add_point(c, bytes_of("console"), KIND_CONSOLE, seconds_of(output->time),
+              entry_pack((struct entry_place){.offset = offset}));
 }
 
 /* Only the body that the walk found is unpacked, so a record with several means the same here and to the console. */

@@ -1,9 +1,9 @@
 #include "format/wandb/console.h"
 
 #include "base/limits.h"
+#include "data/logged_value.h"
 #include "data/secrets.h"
 #include "format/proto/message.h"
-#include "format/tfevents/summary.h"
 #include "format/wandb/frame.h"
 #include "format/wandb/walk.h"
 
@@ -97,12 +97,10 @@ bool wandb_console_read(const struct entry_ref *ref, struct source *source, stru
     const bool found =
         (ref->since >= earliest || frame_seek(&reader, ref->place.offset + 1)) && replay(ref, &reader, &c);
     if (found) {
-        struct bytes *const text = ARENA_NEW(arena, struct bytes, 1);
         struct buffer spare = {0};
-        *text = arena_copy(arena, secrets_mask_text(bytes_at(c.text.at, c.line_start - 1), &spare));
+        const struct bytes text = secrets_mask_text(bytes_at(c.text.at, c.line_start - 1), &spare);
+        *out = (struct logged_value){.form = FORM_CONSOLE, .encoded = arena_copy(arena, text)};
         buffer_free(&spare);
-        *out = (struct logged_value){.form = FORM_TENSOR,
-                                     .tensor = {.dtype = DTYPE_STRING, .count = 1, .stored = 1, .strings = text}};
     }
     buffer_free(&c.text);
     buffer_free(&reader.joined);

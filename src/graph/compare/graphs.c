@@ -170,8 +170,7 @@ void compare_graphs(struct differences *out, const struct graph *const graphs[SI
 {
     struct graph_comparison c = {
         out, source, .lists_trainable = graphs[SIDE_A]->def.lists_trainable && graphs[SIDE_B]->def.lists_trainable};
-    if (graphs[SIDE_A]->def.dialect != graphs[SIDE_B]->def.dialect ||
-        graphs[SIDE_A]->def.nodes_are_layers != graphs[SIDE_B]->def.nodes_are_layers)
+    if (graphs[SIDE_A]->def.dialect != graphs[SIDE_B]->def.dialect)
         differences_note(
             out, "the two formats have ops and layouts of their own, so the same layer can show as removed and added");
     compare_signatures(&c, graphs);

@@ -37,7 +37,7 @@ static struct shape shape_behind_handle(const struct node *n)
 uint64_t weight_parameters(const struct finder *f, const struct node *n)
 {
     const struct tensor *const constant = node_constant(n);
-    if (constant && f->graph->def.dialect != DIALECT_TENSORFLOW)
+    if (constant && graph_dialect(f->graph)->marks_its_weights)
         return n->parameters;
     if (constant)
         return f->has_variables || constant->dtype == DTYPE_INT32 ? 0

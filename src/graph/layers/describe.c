@@ -141,8 +141,7 @@ static const char *type_of(const struct finder *f, const struct layer *layer, st
         *m = (struct makeup){m->lead};
         return whole;
     }
-    /* ONNX had no op for these at first. */
-    if (f->graph->def.dialect == DIALECT_ONNX && role == ROLE_REDUCES && m->takes_root && m->means)
+    if (graph_dialect(f->graph)->spells_out_norms && role == ROLE_REDUCES && m->takes_root && m->means)
         return m->means > 1 ? "LayerNorm" : "RMSNorm";
     if (role == ROLE_NORMALIZES || (m->normalizes && role < ROLE_POOLS))
         return type_by_name(layer, norms,
@@ -238,7 +237,7 @@ void layer_describe(const struct finder *f, const struct group *g, struct layer 
     struct makeup m = makeup_of(f, g, layer);
     if (g->is_input) {
         layer->type = name_of("Input");
-    } else if (f->graph->def.nodes_are_layers) {
+    } else if (graph_dialect(f->graph)->nodes_are_layers) {
         layer->type = g->ops.at[0]->op;
         add_keras_settings(&settings, g->ops.at[0]);
     } else if (torch_class(g).len && node_has(m.lead, OP_TORCH)) {

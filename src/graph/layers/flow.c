@@ -42,7 +42,7 @@ static void find_inputs(struct finder *f, bool settings_too, node_list *found)
     for (const struct node *n = top->nodes; n < top->nodes + top->node_count; n++) {
         const bool is_port = n->output_count && n->outputs[0].is_input && n->outputs[0].dtype != DTYPE_RESOURCE;
         /* An old Sequential has no input layer. */
-        if (f->graph->def.nodes_are_layers && !n->input_count && !is_port) {
+        if (graph_dialect(f->graph)->nodes_are_layers && !n->input_count && !is_port) {
             facts_of(f, n)->carries_data = true;
             VEC_PUSH(found, n);
         }

@@ -80,7 +80,7 @@ static struct group *choose(struct grouper *gr, const struct node *n)
     bool is_shared;
     struct group *const source = sole_source(f, n, &is_shared);
     struct scope *const key = key_of(facts);
-    if (f->graph->def.nodes_are_layers)
+    if (graph_dialect(f->graph)->nodes_are_layers)
         return node_has(n, OP_WRAPS_LAYERS) || node_has(n, OP_INPUT) ? source : NULL;
     if (source && facts->kind->role == ROLE_PASSES)
         return source;
@@ -117,7 +117,7 @@ void groups_form(struct finder *f)
         if (!g) {
             g = ARENA_NEW(&f->scratch, struct group, 1);
             g->is_input = facts->is_input;
-            g->key = g->is_input || f->graph->def.nodes_are_layers ? NULL : key_of(facts);
+            g->key = g->is_input || graph_dialect(f->graph)->nodes_are_layers ? NULL : key_of(facts);
             if (g->key)
                 g->key->latest = g;
             VEC_PUSH(&f->groups, g);

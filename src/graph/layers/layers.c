@@ -79,7 +79,7 @@ static struct layer layer_of(const struct finder *f, const struct group *g, stru
         if (i == 0 || g->inputs.at[i] != g->inputs.at[i - 1])
             inputs[layer.input_count++] = g->inputs.at[i]->place;
     gather_ops(f, g, out, &layer);
-    layer.multiply_adds = f->graph->def.nodes_are_layers ? 0 : layer_multiply_adds(f, &layer);
+    layer.multiply_adds = graph_dialect(f->graph)->nodes_are_layers ? 0 : layer_multiply_adds(f, &layer);
     VEC_EACH (i, &g->ops) {
         const struct layer_counts *const counts = g->ops.at[i]->def->counts;
         layer.parameters = count_sum(layer.parameters, parameters_in_functions(f, g->ops.at[i]));

@@ -9,7 +9,7 @@
 static struct bytes natural_name(const struct finder *f, const struct group *g, const struct map *keys)
 {
     const struct node *lead = g->ops.at[0];
-    for (size_t i = 1; i < g->ops.len && !g->is_input && !f->graph->def.nodes_are_layers; i++) {
+    for (size_t i = 1; i < g->ops.len && !g->is_input && !graph_dialect(f->graph)->nodes_are_layers; i++) {
         const enum role role = facts_of(f, g->ops.at[i])->kind->role;
         if (role > facts_of(f, lead)->kind->role && (role > ROLE_ACTIVATES || g->inputs.len == 1))
             lead = g->ops.at[i];

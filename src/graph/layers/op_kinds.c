@@ -67,12 +67,13 @@ static const struct layer_dialect tensorflow_layers = {tensorflow_kinds};
 
 const struct layer_dialect *layer_dialect_of(const struct graph *g)
 {
-    static const struct layer_dialect *const dialects[DIALECTS] = {
+    static const struct layer_dialect *const layer_dialects[DIALECTS] = {
         [DIALECT_TENSORFLOW] = &tensorflow_layers,
+        [DIALECT_KERAS] = &tensorflow_layers,
         [DIALECT_ONNX] = &onnx_layers,
         [DIALECT_TFLITE] = &tflite_layers,
     };
-    return dialects[g->def.dialect];
+    return layer_dialects[g->def.dialect];
 }
 
 const struct op_kind *op_kind_of(const struct graph *g, const struct node *n, struct map *index)

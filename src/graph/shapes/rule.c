@@ -30,12 +30,11 @@ static const struct rule *row_for(const struct graph *g, const struct node *n)
     static const struct rule call = {.like = "PartitionedCall"};
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, index_rules);
-    if (g->def.dialect != DIALECT_TENSORFLOW && node_constant(n))
+    if (graph_dialect(g)->borrows_rules && node_constant(n))
         return &constant;
-    if (g->def.dialect != DIALECT_TENSORFLOW && node_has(n, OP_CALLS))
+    if (graph_dialect(g)->borrows_rules && node_has(n, OP_CALLS))
         return &call;
-    /* Keras has layers with the names of ops, and other meanings. */
-    return n->op && !g->def.nodes_are_layers ? map_get(&rules[g->def.dialect], map_key(n->op)) : NULL;
+    return n->op ? map_get(&rules[g->def.dialect], map_key(n->op)) : NULL;
 }
 
 const struct rule *rule_for(const struct graph *g, const struct node *n)
@@ -46,7 +45,7 @@ const struct rule *rule_for(const struct graph *g, const struct node *n)
 
 const struct name *rule_folding_op(const struct graph *g, const struct node *n)
 {
-    if (g->def.dialect == DIALECT_TENSORFLOW)
+    if (!graph_dialect(g)->borrows_rules)
         return n->op;
     const struct rule *const row = row_for(g, n);
     return row && row->like ? name_of(row->like) : NULL;

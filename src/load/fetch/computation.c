@@ -58,8 +58,7 @@ static const struct output *input_named(const struct graph *flat, struct bytes n
 
 static bool can_compute(const struct computation *c, struct error *err)
 {
-    return (c->flat->def.dialect == DIALECT_TENSORFLOW && !c->flat->def.nodes_are_layers) ||
-           FAIL(err, ONLY_TENSORFLOW_IS_COMPUTED);
+    return graph_dialect(c->flat)->can_be_computed || FAIL(err, ONLY_TENSORFLOW_IS_COMPUTED);
 }
 
 bool computation_feed(struct computation *c, const char *feed, struct error *err)

@@ -1,8 +1,8 @@
 #include "load/fetch/dataset_text.h"
 
 #include "base/text.h"
-#include "format/example/preview.h"
-#include "format/media/image.h"
+#include "data/image.h"
+#include "load/fetch/preview.h"
 
 /* Bytes of text, shared among the features of a record. */
 enum { ROW_ROOM = 480, LEAST_CELL_ROOM = 24, MOST_CELL_ROOM = 160 };

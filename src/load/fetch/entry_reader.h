@@ -1,7 +1,9 @@
 /* Reads what the model only indexed. Any thread may use a reader of its own. */
 #pragma once
 
-#include "format/tfevents/summary.h"
+#include "base/arena.h"
+#include "data/logged_value.h"
+#include "io/source.h"
 #include "model/model.h"
 
 /* A zeroed one is ready. It keeps the last file open. */

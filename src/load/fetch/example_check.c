@@ -2,6 +2,7 @@
 
 #include "base/human.h"
 #include "base/natural_order.h"
+#include "format/tfrecord/record.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -125,4 +126,37 @@ void example_check_parsed(const example_rules *rules, feature_set *features, exa
 void example_check(const example_rules *rules, struct bytes record, feature_set *features, example_faults *out)
 {
     example_check_parsed(rules, example_parse(record, features) ? features : NULL, out);
+}
+
+bool example_check_file(const example_rules *rules, const char *path,
+                        void (*visit)(void *context, const struct checked_record *record), void *context,
+                        struct error *err)
+{
+    struct source source;
+    struct record_reader reader = {.source = &source};
+    struct checked_record checked = {0};
+    feature_set features = {0};
+    enum record_result result = source_open(&source, path) ? RECORD_OK : RECORD_END;
+    if (result == RECORD_OK)
+        record_detect(&source);
+    while (result != RECORD_END) {
+        struct record record = {0};
+        result = record_next(&reader, &record);
+        /* Unlike a log, a data set that stops in mid-record has been cut short. */
+        if (result == RECORD_END && !source.error.text[0] && reader.offset < source.size)
+            record = (struct record){.place = {reader.offset, source.size - reader.offset},
+                                     .cause = record.cause ? record.cause : RECORD_UNFINISHED};
+        checked.place = record.place;
+        checked.damage = result == RECORD_OK ? NULL : record.cause;
+        if (result == RECORD_OK)
+            example_check(rules, record.payload, &features, &checked.faults);
+        if (result == RECORD_OK || checked.damage)
+            visit(context, &checked);
+        checked.number += result == RECORD_OK;
+    }
+    *err = source.error;
+    source_close(&source);
+    VEC_FREE(&features);
+    VEC_FREE(&checked.faults);
+    return !err->text[0];
 }

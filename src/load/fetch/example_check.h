@@ -1,4 +1,4 @@
-/* Holds records against what a model's parsing op expects of them. */
+/* Checks that records have the features that a model's parsing op expects. */
 #pragma once
 
 #include "format/example/example.h"
@@ -33,3 +33,16 @@ typedef VEC(struct example_fault) example_faults;
 void example_check(const example_rules *rules, struct bytes record, feature_set *features, example_faults *out);
 /* The same for a record that has been parsed. `features` is NULL if it is no Example, and is sorted. */
 void example_check_parsed(const example_rules *rules, feature_set *features, example_faults *out);
+
+/* A record, or a stretch of damage. */
+struct checked_record {
+    struct extent place;
+    const char *damage; /* its cause; NULL for a record */
+    uint64_t number;
+    example_faults faults;
+};
+
+/* Visits all of a file of records, in order. False if it cannot be read to its end. */
+bool example_check_file(const example_rules *rules, const char *path,
+                        void (*visit)(void *context, const struct checked_record *record), void *context,
+                        struct error *err);

@@ -206,3 +206,8 @@ void feed_propose(struct buffer *out, struct handle wanted, int64_t size)
     if (is_sized)
         shape_format(out, dims_view(&d), "?");
 }
+
+bool feed_write(FILE *file, const struct tensor *t, struct error *err)
+{
+    return npy_write(file, t, err);
+}

@@ -3,6 +3,8 @@
 
 #include "graph/evaluate/evaluate.h"
 
+#include <stdio.h>
+
 /* INPUT=VALUE. An op's name has no `=`, and a file's may. */
 static inline struct bytes feed_input(const char *feed)
 {
@@ -11,5 +13,7 @@ static inline struct bytes feed_input(const char *feed)
 
 /* Reads the VALUE, as the wanted type. Blocks if it names a file. NULL if it is bad or does not fit. */
 const struct array *feed_read(const char *feed, struct handle wanted, struct arena *arena, struct error *err);
+/* Writes a file that feed_read takes: a .npy array. The caller checks the stream for errors. */
+bool feed_write(FILE *file, const struct tensor *t, struct error *err);
 /* Appends a VALUE for the type, with `size` for each unknown size after the first. */
 void feed_propose(struct buffer *out, struct handle wanted, int64_t size);

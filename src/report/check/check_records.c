@@ -1,6 +1,5 @@
 /* Files of records: damage, values that are not finite, and what a model would refuse. */
 #include "base/human.h"
-#include "format/tfrecord/record.h"
 #include "load/fetch/example_check.h"
 #include "report/check/check.h"
 #include "report/graph/graphs.h"
@@ -44,49 +43,35 @@ static void write_faults(struct check *c, struct finding f, const example_faults
     }
 }
 
-static void check_stream(struct check *c, const struct asset *file, struct record_reader *reader)
+struct checked_file {
+    struct check *check;
+    const struct asset *asset;
+};
+
+static void write_record(void *context, const struct checked_record *record)
 {
-    feature_set features = {0};
-    example_faults faults = {0};
-    uint64_t number = 0;
-    for (enum record_result result = RECORD_OK; result != RECORD_END;) {
-        struct record record = {0};
-        result = record_next(reader, &record);
-        /* Unlike a log, a data set that stops in mid-record has been cut short. */
-        if (result == RECORD_END && !reader->source->error.text[0] && reader->offset < reader->source->size)
-            record = (struct record){.place = {reader->offset, reader->source->size - reader->offset},
-                                     .cause = record.cause ? record.cause : RECORD_UNFINISHED};
-        struct finding f = {.run = file->run,
-                            .problem = "damaged",
-                            .file = file->path,
-                            .offset = datum_number(number_u64(record.place.offset))};
-        if (result == RECORD_OK) {
-            f.record = datum_number(number_u64(number++));
-            example_check(&c->rules, record.payload, &features, &faults);
-            write_faults(c, f, &faults);
-        } else if (record.cause) {
-            check_write(c, f, "%s; %s skipped", record.cause, human_plural(record.place.len, "byte").text);
-        }
+    const struct checked_file *const file = context;
+    struct finding f = {.run = file->asset->run,
+                        .problem = "damaged",
+                        .file = file->asset->path,
+                        .offset = datum_number(number_u64(record->place.offset))};
+    if (record->damage) {
+        check_write(file->check, f, "%s; %s skipped", record->damage, human_plural(record->place.len, "byte").text);
+        return;
     }
-    c->others_checked += number;
-    VEC_FREE(&features);
-    VEC_FREE(&faults);
+    f.record = datum_number(number_u64(record->number));
+    file->check->others_checked++;
+    write_faults(file->check, f, &record->faults);
 }
 
 void check_records(struct check *c)
 {
     VEC_EACH (i, &c->report->model.assets) {
         const struct asset *const file = &c->report->model.assets.at[i];
-        if (file->kind != ASSET_RECORDS || !regex_matches(c->report->request->run.regex, name_bytes(file->run)))
-            continue;
-        struct source source;
-        if (source_open(&source, file->path->text)) {
-            record_detect(&source);
-            check_stream(c, file, &(struct record_reader){.source = &source});
-        }
-        if (source.error.text[0])
+        struct error err;
+        if (file->kind == ASSET_RECORDS && regex_matches(c->report->request->run.regex, name_bytes(file->run)) &&
+            !example_check_file(&c->rules, file->path->text, write_record, &(struct checked_file){c, file}, &err))
             check_write(c, (struct finding){.run = file->run, .problem = "unreadable", .file = file->path}, "%s",
-                        source.error.text);
-        source_close(&source);
+                        err.text);
     }
 }

@@ -1,7 +1,7 @@
 /* A value that is not finite is a problem unless a later file has superseded it: the job was resumed from before it. */
 #include "base/clock.h"
 #include "base/human.h"
-#include "format/tfevents/histogram.h"
+#include "data/histogram.h"
 #include "load/fetch/entry_reader.h"
 #include "model/nan_verdict.h"
 #include "report/check/check.h"

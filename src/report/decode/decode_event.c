@@ -3,7 +3,7 @@
 #include "report/decode/decode_value.h"
 
 #include "base/human.h"
-#include "format/example/preview.h"
+#include "load/fetch/preview.h"
 
 const char *event_fields(enum row_format format, bool timed)
 {

@@ -1,6 +1,6 @@
 /* An Example is one row in CSV and JSON, and a row for each feature in a table. */
 #include "base/human.h"
-#include "format/example/preview.h"
+#include "load/fetch/preview.h"
 #include "report/decode/decode_rows.h"
 #include "report/json.h"
 

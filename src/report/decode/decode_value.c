@@ -2,8 +2,8 @@
 
 #include "base/human.h"
 #include "base/limits.h"
-#include "format/example/preview.h"
-#include "format/tfevents/histogram.h"
+#include "data/histogram.h"
+#include "load/fetch/preview.h"
 #include "report/json.h"
 
 #include <math.h>

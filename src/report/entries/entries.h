@@ -1,7 +1,8 @@
 /* What the modes that list logged entries share. */
 #pragma once
 
-#include "format/tfevents/summary.h"
+#include "base/arena.h"
+#include "data/logged_value.h"
 #include "report/report.h"
 
 struct entry_visit {

@@ -1,6 +1,6 @@
 /* --extract: saves each image and audio clip as DIR/RUN/TAG/FILE, and lists them. */
 #include "base/human.h"
-#include "format/media/media.h"
+#include "data/media.h"
 #include "io/save_dir.h"
 #include "report/entries/entries.h"
 

@@ -1,5 +1,5 @@
 /* --histograms: a row for each logged histogram. */
-#include "format/tfevents/histogram.h"
+#include "data/histogram.h"
 #include "report/entries/entries.h"
 
 static bool write_histogram(struct entry_visit *v, struct error *err)

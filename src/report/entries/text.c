@@ -1,5 +1,5 @@
 /* --text: a row for each logged text. */
-#include "format/tfevents/logged_text.h"
+#include "data/logged_text.h"
 #include "report/entries/entries.h"
 
 enum { FIELDS_BEFORE_TEXT = 3 };

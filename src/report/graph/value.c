@@ -2,8 +2,8 @@
 #include "base/human.h"
 #include "base/path.h"
 #include "data/tensor_slice.h"
-#include "format/npy/npy.h"
 #include "io/save_dir.h"
+#include "load/fetch/feed.h"
 #include "load/fetch/value_advice.h"
 #include "load/fetch/value_lookup.h"
 #include "query/tensor/value_text.h"
@@ -51,7 +51,7 @@ static void explain(const struct inquiry *q, const struct value_heading *h, cons
 
 static bool write_npy(FILE *file, const void *tensor, struct error *err)
 {
-    return npy_write(file, tensor, err);
+    return feed_write(file, tensor, err);
 }
 
 static bool save(const struct inquiry *q, const struct tensor *t, struct error *err)

@@ -5,19 +5,15 @@
 
 void graph_state_compare(const struct graph_state *state)
 {
-    const struct opening *const o = graph_state_opening(state);
     const struct name *const elsewhere = checkpoint_elsewhere(state->ui->model, &state->sources);
     VEC(struct comparable) all = {0};
-    size_t open = SIZE_MAX;
-    VEC_EACH (i, &state->sources) {
-        const struct graph_source *const source = &state->sources.at[i];
-        const bool is_open = o && entry_ref_equal(&source->ref, &o->source.ref);
-        const graph_set *const members = is_open && state->graph ? &o->set : NULL;
-        for (size_t member = 0; member < (members ? members->len : 1); member++) {
-            open = is_open && member <= state->member ? all.len : open;
-            VEC_PUSH(&all, (struct comparable){graph_label(source, members, member), *source, member, elsewhere});
-        }
+    graph_choices graphs = {0};
+    const size_t open = graph_choices_list(state, &graphs);
+    VEC_EACH (i, &graphs) {
+        const struct listed_graph *const g = &graphs.at[i];
+        VEC_PUSH(&all, (struct comparable){g->label, state->sources.at[g->source], g->member, elsewhere});
     }
     differences_open(state->ui, all.at, all.len, open);
     VEC_FREE(&all);
+    VEC_FREE(&graphs);
 }

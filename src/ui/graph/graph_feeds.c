@@ -109,7 +109,7 @@ void graph_feeds_ask(struct graph_state *state)
         ui_notify(state->ui, WARNING, "There is no model here to feed");
         return;
     }
-    if (state->graph->def.dialect != DIALECT_TENSORFLOW) {
+    if (!graph_dialect(state->graph)->can_be_computed) {
         ui_notify(state->ui, WARNING, ONLY_TENSORFLOW_IS_COMPUTED);
         return;
     }

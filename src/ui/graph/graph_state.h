@@ -95,8 +95,17 @@ const struct run *graph_state_run(const struct graph_state *state);
 void graph_state_go_to_chart(const struct graph_state *state);
 /* Shows how the open graph differs from another. */
 void graph_state_compare(const struct graph_state *state);
-/* Its run, unless that is PATH itself, and what tells it from the run's others. `members` may be NULL. */
-const struct name *graph_label(const struct graph_source *source, const graph_set *members, size_t member);
+
+struct listed_graph {
+    size_t source, member;
+    const struct name *label;
+};
+
+typedef VEC(struct listed_graph) graph_choices;
+
+/* Replaces the list with each source, or for the open one with each of its graphs. Returns the position of the open
+ * graph, or SIZE_MAX. */
+size_t graph_choices_list(const struct graph_state *state, graph_choices *out);
 /* If no graph is open, says why in the area and returns true. */
 bool graph_state_explain_absence(const struct graph_state *state, struct area a);
 

@@ -88,7 +88,7 @@ static void write_tensor_facts(struct page *p, const struct graph *g, struct ite
 
 static void write_op_facts(struct page *p, const struct graph *g, const struct node *n)
 {
-    doc_label(&p->doc, VALUE_COLUMN, g->def.nodes_are_layers ? "layer" : "op");
+    doc_label(&p->doc, VALUE_COLUMN, graph_dialect(g)->nodes_are_layers ? "layer" : "op");
     doc_text(&p->doc, item_style((struct item){n, NULL}), name_bytes(n->op));
     if (n->is_variable) {
         doc_label(&p->doc, VALUE_COLUMN - 2, "variable");

@@ -77,7 +77,7 @@ static void write_size(struct page *p, const struct graph *g)
         doc_line(&p->doc, 0);
         doc_puts(&p->doc, PLAIN, g->has_uncounted_layers ? "At least " : "");
         doc_puts(&p->doc, STRONG, human_plural(g->parameters, "parameter").text);
-        if (!g->def.nodes_are_layers)
+        if (!graph_dialect(g)->nodes_are_layers)
             doc_printf(&p->doc, PLAIN, " in %s",
                        g->variable_count ? human_plural(g->variable_count, "variable").text : "constants");
         doc_puts(&p->doc, PLAIN, g->trainable_parameters ? "," : "");
@@ -85,14 +85,13 @@ static void write_size(struct page *p, const struct graph *g)
             doc_printf(&p->doc, PLAIN, " %s trainable", human_grouped(g->trainable_parameters).text);
     }
     doc_line(&p->doc, 0);
-    doc_printf(&p->doc, PLAIN, "%s, %s", human_plural(g->node_count, g->def.nodes_are_layers ? "layer" : "op").text,
+    doc_printf(&p->doc, PLAIN, "%s, %s",
+               human_plural(g->node_count, graph_dialect(g)->nodes_are_layers ? "layer" : "op").text,
                human_plural(g->tensor_count, "tensor").text);
     if (g->body_count > 1)
         doc_printf(&p->doc, PLAIN, ", %s", human_plural(g->body_count - 1, "function").text);
     if (g->def.version)
-        doc_printf(&p->doc, FAINT, "; %s%s",
-                   g->def.dialect == DIALECT_TENSORFLOW && !g->def.nodes_are_layers ? "TensorFlow " : "",
-                   g->def.version->text);
+        doc_printf(&p->doc, FAINT, "; %s%s", graph_dialect(g)->version_label, g->def.version->text);
     if (g->def.unread) {
         doc_line(&p->doc, 0);
         doc_puts(&p->doc, FAINT, g->def.unread);

@@ -2,21 +2,17 @@
 #include "ui/graph/graph_state.h"
 #include "ui/widget/tree.h"
 
-struct choice {
-    size_t source, member;
-};
-
 struct source_list {
     struct pane pane;
     struct graph_state *state;
-    VEC(struct choice) choices;
+    graph_choices choices;
     size_t current; /* the choice that is open */
     struct outline outline;
     struct list list;
     uint64_t catalogue_version, graph_version;
 };
 
-const struct name *graph_label(const struct graph_source *source, const graph_set *members, size_t member)
+static const struct name *graph_label(const struct graph_source *source, const graph_set *members, size_t member)
 {
     struct buffer path = {0};
     if (!name_is(source->run, "."))
@@ -25,21 +21,29 @@ const struct name *graph_label(const struct graph_source *source, const graph_se
     return name_of_buffer(&path);
 }
 
-static void build(struct source_list *s)
+size_t graph_choices_list(const struct graph_state *state, graph_choices *out)
 {
-    const struct graph_state *const state = s->state;
     const struct opening *const o = graph_state_opening(state);
-    VEC(const struct name *) names = {0};
-    s->choices.len = 0;
+    size_t open = SIZE_MAX;
+    out->len = 0;
     VEC_EACH (i, &state->sources) {
         const bool is_open = o && entry_ref_equal(&state->sources.at[i].ref, &o->source.ref);
         const graph_set *const members = is_open && state->graph ? &o->set : NULL;
         for (size_t member = 0; member < (members ? members->len : 1); member++) {
-            s->current = is_open && member <= state->member ? s->choices.len : s->current;
-            VEC_PUSH(&s->choices, (struct choice){i, member});
-            VEC_PUSH(&names, graph_label(&state->sources.at[i], members, member));
+            open = is_open && member <= state->member ? out->len : open;
+            VEC_PUSH(out, (struct listed_graph){i, member, graph_label(&state->sources.at[i], members, member)});
         }
     }
+    return open;
+}
+
+static void build(struct source_list *s)
+{
+    const size_t open = graph_choices_list(s->state, &s->choices);
+    s->current = open == SIZE_MAX ? s->current : open;
+    VEC(const struct name *) names = {0};
+    VEC_EACH (i, &s->choices)
+        VEC_PUSH(&names, s->choices.at[i].label);
     outline_build(&s->outline, names.at, names.len);
     list_resize(&s->list, s->outline.rows.len);
     VEC_FREE(&names);

@@ -1,7 +1,7 @@
 #include "ui/media/decoded_media.h"
 
 #include "base/limits.h"
-#include "format/media/image.h"
+#include "data/image.h"
 
 static const char *decode_sample(struct decoded_item *s, size_t kept_pixels, uint64_t *pixels_left, struct arena *arena)
 {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/limits.h"
+#include "data/media.h"
 #include "data/picture.h"
-#include "format/media/media.h"
 #include "ui/media/entry_cache.h"
 
 /* Larger images are shrunk, so that all those on screen together keep no more than this. */

@@ -1,7 +1,8 @@
 /* Entries that are read and decoded on workers when they are shown, and kept within a bound. Main thread only. */
 #pragma once
 
-#include "format/tfevents/summary.h"
+#include "base/arena.h"
+#include "data/logged_value.h"
 #include "ui/task.h"
 #include "ui/ui_state.h"
 

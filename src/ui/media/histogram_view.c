@@ -1,7 +1,7 @@
 /* The Histograms view: one step as bars, or all steps as a heat map or as percentile bands. */
+#include "data/histogram.h"
 #include "draw/histogram_bars.h"
 #include "draw/history_chart.h"
-#include "format/tfevents/histogram.h"
 #include "ui/media/history_cache.h"
 #include "ui/media/media.h"
 #include "ui/media/viewer.h"

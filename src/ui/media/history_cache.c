@@ -1,6 +1,6 @@
 #include "ui/media/history_cache.h"
 
-#include "format/tfevents/histogram.h"
+#include "data/histogram.h"
 #include "load/fetch/entry_reader.h"
 
 /* The first batch is small, for a prompt picture. */

@@ -1,6 +1,6 @@
 /* The PR view: the shown runs' precision-recall curves, overlaid, with a cursor at one threshold. */
+#include "data/pr_curve.h"
 #include "draw/pr_chart.h"
-#include "format/tfevents/pr_curve.h"
 #include "ui/media/media.h"
 #include "ui/media/viewer.h"
 

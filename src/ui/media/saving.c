@@ -1,6 +1,6 @@
 #include "ui/media/saving.h"
 
-#include "format/media/media.h"
+#include "data/media.h"
 #include "io/save_dir.h"
 #include "load/fetch/entry_reader.h"
 

@@ -107,7 +107,7 @@ void text_layout_tensor(struct doc *doc, const struct logged_text *text)
     struct text_table table = {0};
     size_t room = LIMIT_SHOWN_TEXT_BYTES;
     for (size_t i = 0; room && i < text->rows * text->columns && !text_layout_is_full(doc); i++) {
-        struct bytes cell = text_layout_start(tensor_string(text->cells, i));
+        struct bytes cell = text_layout_start(logged_text_cell(text, i));
         cell.len = MIN(cell.len, room);
         room -= cell.len;
         if (text->columns == 1) {

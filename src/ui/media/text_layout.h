@@ -1,7 +1,7 @@
 /* Lays logged text out in a doc that has been reset to its width. Any thread. */
 #pragma once
 
-#include "format/tfevents/logged_text.h"
+#include "data/logged_text.h"
 #include "ui/widget/doc.h"
 
 /* Each takes what text_layout_start leaves of a text. */

@@ -78,10 +78,10 @@ static struct entry_ref entry_to_compare(const struct text_view *v)
 {
     const struct timeline *const t = &v->viewer.timeline;
     const struct run *const run = v->base ? model_run(v->viewer.pane.ui->model, v->base) : NULL;
-    const struct series *const s = run ? run_series(run, t->series->tag, KIND_TEXT) : NULL;
+    const struct series *const s = run ? run_series(run, t->series->tag, t->series->kind) : NULL;
     if (s == t->series)
         return t->index ? series_entries(s, t->index - 1, LIMIT_CONSOLE_ENTRIES) : (struct entry_ref){0};
-    if (s && series_is_console(s))
+    if (s && s->kind == KIND_CONSOLE)
         return series_entries(s, series_count(s) - 1, LIMIT_CONSOLE_ENTRIES);
     return s ? timeline_entry_of(t, s) : (struct entry_ref){0};
 }
@@ -130,7 +130,7 @@ static void adopt_page(struct text_view *v, const struct cached_entry *p, int he
         v->doc.shift = before.shift;
     }
     /* Console output is read from its end, and followed while that is in sight. */
-    if (series_is_console(v->viewer.timeline.series) &&
+    if (v->viewer.timeline.series->kind == KIND_CONSOLE &&
         (v->shown_tag != p->tag ||
          (before.lines.at != v->doc.lines.at && before.list.cursor + (size_t)height >= before.lines.len)))
         v->doc.list.cursor = v->doc.lines.len - MIN(v->doc.lines.len, (size_t)height);
@@ -166,7 +166,7 @@ static void draw(struct pane *pane)
         v->pattern = v->search.regex ? name_intern(buffer_bytes(&v->search.field.text)) : NULL;
     const struct entry_key key = {.other = entry_to_compare(v),
                                   .size = (size_t)inside.width,
-                                  .plain = v->plain || series_is_console(v->viewer.timeline.series),
+                                  .plain = v->plain || v->viewer.timeline.series->kind == KIND_CONSOLE,
                                   .pattern = v->pattern};
     const struct cached_entry *const p = viewer_current(&v->viewer, key);
     pen_puts(&title, PLAIN, v->base ? "· diff " : v->plain ? "· as written " : "");
@@ -193,7 +193,7 @@ static void toggle_diff(struct text_view *v)
     v->viewer.pane.ui->settings.tags[KIND_TEXT] = s->tag;
     for (size_t i = 1; v->base && i < runs->listed.len; i++) {
         const struct run *const run = runs->listed.at[(from + i) % runs->listed.len];
-        if (run_series(run, s->tag, KIND_TEXT)) {
+        if (run_series(run, s->tag, s->kind)) {
             run_selection_select(runs, run);
             return;
         }
@@ -283,7 +283,7 @@ void text_view_build(struct view *view, struct ui_state *ui)
                                             {viewer_sync, draw, act, point, hints},
                                             {decode, release_page},
                                             KIND_TEXT,
-                                            KIND_TEXT,
+                                            KIND_CONSOLE,
                                             "text"};
     struct text_view *const v = viewer_build(view, ui, &type);
     regex_field_init(&v->search, "Text");

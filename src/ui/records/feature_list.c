@@ -1,6 +1,6 @@
 /* The pane that sums up each feature over the records indexed so far. */
 #include "base/human.h"
-#include "format/example/preview.h"
+#include "load/fetch/preview.h"
 #include "ui/records/records_state.h"
 
 enum { TYPE, LENGTH, PRESENT, VALUES, FACTS };

@@ -1,4 +1,4 @@
-#include "format/example/preview.h"
+#include "load/fetch/preview.h"
 
 #include "base/human.h"
 #include "base/text.h"

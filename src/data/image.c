@@ -1,4 +1,4 @@
-#include "format/media/image.h"
+#include "data/image.h"
 
 #include "base/limits.h"
 

@@ -1,7 +1,8 @@
 /* The images or audio clips in a logged value, still encoded. */
 #pragma once
 
-#include "format/tfevents/summary.h"
+#include "base/arena.h"
+#include "data/logged_value.h"
 
 enum media_format { MEDIA_UNKNOWN, MEDIA_PNG, MEDIA_JPEG, MEDIA_GIF, MEDIA_WAV };
 

@@ -1,8 +1,8 @@
 /* PNG and JPEG, through their libraries. Any thread. */
 #pragma once
 
+#include "data/media.h"
 #include "data/picture.h"
-#include "format/media/media.h"
 
 /* Decodes the image, over grey where it is transparent, and shrinks it by the least whole factor that leaves no more
  * than `most_pixels`. The result lives in the arena. */

@@ -1,8 +1,8 @@
 /* Values as short text for people. It may hold any character, so escape it for display as usual. */
 #pragma once
 
+#include "data/media.h"
 #include "format/example/example.h"
-#include "format/media/media.h"
 
 struct preview {
     size_t room; /* bytes of text, after which the rest is left out */

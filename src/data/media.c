@@ -1,4 +1,4 @@
-#include "format/media/media.h"
+#include "data/media.h"
 
 #include "base/limits.h"
 

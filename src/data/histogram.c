@@ -1,4 +1,4 @@
-#include "format/tfevents/histogram.h"
+#include "data/histogram.h"
 
 #include "base/limits.h"
 
