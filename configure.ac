@@ -18,8 +18,9 @@ core_modules='libprotobuf-c libpcre2-8 zlib libutf8proc json-c libpng libjpeg sn
 PKG_CHECK_MODULES([CORE], [$core_modules])
 PKG_CHECK_MODULES([CURSES], [ncursesw])
 PKG_CHECK_MODULES_STATIC([STATIC], [$core_modules ncursesw])
-dnl libcsv has no pkg-config file.
+dnl These have no pkg-config file.
 AC_SEARCH_LIBS([csv_parse], [csv], [], [AC_MSG_ERROR([libcsv is missing (Debian: libcsv-dev)])])
+AC_SEARCH_LIBS([u16_mbtouc], [unistring], [], [AC_MSG_ERROR([libunistring is missing (Debian: libunistring-dev)])])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 

@@ -73,6 +73,33 @@ static inline struct bytes bytes_cut(struct bytes *rest, char separator)
     return head;
 }
 
+/* The length of the first line with its end, which is \n, \r\n or \r. 0 if it has no end. */
+static inline size_t bytes_line_len(struct bytes text)
+{
+    /* A piece at a time, or a search for the end that the text never uses would cross all of it for each line. */
+    enum { PIECE = 512 };
+    for (size_t at = 0; at < text.len; at += PIECE) {
+        const uint8_t *const piece = text.data + at;
+        const size_t len = text.len - at < PIECE ? text.len - at : PIECE;
+        const uint8_t *const feed = memchr(piece, '\n', len);
+        const uint8_t *const cr = memchr(piece, '\r', feed ? (size_t)(feed - piece) : len);
+        if (!cr && !feed)
+            continue;
+        const size_t end = (size_t)((cr ? cr : feed) + 1 - text.data);
+        return end + (cr && end < text.len && text.data[end] == '\n');
+    }
+    return 0;
+}
+
+/* Returns the first line with its end, and leaves what follows it in *rest; all of it if it has no end. */
+static inline struct bytes bytes_cut_line(struct bytes *rest)
+{
+    const size_t len = bytes_line_len(*rest);
+    const struct bytes line = bytes_at(rest->data, len ? len : rest->len);
+    *rest = bytes_from(*rest, line.len);
+    return line;
+}
+
 /* Without the spaces, tabs and line ends around it. */
 static inline struct bytes bytes_trim(struct bytes b)
 {

@@ -3,35 +3,33 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <unistd.h>
+#include <unistr.h>
 
-enum { HIGH_SURROGATE = 0xD800, LOW_SURROGATE = 0xDC00, SURROGATE_BITS = 10, LAST_CHARACTER = 0x10FFFF };
+enum { LAST_CHARACTER = 0x10FFFF };
 
-static uint32_t unit_at(struct bytes file, size_t at)
+/* Not with iconv, which a static binary cannot load. A bad unit becomes U+FFFD, and the rest is still read. */
+static void convert_utf16(struct bytes text, bool is_big_endian, struct buffer *out)
 {
-    const uint16_t unit = at + 2 <= file.len ? load_u16(file.data + at) : 0;
-    return file.data[0] == 0xFF ? unit : __builtin_bswap16(unit);
-}
-
-/* Not iconv, which a static binary cannot load. */
-static void convert_utf16(struct bytes file, struct buffer *out)
-{
-    for (size_t at = 2; at + 2 <= file.len; at += 2) {
-        uint32_t character = unit_at(file, at);
-        const uint32_t high = character - HIGH_SURROGATE;
-        const uint32_t low = unit_at(file, at + 2) - LOW_SURROGATE;
-        if ((high | low) >> SURROGATE_BITS == 0) {
-            character = 0x10000 + (high << SURROGATE_BITS | low);
-            at += 2;
-        }
+    const size_t count = text.len / sizeof(uint16_t);
+    uint16_t *const units = xcalloc(count, sizeof *units);
+    if (is_big_endian)
+        swab(text.data, units, (ssize_t)(count * sizeof *units));
+    else
+        memcpy(units, text.data, count * sizeof *units);
+    for (size_t at = 0; at < count;) {
+        ucs4_t character;
+        at += (size_t)u16_mbtouc(&character, units + at, count - at);
         text_put(out, character);
     }
+    free(units);
 }
 
 struct bytes text_to_utf8(struct bytes file, struct buffer *spare)
 {
-    if (!bytes_starts(file, "\xFF\xFE") && !bytes_starts(file, "\xFE\xFF"))
-        return bytes_from(file, bytes_starts(file, "\xEF\xBB\xBF") ? 3 : 0);
-    convert_utf16(file, spare);
+    if (!text_is_utf16(file))
+        return bytes_from(file, text_utf8_mark_len(file));
+    convert_utf16(bytes_from(file, 2), file.data[0] == 0xFE, spare);
     return buffer_bytes(spare);
 }
 

@@ -227,13 +227,29 @@ static enum option_id id_of(int code)
     return (enum option_id)id;
 }
 
+/* For a long option that is unknown, or the start of several. */
+static bool refuse_name(const char *word, struct error *err)
+{
+    const size_t len = strcspn(word, "=");
+    struct buffer candidates = {0};
+    for (size_t id = 0; len > strlen("--") && id < OPTION_COUNT; id++)
+        if (strncmp(table[id].name, word + strlen("--"), len - strlen("--")) == 0)
+            buffer_printf(&candidates, "%s--%s", candidates.len ? ", " : "", table[id].name);
+    if (candidates.len)
+        error_set(err, "%.*s could be any of %s", (int)len, word, candidates.at);
+    else
+        error_set(err, "unknown option %s", word);
+    buffer_free(&candidates);
+    return false;
+}
+
 static bool refuse(int code, const char *word, struct error *err)
 {
     const enum option_id id = optopt ? id_of(optopt) : OPTION_COUNT;
     if (id != OPTION_COUNT)
         return code == ':' ? FAIL(err, "--%s needs %s", table[id].name, table[id].argument)
                            : FAIL(err, "--%s takes no argument", table[id].name);
-    return optopt ? FAIL(err, "unknown option -%c", optopt) : FAIL(err, "unknown option %s", word);
+    return optopt ? FAIL(err, "unknown option -%c", optopt) : refuse_name(word, err);
 }
 
 bool options_parse(int argc, char **argv, struct options *out, struct error *err)

@@ -15,6 +15,7 @@ enum dialect {
 struct dialect_info {
     bool nodes_are_layers;     /* whose shapes and costs the importer has worked out */
     bool can_be_computed;      /* by graph/evaluate/ */
+    bool lists_needs; /* a tensor with no value names the inputs that it depends on */
     bool has_plumbing;         /* ops that save, initialise and train the model, beside its own */
     bool names_its_ports;      /* people rely on those names, even where there are no signatures */
     bool marks_its_weights;    /* the importer says which constants are parameters */

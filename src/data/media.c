@@ -4,7 +4,7 @@
 
 static const struct {
     const char *name, *extension;
-} formats[] = {[MEDIA_UNKNOWN] = {"unknown", "bin"},
+} media_formats[] = {[MEDIA_UNKNOWN] = {"unknown", "bin"},
                [MEDIA_PNG] = {"png", "png"},
                [MEDIA_JPEG] = {"jpeg", "jpg"},
                [MEDIA_GIF] = {"gif", "gif"},
@@ -12,12 +12,12 @@ static const struct {
 
 const char *media_format_name(enum media_format format)
 {
-    return formats[format].name;
+    return media_formats[format].name;
 }
 
 const char *media_extension(enum media_format format)
 {
-    return formats[format].extension;
+    return media_formats[format].extension;
 }
 
 static uint32_t load_big_u16(const uint8_t *at)

@@ -26,7 +26,7 @@ static const void *first_listed(const Pb__Tensor *t, uint8_t field)
     return lists[field].count ? lists[field].values : &zero;
 }
 
-static bool tensor_number(const Pb__Tensor *t, struct number *out)
+static bool only_number(const Pb__Tensor *t, struct number *out)
 {
     const enum dtype dtype = dtype_from_number((int32_t)t->dtype);
     bool single = !t->tensor_shape || !t->tensor_shape->unknown_rank;
@@ -50,7 +50,7 @@ struct summary_value reference_value(const Pb__Value *value)
         v.number = number_f32(value->simple_value);
     if (v.form == FORM_TENSOR && !v.tag.len)
         v.tag = view(value->node_name);
-    v.is_number = v.form == FORM_SIMPLE || (v.form == FORM_TENSOR && tensor_number(value->tensor, &v.number));
+    v.is_number = v.form == FORM_SIMPLE || (v.form == FORM_TENSOR && only_number(value->tensor, &v.number));
     return v;
 }
 

@@ -18,8 +18,8 @@ bool json_document_starts(struct bytes head)
     head = bytes_trim(head);
     if (bytes_starts(head, "["))
         return bytes_starts(bytes_trim(bytes_from(head, 1)), "{");
-    const struct bytes first_line = bytes_trim(bytes_cut(&head, '\n'));
-    return bytes_starts(first_line, "{") && !bytes_has(first_line, "}\r{") &&
+    const struct bytes first_line = bytes_trim(bytes_cut_line(&head));
+    return bytes_starts(first_line, "{") &&
            (!head.len || bytes_is(first_line, "{") ||
             (!bytes_ends(first_line, "}") && !bytes_has(head, "\n{") && !bytes_starts(head, "{")));
 }
@@ -198,10 +198,10 @@ enum document_result json_document_read(struct line_log *log, struct table *t, e
     struct bytes head = bytes_trim(source_read(source, log->offset, HEAD_BYTES));
     const bool has_list = bytes_has(head, "[") || text_mentions(head, "\"0\" \"1\" epoch_0\" epoch_1\"");
     const bool is_telling = has_list && (name == NAME_GIVEN || has_telling_key(head));
-    const struct bytes first_line = bytes_trim(bytes_cut(&head, '\n'));
+    const struct bytes first_line = bytes_trim(bytes_cut_line(&head));
     struct bytes first_value = first_line;
     const bool opens_with_list = bytes_cut(&first_value, ':').len && bytes_starts(bytes_trim(first_value), "[");
-    const struct bytes second_line = bytes_trim(bytes_cut(&head, '\n'));
+    const struct bytes second_line = bytes_trim(bytes_cut_line(&head));
     const bool may_be_lines =
         bytes_is(first_line, "[") ? bytes_has(second_line, "}") : !second_line.len && bytes_starts(first_line, "{\"");
     const enum document_result otherwise = may_be_lines ? DOCUMENT_IS_LINES : DOCUMENT_HAS_NO_TABLE;

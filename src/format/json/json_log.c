@@ -40,7 +40,7 @@ static bool is_whole(struct bytes line)
 bool json_lines_start(struct bytes head, bool is_expected)
 {
     while (head.len) {
-        const struct bytes line = bytes_trim(bytes_cut(&head, '\n'));
+        const struct bytes line = bytes_trim(bytes_cut_line(&head));
         if (bytes_starts(line, "{\"") || (is_expected && bytes_starts(line, "{'")) ||
             (bytes_starts(line, "{ \"") && bytes_has(line, "}")))
             return true;

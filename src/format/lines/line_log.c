@@ -12,27 +12,18 @@ bool line_log_prepare(struct source *source)
 {
     if (bytes_starts(source_read(source, 0, FIRST_LOOK_BYTES), "\x1f\x8b"))
         source_try_inflate(source);
-    const struct bytes head = source_read(source, 0, FIRST_LOOK_BYTES);
-    const bool is_wide = bytes_starts(head, "\xFF\xFE") || bytes_starts(head, "\xFE\xFF");
-    const uint8_t *const first_return = head.len ? memchr(head.data, '\r', head.len - 1) : NULL;
-    const bool only_returns = first_return && !memchr(head.data, '\n', head.len);
-    if ((!is_wide && !only_returns) || source_read(source, LIMIT_WHOLE_LOG_BYTES, 1).len)
-        return true;
-    struct buffer spare = {0};
-    struct buffer text = {0};
-    buffer_add(&text, text_to_utf8(source_read(source, 0, LIMIT_WHOLE_LOG_BYTES), &spare));
-    for (size_t i = 0; !is_wide && i < text.len; i++)
-        if (text.at[i] == '\r')
-            text.at[i] = '\n';
-    buffer_free(&spare);
-    source_replace(source, &text);
+    if (text_is_utf16(source_read(source, 0, FIRST_LOOK_BYTES)) && !source_read(source, LIMIT_WHOLE_LOG_BYTES, 1).len) {
+        struct buffer text = {0};
+        text_to_utf8(source_read(source, 0, LIMIT_WHOLE_LOG_BYTES), &text);
+        source_replace(source, &text);
+    }
     return true;
 }
 
 bool head_next_line(struct bytes *head, struct bytes *line)
 {
-    while (head->len && memchr(head->data, '\n', head->len))
-        if ((*line = bytes_trim(bytes_cut(head, '\n'))).len)
+    while (bytes_line_len(*head))
+        if ((*line = bytes_trim(bytes_cut_line(head))).len)
             return true;
     return false;
 }
@@ -43,10 +34,12 @@ static struct bytes find_line(struct source *source, uint64_t offset, size_t ski
     for (size_t wanted = skip + 1;; wanted = MIN(MAX(2 * wanted, FIRST_LOOK_BYTES), LIMIT_LINE_BYTES + 1)) {
         struct bytes window = source_window(source, offset, wanted);
         window.len = MIN(window.len, LIMIT_LINE_BYTES + 1);
-        const uint8_t *const end = window.len > skip ? memchr(window.data + skip, '\n', window.len - skip) : NULL;
-        *has_end = end != NULL;
-        if (end || window.len < wanted || window.len > LIMIT_LINE_BYTES)
-            return bytes_at(window.data, end ? (size_t)(end - window.data) + 1 : window.len);
+        const size_t len = window.len > skip ? bytes_line_len(bytes_from(window, skip)) : 0;
+        const bool is_all = window.len < wanted || window.len > LIMIT_LINE_BYTES;
+        /* A \r at the end of the window may be the first half of a line's end. */
+        *has_end = len && (is_all || skip + len < window.len || !bytes_ends(window, "\r"));
+        if (*has_end || is_all)
+            return bytes_at(window.data, *has_end ? skip + len : window.len);
         wanted = window.len;
     }
 }
@@ -113,6 +106,9 @@ static void note_damage(struct line_log *log, uint64_t end, const char *cause)
     damage_note(&log->out->damage, (struct extent){log->offset, end - log->offset}, cause);
     const struct fingerprint print = print_of(log->source, log->offset, MIN(end, log->offset + LIMIT_LINE_BYTES));
     VEC_PUSH(&log->out->damage_prints, print);
+    /* If a \n comes next, that is part of the same bad line. */
+    if (end == log->source->size && bytes_is(source_read(log->source, end - 1, 1), "\r"))
+        log->out->doubt_until = log->source->stamp.size + 1;
 }
 
 /* A last line with no end is taken once its file is finished, and at once if it shows a NaN. Should the file grow after

@@ -1,4 +1,5 @@
-/* What the logs that are lines of text share: finding whole lines in a range, and noticing a file that is rewritten. */
+/* What the logs that are lines of text share: finding whole lines in a range, and noticing a file that is rewritten.
+ * A line ends in \n, \r\n or \r. */
 #pragma once
 
 #include "format/log_format.h"
@@ -30,7 +31,7 @@ struct line_syntax {
     bool (*is_whole)(struct bytes line);
 };
 
-/* For a struct log_format. Inflates gzip, and converts UTF-16 and lines that end in a carriage return. */
+/* For a struct log_format. Inflates gzip, and converts UTF-16. */
 bool line_log_prepare(struct source *source);
 /* Takes the lines, and leaves in the batch all but the points and the state. */
 void line_log_read(const struct line_syntax *syntax, struct line_log *log);

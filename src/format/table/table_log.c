@@ -12,8 +12,6 @@
 
 enum { FIRST_LOOK_BYTES = 16 << 10 };
 
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
-
 /* One try at reading a range. */
 struct reading {
     struct table_lines lines;
@@ -41,8 +39,8 @@ static struct bytes read_head(struct reading *r, size_t start)
             !text_mentions(head, "step iter itr epoch episode round loss acc reward"))
             return bytes_of("");
         struct bytes rest = head;
-        bytes_cut(&rest, '\n');
-        if (!r->is_final || len >= LIMIT_LINE_BYTES || (rest.len && memchr(rest.data, '\n', rest.len)) ||
+        bytes_cut_line(&rest);
+        if (!r->is_final || len >= LIMIT_LINE_BYTES || bytes_line_len(rest) ||
             (r->name == NAME_ANY && len >= LIMIT_SURVEYED_BYTES / 4))
             return head;
     }
@@ -66,7 +64,7 @@ static bool start(struct reading *r)
 {
     struct table_lines *const lines = &r->lines;
     struct table *const t = &lines->table;
-    const size_t mark = bytes_starts(source_read(lines->log.source, 0, 3), BYTE_ORDER_MARK) ? 3 : 0;
+    const size_t mark = text_utf8_mark_len(source_read(lines->log.source, 0, FIRST_LOOK_BYTES));
     lines->log.offset = mark;
     struct bytes head = read_head(r, mark);
     if (is_wanted(r, SOURCE_JSON) && json_document_starts(head)) {

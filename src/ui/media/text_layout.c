@@ -1,6 +1,7 @@
 #include "ui/media/text_layout.h"
 
 #include "base/limits.h"
+#include "base/text_encoding.h"
 #include "text/markdown.h"
 #include "ui/media/text_table.h"
 
@@ -8,8 +9,7 @@
 
 struct bytes text_layout_start(struct bytes text)
 {
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
-    text = bytes_from(text, bytes_starts(text, byte_order_mark) ? strlen(byte_order_mark) : 0);
+    text = bytes_from(text, text_utf8_mark_len(text));
     return bytes_at(text.data, MIN(text.len, LIMIT_SHOWN_TEXT_BYTES));
 }
 
