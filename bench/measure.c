@@ -16,39 +16,39 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { HEAR_NOTHING = -1 };
+enum { CAPTURE_NOTHING = -1 };
 
 struct child {
     pid_t pid;
-    FILE *heard;
+    FILE *captured;
 };
 
-/* `heard` is the child's descriptor that we read. Its standard output otherwise goes to /dev/null. */
-static bool try_start(struct child *c, const char *const *argv, int heard)
+/* `captured` is the child's descriptor that we read. Its standard output otherwise goes to /dev/null. */
+static bool try_start(struct child *c, const char *const *argv, int captured)
 {
     char *const *arguments; /* posix_spawn changes none of them, though its signature does not promise it */
     memcpy(&arguments, &argv, sizeof arguments);
     int ends[2];
     posix_spawn_file_actions_t actions;
-    if (pipe2(ends, O_CLOEXEC) != 0 || !(c->heard = fdopen(ends[0], "r")))
+    if (pipe2(ends, O_CLOEXEC) != 0 || !(c->captured = fdopen(ends[0], "r")))
         err(1, "pipe");
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-    if (heard != HEAR_NOTHING)
-        posix_spawn_file_actions_adddup2(&actions, ends[1], heard);
+    if (captured != CAPTURE_NOTHING)
+        posix_spawn_file_actions_adddup2(&actions, ends[1], captured);
     const int failure = posix_spawnp(&c->pid, argv[0], &actions, NULL, arguments, environ);
     posix_spawn_file_actions_destroy(&actions);
     close(ends[1]);
     if (failure)
-        fclose(c->heard);
+        fclose(c->captured);
     errno = failure;
     return !failure;
 }
 
-static struct child start(const char *const *argv, int heard)
+static struct child start(const char *const *argv, int captured)
 {
     struct child c;
-    if (!try_start(&c, argv, heard))
+    if (!try_start(&c, argv, captured))
         err(1, "%s", argv[0]);
     return c;
 }
@@ -57,7 +57,7 @@ static struct child start(const char *const *argv, int heard)
 static bool reap(struct child c, struct rusage *usage)
 {
     int status;
-    fclose(c.heard);
+    fclose(c.captured);
     if (wait4(c.pid, &status, 0, usage) < 0)
         err(1, "wait");
     return status == 0;
@@ -66,7 +66,7 @@ static bool reap(struct child c, struct rusage *usage)
 static bool hear(struct child c, const char *text)
 {
     char line[1024];
-    while (fgets(line, sizeof line, c.heard))
+    while (fgets(line, sizeof line, c.captured))
         if (strstr(line, text))
             return true;
     return false;
@@ -76,7 +76,7 @@ static struct cost measure_once(struct command command)
 {
     struct rusage usage;
     const double began = clock_steady();
-    const struct child c = start(command.argv, command.until ? STDERR_FILENO : HEAR_NOTHING);
+    const struct child c = start(command.argv, command.until ? STDERR_FILENO : CAPTURE_NOTHING);
     if (!(command.until ? hear(c, command.until) : reap(c, &usage)))
         errx(1, "%s failed", command.argv[0]);
     const double seconds = clock_steady() - began;
@@ -118,7 +118,7 @@ void expect_lines(const char *const *argv, uint64_t expected)
 {
     const struct child c = start(argv, STDOUT_FILENO);
     uint64_t lines = 0;
-    for (int byte; (byte = getc_unlocked(c.heard)) != EOF;)
+    for (int byte; (byte = getc_unlocked(c.captured)) != EOF;)
         lines += byte == '\n';
     if (!reap(c, NULL))
         errx(1, "%s failed", argv[0]);
@@ -131,7 +131,7 @@ bool read_first_line(const char *const *argv, char *line, int size)
     struct child c;
     if (!try_start(&c, argv, STDOUT_FILENO))
         return false;
-    const bool printed = fgets(line, size, c.heard) != NULL;
+    const bool printed = fgets(line, size, c.captured) != NULL;
     kill(c.pid, SIGKILL);
     reap(c, NULL);
     if (printed)

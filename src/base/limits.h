@@ -121,9 +121,9 @@ enum {
     LIMIT_JPEG_SCANS = 100, /* each costs a pass over the image, and takes only a few bytes */
     LIMIT_TEXT_CELLS = 1 << 20,
     LIMIT_TEXT_BYTES = 256 << 20,
-    LIMIT_SETTINGS_BYTES = 1 << 20, /* of text that is taken for hyperparameters */
-    LIMIT_SETTINGS = 10000,
-    LIMIT_SETTING_NAME_BYTES = 512,
+    LIMIT_HPARAMS_BYTES = 1 << 20, /* of text that is taken for hyperparameters */
+    LIMIT_HPARAMS = 10000,
+    LIMIT_KEY_BYTES = 512,
     LIMIT_YAML_DEPTH = 32,
     LIMIT_YAML_STEPS = 4 << 20, /* values and bytes, with aliases written out */
     LIMIT_ROLLED_BACK_BYTES = 1 << 30,

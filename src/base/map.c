@@ -2,7 +2,7 @@
 
 #include "base/alloc.h"
 
-static size_t home_of(const struct map *m, uint64_t key)
+static size_t first_slot(const struct map *m, uint64_t key)
 {
     const uint64_t mixed = key * 0x9E3779B97F4A7C15U;
     return ((mixed ^ mixed >> 32) * 0xD6E8FEB86659FD93U >> 32) & (m->cap - 1);
@@ -10,7 +10,7 @@ static size_t home_of(const struct map *m, uint64_t key)
 
 static struct map_slot *slot_for(const struct map *m, uint64_t key)
 {
-    size_t i = home_of(m, key);
+    size_t i = first_slot(m, key);
     while (m->slots[i].value && m->slots[i].key != key)
         i = (i + 1) & (m->cap - 1);
     return &m->slots[i];

@@ -13,7 +13,7 @@
 #include "format/raw/weight_names.h"
 #include "format/safetensors/safetensors.h"
 #include "format/safetensors/shard_index.h"
-#include "format/settings/companions.h"
+#include "format/sidecar/sidecars.h"
 #include "format/table/log_names.h"
 #include "format/table/table_log.h"
 #include "format/tfbundle/tfbundle.h"
@@ -58,7 +58,7 @@ static const struct name_rule tflite_names[] = {{NAME_ENDS_ANY_CASE, ".tflite"},
 static const struct name_rule table_log_names[] = {{NAME_OF_TEXT_LOG, ""}, {0}};
 static const struct name_rule wandb_names[] = {{NAME_ENDS_ANY_CASE, ".wandb"}, {0}};
 static const struct name_rule trainer_state_names[] = {{NAME_MATCHES, "trainer_state.json"}, {0}};
-static const struct name_rule settings_names[] = {
+static const struct name_rule hparam_file_names[] = {
     {NAME_ENDS_ANY_CASE, ".yaml"}, {NAME_ENDS_ANY_CASE, ".yml"},  {NAME_ENDS_ANY_CASE, "params.json"},
     {NAME_MATCHES, "args.json"},   {NAME_MATCHES, "config.json"}, {0},
 };
@@ -223,11 +223,11 @@ const struct format formats[FORMAT_COUNT] = {
             .match = trainer_state_match,
             .log = &trainer_state_format,
         },
-    [FORMAT_SETTINGS] = {.names = settings_names,
-                         .evidence = NEEDS_NAME,
-                         .is_in_place = settings_file_is_in_place,
-                         .is_copied_by_loggers = true,
-                         .log = &settings_file_format},
+    [FORMAT_HPARAM_FILE] = {.names = hparam_file_names,
+                            .evidence = NEEDS_NAME,
+                            .is_in_place = hparam_file_is_in_place,
+                            .is_copied_by_loggers = true,
+                            .log = &hparam_file_format},
     [FORMAT_RAY_ERROR] = {.sources = SOURCE_BIT(SOURCE_JSON),
                           .names = ray_error_names,
                           .evidence = NEEDS_NAME,

@@ -3,7 +3,7 @@
 #include "graph/passes.h"
 
 /* TensorFlow's loops give all their variables, and its RNNs more still, whether or not anyone wants them. */
-enum standing { NO_RESULT, LOOP_COUNTER, LOOP_VALUE, RESULT, STANDINGS };
+enum result_rank { NO_RESULT, LOOP_COUNTER, LOOP_VALUE, RESULT };
 
 enum { MOST_STACKING_STEPS = 4, MOST_STACKING_INPUTS = 3 };
 
@@ -55,7 +55,7 @@ static bool is_beside_loop(const struct node *n)
     return found;
 }
 
-static enum standing standing_of(const struct node *n, enum reach reach)
+static enum result_rank result_rank_of(const struct node *n, enum reach reach)
 {
     /* An op that is not known, such as a detector's last, is taken to give something. */
     const bool has_output = n->output_count || (!n->signature && node_input(n, 0));
@@ -72,19 +72,19 @@ static enum standing standing_of(const struct node *n, enum reach reach)
 
 bool *results_judge(const struct body *top, const enum reach *reach)
 {
-    enum standing *const standings = xcalloc(top->node_count, sizeof *standings);
-    enum standing best = LOOP_COUNTER;
+    enum result_rank *const ranks = xcalloc(top->node_count, sizeof *ranks);
+    enum result_rank best = LOOP_COUNTER;
     bool is_pruned = true; /* as by freezing, which leaves only what was asked for */
     for (size_t i = 0; i < top->node_count; i++) {
         const struct node *const n = &top->nodes[i];
-        standings[i] = standing_of(n, reach ? reach[i] : REACH_DATA);
-        best = MAX(best, standings[i]);
+        ranks[i] = result_rank_of(n, reach ? reach[i] : REACH_DATA);
+        best = MAX(best, ranks[i]);
         is_pruned = is_pruned && !(leaves_loop(n) && gives(n, DTYPE_INT32) && !n->consumer_count);
     }
-    const enum standing least = is_pruned ? MIN(best, LOOP_VALUE) : best;
+    const enum result_rank least = is_pruned ? MIN(best, LOOP_VALUE) : best;
     bool *const is_result = xcalloc(top->node_count, sizeof *is_result);
     for (size_t i = 0; i < top->node_count; i++)
-        is_result[i] = standings[i] >= least;
-    free(standings);
+        is_result[i] = ranks[i] >= least;
+    free(ranks);
     return is_result;
 }

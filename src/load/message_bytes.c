@@ -100,7 +100,7 @@ static struct log_origin code_origin(struct coder *c, struct log_origin o)
     o.is_part = code_bool(c, o.is_part);
     CODE_ENUM(c, o.traits.source, SOURCE_COUNT);
     CODE_ENUM(c, o.traits.role, ROLE_COUNT);
-    CODE_ENUM(c, o.traits.home, HOME_COUNT);
+    CODE_ENUM(c, o.traits.placement, PLACE_COUNT);
     o.format = code_format(c, o.format);
     require(c, format_of(o.format)->log, "a log is in a format that has no logs");
     return o;

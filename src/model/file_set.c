@@ -51,18 +51,18 @@ bool file_set_arrange(struct file_set *set)
     enum log_source first_source = SOURCE_COUNT;
     bool is_deleted = false;
     bool has_parts = false;
-    bool has_settings = false;
+    bool has_hparams = false;
     set->makes_run = false;
     VEC_EACH (i, &set->files) {
         const struct log_file *const file = set->files.at[i];
         first_source = file->has_scalars ? MIN(first_source, file->facts.source) : first_source;
         has_parts = has_parts || file->facts.has_parts;
-        has_settings = has_settings || (file->traits.role == ROLE_SETTINGS && file->strands.len);
+        has_hparams = has_hparams || (file->traits.role == ROLE_SIDECAR && file->strands.len);
         is_deleted = is_deleted || file->facts.is_deleted;
         set->makes_run = set->makes_run || file->facts.source || (log_file_is_log(file) && log_file_has_faults(file));
     }
-    /* The runs in one table share its settings, by having a run above them that holds those. */
-    set->makes_run = (set->makes_run || (has_parts && has_settings)) && !is_deleted;
+    /* The runs in one table share its hyperparameters, by having a run above them that holds those. */
+    set->makes_run = (set->makes_run || (has_parts && has_hparams)) && !is_deleted;
 
     struct writers writers = {0};
     const struct log_file *const state = tries_current_state(set);

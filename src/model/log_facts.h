@@ -30,7 +30,7 @@ enum run_outcome { OUTCOME_UNKNOWN, OUTCOME_RUNNING, OUTCOME_DONE, OUTCOME_FAILE
 
 enum step_unit { UNIT_UNKNOWN, UNIT_STEPS, UNIT_EPOCHS, UNIT_OTHER /* episodes or rounds */, UNIT_COUNT };
 
-/* A zeroed field says nothing. */
+/* A field that is zero is not known. */
 struct log_facts {
     enum log_source source;
     enum run_outcome outcome;
@@ -54,24 +54,24 @@ struct log_facts {
 enum file_role {
     ROLE_LOG,       /* if it cannot be read, that is a damaged run */
     ROLE_CANDIDATE, /* probably something else, so if it cannot be read that is only mentioned */
-    ROLE_SETTINGS,  /* it describes a run: its faults are told, but do not damage the run */
+    ROLE_SIDECAR,   /* it lies beside a log and describes the run; its faults are reported, but do not damage the run */
     ROLE_COUNT,
 };
 
 /* Which run a file belongs to when that is not simply its directory's. */
-enum file_home {
-    HOME_DIRECTORY,
-    HOME_EVENTS_BENEATH, /* that of the event files under its directory, if there are any */
-    HOME_LOG_BENEATH,    /* that of the first source at or under its directory */
-    HOME_LOG_BESIDE,     /* that of the logs in its folder, if they are one run */
-    HOME_COUNT,
+enum file_placement {
+    PLACE_DIRECTORY,
+    PLACE_EVENTS_BENEATH, /* that of the event files under its directory, if there are any */
+    PLACE_LOG_BENEATH,    /* that of the first source at or under its directory */
+    PLACE_LOG_BESIDE,     /* that of the logs in its folder, if they are one run */
+    PLACE_COUNT,
 };
 
 /* What is known of a file before it is read. */
 struct log_traits {
     enum log_source source;
     enum file_role role;
-    enum file_home home;
+    enum file_placement placement;
 };
 
 /* Takes each fact that `news` has, and keeps the others. */

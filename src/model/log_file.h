@@ -49,7 +49,7 @@ struct log_file {
     double first_time, last_time; /* of its scalars, or if it has none of its other points; infinite if not known */
 
     /* Set by model_settle. */
-    const struct name *home; /* the name of its run, before any joining or splitting */
+    const struct name *run_name; /* the name of its run, before any joining or splitting */
     struct file_set *set;
     struct run *run;    /* NULL while its set makes none */
     uint32_t rank;      /* its place in the order of the set's files */
@@ -88,7 +88,7 @@ static inline bool log_file_is_log(const struct log_file *file)
 
 static inline bool log_file_has_faults(const struct log_file *file)
 {
-    return (file->damage.len || file->error) && (log_file_is_log(file) || file->traits.role == ROLE_SETTINGS);
+    return (file->damage.len || file->error) && (log_file_is_log(file) || file->traits.role == ROLE_SIDECAR);
 }
 
 /* What there is to say of it that is no fault, one sentence at a time; NULL past the last. */

@@ -3,8 +3,8 @@
 #include "base/path.h"
 #include "model/computed_series.h"
 #include "model/file_set.h"
-#include "model/homes.h"
 #include "model/model_edit.h"
+#include "model/placement.h"
 #include "model/run.h"
 #include "model/run_relations.h"
 
@@ -117,7 +117,7 @@ static void move_to_run(struct model *m, struct log_file *file, struct run *run)
 
 static void join_set(struct model *m, struct log_file *file)
 {
-    const struct name *const name = m->naming.join ? m->naming.join(m->naming.context, file->home) : file->home;
+    const struct name *const name = m->naming.join ? m->naming.join(m->naming.context, file->run_name) : file->run_name;
     file->set = map_get(&m->sets_by_name, map_key(name));
     if (!file->set) {
         file->set = xcalloc(1, sizeof *file->set);
@@ -146,7 +146,7 @@ struct log_file *model_add_file(struct model *m, const struct log_origin *origin
                               .format = origin->format,
                               .modified = modified,
                               .revision = m->version,
-                              .home = origin->directory};
+                              .run_name = origin->directory};
     log_file_empty(file);
     join_set(m, file);
     if (log_file_may_move(file))
@@ -302,17 +302,17 @@ static void settle_set(struct model *m, struct file_set *set)
 
 static void move_files(struct model *m)
 {
-    const struct name **const homes = xcalloc(m->movable.len, sizeof *homes);
-    homes_choose(m, homes);
+    const struct name **const run_names = xcalloc(m->movable.len, sizeof *run_names);
+    placement_choose(m, run_names);
     VEC_EACH (i, &m->movable) {
         struct log_file *const file = m->movable.at[i];
-        if (file->home != homes[i]) {
+        if (file->run_name != run_names[i]) {
             leave_set(m, file);
-            file->home = homes[i];
+            file->run_name = run_names[i];
             join_set(m, file);
         }
     }
-    free((void *)homes);
+    free((void *)run_names);
 }
 
 void model_settle(struct model *m)

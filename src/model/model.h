@@ -78,7 +78,7 @@ struct model {
     VEC(struct run *) unsettled;
     VEC(struct asset) asset_news; /* yet to be settled, in the order in which they came */
     struct map asset_paths;
-    VEC(struct log_file *) movable; /* see homes.h */
+    VEC(struct log_file *) movable; /* see placement.h */
     size_t sorted_runs;             /* the rest are new */
     bool unsorted, files_changed;
     uint64_t nan_runs_seen;  /* counts the times that a run has become nonfinite */

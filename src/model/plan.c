@@ -23,7 +23,7 @@ static const char *without_section(const char *name)
     return name;
 }
 
-/* Some loggers keep every setting as text. */
+/* Some loggers keep every hyperparameter as text. */
 static double number_in(struct datum value)
 {
     char *end = NULL;
@@ -34,7 +34,7 @@ static double number_in(struct datum value)
 }
 
 /* 0 if there is none. HuggingFace and Lightning log -1 for a limit that is not set. */
-static double setting(struct series_list hparams, const char *const *names)
+static double first_number(struct series_list hparams, const char *const *names)
 {
     double found = 0;
     size_t found_at = SIZE_MAX;
@@ -55,5 +55,5 @@ static double setting(struct series_list hparams, const char *const *names)
 
 struct plan plan_in(struct series_list hparams)
 {
-    return (struct plan){setting(hparams, step_names), setting(hparams, epoch_names)};
+    return (struct plan){first_number(hparams, step_names), first_number(hparams, epoch_names)};
 }

@@ -59,7 +59,7 @@ static double logging_interval(const struct run *run)
 /* A file that only records a failure, as Ray's error.txt does, outlives a later try. */
 static bool is_earlier_failure(const struct run *run, const struct log_file *file, enum run_outcome so_far)
 {
-    return file->traits.role == ROLE_SETTINGS && file->facts.outcome == OUTCOME_FAILED &&
+    return file->traits.role == ROLE_SIDECAR && file->facts.outcome == OUTCOME_FAILED &&
            (so_far == OUTCOME_DONE || run->last_time > file->modified);
 }
 

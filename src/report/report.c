@@ -106,9 +106,9 @@ static bool bind_filter(struct report *r)
 {
     const struct run_settings *const settings = &r->request->view.runs;
     struct error err;
-    r->yardstick = (struct yardstick){settings->baseline ? baseline_find(&r->model, settings->baseline, &err) : NULL,
-                                      settings->planned_steps};
-    if (settings->baseline && !r->yardstick.baseline && !r->request->follow) {
+    r->basis = (struct comparison_basis){settings->baseline ? baseline_find(&r->model, settings->baseline, &err) : NULL,
+                                         settings->planned_steps};
+    if (settings->baseline && !r->basis.baseline && !r->request->follow) {
         complain("--baseline: %s", err.text);
         return false;
     }
@@ -122,7 +122,7 @@ static bool bind_filter(struct report *r)
     }
     /* When following, what the filter names may be yet to come. */
     const bool bound = run_filter_bind(r->request->where, &r->model, &err);
-    run_filter_set_yardstick(r->request->where, r->yardstick);
+    run_filter_set_basis(r->request->where, r->basis);
     if (bound || r->request->follow)
         return true;
     complain("--where: %s", err.text);
@@ -207,8 +207,8 @@ struct run_field report_field(const struct report *r, const char *option, struct
     const struct run_field field = run_field_find(&r->model, key);
     if (!field.kind)
         complain("%s: no column, hyperparameter or tag is named '%.*s'", option, (int)key.len, key.data);
-    if (field.kind != FIELD_DELTA || r->yardstick.baseline)
-        return run_field_against(field, r->yardstick);
+    if (field.kind != FIELD_DELTA || r->basis.baseline)
+        return run_field_against(field, r->basis);
     complain("%s: %.*s needs --baseline", option, (int)key.len, key.data);
     return (struct run_field){0};
 }

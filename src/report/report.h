@@ -15,7 +15,7 @@ struct report {
     struct loader *loader;
     struct grouping grouping;
     struct run_join join;
-    struct yardstick yardstick;
+    struct comparison_basis basis;
     bool quiet_about_damage; /* the mode reports it in its own way */
     struct map warned;       /* what has been complained of already */
 };

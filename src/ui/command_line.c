@@ -137,7 +137,7 @@ static size_t shown_top_rows(const struct ui_state *ui, const struct view_settin
     if (now->table.sort.kind == FIELD_RUN || now->table.sort_key || now->table.sort.kind == FIELD_DELTA)
         return 0;
     run_table_build(&table, runs->listed.at, runs->listed.len, &runs->grouping, true);
-    run_table_sort(&table, run_field_against(now->table.sort, runs->yardstick), now->table.reversed, ui->now);
+    run_table_sort(&table, run_field_against(now->table.sort, runs->basis), now->table.reversed, ui->now);
     for (; rows < table.rows.len; shown -= table.rows.at[rows++].count)
         if (run_selection_count_shown(runs, table.rows.at[rows].runs, table.rows.at[rows].count) <
             table.rows.at[rows].count)

@@ -84,17 +84,17 @@ static void sync_looks(struct run_selection *s, const struct model *model)
 }
 
 /* Returns whether it changed. */
-static bool sync_yardstick(struct run_selection *s, const struct model *model)
+static bool sync_basis(struct run_selection *s, const struct model *model)
 {
-    const struct yardstick before = s->yardstick;
+    const struct comparison_basis before = s->basis;
     const struct name *const wanted = s->settings->baseline;
     if (s->baseline_sought != wanted || s->catalogue_version != model->catalogue_version ||
         s->model_version != model->version)
-        s->yardstick.baseline = wanted ? baseline_find(model, wanted, &s->baseline_error) : NULL;
+        s->basis.baseline = wanted ? baseline_find(model, wanted, &s->baseline_error) : NULL;
     s->baseline_sought = wanted;
-    s->yardstick.planned_steps = s->settings->planned_steps;
-    run_filter_set_yardstick(s->filter, s->yardstick);
-    return s->yardstick.baseline != before.baseline;
+    s->basis.planned_steps = s->settings->planned_steps;
+    run_filter_set_basis(s->filter, s->basis);
+    return s->basis.baseline != before.baseline;
 }
 
 void run_selection_sync(struct run_selection *s, const struct model *model, double now)
@@ -103,7 +103,7 @@ void run_selection_sync(struct run_selection *s, const struct model *model, doub
     if (stale)
         bind_filter(s, model);
     grouping_sync(&s->grouping, model);
-    s->version += sync_yardstick(s, model);
+    s->version += sync_basis(s, model);
     const bool changed = (stale || run_filter_is_volatile(s->filter)) && list_runs(s, model, now);
     const uint64_t labelled = s->looks.runs.signature;
     sync_looks(s, model);

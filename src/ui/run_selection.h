@@ -12,7 +12,7 @@ struct run_selection {
     struct run_filter *filter; /* NULL while there is none */
     struct grouping grouping;
     struct run_looks looks;
-    struct yardstick yardstick;
+    struct comparison_basis basis;
     struct error baseline_error;    /* why the baseline in the settings is not there */
     VEC(const struct run *) listed; /* those that pass the filter, in natural order */
     uint64_t version;               /* changes with `listed`, and with the groups */

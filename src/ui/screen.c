@@ -101,7 +101,7 @@ static void paint(struct screen *s, struct canvas *canvas)
     computed_series_sweep(ui->model);
     plot_cache_start_frame(&ui->plot_cache, ui->deadline);
     run_selection_sync(&ui->runs, ui->model, ui->now);
-    if (ui->loaded && !was_loaded && ui->settings.runs.baseline && !ui->runs.yardstick.baseline)
+    if (ui->loaded && !was_loaded && ui->settings.runs.baseline && !ui->runs.basis.baseline)
         ui_notify(ui, WARNING, "No baseline: %s", ui->runs.baseline_error.text);
     saving_announce(&ui->saving_figure, ui);
     nan_alert_sync(&s->nan_alert, ui);

@@ -73,8 +73,8 @@ static void run(struct bytes input)
         enum format_id format;
         const char *path;
     } readers[] = {{FORMAT_TABLE_LOG, "given"}, {FORMAT_TABLE_LOG, "log.csv"},    {FORMAT_TABLE_LOG, "a.txt"},
-                   {FORMAT_SACRED_RUN, "a"},    {FORMAT_TRAINER_STATE, "a.json"}, {FORMAT_SETTINGS, "a.yaml"},
-                   {FORMAT_MLFLOW_METRIC, "a"}, {FORMAT_MLFLOW_META, "a"},        {FORMAT_SETTINGS, "a.json"}};
+                   {FORMAT_SACRED_RUN, "a"},    {FORMAT_TRAINER_STATE, "a.json"}, {FORMAT_HPARAM_FILE, "a.yaml"},
+                   {FORMAT_MLFLOW_METRIC, "a"}, {FORMAT_MLFLOW_META, "a"},        {FORMAT_HPARAM_FILE, "a.json"}};
     for (size_t i = 0; i < COUNT_OF(readers); i++) {
         const struct log_format *const format = formats[readers[i].format].log;
         const struct totals whole = read_in_pieces(format, readers[i].path, input, i == 0, UINT32_MAX);

@@ -3,7 +3,7 @@
 #include "data/image.h"
 #include "data/pr_curve.h"
 #include "format/tfevents/hparams.h"
-#include "format/tfevents/text_settings.h"
+#include "format/tfevents/text_hparams.h"
 #include "fuzz/fuzz.h"
 #include "query/histogram/histogram_history.h"
 #include "text/diff.h"
@@ -99,8 +99,8 @@ static void run(struct bytes input)
     struct logged_values values;
     struct error err;
     hparam_list settings = {0};
-    text_settings_parse(input, &settings);
-    text_settings_decode(input, &settings);
+    text_hparams_parse(input, &settings);
+    text_hparams_decode(input, &settings);
     VEC_FREE(&settings);
     if (bytes_starts(input, "#"))
         lay_out(bytes_from(input, 1));

@@ -58,8 +58,8 @@ static const char *listed(void)
     VEC_EACH (i, &layers->each) {
         const struct layer *const l = &layers->each.at[i];
         buffer_printf(&text, "%s%s:%s", i ? " " : "", l->name->text, l->type->text);
-        if (l->settings)
-            buffer_printf(&text, "(%s)", l->settings->text);
+        if (l->details)
+            buffer_printf(&text, "(%s)", l->details->text);
         for (size_t j = 0; j < l->input_count; j++)
             buffer_printf(&text, "<%" PRIu32, l->inputs[j]);
     }

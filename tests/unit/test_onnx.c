@@ -203,7 +203,7 @@ static const char *layers_of(const char *sketch)
     buffer_truncate(&text, 0);
     for (const struct layer *a = l->each.at + 1; a < l->each.at + l->each.len; a++)
         buffer_printf(&text, "%s %s (%s) %" PRIu64 " %" PRIu64 "; ", a->name->text, a->type->text,
-                      a->settings ? a->settings->text : "", a->parameters, a->multiply_adds);
+                      a->details ? a->details->text : "", a->parameters, a->multiply_adds);
     layers_free(l);
     return text.at;
 }

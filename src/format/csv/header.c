@@ -83,13 +83,13 @@ bool csv_take_header(struct table *t, const struct cells *cells)
 /* stable-baselines3 starts a monitor file with a comment in JSON. */
 static double start_time_in(struct bytes comment, double otherwise)
 {
-    json_object *settings = NULL;
+    json_object *comment_json = NULL;
     const bool is_json =
-        bytes_starts(comment, "#{") && json_read(bytes_from(comment, 1), &settings, &(struct error){0});
-    const double time = is_json && json_member(settings, "t_start")
-                            ? json_object_get_double(json_member(settings, "t_start"))
+        bytes_starts(comment, "#{") && json_read(bytes_from(comment, 1), &comment_json, &(struct error){0});
+    const double time = is_json && json_member(comment_json, "t_start")
+                            ? json_object_get_double(json_member(comment_json, "t_start"))
                             : otherwise;
-    json_object_put(settings);
+    json_object_put(comment_json);
     return time;
 }
 

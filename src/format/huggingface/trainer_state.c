@@ -62,16 +62,16 @@ static uint64_t checkpoint_bytes(const struct name *path)
     return m.bytes;
 }
 
-static void add_settings(const json_object *state, struct batch_builder *builder)
+static void add_hparams(const json_object *state, struct batch_builder *builder)
 {
     static const char *const keys[] = {"max_steps", "num_train_epochs", "train_batch_size"};
-    hparam_list settings = {0};
+    hparam_list hparams = {0};
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         if (json_member(state, keys[i]))
-            VEC_PUSH(&settings, (struct hparam){name_of(keys[i]), json_datum(json_member(state, keys[i]))});
-    json_hparams(json_member(state, "trial_params"), &settings);
-    batch_add_hparams(builder, &settings);
-    VEC_FREE(&settings);
+            VEC_PUSH(&hparams, (struct hparam){name_of(keys[i]), json_datum(json_member(state, keys[i]))});
+    json_hparams(json_member(state, "trial_params"), &hparams);
+    batch_add_hparams(builder, &hparams);
+    VEC_FREE(&hparams);
 }
 
 static void take_state(const json_object *state, struct batch *out)
@@ -94,7 +94,7 @@ static void take_state(const json_object *state, struct batch *out)
             table_add_row(&table);
         }
     }
-    add_settings(state, &table.builder);
+    add_hparams(state, &table.builder);
     table_finish(&table, out);
     json_row_free(&row);
     out->records = json_length(history);
@@ -125,7 +125,7 @@ static void read_whole(const struct log_range *range, struct source *source, str
 
 const struct log_format trainer_state_format = {
     .growth = LOG_REWRITTEN,
-    .traits = {.home = HOME_EVENTS_BENEATH},
+    .traits = {.placement = PLACE_EVENTS_BENEATH},
     .hides_run_name = true,
     .read = read_whole,
     .name_run = name_run,

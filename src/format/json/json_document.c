@@ -31,7 +31,7 @@ static bool has_telling_key(struct bytes head)
     int keys = 0;
     for (bytes_cut(&head, '"'); head.len && keys < MOST_KEYS; bytes_cut(&head, '"')) {
         const struct bytes text = bytes_cut(&head, '"');
-        if (!bytes_starts(bytes_trim(head), ":") || text.len > LIMIT_SETTING_NAME_BYTES)
+        if (!bytes_starts(bytes_trim(head), ":") || text.len > LIMIT_KEY_BYTES)
             continue;
         const struct column column = column_from_name(text);
         keys++;
@@ -85,7 +85,7 @@ static void add_columns(struct table *t, const json_object *columns, size_t leng
 {
     VEC(const struct lh_entry *) chosen = {0};
     for (const struct lh_entry *at = json_members(columns); at; at = lh_entry_next(at))
-        if (column_length(lh_entry_v(at)) == length && strlen(json_key(at)) <= LIMIT_SETTING_NAME_BYTES)
+        if (column_length(lh_entry_v(at)) == length && strlen(json_key(at)) <= LIMIT_KEY_BYTES)
             VEC_PUSH(&chosen, at);
     for (size_t i = 0; i < length && !t->has_learned; i++) {
         t->row.cells.len = 0;
@@ -99,7 +99,7 @@ static void add_columns(struct table *t, const json_object *columns, size_t leng
 static void add_shorter_column(struct table *t, const char *name, const json_object *column)
 {
     t->row.lane = name_of(name);
-    for (size_t i = 0; i < column_length(column) && strlen(name) <= LIMIT_SETTING_NAME_BYTES; i++) {
+    for (size_t i = 0; i < column_length(column) && strlen(name) <= LIMIT_KEY_BYTES; i++) {
         t->row.cells.len = 0;
         json_row_add(t, bytes_of(name), column_item(column, i));
         table_add_row(t);

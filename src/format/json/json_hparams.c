@@ -41,7 +41,7 @@ static void flatten(const json_object *object, struct buffer *name, char separat
 
 void json_hparams_under(struct buffer *name, char separator, json_object *value, hparam_list *out)
 {
-    if (name->len > LIMIT_SETTING_NAME_BYTES || out->len >= LIMIT_SETTINGS)
+    if (name->len > LIMIT_KEY_BYTES || out->len >= LIMIT_HPARAMS)
         return;
     if (json_members(value)) {
         buffer_putc(name, separator);

@@ -1,4 +1,4 @@
-/* A JSON object of settings, as hyperparameters. */
+/* A JSON object of hyperparameters, as hyperparameters. */
 #pragma once
 
 #include "data/hparam.h"
@@ -7,7 +7,7 @@
 /* Numbers and booleans keep their types, and null is "None". Anything else is text, as is an integer that a double
  * would round. */
 struct datum json_datum(json_object *value);
-/* Appends the members, with the keys of nested objects joined by "/". Those past the limits on settings are left out.
+/* Appends the members, with the keys of nested objects joined by "/". Those past the limits on hparams are left out.
  */
 void json_hparams(const json_object *object, hparam_list *out);
 

@@ -76,7 +76,7 @@ static void adapt_openmmlab(struct table *t, const json_object *object)
     VEC_EACH (i, &t->row.cells) {
         struct row_cell *const cell = &t->row.cells.at[i];
         const struct name *const name = cell->column->name;
-        if (is_first && i < LIMIT_SETTINGS)
+        if (is_first && i < LIMIT_HPARAMS)
             buffer_add(&t->syntax, bytes_at(&(uint64_t){map_key(name)}, sizeof(uint64_t)));
         if (is_mmcv && (name_is(name, "mode") || (!is_training && name_is(name, "iter"))))
             cell->column = table_column(t, bytes_of(""));
@@ -87,10 +87,10 @@ static void adapt_openmmlab(struct table *t, const json_object *object)
 
 static void take_rays_facts(struct table *t, const json_object *object)
 {
-    hparam_list settings = {0};
-    json_hparams(t->state.survey.rows ? NULL : json_member(object, "config"), &settings);
-    batch_add_hparams(&t->builder, &settings);
-    VEC_FREE(&settings);
+    hparam_list hparams = {0};
+    json_hparams(t->state.survey.rows ? NULL : json_member(object, "config"), &hparams);
+    batch_add_hparams(&t->builder, &hparams);
+    VEC_FREE(&hparams);
     t->facts.outcome = json_object_get_boolean(json_member(object, "done")) ? OUTCOME_DONE : OUTCOME_RUNNING;
 }
 

@@ -38,7 +38,7 @@ static void add_members(struct json_row *row, const json_object *object, bool is
          at = lh_entry_next(at)) {
         buffer_truncate(&row->key, start);
         buffer_puts(&row->key, json_key(at));
-        if (row->key.len > LIMIT_SETTING_NAME_BYTES || (is_rays && column_is_rays(buffer_bytes(&row->key))))
+        if (row->key.len > LIMIT_KEY_BYTES || (is_rays && column_is_rays(buffer_bytes(&row->key))))
             continue;
         if (json_members(lh_entry_v(at))) {
             buffer_putc(&row->key, '/');

@@ -6,14 +6,14 @@ json_object *keras_unwrap(json_object *value)
     return is_tuple ? json_member(json_member(value, "config"), "value") : value;
 }
 
-json_object *keras_setting(json_object *layer, const char *key)
+json_object *keras_option(json_object *layer, const char *key)
 {
     return keras_unwrap(json_member(json_member(layer, "config"), key));
 }
 
 const char *keras_name(json_object *layer)
 {
-    return json_text(keras_setting(layer, "name") ? keras_setting(layer, "name") : json_member(layer, "name"));
+    return json_text(keras_option(layer, "name") ? keras_option(layer, "name") : json_member(layer, "name"));
 }
 
 const char *keras_class(json_object *layer)
@@ -25,7 +25,7 @@ json_object *keras_layers(json_object *model)
 {
     json_object *const config = json_member(model, "config");
     json_object *const layers = json_object_is_type(config, json_type_array) ? config : json_member(config, "layers");
-    /* A class of the user's own may have a setting of that name, such as a list of widths. */
+    /* A class of the user's own may have an option of that name, such as a list of widths. */
     return json_members(json_item(layers, 0)) ? layers : NULL;
 }
 
@@ -36,13 +36,13 @@ json_object *keras_built_for(json_object *layer)
 
 bool keras_flag(json_object *layer, const char *key, bool otherwise)
 {
-    json_object *const value = keras_setting(layer, key);
+    json_object *const value = keras_option(layer, key);
     return json_object_is_type(value, json_type_boolean) ? json_object_get_boolean(value) : otherwise;
 }
 
 bool keras_says(json_object *layer, const char *key, const char *word)
 {
-    return strcmp(json_text(keras_setting(layer, key)), word) == 0;
+    return strcmp(json_text(keras_option(layer, key)), word) == 0;
 }
 
 int64_t keras_number(json_object *value)
@@ -52,12 +52,12 @@ int64_t keras_number(json_object *value)
 
 int64_t keras_size(json_object *layer, const char *key)
 {
-    return keras_number(keras_setting(layer, key));
+    return keras_number(keras_option(layer, key));
 }
 
 int64_t keras_size_along(json_object *layer, const char *key, int axis, int64_t otherwise)
 {
-    json_object *const value = keras_setting(layer, key);
+    json_object *const value = keras_option(layer, key);
     return !value ? otherwise : keras_number(json_length(value) ? json_item(value, (size_t)axis) : value);
 }
 
@@ -82,7 +82,7 @@ struct dims keras_dims_or_size(json_object *sizes)
 static struct bytes policy_of(json_object *layer)
 {
     enum { LONGEST = 64 };
-    json_object *const policy = keras_setting(layer, "dtype");
+    json_object *const policy = keras_option(layer, "dtype");
     const char *const name = json_members(policy) ? keras_name(policy) : json_text(policy);
     return bytes_at(name, strnlen(name, LONGEST));
 }
@@ -96,6 +96,6 @@ enum dtype keras_compute_type(json_object *layer)
 bool keras_has_other_weights(json_object *layer)
 {
     const struct bytes policy = policy_of(layer);
-    return keras_size(layer, "lora_rank") > 0 || keras_setting(layer, "quantization_config") ||
-           keras_setting(keras_setting(layer, "dtype"), "mode") || bytes_has(policy, "_from_");
+    return keras_size(layer, "lora_rank") > 0 || keras_option(layer, "quantization_config") ||
+           keras_option(keras_option(layer, "dtype"), "mode") || bytes_has(policy, "_from_");
 }

@@ -7,7 +7,7 @@
 
 /* The list behind a value that is marked as a tuple; any other value as it is. */
 json_object *keras_unwrap(json_object *value);
-json_object *keras_setting(json_object *layer, const char *key);
+json_object *keras_option(json_object *layer, const char *key);
 const char *keras_name(json_object *layer);
 const char *keras_class(json_object *layer);
 /* NULL for a layer that is no model, and for a subclassed model. */
@@ -20,7 +20,7 @@ bool keras_says(json_object *layer, const char *key, const char *word);
 /* SIZE_UNKNOWN for anything but a whole number from 0 up. */
 int64_t keras_number(json_object *value);
 int64_t keras_size(json_object *layer, const char *key);
-/* Of a setting that has a number for each axis, or one for all. */
+/* Of an option that has a number for each axis, or one for all. */
 int64_t keras_size_along(json_object *layer, const char *key, int axis, int64_t otherwise);
 /* From a list such as [null, 8]. */
 struct dims keras_dims(json_object *sizes);
@@ -28,5 +28,5 @@ struct dims keras_dims(json_object *sizes);
 struct dims keras_dims_or_size(json_object *sizes);
 /* The type that a layer computes in. Unknown if it is quantized. */
 enum dtype keras_compute_type(json_object *layer);
-/* Whether it has been quantized or adapted, and so has weights that the settings do not tell. */
+/* Whether it has been quantized or adapted, and so has weights that the options do not tell. */
 bool keras_has_other_weights(json_object *layer);

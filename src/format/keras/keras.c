@@ -7,15 +7,15 @@
 
 #include <inttypes.h>
 
-/* What a node counts for against LIMIT_KERAS_STEPS, where an input or a setting counts for 1. */
+/* What a node counts for against LIMIT_KERAS_STEPS, where an input or an option counts for 1. */
 enum { LAYER_STEPS = 64 };
 
 struct importer {
     struct graph_def graph;
     struct rule_book book;
-    struct map wirings;  /* a model's JSON -> struct wiring */
-    struct map settings; /* a layer's JSON -> struct attrs */
-    struct map counted;  /* the layers whose parameters a node has */
+    struct map wirings; /* a model's JSON -> struct wiring */
+    struct map options; /* a layer's JSON -> struct attrs */
+    struct map counted; /* the layers whose parameters a node has */
     struct map traits;
 };
 
@@ -107,11 +107,11 @@ static struct attr single(struct importer *im, const char *key, enum attr_kind k
     return (struct attr){.key = name_of(key), .items = items, .count = 1, .kind = (uint8_t)kind};
 }
 
-static struct attr setting(struct importer *im, const char *key, json_object *value)
+static struct attr option_attr(struct importer *im, const char *key, json_object *value)
 {
     /* Initializers and the like are objects, of which the class says enough. */
     json_object *const class = json_member(value, "class_name");
-    json_object *const brief = keras_setting(value, "name") ? keras_setting(value, "name") : class ? class : value;
+    json_object *const brief = keras_option(value, "name") ? keras_option(value, "name") : class ? class : value;
     struct buffer described = {0};
     json_describe(&described, brief);
     const struct bytes text = arena_copy(&im->graph.arena, buffer_bytes(&described));
@@ -119,10 +119,10 @@ static struct attr setting(struct importer *im, const char *key, json_object *va
     return single(im, key, ATTR_VERBATIM, (union attr_item){.text = text});
 }
 
-static struct attrs settings_of(struct importer *im, json_object *layer)
+static struct attrs options_of(struct importer *im, json_object *layer)
 {
     json_object *const config = json_member(layer, "config");
-    const struct attrs *const known = map_get(&im->settings, map_key(config));
+    const struct attrs *const known = map_get(&im->options, map_key(config));
     if (known || !json_members(config))
         return known ? *known : (struct attrs){0};
     struct attr *const attrs = ARENA_NEW(&im->graph.arena, struct attr, (size_t)json_object_object_length(config));
@@ -131,22 +131,22 @@ static struct attrs settings_of(struct importer *im, json_object *layer)
     for (const struct lh_entry *at = json_members(config); at; at = lh_entry_next(at)) {
         const char *const key = json_key(at);
         if (strcmp(key, "name") != 0 && (strcmp(key, "layers") != 0 || !keras_layers(layer)) && lh_entry_v(at))
-            attrs[made->len++] = setting(im, key, keras_unwrap(lh_entry_v(at)));
+            attrs[made->len++] = option_attr(im, key, keras_unwrap(lh_entry_v(at)));
     }
-    map_put(&im->settings, map_key(config), made);
+    map_put(&im->options, map_key(config), made);
     return *made;
 }
 
 static struct attrs attrs_of(struct importer *im, json_object *layer, struct output_def result)
 {
-    const struct attrs settings = settings_of(im, layer);
-    struct attr *const attrs = ARENA_NEW(&im->graph.arena, struct attr, settings.len + 2);
-    for (size_t i = 0; i < settings.len; i++)
-        attrs[i] = settings.at[i];
-    attrs[settings.len] = single(im, "_output_shapes", ATTR_SHAPE, (union attr_item){.shape = result.shape});
-    attrs[settings.len + 1] = single(im, "_output_types", ATTR_TYPE, (union attr_item){.type = result.dtype});
-    im->book.steps += settings.len;
-    return attrs_sort(attrs, settings.len + 2);
+    const struct attrs options = options_of(im, layer);
+    struct attr *const attrs = ARENA_NEW(&im->graph.arena, struct attr, options.len + 2);
+    for (size_t i = 0; i < options.len; i++)
+        attrs[i] = options.at[i];
+    attrs[options.len] = single(im, "_output_shapes", ATTR_SHAPE, (union attr_item){.shape = result.shape});
+    attrs[options.len + 1] = single(im, "_output_types", ATTR_TYPE, (union attr_item){.type = result.dtype});
+    im->book.steps += options.len;
+    return attrs_sort(attrs, options.len + 2);
 }
 
 /* What the file states has the last word. */
@@ -159,7 +159,7 @@ static struct dims refine(struct dims stated, struct dims derived)
 static struct operand declared_input(json_object *layer, struct operand fed)
 {
     json_object *const shape =
-        keras_setting(layer, keras_setting(layer, "batch_shape") ? "batch_shape" : "batch_input_shape");
+        keras_option(layer, keras_option(layer, "batch_shape") ? "batch_shape" : "batch_input_shape");
     const bool is_input = strcmp(keras_class(layer), "InputLayer") == 0;
     fed.dims = refine(keras_dims(shape), fed.dims);
     fed.dtype = is_input && keras_compute_type(layer) ? keras_compute_type(layer) : fed.dtype;
@@ -338,7 +338,7 @@ static void importer_free(struct importer *im)
     for (struct wiring *w; (w = map_next(&im->wirings, &cursor));)
         wiring_free(w);
     map_free_values(&im->wirings);
-    map_free(&im->settings);
+    map_free(&im->options);
     map_free(&im->counted);
     map_free(&im->traits);
     map_free(&im->book.rules);

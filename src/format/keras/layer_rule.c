@@ -50,14 +50,14 @@ static const struct layer_rule *rule_of(struct map *index, json_object *layer)
     const bool wraps_function = strcmp(class, "TFOpLambda") == 0;
     if (wraps_function || starts(module, "keras.src.ops.") || starts(module, "keras.ops")) {
         const struct layer_rule *const op =
-            find(index, "op ", wraps_function ? json_text(keras_setting(layer, "function")) : class);
+            find(index, "op ", wraps_function ? json_text(keras_option(layer, "function")) : class);
         return op ? op : &any_op;
     }
     const bool names_module = json_members(layer) && json_object_object_get_ex(layer, "module", NULL);
     if (names_module && !starts(module, "keras.") && !starts(module, "tf_keras."))
         return NULL;
     const struct layer_rule *const rule = find(index, "", class);
-    return rule && (!rule->mark || keras_setting(layer, rule->mark)) ? rule : NULL;
+    return rule && (!rule->mark || keras_option(layer, rule->mark)) ? rule : NULL;
 }
 
 void layer_rule_apply(struct layer_call *c)

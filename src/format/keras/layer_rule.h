@@ -1,4 +1,4 @@
-/* What a call of one of Keras's own layers gives and costs, worked out from its settings. */
+/* What a call of one of Keras's own layers gives and costs, worked out from its options. */
 #pragma once
 
 #include "data/geometry.h"
@@ -43,7 +43,7 @@ void layer_rule_apply(struct layer_call *c);
 struct layer_rule {
     const char *classes;                 /* separated by spaces; `#D` stands for 1D, 2D and 3D */
     void (*apply)(struct layer_call *c); /* NULL if it has no weights and its shape is not worked out */
-    /* A setting that it always has. Old files do not say whose a class is, and people reuse these names. */
+    /* An option that it always has. Old files do not say whose a class is, and people reuse these names. */
     const char *mark;
     bool changes_type;
 };

@@ -34,8 +34,8 @@ static void note_sizes(int64_t *sizes, struct bytes labels, struct dims d)
 static void einsum_dense(struct layer_call *c)
 {
     enum { LONGEST = 64 };
-    const char *const text = json_text(keras_setting(c->layer, "equation"));
-    const char *const biased = json_text(keras_setting(c->layer, "bias_axes"));
+    const char *const text = json_text(keras_option(c->layer, "equation"));
+    const char *const biased = json_text(keras_option(c->layer, "bias_axes"));
     const struct bytes equation = bytes_at(text, strnlen(text, LONGEST));
     struct bytes result = equation;
     const struct bytes input = bytes_cut(&result, ',');
@@ -44,7 +44,7 @@ static void einsum_dense(struct layer_call *c)
     for (size_t i = 0; i < COUNT_OF(sizes); i++)
         sizes[i] = SIZE_UNKNOWN;
     note_sizes(sizes, input, c->in->dims);
-    note_sizes(sizes, result, keras_dims_or_size(keras_setting(c->layer, "output_shape")));
+    note_sizes(sizes, result, keras_dims_or_size(keras_option(c->layer, "output_shape")));
     struct dims operands[] = {c->in->dims, SCALAR_DIMS};
     int64_t summed = 1;
     int64_t bias = *biased != 0;
@@ -66,10 +66,10 @@ static int64_t axis_from(json_object *number)
     return json_object_is_type(number, json_type_int) ? json_object_get_int64(number) : INT32_MAX;
 }
 
-/* The product of the input's sizes along the setting `axis`, which is a number or a list. */
+/* The product of the input's sizes along the option `axis`, which is a number or a list. */
 static int64_t features(const struct layer_call *c)
 {
-    json_object *const axes = keras_setting(c->layer, "axis");
+    json_object *const axes = keras_option(c->layer, "axis");
     if (!json_object_is_type(axes, json_type_array))
         return axes ? dims_size(c->in->dims, axis_from(axes)) : 1;
     int64_t product = json_length(axes) <= LIMIT_INFERRED_RANK ? 1 : SIZE_UNKNOWN;
@@ -100,7 +100,7 @@ static void scale(struct layer_call *c)
 /* Unless they are given, it learns a mean and a variance, and counts the samples. */
 static void adapted_norm(struct layer_call *c)
 {
-    c->untrainable = keras_setting(c->layer, "mean") ? 0 : size_add(size_multiply(features(c), 2), 1);
+    c->untrainable = keras_option(c->layer, "mean") ? 0 : size_add(size_multiply(features(c), 2), 1);
     same(c);
 }
 
@@ -112,7 +112,7 @@ static void layer_scale(struct layer_call *c)
 
 static void prelu(struct layer_call *c)
 {
-    json_object *const shared = keras_setting(c->layer, "shared_axes");
+    json_object *const shared = keras_option(c->layer, "shared_axes");
     struct dims slopes = c->in->dims;
     for (size_t i = 0; i < MIN(json_length(shared), LIMIT_INFERRED_RANK); i++)
         slopes = dims_set(slopes, axis_from(json_item(shared, i)), 1);
@@ -133,12 +133,12 @@ static void flatten(struct layer_call *c)
 static void reshape(struct layer_call *c)
 {
     c->out[0] =
-        in_batch(c, dims_reshape(dims_from(c->in->dims, 1), keras_dims(keras_setting(c->layer, "target_shape"))));
+        in_batch(c, dims_reshape(dims_from(c->in->dims, 1), keras_dims(keras_option(c->layer, "target_shape"))));
 }
 
 static void permute(struct layer_call *c)
 {
-    struct dims sample = keras_dims(keras_setting(c->layer, "dims"));
+    struct dims sample = keras_dims(keras_option(c->layer, "dims"));
     for (int i = 0; i < sample.rank; i++)
         sample.at[i] = sample.at[i] > 0 ? dims_size(c->in->dims, sample.at[i]) : SIZE_INVALID;
     c->out[0] = in_batch(c, sample);
@@ -151,7 +151,7 @@ static void repeat_vector(struct layer_call *c)
 
 static void lambda(struct layer_call *c)
 {
-    c->out[0] = in_batch(c, keras_dims(keras_setting(c->layer, "output_shape")));
+    c->out[0] = in_batch(c, keras_dims(keras_option(c->layer, "output_shape")));
 }
 
 /* The batch is left out of broadcasting. */
@@ -170,12 +170,12 @@ static void concatenate(struct layer_call *c)
 {
     same(c);
     for (size_t i = 1; i < c->in_count; i++)
-        c->out[0] = dims_concat(c->out[0], c->in[i].dims, axis_from(keras_setting(c->layer, "axis")));
+        c->out[0] = dims_concat(c->out[0], c->in[i].dims, axis_from(keras_option(c->layer, "axis")));
 }
 
 static void dot(struct layer_call *c)
 {
-    json_object *const axes = keras_setting(c->layer, "axes");
+    json_object *const axes = keras_option(c->layer, "axes");
     const int64_t left = axis_from(json_length(axes) ? json_item(axes, 0) : axes);
     const int64_t right = axis_from(json_length(axes) ? json_item(axes, 1) : axes);
     const struct dims other = c->in_count == 2 ? c->in[1].dims : NO_DIMS;
@@ -187,20 +187,20 @@ static void dot(struct layer_call *c)
 /* One that gives indices keeps the shape. */
 static void lookup(struct layer_call *c)
 {
-    if (!keras_setting(c->layer, "output_mode") || keras_says(c->layer, "output_mode", "int"))
+    if (!keras_option(c->layer, "output_mode") || keras_says(c->layer, "output_mode", "int"))
         same(c);
 }
 
 static void vectorize_text(struct layer_call *c)
 {
-    if (keras_says(c->layer, "output_mode", "int") && keras_setting(c->layer, "split"))
+    if (keras_says(c->layer, "output_mode", "int") && keras_option(c->layer, "split"))
         c->out[0] = in_batch(c, DIMS(keras_size(c->layer, "output_sequence_length")));
 }
 
 /* It keeps a vector as long as the kernel's last axis. */
 static void spectral_norm(struct layer_call *c)
 {
-    json_object *const wrapped = keras_setting(c->layer, "layer");
+    json_object *const wrapped = keras_option(c->layer, "layer");
     const bool is_plain_conv = strnlen(keras_class(wrapped), sizeof "Conv2D") == strlen("Conv2D");
     struct layer_call inner;
     layer_rule_apply_inner(c, wrapped, c->in->dims, &inner);

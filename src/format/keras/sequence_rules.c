@@ -1,7 +1,7 @@
 /* Keras's recurrent layers and attention. */
 #include "format/keras/layer_rule.h"
 
-/* Adds the cost of a cell, or of a layer that has one's settings, and its states to the results. Returns its width. */
+/* Adds the cost of a cell, or of a layer that has one's options, and its states to the results. Returns its width. */
 static int64_t add_cell(struct layer_call *c, json_object *cell, int64_t from, size_t *results)
 {
     const char *const class = keras_class(cell);
@@ -22,8 +22,8 @@ static int64_t add_cell(struct layer_call *c, json_object *cell, int64_t from, s
 
 static void recur(struct layer_call *c)
 {
-    json_object *const cell = keras_setting(c->layer, "cell") ? keras_setting(c->layer, "cell") : c->layer;
-    json_object *const stack = keras_setting(cell, "cells");
+    json_object *const cell = keras_option(c->layer, "cell") ? keras_option(c->layer, "cell") : c->layer;
+    json_object *const stack = keras_option(cell, "cells");
     const struct dims input = dims_with_rank(c->in->dims, 3);
     size_t results = keras_flag(c->layer, "return_state", false) ? 1 : MOST_RESULTS;
     int64_t width = input.at[2];
@@ -46,16 +46,16 @@ static void append_states(struct layer_call *c, const struct layer_call *part, s
 static void both_ways(struct layer_call *c)
 {
     struct layer_call forward;
-    layer_rule_apply_inner(c, keras_setting(c->layer, "layer"), c->in->dims, &forward);
+    layer_rule_apply_inner(c, keras_option(c->layer, "layer"), c->in->dims, &forward);
     struct layer_call backward = forward;
-    if (keras_setting(c->layer, "backward_layer"))
-        layer_rule_apply_inner(c, keras_setting(c->layer, "backward_layer"), c->in->dims, &backward);
+    if (keras_option(c->layer, "backward_layer"))
+        layer_rule_apply_inner(c, keras_option(c->layer, "backward_layer"), c->in->dims, &backward);
     layer_call_add_cost(c, &forward);
     layer_call_add_cost(c, &backward);
     size_t results = 1;
     c->out[0] = keras_says(c->layer, "merge_mode", "concat") ? dims_concat(forward.out[0], backward.out[0], -1)
                                                              : forward.out[0];
-    if (!keras_setting(c->layer, "merge_mode"))
+    if (!keras_option(c->layer, "merge_mode"))
         c->out[results++] = backward.out[0];
     append_states(c, &forward, &results);
     append_states(c, &backward, &results);
@@ -65,7 +65,7 @@ static void at_each_step(struct layer_call *c)
 {
     const int64_t steps = dims_size(c->in->dims, 1);
     struct layer_call inner;
-    layer_rule_apply_inner(c, keras_setting(c->layer, "layer"), dims_remove(c->in->dims, 1), &inner);
+    layer_rule_apply_inner(c, keras_option(c->layer, "layer"), dims_remove(c->in->dims, 1), &inner);
     inner.multiply_adds = size_multiply(inner.multiply_adds, steps);
     layer_call_add_cost(c, &inner);
     c->out[0] = dims_insert(inner.out[0], 1, steps);
@@ -113,7 +113,7 @@ struct heads {
 static void attend_with_heads(struct layer_call *c, struct heads h)
 {
     const struct attended a = attended_by(c);
-    json_object *const wanted = keras_setting(c->layer, "output_shape");
+    json_object *const wanted = keras_option(c->layer, "output_shape");
     const struct dims features = wanted ? keras_dims_or_size(wanted) : DIMS(dims_size(a.query, -1));
     const int64_t joined = size_multiply(h.count, h.value_width);
     project_from(c, a.query, size_multiply(h.count, h.key_width));

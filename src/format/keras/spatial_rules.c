@@ -89,7 +89,7 @@ static int64_t spread(json_object *layer, int axis, int64_t size)
     const int64_t last = size_multiply(size_offset(size, -1), w.stride);
     if (reach < 0 || w.stride < 0)
         return SIZE_UNKNOWN;
-    if (!keras_setting(layer, "output_padding"))
+    if (!keras_option(layer, "output_padding"))
         return size_add(last, w.is_same ? w.stride : MAX(reach, w.stride));
     return size_add(size_add(last, w.is_same ? reach % 2 : reach), keras_size_along(layer, "output_padding", axis, 0));
 }
@@ -144,11 +144,11 @@ static void upsample(struct layer_call *c)
     c->out[0] = im.dims;
 }
 
-/* The setting has a pair for each axis, or with one axis is that pair. */
+/* The option has a pair for each axis, or with one axis is that pair. */
 static void move_edges(struct layer_call *c, const char *key, int sign)
 {
     struct image im = image_of(c->layer, c->in->dims);
-    json_object *const pairs = keras_setting(c->layer, key);
+    json_object *const pairs = keras_option(c->layer, key);
     for (int i = 0; i < im.rank; i++) {
         const struct dims pair = keras_dims(im.rank == 1 ? pairs : keras_unwrap(json_item(pairs, (size_t)i)));
         const int64_t amount = pair.rank == 2 ? size_add(pair.at[0], pair.at[1]) : SIZE_UNKNOWN;

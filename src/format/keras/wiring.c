@@ -39,7 +39,7 @@ static int compare_members(const void *a, const void *b)
 static void find_uses(json_object *value, const char *keyword, tensor_uses *out)
 {
     value = keras_unwrap(value);
-    json_object *const history = keras_setting(value, "keras_history");
+    json_object *const history = keras_option(value, "keras_history");
     if (is_use(history)) {
         VEC_PUSH(out, use_of(history, keyword, json_member(value, "config")));
         return;
@@ -75,7 +75,7 @@ static void add_calls(struct wiring *w, json_object *layers, size_t index, struc
         VEC_PUSH(&w->calls, (struct call){layer, i, first, w->taken.len - first, 1, NO_CALL});
     }
     /* Keras 3 counts the making of a Functional model as a call, but only in the lists of inputs and outputs. */
-    called->bare_from_1 = json_members(json_item(inbound, 0)) && keras_setting(layer, "input_layers");
+    called->bare_from_1 = json_members(json_item(inbound, 0)) && keras_option(layer, "input_layers");
 }
 
 static struct called *called_by(const struct map *by_name, const struct tensor_use *use)
@@ -170,8 +170,8 @@ void wiring_read(struct wiring *w, json_object *model)
         add_calls(w, layers, i, &called[i]);
     for (size_t i = count; i-- > 0;)
         map_put(&by_name, map_key(name_of(keras_name(json_item(layers, i)))), &called[i]);
-    find_uses(keras_setting(model, "input_layers"), "", &w->inputs);
-    find_uses(keras_setting(model, "output_layers"), "", &w->outputs);
+    find_uses(keras_option(model, "input_layers"), "", &w->inputs);
+    find_uses(keras_option(model, "output_layers"), "", &w->outputs);
     if (!w->outputs.len && count) /* a Sequential's is its last layer */
         VEC_PUSH(&w->outputs,
                  (struct tensor_use){keras_name(json_item(layers, count - 1)), .call = NO_CALL, .keyword = ""});

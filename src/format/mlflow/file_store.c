@@ -5,7 +5,7 @@
 #include "base/path.h"
 #include "format/lines/line_log.h"
 #include "format/mlflow/mlflow.h"
-#include "format/settings/yaml.h"
+#include "format/sidecar/yaml.h"
 #include "format/table/step_counter.h"
 #include "format/whole_log.h"
 
@@ -58,29 +58,29 @@ bool mlflow_owns_params(const char *directory)
     return is_part_of_run(directory, "params");
 }
 
-static struct datum setting(const hparam_list *settings, const char *key)
+static struct datum meta_value(const hparam_list *meta, const char *key)
 {
-    VEC_EACH (i, settings)
-        if (name_is(settings->at[i].name, key))
-            return settings->at[i].value;
+    VEC_EACH (i, meta)
+        if (name_is(meta->at[i].name, key))
+            return meta->at[i].value;
     return (struct datum){0};
 }
 
 static struct log_facts facts_in(const hparam_list *meta)
 {
     enum { FINISHED = 3, FAILED, KILLED };
-    const struct datum stage = setting(meta, "lifecycle_stage");
-    const struct datum title = setting(meta, "run_name");
-    const double status = number_real(setting(meta, "status").number);
+    const struct datum stage = meta_value(meta, "lifecycle_stage");
+    const struct datum title = meta_value(meta, "run_name");
+    const double status = number_real(meta_value(meta, "status").number);
     /* Experiments and models have a meta.yaml too, and so has many a project. */
-    if (!stage.text || !(setting(meta, "run_id").kind || setting(meta, "run_uuid").kind))
+    if (!stage.text || !(meta_value(meta, "run_id").kind || meta_value(meta, "run_uuid").kind))
         return (struct log_facts){0};
     return (struct log_facts){SOURCE_MLFLOW,
                               status == FINISHED                     ? OUTCOME_DONE
                               : status == FAILED || status == KILLED ? OUTCOME_FAILED
                                                                      : OUTCOME_RUNNING,
                               title.text && title.text->len && !name_is(title.text, "None") ? title.text : NULL,
-                              .ended_at = fmax(mlflow_time(number_real(setting(meta, "end_time").number)), 0),
+                              .ended_at = fmax(mlflow_time(number_real(meta_value(meta, "end_time").number)), 0),
                               .is_deleted = name_is(stage.text, "deleted")};
 }
 
@@ -89,7 +89,7 @@ static void read_meta(const struct log_range *range, struct source *source, stru
     (void)range;
     struct buffer spare = {0};
     hparam_list meta = {0};
-    yaml_settings(whole_log_text(source, LIMIT_SETTINGS_BYTES, &spare, out), &meta, &(uint64_t){0}, &(struct error){0});
+    yaml_hparams(whole_log_text(source, LIMIT_HPARAMS_BYTES, &spare, out), &meta, &(uint64_t){0}, &(struct error){0});
     out->facts = facts_in(&meta);
     VEC_FREE(&meta);
     buffer_free(&spare);
@@ -118,8 +118,8 @@ static void read_param(const struct log_range *range, struct source *source, str
     struct buffer spare = {0};
     struct batch_builder builder = {0};
     struct hparam param = {range->key,
-                           hparam_from_text(bytes_trim(whole_log_text(source, LIMIT_SETTINGS_BYTES, &spare, out)))};
-    batch_add_hparams(&builder, &(hparam_list){&param, source->size <= LIMIT_SETTINGS_BYTES});
+                           hparam_from_text(bytes_trim(whole_log_text(source, LIMIT_HPARAMS_BYTES, &spare, out)))};
+    batch_add_hparams(&builder, &(hparam_list){&param, source->size <= LIMIT_HPARAMS_BYTES});
     batch_builder_finish(&builder, out);
     buffer_free(&spare);
 }

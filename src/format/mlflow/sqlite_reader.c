@@ -53,7 +53,7 @@ static bool connect_to(struct sqlite_reader *r)
     sqlite3_db_config(r->db, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
     sqlite3_db_config(r->db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
     sqlite3_db_config(r->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
-    sqlite3_limit(r->db, SQLITE_LIMIT_LENGTH, LIMIT_SETTINGS_BYTES);
+    sqlite3_limit(r->db, SQLITE_LIMIT_LENGTH, LIMIT_HPARAMS_BYTES);
     sqlite3_progress_handler(r->db, STEPS_BETWEEN_LOOKS, is_cancelled, &r->range);
     return sqlite3_exec(r->db, "PRAGMA temp_store = MEMORY", NULL, NULL, NULL) == SQLITE_OK &&
            (!sqlite_files_use_log(r->files) ||

@@ -7,10 +7,10 @@
 
 bool weight_file_stands_alone(const char *path)
 {
-    static const char *const companions[] = {"optimizer.", "scheduler.", "scaler.", "rng_state"};
+    static const char *const trainer_files[] = {"optimizer.", "scheduler.", "scaler.", "rng_state"};
     const struct bytes base = path_leaf(bytes_of(path));
-    for (size_t i = 0; i < COUNT_OF(companions); i++)
-        if (bytes_starts(base, companions[i]))
+    for (size_t i = 0; i < COUNT_OF(trainer_files); i++)
+        if (bytes_starts(base, trainer_files[i]))
             return false;
     return !bytes_ends(base, "_optim_states.pt") && !shard_has_index(path);
 }

@@ -33,7 +33,7 @@ static const struct {
      "algorithm algo agent arch architecture variant optimizer config seed fold",
      COLUMN_RUN},
     {"batchsize numepochs dropout weightdecay hiddensize numlayers bestepoch class classid label threshold ytrue ypred",
-     COLUMN_SETTING},
+     COLUMN_HPARAM},
 };
 
 static bool find_counter(struct bytes joined, struct column *out)

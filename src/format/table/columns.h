@@ -5,7 +5,7 @@
 
 enum column_role {
     COLUMN_TAG,
-    COLUMN_SETTING, /* a tag that is more often a hyperparameter, such as batch_size */
+    COLUMN_HPARAM, /* a tag that is more often a hyperparameter, such as batch_size */
     COLUMN_IGNORED,
     COLUMN_CLOCK,
     COLUMN_TAG_OR_CLOCK, /* by how large its value is */

@@ -195,8 +195,9 @@ bool table_compare_labels(struct table *t, struct row_group *g, const struct row
         learn_divider(t, other, false);
     follow_constants(t, g, starts_again);
     survey->label_changes += has_changed;
-    survey->has_experiments = survey->has_experiments || run || g->run || (g->rows && g->settings != p->settings);
+    survey->has_experiments =
+        survey->has_experiments || run || g->run || (g->rows && g->hparams_hash != p->hparams_hash);
     g->first_tag = p->first_tag ? p->first_tag->column->name : g->first_tag;
-    g->settings = p->settings;
+    g->hparams_hash = p->hparams_hash;
     return run != NULL;
 }

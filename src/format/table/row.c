@@ -73,7 +73,8 @@ static void drop_lengths(struct row_parts *p)
     if (p->step && p->epoch && p->epoch->column->unit == UNIT_OTHER &&
         word_is_in(name_bytes(p->step->column->name), "steps timesteps"))
         p->step = NULL;
-    if (p->epoch && (p->settings || p->label_count) && bytes_is_any_case(name_bytes(p->epoch->column->name), "epochs"))
+    if (p->epoch && (p->hparams_hash || p->label_count) &&
+        bytes_is_any_case(name_bytes(p->epoch->column->name), "epochs"))
         p->epoch = NULL;
 }
 
@@ -100,7 +101,7 @@ static void take_text(struct row_parts *p, const struct row_cell *cell)
                (role == COLUMN_PHASE ? phase_of_word(word_next(&rest)) || word_is_in(cell->text, "best final summary")
                                      : word_is_in(cell->text, "train val valid validation eval test"))) {
         p->phase = cell;
-    } else if (role == COLUMN_METRIC && !p->metric && cell->text.len <= LIMIT_SETTING_NAME_BYTES) {
+    } else if (role == COLUMN_METRIC && !p->metric && cell->text.len <= LIMIT_KEY_BYTES) {
         p->metric = cell;
     } else if (role == COLUMN_RUN || (!isdigit(cell->text.data[0]) && !strchr("[({", cell->text.data[0]) &&
                                       !cell->column->is_metric && !word_is_in(cell->text, "true false"))) {
@@ -119,8 +120,8 @@ static void take_number(struct row_parts *p, const struct row_cell *cell)
         p->value = cell;
     else if (role == COLUMN_RUN)
         add_label(p, cell);
-    else if (role == COLUMN_SETTING)
-        p->settings = hash_mix(p->settings, load_u64(&cell->value));
+    else if (role == COLUMN_HPARAM)
+        p->hparams_hash = hash_mix(p->hparams_hash, load_u64(&cell->value));
 }
 
 /* total_steps counts the steps so far, but beside LLaMA-Factory's current_steps it is the plan. */

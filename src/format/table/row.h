@@ -31,7 +31,7 @@ struct row_parts {
     bool has_bad_step, has_named_step; /* the latter: with a word such as best */
     bool is_total;                     /* as a spreadsheet adds under a table */
     bool has_metric, has_only_metrics;
-    uint64_t settings; /* a hash of the values of COLUMN_SETTING */
+    uint64_t hparams_hash; /* a hash of the values of COLUMN_HPARAM */
 };
 
 /* With `uses_epochs`, a step column is only a tag. */

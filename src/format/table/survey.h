@@ -17,7 +17,7 @@ struct survey {
     uint64_t moves_on, moves_back; /* of the counter, within one run */
     uint64_t label_changes;        /* rows whose text differs from the row before */
     bool has_counter, has_clear_counter, has_metric, has_other_numbers;
-    bool has_run_name, has_experiments; /* the latter: a run's name or a setting changes from row to row */
+    bool has_run_name, has_experiments; /* the latter: a run's name or a hyperparameter changes from row to row */
     bool has_header;                    /* that names a step or an epoch */
     bool needs_two_rows;                /* one JSON object with no step may be a summary */
 };

@@ -99,13 +99,13 @@ static void add_points(struct table *t, const struct row_parts *p, const struct 
     }
 }
 
-/* A row before the first step, with no metric in it, holds the run's settings. */
-static void add_settings(struct table *t)
+/* A row before the first step, with no metric in it, holds the run's hyperparameters. */
+static void add_hparams(struct table *t)
 {
     VEC_EACH (i, &t->row.cells) {
         const struct row_cell *const cell = &t->row.cells.at[i];
         const bool is_short_text = cell->form == FORM_TEXT && cell->text.len <= LIMIT_LABEL_BYTES;
-        if (i < LIMIT_SETTINGS && (is_short_text || row_cell_is_tag(cell)))
+        if (i < LIMIT_HPARAMS && (is_short_text || row_cell_is_tag(cell)))
             batch_add_hparam(&t->builder,
                              (struct hparam){cell->column->name, is_short_text ? datum_text(name_intern(cell->text))
                                                                                : datum_number(number_f64(cell->value))},
@@ -230,7 +230,7 @@ static const char *add_row(struct table *t)
         return NULL;
     place.has_epoch = p.step && p.epoch && read_count(p.epoch, &place.epoch, &(double){0});
     if (!source && t->state.lessons.has_counter && !t->state.survey.has_counter && !p.has_metric) {
-        add_settings(t);
+        add_hparams(t);
         return NULL;
     }
     note_row(t, &p, source, total);

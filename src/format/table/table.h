@@ -44,7 +44,7 @@ struct row_group {
         double value;
     } constants[MOST_CONSTANTS];
     const struct name *first_tag; /* these two are of its last row */
-    uint64_t settings;
+    uint64_t hparams_hash;
 };
 
 /* What lasts from one read to the next, together with the groups. */

@@ -3,7 +3,7 @@
 #include "base/limits.h"
 #include "format/tfevents/event_layout.h"
 #include "format/tfevents/hparams.h"
-#include "format/tfevents/text_settings.h"
+#include "format/tfevents/text_hparams.h"
 #include "format/tfrecord/record.h"
 #include "model/entry.h"
 
@@ -90,10 +90,10 @@ static bool add_plugin_hparams(struct collector *c, const struct event *e, struc
     return valid;
 }
 
-static void add_text_settings(struct collector *c, const struct event *e, const struct summary_value *v)
+static void add_text_hparams(struct collector *c, const struct event *e, const struct summary_value *v)
 {
     hparam_list hparams = {0};
-    text_settings_decode(v->as_summary, &hparams);
+    text_hparams_decode(v->as_summary, &hparams);
     add_hparams(c, e, &hparams);
 }
 
@@ -166,8 +166,8 @@ static const char *add_summary(struct collector *c, const struct event *e, uint6
             fault = add_plugin_hparams(c, e, v->plugin_content) ? fault : "record holds malformed hyperparameters";
         } else if (kind != KIND_SCALAR) {
             add_entry(c, tag->note.tag, kind, plugin, e, entry_pack((struct entry_place){offset, (uint32_t)i}));
-            if (kind == KIND_TEXT && text_settings_has_tag(v->tag))
-                add_text_settings(c, e, v);
+            if (kind == KIND_TEXT && text_hparams_has_tag(v->tag))
+                add_text_hparams(c, e, v);
         } else {
             batch_stream_add(&tag->scalars, e->step, e->wall_time, v->number);
             if (c->values.len == 1 && v->float_at && !tag->layout.chunks)
@@ -233,7 +233,7 @@ bool collector_needs_whole(struct collector *c, struct bytes outline)
     for (size_t i = 0; !needed && i < c->values.len; i++) {
         const struct summary_value *const v = &c->values.at[i];
         needed = v->is_number || v->form == FORM_NONE || bytes_is(v->plugin, "hparams") ||
-                 text_settings_has_tag(v->tag) || v->tag.len > LIMIT_NAME_BYTES;
+                 text_hparams_has_tag(v->tag) || v->tag.len > LIMIT_NAME_BYTES;
     }
     return needed;
 }

@@ -4,7 +4,7 @@
 #include "format/formats.h"
 #include "format/tfevents/collector.h"
 #include "format/tfevents/summary.h"
-#include "format/tfevents/text_settings.h"
+#include "format/tfevents/text_hparams.h"
 #include "format/tfrecord/record.h"
 
 /* Below this, reading a payload costs less than stepping around it. */
@@ -136,7 +136,7 @@ static bool read_entry(const struct entry_ref *ref, struct source *source, struc
     if (!values.len)
         return FAIL(err, "the file has changed since it was read");
     *out = values.at[0];
-    text_settings_mask(out, arena);
+    text_hparams_mask(out, arena);
     return true;
 }
 

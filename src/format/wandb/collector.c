@@ -31,7 +31,7 @@ static bool spell_key(struct wandb_collector *c, const char *prefix, const Pb__W
         buffer_repeat(&c->key, ".", i > 0);
         buffer_add(&c->key, message_bytes(item->path[i]));
     }
-    return c->key.len <= LIMIT_SETTING_NAME_BYTES;
+    return c->key.len <= LIMIT_KEY_BYTES;
 }
 
 /* A value replaces all that its key held. The record's offset stands for the step, to tell which came later. */
@@ -43,7 +43,7 @@ static void mark_replaced(struct wandb_collector *c, uint64_t offset)
 
 static void add_config(struct wandb_collector *c, const Pb__Wandb__Config *config, double time, uint64_t offset)
 {
-    hparam_list settings = {0};
+    hparam_list hparams = {0};
     for (size_t i = 0; config && i < config->n_removed; i++)
         if (spell_key(c, "", config->removed[i]))
             mark_replaced(c, offset);
@@ -52,24 +52,24 @@ static void add_config(struct wandb_collector *c, const Pb__Wandb__Config *confi
         json_object *value;
         struct error err;
         if (!spell_key(c, "", config->items[i]) || bytes_starts(buffer_bytes(&c->key), "_wandb") ||
-            json.len > LIMIT_SETTINGS_BYTES || !json_read(json, &value, &err))
+            json.len > LIMIT_HPARAMS_BYTES || !json_read(json, &value, &err))
             continue;
         mark_replaced(c, offset);
-        json_hparams_under(&c->key, '.', value, &settings);
+        json_hparams_under(&c->key, '.', value, &hparams);
         json_object_put(value);
     }
-    VEC_EACH (i, &settings)
-        batch_add_hparam(&c->builder, settings.at[i], (int64_t)offset, time);
-    VEC_FREE(&settings);
+    VEC_EACH (i, &hparams)
+        batch_add_hparam(&c->builder, hparams.at[i], (int64_t)offset, time);
+    VEC_FREE(&hparams);
 }
 
 static void add_run(struct wandb_collector *c, const Pb__Wandb__Run *run, uint64_t offset)
 {
     /* A resumed run keeps the name that it was given before. */
     const struct bytes title = message_bytes(run->name.len || run->resumed ? run->name : run->id);
-    if (title.len && title.len <= LIMIT_SETTING_NAME_BYTES)
+    if (title.len && title.len <= LIMIT_KEY_BYTES)
         c->facts.title = name_intern(title);
-    if (run->entity.len + run->project.len <= LIMIT_SETTING_NAME_BYTES)
+    if (run->entity.len + run->project.len <= LIMIT_KEY_BYTES)
         c->facts.project = name_format("%.*s/%.*s", (int)run->entity.len, message_bytes(run->entity).data,
                                        (int)run->project.len, message_bytes(run->project).data);
     add_config(c, run->config, seconds_of(run->start), offset);
@@ -93,7 +93,7 @@ static void declare(struct wandb_collector *c, struct bytes pattern, enum series
 static void add_metric(struct wandb_collector *c, const Pb__Wandb__Metric *metric)
 {
     const struct bytes pattern = message_bytes(metric->name.len ? metric->name : metric->glob);
-    if (!pattern.len || MAX(pattern.len, metric->x_axis.len) > LIMIT_SETTING_NAME_BYTES)
+    if (!pattern.len || MAX(pattern.len, metric->x_axis.len) > LIMIT_KEY_BYTES)
         return;
     if (metric->x_axis.len && !wandb_memory_add_axis(&c->history.memory, message_bytes(metric->x_axis)))
         declare(c, pattern, KIND_X_TAG, datum_text(name_intern(message_bytes(metric->x_axis))));

@@ -49,7 +49,7 @@ static void add_members(struct wandb_history *h, struct batch_builder *builder, 
         json_object *const value = lh_entry_v(member);
         buffer_truncate(key, start);
         buffer_printf(key, ".%s", json_key(member));
-        if (key->len > LIMIT_SETTING_NAME_BYTES)
+        if (key->len > LIMIT_KEY_BYTES)
             continue;
         if (json_is_number(value))
             add_point(builder, buffer_bytes(key), at, json_object_get_double(value));
@@ -66,7 +66,7 @@ static void add_object(struct wandb_history *h, const struct wandb_item *item, s
 {
     json_object *object;
     struct error err;
-    if (bytes_starts(item->json, "{\"" MEDIA_MARK "\"") || item->json.len > LIMIT_SETTINGS_BYTES ||
+    if (bytes_starts(item->json, "{\"" MEDIA_MARK "\"") || item->json.len > LIMIT_HPARAMS_BYTES ||
         !json_read(item->json, &object, &err))
         return;
     buffer_truncate(&h->key, 0);
@@ -90,7 +90,7 @@ static struct moment survey(struct wandb_history *h, struct batch_builder *build
     double value;
     VEC_EACH (i, &h->row.items) {
         const struct wandb_item *const item = &h->row.items.at[i];
-        if (item->is_nested && bytes_ends(item->key, "." MEDIA_MARK) && item->key.len <= LIMIT_SETTING_NAME_BYTES) {
+        if (item->is_nested && bytes_ends(item->key, "." MEDIA_MARK) && item->key.len <= LIMIT_KEY_BYTES) {
             const struct name *const key =
                 batch_name(builder, bytes_at(item->key.data, item->key.len - strlen("." MEDIA_MARK)));
             map_put_const(&h->media, map_key(key), key);
@@ -136,7 +136,7 @@ const char *wandb_history_add(struct wandb_history *h, struct bytes body, struct
     VEC_EACH (i, &h->row.items) {
         const struct wandb_item *const item = &h->row.items.at[i];
         double value;
-        if (item->key.len > LIMIT_SETTING_NAME_BYTES)
+        if (item->key.len > LIMIT_KEY_BYTES)
             fault = "key longer than the limit of 512 bytes";
         else if (!item->key.len || item->key.data[0] == '_' ||
                  (item->is_nested && is_part_of_media(h, item->key, builder)))

@@ -2,8 +2,8 @@
 
 #include "base/limits.h"
 #include "graph/attr_text.h"
+#include "graph/compare/attributes.h"
 #include "graph/compare/matching.h"
-#include "graph/compare/settings.h"
 
 /* What the differences at a node, or before it, can account for after it. */
 enum effect { MAY_RESHAPE = 1, MAY_RETYPE = 2, SHAPE_DIFFERS = 4 };
@@ -168,8 +168,8 @@ static bool input_was_retyped(const struct node_pair *p, enum dtype from, enum d
     return false;
 }
 
-static void add_setting(struct listing *l, const struct node_pair *p, const struct name *key,
-                        const struct attr *const was[SIDES])
+static void add_attribute(struct listing *l, const struct node_pair *p, const struct name *key,
+                          const struct attr *const was[SIDES])
 {
     const struct attr *const a = was[SIDE_A];
     const struct attr *const b = was[SIDE_B];
@@ -191,7 +191,7 @@ static void add_setting(struct listing *l, const struct node_pair *p, const stru
 }
 
 /* A file may leave out what is at its default, and only the other file may say what that is. */
-static const struct attr *setting_of(const struct node_pair *p, enum side side, const struct name *key)
+static const struct attr *attribute_of(const struct node_pair *p, enum side side, const struct name *key)
 {
     const struct attr *const own = node_def_attr(p->n[side]->def, key->text);
     const struct op_def *const other = p->n[!side]->signature;
@@ -220,22 +220,22 @@ static uint64_t attr_steps(const struct attr *attr)
     return steps;
 }
 
-static void compare_settings(struct listing *l, const struct node_pair *p)
+static void compare_attributes(struct listing *l, const struct node_pair *p)
 {
     EACH_SIDE (side) {
         const struct attrs attrs = p->n[side]->def->attrs;
         for (const struct attr *attr = attrs.at; attrs.len && attr < attrs.at + attrs.len; attr++) {
             const struct attr *was[SIDES];
             l->c->steps += attr_steps(attr);
-            if (!attr_is_setting(attr) || strlen(attr->key->text) != attr->key->len ||
+            if (!attr_is_compared(attr) || strlen(attr->key->text) != attr->key->len ||
                 (side == SIDE_B && attr_find(p->n[SIDE_A]->def->attrs, attr->key->text)))
                 continue;
             was[side] = attr;
-            was[!side] = setting_of(p, !side, attr->key);
+            was[!side] = attribute_of(p, !side, attr->key);
             if (was[!side] && attr_equal(was[SIDE_A], was[SIDE_B]))
                 queue_functions(l, p, was);
             else if (was[!side] || attr->count)
-                add_setting(l, p, attr->key, was);
+                add_attribute(l, p, attr->key, was);
         }
     }
 }
@@ -346,7 +346,7 @@ static void compare_partners(struct listing *l, uint32_t a, uint32_t b)
     } else if (node_is_weight(p.n[SIDE_A])) {
         compare_weights(l, &p);
     } else if (p.n[SIDE_A]->def) {
-        compare_settings(l, &p);
+        compare_attributes(l, &p);
         comparison_queue(l->c, (struct body_pair){{function_named_by(l->c->flat[SIDE_A], p.n[SIDE_A]),
                                                    function_named_by(l->c->flat[SIDE_B], p.n[SIDE_B])},
                                                   top_level_depth(l, p.v[SIDE_A])});

@@ -1,7 +1,7 @@
 /* Which parts of two graphs are compared with which: signatures, and then the functions that they use. */
 #include "base/limits.h"
+#include "graph/compare/attributes.h"
 #include "graph/compare/bodies.h"
-#include "graph/compare/settings.h"
 #include "graph/compare/skeleton.h"
 #include "graph/inline.h"
 

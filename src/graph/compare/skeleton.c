@@ -1,8 +1,8 @@
 #include "graph/compare/skeleton.h"
 
 #include "base/path.h"
+#include "graph/compare/attributes.h"
 #include "graph/compare/drift.h"
-#include "graph/compare/settings.h"
 
 /* For a node whose source is yet to be found. */
 #define UNVISITED (UNPAIRED - 1)
@@ -196,11 +196,11 @@ static void describe(const struct skeleton *s, struct vertex *v)
                       : !n->def                        ? 2
                       : function_named_by(s->graph, n) ? 3
                                                        : hash_bytes(name_bytes(n->op));
-    f[FEATURE_SETTINGS] = hash_mix(f[FEATURE_KIND], node_is_weight(n) ? weight_hash(n) : settings_hash(n));
+    f[FEATURE_ATTRIBUTES] = hash_mix(f[FEATURE_KIND], node_is_weight(n) ? weight_hash(n) : attributes_hash(n));
     for (size_t i = 0; i < v->input_count; i++)
         if (v->inputs[i].vertex != UNPAIRED && node_is_weight(s->vertices[v->inputs[i].vertex].node))
-            f[FEATURE_SETTINGS] = hash_mix(f[FEATURE_SETTINGS], weight_hash(s->vertices[v->inputs[i].vertex].node));
-    f[FEATURE_ABOVE] = f[FEATURE_BELOW] = f[FEATURE_SETTINGS];
+            f[FEATURE_ATTRIBUTES] = hash_mix(f[FEATURE_ATTRIBUTES], weight_hash(s->vertices[v->inputs[i].vertex].node));
+    f[FEATURE_ABOVE] = f[FEATURE_BELOW] = f[FEATURE_ATTRIBUTES];
 }
 
 /* Hashes do not go round cycles, where they would depend on the node that the walk happened to start at. */

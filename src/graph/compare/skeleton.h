@@ -14,13 +14,13 @@ struct link {
 /* What two nodes may have in common. */
 enum feature {
     FEATURE_NAME,
-    FEATURE_STEM,     /* the name without its numbers */
-    FEATURE_KIND,     /* the op; constants and variables are one kind */
-    FEATURE_SETTINGS, /* the kind, the attributes, and the types of the weights that it takes */
-    FEATURE_ABOVE,    /* the settings of all that leads to it */
-    FEATURE_BELOW,    /* and of all that it leads to */
-    FEATURE_SAMPLE,   /* a weight's first elements; set by the matching, and 0 if they say nothing */
-    FEATURE_WEIGHTS,  /* the samples of the weights that it takes */
+    FEATURE_STEM,       /* the name without its numbers */
+    FEATURE_KIND,       /* the op; constants and variables are one kind */
+    FEATURE_ATTRIBUTES, /* the kind, the attributes, and the types of the weights that it takes */
+    FEATURE_ABOVE,      /* the attributes of all that leads to it */
+    FEATURE_BELOW,      /* and of all that it leads to */
+    FEATURE_SAMPLE,     /* a weight's first elements; set by the matching, and 0 if they say nothing */
+    FEATURE_WEIGHTS,    /* the samples of the weights that it takes */
     FEATURES
 };
 
@@ -61,7 +61,7 @@ static inline bool node_is_weight(const struct node *n)
 
 /* Of a constant or a variable. */
 struct handle weight_type(const struct node *n);
-/* Whether it is a constant that reads as a setting, such as an axis, a shape or an epsilon. */
+/* Whether it is a constant that reads as an attribute, such as an axis, a shape or an epsilon. */
 bool node_is_literal(const struct node *n);
 /* The function that the node's op itself names; NULL if it names none. */
 const struct body *function_named_by(const struct graph *g, const struct node *n);

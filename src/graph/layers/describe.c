@@ -1,4 +1,4 @@
-/* What kind of layer a group of ops is, and its main settings. */
+/* What kind of layer a group of ops is, and its main details. */
 #include "graph/layers/finder.h"
 
 #include <ctype.h>
@@ -157,7 +157,7 @@ static const char *type_of(const struct finder *f, const struct layer *layer, st
     return type;
 }
 
-void settings_add_sizes(struct buffer *out, const char *mark, const int64_t *sizes, size_t count)
+void details_add_sizes(struct buffer *out, const char *mark, const int64_t *sizes, size_t count)
 {
     bool agree = true;
     for (size_t i = 1; i < count; i++)
@@ -176,7 +176,7 @@ static void add_spatial(struct buffer *out, const char *mark, const struct node 
     size_t count = 0;
     for (; count < COUNT_OF(sizes) && node_item(n, key, ATTR_INT, count + 2); count++)
         sizes[count] = node_item(n, key, ATTR_INT, first + count)->integer;
-    settings_add_sizes(out, mark, sizes + (is_1d && count), count - (is_1d && count));
+    details_add_sizes(out, mark, sizes + (is_1d && count), count - (is_1d && count));
 }
 
 static void add_window(struct buffer *out, const struct finder *f, const struct node *n, const struct layer *layer)
@@ -191,13 +191,13 @@ static void add_window(struct buffer *out, const struct finder *f, const struct 
     else if (kind->product < CONVOLUTION || kind->product == UNCOUNTED_PRODUCT)
         return;
     else if (kernel.rank > 2 && kernel.rank < 6 && shape_count(kernel, &count))
-        settings_add_sizes(out, "", kernel.sizes + (is_1d && kernel.rank == 4),
-                           kernel.rank - 2 - (is_1d && kernel.rank == 4));
+        details_add_sizes(out, "", kernel.sizes + (is_1d && kernel.rank == 4),
+                          kernel.rank - 2 - (is_1d && kernel.rank == 4));
     add_spatial(out, "/", n, "strides", is_1d);
     add_spatial(out, "d", n, "dilations", is_1d);
 }
 
-/* A Keras setting such as [3, 3]. */
+/* A Keras option such as [3, 3]. */
 static void add_listed(struct buffer *out, const char *mark, const struct node *n, const char *key)
 {
     const union attr_item *const item = node_item(n, key, ATTR_VERBATIM, 0);
@@ -206,10 +206,10 @@ static void add_listed(struct buffer *out, const char *mark, const struct node *
     for (const char *c = item ? (const char *)item->text.data : ""; *c && count < COUNT_OF(sizes); c++)
         if (isdigit((uint8_t)*c) && (c == (const char *)item->text.data || !isdigit((uint8_t)c[-1])))
             sizes[count++] = strtoll(c, NULL, 10);
-    settings_add_sizes(out, mark, sizes, count);
+    details_add_sizes(out, mark, sizes, count);
 }
 
-void settings_add_word(struct buffer *out, struct bytes word)
+void details_add_word(struct buffer *out, struct bytes word)
 {
     buffer_repeat(out, " ", out->len && word.len);
     for (size_t i = 0; i < word.len; i++)
@@ -217,7 +217,7 @@ void settings_add_word(struct buffer *out, struct bytes word)
             buffer_putc(out, (char)tolower(word.data[i]));
 }
 
-static void add_keras_settings(struct buffer *out, const struct node *n)
+static void add_keras_details(struct buffer *out, const struct node *n)
 {
     add_listed(out, "", n, "kernel_size");
     add_listed(out, "", n, "pool_size");
@@ -227,29 +227,29 @@ static void add_keras_settings(struct buffer *out, const struct node *n)
     for (size_t i = 0; i < COUNT_OF(words); i++) {
         const union attr_item *const item = node_item(n, words[i], ATTR_VERBATIM, 0);
         if (item && item->text.len < 32 && !strstr((const char *)item->text.data, "linear"))
-            settings_add_word(out, item->text);
+            details_add_word(out, item->text);
     }
 }
 
 void layer_describe(const struct finder *f, const struct group *g, struct layer *layer)
 {
-    struct buffer settings = {0};
+    struct buffer details = {0};
     struct makeup m = makeup_of(f, g, layer);
     if (g->is_input) {
         layer->type = name_of("Input");
     } else if (graph_dialect(f->graph)->nodes_are_layers) {
         layer->type = g->ops.at[0]->op;
-        add_keras_settings(&settings, g->ops.at[0]);
+        add_keras_details(&details, g->ops.at[0]);
     } else if (torch_class(g).len && node_has(m.lead, OP_TORCH)) {
         layer->type = name_intern(torch_class(g));
     } else {
         layer->type = name_of(type_of(f, layer, &m));
-        if (layer_dialect_of(f->graph)->add_settings)
-            layer_dialect_of(f->graph)->add_settings(&settings, f, m.lead);
+        if (layer_dialect_of(f->graph)->add_details)
+            layer_dialect_of(f->graph)->add_details(&details, f, m.lead);
         else
-            add_window(&settings, f, m.lead, layer);
-        settings_add_word(&settings, bytes_of(m.activation ? m.activation : ""));
+            add_window(&details, f, m.lead, layer);
+        details_add_word(&details, bytes_of(m.activation ? m.activation : ""));
     }
-    layer->settings = settings.len ? name_intern(buffer_bytes(&settings)) : NULL;
-    buffer_free(&settings);
+    layer->details = details.len ? name_intern(buffer_bytes(&details)) : NULL;
+    buffer_free(&details);
 }

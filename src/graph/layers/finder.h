@@ -29,7 +29,7 @@ struct group {
 
 struct node_facts {
     const struct op_kind *kind;
-    bool is_input;     /* of the model, and more than a setting */
+    bool is_input;     /* of the model, and more than a switch such as `training` */
     bool carries_data; /* it depends on the values of such an input */
     bool is_needed, is_claimed;
     uint32_t data_uses;
@@ -72,11 +72,11 @@ struct bytes scope_own_name(const struct scope *s);
 void groups_form(struct finder *f);
 void groups_order(struct finder *f);
 
-/* describe.c: fills in the type and the settings, once all else is known. */
+/* describe.c: fills in the type and the details, once all else is known. */
 void layer_describe(const struct finder *f, const struct group *g, struct layer *layer);
 /* Appends sizes such as 3x3. With a mark, says one number if they agree, and nothing if that is 1. */
-void settings_add_sizes(struct buffer *out, const char *mark, const int64_t *sizes, size_t count);
-void settings_add_word(struct buffer *out, struct bytes word);
+void details_add_sizes(struct buffer *out, const char *mark, const int64_t *sizes, size_t count);
+void details_add_word(struct buffer *out, struct bytes word);
 
 /* cost.c */
 static inline uint64_t count_sum(uint64_t a, uint64_t b)

@@ -26,7 +26,7 @@ const struct node *flow_data_source(const struct finder *f, const struct node *n
 }
 
 /* Such as whether it is training: drawn as an input, it would have a line to most layers. */
-static bool is_setting(const struct node *n)
+static bool is_switch(const struct node *n)
 {
     static const char *const words[] = {"keep_prob", "dropout", "training", "learning_phase", "learning_rate"};
     const struct output *const tensor = n->outputs;
@@ -36,7 +36,7 @@ static bool is_setting(const struct node *n)
     return tensor->shape.has_rank && !tensor->shape.rank && tensor->dtype != DTYPE_STRING;
 }
 
-static void find_inputs(struct finder *f, bool settings_too, node_list *found)
+static void find_inputs(struct finder *f, bool switches_too, node_list *found)
 {
     const struct body *const top = f->graph->bodies;
     for (const struct node *n = top->nodes; n < top->nodes + top->node_count; n++) {
@@ -46,7 +46,7 @@ static void find_inputs(struct finder *f, bool settings_too, node_list *found)
             facts_of(f, n)->carries_data = true;
             VEC_PUSH(found, n);
         }
-        if (n->plumbing || !(node_has(n, OP_READS_PIPELINE) || (is_port && (settings_too || !is_setting(n)))))
+        if (n->plumbing || !(node_has(n, OP_READS_PIPELINE) || (is_port && (switches_too || !is_switch(n)))))
             continue;
         facts_of(f, n)->is_input = facts_of(f, n)->carries_data = true;
         VEC_PUSH(found, n);

@@ -178,11 +178,11 @@ struct bytes name_without(struct bytes name, struct bytes prefix)
 void layer_kind_text(struct buffer *out, const struct layer *layer)
 {
     buffer_add(out, name_bytes(layer->type));
-    if (!layer->settings || !layer->settings->len)
+    if (!layer->details || !layer->details->len)
         return;
-    const char *const text = layer->settings->text;
+    const char *const text = layer->details->text;
     buffer_putc(out, ' ');
-    for (size_t i = 0; i < layer->settings->len; i++) {
+    for (size_t i = 0; i < layer->details->len; i++) {
         const bool is_times = i && text[i] == 'x' && isdigit((uint8_t)text[i - 1]) && isdigit((uint8_t)text[i + 1]);
         buffer_add(out, is_times ? bytes_of("×") : bytes_at(&text[i], 1));
     }

@@ -54,5 +54,5 @@ struct layer_cost layers_cost(const struct layers *l, uint32_t first, uint32_t e
 struct bytes layers_shared_prefix(const struct layers *l);
 /* The whole name if it does not start with the prefix, as an input's need not. */
 struct bytes name_without(struct bytes name, struct bytes prefix);
-/* Its type and settings, as in "Conv 3×3 /2". */
+/* Its type and details, as in "Conv 3×3 /2". */
 void layer_kind_text(struct buffer *out, const struct layer *layer);

@@ -6,7 +6,7 @@
 struct layer {
     const struct name *name;     /* no other layer has it */
     const struct name *type;     /* as in "Conv" or "BatchNorm" */
-    const struct name *settings; /* in ASCII, as in "3x3 /2 relu"; may be NULL */
+    const struct name *details;  /* in ASCII, as in "3x3 /2 relu"; may be NULL */
     const struct output *output; /* the main one; may be NULL */
     struct shape shape;
     uint64_t parameters, multiply_adds; /* or UNKNOWN_COUNT */

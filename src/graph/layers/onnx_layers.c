@@ -115,10 +115,10 @@ static void add_listed(struct buffer *out, const char *mark, const struct node *
     size_t count = 0;
     for (; count < COUNT_OF(sizes) && node_item(n, key, ATTR_INT, count); count++)
         sizes[count] = node_item(n, key, ATTR_INT, count)->integer;
-    settings_add_sizes(out, mark, sizes, count);
+    details_add_sizes(out, mark, sizes, count);
 }
 
-static void add_settings(struct buffer *out, const struct finder *f, const struct node *n)
+static void add_details(struct buffer *out, const struct finder *f, const struct node *n)
 {
     const struct op_kind *const kind = facts_of(f, n)->kind;
     const struct shape kernel = second_operand(n);
@@ -127,15 +127,15 @@ static void add_settings(struct buffer *out, const struct finder *f, const struc
     const bool convolves = kind->product == CONVOLUTION || kind->product == TRANSPOSED_CONVOLUTION;
     if (convolves && !node_item(n, "kernel_shape", ATTR_INT, 0) && kernel.rank > 2 && kernel.rank < 6 &&
         count_of(kernel) != UNKNOWN_COUNT)
-        settings_add_sizes(out, "", kernel.sizes + 2, kernel.rank - 2);
+        details_add_sizes(out, "", kernel.sizes + 2, kernel.rank - 2);
     add_listed(out, "", n, "kernel_shape");
     add_listed(out, "/", n, "strides");
     add_listed(out, "d", n, "dilations");
     add_listed(out, "g", n, "group");
     if (direction && bytes_is(direction->text, "bidirectional"))
-        settings_add_word(out, direction->text);
+        details_add_word(out, direction->text);
     if (activation && activation->text.len < 32)
-        settings_add_word(out, activation->text);
+        details_add_word(out, activation->text);
 }
 
-const struct layer_dialect onnx_layers = {kinds, multiply_adds, add_settings};
+const struct layer_dialect onnx_layers = {kinds, multiply_adds, add_details};

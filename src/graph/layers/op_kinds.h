@@ -17,7 +17,7 @@ enum role {
     ROLE_MULTIPLIES,
 };
 
-/* How its multiply-adds are counted, and its settings read. */
+/* How its multiply-adds are counted, and its details read. */
 enum product { NO_PRODUCT, MATRIX_PRODUCT, EINSUM, CONVOLUTION, DEPTHWISE, TRANSPOSED_CONVOLUTION, UNCOUNTED_PRODUCT };
 
 struct op_kind {
@@ -35,7 +35,7 @@ struct layer_dialect {
     /* Of an op whose kind has a product; may be UNKNOWN_COUNT. */
     uint64_t (*multiply_adds)(const struct finder *f, const struct node *n);
     /* Appends what the layer's main op says of it, such as its window. */
-    void (*add_settings)(struct buffer *out, const struct finder *f, const struct node *n);
+    void (*add_details)(struct buffer *out, const struct finder *f, const struct node *n);
 };
 
 extern const struct layer_dialect onnx_layers, tflite_layers;

@@ -120,22 +120,22 @@ static void add_along_axes(struct buffer *out, const char *mark, const struct no
     for (size_t i = 0; i < COUNT_OF(sizes); i++)
         if (node_item(n, keys[i], ATTR_INT, 0))
             sizes[count++] = node_item(n, keys[i], ATTR_INT, 0)->integer;
-    settings_add_sizes(out, mark, sizes, count);
+    details_add_sizes(out, mark, sizes, count);
 }
 
-static void add_settings(struct buffer *out, const struct finder *f, const struct node *n)
+static void add_details(struct buffer *out, const struct finder *f, const struct node *n)
 {
     const enum product product = facts_of(f, n)->kind->product;
     const struct shape kernel = input_shape(n, 1);
     const union attr_item *const activation = node_item(n, "fused_activation_function", ATTR_STRING, 0);
     const bool has_kernel = product >= CONVOLUTION && product != UNCOUNTED_PRODUCT && count_of(kernel) != UNKNOWN_COUNT;
     if (has_kernel && (kernel.rank == 4 || kernel.rank == 5))
-        settings_add_sizes(out, "", kernel.sizes + (kernel.rank == 4), kernel.rank - 2);
+        details_add_sizes(out, "", kernel.sizes + (kernel.rank == 4), kernel.rank - 2);
     add_along_axes(out, "", n, (const char *[]){"filter_depth", "filter_height", "filter_width"});
     add_along_axes(out, "/", n, (const char *[]){"stride_d", "stride_h", "stride_w"});
     add_along_axes(out, "d", n, (const char *[]){"dilation_d_factor", "dilation_h_factor", "dilation_w_factor"});
     if (activation && !bytes_is(activation->text, "NONE"))
-        settings_add_word(out, activation->text);
+        details_add_word(out, activation->text);
 }
 
-const struct layer_dialect tflite_layers = {kinds, multiply_adds, add_settings};
+const struct layer_dialect tflite_layers = {kinds, multiply_adds, add_details};

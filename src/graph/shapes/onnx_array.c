@@ -144,7 +144,7 @@ static void transpose(const struct step *s)
     give_walked(s, 0, w);
 }
 
-/* The operands start at the input `number`, and if that is not the first each is followed by two settings. */
+/* The operands start at the input `number`, and if that is not the first each is followed by two attributes. */
 static void concat(const struct step *s)
 {
     const int64_t axis = attr_integer(s->node, "axis", 1);

@@ -89,8 +89,7 @@ static struct datum read_metric(const struct series *s, struct run_field field)
         return datum_number(series_last_value(s));
     double delta;
     if (field.kind == FIELD_DELTA)
-        return baseline_delta(field.yardstick.baseline, s, &delta) ? datum_number(number_f64(delta))
-                                                                   : (struct datum){0};
+        return baseline_delta(field.basis.baseline, s, &delta) ? datum_number(number_f64(delta)) : (struct datum){0};
     uint64_t at = field.kind == FIELD_MIN   ? s->stats.min_at
                   : field.kind == FIELD_MAX ? s->stats.max_at
                                             : metric_best_at(s, field.higher_first);
@@ -124,9 +123,9 @@ struct datum run_read(const struct run *run, struct run_field field, double now)
     case FIELD_TITLE:
         return run->facts.title ? datum_text(run->facts.title) : (struct datum){0};
     case FIELD_PLANNED_STEPS:
-        return if_positive(run_progress(run, field.yardstick.planned_steps, now).planned_steps);
+        return if_positive(run_progress(run, field.basis.planned_steps, now).planned_steps);
     case FIELD_SECONDS_LEFT:
-        return if_finite(run_is_live(run, now) ? run_progress(run, field.yardstick.planned_steps, now).seconds_left
+        return if_finite(run_is_live(run, now) ? run_progress(run, field.basis.planned_steps, now).seconds_left
                                                : (double)NAN);
     case FIELD_WRITERS:
         return datum_number(number_i64(MAX(run->writers, 1)));

@@ -27,16 +27,16 @@ enum field_kind {
 };
 
 /* What the user has given to measure runs against. It is valid until the catalogue changes. */
-struct yardstick {
+struct comparison_basis {
     const struct run *baseline; /* may be NULL */
     int64_t planned_steps;      /* 0 for each run's own plan */
 };
 
 struct run_field {
     enum field_kind kind;
-    const struct name *name;    /* of the tag or the hyperparameter */
-    bool higher_first;          /* which is better, or which way it sorts at first */
-    struct yardstick yardstick; /* to be set before reading; see run_field_against */
+    const struct name *name;       /* of the tag or the hyperparameter */
+    bool higher_first;             /* which is better, or which way it sorts at first */
+    struct comparison_basis basis; /* to be set before reading; see run_field_against */
 };
 
 /* With the direction that suits it, unless that depends on the metric. */
@@ -55,8 +55,8 @@ static inline bool run_field_is_metric(struct run_field field)
     return field.kind >= FIELD_LAST && field.kind <= FIELD_DELTA;
 }
 
-static inline struct run_field run_field_against(struct run_field field, struct yardstick yardstick)
+static inline struct run_field run_field_against(struct run_field field, struct comparison_basis basis)
 {
-    field.yardstick = yardstick;
+    field.basis = basis;
     return field;
 }

@@ -136,10 +136,10 @@ bool run_filter_bind(struct run_filter *f, const struct model *m, struct error *
     return valid;
 }
 
-void run_filter_set_yardstick(struct run_filter *f, struct yardstick yardstick)
+void run_filter_set_basis(struct run_filter *f, struct comparison_basis basis)
 {
     for (size_t i = 0; f && i < f->terms.len; i++)
-        f->terms.at[i].field.yardstick = yardstick;
+        f->terms.at[i].field.basis = basis;
 }
 
 static bool comparison_holds(const struct term *t, struct datum value)

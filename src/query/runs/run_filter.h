@@ -15,7 +15,7 @@ void run_filter_free(struct run_filter *f);
 bool run_filter_bind(struct run_filter *f, const struct model *m, struct error *err);
 
 /* For terms such as delta:loss<0. Binding forgets it. */
-void run_filter_set_yardstick(struct run_filter *f, struct yardstick yardstick);
+void run_filter_set_basis(struct run_filter *f, struct comparison_basis basis);
 
 /* These take NULL for a filter that passes everything. */
 bool run_filter_matches(const struct run_filter *f, const struct run *run, double now);

@@ -4,7 +4,7 @@
 #include "graph/attr_text.h"
 #include "report/json.h"
 
-enum { VALUE_COLUMNS = 60, SETTING_COLUMNS = 32, SETTINGS_COLUMNS = 160 };
+enum { VALUE_COLUMNS = 60, ATTR_COLUMNS = 32, ALL_ATTRS_COLUMNS = 160 };
 
 static void cut_short(struct buffer *text, size_t start, int columns)
 {
@@ -105,7 +105,7 @@ void row_attr(struct rows *r, const struct attr *attr)
 
 static void describe_attrs(struct buffer *out, struct attrs attrs)
 {
-    for (size_t i = 0; i < attrs.len && out->len < (size_t)SETTINGS_COLUMNS * 4; i++) {
+    for (size_t i = 0; i < attrs.len && out->len < (size_t)ALL_ATTRS_COLUMNS * 4; i++) {
         const struct attr *const attr = &attrs.at[i];
         if (attr->key->text[0] == '_' || attr->kind == ATTR_TYPE || attr->kind == ATTR_TENSOR || !attr->count ||
             (attr->kind == ATTR_STRING && !attr->is_list && !attr->items->text.len))
@@ -113,7 +113,7 @@ static void describe_attrs(struct buffer *out, struct attrs attrs)
         buffer_printf(out, "%s%s=", out->len ? " " : "", attr->key->text);
         const size_t start = out->len;
         attr_describe(out, attr);
-        cut_short(out, start, SETTING_COLUMNS);
+        cut_short(out, start, ATTR_COLUMNS);
     }
 }
 
@@ -122,7 +122,7 @@ void row_attrs(struct rows *r, struct attrs attrs)
     struct buffer text = {0};
     if (r->format == FORMAT_TABLE) {
         describe_attrs(&text, attrs);
-        row_brief(r, buffer_bytes(&text), SETTINGS_COLUMNS);
+        row_brief(r, buffer_bytes(&text), ALL_ATTRS_COLUMNS);
     } else {
         buffer_putc(&text, '{');
         for (size_t i = 0; i < attrs.len; i++) {

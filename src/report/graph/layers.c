@@ -41,7 +41,7 @@ static void write_fields(struct rows *rows, const struct layers *l, const struct
         write_count(rows, layer->multiply_adds);
         write_inputs(rows, l, layer, &text);
         row_name(rows, run);
-        row_name(rows, layer->settings);
+        row_name(rows, layer->details);
     }
     buffer_free(&text);
 }
@@ -52,7 +52,7 @@ static void flush_cell(struct rows *rows, struct buffer *text)
     buffer_truncate(text, 0);
 }
 
-/* The settings go with the type, and the inputs come last, since a join may have many. */
+/* The details go with the type, and the inputs come last, since a join may have many. */
 static void write_table(struct rows *rows, const struct layers *l, const struct name *run)
 {
     struct row_inputs *const edges = xcalloc(l->each.len, sizeof *edges);

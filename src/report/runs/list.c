@@ -69,9 +69,9 @@ static void usual_columns(const struct report *r, const struct run_table *table,
     VEC_EACH (i, &metrics)
         VEC_PUSH(columns, better_column(&r->model, run_field_of(FIELD_BEST, metrics.at[i])));
     for (enum field_kind kind = FIELD_TITLE; kind <= FIELD_SECONDS_LEFT; kind++)
-        push(columns, run_field_against(run_field_of(kind, NULL), r->yardstick));
-    for (size_t i = 0; r->yardstick.baseline && i < metrics.len; i++)
-        push(columns, run_field_against(run_field_of(FIELD_DELTA, metrics.at[i]), r->yardstick));
+        push(columns, run_field_against(run_field_of(kind, NULL), r->basis));
+    for (size_t i = 0; r->basis.baseline && i < metrics.len; i++)
+        push(columns, run_field_against(run_field_of(FIELD_DELTA, metrics.at[i]), r->basis));
     VEC_FREE(&metrics);
     VEC_FREE(&hparams);
 }

@@ -113,8 +113,9 @@ enum exit_status report_plot(struct report *r)
     struct figure figure =
         figure_start(q->view.plot.paired ? (most + 1) / 2 : most, q->width * FIGURE_COLUMN, q->height * FIGURE_ROW);
     for (size_t i = 0; i < most; i++) {
-        const struct curve_choice choice = {runs.at,      runs.len,   &tags.at[i], q->view.merged ? tags.len : 1, NULL,
-                                            &r->grouping, UINT32_MAX, &looks,      r->yardstick.baseline};
+        const struct curve_choice choice = {
+            runs.at,    runs.len, &tags.at[i],      q->view.merged ? tags.len : 1, NULL, &r->grouping,
+            UINT32_MAX, &looks,   r->basis.baseline};
         if (!map_get(&drawn, map_key(tags.at[i])) && tags.at[i] != q->view.plot.x_tag)
             charts += add_chart(q, &choice, &plot, &figure, charts == 0);
         /* A pair is drawn once. */

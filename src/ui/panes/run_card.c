@@ -31,7 +31,7 @@ static void write_pace(struct buffer *out, struct progress progress, double rate
 
 void pen_run_heading(struct area *row, const struct ui_state *ui, const struct run *run)
 {
-    const struct progress progress = run_progress(run, ui->runs.yardstick.planned_steps, ui->now);
+    const struct progress progress = run_progress(run, ui->runs.basis.planned_steps, ui->now);
     const double rate = run_steps_per_second(run);
     const struct bytes label = name_bytes(run_selection_label(&ui->runs, run));
     const int room = row->width - MIN(text_width(label), LEAST_LABEL);
@@ -59,7 +59,7 @@ static void write_name(struct doc *doc, const char *label, const struct name *na
 
 static void write_progress(struct doc *doc, const struct ui_state *ui, const struct run *run)
 {
-    const struct progress progress = run_progress(run, ui->runs.yardstick.planned_steps, ui->now);
+    const struct progress progress = run_progress(run, ui->runs.basis.planned_steps, ui->now);
     const double rate = run_steps_per_second(run);
     doc_label(doc, FACT_COLUMN, "state");
     doc_puts(doc, PLAIN, run_state_name(run_state(run, ui->now)));
@@ -122,7 +122,7 @@ static void write_hparams(struct doc *doc, const struct run *run, const struct r
 static void write_card(struct doc *doc, const struct ui_state *ui)
 {
     const struct run *const run = ui->runs.selected;
-    const struct run *const baseline = ui->runs.yardstick.baseline;
+    const struct run *const baseline = ui->runs.basis.baseline;
     if (!run)
         return;
     write_name(doc, "name", run->name);
@@ -134,7 +134,7 @@ static void write_card(struct doc *doc, const struct ui_state *ui)
 
 static void pin_baseline(struct ui_state *ui, const struct run *run)
 {
-    const bool pinned = run != ui->runs.yardstick.baseline;
+    const bool pinned = run != ui->runs.basis.baseline;
     ui->settings.runs.baseline = pinned ? run->name : NULL;
     if (pinned)
         ui_notify(ui, PLAIN, "Baseline: %s; D on it again unpins it", run_selection_label(&ui->runs, run)->text);

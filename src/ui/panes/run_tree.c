@@ -125,7 +125,7 @@ static void write_state(struct area *row, const struct ui_state *ui, const struc
                  [STATE_FAILED] = {"fail", {.fg = COLOUR_BAD}}};
     const enum run_state state = run_state(run, ui->now);
     const double done =
-        state == STATE_LIVE ? run_progress(run, ui->runs.yardstick.planned_steps, ui->now).done : (double)NAN;
+        state == STATE_LIVE ? run_progress(run, ui->runs.basis.planned_steps, ui->now).done : (double)NAN;
     const struct label figure = isfinite(done) ? progress_label(done) : human_age(ui->now - run->updated);
     pen_right(row, STATE_WIDTH, looks[state].style,
               looks[state].word && !isfinite(done) ? looks[state].word : figure.text);
@@ -169,9 +169,9 @@ static void draw_row(const struct run_tree *t, const struct outline_row *r, stru
                     ? LABEL_FULL
                     : LABEL_BRIEF);
     pen_matched(&row,
-                r->is_item && runs[0] == ui->runs.yardstick.baseline ? BASELINE
-                : shown                                              ? PLAIN
-                                                                     : FAINT,
+                r->is_item && runs[0] == ui->runs.basis.baseline ? BASELINE
+                : shown                                          ? PLAIN
+                                                                 : FAINT,
                 buffer_bytes(&label), run_filter_regex(ui->runs.filter));
     buffer_free(&label);
 }

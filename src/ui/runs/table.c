@@ -8,7 +8,7 @@ enum { TOP_ROWS = 5, LEAST_SHARED_WIDTH = 16 };
 
 static void add_column(struct table *t, enum field_kind kind, const struct name *name)
 {
-    struct run_field field = run_field_against(run_field_of(kind, name), t->pane.ui->runs.yardstick);
+    struct run_field field = run_field_against(run_field_of(kind, name), t->pane.ui->runs.basis);
     if (run_field_is_metric(field) && kind != FIELD_MIN && kind != FIELD_MAX)
         field.higher_first = ui_higher_is_better(t->pane.ui, name);
     t->column = same_field(field, t->cursor_field) ? t->columns.len : t->column;
@@ -24,7 +24,7 @@ static bool has_time_left(const struct table *t)
     for (size_t i = 0, asked = 0; i < t->rows.runs.len && asked < MOST_ASKED; i++) {
         if (!run_is_live(t->rows.runs.at[i], ui->now))
             continue;
-        if (run_progress(t->rows.runs.at[i], ui->runs.yardstick.planned_steps, ui->now).planned_steps)
+        if (run_progress(t->rows.runs.at[i], ui->runs.basis.planned_steps, ui->now).planned_steps)
             return true;
         asked++;
     }
@@ -35,7 +35,7 @@ static void add_metric(struct table *t, size_t position)
 {
     const struct name *const tag = t->settings->metrics.at[position];
     add_column(t, FIELD_LAST, tag);
-    if (t->pane.ui->runs.yardstick.baseline)
+    if (t->pane.ui->runs.basis.baseline)
         add_column(t, FIELD_DELTA, tag);
     add_column(t, FIELD_BEST, tag);
     /* Until it is moved, the cursor is where sorting answers "which run is best?". */
@@ -179,7 +179,7 @@ static void sync(struct pane *p)
         build(t);
     list_columns(t);
     set_hidden_aside(t);
-    t->settings->sort.yardstick = ui->runs.yardstick;
+    t->settings->sort.basis = ui->runs.basis;
     if (t->sorted_for != ui->model->version || sort.higher_first != t->settings->sort.higher_first)
         run_table_sort(&t->rows, t->settings->sort, t->settings->reversed, ui->now);
     t->sorted_for = ui->model->version;
@@ -207,8 +207,8 @@ static void draw_title(const struct table *t, struct area title)
         pen_printf(&title, FAINT, "(%zu more folded in) ", runs->listed.len - t->rows.runs.len);
     if (shown < t->rows.runs.len)
         pen_printf(&title, PLAIN, "· %s shown ", human_grouped(shown).text);
-    if (runs->yardstick.baseline)
-        pen_printf(&title, PLAIN, "· Δ from %s ", run_selection_label(runs, runs->yardstick.baseline)->text);
+    if (runs->basis.baseline)
+        pen_printf(&title, PLAIN, "· Δ from %s ", run_selection_label(runs, runs->basis.baseline)->text);
     grouping_describe(&how, &runs->grouping);
     if (how.len)
         pen_printf(&title, PLAIN, "· %s by %s ", human_plural(t->rows.rows.len, "group").text, buffer_text(&how));

@@ -102,7 +102,7 @@ static void describe_metric(struct cell_text *cell, struct column_format *format
 /* With the decimals that suit the baseline's own value, so that a column lines up. */
 static struct label delta_label(double delta, struct run_field field)
 {
-    const struct series *const base = run_metric(field.yardstick.baseline, field.name);
+    const struct series *const base = run_metric(field.basis.baseline, field.name);
     const double size = base ? fabs(number_real(series_last_value(base))) : 0;
     if (size >= 1e-3 && size < 1e5 && fabs(delta) < 1e6)
         return label_printf("%+.*f", (int)MAX(3 - floor(log10(size)), 0), delta);
@@ -113,7 +113,7 @@ static void describe_delta(struct cell_text *cell, const struct run_row *row, st
 {
     const struct row_reading r = run_row_read(row, field, 0);
     const struct run *const run = row->runs[0];
-    const bool is_baseline = row->count == 1 && baseline_for(field.yardstick.baseline, run) == run;
+    const bool is_baseline = row->count == 1 && baseline_for(field.basis.baseline, run) == run;
     const bool better = (r.finite.mean > 0) == field.higher_first;
     cell->style = is_baseline ? ACCENT : !r.finite.count ? FAINT : r.finite.mean == 0 ? PLAIN : better ? GOOD : WARNING;
     buffer_puts(&cell->main, is_baseline ? "baseline" : r.finite.count ? delta_label(r.finite.mean, field).text : "-");
@@ -126,7 +126,7 @@ static void describe_time_left(struct cell_text *cell, const struct run_row *row
     for (size_t i = 0; i < row->count; i++) {
         if (!run_is_live(row->runs[i], now))
             continue;
-        const struct progress progress = run_progress(row->runs[i], field.yardstick.planned_steps, now);
+        const struct progress progress = run_progress(row->runs[i], field.basis.planned_steps, now);
         slowest =
             progress.seconds_left > slowest.seconds_left || (isnan(slowest.seconds_left) && isfinite(progress.done))
                 ? progress
@@ -327,9 +327,9 @@ static void draw_names(struct table *t, struct area a)
         const struct name *const label =
             label_set_get(table_labels(t), r->name, t->name_width <= row.width ? LABEL_FULL : LABEL_BRIEF);
         pen_matched(&row,
-                    r->count == 1 && r->runs[0] == runs->yardstick.baseline ? BASELINE
-                    : shown                                                 ? PLAIN
-                                                                            : FAINT,
+                    r->count == 1 && r->runs[0] == runs->basis.baseline ? BASELINE
+                    : shown                                             ? PLAIN
+                                                                        : FAINT,
                     name_bytes(label), run_filter_regex(runs->filter));
     }
 }

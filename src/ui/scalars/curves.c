@@ -59,7 +59,7 @@ void curves_gather(struct plot *plot, struct ui_state *ui, const struct name *ta
     plot->settings = ui->settings.plot;
     curves_choose(plot,
                   &(struct curve_choice){shown.at, shown.len, tags.at, tags.len, runs->selected, &runs->grouping, most,
-                                         &runs->looks, runs->yardstick.baseline},
+                                         &runs->looks, runs->basis.baseline},
                   ui->deadline);
     plot->main_tag = tag;
     plot->tags_left_out = tags_left_out;

@@ -1,6 +1,6 @@
 /* Settings that are logged as text become hyperparameters. */
 #include "base/limits.h"
-#include "format/tfevents/text_settings.h"
+#include "format/tfevents/text_hparams.h"
 #include "support/events.h"
 #include "support/loaded.h"
 #include "support/test.h"
@@ -10,7 +10,7 @@ static void assert_settings(const char *text, const char *expected)
 {
     hparam_list found = {0};
     struct buffer listed = {0};
-    text_settings_parse(bytes_of(text), &found);
+    text_hparams_parse(bytes_of(text), &found);
     VEC_EACH (i, &found) {
         const char *const quote = found.at[i].value.kind == DATUM_TEXT ? "'" : "";
         buffer_printf(&listed, "%s%s=%s", i ? " " : "", found.at[i].name->text, quote);
@@ -48,7 +48,7 @@ TEST(other_text_holds_none)
 
 TEST(a_long_name_is_left_out)
 {
-    char *const text = xformat("{\"%0*d\": {\"a\": 1}, \"b\": true}", LIMIT_SETTING_NAME_BYTES, 0);
+    char *const text = xformat("{\"%0*d\": {\"a\": 1}, \"b\": true}", LIMIT_KEY_BYTES, 0);
     assert_settings(text, "b=true");
     free(text);
 }

@@ -1,14 +1,14 @@
-#include "format/settings/companions.h"
+#include "format/sidecar/sidecars.h"
 
 #include "base/limits.h"
 #include "base/path.h"
 #include "base/words.h"
 #include "format/batch_builder.h"
 #include "format/json/json_hparams.h"
-#include "format/settings/yaml.h"
+#include "format/sidecar/yaml.h"
 #include "format/whole_log.h"
 
-static bool json_settings(struct bytes text, hparam_list *out, struct error *err)
+static bool read_json_hparams(struct bytes text, hparam_list *out, struct error *err)
 {
     json_object *object = NULL;
     const bool is_sound = !text.len || json_read(text, &object, err);
@@ -17,36 +17,36 @@ static bool json_settings(struct bytes text, hparam_list *out, struct error *err
     return is_sound;
 }
 
-static void read_settings(const struct log_range *range, struct source *source, struct batch *out)
+static void read_hparam_file(const struct log_range *range, struct source *source, struct batch *out)
 {
     struct buffer spare = {0};
     struct batch_builder builder = {0};
-    hparam_list settings = {0};
+    hparam_list hparams = {0};
     struct error err = {0};
     uint64_t offset = 0;
-    const struct bytes text = whole_log_text(source, LIMIT_SETTINGS_BYTES, &spare, out);
-    if (source->size > LIMIT_SETTINGS_BYTES)
+    const struct bytes text = whole_log_text(source, LIMIT_HPARAMS_BYTES, &spare, out);
+    if (source->size > LIMIT_HPARAMS_BYTES)
         error_set(&err, "past the limit of 1 MiB for hyperparameters");
     else if (bytes_ends(name_bytes(range->path), ".json"))
-        json_settings(bytes_trim(text), &settings, &err);
+        read_json_hparams(bytes_trim(text), &hparams, &err);
     else
-        yaml_settings(text, &settings, &offset, &err);
+        yaml_hparams(text, &hparams, &offset, &err);
     if (err.text[0])
         damage_note(&out->damage, (struct extent){offset, source->size - MIN(offset, source->size)}, err.text);
-    batch_add_hparams(&builder, &settings);
+    batch_add_hparams(&builder, &hparams);
     batch_builder_finish(&builder, out);
-    out->records = settings.len;
-    VEC_FREE(&settings);
+    out->records = hparams.len;
+    VEC_FREE(&hparams);
     buffer_free(&spare);
 }
 
 /* Hydra's .hydra and rsl_rl's params lie in the directory of the job that they describe. */
-static bool is_settings_folder(struct bytes directory)
+static bool is_config_folder(struct bytes directory)
 {
     return word_is_in(path_leaf(directory), ".hydra params");
 }
 
-bool settings_file_is_in_place(const char *path)
+bool hparam_file_is_in_place(const char *path)
 {
     const struct bytes base = bytes_of(path_base(path));
     return !(bytes_ends(base, ".yaml") || bytes_ends(base, ".yml")) || bytes_ends(base, "params.yaml") ||
@@ -56,21 +56,22 @@ bool settings_file_is_in_place(const char *path)
 
 static const struct name *name_run(const struct name *directory, const struct name *path)
 {
-    return is_settings_folder(path_parent(name_bytes(path))) ? name_intern(path_parent(name_bytes(directory)))
-                                                             : directory;
+    return is_config_folder(path_parent(name_bytes(path))) ? name_intern(path_parent(name_bytes(directory)))
+                                                           : directory;
 }
 
 static void adapt_traits(const struct name *path, struct log_traits *traits)
 {
-    traits->home = bytes_is(path_leaf(path_parent(name_bytes(path))), ".hydra") ? HOME_LOG_BENEATH : HOME_LOG_BESIDE;
+    traits->placement =
+        bytes_is(path_leaf(path_parent(name_bytes(path))), ".hydra") ? PLACE_LOG_BENEATH : PLACE_LOG_BESIDE;
 }
 
-const struct log_format settings_file_format = {.growth = LOG_REWRITTEN,
-                                                .traits.role = ROLE_SETTINGS,
-                                                .hides_run_name = true,
-                                                .read = read_settings,
-                                                .name_run = name_run,
-                                                .adapt_traits = adapt_traits};
+const struct log_format hparam_file_format = {.growth = LOG_REWRITTEN,
+                                              .traits.role = ROLE_SIDECAR,
+                                              .hides_run_name = true,
+                                              .read = read_hparam_file,
+                                              .name_run = name_run,
+                                              .adapt_traits = adapt_traits};
 
 bool sacred_run_is_in_place(const char *path)
 {
@@ -85,7 +86,7 @@ static void read_sacred_run(const struct log_range *range, struct source *source
     (void)range;
     struct buffer spare = {0};
     json_object *run = NULL;
-    json_read(bytes_trim(whole_log_text(source, LIMIT_SETTINGS_BYTES, &spare, out)), &run, &(struct error){0});
+    json_read(bytes_trim(whole_log_text(source, LIMIT_HPARAMS_BYTES, &spare, out)), &run, &(struct error){0});
     const struct bytes status = bytes_of(json_text(json_member(run, "status")));
     if (json_member(run, "experiment") && status.len)
         out->facts.outcome = bytes_is(status, "COMPLETED")                      ? OUTCOME_DONE
@@ -107,4 +108,4 @@ static void read_error(const struct log_range *range, struct source *source, str
         out->facts = (struct log_facts){SOURCE_JSON, OUTCOME_FAILED};
 }
 
-const struct log_format ray_error_format = {.growth = LOG_REWRITTEN, .traits.role = ROLE_SETTINGS, .read = read_error};
+const struct log_format ray_error_format = {.growth = LOG_REWRITTEN, .traits.role = ROLE_SIDECAR, .read = read_error};

@@ -1,4 +1,4 @@
-#include "format/settings/yaml.h"
+#include "format/sidecar/yaml.h"
 
 #include "base/alloc.h"
 #include "base/arena.h"
@@ -171,7 +171,7 @@ static void add_mapping(struct reader *r, const struct node *n, int depth)
 
 static void add_value(struct reader *r, const struct node *n, int depth)
 {
-    if (r->key.len > LIMIT_SETTING_NAME_BYTES || r->out->len >= LIMIT_SETTINGS || !take_steps(r, n->text.len, depth))
+    if (r->key.len > LIMIT_KEY_BYTES || r->out->len >= LIMIT_HPARAMS || !take_steps(r, n->text.len, depth))
         return;
     if (n->kind == NODE_MAPPING) {
         buffer_putc(&r->key, '/');
@@ -188,7 +188,7 @@ static void add_value(struct reader *r, const struct node *n, int depth)
     }
 }
 
-bool yaml_settings(struct bytes text, hparam_list *out, uint64_t *offset, struct error *err)
+bool yaml_hparams(struct bytes text, hparam_list *out, uint64_t *offset, struct error *err)
 {
     struct reader r = {.out = out};
     if (!yaml_parser_initialize(&r.parser))

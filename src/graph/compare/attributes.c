@@ -1,10 +1,10 @@
-#include "graph/compare/settings.h"
+#include "graph/compare/attributes.h"
 
 #include "graph/compare/drift.h"
 
 enum { HASHED_ITEMS = 16, HASHED_BYTES = 64 };
 
-bool attr_is_setting(const struct attr *attr)
+bool attr_is_compared(const struct attr *attr)
 {
     /* Names and numbers that a writer makes up, and its own notes on a call. */
     static const char *const generated[] = {"name",      "shared_name", "debug_name", "frame_name", "tensor_array_name",
@@ -72,12 +72,12 @@ uint64_t attr_hash(const struct attr *attr)
     return hash;
 }
 
-uint64_t settings_hash(const struct node *n)
+uint64_t attributes_hash(const struct node *n)
 {
     uint64_t hash = 0;
     for (size_t i = 0; n->def && i < MIN(n->def->attrs.len, HASHED_ITEMS); i++) {
         const struct attr *const attr = &n->def->attrs.at[i];
-        if (!attr_is_setting(attr))
+        if (!attr_is_compared(attr))
             continue;
         const struct attr *const usual = n->signature ? attr_find(n->signature->defaults, attr->key->text) : NULL;
         if (!usual || attr_hash(usual) != attr_hash(attr))

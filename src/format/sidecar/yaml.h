@@ -1,4 +1,4 @@
-/* A YAML mapping of settings, through libyaml. */
+/* A YAML mapping of hyperparameters, through libyaml. */
 #pragma once
 
 #include "base/error.h"
@@ -6,4 +6,4 @@
 
 /* Appends the values, with nested keys joined by a slash and lists as text. Aliases and merges are followed, and tags
  * are ignored. On failure, what came before is kept, and *offset is about where the fault lies. */
-bool yaml_settings(struct bytes text, hparam_list *out, uint64_t *offset, struct error *err);
+bool yaml_hparams(struct bytes text, hparam_list *out, uint64_t *offset, struct error *err);

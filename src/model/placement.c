@@ -1,4 +1,4 @@
-#include "model/homes.h"
+#include "model/placement.h"
 
 #include "base/hash.h"
 #include "base/path.h"
@@ -71,8 +71,8 @@ static void index_files(struct log_index *index, const struct model *m)
     bool with_beneath = false;
     VEC_EACH (i, &m->movable) {
         const struct log_file *const file = m->movable.at[i];
-        with_beneath =
-            with_beneath || file->traits.home == HOME_EVENTS_BENEATH || file->traits.home == HOME_LOG_BENEATH;
+        with_beneath = with_beneath || file->traits.placement == PLACE_EVENTS_BENEATH ||
+                       file->traits.placement == PLACE_LOG_BENEATH;
         if (file->identity && file->facts.project)
             keep_first(&index->with_project, neighbour_key(file), file);
     }
@@ -86,29 +86,30 @@ static void index_files(struct log_index *index, const struct model *m)
                 index_log(index, set->files.at[i], with_beneath);
 }
 
-static const struct name *home_of(const struct log_index *index, const struct log_file *file)
+static const struct name *run_name_for(const struct log_index *index, const struct log_file *file)
 {
     if (file->identity)
         return ((const struct log_file *)map_get(&index->first_try, run_key(index, file)))->directory;
-    const struct log_file *const log = file->traits.home == HOME_LOG_BESIDE
+    const struct log_file *const log = file->traits.placement == PLACE_LOG_BESIDE
                                            ? map_get(&index->beside, folder_key(file))
                                            : map_get(&index->beneath, hash_bytes(name_bytes(file->directory)));
-    if (!log || log == &several || (file->traits.home == HOME_EVENTS_BENEATH && log->facts.source != SOURCE_EVENTS))
+    if (!log || log == &several ||
+        (file->traits.placement == PLACE_EVENTS_BENEATH && log->facts.source != SOURCE_EVENTS))
         return file->directory;
-    return log->identity ? home_of(index, log) : log->directory;
+    return log->identity ? run_name_for(index, log) : log->directory;
 }
 
-/* Settings stay with the run of their own directory, if there is one. */
+/* Hyperparameters stay with the run of their own directory, if there is one. */
 static bool has_own_run(const struct model *m, const struct log_file *file)
 {
     const struct file_set *const set = map_get(&m->sets_by_name, map_key(file->directory));
-    for (size_t i = 0; set && file->traits.role == ROLE_SETTINGS && i < set->files.len; i++)
+    for (size_t i = 0; set && file->traits.role == ROLE_SIDECAR && i < set->files.len; i++)
         if (set->files.at[i]->facts.source)
             return true;
     return false;
 }
 
-void homes_choose(const struct model *m, const struct name **homes)
+void placement_choose(const struct model *m, const struct name **run_names)
 {
     struct log_index index = {0};
     bool is_indexed = false;
@@ -118,7 +119,7 @@ void homes_choose(const struct model *m, const struct name **homes)
         if (!stays && !is_indexed)
             index_files(&index, m);
         is_indexed = is_indexed || !stays;
-        homes[i] = stays ? file->directory : home_of(&index, file);
+        run_names[i] = stays ? file->directory : run_name_for(&index, file);
     }
     map_free(&index.beneath);
     map_free(&index.beside);

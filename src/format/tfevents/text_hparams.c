@@ -1,11 +1,11 @@
-#include "format/tfevents/text_settings.h"
+#include "format/tfevents/text_hparams.h"
 
 #include "base/limits.h"
 #include "base/words.h"
 #include "data/secrets.h"
 #include "format/json/json_hparams.h"
 
-bool text_settings_has_tag(struct bytes tag)
+bool text_hparams_has_tag(struct bytes tag)
 {
     static const char ending[] = "/text_summary"; /* which PyTorch's writer adds */
     tag.len -= bytes_ends(tag, ending) ? strlen(ending) : 0;
@@ -32,14 +32,14 @@ static void parse_table(struct bytes text, hparam_list *out)
     const bool is_headed = take_row(&text, &name, &value) && bytes_is_any_case(value, "value");
     if (!is_headed || !take_row(&text, &name, &value) || !memchr(name.data, '-', name.len))
         return;
-    while (text.len && out->len < LIMIT_SETTINGS)
-        if (take_row(&text, &name, &value) && name.len <= LIMIT_SETTING_NAME_BYTES)
+    while (text.len && out->len < LIMIT_HPARAMS)
+        if (take_row(&text, &name, &value) && name.len <= LIMIT_KEY_BYTES)
             VEC_PUSH(out, (struct hparam){name_intern(name), hparam_from_text(value)});
 }
 
-void text_settings_parse(struct bytes text, hparam_list *out)
+void text_hparams_parse(struct bytes text, hparam_list *out)
 {
-    if (text.len > LIMIT_SETTINGS_BYTES)
+    if (text.len > LIMIT_HPARAMS_BYTES)
         return;
     json_object *json;
     if (json_read(bytes_trim(text), &json, &(struct error){0}))
@@ -49,25 +49,25 @@ void text_settings_parse(struct bytes text, hparam_list *out)
     json_object_put(json);
 }
 
-void text_settings_decode(struct bytes summary, hparam_list *out)
+void text_hparams_decode(struct bytes summary, hparam_list *out)
 {
     struct arena arena = {0};
     struct logged_values values = {0};
     const struct tensor *const t =
         summary_decode(summary, &arena, &values, &(struct error){0}) && values.len ? &values.at[0].tensor : NULL;
     if (t && t->dtype == DTYPE_STRING && !t->fault && t->count == 1)
-        text_settings_parse(tensor_string(t, 0), out);
+        text_hparams_parse(tensor_string(t, 0), out);
     arena_free(&arena);
 }
 
-void text_settings_mask(struct logged_value *value, struct arena *arena)
+void text_hparams_mask(struct logged_value *value, struct arena *arena)
 {
     struct tensor *const t = &value->tensor;
     if (!t->strings || !text_mentions(value->tag, "args param config setting"))
         return;
     struct bytes *const masked = ARENA_NEW(arena, struct bytes, t->stored);
     struct buffer spare = {0};
-    for (uint64_t i = 0; i < t->stored; i++) /* a table of settings has the name in the cell before */
+    for (uint64_t i = 0; i < t->stored; i++) /* a table of hyperparameters has the name in the cell before */
         masked[i] =
             arena_copy(arena, secrets_mask_value(i % 2 ? t->strings[i - 1] : bytes_of(""), t->strings[i], &spare));
     t->strings = masked;
