@@ -124,7 +124,7 @@ static bool apply_with_argument(enum option_id id, const char *text, struct opti
     return choice >= 0;
 }
 
-/* The printing modes take these four compiled. */
+/* Compiles --where, --search, --run and --tag, which the printing modes need in parsed form. */
 static bool compile(enum option_id id, const char *text, struct request *r, struct error *err)
 {
     if (id == OPTION_WHERE) {
@@ -227,7 +227,7 @@ static enum option_id id_of(int code)
     return (enum option_id)id;
 }
 
-/* For a long option that is unknown, or the start of several. */
+/* Reports a long option that is unknown, or an ambiguous abbreviation. */
 static bool refuse_name(const char *word, struct error *err)
 {
     const size_t len = strcspn(word, "=");
@@ -284,7 +284,7 @@ bool options_parse(int argc, char **argv, struct options *out, struct error *err
     return valid;
 }
 
-/* The last options are mostly pasted from the screen's own command line, so they are only named. */
+/* The last group of options is listed by name only, since users mostly paste them from what the $ key shows. */
 static void print_names_from(FILE *out, size_t first)
 {
     enum { WIDTH = 79 };

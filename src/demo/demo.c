@@ -119,7 +119,7 @@ static bool all_ended(void)
     return true;
 }
 
-/* The screen is not ours to write on, so a full disk just ends the training, as it would a real one. */
+/* A write error, such as a full disk, silently ends the replay: printing a message would corrupt the screen. */
 static void *keep_writing(void *unused)
 {
     struct error err;

@@ -2,7 +2,7 @@
 
 #include "base/embed.h"
 
-/* The one whole number makes its run the most recently written, which is the one that the first screen shows. */
+/* Only one head start is a whole number. That makes its run the most recently written, so the first screen shows it. */
 #define RECORDINGS(X)                 \
     X(slow0, "lr0.003/seed0", 9000.5) \
     X(slow1, "lr0.003/seed1", 330.5)  \

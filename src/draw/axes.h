@@ -13,7 +13,7 @@ struct area axes_inside(struct area a, int gutter);
 void axes_draw(struct area a, int gutter, const struct scale *x, enum tick_style x_style, const struct scale *y);
 void axes_draw_x(struct area a, struct area inside, int gutter, const struct scale *x, enum tick_style style);
 
-/* In dots from the left of the inside, to the dot's middle. */
+/* The x of a value, in dots from the left of `inside`, measured to the dot's middle. */
 double axes_dot_x(struct area inside, const struct scale *x, double value);
 /* A y scale with its division and logarithms worked out once for a whole picture. */
 struct y_mapping {
@@ -21,13 +21,13 @@ struct y_mapping {
     bool log;
 };
 
-/* For a picture that is so many dots high. */
+/* For a picture that is `dots` high. */
 struct y_mapping y_mapping_for(const struct scale *y, int dots);
 
 /* Keeps the arithmetic of a line that leaves the chart finite. */
 #define AXES_FAR_AWAY 1e9
 
-/* In dots from the top, to the dot's middle. */
+/* The y of a value, in dots from the top, measured to the dot's middle. */
 static inline double axes_dot_y(const struct y_mapping *m, double value)
 {
     const double at = m->log ? log(value) : value / 2;
@@ -36,15 +36,15 @@ static inline double axes_dot_y(const struct y_mapping *m, double value)
 
 /* A drawing, measured in dots as the axes measure it. */
 struct dot_frame {
-    struct drawing *drawing; /* NULL where only cells will do */
+    struct drawing *drawing; /* NULL if the area has no real pixels */
     int across, down;
 };
 
 /* In pixels, from a position along the x axis (0 to 1), and from a value. */
 double frame_x(const struct dot_frame *f, double position);
 double frame_y(const struct dot_frame *f, const struct y_mapping *y, double value);
-/* Faint lines across the drawing at the ticks. */
+/* Draws faint grid lines at the ticks. */
 void frame_rule(const struct dot_frame *f, const struct scale *y, const struct ticks *ticks);
 
-/* Covers the inside of a chart with a ruled drawing, if it can have one. */
+/* Covers the inside of a chart with a drawing that has grid lines, if the area has real pixels. */
 struct dot_frame axes_frame(struct area inside, const struct scale *y);

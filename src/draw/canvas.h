@@ -15,7 +15,7 @@ struct cell {
     uint32_t glyph; /* 0 in the right half of a wide glyph */
     uint32_t mark;  /* a combining character, or 0 */
     struct style style;
-    uint8_t inset; /* from 1, the canvas's inset that shows here; painting the cell takes it back */
+    uint8_t inset; /* the inset shown here, counted from 1; painting the cell removes it */
 };
 
 struct drawing;
@@ -64,7 +64,8 @@ bool area_contains(struct area a, int canvas_x, int canvas_y);
 
 /* Whether area_drawing would give one. */
 bool area_has_pixels(struct area a);
-/* Covers the area with an empty drawing, which the canvas keeps until it is reset. NULL where only cells will do. */
+/* Covers the area with an empty drawing, which the canvas keeps until it is reset. NULL if the area has no real
+ * pixels. */
 struct drawing *area_drawing(struct area a);
 
 /* NULL outside the area. */

@@ -34,7 +34,8 @@ static int columns_for(struct area inside, const struct plot *plot)
     return inside.width * per_cell;
 }
 
-/* Restarts go on the axis, which is text even where the rest is not. */
+/* Paints the restart marks on the x axis, which is text even when the chart is pixels, and removes them from
+ * `marks`. */
 static void take_restarts(struct area inside, const struct plot *plot, chart_marks *marks)
 {
     const struct area axis = {inside.canvas, inside.x, inside.y + inside.height, inside.width, inside.height > 0};
@@ -71,7 +72,7 @@ struct area chart_draw(struct area a, struct plot *plot, struct plot_cache *cach
     const struct area legend = area_take_bottom(&a, MIN(legend_height(plot, a.width, cursor.shown), legend_rows));
     enum { SPARE_GUTTER = 2 };
     /* The labels' width depends on the range, which depends on the width: the second round settles it. */
-    plot->steady = area_has_pixels(a); /* since a scale that moves has the whole picture sent again */
+    plot->steady = area_has_pixels(a); /* each change of scale resends the whole picture */
     int gutter = MAX(plot->gutter, USUAL_GUTTER);
     plot_compute(plot, cache, columns_for(axes_inside(a, gutter), plot));
     const int wanted = axes_gutter(&plot->y, a.height);

@@ -16,7 +16,7 @@ struct dots dots_start(struct area a)
 
 static inline void fill(const struct dots *d, unsigned x, unsigned top, unsigned bottom, struct ink ink)
 {
-    const unsigned shade = ink.layer == LAYER_BAND ? 1U << 2 * (x % 2) : 0xFU; /* a band is a light one */
+    const unsigned shade = ink.layer == LAYER_BAND ? 1U << 2 * (x % 2) : 0xFU; /* a band is lightly shaded */
     const size_t width = (size_t)d->area.width;
     struct dot_cell *cell = &d->cells[top / DOTS_DOWN * width + x / DOTS_ACROSS];
     unsigned bits = shade & 0xFU << top % DOTS_DOWN;

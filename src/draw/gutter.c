@@ -21,7 +21,8 @@ static int lane_of(const uint32_t *lanes, int count, uint32_t row)
     return lane;
 }
 
-/* The lane that would be held longest, and of those the oldest. An edge to the very next row is always kept. */
+/* The lane to free: the one that would be occupied longest, and of those the oldest. An edge to the very next row is
+ * always kept. */
 static int lane_to_give_up(const uint32_t *lanes, int count, const struct reach *reach, uint32_t row)
 {
     int best = lanes[0] + 1 == row;
@@ -70,7 +71,8 @@ struct sweep {
     uint32_t margin_end;
 };
 
-/* A row stays below an input that ends at it. A join draws a line anyway, so it also moves left if it can. */
+/* A row reuses the lane of an input that ends at it. A row with several inputs needs a horizontal line anyway, so it
+ * takes the leftmost free lane. */
 static int choose_lane(const struct sweep *s, unsigned joined)
 {
     const bool is_join = joined & (joined - 1);

@@ -3,12 +3,12 @@
 #include "draw/axes.h"
 #include "text/blocks.h"
 
-/* Less than this share of one value is what rounding leaves in a bin next to a bucket. */
+/* Counts below this are rounding error, left in a bin that only borders a bucket. */
 #define TRACE 1e-6
 
 static void draw_bar(struct area inside, int x, double share, struct style style)
 {
-    /* However few its values, a bin that has any shows. */
+    /* A bin that is not empty is always visible, however small its count. */
     int left = (int)fmax(round(fmin(share, 1) * inside.height * EIGHTHS), 1);
     /* A background closes the gaps that fonts leave between full blocks. */
     const struct style full = {style.fg, inside.canvas->colours >= 256 ? style.fg : 0, 0};

@@ -34,7 +34,7 @@ static double slice_middle(const struct history_chart *c, size_t index)
     return (slice_start(c, index) + slice_finish(c, index)) / 2;
 }
 
-/* Among so many across the inside. */
+/* The column that x falls in, when the chart is divided into `columns`. */
 static double column_of(const struct history_chart *c, int columns, double x)
 {
     return floor(axes_dot_x(c->inside, &c->x, x) * columns / (c->inside.width * DOTS_ACROSS));
@@ -67,7 +67,7 @@ static void paint_heat(const struct history_chart *c, const struct pixels *p, in
         column.first -= column.x - slice_middle(c, column.first - 1) < slice_middle(c, column.first) - column.x;
         column.end = column.first + 1;
     }
-    /* A constant lies just between two rows, and belongs in the lower, with its label. */
+    /* A constant falls exactly between two rows. This puts it in the lower one, which has its label. */
     const double top = y->hi + (y->hi - y->lo) * 1e-9;
     const struct bins bins = {y->lo, top, xcalloc((size_t)p->height, sizeof(double)), (size_t)p->height};
     for (size_t i = column.first; i < column.end; i++)
@@ -101,7 +101,7 @@ static struct envelope column_envelope(const struct history_chart *c, struct col
     return e;
 }
 
-/* One past the edge for a value beyond it. */
+/* A value that is off the scale gives -1 or the height. */
 static int row_of(const struct pixels *p, const struct scale *y, double value)
 {
     const double down = 1 - scale_position(y, value);
@@ -159,7 +159,7 @@ static void paint_columns(const struct history_chart *c, const struct scale *y)
         if (!count ||
             (column.first == count && c->from < c->to && x > column_of(c, grid.width, slice_finish(c, count - 1))))
             break;
-        /* Beyond the middles of the outermost slices, those stand alone. */
+        /* Columns beyond the middle of the first or last slice show that slice alone. */
         const struct column covered = {MIN(column.first, count - 1), MAX(column.end, 1), column.x};
         if (c->bands)
             envelopes[x] = column_envelope(c, covered);

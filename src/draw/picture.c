@@ -38,7 +38,7 @@ int picture_rows(struct area a, double height, double scale)
     return (scaled(height, scale) - 1) / cell_of(a).cell_height + 1;
 }
 
-/* The picture's pixels, along one axis, beneath one of the screen's. */
+/* The range of the picture's pixels, along one axis, that one screen pixel covers. */
 struct pixel_range {
     size_t first, count;
 };

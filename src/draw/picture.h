@@ -1,5 +1,5 @@
-/* Paints a decoded image, in real pixels or in half blocks. A scale is in whichever of those the area has, to each of
- * the image's pixels. */
+/* Paints a decoded image, in real pixels or in half blocks, whichever the area has. A scale is the number of those per
+ * image pixel. */
 #pragma once
 
 #include "data/picture.h"

@@ -21,7 +21,7 @@ struct pixels {
     struct area area;
     int width, height;
     struct pixel *at;
-    struct drawing *drawing; /* NULL for cells */
+    struct drawing *drawing; /* NULL when painting in cells */
 };
 
 /* For a share from 0 to 1. */

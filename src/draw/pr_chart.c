@@ -9,7 +9,7 @@
 
 enum { NARROWEST_NAME = 12, WIDEST_NAME = 40 };
 
-/* The point at the threshold, or the last one that is drawn. */
+/* The point at the threshold, or else the last one that is drawn. */
 static const struct pr_point *marked_point(const struct pr_curve *curve, double threshold)
 {
     return &curve->points[MIN(pr_curve_find(curve, threshold), curve->drawn - 1)];

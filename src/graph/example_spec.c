@@ -49,7 +49,7 @@ static const struct tensor *constant_argument(const struct node *parser, const c
     return constant && tensor_is_at_hand(constant) ? constant : NULL;
 }
 
-/* The ops that may do without a feature list are given a flag for each, or else the keys. */
+/* Which feature lists are optional is given as a flag for each, or else as a list of their keys. */
 static enum presence presence_of_list(struct search *s, const struct node *parser, size_t index, struct bytes key)
 {
     static const char arg[] = "feature_list_dense_missing_assumed_empty";

@@ -24,7 +24,7 @@ enum shape_source {
 /* A tensor. */
 struct output {
     struct node *node;
-    const struct name *name; /* NULL if it goes by `node:index` */
+    const struct name *name; /* NULL if it is named `node:index` */
     struct shape shape;
     const struct shape *other_shape;
     enum shape_source shape_source;
@@ -58,7 +58,7 @@ struct node {
     bool is_variable, is_trainable, is_saved;
     struct handle variable;            /* of a variable, or of the one behind an argument */
     const struct name *checkpoint_key; /* what the graph's own restore op loads into it; may be NULL */
-    uint64_t parameters;               /* its share of the model's */
+    uint64_t parameters;               /* its share of the model's parameters */
 };
 
 /* The top level, or a function. */

@@ -49,7 +49,7 @@ static struct frame *frame_create(struct inliner *in, struct frame f)
     return made;
 }
 
-/* TensorFlow's name for a call says nothing, but the scope that it is in does. */
+/* The name of a PartitionedCall is uninformative, so only the scope around it is used. */
 static struct bytes scope_of_call(struct inliner *in, const struct frame *f, const struct node *call)
 {
     const char *const last = path_base(call->name->text);
@@ -104,7 +104,7 @@ static uint32_t place_of(struct inliner *in, struct frame *f, const struct node 
     return slot->place - 1;
 }
 
-/* Follows an edge out of arguments and into results. False for a control edge that has nothing left to wait for. */
+/* Resolves an edge through function arguments and results. False for a control edge whose source is inlined away. */
 static bool resolve(struct inliner *in, struct frame *f, const struct edge *e, struct edge_def *out)
 {
     *out = (struct edge_def){e->written, UNRESOLVED, UNRESOLVED, e->is_control};
@@ -215,7 +215,7 @@ static void copy_wanted(struct inliner *in, const struct name *signature)
             keep_functions_of(in, &in->out.functions.at[i].nodes[j]);
 }
 
-/* The saver, which told these things, may be gone. */
+/* Also copies checkpoint keys and trainability, since the saver that they come from may have been pruned. */
 static void note_origins(const struct inliner *in, struct graph *flat)
 {
     for (struct node *n = flat->bodies[0].nodes; n < flat->bodies[0].nodes + flat->bodies[0].node_count; n++) {

@@ -9,7 +9,7 @@ struct term {
     enum test test;
     bool negated;
     struct regex *regex;
-    struct map verdicts; /* by op or dtype, of which there are few */
+    struct map verdicts; /* cached by op or dtype, of which there are few */
 };
 
 struct node_query {
@@ -76,7 +76,7 @@ void node_query_free(struct node_query *q)
     free(q);
 }
 
-/* `text` lives for good, so its address stands for it. */
+/* `text` has static lifetime, so its address serves as the cache key. */
 static bool matches_word(struct term *t, const char *text)
 {
     static const bool verdicts[] = {false, true};
@@ -126,7 +126,7 @@ static bool node_query_matches(struct node_query *q, struct item item)
     return true;
 }
 
-/* Whether the item would match if a tensor also went by its op's name, and an op by that of its output 0. */
+/* Whether the item would match if `x` and `x:0` were treated as the same name. */
 static bool nearly_matches(struct node_query *q, struct item item)
 {
     const struct output *const tensor = item_tensor(item);

@@ -9,7 +9,7 @@ struct node_query;
 /* NULL, with the reason, if the text is wrong. */
 struct node_query *node_query_parse(struct bytes text, struct error *err);
 void node_query_free(struct node_query *q);
-/* What the first term about names matches in one, to be marked. */
+/* Finds what the query's first name term matches in `name`, for highlighting. */
 bool node_query_find(const struct node_query *q, struct bytes name, struct span *found);
 bool node_query_gave_up(const struct node_query *q, struct error *err);
 
@@ -24,5 +24,5 @@ struct node_search {
 /* Returns whether it is complete; it stops early once the clock_steady deadline passes. */
 bool node_search_continue(struct node_search *s, struct node_query *q, double deadline);
 
-/* Says, in a clause, why the near miss is one. */
+/* Appends a clause that says why the near miss did not match. */
 void near_miss_explain(struct buffer *out, struct item near_miss);

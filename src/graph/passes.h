@@ -10,7 +10,7 @@ void ports_survey(struct graph *g);
 /* Adds what follows from the ops to the stated shapes of tensors and ports. */
 void shapes_infer(struct graph *g);
 
-/* How much of what comes from outside the graph gets to a node. */
+/* What a node receives from the graph's inputs: nothing, only shapes, or data. */
 enum reach { REACH_NONE, REACH_SHAPE, REACH_DATA };
 
 /* For each node, whether it is likely to give a result of the model. `reach` is NULL if nothing comes from outside.

@@ -7,8 +7,7 @@ enum result_rank { NO_RESULT, LOOP_COUNTER, LOOP_VALUE, RESULT };
 
 enum { MOST_STACKING_STEPS = 4, MOST_STACKING_INPUTS = 3 };
 
-/* Whether only plumbing uses the node. One that only training or an assertion uses does not count, unless it is named
- * as a loss. */
+/* Whether only plumbing uses the node. False if only training or assertions use it, unless it is named as a loss. */
 static bool is_last_in_model(const struct node *n)
 {
     bool only_serves = n->consumer_count > 0;
@@ -57,7 +56,7 @@ static bool is_beside_loop(const struct node *n)
 
 static enum result_rank result_rank_of(const struct node *n, enum reach reach)
 {
-    /* An op that is not known, such as a detector's last, is taken to give something. */
+    /* An unknown op, such as a detector's last, is assumed to have an output. */
     const bool has_output = n->output_count || (!n->signature && node_input(n, 0));
     const struct node *const copied = node_has(n, OP_PASSES_ON) && n->input_count ? n->inputs[0].from : NULL;
     if (!reach || !has_output || n->plumbing || node_has(n, OP_NEVER_RESULT) ||

@@ -11,7 +11,7 @@ struct summary_op {
     enum series_kind kind;
 };
 
-/* False if the node is no summary op. */
+/* False if the node is not a summary op. */
 static bool summary_op_of(const struct node *n, struct summary_op *out)
 {
     static const struct {

@@ -1,5 +1,5 @@
-/* What a graph says of where its tensors' values are kept, and of what it takes to compute the others. Any thread
- * may call what does not take the model. */
+/* Where a graph's tensors have their values stored, and what is needed to compute the others. Functions that do not
+ * take the model may be called from any thread. */
 #pragma once
 
 #include "graph/graph.h"

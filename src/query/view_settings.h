@@ -19,7 +19,7 @@ struct table_settings {
     bool metrics_chosen;  /* by the user; until then they follow the listed runs */
     bool all_hparams;     /* rather than only those that differ */
     bool effects;         /* the hyperparameters' effects take the chart's place */
-    const char *sort_key; /* as for --sort, or NULL; on the screen it gives way to the next two once some run has it */
+    const char *sort_key; /* as for --sort, or NULL; on the screen the next two replace it once some run has it */
     struct run_field sort;
     bool reversed;
 };
@@ -50,7 +50,7 @@ struct view_settings {
     struct map pinned;                   /* of scalar tags */
     struct map flipped;                  /* the tags whose better direction is the opposite of the guess */
     struct map unfolded; /* the families of tags that are open in the list, by names such as layer*.bias */
-    bool heat_map;       /* the selected scalar tag stands for its family */
+    bool heat_map;       /* show the selected scalar tag's family as a heat map */
     bool tags_by_name;   /* even while the cursor is placed */
     bool merged;         /* the pinned tags, or all those of --plot, share one chart */
     bool grid;           /* or each has a small one */

@@ -9,7 +9,7 @@ enum exit_status { EXIT_DONE = 0, EXIT_NOTHING = 1, EXIT_TROUBLE = 2 };
  * gone, and with a message and EXIT_TROUBLE otherwise. */
 void output_flush(struct buffer *text);
 
-/* The status with which the program ends if the reader has gone; EXIT_DONE at first. */
+/* Sets the exit status to use if the reader of standard output has gone; initially EXIT_DONE. */
 void output_set_verdict(enum exit_status status);
 /* One line on standard error, after the program's name, with whatever it quotes made safe for a terminal. */
 PRINTF_LIKE(1, 2) void complain(const char *format, ...);

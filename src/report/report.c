@@ -19,7 +19,7 @@ enum { MOST_WARNINGS_PER_FILE = 20, MOST_NOTED_FILES = 10 };
 static bool wants_run(void *context, const struct name *run)
 {
     const struct report *const r = context;
-    /* What a writer's run is called is known only once its files have been read. A baseline need not match. */
+    /* With --split, run names are known only once the files are read. A baseline need not match --run. */
     return r->request->view.split || r->request->view.runs.baseline ||
            regex_matches(r->request->run.regex, name_bytes(run_join_name(&r->join, run)));
 }
@@ -68,7 +68,7 @@ static void warn_of_file(struct report *r, const struct log_file *file)
         warn_once(r, "%s: damaged in %zu more places", file->path->text, file->damage.len - MOST_WARNINGS_PER_FILE);
 }
 
-/* While following, a last line that is unfinished is nothing to speak of. */
+/* While following, an unfinished last line is normal, and is not reported. */
 static void tell_notes(struct report *r)
 {
     log_file_list files = {0};
@@ -152,7 +152,7 @@ bool report_load(struct report *r)
 
 void report_await_change(struct report *r, double deadline)
 {
-    /* The end of a pipe wakes nobody. */
+    /* Nothing signals the end of a pipe, so poll for it. */
     deadline = r->load.spool ? fmin(deadline, clock_steady() + 0.25) : deadline;
     const uint64_t version = r->model.version;
     while (r->model.version == version && clock_steady() < deadline)

@@ -48,7 +48,7 @@ struct series_cursor {
     size_t run, series;
 };
 const struct series *report_next_series(const struct report *r, enum series_kind kind, struct series_cursor *cursor);
-/* The status for a mode that printed `count` things, saying what there were none of if that is 0. */
+/* The status for a mode that printed `count` things. If that is 0, it also says that there were no `things`. */
 enum exit_status report_conclude(const struct report *r, uint64_t count, const char *things);
 
 #define AS_MODE_PROTOTYPE(id, function, ...) enum exit_status function(struct report *r);

@@ -28,12 +28,12 @@ struct request {
     const char *value_name, *extract_to;
     VEC(const char *) feeds; /* each is INPUT=VALUE */
     const char *save_to;     /* a .npy file; may be NULL */
-    const char *model_path;  /* that --check holds records against; may be NULL */
+    const char *model_path;  /* the model that --check checks records against; may be NULL */
     int64_t around_step;
     int64_t limit;            /* 0 for none */
     struct run_filter *where; /* view.run_filter, parsed */
     double stale_after;       /* in seconds; 0 for never */
-    int pid;                  /* whose end ends a check; 0 for none */
+    int pid;                  /* a check ends when this process does; 0 for none */
     bool all, follow, only_new, weights;
     int width, height; /* 0 for the default */
 };

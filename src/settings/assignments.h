@@ -1,4 +1,4 @@
-/* Settings as text, in the form in which the options, the configuration and a saved view are laid over one another. */
+/* Settings as text: the form in which the options, the configuration and a saved view override one another. */
 #pragma once
 
 #include "settings/setting_table.h"
@@ -11,14 +11,14 @@ typedef VEC(struct assignment) assignment_list;
 
 void assignments_add(assignment_list *list, const char *key, const char *value);
 bool assignments_have(const assignment_list *list, const char *key);
-/* Each key of `top` replaces all of that key in `list`. */
+/* Each key in `top` replaces all the assignments to that key in `list`. */
 void assignments_overlay(assignment_list *list, const assignment_list *top);
 /* The same, after removing what the options override. */
 void assignments_overlay_options(assignment_list *list, const assignment_list *options);
 
 /* The defaults with these applied, less those that are wrong or unknown. To be freed with view_settings_free. */
 struct view_settings assignments_to_settings(const assignment_list *list);
-/* Appends the setting unless the view agrees on it with both the others, which may be one. A value that would not
- * parse, such as half a regex, is left out. */
+/* Appends the setting unless its value in `view` equals that in both bases, which may be the same. A value that would
+ * not parse, such as half a regex, is left out. */
 void assignments_add_changed(assignment_list *list, const struct setting *s, const struct view_settings *view,
                              const struct view_settings *base, const struct view_settings *other_base);

@@ -44,7 +44,7 @@ enum {
     MOST_JOBS = 256,
 };
 
-/* Saved views hold these names and values, so each keeps its meaning for good. */
+/* Saved views hold these names and values, so their meanings must never change. */
 // clang-format off
 static const struct setting table[] = {
     {"tab",         &word_setting,      AT(tab),                SCREEN,

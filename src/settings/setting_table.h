@@ -14,7 +14,7 @@ enum setting_use {
 
 struct setting;
 
-/* An empty value stands for none. A setting that holds several values is given once for each. */
+/* An empty value means none. A setting that holds several values is given once for each. */
 struct setting_type {
     bool (*parse)(const struct setting *s, void *field, struct bytes value, struct error *err);
     void (*print)(const struct setting *s, const void *field, name_list *out);
@@ -31,7 +31,7 @@ struct setting {
     int64_t most; /* of a count */
 };
 
-/* NULL past the last, and for a name that is none of ours. */
+/* NULL past the last setting, and for an unknown name. */
 const struct setting *setting_at(size_t index);
 const struct setting *setting_find(struct bytes name);
 bool setting_is_flag(const struct setting *s);

@@ -10,8 +10,8 @@ enum settings_file_kind { FILE_CONFIGURATION, FILE_SAVED_VIEW };
 struct settings_file {
     int64_t format;          /* of a saved view; 0 if it gives none. Only VIEW_FORMAT is read further. */
     assignment_list known;   /* each of which parses */
-    assignment_list unknown; /* a later release's, to be written back */
-    size_t faults;           /* lines passed over */
+    assignment_list unknown; /* settings of a later release, to be written back */
+    size_t faults;           /* lines skipped */
     struct error first_fault;
 };
 

@@ -157,7 +157,7 @@ bool view_store_read(const struct view_store *store, assignment_list *out, struc
     return found;
 }
 
-/* Views that the user has named go last. A draft that was never finished ages like any view. */
+/* Named views are deleted last. An unfinished temporary file ranks as an unnamed view. */
 static int rank_for_keeping(const char *name)
 {
     if (fnmatch("*-????????????????.view", name, 0) == 0)
@@ -169,7 +169,7 @@ static bool write_text(const struct view_store *store, struct bytes text, struct
 {
     if (text.len > LIMIT_SETTINGS_FILE_BYTES)
         return FAIL(err, "it would be larger than %d MiB", LIMIT_SETTINGS_FILE_BYTES >> 20);
-    /* By name as well, for a PATH that did not exist at the start. */
+    /* Compare paths as text too, in case a PATH did not exist at the start. */
     char *const real = real_path(store->directory);
     bool inside = false;
     VEC_EACH (i, &store->real_paths)

@@ -1,5 +1,5 @@
-/* Where the configuration and the saved views are kept. One thread uses a store at a time, and never the screen's: the
- * calls that take one may wait on a network. */
+/* Where the configuration and the saved views are kept. One thread uses a store at a time, and never the main thread,
+ * since calls on a store may block on a network mount. */
 #pragma once
 
 #include "io/protected_dirs.h"
@@ -9,7 +9,7 @@
 char *configuration_path(void);
 char *views_directory(void);
 
-/* Leaves `out` empty if there is no file. `problem` is left as it is unless something was passed over. */
+/* Leaves `out` empty if there is no file. `problem` is left as it is unless something was skipped. */
 void configuration_read(const char *path, struct settings_file *out, struct error *problem);
 
 struct view_store {

@@ -125,7 +125,7 @@ static bool take_stand_in(struct bytes *rest, struct markdown_span *out)
     return false;
 }
 
-/* Asterisks right after a word or a number raise it to a power. */
+/* Asterisks right after a word or a number mean a power, as in x**2, not emphasis. */
 static bool may_start_span(const uint8_t *at)
 {
     return *at == '*' ? !isalnum(at[-1]) && at[-1] != '*' : *at && strchr("`<&\\", *at);

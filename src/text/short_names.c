@@ -27,7 +27,7 @@ struct tally {
 
 struct shortener {
     struct short_names *set;
-    struct tally *tallies; /* the first stands for no word */
+    struct tally *tallies; /* the first is reserved for "no word" */
     uint32_t tally_count;
     struct map tallies_by_hash;
     VEC(struct short_name *) members; /* the names that are long enough to take part */
@@ -86,7 +86,7 @@ static size_t word_end(const struct name *text, size_t at)
     return at;
 }
 
-/* Words are known by a hash. Should two collide, a word goes missing, and the labels are still checked to differ. */
+/* Words are identified by a hash. A collision only drops a word, and the labels are still checked to differ. */
 static uint32_t id_of(struct shortener *s, const char *text, size_t len, enum text_role role)
 {
     const uint64_t hash = hash_mix(hash_bytes(bytes_at(text, len)), role);
@@ -195,8 +195,8 @@ static int compare_families(const void *a, const void *b, void *set)
     return ORDER(first_kept(set, *(struct short_name *const *)a), first_kept(set, *(struct short_name *const *)b));
 }
 
-/* Several sweeps in one directory have little in common. The names that start alike are taken for one of them, and
- * keep that first word, if that saves enough to be no coincidence. */
+/* Several sweeps in one directory have little in common. Names with the same first word are treated as one sweep: they
+ * keep that word and drop the others that they share, if those are too many for a coincidence. */
 static void drop_family_words(struct shortener *s)
 {
     qsort_r(s->members.at, s->members.len, sizeof(struct short_name *), compare_families, s->set);
@@ -249,7 +249,7 @@ static void write_label(const struct short_names *set, struct short_name *name, 
                                            : name_of("(plain)");
 }
 
-/* Returns whether all differ. With `mend`, the names that share a label go back to their texts. */
+/* Returns whether all the labels differ. With `mend`, names whose labels clash revert to their full texts. */
 static bool write_labels(struct short_names *set, enum label_form form, bool mend)
 {
     struct buffer scratch = {0};
@@ -349,7 +349,7 @@ void short_names_build(struct short_names *set, const struct name *const *texts,
         drop_family_words(&s);
         drop_stamps(&s);
     }
-    /* Where no word can go, a name reads best as it was written. */
+    /* If no word can be dropped, a name is left as it was written. */
     VEC_EACH (i, &s.members) {
         struct short_name *const name = s.members.at[i];
         size_t kept = 0;
@@ -357,7 +357,7 @@ void short_names_build(struct short_names *set, const struct name *const *texts,
             kept++;
         name->word_count = kept == name->word_count ? 0 : name->word_count;
     }
-    /* A name that has gone back to its text may clash with another's label in turn. */
+    /* A name that has reverted to its full text may in turn clash with another's label. */
     for (bool differ = false; !differ;)
         differ = write_labels(set, LABEL_FULL, true) && write_labels(set, LABEL_BRIEF, true);
     for (enum label_form form = 0; form < LABEL_FORMS; form++) {

@@ -4,7 +4,7 @@
 
 enum { LONGEST_COMPARED = 255, MOST_SLIPS = 4, TOO_FAR = 1000 };
 
-/* Letters added, dropped, changed or swapped, whatever their case. */
+/* The edit distance: letters added, dropped, changed or swapped, ignoring case. */
 static size_t slips_between(struct bytes a, struct bytes b, size_t most)
 {
     if (MAX(a.len, b.len) > LONGEST_COMPARED || MAX(a.len, b.len) - MIN(a.len, b.len) > most)

@@ -1,4 +1,4 @@
-/* The names that someone may have meant by one that does not exist. */
+/* "Did you mean" suggestions for a name that does not exist. */
 #pragma once
 
 #include "base/buffer.h"
@@ -16,7 +16,7 @@ struct suggestions {
     size_t count;
 };
 
-/* Keeps the name if it is a slip of the fingers away, in whole or without its outer scopes, or holds what is wanted. */
+/* Keeps the name if it is a typo away from `wanted`, with or without its outer scopes, or contains `wanted`. */
 void suggest_offer(struct suggestions *s, struct bytes name);
 /* "a, b or c". */
 void suggest_describe(struct buffer *out, const struct suggestions *s);

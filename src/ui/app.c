@@ -9,14 +9,14 @@
 #define LIVE_FRAME_SECONDS 0.1
 #define IDLE_FRAME_SECONDS 5.0
 #define UPDATE_SLICE_SECONDS 0.008
-/* The wait after a frame that no key asked for is at least this many times what it cost. */
+/* After a frame that no key caused, wait at least this many times what the frame cost. */
 #define FRAME_REST_FACTOR 200
 #define LONGEST_REST_SECONDS 0.4
-/* Pictures that no key asked for hold the next such frame back, so that they keep to this rate on the whole. */
+/* Pictures sent without a key press delay the next such frame, to keep their average rate below this. */
 #define PICTURE_BYTES_PER_SECOND 36000.0
 #define PICTURE_REST_FACTOR 15 /* and to a small share of a core */
 #define LONGEST_HOLD_SECONDS 15.0
-#define ANSWER_SECONDS 1.0 /* what is sent so soon after a key, or after the first load, counts as asked for */
+#define ANSWER_SECONDS 1.0 /* pictures sent this soon after a key, or the first load, are not limited */
 
 struct app {
     struct model model;
@@ -94,7 +94,7 @@ static void take_updates(struct app *app)
     }
 }
 
-/* A frame that only shows changes in the files waits for the pictures of the last. */
+/* A frame that only shows changes in the files waits until the previous frame's pictures are sent. */
 static double frame_time(const struct app *app)
 {
     if (app->due > 0 && !app->screen.ui.unfinished && terminal_has_pictures_to_send())

@@ -103,7 +103,7 @@ static void write_hint(struct area *row, const struct hint *hint)
 
 static void write_activity(struct area *row, const struct ui_state *ui)
 {
-    enum { WORTH_SHOWING_BYTES = 8 << 20 }; /* a live update is over before it could be read */
+    enum { WORTH_SHOWING_BYTES = 8 << 20 }; /* smaller loads end before their progress could be read */
     const struct load_progress *const p = &ui->progress;
     struct buffer text = {0};
     if (ui->paused)

@@ -25,7 +25,7 @@ static void add_option(struct command_line *line, const char *name, struct bytes
     quote_for_shell(&line->text, value);
 }
 
-/* Those with one of the uses, or all for 0, that differ from `base` or from the built-in defaults. */
+/* Adds the settings that have one of `uses` (any, if it is 0) and differ from `base` or from the built-in defaults. */
 static void add_settings(struct command_line *line, const struct view_settings *now, const struct view_settings *base,
                          unsigned uses)
 {
@@ -128,7 +128,7 @@ static void add_sort(struct command_line *line, const struct view_settings *now)
     buffer_free(&key);
 }
 
-/* How many rows from the top of the table the shown runs are; 0 if they are not just those. */
+/* N if the shown runs are exactly the top N rows of the table; otherwise 0. */
 static size_t shown_top_rows(const struct ui_state *ui, const struct view_settings *now, size_t shown)
 {
     const struct run_selection *const runs = &ui->runs;
@@ -146,8 +146,8 @@ static size_t shown_top_rows(const struct ui_state *ui, const struct view_settin
     return shown ? 0 : rows;
 }
 
-/* As the top of an order if that is what they are; else by naming the shown runs, or the hidden ones if they are fewer.
- */
+/* Selects the shown runs with --sort and --limit if possible; else by naming them, or the hidden ones if they are
+ * fewer. */
 static void add_shown_runs(struct command_line *line, const struct ui_state *ui, const struct view_settings *now,
                            bool takes_limit)
 {

@@ -35,7 +35,7 @@ size_t run_selection_position(const struct run_selection *s, const struct name *
     return lo;
 }
 
-/* The error of a text that does not parse stays, since the filter in force is an older one. */
+/* A parse error in the search text is not overwritten, since the filter being bound is an older one. */
 static void bind_filter(struct run_selection *s, const struct model *model)
 {
     struct error err = {0};

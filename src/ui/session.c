@@ -155,7 +155,8 @@ struct session *session_start(struct screen *screen, const struct session_option
     return s;
 }
 
-/* A mere look leaves the saved view, and the choice of the newest run, to the next start. */
+/* Whether the view is worth saving. If the user only looked, the saved view is left alone, and the next start again
+ * selects the newest run. */
 static bool has_news(const struct session *s)
 {
     const struct session_options *const o = &s->options;

@@ -1,5 +1,5 @@
-/* What the screen starts from and what it leaves behind: the configuration, the saved view and the options.
- * Threads of its own read and write the files, so a home that hangs costs a short wait and a notice. */
+/* Loads and saves the screen's settings: the configuration, the saved view and the options. Separate threads read and
+ * write the files, so a hung home directory costs only a short wait and a notice. */
 #pragma once
 
 #include "settings/view_store.h"
@@ -15,7 +15,7 @@ struct session_options {
 struct session;
 
 /* A session, like the options that it borrows, lasts as long as the program. Returns with the screen's settings in
- * place; those of a file that is slow follow, unless the user has done something by then. */
+ * place. Those from a slow file are applied later, unless the user has done something by then. */
 struct session *session_start(struct screen *screen, const struct session_options *options);
 /* Starts to save the view. */
 void session_end(struct session *s);

@@ -7,7 +7,7 @@
 struct tab {
     enum action key;
     const char *title;
-    bool always_opens; /* by its key, even while it has nothing and so is not in the bar */
+    bool always_opens; /* its key opens it even while it is empty, and so not in the bar */
     bool (*has_data)(const struct model *model);
     void (*build)(struct view *view, struct ui_state *ui);
 };

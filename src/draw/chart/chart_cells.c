@@ -80,7 +80,8 @@ static void paint_curve(struct painting *p, const struct curve *c, bool focused)
     }
 }
 
-/* Among hundreds of finished runs, a live update or a move of the cursor then costs only the few that change. */
+/* Paints the curves that are not changing, and caches the result. With hundreds of finished runs, a live update or a
+ * cursor move then repaints only the few that change. */
 static void paint_backdrop(struct painting *p, struct backdrop *kept)
 {
     const struct plot *const plot = p->look->plot;

@@ -13,7 +13,8 @@ size_t curve_parts(const struct chart_look *look, const struct curve *c, bool fo
                    struct curve_part out[MOST_PARTS])
 {
     const struct plot *const plot = look->plot;
-    /* A crowd's colours repeat and blur, so it is grey but for its symbols. Faint text is darker on a light screen. */
+    /* With many curves the colours repeat and blur, so unselected ones are grey except for their symbols. They are not
+     * dimmed, since dim text is darker on a light screen. */
     const bool recedes = look->crowded && !focused && !c->member_count;
     const uint8_t colour = recedes && look->colours >= 256 ? COLOUR_CROWD : run_style(c->colour).fg;
     const struct style faint = {.fg = colour, .attributes = DIM};
@@ -26,7 +27,7 @@ size_t curve_parts(const struct chart_look *look, const struct curve *c, bool fo
         out[count++] = (struct curve_part){PART_EXTREMES, NULL, faint, LAYER_RAW};
     else if (c->smoothing)
         out[count++] = (struct curve_part){PART_LINE, &c->trace->raw, faint, LAYER_RAW};
-    /* A broken line goes on top, where its gaps let a solid one show. */
+    /* A dashed line goes on top, so that a solid one shows through its gaps. */
     const enum layer layer = c->line ? LAYER_BROKEN : focused ? LAYER_FOCUS : c->is_clipped ? LAYER_RAW : LAYER_LINE;
     const bool dim = c->is_clipped || (recedes && colour != COLOUR_CROWD);
     const struct style style = {.fg = colour, .attributes = focused ? BOLD : dim ? DIM : 0};
@@ -56,8 +57,8 @@ static int columns_of_dots(const struct chart_look *look, int dots)
     return dots * MAX(look->plot->columns / MAX(look->dots, 1), 1);
 }
 
-/* The run's symbol ends its line. It also stands on each point when they are few, and now and then along the line
- * when there is no colour to tell lines apart. */
+/* Marks the end of a line with the run's symbol. The symbol also goes on each point when there are few, and at
+ * intervals along the line when there is no colour to tell lines apart. */
 static void mark_identity(const struct chart_look *look, const struct curve *c, size_t index, chart_marks *out)
 {
     enum { SPARSE_DOTS = 12, SYMBOL_EVERY = 48 };
@@ -105,7 +106,7 @@ static void mark_oddities(const struct chart_look *look, const struct curve *c, 
         const uint8_t off_scale = c->trace->off_scale.at[x];
         const double at = (double)x + 0.5;
         if (off_scale & (OFF_NAN | OFF_PLUS_INFINITY)) {
-            /* A cross opens a stretch of them, and a thin line carries it on. */
+            /* A stretch of NaNs is drawn as a cross followed by a thin line. */
             if (x >= marked_until)
                 add_mark(look, out, (struct chart_mark){MARK_NAN, c->colour, at});
             else if (VEC_LAST(out).kind == MARK_MORE_NANS)

@@ -12,8 +12,8 @@ struct chart_look {
     bool impartial;          /* no curve counts as selected */
 
     /* Set by chart_look_settle. */
-    bool crowded;       /* one curve is selected among so many that the others step back */
-    bool only_extremes; /* of the raw lines of the curves that are not selected */
+    bool crowded;       /* there are so many curves that the unselected ones are subdued */
+    bool only_extremes; /* unselected curves show only the extremes of their raw lines */
 };
 
 void chart_look_settle(struct chart_look *look);
@@ -27,7 +27,7 @@ enum part_kind {
 struct curve_part {
     enum part_kind kind;
     const strokes *strokes; /* NULL for spikes */
-    struct style style;     /* dim for what stands back */
+    struct style style;     /* dim for parts in the background */
     enum layer layer;
     uint8_t line; /* its style */
     bool thick;
@@ -47,7 +47,7 @@ enum mark_kind {
     MARK_ABOVE,          /* the curve is off the top */
     MARK_BELOW,          /* or off the bottom */
     MARK_NAN,            /* or plus infinity; at the top */
-    MARK_MORE_NANS,      /* from `since` */
+    MARK_MORE_NANS,      /* a stretch of NaNs that starts at `since` */
     MARK_MINUS_INFINITY, /* at the bottom */
     MARK_RESTART,        /* on the x axis */
 };

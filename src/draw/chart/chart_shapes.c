@@ -33,7 +33,7 @@ static void add_point(const struct sketch *k, double column, double y)
     drawing_add(k->drawing, x_of(k, column), y, y);
 }
 
-/* Where a column's points go beyond its first and its last, the line swells to hold them all. */
+/* If a column's values go beyond its first and last points, the line is widened to cover them all. */
 static void add_stroke(const struct sketch *k, const struct stroke *s, bool between_others)
 {
     enum { DENSE = 4 };
@@ -146,7 +146,7 @@ static bool is_on_edge(const struct chart_mark *m)
     return m->kind == MARK_ABOVE || m->kind == MARK_BELOW || m->kind == MARK_MINUS_INFINITY;
 }
 
-/* Of the marks along an edge, those that would overlap a like one are left out. */
+/* A mark along an edge is left out if it would overlap another of the same kind. */
 static void draw_marks(const struct sketch *k, const chart_marks *marks)
 {
     const double spacing = MARK_SPACING * k->drawing->unit;

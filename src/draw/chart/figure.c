@@ -7,7 +7,7 @@
 #include "draw/vector/svg.h"
 #include "draw/vector/symbols.h"
 
-/* In pixels. Text is not measured, so a character counts as wide as most are. */
+/* In pixels. Text is not measured, so every character is given a typical width. */
 enum { CHARACTER = 7, TITLE_CHARACTER = 9, MARGIN = 14, HEAD = 50, FOOT = 46, TICK = 4, LEGEND_ROW = 20, SAMPLE = 34 };
 enum { MOST_ACROSS = 3, MOST_LISTED = 60, WIDEST_ENTRY = 90 };
 
@@ -65,7 +65,7 @@ static void write_text(struct buffer *out, struct bytes text, int characters, do
 
 static const struct name *title_of(const struct plot *plot)
 {
-    /* The lines of a pair are tags, unless it is the runs that are paired. */
+    /* Line styles distinguish tags, unless training and validation are separate runs. */
     const bool paired_tags = !plot->merged.len && plot->lines.len > 1 && !name_is(plot->lines.at[0], "training");
     const struct name *const *const tags = paired_tags ? plot->lines.at : plot->merged.at;
     struct buffer text = {0};

@@ -23,7 +23,7 @@ struct figure {
     unsigned marks;           /* the kinds that are drawn, as bits */
 };
 
-/* Takes each chart's size in pixels, or 0 for what suits so many. */
+/* Takes each chart's size in pixels, or 0 for a default that depends on `count`. */
 struct figure figure_start(size_t count, int width, int height);
 /* Computes the plot, which must have curves, however long that takes. */
 void figure_add(struct figure *f, struct plot *plot, struct plot_cache *cache);

@@ -41,7 +41,7 @@ uint64_t *drawing_hash_strips(const struct drawing *d, int strip_width)
             const float from = v->along > 0 ? v[-1].x : v->x;
             const float left = s->kind == SHAPE_POLYGON ? s->left : MIN(from, v->x);
             const float right = s->kind == SHAPE_POLYGON ? s->right : MAX(from, v->x);
-            /* How far the line has come only matters to dashes. */
+            /* The distance along the line is hashed only if the line is dashed. */
             const float rest[] = {v->bottom, s->brush.line ? v->along : (float)(v->along > 0)};
             const uint64_t own = hash_mix(hash_mix(look, load_u64(v)), load_u64(rest));
             const uint64_t segment = v->along > 0 ? hash_mix(own, before) : own;
@@ -97,7 +97,7 @@ static int compare_shares(const void *a, const void *b)
     return ORDER(*(const double *)a, *(const double *)b);
 }
 
-/* A vertex wherever the way to a point crosses the margin, so that clamping bends nothing that can be seen. */
+/* Adds a vertex wherever the segment to a point crosses the margin, so that clamping does not bend the visible part. */
 static void push_crossings(struct drawing *d, double x, double top, double bottom)
 {
     const struct {

@@ -21,11 +21,11 @@ struct brush {
 /* In pixels from the top left. */
 struct vertex {
     float x, top, bottom;
-    float along; /* how far the line has come; 0 where it starts anew */
+    float along; /* distance along the line; 0 at the start of each piece */
 };
 
 enum shape_kind {
-    SHAPE_RIBBON, /* a line, filled wherever its top and its bottom part */
+    SHAPE_RIBBON, /* a line, filled wherever its top and bottom differ */
     SHAPE_POLYGON /* small, and without an outline; only the tops count */
 };
 
@@ -39,7 +39,7 @@ struct shape_span {
 struct bitmap {
     struct rgba *pixels;
     int width, height;
-    double left, top, scale_x, scale_y; /* where it goes, and how many of the drawing's pixels each of its own takes */
+    double left, top, scale_x, scale_y; /* its position, and its pixel size in the drawing's pixels */
 };
 
 struct drawing {
@@ -49,7 +49,7 @@ struct drawing {
     VEC(struct shape_span) shapes;
     VEC(struct vertex) vertices;
 
-    /* Where the ribbon under way has come to, before clipping. */
+    /* The last point of the current ribbon, before clipping. */
     struct {
         double x, top, bottom;
         bool down;
@@ -57,8 +57,8 @@ struct drawing {
 };
 
 void drawing_free(struct drawing *d);
-/* A hash for each strip of so many columns, from the left, which stays the same while nothing in that strip changes.
- * The caller frees them. */
+/* Hashes each vertical strip of `strip_width` pixels, from the left. A hash stays the same while nothing in its strip
+ * changes. The caller frees them. */
 uint64_t *drawing_hash_strips(const struct drawing *d, int strip_width);
 
 /* Gives the drawing a transparent bitmap that is stretched over all of it. */

@@ -21,7 +21,7 @@ struct painter {
     struct dash dash;
 };
 
-/* The first pixel whose middle is not before a place, within a range. */
+/* The first pixel whose centre is at or after `at`, clamped to a range. */
 static inline int pixel_from(float at, int start, int count)
 {
     const float inside = CLAMP(at - (float)start - 0.5F, 0.0F, (float)count);
@@ -198,7 +198,7 @@ static void composite(struct painter *p, const struct shape_span *s)
     }
 }
 
-/* The bitmap's pixels, along one axis, beneath one of the drawing's. None, outside the bitmap. */
+/* The range of the bitmap's pixels, along one axis, that one drawing pixel covers. Empty outside the bitmap. */
 struct beneath {
     int first, count;
 };

@@ -1,4 +1,4 @@
-/* Turns any part of a drawing into antialiased pixels. Parts that are made apart join without a seam. */
+/* Turns any part of a drawing into antialiased pixels. Parts that are rendered separately join without a seam. */
 #pragma once
 
 #include "draw/vector/drawing.h"
@@ -8,7 +8,7 @@ struct raster {
     struct rgba *pixels;          /* by rows; zeroed where nothing is drawn */
 };
 
-/* It goes in steps, since a part may have so many shapes that it would hold up a key. */
+/* Rendering is incremental, since a part may have enough shapes to delay the response to a key. */
 struct raster_job {
     struct raster raster; /* the caller frees its pixels */
     size_t shapes_done;

@@ -34,7 +34,7 @@ static float height_of(const struct vertex *v, bool lower)
     return lower ? v->bottom : v->top;
 }
 
-/* Whether a straight line stands for all the vertices between two. */
+/* Whether all the vertices between `from` and `to` are within TOLERANCE of the straight line that joins them. */
 static bool is_straight(const struct vertex *from, const struct vertex *to, int step, bool lower)
 {
     const float across = to->x - from->x;

@@ -1,4 +1,4 @@
-/* The symbols of charts as shapes, for where a character cannot stand. */
+/* The symbols of charts as shapes, for drawings, which cannot hold characters. */
 #pragma once
 
 #include "draw/vector/drawing.h"

@@ -26,7 +26,7 @@ static bool tensors_equal(const struct tensor *a, const struct tensor *b)
            !drift_measure(&drift, (struct tensor[]){*a, *b}, NULL, &err) || !drift.changed;
 }
 
-/* All of an item but for a text or a tensor, of which it takes the start or the type. */
+/* Hashes the whole item, except that only the start of a text and the type of a tensor are used. */
 static uint64_t item_hash(enum attr_kind kind, const union attr_item *item)
 {
     switch (kind) {

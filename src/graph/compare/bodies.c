@@ -5,7 +5,7 @@
 #include "graph/compare/attributes.h"
 #include "graph/compare/matching.h"
 
-/* What the differences at a node, or before it, can account for after it. */
+/* Which differences downstream can be explained by those at a node, or upstream of it. */
 enum effect { MAY_RESHAPE = 1, MAY_RETYPE = 2, SHAPE_DIFFERS = 4 };
 
 struct listing {
@@ -17,7 +17,7 @@ struct listing {
     uint8_t *effects; /* for each vertex of A */
 };
 
-/* Two partners. */
+/* A node of A and the node of B that it is matched with. */
 struct node_pair {
     const struct vertex *v[SIDES];
     const struct node *n[SIDES];
@@ -56,7 +56,7 @@ static uint64_t place_of(const struct listing *l, const struct vertex *v)
     return (uint64_t)top_level_depth(l, v) << 32 | v->depth;
 }
 
-/* An optimizer's slot is told by what uses it. */
+/* An optimizer's slot variable is recognised by its consumers, which are all plumbing. */
 static bool is_plumbing(const struct skeleton *s, const struct vertex *v)
 {
     bool serves_plumbing = v->node->is_variable && v->consumer_count && !v->node->origin->parameters;
@@ -83,7 +83,8 @@ static void list_lone_vertex(struct listing *l, enum side side, const struct ver
     struct difference d = about_vertex(l, side, v);
     struct buffer text = {0};
     d.change = side == SIDE_A ? CHANGE_REMOVED : CHANGE_ADDED;
-    /* An axis or a shape comes and goes with the op that takes it, and an argument with what the caller passes. */
+    /* A literal, such as an axis, is added or removed only because its op is; an argument, because the caller
+     * changed. */
     d.is_consequence = !v->node->def || (node_is_literal(v->node) && v->consumer_count);
     buffer_add(&text, op_of(v->node));
     if (node_is_weight(v->node)) {
@@ -148,7 +149,7 @@ static void compare_inputs(struct listing *l, struct node_pair *p)
             continue;
         struct difference d = p->about;
         d.field = numbered(i);
-        /* After the nodes that were put in before it. */
+        /* Listed after any nodes that were inserted upstream of it. */
         d.place = MAX(d.place, place_of(l, p->v[SIDE_B]));
         add_rewiring(l, d, links);
         p->inherited |= MAY_RESHAPE;
@@ -190,7 +191,7 @@ static void add_attribute(struct listing *l, const struct node_pair *p, const st
     differences_add(l->out, d);
 }
 
-/* A file may leave out what is at its default, and only the other file may say what that is. */
+/* A file may omit an attribute that is at its default, and the default may be recorded only in the other file. */
 static const struct attr *attribute_of(const struct node_pair *p, enum side side, const struct name *key)
 {
     const struct attr *const own = node_def_attr(p->n[side]->def, key->text);
@@ -281,7 +282,7 @@ static void compare_weights(struct listing *l, const struct node_pair *p)
     if (!compare_types(l->out, d, (struct handle[]){weight_type(own[SIDE_A]), weight_type(own[SIDE_B])}) ||
         are_labels(p))
         return;
-    /* A function that is called twice, or by two signatures, still has its weights once. */
+    /* Compare a function's weights only once, even if it is called twice or by two signatures. */
     const uint64_t key = hash_mix(map_key(own[SIDE_A]), map_key(own[SIDE_B]));
     if (map_get(&l->c->examined, key))
         return;
@@ -290,7 +291,7 @@ static void compare_weights(struct listing *l, const struct node_pair *p)
     compare_values(l->out, d, l->c->source, (const void *[]){own[SIDE_A], own[SIDE_B]});
 }
 
-/* Some formats state shapes and not what causes them. Then the first shape that differs is all there is to show. */
+/* Some formats record shapes but not the attributes that cause them. Then the first differing shape is reported. */
 static unsigned compare_outputs(struct listing *l, const struct node_pair *p, bool is_explained)
 {
     unsigned effects = 0;
@@ -352,7 +353,8 @@ static void compare_partners(struct listing *l, uint32_t a, uint32_t b)
                                                   top_level_depth(l, p.v[SIDE_A])});
     }
     const unsigned own = effects_since(l->out, first);
-    /* A shape that differs is only passed on by what may have changed it, so that a second cause can still be seen. */
+    /* A shape difference is passed downstream only if something upstream may have reshaped the tensor, so that a second
+     * cause is still reported. */
     const unsigned passed = p.inherited & MAY_RESHAPE ? p.inherited : p.inherited & ~(unsigned)SHAPE_DIFFERS;
     l->effects[a] =
         (uint8_t)(own | passed |

@@ -48,7 +48,7 @@ bool differences_stopped(const struct differences *d)
     return d->list.len >= LIMIT_DIFFERENCES || (d->cancelled && *d->cancelled);
 }
 
-/* What stopped being finite leads. A move away from all zeros has no scale, so it comes after those that have one. */
+/* Sort key. A change in what is finite ranks first. A change from all zeros has no relative size, so it ranks last. */
 static double urgency(const struct difference *d)
 {
     if (d->drift.nonfinite_changed)
@@ -77,7 +77,7 @@ void differences_sort(struct differences *d)
     VEC_SORT(&d->list, compare_differences);
     for (d->causes = 0; d->causes < d->list.len && !d->list.at[d->causes].is_consequence;)
         d->causes++;
-    /* With no cause to show, nothing may be held back. */
+    /* If every difference is a consequence, treat them all as causes, or none would be shown. */
     for (const bool has_cause = d->causes > 0; !has_cause && d->causes < d->list.len;)
         d->list.at[d->causes++].is_consequence = false;
 }

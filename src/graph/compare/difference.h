@@ -54,9 +54,9 @@ struct difference {
 struct differences {
     const atomic_bool *cancelled; /* may be NULL */
     VEC(struct difference) list;
-    size_t causes;           /* once sorted, how many come before the consequences */
+    size_t causes;           /* once sorted, the number of causes, which precede the consequences */
     VEC(const char *) notes; /* on what was not compared */
-    size_t gaps;             /* things that could not be compared, so that an empty list proves nothing */
+    size_t gaps;             /* things that could not be compared; if any, an empty list does not mean equality */
     size_t nodes, tensors;   /* pairs that were compared */
     struct arena arena;
     VEC(struct graph *) borrowed_from; /* graphs that the comparison made, and owns */

@@ -80,7 +80,7 @@ static bool add_floats(struct drift *d, struct sums *s, uint8_t *const pieces[SI
     return true;
 }
 
-/* Past this, both tensors only repeat one element, however many more they declare. */
+/* The number of elements to compare one by one. The rest of both tensors only repeat their last stored element. */
 static uint64_t varied_count(const struct tensor t[SIDES])
 {
     return MIN(t[SIDE_A].count, MAX(MAX(t[SIDE_A].stored, t[SIDE_B].stored), 1));
@@ -262,7 +262,7 @@ static bool measure(struct differences *d, struct difference *about, struct tens
     }
     if (!drift_measure(&about->drift, t, d->cancelled, err))
         return false;
-    /* Damage must not pass for a weight that moved. */
+    /* Verify the checksums, so that corruption is not reported as a changed weight. */
     for (enum side side = SIDE_A; about->drift.changed && side < SIDES; side++) {
         if (!source->verify(source, side, err))
             return false;

@@ -22,7 +22,7 @@ struct tensor_source {
 
 /* Adds the differences in type and shape, each a copy of `about`. Returns whether the values can be compared. */
 bool compare_types(struct differences *d, struct difference about, const struct handle types[SIDES]);
-/* Adds the difference in value, if there is one, or notes why that cannot be told. */
+/* Adds the difference in value, if there is one, or notes why the values could not be compared. */
 void compare_values(struct differences *d, struct difference about, struct tensor_source *source,
                     const void *const which[SIDES]);
 /* Such as "float32 [8,4]". */

@@ -125,7 +125,7 @@ static void compare_signatures(struct graph_comparison *c, const struct graph *c
     compare_signature(c, graphs, main, &shown);
     if (both_have_some && main[SIDE_A] != main[SIDE_B])
         differences_note(c->out, "compared the signature %s with %s", main[SIDE_A]->text, main[SIDE_B]->text);
-    /* Main signatures that differ in name are listed too, as one that went and one that came. */
+    /* Main signatures that differ in name are listed too, as one removed and one added. */
     for (enum side side = SIDE_A; both_have_some && side < SIDES; side++)
         list_signatures(graphs[side], main[SIDE_A] == main[SIDE_B] ? main[side] : NULL, &others[side], &has[side]);
     EACH_SIDE (side) {
@@ -156,7 +156,8 @@ static bool alters_structure(const struct difference *d)
     return d->change != CHANGE_ATTR;
 }
 
-/* Gradients, optimizer slots and initializers are made from the model, so they follow when its structure changes. */
+/* Gradients, optimizer slots and initializers are derived from the model, so when its structure changes, their changes
+ * are marked as consequences. */
 static void discount_plumbing(struct differences *out)
 {
     bool model_changed = false;

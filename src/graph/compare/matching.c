@@ -25,10 +25,10 @@ struct pass {
     unsigned spread;
 };
 
-/* Before all else, so that swapping two inputs cannot be explained away. */
+/* Inputs are paired first, so that two swapped inputs show up as a difference. */
 static const struct pass inputs_pass = {AMONG_INPUTS, STEM | KIND, PAIR_EVEN};
 
-/* Trusting the order of names, the names themselves, or neither. */
+/* The alternative first passes: they trust the order of names, the names themselves, or neither. */
 static const struct pass starts[] = {
     {AMONG_OPS, STEM | KIND, PAIR_EVEN},
     {AMONG_OPS, NAME | KIND, PAIR_UNIQUE, STEM | ATTRIBUTES},
@@ -83,7 +83,7 @@ static uint64_t key_of(const struct vertex *v, unsigned features)
     return key;
 }
 
-/* To the inputs and the consumers of a pair: those in its own scope, or all. */
+/* Extends the matching to a pair's inputs and consumers: those in its own scope, or all. */
 static void spread_from(struct matcher *m, size_t pair, bool within_scope)
 {
     const struct vertex *const all[] = {m->s[SIDE_A].vertices, m->s[SIDE_B].vertices};
@@ -166,7 +166,7 @@ static void run_pass(struct matcher *m, const struct pass *pass)
                 VEC_PUSH(&m->everywhere, (struct offer){key, i, side});
         }
     }
-    /* A guess among equals is followed through before the next is made, or the two could contradict each other. */
+    /* After each guess among equal candidates, spread from it before guessing again, or the guesses could conflict. */
     pairing_settle(&m->pairing, &m->everywhere, pass->rule, pass->rule == PAIR_ALL ? spread : NULL, m);
     spread(m);
 }
@@ -183,7 +183,7 @@ static void pair_arguments(struct matcher *m)
     pairing_settle(&m->pairing, &m->everywhere, PAIR_UNIQUE, NULL, NULL);
 }
 
-/* Of two heads that are alike, only the output that it gives tells which is which. */
+/* Two identical heads can be told apart only by which output each produces. */
 static void pair_results(struct matcher *m)
 {
     if (m->s[SIDE_A].terminals.len != m->s[SIDE_B].terminals.len)
@@ -228,7 +228,7 @@ static uint64_t cost_of(const struct skeleton s[SIDES], const struct pairing *p)
                     ? 2 * OTHER_WEIGHT_COST
                     : 0;
         cost += MAX(a->input_count, b->input_count) - MIN(a->input_count, b->input_count);
-        /* A cut through a layer is less likely than one between two. */
+        /* A mismatched edge within a layer costs more than one between layers, since it is less likely. */
         for (size_t j = 0; j < MIN(a->input_count, b->input_count); j++)
             if (!links_agree(p, a->inputs[j], b->inputs[j]))
                 cost +=
@@ -266,7 +266,8 @@ void match_skeletons(struct pairing *out, struct skeleton s[SIDES], struct tenso
     for (size_t i = 1; least && i < COUNT_OF(starts); i++) {
         struct pairing other = match_from(s, &starts[i]);
         const uint64_t cost = cost_of(s, &other);
-        /* The names are worth one difference: a block that was taken out leaves a seam, which a shorter model lacks. */
+        /* Matching by name may cost one more difference and still win: removing a block from the middle rewires an
+         * edge, which removing one from the end does not. */
         if (cost < least + (starts[i].key & NAME ? 2 : 0)) {
             pairing_free(out);
             *out = other;

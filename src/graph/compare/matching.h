@@ -1,4 +1,4 @@
-/* Which node of one body is which of another.
+/* Matches the nodes of one body with those of another.
  *
  * Names mislead, since inserting a layer renumbers those after it, and so does structure, since one layer looks like
  * the next. So the matching is made from several starts, and the one that leaves the fewest differences is kept. Each

@@ -1,4 +1,4 @@
-/* Pairs the things of two lists by keys, and hashes to make the keys of. */
+/* Pairs the items of two lists by key, and has the hashes from which keys are made. */
 #pragma once
 
 #include "base/bytes.h"

@@ -44,7 +44,7 @@ static bool has_data_consumer(const struct node *n)
     return false;
 }
 
-/* Freezing a loop leaves these behind, in no steady order. */
+/* Freezing a loop leaves these nodes behind, in an unpredictable order. */
 static bool is_leftover(const struct node *n)
 {
     return bytes_starts(name_bytes(n->name), "unused_control_flow_input") && !has_data_consumer(n);
@@ -78,7 +78,7 @@ static void see_through_copies(const struct body *body, struct link *sources)
 {
     VEC(size_t) chain = {0};
     for (size_t i = 0; i < body->node_count; i++) {
-        /* Marking the chain as it is walked makes a cycle of copies lead nowhere. */
+        /* The chain is marked as it is walked, so that a cycle of copies ends, with no source. */
         for (size_t at = i; sources[at].vertex == UNVISITED;
              at = (size_t)(body->nodes[at].inputs->from - body->nodes)) {
             sources[at].vertex = UNPAIRED;
@@ -186,7 +186,7 @@ static uint64_t weight_hash(const struct node *n)
 static void describe(const struct skeleton *s, struct vertex *v)
 {
     const struct node *const n = v->node;
-    /* Nothing but its key tells one unused variable from another. */
+    /* Unused variables can be told apart only by their checkpoint keys. */
     const struct name *const key = v->consumer_count ? NULL : n->origin->checkpoint_key;
     uint64_t *const f = v->features;
     v->scope = hash_bytes(path_folder(name_bytes(n->name)));

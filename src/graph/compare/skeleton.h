@@ -30,7 +30,7 @@ struct vertex {
     uint32_t input_count, consumer_count;
     uint32_t depth; /* the longest path to it; what only prepares weights is as deep as what takes them */
     bool is_fed;    /* depends on more than weights */
-    uint64_t scope; /* a hash of its name up to the last slash, which usually stands for a layer */
+    uint64_t scope; /* a hash of its name up to the last slash, which usually identifies a layer */
     uint64_t features[FEATURES];
 };
 

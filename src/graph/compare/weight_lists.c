@@ -1,4 +1,4 @@
-/* Which tensor of one checkpoint is which of another. Keys are numbered by position or by a counter, so they shift. */
+/* Matches the tensors of two checkpoints. Keys are numbered by position or by a counter, so they may shift. */
 #include "base/natural_order.h"
 #include "graph/compare/compare.h"
 

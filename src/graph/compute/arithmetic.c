@@ -65,7 +65,7 @@ static bool reduce(const struct kernel_call *call)
         return false;
     for (size_t i = 0; !starts_with_first && i < call->out->count; i++)
         array_store(call->out, i, number_f64(call->kernel->start));
-    /* Results are first reached in order. */
+    /* Output elements are first visited in order, so w.at == reached identifies a first visit. */
     for (size_t i = 0, reached = 0; i < from->count; i++, walk_next(&w)) {
         if (starts_with_first && w.at == reached)
             array_store(call->out, reached++, array_number(from, i));
@@ -147,7 +147,7 @@ const struct kernel arithmetic_kernels[] = {
     {"GreaterEqual", BINARY, at_least_integer, at_least_real},
     {"LogicalAnd", BINARY, and_integer},
     {"LogicalOr", BINARY, or_integer},
-    /* A sum or product of floats depends on the order of its terms, so no shape is made to rest on one. */
+    /* Integers only: a float sum or product depends on the order of its terms, so shapes must not depend on one. */
     {"Sum", REDUCTION, add_integer, NULL, 0},
     {"Prod", REDUCTION, multiply_integer, NULL, 1},
     {"Max", REDUCTION, maximum_integer, maximum_real, NAN},

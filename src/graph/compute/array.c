@@ -65,7 +65,7 @@ bool array_can_store(enum dtype dtype)
            is_integer(dtype);
 }
 
-/* The nearest float of 16 bits, and of two as near the even one. */
+/* Rounds to the nearest 16-bit float, with ties to even. */
 static uint16_t narrow_float(float value, int fraction_bits)
 {
     const int least_exponent = 2 - (1 << (14 - fraction_bits));

@@ -10,8 +10,8 @@ struct array {
     struct shape shape;
     size_t count;
     uint8_t *data; /* row-major, laid out as in a tensor; a string is a struct bytes */
-    /* NULL if every element is known. Else 0 for one that is, and for the others SIZE_UNKNOWN or the symbol of the size
-     * that the element equals. Their data means nothing. */
+    /* NULL if every element is known. Otherwise one mark for each element: 0 if it is known, else SIZE_UNKNOWN or the
+     * symbol of the size that it equals. The data of an unknown element is meaningless. */
     int64_t *unknown;
 };
 
@@ -39,6 +39,6 @@ bool array_store(struct array *a, size_t index, struct number n);
 
 /* False unless the element exists, is an integer and is known. */
 bool array_integer(const struct array *a, size_t index, int64_t *out);
-/* An element as a size, which a negative one leaves unknown. */
+/* An element as a size; unknown if it is negative. */
 int64_t array_size(const struct array *a, size_t index);
 struct integers array_integers(const struct array *a);

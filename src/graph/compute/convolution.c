@@ -10,7 +10,7 @@ enum { TRANSPOSED = 1, DEPTHWISE = 2 };
 enum { POOL_MAX, POOL_AVERAGE };
 enum { WORK_PER_TAP = 4096 };
 
-/* One tap of a convolution in which each channel stays by itself. */
+/* One tap of a depthwise convolution, in which channels are not mixed. */
 static void add_depthwise(const struct product *p, size_t channels)
 {
     const float *const weights = floats_of(p->b.array) + p->b.start;

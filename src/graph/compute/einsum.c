@@ -89,7 +89,7 @@ static void count_roles(const struct labels *labels, double counts[ROLE_COUNT])
         counts[role_of(&labels->at[i])] *= (double)labels->at[i].size;
 }
 
-/* Where in a term the labels of one role lead when they have their `index`th combination of values. */
+/* The offset in a term for the `index`th combination of values of the labels that have this role. */
 static size_t offset_of(const struct labels *labels, enum role role, enum term term, size_t index)
 {
     size_t offset = 0;

@@ -4,7 +4,7 @@
 #include "graph/compute/kernel.h"
 #include "graph/compute/walk.h"
 
-/* False, with the reason for whoever runs the step. */
+/* Evaluates to false, and records the reason if the step has somewhere to put it. */
 #define REFUSE(call, ...) ((call)->step->failure && FAIL((call)->step->failure, __VA_ARGS__))
 
 static inline float *floats_of(const struct array *a)

@@ -1,4 +1,4 @@
-/* Kernels for activations and the other elementwise functions that no shape rests on. */
+/* Kernels for activations and the other elementwise functions that shape inference does not need. */
 #include "graph/compute/elementwise.h"
 #include "graph/shapes/tf_network.h"
 
@@ -78,7 +78,7 @@ INTEGER(bits_or, true, a | b)
 INTEGER(bits_xor, true, a ^ b)
 /* clang-format on */
 
-/* For the divisions, whose integers are left to the kernel that folds. */
+/* For the division ops: floats are computed here, and integers by the folding kernel. */
 static bool floats_by_elements(const struct kernel_call *call)
 {
     return has_floats(call->out) ? by_elements(call) : run_folding_kernel(call);

@@ -84,7 +84,7 @@ static void operand_slots(enum operands operands, size_t inputs, size_t *first, 
     *end = operands == OPERANDS_NONE ? 0 : operands == OPERANDS_FIRST ? 1 : inputs - (operands == OPERANDS_BUT_LAST);
 }
 
-/* Stands for a small operand of which only the shape is known. */
+/* A placeholder for a small operand of which only the shape is known. */
 static const struct array *unknown_array(const struct step *s, size_t slot, enum dtype dtype)
 {
     uint64_t count;
@@ -126,7 +126,7 @@ static bool either_unknown(int64_t a, int64_t b, int64_t *out)
     return true;
 }
 
-/* Runs the kernel on the operands' marks in place of their elements. */
+/* Finds which output elements are unknown, by running the kernel on the operands' `unknown` marks. */
 static bool carry_unknowns(struct kernel_call call)
 {
     struct arena *const arena = call.step->arena;
@@ -147,7 +147,7 @@ static bool carry_unknowns(struct kernel_call call)
     if (kernel.unknowns == UNKNOWNS_REFUSED || !kernel.run(&call))
         return false;
     out->unknown = (int64_t *)(void *)call.out->data;
-    /* Another type may not hold the size that a symbol stands for. */
+    /* Only int32 and int64 keep symbols, since another type may be too narrow for the size. */
     for (size_t i = 0; out->dtype != DTYPE_INT32 && out->dtype != DTYPE_INT64 && i < out->count; i++)
         either_unknown(out->unknown[i], 0, &out->unknown[i]);
     return true;

@@ -41,7 +41,7 @@ struct kernel {
     bool (*integer)(int64_t a, int64_t b, int64_t *out);
     double (*real)(double a, double b);
     double start; /* of a reduction */
-    int variant;  /* means what `run` says */
+    int variant;  /* its meaning depends on `run` */
     /* `real` for a run of float32 elements. A step is 1, or 0 to repeat one element. May be NULL. */
     void (*floats)(float *out, const float *a, size_t a_step, const float *b, size_t b_step, size_t count);
     /* The multiply-adds that it needs beyond a pass over its inputs and outputs, from shapes alone. May be NULL. */
@@ -61,7 +61,7 @@ extern const struct kernel moving_kernels[], arithmetic_kernels[], shape_kernels
 /* NULL if the op has none. An op whose rule passes its input on needs none. ResourceGather and its like expect the
  * variable's elements as the value of their handle. */
 const struct kernel *kernel_for(const struct node *n);
-/* Only the kernels that a shape may rest on: they give TensorFlow's very bits, in time linear in their arrays. */
+/* Only the kernels that shape inference may use: they match TensorFlow bit for bit, and take linear time. */
 const struct kernel *kernel_for_folding(const struct name *op);
 
 /* Whether each element comes from the elements at that place in the inputs, once they are broadcast. */
@@ -69,8 +69,8 @@ bool kernel_is_elementwise(const struct kernel *k);
 
 /* Work is counted in multiply-adds of a matrix product. Reading or writing an element elsewhere costs this many. */
 enum { WORK_PER_ELEMENT = 32 };
-/* The work for one output of a step whose rule has been applied. It needs no values, and takes a size that is not known
- * for 1. A step without a kernel (NULL) costs nothing. */
+/* The work for one output of a step whose rule has been applied. It needs no values, and counts an unknown size as 1. A
+ * step without a kernel (NULL) costs nothing. */
 uint64_t kernel_work(const struct kernel *k, const struct step *s);
 /* Computes one output of a step whose rule has been applied, in the step's arena. The caller has checked that the
  * output's shape is known and its size acceptable. NULL if nothing can be said about its elements. */
@@ -81,5 +81,5 @@ const struct array *kernel_run(const struct kernel *k, const struct step *s, siz
 /* How many elements there are if every unknown size is 1. */
 double least_count(struct shape shape);
 const struct kernel *kernel_named(const char *op);
-/* For a kernel that replaces one that folds, and leaves some types to it. Both have the same operands. */
+/* Runs the op's folding kernel, for a kernel that replaces it for only some types. Both have the same operands. */
 bool run_folding_kernel(const struct kernel_call *call);

@@ -1,4 +1,4 @@
-/* Kernels that pad, rearrange and pick out elements of any type, and that no shape rests on. */
+/* Kernels that pad, rearrange and pick out elements of any type. Shape inference does not use them. */
 #include "graph/compute/elements.h"
 #include "graph/shapes/tf_network.h"
 
@@ -6,7 +6,7 @@
 
 enum border { BORDER_CONSTANT, BORDER_REFLECT, BORDER_SYMMETRIC, BORDER_WRAP };
 
-/* Which of `size` elements stands at `index`, which may be outside them. Negative if none does. */
+/* Which of `size` elements supplies position `index`, which may be out of range. Negative if none does. */
 static int64_t source_index(int64_t index, int64_t size, enum border border)
 {
     if (index >= 0 && index < size)
@@ -106,8 +106,7 @@ static bool trade_depth(const struct kernel_call *call)
     return copy_walk(call->out, call->operands[0], w);
 }
 
-/* BatchToSpace, or with `variant` set SpaceToBatch. The side with the larger batch has one for each place in a block.
- */
+/* BatchToSpace, or with `variant` set SpaceToBatch. The larger batch has an entry for each position in a block. */
 static bool trade_batch(const struct kernel_call *call)
 {
     const bool to_batch = call->kernel->variant;

@@ -195,7 +195,7 @@ static bool choose(const struct kernel_call *call)
     const struct array *const condition = in_fact(call->step, 0)->value;
     if (!condition || call->operand_count != 2)
         return false;
-    /* The first Select lines a vector of conditions up with the first axis. */
+    /* Select, unlike SelectV2, aligns a vector of conditions with the first axis. */
     struct dims lined_up = dims_of(condition->shape);
     while (node_is(call->step->node, "Select") && lined_up.has_rank && lined_up.rank < (int)call->out->shape.rank)
         lined_up = dims_append(lined_up, 1);

@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-/* The softmax of one row. It takes the largest logit from each first, so that no exponential overflows. */
+/* The softmax of one row. The largest logit is subtracted first, so that no exponential overflows. */
 struct softmax {
     double *shifted, *exponentials;
     double sum;

@@ -1,5 +1,5 @@
-/* Kernels for quantized weights, and for the rounding that stands in for them in training. They work in floats, since
- * a value near the edge of a step must fall on the same side of it as in TensorFlow. */
+/* Kernels for quantized weights, and for fake quantization in training. They work in floats, since a value near the
+ * edge of a step must fall on the same side of it as in TensorFlow. */
 #include "graph/compute/elements.h"
 
 #include <math.h>

@@ -145,7 +145,7 @@ static double sorting_work(const struct step *s)
     return count * log2(count + 1) * 4 * WORK_PER_ELEMENT;
 }
 
-/* A row with a prediction that is not finite has nothing in its top. */
+/* The result is false for a row that has a prediction that is not finite. */
 static bool in_top_k(const struct kernel_call *call)
 {
     const struct array *const from = call->operands[0];

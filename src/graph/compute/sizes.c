@@ -98,7 +98,7 @@ static bool invert_permutation(const struct kernel_call *call)
     return ok;
 }
 
-/* The rule has found these already, since it could not otherwise count them. */
+/* The shape rule has already computed these values, since it needs them to know how many there are. */
 static bool put_integers(const struct kernel_call *call, struct integers list)
 {
     bool ok = integers_known(&list) && (size_t)list.count == call->out->count && array_can_store(call->out->dtype);

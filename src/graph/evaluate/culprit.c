@@ -1,5 +1,5 @@
-/* Follows NaNs and infinities from the op that makes them. One that a later op does away with, as a softmax does with a
- * mask of minus infinity, is not blamed. */
+/* Traces NaNs and infinities to the op that makes them. One that a later op removes, as a softmax does with a mask of
+ * minus infinity, is not reported. */
 #include "base/human.h"
 #include "data/nonfinite.h"
 #include "graph/compute/elements.h"
@@ -9,13 +9,13 @@
 
 enum { DIGITS = 6, MOST_INPUTS_NAMED = 5 };
 
-/* An infinity is in full, as in the value that is being explained. */
+/* An infinity is spelled out, as in the value that is being explained. */
 static struct label spell(double value)
 {
     return isfinite(value) ? human_real(value, DIGITS) : human_exact(number_f64(value));
 }
 
-/* The first NaN, or else the first infinity, or else the count. */
+/* The index of the first NaN, or else of the first infinity, or else the count. */
 static size_t find_bad(const struct array *a)
 {
     struct nonfinite found;

@@ -1,4 +1,4 @@
-/* Goes through a plan, handing each op its inputs and letting go of every tensor after its last use. */
+/* Executes a plan, giving each op its inputs and releasing every tensor after its last use. */
 #include "data/op_index.h"
 #include "graph/evaluate/machine.h"
 #include "graph/evaluate/plan.h"
@@ -42,7 +42,8 @@ bool op_only_passes_on(const struct node *n)
     return builtin && builtin->run == operation_pass_on;
 }
 
-/* Variables keep their saved values, so a read that waits for a change would be wrong. */
+/* The update, if any, that this read of a variable waits for. Variables keep their saved values here, so such a read
+ * would give the wrong value. */
 static const struct node *awaited_change(const struct node *n)
 {
     const struct output *const read = op_only_passes_on(n) ? node_input(n, 0) : NULL;
@@ -83,7 +84,8 @@ static struct held *in_slot(const struct frame *f, uint32_t slot)
     return slot == NO_SLOT ? NULL : f->slots[slot];
 }
 
-/* A function names an op's outputs in a way that only its signature can resolve. */
+/* Refuses an op that lacks an input. Within a function, the outputs of an unknown op cannot be resolved, since that
+ * needs the op's signature. */
 static void refuse_lack(const struct operation *o)
 {
     for (const struct edge *e = o->node->inputs; e < o->node->inputs + o->node->input_count; e++) {

@@ -18,15 +18,15 @@ struct culprit {
     const struct node *node;
     const char *text; /* names the op, the element and what it was made from */
     bool has_nan;
-    const struct culprit *earlier; /* of the infinity that this op made into a NaN; may be NULL */
+    const struct culprit *earlier; /* the source of the infinity that became this NaN; may be NULL */
 };
 
-/* What became of a target. All of it lasts only for the call that delivers it. */
+/* The result for one target. It is valid only during the `deliver` call. */
 struct outcome {
     const struct array *value;     /* NULL if it was refused, and perhaps in a rehearsal */
     const struct culprit *culprit; /* NULL if all is finite */
-    const char *refusal;           /* NULL if there is none */
-    const struct output *wanting;  /* the tensor of the top level that no kernel gives, if that is why */
+    const char *refusal;           /* why it could not be computed, or NULL */
+    const struct output *wanting;  /* the top-level tensor that has no kernel, if that caused the refusal */
 };
 
 struct evaluation {
@@ -49,8 +49,8 @@ typedef VEC(const struct output *) output_list;
 
 /* Appends the inputs that the targets need and that are not fed, and the fed tensors that they use. */
 void evaluation_inputs(const struct evaluation *e, output_list *missing, output_list *used);
-/* Goes through the ops with shapes in place of all but the smallest tensors, and so finds most refusals at little
- * cost. False if the whole is past a limit, or cancelled. */
+/* A dry run: uses shapes in place of all but the smallest tensors, and so finds most refusals cheaply. False if the
+ * evaluation exceeds a limit, or is cancelled. */
 bool evaluation_rehearse(const struct evaluation *e, struct error *err);
 /* The same with values. Limits are checked again before each op, since some sizes depend on values. */
 bool evaluation_run(const struct evaluation *e, struct error *err);

@@ -19,8 +19,8 @@ static void ensure_shape(const struct operation *o)
         operation_pass_on(o);
 }
 
-/* Whether a condition holds, or which branch it picks. If that cannot be told, a rehearsal goes on with `unknown` as
- * the state of the outputs. */
+/* Reads a condition or a branch index into *out. On false the outputs have been set: in a rehearsal that lacks the
+ * value, to the state `unknown`. */
 static bool decide(const struct operation *o, struct held *condition, enum held_state unknown, int64_t *out)
 {
     if (condition->state != HELD_PRESENT)
@@ -89,7 +89,7 @@ static void release_all(struct machine *m, struct held **list, size_t count)
     }
 }
 
-/* False once the loop is over, in whatever way. */
+/* Evaluates the loop's condition. False if the loop ends, normally or not. */
 static bool goes_round(const struct operation *o, struct held *const *state)
 {
     struct held *condition = NULL;
@@ -132,7 +132,7 @@ static void refuse_input(const struct operation *o)
 }
 
 const struct builtin flow_builtins[] = {
-    /* CheckNumerics does not fail: what is not finite is what the user has come to see. */
+    /* CheckNumerics never fails here, since the user wants to see the values that are not finite. */
     {"Identity RefIdentity StopGradient PreventGradient Snapshot DeepCopy GuaranteeConst Print DebugIdentity "
      "DebugIdentityV2 DebugGradientIdentity CopyHost Copy CheckNumerics CheckNumericsV2 PlaceholderWithDefault "
      "ReadVariableOp",

@@ -1,4 +1,4 @@
-/* Tensors' lifetimes, and the accounts of memory and work. */
+/* Tensors' lifetimes, and the accounting of memory and work. */
 #include "base/human.h"
 #include "graph/evaluate/machine.h"
 

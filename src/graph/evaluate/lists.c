@@ -3,7 +3,7 @@
 
 enum { WORK_OF_AN_ITEM = 50, WORK_OF_A_BYTE = 2 };
 
-/* A rehearsal may not know enough to go on, which is no fault. */
+/* Refuses the op, except in a rehearsal that lacks some input values, where the outputs are just left unknown. */
 static void cannot(const struct operation *o)
 {
     bool knows_all = true;
@@ -45,7 +45,7 @@ static struct held *make_tensor(const struct operation *o, enum dtype dtype, str
     return h;
 }
 
-/* A scalar stands for an unknown rank. */
+/* A scalar means an unknown rank. */
 static struct dims stated_shape(const struct held *h)
 {
     struct dims d = h->array.data && h->array.shape.rank == 1 ? dims_unknown((int64_t)h->array.count) : NO_DIMS;

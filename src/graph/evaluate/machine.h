@@ -4,15 +4,15 @@
 #include "graph/compute/kernel.h"
 #include "graph/evaluate/evaluate.h"
 
-/* An op takes the last of its inputs' states in this order. */
+/* An op inherits whichever of its inputs' states comes last in this order. */
 enum held_state {
     HELD_PRESENT, /* in a rehearsal, its elements and even its shape may be unknown */
-    HELD_UNSURE,  /* in a branch that a rehearsal cannot tell is taken */
-    HELD_REFUSED, /* which matters only if a target depends on it */
+    HELD_UNSURE,  /* in a branch that may or may not be taken; only in a rehearsal */
+    HELD_REFUSED, /* could not be computed, which matters only if a target depends on it */
     HELD_DEAD,    /* in a branch that is not taken */
 };
 
-/* A tensor, or a list of them, for as long as something will read it. It does not change once it is shared. */
+/* A reference-counted tensor, or list of tensors. It does not change once it is shared. */
 struct held {
     size_t references;
     uint64_t bytes;
@@ -61,7 +61,7 @@ struct builtin {
 
 extern const struct builtin flow_builtins[], list_builtins[];
 
-/* These two stop the machine, and are false, if it would be past its limit. */
+/* These two stop the machine and return false if the limit would be exceeded. */
 bool machine_afford_bytes(struct machine *m, const struct node *n, uint64_t bytes);
 bool machine_spend_work(struct machine *m, const struct node *n, uint64_t work);
 /* Copies text into the notes. */
@@ -71,7 +71,7 @@ const char *machine_note(struct machine *m, struct bytes text);
 bool machine_call(const struct operation *o, const char *key, size_t index, struct held *const *arguments,
                   size_t argument_count, struct held **results, size_t result_count);
 
-/* It is charged for its elements, but has none yet. */
+/* Its elements count towards the memory limit, but are not allocated yet. */
 struct held *held_new(struct machine *m, enum dtype dtype, struct shape shape);
 struct held *held_in_state(struct machine *m, enum held_state state);
 struct held *held_of_integer(struct machine *m, int32_t value);
@@ -87,7 +87,7 @@ uint64_t bytes_of_elements(enum dtype dtype, struct shape shape);
 PRINTF_LIKE(2, 3) void operation_refuse(const struct operation *o, const char *format, ...);
 /* The same, with the types of the inputs. */
 void operation_refuse_inputs(const struct operation *o, const char *why);
-/* Gives a reference to each output that has none, and releases the caller's. */
+/* Sets each output that is still NULL to a reference to `h`, and releases the caller's reference. */
 void operation_give_rest(const struct operation *o, struct held *h);
 void operation_run_kernel(const struct operation *o);
 void operation_read_weight(const struct operation *o);

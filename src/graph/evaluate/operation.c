@@ -66,7 +66,7 @@ static bool read_elements(struct machine *m, struct held *h, const struct tensor
     return true;
 }
 
-/* A variable's handle stands for its value, since nothing assigns to it. */
+/* A variable's handle is represented by its value, since nothing assigns to it. */
 void operation_read_weight(const struct operation *o)
 {
     struct machine *const m = o->machine;
@@ -120,7 +120,7 @@ static bool knows_values(const struct operation *o)
     return true;
 }
 
-/* No rule reads the elements of a large tensor of floats. */
+/* Whether the shape rule had every value that it could use. No rule reads the elements of a large float tensor. */
 static bool rule_had_all(const struct operation *o)
 {
     for (size_t i = 0; i < o->input_count; i++) {

@@ -19,7 +19,7 @@ struct planner {
     VEC(struct visit) path;
 };
 
-/* What is left of a call is skipped, so that one of its results can be had without the others. */
+/* Skips the IdentityN that an inlined call leaves, so that one of its results can be computed without the others. */
 static const struct output *source_of(const struct planner *p, const struct output *t)
 {
     for (int i = 0; i < MOST_CALLS_SKIPPED && t && node_is(t->node, "IdentityN") && !map_get(&p->fed, map_key(t)); i++)

@@ -47,7 +47,7 @@ uint64_t weight_parameters(const struct finder *f, const struct node *n)
         return n->consumer_count && !node_has(n->consumers[0]->to, OP_TORCH_ATTRIBUTE) ? UNKNOWN_COUNT : 0;
     if (node_has(n, OP_ARGUMENT) && n->output_count && n->outputs[0].dtype == DTYPE_RESOURCE)
         return shape_equal(shape_behind_handle(n), SCALAR_SHAPE) ? 0 : count_of(shape_behind_handle(n));
-    /* Counters and the states of random generators are no parameters. */
+    /* Counters and the states of random generators are not parameters. */
     const bool is_state = dtype_info(n->variable.dtype)->class != CLASS_FLOAT ||
                           (n->variable.shape.has_rank && !n->variable.shape.rank && !n->origin->parameters);
     return n->is_variable && !is_state ? count_of(n->variable.shape) : 0;
@@ -102,7 +102,7 @@ uint64_t elements_of_input(const struct finder *f, const struct node *n, size_t 
 
 uint64_t elements_of_output(const struct finder *f, const struct node *n)
 {
-    /* A dilated convolution may run on a batch that was multiplied for it. */
+    /* A dilated convolution may run on a batch enlarged by SpaceToBatchND, so measure after that is undone. */
     if (n->consumer_count == 1 && node_is(n->consumers[0]->to, "BatchToSpaceND"))
         n = n->consumers[0]->to;
     return n->output_count ? elements_of_shape(f, n->outputs[0].shape) : UNKNOWN_COUNT;

@@ -10,8 +10,8 @@ struct makeup {
     const struct node *join; /* arithmetic on the data of two layers */
     const char *activation;
     const char *cell; /* LSTM or GRU, if the name of an op in a loop says so */
-    uint32_t means;   /* of the data */
-    bool takes_root;  /* likewise */
+    uint32_t means;   /* how many ops take a mean of the data */
+    bool takes_root;  /* an op takes a square root of the data */
     bool is_separable, normalizes, normalizes_by_data, recurs, drops;
 };
 
@@ -75,7 +75,7 @@ struct hint {
     const char *type;
 };
 
-/* By the layer's own part of its name, less the separators. */
+/* The type whose hint occurs in the last part of the layer's name, ignoring case and all but letters. */
 static const char *type_by_name(const struct layer *layer, const struct hint *hints, const char *otherwise)
 {
     const char *const slash = strrchr(layer->name->text, '/');
@@ -104,7 +104,7 @@ static const struct hint made_of_arithmetic[] = {{"prelu", "PReLU"},
                                                  {"hardswish", "HardSwish"},
                                                  {0}};
 
-/* As in `Conv2d[3]`. Empty if the scope is no PyTorch module. */
+/* As in `Conv2d[3]`. Empty if the scope is not a PyTorch module. */
 static struct bytes torch_class(const struct group *g)
 {
     struct bytes own = g->key ? scope_own_name(g->key) : bytes_of("");
@@ -126,7 +126,7 @@ static const char *type_of_lead(const struct finder *f, const struct node *n, co
     return strcmp(type, "Reshape") == 0 && rank > 2 && layer->shape.rank == 2 ? "Flatten" : type;
 }
 
-/* Forgets the parts of the makeup that the type covers. */
+/* Clears the parts of *m that the returned type already implies. */
 static const char *type_of(const struct finder *f, const struct layer *layer, struct makeup *m)
 {
     const enum role role = facts_of(f, m->lead)->kind->role;
@@ -183,7 +183,7 @@ static void add_window(struct buffer *out, const struct finder *f, const struct 
 {
     const struct op_kind *const kind = facts_of(f, n)->kind;
     const struct shape kernel = node_input(n, 1) ? node_input(n, 1)->shape : (struct shape){0};
-    /* TensorFlow runs a window of one dimension as one of two. */
+    /* TensorFlow runs a 1-D window as a 2-D one. */
     const bool is_1d = layer->shape.rank == 3;
     uint64_t count;
     if (kind->role == ROLE_POOLS)

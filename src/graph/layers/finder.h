@@ -9,14 +9,14 @@ struct scope {
     struct scope *parent; /* NULL for the root */
     struct bytes path;    /* with no slash at the end */
     uint32_t anchors;     /* the ops under it that would each be a layer: products, pools, norms and loops */
-    uint32_t own_anchors; /* the same, but right in it, and with a composite op counted once */
+    uint32_t own_anchors; /* those directly in it, with a composite op counted once */
     bool names_op, holds_ops, has_own_ops, has_inner_layers, is_counted;
-    struct group *latest; /* of those that it has been the key of */
+    struct group *latest; /* the last group that had this scope as its key */
 };
 
 typedef VEC(const struct node *) node_list;
 
-/* A layer in the making. */
+/* A layer under construction. */
 struct group {
     struct scope *key; /* NULL if it is held together by edges alone */
     node_list ops;     /* those that carry data */
@@ -47,7 +47,7 @@ struct finder {
     VEC(struct group *) groups; /* after groups_order, in the order in which they run */
     bool only_batch_is_unknown; /* in the inputs' shapes */
     bool has_variables;
-    bool *is_counted;       /* for each body, whether a layer has its parameters */
+    bool *is_counted;       /* for each body, whether its parameters are counted in a layer yet */
     struct map multiplying; /* the names of the functions that may hold a product */
 };
 
@@ -94,13 +94,13 @@ struct shape input_shape(const struct node *n, size_t slot);
 uint64_t elements_of_shape(const struct finder *f, struct shape s);
 uint64_t elements_of_input(const struct finder *f, const struct node *n, size_t slot);
 uint64_t elements_of_output(const struct finder *f, const struct node *n);
-/* Of the first input times `right`, whose last two axes may be the other way round. */
+/* Of the first input times `right`, whose last two axes are swapped if `is_turned`. */
 uint64_t matrix_multiply_adds(const struct finder *f, const struct node *n, struct shape right, bool is_turned);
 uint64_t einsum_multiply_adds(const struct finder *f, const struct node *n);
 
 void cost_survey_functions(struct finder *f);
 uint64_t weight_parameters(const struct finder *f, const struct node *n);
-/* Those that the functions which the op runs hold themselves, unless an earlier call has counted them. */
+/* The parameters held inside the functions that the op runs, except those that an earlier call has counted. */
 uint64_t parameters_in_functions(const struct finder *f, const struct node *n);
 uint64_t layer_multiply_adds(const struct finder *f, const struct layer *layer);
 

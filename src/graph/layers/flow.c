@@ -25,7 +25,7 @@ const struct node *flow_data_source(const struct finder *f, const struct node *n
     return from && facts_of(f, from)->carries_data && !facts_of(f, n)->is_input ? from : NULL;
 }
 
-/* Such as whether it is training: drawn as an input, it would have a line to most layers. */
+/* A control input, such as `training`. If drawn as an input, it would have a line to most layers. */
 static bool is_switch(const struct node *n)
 {
     static const char *const words[] = {"keep_prob", "dropout", "training", "learning_phase", "learning_rate"};
@@ -75,7 +75,7 @@ static void spread_data(struct finder *f)
     VEC_FREE(&pending);
 }
 
-/* A transposed convolution is marked as a gradient, and is one only if training alone uses it. */
+/* A transposed convolution is marked as a gradient op, but counts as one only if its name suggests so. */
 static bool is_plumbing(const struct finder *f, const struct node *n)
 {
     const bool may_be_layer =

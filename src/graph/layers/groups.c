@@ -15,7 +15,8 @@ static struct group *group_at(const struct finder *f, const struct node *n, size
     return from ? facts_of(f, from)->group : NULL;
 }
 
-/* Whether none of the node's inputs is computed from the group by way of another. A long search counts as a no. */
+/* Whether the node can join the group without making a cycle: none of its inputs may depend on the group through
+ * another group. False if the search takes too long. */
 static bool can_take(struct grouper *gr, struct group *g, const struct node *n)
 {
     enum { MOST_VISITED = 256 };
@@ -57,7 +58,7 @@ static struct group *sole_source(const struct finder *f, const struct node *n, b
     return found;
 }
 
-/* With no scope to go by, a bias or an activation finishes the layer before it. */
+/* Where scopes do not decide, a bias or an activation joins the layer before it. */
 static bool finishes(const struct group *g, enum role role, bool is_shared)
 {
     if (g->is_input || (g->key && scope_is_layer(g->key) && !g->key->names_op))

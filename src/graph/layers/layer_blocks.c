@@ -67,7 +67,7 @@ static void mark_repeats(layer_blocks *blocks, const struct layers *l)
 layer_blocks layer_blocks_find(const struct layers *l)
 {
     layer_blocks found = {0};
-    layer_blocks open = {0}; /* around the layer in hand, outermost first */
+    layer_blocks open = {0}; /* the blocks around the current layer, outermost first */
     for (uint32_t i = 1; i <= l->each.len; i++) {
         const uint32_t shared = i < l->each.len ? shared_prefix(l->each.at[i - 1].name, l->each.at[i].name) : 0;
         uint32_t first = i - 1;

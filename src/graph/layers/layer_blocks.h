@@ -7,7 +7,7 @@
 struct layer_block {
     uint32_t first, end; /* its layers */
     uint32_t prefix_len; /* with the separator that ends it */
-    bool starts_folded;  /* in a long model, if it repeats an earlier block and is no stage of repeats itself */
+    bool starts_folded;  /* in a long model, if it repeats an earlier block but is not a stage of repeated blocks */
 };
 
 /* By first layer, and outer before inner. */

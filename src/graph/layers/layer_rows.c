@@ -32,7 +32,7 @@ void layer_rows_unfold(struct layer_rows *r, const struct layer_row *row)
 
 void layer_rows_fold_level(struct layer_rows *r)
 {
-    const struct layer_block *unfolded = NULL; /* the last one in sight */
+    const struct layer_block *unfolded = NULL; /* the last visible one */
     uint32_t hidden_until = 0;
     VEC_EACH (i, r->blocks) {
         const struct layer_block *const b = &r->blocks->at[i];

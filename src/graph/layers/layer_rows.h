@@ -7,7 +7,7 @@
 enum layer_measure { MEASURE_PARAMETERS, MEASURE_MULTIPLY_ADDS, MEASURES };
 
 struct layer_cost {
-    uint64_t known; /* the sum of the parts that are */
+    uint64_t known; /* the sum of the parts that are known */
     bool is_partial;
 };
 

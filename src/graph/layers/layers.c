@@ -12,7 +12,7 @@ static const struct node *const *keep(struct layers *out, const node_list *nodes
     return copy;
 }
 
-/* Appends the op after the reads, constants and arithmetic on them that it is the first to need. */
+/* Appends the op, preceded by the reads, constants and arithmetic on them that no earlier op has claimed. */
 static void claim(const struct finder *f, const struct node *op, node_list *ops)
 {
     struct visit {
@@ -100,7 +100,7 @@ static void mark_outputs(const struct finder *f, struct layers *out)
     }
 }
 
-/* A copy of a tensor may be given no shape where the original is. */
+/* A copy of a tensor may lack a shape even though the original has one. */
 static struct shape shape_of(const struct output *tensor)
 {
     const struct output *const copied =

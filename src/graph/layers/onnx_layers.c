@@ -82,7 +82,7 @@ static uint64_t matrix_product(const struct finder *f, const struct node *n)
     return matrix_multiply_adds(f, n, right, is_turned || right.rank == 1);
 }
 
-/* Each step of each sequence meets all of its weights for the input and for the state. */
+/* Each step of each sequence is multiplied by all the input weights and all the state weights. */
 static uint64_t recurrence(const struct finder *f, const struct node *n)
 {
     const struct shape x = input_shape(n, 0);

@@ -1,4 +1,4 @@
-/* Which name scopes are layers, and which are the inside of what its author wrote as one op. */
+/* Which name scopes are layers, and which are the internals of a composite op, such as batchnorm. */
 #include "graph/layers/finder.h"
 
 #include <string.h>
@@ -36,7 +36,7 @@ struct bytes scope_own_name(const struct scope *s)
     return bytes_unnumbered(bytes_from(s->path, s->parent && s->parent->parent ? s->parent->path.len + 1 : 0));
 }
 
-/* TensorFlow gives the last op of most such functions the scope's own name. These are the others. */
+/* TensorFlow names the last op of most composite functions after their scope. `known` lists the exceptions. */
 static bool is_composite(const struct scope *s)
 {
     enum { MOST_IN_NAMED = 2, MOST_IN_KNOWN = 8 };
@@ -58,7 +58,7 @@ static bool is_composite(const struct scope *s)
     for (size_t i = 0; i < COUNT_OF(known) && s->anchors <= MOST_IN_KNOWN; i++)
         if (bytes_is(own, known[i]))
             return true;
-    /* A scope with nothing weighty in it is a helper of the scope around it, if that computes anything itself. */
+    /* A scope with no anchor ops is a helper of its parent scope, provided that the parent has ops of its own. */
     return s->names_op ? s->anchors <= MOST_IN_NAMED : !s->anchors && s->parent->parent && s->parent->has_own_ops;
 }
 

@@ -65,7 +65,7 @@ static const struct op_kind kinds[] = {
     {0},
 };
 
-/* But those of three dimensions are as in TensorFlow. */
+/* 3-D kernels are the exception: they are laid out as in TensorFlow. */
 static uint64_t kernel_per_channel(struct shape kernel)
 {
     return count_quotient(count_of(kernel), size_from_end(kernel, kernel.rank == 4 ? 4 : 1));
@@ -95,7 +95,7 @@ static uint64_t multiply_adds(const struct finder *f, const struct node *n)
 {
     const struct shape kernel = input_shape(n, 1);
     const uint64_t per_last_axis = count_quotient(count_of(kernel), size_from_end(kernel, 1));
-    /* A dilated convolution may run on a batch that was multiplied for it. */
+    /* A dilated convolution may run on a batch enlarged by SPACE_TO_BATCH_ND, so measure after that is undone. */
     const bool is_unbatched = n->consumer_count == 1 && node_is(n->consumers[0]->to, "BATCH_TO_SPACE_ND");
     const struct node *const last = is_unbatched ? n->consumers[0]->to : n;
     switch (facts_of(f, n)->kind->product) {

@@ -14,7 +14,7 @@ struct contents {
     const struct node *maker; /* NULL if it is not known */
 };
 
-/* A zeroed one says nothing. Everything is borrowed, and never changed. */
+/* A zeroed one means that nothing is known. Everything is borrowed, and never changed. */
 struct fact {
     struct shape shape;        /* may have symbols */
     const struct array *value; /* NULL, or of that same shape */
@@ -22,9 +22,9 @@ struct fact {
 };
 
 bool fact_equal(const struct fact *a, const struct fact *b);
-/* What holds for a tensor that is one or the other. */
+/* What is known of a tensor that may be either `a` or `b`. */
 struct fact fact_either(const struct fact *a, const struct fact *b, struct arena *arena);
-/* Makes each of a loop's facts hold for its next value too. Returns whether any changed. */
+/* Generalises each of a loop's facts so that it also holds for the next iteration. Returns whether any changed. */
 bool facts_widen(struct fact *state, const struct fact *next, size_t count, struct arena *arena);
 /* Adds what a file states. If the two conflict, only what they agree on is left. */
 void fact_add_stated(struct fact *f, struct shape stated, struct arena *arena);

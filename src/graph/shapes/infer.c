@@ -1,10 +1,10 @@
 /* Infers the shapes of a whole graph.
  *
- * A frame is one evaluation of a body. A call makes a frame for its function, with the facts of its own arguments, to
- * learn its results. Apart from that each body gets one frame that is shown, callers first, whose arguments have what
- * all its calls agree on.
+ * A frame is one evaluation of a body. Each call evaluates its function in a frame, with the facts of its own
+ * arguments, to learn its results. Each body also gets one "shown" frame, which gives the shapes that the user sees.
+ * Those are evaluated callers first, and their arguments have the facts that all the calls agree on.
  *
- * Loops are first taken to keep all that is known on entering them, and are gone round until nothing more is lost. */
+ * Loops start from all that is known on entry, and are iterated until the facts stop changing. */
 #include "graph/shapes/infer.h"
 
 #include "graph/compute/kernel.h"
@@ -111,7 +111,7 @@ static void fold(const struct kernel *kernel, const struct step *s)
             s->outputs[i].value = kernel_run(kernel, s, i);
 }
 
-/* A loop's Merge has nothing from its back edge in the first sweep. No other op trusts such an edge. */
+/* In the first sweep a loop's Merge ignores its back edge. For any other op, a back edge carries no facts. */
 static struct step prepare(struct frame *f, const struct node *n)
 {
     f->inputs.len = 0;
@@ -170,7 +170,7 @@ static bool visit(struct frame *f, const struct node *n)
     for (size_t i = 0, at = plan->first_fact; i < n->output_count; i++, at++) {
         if (!has_room(f->inference))
             s.outputs[i] = (struct fact){0};
-        else if (f->sweep > 1 && node_has(n, OP_MERGES)) /* so that a loop only ever loses knowledge, and settles */
+        else if (f->sweep > 1 && node_has(n, OP_MERGES)) /* facts only become more general, so loops converge */
             s.outputs[i] = fact_either(&s.outputs[i], &f->facts[at], s.arena);
         if (f->inferred)
             f->inferred[at] = s.outputs[i].shape;
@@ -324,7 +324,8 @@ static bool rule_enters_functions(const struct rule *rule)
     return rule && rule->enters_functions;
 }
 
-/* The shapes are kept apart until the end, since what one call passes must not be taken as stated for another. */
+/* Returns the shapes instead of storing them, so that those inferred for one call are not treated as stated in
+ * another. */
 static struct shape *infer_shown(struct inference *in, const struct body *body)
 {
     const struct body_plan *const plan = &in->plans[body - in->graph->bodies];
@@ -380,7 +381,7 @@ void shapes_infer(struct graph *g)
         if (has_unseen_calls(&in, &g->bodies[i]))
             enqueue(&in, i);
     for (size_t done = 0, next = 0; done < g->body_count; done++) {
-        while (done == in.queue.len) /* functions that call each other wait for ever */
+        while (done == in.queue.len) /* mutually recursive functions would never be queued */
             enqueue(&in, next++);
         const struct body *const body = in.queue.at[done];
         inferred[body - g->bodies] = infer_shown(&in, body);

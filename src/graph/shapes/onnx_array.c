@@ -26,7 +26,7 @@ void put_size(struct array *a, size_t index, int64_t size)
         array_store(a, index, number_i64(size));
 }
 
-/* Kernels tell an array whose elements are all known by its having no marks. */
+/* Drops the `unknown` marks if every element is known, since kernels test them for NULL. */
 static void settle(struct array *a)
 {
     size_t known = 0;
@@ -144,7 +144,7 @@ static void transpose(const struct step *s)
     give_walked(s, 0, w);
 }
 
-/* The operands start at the input `number`, and if that is not the first each is followed by two attributes. */
+/* The operands start at input `number`. If that is not 0, each is followed by its scale and zero point. */
 static void concat(const struct step *s)
 {
     const int64_t axis = attr_integer(s->node, "axis", 1);

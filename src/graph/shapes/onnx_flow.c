@@ -42,7 +42,7 @@ static struct rounds rounds_start(const struct step *s, size_t result_count)
     return r;
 }
 
-/* Goes round until the arguments hold before every round, and so after the last. Those are the first outputs. */
+/* Iterates until the arguments' facts hold before every round, and so after the last. They become the first outputs. */
 static void rounds_settle(const struct step *s, const struct rounds *r)
 {
     const struct body *const body = inference_function(s, "body", 0);
@@ -63,7 +63,7 @@ static void rounds_free(struct rounds *r)
     free(r->results);
 }
 
-/* It takes a number of rounds and a condition before what it carries, and its body gives the condition first. */
+/* Its inputs are the trip count, the condition and then the carried values. Its body gives the condition first. */
 static void loop(const struct step *s)
 {
     const size_t count = s->node->output_count;
@@ -92,7 +92,7 @@ static int64_t scanned_axis(const struct step *s, const char *key, size_t index)
     return item ? item->integer : 0;
 }
 
-/* It takes what it carries and then what it scans. The first version also had a batch. */
+/* Its inputs are the carried values and then the scanned ones. The first version also had a batch axis. */
 static void scan(const struct step *s)
 {
     enum { FIRST_WITHOUT_BATCH = 9 };

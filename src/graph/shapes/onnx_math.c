@@ -3,7 +3,7 @@
 #include "graph/compute/walk.h"
 #include "graph/shapes/onnx_rules.h"
 
-/* A size that is capped above 1 can only be broadcast with the uncapped one if the two are equal. */
+/* A capped size, such as min(seq,512), can be broadcast with the uncapped one only if the two are equal. */
 static struct dims broadcast_both(struct dims a, struct dims b)
 {
     for (int i = 1; i <= MIN(a.rank, b.rank); i++) {
@@ -34,8 +34,8 @@ static void broadcast_quantized(const struct step *s)
     give(s, 0, broadcast_both(in_dims(s, 0), in_dims(s, 3)));
 }
 
-/* What comes of a symbol and a number: the symbol, if the number is the op's `neutral`. A size is never negative, which
- * is how an export tests a shape for -1. */
+/* Combines a symbolic size with a number: the result is the symbol if the number is the op's identity element. A size
+ * never equals a negative number, which matters because exports compare shapes with -1. */
 static void combine_with_symbol(const struct step *s, struct array *out, size_t index, const size_t at[2])
 {
     const bool is_equal = node_is(s->node, "Equal");
@@ -53,7 +53,7 @@ static void combine_with_symbol(const struct step *s, struct array *out, size_t 
     }
 }
 
-/* `text` is TensorFlow's op of the same meaning, and `number` the operand that changes nothing. */
+/* `text` is the equivalent TensorFlow op, and `number` the identity element. */
 static void arithmetic(const struct step *s)
 {
     broadcast(s);
@@ -93,7 +93,7 @@ static void reduce(const struct step *s)
     give(s, 0, takes_all && !keeps ? SCALAR_DIMS : dims_reduce(d, &axes, keeps));
 }
 
-/* Of a shape, it counts the elements. */
+/* Applied to a shape, it gives the number of elements. */
 static void product(const struct step *s)
 {
     reduce(s);

@@ -1,5 +1,5 @@
-/* What the rules for ONNX's ops share. Many attributes were attributes in early versions of an op and are inputs in
- * later ones, so a rule goes by which the node has. */
+/* What the rules for ONNX's ops share. Many parameters are attributes in early versions of an op and inputs in later
+ * ones, so a rule uses whichever the node has. */
 #pragma once
 
 #include "graph/shapes/rule.h"
@@ -20,7 +20,7 @@ static inline struct integers given_integers(const struct step *s, size_t slot, 
     return has_input(s, slot) ? in_integers(s, slot) : attr_integers(s->node, key);
 }
 
-/* The axes that the other attributes speak of: those given, or else all. */
+/* The axes that the other attributes refer to: those given, or else all. */
 static inline struct integers given_axes(const struct step *s, size_t slot, int rank)
 {
     struct integers axes = given_integers(s, slot, "axes");

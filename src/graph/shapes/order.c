@@ -1,6 +1,6 @@
 #include "graph/shapes/order.h"
 
-/* The gradient of a loop in its first form gets the loop's tensors from stacks, whose handles lead through Enter. */
+/* In TensorFlow 1, a loop's gradient gets the loop's tensors from stacks, whose handles lead through Enter. */
 enum { MOST_STACK_EDGES = 64 };
 
 /* False if the handle goes anywhere else, or two tensors are pushed. */

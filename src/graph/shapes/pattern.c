@@ -1,4 +1,4 @@
-/* The rule that a row spells out for itself: see by_pattern in rule.h. */
+/* The rule that is driven by a pattern string in its table row: see by_pattern in rule.h. */
 #include "graph/shapes/rule.h"
 
 struct bindings {

@@ -1,5 +1,5 @@
-/* A rule gives the facts about an op's outputs from those about its inputs. It may say less than is true, but never
- * anything else. It must accept any number of inputs and outputs, and any attributes. */
+/* A rule derives the facts about an op's outputs from those about its inputs. It may leave things unknown, but must
+ * never be wrong. It must accept any number of inputs and outputs, and any attributes. */
 #pragma once
 
 #include "graph/shapes/fact.h"
@@ -10,7 +10,7 @@ struct step {
     const struct rule *rule;
     const struct fact *inputs; /* without the control edges */
     size_t input_count;
-    struct fact *outputs; /* one for each of the node's; they start out saying nothing */
+    struct fact *outputs; /* one for each of the node's; initially unknown */
     struct arena *arena;
     struct inference *inference; /* for the rules that enter functions; may be NULL */
     struct error *failure;       /* where a kernel that fails may say why; may be NULL */
@@ -19,10 +19,10 @@ struct step {
 struct rule {
     const char *ops; /* separated by spaces; NULL ends a table */
     void (*apply)(const struct step *s);
-    const char *text; /* these two mean what the function says */
+    const char *text; /* the meaning of these two depends on `apply` */
     int number;
-    /* In other dialects: an op of TensorFlow's that reads the same inputs and attributes. Its kernel works out the
-     * values that shapes rest on, and if `apply` is NULL its rule is used too. */
+    /* In other dialects: an op of TensorFlow's that reads the same inputs and attributes. Its kernel computes the
+     * values that shapes depend on, and if `apply` is NULL its rule is used too. */
     const char *like;
     bool enters_functions; /* it notes its calls: see infer.h */
 };

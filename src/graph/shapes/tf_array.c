@@ -22,7 +22,7 @@ static void constant(const struct step *s)
         give(s, 0, dims_of(t->shape));
 }
 
-/* Of a list, it makes a list of zeros. */
+/* Applied to a list, it makes a list of zeros. */
 static void zeros_like(const struct step *s)
 {
     by_passing_on(s);
@@ -237,7 +237,7 @@ static void bitcast(const struct step *s)
                                    : dims_append(d, old_size / new_size));
 }
 
-/* The sizes of a tensor after those that its indices have too. */
+/* The sizes of `data` after the leading axes that it shares with `indices`. */
 static struct dims past_indices(struct dims data, struct dims indices)
 {
     return indices.has_rank ? dims_from(data, indices.rank) : NO_DIMS;

@@ -65,7 +65,7 @@ static void branch(const struct step *s)
     add_promised_shapes(s, s->outputs);
 }
 
-/* The outputs are what holds before every round, and so after the last. */
+/* The outputs get the facts that hold before every round, and so after the last. */
 static void loop(const struct step *s)
 {
     const struct body *const body = inference_function(s, "body", 0);

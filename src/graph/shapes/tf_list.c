@@ -187,7 +187,7 @@ static void array_concat(const struct step *s)
     give(s, 1, DIMS(SIZE_UNKNOWN));
 }
 
-/* Input 1 is what was pushed, in some other round, where a symbol stood for another size. */
+/* Input 1 is the tensor that was pushed. That was in another round, where its symbols meant other sizes. */
 static void stack_pop(const struct step *s)
 {
     const struct array *const pushed = in_fact(s, 1)->value;

@@ -11,7 +11,7 @@ static void broadcast(const struct step *s)
     give(s, 0, d);
 }
 
-/* If told to, these answer with one boolean for operands that do not broadcast. */
+/* With incompatible_shape_error off, these give a single boolean for operands that do not broadcast. */
 static void equality(const struct step *s)
 {
     const struct fact *const a = in_fact(s, 0);

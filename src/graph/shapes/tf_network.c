@@ -212,7 +212,7 @@ static void trade_depth(const struct step *s)
         give(s, 0, d);
 }
 
-/* BatchToSpace and its ND form, or with `number` set SpaceToBatch and its. The last input pads or crops. */
+/* BatchToSpace(ND), or with `number` set SpaceToBatch(ND). The last input pads or crops. */
 static void trade_batch(const struct step *s)
 {
     const int64_t block = size_from(attr_integer(s->node, "block_size", SIZE_UNKNOWN));

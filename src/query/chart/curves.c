@@ -116,7 +116,7 @@ static void push_once(name_list *tags, const struct name *tag)
     VEC_PUSH(tags, tag);
 }
 
-/* Runs of one sweep name their tags alike, so a few are asked: the focused one first. */
+/* The runs of a sweep name their tags alike, so only a few are checked, starting with the focused one. */
 static struct tag_pair find_pair(const struct curve_choice *choice, const struct name *tag)
 {
     enum { RUNS_ASKED = 3 };
@@ -179,7 +179,7 @@ static void drop_untimed(struct plot *plot)
     plot->members.len = kept;
 }
 
-/* Where tags are merged it is they that differ in colour, and the runs, if they are few, in the style of line. */
+/* When tags are merged, colour distinguishes the tags, and line style the runs if there are few. */
 static void colour_by_tag(struct plot *plot)
 {
     VEC_EACH (i, &plot->lines)
@@ -200,7 +200,7 @@ static void colour_by_tag(struct plot *plot)
     }
 }
 
-/* NULL unless it suits every curve, so that none is lost to an axis that nobody asked for. */
+/* The x tag that the logs declare. NULL unless it suits every curve, so that an automatic choice never hides one. */
 static const struct name *declared_x_tag(const struct curve_choice *choice, const name_list *tags)
 {
     const struct name *agreed = NULL;

@@ -4,7 +4,7 @@
 #include "query/chart/plot.h"
 
 struct heat_frame {
-    const struct name *subject; /* what the series are; another starts the picture afresh */
+    const struct name *subject; /* names the set of series; a change restarts the picture */
     enum x_measure axis;        /* not X_TAG */
     struct scale x;
     int columns, rows; /* with fewer rows than series, neighbours share one */
@@ -25,7 +25,7 @@ struct heat_map {
     struct heat_peak peak;        /* when the picture was last finished */
 
     size_t next;       /* the series that is to be added to `row` */
-    uint64_t versions; /* the sum of the series', when the first was added */
+    uint64_t versions; /* the sum of the series' versions, when the first was added */
     VEC(double) row;
     struct heat_peak peak_so_far;
     struct trace trace;

@@ -18,7 +18,7 @@ struct entry {
     struct trace_frame made_for;
     uint64_t version;
     double weight;
-    uint64_t stamp, growing_until; /* the latter is a frame */
+    uint64_t stamp, growing_until; /* `growing_until` is a frame number */
     bool complete;
 
     /* What the extent was made from. */
@@ -28,7 +28,7 @@ struct entry {
     uint64_t extent_version;
     bool extent_positive;
     bool jitters;
-    bool is_positive; /* every finite value, superseded or not */
+    bool is_positive; /* all its finite values are, including superseded ones */
 };
 
 static void free_entry(struct entry *e)
@@ -159,7 +159,7 @@ static bool same_frame(const struct trace_frame *a, const struct trace_frame *b)
            a->columns == b->columns && a->log_y == b->log_y;
 }
 
-/* By the rate of logging, so that a run that has just begun is smoothed as its elders are. */
+/* The automatic weight depends on the logging rate, so a run that has just begun is smoothed like older ones. */
 static double weight_for(const struct plot *p, const struct curve *c, const struct entry *e)
 {
     if (!(c->series->stats.min < c->series->stats.max))
@@ -168,11 +168,11 @@ static double weight_for(const struct plot *p, const struct curve *c, const stru
         return p->settings.smoothing;
     const double share = (p->x.hi - p->x.lo) / (e->extent.hi - e->extent.lo);
     const double gaps = (double)(chain_count(&c->series->all) - 1);
-    /* A short curve beside far longer ones would be left with nothing but its mean. */
+    /* The cap keeps a short curve beside far longer ones from being smoothed down to its mean. */
     return e->jitters && isfinite(share) ? smoothing_for_density(gaps * fmin(share, MOST_WIDENING)) : 0;
 }
 
-/* Returns whether it had to work. With `may_wait`, leaves the curve with no trace rather than do so. */
+/* Returns whether the curve had to be traced again. With `may_wait`, that is put off, and the curve gets no trace. */
 static bool trace_curve(struct plot *p, struct curve *c, struct plot_cache *cache, bool may_wait)
 {
     struct entry *const e = entry_for(cache, c->series, NULL);
@@ -213,7 +213,7 @@ static bool trace_curve(struct plot *p, struct curve *c, struct plot_cache *cach
     return true;
 }
 
-/* Differs whenever the group's band would. 0 if that cannot be told. */
+/* A hash that changes whenever the group's band would. 0 if it cannot be computed. */
 static uint64_t band_stamp(const struct plot *p, const struct curve *group)
 {
     uint64_t stamp = hash_mix(p->settings.band, p->settings.log_y);
@@ -225,11 +225,11 @@ static uint64_t band_stamp(const struct plot *p, const struct curve *group)
     return stamp;
 }
 
-/* Groups may hold thousands of runs, so those that there is no time for join in later frames. */
+/* Groups may hold thousands of runs, so those that miss the deadline are added in later frames. */
 static void trace_groups(struct plot *p, struct plot_cache *cache)
 {
     enum { ALWAYS_TRACED = 64 };
-    /* Among so many runs a frame's time may be gone already, and each further frame costs as much again. */
+    /* With so many runs the deadline may have passed already. Allow a minimum, since each extra frame is as costly. */
     const double deadline = fmax(cache->deadline, clock_steady() + LEAST_GROUP_SECONDS);
     size_t traced = 0;
     VEC_EACH (i, &p->members) {
@@ -248,7 +248,7 @@ static void trace_groups(struct plot *p, struct plot_cache *cache)
     }
 }
 
-/* A lone point cannot tell, so then the other curves do. */
+/* Judged by the focused curve or, if that has only one point, by the first curve that has more. */
 static bool is_stepless(const struct plot *p)
 {
     const struct curve *judge = plot_focus(p);

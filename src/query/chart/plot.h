@@ -6,7 +6,7 @@
 #include "query/chart/restart.h"
 #include "query/chart/trace.h"
 
-enum x_measure { X_STEP, X_RELATIVE, X_CLOCK, X_TAG /* never in settings, where x_tag stands for it */ };
+enum x_measure { X_STEP, X_RELATIVE, X_CLOCK, X_TAG /* never in settings, which use x_tag instead */ };
 enum band { BAND_DEVIATION, BAND_RANGE, BAND_NONE, BAND_COUNT };
 
 enum clipping {
@@ -22,7 +22,7 @@ enum clipping {
 struct plot_settings {
     enum x_measure axis;
     const struct name *x_tag; /* instead of `axis`; may be NULL */
-    bool steps_chosen;        /* otherwise X_STEP gives way to a declared tag, which curves_choose puts in x_tag */
+    bool steps_chosen;        /* otherwise a declared tag replaces X_STEP; curves_choose puts it in x_tag */
     bool log_x, log_y;
     bool paired; /* validation goes beside training */
     enum band band;
@@ -41,16 +41,16 @@ struct curve {
     uint32_t colour;
     bool focused;
     uint8_t line;                      /* its style, as a position in the plot's `lines` */
-    size_t first_member, member_count; /* if it stands for a group */
+    size_t first_member, member_count; /* if the curve is a group */
 
     /* Set by plot_compute, and valid until the model or the cache changes. */
     const struct chain *points;
     struct x_axis x_axis;
-    const struct trace *trace, *superseded; /* the latter is NULL if no point is */
+    const struct trace *trace, *superseded; /* `superseded` is NULL if there are no such points */
     const struct smoothing *smoothing;      /* NULL if the curve is not smoothed */
     const struct restarts *restarts;
-    bool is_clipped; /* it has diverged, and the y range leaves some of it out, for the sake of the others */
-    uint64_t stamp;  /* changes with its traces; 0 for a group, and for a series that has lately grown */
+    bool is_clipped; /* it has diverged, so the y range omits part of it to keep the others readable */
+    uint64_t stamp;  /* changes with its traces; 0 for a group, and for a series that has grown recently */
 };
 
 struct plot {
@@ -58,14 +58,14 @@ struct plot {
 
     /* Set by curves_choose. */
     VEC(struct curve) curves, members;
-    VEC(const struct name *) lines; /* what each line style stands for */
+    VEC(const struct name *) lines; /* what each line style denotes */
     const struct name *main_tag;
-    const struct run *baseline; /* may be NULL */
-    size_t left_out, without_x; /* series that there were too many to draw, and that have no place on the x axis */
-    bool unplaced;              /* placing points against x_tag ran out of time */
-    size_t without_times;       /* series left off a time axis because their logs record no wall times */
-    bool untimed;               /* no series has wall times */
-    bool numbered;              /* some series has neither steps nor times, and runs along the numbers of its points */
+    const struct run *baseline;      /* may be NULL */
+    size_t left_out, without_x;      /* series omitted: beyond the limit, and with no place on the x axis */
+    bool unplaced;                   /* placing points against x_tag ran out of time */
+    size_t without_times;            /* series left off a time axis because their logs record no wall times */
+    bool untimed;                    /* no series has wall times */
+    bool numbered;                   /* some series has neither steps nor times, and is plotted by point index */
     VEC(const struct name *) merged; /* the tags, by colour, if there are several; `lines` then tells runs apart */
     size_t tags_left_out;            /* set by the caller */
 
@@ -81,7 +81,7 @@ struct plot {
     struct backdrop {
         uint64_t key;
         struct buffer dots;
-    } backdrop;      /* kept for the painter too: the curves that stay as they are */
+    } backdrop;      /* also for the painter: a cached picture of the curves that are not changing */
     bool clipped;    /* some current value lies outside y */
     bool unfinished; /* smoothing ran out of time; compute again for the rest */
 };
@@ -107,7 +107,7 @@ const struct curve *plot_focus(const struct plot *p);
 enum tick_style x_measure_ticks(enum x_measure axis);
 double curve_x(const struct curve *c, uint64_t index);
 
-/* The line that stands for a curve: a group's mean, or the smoothed one if there is one. */
+/* The curve's main line: a group's mean, or else the smoothed line if there is one. */
 static inline const strokes *curve_line(const struct curve *c)
 {
     return c->smoothing || c->member_count ? &c->trace->smoothed : &c->trace->raw;

@@ -10,5 +10,5 @@ struct restarts {
     size_t count;
 };
 
-/* The first points that come from another file than the point before, or at a lower step. */
+/* Finds the points that come from a different file than the point before, or have a lower step. */
 void restarts_find(struct restarts *out, struct x_axis axis, const struct chain *all);

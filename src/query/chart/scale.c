@@ -20,7 +20,7 @@ struct scale scale_around(double lo, double hi, bool log, double margin)
 {
     if (!(lo <= hi) || !isfinite(lo) || !isfinite(hi) || (log && lo <= 0))
         return log ? (struct scale){0.1, 10, true} : (struct scale){0, 1, false};
-    /* A logarithm spends up to ten bits on the exponent, so it cannot tell apart values that are as close. */
+    /* A logarithm spends up to ten bits on the exponent, so a log scale resolves close values less finely. */
     const double resolution = (log ? 4096 : 4) * DBL_EPSILON;
     if (hi - lo <= fmax(fabs(lo), fabs(hi)) * resolution || hi - lo < DBL_MIN * 16) {
         const double half = fabs(lo) < DBL_MIN * 1e6 ? 1 : fabs(lo) / 2;

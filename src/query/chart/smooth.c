@@ -22,7 +22,7 @@ void smooth_values(struct average *state, double weight, double *values, size_t 
     *state = a;
 }
 
-/* The usual case, two points at a time: each result then waits on the one two back, which halves the time. */
+/* The usual case, two points at a time: each result then depends on the one two back, which halves the time. */
 static void sum_up_steady(struct smoothed_block *out, double weight, const double *values, size_t count)
 {
     const double rest = 1 - weight;

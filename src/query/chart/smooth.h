@@ -1,4 +1,4 @@
-/* TensorBoard's smoothing: an exponential moving average, corrected for its start, that steps over NaN and Inf. */
+/* TensorBoard's smoothing: an exponential moving average, corrected for its start, that skips NaN and Inf. */
 #pragma once
 
 #include "model/chain.h"
@@ -32,5 +32,5 @@ double smoothing_at(const struct smoothing *s, const struct chain *chain, uint64
 
 /* Whether the values jitter. A schedule or a counter does not, and smoothing would only draw it twice. */
 bool smoothing_would_help(const struct chain *chain);
-/* The greatest usual weight that lags by about a hundredth of the chart at most, with so many points across it. */
+/* The largest usual weight whose lag is at most about 1% of a chart that has `points` across it. */
 double smoothing_for_density(double points);

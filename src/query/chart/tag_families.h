@@ -30,5 +30,5 @@ static inline const struct tag_family *tag_family_of(const struct tag_families *
     return index < f->family_at.len && f->family_at.at[index] != SIZE_MAX ? &f->each.at[f->family_at.at[index]] : NULL;
 }
 
-/* The part of a member's tag that the star stands for. */
+/* The part of a member's tag that the star replaces. */
 struct bytes tag_family_part(const struct tag_family *family, const struct name *tag);

@@ -39,7 +39,7 @@ __attribute__((always_inline)) static inline void add_stroke(struct tracer *t, c
         last->sum += next->sum;
         last->count += next->count;
     } else {
-        /* No line leads from a stray point back to where the curve had come to. */
+        /* After a stray point that jumped backwards, draw no line back to where the curve was. */
         const bool leaves_stray =
             last && t->out->len > 1 && last->column < last[-1].column && next->column >= last[-1].column;
         const bool joined = last && !t->broken && next->column > last->column && !leaves_stray;
@@ -59,7 +59,7 @@ static void note_off_scale(const struct tracing *t, int column, double value)
                                                           : OFF_MINUS_INFINITY;
 }
 
-/* Where a block's points lie, and for each the end of the points from there on that share its column. */
+/* The x of each point of a block, and the end of the stretch of points that share its column. */
 struct block_columns {
     double xs[BLOCK_POINTS];
     uint16_t column_ends[BLOCK_POINTS];
@@ -195,7 +195,8 @@ void trace_measure(struct trace *t, int columns)
     t->range = range;
 }
 
-/* Steps that start again and again cross the chart many times. Their outline is all that can be seen of them. */
+/* When steps restart repeatedly, the line crosses the chart many times and only its outline is visible, so merge the
+ * passes. */
 static void fold_passes(strokes *line, int columns)
 {
     struct stroke *const outline = xcalloc((size_t)columns + 2, sizeof *outline);
@@ -258,7 +259,7 @@ static double excursion(const struct stroke *raw, const struct stroke *smoothed)
 void trace_extremes(const struct trace *t, strokes *out)
 {
     enum { TIMES_THE_MEAN = 5 };
-    /* The two differ while smoothing is unfinished, or where a log axis breaks one of them. Then all is kept. */
+    /* The lengths differ while smoothing is unfinished, or if a log axis breaks one line. Then every stroke is kept. */
     const bool aligned = t->raw.len == t->smoothed.len;
     double mean = 0;
     for (size_t i = 0; aligned && i < t->raw.len; i++)

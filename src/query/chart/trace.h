@@ -38,7 +38,7 @@ void trace_build(struct trace *t, const struct chain *chain, const struct chain 
                  const struct smoothing *smoothing, const struct trace_frame *frame);
 /* Sets `range`, for a trace that was made some other way. */
 void trace_measure(struct trace *t, int columns);
-/* What the smoothed line hides most at this zoom: leaves in `out` the raw strokes that lie much further from it than
- * the others do, joined to it. This only thins out a picture; analysis/spike.h says what a spike is. */
+/* Leaves in `out` the raw strokes that lie unusually far from the smoothed line at this zoom, joined to that line. This
+ * only thins out a picture; analysis/spike.h defines spikes. */
 void trace_extremes(const struct trace *t, strokes *out);
 void trace_free(struct trace *t);

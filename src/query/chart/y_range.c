@@ -5,7 +5,7 @@
 
 #include <float.h>
 
-/* What superseded points may add to the range, in heights of it. */
+/* How much superseded points may extend the range, as a multiple of its height. */
 #define SUPERSEDED_HEIGHTS 1.0
 /* What a diverged curve may add to the healthy ones' range, as a share of its height. */
 #define SPARE_HEIGHT 0.25
@@ -64,7 +64,8 @@ struct peers {
     struct curve_norm norm;
 };
 
-/* With nothing healthy to go by, a curve keeps what is of the same order as its first half. */
+/* With no healthy curve to compare with, include the values of the same order of magnitude as the curve's first
+ * half. */
 static void include_until_blow_up(const struct plot *p, const struct curve *c, struct range *range)
 {
     const strokes *const line = &c->trace->raw;
@@ -80,7 +81,8 @@ static void include_until_blow_up(const struct plot *p, const struct curve *c, s
     }
 }
 
-/* A diverged curve keeps its start, its best value, and whatever costs the healthy ones little room. */
+/* Of a diverged curve, include its start, its best value, and any extreme that extends the healthy range only a
+ * little. */
 static void include_diverged(const struct peers *peers, struct curve_values c, struct range healthy,
                              struct range *range)
 {
@@ -101,7 +103,7 @@ static void include_peers(const struct peers *peers, struct range *range)
     struct range healthy = EMPTY_RANGE;
     VEC_EACH (i, &peers->curves) {
         const struct curve_values values = peers->values.at[i];
-        /* Whoever zooms in on a run wants to see it. */
+        /* When zoomed, the focused run is shown in full even if it has diverged. */
         if ((p->settings.zoomed && peers->curves.at[i]->focused) || !curve_has_diverged(&peers->norm, values))
             range_include(&healthy, values.range.lo, values.range.hi);
     }
@@ -213,7 +215,7 @@ void y_range_choose(struct plot *p)
                              : with_superseded(p, p->settings.clipping == CLIP_NOTHING ? all : without_diverged(p));
     if (range.lo > range.hi)
         range = all;
-    /* Smoothing a constant leaves rounding errors, which are no range to fill a chart with. */
+    /* Smoothing a constant leaves rounding errors, which should not be magnified to fill the chart. */
     if (range.hi > range.lo && range.hi - range.lo < fabs(range.hi) * ROUNDING)
         all = range = (struct range){range.hi, range.hi};
     p->y = scale_around(range.lo, range.hi, p->settings.log_y, MARGIN);

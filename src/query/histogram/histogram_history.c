@@ -30,7 +30,7 @@ void slice_pour(const struct slice *s, const struct bins *into)
         const double left = s->origin + i * s->width;
         if (s->shares[i] == 0)
             continue;
-        /* Most lie within one of the wider bins, and a frame pours them all. */
+        /* The fast path: most source bins lie within one target bin, and every frame processes them all. */
         if (from >= 0 && from + stride < len && (int)from == (int)(from + stride))
             into->counts[(int)from] += s->shares[i];
         else

@@ -7,7 +7,7 @@ static bool contains(const struct name *whole, struct bytes part)
     return whole && memmem(whole->text, whole->len, part.data, part.len);
 }
 
-/* A shell completes a run's name with the PATH before it. */
+/* Shell completion puts the PATH before a run's name. */
 static const struct run *run_at_path(const struct model *m, struct bytes path)
 {
     const struct run *run = NULL;

@@ -11,6 +11,6 @@ const struct run *baseline_find(const struct model *m, const struct name *wanted
 /* Where training and validation are logged as two runs, the half of the baseline that corresponds to the run. */
 const struct run *baseline_for(const struct run *baseline, const struct run *run);
 
-/* The series' last value less the baseline's at the same step, which is interpolated between its points. False if
- * the baseline lacks the tag, or has no points on both sides of that step. */
+/* The series' last value minus the baseline's at the same step, which is interpolated between its points. False if the
+ * baseline lacks the tag, or has no points on both sides of that step. */
 bool baseline_delta(const struct run *baseline, const struct series *s, double *delta);

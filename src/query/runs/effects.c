@@ -26,7 +26,7 @@ struct level {
 
 typedef VEC(struct level) level_list;
 
-/* Sums of these stand for sets, so neighbouring numbers need two rounds to look unrelated. */
+/* Sets are hashed by summing these, so consecutive numbers need two rounds of mixing to look unrelated. */
 static uint64_t scramble(uint64_t x)
 {
     return hash_mix(hash_mix(0, x), 0);
@@ -96,7 +96,8 @@ static struct moments gather_levels(const struct effects *e, const struct name *
     return all;
 }
 
-/* As in a random search. Seeds, and whole numbers that never repeat, only name the runs. */
+/* Whether there are too many distinct values, as in a random search. Seeds, and integers that never repeat, are only
+ * identifiers, and get no ranges. */
 static bool needs_ranges(const struct name *name, const level_list *levels, size_t runs)
 {
     bool is_quantity = levels->len < runs;

@@ -8,20 +8,19 @@ enum effect_verdict { EFFECT_CLEAR, EFFECT_MAY_BE_CHANCE, EFFECT_TOO_FEW_RUNS, E
 struct effect {
     const struct name *name;
     enum effect_verdict verdict;
-    double explained;        /* omega squared, from 0 to 1; NaN if it cannot be told */
-    struct datum best_value; /* that with the best mean; for a range, that of its best run */
+    double explained;        /* omega squared, from 0 to 1; NaN if it cannot be estimated */
+    struct datum best_value; /* the value with the best mean; for a range, the value of its best run */
     size_t runs, values;
     bool by_ranges;          /* there are too many values to take each alone */
-    const struct name *twin; /* another that divides the runs in just the same way; may be NULL */
-    uint64_t division;       /* a hash of that way */
+    const struct name *twin; /* another hyperparameter that partitions the runs identically; may be NULL */
+    uint64_t division;       /* a hash of that partition */
 };
 
 /* A zeroed one is empty. The runs must last until it is finished. */
 struct effects {
     struct run_field metric;
     VEC(struct effect_sample) samples;
-    size_t runs, diverged,
-        live; /* those that count, those left out as not finite, and those of the first still going */
+    size_t runs, diverged, live; /* runs counted, runs left out as not finite, and counted runs still going */
     name_list pending;
     VEC(struct effect) ranked; /* strongest first, once it is finished */
 };

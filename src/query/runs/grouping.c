@@ -72,7 +72,7 @@ static void put_key(struct buffer *out, const struct grouping *g, const struct r
     } else if (g->rule == GROUP_BY_REGEX && regex_find(g->regex, name, true, &found)) {
         buffer_add(out, bytes_at(name.data + found.start, found.end - found.start));
     } else {
-        buffer_add(out, name); /* a run that the rule says nothing about stays by itself */
+        buffer_add(out, name); /* a run that the rule does not match is a group of its own */
     }
 }
 

@@ -31,7 +31,7 @@ bool grouping_parse(struct grouping *g, const char *text, struct error *err);
 /* After the model or the rule has changed. */
 void grouping_sync(struct grouping *g, const struct model *m);
 void grouping_free(struct grouping *g);
-/* What follows "by". */
+/* Appends the rule as the words that follow "by". */
 void grouping_describe(struct buffer *out, const struct grouping *g);
 
 /* NULL if nothing is grouped. */

@@ -106,7 +106,7 @@ static int steady_movement_of(const struct series *s)
     return sum / (PARTS - 1);
 }
 
-/* Adds up the movements of some of the runs that have the tag. Leaves in *asked how many those were. */
+/* Sums `movement` over a sample of the runs that have the tag, and leaves the sample's size in *asked. */
 static int count_votes(const struct model *m, const struct name *tag, int (*movement)(const struct series *s),
                        int *asked)
 {
@@ -121,7 +121,8 @@ static int count_votes(const struct model *m, const struct name *tag, int (*move
     return votes;
 }
 
-/* A name that points both ways, as IoU.error does, gives way to a single curve. A loss that rises has gone wrong. */
+/* Whether the curves override the direction that the name suggests. One curve is enough for an ambiguous name, such as
+ * IoU.error. A loss is never overridden: if it rises, training has gone wrong. */
 static bool curves_overrule(const struct model *m, const struct name *tag, enum direction named)
 {
     enum { TELLING_RUNS = 3 };
@@ -173,7 +174,7 @@ static enum phase split_of(const struct name *tag, struct buffer *stem)
     return phase_in_name(name_bytes(tag));
 }
 
-/* A quick test that spares most of a run's tags from being taken apart. */
+/* A quick test that avoids parsing most of a run's tags. */
 static bool has_every_word(const struct name *tag, struct bytes words)
 {
     for (struct bytes word; (word = bytes_cut(&words, ' ')).len;)

@@ -5,18 +5,18 @@
 #include "model/model.h"
 
 enum direction metric_direction_by_name(const struct name *tag);
-/* Which values are better. If no log declares it, the name tells, unless it says nothing or the curves clearly move
- * the other way. */
+/* Which values are better. Unless a log declares it, this is guessed from the name, or from the curves if the name
+ * gives no hint or they clearly move the other way. */
 enum direction metric_direction(const struct model *m, const struct name *tag);
 
-/* Where nothing tells, lower is taken for better. */
+/* If the direction is unknown, lower counts as better. */
 static inline bool metric_higher_is_better(const struct model *m, const struct name *tag)
 {
     return metric_direction(m, tag) == DIRECTION_HIGHER;
 }
 
-/* For series_point; NO_POINT if no value is finite. A placeholder at step 0, or a loss of 0 that stands for NaN, is not
- * the best value. */
+/* For series_point; NO_POINT if no value is finite. A placeholder at step 0, or a loss of 0 logged in place of NaN, is
+ * not the best value. */
 uint64_t metric_best_at(const struct series *s, bool highest);
 
 struct tag_pair {

@@ -45,8 +45,8 @@ static struct position by_steps(const struct run *run, double planned)
     return (struct position){planned, done, run->has_steps && planned > 0 && done >= planned - 1};
 }
 
-/* For a series with whole epochs. The pace between the starts of epochs is a little off if not every step is logged, so
- * it is exact only if the step that ends the epoch before the last bears it out. */
+/* For a series of whole epochs. The distance between the starts of epochs is slightly off if not every step is logged,
+ * so it is exact only if the last step of the second-to-last epoch confirms it. */
 static double steps_per_epoch(const struct series *epoch, bool *is_exact)
 {
     const struct series_stats *const stats = &epoch->stats;

@@ -1,4 +1,4 @@
-/* The things that can be said of a run: the columns of the table, and the keys to sort and filter by. */
+/* The properties of a run: the columns of the table, and the keys to sort and filter by. */
 #pragma once
 
 #include "model/run_relations.h"

@@ -11,8 +11,8 @@ struct term {
     bool negated;
     struct regex *regex; /* may be NULL in a comparison */
     const struct name *key, *text;
-    uint8_t accepted; /* a set of enum outcome; empty if the term is no comparison */
-    double number;    /* NaN if the text is none */
+    uint8_t accepted; /* a set of enum outcome; empty if the term is not a comparison */
+    double number;    /* NaN if the text is not a number */
     struct run_field field;
 };
 

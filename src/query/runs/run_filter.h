@@ -21,6 +21,6 @@ void run_filter_set_basis(struct run_filter *f, struct comparison_basis basis);
 bool run_filter_matches(const struct run_filter *f, const struct run *run, double now);
 /* Whether the answer can change while the catalogue does not. */
 bool run_filter_is_volatile(const struct run_filter *f);
-/* The first term about names, to be marked; may be NULL. */
+/* The regex of the first name term, for highlighting; may be NULL. */
 struct regex *run_filter_regex(const struct run_filter *f);
 bool run_filter_gave_up(const struct run_filter *f, struct error *err);

@@ -30,7 +30,7 @@ static struct bytes short_id(const struct name *name)
     return bytes_at(name->text + start, len == ID_BYTES || (has_digit && len == UUID_BYTES) ? ID_BYTES : 0);
 }
 
-/* Follows each title that repeats with the run's id, or with its whole name. */
+/* Appends the run's id, or its whole name, to each title that is not unique. */
 static void tell_apart(const struct run *const *runs, name_list *texts, bool by_id)
 {
     struct map first = {0};
@@ -135,7 +135,7 @@ void run_looks_colour(struct run_looks *l, const struct run *const *shown, size_
     }
     len = few ? len : 0;
 
-    /* Each keeps the colour that it has if it can, those that were shown before having first claim. */
+    /* Each run keeps its current colour if it can. Runs that were already shown have priority. */
     bool taken[COLOURS] = {0};
     bool served[COLOURS] = {0};
     for (int round = 0; round < 3; round++) {

@@ -24,8 +24,8 @@ struct run_looks {
 /* Labels each run by its title or its name, less what they share. It costs little while those stay the same. */
 void run_looks_label(struct run_looks *l, const struct run *const *runs, size_t count, const struct grouping *grouping);
 
-/* There are few colours, so runs share them. If few enough are shown, this gives each of those one of its own.
- * `among` is the number of runs that there are. */
+/* There are few colours, so runs share them. If few enough runs are shown, this gives each a colour of its own. `among`
+ * is the total number of runs. */
 void run_looks_colour(struct run_looks *l, const struct run *const *shown, size_t count, size_t among,
                       const struct grouping *grouping);
 void run_looks_free(struct run_looks *l);

@@ -149,7 +149,7 @@ static size_t count_having(const struct run_table *t, const struct name *tag)
     return count;
 }
 
-/* The most telling of a few runs' leading series, among those that are common. NULL if none was found. */
+/* Samples a few runs' leading series, and picks the best of those whose tag many runs have. NULL if none was found. */
 static const struct series *typical_series(const struct run_table *t)
 {
     enum { MOST_TRIED = 16, MOST_TAGS_TRIED = 4000 };

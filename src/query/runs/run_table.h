@@ -13,7 +13,7 @@ struct run_row {
     const struct run *const *runs;
     size_t count;
 
-    size_t hidden;    /* more runs, after those, which count for nothing */
+    size_t hidden;    /* further runs after those, which the row's figures ignore */
     struct datum key; /* for sorting */
     bool ranks_last;  /* its runs have diverged, or lack the metric */
 };

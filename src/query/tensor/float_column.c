@@ -68,7 +68,7 @@ static const char *spell_nonfinite(double value, bool with_sign)
     return word + (word[0] == '+' && !with_sign);
 }
 
-/* From here on, a type has too few digits to reach the point. */
+/* The magnitude from which an exponent is used, since the type has too few digits to reach the decimal point. */
 static double least_with_exponent(enum dtype type)
 {
     const uint8_t zero[LARGEST_ELEMENT] = {0};
@@ -87,7 +87,7 @@ static bool needs_exponents(enum dtype type, const uint8_t *first, size_t count)
     return most >= MIN(least_with_exponent(type), 1e8) || least < 1e-4 || most / least > 1000;
 }
 
-/* From the point on. */
+/* The width from the decimal point onwards. */
 static int width_of_tail(const struct float_column *c)
 {
     return 1 + c->after + (c->is_scientific ? 2 + c->exponent : 0);
@@ -113,7 +113,7 @@ struct float_column float_column_fit(enum dtype type, const uint8_t *first, size
     return c;
 }
 
-/* With exponents, every number gets as many digits as the longest, and they are its true ones. */
+/* In scientific notation, every number gets as many digits as the longest: its real digits, not zero padding. */
 static void put_scientific(struct buffer *out, const struct float_column *c, double value)
 {
     char text[NUMBER_TEXT_MAX];

@@ -16,14 +16,14 @@ struct stats_pass {
     struct tensor_stats *stats;
     uint8_t raw[CHUNK * LARGEST_ELEMENT];
     double values[CHUNK];
-    float *narrow; /* for a large tensor of one or two bytes an element, what each bit pattern stands for */
+    float *narrow; /* for a large tensor of 1- or 2-byte elements, the value of each bit pattern */
 
     double lo, hi, sum, shrunk_sum;
     long double norm_squared;
     double half_span, half_bin, squares;
 };
 
-/* Each of the first `len` values stands for `weight` elements. */
+/* Each of the first `len` values counts as `weight` elements. */
 typedef void chunk_visitor(struct stats_pass *s, size_t len, uint64_t weight);
 
 static void convert(struct stats_pass *s, size_t len)
@@ -261,7 +261,7 @@ static void draw_axis(struct buffer *out, const struct tensor_stats *s, int64_t 
     buffer_printf(out, "%s\n", hi.text);
 }
 
-/* Few elements in many bars would show only noise. Every bar but the last gets as many bins. */
+/* Few elements in many bars would show only noise. All bars but the last get the same number of bins. */
 static size_t bins_to_a_bar(const struct tensor_stats *s, size_t room)
 {
     const size_t for_sample = s->bin_count < STATS_BINS || s->finite >= 2000 ? 1 : s->finite >= 200 ? 2 : 4;

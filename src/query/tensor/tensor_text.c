@@ -24,7 +24,7 @@ static void trim(struct excerpt_axis *axis, uint64_t head, uint64_t tail)
         *axis = (struct excerpt_axis){axis->size, head, tail};
 }
 
-/* Three from each end of every axis can still be billions, and then the outer axes give way. */
+/* Three elements from each end of every axis can still be billions. Then the outer axes are trimmed further. */
 static void choose_elements(struct excerpt *e, const struct tensor *t, struct excerpt_size size)
 {
     for (uint32_t i = 0; i < t->shape.rank; i++) {

@@ -13,7 +13,7 @@ struct excerpt_size {
 #define EXCERPT_USUAL ((struct excerpt_size){1000, 7776})
 
 struct excerpt_axis {
-    uint64_t size, head, tail; /* so many are shown from each end */
+    uint64_t size, head, tail; /* `head` and `tail` elements are shown, from the start and the end */
 };
 
 /* The elements that are shown, as text. It borrows nothing, and a zeroed one is empty. */

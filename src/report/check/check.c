@@ -30,7 +30,8 @@ void check_write(struct check *c, struct finding f, const char *format, ...)
     buffer_free(&detail);
 }
 
-/* Going wrong is just what takes a run out of `--where state=live` or `--where 'loss<5'`. */
+/* A run stays watched once it has passed the filter, since failing is exactly what makes it stop matching `--where
+ * state=live` or `--where 'loss<5'`. */
 bool check_watches(struct check *c, const struct run *run)
 {
     if (report_wants_run(c->report, run))
@@ -38,7 +39,7 @@ bool check_watches(struct check *c, const struct run *run)
     return map_get(&c->watched, map_key(run->name)) != NULL;
 }
 
-/* With --new, a failure from before is old until a later try has cleared it. */
+/* With --new, a failure from before the start is ignored until a later attempt has cleared it. */
 static void check_outcomes(struct check *c)
 {
     VEC_EACH (i, &c->report->model.runs) {
@@ -61,7 +62,7 @@ static void check_all(struct check *c, enum check_pass pass)
     check_files(c);
     check_outcomes(c);
     check_weights(c);
-    /* The silence of a job that has ended is no fault. */
+    /* Silence is not a problem once the process has ended. */
     if (c->report->request->stale_after > 0 && !c->process_ended)
         check_silence(c);
 }
@@ -75,7 +76,7 @@ static bool watches_more(struct check *c)
     return c->watched.len > before;
 }
 
-/* Until there is a problem, or the process has ended and no fault is waiting to mend. */
+/* Follows until there is a problem, or until the process has ended and no fault may still prove transient. */
 static void follow(struct check *c)
 {
     struct report *const r = c->report;
@@ -93,7 +94,7 @@ static void follow(struct check *c)
         c->process_ended = c->process_ended || ends;
         if (!ends)
             report_await_change(r, clock_steady() + fmin(c->due - clock_wall(), patience));
-        /* Files are polled seldom once they are quiet, so none is blamed without a fresh look. */
+        /* Quiet files are polled rarely, so look at them again before reporting anything. */
         const bool is_due = ends || clock_wall() >= c->due;
         if (is_due)
             report_catch_up(r);
@@ -161,7 +162,7 @@ enum exit_status report_check(struct report *r)
     if (r->request->model_path && !(has_records && check_read_rules(&c)))
         return EXIT_TROUBLE;
     rows_start(&c.rows, r->request->format, "run problem tag step file offset detail record index");
-    /* Beside runs, a data set is large and not what was asked about. */
+    /* Record files are large, so they are checked only with --model, or if there are no runs to check or follow. */
     if (r->request->model_path || (!r->model.runs.len && !r->request->follow))
         check_records(&c);
     if (r->request->follow)
@@ -171,7 +172,7 @@ enum exit_status report_check(struct report *r)
     const uint64_t problems = rows_finish(&c.rows);
     if (r->request->weights || !r->model.runs.len)
         report_note_unread(r);
-    /* A check of nothing must not pass for a clean bill of health. */
+    /* If nothing was checked, do not report success. */
     if (!problems && !c.others_checked && !has_anything_to_check(&c)) {
         const bool of_weights =
             r->request->weights || (!r->model.runs.len && r->model.assets_of_kind[ASSET_CHECKPOINT]);

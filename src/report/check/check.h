@@ -5,7 +5,8 @@
 #include "report/report.h"
 #include "report/runs/seen_points.h"
 
-/* NFS can show zeros where data has yet to arrive, and a read can fail once. */
+/* How long a fault must last to be reported: NFS can show zeros where data has yet to arrive, and a read can fail
+ * once. */
 enum { MEND_SECONDS = 5 };
 
 struct finding {
@@ -20,7 +21,7 @@ struct finding {
 
 enum check_pass {
     PASS_BASELINE, /* for --new: takes note of what was there before the start */
-    PASS_LIVE,     /* more is being written, so damage may yet mend */
+    PASS_LIVE,     /* more is being written, so damage may be transient */
     PASS_FINAL,
 };
 
@@ -35,12 +36,12 @@ struct check {
     struct map versions;      /* of the series that have been checked */
     struct map old_faults;    /* that were there before --new began */
     struct map old_failures;  /* the names of the runs that had failed by then */
-    struct map faults_since;  /* the Unix time from which each has been there */
+    struct map faults_since;  /* the Unix time at which each fault was first seen */
     struct map watched;       /* the names of the runs that have passed --where at some time */
     example_rules rules;      /* from --model */
     uint64_t others_checked;  /* records, and tensors of checkpoints */
     uint64_t weights_checked; /* the tensors alone */
-    uint64_t weights_opaque;  /* passed over for their type */
+    uint64_t weights_opaque;  /* skipped because of their type */
     struct map checkpoints;   /* how far the check of each has come, by path */
     bool awaits_checkpoint;   /* that is still being written */
 };

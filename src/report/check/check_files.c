@@ -37,7 +37,7 @@ static bool has_lasted(struct check *c, struct map *present, const struct name *
     return c->pass == PASS_FINAL || clock_wall() >= *since + MEND_SECONDS;
 }
 
-/* What cannot be read is never old: nothing that is logged there would be seen. */
+/* An unreadable file is reported even with --new, since anything logged to it would be missed. */
 static bool stays_unreadable(struct check *c, struct map *present, const struct name *path)
 {
     if (c->pass == PASS_BASELINE)

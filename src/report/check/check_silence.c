@@ -38,7 +38,7 @@ void check_silence(struct check *c)
             run_has_ended(run) || (request->only_new && run->updated < c->started))
             continue;
         const double last_sign = related_activity_of(&activity, run);
-        /* An old run beside those that are being watched has stalled only when they have. */
+        /* A run that was already silent at the start counts as stalled only when the newest watched run does. */
         const bool was_silent =
             request->follow && (silence_is_too_long((struct silence){last_sign, request->stale_after}, c->started) ||
                                 (last_sign < c->started && !run_is_live(run, c->started)));

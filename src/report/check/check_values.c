@@ -40,7 +40,8 @@ static bool histogram_is_nonfinite(struct tally *t, const struct log_file *file,
     return false;
 }
 
-/* Whether any time in the range counts. What is logged while --new loads is new, unless its clock runs ahead. */
+/* Whether any time in the range is to be checked. Points logged while --new is loading count as new, unless their times
+ * are in the future. */
 static bool is_judged(const struct check *c, double earliest, double latest)
 {
     return c->pass != PASS_BASELINE || (latest >= c->started && earliest <= clock_wall());
@@ -126,7 +127,7 @@ void check_values(struct check *c)
     struct map versions = {0};
     VEC_EACH (i, &r->model.runs) {
         const struct run *const run = r->model.runs.at[i];
-        /* What is old stays old if its run passes the filter only later. */
+        /* The baseline pass covers every run, so that old points stay old if their run passes the filter later. */
         if (!check_watches(c, run) && c->pass != PASS_BASELINE)
             continue;
         for (size_t j = 0; j < run->kind_start[KIND_HISTOGRAM + 1]; j++)

@@ -130,7 +130,7 @@ static bool read_tensors(struct inspection *s)
     return !counts[WEIGHT_FAILED];
 }
 
-/* Whether what is wrong can no longer be put down to a checkpoint that is still being written. */
+/* Whether the files have been unchanged for so long that a fault cannot be due to a save in progress. */
 static bool is_settled(const struct check *c, struct known_checkpoint *known, uint64_t fingerprint)
 {
     if (known->progress == CHECKPOINT_UNSEEN || known->fingerprint != fingerprint) {
@@ -166,7 +166,7 @@ static void inspect(struct inspection *s, struct known_checkpoint *known, const 
         write_failures(s);
 }
 
-/* `seen` has the checkpoints that this pass has come to, since several PATHs can stand for one. */
+/* `seen` has the checkpoints that this pass has visited, since several PATHs can lead to the same one. */
 static void check_checkpoint(struct check *c, struct map *seen, const struct asset *a, struct known_checkpoint *known)
 {
     struct error note = {0};
@@ -204,7 +204,7 @@ static bool has_logs_in(const struct model *m, struct bytes path)
     return false;
 }
 
-/* Beside runs, checkpoints are large and not what was asked about, unless a PATH holds nothing else. */
+/* Checkpoints are large, so one is checked only with --weights, or if its PATH has no logs. */
 static bool is_asked_about(const struct check *c, const struct asset *a)
 {
     const struct report *const r = c->report;
@@ -217,7 +217,7 @@ static bool is_asked_about(const struct check *c, const struct asset *a)
     return !r->model.runs.len;
 }
 
-/* --where can say nothing of a checkpoint that lies in no run, so that one is checked. */
+/* --where cannot apply to a checkpoint outside any run, so such a checkpoint is always checked. */
 static bool passes_filters(struct check *c, const struct listed_checkpoint *listed)
 {
     const struct report *const r = c->report;
@@ -242,7 +242,7 @@ static struct known_checkpoint *recall(struct check *c, const struct asset *a)
 static void list_checkpoints(listed_checkpoints *out, const struct model *m)
 {
     checkpoints_in_order(out, m);
-    /* A model's file stands for the weights that it holds or, given alone, for those beside it. */
+    /* A model's file is listed for the weights that it holds or, if no checkpoint was found, for those beside it. */
     VEC_EACH (i, &m->assets) {
         const struct asset *const a = &m->assets.at[i];
         const bool has_checkpoint = a->kind == ASSET_SAVED_MODEL || a->kind == ASSET_META_GRAPH;

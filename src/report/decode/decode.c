@@ -53,7 +53,7 @@ static void start_rows(struct decoding *d, enum serialized_kind kind)
 
 static bool write_message(struct decoding *d, struct bytes bytes, struct error *err)
 {
-    /* No bytes are an empty message of whatever kind the others are. */
+    /* An empty record counts as an empty message of the same kind as the others. */
     if (!bytes.len && d->kind && d->kind != SERIALIZED_EXAMPLE)
         return true;
     const enum serialized_kind kind = serialized_parse(&d->message, bytes);
@@ -85,7 +85,7 @@ static void take_record(struct decoding *d, const struct record *record)
     d->left--;
 }
 
-/* An event file usually ends in the middle because it is being written; a data set, because its copy failed. */
+/* A truncated event file is usually still being written; a truncated data set is usually a failed copy. */
 static void warn_of_end(struct decoding *d, const struct record_reader *r, const struct record *end)
 {
     if (r->source->error.text[0])

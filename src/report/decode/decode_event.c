@@ -12,7 +12,8 @@ const char *event_fields(enum row_format format, bool timed)
     return timed ? "record wall_time step tag type value" : "tag type value";
 }
 
-/* A table leads with these, so that its one wide column comes last. NULL for a bare summary. */
+/* In a table, the record, time and step come first, so that the one wide column is last. `e` is NULL for a bare
+ * summary. */
 static void begin_row(struct decode_rows *d, const struct event *e)
 {
     if (d->rows.format != FORMAT_TABLE || !d->timed)

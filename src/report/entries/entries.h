@@ -15,7 +15,7 @@ struct entry_visit {
     struct arena arena; /* emptied after each entry */
 };
 
-/* Fails if the value is unfit. That gets a warning, as does an entry that cannot be read, and the rest go on. */
+/* Returns false if the value is unusable. That gets a warning, as does an unreadable entry, and the visit goes on. */
 typedef bool entry_visitor(struct entry_visit *v, struct error *err);
 
 /* Visits every entry of the series of a kind that the filters accept. */

@@ -32,7 +32,7 @@ static bool is_superseded(const struct report *r, const struct checkpoint_cursor
     return latest && latest->run != a->run;
 }
 
-/* Passes over the assets of one run, and gives the path that stands for its checkpoint, or NULL. */
+/* Advances past the assets of one run, and returns the path by which to open its checkpoint, or NULL. */
 static char *take_run(const struct report *r, struct checkpoint_cursor *c, size_t *checkpoints)
 {
     const struct asset *chosen = &r->model.assets.at[c->next];

@@ -10,7 +10,7 @@ struct checkpoint_cursor {
     const struct name *run;
     size_t read, failed, damaged;
     const struct map *skipped; /* runs and prefixes not to read, by name; may be NULL */
-    struct map seen;           /* the indices that have been come to, by name */
+    struct map seen;           /* the index files already visited, by name */
     struct map latest;         /* the name of a group of checkpoints -> the asset of its latest */
     size_t next;
 };

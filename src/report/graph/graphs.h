@@ -16,7 +16,7 @@ struct graph_cursor {
     size_t next;
 };
 
-/* Frees the graph before, reads the next run's, and names on standard error those passed over. False at the end. */
+/* Frees the previous graph, reads the next run's, and names those that it skips on standard error. False at the end. */
 bool report_next_graph(const struct report *r, struct graph_cursor *c);
 /* The status for a mode that went through all the graphs and printed `count` rows; `absence` says why none. */
 enum exit_status report_conclude_graphs(const struct report *r, const struct graph_cursor *c, uint64_t count,

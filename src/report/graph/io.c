@@ -101,7 +101,7 @@ enum exit_status report_io(struct report *r)
     struct rows rows;
     struct graph_cursor c = {0};
     rows_start(&rows, r->request->format, "signature direction key name dtype shape run note features");
-    /* A table says these among the features. */
+    /* A table shows the requirements in the features column. */
     if (rows.format != FORMAT_TABLE)
         rows_add_field(&rows, bytes_of("requirements"));
     rows_add_quantization(&rows, &r->model);

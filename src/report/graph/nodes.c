@@ -8,7 +8,7 @@
 
 enum { INPUT_COLUMNS = 79 };
 
-/* Within the scope of its consumer, a table gives a name from there on. */
+/* In a table, an input in its consumer's scope is named relative to that scope. */
 static struct bytes relative_to(struct bytes name, const struct name *consumer)
 {
     const char *const slash = strrchr(consumer->text, '/');

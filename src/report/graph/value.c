@@ -1,4 +1,4 @@
-/* --value: what a name stands for in each run, looked for in its graph and then in its checkpoint. */
+/* --value: the value of a name in each run, looked for in its graph and then in its checkpoint. */
 #include "base/human.h"
 #include "base/path.h"
 #include "data/tensor_slice.h"
@@ -19,7 +19,7 @@ struct inquiry {
     const char *slice; /* what follows the name; may be empty */
     struct value_writer writer;
     struct suggestions nearest;
-    struct map answered; /* the runs, and the checkpoints' prefixes, that have had their say */
+    struct map answered; /* the runs, and the checkpoints' prefixes, that have been answered for */
     size_t found, with_value;
     bool is_misused; /* a feed, the slice or the file to save in was wrong */
 };
@@ -167,7 +167,7 @@ static void ask_flat(struct inquiry *q, const struct graph_cursor *c, struct val
                       (struct item){n, &n->outputs[made->index]}, target);
 }
 
-/* The top level, or else every function that has the name. Feeds lead to only one of those. */
+/* Looks in the top level, or else in every function that has the name. With feeds, only one of those can be reached. */
 static void ask_graph(struct inquiry *q, const struct graph_cursor *c)
 {
     struct value_computer computer = {

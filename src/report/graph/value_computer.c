@@ -61,7 +61,8 @@ static bool takes_feeds(const struct value_computer *c, const struct graph *flat
     return true;
 }
 
-/* In the first form that has the feeds too, or else in the first of all. `tensor` is NULL to go by the name. */
+/* Finds the tensor in the first form that also has the feeds, or else in the first that has it. If `tensor` is NULL, it
+ * is looked up by name. */
 static struct flat_tensor find(struct value_computer *c, const struct output *tensor, struct bytes name)
 {
     struct flat_tensor first = {0};

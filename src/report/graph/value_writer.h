@@ -20,6 +20,6 @@ struct value_heading {
 
 /* `width` is 0 for NumPy's. */
 void value_writer_start(struct value_writer *w, enum row_format format, int width, const struct model *m);
-/* Gives the value up if it proves unreadable. */
+/* Marks the value as unavailable if it proves unreadable. */
 void value_write(struct value_writer *w, const struct value_heading *heading, struct value *v);
 void value_writer_finish(struct value_writer *w);

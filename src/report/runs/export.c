@@ -25,8 +25,8 @@ static void write_point(struct exporter *e, const struct series *s, struct point
         row_bool(&e->rows, superseded);
 }
 
-/* Points at a strand's end that were left out are looked at again. They may yet prove current, as the step 0 of a job
- * that starts over does once its next step comes. */
+/* Points at a strand's end that were skipped as superseded are looked at again. They may yet prove current, as the step
+ * 0 of a job that starts over does once its next step comes. */
 static void write_strand(struct exporter *e, const struct series *s, const struct strand *strand,
                          struct seen_strand *seen)
 {

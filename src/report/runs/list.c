@@ -76,8 +76,7 @@ static void usual_columns(const struct report *r, const struct run_table *table,
     VEC_FREE(&hparams);
 }
 
-/* --columns may name any key, whether or not it is among the usual ones. False, with a message, for one that is none.
- */
+/* --columns may name any key, not only the usual ones. False, with a message, for an unknown key. */
 static bool named_columns(const struct report *r, column_list *columns)
 {
     for (struct bytes rest = bytes_of(r->request->row_style.columns); rest.len;) {

@@ -37,7 +37,7 @@ static bool is_in_series(const struct series *s, uint64_t id)
 static void inherit(struct seen_strand *seen, const struct strand *strand, struct seen_strand *gone)
 {
     if (chain_starts_with(&strand->all, &gone->points)) {
-        /* They are kept, since this strand too may go before it is finished. */
+        /* Keep the old strand's points, since the new strand may also vanish before it is finished. */
         if (chain_count(&gone->points) > seen->count) {
             chain_free(&seen->points);
             seen->points = gone->points;
@@ -51,7 +51,7 @@ static void inherit(struct seen_strand *seen, const struct strand *strand, struc
     }
 }
 
-/* Points that are written out of order are put in among those that have been seen. */
+/* Points written out of order are inserted among those already seen, which shifts their positions. */
 static struct seen_strand *allow_for_reordering(struct seen_strand *seen, const struct strand *strand)
 {
     if (chain_starts_with(&strand->all, &seen->points))

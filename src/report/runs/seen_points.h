@@ -1,5 +1,5 @@
-/* Remembers which points a mode that follows the logs has dealt with. A point is known by its content, so it is not
- * met twice when its file is renamed, compressed, replaced by a longer copy or mended. */
+/* Remembers which points a mode that follows the logs has handled. Points are identified by content, so none is handled
+ * twice when its file is renamed, compressed, replaced by a longer copy or repaired. */
 #pragma once
 
 #include "model/model.h"
@@ -12,8 +12,8 @@ struct seen_points {
 };
 
 struct seen_strand {
-    uint64_t count;    /* of points that have been dealt with, which are its first ones, */
-    struct map others; /* and these too, which came from another file; see seen_has */
+    uint64_t count;    /* the strand's first `count` points have been handled */
+    struct map others; /* further handled points, which came from another file; see seen_has */
     uint64_t resume;   /* for the mode: the point from which it wants to look again, at most `count` */
 
     uint64_t id;

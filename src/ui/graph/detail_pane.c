@@ -9,7 +9,7 @@ struct detail_pane {
     struct graph_state *state;
     struct page page;
     struct page_value value;
-    VEC(size_t) cursors; /* for each step of the history, the line that was left from */
+    VEC(size_t) cursors; /* for each step of the history, the line that the cursor was on */
 
     /* What the page was written for. */
     struct place place;

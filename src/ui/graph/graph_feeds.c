@@ -3,7 +3,7 @@
 #include "load/fetch/computation.h"
 #include "ui/graph/graph_state.h"
 
-/* With no line it only proposes one, and with an empty one it runs on what it proposes. */
+/* With a NULL `line` it only proposes feeds. With an empty one it runs on the feeds that it proposes. */
 struct feed_task {
     struct task task;
     struct refcount *graphs;
@@ -12,7 +12,7 @@ struct feed_task {
     const struct name *line;
 
     struct layer_range *ranges; /* NULL if the run failed */
-    struct error error;         /* why, or why some layers have no range */
+    struct error error;         /* why it failed, or why some layers have no range */
 };
 
 static void take_range(void *context, size_t target, const struct outcome *outcome)

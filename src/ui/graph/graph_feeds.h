@@ -1,4 +1,4 @@
-/* Running the open graph: the line of feeds that the user types, and the range of each layer that comes of it. */
+/* Running the open graph: the line of feeds that the user types, and the resulting range of each layer. */
 #pragma once
 
 #include "ui/task.h"
@@ -12,7 +12,7 @@ struct layer_range {
     bool is_known;
     double least, most;
     enum finiteness finiteness;
-    bool begins_here; /* no layer that it takes from is as bad */
+    bool begins_here; /* the NaN or infinity originates here, not in an input */
 };
 
 struct graph_feeds {

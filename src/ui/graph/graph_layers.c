@@ -49,7 +49,7 @@ static bool holds(const struct layer *layer, const struct node *n)
     return false;
 }
 
-/* A function that is called twice has its ops in two layers, so the one in hand is tried first. */
+/* A function that is called twice has its ops in two layers, so the current layer is tried first. */
 const struct layer *graph_state_layer_of(const struct graph_state *state, const struct node *n)
 {
     const struct layer *const current = state->place.layer ? state->place.layer : state->place.opened;

@@ -126,7 +126,7 @@ static const struct layer_block *same_block_in(const struct layered *l, const st
     return NULL;
 }
 
-/* By name. What the graph no longer has gives way to the overview. */
+/* Matches by name. If the new graph lacks the place, the result is the overview. */
 static struct place same_place_in(const struct graph *g, const struct layered *l, struct place old)
 {
     const struct body *const body = same_body_in(g, old.item.node ? old.item.node->body : NULL);
@@ -223,13 +223,13 @@ void graph_state_go(struct graph_state *state, struct place place)
     const struct body *const to = place.item.node ? place.item.node->body : NULL;
     const bool in_layers = graph_state_listing(state) == LISTING_LAYERS || (state->place.opened && !state->query);
     VEC_PUSH(&state->history, (struct visit){state->place, name_intern(buffer_bytes(&state->search.text)), in_layers});
-    /* From among layers, an op is shown with the others of its layer, and one of no layer in the whole list. */
+    /* From the list of layers, an op is shown within its layer, or in the list of nodes if it has no layer. */
     if (in_layers && to && !place.opened)
         place.opened = graph_state_layer_of(state, place.item.node);
     if (in_layers && to && !place.opened)
         state->listing = LISTING_NODES;
     state->place = place;
-    /* A function's body, found by a search of the whole graph, is walked without leaving that search. */
+    /* Moving within one function keeps the scope, so a search of the whole graph stays open. */
     if (to && !place.opened)
         state->place.scope = to == from ? scope : to->name ? to : NULL;
     if (state->place.scope != scope)
@@ -284,7 +284,7 @@ const struct run *graph_state_run(const struct graph_state *state)
     return graph_logging_run(state->ui->model, &state->sources, graph_state_opening(state)->source.run);
 }
 
-/* Whatever would hide the curve gives way. */
+/* Clears any filter that would hide the curve. */
 static void show_chart(struct ui_state *ui, const struct series *s)
 {
     const size_t position = run_selection_position(&ui->runs, s->run->name);

@@ -75,7 +75,8 @@ void graph_state_open(struct graph_state *state, const struct graph_source *sour
 /* Goes somewhere in a way that graph_state_back undoes. Entering or leaving a function sets the search aside. */
 void graph_state_go(struct graph_state *state, struct place place);
 bool graph_state_back(struct graph_state *state);
-/* What is listed now. Layers give way to nodes during a search, in a function or a layer, and where there are none. */
+/* What is being listed. It is nodes instead of layers during a search, inside a function or a layer, and if there are
+ * no layers. */
 enum listing graph_state_listing(const struct graph_state *state);
 void graph_state_next_listing(struct graph_state *state);
 /* Lists a layer's ops and tensors, until graph_state_back. */

@@ -39,7 +39,7 @@ static struct style write_shape(struct buffer *out, const struct cell_request *c
     return c->last->shape.has_rank ? item_style((struct item){.tensor = &(struct output){0}}) : FAINT;
 }
 
-/* A block has the range of its last layer, and the mark of any. */
+/* A block shows the range of its last layer, unless a NaN or an infinity begins in any of its layers. */
 static struct style write_range(struct buffer *out, const struct cell_request *c)
 {
     enum { DIGITS = 2 };
@@ -112,7 +112,7 @@ static struct style write_bar(struct buffer *out, const struct cell_request *c)
 static const struct column {
     const char *heading;
     struct style (*write)(struct buffer *out, const struct cell_request *c);
-    int rank;              /* from 0, each once; where room is short, the highest is left out first */
+    int rank;              /* unique, from 0; when room is short, the highest rank is dropped first */
     int shortest, longest; /* 0 for no limit but the text */
     bool on_right;
     enum layer_measure sorted_by; /* MEASURES for none */
@@ -195,7 +195,7 @@ static bool admit(const struct layer_table *t, struct layout *l, int rank, int *
     return true;
 }
 
-/* The column of the last rank comes only once the name and the kind are whole, and the gaps are wide. */
+/* The lowest-priority column is added only once the name and the kind fit in full, and the gaps are widened. */
 static struct layout lay_out(const struct layer_table *t, int room)
 {
     const int gutter = gutter_width(t->gutter);

@@ -193,7 +193,7 @@ static void draw(struct pane *p)
     list_highlight(&l->list, p->focused);
 }
 
-/* An order is passed over if no layer has such a cost. */
+/* Skips an order if no layer has that kind of cost. */
 static void sort(struct layer_list *l)
 {
     const struct layer_cost *const totals = rows_of(l)->totals;

@@ -1,4 +1,4 @@
-/* The Graph view's main pane, which stands for the list of layers or for the list of nodes. */
+/* The Graph view's main pane, which delegates to the list of layers or to the list of nodes. */
 #include "ui/graph/graph_state.h"
 
 struct listing_pane {

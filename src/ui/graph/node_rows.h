@@ -12,11 +12,11 @@ void node_row_draw(struct area row, struct item item, const struct node_query *q
 
 /* The ops of one body that a search found, as a tree of name scopes. */
 struct scope_tree {
-    struct outline whole, searched; /* folded and unfolded to begin with */
+    struct outline whole, searched; /* the first starts folded, the second unfolded */
     struct outline *outline;
     VEC(const struct node *) nodes;
     VEC(const struct name *) names;
-    VEC(uint64_t) parameters; /* in the nodes before each */
+    VEC(uint64_t) parameters; /* prefix sums over `nodes` */
 };
 
 void scope_tree_fill(struct scope_tree *t, const struct node_search *search, const struct body *body, bool searched);

@@ -30,7 +30,7 @@ static void write_shape_source(struct page *p, const struct output *tensor)
 {
     const bool conflicts = tensor->shape_source == SHAPE_IN_CONFLICT;
     struct buffer text = {0};
-    /* An importer that counts for itself also works out shapes, and they pass for stated ones. */
+    /* An importer that supplies its own counts also computes shapes, which would wrongly be labelled "stated". */
     if (tensor->shape.has_rank && !(tensor->node->def && tensor->node->def->counts))
         buffer_puts(&text, tensor->shape_source == SHAPE_INFERRED ? "  inferred" : "  stated");
     if (tensor->other_shape) {

@@ -17,5 +17,5 @@ bool page_value_sync(struct page_value *v, const struct graph_state *state);
 /* Keeps the document's cursor on the same text, if that is further down. */
 void page_value_write(struct page_value *v, const struct graph_state *state, struct doc *doc);
 void page_value_write_advice(const struct page_value *v, const struct graph_state *state, struct doc *doc);
-/* Where a line would be on a page without this part, which is how page_value_restart leaves it. */
+/* The index that a line would have without this part of the page, as after page_value_restart. */
 size_t page_value_discount(const struct page_value *v, size_t line);

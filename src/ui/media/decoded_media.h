@@ -20,7 +20,7 @@ struct decoded_media {
     size_t len;
 };
 
-/* A payload decoder. The key's size is the number of pixels to keep. */
+/* A decoder for an entry_cache. The key's size is the number of pixels to keep. */
 void *decoded_media_make(struct cached_entry *p, const struct logged_value values[2]);
 /* Its format and size, such as "png 28×28, 312 B". */
 void decoded_item_describe(const struct decoded_item *s, struct buffer *out);

@@ -39,7 +39,7 @@ static void forget(struct entry_cache *c, size_t index)
     c->tasks.at[index] = c->tasks.at[--c->tasks.len];
 }
 
-/* Returns whether there was too much, and one could go. */
+/* If the cache is over its limits, evicts the least recently wanted entry and returns true. */
 static bool forget_oldest(struct entry_cache *c)
 {
     size_t oldest = 0;

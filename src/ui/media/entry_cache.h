@@ -13,8 +13,8 @@ enum { MOST_CACHE_BYTES = 16 << 20, MOST_CACHE_ENTRIES = 256 };
 struct entry_key {
     struct entry_ref ref;
     struct entry_ref other;     /* a second entry, if it has a path */
-    size_t size;                /* the view's meaning, such as a width */
-    bool plain;                 /* the same */
+    size_t size;                /* defined by the view, such as a width */
+    bool plain;                 /* also defined by the view */
     const struct name *pattern; /* to search for, or NULL */
 };
 
@@ -35,7 +35,7 @@ struct cached_entry {
 };
 
 struct entry_decoder {
-    /* On a worker. Returns the content, or NULL with the payload's error set. `values` are those of the key's entries,
+    /* On a worker. Returns the content, or NULL with the entry's error set. `values` are those of the key's entries,
      * and last only for the call. */
     void *(*decode)(struct cached_entry *p, const struct logged_value values[2]);
     void (*release)(void *content); /* may be NULL */
@@ -51,11 +51,12 @@ struct entry_cache {
 /* Cancels reads for what has left the screen, and forgets the oldest if there are too many. What entry_cache_get
  * returns lasts until the next call of this. */
 void entry_cache_start_frame(struct entry_cache *c);
-/* The payload for the key, once it is done. Until then it gives the last one of the same series, so that the screen
- * does not flicker, or else NULL. A series has one read under way at a time, so a held key builds up no queue. */
+/* The entry for the key, once it is decoded. Until then it gives the last one of the same series, so that the screen
+ * does not flicker, or else NULL. A series has one read under way at a time, so holding a key down builds up no
+ * queue. */
 const struct cached_entry *entry_cache_get(struct entry_cache *c, const struct series *s, const struct entry_key *key);
 
-/* If the payload is NULL or has failed, says so in the area and returns true. */
+/* If the entry is NULL or has failed, says so in the area and returns true. */
 static inline bool cached_entry_explain_absence(const struct cached_entry *p, struct area a)
 {
     if (!p)

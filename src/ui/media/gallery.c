@@ -3,8 +3,8 @@
 #include "base/path.h"
 
 enum { GAP = 2, CAPTION_ROWS = 1, MOST_TILES = 128 };
-/* A page takes as many tiles as leave each this many half blocks along its longer side, or one for each of its pixels.
- * Real pixels are legible at half that size. */
+/* A page has as many tiles as fit with at least LEGIBLE_SIDE half blocks along each one's longer side, or one per pixel
+ * for a smaller image. Real pixels are legible at half that size. */
 enum { LEGIBLE_SIDE = 24, NARROWEST_TILE = 8, NARROWEST_RUN_TILE = 14 };
 
 static const struct decoded_media *media_of(const struct gallery_entry *entry)
@@ -95,7 +95,7 @@ static void arrange(struct gallery *g, struct area a, struct picture shape)
 {
     const int narrowest = g->by_run ? NARROWEST_RUN_TILE : NARROWEST_TILE;
     const double side = MAX(shape.width, shape.height);
-    /* In a small pane, no more is asked of several than one would get. */
+    /* In a small pane, the minimum scale is capped at what a single tile would get. */
     const double least = fmin(fmin(1, LEGIBLE_SIDE / side) * picture_cell_scale(a) / (area_has_pixels(a) ? 2 : 1),
                               best_grid(a, 1, narrowest, shape).scale);
     struct grid grid;

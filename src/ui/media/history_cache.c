@@ -22,7 +22,7 @@ static void work(struct task *task)
     for (size_t i = 0; i < r->count && !task->job.cancelled; i++) {
         struct logged_value value;
         struct histogram h;
-        struct error ignored; /* the view gives it when the entry is shown alone */
+        struct error ignored; /* reported by the view when the entry is shown alone */
         const bool read = entry_read_value(&reader, &r->refs[i], &scratch, &value, &ignored) &&
                           histogram_from_value(&value, &scratch, &h, &ignored);
         histogram_history_add(&r->history, r->refs[i].step, read ? &h : NULL);

@@ -24,7 +24,7 @@ static void sync(struct pane *pane)
     v->gallery = (struct gallery){.runs = &v->viewer.pane.ui->runs, .by_run = v->by_run};
 }
 
-/* TensorFlow 1 logs each sample under a tag of its own, NAME/image/N. This is all but the number; empty for others. */
+/* TensorFlow 1 logs each sample under its own tag, NAME/image/N. Returns the tag without N; empty for other tags. */
 static struct bytes family_of(const struct series *s)
 {
     struct bytes tag = name_bytes(s->tag);

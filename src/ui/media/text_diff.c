@@ -13,7 +13,7 @@ static bool within_word(struct bytes text, size_t at)
     return at < text.len && (text.data[at] >= 0x80 || isalnum(text.data[at]) || text.data[at] == '.');
 }
 
-/* The whole words between what two lines start and end with alike; empty if they have nothing in common. */
+/* The words between the common prefix and the common suffix of two lines; empty if they have neither. */
 static struct span changed_part(struct bytes line, struct bytes other)
 {
     const size_t shorter = MIN(line.len, other.len);

@@ -203,7 +203,7 @@ static void toggle_diff(struct text_view *v)
 /* Lines and tabs are kept, and other controls stay escaped as they are on screen. */
 static void copy_text(struct ui_state *ui, struct bytes text)
 {
-    enum { LARGEST_COPY = 512 << 10 }; /* terminals drop much more than this without a word */
+    enum { LARGEST_COPY = 512 << 10 }; /* terminals silently drop much larger copies */
     if (text.len > LARGEST_COPY) {
         ui_notify(ui, WARNING, "Too long to copy; --text prints it");
         return;

@@ -47,7 +47,7 @@ void timeline_init(struct timeline *t)
                                      .owner = t}};
 }
 
-/* Where steps repeat, only the position tells entries apart, so that is kept if it has the step. */
+/* Where steps repeat, only the position tells entries apart, so the current position is kept if it has this step. */
 static uint64_t find_step(const struct timeline *t, const struct series *s, int64_t step)
 {
     return t->index < series_count(s) && series_point(s, t->index).step == step ? t->index : entries_nearest(s, step);

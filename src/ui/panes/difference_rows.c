@@ -68,7 +68,7 @@ static void draw_change(struct area row, const struct difference *d)
         draw_side(&row, last, row.width);
 }
 
-/* For a single number or a setting, the two values say more than how far it moved. */
+/* For a single number or an attribute, the two values say more than how far it moved. */
 static bool shows_drift(const struct difference *d)
 {
     return d->change == CHANGE_VALUE && !d->field &&

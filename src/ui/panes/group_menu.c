@@ -3,7 +3,7 @@
 #include "query/runs/run_table.h"
 #include "ui/widget/menu.h"
 
-/* The items are the rules in their order, with GROUP_BY_HPARAM once for each hyperparameter, and last joining. */
+/* The menu's items: the rules in order, with GROUP_BY_HPARAM once for each hyperparameter, and then joining runs. */
 struct group_choices {
     struct ui_state *ui;
     name_list hparams;

@@ -45,7 +45,7 @@ static bool holds_words(const struct entry *e, const char *heading, struct bytes
     return holds;
 }
 
-/* Adds the entry if it is sought, after its heading if it is the first under that. */
+/* Adds the entry if it matches the search, preceded by its heading if it is the first match under that heading. */
 static void offer(struct help *h, struct entry e, const char *heading, const char **last_heading)
 {
     const struct bytes sought = buffer_bytes(&h->search.text);

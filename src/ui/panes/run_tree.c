@@ -27,14 +27,15 @@ struct run_tree {
     const struct name *stands_for; /* the run that was selected when the cursor went there */
 };
 
-/* The row's part of its first run's label. A folder whose name they all share keeps it. */
+/* The part of its first run's label that belongs to this row. A folder whose name all the labels omit shows its
+ * name. */
 static void write_label(struct buffer *out, const struct run_selection *runs, const struct outline_row *row,
                         enum label_form form)
 {
     const struct run *const run = runs->listed.at[row->first];
     const struct short_name *const name = map_get(&runs->looks.runs.by_name, map_key(run->name));
     buffer_truncate(out, 0);
-    /* A title stands for the run's own directory, so among other runs its row still says where that is. */
+    /* A title replaces only the run's own directory name, so with several runs the row keeps the parent path. */
     if (row->is_item && run->facts.title && runs->listed.len > 1)
         buffer_add(out, path_folder(outline_label(row)));
     if (row->is_item && (row->label_at == 0 || run->facts.title))
@@ -136,7 +137,7 @@ static int room_for_labels(const struct run_tree *t)
     return t->pane.area.width - FRAME_AND_SYMBOL - STATE_WIDTH;
 }
 
-/* The steps give way where they would leave too little of the names to tell runs apart. */
+/* The steps are hidden if they would leave too little of the names to tell runs apart. */
 static bool has_room_for_steps(const struct run_tree *t)
 {
     return room_for_labels(t) - t->step_width >= MIN(t->label_widths[LABEL_FULL], USUAL_LABEL);

@@ -42,7 +42,7 @@ static void add_by_name(struct tag_list *t)
     }
 }
 
-/* What is charted comes first, so that the most unusual of the others is one key away. */
+/* The charted tag comes first, so that the most unusual of the others is one key away. */
 static void add_by_rank(struct tag_list *t)
 {
     size_t leader = 0;

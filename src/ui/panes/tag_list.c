@@ -39,14 +39,14 @@ static bool suits(const struct tag_list *t, const struct run *run)
     return run->kind_start[t->last_kind + 1] > run->kind_start[t->first_kind];
 }
 
-/* Selects the first run that has something to list, going round from `skipped` runs past the selected one. Few runs
- * may have images or text, so a view opens on one that does, and passes over the others. */
+/* Selects the first run that has something to list, starting `skipped` runs past the selected one and wrapping around.
+ * Often only a few runs have images or text, so a view opens on one that does, and skips the others. */
 static bool select_suitable_run(const struct tag_list *t, size_t skipped, bool forward)
 {
     struct run_selection *const runs = &t->pane.ui->runs;
     const size_t count = runs->listed.len;
     const size_t from = runs->selected ? run_selection_position(runs, runs->selected->name) : 0;
-    /* Twice round: on opening, a hidden run is the last resort. */
+    /* Two passes: when a view opens, hidden runs are accepted only in the second. */
     for (size_t i = skipped; i < 2 * count; i++) {
         const struct run *const run = runs->listed.at[(from + (forward ? i : 2 * count - i)) % count];
         if (suits(t, run) && (skipped || i >= count || run_selection_is_shown(runs, run))) {
@@ -101,7 +101,7 @@ void tag_list_select(struct tag_list *t, size_t row)
 /* After the list's cursor has moved on from a line. */
 static void select_line(struct tag_list *t, size_t from)
 {
-    /* A family that was open only for the selection does not snap shut behind it. */
+    /* A family that was unfolded only to show the selection stays unfolded when the cursor leaves it. */
     const struct tag_family *const left = tag_family_of(&t->families, t->position);
     if (t->lines.at[from].is_nested && tag_lines_can_fold(t))
         map_put_const(&t->pane.ui->settings.unfolded, map_key(left->name), left->name);

@@ -18,7 +18,7 @@ struct value_task {
     struct task task;
     struct value_subject subject;
     struct excerpt_size size;
-    bool is_thorough; /* asked to be, or else there was little to read */
+    bool is_thorough; /* requested, or the tensor is small enough to read at once */
 
     struct value value;
     struct excerpt excerpt;

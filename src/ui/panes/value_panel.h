@@ -15,7 +15,7 @@ struct value_subject {
     struct value_query question;
 
     /* To compute the item if it is not stored. */
-    const struct name *feeds; /* NULL not to */
+    const struct name *feeds; /* NULL not to compute it */
     const struct graph *flat;
     const struct output *target; /* the item in `flat`; NULL to look for it */
     bool is_summed_up;           /* many elements are shown only by their statistics */

@@ -47,7 +47,7 @@ static void write_damage(struct area *inside, const struct dataset_damage *d, ui
         pen_printf(&row, WARNING, ", and %s more", human_grouped(more).text);
 }
 
-/* From the bottom up, in no more than a third of the rows for damage amid the records. */
+/* Writes from the bottom up. Damage in the middle of the file gets at most a third of the rows. */
 static void write_problems(const struct dataset_facts *facts, struct area *inside)
 {
     const size_t listed = MIN(facts->damaged_places, (size_t)CLAMP(inside->height / 3, 1, DAMAGE_LISTED));
@@ -61,7 +61,7 @@ static void write_problems(const struct dataset_facts *facts, struct area *insid
         write_damage(inside, &facts->damage[i], i + 1 == listed ? facts->damaged_places - listed : 0);
 }
 
-/* The widest columns give way, but only so far; what then does not fit is left for scrolling. */
+/* Narrows the widest columns, down to NARROWEST_COLUMN. What still does not fit is reached by scrolling. */
 static void fit_columns(const struct record_grid *grid, int room, int widths[GRID_COLUMNS])
 {
     const size_t count = grid->range.column_count;

@@ -218,7 +218,8 @@ void records_state_fetch(struct records_state *state)
     const bool lacks_detail =
         state->records.count && (!state->has_detail || state->detail.number != state->records.cursor);
     const bool lacks = lacks_grid || lacks_detail;
-    /* A damaged file is indexed anew when it changes, so one that keeps growing must be let finish first. */
+    /* A damaged file is indexed from the start when it changes, so let indexing finish first, in case it keeps
+     * growing. */
     const bool may_refresh = !lacks && (state->facts.finished || !state->facts.damaged_places);
     const bool refreshes = may_refresh && (!state->facts.generation || state->revision != revision);
     if (state->task && lacks)

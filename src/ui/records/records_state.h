@@ -1,7 +1,7 @@
 /* What the panes of the Records view share: the open file, what has been read of it, and the user's place in it.
  *
- * All reading is done by one task at a time, which takes the dataset along and brings it back with results. It either
- * fetches what the screen lacks or indexes for a moment, and stops indexing as soon as the screen lacks something. */
+ * All reading is done by one task at a time, which owns the dataset until it returns with results. It either fetches
+ * what the screen lacks or indexes for a moment, and stops indexing as soon as the screen lacks something. */
 #pragma once
 
 #include "load/fetch/dataset_text.h"
@@ -51,7 +51,7 @@ void records_state_fetch(struct records_state *state);
 void records_state_open(struct records_state *state, size_t file);
 /* Selects the record, or else the last so far, and keeps up with the index until it gets there. */
 void records_state_seek(struct records_state *state, uint64_t record);
-/* The place in `faulty` of the first that is not before the record. */
+/* The position in `faulty` of the first entry at or after the record. */
 size_t records_state_faulty_from(const struct records_state *state, uint64_t record);
 
 /* The first member of each pane's own struct. */

@@ -10,7 +10,7 @@ static void arrange(struct view *v, struct area a)
     const struct records_state *const state = v->state;
     const bool wide = a.width >= SIDE_BY_SIDE;
     const bool crowded = a.height < LOWEST_FOR_THREE && !wide;
-    /* By all the features, so that typing a search moves nothing. */
+    /* Sized for all the features, so that typing a search does not move the panes. */
     const int wanted = (int)state->tallies.len + BORDERS_AND_HEAD;
     if (wide && !v->panes[DETAIL]->absent)
         v->panes[DETAIL]->area = area_take_right(&a, a.width * 2 / 5);

@@ -42,7 +42,7 @@ static void work(struct effects_pane *e)
     struct ui_state *const ui = e->pane.ui;
     const struct table *const t = e->table;
     const struct run_field metric = e->working ? e->next.metric : e->shown.metric;
-    /* New points wait for the work in hand, or a busy sweep would never see its end. */
+    /* New points do not restart a computation in progress, or on a busy sweep it would never finish. */
     if (e->runs_version != ui->runs.version || !same_metric(metric, t->metric) ||
         (!e->working && e->model_version != ui->model->version)) {
         name_list differing = {0};

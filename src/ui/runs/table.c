@@ -16,7 +16,7 @@ static void add_column(struct table *t, enum field_kind kind, const struct name 
     VEC_PUSH(&t->columns, (struct table_column){.field = field});
 }
 
-/* The runs of a sweep are planned alike, so only some are asked. */
+/* The runs of a sweep have similar plans, so only some are checked. */
 static bool has_time_left(const struct table *t)
 {
     enum { MOST_ASKED = 64 };
@@ -38,7 +38,7 @@ static void add_metric(struct table *t, size_t position)
     if (t->pane.ui->runs.basis.baseline)
         add_column(t, FIELD_DELTA, tag);
     add_column(t, FIELD_BEST, tag);
-    /* Until it is moved, the cursor is where sorting answers "which run is best?". */
+    /* The cursor starts on the first metric's best value, where sorting answers "which run is best?". */
     t->column = !t->cursor_field.kind && position == 0 ? t->columns.len - 1 : t->column;
 }
 
@@ -51,7 +51,7 @@ static void add_hparams(struct table *t, bool bookkeeping)
 
 static void list_columns(struct table *t)
 {
-    /* What differs matters more than a second metric that nobody asked for. */
+    /* Hyperparameters that differ go before a second metric, unless the user chose the metrics. */
     const size_t leading = t->settings->metrics_chosen ? t->settings->metrics.len : MIN(t->settings->metrics.len, 1);
     const struct run_field sort = t->settings->sort;
     t->columns.len = 0;
@@ -94,7 +94,7 @@ static void list_metric_of_order(struct table_settings *settings)
     metrics->at[0] = settings->sort.name;
 }
 
-/* Takes up --sort once the logs are loaded, and returns whether it did. */
+/* Applies --sort once the logs are loaded, and returns whether it did. */
 static bool adopt_sort_key(struct table *t)
 {
     struct ui_state *const ui = t->pane.ui;
@@ -294,7 +294,7 @@ static void move_to_column(struct table *t, size_t column)
     t->cursor_field = t->columns.at[column].field;
 }
 
-/* The cursor goes to the top, where the answer is. */
+/* The cursor goes to the top row, which is what the user sorted to see. */
 static void sort_by_column(struct table *t)
 {
     const struct run_field field = t->columns.at[t->column].field;

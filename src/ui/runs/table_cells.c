@@ -119,7 +119,7 @@ static void describe_delta(struct cell_text *cell, const struct run_row *row, st
     buffer_puts(&cell->main, is_baseline ? "baseline" : r.finite.count ? delta_label(r.finite.mean, field).text : "-");
 }
 
-/* A group has as long to go as its slowest run. */
+/* A group's time left is that of its slowest run. */
 static void describe_time_left(struct cell_text *cell, const struct run_row *row, struct run_field field, double now)
 {
     struct progress slowest = {0, NAN, NAN};

@@ -47,7 +47,7 @@ bool chart_continue_jump(struct chart_pane *c)
     return result == SPIKE_FOUND;
 }
 
-/* To the focused run's first, or if it has none to the earliest of any run's. */
+/* Goes to the focused run's first NaN or Inf or, if it has none, to the earliest in any run. */
 static void jump_to_nonfinite(struct chart_pane *c)
 {
     const struct curve *const runs = c->plot.members.len ? c->plot.members.at : c->plot.curves.at;
@@ -90,7 +90,7 @@ static void jump_to_best_mean(struct chart_pane *c, const struct curve *group)
 static void jump_to_best(struct chart_pane *c)
 {
     const struct curve *const curve = focused_run(c);
-    /* Of all the run's writers, unless the points have been placed against another tag. */
+    /* Use the series of all the run's writers, unless the x axis is another tag. */
     const struct series *const s =
         c->plot.axis == X_TAG ? curve->series : run_series(curve->series->run, curve->series->tag, KIND_SCALAR);
     const bool highest = ui_higher_is_better(c->pane.ui, s->tag);

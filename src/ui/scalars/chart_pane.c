@@ -13,7 +13,7 @@ enum { MOST_CURVES = 200, FEW_CURVES = 8, UNDRAWN_COLUMNS = 160 };
 /* The legend gets a fifth of the height, or a quarter if the runs are few or that lets it list them all. */
 static int legend_rows(const struct chart_pane *c, struct area a)
 {
-    /* Under the table of runs, that is legend enough. */
+    /* Under the table of runs, the table serves as the legend. */
     if (!c->subject->tags && !c->viewport.has_cursor && c->plot.lines.len < 2 && c->pane.area.y > 2)
         return 0;
     const int wanted = legend_height(&c->plot, a.width, c->viewport.has_cursor);
@@ -76,7 +76,7 @@ static void gather_family(struct chart_pane *c, const struct tag_family *family)
     curves_gather_one(&c->plot, c->pane.ui,
                       has_peak ? tags->families.members.at[family->first + map->peak.index] : tags->selected);
     plot_place(&c->plot, &c->pane.ui->plot_cache);
-    /* A few are asked, since thousands of tags are logged at the same steps. */
+    /* Only a sample is checked, since thousands of tags are logged at the same steps. */
     enum { ASKED = 256 };
     for (size_t i = 0; c->plot.axis == X_STEP && !c->plot.x.log && i < family->count; i += family->count / ASKED + 1) {
         const struct series *const s = tags->families.members.at[family->first + i];
@@ -151,7 +151,7 @@ static void draw_heat_map(struct chart_pane *c, const struct tag_family *family,
     if (rows && rows < family->count)
         pen_printf(&title, PLAIN, "· up to %zu to a row ", (family->count - 1) / rows + 1);
     c->plot.clipped = false;
-    c->plot.settings.log_y = false; /* the key says so */
+    c->plot.settings.log_y = false; /* the colour key already shows a log scale */
     chart_describe(&title, &c->plot, false);
     c->inside = chart.inside;
     ui->unfinished = ui->unfinished || chart.unfinished;

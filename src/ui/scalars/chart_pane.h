@@ -21,7 +21,7 @@ struct chart_pane {
     double instant_cursor;
     const struct name *instant_run;
     int pressed_at;      /* the column where a drag began, or -1 */
-    enum action seeking; /* the key whose search for a spike goes on, or ACT_NONE */
+    enum action seeking; /* the key whose search for a spike is in progress, or ACT_NONE */
     uint64_t sought_to;
     struct field step_field;
     double wanted_step; /* as typed there; NaN once the cursor is on it */
@@ -29,7 +29,7 @@ struct chart_pane {
 
 /* Sets the x scale of `plot`, which must have curves, and moves the zoom and the cursor as keys and new points ask. */
 void chart_pane_settle(struct chart_pane *c);
-/* After that. */
+/* Call after chart_pane_settle. */
 void chart_pane_show(struct chart_pane *c, struct area a, int legend_rows);
 
 /* Finishes a figure, and saves it under a name from the logs. */

@@ -13,7 +13,7 @@ struct grid_pane {
     VEC(size_t) cells; /* rows of the tag list */
     struct chart_pane *chart;
     size_t cursor, first, per_page;
-    size_t ready;  /* a new page fills in over a few frames; so many of its charts have been drawn */
+    size_t ready;  /* the charts drawn so far, since a new page fills in over a few frames */
     bool drew_new; /* in this frame */
     int columns;
     struct area charts;
@@ -81,7 +81,7 @@ static size_t page_end(const struct grid_pane *g)
     return MIN(g->first + g->per_page, g->cells.len);
 }
 
-/* A tag whose steps never advance runs along time, and has nothing to share with the others. */
+/* False for a tag whose steps never advance: it is plotted against time, so cannot share the others' x axis. */
 static bool shares_axis(struct grid_pane *g)
 {
     plot_place(&g->plot, &g->pane.ui->plot_cache);
@@ -212,7 +212,7 @@ static void save_page(struct grid_pane *g)
         ui_notify(ui, WARNING, "There is no chart to save");
 }
 
-/* The arrows move among the charts here, so the keys that pan move the cursor, if there is one or nothing to pan. */
+/* The arrows move among the charts here, so the pan keys move the cursor, unless the chart is zoomed and has none. */
 static bool act_on_chart(struct grid_pane *g, enum action action)
 {
     const struct viewport *const v = &g->chart->viewport;

@@ -17,7 +17,7 @@ static bool give_to_tmux(struct bytes text)
            command_run((const char *[]){"tmux", "load-buffer", "-w", "-", NULL}, text.data, text.len);
 }
 
-/* Beyond ssh only TERM is left, and tmux may call itself screen too. */
+/* Across ssh only TERM survives, and tmux may set it to screen too. */
 static bool may_be_in_screen(void)
 {
     const char *const term = getenv("TERM");

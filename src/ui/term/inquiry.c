@@ -19,7 +19,7 @@
 
 static enum pixel_mode mode;
 static bool under_tmux;
-static enum pixel_protocol tmux_passes; /* what tmux says that it can show */
+static enum pixel_protocol tmux_passes; /* the protocol that tmux says it can show */
 static unsigned asked, renewals;
 static double asked_at;
 static struct terminal_facts facts;
@@ -43,7 +43,7 @@ void inquiry_start(enum pixel_mode wanted, struct buffer *out)
 {
     /* A terminal that is started from tmux inherits TMUX, but sets TERM. */
     under_tmux = term_is("tmux") || (getenv("TMUX") && !term_is("xterm-kitty"));
-    /* GNU screen, and a tmux that is out of reach, do not tell what they are shown on. */
+    /* GNU screen, and a tmux on another machine, do not report which terminal they run in. */
     const bool hopeless = term_is("linux") || ((term_is("tmux") || term_is("screen")) && !getenv("TMUX"));
     mode = wanted == PIXELS_AUTO && hopeless ? PIXELS_OFF : wanted;
     if (mode == PIXELS_AUTO && !under_tmux)

@@ -12,15 +12,15 @@ void inquiry_renew(struct buffer *out);
 /* By the answers so far. */
 struct pixel_link inquiry_link(void);
 
-/* Appends what has the terminal tell of its focus, until FOCUS_REPORTS_OFF is sent. */
+/* Appends the sequence that turns focus reports on, until FOCUS_REPORTS_OFF is sent. */
 void inquiry_watch_focus(struct buffer *out);
 #define FOCUS_REPORTS_OFF "\033[?1004l"
-/* Whether its window has come back since the last call. */
+/* Whether the terminal has regained the focus since the last call. */
 bool inquiry_has_returned(void);
 
 /* Whether answers are due. */
 bool inquiry_is_open(void);
-/* Whether a sequence has begun to arrive that is surely no key. */
+/* Whether a sequence that cannot be a key has begun to arrive. */
 bool inquiry_is_amid_reply(void);
 
 enum byte_fate {

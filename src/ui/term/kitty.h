@@ -15,6 +15,6 @@ struct kitty_picture {
 
 /* Appends a picture for the cursor's place, stretched over its cells. */
 void kitty_write(struct buffer *out, struct kitty_picture picture, const struct raster *r);
-/* Appends the characters that stand for one row of it under tmux. They change the colour of the text. */
+/* Appends the placeholder characters for one row of the picture under tmux. They change the colour of the text. */
 void kitty_write_placeholders(struct buffer *out, struct kitty_picture picture, int row);
 void kitty_delete(struct buffer *out, struct kitty_picture picture);

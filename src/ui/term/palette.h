@@ -1,4 +1,4 @@
-/* Chooses a few colours to stand for those of a picture. */
+/* Chooses a small palette that approximates a picture's colours. */
 #pragma once
 
 #include "data/picture.h"

@@ -4,9 +4,9 @@
 #include "base/bytes.h"
 #include "data/picture.h"
 
-/* A zeroed one knows nothing. */
+/* A zeroed one means that nothing is known. */
 struct terminal_facts {
-    unsigned identified; /* how often it has told its device attributes, which is the last thing that it is asked */
+    unsigned identified; /* how many device attributes replies have come; that question is always the last */
     int level;           /* of those: 1 for a VT100, 62 for a VT220, and so on */
     bool sixel, kitty;
     int cell_width, cell_height; /* in pixels */
@@ -18,8 +18,8 @@ struct terminal_facts {
 };
 
 enum reply_scan {
-    REPLY_NONE,    /* no control sequence starts so */
-    REPLY_PARTIAL, /* one may */
+    REPLY_NONE,    /* not the start of any control sequence */
+    REPLY_PARTIAL, /* may be the start of one */
     REPLY_WHOLE    /* the last byte ends one, which has been noted if it is an answer */
 };
 

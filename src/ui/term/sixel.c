@@ -20,7 +20,7 @@ static int percent(uint8_t level)
     return (level * 100 + UINT8_MAX / 2) / UINT8_MAX;
 }
 
-/* One colour's columns of a band, which it leaves blank for the next band. */
+/* Writes one colour's columns of a band, and clears them for the next band. */
 static void put_columns(struct buffer *out, uint8_t *columns, int end)
 {
     for (int x = 0, run = 1; x < end; x += run) {

@@ -36,10 +36,9 @@ static VEC(struct pointer) pointers; /* yet to be handed on, the oldest last */
 /* Safe in a signal handler and when out of memory, which endwin is not. */
 static void rescue(void)
 {
-    /* Any thread may call this. Standard output becomes unwritable, or the main one could draw on after the farewell.
-     */
+    /* Any thread may call this. Make standard output unwritable, or the main thread could draw after the reset. */
     dup2(signals_fd(), STDOUT_FILENO);
-    /* A picture may be half sent. Clearing takes sixel pictures along, and kitty's are deleted. */
+    /* A picture may be half sent. Clearing the screen removes sixel pictures; kitty's are deleted explicitly. */
     const char *const wipe = tiles.link.protocol == PROTOCOL_NONE ? ""
                              : tiles.link.protocol == PROTOCOL_KITTY && !tiles.link.under_tmux
                                  ? "\033\\\033_Ga=d,d=A,q=2\033\\"

@@ -26,6 +26,6 @@ void terminal_show(const struct canvas *canvas);
 bool terminal_has_pictures_to_send(void);
 /* Sends some of them, and stops as soon as there is input. The canvas must be unchanged. Returns the bytes. */
 size_t terminal_send_pictures(const struct canvas *canvas);
-/* Has the next frame sent whole. */
+/* Makes the next frame redraw the whole screen. */
 void terminal_repaint(void);
 void terminal_bell(void);

@@ -7,7 +7,7 @@
 
 enum { TILE_PIXELS = 160 }; /* along a side, roughly */
 enum { LINE_COLOURS = 32 };
-#define DOUBTED UINT64_MAX /* as a hash */
+#define DOUBTED UINT64_MAX /* a hash that marks a tile whose pixels may have been damaged */
 
 /* Curses knows where the cursor is and which colours are set, so both are put back. */
 #define SAVE_CURSOR "\0337"
@@ -186,7 +186,7 @@ static void doubt(struct tile_state *tile)
 
 void tiles_touch_row(struct tiles *t, const struct canvas *canvas, int y)
 {
-    /* Curses writes over so few cells rather than move the cursor past them. */
+    /* Curses overwrites a gap of up to this many cells instead of moving the cursor past it. */
     enum { NARROW = 12 };
     for (size_t i = 0; lives_in_cells(&t->link) && i < t->list.len; i++) {
         struct tile_state *const tile = &t->list.at[i];

@@ -30,7 +30,7 @@ struct tiles {
     struct pixel_link link; /* change it only after tiles_clear */
     VEC(struct tile_state) list;
     size_t next;           /* in the list; taking turns keeps a held key from starving the last tiles */
-    struct raster_job job; /* for that one, if it has pixels */
+    struct raster_job job; /* for tile `next`, if it has pixels */
     uint64_t job_for;      /* a hash of its place and of what it wanted */
     VEC(uint32_t) free_slots;
     uint32_t slots;
@@ -38,9 +38,9 @@ struct tiles {
 
 /* Takes in a new frame, and appends what removes the tiles that it has no place for. Send that before the cells. */
 void tiles_lay_out(struct tiles *t, const struct canvas *canvas, struct buffer *out);
-/* Tells that cells of a row are being written, which may harm a picture beside them. */
+/* Notes that cells of a row are being written, which may damage a picture beside them. */
 void tiles_touch_row(struct tiles *t, const struct canvas *canvas, int y);
-/* Has every tile sent again. */
+/* Marks every tile to be sent again. */
 void tiles_doubt(struct tiles *t);
 bool tiles_are_behind(const struct tiles *t);
 /* Works on one tile until a clock_steady deadline, and appends it if it is done and has changed. The canvas must be as

@@ -38,7 +38,7 @@ static void list_earlier(struct survey_task *t)
 {
     struct error err;
     char *const index = checkpoint_locate(t->earlier->text, &err);
-    /* What is missing from a damaged index would pass for new. */
+    /* Ignore a damaged index, since the tensors missing from it would be shown as new. */
     if (!index || !checkpoint_open(&t->before->weights, index, &err) ||
         (err.text[0] && t->before->weights.entries.len < t->now->weights.entries.len))
         weights_free(&t->before->weights);
@@ -78,7 +78,7 @@ static void start_task(struct survey *s, struct pool *pool, enum survey_step ste
     struct survey_task *const t = xcalloc(1, sizeof *t);
     *t = (struct survey_task){
         {.work = work, .release = release}, step, s->now, s->before, s->earlier.path, s->total.tensors};
-    /* The first task lists into weights of its own, since it may be cancelled and run beside its successor. */
+    /* The first task gets its own weights, since it may be cancelled and still be running when the next starts. */
     if (step == STEP_BEGIN)
         t->before = shared_weights_create();
     else

@@ -78,7 +78,7 @@ void variable_columns_admit(struct variable_columns *c, const struct variable_ro
     buffer_free(&cell);
 }
 
-/* A long path gives way to the figures, but not to a column that the value's pane repeats. */
+/* A long path is cut to make room for the figures, but not for a column that the value's pane repeats. */
 static void fit(struct variable_columns *c, int room)
 {
     const int least_for_others = c->sort == VARIABLE_PATH ? LEAST_PATH_WIDTH : 2 * LEAST_PATH_WIDTH;

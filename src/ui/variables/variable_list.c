@@ -106,7 +106,7 @@ static void sort_hits(struct variable_list *l)
     VEC_SORT(&l->hits, compare_hits);
 }
 
-/* A flat list has no row for a module, so its tensors stand for it. */
+/* A flat list has no row for a module, so any of the module's tensors matches. */
 static bool is_wanted(const struct variable_list *l, const struct name *tensor)
 {
     return tensor == l->wanted ||
@@ -246,7 +246,7 @@ static void draw_title(const struct variable_list *l, struct area title)
     buffer_free(&text);
 }
 
-/* A tensor with others under it, such as its optimizer's slots, stands for them too while they are folded away. */
+/* A folded tensor's row includes the figures of those under it, such as its optimizer's slots. */
 static struct variable_row describe(const struct variable_list *l, const struct outline_row *r)
 {
     const bool is_alone = r->is_item && (r->is_open || !r->is_folder);
@@ -368,7 +368,7 @@ static void fold_all(struct variable_list *l, enum action action)
     l->has_folds = action != ACT_RESET;
 }
 
-/* Sorting asks what comes first, so the cursor goes there and stays while the figures arrive. */
+/* After sorting, the cursor goes to the top row, and stays there while the figures arrive. */
 static void show_top(struct variable_list *l)
 {
     l->wanted = l->columns.sort == VARIABLE_PATH ? l->wanted : NULL;

@@ -104,7 +104,7 @@ void variables_state_choose(struct variables_state *state, size_t index)
     state->lost = (struct listed_checkpoint){0};
 }
 
-/* A file is deleted and written again, or a shard gives way to the index that lists it. */
+/* Whether `c` takes the place of `lost`: the file was rewritten, or a shard was replaced by the index that lists it. */
 static bool replaces(const struct listed_checkpoint *c, const struct listed_checkpoint *lost)
 {
     return c->asset.path == lost->asset.path ||

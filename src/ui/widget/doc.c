@@ -191,7 +191,7 @@ static void draw_line(const struct doc *d, size_t line, struct area row, struct 
         area_text(row, row.width - 1, 0, FAINT, bytes_of("→"));
 }
 
-/* A text that is taller than the area has a stop for each screenful, so that all of it can be read. */
+/* A wrapped text taller than the area has a cursor stop for each screenful, so that all of it can be read. */
 static bool is_stop(const struct doc *d, size_t line)
 {
     enum { SCROLL_MARGINS = 4 };

@@ -12,7 +12,7 @@ struct doc_span {
 struct doc_line {
     size_t first_span, start;
     int indent;
-    uint64_t link;  /* the owner's meaning; 0 for none */
+    uint64_t link;  /* defined by the owner; 0 for none */
     uint32_t wraps; /* how many lines above it the text started */
 };
 

@@ -37,7 +37,7 @@ static bool act(struct pane *p, enum action action)
         return list_act(&m->list, action);
     if (action == ACT_ENTER || !m->multiple)
         p->ui->popup = NULL;
-    /* Enter never unticks, and after ticking it only closes the menu. */
+    /* Enter never unticks an item, and once any item has been toggled it only closes the menu. */
     if (m->rows.len &&
         !(m->multiple && action == ACT_ENTER && (m->ticking || m->items.at[m->rows.at[m->list.cursor]].ticked)))
         m->choose(m, m->rows.at[m->list.cursor]);
