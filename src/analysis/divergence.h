@@ -16,17 +16,17 @@ struct curve_values {
 /* From the series' statistics, which are kept up to date as it grows. */
 struct curve_values curve_values_of(const struct series *s);
 
-/* What the curves of one tag are held to. */
+/* The baseline against which each curve of one tag is checked. */
 struct curve_norm {
     enum direction better;
     bool by_ratio;        /* distances are ratios, as on a log axis */
-    struct range typical; /* the median ends of the curves that stay finite; empty if none does */
+    struct range typical; /* the median min and max of the curves that end finite; empty if none does */
 };
 
 struct curve_norm curve_norm_of(const struct curve_values *curves, size_t count, enum direction better, bool by_ratio);
 bool curve_has_diverged(const struct curve_norm *norm, struct curve_values curve);
 
-/* The range with so many times its height added at each end. */
+/* The range with `heights` times its height added at each end. */
 struct range range_widened(struct range r, double heights, bool by_ratio);
 /* The range outside which a value is of another order of magnitude than those in `r`. */
 struct range range_of_same_order(struct range r, bool by_ratio);

@@ -9,7 +9,7 @@ struct moments {
     double mean, squares, min, max;
 };
 
-/* Passes over NaN and Inf. */
+/* Skips NaN and Inf. */
 static inline void moments_add(struct moments *m, double value)
 {
     if (!isfinite(value))

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-/* Writers may hold events back for two minutes. After a few writes have been watched, their pauses are known. */
+/* Writers may buffer events for two minutes. After a few writes have been observed, their pauses are known. */
 enum { FLUSH_SECONDS = 150, LEAST_PATIENCE_SECONDS = 30, WRITES_TO_KNOW_PAUSES = 4, GAPS_OF_PATIENCE = 3 };
 
 struct silence run_silence(const struct run *run)

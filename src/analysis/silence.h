@@ -1,12 +1,12 @@
-/* How long a run has been silent, and whether that is too long. The screen and --check both ask here. Times are Unix
- * times. */
+/* How long a run has been silent, and whether that is too long. The screen and --check both use this module. Times are
+ * Unix times. */
 #pragma once
 
 #include "model/model.h"
 
 struct silence {
-    double since;    /* the last sign of life */
-    double patience; /* the seconds after that within which another is expected */
+    double since;    /* the time of the last activity */
+    double patience; /* the seconds after that within which more is expected */
 };
 
 static inline double silence_deadline(struct silence s)
@@ -19,11 +19,11 @@ static inline bool silence_is_too_long(struct silence s, double now)
     return !(now - s.since < s.patience);
 }
 
-/* Since the run's own last write, with a patience that suits how often it writes. */
+/* Since the run's own last write, with a timeout based on how often it writes. */
 struct silence run_silence(const struct run *run);
 
 /* The parts of one training write in turn, so activity in a run's counterpart, or in a parent or child directory,
- * counts as a sign of life. Valid until the model changes. */
+ * counts as the run's own. Valid until the model changes. */
 struct related_activity {
     struct map newest_under; /* a run -> the most recently written of those under it */
 };

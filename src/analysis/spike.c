@@ -6,8 +6,9 @@
 enum { FEWEST_FOR_TREND = 8, FEWEST_BEFORE_SPIKE = 8 };
 
 #define MEDIAN_TO_DEVIATION 1.4826 /* for normal noise */
-#define TREND_MUST_LEAVE 0.7       /* of the level's deviation */
-/* Shares of the value below which a deviation is not believed: for a curve, and for one that has stood still. */
+#define TREND_MUST_LEAVE 0.7       /* a trend must cut the deviation below this share of the flat fit's */
+/* Lower bounds on the deviation, as shares of the value: for a curve that varies, and for one that has been
+ * constant. */
 #define LEAST_DEVIATION 1e-3
 #define LEAST_DEVIATION_OF_CONSTANT 1e-2
 
@@ -88,7 +89,7 @@ double expectation_score(const struct expectation *e, uint64_t index, double val
 /* The values of one link, after up to a window of those before it. */
 struct link_values {
     double values[SPIKE_WINDOW + BLOCK_POINTS];
-    size_t first, end; /* the link's own start at SPIKE_WINDOW */
+    size_t first, end; /* the link's own values start at SPIKE_WINDOW */
 };
 
 static void fill(struct link_values *s, const struct chain *chain, size_t link)

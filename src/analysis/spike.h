@@ -1,4 +1,4 @@
-/* How far a value lies from what the points just before it lead one to expect, and which values are spikes.
+/* How far a value lies from the value predicted by the points just before it, and which values are spikes.
  * docs/numbers.md has the rules. */
 #pragma once
 
@@ -27,6 +27,7 @@ enum spike_result { SPIKE_FOUND, SPIKE_NONE, SPIKE_UNFINISHED };
 /* A spike is a finite value that is unusual, and that also lies SPIKE_SCORE standard deviations from the window's mean.
  * In plain noise about one value in 15,000 is unusual, and the second test rules those out.
  *
- * Looks beyond *index, and leaves there the spike, or where to go on from if the clock_steady deadline passed. A spike
- * depends only on the points before it, so as a chain grows the search can go on from where it ended. */
+ * Searches from the point next to *index. Sets *index to the spike, or to where to resume if the clock_steady deadline
+ * passed. A spike depends only on the points before it, so as a chain grows the search can resume from where it
+ * ended. */
 enum spike_result spike_seek(const struct chain *chain, bool forward, double deadline, uint64_t *index);

@@ -9,7 +9,7 @@ enum { NEIGHBOURS = 2 };
 
 #define SORT_SECONDS 0.003
 
-/* A series reaches as far past each end as its points there lie apart. */
+/* Whether the series covers x. It extends past each end by the distance between its two points at that end. */
 static bool reaches(const struct chain *chain, uint64_t nearest, struct x_axis axis, double x)
 {
     const uint64_t last = chain_count(chain) - 1;
@@ -32,7 +32,7 @@ static struct reading read_line(const struct chain *chain, struct instant at, ui
     const struct expectation expected = expectation_before(chain, first);
     struct reading r = {true, chain_point(chain, nearest), NAN, NAN};
     if (expected.count < FEWEST_TO_EXPECT) {
-        /* A series that has long been NaN is no news. */
+        /* A series that has long been NaN is not unusual. */
         const bool turned = !isfinite(number_real(r.point.value)) && (expected.count || !first);
         r.score = turned ? (double)INFINITY : (double)NAN;
         return r;
@@ -57,7 +57,7 @@ static double key_of(struct reading r)
 
 struct reading unusual_at(const struct series *s, struct instant at)
 {
-    /* The neighbours of an evaluation lie too far off to have anything to do with the instant. */
+    /* In a sparse series, such as an evaluation metric, the neighbouring points are too far away to be relevant. */
     const bool dense = !s->run->densest || series_count(s) >= series_count(s->run->densest) / 2;
     struct reading best = {0};
     for (size_t i = 0; i < series_line_count(s); i++) {

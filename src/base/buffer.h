@@ -11,7 +11,7 @@ struct buffer {
     size_t len, cap;
 };
 
-/* Makes room for so many more bytes. */
+/* Makes room for `len` more bytes. */
 void buffer_reserve(struct buffer *b, size_t len);
 
 /* Lengthens the buffer and returns the new, unset part. */

@@ -76,7 +76,7 @@ static inline struct bytes bytes_cut(struct bytes *rest, char separator)
 /* The length of the first line with its end, which is \n, \r\n or \r. 0 if it has no end. */
 static inline size_t bytes_line_len(struct bytes text)
 {
-    /* A piece at a time, or a search for the end that the text never uses would cross all of it for each line. */
+    /* Search in pieces: otherwise, in a text with no \n, every line would cost a scan of all the rest. */
     enum { PIECE = 512 };
     for (size_t at = 0; at < text.len; at += PIECE) {
         const uint8_t *const piece = text.data + at;
@@ -110,7 +110,7 @@ static inline struct bytes bytes_trim(struct bytes b)
     return b;
 }
 
-/* Without a number at its end: dense of dense_12. */
+/* Without a numeric suffix: dense_12 gives dense. */
 static inline struct bytes bytes_unnumbered(struct bytes b)
 {
     size_t len = b.len;

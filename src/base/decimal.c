@@ -41,7 +41,7 @@ static double divide(uint64_t digits, int places)
     const int shift = __builtin_clzll(digits) + 63 - __builtin_clzll(fives[places]);
     const uint128 scaled = (uint128)digits << shift;
     const uint64_t quotient = (uint64_t)(scaled / fives[places]);
-    /* The quotient has ten bits more than a double keeps, so its last can stand for the remainder. */
+    /* The quotient has ten bits more than a double keeps, so its last bit can record a nonzero remainder. */
     const uint64_t sticky = (uint128)quotient * fives[places] != scaled;
     const uint64_t scale = (uint64_t)(1023 - shift - places) << 52;
     return (double)(quotient | sticky) * load_f64(&scale);

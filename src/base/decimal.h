@@ -1,4 +1,4 @@
-/* Numbers in text, by the million. */
+/* Fast parsing of decimal numbers, for logs that hold millions. */
 #pragma once
 
 #include "base/bytes.h"

@@ -1,4 +1,4 @@
-/* Tells apart things that a file gives the same name. */
+/* Makes unique names for things that have the same name in a file. */
 #pragma once
 
 #include "base/arena.h"

@@ -1,4 +1,4 @@
-/* Hashes for the keys of maps and caches. They are not kept, so they may change between releases. */
+/* Hashes for the keys of maps and caches. They are never saved, so they may change between releases. */
 #pragma once
 
 #include "base/bytes.h"

@@ -17,7 +17,7 @@ enum {
     LIMIT_RANK = 254,
     LIMIT_REGEX_STEPS = 1000000,
     LIMIT_LINKS_TO_DIRECTORY = 16,
-    LIMIT_TEXT_FILES = 1000, /* of one kind in a directory, that are all opened */
+    LIMIT_TEXT_FILES = 1000, /* up to this many of one kind in a directory are all opened */
     LIMIT_TEXT_FILES_ELSEWHERE = 32,
     LIMIT_TEXT_FOLDERS = 64,
     LIMIT_WATCHES = 8192,
@@ -25,7 +25,7 @@ enum {
     LIMIT_CALLS_IN_FLIGHT = 96,
 };
 
-/* Graphs, in which a few bytes can declare a great deal. */
+/* Graphs, in which a few bytes can declare a huge structure. */
 enum {
     LIMIT_GRAPHS_IN_FILE = 10000,
     LIMIT_SIZE_NAME_BYTES = 64,
@@ -34,12 +34,12 @@ enum {
     LIMIT_DECODED_TENSOR_BYTES = 256 << 20,
     LIMIT_OP_OUTPUTS = 1 << 20,
     LIMIT_GRAPH_TENSORS = 4 << 20,    /* beyond the first of each op */
-    LIMIT_GRAPH_STEPS = 32 << 20,     /* through the outputs of large signatures */
+    LIMIT_GRAPH_STEPS = 32 << 20,     /* spent matching the outputs of large signatures */
     LIMIT_MADE_NAME_BYTES = 64 << 20, /* for each kind of name that we put together or repeat */
     LIMIT_GRAPH_SUMMARIES = 65536,
     LIMIT_INLINED_ITEMS = 8 << 20, /* the ops, edges and tensors that inlining adds */
     LIMIT_INLINED_DEPTH = 64,
-    LIMIT_SUMMARY_TAG_BYTES = 4 << 20, /* of those, in all */
+    LIMIT_SUMMARY_TAG_BYTES = 4 << 20, /* the total for a graph's summary tags */
     LIMIT_EXAMPLE_SPEC_STEPS = 1 << 20,
     LIMIT_DEFAULT_VALUES = 4096,
     LIMIT_MARKED_RECORDS = 1 << 20,
@@ -61,7 +61,7 @@ enum {
     LIMIT_LOOP_ROUNDS = 16,
     LIMIT_BRANCHES = 64,
     LIMIT_INFERENCE_STEPS = 8 << 20, /* ops, inputs and outputs visited inside calls */
-    LIMIT_INFERENCE_RATIO = 256,     /* of those to the ones that the graph has */
+    LIMIT_INFERENCE_RATIO = 256,     /* of those visits to the graph's own size */
     LIMIT_INFERENCE_BYTES = 256 << 20,
 };
 
@@ -74,7 +74,7 @@ enum {
     LIMIT_ZIP_MEMBERS = 1 << 20,
     LIMIT_ZIP_NAME_BYTES = 64 << 20,
     LIMIT_WEIGHTS_HEADER_BYTES = 100 << 20, /* a safetensors header, an index of shards or a pickle */
-    LIMIT_UNTOLD_CHECKPOINTS = 64,          /* files in a directory that, for all their names say, may be a data set */
+    LIMIT_UNTOLD_CHECKPOINTS = 64,          /* files in a directory whose names do not rule out a data set */
     LIMIT_UNTOLD_CHECKPOINTS_ELSEWHERE = 4,
     LIMIT_SHARDS = 16384,
     LIMIT_PICKLE_STACK = 1 << 20,
@@ -85,7 +85,8 @@ enum {
     LIMIT_HELD_STORAGE_BYTES = 1 << 30,
 };
 
-/* Computing a value. Work is counted in multiply-adds, and in as many as other steps take as long as. */
+/* Computing a value. Work is counted in multiply-adds, and other operations count as the multiply-adds that would take
+ * as long. */
 #define LIMIT_EVALUATED_BYTES (UINT64_C(2) << 30)
 #define LIMIT_EVALUATED_WORK UINT64_C(200000000000)
 
@@ -105,9 +106,9 @@ enum {
 
 /* Serialized messages. */
 enum {
-    LIMIT_BARE_MESSAGE_BYTES = 256 << 20, /* what is not a file of records is read whole */
+    LIMIT_BARE_MESSAGE_BYTES = 256 << 20, /* a file that is not made of records is read whole */
     LIMIT_EXAMPLE_FEATURES = 1 << 20,
-    LIMIT_DECODED_REPEATS = 1024, /* of the elements that a tensor only declares */
+    LIMIT_DECODED_REPEATS = 1024, /* of the elements that a tensor declares but does not store */
 };
 
 /* Logged values. */
@@ -152,7 +153,7 @@ enum {
     LIMIT_CONSOLE_ENTRIES = 2000,
 };
 
-/* What the terminal says of itself. */
+/* The terminal's replies to queries. */
 enum {
     LIMIT_REPLY_BYTES = 256,
     LIMIT_CELL_PIXELS = 128,

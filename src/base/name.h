@@ -28,7 +28,7 @@ static inline bool name_is(const struct name *name, const char *text)
     return bytes_is(name_bytes(name), text);
 }
 
-/* A private front for name_intern that takes no lock for text it has seen. Free it with map_free. */
+/* name_intern behind a private cache, so that it takes no lock for text it has seen. Free the cache with map_free. */
 const struct name *name_cached(struct map *cache, struct bytes text);
 
 /* In natural order. */

@@ -30,7 +30,8 @@ static size_t skip_digits(struct bytes b, size_t i)
     return i;
 }
 
-/* Returns where the number ends. What goes on with a letter, as a hash does, has no exponent. */
+/* Returns where the number ends. If a letter follows, as in the hash 3e4f, an exponent without a minus sign is not
+ * one. */
 static size_t read_exponent(struct bytes b, size_t at, int64_t *exponent)
 {
     const int sign = byte_at(b, at + 1);

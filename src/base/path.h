@@ -17,5 +17,5 @@ char *path_directory(const char *path);
 char *path_join(struct bytes directory, const char *name);
 /* Without its final slashes, so that the root is empty. */
 struct bytes path_trim(struct bytes path);
-/* Whether the path is the folder or lies under it, going by their text. The folder has no final slash. */
+/* Whether the path is the folder or lies under it, comparing only their text. The folder has no final slash. */
 bool path_is_within(struct bytes path, struct bytes folder);

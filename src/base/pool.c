@@ -71,7 +71,8 @@ static bool has_work(const struct pool *p)
     return p->first.head || p->rest.head;
 }
 
-/* Sees to it that a thread takes the next job or, if no more may run, watches over those that do. */
+/* Wakes or starts a thread to take the next job or, if no more jobs may run, to check whether the running ones are
+ * stuck. */
 static void attend(struct pool *p)
 {
     pthread_t thread;
@@ -83,7 +84,8 @@ static void attend(struct pool *p)
         VEC_PUSH(&p->threads, thread);
 }
 
-/* A job on a dead mount never ends, and so never tells that it waited. */
+/* A job on a dead mount never ends, so it never reports that it waited. Allows one more job if, for a while, none
+ * finishes and the CPU is idle. */
 static void look_out(struct pool *p)
 {
     const uint64_t done_before = p->jobs_done;
@@ -155,7 +157,7 @@ static bool try_thread(void *(*body)(void *), void *argument, pthread_t *out)
     sigset_t blocked;
     sigset_t previous;
     sigfillset(&blocked);
-    /* A blocked fault would kill the process before the terminal is put back. */
+    /* A blocked fault would kill the process before the terminal is restored. */
     const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
     for (size_t i = 0; i < COUNT_OF(faults); i++)
         sigdelset(&blocked, faults[i]);
@@ -213,7 +215,7 @@ struct pool *pool_create_elastic(int threads, int most)
 {
     struct pool *const p = xcalloc(1, sizeof *p);
     p->least = p->allowed = threads;
-    /* Under a limit on addresses, the stacks of many threads would take what the data needs. */
+    /* Under an address-space limit, the stacks of many threads would take what the data needs. */
     p->most = MAX(threads, machine_limits_addresses() ? MIN(most, threads + 4) : most);
     pthread_mutex_init(&p->lock, NULL);
     pthread_cond_init(&p->work_arrived, NULL);

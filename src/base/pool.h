@@ -12,7 +12,7 @@ struct job {
     void (*run)(struct job *job);    /* on a worker; skipped if the job is cancelled first */
     void (*finish)(struct job *job); /* on the main thread, always; disposes of the job */
     const void *group;               /* for pool_prefer */
-    bool urgent;                     /* someone is looking at the screen, waiting for it */
+    bool urgent;                     /* the user is waiting for it, so it goes to the front of the queue */
     atomic_bool cancelled;           /* long jobs check this as they go */
     struct job *next;
 };
@@ -22,11 +22,11 @@ struct pool;
 struct pool *pool_create(int threads);
 /* For jobs that read files. While they spend their time waiting, as on a network mount, up to `most` run at once. */
 struct pool *pool_create_elastic(int threads, int most);
-/* Whether more than its own number of threads are needed at present. */
+/* Whether an elastic pool currently allows more than its `threads` jobs at once. */
 bool pool_is_stretched(struct pool *p);
 /* Waits for the running jobs, then finishes every job that is left as cancelled. */
 void pool_destroy(struct pool *p);
-/* The CPUs that we may use, but never so many that training would notice. */
+/* The CPUs that we may use, capped so as not to slow down training on the same machine. */
 int pool_default_threads(void);
 
 void pool_submit(struct pool *p, struct job *job);

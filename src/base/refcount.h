@@ -1,5 +1,5 @@
-/* Keeps something alive for as long as any task reads it, since a cancelled task may outlast the pane's interest.
- * Holders are counted on the main thread only. */
+/* Keeps something alive for as long as any task reads it, since a cancelled task may still be running after its pane
+ * has released it. Holders are counted on the main thread only. */
 #pragma once
 
 #include "base/alloc.h"

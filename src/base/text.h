@@ -18,13 +18,13 @@ bool text_is_ascii(void);
 bool text_is_visible(uint32_t character);
 /* Columns on a terminal: 0, 1 or 2. */
 int glyph_width(uint32_t glyph);
-/* Takes one character off the front of non-empty text and gives what stands for it on screen: itself, or an escape
- * such as \x1b if it is a control or invisible. In ASCII, the symbols that we draw with get look-alikes and other
- * characters are escaped. Returns the count. */
+/* Takes one character off the front of non-empty text and gives the glyphs to show for it: itself, or an escape such as
+ * \x1b if it is a control or invisible. In ASCII, the symbols that we draw with get look-alikes and other characters
+ * are escaped. Returns the count. */
 size_t text_next_glyphs(struct bytes *text, uint32_t glyphs[GLYPHS_PER_CHARACTER]);
 /* Columns that the text takes once escaped. */
 int text_width(struct bytes text);
-/* Bytes of the longest start of the text that fits in `columns`. */
+/* Bytes of the longest prefix of the text that fits in `columns`. */
 size_t text_fit(struct bytes text, int columns);
 void text_escape(struct buffer *out, struct bytes text);
 

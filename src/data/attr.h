@@ -45,5 +45,5 @@ struct attrs {
 /* Sorts in place and keeps the last of each key. */
 struct attrs attrs_sort(struct attr *attrs, size_t count);
 const struct attr *attr_find(struct attrs attrs, const char *key);
-/* Item `index` of the attribute, if it is of that kind and has so many; else NULL. */
+/* Item `index` of the attribute, if it is of that kind and has that item; else NULL. */
 const union attr_item *attr_item(struct attrs attrs, const char *key, enum attr_kind kind, size_t index);

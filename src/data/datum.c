@@ -34,7 +34,7 @@ void datum_format(struct buffer *out, struct datum d)
         buffer_puts(out, human_exact(d.number).text);
 }
 
-/* The number's type tells the kinds apart. Names are never freed, so a text is kept as its address. */
+/* The number's type encodes the kind. Names are never freed, so a text is kept as its address. */
 union packed_text {
     uint64_t bits;
     const struct name *text;

@@ -1,4 +1,4 @@
-/* A number, a truth value or a text: a hyperparameter, or a cell of the table of runs. */
+/* A number, a boolean or a text: a hyperparameter, or a cell of the table of runs. */
 #pragma once
 
 #include "base/buffer.h"
@@ -34,12 +34,13 @@ static inline bool datum_is_numeric(struct datum d)
     return d.kind == DATUM_NUMBER || d.kind == DATUM_BOOL;
 }
 
-/* Numbers, then texts in natural order, then NaN, then what is missing. `descending` turns round the first two. */
+/* Numbers, then texts in natural order, then NaN, then what is missing. `descending` reverses the order among numbers
+ * and among texts, but not the order of these groups. */
 int datum_compare(struct datum a, struct datum b, bool descending);
 /* With every digit; nothing if it is missing. */
 void datum_format(struct buffer *out, struct datum d);
 
-/* As a point's value, which is how the model holds hyperparameters. A packed text means something only within this
+/* As a point's value, which is how the model holds hyperparameters. A packed text is a pointer, valid only within this
  * process, so the loader's messages carry datums unpacked. */
 struct number datum_pack(struct datum d);
 struct datum datum_unpack(struct number packed);

@@ -1,27 +1,28 @@
-/* Sizes and shapes to calculate with. They are passed by value, and every operation accepts what is not known. */
+/* Sizes and shapes to calculate with. They are passed by value, and every operation accepts unknown sizes and ranks. */
 #pragma once
 
 #include "base/arena.h"
 #include "base/limits.h"
 #include "data/shape.h"
 
-/* A size is a number from 0 up, one of these two, or any other negative number: a symbol, which stands for the same
+/* A size is a number from 0 up, one of these two, or any other negative number: a symbol, which denotes the same
  * unknown size wherever it appears. */
 #define SIZE_UNKNOWN INT64_C(-1)
-#define SIZE_INVALID INT64_MIN /* from operands that do not fit together; it spoils whatever it is part of */
+#define SIZE_INVALID INT64_MIN /* from operands that do not fit together; it propagates to any result */
 
 static inline bool size_is_symbol(int64_t size)
 {
     return size < SIZE_UNKNOWN && size != SIZE_INVALID;
 }
 
-/* For a number from a file, which must not pass for a symbol. */
+/* For a number from a file, which must not be mistaken for a symbol. */
 static inline int64_t size_from(int64_t number)
 {
     return number < 0 ? SIZE_UNKNOWN : number;
 }
 
-/* What is known of a size that is both `a` and `b`, and of one that is either. */
+/* size_both unifies two sizes that must be equal. size_either gives a size that may be either: unknown if they
+ * differ. */
 int64_t size_both(int64_t a, int64_t b);
 int64_t size_either(int64_t a, int64_t b);
 int64_t size_add(int64_t a, int64_t b);
@@ -50,7 +51,7 @@ struct shape dims_keep(struct dims d, struct arena *arena);
 struct dims dims_unknown(int64_t rank);
 /* For an operand that must have this rank. Its sizes are invalid if it has another. */
 struct dims dims_with_rank(struct dims d, int rank);
-/* Sizes that the file names are symbols too, and stay. */
+/* Makes symbols unknown, except for sizes that the file names, such as `batch`. */
 struct dims dims_without_symbols(struct dims d);
 bool dims_are_valid(struct dims d);
 bool dims_conflict(struct dims a, struct dims b);

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-/* How a float narrower than 32 bits spells what is not a number. */
+/* How a float narrower than 32 bits encodes NaN and infinity. */
 enum specials { SPECIALS_IEEE, SPECIALS_ALL_ONES, SPECIALS_NEGATIVE_ZERO, SPECIALS_NONE, SPECIALS_UNSIGNED };
 
 struct entry {

@@ -29,7 +29,7 @@ struct dtype_info {
     uint8_t field; /* the TensorProto field that lists values of this type */
 };
 
-/* Takes a reference type for its base type. Never NULL. */
+/* A reference type gives the info of its base type. Never NULL. */
 const struct dtype_info *dtype_info(enum dtype type);
 const char *dtype_name(enum dtype type);
 /* DTYPE_UNKNOWN for any number outside the table. */
@@ -47,6 +47,6 @@ uint64_t dtype_exponent_mask(enum dtype type);
 
 enum { NARROW_PATTERNS = 1 << 16 };
 
-/* What each bit pattern of a type of one or two bytes stands for, to be freed. NULL for a wider type, or if so few
- * elements are to be read that the table would not pay. */
+/* A table of the value of each bit pattern of a one- or two-byte type, to be freed. NULL for a wider type, or if
+ * `count` elements are too few to be worth a table. */
 float *dtype_tabulate(enum dtype type, uint64_t count);

@@ -26,7 +26,7 @@ bool axes_mask(const struct integers *axes, int rank, uint32_t *mask);
 struct integers integers_without(const struct integers *list, const struct integers *removed);
 
 struct dims dims_broadcast(struct dims a, struct dims b);
-/* The axes of that result over which a gradient is summed to get that of `a`. */
+/* The axes of the broadcast result over which a gradient is summed to get the gradient of `a`. */
 struct integers axes_broadcast(struct dims a, struct dims b);
 /* The leading axes broadcast. */
 struct dims dims_matmul(struct dims a, struct dims b, bool transpose_a, bool transpose_b);
@@ -60,7 +60,7 @@ struct range {
     bool has_begin, has_end;
 };
 
-/* How many of `size` elements it takes, and if that size is known, which one first. */
+/* How many of `size` elements the range selects. If `size` is known, *first is the index of the first. */
 int64_t range_length(struct range r, int64_t size, int64_t *first);
-/* The same for counting, where nothing wraps or is clamped. */
+/* The length of Python's range(begin, end, stride): nothing wraps or is clamped. */
 int64_t steps_between(int64_t begin, int64_t end, int64_t stride);

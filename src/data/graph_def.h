@@ -7,7 +7,7 @@
 #include "data/attr.h"
 #include "data/op_traits.h"
 
-/* One named argument of an op, which may stand for several tensors. Each attribute's name may be NULL. */
+/* One named argument of an op, which may expand to several tensors. Each attribute's name may be NULL. */
 struct arg_def {
     const struct name *name, *type_attr, *number_attr, *type_list_attr;
     enum dtype type;
@@ -31,19 +31,19 @@ struct op_def {
 /* Where an input of a node, or a result of a function, comes from. */
 struct edge_def {
     struct bytes written; /* as in the file, followed by a NUL; shown if it is unresolved */
-    uint32_t node;        /* a position among the nodes of the same body, which its arguments follow; or UNRESOLVED */
+    uint32_t node;        /* an index into the same body's nodes followed by its arguments; or UNRESOLVED */
     uint32_t output;      /* of that node; UNRESOLVED for a control edge, or if the file does not show which */
     bool is_control;
 };
 
 struct output_def {
-    const struct name *name; /* NULL if it goes by its node's name and its index */
+    const struct name *name; /* NULL if it is named by its node's name and its index */
     struct shape shape;
     enum dtype dtype;
     const struct quantization *quantization; /* may be NULL */
 };
 
-/* What a node holds and costs, where only its importer can tell. Each may be UNKNOWN_COUNT. */
+/* What a node holds and costs, where only its importer knows. Each may be UNKNOWN_COUNT. */
 struct layer_counts {
     uint64_t parameters, trainable, multiply_adds;
 };
@@ -60,8 +60,8 @@ struct node_def {
     struct attrs attrs;
     struct handle variable;  /* for OP_VARIABLE */
     uint32_t op_version;     /* where an op's meaning depends on one; 0 if it is not known */
-    uint32_t captured_count; /* its last inputs, which its functions use without being passed them */
-    bool holds_parameters;   /* for a held variable: it is a weight, and no shape, axis or scale */
+    uint32_t captured_count; /* how many of its last inputs its functions capture implicitly */
+    bool holds_parameters;   /* for a held variable: it is a weight, not a shape, axis or scale */
 };
 
 struct function_def {
@@ -86,17 +86,17 @@ struct graph_def {
     struct arena arena;
     enum dialect dialect;
     int32_t producer;
-    const struct name *label;   /* tells it from others in its file; may be NULL */
+    const struct name *label;   /* distinguishes it from others in its file; may be NULL */
     const struct name *version; /* TensorFlow's, or in other dialects the writer's name and version; may be NULL */
-    const char *unread;         /* a sentence on what the file holds and is never read; may be NULL; lives for good */
+    const char *unread;         /* a sentence on what the file holds and is never read; may be NULL; static lifetime */
     VEC(struct node_def) nodes;
     VEC(struct function_def) functions;
     VEC(struct port_def) ports;
     struct map ops;       /* name -> const struct op_def */
-    struct map trainable; /* the names of the variables that are, if the file says */
+    struct map trainable; /* the names of the trainable variables, if the file says */
     bool lists_trainable;
     struct error warning; /* which limit it ran into */
-    /* A few bytes of a file can declare a great deal. This is how much of each limit on that has been used. */
+    /* A few bytes of a file can declare a huge graph, so limits apply. This is how much of each has been used. */
     struct graph_cost {
         size_t tensors, steps, name_bytes;
     } spent;
@@ -105,10 +105,11 @@ struct graph_def {
 typedef VEC(struct graph_def) graph_defs;
 
 void graph_def_free(struct graph_def *g);
-/* Gives the node `count` outputs of unknown type or, past the limits, none and the graph a warning. */
+/* Gives the node `count` outputs of unknown type. Past the limits, it gives none and sets the graph's warning. */
 void graph_def_add_outputs(struct graph_def *g, struct node_def *n, size_t count);
-/* Nodes for what a format has only as tensors. Each has one output, which shares its name. A held variable is one whose
- * value is in the graph's file, or beside it: it is a constant too, and `value` must be in the graph's arena. */
+/* Nodes for inputs and weights that a format stores only as tensors. Each has one output, which shares its name. A held
+ * variable is one whose value is in the graph's file, or beside it: it is a constant too, and `value` must be in the
+ * graph's arena. */
 struct node_def graph_def_input(struct graph_def *g, const struct name *name, struct handle type);
 struct node_def graph_def_held(struct graph_def *g, const struct name *op, const struct name *name,
                                const struct tensor *value);
@@ -121,7 +122,7 @@ const struct attr *node_def_attr(const struct node_def *n, const char *key);
 const union attr_item *node_def_item(const struct node_def *n, const char *key, enum attr_kind kind, size_t index);
 /* The value of a constant; NULL for any other node. */
 const struct tensor *node_def_constant(const struct node_def *n);
-/* How many tensors an argument of the node's op stands for. False if the node does not say. */
+/* How many tensors an argument of the node's op expands to. False if the node does not say. */
 bool node_def_arg_count(const struct node_def *n, const struct arg_def *arg, size_t *count);
 /* Where a named input or output starts among the node's. False if that is not known. */
 bool node_def_arg_start(const struct node_def *n, bool is_output, struct bytes arg, size_t *start, size_t *count);

@@ -34,7 +34,7 @@ static struct histogram from_stored(const struct stored_histogram *stored, struc
         h.min = stored->min;
         h.max = stored->max;
     }
-    /* A NaN loses every comparison, so it may show only in the sum, and in no bucket. */
+    /* Every comparison with NaN is false, so it may show only in the sum, and in no bucket. */
     h.nonfinite =
         isnan(stored->sum) || isnan(stored->min) || isnan(stored->max) || (h.len && (isinf(h.min) || isinf(h.max)));
     return h;

@@ -14,7 +14,7 @@ struct histogram {
     size_t len;
     double count;
     double min, max; /* NaN if there are no buckets */
-    bool nonfinite;  /* some value was NaN or infinite, which can leave a writer with nothing counted */
+    bool nonfinite;  /* some value was NaN or infinite, in which case the writer may have counted nothing */
 };
 
 /* From a list of limits or a tensor. Empty buckets are left out. The result lives in the arena and borrows nothing from

@@ -5,7 +5,7 @@
 #include <ctype.h>
 #include <math.h>
 
-/* Such as 007, or more digits than a double keeps. */
+/* Whether a number must stay text: it has a leading zero, as in 007, or more digits than a double keeps. */
 static bool is_identifier(struct bytes text, double value)
 {
     const bool is_whole = !memchr(text.data, '.', text.len) && !memchr(text.data, 'e', text.len);

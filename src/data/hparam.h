@@ -11,5 +11,5 @@ struct hparam {
 
 typedef VEC(struct hparam) hparam_list;
 
-/* A value that was printed, by Python or as YAML: a number or a truth value if it reads as one, and else text. */
+/* A value that was printed, by Python or as YAML: a number or a boolean if it parses as one, and else text. */
 struct datum hparam_from_text(struct bytes text);

@@ -62,7 +62,8 @@ static void on_jpeg_error(j_common_ptr jpeg)
     longjmp(reader->escape, 1);
 }
 
-/* The library only warns of missing or corrupt data, and would make up the pixels. These few warnings cost none. */
+/* The library only warns of missing or corrupt data, and would make up the pixels. So a warning is an error, except for
+ * these few, which lose no pixels. */
 static void on_jpeg_message(j_common_ptr jpeg, int level)
 {
     const int code = jpeg->err->msg_code;
@@ -80,7 +81,7 @@ static void on_jpeg_progress(j_common_ptr jpeg)
     longjmp(reader->escape, 1);
 }
 
-/* The library does not turn inks into colours. Files with Adobe's marker hold them inverted. */
+/* The library does not convert CMYK to RGB. Files with Adobe's marker store CMYK inverted. */
 static void read_inks(struct jpeg_decompress_struct *jpeg, struct raster *r)
 {
     enum { INKS = 4 };

@@ -14,7 +14,7 @@ bool logged_text_from_value(const struct logged_value *value, struct logged_text
         return FAIL(err, "%s", t->fault);
     if (t->count > LIMIT_TEXT_CELLS)
         return FAIL(err, "the text has more cells than the limit of %d", LIMIT_TEXT_CELLS);
-    /* A short list repeats its last string, so the text can be far longer than its record. */
+    /* A tensor that stores too few strings repeats the last, so the text can be far longer than its record. */
     uint64_t len = 0;
     for (uint64_t i = 0; i < t->count; i++)
         len += tensor_string(t, i).len;

@@ -3,7 +3,7 @@
 
 #include "data/tensor.h"
 
-/* All but the last have the numbers of the fields of a summary's Value. */
+/* Apart from FORM_CONSOLE, these are the field numbers in TensorFlow's Summary.Value. */
 enum value_form {
     FORM_NONE = 0,
     FORM_SIMPLE = 2,

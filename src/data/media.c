@@ -5,10 +5,10 @@
 static const struct {
     const char *name, *extension;
 } media_formats[] = {[MEDIA_UNKNOWN] = {"unknown", "bin"},
-               [MEDIA_PNG] = {"png", "png"},
-               [MEDIA_JPEG] = {"jpeg", "jpg"},
-               [MEDIA_GIF] = {"gif", "gif"},
-               [MEDIA_WAV] = {"wav", "wav"}};
+                     [MEDIA_PNG] = {"png", "png"},
+                     [MEDIA_JPEG] = {"jpeg", "jpg"},
+                     [MEDIA_GIF] = {"gif", "gif"},
+                     [MEDIA_WAV] = {"wav", "wav"}};
 
 const char *media_format_name(enum media_format format)
 {
@@ -43,7 +43,7 @@ static void read_gif_header(struct bytes b, struct media_item *item)
     }
 }
 
-/* The markers C0 to CF start a frame, but for three that define tables. */
+/* The markers C0 to CF start a frame, except for three that define tables. */
 static bool starts_jpeg_frame(uint8_t marker)
 {
     return (marker & 0xF0) == 0xC0 && marker != 0xC4 && marker != 0xC8 && marker != 0xCC;
@@ -106,7 +106,7 @@ struct media_item media_identify(struct bytes encoded)
     return item;
 }
 
-/* Images follow their width and height in a list. Audio is rows of a clip and its label. */
+/* An image tensor is a list: width, height, then the images. An audio tensor has rows of a clip and its label. */
 static bool from_tensor(const struct tensor *t, struct arena *arena, struct media_items *out, struct error *err)
 {
     enum { BEFORE_IMAGES = 2, AUDIO_COLUMNS = 2 };
@@ -122,7 +122,7 @@ static bool from_tensor(const struct tensor *t, struct arena *arena, struct medi
     struct media_item *const items = ARENA_NEW(arena, struct media_item, count);
     for (size_t i = 0; i < count; i++) {
         const struct bytes encoded = tensor_string(t, images ? BEFORE_IMAGES + i : AUDIO_COLUMNS * i);
-        /* A short list repeats its last string, whose header is read once. */
+        /* A tensor that stores too few strings repeats the last, whose header is read once. */
         items[i] = i && encoded.data == items[i - 1].encoded.data && encoded.len == items[i - 1].encoded.len
                        ? items[i - 1]
                        : media_identify(encoded);

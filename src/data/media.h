@@ -24,7 +24,7 @@ struct media_items {
 const char *media_format_name(enum media_format format);
 /* For a file name, without the dot. */
 const char *media_extension(enum media_format format);
-/* Tells the format from the bytes, and reads only the header. */
+/* Detects the format from the bytes, and reads only the header. */
 struct media_item media_identify(struct bytes encoded);
 /* Takes an image, an audio clip, or a tensor of either; a tensor's shape says which. The list lives in the arena, and
  * the bytes are the value's. */

@@ -10,7 +10,7 @@ enum phase { PHASE_NONE, PHASE_TRAINING, PHASE_VALIDATION, PHASE_TEST, PHASE_COU
 enum direction { DIRECTION_UNKNOWN, DIRECTION_LOWER, DIRECTION_HIGHER };
 
 enum phase phase_of_word(struct bytes word);
-/* The last phase that one of the name's words stands for. */
+/* The phase named by the last of the name's words that names one. */
 enum phase phase_in_name(struct bytes name);
 /* train, val or test. */
 const char *phase_prefix(enum phase phase);
@@ -18,7 +18,7 @@ const char *phase_prefix(enum phase phase);
 /* The same for all spellings of one metric, such as val/loss, eval_loss and Loss/valid, or loss and train/loss. */
 uint64_t metric_key(struct bytes name);
 
-/* Not loss_scale, nor a best_loss that starts at infinity. */
+/* Whether the name is that of a loss. Excludes loss_scale, and best_loss, which starts at infinity. */
 bool metric_is_loss(struct bytes name);
 /* loss, train/loss and their like. */
 bool metric_is_training_loss(struct bytes name);

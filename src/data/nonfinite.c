@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-/* Small enough to stay in the cache, and for a lane of 16 bits to count its share. */
+/* Small enough to stay in the cache, and that the count in a 16-bit lane cannot overflow. */
 enum { CHUNK_BYTES = 128 << 10, VECTOR_BYTES = 16, STRIDE_BYTES = 4 * VECTOR_BYTES };
 
 typedef uint64_t words __attribute__((vector_size(VECTOR_BYTES)));
@@ -72,7 +72,7 @@ static void count_bytes(const struct search *s, struct bytes chunk, uint64_t cou
         counts[s->kind_of_byte[chunk.data[at]]]++;
 }
 
-/* Each element of the chunk, which zeros follow, stands for `times` of the tensor's. */
+/* Each element of the chunk counts `times` times. The chunk must be followed by zero padding. */
 static void add_chunk(struct nonfinite *out, const struct search *s, struct bytes chunk, uint64_t first, uint64_t times)
 {
     uint64_t counts[KINDS] = {0};

@@ -5,7 +5,7 @@
 
 #include <stdatomic.h>
 
-/* The two parts of a complex element are counted apart. */
+/* The two parts of a complex element are counted separately. */
 struct nonfinite {
     uint64_t nan, infinite;
     uint64_t first; /* the element that has the first of them, in row-major order */

@@ -16,8 +16,8 @@ enum op_trait {
     OP_APPLIES_UPDATE, /* an optimizer's step on the variable at input 0 */
     OP_INPUT,          /* may be an input of the model */
     OP_MUST_BE_FED,    /* if it has no inputs */
-    OP_PLACEHOLDER,    /* the plain one, which also stands for a captured variable */
-    OP_ARGUMENT,       /* may stand for an argument of a traced function */
+    OP_PLACEHOLDER,    /* the plain one, which also represents a captured variable */
+    OP_ARGUMENT,       /* may represent an argument of a traced function */
     OP_HAS_DEFAULT,
     OP_STATES_SHAPE,   /* of output 0, in the attribute `shape` */
     OP_READS_PIPELINE, /* takes data from an iterator, a queue or a reader */
@@ -26,7 +26,7 @@ enum op_trait {
     OP_TORCH,
     OP_TORCH_PORT,      /* an input of a PyTorch model or, if it has inputs, an output */
     OP_TORCH_ATTRIBUTE, /* a submodule or a weight */
-    OP_WRAPS_LAYERS,    /* stands for the result of a Keras model within a model */
+    OP_WRAPS_LAYERS,    /* represents the result of a Keras model within a model */
     OP_PASSES_ON,       /* output 0 is just input 0 */
     OP_STOPS_GRADIENT,
     OP_REARRANGES, /* changes no element of input 0 */
@@ -42,7 +42,7 @@ enum op_trait {
     OP_STACK, /* gives the handle that the next two take */
     OP_PUSHES,
     OP_POPS,
-    OP_STACKS,   /* may be a step in putting together what a loop gave each time round */
+    OP_STACKS,   /* may be a step in stacking the results of a loop's iterations */
     OP_BOUNDS,   /* gives the least or the greatest element */
     OP_MEASURES, /* depends only on the shape of its inputs */
     OP_ASSERTS,
@@ -58,7 +58,7 @@ enum op_trait {
     OP_LOGS_TENSOR,
     OP_TAKES_WRITER, /* a summary op whose first inputs are a writer and a step */
     OP_TAG_IS_NAME,  /* a summary op that logs under its own name */
-    OP_FOR_SAVER,    /* this and the next three mark plumbing */
+    OP_FOR_SAVER,    /* this and the next three mark support ops, outside the model itself */
     OP_FOR_SUMMARY,
     OP_FOR_TRAINING,
     OP_FOR_INITIALIZER,

@@ -1,4 +1,4 @@
-/* How a tensor's integers stand for real numbers: scale * (integer - zero point). */
+/* How a tensor's integers map to real numbers: scale * (integer - zero point). */
 #pragma once
 
 #include "base/buffer.h"
@@ -11,5 +11,5 @@ struct quantization {
     int32_t axis;
 };
 
-/* In a few words, which give only the range of many scales. */
+/* Appends a short description. Of several scales or zero points, it gives only the range. */
 void quantization_describe(struct buffer *out, const struct quantization *q);

@@ -1,4 +1,4 @@
-/* A directed graph without cycles, as a list in which each row names the earlier ones that it takes from. */
+/* A directed graph without cycles, as a list in which each row lists the earlier rows that are its inputs. */
 #pragma once
 
 #include <stdint.h>

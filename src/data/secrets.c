@@ -14,7 +14,7 @@ void secrets_show(bool show)
     is_shown = show;
 }
 
-/* Takes the first of the endings that the text has off it. */
+/* Removes from the text the first of the space-separated endings that it has. */
 static bool take_ending(struct bytes *text, const char *endings)
 {
     for (struct bytes rest = bytes_of(endings); rest.len;) {
@@ -27,7 +27,7 @@ static bool take_ending(struct bytes *text, const char *endings)
     return false;
 }
 
-/* What a name makes of its value. */
+/* What a name implies about whether its value is a secret. */
 enum secrecy {
     NO_SECRET,
     SECRET_IF_RANDOM, /* gemini_key, but not monitor_key */
@@ -58,7 +58,8 @@ static enum secrecy secrecy_of_ending(struct bytes name)
     return take_ending(&rest, "sig signature pass") ? SECRET_IF_RANDOM : NO_SECRET;
 }
 
-/* The telling words may come before others, as in secrets/openai and hf_token_write. Not so in hf_token_file. */
+/* The words that mark a secret need not be last, as in secrets/openai and hf_token_write. But hf_token_file is not a
+ * secret. */
 static enum secrecy secrecy_of(struct bytes name)
 {
     enum { LONGEST = 128 };
@@ -137,7 +138,7 @@ static struct extent url_secret(struct bytes word, struct bytes after)
         return (struct extent){start + name + 1, rest.len};
     if (name < url.len && url.data[name] == '@') /* a token in place of the user */
         return looks_random(bytes_at(url.data, name)) ? (struct extent){start, name} : (struct extent){0};
-    /* A port is no password, though an @ may come later. */
+    /* A port is not a password, though an @ may come later. */
     const bool is_port = decimal_parse(bytes_at(rest.data, span_until(rest, "/")), &(double){0});
     const uint8_t *const at =
         name < url.len && url.data[name] == ':' && !is_port ? memrchr(rest.data, '@', rest.len) : NULL;
@@ -152,7 +153,7 @@ static struct extent known_key(struct bytes word)
     for (size_t i = 0; word.len >= SHORTEST && i < COUNT_OF(prefixes); i++) {
         if (!bytes_starts(word, prefixes[i]))
             continue;
-        /* A key has one long run of letters and digits, which hf_model_name_or_path has not. */
+        /* A key has one long run of letters and digits, unlike hf_model_name_or_path. */
         struct bytes rest = bytes_from(word, strlen(prefixes[i]));
         for (struct bytes part; (part = word_next(&rest)).len;)
             if (part.len >= SHORTEST)
@@ -179,7 +180,7 @@ static struct extent named_value(struct bytes word, struct bytes after)
                                                          : 0;
     const struct bytes value = bytes_at(
         rest.data + scheme, span_until(bytes_at(rest.data + scheme, MIN(rest.len - scheme, LONGEST_SECRET)), stops));
-    /* After an option that takes no value comes the next option, and after an empty text the next name. */
+    /* There is no value if an option is followed by another option, or an empty string by the next name. */
     const bool is_absent = bytes_starts(value, "--") || (!bytes_starts(word, "--") && memchr(after.data, ',', gap));
     /* In "the next token: word" it is a word of prose. */
     const bool is_prose = bytes_is(word, "token") && (bytes_starts(after, ": ") || bytes_starts(after, " = "));

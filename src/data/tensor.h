@@ -9,11 +9,11 @@ struct arena;
 struct quantization;
 struct tensor;
 
-/* How elements that were left in a file lie there. A zeroed one says: little-endian, in the graph's own file. */
+/* How elements that were left in a file are stored. A zeroed one means little-endian, in the graph's own file. */
 struct tensor_storage {
     const struct name *file; /* relative to the graph's directory, outside which it is never read; may be NULL */
     uint8_t bits;            /* 2 or 4 if several elements share a byte, the first in its lowest bits; else 0 */
-    /* For what must be read whole: sets `stored`, and `data` or `strings`, borrowing nothing from the bytes. */
+    /* For data that must be decoded whole: sets `stored`, and `data` or `strings`, borrowing nothing from the bytes. */
     bool (*decode)(struct tensor *t, struct bytes bytes, struct arena *arena, struct error *err);
 };
 
@@ -30,15 +30,15 @@ struct tensor {
     bool (*fetch)(void *context, uint64_t first, size_t count, uint8_t *out, struct error *err);
     void *context;
 
-    struct extent left_in_file;              /* if not empty, the elements were not read, and lie there */
-    const struct tensor_storage *storage;    /* of those; NULL for a whole TensorProto of TensorFlow's */
-    const char *fault;                       /* if set, why the elements cannot be had; lives for good */
+    struct extent left_in_file;              /* if not empty, the elements were not read, and are in this range */
+    const struct tensor_storage *storage;    /* how those are stored; NULL if the range is a whole TensorProto */
+    const char *fault;                       /* if set, why the elements cannot be read; static lifetime */
     const struct quantization *quantization; /* may be NULL */
 };
 
 enum { LARGEST_ELEMENT = 16 };
 
-/* Whether its elements can be read as it stands. */
+/* Whether its elements can be read directly, without first opening the file that they were left in. */
 static inline bool tensor_is_at_hand(const struct tensor *t)
 {
     return !t->fault && !t->left_in_file.len;

@@ -59,7 +59,7 @@ static void drain(struct batch_stream *stream, struct batch *out)
     builder_free(&stream->builder);
 }
 
-/* Those of one series keep their order. */
+/* The datums of one series keep their order. */
 static int compare_datums(const void *a, const void *b)
 {
     const struct series_datum *const x = *(const struct series_datum *const *)a;

@@ -27,9 +27,9 @@ static inline const struct name *batch_name(struct batch_builder *b, struct byte
     return name_cached(&b->names, text);
 }
 
-/* The stream lasts until the builder is finished. */
+/* The stream is valid until the builder is finished. */
 struct batch_stream *batch_stream_for(struct batch_builder *b, const struct name *tag, enum series_kind kind);
-/* For a stream that the format keeps beside its own data, for speed. batch_stream_for does not find it. */
+/* Registers a stream that the format stores in its own structures, for speed. batch_stream_for does not find it. */
 void batch_adopt_stream(struct batch_builder *b, struct batch_stream *stream);
 void batch_stream_seal(struct batch_stream *stream);
 

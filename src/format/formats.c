@@ -250,7 +250,7 @@ const struct format formats[FORMAT_COUNT] = {
 
 const char format_unknown_text[] = "not a log, graph, SavedModel, checkpoint, record file or summary";
 
-/* The text of a data set can pass for a log. */
+/* The text of a data set can look like a log. */
 static bool is_loose(const struct format *format)
 {
     return format->evidence == NEEDS_PATH || (format->log && log_is_known_by_content(format->log));
@@ -260,7 +260,7 @@ static struct detected detect(struct source *source, bool is_given)
 {
     if (source->size == 0)
         return (struct detected){.is_empty = true};
-    /* A safetensors file starts with a length, which can pass for the start of compressed data. */
+    /* A safetensors file starts with a length, which can look like the start of compressed data. */
     struct file_head head = {.source = source,
                              .has_records = safetensors_starts(source) ? record_starts(source) : record_detect(source)};
     if (source->inflater && !head.has_records)
@@ -309,7 +309,7 @@ static bool fits_rule(const struct name_rule *rule, const char *base)
         return strcasestr(base, rule->text) != NULL;
     const size_t len = strlen(base);
     const size_t ending_len = strlen(rule->text);
-    /* Most files are told apart by the last letter, and far sooner. */
+    /* Fast path: the last letter rules out most files. */
     if (!len || tolower((uint8_t)base[len - 1]) != rule->text[ending_len - 1])
         return false;
     if (rule->test == NAME_MATCHES)

@@ -15,7 +15,7 @@ enum format_id {
     FORMAT_TFRECORD, /* any other TFRecord file */
     FORMAT_SAFETENSORS,
     FORMAT_PYTORCH,
-    FORMAT_SHARD_INDEX,      /* of either of those */
+    FORMAT_SHARD_INDEX,      /* of safetensors or PyTorch shards */
     FORMAT_CHECKPOINT,       /* a bundle's index, or the single file that came before bundles */
     FORMAT_CHECKPOINT_STATE, /* the text file that names the latest checkpoint */
     FORMAT_KERAS,
@@ -44,7 +44,7 @@ enum name_test {
     NAME_CONTAINS_ANY_CASE,
     NAME_MATCHES,     /* a shell pattern that ends in plain text, in any case */
     NAME_OF_TEXT_LOG, /* see table/log_names.h; the text is not used */
-    NAME_OF_SHARD,    /* ends like -00000-of-01024 and then the text, and is no part of a checkpoint */
+    NAME_OF_SHARD,    /* ends like -00000-of-01024 and then the text, and is not part of a checkpoint */
 };
 
 struct name_rule {
@@ -52,32 +52,32 @@ struct name_rule {
     const char *text; /* NULL ends a list */
 };
 
-/* What a file found in a directory needs, to be taken for a format. A PATH needs only the content. */
+/* What a file found in a directory must match to be treated as a format. A PATH needs only the content. */
 enum format_evidence {
-    NEEDS_CONTENT, /* under a name of any format */
+    NEEDS_CONTENT, /* the content must match; the name may be that of any format */
     NEEDS_NAME_AND_CONTENT,
-    NEEDS_PATH, /* it is never taken, nor tried: the test is loose or reads the whole file */
-    NEEDS_NAME, /* for logs only: the file is followed even while it is empty or damaged, and its reader judges it */
+    NEEDS_PATH, /* tried only on a PATH, since the test is loose or reads the whole file */
+    NEEDS_NAME, /* for logs only: the file is followed even while it is empty or damaged, and its reader validates it */
 };
 
 struct format {
-    uint32_t sources; /* for --from, a SOURCE_BIT for each that it may be; 0 if --from does not choose it */
+    uint32_t sources; /* for --from, the SOURCE_BIT of each source that it may be; 0 if --from does not apply */
     const struct name_rule *names; /* of the files that a walk opens; may be NULL */
     enum format_evidence evidence;
-    /* Optional. Whether a path with one of its names is in a place where such a file counts. */
+    /* Optional. Whether a file with a matching name is in a location where this format is expected. */
     bool (*is_in_place)(const char *path);
-    /* Optional, for a format in which data sets come as countless files. Whether the path says that the file is none of
-     * those. Any other is taken only where there are few. Does no I/O. */
+    /* Optional, for a format that data sets also use, with a file for each sample. Whether the path shows that the file
+     * is not such a sample. Other files are accepted only where a directory has few of them. Does no I/O. */
     bool (*has_telling_name)(const char *path);
-    bool is_copied_by_loggers; /* W&B and MLflow keep copies of such files, which would double a job's runs */
+    bool is_copied_by_loggers; /* W&B and MLflow keep copies of such files, which would duplicate a job's runs */
     /* Optional. Whether every file under the directory, whatever its name, is of this format and belongs to the run of
-     * the directory above. Called for each directory, so it should judge by the path. */
+     * the directory above. Called for each directory, so it should look only at the path. */
     bool (*owns_directory)(const char *path);
-    enum match (*match)(struct file_head *head); /* NULL if it is never told by content */
-    const char *implied_ending;                  /* that people leave off when they name such a file; may be NULL */
+    enum match (*match)(struct file_head *head); /* NULL if it is never detected by content */
+    const char *implied_ending;                  /* a suffix that users omit, such as .index; may be NULL */
     /* Optional. Whether a file whose content no format knows is a part of this one, such as a shard of raw data. */
     bool (*owns_path)(const char *path);
-    /* Optional. Whether the path promises this format, so that other content is a problem worth reporting. */
+    /* Optional. Whether the path implies this format, so that other content is a problem worth reporting. */
     bool (*is_promised)(const char *path);
     /* Optional. For a file that is empty or unknown: what is wrong, if it must have been of this format; else NULL. */
     const char *(*diagnose)(const char *path);
@@ -111,7 +111,7 @@ struct detected {
     bool is_text;
 };
 
-/* Judges by content alone. The source is left inflating if that is how its records are found. */
+/* Detects by content alone. If the records are compressed, the source is left in inflating mode. */
 struct detected format_detect(struct source *source);
 /* The same for a file that was given as a PATH. */
 struct detected format_detect_given(struct source *source);

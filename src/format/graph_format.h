@@ -1,8 +1,9 @@
 /* What a format of graphs provides. An importer hands over definitions with their edges resolved and with each node's
  * traits and outputs, so that nothing after it needs to know the format.
  *
- * A format with ops of its own has a dialect, and for that a table in each of data/op_traits.c, graph/shapes/rule.c and
- * graph/layers/op_kinds.c. One that holds its variables (graph_def_held) is a checkpoint too: format/held_weights.h. */
+ * A format with ops of its own has a dialect, which needs a table in each of data/op_traits.c, graph/shapes/rule.c and
+ * graph/layers/op_kinds.c. A format that embeds its variables (graph_def_held) is a checkpoint too:
+ * format/held_weights.h. */
 #pragma once
 
 #include "data/graph_def.h"

@@ -121,7 +121,7 @@ static uint64_t bytes_taken(const struct tensor *t)
     return sum;
 }
 
-/* `function` is NULL at the top level. A name that is taken gets its function's in front. */
+/* `function` is NULL at the top level. A duplicate name is prefixed with its function's name. */
 static void add_entries(struct weights *w, const struct node_def *nodes, size_t count, const struct name *function,
                         struct map *taken)
 {
@@ -193,7 +193,7 @@ static struct weights_reader *open_entry(const struct weights *w, const struct w
     return slice.len ? NULL : held_tensor_open(e->location, w->prefix, err);
 }
 
-/* There are no checksums, and opening has found all the bytes to be there. */
+/* There are no checksums, and opening has already checked that all the bytes are present. */
 static bool verify(struct weights_reader *r, const atomic_bool *cancelled, struct error *err)
 {
     (void)r, (void)cancelled, (void)err;

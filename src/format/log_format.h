@@ -16,18 +16,18 @@
 struct log_range {
     const struct name *path;
     const struct name *key;   /* for a file in a directory that its format owns, its name there; else NULL */
-    bool is_given;            /* as a PATH, so its content has been judged already */
-    uint64_t from, to;        /* takes the records that start in this range */
-    bool is_sample;           /* it is only asked whether the file is a log */
+    bool is_given;            /* it was given as a PATH, so its content has already been checked */
+    uint64_t from, to;        /* read the records that start in this range */
+    bool is_sample;           /* the caller only wants to know whether the file is a log */
     uint32_t refused_sources; /* by --from, as a SOURCE_BIT for each */
     bool search;              /* `from` may be in the middle of a record */
     bool verify;              /* check even the payloads that are only indexed */
-    struct bytes state; /* as earlier reads left it; with `search`, some that come before may be missing from it */
+    struct bytes state; /* as earlier reads left it; with `search`, it may not yet reflect all the preceding ranges */
     const atomic_bool *cancelled;
 };
 
 enum log_growth {
-    LOG_APPENDED,  /* it is read on from where the last read ended, unless what was read has changed */
+    LOG_APPENDED,  /* reading continues from where the last read ended, unless what was read has changed */
     LOG_REWRITTEN, /* it is read whole after every change */
     LOG_QUERIED,   /* the format finds out from its state what is new; its batches start and end at 0 */
 };
@@ -35,15 +35,15 @@ enum log_growth {
 struct log_format {
     enum log_growth growth;
     struct log_traits traits;
-    bool hides_run_name; /* it has titles, or the like, so --run cannot tell by the directory whether to read it */
-    /* Optional, on a worker. Called before a read from the start or of an entry. It may leave the source inflating,
-     * or with other content. */
+    bool hides_run_name; /* the run's name may differ from the directory's, so --run cannot skip the file unread */
+    /* Optional, on a worker. Called before a read from the start or of an entry. It may switch the source to inflating,
+     * or replace its content. */
     bool (*prepare)(struct source *source);
     /* On a worker. Sets out->start, and leaves the new state in out->state. A failed read leaves its reason in the
      * source, and in the batch what came before it. */
     void (*read)(const struct log_range *range, struct source *source, struct batch *out);
-    /* On any thread; needed if `read` only indexes some points. The value lives in the arena, but for a graph, which is
-     * its `encoded` bytes and borrows from the source. The caller puts the file and the offset before an error. */
+    /* On any thread; needed if `read` only indexes some points. The value is allocated in the arena, except that a
+     * graph's `encoded` bytes borrow from the source. The caller prefixes an error with the file and the offset. */
     bool (*read_entry)(const struct entry_ref *ref, struct source *source, struct arena *arena,
                        struct logged_value *out, struct error *err);
     /* Optional. Whether, from this state on, ranges can be read in parallel, each searching for its first record. */
@@ -51,7 +51,7 @@ struct log_format {
     /* Optional; without it, the state that a read left replaces the file's. False, with nothing changed, if the read
      * assumed a state that has proved wrong, and must be done again. */
     bool (*merge_state)(struct buffer *state, struct bytes left);
-    /* Optional. The name of the file's run, given that of its directory; not asked of a PATH. Does no I/O. */
+    /* Optional. The name of the file's run, given that of its directory; not called for a PATH. Does no I/O. */
     const struct name *(*name_run)(const struct name *directory, const struct name *path);
     /* Optional. Files for which this gives the same name are one run if their projects agree, named after the first.
      * Does no I/O. */
@@ -60,10 +60,10 @@ struct log_format {
     void (*adapt_traits)(const struct name *path, struct log_traits *traits);
 };
 
-/* A file that has not changed for so long is taken to be finished. A compressor holds its output back for longer. */
+/* A file that is unchanged for this long is assumed to be finished. A compressor buffers its output for longer. */
 enum { LOG_QUIET_SECONDS = 60, COMPRESSED_QUIET_SECONDS = 600 };
 
-/* Whether a file with one of its names may well be something else. */
+/* Whether a matching name is not enough, so that the content must show that the file is a log. */
 static inline bool log_is_known_by_content(const struct log_format *format)
 {
     return format->traits.source == SOURCE_NONE;

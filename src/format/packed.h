@@ -10,7 +10,7 @@ static inline struct extent packed_extent(unsigned bits, uint64_t first, uint64_
     return (struct extent){first / per_byte, (first % per_byte + count + per_byte - 1) / per_byte};
 }
 
-/* Gives each of those elements a byte of its own. `packed` is their extent. */
+/* Unpacks those elements to one byte each. `packed` points to the start of their extent. */
 static inline void packed_spread(const uint8_t *packed, unsigned bits, uint64_t first, size_t count, uint8_t *out)
 {
     for (uint64_t bit = first % (8 / bits) * bits; count--; bit += bits)

@@ -25,7 +25,7 @@ void weights_free(struct weights *w)
 
 int weights_compare_age(const struct asset *a, const struct asset *b)
 {
-    /* Whole seconds only: copying makes files in any order, and then the step in the name is the better guide. */
+    /* Whole seconds only: copying sets file times in any order, and then the step in the name is the better guide. */
     const int order = ORDER((int64_t)a->modified, (int64_t)b->modified);
     return order ? order : name_compare(a->path, b->path);
 }

@@ -8,9 +8,9 @@
  * weights even on failure. */
 bool weights_list(struct weights *w, const struct weights_format *format, const char *path, struct error *err);
 void weights_free(struct weights *w);
-/* For a format, once it has added its entries: finding one depends on their order. */
+/* A format calls this after adding its entries: weights_find needs them sorted. */
 void weights_sort(struct weights *w);
-/* The start of the path by which people know the checkpoint. */
+/* The prefix of the path that users call the checkpoint, such as model.ckpt-100 for model.ckpt-100.index. */
 struct bytes weights_prefix(const struct weights_format *format, const char *path);
 /* Positive if the first of two checkpoints is the later one. */
 int weights_compare_age(const struct asset *a, const struct asset *b);
@@ -40,7 +40,7 @@ enum weights_failure {
 
 struct weights_diagnosis {
     enum weights_failure failure;
-    const struct name *file; /* NULL if the blame cannot be put on one */
+    const struct name *file; /* NULL if no single file is at fault */
     bool has_offset;
     uint64_t offset;
 };
@@ -53,5 +53,5 @@ struct weights_files {
     uint64_t fingerprint; /* changes when one is written to */
 };
 
-/* Looks at the files that hold the elements, without reading them. */
+/* Checks the sizes and times of the files that hold the elements, without reading them. */
 struct weights_files weights_look_at_files(const struct weights *w);

@@ -21,7 +21,7 @@ struct weights_entry {
     uint64_t bytes;      /* that it takes up in the files */
     size_t piece_count;  /* more than 1 for a partitioned variable */
     bool is_metadata;    /* the format's own bookkeeping, and not a weight */
-    bool is_plain_value; /* such as the epoch or the best loss: it is no parameter, and need not be finite */
+    bool is_plain_value; /* such as the epoch or the best loss: it is not a parameter, and need not be finite */
     bool has_checksum;   /* whether `checksum` covers all of the tensor */
     uint32_t checksum;
     const char *fault;                       /* if set, why the elements cannot be read; a string literal */
@@ -34,7 +34,7 @@ struct weights_entry {
 struct weights {
     const struct weights_format *format;
     struct arena arena;                /* holds all that this struct and its entries point to */
-    const char *prefix;                /* the path by which people know the checkpoint */
+    const char *prefix;                /* see weights_prefix */
     VEC(struct weights_entry) entries; /* in natural order of key */
     const void *details;               /* the format's own */
 };
@@ -57,8 +57,8 @@ struct weights_format {
     /* Adds the entries and calls weights_sort, reading no more than the index. Returns whether the list is usable.
      * *err is empty at first, and takes the first problem even if the list is usable. */
     bool (*list)(struct weights *w, const char *path, struct error *err);
-    /* Optional. The file, to be freed, and the part of it that hold one of the pieces of an entry that has no fault.
-     * Does no I/O. Without this, a file that is missing or still being written cannot be told from damage. */
+    /* Optional. The file, to be freed, and the part of it that holds one piece of an entry that has no fault. Does no
+     * I/O. Without this, a file that is missing or still being written cannot be distinguished from damage. */
     char *(*place)(const struct weights *w, const struct weights_entry *e, size_t piece, struct extent *out);
     /* Opens an entry that has no fault; NULL on failure. `slice` is empty for the whole tensor, or else a partition as
      * TensorFlow's restore op spells it: "10 4 0,5:-" is five rows of ten. A format without partitions refuses one. */

@@ -5,7 +5,8 @@
 #include "base/text_encoding.h"
 #include "format/log_format.h"
 
-/* Marks all of the file as read, and gives its text in UTF-8, which may lie in `spare`. Empty past `limit`. */
+/* Marks all of the file as read, and gives its text in UTF-8, possibly stored in `spare`. Empty if the file is larger
+ * than `limit`. */
 static inline struct bytes whole_log_text(struct source *source, uint64_t limit, struct buffer *spare,
                                           struct batch *out)
 {

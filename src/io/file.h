@@ -1,11 +1,10 @@
-/* What the file system says of files and directories. Each call may wait on a network, so the screen's thread makes
- * none. */
+/* File status and directory listings. Each call may block on a network mount, so the UI thread makes none. */
 #pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
 
-/* What tells one version of a file from another. */
+/* Identifies one version of a file. */
 struct file_stamp {
     uint64_t device, inode, size;
     int64_t modified_ns, changed_ns;
@@ -42,7 +41,7 @@ bool file_is_link(const char *path);
  * other threads to close theirs. If none does, the program ends rather than skip files. */
 int file_open(const char *path);
 
-/* The name lasts only for the call. */
+/* The name is valid only during the call. */
 typedef void directory_visitor(void *context, const char *name, enum file_type type);
 /* Visits every entry but "." and "..", in no set order. Returns errno or 0. */
 int directory_list(const char *path, directory_visitor *visit, void *context);

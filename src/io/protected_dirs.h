@@ -15,5 +15,5 @@ struct protected_dirs {
 void protected_dirs_resolve(struct protected_dirs *dirs);
 void protected_dirs_free(struct protected_dirs *dirs);
 
-/* Whether an open directory is one of them or lies below one. True also if that cannot be told. */
+/* Whether an open directory is one of them or lies below one. True also if that cannot be determined. */
 bool protected_dirs_contain(const struct protected_dirs *dirs, int directory);

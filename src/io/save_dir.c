@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Two names and a place fit in the 255 bytes that file systems allow. */
+/* Two names, a step and a sample number fit in the 255 bytes that file systems allow. */
 enum { LONGEST_NAME = 96 };
 
 bool save_dir_refuse(const char *path, struct error *err)
@@ -81,7 +81,7 @@ void save_dir_close(struct save_dir *dir)
     *dir = (struct save_dir){0};
 }
 
-/* A name may not hide, look like an option, or mean anything to a shell. */
+/* A name must not be hidden (a leading dot), look like an option, or mean anything to a shell. */
 static bool suits_a_name(uint32_t character, bool first)
 {
     if (character >= 0x80)

@@ -204,7 +204,7 @@ void bookmark_free(struct bookmark *mark)
     free(mark);
 }
 
-/* Returns 0 at the end. A stream without its trailer is one still being written, which is no error. */
+/* Returns 0 at the end. A stream without its trailer is one still being written, which is not an error. */
 static size_t inflate_some(struct source *s, uint8_t *out, size_t len)
 {
     struct inflater *const z = s->inflater;
@@ -214,7 +214,7 @@ static size_t inflate_some(struct source *s, uint8_t *out, size_t len)
     while (z->stream.avail_out == room && !s->error.text[0]) {
         const struct bytes in = source_window(&z->compressed, z->consumed, 1);
         if (z->stream.total_in == 0 && in.len && in.data[0] == 0) {
-            z->consumed++; /* padding after a member, or space that its successor has yet to fill */
+            z->consumed++; /* padding after a member, or space that the next member has yet to fill */
             continue;
         }
         const uInt offered = (uInt)MIN(in.len, MOST_READ_AHEAD);
@@ -296,7 +296,7 @@ struct bytes source_fill(struct source *s, uint64_t offset, size_t len)
     s->window_offset = offset;
     s->read_ahead = adjoins ? CLAMP(s->read_ahead * 2, LEAST_READ_AHEAD, MOST_READ_AHEAD) : LEAST_READ_AHEAD;
     while (s->window.len < MIN(len, s->size - offset) && !s->error.text[0]) {
-        /* Where the size is unknown, a claimed length earns its memory only as the bytes really arrive. */
+        /* When the size is unknown, `len` is untrusted, so grow the buffer only as bytes arrive. */
         const size_t trusted = s->size == UINT64_MAX ? MIN(len, 2 * s->window.len) : len;
         const size_t goal = MIN(MAX(trusted, s->window.len + s->read_ahead), s->size - offset);
         if (!reserve(s, goal))

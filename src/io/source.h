@@ -10,7 +10,7 @@
 struct source {
     struct bytes window; /* the bytes at window_offset */
     uint64_t window_offset;
-    uint64_t size; /* UINT64_MAX while the end of a compressed file or a pipe has yet to be met */
+    uint64_t size; /* UINT64_MAX until the end of a compressed file or a pipe is reached */
     struct file_stamp stamp;
     struct error error; /* set once a read has failed; the source then seems to end there */
 
@@ -23,8 +23,8 @@ struct source {
 
 /* Opens a regular file; a FIFO or device is refused rather than waited for. Close the source even on failure. */
 bool source_open(struct source *s, const char *path);
-/* The same for a file that the file `owner` names. With links followed, it must lie under the owner's directory, or
- * right beside what the owner links to, as in a cache of downloads. */
+/* The same for a file that the file `owner` refers to. With links resolved, it must be under the owner's directory, or
+ * in the same directory as the owner's link target, as in a download cache. */
 bool source_open_beside(struct source *s, const char *owner, const char *path);
 /* As source_open, but anything else that can be read, and "-" for standard input, is taken as a pipe. */
 bool source_open_stream(struct source *s, const char *path);
@@ -41,9 +41,9 @@ bool source_try_inflate(struct source *s);
 /* Whether the error lies in the compressed data, rather than in reading it. */
 bool source_failed_to_inflate(const struct source *s);
 
-/* Whether it has been inflated to the end of the file, and that is not the end of the stream. */
+/* Whether inflating reached the end of the file before the end of the compressed stream. */
 bool source_is_cut_short(const struct source *s);
-/* For such a source: whether its writer has flushed it there, and so nothing is missing. */
+/* For a source that is cut short: whether it ends at a flush by its writer, so that nothing is missing. */
 bool source_ends_with_flush(struct source *s);
 
 /* How long the file had been unchanged when it was opened, plus the time since. */
@@ -51,10 +51,10 @@ double source_quiet_seconds(const struct source *s);
 /* For a plain file that may have changed: forgets what was read, and takes its stamp again. */
 bool source_refresh(struct source *s);
 
-/* How far an inflating source has come: in its own offsets, and in the file's. */
+/* The progress of an inflating source: the bytes produced, and the compressed bytes consumed. */
 uint64_t source_inflated(const struct source *s);
 uint64_t source_consumed(const struct source *s);
-/* The state of inflation at that point, in about 40 KB, from which any source that inflates the file can go on. */
+/* A snapshot of the inflater, about 40 KB, from which any source that inflates the same file can resume. */
 struct bookmark;
 struct bookmark *source_bookmark(struct source *s);
 void source_resume(struct source *s, struct bookmark *mark);
@@ -80,5 +80,5 @@ static inline struct bytes source_read(struct source *s, uint64_t offset, size_t
 
 /* The CRC-32C of a range, through a small window. False if the source ends first. */
 bool source_checksum(struct source *s, struct extent range, uint32_t *crc);
-/* The same, straight from the file, reading not a byte more and leaving the window as it is. */
+/* The same, straight from the file, with no read-ahead and leaving the window as it is. */
 bool source_checksum_exactly(struct source *s, struct extent range, uint32_t *crc);

@@ -33,7 +33,7 @@ static void *copy(void *argument)
                   (copied >= TEXT_SAMPLE || text_is_plain(bytes_at(block, MIN((size_t)len, TEXT_SAMPLE - copied))));
         last = block[len - 1];
     }
-    /* At the end of a pipe, the last line of a text is whole. */
+    /* When the pipe closes, the last line of a text is complete, so add its missing newline. */
     if (len != 0 || (is_text && last != '\n' && last != '\r' && !write_all(s->to, "\n", 1)))
         error_set(&s->error, "cannot copy standard input to %s: %s", s->path, error_describe(errno));
     s->has_ended = true;

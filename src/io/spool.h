@@ -8,12 +8,12 @@
 struct spool {
     const char *path;
     atomic_bool has_ended; /* all the input is in the file */
-    struct error error;    /* why it ended early; read it only then */
+    struct error error;    /* why it ended early; read it only after has_ended */
     int from, to;
 };
 
-/* Before any other thread starts. With `in_background`, returns at once; the spool must then last for good. Standard
- * input is left free for another use. */
+/* Call before any other thread starts. With `in_background`, returns at once; the spool must then stay valid until the
+ * program exits. Standard input is left free for another use. */
 bool spool_start(struct spool *s, bool in_background, struct error *err);
 
 /* Makes the controlling terminal the standard input. */

@@ -11,8 +11,8 @@
 #include <poll.h>
 
 enum { DEFAULT_PIECE_BYTES = 32 << 20 };
-/* Settling a run costs as much for one changed file as for thousands, so news is left to gather this many times as
- * long. */
+/* Settling a run costs as much for one changed file as for thousands. So while many files are being read, results
+ * accumulate for REST_FACTOR times as long as the last flush took. */
 enum { REST_FACTOR = 4, MANY_FILES = 16 };
 #define LEAST_REST_SECONDS 0.002
 #define LONGEST_REST_SECONDS 0.25
@@ -68,7 +68,8 @@ static void take_change(void *context, const struct file_change *change)
         classifier_take(&l->classifier, change);
 }
 
-/* A reader may hold several files at once, so too many would each wait for the others' descriptors. */
+/* A reader may hold several files at once, so with too many readers, each would wait for another to free a
+ * descriptor. */
 static int most_readers(void)
 {
     enum { OTHER_DESCRIPTORS = 12, EACH = 6, PLENTY = 1 << 20 };

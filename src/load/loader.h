@@ -15,7 +15,7 @@ struct load_options {
     uint64_t piece_bytes;      /* how a large file is shared among threads; 0 for the default */
     bool verify;               /* check even the payloads that are only indexed */
     uint32_t refused_sources;  /* as sources_other_than gives them */
-    const struct spool *spool; /* if a PATH stands for standard input; else NULL */
+    const struct spool *spool; /* if a PATH is standard input; else NULL */
     /* If set, runs that it refuses are not read. */
     bool (*wants_run)(void *context, const struct name *run);
     void *context;
@@ -30,12 +30,11 @@ struct load_progress {
 struct loader;
 
 struct loader *loader_create(struct message_sink sink, const struct load_options *options);
-/* Sends word that each log is gone, and waits for running reads. A program that is ending need not call it, nor wait.
- */
+/* Sends MESSAGE_REMOVED for each log, and waits for running reads. A program that is exiting can skip it, to avoid the
+ * wait. */
 void loader_destroy(struct loader *l);
 
-/* Call loader_update when this, which may be -1, is readable, or at the clock_steady time that loader_deadline gives.
- */
+/* Call loader_update when loader_fd, which may be -1, is readable, or at the clock_steady time from loader_deadline. */
 int loader_fd(const struct loader *l);
 double loader_deadline(const struct loader *l);
 /* Sends finished work until there is no more or the deadline passes, and flushes the sink. False if there was none.
@@ -50,7 +49,7 @@ void loader_refresh(struct loader *l);
 /* Reads this run before others. */
 void loader_prefer(struct loader *l, const struct name *run);
 
-/* The PATHs, and the directories of their runs, yet to be resolved. No I/O. */
+/* The PATHs and the directories of their runs. Does no I/O, so call protected_dirs_resolve on the result. */
 struct protected_dirs load_protected_dirs(const struct load_options *load, const struct model *model);
 
 /* Whether the only PATH was a pipe, to which nothing more will come. */

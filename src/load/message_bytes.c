@@ -149,7 +149,7 @@ static struct series_block code_block(struct coder *c, struct series_block b)
     b.tag = code_name(c, b.tag);
     b.plugin = code_optional_name(c, b.plugin);
     CODE_ENUM(c, b.kind, KIND_COUNT);
-    /* Its values would be taken for the addresses of texts. */
+    /* datum_unpack would treat such a block's values as pointers to names. */
     require(c, !series_kind_holds_datums(b.kind), "a block is of a kind that holds datums");
     struct packed_points p = c->out ? block_packed(b.block) : (struct packed_points){0};
     CODE_ENUM(c, p.type, NUMBER_U64 + 1);

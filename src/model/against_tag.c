@@ -28,7 +28,8 @@ struct x_reader {
     struct point before;
 };
 
-/* Moves x on to its first point at or after the step. NaN if x has none before it; false if it has none so late. */
+/* Advances x to its first point at or after the step, and interpolates. *value is NaN if the step is before x's first
+ * point. False if the step is after x's last point. */
 static bool value_at(struct x_reader *x, int64_t step, double *value)
 {
     struct point next = point_iterator_get(&x->next);

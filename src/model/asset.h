@@ -1,4 +1,4 @@
-/* A file that is not a log. The model knows only where it is; it is read when someone asks. */
+/* A file that is not a log, such as a graph or a checkpoint. The model knows only where it is; it is read on demand. */
 #pragma once
 
 #include "base/name.h"

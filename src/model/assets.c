@@ -18,7 +18,7 @@ static int compare_assets(const void *first, const void *second)
     return a->run != b->run ? name_compare(a->run, b->run) : name_compare(a->path, b->path);
 }
 
-/* Keeps of the news only the last for each path, unless that removes it; and of the list only what has no news. */
+/* Keeps only the last pending update for each path, unless it is a removal, and drops each asset that has an update. */
 static void drop_outdated(struct model *m)
 {
     struct map latest = {0};

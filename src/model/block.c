@@ -64,7 +64,8 @@ static inline unsigned change_len(unsigned first_byte)
     return first_byte ? (unsigned)__builtin_ctz(first_byte) + 1 : WIDEST_CHANGE;
 }
 
-/* Loads the eight bytes that end with the change: the values are before it, and perhaps nothing after. */
+/* Loads the eight bytes that end where the change ends. The values precede it, so this stays inside the block, whereas
+ * loading forwards could overrun it. */
 static inline uint64_t next_change(struct walk *w)
 {
     const unsigned first = *w->deltas;
@@ -200,7 +201,7 @@ struct block *block_from_packed(struct packed_points p)
 {
     if (!p.count || p.count > BLOCK_POINTS || packed_len(p.data.data, p.data.len, p.type, p.count) != p.data.len)
         return NULL;
-    /* This has just enough of a block to be unpacked. The builder works out the summary. */
+    /* Fill in only the fields that unpacking needs. block_shift rebuilds the block, which computes its summary. */
     struct block *const bare = xmalloc(sizeof *bare + p.data.len);
     *bare = (struct block){.first_step = p.first_step,
                            .first_time = p.first_time,

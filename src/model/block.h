@@ -1,5 +1,5 @@
-/* A few hundred consecutive points of one series from one file, packed, with the summary that lets most queries pass
- * over them unopened. A reader builds a block and hands it over; from then on it never changes, and only the main
+/* A few hundred consecutive points of one series from one file, packed, with the summary that lets most queries skip
+ * them without unpacking. A reader builds a block and hands it over; from then on it never changes, and only the main
  * thread counts references to it. */
 #pragma once
 
@@ -11,7 +11,7 @@ enum { BLOCK_POINTS = 512 };
 struct point {
     int64_t step;
     double wall_time;
-    struct number value; /* for kinds other than scalars, where the entry lies: see entry.h */
+    struct number value; /* for kinds other than scalars, the entry's position in its file: see entry.h */
 };
 
 /* Bit for bit. */
@@ -59,9 +59,9 @@ size_t block_find(const struct block *b, double wanted);
 int64_t block_step(const struct block *b, size_t index);
 struct point block_point(const struct block *b, size_t index);
 
-/* The points that are not flagged, of which there must be one. */
+/* A new block of the points that are not flagged. At least one must be unflagged. */
 struct block *block_without(const struct block *b, const bool flagged[BLOCK_POINTS]);
-/* Takes over one reference, and returns a block whose steps are so much higher. */
+/* Takes over one reference, and returns a block with `steps` added to every step. */
 struct block *block_shift(struct block *b, int64_t steps);
 /* The blocks must be of one file and type, and fit in one. */
 struct block *block_join(const struct block *a, const struct block *b);
@@ -105,7 +105,8 @@ void builder_make_room(struct block_builder *b, enum number_type type);
 enum { WIDEST_CHANGE = 1 + sizeof(uint64_t), WIDEST_STEP_AND_TIME = 2 * WIDEST_CHANGE };
 
 /* A zigzag number in 7 bits a byte. The zeros at the low end of its first byte count the bytes that follow, so that
- * neither writing nor reading branches on a length, which for times is unpredictable. It may write WIDEST_CHANGE. */
+ * neither writing nor reading branches on a length, which for times is unpredictable. May write up to WIDEST_CHANGE
+ * bytes. */
 static inline uint8_t *put_change(uint8_t *out, uint64_t change)
 {
     const uint64_t coded = change << 1 ^ (0 - (change >> 63));
@@ -125,7 +126,7 @@ __attribute__((always_inline)) static inline void builder_add(struct block_build
 {
     if (b->count == 0 || b->count == b->capacity || b->deltas_end - b->deltas < WIDEST_STEP_AND_TIME)
         builder_make_room(b, value.type);
-    /* Read before any byte is stored, which the compiler must assume changes everything. */
+    /* Load the fields first: the compiler must assume that a store through a byte pointer aliases them. */
     const size_t index = b->count++;
     uint8_t *const values = b->values;
     uint8_t *const deltas = b->deltas;
@@ -153,7 +154,7 @@ __attribute__((always_inline)) static inline void builder_add(struct block_build
         memcpy(values + index * sizeof(uint64_t), &value.natural, sizeof(uint64_t));
 }
 
-/* Of where the next float32 will go. */
+/* Prefetches the memory to which the next float32 point will be written. */
 static inline void builder_prefetch(const struct block_builder *b)
 {
     if (b->values) {

@@ -3,7 +3,7 @@
 #include "base/hash.h"
 #include "model/log_file.h"
 
-/* Joining costs the length of the result, so it stops once a block's header is a small part of it. */
+/* Joining copies both blocks, so it stops once a block is large enough for its header to be a small overhead. */
 enum { SMALL_BLOCK = 16, FULL_ENOUGH = 128 };
 
 static void pop(struct chain *c)

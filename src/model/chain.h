@@ -7,8 +7,8 @@
 struct link {
     struct block *block;
     uint64_t start; /* the index of its first point */
-    /* Unique among all links ever made. While a serial is still in its place, nothing up to it has changed, which is
-     * how results are kept between frames. */
+    /* Unique among all links ever made. While a position keeps its serial, nothing up to that link has changed, so
+     * results can be cached between frames. */
     uint64_t serial;
 };
 
@@ -17,16 +17,16 @@ struct chain {
     size_t len, cap;
 };
 
-/* Takes over one reference. The small blocks that live updates bring are joined to the one before. */
+/* Takes over one reference. A small block, as from a live update, is merged into the previous block. */
 void chain_push(struct chain *c, struct block *block);
-/* As chain_push, but the block stays as it is, so that chains can share it. */
+/* As chain_push, but never merges the block, so that chains can share it. */
 void chain_link(struct chain *c, struct block *block);
 /* Keeps the first `len` links. */
 void chain_truncate(struct chain *c, size_t len);
-/* Makes the links from *at on share the blocks of `source`, leaving alone those that do already, and moves *at past
- * them. Lowers *first_changed to the first link that it replaces or adds. */
+/* Makes the links from *at on share the blocks of `source`, keeping links that already do, and advances *at past them.
+ * Lowers *first_changed to the first link that it replaces or adds. */
 void chain_mirror(struct chain *c, size_t *at, const struct chain *source, size_t *first_changed);
-/* A number that no link, and no earlier call, has had. */
+/* A serial that has never been used. */
 uint64_t chain_new_serial(void);
 void chain_free(struct chain *c);
 
@@ -47,12 +47,12 @@ static inline bool chain_keeps_link(const struct chain *c, size_t position, uint
     return position < c->len && c->at[position].serial == serial;
 }
 
-/* Remembers a chain's first points, for a result that was computed from them. A zeroed one remembers none. */
+/* Identifies the prefix of a chain from which a result was computed. A zeroed one marks no points. */
 struct chain_mark {
     uint64_t count;
-    size_t link; /* that holds the last of them */
+    size_t link; /* the link that holds the last marked point */
     uint64_t serial, serial_before;
-    uint64_t hash; /* of those in that link, which is made anew when a few points are added to it */
+    uint64_t hash; /* of the marked points in that link, since appending a few points rebuilds it */
 };
 
 /* Moves the mark to the end of the first `count` points. */
@@ -68,5 +68,5 @@ struct point chain_point(const struct chain *c, uint64_t index);
 /* Cheaper than chain_point. */
 double chain_value(const struct chain *c, uint64_t index);
 
-/* Whether `whole` starts with the points of `start`, going by the first and the last of them. */
+/* Whether `whole` starts with the points of `start`, comparing only the first and the last of them. */
 bool chain_starts_with(const struct chain *whole, const struct chain *start);

@@ -17,7 +17,7 @@ struct computed {
     };
 };
 
-/* An operand's address is only a key. If another series comes to have it, the chain marks show that it is another. */
+/* An operand's address is only a key. If a new series reuses the address, the chain marks detect the change. */
 struct computed_set {
     struct map by_operands;
 };

@@ -1,5 +1,5 @@
-/* Series that are worked out from a run's own. The run owns them. Each is made when it is first asked for, and brought
- * up to date, by its new points alone, whenever it is asked for again.
+/* Series derived from a run's logged series. The run owns them. Each is created on the first request, and later
+ * requests process only the new points.
  *
  * A result is valid until the model changes or computed_series_sweep is called. */
 #pragma once
@@ -12,12 +12,12 @@ const struct series *computed_merged(const struct series *s);
  * clock_steady deadline passes first, the copy is partial and *unfinished is set. */
 const struct series *computed_against(const struct series *y, const struct series *x, double deadline,
                                       bool *unfinished);
-/* The same, for a copy whose steps are the numbers of its points, from 1. */
+/* As computed_against, for a copy whose steps number its points from 1. */
 const struct series *computed_numbered(const struct series *y, double deadline, bool *unfinished);
 
-/* Frees those that have not been asked for since the last two calls. */
+/* Frees the computed series that have not been requested since before the previous two sweeps. */
 void computed_series_sweep(const struct model *m);
 
-/* For the model. */
+/* Internal to the model. */
 struct computed_set *computed_set_create(void);
 void computed_set_free(struct computed_set *set);

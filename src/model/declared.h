@@ -1,4 +1,5 @@
-/* What a run's log declares of its metrics. A metric's own declaration comes first, and then the longest pattern. */
+/* What a run's log declares about its metrics. A declaration for the exact tag wins, then the longest matching
+ * pattern. */
 #pragma once
 
 #include "data/datum.h"

@@ -1,4 +1,4 @@
-/* Histograms, text, images and graphs stay in their files. The value of such a point says where. */
+/* Histograms, text, images and graphs stay in their files. The value of such a point is its position there. */
 #pragma once
 
 #include "base/name.h"
@@ -7,10 +7,10 @@
 
 struct entry_place {
     uint64_t offset;   /* of the record */
-    uint32_t position; /* of the value among the record's */
+    uint32_t position; /* the index of the value within the record */
 };
 
-/* Where an entry lies, in terms that stay valid when the model changes. */
+/* An entry's location, in a form that stays valid when the model changes. */
 struct entry_ref {
     const struct name *path;
     uint64_t revision;

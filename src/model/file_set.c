@@ -2,8 +2,8 @@
 
 #include "model/tries.h"
 
-/* A copy starts at the same time as its original, so the two are sorted side by side unless a crowd of ranks does too.
- */
+/* How many neighbours to search for a duplicate. A copy starts at the same time as its original, so the two sort next
+ * to each other unless many ranks start at that time too. */
 enum { COPY_REACH = 16 };
 
 static int compare_files(const void *a, const void *b)
@@ -30,7 +30,8 @@ static bool share_a_tag(const struct log_file *a, const struct log_file *b)
     return false;
 }
 
-/* Writers are told apart within the first source. One writer of tables may keep a file for each phase or metric. */
+/* Only files of the highest-priority source get a writer. Outside event files, one writer may keep a file for each
+ * phase or metric, so a file that shares no tag with writer 0's belongs to writer 0. */
 static uint32_t writer_of(struct writers *w, const struct log_file *file, enum log_source first_source)
 {
     if (!file->has_scalars || file->is_copy || file->facts.source != first_source)
@@ -61,7 +62,7 @@ bool file_set_arrange(struct file_set *set)
         is_deleted = is_deleted || file->facts.is_deleted;
         set->makes_run = set->makes_run || file->facts.source || (log_file_is_log(file) && log_file_has_faults(file));
     }
-    /* The runs in one table share its hyperparameters, by having a run above them that holds those. */
+    /* When one table holds several runs, its hyperparameters go in a parent run, from which they inherit them. */
     set->makes_run = (set->makes_run || (has_parts && has_hparams)) && !is_deleted;
 
     struct writers writers = {0};

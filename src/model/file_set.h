@@ -1,5 +1,5 @@
-/* The files of one directory, or of several that are joined: their order, which of them count, and who wrote each.
- * A set makes one run, or one for each writer. For the model alone. */
+/* The files of one directory, or of several joined directories: their order, which are duplicates, and which writer
+ * wrote each. A set becomes one run, or one run for each writer. Internal to the model. */
 #pragma once
 
 #include "model/log_file.h"

@@ -1,4 +1,4 @@
-/* Which format a file is in. Only format/ and load/ can tell what that means; see format_of in format/formats.h. */
+/* Which format a file is in. Only format/ and load/ can interpret the id; see format_of in format/formats.h. */
 #pragma once
 
 #include <stdint.h>

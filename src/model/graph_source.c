@@ -23,7 +23,7 @@ static int compare_sources(const void *a, const void *b)
         return name_compare(x->run, y->run);
     if (rank_of(x) != rank_of(y))
         return ORDER(rank_of(x), rank_of(y));
-    /* To the second: a copy makes files new in any order, and then the higher step in the name is the better guide. */
+    /* Compare whole seconds: copying sets file times in any order, and then the step in the name is a better guide. */
     if (!x->tag && (int64_t)x->ref.wall_time != (int64_t)y->ref.wall_time)
         return ORDER(y->ref.wall_time, x->ref.wall_time);
     if (x->ref.path != y->ref.path)

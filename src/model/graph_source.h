@@ -26,5 +26,5 @@ typedef VEC(struct graph_source) graph_sources;
 /* Replaces the list with all graphs, by run, and within a run the best first. */
 void graph_sources_list(const struct model *m, graph_sources *out);
 bool model_has_graphs(const struct model *m);
-/* A few words that tell a source from others of its run. */
+/* A few words that distinguish a source from the others of its run. */
 void graph_source_describe(struct buffer *out, const struct graph_source *s);

@@ -1,4 +1,4 @@
-/* What a log says of its run, beyond its points. */
+/* What a log records about its run, other than points. */
 #pragma once
 
 #include "base/error.h"
@@ -7,9 +7,9 @@
 
 #include <stdint.h>
 
-/* One job may log in several ways. Each metric of a run comes from the first of these that has it. */
+/* One job may use several loggers. In priority order: each metric of a run comes from the first source that has it. */
 enum log_source {
-    SOURCE_NONE, /* the file makes no run: it only describes one, or has not proved to be a log */
+    SOURCE_NONE, /* the file creates no run: it only describes one, or is not yet known to be a log */
     SOURCE_EVENTS,
     SOURCE_TRAINER_STATE,
     SOURCE_JSON,
@@ -21,11 +21,11 @@ enum log_source {
 
 #define SOURCE_BIT(source) (UINT32_C(1) << (source))
 
-/* The SOURCE_BIT of each logger that is not in the list, which commas separate. False, with the choices, for an unknown
- * one. */
+/* Sets *out to the SOURCE_BIT of each logger that is not in the comma-separated list. An unknown name fails, with an
+ * error that lists the valid ones. */
 bool sources_other_than(const char *loggers, uint32_t *out, struct error *err);
 
-/* Between sources, a later one of these overrules an earlier. */
+/* When sources disagree, the value that comes later in this enum wins. */
 enum run_outcome { OUTCOME_UNKNOWN, OUTCOME_RUNNING, OUTCOME_DONE, OUTCOME_FAILED, OUTCOME_COUNT };
 
 enum step_unit { UNIT_UNKNOWN, UNIT_STEPS, UNIT_EPOCHS, UNIT_OTHER /* episodes or rounds */, UNIT_COUNT };
@@ -39,31 +39,31 @@ struct log_facts {
     double ended_at; /* Unix time */
     enum step_unit unit;
     enum phase phase; /* of all its tags, as in val_log.csv */
-    bool has_parts;   /* its rows are runs under its own */
+    bool has_parts;   /* its rows belong to sub-runs of its run */
     bool is_deleted;  /* the run is left out */
 
-    /* For a log that is one try of a run; see tries.h. */
-    const struct name *project; /* within which its identity is unique */
-    bool counts_from_zero;      /* its steps are calls to the logger, from the first of this try */
+    /* For a log that is one attempt at a run that may be restarted; see tries.h. */
+    const struct name *project; /* the scope in which the file's identity is unique */
+    bool counts_from_zero;      /* its steps count calls to the logger, restarting at 0 in this attempt */
     int64_t next_call;          /* one more than the last such step */
-    uint64_t history;           /* of a log that is saved whole again and again: more in each later copy */
+    uint64_t history;           /* for a log that is saved whole with each checkpoint: higher in later copies */
     uint64_t checkpoint_bytes;  /* of the files that were saved with that copy */
 };
 
-/* What a file is taken for until its content proves it a log. */
+/* How a file is treated until its content shows that it is a log. */
 enum file_role {
-    ROLE_LOG,       /* if it cannot be read, that is a damaged run */
-    ROLE_CANDIDATE, /* probably something else, so if it cannot be read that is only mentioned */
-    ROLE_SIDECAR,   /* it lies beside a log and describes the run; its faults are reported, but do not damage the run */
+    ROLE_LOG,       /* if it cannot be read, its run is damaged */
+    ROLE_CANDIDATE, /* probably not a log, so a read error is only a note */
+    ROLE_SIDECAR,   /* describes the run of a nearby log; its faults are reported, but do not damage the run */
     ROLE_COUNT,
 };
 
 /* Which run a file belongs to when that is not simply its directory's. */
 enum file_placement {
     PLACE_DIRECTORY,
-    PLACE_EVENTS_BENEATH, /* that of the event files under its directory, if there are any */
-    PLACE_LOG_BENEATH,    /* that of the first source at or under its directory */
-    PLACE_LOG_BESIDE,     /* that of the logs in its folder, if they are one run */
+    PLACE_EVENTS_BENEATH, /* the run of the event files under its directory, if there are any */
+    PLACE_LOG_BENEATH,    /* the run of the highest-priority log at or under its directory */
+    PLACE_LOG_BESIDE,     /* the run of the table logs in its folder, if they are all one run */
     PLACE_COUNT,
 };
 
@@ -74,5 +74,5 @@ struct log_traits {
     enum file_placement placement;
 };
 
-/* Takes each fact that `news` has, and keeps the others. */
+/* Copies each fact that is set in `news`, and leaves the others unchanged. */
 void log_facts_update(struct log_facts *facts, const struct log_facts *news);

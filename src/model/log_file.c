@@ -48,13 +48,13 @@ const struct name *log_file_note(const struct log_file *file, size_t index)
     return index < file->notes.len ? file->notes.at[index] : file->notice;
 }
 
-/* MLflow writes points from several threads, so only their times tell in what order they were logged. */
+/* MLflow writes points from several threads, so only their times show in what order they were logged. */
 static bool is_unordered(const struct log_file *file, enum series_kind kind)
 {
     return kind == KIND_SCALAR && file->facts.source == SOURCE_MLFLOW;
 }
 
-/* The machine's statistics have no steps. */
+/* System metrics have no steps. */
 static bool is_shifted(const struct strand *strand)
 {
     return strand->kind == KIND_SCALAR && !bytes_starts(name_bytes(strand->tag), SYSTEM_TAG_PREFIX);

@@ -12,7 +12,7 @@ struct damage {
 
 typedef VEC(struct damage) damage_list;
 
-/* Appends, or lengthens the last entry if this continues it. */
+/* Appends an entry, or extends the last one if the two are adjacent and have the same cause. */
 void damage_note(damage_list *list, struct extent place, const char *cause);
 
 /* With a NULL cause, no damage. */
@@ -30,30 +30,30 @@ struct log_file {
     const struct name *path;
     const struct name *directory; /* the name that its format gives its run */
     const struct name *identity;  /* files that share one are one run, wherever they are; may be NULL */
-    bool is_part;                 /* one of several runs in its file */
+    bool is_part;                 /* it is one of several runs that the file holds */
     struct log_traits traits;
     struct log_facts facts;
     struct format_ref format;
     const struct name *error; /* why it cannot be read at present, or NULL */
     damage_list damage;
-    bool has_damaged_tail;     /* the last of those, which is replaced by each batch */
-    note_list notes;           /* on what looks like data and is not read */
-    const struct name *notice; /* one more, about its end; may be NULL */
+    bool has_damaged_tail;     /* the last entry of `damage` is the tail, which each batch replaces */
+    note_list notes;           /* about content that looks like data but is not read */
+    const struct name *notice; /* a note about the end of the file; may be NULL */
     uint64_t records;
-    uint64_t revision; /* changes when the file is read anew, and so its entries may have moved */
+    uint64_t revision; /* changes when the file is reread from the start, and so its entries may have moved */
     double modified;
 
     VEC(struct strand *) strands;
     struct map strands_by_key;
     bool has_scalars;
-    double first_time, last_time; /* of its scalars, or if it has none of its other points; infinite if not known */
+    double first_time, last_time; /* of its scalars, or of its other points if it has none; infinite if not known */
 
     /* Set by model_settle. */
     const struct name *run_name; /* the name of its run, before any joining or splitting */
     struct file_set *set;
-    struct run *run;    /* NULL while its set makes none */
+    struct run *run;    /* NULL while its set creates no run */
     uint32_t rank;      /* its place in the order of the set's files */
-    bool is_copy;       /* it only repeats another, or is an outdated state, and so adds nothing to its run */
+    bool is_copy;       /* a duplicate of another file, or an outdated saved state; it adds nothing to its run */
     int64_t step_shift; /* added to the steps that were logged */
 };
 
@@ -62,7 +62,7 @@ bool log_file_add(struct log_file *file, const struct name *tag, enum series_kin
                   struct block *block);
 /* Appends the list, and replaces the damaged tail. */
 void log_file_add_damage(struct log_file *file, const damage_list *damage, struct damage tail);
-/* Sets step_shift, and moves the points to match. */
+/* Sets step_shift, and adjusts the points' steps to match. */
 void log_file_shift(struct log_file *file, int64_t shift);
 /* Forgets what was read. */
 void log_file_empty(struct log_file *file);
@@ -77,10 +77,10 @@ static inline struct entry_ref log_file_entry(const struct log_file *file, struc
 
 /* By when they started, and then by name. */
 int log_file_compare(const struct log_file *a, const struct log_file *b);
-/* Whether all its points are the first ones of the other file. */
+/* Whether its points are a prefix of the other file's. */
 bool log_file_repeats(const struct log_file *file, const struct log_file *other);
 
-/* Whether it is a log, or should have been one, and so its faults damage its run. */
+/* Whether the file is a log, or was expected to be one. Only the faults of such a file damage its run. */
 static inline bool log_file_is_log(const struct log_file *file)
 {
     return file->facts.source || file->traits.role == ROLE_LOG;
@@ -91,7 +91,7 @@ static inline bool log_file_has_faults(const struct log_file *file)
     return (file->damage.len || file->error) && (log_file_is_log(file) || file->traits.role == ROLE_SIDECAR);
 }
 
-/* What there is to say of it that is no fault, one sentence at a time; NULL past the last. */
+/* The file's remarks that are not faults, one sentence for each index; NULL past the last. */
 const struct name *log_file_note(const struct log_file *file, size_t index);
 
 /* Whether two files were written at the same time, or may have been. `later` must not come before `earlier`. */
@@ -100,7 +100,7 @@ static inline bool log_files_overlap(const struct log_file *earlier, const struc
     return later->first_time < earlier->last_time || (later->has_scalars && later->first_time > later->last_time);
 }
 
-/* Tells which files may have come from one writer, as when it was resumed. Free `latest` afterwards. */
+/* Works out which files may have come from one writer, as when a job was resumed. Free `latest` afterwards. */
 struct writers {
     VEC(const struct log_file *) latest;
 };

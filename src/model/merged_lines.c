@@ -33,7 +33,7 @@ bool series_lines_interleave(const struct series *s)
     return interleave;
 }
 
-/* Moves the marks to the ends of the lines. False if none has changed; else *from is the first step that may have. */
+/* Moves the marks to the ends of the lines. False if none has changed; else *from is the lowest step affected. */
 static bool take_marks(struct merged_lines *m, const struct series *s, int64_t *from)
 {
     bool changed = m->marks.len != series_line_count(s);

@@ -1,5 +1,5 @@
-/* The lines of several writers as one, for workers that log their episodes at one shared step count. Ask for one
- * through computed_series.h. */
+/* Merges the lines of several writers into one, for workers that log their episodes against a shared step counter. Get
+ * one through computed_series.h. */
 #pragma once
 
 #include "model/series.h"
@@ -13,6 +13,6 @@ struct merged_lines {
     VEC(struct chain_mark) marks; /* how much of each line has been merged */
 };
 
-/* Catches up with the current points of all the lines, in the order of their steps. */
+/* Merges the lines' new current points, in step order. */
 void merged_lines_update(struct merged_lines *m, const struct series *s);
 void merged_lines_free(struct merged_lines *m);

@@ -88,7 +88,7 @@ static struct run *obtain_run(struct model *m, const struct name *name)
     return run;
 }
 
-/* From a list whose order is restored when it is settled. */
+/* Swaps in the last file; model_settle restores the order. */
 static void remove_from(struct log_file **files, size_t *len, const struct log_file *file)
 {
     size_t at = file->rank < *len && files[file->rank] == file ? file->rank : 0;
@@ -216,7 +216,7 @@ void model_note_write(const struct log_file *file, double now)
     struct run *const run = file->run;
     if (!run)
         return;
-    /* A long pause is remembered for a while, since it may be an evaluation that comes once in each epoch. */
+    /* A long pause decays slowly, since it may be an evaluation that comes once in each epoch. */
     if (run->writes_seen++)
         run->write_gap = fmax(run->write_gap * 0.98, now - run->written_at);
     run->written_at = now;

@@ -9,9 +9,9 @@
 
 /* Other runs that a run belongs with; any may be NULL. */
 struct run_relations {
-    const struct run *above;                 /* the nearest one in a folder around it */
+    const struct run *above;                 /* the nearest run in an ancestor directory */
     const struct run *hparams_run;           /* the sub-run in which PyTorch's add_hparams describes this one */
-    const struct run *training, *validation; /* its counterpart, where those are logged as two runs */
+    const struct run *training, *validation; /* its counterpart, when the two are logged as separate runs */
     uint32_t sessions;                       /* sub-runs that could be its hparams_run */
     bool is_hparams_run;
     bool is_container; /* it logs nothing over time, and has runs under it */
@@ -28,17 +28,17 @@ typedef VEC(struct series *) series_vector;
 
 struct run {
     const struct name *name;
-    uint32_t colour; /* stays with the name for as long as the program runs */
+    uint32_t colour; /* fixed for this name until the program exits */
     VEC(struct log_file *) files;
     series_vector series;          /* by kind, then in natural order of tag */
-    series_vector doubles;         /* scalars that an earlier source has too, and that only --check looks at */
+    series_vector doubles;         /* scalars that a higher-priority source also has; only --check reads them */
     struct computed_set *computed; /* see computed_series.h */
 
-    /* Summed up by model_settle. */
+    /* Computed by model_settle. */
     size_t kind_start[KIND_COUNT + 1]; /* where each kind begins in `series` */
     bool has_steps, damaged;
     bool nonfinite;  /* a series has fatal NaNs; see nan_verdict.h */
-    bool has_faults; /* in any file, even one that does not count */
+    bool has_faults; /* in any file, even a sidecar, whose faults do not set `damaged` */
     struct log_facts facts;
     struct plan plan; /* in its own hyperparameters; see run_plan */
     uint32_t writers; /* the most files with scalars that were written at the same time */
@@ -53,13 +53,13 @@ struct run {
     struct run_relations relations;
     struct map series_by_key, doubles_by_key;
     bool unsettled;
-    bool relink; /* strands have come or gone, or their files have changed places */
+    bool relink; /* strands were added or removed, or their files were reordered */
 };
 
 /* How directories become runs. */
 struct run_naming {
     bool split; /* each concurrent writer is a run */
-    /* May be NULL. The name of the run that a directory's files join; its own if they join none. */
+    /* May be NULL. Maps a directory to the name of the run that its files join, or to itself if they join none. */
     const struct name *(*join)(void *context, const struct name *directory);
     void *context;
 };
@@ -76,13 +76,13 @@ struct model {
     struct map files_by_number, runs_by_name, sets_by_name, colours;
     VEC(struct file_set *) unsettled_sets;
     VEC(struct run *) unsettled;
-    VEC(struct asset) asset_news; /* yet to be settled, in the order in which they came */
+    VEC(struct asset) asset_news; /* updates that wait for model_settle, in order of arrival */
     struct map asset_paths;
     VEC(struct log_file *) movable; /* see placement.h */
-    size_t sorted_runs;             /* the rest are new */
+    size_t sorted_runs;             /* how many of `runs` are sorted; the rest are new */
     bool unsorted, files_changed;
     uint64_t nan_runs_seen;  /* counts the times that a run has become nonfinite */
-    uint64_t linked_version; /* of the catalogue, when the runs' relations were last linked */
+    uint64_t linked_version; /* catalogue_version when the runs' relations were last linked */
 };
 
 void model_free(struct model *m);
@@ -95,7 +95,7 @@ struct series_list {
     size_t len;
 };
 
-/* Those of the kinds from `first` to `last`. */
+/* The run's series of the kinds from `first` to `last`. */
 static inline struct series_list run_series_among(const struct run *run, enum series_kind first, enum series_kind last)
 {
     const size_t len = run->kind_start[last + 1] - run->kind_start[first];
@@ -110,7 +110,7 @@ static inline struct series_list run_series_of(const struct run *run, enum serie
 
 /* For a series of any kind but scalars. */
 struct entry_ref series_entry(const struct series *s, uint64_t index);
-/* For console output, up to `count` entries of one file that end with that one. Else as series_entry. */
+/* For console output, up to `count` entries of one file, ending at `index`. For other kinds, as series_entry. */
 struct entry_ref series_entries(const struct series *s, uint64_t index, uint64_t count);
 
 typedef VEC(const struct log_file *) log_file_list;

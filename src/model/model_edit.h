@@ -1,4 +1,4 @@
-/* The steps that model_apply and model_settle are made of. For the model alone. */
+/* The steps that model_apply and model_settle are made of. Internal to the model. */
 #pragma once
 
 #include "model/model.h"

@@ -1,7 +1,7 @@
-/* What the loader tells the model. Nothing else changes the model's files, assets or problems.
+/* The messages from the loader to the model. Nothing else changes the model's files, assets or problems.
  *
  * A message is a plain value. It refers to a file and to a format by number, and owns its lists. Its only pointers are
- * to names and blocks, which stand for their text and their points. load/message_bytes.h writes one as bytes. */
+ * to names and blocks, whose contents are part of the value. load/message_bytes.h serializes a message. */
 #pragma once
 
 #include "data/datum.h"
@@ -38,15 +38,15 @@ struct log_origin {
     struct format_ref format;
 };
 
-/* All about a log that can change without being added to. The fields are as in struct log_file. */
+/* The parts of a log's state that are replaced rather than appended to. The fields are as in struct log_file. */
 struct log_status {
     struct log_facts facts;
     double modified;
     const struct name *error, *notice;
-    struct damage damaged_tail; /* which is read again when the file grows; its cause is NULL if there is none */
+    struct damage damaged_tail; /* reread when the file grows; its cause is NULL if there is none */
 };
 
-/* A file's status now, and what has been read since its last batch. */
+/* A file's current status, and what has been read since its last batch. */
 struct file_batch {
     struct log_status status; /* replaces the last one, so a field that is zero has been unset */
     double written_at;        /* Unix time at which the file was seen to grow; 0 if it was not */
@@ -104,7 +104,7 @@ static inline void message_send(const struct message_sink *sink, struct model_me
 
 struct model;
 
-/* Takes over what the message owns. One about a file that was not added, or that adds a file again, is ignored. Call
+/* Takes over what the message owns. A message about an unknown file, or one that adds a file twice, is ignored. Call
  * model_settle before reading the model. */
 void model_apply(struct model *m, struct model_message *message);
 /* A sink that applies messages to the model, and settles it when flushed. */

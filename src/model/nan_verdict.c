@@ -2,7 +2,8 @@
 
 #include "base/words.h"
 
-/* fp16 training skips a step whose gradients overflow. It skips more at the start, while it finds its scale. */
+/* fp16 training skips a step whose gradients overflow. It skips more at the start, while the loss scale is being
+ * tuned. */
 enum { SKIPPED_STEPS = 5, SKIPPED_FIRST_STEPS = 20 };
 enum { TELLING_ZEROS = 3 };
 
@@ -42,7 +43,7 @@ static bool has_series_ending_in_nan(const struct run *run)
     return false;
 }
 
-/* From a level near that of the start, and not by a steady descent. */
+/* Whether the loss fell to 0 abruptly, from over a tenth of its first value, rather than by a steady descent. */
 static bool drops_at_once(const struct series *s, uint64_t first_zero)
 {
     const double last = number_real(series_point(s, first_zero - 1).value);

@@ -1,5 +1,5 @@
-/* Which values of a scalar series count as NaN, and whether they mean that the training is lost. The state of a run,
- * the screen's alert, rankings and --check all ask here. Infinities count as NaN throughout. */
+/* Which values of a scalar series count as NaN, and whether they mean that the training has failed. The state of a run,
+ * the screen's alert, rankings and --check all use this module. Infinities count as NaN throughout. */
 #pragma once
 
 #include "model/model.h"
@@ -9,7 +9,7 @@
 /* Indices are for series_point, and NO_POINT if there is no such point. */
 struct nan_verdict {
     /* Trainers that leave NaN losses out of their averages log a loss of 0 once all are NaN. This is the first of those
-     * zeros. They are recognised by another series that ends in NaN, or by a sudden drop. */
+     * zeros. They are recognised when another series ends in NaN, or when the loss drops to 0 abruptly. */
     uint64_t zeros_at;
     int64_t zeros_step; /* of that point; INT64_MAX if there is none */
     uint64_t first_at;  /* the first value that counts as NaN */

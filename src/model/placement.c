@@ -4,12 +4,12 @@
 #include "base/path.h"
 #include "model/file_set.h"
 
-/* Where the logs are. Each map leads to a struct log_file. */
+/* Where the logs are. Each map's values point to a struct log_file. */
 struct log_index {
-    struct map beneath;      /* a directory -> the first source at or under it */
+    struct map beneath;      /* a directory -> the highest-priority log at or under it */
     struct map beside;       /* a folder -> a table in it, or `several` if its tables are several runs */
-    struct map with_project; /* an identity and the directory above -> a try whose project is known */
-    struct map first_try;    /* an identity and a project -> the first try by name */
+    struct map with_project; /* an identity and a parent directory -> an attempt whose project is known */
+    struct map first_try;    /* an identity and a project -> the first attempt by name */
 };
 
 static const struct log_file several;
@@ -19,7 +19,7 @@ static uint64_t folder_key(const struct log_file *file)
     return hash_bytes(path_folder(name_bytes(file->path)));
 }
 
-/* Of one source, the last by name is the latest try. */
+/* Keeps the log of the highest-priority source. Within a source, the last directory by name is the latest attempt. */
 static void offer_beneath(struct log_index *index, struct bytes directory, const struct log_file *file)
 {
     const struct log_file *const held = map_get(&index->beneath, hash_bytes(directory));
@@ -51,7 +51,7 @@ static uint64_t neighbour_key(const struct log_file *file)
     return hash_mix(map_key(file->identity), hash_bytes(path_parent(name_bytes(file->directory))));
 }
 
-/* A try that has written nothing yet has no project, and is taken to have that of a try beside it. */
+/* An attempt that has written nothing yet has no project, so it uses that of an attempt in a sibling directory. */
 static uint64_t run_key(const struct log_index *index, const struct log_file *file)
 {
     const struct log_file *const known =

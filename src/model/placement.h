@@ -1,4 +1,4 @@
-/* Which run a file belongs to, where that depends on the other files. For the model alone. */
+/* Which run a file belongs to, where that depends on the other files. Internal to the model. */
 #pragma once
 
 #include "model/model.h"

@@ -2,7 +2,7 @@
 
 #include "data/datum.h"
 
-/* Each in order of trust. */
+/* Each list is in order of preference. */
 static const char *const step_names[] = {"max_steps",       "max_train_steps",    "total_timesteps",
                                          "num_train_steps", "num_training_steps", "total_training_steps",
                                          "total_steps",     "training_steps",     "train_steps",
@@ -11,7 +11,8 @@ static const char *const step_names[] = {"max_steps",       "max_train_steps",  
 static const char *const epoch_names[] = {"num_train_epochs", "max_epochs", "num_epochs", "total_epochs",
                                           "epochs",           "n_epochs",   NULL};
 
-/* Leaves out the section in trainer/max_steps or training.epochs. That of env/max_steps stays, as it is no plan. */
+/* Strips the section from trainer/max_steps or training.epochs, but not from env/max_steps, which is not a training
+ * length. */
 static const char *without_section(const char *name)
 {
     static const char *const sections[] = {"trainer", "training", "train",  "training_args", "args",

@@ -1,4 +1,4 @@
-/* How long a run's hyperparameters say that it is to train. */
+/* The length of training that a run's hyperparameters specify. */
 #pragma once
 
 #include "model/model.h"

@@ -7,8 +7,8 @@
 
 #include <math.h>
 
-/* The machine's statistics and the console keep their own pace, and have no steps. rsl_rl logs some tags again, with
- * /time after them and seconds as the step. */
+/* Whether the series' steps are not training steps. System metrics and the console have none. rsl_rl logs some tags a
+ * second time as TAG/time, with seconds as the step. */
 static bool is_aside(const struct series *s)
 {
     const struct bytes tag = name_bytes(s->tag);
@@ -51,12 +51,12 @@ static void sum_up_series(struct run *run)
 
 static double logging_interval(const struct run *run)
 {
-    /* Within one block, and so one file: the pause before a restart is not part of the rhythm. */
+    /* Use one block, and so one file, to leave out the pause before a restart. */
     const struct block *const last = run->densest ? VEC_LAST(&run->densest->all).block : NULL;
     return last && last->count > 1 ? fmax(0, (last->latest - last->earliest) / (last->count - 1)) : 0;
 }
 
-/* A file that only records a failure, as Ray's error.txt does, outlives a later try. */
+/* A file that only records a failure, such as Ray's error.txt, is still there after a retry. */
 static bool is_earlier_failure(const struct run *run, const struct log_file *file, enum run_outcome so_far)
 {
     return file->traits.role == ROLE_SIDECAR && file->facts.outcome == OUTCOME_FAILED &&
@@ -85,7 +85,7 @@ static void sum_up_files(struct run *run)
     for (size_t i = 0; i < SOURCE_COUNT; i++)
         run->facts.outcome = MAX(run->facts.outcome, outcomes[i]);
     run->facts.unit = run->densest ? run->densest->strands->file->facts.unit : UNIT_UNKNOWN;
-    /* Copying a log makes its file new and a wrong clock can put its events in the future, so the earlier counts. */
+    /* Take the earlier time: copying a log renews its mtime, and a wrong clock can put its events in the future. */
     const double last_time = fmax(run->last_time, run->facts.ended_at);
     run->updated = fmax(run->written_at, last_time > 0 ? fmin(modified, last_time) : modified);
 }

@@ -1,4 +1,4 @@
-/* Sums a run up. For the model alone. */
+/* Computes a run's summary fields from its files and series. Internal to the model. */
 #pragma once
 
 #include "model/model.h"

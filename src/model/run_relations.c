@@ -56,7 +56,7 @@ static void link_splits(const struct model *m, struct run *run)
     training = training ? training : run_named(m, path_parent(name_bytes(run->name)));
     if (!training || !run_series_of(training, KIND_SCALAR).len)
         return;
-    /* Where there is both validation/ and test/, the former comes later and wins. */
+    /* Where there is both validation/ and test/, validation/ sorts later and wins. */
     if (training->relations.validation)
         run_named(m, name_bytes(training->relations.validation->name))->relations.training = NULL;
     training->relations.validation = run;
@@ -74,7 +74,7 @@ void run_relations_link(struct model *m)
         link_splits(m, run);
         if (above)
             above->relations.is_container = !above->has_steps;
-        /* A writer that logs several sessions has a sub-run for each, and none stands for it. */
+        /* A writer that logs several sessions has a sub-run for each, and then none is its hparams_run. */
         if (above && could_be_hparams_run(run))
             above->relations.hparams_run = above->relations.sessions++ ? NULL : run;
     }

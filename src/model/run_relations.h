@@ -1,4 +1,4 @@
-/* How runs that are parts of one training belong together. */
+/* Links the runs that are parts of one training. */
 #pragma once
 
 #include "data/datum.h"
@@ -20,5 +20,5 @@ static inline bool run_is_folded(const struct run *run)
     return (run->relations.is_hparams_run || run->relations.is_container) && !run->damaged && !run->nonfinite;
 }
 
-/* The last part of a run's name if that says which data it was measured on, as Keras's do; else empty. */
+/* The last component of a run's name if it names a data split, such as Keras's train and validation; else empty. */
 struct bytes run_split_of(const struct name *name);

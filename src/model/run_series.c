@@ -50,12 +50,12 @@ static enum series_kind kind_in_run(const struct run *run, const struct strand *
 /* How the strands of one run are named, and which of them are shown. */
 struct linking {
     struct run *run;
-    bool has_phases;      /* its files hold several, so that their tags need a prefix */
-    bool has_sources;     /* several, so that some tags may be doubles */
-    bool has_replaced;    /* hyperparameters */
-    struct map tags;      /* a tag -> a strand of the first source that has it */
+    bool has_phases;      /* its files hold several phases, so their tags need a prefix */
+    bool has_sources;     /* it has several sources, so some tags may be duplicates */
+    bool has_replaced;    /* some hyperparameters may have been replaced */
+    struct map tags;      /* a tag -> a strand of the highest-priority source that has it */
     struct map metrics;   /* the same for a metric_key */
-    struct map spellings; /* a metric_key and a source -> its tag there, or this map if there are several */
+    struct map spellings; /* a metric_key and a source -> its tag there, or this map's address if there are several */
 };
 
 static const struct name *tag_in_run(const struct linking *l, const struct strand *strand)
@@ -102,7 +102,7 @@ static void survey(struct linking *l)
                 note_metric(l, l->run->files.at[i]->strands.at[j]);
 }
 
-/* Whether an earlier source has the tag, or the metric. Two spellings in one source are two metrics. */
+/* Whether a higher-priority source has the tag, or the metric. Two spellings in one source are two metrics. */
 static bool is_double(const struct linking *l, const struct strand *strand, const struct name *tag)
 {
     if (!l->has_sources || strand->kind != KIND_SCALAR)

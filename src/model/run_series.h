@@ -1,4 +1,4 @@
-/* Joins the strands of a run's files into series. For the model alone. */
+/* Joins the strands of a run's files into series. Internal to the model. */
 #pragma once
 
 #include "model/model.h"

@@ -34,7 +34,7 @@ static void fold_stats(struct series *s, const struct link *links, size_t count)
         stats->max_at = highest->start + block_find(highest->block, stats->max);
 }
 
-/* `changed` is the first current link that is new, and `known` how many the statistics have covered. */
+/* `changed` is the first current link that has changed, and `known` is how many links the statistics already cover. */
 static void sum_up(struct series *s, size_t changed, size_t known)
 {
     const struct chain *const current = series_current(s);
@@ -73,7 +73,7 @@ static size_t join_strands(struct chain *out, const struct strand *first, uint32
     return MIN(changed, at);
 }
 
-/* With `afresh`, the statistics that `out` has are not those of its chains. */
+/* With `afresh`, the statistics in `out` do not describe its chains, and are recomputed. */
 static void join_line(struct series *out, const struct strand *first, uint32_t line, bool afresh)
 {
     const bool had_survivors = out->survivors.len > 0;
@@ -100,7 +100,7 @@ static void keep_lines(struct series *s, size_t count)
     }
 }
 
-/* Takes a line's point for a statistic of the series if it is better, or as good and at a lower step. */
+/* Replaces the index in *held with `offered` if that point is better (order > 0), or as good and at a lower step. */
 static void prefer(const struct series *s, uint64_t *held, uint64_t offered, int order)
 {
     if (*held == NO_POINT || order > 0 || (order == 0 && series_point(s, offered).step < series_point(s, *held).step))
@@ -149,14 +149,14 @@ static void join_lines(struct series *s, const uint32_t *lines, size_t count)
     sum_up_lines(s);
 }
 
-/* A strand among the others of its series. */
+/* A strand, with the context that the other strands of its series give it. */
 struct placed {
     struct strand *strand;
     int64_t step_before;
-    int64_t lowest_ceiling; /* that it, or any strand after it, puts on earlier files */
+    int64_t lowest_ceiling; /* the lowest that it or any later strand puts on earlier files */
 };
 
-/* Files are in the order in which they started, so of the later ones, all from some point on follow a given file. */
+/* Files are sorted by start time, so once one starts after a given file has ended, all later ones do too. */
 static void resolve_strands(struct placed *all, size_t count, bool stepless)
 {
     for (size_t i = 0; i < count; i++) {

@@ -1,5 +1,5 @@
 /* Everything logged under one tag, of one kind, in one run: the strands of its files, joined. Main thread only. Read a
- * series after model_settle, and remember it by its names: it is freed when its files go. */
+ * series after model_settle, and refer to it later by run name and tag: it is freed when its files are removed. */
 #pragma once
 
 #include "model/strand.h"
@@ -19,16 +19,16 @@ struct series {
     const struct name *plugin; /* NULL if it has no name */
     enum series_kind kind;
     bool stepless;          /* it has several points, all at one step, as when the writer was given none */
-    bool relinked;          /* its strands have been listed anew since it was settled */
+    bool relinked;          /* its list of strands was rebuilt since it was last settled */
     struct strand *strands; /* in the order of the run's files */
     /* Files that were written at the same time cannot be one curve. A scalar series of such files has a line for each
-     * writer, which is a series too. Its own chains are then those of the line that has come furthest, while its counts
-     * and statistics cover all the lines. NULL if there is one writer. */
+     * writer, which is a series too. Its own chains are then those of the line that has reached the highest step, while
+     * its counts and statistics cover all the lines. NULL if there is one writer. */
     struct series_lines *lines;
     struct chain all;       /* every point, in the order of the run's files */
     struct chain survivors; /* the current points, once any is superseded; until then empty */
     uint64_t count, superseded;
-    uint64_t version; /* changes with the points, and with which are current; no other series has had it */
+    uint64_t version; /* changes when the points or their supersession do; unique among all series */
     struct series_stats stats;
 };
 
@@ -62,7 +62,8 @@ static inline uint64_t series_superseded(const struct series *s)
     return s->superseded;
 }
 
-/* Current points are numbered through the lines, one after another. Leaves in *index the place within the block. */
+/* The block that holds current point *index; sets *index to its position in that block. Points are numbered across all
+ * the lines, one line after another. */
 const struct block *series_block_at(const struct series *s, uint64_t *index);
 
 static inline struct point series_point(const struct series *s, uint64_t index)
@@ -87,7 +88,7 @@ static inline struct number series_last_value(const struct series *s)
     return block_value(series_last_block(s), series_last_block(s)->count - 1U);
 }
 
-/* For the model: catches up with the strands, of which there must be one. */
+/* Internal to the model: updates the series from its strands, of which there must be at least one. */
 void series_settle(struct series *s);
 void series_free(struct series *s);
 

@@ -19,14 +19,14 @@ enum series_kind {
     KIND_META_GRAPH,
     KIND_TRACE,
     KIND_KERAS_MODEL,
-    /* What a log declares of a metric, or of all that start alike if the tag ends in *; see declared.h. */
-    KIND_GOAL,     /* a truth value: whether higher is better */
+    /* What a log declares about a metric, or about all with a prefix if the tag ends in *; see declared.h. */
+    KIND_GOAL,     /* a boolean: whether higher is better */
     KIND_X_TAG,    /* the tag to chart it against */
-    KIND_REPLACED, /* the hyperparameters at and under the tag that have lower steps are gone */
+    KIND_REPLACED, /* deletes the hyperparameters at or under the tag that have lower steps */
     KIND_COUNT,
 };
 
-/* Starts the tags that measure the machine and not the training. */
+/* The prefix of the tags that measure the machine rather than the training. */
 #define SYSTEM_TAG_PREFIX "system/"
 
 /* Consoles are listed with the texts. */
@@ -41,7 +41,7 @@ static inline bool series_kind_holds_datums(enum series_kind kind)
     return kind == KIND_HPARAMS || kind == KIND_GOAL || kind == KIND_X_TAG;
 }
 
-/* Tells the series of a run apart. */
+/* A key that is unique among the series of a run. */
 static inline uint64_t series_key(const struct name *tag, enum series_kind kind)
 {
     return map_key(tag) * KIND_COUNT + kind;

@@ -1,5 +1,6 @@
-/* Whether a point is current depends on those after it, so a strand is judged in one sweep from its end. Blocks whose
- * steps advance are judged unopened, and a sweep after a few new points stops where it meets the last one. */
+/* Whether a point is current depends on the later points, so a strand is resolved in one backward sweep. Blocks whose
+ * steps advance are resolved without unpacking, and after a few new points a sweep stops as soon as it reaches the
+ * state that the previous sweep saved. A stray is a point logged at step 0 by mistake; see docs/numbers.md. */
 #include "model/strand.h"
 
 #include "base/limits.h"
@@ -8,26 +9,26 @@
 
 enum zeros { NO_ZEROS, STRAY_ZEROS, REAL_ZEROS };
 
-/* What the points passed so far mean for those before them. */
+/* The state of a sweep: how the points visited so far constrain the earlier ones. */
 struct sweep {
-    int64_t ceiling;   /* from all but the row of points at `next_step` */
-    int64_t next_step; /* of the last point passed that was no stray */
+    int64_t ceiling;   /* set by all the visited points except those at `next_step` */
+    int64_t next_step; /* of the last point visited that was not a stray */
     bool has_next;
-    enum zeros zeros; /* the verdict on the row of points at step 0 that is being passed */
+    enum zeros zeros; /* how the consecutive points at step 0 that are being visited were classified */
 };
 
-/* Where a sweep was when it had just passed a link. */
+/* The state of a sweep just after it visited a link. */
 struct waypoint {
     struct sweep sweep;
     size_t link;
     uint64_t serial;   /* of the link before that */
-    size_t kept_links; /* that the links before it gave */
+    size_t kept_links; /* how many links of `kept` came from the links before it */
 };
 
 struct supersession {
     struct strand_context context;
     struct chain kept;
-    uint64_t version; /* of the points that were judged */
+    uint64_t version; /* of the points that were resolved */
     int64_t earlier_ceiling;
     struct waypoint waypoint;
 };
@@ -81,7 +82,7 @@ void strand_shift(struct strand *s, int64_t steps)
 
 struct numbered_point {
     struct point point;
-    size_t number; /* keeps points that are alike in the order in which they came */
+    size_t number; /* makes the sort stable */
 };
 
 typedef VEC(struct numbered_point) numbered_points;
@@ -203,7 +204,7 @@ static int64_t ceiling_before(const struct sweep *w)
     return w->has_next ? MIN(w->ceiling, step_below(w->next_step)) : w->ceiling;
 }
 
-/* Passes a point that is no stray, and returns whether it is current. */
+/* Visits a point that is not a stray, and returns whether it is current. */
 static bool pass(struct sweep *w, int64_t step)
 {
     if (step != w->next_step)
@@ -250,7 +251,7 @@ static bool meets(const struct waypoint *old, const struct sweep *w, const struc
 
 static void sweep_strand(const struct strand *s, struct supersession *out)
 {
-    /* The last link is made anew as points arrive, and what it means for the one before may still change. */
+    /* The last link is rebuilt as points arrive, and its effect on the previous link may still change. */
     const size_t next_waypoint = s->all.len - MIN(s->all.len, 2);
     struct waypoint waypoint = {0};
     struct sweep w = {.ceiling = out->context.ceiling};

@@ -5,7 +5,7 @@
 #include "model/chain.h"
 #include "model/series_kind.h"
 
-/* What the run's other files mean for a strand. */
+/* How the run's other files affect which points of a strand are superseded. */
 struct strand_context {
     int64_t ceiling;     /* a later file supersedes the points above this step */
     int64_t step_before; /* the last step other than 0 in the files before; 0 if there is none */
@@ -32,14 +32,15 @@ struct strand *strand_create(const struct log_file *file, const struct name *tag
 void strand_add(struct strand *s, struct block *block);
 /* The same, keeping the points in order of time and then of step. They must all be of one type. */
 void strand_add_by_time(struct strand *s, struct block *block);
-/* Adds so much to every step. */
+/* Adds `steps` to every step. */
 void strand_shift(struct strand *s, int64_t steps);
 void strand_free(struct strand *s);
 
 /* Works out which points are current. Returns the ceiling that this strand, and those that supersede it, put on earlier
  * files. */
 int64_t strand_resolve(struct strand *s, struct strand_context context);
-/* The next three give what that found. Steps never go back in the current points, of which there may be none. */
+/* The next three return the results of strand_resolve. Steps never go back in the current points, of which there may be
+ * none. */
 const struct chain *strand_current(const struct strand *s);
 int64_t strand_ceiling(const struct strand *s);
 /* Fills in a flag for each point from the start of the link on. */

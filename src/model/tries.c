@@ -2,13 +2,13 @@
 
 #include <math.h>
 
-/* Files that are copied get new times, as far apart as the copying takes. */
+/* Copying gives files new mtimes, which differ by as long as the copy takes. */
 #define COPY_SECONDS 2.0
 #define COPIED_BYTES_PER_SECOND 1e6
 
-/* Whether its time shows that it was saved after the state with the most history. One that repeats the start of that
- * may have been copied later, as the best checkpoint often is to the directory above. One with no plan is an
- * evaluation's. */
+/* Whether the file's mtime shows that it was saved after `longest`, the state with the most history. A file that is a
+ * prefix of `longest` may only have been copied later, as the best checkpoint often is to the parent directory. A file
+ * with no planned steps comes from an evaluation, and does not count. */
 static bool was_saved_later(const struct log_file *file, const struct log_file *longest, double bytes)
 {
     const double lead = file->facts.history && file->facts.planned_steps ? file->modified - longest->modified : 0;

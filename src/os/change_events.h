@@ -1,4 +1,4 @@
-/* The kernel's notices that files have changed (inotify). Network mounts send none. One thread uses a queue. */
+/* File change notifications (inotify). Network mounts send none. One thread uses a queue. */
 #pragma once
 
 #include <stdbool.h>
@@ -6,13 +6,13 @@
 struct change_event {
     int watch;
     const char *name;     /* of the entry in a watched directory; NULL if it is about what is watched itself */
-    bool changes_listing; /* the entry came or went */
+    bool changes_listing; /* the entry was created, deleted or moved */
     bool is_directory;
     bool ends_watch;
     bool overflowed; /* events were lost, so anything may have changed */
 };
 
-/* The event lasts only for the call. */
+/* The event is valid only during the call. */
 typedef void change_event_handler(void *context, const struct change_event *event);
 
 /* A descriptor that is readable while events wait, or -1. Close it as usual. */

@@ -26,7 +26,7 @@ static bool spawn(const char *const *arguments, int input, int output, pid_t *ch
     posix_spawnattr_setsigmask(&attributes, &none);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
 
-    /* POSIX leaves the const off, but does not write. */
+    /* posix_spawnp takes a non-const argv, but does not modify it. */
     char *const *list;
     memcpy(&list, &arguments, sizeof list);
     const bool started = posix_spawnp(child, arguments[0], &files, &attributes, list, environ) == 0;

@@ -21,7 +21,8 @@ bool machine_limits_addresses(void)
 void machine_tune_heap(void)
 {
     enum { ADDRESS_SPACE_STEP = 64 << 20, MAPPED_ABOVE = 1 << 20 };
-    /* Each arena reserves far more addresses than it uses, which under ulimit -v would pass for running out. */
+    /* Each arena reserves far more address space than it uses, which under ulimit -v would look like running out of
+     * memory. */
     if (machine_limits_addresses())
         mallopt(M_ARENA_MAX, 1);
     else

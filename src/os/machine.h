@@ -19,7 +19,7 @@ struct thread_usage {
 
 struct thread_usage machine_thread_usage(void);
 
-/* As ulimit -v does. */
+/* Whether the address space is limited, as by ulimit -v, to less than 64 GiB. */
 bool machine_limits_addresses(void);
 /* Raises the limit on open files as far as it may, and returns it. */
 uint64_t machine_allow_descriptors(void);

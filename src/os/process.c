@@ -8,7 +8,7 @@
 
 bool process_is_running(int pid)
 {
-    /* kill() still finds a process that has ended. Before Linux 5.3 it is all that there is. */
+    /* Prefer a pidfd, since kill() still finds a zombie. Before Linux 5.3, kill() is the only way. */
     struct pollfd ended = {.fd = (int)syscall(SYS_pidfd_open, pid, 0), .events = POLLIN};
     if (ended.fd < 0)
         return kill(pid, 0) == 0 || errno == EPERM;

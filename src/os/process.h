@@ -3,5 +3,5 @@
 
 #include <stdbool.h>
 
-/* False once it has ended, even if its parent has yet to collect it. */
+/* False once it has ended, even if its parent has yet to reap it. */
 bool process_is_running(int pid);

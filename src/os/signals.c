@@ -7,7 +7,7 @@
 static const int crashes[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGQUIT};
 enum { CRASH_COUNT = sizeof crashes / sizeof *crashes };
 enum { QUIT_PATIENCE_SECONDS = 2 };
-enum { SPARE_STACK_BYTES = 64 << 10 }; /* a crash may be for want of stack */
+enum { SPARE_STACK_BYTES = 64 << 10 }; /* the crash may be a stack overflow */
 
 static struct sigaction displaced[CRASH_COUNT];
 static void (*on_crash)(void);
@@ -18,7 +18,8 @@ static void do_nothing(int number)
     (void)number;
 }
 
-/* Stands for the signals that ask us to quit, which need a handler since the main loop may be stuck in a write. */
+/* Raised to pass a quit signal on to the signalfd. Quit signals need a real handler, since the main loop may be stuck
+ * in a write. */
 #define QUIT_NEWS SIGUSR2
 
 static void ask_to_quit(int number)

@@ -1,10 +1,11 @@
-/* Turns signals into news that the main loop can wait for. */
+/* Turns signals into events that the main loop can wait for. */
 #pragma once
 
 enum signal_news { SIGNAL_NONE, SIGNAL_QUIT, SIGNAL_SUSPEND, SIGNAL_RESIZE };
 
-/* Call before curses starts, which then leaves these signals alone. If the program is still running two seconds after
- * a signal asked it to quit, `on_stuck` runs as a signal handler, and interrupts the call that it is stuck in. */
+/* Call before curses starts, which then leaves these signals alone. If the program is still running two seconds after a
+ * signal asked it to quit, `on_stuck` runs as a signal handler, and interrupts the call that the program is stuck
+ * in. */
 void signals_catch(void (*on_stuck)(int signal));
 /* Readable when signals_take may have something. */
 int signals_fd(void);
@@ -14,5 +15,5 @@ void signals_suspend(void);
 /* `rescue` runs in a signal handler, after which the signal takes its usual course. */
 void signals_on_crash(void (*rescue)(void));
 
-/* Runs a thread's body with a stack to spare for `rescue`. */
+/* Runs a thread's body with an alternate signal stack for `rescue`. */
 void *signals_run_guarded(void *(*body)(void *), void *argument);

@@ -95,8 +95,8 @@ void cells_join_brackets(struct cells *cells)
     cells->each.len = kept;
 }
 
-/* Copies a number without what dresses it: tensor(...), a true minus, and the spaces and apostrophes between
- * thousands, for each of which it leaves an underscore. */
+/* Copies a number in plain form: unwraps tensor(...), turns a Unicode minus into '-', and turns each space or
+ * apostrophe between thousands into an underscore. */
 static bool undress(struct bytes cell, char out[LONGEST_DRESSED])
 {
     static const struct {

@@ -11,7 +11,8 @@ struct cells {
 
 /* False if a quote is still open at the end. It stops one cell past the limit on columns. */
 bool cells_split(struct cells *cells, struct bytes line, uint8_t separator);
-/* For a row with too many cells: a separator within brackets ends none. Such a cell keeps only its first piece. */
+/* For a row with too many cells: a separator within brackets does not end a cell. Such a cell keeps only its first
+ * piece. */
 void cells_join_brackets(struct cells *cells);
 void cells_free(struct cells *cells);
 
@@ -27,5 +28,5 @@ enum cell_kind {
 /* What is inside tensor(0.5, device='cuda:0'), np.float64(0.5) or [0.5]; else the cell itself. */
 struct bytes cell_unwrap(struct bytes cell);
 enum cell_kind cell_read(struct bytes cell, enum decimal_mark mark, double *out);
-/* The mark that the cell proves its file to use. */
+/* The decimal mark that the file must be using, as far as this cell shows. */
 enum decimal_mark cell_mark(struct bytes cell);

@@ -110,7 +110,7 @@ static uint8_t choose_separator(struct cells *cells, struct bytes line, struct l
 
 enum head_verdict { HEAD_UNFINISHED, HEAD_FOREIGN, HEAD_ACCEPTED };
 
-/* A name or a comment above the table can look like a header, so it must be borne out by a row of numbers. */
+/* A name or a comment above the table can look like a header, so it must be confirmed by a row of numbers. */
 static enum head_verdict judge_rows(struct cells *cells, struct bytes rest, const struct line_sketch *header,
                                     struct csv_layout *layout)
 {
@@ -130,7 +130,7 @@ static enum head_verdict judge_rows(struct cells *cells, struct bytes rest, cons
     return HEAD_UNFINISHED;
 }
 
-/* A column is one of numbers if they outnumber its texts at any point in the first rows. */
+/* A column is numeric if its numbers outnumber its texts at any point in the first rows. */
 static void note_numbers(struct csv_layout *layout, struct cells *cells, struct bytes rows)
 {
     int *const lead = xcalloc(layout->column_count + 1, sizeof *lead); /* of numbers over text */

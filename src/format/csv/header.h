@@ -6,7 +6,7 @@
 
 enum csv_dialect { CSV_PLAIN, CSV_RAY, CSV_MONITOR };
 
-/* The state of a CSV log. It is all of whole words, so that it has no padding to upset its checksum. */
+/* The state of a CSV log. Its fields leave no padding, which would make its checksum unpredictable. */
 struct csv_layout {
     uint64_t separator, mark, dialect;
     uint64_t done_column; /* Ray's, from 1 */

@@ -14,7 +14,7 @@ static bool wrap_message(struct bytes bytes, uint64_t step, double wall_time, st
     serialized_free(&message);
     if (kind != SERIALIZED_SUMMARY && kind != SERIALIZED_EVENT)
         return false;
-    /* Of two fields with one number the later counts, so an event's own time wins. */
+    /* If a field occurs twice the later wins, so an event's own time wins. */
     struct buffer event = {0};
     buffer_putc(&event, EVENT_WALL_TIME << 3 | WIRE_FIXED64);
     buffer_add(&event, bytes_at(&wall_time, sizeof wall_time));
@@ -29,7 +29,7 @@ static bool wrap_message(struct bytes bytes, uint64_t step, double wall_time, st
     return true;
 }
 
-/* Spares a file of weights, say, from being read whole. */
+/* Avoids reading all of an unrelated file, such as one of weights. */
 static bool starts_like_message(struct source *source)
 {
     struct bytes head = source_read(source, 0, WIRE_HEAD_MAX);
@@ -80,7 +80,7 @@ static bool prepare(struct source *source)
         source_replace(source, &log);
         return true;
     }
-    /* An empty file is on its way to being rewritten. */
+    /* An empty file is assumed to be in the middle of a rewrite. */
     if (source->size && !source->error.text[0])
         source->error = err;
     return false;

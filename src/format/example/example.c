@@ -94,7 +94,8 @@ static bool parse_entry(struct bytes entry, bool is_sequence, struct feature *ou
             return false;
         *(f.number == ENTRY_KEY ? &out->name : &value) = f.bytes;
     }
-    /* Some writers leave out an empty value. But then any nest of messages, such as a list of Examples, is a name. */
+    /* Some writers leave out an empty value. Allowing that lets any nested message parse as a name, so refuse names
+     * with control characters. */
     if (!value.data && has_controls(out->name))
         return false;
     if (is_sequence)
@@ -118,7 +119,7 @@ bool example_parse(struct bytes example, feature_set *features)
             if (features->len == LIMIT_EXAMPLE_FEATURES || !take_message(&part.bytes, ONLY_FIELD, &entry) ||
                 !parse_entry(entry.bytes, part.number != EXAMPLE_CONTEXT, &features->at[features->len]))
                 return false;
-            /* Even an empty name gets a place, by which example_sort tells the later of two. */
+            /* Give even an empty name an address, which example_sort uses to find the later of two duplicates. */
             if (!features->at[features->len].name.len)
                 features->at[features->len].name.data = entry.bytes.data;
         }

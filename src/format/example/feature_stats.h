@@ -4,7 +4,7 @@
 #include "base/name.h"
 #include "format/example/example.h"
 
-/* Features past the first so many, or with longer names, are left out. */
+/* Features beyond this count, or with longer names, are left out. */
 enum { LIMIT_STATS_FEATURES = 10000, LIMIT_STATS_NAME_BYTES = 1024 };
 
 struct feature_tally {

@@ -6,8 +6,8 @@
 
 #include <ctype.h>
 
-/* Ways in which a long line gets broken or quoted again. Nothing in the text says which it was, but a message states
- * its own lengths, so the wrong way does not give one. */
+/* Ways in which a long line gets broken or quoted again. The text does not show which applies, but a message states its
+ * own lengths, so a wrong guess fails to parse. */
 enum line_joining {
     JOIN_WRAPPED,   /* by a terminal or a mail program, anywhere, even within an escape */
     JOIN_INDENTED,  /* the same, in a block that is indented or padded with spaces */

@@ -1,4 +1,4 @@
-/* A serialized message of unknown type: which of those that people handle as bytes it is. */
+/* Identifies a serialized message of unknown type, among the types that users handle as bytes. */
 #pragma once
 
 #include "format/example/example.h"

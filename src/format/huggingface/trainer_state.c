@@ -100,7 +100,7 @@ static void take_state(const json_object *state, struct batch *out)
     out->records = json_length(history);
     out->facts.outcome = is_done ? OUTCOME_DONE : OUTCOME_RUNNING;
     out->facts.planned_steps = MAX(planned, 0);
-    /* By the step, and at one step by the entries. */
+    /* Orders saved states by step, and then by number of entries. */
     out->facts.history = 1 + ((uint64_t)CLAMP(reached, 0, INT64_C(1) << 39) << 24) + MIN(out->records, (1U << 24) - 2);
 }
 

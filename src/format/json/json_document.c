@@ -79,8 +79,8 @@ static json_object *column_item(const json_object *column, size_t index)
     return json_members(column) ? json_member(column, human_exact(number_u64(index)).text) : json_item(column, index);
 }
 
-/* The columns of one length are a table. A shorter one, such as validation in every fifth epoch, goes by its own rows.
- */
+/* Adds the columns of one length as a table. A shorter column, such as validation in every fifth epoch, has its own row
+ * numbers. */
 static void add_columns(struct table *t, const json_object *columns, size_t length)
 {
     VEC(const struct lh_entry *) chosen = {0};
@@ -168,7 +168,7 @@ static bool add_rows_by_epoch(struct table *t, const json_object *rows)
     return json_members(rows) != NULL;
 }
 
-/* Returns whether the value is a table, or has one within so many levels, or one for each phase. */
+/* Returns whether the value is a table, or has one within `levels` levels, or one for each phase. */
 static bool add_table(struct table *t, const json_object *value, int levels)
 {
     if (json_members(json_item(value, 0))) {

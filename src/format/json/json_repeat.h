@@ -1,5 +1,5 @@
 /* Most lines of a log repeat the keys of the line before, with other numbers. Those are read in place, many times as
- * fast as json-c builds an object. A property test holds the two equal. */
+ * fast as json-c builds an object. A property test checks that the two agree. */
 #pragma once
 
 #include "format/json/json.h"

@@ -12,6 +12,6 @@ struct json_row {
 
 /* Replaces the table's row, whose text borrows from the object. With `is_rays`, leaves out Ray Tune's bookkeeping. */
 void json_row_read(struct json_row *row, const json_object *object, bool is_rays, struct table *t);
-/* Appends a cell to the table's row, unless the value is null, a truth value or an object. */
+/* Appends a cell to the table's row, unless the value is null, a boolean or an object. */
 void json_row_add(struct table *t, struct bytes key, json_object *value);
 void json_row_free(struct json_row *row);

@@ -10,7 +10,7 @@ json_object *keras_unwrap(json_object *value);
 json_object *keras_option(json_object *layer, const char *key);
 const char *keras_name(json_object *layer);
 const char *keras_class(json_object *layer);
-/* NULL for a layer that is no model, and for a subclassed model. */
+/* NULL for a layer that is not a model, and for a subclassed model. */
 json_object *keras_layers(json_object *model);
 /* The shape of the first input that the layer ever had, which may have been in another model. */
 json_object *keras_built_for(json_object *layer);
@@ -28,5 +28,5 @@ struct dims keras_dims(json_object *sizes);
 struct dims keras_dims_or_size(json_object *sizes);
 /* The type that a layer computes in. Unknown if it is quantized. */
 enum dtype keras_compute_type(json_object *layer);
-/* Whether it has been quantized or adapted, and so has weights that the options do not tell. */
+/* Whether it has been quantized or adapted, and so has weights that the options do not describe. */
 bool keras_has_other_weights(json_object *layer);

@@ -1,4 +1,4 @@
-/* A model within a model becomes a name scope, whose own node stands for its result. The second call of a shared layer
+/* A model within a model becomes a name scope, whose own node represents its result. The second call of a shared layer
  * is name#2, and only the first has its parameters. */
 #include "format/keras/keras.h"
 
@@ -7,7 +7,7 @@
 
 #include <inttypes.h>
 
-/* What a node counts for against LIMIT_KERAS_STEPS, where an input or an option counts for 1. */
+/* The cost of a node towards LIMIT_KERAS_STEPS, where an input or an option costs 1. */
 enum { LAYER_STEPS = 64 };
 
 struct importer {
@@ -149,7 +149,7 @@ static struct attrs attrs_of(struct importer *im, json_object *layer, struct out
     return attrs_sort(attrs, options.len + 2);
 }
 
-/* What the file states has the last word. */
+/* On a conflict, the shape that the file states wins. */
 static struct dims refine(struct dims stated, struct dims derived)
 {
     return dims_conflict(stated, derived) ? stated : dims_both(stated, derived);

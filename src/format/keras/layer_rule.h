@@ -56,7 +56,7 @@ void layer_rule_apply_inner(const struct layer_call *c, json_object *layer, stru
                             struct layer_call *inner);
 void layer_call_add_cost(struct layer_call *c, const struct layer_call *part);
 void layer_call_give_up(struct layer_call *c);
-/* Adds a matrix of weights that is applied at so many positions, and its bias if the layer uses one. */
+/* Adds a matrix of weights that is applied at `positions` positions, and its bias if the layer uses one. */
 void layer_call_project(struct layer_call *c, int64_t positions, int64_t from, int64_t to);
 /* The 2 of Conv2D; 0 if the class has no such number. */
 int layer_spatial_rank(json_object *layer);

@@ -21,7 +21,7 @@ static void embedding(struct layer_call *c)
     c->out[0] = dims_append(c->in->dims, keras_size(c->layer, "output_dim"));
 }
 
-/* Gives the letters that end `labels` the sizes that end `d`. */
+/* Matches the trailing letters of `labels` with the trailing sizes of `d`, and records each letter's size. */
 static void note_sizes(int64_t *sizes, struct bytes labels, struct dims d)
 {
     for (int back = 1; back <= d.rank && (size_t)back <= labels.len && isalpha(labels.data[labels.len - (size_t)back]);

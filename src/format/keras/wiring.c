@@ -6,7 +6,7 @@
 /* The calls of one layer. */
 struct called {
     size_t first, count;
-    /* Whether uses number its calls from 1: those that Keras 3 describes, and the bare ones. */
+    /* Whether its calls are numbered from 1: in the uses that have a Keras 3 description, and in the bare ones. */
     bool described_from_1, bare_from_1;
 };
 
@@ -83,7 +83,8 @@ static struct called *called_by(const struct map *by_name, const struct tensor_u
     return use->call == NO_CALL ? map_get(by_name, map_key(name_find(bytes_of(use->layer)))) : NULL;
 }
 
-/* Keras 2 does so everywhere, for some kinds of model. Every call is used, so the highest number tells. */
+/* Keras 2 does so everywhere, for some kinds of model. Every call is used, so the highest number shows whether
+ * numbering starts at 1. */
 static void note_numbering(const struct map *by_name, const tensor_uses *uses)
 {
     VEC_EACH (i, uses) {

@@ -24,8 +24,8 @@ struct line_log {
 };
 
 struct line_syntax {
-    /* Given a line without its end, which is never blank. Returns NULL, or why the line is bad in text that lives for
-     * good. */
+    /* Given a line without its end, which is never blank. Returns NULL, or a static string that says why the line is
+     * bad. */
     const char *(*take_line)(struct line_log *log, struct bytes line);
     /* Optional. Whether a last line with no end yet is whole all the same. */
     bool (*is_whole)(struct bytes line);

@@ -72,7 +72,7 @@ static struct log_facts facts_in(const hparam_list *meta)
     const struct datum stage = meta_value(meta, "lifecycle_stage");
     const struct datum title = meta_value(meta, "run_name");
     const double status = number_real(meta_value(meta, "status").number);
-    /* Experiments and models have a meta.yaml too, and so has many a project. */
+    /* Experiments and models have a meta.yaml too, as do many unrelated projects. */
     if (!stage.text || !(meta_value(meta, "run_id").kind || meta_value(meta, "run_uuid").kind))
         return (struct log_facts){0};
     return (struct log_facts){SOURCE_MLFLOW,

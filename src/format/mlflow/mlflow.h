@@ -17,7 +17,7 @@ bool mlflow_is_id(struct bytes name);
 
 /* For both stores. */
 void mlflow_add_point(struct batch_stream *stream, double timestamp, int64_t step, double value);
-/* Unix time, or NaN for a timestamp that is none. */
+/* Unix time, or NaN for a value that is not a timestamp. */
 double mlflow_time(double timestamp);
 
 enum match mlflow_match_database(struct file_head *head);

@@ -25,7 +25,7 @@ struct shadowed_file {
 };
 
 /* What a writer changes before, or as, it changes the database. The heads hold the counter of commits, a journal's
- * random number and a log's salt. It is all of whole words, to be compared as bytes. */
+ * random number and a log's salt. It has no padding, so it can be compared as bytes. */
 struct signs {
     uint8_t head_before[HEAD_BYTES], journal_head[HEAD_BYTES], log_head[HEAD_BYTES], head_after[HEAD_BYTES];
     uint64_t size, journal_size;
@@ -120,7 +120,8 @@ static int do_nothing_with(sqlite3_file *handle, int how)
     return do_nothing(handle);
 }
 
-/* So any journal is rolled back, which leaves what was last committed, whether or not its writer is alive. */
+/* Reports that no writer holds a lock, so SQLite rolls back any journal and reads what was last committed, whether or
+ * not the writer is alive. */
 static int deny_writers(sqlite3_file *handle, int *is_locked)
 {
     *is_locked = false;
@@ -241,7 +242,7 @@ void sqlite_files_renew(struct sqlite_files *f)
 {
     enum { PAUSE_MICROSECONDS = 100 };
     struct source beside[FILE_KINDS];
-    /* A commit that is under way is soon over, and what it adds is what we came for. */
+    /* Wait briefly for a commit in progress: it ends soon, and has the rows that we want. */
     for (const double deadline = clock_steady() + 0.05;; usleep(PAUSE_MICROSECONDS)) {
         f->signs = read_signs(f, beside);
         if (!f->signs.journal_size || source_quiet_seconds(&beside[JOURNAL]) > 1 || clock_steady() > deadline)

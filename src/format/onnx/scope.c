@@ -57,7 +57,7 @@ const struct name *onnx_body_name(struct importer *im, const struct name *owner,
     size_t *const earlier = map_get(&im->body_names, map_key(wanted));
     size_t *const count = earlier ? earlier : ARENA_NEW(&im->scratch, size_t, 1);
     map_put(&im->body_names, map_key(wanted), count);
-    /* A copy of a function is always numbered, since its op's name must not stand for it. */
+    /* A copy of a function is always numbered, so that its name differs from its op's. */
     if (++*count > 1 || !key)
         buffer_printf(&text, "#%zu", *count);
     return name_of_buffer(&text);

@@ -3,14 +3,14 @@
 
 #include "format/onnx/importer.h"
 
-/* What a name stands for. */
+/* The value that a name refers to. */
 struct onnx_value {
     enum { FROM_NODE, FROM_ARGUMENT, LEFT_OUT } from;
     uint32_t position, output;
     struct value_type type;
 };
 
-/* What the graphs of one node use from around them. */
+/* The values that one node's subgraphs use from enclosing scopes. */
 struct captures {
     VEC(const struct name *) names;
     struct map places; /* a name -> its place among those, as a uint32_t */
@@ -63,7 +63,7 @@ struct made_body scope_start_body(struct onnx_scope *s, const struct name *name,
 void scope_finish_body(struct onnx_scope *outer, struct function_def f, const struct captures *captures);
 
 /* functions.c */
-/* NULL if the op is no function of the model, or a limit is reached. */
+/* NULL if the op is not a function of the model, or a limit is reached. */
 const struct made_body *joint_callee(struct joint *j, struct attrs passed);
 
 /* bodies.c */

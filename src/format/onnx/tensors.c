@@ -116,7 +116,7 @@ static uint64_t raw_size(const struct tensor *t, unsigned bits)
     return bits ? packed_extent(bits, 0, t->count).len : t->count * dtype_info(t->dtype)->size;
 }
 
-/* The bytes that a list of numbers stands for. A narrow type is the low bytes of its list's wider one. */
+/* The raw bytes for a list of numbers. A narrow type is the low bytes of its list's wider one. */
 static struct bytes raw_of_list(const struct tensor *t, const Pb__OnnxTensor *m, struct buffer *out)
 {
 #define LIST(field)                              \

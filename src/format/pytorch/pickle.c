@@ -118,7 +118,7 @@ struct machine {
     struct map memo;
     const char *fault;
 
-    /* The op in hand. What it took stays in place until the next push. */
+    /* The current op. Its operands stay in place until the next push. */
     uint8_t code;
     uint64_t number;
     struct pickled **taken;

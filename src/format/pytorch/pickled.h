@@ -4,7 +4,7 @@
 #include "base/bytes.h"
 
 enum pickled_kind {
-    PICKLED_NONE, /* also what we make nothing of, such as an integer past 64 bits */
+    PICKLED_NONE, /* also unsupported values, such as an integer past 64 bits */
     PICKLED_BOOL,
     PICKLED_INT,
     PICKLED_FLOAT,

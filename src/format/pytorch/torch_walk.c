@@ -4,7 +4,7 @@
 #include "base/limits.h"
 #include "format/pytorch/plain_value.h"
 
-/* What the values lie in decides which of them are listed, and how their keys are joined. */
+/* The kind of container decides which of them are listed, and how their keys are joined. */
 enum within {
     IN_DATA,   /* dicts and lists: tensors and plain values */
     IN_OBJECT, /* an unknown class: only tensors, and by one route, since objects refer to one another freely */
@@ -56,7 +56,7 @@ static void visit_under(struct walk *w, struct bytes part, bool is_name, struct 
     w->name_at = name_at;
 }
 
-/* A key that is neither text nor a number goes by its position. */
+/* A key that is neither text nor a number is named by its position. */
 static void visit_item(struct walk *w, const struct pickled *key, size_t position, struct pickled *v,
                        enum within within)
 {

@@ -1,4 +1,4 @@
-/* Which safetensors and PyTorch files a walk takes for checkpoints, since data sets come in the same formats. */
+/* Which safetensors and PyTorch files a walk treats as checkpoints, since data sets come in the same formats. */
 #pragma once
 
 #include <stdbool.h>

@@ -32,7 +32,7 @@ struct reader {
     struct arena arena;
 
     struct buffer key;
-    size_t steps; /* aliases can make a few lines stand for any number of values */
+    size_t steps; /* aliases can make a few lines expand to any number of values */
     hparam_list *out;
 };
 

@@ -3,7 +3,7 @@
 #include "base/path.h"
 #include "base/words.h"
 
-/* Names are compared without their case and punctuation. Counters are in order of trust. */
+/* Names are compared without their case and punctuation. Counters are in order of preference. */
 static const struct {
     const char *names;
     struct column column;

@@ -1,4 +1,4 @@
-/* What a table's column is for, going by its name. */
+/* What a table's column is for, inferred from its name. */
 #pragma once
 
 #include "format/batch_builder.h"

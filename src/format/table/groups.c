@@ -130,8 +130,8 @@ static void learn_divider(struct table *t, const struct name *column, bool makes
     t->has_learned = true;
 }
 
-/* Labels that divide the rows either take turns at each step, or each have all the steps in turn. A date or a note does
- * neither. Returns whether this one does. */
+/* Labels that split the rows either alternate at each step, or each cover all the steps in turn. A date or a note does
+ * neither. Returns whether this label splits them. */
 static bool follow_label(struct label_trail *trail, uint64_t label, enum step_move move, bool starts_again)
 {
     const bool has_changed = trail->last && trail->last != label;
@@ -144,7 +144,7 @@ static bool follow_label(struct label_trail *trail, uint64_t label, enum step_mo
     return divides;
 }
 
-/* A number that is constant until the steps start again, such as the rate in a sweep, tells runs apart. */
+/* A number that is constant until the steps start again, such as the rate in a sweep, distinguishes runs. */
 static void follow_constants(struct table *t, struct row_group *g, bool starts_again)
 {
     size_t count = 0;

@@ -1,10 +1,10 @@
-/* Whether a table is a training's log, going by its first rows. */
+/* Whether a table is a training's log, judged by its first rows. */
 #pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
 
-/* How much the content has to prove. */
+/* What the file's name suggests, which sets how much evidence its content must give. */
 enum table_name {
     NAME_ANY,
     NAME_USUAL, /* such as metrics.csv */
@@ -26,5 +26,5 @@ struct survey {
 bool survey_is_complete(const struct survey *s, uint64_t offset);
 bool survey_accepts(const struct survey *s, enum table_name name);
 bool survey_is_newest_first(const struct survey *s);
-/* For a table that is not accepted: why, if its owner might wonder; else NULL. */
+/* For a table that is not accepted: why, if the user might expect it to be; else NULL. */
 const char *survey_explain(const struct survey *s, enum table_name name);

@@ -69,7 +69,7 @@ static const struct name *tag_of(struct table *t, const struct row_parts *p, con
     return t->value_name && cell->column->role == COLUMN_VALUE ? t->value_name : cell->column->name;
 }
 
-/* Phases that take turns have one epoch. */
+/* Phases whose rows alternate share one epoch series. */
 static bool is_shared(const struct row_group *g, const struct column *column)
 {
     return column->role == COLUMN_EPOCH && g->prefix && phase_of_word(name_bytes(g->prefix)) && !g->keeps_own_steps;

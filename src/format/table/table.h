@@ -1,7 +1,8 @@
 /* Turns the rows of a table into points, whatever its syntax. Belongs to one worker.
  *
- * Some things about a table show only well into it, such as a column that tells two models apart. The table then learns
- * a lesson, and whoever reads it starts again from the first row with that lesson known. */
+ * Some properties of a table show only after many rows, such as a column that distinguishes two models. Such a property
+ * is a "lesson": the table records it in struct table_lessons, and the reader restarts from the first row with it
+ * known. */
 #pragma once
 
 #include "format/log_format.h"
@@ -14,11 +15,11 @@ enum { MOST_DIVIDERS = 4 };
 struct table_lessons {
     struct divider {
         const struct name *column; /* whose values divide the rows */
-        bool makes_runs;           /* rather than tags */
+        bool makes_runs;           /* its values name runs, rather than tags */
     } dividers[MOST_DIVIDERS];
     bool cannot_divide; /* there would be too many parts */
-    bool uses_epochs;   /* the step column counts nothing */
-    bool has_counter;   /* though the first rows have none */
+    bool uses_epochs;   /* the step column is not a counter, so epochs are the steps */
+    bool has_counter;   /* later rows have a counter, though the first do not */
     bool is_newest_first;
 };
 
@@ -33,10 +34,10 @@ struct row_group {
     uint64_t borrowed_at; /* from 1: the training row whose step its last row took */
     bool keeps_own_steps; /* its rows do not lie among the training's */
 
-    /* What may yet prove to divide it. The values are hashes. */
+    /* The history of each label column that may turn out to split the group. The values are hashes. */
     struct label_trail {
         uint64_t first, last;
-        bool has_lasted;   /* the last, over several steps */
+        bool has_lasted;   /* `last` has held for several steps */
         bool has_collided; /* it changed while the step did not */
     } labels[ROW_LABELS];
     struct constant {
@@ -49,17 +50,17 @@ struct row_group {
 
 /* What lasts from one read to the next, together with the groups. */
 struct table_state {
-    enum log_source source; /* the syntax; SOURCE_NONE if the file is no log */
+    enum log_source source; /* the syntax; SOURCE_NONE if the file is not a log */
     struct table_lessons lessons;
     struct survey survey;
-    bool is_accepted; /* for good */
+    bool is_accepted; /* as a log; this is final */
     bool has_steps;   /* and not only epochs */
     const struct name *label_columns[ROW_LABELS];
     size_t training_group; /* from 1: the group of the last training row */
     uint64_t training_rows;
 };
 
-/* A run of its own that some rows make. */
+/* A sub-run, made of some of the rows. */
 struct table_part {
     const struct name *run;
     struct batch_builder builder;
@@ -74,7 +75,7 @@ struct table {
 
     const struct name *value_name; /* for a lone column named value; may be NULL */
     const struct name *prefix;     /* of every tag; may be NULL */
-    bool takes_rows_as_they_are;   /* it learns no lessons */
+    bool takes_rows_as_they_are;   /* it records no lessons, and so never restarts */
     bool has_learned, has_footer;
     struct log_facts facts;
     struct row row; /* for the syntax to fill */
@@ -94,9 +95,9 @@ struct table {
 
 /* The column lasts as long as the table. */
 struct column *table_column(struct table *t, struct bytes name);
-/* Takes t->row. Returns NULL, or what is wrong with it in text that lives for good. */
+/* Takes t->row. Returns NULL, or a static string that says what is wrong with it. */
 const char *table_add_row(struct table *t);
-/* Call it after the last row. It may learn a lesson. */
+/* Call it after the last row. It may record a lesson, which requires a restart. */
 void table_end(struct table *t);
 /* Moves the points and the facts to the batch, and frees the rest. */
 void table_finish(struct table *t, struct batch *out);

@@ -87,7 +87,8 @@ static bool start(struct reading *r)
     return false;
 }
 
-/* Called after each line. The verdict must not depend on where a range ends, so that end waits for it. */
+/* Called after each line. The verdict must not depend on where a range ends, so read past the end until there is a
+ * verdict. */
 static enum line_course steer(struct line_log *log, bool was_bad)
 {
     struct reading *const r = (struct reading *)log;
@@ -141,7 +142,7 @@ static void refuse(struct reading *r, struct batch *out)
     table_state_save(&(struct table){0}, bytes_of(""), false, &out->state);
 }
 
-/* Returns false if it has learned a lesson, which it leaves in *lessons. */
+/* Returns false if the read must restart with the updated *lessons; see table.h. */
 static bool try_reading(const struct log_range *range, struct source *source, struct table_lessons *lessons,
                         struct batch *out)
 {

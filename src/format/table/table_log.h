@@ -1,4 +1,5 @@
-/* Logs that are tables: CSV, JSON lines, or a JSON document of rows or of columns. Content tells which, and whether. */
+/* Logs that are tables: CSV, JSON lines, or a JSON document of rows or of columns. The content decides the syntax, and
+ * whether the file is a log at all. */
 #pragma once
 
 #include "format/detect.h"

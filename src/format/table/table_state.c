@@ -7,7 +7,7 @@ struct saved {
     struct table_state state;
     size_t group_count;
     bool is_plain; /* its rows can be read without those before them, as long as the steps go on rising */
-    /* For a read that was made apart. */
+    /* For a read that did not start where the state ended; see table_state_load. */
     bool is_apart;
     uint32_t syntax_assumed; /* a checksum */
     bool steps_assumed;

@@ -116,7 +116,7 @@ static void add_entry(struct weights *w, const struct listed *t)
     VEC_PUSH(&w->entries, e);
 }
 
-/* A shard, PREFIX-00000-of-00002, stands for them all. */
+/* Given one shard, PREFIX-00000-of-00002, lists all of them. */
 static bool list(struct weights *w, const char *path, struct error *err)
 {
     struct map tensors = {0};

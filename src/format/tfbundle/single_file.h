@@ -14,9 +14,9 @@ struct single_file_piece {
 
 extern const struct weights_format single_file_format;
 
-/* Tells such a table from a bundle's index. */
+/* Distinguishes such a table from a bundle's index. */
 bool single_file_detect(struct source *source);
-/* Whether a file that is no whole table starts as such a one does. */
+/* Whether an incomplete file starts like such a table. */
 bool single_file_starts(struct source *source);
 
 struct weights_reader *single_file_open(const struct weights *w, const struct weights_entry *e, struct bytes slice,

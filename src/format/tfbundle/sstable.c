@@ -169,7 +169,7 @@ static void look_for_block(void *context, struct bytes separator, struct bytes h
         s->found = take_handle(&handle, s->block);
 }
 
-/* Reads the keys of a block, and passes over the values. */
+/* Reads the keys of a block, and skips the values. */
 static bool find_in_block(struct source *source, struct extent entries, struct bytes wanted, struct extent *out)
 {
     struct buffer key = {0};

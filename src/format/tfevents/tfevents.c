@@ -41,7 +41,7 @@ static void note_tail(struct reading *r, const struct record *tail)
     struct source *const source = r->reader.source;
     batch_end_at_tail(r->batch, source, tail->place, tail->cause);
     if (source_failed_to_inflate(source)) {
-        /* Unlike a failed read, this would only happen again. */
+        /* Unlike an I/O error, this would recur on a retry, so report it as damage. */
         r->batch->damaged_tail.cause = name_of(source->error.text);
         source->error.text[0] = '\0';
     }

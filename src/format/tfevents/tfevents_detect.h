@@ -1,4 +1,4 @@
-/* Tells event files from other TFRecord files. */
+/* Distinguishes event files from other TFRecord files. */
 #pragma once
 
 #include "format/detect.h"

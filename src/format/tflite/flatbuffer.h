@@ -1,5 +1,5 @@
 /* Reads a FlatBuffer where it lies, checking every offset. The first fault is kept in the reader, and whatever has one
- * reads as absent, so callers need not check each step. Fields go by their numbers in the schema. */
+ * reads as absent, so callers need not check each step. Fields are identified by their numbers in the schema. */
 #pragma once
 
 #include "io/source.h"

@@ -6,7 +6,7 @@
 
 #include <ctype.h>
 
-/* What each counts for against LIMIT_TFLITE_BYTES, with what linking adds. */
+/* The cost of each towards LIMIT_TFLITE_BYTES, with what linking adds. */
 enum { NODE_BYTES = 320, TENSOR_BYTES = 160, EDGE_BYTES = 72 };
 
 struct slot {
@@ -24,7 +24,7 @@ struct import {
     size_t first_node;
 };
 
-/* Until the nodes are all there, an argument is told by a position from here up. */
+/* Until all the nodes are added, positions from this one up denote arguments. */
 #define FIRST_ARGUMENT (UINT32_MAX / 2)
 
 static const struct name *numbered(const char *word, size_t number)

@@ -45,7 +45,7 @@ static struct inspection inspect(struct source *source, uint64_t offset)
     return found;
 }
 
-/* What a search for the next record passed over. */
+/* What a search for the next record skipped. */
 struct search {
     uint64_t offset;      /* of the record, if one was found */
     uint64_t content_end; /* just after the last byte that was not zero */
@@ -86,7 +86,8 @@ static bool find_record(struct record_reader *r, uint64_t limit, struct search *
         const bool last = window.len < RECORD_HEADER;
         const size_t count = last ? window.len : MIN(window.len - RECORD_HEADER + 1, limit - search->offset);
         size_t i = 0;
-        /* A usable length has four high bytes of zero, and no checksum of one is zero along with it. */
+        /* A quick filter: a usable length has four zero high bytes, and a length and its checksum are never both
+         * zero. */
         for (; i < count; i++) {
             const uint8_t *const at = window.data + i;
             if (*at)
@@ -160,7 +161,7 @@ enum record_result record_load(struct record_reader *r, struct record *out)
 enum record_result record_next_slowly(struct record_reader *r, struct record *out)
 {
     const struct inspection found = inspect_header(r->source, r->offset);
-    /* The caller's look inside an unread record can be as long as a checksum, and is as much in vain. */
+    /* Inspecting an unread record can cost as much as a checksum, and be wasted too, so the same budget applies. */
     if (found.verdict == GOOD && r->unread_above && found.len > r->unread_above &&
         is_affordable(r, r->offset, found.len)) {
         *out = (struct record){.place = {r->offset, found.len + RECORD_OVERHEAD}};

@@ -8,18 +8,18 @@
 
 enum { RECORD_HEADER = 12, RECORD_FOOTER = 4, RECORD_OVERHEAD = RECORD_HEADER + RECORD_FOOTER, RECORD_SMALL = 4096 };
 
-/* For those to whom an unfinished tail is worth a word. */
+/* For callers that report an unfinished tail. */
 #define RECORD_UNFINISHED "the file ends within a record"
 
 enum record_result {
     RECORD_OK,
     RECORD_UNREAD,  /* large; the reader has not moved, so call record_skip or record_load */
-    RECORD_DAMAGED, /* bytes were passed over up to the next good record */
+    RECORD_DAMAGED, /* bytes were skipped up to the next good record */
     RECORD_END,     /* nothing more for now; the reader stays before any unfinished or damaged tail */
 };
 
 struct record {
-    struct extent place;  /* framing included; for damage, the bytes passed over; at the end, a damaged tail */
+    struct extent place;  /* framing included; for damage, the bytes skipped; at the end, a damaged tail */
     struct bytes payload; /* borrowed until the source is next read */
     const char *cause;    /* of damage; NULL at a clean or merely unfinished end */
     uint64_t judged_len;  /* of damage: the bytes from its start that, if they changed, might undo it */
@@ -77,7 +77,7 @@ bool record_seek(struct record_reader *r, uint64_t limit);
 bool record_read_at(struct source *source, uint64_t offset, struct bytes *payload, struct error *err);
 /* Whether the source holds records, looking through compression if that is what it takes. */
 bool record_detect(struct source *source);
-/* The same, but it takes nothing for compressed. */
+/* The same, but without trying decompression. */
 bool record_starts(struct source *source);
 
 void record_write(struct buffer *out, struct bytes payload);

@@ -34,7 +34,7 @@ static bool spell_key(struct wandb_collector *c, const char *prefix, const Pb__W
     return c->key.len <= LIMIT_KEY_BYTES;
 }
 
-/* A value replaces all that its key held. The record's offset stands for the step, to tell which came later. */
+/* A value replaces all that its key held. The record's offset serves as the step, to show which came later. */
 static void mark_replaced(struct wandb_collector *c, uint64_t offset)
 {
     batch_stream_add(batch_stream_for(&c->builder, batch_name(&c->builder, buffer_bytes(&c->key)), KIND_REPLACED),
@@ -97,7 +97,7 @@ static void add_metric(struct wandb_collector *c, const Pb__Wandb__Metric *metri
         return;
     if (metric->x_axis.len && !wandb_memory_add_axis(&c->history.memory, message_bytes(metric->x_axis)))
         declare(c, pattern, KIND_X_TAG, datum_text(name_intern(message_bytes(metric->x_axis))));
-    /* Clients now tell scripts to ask for the least or the greatest value as the summary, in place of a goal. */
+    /* Recent clients have scripts request a min or max summary in place of a goal. */
     const Pb__Wandb__Summary *const summary = metric->goal ? NULL : metric->summary;
     const bool lower = summary ? summary->min : metric->goal == PB__WANDB__METRIC__GOAL__MINIMIZE;
     const bool higher = summary ? summary->max : metric->goal == PB__WANDB__METRIC__GOAL__MAXIMIZE;

@@ -42,7 +42,7 @@ static void put(struct console *c, uint8_t byte)
     } else if (byte == '\r') {
         c->has_returned = true;
     } else if (byte == '\b') {
-        /* Keras rubs out its progress bar so. */
+        /* Keras erases its progress bar with backspaces. */
         size_t len = c->text.len;
         while (len > c->line_start && ((uint8_t)c->text.at[--len] & 0xC0U) == 0x80)
             continue;

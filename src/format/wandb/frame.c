@@ -32,8 +32,7 @@ static uint32_t checksum_of(const uint8_t *chunk, size_t len)
     return (uint32_t)crc32_z(0, chunk + TYPE_AT, len + 1);
 }
 
-/* A bad chunk is taken at its word about its length, which is often intact. If it is not, the next block starts afresh.
- */
+/* A bad chunk's length is trusted, since it is often intact. If it is not, reading recovers at the next block. */
 static inline struct chunk read_chunk(struct source *source, uint64_t offset)
 {
     struct chunk c = {.type = CHUNK_UNFINISHED, .start = after_padding(offset)};

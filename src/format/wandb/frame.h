@@ -10,7 +10,7 @@ enum { FRAME_BLOCK = 32768, FRAME_FILE_HEADER = 7, FRAME_CHUNK_HEADER = 7 };
 
 enum frame_result {
     FRAME_RECORD,
-    FRAME_DAMAGED, /* bytes were passed over up to the start of the next record */
+    FRAME_DAMAGED, /* bytes were skipped up to the start of the next record */
     FRAME_END,     /* nothing more for now; the reader stays before any unfinished or damaged tail */
 };
 

@@ -4,14 +4,14 @@
 
 enum { TELLING_NUMBERS = 2 };
 
-/* The state is a struct wandb_steps and then these. All of whole words, so as to have no padding in a checksum. */
+/* The state is a struct wandb_steps and then these. They have no padding, since they are checksummed. */
 struct key_note {
     const struct name *key;
     uint32_t numbers; /* before its first null, up to TELLING_NUMBERS */
     uint32_t has_null;
 };
 
-/* What a read leaves is this, and then a key_note for each key that it has news of. */
+/* What a read leaves is this, and then a key_note for each key that it has new information on. */
 struct findings {
     struct wandb_steps assumed, steps;
     uint32_t keys_assumed; /* a checksum */

@@ -16,7 +16,7 @@ struct wandb_memory {
     struct bytes state; /* as the read found it */
     struct wandb_steps steps;
     bool has_own_step;  /* a row of this read has set `steps.last` */
-    bool has_used_step; /* one before that has relied on it */
+    bool has_used_step; /* a row before that one relied on the inherited `steps.last` */
     bool has_used_keys; /* a null was judged by a key's earlier values */
     struct map keys;    /* a name -> what `state` has of it; filled when it is needed */
     struct map nulls;   /* a name -> how many numbers it had in this read before its first null */

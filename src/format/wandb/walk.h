@@ -1,4 +1,5 @@
-/* The parts of a W&B record that come by the million, read in place. A property test holds this equal to protobuf-c. */
+/* The parts of a W&B record that occur millions of times, read in place. A property test checks this against
+ * protobuf-c. */
 #pragma once
 
 #include "base/arena.h"

@@ -77,7 +77,7 @@ static int by_name(const void *left, const void *right)
 }
 
 /* Takes a member's sizes and offset from its entry in the directory. minizip does not give the offset, and the version
- * in Debian 12 and Ubuntu 22.04 passes over the zip64 field on 64-bit machines. */
+ * in Debian 12 and Ubuntu 22.04 skips the zip64 field on 64-bit machines. */
 static bool read_place(struct zip_member *m, struct source *s, uint64_t offset, size_t extra_len)
 {
     const size_t extra_at = ENTRY_BYTES + m->name.len;
@@ -177,7 +177,7 @@ bool zip_locate(struct source *s, const struct zip_member *m, struct extent *out
            FAIL(err, "%s is cut short: the file ends too soon", m->name.data);
 }
 
-/* The size is only a claim, so memory is taken as the bytes arrive. */
+/* The size is untrusted, so memory is allocated as the bytes arrive. */
 static bool inflate_member(struct source *s, struct extent place, uint64_t size, struct buffer *out)
 {
     z_stream z = {0};

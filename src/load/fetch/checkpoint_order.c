@@ -34,7 +34,7 @@ static bool number_after(struct bytes name, const char *word, int64_t *out)
     return false;
 }
 
-/* Only a word makes a number a step: the 50 of resnet_v1_50 is none. */
+/* A number is a step only if a word labels it: the 50 of resnet_v1_50 is not one. */
 static bool labelled_step(struct bytes name, int64_t *out)
 {
     static const char *const words[] = {"step", "steps", "iter", "ckpt", "checkpoint", "cp", "epoch"};

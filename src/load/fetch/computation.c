@@ -3,7 +3,7 @@
 #include "graph/compute/array.h"
 #include "load/fetch/feed.h"
 
-/* A run, for the evaluator's callbacks. */
+/* The context of one evaluation, for the evaluator's callbacks. */
 struct errand {
     struct computation *computation;
     outcome_taker *take; /* may be NULL */
@@ -186,7 +186,7 @@ static void propose(const struct computation *c, const output_list *missing, int
     }
 }
 
-/* Rehearses with more feeds, and takes them away again. */
+/* Does a dry run with extra feeds, and then removes them. */
 static size_t try_feeds(struct computation *c, const struct output *const *targets, size_t count,
                         const output_list *missing, int64_t size, struct error *err)
 {
@@ -209,7 +209,7 @@ static size_t try_feeds(struct computation *c, const struct output *const *targe
     return refused;
 }
 
-/* An image of one pixel is too small for many a network. */
+/* An image of one pixel is too small for many networks. */
 static bool propose_what_works(struct computation *c, const struct output *const *targets, size_t count,
                                const output_list *missing, feed_list *out, struct error *err)
 {

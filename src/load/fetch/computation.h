@@ -18,7 +18,7 @@ struct computation {
 
 /* A tensor of the flat graph by its name, its key in a signature, or its name inside a function. NULL if none. */
 const struct output *flat_tensor_named(const struct graph *flat, struct bytes name);
-/* The first that stands for a tensor of the original graph. */
+/* The first tensor of the flat graph that corresponds to a tensor of the original graph. */
 const struct output *flat_tensor_for(const struct graph *flat, const struct output *tensor);
 
 /* Takes INPUT=VALUE. */
@@ -36,6 +36,6 @@ typedef void outcome_taker(void *context, size_t target, const struct outcome *o
 bool computation_run(struct computation *c, const struct output *const *targets, size_t count, outcome_taker *take,
                      void *context, struct error *err);
 /* Makes the value VALUE_COMPUTED, or else gives it an obstacle or the feeds that it lacks. A stored value that no feed
- * bears on is left as it is. */
+ * affects is left as it is. */
 void computation_find_value(struct computation *c, const struct output *target, struct value *v);
 void computation_free(struct computation *c);

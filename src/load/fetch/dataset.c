@@ -161,7 +161,7 @@ void dataset_refresh(struct dataset *d)
     reopen(&d->scanned, d->path);
     if (!has_only_grown(d, &before)) {
         forget(d);
-        reopen(&d->scanned, d->path); /* a bookmark from the old file may have led it astray */
+        reopen(&d->scanned, d->path); /* a bookmark from the old file may have corrupted its state */
     }
     reopen(&d->visited, d->path);
     d->visitor_number = UINT64_MAX;

@@ -1,6 +1,6 @@
 /* A TFRecord file, indexed a little at a time so that any record can be found by its number. Records are numbered from
- * 0, passing over damage. The index thins out as it grows, so it takes at most 2 MB, and 10 MB more for a compressed
- * file, whatever the file's size. One thread uses a dataset at a time. */
+ * 0, skipping damage. The index thins out as it grows, so it takes at most 2 MB, and 10 MB more for a compressed file,
+ * whatever the file's size. One thread uses a dataset at a time. */
 #pragma once
 
 #include "format/example/feature_stats.h"
@@ -11,7 +11,7 @@ enum { DAMAGE_LISTED = 3 };
 
 struct dataset_damage {
     struct extent place;
-    const char *cause; /* lives for good */
+    const char *cause; /* static lifetime */
     uint64_t before;   /* the number of the next record */
 };
 

@@ -10,7 +10,7 @@ typedef VEC(struct graph *) graph_set;
 /* Returns whether there is any. *err names the file and the first thing that went wrong, and is otherwise empty. */
 bool graph_set_read(graph_set *out, const struct graph_source *source, struct error *err);
 void graph_set_free(graph_set *set);
-/* A few words that tell a graph from the others of its run. `set` is NULL if the source has not been read. */
+/* A few words that distinguish a graph from the others of its run. `set` is NULL if the source has not been read. */
 void graph_describe(struct buffer *out, const struct graph_source *source, const graph_set *set, size_t member);
 
 /* Whether any of the model's files is in a format whose tensors may be quantized. */

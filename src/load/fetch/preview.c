@@ -5,7 +5,7 @@
 
 #include <ctype.h>
 
-/* Binary data says little to anyone, so it gets only part of the room. */
+/* Binary data is hardly readable, so it gets only part of the room. */
 enum { DIGITS = 6, LEAST_ROOM = 12, ROOM_PER_BINARY_BYTE = 6, MOST_BINARY_BYTES = 64, TEXT_SAMPLE = 256 };
 
 /* The length of the whole characters that start within `room`; 0 if the bytes do not start like text. */

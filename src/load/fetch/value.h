@@ -45,7 +45,7 @@ void value_find_in_checkpoint(struct value *v, const struct weights *w, const st
 const struct series *value_logged_series(const struct value *v, const struct run *run);
 /* Takes the latest thing that a series holds as the value. Main thread only; it blocks unless the series is scalar. */
 void value_take_logged(struct value *v, const struct series *s);
-/* Reads all that has a checksum, and gives the value up if that is wrong. `cancelled` may be NULL. */
+/* Reads all that has a checksum, and calls value_give_up on a mismatch. `cancelled` may be NULL. */
 void value_verify(struct value *v, const atomic_bool *cancelled);
 /* Makes it VALUE_NONE, for this reason. */
 void value_give_up(struct value *v, const struct error *why);

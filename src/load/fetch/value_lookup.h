@@ -10,7 +10,7 @@ struct value_query {
     const struct graph *graph;
     const struct name *file;      /* that the graph is from */
     const struct name *elsewhere; /* see checkpoint_elsewhere; may be NULL */
-    struct item item;             /* an op stands for its output 0 */
+    struct item item;             /* an op means its output 0 */
 };
 
 /* Blocks. */

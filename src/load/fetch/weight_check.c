@@ -17,7 +17,7 @@ static void check_entry(const struct weights *w, const struct weights_entry *e, 
     }
     struct error err;
     struct weights_reader *const r = weights_open(w, e, bytes_of(""), &err);
-    /* Damage must not pass for a weight that diverged. */
+    /* Damage must not be mistaken for a weight that diverged. */
     const bool read = r && nonfinite_find(&out->found, &r->tensor, NULL, &err) && weights_verify(r, NULL, &err);
     weights_close(r);
     const bool is_nonfinite = !e->is_plain_value && (out->found.nan || out->found.infinite);

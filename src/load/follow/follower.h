@@ -33,5 +33,5 @@ struct follower *follower_create(struct follow_context *context, const struct fo
 void follower_wake(struct follower *f, uint64_t size, double modified);
 /* Looks again at a file whose last read failed or met damage, if it is time to. */
 void follower_tick(struct follower *f, double now);
-/* Sends word that the file is gone. The follower is freed once its jobs are back. */
+/* Sends MESSAGE_REMOVED for the file. The follower is freed once its jobs are back. */
 void follower_remove(struct follower *f);

@@ -104,7 +104,8 @@ void read_job_run(struct job *job)
     j->anew = j->anew || j->batch.starts_over;
     j->error = source.error;
     source_close(&source);
-    /* What collected so many series lies idle in this thread's heap, where the main thread cannot use it. */
+    /* The memory freed after collecting so many series stays in this thread's heap, where the main thread cannot reuse
+     * it. */
     if (j->batch.blocks.len > MANY_BLOCKS && j->range.from == 0)
         machine_trim_heap();
 }

@@ -14,7 +14,7 @@ struct entry {
     char *base;
     const struct format *named_as;
     enum file_type type;
-    bool may_be_data; /* its name does not tell it from one file of a data set */
+    bool may_be_data; /* its name does not rule out that it is part of a data set */
     size_t text_kind; /* as text_kind_of gives it; TEXT_KINDS for any other file */
 };
 
@@ -44,7 +44,7 @@ struct probe {
     bool has_listed;
     VEC(struct entry) entries;             /* in natural order */
     bool has_data_texts, has_data_folders; /* many, of which a few have been found to hold no logs */
-    bool is_too_early;                     /* to tell that */
+    bool is_too_early;                     /* it is too early to decide those two */
     double listing_cost;                   /* in seconds of processor time */
     int watch;                             /* a new one, or -1 */
 };
@@ -54,5 +54,5 @@ void probe_free(struct probe *p);
 
 /* Whether a directory's entry of this name would be listed. `owner` is as above. */
 bool probe_would_list(const struct format *owner, enum text_search search, const char *base, bool is_directory);
-/* Whether a file of that format and name is likely to make a run. */
+/* Whether a file of that format and name is likely to create a run. */
 bool name_promises_run(const struct format *format, const char *base);

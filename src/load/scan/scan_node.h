@@ -1,4 +1,4 @@
-/* A path that the scanner keeps an eye on. For the scanner alone. */
+/* A path that the scanner monitors. Internal to the scanner. */
 #pragma once
 
 #include "base/name.h"
@@ -51,6 +51,6 @@ struct scan_node {
     bool is_removed;      /* it is freed once it comes back from the queue or the probe */
     bool has_attention[ATTENTIONS];
     double due, changed_at;
-    double lists_after; /* a large directory that changes to no purpose is left alone until then */
+    double lists_after; /* a large directory whose changes are irrelevant is not listed again until then */
     size_t heap_index;
 };

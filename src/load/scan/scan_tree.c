@@ -11,9 +11,10 @@
 #include <math.h>
 #include <unistd.h>
 
-/* A directory that keeps changing, with nothing new of ours in it, is listed for one part in so many of the time. */
+/* A directory that keeps changing, with no new files of ours, waits this many times the cost of a listing before the
+ * next. */
 enum { RELISTING_SHARE = 150 };
-/* Directories with more files than this have them checked only in their own time. */
+/* Directories with more files than this have them checked only on their own schedule. */
 enum { MOST_CHECKED_WITH_DIRECTORY = 256 };
 
 static struct scan_node *make_node(struct scan_tree *t, struct scan_node *parent, const char *path)
@@ -196,7 +197,7 @@ static void note_run(struct scan_tree *t, const struct scan_node *directory)
         schedule_set_attention(&t->schedule, n, ATTENTION_PARENT, true);
         if (t->mode == WATCH_ONCE)
             continue;
-        n->relist = n->relist || (n->watch < 0 && t->watches.queue >= 0); /* it has a claim on a watch now */
+        n->relist = n->relist || (n->watch < 0 && t->watches.queue >= 0); /* it qualifies for a watch */
         look_now(t, n);
     }
 }

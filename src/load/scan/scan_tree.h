@@ -1,5 +1,5 @@
-/* What the scanner knows of the paths under the PATHs, and how a probe or an event changes that. For the scanner alone.
- */
+/* What the scanner knows of the paths under the PATHs, and how a probe or an event changes that. Internal to the
+ * scanner. */
 #pragma once
 
 #include "base/map.h"

@@ -27,7 +27,8 @@ struct scanner *scanner_create(const char *const *paths, size_t count, enum watc
                                file_change_handler *handler, void *context);
 /* Waits for the calls that are under way. */
 void scanner_destroy(struct scanner *s);
-/* Readable when calls have come back, and when the kernel has news of changes; the latter is -1 without inotify. */
+/* The results fd is readable when calls have finished. The events fd is readable when inotify has events, and is -1
+ * without inotify. */
 int scanner_results_fd(const struct scanner *s);
 int scanner_events_fd(const struct scanner *s);
 /* Has everything looked at again, and every file reported. */

@@ -19,7 +19,8 @@ void schedule_set_attention(struct schedule *s, struct scan_node *n, enum attent
     n->has_attention[attention] = has;
 }
 
-/* Among how many it is one, at its depth: small for `logs`, and large for one class of a data set. */
+/* An estimate of how many directories are at this node's depth: small for `logs`, and large for one class of a data
+ * set. */
 static double crowd_of(const struct scan_node *n)
 {
     double crowd = 1;

@@ -1,4 +1,4 @@
-/* When each path is next looked at, and in what order those that are due are taken. For the scanner alone. */
+/* When each path is next looked at, and in what order those that are due are taken. Internal to the scanner. */
 #pragma once
 
 #include "load/scan/scan_node.h"

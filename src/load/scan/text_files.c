@@ -96,7 +96,8 @@ static void take_entry(void *context, const char *base, enum file_type type)
         g->has_log = g->has_log || (format && format->log && format->log->traits.source);
 }
 
-/* Counts the folders with text files, going down through the first of each one's own. Returns whether it met a log. */
+/* Counts the folders with text files, descending into the first sampled subfolder of each. Returns whether it met a
+ * log. */
 static bool glance_at(struct bytes directory, const char *base, int levels, size_t *with_texts)
 {
     struct glance g = {0};

@@ -1,5 +1,5 @@
 /* Which of a directory's text files are worth opening. Any of them may be a log, but data sets come as countless such
- * files, so where there are many, a few decide for the rest. For the probe alone. */
+ * files, so where there are many, a sample decides for the rest. Internal to the probe. */
 #pragma once
 
 #include "base/name.h"
