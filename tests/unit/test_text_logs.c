@@ -42,6 +42,43 @@ TEST(a_table_as_people_save_it_reads_like_a_clean_one)
         assert_reads("metrics.csv", files[i], "loss=0.25@1 loss=1234.5@2000");
 }
 
+TEST(a_line_may_end_in_a_carriage_return_alone)
+{
+    assert_reads("metrics.jsonl", "{\"step\": 1, \"a\": 1}\r{\"step\": 2, \"a\": 2}\r", "a=1@1 a=2@2");
+    assert_reads("metrics.csv", "step,a\r\n1,1\r2,2\n3,3\r", "a=1@1 a=2@2 a=3@3");
+}
+
+static void assert_utf16_reads(struct bytes content)
+{
+    file_write("logs/metrics.csv", content);
+    file_make_old("logs/metrics.csv", 3600);
+    assert_logs_are("\uFFFDx=2@1 \U0001F600=1@1");
+}
+
+TEST(utf16_has_either_byte_order_and_a_bad_unit_costs_only_itself)
+{
+    uint16_t units[] = {0xFEFF, 's', 't',  'e', 'p', ',', 0xD83D, 0xDE00, ',',
+                        0xD800, 'x', '\n', '1', ',', '1', ',',    '2',    '\n'};
+    assert_utf16_reads(bytes_at(units, sizeof units));
+    for (size_t i = 0; i < COUNT_OF(units); i++)
+        units[i] = __builtin_bswap16(units[i]);
+    assert_utf16_reads(bytes_at(units, sizeof units));
+}
+
+TEST(lines_that_end_in_carriage_returns_are_read_on_and_not_anew)
+{
+    file_write("logs/metrics.csv", bytes_of("step,loss\r"));
+    for (int step = 0; step < 1000; step++)
+        file_append("logs/metrics.csv", name_bytes(name_format("%d,1\r", step)));
+    struct loaded *const l = load_with("logs", (struct load_options){.watch = WATCH_BY_POLLING});
+    const uint64_t revision = first_file(l, ".")->revision;
+    file_append("logs/metrics.csv", bytes_of("1000,2\r"));
+    loader_refresh(l->loader);
+    LOAD_UNTIL(l, count_scalars(l, ".", "loss") == 1001);
+    assert_int_equal(first_file(l, ".")->revision, revision);
+    load_end(l);
+}
+
 TEST(a_bad_row_costs_only_itself)
 {
     assert_reads("metrics.csv", "step,a\n1,1\n<<<<<<< HEAD\n2,2\n3,3,3\n4,\"4\n5,5\n6th,6\n",
