@@ -16,7 +16,7 @@ static const struct benchmark {
 } benchmarks[] = {
     {"load", bench_load, true, "load four workloads (2.5 GB on disk), beside cat and the peer"},
     {"export", bench_export, true, "print ten million points as CSV"},
-    {"text-logs", bench_text_logs, true, "load ten million values of CSV and of JSON lines, and pass over data sets"},
+    {"text-logs", bench_text_logs, true, "load ten million values of CSV and of JSON lines, and skip data sets"},
     {"wandb", bench_wandb, true, "load a W&B file of 1 GB, beside wandb's own reader"},
     {"keys", bench_keys, true, "the first frame, and from a key to its frame"},
     {"follow", bench_follow, true, "watch 5,000 runs of which 10 are live"},

@@ -1,4 +1,4 @@
-/* How long it takes to load CSV and JSON lines, and to pass over data sets in those formats. */
+/* How long it takes to load CSV and JSON lines, and to skip data sets in those formats. */
 #include "big_file.h"
 #include "io/file.h"
 #include "support/files.h"

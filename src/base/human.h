@@ -17,7 +17,7 @@ struct label human_exact(struct number n);
 struct label human_real(double value, int digits);
 /* A difference, with its sign: +0.012, -3.5 or 0. */
 struct label human_change(double change);
-/* In full below 100,000, then 123k or 1.23M. */
+/* In full if that takes at most five characters, else as 123k or 1.23M. */
 struct label human_count(int64_t count);
 /* For a column whose largest count is known: all in full if that is below 100,000, and else as 256, 9.5k and 21.7M. */
 struct label human_count_among(uint64_t count, uint64_t largest);

@@ -30,7 +30,7 @@
     X(NEW,          "new",          0,   NULL,       "Wait, and judge only what is logged from now on", NULL) \
     X(PID,          "pid",          0,   "PID",      "Wait until this process ends", NULL) \
     X(WEIGHTS,      "weights",      0,   NULL,       "Read the checkpoints beside runs too", NULL) \
-    X(MODEL,        "model",        0,   "MODEL",    "Hold records against what MODEL parses", NULL) \
+    X(MODEL,        "model",        0,   "MODEL",    "Check that records have the features MODEL expects", NULL) \
     X(RUN,          "run",          'r', "REGEX",    "Only the runs that match", "Choose runs and tags") \
     X(WHERE,        "where",        'w', "FILTER",   "Only the runs that pass, as in 'lr<0.01 state=live'", NULL) \
     X(TAG,          "tag",          't', "REGEX",    "Only the tags that match", NULL) \

@@ -351,7 +351,7 @@ void model_free(struct model *m)
     VEC_FREE(&m->runs);
     VEC_FREE(&m->problems);
     VEC_FREE(&m->assets);
-    VEC_FREE(&m->asset_news);
+    VEC_FREE(&m->asset_changes);
     map_free(&m->asset_paths);
     VEC_FREE(&m->unsettled);
     map_free(&m->files_by_number);

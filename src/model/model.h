@@ -28,10 +28,10 @@ typedef VEC(struct series *) series_vector;
 
 struct run {
     const struct name *name;
-    uint32_t colour; /* fixed for this name until the program exits */
+    uint32_t colour; /* on the screen, fixed for this name until the program exits */
     VEC(struct log_file *) files;
     series_vector series;          /* by kind, then in natural order of tag */
-    series_vector doubles;         /* scalars that a higher-priority source also has; only --check reads them */
+    series_vector duplicates;      /* scalars that a higher-priority source also has; only --check reads them */
     struct computed_set *computed; /* see computed_series.h */
 
     /* Computed by model_settle. */
@@ -51,7 +51,7 @@ struct run {
     double written_at, write_gap; /* the last write that we saw happen, and the longest recent pause before one */
     uint32_t writes_seen;
     struct run_relations relations;
-    struct map series_by_key, doubles_by_key;
+    struct map series_by_key, duplicates_by_key;
     bool unsettled;
     bool relink; /* strands were added or removed, or their files were reordered */
 };
@@ -76,7 +76,7 @@ struct model {
     struct map files_by_number, runs_by_name, sets_by_name, colours;
     VEC(struct file_set *) unsettled_sets;
     VEC(struct run *) unsettled;
-    VEC(struct asset) asset_news; /* updates that wait for model_settle, in order of arrival */
+    VEC(struct asset) asset_changes; /* updates that wait for model_settle, in order of arrival */
     struct map asset_paths;
     VEC(struct log_file *) movable; /* see placement.h */
     size_t sorted_runs;             /* how many of `runs` are sorted; the rest are new */

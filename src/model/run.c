@@ -45,8 +45,8 @@ static void sum_up_series(struct run *run)
     }
     for (size_t i = 0; may_be_nan && !run->nonfinite && i < run->kind_start[KIND_SCALAR + 1]; i++)
         run->nonfinite = series_nan_is_fatal(run->series.at[i]);
-    VEC_EACH (i, &run->doubles)
-        series_settle(run->doubles.at[i]);
+    VEC_EACH (i, &run->duplicates)
+        series_settle(run->duplicates.at[i]);
 }
 
 static double logging_interval(const struct run *run)
@@ -107,7 +107,7 @@ void run_free(struct run *run)
 {
     VEC_EACH (i, &run->series)
         series_free(run->series.at[i]);
-    run_free_doubles(run);
+    run_free_duplicates(run);
     computed_set_free(run->computed);
     VEC_FREE(&run->series);
     VEC_FREE(&run->files);

@@ -103,7 +103,7 @@ static void survey(struct linking *l)
 }
 
 /* Whether a higher-priority source has the tag, or the metric. Two spellings in one source are two metrics. */
-static bool is_double(const struct linking *l, const struct strand *strand, const struct name *tag)
+static bool is_duplicate(const struct linking *l, const struct strand *strand, const struct name *tag)
 {
     if (!l->has_sources || strand->kind != KIND_SCALAR)
         return false;
@@ -142,22 +142,22 @@ static bool attach(const struct linking *l, struct strand *strand)
     struct run *const run = l->run;
     const struct name *const tag = tag_in_run(l, strand);
     const enum series_kind kind = kind_in_run(run, strand);
-    const bool doubles = is_double(l, strand, tag);
-    struct map *const by_key = doubles ? &run->doubles_by_key : &run->series_by_key;
-    const uint64_t key = doubles ? hash_mix(map_key(tag), strand->file->facts.source) : series_key(tag, kind);
+    const bool is_hidden = is_duplicate(l, strand, tag);
+    struct map *const by_key = is_hidden ? &run->duplicates_by_key : &run->series_by_key;
+    const uint64_t key = is_hidden ? hash_mix(map_key(tag), strand->file->facts.source) : series_key(tag, kind);
     struct series *s = map_get(by_key, key);
     const bool is_new = !s;
     if (is_new) {
         s = xcalloc(1, sizeof *s);
         *s = (struct series){.run = run, .tag = tag, .kind = kind};
         map_put(by_key, key, s);
-        series_vector *const list = doubles ? &run->doubles : &run->series;
+        series_vector *const list = is_hidden ? &run->duplicates : &run->series;
         VEC_PUSH(list, s);
     }
     s->plugin = s->strands && s->plugin ? s->plugin : strand->plugin;
     strand->next = s->strands;
     s->strands = strand;
-    return is_new && !doubles;
+    return is_new && !is_hidden;
 }
 
 static struct strand *reversed(struct strand *list)
@@ -171,12 +171,12 @@ static struct strand *reversed(struct strand *list)
     return result;
 }
 
-void run_free_doubles(struct run *run)
+void run_free_duplicates(struct run *run)
 {
-    VEC_EACH (i, &run->doubles)
-        series_free(run->doubles.at[i]);
-    VEC_FREE(&run->doubles);
-    map_free(&run->doubles_by_key);
+    VEC_EACH (i, &run->duplicates)
+        series_free(run->duplicates.at[i]);
+    VEC_FREE(&run->duplicates);
+    map_free(&run->duplicates_by_key);
 }
 
 /* Returns whether any series is new. */
@@ -206,12 +206,12 @@ void run_link_series(struct model *m, struct run *run)
         run->series.at[i]->strands = NULL;
         m->series_of_kind[run->series.at[i]->kind]--;
     }
-    run_free_doubles(run);
+    run_free_duplicates(run);
     VEC_SORT(&run->files, compare_ranks);
     bool changed = attach_all(run);
-    VEC_EACH (i, &run->doubles) {
-        run->doubles.at[i]->strands = reversed(run->doubles.at[i]->strands);
-        run->doubles.at[i]->relinked = true;
+    VEC_EACH (i, &run->duplicates) {
+        run->duplicates.at[i]->strands = reversed(run->duplicates.at[i]->strands);
+        run->duplicates.at[i]->relinked = true;
     }
     size_t kept = 0;
     VEC_EACH (i, &run->series) {

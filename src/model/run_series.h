@@ -4,4 +4,4 @@
 #include "model/model.h"
 
 void run_link_series(struct model *m, struct run *run);
-void run_free_doubles(struct run *run);
+void run_free_duplicates(struct run *run);

@@ -113,8 +113,8 @@ static bool has_anything_to_check(struct check *c)
         bool has_tag = !r->request->tag.text;
         for (size_t j = 0; !has_tag && j < run->kind_start[KIND_HISTOGRAM + 1]; j++)
             has_tag = regex_matches(r->request->tag.regex, name_bytes(run->series.at[j]->tag));
-        for (size_t j = 0; !has_tag && j < run->doubles.len; j++)
-            has_tag = regex_matches(r->request->tag.regex, name_bytes(run->doubles.at[j]->tag));
+        for (size_t j = 0; !has_tag && j < run->duplicates.len; j++)
+            has_tag = regex_matches(r->request->tag.regex, name_bytes(run->duplicates.at[j]->tag));
         if (has_tag && check_watches(c, run))
             return true;
     }
@@ -158,7 +158,7 @@ enum exit_status report_check(struct report *r)
         return EXIT_TROUBLE;
     const bool has_records = r->model.assets_of_kind[ASSET_RECORDS] > 0;
     if (r->request->model_path && !has_records)
-        complain("%s: no record files to hold against the model", r->load.paths[0]);
+        complain("%s: no record files to check against the model", r->load.paths[0]);
     if (r->request->model_path && !(has_records && check_read_rules(&c)))
         return EXIT_TROUBLE;
     rows_start(&c.rows, r->request->format, "run problem tag step file offset detail record index");

@@ -132,10 +132,10 @@ void check_values(struct check *c)
             continue;
         for (size_t j = 0; j < run->kind_start[KIND_HISTOGRAM + 1]; j++)
             check_if_changed(c, run->series.at[j], &versions);
-        VEC_EACH (j, &run->doubles)
-            if (c->pass == PASS_BASELINE || !run->doubles.at[j]->stats.nonfinite ||
-                !is_reported_already(c, run->doubles.at[j]))
-                check_if_changed(c, run->doubles.at[j], &versions);
+        VEC_EACH (j, &run->duplicates)
+            if (c->pass == PASS_BASELINE || !run->duplicates.at[j]->stats.nonfinite ||
+                !is_reported_already(c, run->duplicates.at[j]))
+                check_if_changed(c, run->duplicates.at[j], &versions);
     }
     map_free(&c->versions);
     c->versions = versions;

@@ -66,7 +66,7 @@ bool report_next_graph(const struct report *r, struct graph_cursor *c)
         if (passed.count > MOST_NAMED)
             buffer_printf(&passed.names, " and %zu more", passed.count - MOST_NAMED);
         if (c->graph && passed.count && !r->request->graph.regex)
-            complain("%s: using %s; passed over %s (--graph chooses)", name_is(run, ".") ? r->load.paths[0] : run->text,
+            complain("%s: using %s; skipped %s (--graph chooses)", name_is(run, ".") ? r->load.paths[0] : run->text,
                      buffer_text(&passed.used), buffer_text(&passed.names));
         buffer_free(&passed.names);
         buffer_free(&passed.used);

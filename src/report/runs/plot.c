@@ -108,6 +108,9 @@ enum exit_status report_plot(struct report *r)
             VEC_PUSH(&runs, table.rows.at[i].runs[j]);
     report_matching_tags(r, &tags);
     report_label_runs(r, &looks);
+    /* Runs arrive in any order, and the same command should draw the same picture. */
+    VEC_EACH (i, &r->model.runs)
+        r->model.runs.at[i]->colour = (uint32_t)i;
     run_looks_colour(&looks, runs.at, runs.len, r->model.runs.len, &r->grouping);
     const size_t most = q->view.merged ? MIN(tags.len, 1) : tags.len;
     struct figure figure =
