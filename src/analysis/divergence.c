@@ -12,7 +12,7 @@ struct curve_values curve_values_of(const struct series *s)
 {
     return (struct curve_values){{s->stats.min, s->stats.max},
                                  number_real(block_value(series_current(s)->at[0].block, 0)),
-                                 s->stats.nonfinite && !isfinite(number_real(series_last_value(s)))};
+                                 series_ends_nonfinite(s)};
 }
 
 struct range range_widened(struct range r, double heights, bool by_ratio)

@@ -6,7 +6,7 @@
 
 enum { SWEEPS_KEPT = 2 };
 
-enum computation { COMPUTE_MERGED, COMPUTE_AGAINST, COMPUTE_NUMBERED };
+enum computation { COMPUTE_MERGED, COMPUTE_AGAINST };
 
 struct computed {
     enum computation how;
@@ -45,7 +45,7 @@ const struct series *computed_merged(const struct series *s)
 
 const struct series *computed_against(const struct series *y, const struct series *x, double deadline, bool *unfinished)
 {
-    struct against_tag *const against = &obtain(x ? COMPUTE_AGAINST : COMPUTE_NUMBERED, y, x)->against;
+    struct against_tag *const against = &obtain(COMPUTE_AGAINST, y, x)->against;
     *unfinished = !against_tag_update(against, y, x, deadline) || *unfinished;
     return against->series;
 }

@@ -35,11 +35,9 @@ static uint64_t count_at_end(const struct series *s, bool (*test)(double value))
 
 static bool has_series_ending_in_nan(const struct run *run)
 {
-    VEC_EACH (i, &run->series) {
-        const struct series *const s = run->series.at[i];
-        if (s->stats.nonfinite && is_nonfinite(number_real(series_last_value(s))))
+    VEC_EACH (i, &run->series)
+        if (series_ends_nonfinite(run->series.at[i]))
             return true;
-    }
     return false;
 }
 
@@ -53,12 +51,13 @@ static bool drops_at_once(const struct series *s, uint64_t first_zero)
 
 static uint64_t first_zero_for_nan(const struct series *s)
 {
-    if (s->stats.min != 0 || s->stats.max <= 0 || s->lines || !s->run || !metric_is_training_loss(name_bytes(s->tag)))
+    if (s->stats.min != 0 || s->stats.max <= 0 || s->lines || !s->run || number_real(series_last_value(s)) != 0 ||
+        !metric_is_training_loss(name_bytes(s->tag)))
         return NO_POINT;
     const uint64_t zeros = count_at_end(s, is_zero);
     const uint64_t first = series_count(s) - zeros;
-    if (!zeros || has_series_ending_in_nan(s->run))
-        return zeros ? first : NO_POINT;
+    if (has_series_ending_in_nan(s->run))
+        return first;
     return zeros >= TELLING_ZEROS && first == s->stats.min_at && drops_at_once(s, first) ? first : NO_POINT;
 }
 
@@ -67,8 +66,7 @@ struct nan_verdict series_nan_verdict(const struct series *s)
     const uint64_t zeros_at = first_zero_for_nan(s);
     return (struct nan_verdict){zeros_at, zeros_at == NO_POINT ? INT64_MAX : series_point(s, zeros_at).step,
                                 MIN(s->stats.first_nonfinite_at, zeros_at),
-                                zeros_at != NO_POINT ||
-                                    (s->stats.nonfinite && is_nonfinite(number_real(series_last_value(s))))};
+                                zeros_at != NO_POINT || series_ends_nonfinite(s)};
 }
 
 bool series_nan_is_fatal(const struct series *s)

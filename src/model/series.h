@@ -4,6 +4,8 @@
 
 #include "model/strand.h"
 
+#include <math.h>
+
 #define NO_POINT UINT64_MAX
 
 /* Over the current points. The indices are for series_point, of the first point that qualifies, or NO_POINT. */
@@ -86,6 +88,11 @@ static inline struct point series_last(const struct series *s)
 static inline struct number series_last_value(const struct series *s)
 {
     return block_value(series_last_block(s), series_last_block(s)->count - 1U);
+}
+
+static inline bool series_ends_nonfinite(const struct series *s)
+{
+    return s->stats.nonfinite && !isfinite(number_real(series_last_value(s)));
 }
 
 /* Internal to the model: updates the series from its strands, of which there must be at least one. */

@@ -57,8 +57,10 @@ static void add_size(void *context, const char *base, enum file_type type)
 static uint64_t checkpoint_bytes(const struct name *path)
 {
     struct measuring m = {path_parent(name_bytes(path))};
+    char *const directory = path_directory(path->text);
     if (is_checkpoint(m.directory))
-        directory_list(name_intern(m.directory)->text, add_size, &m);
+        directory_list(directory, add_size, &m);
+    free(directory);
     return m.bytes;
 }
 

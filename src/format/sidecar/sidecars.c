@@ -8,13 +8,13 @@
 #include "format/sidecar/yaml.h"
 #include "format/whole_log.h"
 
-static bool read_json_hparams(struct bytes text, hparam_list *out, struct error *err)
+static void read_json_hparams(struct bytes text, hparam_list *out, struct error *err)
 {
     json_object *object = NULL;
-    const bool is_sound = !text.len || json_read(text, &object, err);
+    if (text.len)
+        json_read(text, &object, err);
     json_hparams(object, out);
     json_object_put(object);
-    return is_sound;
 }
 
 static void read_hparam_file(const struct log_range *range, struct source *source, struct batch *out)

@@ -188,7 +188,7 @@ static void add_value(struct reader *r, const struct node *n, int depth)
     }
 }
 
-bool yaml_hparams(struct bytes text, hparam_list *out, uint64_t *offset, struct error *err)
+void yaml_hparams(struct bytes text, hparam_list *out, uint64_t *offset, struct error *err)
 {
     struct reader r = {.out = out};
     if (!yaml_parser_initialize(&r.parser))
@@ -211,5 +211,4 @@ bool yaml_hparams(struct bytes text, hparam_list *out, uint64_t *offset, struct 
     buffer_free(&r.key);
     map_free(&r.anchors);
     arena_free(&r.arena);
-    return is_sound;
 }

@@ -5,5 +5,5 @@
 #include "data/hparam.h"
 
 /* Appends the values, with nested keys joined by a slash and lists as text. Aliases and merges are followed, and tags
- * are ignored. On failure, what came before is kept, and *offset is about where the fault lies. */
-bool yaml_hparams(struct bytes text, hparam_list *out, uint64_t *offset, struct error *err);
+ * are ignored. On failure *err is set, what came before is kept, and *offset is about where the fault lies. */
+void yaml_hparams(struct bytes text, hparam_list *out, uint64_t *offset, struct error *err);

@@ -183,8 +183,9 @@ bool table_compare_labels(struct table *t, struct row_group *g, const struct row
         survey->has_run_name = survey->has_run_name || (names_runs(column) && p->labels[i]->form == FORM_TEXT);
         if (slot == ROW_LABELS)
             continue;
-        const bool differs = g->labels[slot].last && g->labels[slot].last != label_hash(p->labels[i]);
-        const bool divides = follow_label(&g->labels[slot], label_hash(p->labels[i]), move, starts_again);
+        const uint64_t hash = label_hash(p->labels[i]);
+        const bool differs = g->labels[slot].last && g->labels[slot].last != hash;
+        const bool divides = follow_label(&g->labels[slot], hash, move, starts_again);
         has_changed = has_changed || differs;
         run = !run && differs && names_runs(column) ? column->name : run;
         other = !other && divides && has_same_tags ? column->name : other;

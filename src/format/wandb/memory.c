@@ -88,7 +88,7 @@ bool wandb_memory_null_is_nan(struct wandb_memory *m, struct batch_builder *buil
     const struct key_note *const known = note_of(m, key);
     m->has_used_keys = m->has_used_keys || !is_settled(known);
     const uint32_t numbers = (known ? known->numbers : 0) + (is_settled(known) ? 0 : own->numbers);
-    return numbers >= (metric_is_training_loss(name_bytes(key)) ? 1 : TELLING_NUMBERS);
+    return numbers >= TELLING_NUMBERS || (numbers && metric_is_training_loss(name_bytes(key)));
 }
 
 void wandb_memory_finish(struct wandb_memory *m, const struct batch_builder *builder, struct buffer *out)

@@ -23,7 +23,7 @@ enum run_state run_state(const struct run *run, double now)
         return STATE_DAMAGED;
     if (run_has_ended(run))
         return run->facts.outcome == OUTCOME_FAILED ? STATE_FAILED : STATE_DONE;
-    return run_is_live(run, now) ? STATE_LIVE : STATE_IDLE;
+    return silence_is_too_long(run_silence(run), now) ? STATE_IDLE : STATE_LIVE;
 }
 
 const char *run_state_name(enum run_state state)
