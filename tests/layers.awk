@@ -10,7 +10,7 @@ BEGIN {
     may_use["model"] = "data base"
     may_use["analysis"] = "model data base"
     may_use["graph"] = "model text data base"
-    may_use["format"] = "model io data base"
+    may_use["format"] = "model text io data base"
     may_use["query"] = "analysis graph model text data base"
     may_use["load"] = "format graph model io data base os"
     may_use["draw"] = "analysis query model text data base"

@@ -153,6 +153,23 @@ enum {
     LIMIT_CONSOLE_ENTRIES = 2000,
 };
 
+/* Console logs. */
+enum {
+    LIMIT_CONSOLE_LINE_BYTES = 64 << 10,
+    LIMIT_CONSOLE_NUMBERS = 1024, /* in a line */
+    LIMIT_CONSOLE_NAME_BYTES = 96,
+    LIMIT_CONSOLE_HEADER_BYTES = 256,
+    LIMIT_CONSOLE_DETAIL_BYTES = 512,
+    LIMIT_PATTERN_GROUPS = 64,
+    LIMIT_CONSOLE_TAGS = 2000,
+    LIMIT_CONSOLE_WRITERS = 33, /* with the one for lines that name none */
+    LIMIT_CONSOLE_BUFFERED_LINES = 2048,
+    LIMIT_CONSOLE_SEARCH_BYTES = 64 << 20,      /* read without finding a curve or a failure */
+    LIMIT_CONSOLE_SEARCH_ANY_BYTES = 256 << 10, /* the same for a file that is not named like a log */
+};
+
+#define LIMIT_CONSOLE_STEP 1e15
+
 /* The terminal's replies to queries. */
 enum {
     LIMIT_REPLY_BYTES = 256,

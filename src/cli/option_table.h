@@ -35,6 +35,7 @@
     X(WHERE,        "where",        'w', "FILTER",   "Only the runs that pass, as in 'lr<0.01 state=live'", NULL) \
     X(TAG,          "tag",          't', "REGEX",    "Only the tags that match", NULL) \
     X(FROM,         "from",         0,   "LOGGERS",  "Only these kinds of log, as in wandb,csv", NULL) \
+    X(PATTERN,      "pattern",      0,   "REGEX",    "Read console lines by its named groups, one being step", NULL) \
     X(JOIN,         "join",         0,   "REGEX",    "Make one run of the directories that match alike", NULL) \
     X(SPLIT,        "split",        0,   NULL,       "Make a run of each writer, such as each rank", NULL) \
     X(ALL,          "all",          0,   NULL,       "Superseded points; all that --list or --diff omits", NULL) \
@@ -61,7 +62,7 @@
     X(DEMO,         "demo",         0,   NULL,       "Watch a replay of a small training", "General") \
     X(FRESH,        "fresh",        0,   NULL,       "Ignore the view that was saved for these PATHs", NULL) \
     X(VIEW,         "view",         0,   "NAME",     "Restore and save the view under this name", NULL) \
-    X(SHOW_SECRETS, "show-secrets", 0,   NULL,       "Show tokens and passwords in hyperparameters", NULL) \
+    X(SHOW_SECRETS, "show-secrets", 0,   NULL,       "Show tokens and passwords that a job logged", NULL) \
     X(POLL,         "poll",         0,   NULL,       "Find changes by polling alone, without inotify", NULL) \
     X(JOBS,         "jobs",         'j', "N",        "Read with N threads (default one per CPU, up to 8)", NULL) \
     X(HELP,         "help",         'h', NULL,       "Print this summary", NULL) \

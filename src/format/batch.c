@@ -33,6 +33,7 @@ struct file_batch batch_hand_over(struct batch *b, struct log_status *status)
     status->notice = b->notice;
     status->damaged_tail = b->damaged_tail;
     const struct file_batch moved = {.status = *status,
+                                     .is_read = true,
                                      .records = b->records,
                                      .blocks = b->blocks,
                                      .datums = b->datums,

@@ -31,8 +31,9 @@ struct batch {
     /* For a file that holds several runs: a batch for each that has new data, identified by run_id. */
     VEC(struct batch *) parts;
     const struct name *run_id;
+    bool is_writer;      /* it is no run, but another writer of the file's run */
     bool starts_over;    /* it starts at offset 0 whatever was asked, and replaces all that was read before */
-    bool changes_unseen; /* the file may change while its stamp does not */
+    bool changes_unseen; /* what a read gives may change while the file's stamp does not */
     double settles_in;   /* if not 0: reread after this many seconds, when an unchanged tail counts as final */
 
     /* If not 0: reread from the start at this file size, at which apparent damage may be a whole record. */

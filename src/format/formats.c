@@ -15,7 +15,7 @@
 #include "format/safetensors/shard_index.h"
 #include "format/sidecar/sidecars.h"
 #include "format/table/log_names.h"
-#include "format/table/table_log.h"
+#include "format/text_log.h"
 #include "format/tfbundle/tfbundle.h"
 #include "format/tfbundle/tfbundle_detect.h"
 #include "format/tfevents/tfevents_detect.h"
@@ -55,7 +55,7 @@ static const struct name_rule graph_def_names[] = {
 static const struct name_rule keras_names[] = {{NAME_ENDS_ANY_CASE, ".keras"}, {0}};
 static const struct name_rule tflite_names[] = {{NAME_ENDS_ANY_CASE, ".tflite"}, {NAME_ENDS_ANY_CASE, ".lite"}, {0}};
 
-static const struct name_rule table_log_names[] = {{NAME_OF_TEXT_LOG, ""}, {0}};
+static const struct name_rule text_log_names[] = {{NAME_OF_TEXT_LOG, ""}, {0}};
 static const struct name_rule wandb_names[] = {{NAME_ENDS_ANY_CASE, ".wandb"}, {0}};
 static const struct name_rule trainer_state_names[] = {{NAME_MATCHES, "trainer_state.json"}, {0}};
 static const struct name_rule hparam_file_names[] = {
@@ -237,14 +237,15 @@ const struct format formats[FORMAT_COUNT] = {
                            .evidence = NEEDS_NAME,
                            .is_in_place = sacred_run_is_in_place,
                            .log = &sacred_run_format},
-    [FORMAT_TABLE_LOG] =
+    [FORMAT_TEXT_LOG] =
         {
-            .sources = SOURCE_BIT(SOURCE_JSON) | SOURCE_BIT(SOURCE_CSV),
-            .names = table_log_names,
+            .sources = SOURCE_BIT(SOURCE_JSON) | SOURCE_BIT(SOURCE_CSV) | SOURCE_BIT(SOURCE_CONSOLE),
+            .names = text_log_names,
             .evidence = NEEDS_NAME,
             .is_copied_by_loggers = true,
-            .match = table_log_match,
-            .log = &table_log_format,
+            .match = text_log_match,
+            .owns_path = text_log_has_other_stream,
+            .log = &text_log_format,
         },
 };
 
@@ -264,8 +265,8 @@ static struct detected detect(struct source *source, bool is_given)
     struct file_head head = {.source = source,
                              .has_records = safetensors_starts(source) ? record_starts(source) : record_detect(source)};
     if (source->inflater && !head.has_records)
-        return is_given && table_log_match(&head) ? (struct detected){&formats[FORMAT_TABLE_LOG], .is_text = true}
-                                                  : (struct detected){0};
+        return is_given && text_log_match(&head) ? (struct detected){&formats[FORMAT_TEXT_LOG], .is_text = true}
+                                                 : (struct detected){0};
     for (size_t i = 0; i < FORMAT_COUNT; i++) {
         const enum match match =
             formats[i].match && (is_given || !is_loose(&formats[i])) ? formats[i].match(&head) : MATCH_NONE;

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/limits.h"
 #include "base/path.h"
+#include "format/console/rewrite.h"
 #include "load/follow/follower.h"
 #include "load/scan/classifier.h"
 #include "os/machine.h"
@@ -82,6 +83,7 @@ struct loader *loader_create(struct message_sink sink, const struct load_options
     struct loader *const l = xcalloc(1, sizeof *l);
     const int most = most_readers();
     l->options = *options;
+    rewrite_set_pattern(options->pattern);
     l->context = (struct follow_context){
         .sink = sink,
         .pool = pool_create_elastic(MIN(options->threads ? options->threads : pool_default_threads(), most),

@@ -15,6 +15,7 @@ struct load_options {
     uint64_t piece_bytes;      /* how a large file is shared among threads; 0 for the default */
     bool verify;               /* check even the payloads that are only indexed */
     uint32_t refused_sources;  /* as sources_other_than gives them */
+    const char *pattern;       /* of --pattern, or NULL; it holds for the whole process */
     const struct spool *spool; /* if a PATH is standard input; else NULL */
     /* If set, runs that it refuses are not read. */
     bool (*wants_run)(void *context, const struct name *run);

@@ -122,6 +122,8 @@ static struct log_facts code_facts(struct coder *c, struct log_facts f)
     f.next_call = code_int(c, f.next_call);
     f.history = code_uint(c, f.history);
     f.checkpoint_bytes = code_uint(c, f.checkpoint_bytes);
+    CODE_ENUM(c, f.cause, CAUSE_COUNT);
+    f.detail = code_optional_name(c, f.detail);
     return f;
 }
 
@@ -151,6 +153,7 @@ static struct series_block code_block(struct coder *c, struct series_block b)
     CODE_ENUM(c, b.kind, KIND_COUNT);
     /* datum_unpack would treat such a block's values as pointers to names. */
     require(c, !series_kind_holds_datums(b.kind), "a block is of a kind that holds datums");
+    b.is_provisional = code_bool(c, b.is_provisional);
     struct packed_points p = c->out ? block_packed(b.block) : (struct packed_points){0};
     CODE_ENUM(c, p.type, NUMBER_U64 + 1);
     p.count = code_below(c, p.count, BLOCK_POINTS + 1);
@@ -183,6 +186,7 @@ static void code_batch(struct coder *c, struct file_batch *b)
 {
     b->status = code_status(c, b->status);
     b->written_at = code_real(c, b->written_at);
+    b->is_read = code_bool(c, b->is_read);
     b->records = code_uint(c, b->records);
     CODE_LIST(c, &b->blocks, code_block)
     CODE_LIST(c, &b->datums, code_datum)

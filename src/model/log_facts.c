@@ -4,18 +4,26 @@
 
 bool sources_other_than(const char *loggers, uint32_t *out, struct error *err)
 {
-    static const char in_order[] = "tensorboard huggingface jsonl csv wandb mlflow";
+    static const char in_order[] = "tensorboard huggingface jsonl csv wandb mlflow console";
     struct bytes rest = bytes_of(loggers);
     *out = SOURCE_BIT(SOURCE_COUNT) - 1;
     do {
         const struct bytes wanted = bytes_cut(&rest, ',');
         const int position = word_position(wanted, in_order);
         if (position < 0)
-            return FAIL(err, "--from takes some of tensorboard, mlflow, wandb, huggingface, jsonl, csv, not '%.*s'",
+            return FAIL(err,
+                        "--from takes some of tensorboard, mlflow, wandb, huggingface, jsonl, csv, console, not '%.*s'",
                         (int)wanted.len, wanted.data);
         *out &= ~SOURCE_BIT(SOURCE_EVENTS + position);
     } while (rest.len);
     return true;
+}
+
+const char *failure_cause_name(enum failure_cause cause)
+{
+    static const char *const names[CAUSE_COUNT] = {NULL,         "error",     "out-of-memory", "disk-full",
+                                                   "time-limit", "preempted", "cancelled"};
+    return names[cause];
 }
 
 void log_facts_update(struct log_facts *facts, const struct log_facts *news)
@@ -35,5 +43,7 @@ void log_facts_update(struct log_facts *facts, const struct log_facts *news)
         news->next_call ? news->next_call : facts->next_call,
         news->history ? news->history : facts->history,
         news->checkpoint_bytes ? news->checkpoint_bytes : facts->checkpoint_bytes,
+        news->outcome ? news->cause : facts->cause,
+        news->outcome ? news->detail : facts->detail,
     };
 }

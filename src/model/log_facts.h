@@ -16,6 +16,7 @@ enum log_source {
     SOURCE_CSV,
     SOURCE_WANDB,
     SOURCE_MLFLOW,
+    SOURCE_CONSOLE,
     SOURCE_COUNT,
 };
 
@@ -27,6 +28,20 @@ bool sources_other_than(const char *loggers, uint32_t *out, struct error *err);
 
 /* When sources disagree, the value that comes later in this enum wins. */
 enum run_outcome { OUTCOME_UNKNOWN, OUTCOME_RUNNING, OUTCOME_DONE, OUTCOME_FAILED, OUTCOME_COUNT };
+
+enum failure_cause {
+    CAUSE_UNKNOWN,
+    CAUSE_ERROR,
+    CAUSE_OUT_OF_MEMORY,
+    CAUSE_DISK_FULL,
+    CAUSE_TIME_LIMIT,
+    CAUSE_PREEMPTED,
+    CAUSE_CANCELLED,
+    CAUSE_COUNT,
+};
+
+/* NULL for CAUSE_UNKNOWN. */
+const char *failure_cause_name(enum failure_cause cause);
 
 enum step_unit { UNIT_UNKNOWN, UNIT_STEPS, UNIT_EPOCHS, UNIT_OTHER /* episodes or rounds */, UNIT_COUNT };
 
@@ -48,6 +63,10 @@ struct log_facts {
     int64_t next_call;          /* one more than the last such step */
     uint64_t history;           /* for a log that is saved whole with each checkpoint: higher in later copies */
     uint64_t checkpoint_bytes;  /* of the files that were saved with that copy */
+
+    /* For a failure. */
+    enum failure_cause cause;
+    const struct name *detail; /* the line that says so */
 };
 
 /* How a file is treated until its content shows that it is a log. */

@@ -76,14 +76,16 @@ static void note_times(struct log_file *file, enum series_kind kind, const struc
     file->last_time = fmax(file->last_time, block->latest);
 }
 
-bool log_file_add(struct log_file *file, const struct name *tag, enum series_kind kind, const struct name *plugin,
-                  struct block *block)
+bool log_file_add(struct log_file *file, struct series_block added)
 {
+    const struct name *const tag = added.tag;
+    const enum series_kind kind = added.kind;
+    struct block *block = added.block;
     struct strand *strand = map_get(&file->strands_by_key, series_key(tag, kind));
     const bool is_new = !strand;
     if (is_new) {
         strand = strand_create(file, tag, kind);
-        strand->plugin = plugin;
+        strand->plugin = added.plugin;
         map_put(&file->strands_by_key, series_key(tag, kind), strand);
         VEC_PUSH(&file->strands, strand);
     }
@@ -91,8 +93,40 @@ bool log_file_add(struct log_file *file, const struct name *tag, enum series_kin
     note_times(file, kind, block, is_new);
     if (file->step_shift && is_shifted(strand))
         block = block_shift(block, file->step_shift);
-    (is_unordered(file, kind) ? strand_add_by_time : strand_add)(strand, block);
+    strand->provisional = added.is_provisional ? strand->provisional + block->count : 0;
+    file->has_provisional = file->has_provisional || added.is_provisional;
+    block = strand_confirm(strand, block);
+    if (block)
+        (is_unordered(file, kind) ? strand_add_by_time : strand_add)(strand, block);
     return is_new;
+}
+
+void log_file_begin_read(struct log_file *file)
+{
+    for (size_t i = 0; file->has_provisional && i < file->strands.len; i++) {
+        file->strands.at[i]->unconfirmed = file->strands.at[i]->provisional;
+        file->strands.at[i]->provisional = 0;
+    }
+}
+
+bool log_file_end_read(struct log_file *file)
+{
+    const size_t before = file->strands.len;
+    size_t kept = 0;
+    if (!file->has_provisional)
+        return false;
+    for (size_t i = 0; i < before; i++) {
+        struct strand *const strand = file->strands.at[i];
+        strand_drop_unconfirmed(strand);
+        if (strand->all.len) {
+            file->strands.at[kept++] = strand;
+        } else {
+            map_put(&file->strands_by_key, series_key(strand->tag, strand->kind), NULL);
+            strand_free(strand);
+        }
+    }
+    file->strands.len = kept;
+    return kept < before;
 }
 
 void log_file_shift(struct log_file *file, int64_t shift)
@@ -112,7 +146,7 @@ void log_file_empty(struct log_file *file)
     file->damage.len = file->notes.len = 0;
     file->records = 0;
     file->facts = (struct log_facts){file->traits.source};
-    file->has_scalars = file->has_damaged_tail = false;
+    file->has_scalars = file->has_provisional = file->has_damaged_tail = false;
     file->first_time = INFINITY;
     file->last_time = -INFINITY;
 }

@@ -26,6 +26,13 @@ typedef VEC(const struct name *) note_list;
 /* Appends, unless the list has the note or is full. */
 void note_add(note_list *list, const struct name *note);
 
+struct series_block {
+    const struct name *tag, *plugin;
+    enum series_kind kind; /* not one that holds datums */
+    struct block *block;
+    bool is_provisional; /* its points are the last of the series, and the next read replaces them */
+};
+
 struct log_file {
     const struct name *path;
     const struct name *directory; /* the name that its format gives its run */
@@ -45,7 +52,7 @@ struct log_file {
 
     VEC(struct strand *) strands;
     struct map strands_by_key;
-    bool has_scalars;
+    bool has_scalars, has_provisional;
     double first_time, last_time; /* of its scalars, or of its other points if it has none; infinite if not known */
 
     /* Set by model_settle. */
@@ -58,8 +65,11 @@ struct log_file {
 };
 
 /* Takes over the block, which follows all earlier ones. Returns whether it starts a strand. */
-bool log_file_add(struct log_file *file, const struct name *tag, enum series_kind kind, const struct name *plugin,
-                  struct block *block);
+bool log_file_add(struct log_file *file, struct series_block block);
+/* Call these around the blocks of each read, to drop the provisional points that it does not repeat. The second returns
+ * whether that has ended a strand. */
+void log_file_begin_read(struct log_file *file);
+bool log_file_end_read(struct log_file *file);
 /* Appends the list, and replaces the damaged tail. */
 void log_file_add_damage(struct log_file *file, const damage_list *damage, struct damage tail);
 /* Sets step_shift, and adjusts the points' steps to match. */

@@ -192,7 +192,7 @@ void model_set_naming(struct model *m, struct run_naming naming)
 
 void model_add_block(struct model *m, struct log_file *file, struct series_block block)
 {
-    const bool is_new = log_file_add(file, block.tag, block.kind, block.plugin, block.block);
+    const bool is_new = log_file_add(file, block);
     /* Which hyperparameters have been replaced is decided when the run is linked. */
     if ((is_new || block.kind == KIND_HPARAMS || block.kind == KIND_REPLACED) && file->run)
         file->run->relink = true;

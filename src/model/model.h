@@ -38,6 +38,7 @@ struct run {
     size_t kind_start[KIND_COUNT + 1]; /* where each kind begins in `series` */
     bool has_steps, damaged;
     bool nonfinite;  /* a series has fatal NaNs; see nan_verdict.h */
+    bool has_logger; /* some of its scalars come from another source than a console */
     bool has_faults; /* in any file, even a sidecar, whose faults do not set `damaged` */
     struct log_facts facts;
     struct plan plan; /* in its own hyperparameters; see run_plan */

@@ -40,8 +40,12 @@ static void add_batch(struct model *m, struct log_file *file, struct file_batch 
         model_note_write(file, batch->written_at);
     /* The status comes first, since its source says how the points are ordered. */
     model_set_status(m, file, &batch->status);
+    if (batch->is_read)
+        log_file_begin_read(file);
     VEC_EACH (i, &batch->blocks)
         model_add_block(m, file, batch->blocks.at[i]);
+    if (log_file_end_read(file) && file->run)
+        file->run->relink = true;
     batch->blocks.len = 0;
     add_datums(m, file, &batch->datums);
     log_file_add_damage(file, &batch->damage, batch->status.damaged_tail);

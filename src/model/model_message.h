@@ -8,12 +8,6 @@
 #include "model/asset.h"
 #include "model/log_file.h"
 
-struct series_block {
-    const struct name *tag, *plugin;
-    enum series_kind kind; /* not one that holds datums */
-    struct block *block;
-};
-
 /* A point of a kind that holds datums, such as a hyperparameter. */
 struct series_datum {
     const struct name *tag;
@@ -23,7 +17,7 @@ struct series_datum {
     struct datum value;
 };
 
-/* Both are in order of kind and tag, and within a series in file order. */
+/* Both are in order of kind and tag, and within a series in file order. Provisional blocks follow all the others. */
 typedef VEC(struct series_block) series_blocks;
 typedef VEC(struct series_datum) series_datums;
 
@@ -50,6 +44,7 @@ struct log_status {
 struct file_batch {
     struct log_status status; /* replaces the last one, so a field that is zero has been unset */
     double written_at;        /* Unix time at which the file was seen to grow; 0 if it was not */
+    bool is_read;             /* it is the result of a read, and not only a status */
     uint64_t records;
     series_blocks blocks;
     series_datums datums;

@@ -7,14 +7,16 @@
 
 #include <math.h>
 
-/* Whether the series' steps are not training steps. System metrics and the console have none. rsl_rl logs some tags a
- * second time as TAG/time, with seconds as the step. */
+/* Whether the series' steps are not training steps. System metrics and the console's text have none. rsl_rl logs some
+ * tags a second time as TAG/time, with seconds as the step. A console may count in other units than the job's logger.
+ */
 static bool is_aside(const struct series *s)
 {
     const struct bytes tag = name_bytes(s->tag);
     const struct name *const twin =
         bytes_ends(tag, "/time") ? name_find(bytes_at(tag.data, tag.len - strlen("/time"))) : NULL;
     return s->kind == KIND_CONSOLE || (series_last_block(s)->last_step == 0 && bytes_starts(tag, SYSTEM_TAG_PREFIX)) ||
+           (s->run->has_logger && s->strands->file->facts.source == SOURCE_CONSOLE) ||
            (twin && run_series(s->run, twin, KIND_SCALAR));
 }
 
@@ -26,6 +28,9 @@ static void sum_up_series(struct run *run)
     run->last_time = -INFINITY;
     run->densest = NULL;
     bool may_be_nan = false;
+    run->has_logger = false;
+    VEC_EACH (i, &run->files)
+        run->has_logger |= run->files.at[i]->has_scalars && run->files.at[i]->facts.source != SOURCE_CONSOLE;
     VEC_EACH (i, &run->series) {
         struct series *const s = run->series.at[i];
         series_settle(s);
@@ -56,37 +61,80 @@ static double logging_interval(const struct run *run)
     return last && last->count > 1 ? fmax(0, (last->latest - last->earliest) / (last->count - 1)) : 0;
 }
 
-/* A file that only records a failure, such as Ray's error.txt, is still there after a retry. */
-static bool is_earlier_failure(const struct run *run, const struct log_file *file, enum run_outcome so_far)
+/* Takes the earlier time: copying a log renews its mtime, and a wrong clock can put its events in the future. A
+ * console's stamps name no time zone, and its last lines may have none, so they count only if they are days old. */
+static double last_activity(const struct log_file *file)
 {
-    return file->traits.role == ROLE_SIDECAR && file->facts.outcome == OUTCOME_FAILED &&
-           (so_far == OUTCOME_DONE || run->last_time > file->modified);
+    enum { DAY = 24 * 3600 };
+    const bool is_near = file->facts.source == SOURCE_CONSOLE && file->modified - file->last_time < DAY;
+    return file->last_time > 0 && !is_near ? fmin(file->modified, file->last_time) : file->modified;
+}
+
+/* A file that only records a failure, such as Ray's error.txt, is still there after a retry. So is an error in a
+ * console, when the job's other logs have gone on for some time since. */
+static bool is_earlier_failure(const struct run *run, const struct log_file *file, enum run_outcome so_far,
+                               double latest)
+{
+    enum { LAST_WORDS_SECONDS = 60 };
+    if (file->facts.outcome != OUTCOME_FAILED)
+        return false;
+    if (file->facts.source == SOURCE_CONSOLE)
+        return latest > file->modified + LAST_WORDS_SECONDS;
+    return file->traits.role == ROLE_SIDECAR && (so_far == OUTCOME_DONE || run->last_time > file->modified);
+}
+
+/* Slurm's reason in NAME.err says more than the launcher's error in NAME.out, but a cancellation may only follow one.
+ */
+static int cause_rank(enum failure_cause cause)
+{
+    return cause == CAUSE_UNKNOWN ? 0 : cause == CAUSE_CANCELLED ? 1 : cause == CAUSE_ERROR ? 2 : 3;
+}
+
+static void sum_up_facts(struct run *run, double latest)
+{
+    struct log_facts ends[SOURCE_COUNT] = {{SOURCE_NONE}};
+    run->facts = (struct log_facts){0};
+    VEC_EACH (i, &run->files) {
+        const struct log_file *const file = run->files.at[i];
+        struct log_facts facts = file->facts;
+        struct log_facts *const end = &ends[facts.source];
+        if (file->is_copy)
+            continue;
+        const bool is_console = facts.source == SOURCE_CONSOLE;
+        facts.planned_steps = is_console && (run->has_logger || !file->has_scalars) ? 0 : facts.planned_steps;
+        facts.outcome = is_earlier_failure(run, file, end->outcome, latest) ? OUTCOME_UNKNOWN : facts.outcome;
+        log_facts_update(&run->facts, &facts);
+        /* A source's files are tries, of which the last counts. A console's are streams of one try. */
+        if (facts.outcome && !(is_console && cause_rank(end->cause) > cause_rank(facts.cause)))
+            *end = facts;
+    }
+    const struct log_facts *worst = &ends[0];
+    for (const struct log_facts *end = ends; end < ends + SOURCE_COUNT; end++)
+        if (end->outcome != worst->outcome ? end->outcome > worst->outcome : end->cause != CAUSE_UNKNOWN)
+            worst = end;
+    run->facts.outcome = worst->outcome;
+    run->facts.cause = worst->cause;
+    run->facts.detail = worst->detail;
+    run->facts.unit = run->densest ? run->densest->strands->file->facts.unit : UNIT_UNKNOWN;
 }
 
 static void sum_up_files(struct run *run)
 {
-    enum run_outcome outcomes[SOURCE_COUNT] = {OUTCOME_UNKNOWN};
     double modified = 0;
+    double latest = 0;
+    double printed = 0;
     run->damaged = run->has_faults = false;
-    run->facts = (struct log_facts){0};
     VEC_EACH (i, &run->files) {
         const struct log_file *const file = run->files.at[i];
         const bool has_faults = log_file_has_faults(file);
         run->has_faults = run->has_faults || has_faults;
         run->damaged = run->damaged || (has_faults && log_file_is_log(file));
         modified = log_file_is_log(file) ? fmax(modified, file->modified) : modified;
-        enum run_outcome *const outcome = &outcomes[file->facts.source];
-        if (file->is_copy || is_earlier_failure(run, file, *outcome))
-            continue;
-        log_facts_update(&run->facts, &file->facts);
-        *outcome = file->facts.outcome ? file->facts.outcome : *outcome;
+        latest = file->has_scalars ? fmax(latest, last_activity(file)) : latest;
+        printed = file->facts.source == SOURCE_CONSOLE ? fmax(printed, last_activity(file)) : printed;
     }
-    run->facts.outcome = OUTCOME_UNKNOWN;
-    for (size_t i = 0; i < SOURCE_COUNT; i++)
-        run->facts.outcome = MAX(run->facts.outcome, outcomes[i]);
-    run->facts.unit = run->densest ? run->densest->strands->file->facts.unit : UNIT_UNKNOWN;
-    /* Take the earlier time: copying a log renews its mtime, and a wrong clock can put its events in the future. */
-    const double last_time = fmax(run->last_time, run->facts.ended_at);
+    sum_up_facts(run, latest);
+    const double last_time = fmax(fmax(run->last_time, run->facts.ended_at), printed);
     run->updated = fmax(run->written_at, last_time > 0 ? fmin(modified, last_time) : modified);
 }
 

@@ -70,6 +70,44 @@ static void keep_links(struct strand *s, size_t links)
         note_steps(s, s->all.at[i].block);
 }
 
+/* Takes over the block. NULL if no point is left. */
+static struct block *block_slice(struct block *block, size_t from, size_t to)
+{
+    if (to - from == block->count)
+        return block;
+    bool dropped[BLOCK_POINTS];
+    for (size_t i = 0; i < block->count; i++)
+        dropped[i] = i < from || i >= to;
+    struct block *const slice = from < to ? block_without(block, dropped) : NULL;
+    block_release(block);
+    return slice;
+}
+
+void strand_drop_unconfirmed(struct strand *s)
+{
+    if (!s->unconfirmed)
+        return;
+    const uint64_t kept = chain_count(&s->all) - s->unconfirmed;
+    const size_t link = chain_link_of(&s->all, kept);
+    struct block *const rest = block_slice(block_retain(s->all.at[link].block), 0, kept - s->all.at[link].start);
+    keep_links(s, link);
+    if (rest)
+        strand_add(s, rest);
+    s->unconfirmed = 0;
+    s->changed = true;
+}
+
+struct block *strand_confirm(struct strand *s, struct block *block)
+{
+    size_t same = 0;
+    for (; s->unconfirmed && same < block->count; same++, s->unconfirmed--)
+        if (!point_same(chain_point(&s->all, chain_count(&s->all) - s->unconfirmed), block_point(block, same)))
+            break;
+    if (same < block->count)
+        strand_drop_unconfirmed(s);
+    return block_slice(block, same, block->count);
+}
+
 void strand_shift(struct strand *s, int64_t steps)
 {
     struct chain old = s->all;

@@ -22,6 +22,8 @@ struct strand {
     struct strand *next;               /* in its series, from the next file */
     struct supersession *supersession; /* NULL while the steps simply advance */
     uint32_t line;                     /* which of its series' lines it is part of */
+    uint32_t provisional;              /* how many of its last points the next read replaces */
+    uint32_t unconfirmed;              /* during that read, how many of them it has yet to repeat */
     uint8_t kind;                      /* enum series_kind */
     bool ordered;                      /* no step is below the one before */
     bool changed;                      /* since its series was last settled */
@@ -32,6 +34,10 @@ struct strand *strand_create(const struct log_file *file, const struct name *tag
 void strand_add(struct strand *s, struct block *block);
 /* The same, keeping the points in order of time and then of step. They must all be of one type. */
 void strand_add_by_time(struct strand *s, struct block *block);
+/* Takes over a block that is about to be added, and returns the part of it that is new, or NULL. A point that is only
+ * repeated stays where it is, so that what has been computed from the series still holds. */
+struct block *strand_confirm(struct strand *s, struct block *block);
+void strand_drop_unconfirmed(struct strand *s);
 /* Adds `steps` to every step. */
 void strand_shift(struct strand *s, int64_t steps);
 void strand_free(struct strand *s);

@@ -29,6 +29,7 @@ enum pixel_mode { PIXELS_AUTO, PIXELS_KITTY, PIXELS_SIXEL, PIXELS_OFF };
 /* No key changes these. */
 struct start_settings {
     const char *loggers; /* as for --from; may be NULL */
+    const char *pattern; /* for console lines; may be NULL */
     bool ascii, poll;
     enum pixel_mode pixels;
     int64_t jobs; /* 0 for the default */

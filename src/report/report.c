@@ -261,7 +261,10 @@ const struct series *report_next_series(const struct report *r, enum series_kind
         while (cursor->series < list.len) {
             const struct series *const s = list.at[cursor->series++];
             prefetch_following(list, cursor->series);
-            if (regex_matches(r->request->tag.regex, name_bytes(s->tag)))
+            /* A console file would bury the text that the job's logger holds. */
+            const bool needs_asking =
+                s->kind == KIND_CONSOLE && s->strands->file->traits.source != SOURCE_WANDB && s->run->has_logger;
+            if (regex_matches(r->request->tag.regex, name_bytes(s->tag)) && (!needs_asking || r->request->tag.text))
                 return s;
         }
     }

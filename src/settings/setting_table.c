@@ -1,5 +1,6 @@
 #include "settings/setting_table.h"
 
+#include "base/limits.h"
 #include "graph/node_query.h"
 #include "model/log_facts.h"
 #include "query/runs/run_filter.h"
@@ -11,6 +12,23 @@ static bool is_regex(struct bytes value, struct error *err)
     const bool valid = regex != NULL;
     regex_free(regex);
     return valid;
+}
+
+static bool is_line_pattern(struct bytes value, struct error *err)
+{
+    struct regex *const regex = regex_compile(value, err);
+    bool has_step = false;
+    bool has_value = false;
+    if (!regex)
+        return false;
+    for (size_t i = 1; i <= LIMIT_PATTERN_GROUPS; i++) {
+        const struct bytes name = regex_group_name(regex, i);
+        has_step = has_step || bytes_is(name, "step");
+        has_value = has_value || (name.len && !bytes_is(name, "step"));
+    }
+    regex_free(regex);
+    return (has_step && has_value) ||
+           FAIL(err, "pattern needs a group named step and one for each value, as in '(?<step>\\d+) (?<loss>\\S+)'");
 }
 
 static bool is_run_filter(struct bytes value, struct error *err)
@@ -50,6 +68,7 @@ static const struct setting table[] = {
     {"tab",         &word_setting,      AT(tab),                SCREEN,
      .choices = "scalars|runs|graph|histograms|text|images|pr|other|variables|records"},
     {"from",        &text_setting,      AT(start.loggers),      START | PLOT | LIST, .check = are_loggers},
+    {"pattern",     &text_setting,      AT(start.pattern),      START | PLOT | LIST, .check = is_line_pattern},
     {"join",        &name_setting,      AT(join),               PLOT | LIST, "hide only", .check = is_regex},
     {"split",       &flag_setting,      AT(split),              PLOT | LIST},
     {"run",         &text_setting,      AT(run_regex),          0, "where hide only", .check = is_regex},

@@ -7,6 +7,7 @@ void start_settings_apply(const struct start_settings *settings, struct load_opt
 {
     load->watch = settings->poll ? WATCH_BY_POLLING : WATCH_PROMPTLY;
     load->threads = (int)settings->jobs;
+    load->pattern = settings->pattern;
     if (settings->loggers)
         sources_other_than(settings->loggers, &load->refused_sources, &(struct error){0});
     if (settings->ascii)

@@ -18,5 +18,10 @@ void regex_free(struct regex *re);
 bool regex_matches(struct regex *re, struct bytes text);
 /* The first match, or its first group if `group` is set and it has one. False for a NULL regex. */
 bool regex_find(struct regex *re, struct bytes text, bool group, struct span *found);
+/* Unlike the others, any number of threads may call these two at once. */
+/* Fills in the text of the first match and then of its groups. The data of a group that took no part is NULL. */
+bool regex_capture(const struct regex *re, struct bytes text, struct bytes *groups, size_t count);
+/* Empty if the group has no name, or there is no such group. */
+struct bytes regex_group_name(const struct regex *re, size_t group);
 /* Whether a match ran past the limit on effort, after which nothing matches; if so, says that in *err. */
 bool regex_gave_up(const struct regex *re, struct error *err);

@@ -72,7 +72,7 @@ static void run(struct bytes input)
     static const struct {
         enum format_id format;
         const char *path;
-    } readers[] = {{FORMAT_TABLE_LOG, "given"}, {FORMAT_TABLE_LOG, "log.csv"},    {FORMAT_TABLE_LOG, "a.txt"},
+    } readers[] = {{FORMAT_TEXT_LOG, "given"},  {FORMAT_TEXT_LOG, "log.csv"},     {FORMAT_TEXT_LOG, "a.txt"},
                    {FORMAT_SACRED_RUN, "a"},    {FORMAT_TRAINER_STATE, "a.json"}, {FORMAT_HPARAM_FILE, "a.yaml"},
                    {FORMAT_MLFLOW_METRIC, "a"}, {FORMAT_MLFLOW_META, "a"},        {FORMAT_HPARAM_FILE, "a.json"}};
     for (size_t i = 0; i < COUNT_OF(readers); i++) {

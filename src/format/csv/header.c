@@ -148,6 +148,13 @@ static void note_numbers(struct csv_layout *layout, struct cells *cells, struct 
     free(lead);
 }
 
+/* What a job prints may have commas too. */
+static bool is_message(struct bytes line)
+{
+    return bytes_has(line, "] ") || bytes_has(line, "INFO") || bytes_has(line, "Namespace(") ||
+           (bytes_has(line, ": ") && !bytes_has(line, "Unnamed: "));
+}
+
 bool csv_find_header(struct table_lines *lines, struct cells *cells, struct bytes head, bool is_given)
 {
     struct table *const t = &lines->table;
@@ -167,7 +174,8 @@ bool csv_find_header(struct table_lines *lines, struct cells *cells, struct byte
         layout.separator = choose_separator(cells, line, &s);
         const bool is_log =
             (s.has_step && s.filled > 1) || (!is_comment && (s.has_metric || !isnan(layout.start_time)));
-        if ((s.numbers && !s.has_step) || !s.filled || !(is_log || (is_given && !is_comment && s.filled > 1)))
+        if (((s.numbers || is_message(line)) && !s.has_step) || !s.filled ||
+            !(is_log || (is_given && !is_comment && s.filled > 1)))
             continue;
         if (s.cells > LIMIT_TABLE_FIELDS)
             return FAIL(&lines->log.source->error, "it has more columns than the limit of 65,536");

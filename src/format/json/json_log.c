@@ -37,11 +37,11 @@ static bool is_whole(struct bytes line)
     return found;
 }
 
-bool json_lines_start(struct bytes head, bool is_expected)
+bool json_lines_start(struct bytes head, bool takes_dicts)
 {
     while (head.len) {
         const struct bytes line = bytes_trim(bytes_cut_line(&head));
-        if (bytes_starts(line, "{\"") || (is_expected && bytes_starts(line, "{'")) ||
+        if (bytes_starts(line, "{\"") || (takes_dicts && bytes_starts(line, "{'")) ||
             (bytes_starts(line, "{ \"") && bytes_has(line, "}")))
             return true;
     }

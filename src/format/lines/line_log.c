@@ -101,6 +101,11 @@ struct fingerprint line_log_print_start(struct source *source, uint64_t offset)
     return print_of(source, 0, MIN(source->size, MAX(offset, PRINT_BYTES)));
 }
 
+struct fingerprint line_log_print_before(struct source *source, uint64_t offset)
+{
+    return print_of(source, offset - MIN(offset, PRINT_BYTES), offset);
+}
+
 static void note_damage(struct line_log *log, uint64_t end, const char *cause)
 {
     damage_note(&log->out->damage, (struct extent){log->offset, end - log->offset}, cause);
@@ -188,5 +193,5 @@ void line_log_read(const struct line_syntax *syntax, struct line_log *log)
     out->end = log->offset;
     out->at_tail = !goes_on;
     if (log->offset > out->start)
-        out->last = print_of(log->source, log->offset - MIN(log->offset, PRINT_BYTES), log->offset);
+        out->last = line_log_print_before(log->source, log->offset);
 }

@@ -37,6 +37,8 @@ bool line_log_prepare(struct source *source);
 void line_log_read(const struct line_syntax *syntax, struct line_log *log);
 /* Of the start of the file, up to at least that offset. */
 struct fingerprint line_log_print_start(struct source *source, uint64_t offset);
+/* Of the bytes just before that offset. */
+struct fingerprint line_log_print_before(struct source *source, uint64_t offset);
 
 /* For take_line: the line so far together with the next. False if there is none, or past the limits. */
 bool line_log_extend(struct line_log *log, struct bytes *line);

@@ -36,6 +36,24 @@ bool log_name_is_tabular(const char *base)
     return word_is_in(take_ending(&name), "csv jsonl tsv");
 }
 
+bool log_name_is_output(const char *base)
+{
+    struct bytes name = bytes_of(base);
+    return word_is_in(take_ending(&name), "out err");
+}
+
+const struct name *log_name_other_stream(struct bytes path)
+{
+    const char *const other = bytes_ends(path, ".out") ? "err" : bytes_ends(path, ".err") ? "out" : NULL;
+    return other ? name_format("%.*s%s", (int)(path.len - strlen(other)), path.data, other) : NULL;
+}
+
+bool log_name_may_be_console(const char *base)
+{
+    struct bytes name = bytes_of(base);
+    return !word_is_in(take_ending(&name), "csv json jsonl tsv");
+}
+
 bool log_name_is_usual(const char *base)
 {
     struct bytes stem = bytes_of(base);

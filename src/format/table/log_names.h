@@ -14,6 +14,12 @@ bool log_name_is_usual(const char *base);
 bool log_name_is_generic(const char *base);
 /* Whether files with its ending hold nothing but tables. */
 bool log_name_is_tabular(const char *base);
+/* Whether its ending is that of a job's standard output or error. */
+bool log_name_is_output(const char *base);
+/* NAME.err for NAME.out, and the other way; NULL for any other path. */
+const struct name *log_name_other_stream(struct bytes path);
+/* Whether its ending allows that it holds what a job printed. */
+bool log_name_may_be_console(const char *base);
 /* As in val_log.csv. */
 enum phase log_name_phase(const char *base);
 /* The name of the file's run, given that of its directory. */

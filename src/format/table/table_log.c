@@ -5,6 +5,7 @@
 #include "base/text_encoding.h"
 #include "base/words.h"
 #include "format/csv/csv_log.h"
+#include "format/detect.h"
 #include "format/json/json_document.h"
 #include "format/json/json_log.h"
 #include "format/table/log_names.h"
@@ -77,7 +78,8 @@ static bool start(struct reading *r)
         }
         head = read_head(r, mark); /* the source's window has moved */
     }
-    const bool is_json = json_lines_start(head, r->name != NAME_ANY);
+    const bool is_json = json_lines_start(head, r->name != NAME_ANY &&
+                                                    !log_name_may_be_console(path_base(lines->log.range->path->text)));
     t->state.source = is_json ? SOURCE_JSON : SOURCE_CSV;
     t->state.survey.needs_two_rows = is_json;
     if (is_wanted(r, t->state.source) && (is_json || csv_lines_start(lines, head, r->name == NAME_GIVEN)))
@@ -184,7 +186,7 @@ static bool try_reading(const struct log_range *range, struct source *source, st
     return true;
 }
 
-static void read_range(const struct log_range *range, struct source *source, struct batch *out)
+void table_log_read(const struct log_range *range, struct source *source, struct batch *out)
 {
     struct log_range tried = *range;
     struct table_lessons lessons = {0};
@@ -194,47 +196,3 @@ static void read_range(const struct log_range *range, struct source *source, str
         tried.state = bytes_of("");
     }
 }
-
-static bool is_log(struct source *source, const struct name *path, bool is_given)
-{
-    struct batch batch = {0};
-    read_range(&(struct log_range){.path = path, .is_given = is_given, .is_sample = true, .to = 1}, source, &batch);
-    const bool found = batch.facts.source || batch.parts.len;
-    batch_free(&batch);
-    return found;
-}
-
-enum match table_log_match(struct file_head *head)
-{
-    struct source copy;
-    const bool is_document = json_document_starts(source_read(head->source, 0, FIRST_LOOK_BYTES));
-    source_open_memory(&copy, source_read(head->source, 0, is_document ? LIMIT_WHOLE_LOG_BYTES : LIMIT_LINE_BYTES));
-    line_log_prepare(&copy);
-    /* A document with a fault is taken, so that its reader can say where that is. */
-    const bool found = is_log(&copy, name_of(""), true) || (is_document && copy.error.text[0]);
-    source_close(&copy);
-    return found ? MATCH_TEXT : MATCH_NONE;
-}
-
-bool table_log_may_be(struct source *source, const char *base)
-{
-    return line_log_prepare(source) && is_log(source, name_of(base), false);
-}
-
-static void adapt_traits(const struct name *path, struct log_traits *traits)
-{
-    const char *const base = path_base(path->text);
-    traits->role = log_name_is_usual(base) || log_name_is_tabular(base) ? ROLE_LOG : ROLE_CANDIDATE;
-}
-
-const struct log_format table_log_format = {
-    .traits.role = ROLE_LOG,
-    .hides_run_name = true,
-    .prepare = line_log_prepare,
-    .read = read_range,
-    .can_split = table_state_can_split,
-    .merge_state = table_state_merge,
-    .name_run = log_name_run,
-    .identify_run = log_name_identity,
-    .adapt_traits = adapt_traits,
-};

@@ -2,12 +2,7 @@
  * whether the file is a log at all. */
 #pragma once
 
-#include "format/detect.h"
 #include "format/log_format.h"
 
-/* For a file that was given as a PATH. */
-enum match table_log_match(struct file_head *head);
-/* For one that a walk has found: whether it is a log, or starts like one. It reads only the start. */
-bool table_log_may_be(struct source *source, const char *base);
-
-extern const struct log_format table_log_format;
+/* As in struct log_format. A file that is no log gives a batch with no source and no parts. */
+void table_log_read(const struct log_range *range, struct source *source, struct batch *out);

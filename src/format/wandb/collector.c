@@ -114,6 +114,12 @@ static void add_output(struct wandb_collector *c, const Pb__Wandb__Output *outpu
               entry_pack((struct entry_place){.offset = offset}));
 }
 
+static void add_exit(struct wandb_collector *c, const Pb__Wandb__Exit *exit, uint64_t offset)
+{
+    c->facts.outcome = exit->code ? OUTCOME_FAILED : OUTCOME_DONE;
+    c->exit_offset = offset;
+}
+
 /* Only the body that the walk found is unpacked, so a record with several means the same here and to the console. */
 static bool add_other(struct wandb_collector *c, struct wandb_record record, uint64_t offset)
 {
@@ -132,7 +138,7 @@ static bool add_other(struct wandb_collector *c, struct wandb_record record, uin
     else if (record.kind == WANDB_METRIC)
         add_metric(c, body);
     else if (record.kind == WANDB_EXIT)
-        c->facts.outcome = ((const Pb__Wandb__Exit *)body)->code ? OUTCOME_FAILED : OUTCOME_DONE;
+        add_exit(c, body, offset);
     else
         add_output(c, body, offset);
     return true;

@@ -8,6 +8,7 @@ struct wandb_collector {
     struct batch_builder builder;
     struct log_facts facts;
     struct wandb_history history;
+    uint64_t exit_offset; /* of the record that gave the outcome */
     struct buffer key;
     struct arena arena; /* for one record */
 };

@@ -7,3 +7,5 @@
  * sequences, and without what a carriage return has overwritten. */
 bool wandb_console_read(const struct entry_ref *ref, struct source *source, struct arena *arena,
                         struct logged_value *out, struct error *err);
+/* For a run that has failed: sets the cause and the detail, if what it printed last shows them. */
+void wandb_console_explain(struct source *source, uint64_t exit_offset, struct log_facts *facts);

@@ -49,6 +49,8 @@ static void read_range(const struct log_range *range, struct source *source, str
     if (last.last_chunk)
         out->last = fingerprint_record(&last);
     out->end = reader.offset;
+    if (collector.facts.outcome == OUTCOME_FAILED)
+        wandb_console_explain(source, collector.exit_offset, &collector.facts);
     wandb_collector_finish(&collector, out);
     buffer_free(&reader.joined);
 }

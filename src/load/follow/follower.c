@@ -66,7 +66,6 @@ static struct read_job *make_job(struct follower *f, uint64_t from, uint64_t to)
     j->follower = f;
     j->format = f->format;
     const struct spool *const spool = f->context->spool;
-    j->is_complete = spool && spool->has_ended && name_is(f->origin.path, spool->path);
     j->before = position_copy(&f->position);
     j->batch.start = UINT64_MAX;
     j->range = (struct log_range){.path = f->origin.path,
@@ -74,6 +73,7 @@ static struct read_job *make_job(struct follower *f, uint64_t from, uint64_t to)
                                   .is_given = f->is_given,
                                   .from = from,
                                   .to = to,
+                                  .is_complete = spool && spool->has_ended && name_is(f->origin.path, spool->path),
                                   .search = from != f->position.offset,
                                   .refused_sources = f->context->refused_sources,
                                   .verify = f->context->verify};
@@ -137,20 +137,27 @@ static struct sent_file add_file(const struct follower *f, const struct log_orig
     return (struct sent_file){number, first_status(origin, modified)};
 }
 
+static struct log_origin origin_of_part(const struct follower *f, const struct batch *batch)
+{
+    struct log_origin origin = f->origin;
+    if (batch->is_writer) {
+        origin.path = name_format("%s [%s]", f->origin.path->text, batch->run_id->text);
+        return origin;
+    }
+    char *const run = path_join(name_bytes(f->origin.directory), batch->run_id->text);
+    origin = (struct log_origin){f->origin.path, name_of(run), .is_part = true, f->format->traits, f->origin.format};
+    free(run);
+    return origin;
+}
+
 static void send_part(struct follower *f, struct batch *batch)
 {
     struct sent_file *part = map_get(&f->parts, map_key(batch->run_id));
     if (!part) {
-        char *const run = path_join(name_bytes(f->origin.directory), batch->run_id->text);
-        const struct log_origin origin = {.path = f->origin.path,
-                                          .directory = name_of(run),
-                                          .is_part = true,
-                                          .traits = f->format->traits,
-                                          .format = f->origin.format};
+        const struct log_origin origin = origin_of_part(f, batch);
         part = xmalloc(sizeof *part);
         *part = add_file(f, &origin, f->file.status.modified);
         map_put(&f->parts, map_key(batch->run_id), part);
-        free(run);
     }
     part->status.modified = f->file.status.modified;
     struct file_batch news = batch_hand_over(batch, &part->status);
@@ -339,11 +346,11 @@ static struct log_origin origin_of(const struct format *format, const struct fil
     const struct log_format *const log = format->log;
     struct log_origin origin = {
         .path = found->path, .directory = found->run, .traits = log->traits, .format = format_ref_to(format)};
-    if (log->name_run && !found->is_root)
+    if (log->name_run && !found->is_root && !found->is_implied)
         origin.directory = log->name_run(found->run, found->path);
     if (log->adapt_traits && !found->is_root)
         log->adapt_traits(found->path, &origin.traits);
-    if (log->identify_run && !(found->is_root && log->name_run))
+    if (log->identify_run && !((found->is_root || found->is_implied) && log->name_run))
         origin.identity = log->identify_run(origin.directory, found->path);
     return origin;
 }

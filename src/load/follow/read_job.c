@@ -76,7 +76,7 @@ static void judge_compressed_end(struct read_job *j, struct source *source)
     struct batch *const out = &j->batch;
     if (!source_is_cut_short(source) || source_ends_with_flush(source) || (!j->format->traits.source && !out->records))
         return;
-    const double wait = j->is_complete ? 0 : COMPRESSED_QUIET_SECONDS - source_quiet_seconds(source);
+    const double wait = j->range.is_complete ? 0 : COMPRESSED_QUIET_SECONDS - source_quiet_seconds(source);
     if (wait > 0)
         out->settles_in = wait;
     else

@@ -31,7 +31,6 @@ struct read_job {
     struct position before;
     uint64_t probe_bytes; /* not 0 in a probe, which chooses its own range: how much is worth a read of its own */
     bool anew;            /* asked of the probe, or found necessary by it */
-    bool is_complete;     /* nothing more can be written to the file */
     bool returned;
 
     /* Results. */

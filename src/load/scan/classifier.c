@@ -27,7 +27,8 @@ static struct detected detect_file(const struct file_change *change, struct erro
     source_close(&source);
     if (placeholder)
         error_set(err, "%s", placeholder);
-    for (size_t i = 0; is_unknown && !found.format && i < FORMAT_COUNT; i++)
+    for (size_t i = 0; (is_unknown || (change->is_root && !source.stamp.size)) && !found.format && i < FORMAT_COUNT;
+         i++)
         if (formats[i].owns_path && formats[i].owns_path(path))
             found.format = &formats[i];
     return found;

@@ -36,7 +36,7 @@ static const struct format *format_for_entry(const struct format *owner, const c
 
 static size_t text_kind(const struct format *format, const char *base)
 {
-    return format == &formats[FORMAT_TABLE_LOG] ? text_kind_of(base) : TEXT_KINDS;
+    return format == &formats[FORMAT_TEXT_LOG] ? text_kind_of(base) : TEXT_KINDS;
 }
 
 static bool is_searched(const struct format *format, size_t kind, enum text_search search)
@@ -57,7 +57,7 @@ bool probe_would_list(const struct format *owner, enum text_search search, const
 bool name_promises_run(const struct format *format, const char *base)
 {
     const struct log_format *const log = format ? format->log : NULL;
-    return log && log->traits.role == ROLE_LOG && (format != &formats[FORMAT_TABLE_LOG] || log_name_is_usual(base));
+    return log && log->traits.role == ROLE_LOG && (format != &formats[FORMAT_TEXT_LOG] || log_name_is_usual(base));
 }
 
 struct listing {

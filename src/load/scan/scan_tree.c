@@ -6,6 +6,7 @@
 #include "base/natural_order.h"
 #include "base/path.h"
 #include "format/log_format.h"
+#include "format/table/log_names.h"
 
 #include <errno.h>
 #include <math.h>
@@ -28,17 +29,18 @@ static struct scan_node *make_node(struct scan_tree *t, struct scan_node *parent
 
 static void report(const struct scan_tree *t, const struct scan_node *n, enum file_change_kind kind)
 {
+    const bool is_implied = !n->parent && n->root->is_implied;
     const bool has_key = n->owned && n->owned != n;
     const struct scan_node *const directory = (has_key ? n->owned : n)->parent;
-    t->handler(t->context,
-               &(struct file_change){kind, n->named_as, !n->parent, n->path, directory ? directory->run : n->run,
-                                     has_key ? name_of(n->path->text + n->owned->path->len + 1) : NULL, n->stamp,
-                                     n->problem});
+    t->handler(t->context, &(struct file_change){kind, n->named_as, !n->parent && !is_implied, n->path,
+                                                 directory ? directory->run : n->run,
+                                                 has_key ? name_of(n->path->text + n->owned->path->len + 1) : NULL,
+                                                 n->stamp, n->problem, is_implied});
 }
 
 static void set_problem(const struct scan_tree *t, struct scan_node *n, const char *cause)
 {
-    const struct name *const problem = cause ? name_of(cause) : NULL;
+    const struct name *const problem = cause && (n->parent || !n->root->is_implied) ? name_of(cause) : NULL;
     if (problem != n->problem) {
         n->problem = problem;
         report(t, n, FILE_PROBLEM);
@@ -125,7 +127,7 @@ static struct scan_node *make_child(struct scan_tree *t, struct scan_node *paren
                                     enum text_search search)
 {
     char *const path = xformat("%s/%s", name_is(parent->path, "/") ? "" : parent->path->text, entry->base);
-    char *const run = parent->parent || t->root_count > 1 ? xformat("%s/%s", parent->run->text, entry->base) : NULL;
+    char *const run = parent->parent || t->has_several ? xformat("%s/%s", parent->run->text, entry->base) : NULL;
     struct scan_node *const child = make_node(t, parent, path);
     child->root = parent->root;
     child->owned = parent->owned;
@@ -299,19 +301,43 @@ static void take_probe(struct scan_tree *t, struct scan_node *n, const struct pr
     n->checked = true;
 }
 
-void scan_tree_add_root(struct scan_tree *t, struct scan_root *root, const char *given)
+static void add_root(struct scan_tree *t, const struct name *path, const struct scan_node *implied_by)
 {
-    char *const path = xstrdup(given);
-    for (size_t len = strlen(path); len > 1 && path[len - 1] == '/'; len--)
-        path[len - 1] = '\0';
-    struct scan_node *const n = root->node = make_node(t, NULL, path);
+    struct scan_root *const root = &t->roots[t->root_count++];
+    struct scan_node *const n = root->node = make_node(t, NULL, path->text);
+    root->is_implied = implied_by != NULL;
     n->root = root;
-    n->run = t->root_count > 1 ? n->path : name_of(".");
+    n->run = implied_by ? implied_by->run : t->has_several ? n->path : name_of(".");
     /* A PATH is judged by its content, unless that may be yet to come. */
     n->named_as = format_by_name(n->base);
-    if (n->named_as && n->named_as->log && log_is_known_by_content(n->named_as->log))
+    if (!implied_by && n->named_as && n->named_as->log && log_is_known_by_content(n->named_as->log))
         n->named_as = NULL;
-    free(path);
+}
+
+void scan_tree_add_roots(struct scan_tree *t, const char *const *paths, size_t count)
+{
+    struct map given = {0};
+    VEC(const struct name *) kept = {0};
+    for (size_t i = 0; i < count; i++)
+        map_put(&given, map_key(name_of(paths[i])), t);
+    /* NAME.out and NAME.err are one log, whichever of them is given. */
+    for (size_t i = 0; i < count; i++) {
+        struct bytes path = bytes_of(paths[i]);
+        while (path.len > 1 && bytes_ends(path, "/"))
+            path.len--;
+        if (!bytes_ends(path, ".err") || !map_get(&given, map_key(log_name_other_stream(path))))
+            VEC_PUSH(&kept, name_intern(path));
+    }
+    t->roots = xcalloc(2 * count, sizeof *t->roots);
+    t->has_several = kept.len > 1;
+    VEC_EACH (i, &kept) {
+        const struct name *const other = log_name_other_stream(name_bytes(kept.at[i]));
+        add_root(t, kept.at[i], NULL);
+        if (other)
+            add_root(t, other, t->roots[t->root_count - 1].node);
+    }
+    VEC_FREE(&kept);
+    map_free(&given);
 }
 
 void scan_tree_sweep(struct scan_tree *t)

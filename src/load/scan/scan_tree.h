@@ -20,15 +20,17 @@ struct scan_tree {
     size_t sweeping; /* the nodes that a sweep is waiting for */
     uint64_t sweep;  /* counts them */
     double now;
+    bool has_several; /* PATHs, so that the names of runs start with theirs */
 };
 
 struct probe_item {
     struct scan_node *node;
     struct probe probe;
     bool is_swept;
+    bool has_several; /* PATHs, so that the names of runs start with theirs */
 };
 
-void scan_tree_add_root(struct scan_tree *t, struct scan_root *root, const char *given);
+void scan_tree_add_roots(struct scan_tree *t, const char *const *paths, size_t count);
 void scan_tree_sweep(struct scan_tree *t);
 /* For change_events_take, with the tree as the context. */
 void scan_tree_take_event(void *context, const struct change_event *event);

@@ -99,11 +99,10 @@ struct scanner *scanner_create(const char *const *paths, size_t count, enum watc
                                file_change_handler *handler, void *context)
 {
     struct scanner *const s = xmalloc(sizeof *s);
-    *s = (struct scanner){{xcalloc(count, sizeof *s->tree.roots), count, mode, handler, context,
-                           .watches.queue = mode == WATCH_PROMPTLY ? change_events_open() : -1},
-                          pool_create_elastic(1, LIMIT_CALLS_IN_FLIGHT)};
-    for (size_t i = 0; i < count; i++)
-        scan_tree_add_root(&s->tree, &s->tree.roots[i], paths[i]);
+    *s = (struct scanner){
+        {NULL, 0, mode, handler, context, .watches.queue = mode == WATCH_PROMPTLY ? change_events_open() : -1},
+        pool_create_elastic(1, LIMIT_CALLS_IN_FLIGHT)};
+    scan_tree_add_roots(&s->tree, paths, count);
     scan_tree_sweep(&s->tree);
     return s;
 }

@@ -15,6 +15,7 @@ struct file_change {
     const struct name *key; /* its name within a directory that its format owns, or NULL */
     struct file_stamp stamp;
     const struct name *cause; /* of a problem; NULL when it is over */
+    bool is_implied;          /* by a PATH, whose run it belongs to */
 };
 
 struct scanner;

@@ -11,6 +11,7 @@ enum { SCAN_LANES = 4 };
 /* A PATH has queues of its own, so that one that hangs holds up no other. */
 struct scan_root {
     struct scan_node *node;
+    bool is_implied; /* it is the NAME.err of a PATH NAME.out, or the other way, and need not exist */
     struct lane {
         VEC(struct scan_node *) nodes;
         size_t taken;

@@ -8,7 +8,7 @@
 #include "format/log_format.h"
 #include "format/mlflow/mlflow.h"
 #include "format/table/log_names.h"
-#include "format/table/table_log.h"
+#include "format/text_log.h"
 
 #include <fnmatch.h>
 
@@ -70,7 +70,7 @@ enum sample_verdict text_sample_files(struct bytes directory, const struct name_
         struct source source;
         if (source_open(&source, path) && !source.size && source_quiet_seconds(&source) < COMPRESSED_QUIET_SECONDS)
             verdict = SAMPLE_TOO_EARLY;
-        else if (table_log_may_be(&source, files->chosen[i].base))
+        else if (text_log_may_be(&source, files->chosen[i].base))
             verdict = SAMPLE_HAS_LOG;
         source_close(&source);
         free(path);
@@ -90,7 +90,7 @@ static void take_entry(void *context, const char *base, enum file_type type)
     const struct format *const format = type == TYPE_DIRECTORY ? NULL : format_by_name(base);
     if (type == TYPE_DIRECTORY)
         name_sample_offer(&g->folders, base);
-    else if (format == &formats[FORMAT_TABLE_LOG])
+    else if (format == &formats[FORMAT_TEXT_LOG])
         name_sample_offer(&g->texts, base);
     else
         g->has_log = g->has_log || (format && format->log && format->log->traits.source);

@@ -20,6 +20,8 @@ static const char *const keys[] = {
     [FIELD_TITLE] = "title",
     [FIELD_PLANNED_STEPS] = "planned_steps",
     [FIELD_SECONDS_LEFT] = "seconds_left",
+    [FIELD_CAUSE] = "cause",
+    [FIELD_DETAIL] = "detail",
     [FIELD_DELTA] = "delta:",
     [FIELD_LAST] = "last:",
     [FIELD_BEST] = "best:",
@@ -127,6 +129,10 @@ struct datum run_read(const struct run *run, struct run_field field, double now)
     case FIELD_SECONDS_LEFT:
         return if_finite(run_is_live(run, now) ? run_progress(run, field.basis.planned_steps, now).seconds_left
                                                : (double)NAN);
+    case FIELD_CAUSE:
+        return run->facts.cause ? datum_text(name_of(failure_cause_name(run->facts.cause))) : (struct datum){0};
+    case FIELD_DETAIL:
+        return run->facts.detail ? datum_text(run->facts.detail) : (struct datum){0};
     case FIELD_WRITERS:
         return datum_number(number_i64(MAX(run->writers, 1)));
     case FIELD_HPARAM:

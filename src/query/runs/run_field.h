@@ -16,6 +16,8 @@ enum field_kind {
     FIELD_TITLE,
     FIELD_PLANNED_STEPS,
     FIELD_SECONDS_LEFT,
+    FIELD_CAUSE,
+    FIELD_DETAIL,
     /* These are of a tag. */
     FIELD_LAST,
     FIELD_BEST,

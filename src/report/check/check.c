@@ -49,8 +49,8 @@ static void check_outcomes(struct check *c)
             map_put(&c->old_failures, map_key(run->name), has_failed ? c : NULL);
         else if (check_watches(c, run) &&
                  (!map_get(&c->old_failures, map_key(run->name)) || run->last_time > c->started))
-            check_write(c, (struct finding){run->name, "failed", .step = check_last_step(run)},
-                        "its logger says that it ended badly");
+            check_write(c, (struct finding){run->name, "failed", .step = check_last_step(run)}, "%s",
+                        run->facts.detail ? run->facts.detail->text : "its logger says that it ended badly");
     }
 }
 

@@ -72,6 +72,8 @@ static void usual_columns(const struct report *r, const struct run_table *table,
         push(columns, run_field_against(run_field_of(kind, NULL), r->basis));
     for (size_t i = 0; r->basis.baseline && i < metrics.len; i++)
         push(columns, run_field_against(run_field_of(FIELD_DELTA, metrics.at[i]), r->basis));
+    push(columns, run_field_of(FIELD_CAUSE, NULL));
+    push(columns, run_field_of(FIELD_DETAIL, NULL));
     VEC_FREE(&metrics);
     VEC_FREE(&hparams);
 }

@@ -1,0 +1,101 @@
+#include "format/console/clock.h"
+
+#include <math.h>
+#include <time.h>
+
+enum { HOUR = 3600, DAY = 24 * HOUR, YEAR_BASE = 1900, NO_PART = -1 };
+
+struct date {
+    int year, month, day, hour;
+};
+
+static int part(const struct lexed_line *line, int ref)
+{
+    const double value = line_number(line, (number_ref)ref);
+    return value >= 0 && value < 10000 ? (int)value : NO_PART;
+}
+
+static double start_of_hour(struct console_clock *c, struct date d, bool is_utc)
+{
+    if (d.year < 1970 || d.month < 1 || d.month > 12 || d.day < 1 || d.day > 31 || d.hour < 0 || d.hour > 23)
+        return NAN;
+    const int64_t key = (((d.year * 16 + d.month) * 32 + d.day) * 32 + d.hour) * 2 + is_utc;
+    if (key != c->hour_key) {
+        struct tm parts = {
+            .tm_year = d.year - YEAR_BASE, .tm_mon = d.month - 1, .tm_mday = d.day, .tm_hour = d.hour, .tm_isdst = -1};
+        c->hour_key = key;
+        c->hour_start = (double)(is_utc ? timegm(&parts) : mktime(&parts));
+    }
+    return c->hour_start;
+}
+
+static struct date date_at(double time)
+{
+    struct tm parts = {0};
+    localtime_r(&(time_t){(time_t)time}, &parts);
+    return (struct date){parts.tm_year + YEAR_BASE, parts.tm_mon + 1, parts.tm_mday};
+}
+
+/* `d` lacks its year, and perhaps its month and day. */
+static double guess_hour(struct console_clock *c, struct date d, double latest)
+{
+    const bool has_day = d.month != 0;
+    const struct date known = {(int)(c->hour_key >> 15), (int)(c->hour_key >> 11 & 15), (int)(c->hour_key >> 6 & 31),
+                               (int)(c->hour_key >> 1 & 31)};
+    c->has_guessed = true;
+    if (c->last > 0 && d.hour == known.hour && (!has_day || (d.month == known.month && d.day == known.day)))
+        return c->hour_start;
+    /* Lines from several ranks may be a little out of order. */
+    const double period = has_day ? 366.0 * DAY : DAY;
+    const double bound = c->last > 0 ? c->last + period - (has_day ? 30.0 * DAY : 2.0 * HOUR)
+                                     : latest + (has_day ? ZONE_SLACK_SECONDS : 0);
+    for (int back = 0;; back++) {
+        struct date tried = date_at(bound - (has_day ? 0 : back * DAY));
+        tried = has_day ? (struct date){tried.year - back, d.month, d.day} : tried;
+        tried.hour = d.hour;
+        const double start = start_of_hour(c, tried, false);
+        if (!(start > bound) || back)
+            return start;
+    }
+}
+
+static struct date full_date(const struct stamp_field *s, const struct lexed_line *line, int hour)
+{
+    const int a = part(line, s->first);
+    const int b = part(line, s->first + 1);
+    const int c = part(line, s->first + 2);
+    if (s->form == STAMP_NAMED_MONTH)
+        return (struct date){part(line, s->year), s->month, a, hour};
+    return a > 31 ? (struct date){a, b, c, hour} : a > 12 ? (struct date){c, b, a, hour} : (struct date){c, a, b, hour};
+}
+
+static double zone_seconds(const struct stamp_field *s, const struct lexed_line *line)
+{
+    const int hours = part(line, s->zone_hours);
+    const int minutes = hours >= 100 ? hours / 100 * 60 + hours % 100 : hours * 60 + part(line, s->zone_minutes);
+    return s->zone_sign * 60.0 * minutes;
+}
+
+double clock_read(struct console_clock *c, const struct stamp_field *stamp, const struct lexed_line *line,
+                  double latest)
+{
+    const int hour = part(line, stamp->hour);
+    const double minute = line->numbers[stamp->hour];
+    const double second = line->numbers[stamp->hour + 1];
+    if (!(minute >= 0 && minute < 60 && second >= 0 && second < 62))
+        return NAN;
+    double start;
+    if (stamp->form == STAMP_TIME)
+        start = guess_hour(c, (struct date){.hour = hour}, latest);
+    else if (stamp->form != STAMP_MONTH_AND_DAY)
+        start = start_of_hour(c, full_date(stamp, line, hour), stamp->has_zone) -
+                (stamp->has_zone ? zone_seconds(stamp, line) : 0);
+    else if (stamp->month)
+        start = guess_hour(c, (struct date){0, stamp->month, stamp->day, hour}, latest);
+    else
+        start = guess_hour(c, (struct date){0, part(line, stamp->first), part(line, stamp->first + 1), hour}, latest);
+    const double time = start + 60 * minute + second;
+    c->last = isnan(time) ? c->last : time;
+    c->first = c->first > 0 ? c->first : c->last;
+    return time;
+}

@@ -1,0 +1,252 @@
+#include "format/console/reader.h"
+
+#include "base/hash.h"
+#include "format/console/values.h"
+
+#include <math.h>
+
+/* tqdm clears its line with as many spaces as the bar was wide. */
+enum { NARROWEST_BAR = 20 };
+
+static const struct line_shape *lex_other(struct console_reader *r, struct bytes text)
+{
+    lex_line(bytes_at(text.data, MIN(text.len, LIMIT_CONSOLE_LINE_BYTES)), r->other_line);
+    return shape_of(&r->shapes, r->other_line, bytes_of(""));
+}
+
+static void place_values(struct console_reader *r, const struct line_shape *s, const struct lexed_line *line,
+                         enum line_source source)
+{
+    values_take(r, s, line, steps_place(values_tracker(r, s), s, line, r->state.lessons.numbers_lines), source);
+}
+
+static void take_rewritten(struct console_reader *r, struct buffer *text, enum line_source source)
+{
+    const struct line_shape *const s = lex_other(r, buffer_bytes(text));
+    buffer_truncate(text, 0);
+    if (s->value_count)
+        place_values(r, s, r->other_line, source);
+}
+
+static void release_message(struct console_reader *r)
+{
+    const struct line_shape *const s = lex_other(r, buffer_bytes(&r->held));
+    struct step_tracker *const t = &r->writers.at[r->writer].steps;
+    buffer_truncate(&r->held, 0);
+    r->state.held = HELD_NOTHING;
+    values_take(r, s, r->other_line, steps_place_at(t, s, r->other_line, counter_step(&t->bar)), FROM_LOG);
+    r->state.entry.step = r->state.step;
+}
+
+void reader_release(struct console_reader *r)
+{
+    if (r->state.held == HELD_MESSAGE)
+        release_message(r);
+}
+
+/* HuggingFace prints no step, but writes each message through its bar, which is cleared first and drawn again after.
+ * If the output is buffered, the messages come later and in bursts, but still in order. */
+static bool take_message(struct console_reader *r, const struct line_shape *s, struct bytes text)
+{
+    struct step_tracker *const t = &r->writers.at[r->writer].steps;
+    if (r->state.lessons.numbers_lines || t->axis == AXIS_STEPS || !line_has_loose_epoch(s, r->line))
+        return false;
+    if (r->awaited.len) {
+        const int64_t step = r->awaited.at[0];
+        memmove(r->awaited.at, r->awaited.at + 1, --r->awaited.len * sizeof *r->awaited.at);
+        values_take(r, s, r->line, steps_place_at(t, s, r->line, step), FROM_LOG);
+        return true;
+    }
+    if (!r->state.is_bar_cleared)
+        return false;
+    r->state.is_bar_cleared = false;
+    r->state.held = HELD_MESSAGE;
+    buffer_add(&r->held, text);
+    return true;
+}
+
+static void take_empty_bar(struct console_reader *r, const struct line_shape *s)
+{
+    struct console_state *const state = &r->state;
+    struct step_tracker *const t = &r->writers.at[r->writer].steps;
+    const int64_t before = counter_step(&t->bar);
+    if (!steps_take_bar(t, s, r->line))
+        return;
+    const int64_t step = counter_step(&t->bar);
+    if (step < before)
+        r->awaited.len = 0;
+    if (state->is_bar_cleared && r->awaited.len < LIMIT_CONSOLE_BUFFERED_LINES)
+        VEC_PUSH(&r->awaited, step);
+    state->is_bar_cleared = false;
+    reader_release(r);
+    if (step != before && (t->axis == AXIS_BAR || !state->has_metric))
+        failure_take_progress(&state->failure, (struct progress_line){.is_unbuffered = true, .is_frame = true});
+}
+
+static void take_heading(struct console_reader *r, const struct line_shape *s)
+{
+    struct console_state *const state = &r->state;
+    const bool has_counter = s->step.kind || s->epoch.kind || s->fold.kind;
+    const bool has_moved = has_counter && steps_take_heading(values_tracker(r, s), s, r->line);
+    state->phase_lines_left = s->phase ? BLOCK_GAP_LINES : MAX(state->phase_lines_left - 1, 0);
+    state->phase = s->phase || has_moved || s->is_frame || !state->phase_lines_left ? s->phase : state->phase;
+    if (s->is_frame)
+        take_empty_bar(r, s);
+    else if (has_moved)
+        state->block_lines_left = BLOCK_GAP_LINES;
+    else if (!has_counter)
+        state->block_lines_left -= state->block_lines_left > 0;
+}
+
+/* False if there are too many. */
+static bool choose_writer(struct console_reader *r, struct bytes prefix, number_ref ref)
+{
+    const double number = line_number(r->line, ref);
+    const uint64_t key = prefix.len ? hash_mix(hash_bytes(prefix), load_u64(&number)) : 0;
+    for (r->writer = 0; r->writer < r->writers.len; r->writer++)
+        if (r->writers.at[r->writer].key == key)
+            return true;
+    if (r->writers.len == LIMIT_CONSOLE_WRITERS) {
+        r->state.has_extra_writers = true;
+        r->writer = 0;
+        return false;
+    }
+    const int len = (int)MIN(prefix.len, LIMIT_CONSOLE_NAME_BYTES);
+    VEC_PUSH(&r->writers, (struct writer){key, ref ? name_format("%.*s %.0f", len, prefix.data, number)
+                                                   : name_intern(bytes_at(prefix.data, (size_t)len))});
+    return true;
+}
+
+static void take_values(struct console_reader *r, const struct line_shape *s, struct bytes text)
+{
+    const bool leads_with_rank = s->step_may_be_rank && r->state.has_rank_labels;
+    struct line_shape relabelled;
+    r->state.has_rank_labels = r->state.has_rank_labels || s->leads_with_rank;
+    if (leads_with_rank) {
+        relabelled = *s;
+        relabelled.writer = bytes_of("rank");
+        relabelled.writer_number = s->step.value;
+        relabelled.step = (struct counter_field){0};
+        s = &relabelled;
+    }
+    /* Many ranks print while a job starts, and only those that go on to count are writers. */
+    const bool counts = s->has_metric || s->is_frame ||
+                        ((s->step.kind > COUNTER_BAR || s->epoch.kind) && (s->value_count || !s->label.len));
+    r->writer = r->state.leader;
+    if (counts && !choose_writer(r, s->writer, s->writer_number))
+        return;
+    if (!s->value_count)
+        take_heading(r, s);
+    else if (!take_message(r, s, text))
+        place_values(r, s, r->line, FROM_LOG);
+}
+
+/* Returns whether the line has been dealt with. */
+static bool take_as_table(struct console_reader *r, const struct line_shape *s, struct bytes text)
+{
+    struct console_state *const state = &r->state;
+    if (s->kind == LINE_PAIR && state->held != HELD_MESSAGE) {
+        state->held = HELD_TABLE;
+        rewrite_pair(&state->group, text, &r->held);
+    } else if (state->held == HELD_TABLE && s->kind != LINE_BLANK) {
+        state->held = HELD_NOTHING;
+        take_rewritten(r, &r->held, FROM_TABLE);
+    }
+    if (s->kind == LINE_HEADER || (s->kind == LINE_PAIR && !r->line->count)) {
+        rewrite_offer_header(&state->header, text);
+    } else if (s->kind == LINE_NUMBERS) {
+        buffer_truncate(&r->rewritten, 0);
+        if (!rewrite_row(&state->header, text, &r->rewritten))
+            return false;
+        take_rewritten(r, &r->rewritten, FROM_TABLE);
+        return true;
+    } else if (s->kind == LINE_TEXT && !s->is_frame) {
+        rewrite_interrupt(&state->header);
+    }
+    return s->kind == LINE_BLANK || s->kind == LINE_RULE || s->kind == LINE_PAIR;
+}
+
+static void take_sign(struct console_reader *r, struct bytes text)
+{
+    const struct failure_watch *const failure = &r->state.failure;
+    failure_take_line(&r->state.failure, text);
+    const bool is_job = failure->is_of_training || r->state.has_metric ||
+                        (r->name >= CONSOLE_OUTPUT && (failure_is_certain(failure) || r->name == CONSOLE_GIVEN));
+    if (failure->weight && is_job)
+        values_accept_log(r);
+}
+
+static void take_segment(struct console_reader *r, const struct line_shape *s, struct bytes text)
+{
+    struct console_state *const state = &r->state;
+    if (s->stamp.form)
+        r->time = clock_read(&state->clock, &s->stamp, r->line, r->modified - state->lessons.stamp_lead);
+    if (s->sign)
+        take_sign(r, text);
+    else if (s->kind != LINE_BLANK)
+        failure_skip_line(&state->failure);
+    if (s->kind == LINE_BLANK) {
+        state->is_bar_cleared =
+            state->is_bar_cleared || (text.len >= NARROWEST_BAR && !r->line->is_nested && text.data[0] == ' ' &&
+                                      r->writers.at[r->writer].steps.bar.kind);
+        return;
+    }
+    if (!s->is_frame)
+        reader_release(r);
+    const bool is_skipped = state->skips_next;
+    state->skips_next = s->introduces_repeat;
+    buffer_truncate(&r->rewritten, 0);
+    if (rewrite_has_pattern() && rewrite_by_pattern(text, &r->rewritten)) {
+        if (choose_writer(r, s->writer, s->writer_number))
+            take_rewritten(r, &r->rewritten, FROM_PATTERN);
+    } else if (!take_as_table(r, s, text) && !is_skipped) {
+        take_values(r, s, text);
+    }
+    /* Any other text between the clearing and the next frame was the message, unless a burst is under way. */
+    state->is_bar_cleared = state->is_bar_cleared && (s->is_frame || line_has_loose_epoch(s, r->line));
+    if (s->says_done && state->has_metric) {
+        state->is_done = true;
+        values_accept_log(r);
+    }
+}
+
+bool reader_take_line(struct console_reader *r, struct bytes text)
+{
+    bool is_empty = true;
+    r->time = NAN;
+    shape_cache_trim(&r->shapes);
+    while (text.len) {
+        const struct bytes segment = bytes_at(text.data, lex_line(text, r->line));
+        if (r->line->is_junk)
+            return false;
+        is_empty = is_empty && !r->line->len;
+        take_segment(r, shape_of(&r->shapes, r->line, segment), segment);
+        text = bytes_from(text, segment.len);
+    }
+    return is_empty;
+}
+
+bool reader_line_is_whole(struct console_reader *r, struct bytes text)
+{
+    const size_t len = lex_line(text, r->line);
+    return len == text.len && !r->line->is_junk && shape_of(&r->shapes, r->line, text)->is_frame;
+}
+
+bool reader_report(const struct console_reader *r, bool is_quiet, struct log_facts *facts)
+{
+    const struct console_state *const state = &r->state;
+    const struct failure_watch *const failure = &state->failure;
+    if (!state->lessons.is_run)
+        return true;
+    facts->source = SOURCE_CONSOLE;
+    steps_report(&r->writers.at[state->leader].steps, facts);
+    facts->outcome = state->is_done ? OUTCOME_DONE : OUTCOME_UNKNOWN;
+    const bool has_finished = state->is_done || (facts->planned_steps && state->step >= facts->planned_steps - 1);
+    const bool is_doubtful = failure->weight && !failure_is_certain(failure);
+    const bool was_survived =
+        has_finished && (failure->severity == TOP_FUNCTION ||
+                         (state->is_done && failure->progress_lines && failure->severity == TOP_SCRIPT));
+    if (!is_doubtful || (is_quiet && !was_survived))
+        failure_report(failure, facts);
+    return !is_doubtful || is_quiet;
+}

@@ -1,0 +1,96 @@
+#include "format/console/shape.h"
+
+#include "base/hash.h"
+#include "base/words.h"
+#include "format/console/draft.h"
+#include "format/console/fixed_regex.h"
+#include "format/console/terminal_text.h"
+
+enum { CACHE_BYTES = 4 << 20, LONGEST_HEADING = 60 };
+
+/* All are over a skeleton. */
+static struct fixed_regex frame = {"#/(?:#|Unknown) +(?:\\^|\\[[=>.])|#% \\^|\\^ +#/#"};
+
+static struct fixed_regex done = {"(?i)^[^'\"(]*?(?:\\b(?:training (?:is |has "
+                                  ")?(?:complete|finish|done|ended)|(?:finished|done|end of|completed) training"
+                                  "|early stopping(?: triggered| at|[,.] best|\\W*$)|# epochs completed "
+                                  "in)(?!.*\\b(?:for|of) (?:epoch|fold))(?! (?:epoch|fold))"
+                                  "|trainer\\.fit\\W* stopped)|'train_runtime': .*'train_loss': "};
+
+/* What a job says of its checkpoints repeats values and counters from other times. */
+static struct fixed_regex aside = {"(?i)\\b(?:sav(?:e|ed|ing)|loaded|resum|restor|best\\b|checkpoint)"};
+
+#define BAR "(?::? +#%.*)?"
+#define EDGE "[|^]"
+
+/* The groups are in the order of enum line_kind, from LINE_BLANK. */
+static struct fixed_regex kinds = {
+    "^[\\x01:]*(?:( *)"
+    "|([-=*+_|^:. \\t]+)"
+    "|((?=.*(?:[^ ]  +[^ ]|[\\t|^,]))(?=.*(?:(?i:epoch|step|iter|loss|acc)|AP))[^#~]+?" BAR ")"
+    "|([ \\t|^]*(?:[a-z]+:?[ \\t|^]+)?(?:[#~][#~/:%A-Za-z]*+[ \\t|^,]*+){2,}(?:[A-Za-z]+[ |^]*)?" BAR ")"
+    "|( *" EDGE " +[A-Za-z][^|^]*" EDGE "[^|^]*" EDGE " *))$"};
+
+static void drop_items(struct line_shape *s)
+{
+    s->step = s->epoch = s->fold = (struct counter_field){0};
+    s->value_count = 0;
+    s->has_metric = false;
+}
+
+static void describe(struct line_shape *s, struct arena *arena, const struct lexed_line *line)
+{
+    struct draft d = {s, arena, xcalloc(line->len + 2, 1), line->len};
+    number_ref *const refs = xcalloc(line->len + 1, sizeof *refs);
+    memcpy(d.text, line->skeleton, line->len);
+    refs[0] = 1;
+    for (size_t i = 0; i < line->len; i++)
+        refs[i + 1] = (number_ref)(refs[i] + skeleton_is_number(d.text[i]));
+    d.refs = refs;
+    s->is_frame = line->is_tqdm || (line->count && fixed_regex_matches(&frame, s->skeleton));
+    draft_take_prefix(&d);
+    draft_take_fields(&d);
+    const uint8_t *const blank = memrchr(d.text, DRAFT_BLANK, d.len);
+    const struct bytes message = bytes_from(bytes_at(d.text, d.len), blank ? (size_t)(blank - d.text) : 0);
+    s->kind = (enum line_kind)fixed_regex_find(&kinds, message, &(struct bytes){0});
+    s->says_done = fixed_regex_matches(&done, message);
+    s->introduces_repeat = bytes_ends(message, ":") && text_mentions(message, "best");
+    if ((s->sign && s->sign != SIGN_BARE_NAME) || (s->says_done && bytes_has(message, "train_runtime")) ||
+        (line->count && fixed_regex_matches(&aside, s->label)))
+        drop_items(s);
+    s->phase = s->value_count || s->step.kind || message.len <= LONGEST_HEADING ? s->phase : PHASE_NONE;
+    s->origin = hash_mix(hash_bytes(s->label), s->step.kind != COUNTER_NONE);
+    free(refs);
+    free(d.text);
+}
+
+const struct line_shape *shape_of(struct shape_cache *cache, const struct lexed_line *line, struct bytes text)
+{
+    const struct bytes skeleton = bytes_at(line->skeleton, line->len);
+    struct line_shape *s = map_get(&cache->by_hash, line->hash);
+    if (s && bytes_equal(s->skeleton, skeleton))
+        return s;
+    struct buffer plain = {0};
+    terminal_render(text, &plain);
+    s = ARENA_NEW(&cache->arena, struct line_shape, 1);
+    *s = (struct line_shape){.skeleton = arena_copy(&cache->arena, skeleton),
+                             .sign = failure_sign_in(buffer_bytes(&plain)).sign};
+    describe(s, &cache->arena, line);
+    map_put(&cache->by_hash, line->hash, s);
+    cache->bytes += sizeof *s + 2 * line->len + s->value_count * sizeof *s->values;
+    buffer_free(&plain);
+    return s;
+}
+
+void shape_cache_trim(struct shape_cache *cache)
+{
+    if (cache->bytes > CACHE_BYTES)
+        shape_cache_free(cache);
+}
+
+void shape_cache_free(struct shape_cache *cache)
+{
+    map_free(&cache->by_hash);
+    arena_free(&cache->arena);
+    *cache = (struct shape_cache){0};
+}
