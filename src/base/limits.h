@@ -150,7 +150,6 @@ enum {
     LIMIT_WANDB_OTHER_BYTES = 8 << 20, /* for a record that is unpacked whole */
     LIMIT_WANDB_ITEMS = 1 << 20,
     LIMIT_CONSOLE_REACH_BYTES = 32 << 20, /* of the file before an entry */
-    LIMIT_CONSOLE_ENTRIES = 2000,
 };
 
 /* Console logs. */

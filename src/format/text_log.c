@@ -11,6 +11,8 @@
 #include "format/table/table_log.h"
 #include "format/table/table_state.h"
 
+#include <ctype.h>
+
 enum { FIRST_LOOK_BYTES = 16 << 10 };
 
 static bool holds_log(const struct batch *batch)
@@ -60,6 +62,7 @@ static void read_as_console(const struct log_range *range, struct source *source
     struct log_range whole = *range;
     struct batch table = *out;
     whole.from = 0;
+    whole.search = false;
     whole.state = bytes_of("");
     *out = (struct batch){0};
     console_log_read(&whole, source, out);
@@ -68,6 +71,24 @@ static void read_as_console(const struct log_range *range, struct source *source
     for (size_t i = 0; !holds_log(out) && i < table.notes.len; i++)
         note_add(&out->notes, table.notes.at[i]);
     batch_free(&table);
+}
+
+/* Whether a line that is no row of the table is a sentence, as a job would print. */
+static bool has_message(const struct batch *table, struct source *source)
+{
+    enum { SAMPLE_BYTES = 200 };
+    for (size_t i = 0; table->facts.source == SOURCE_CSV && i < table->damage.len && !source->inflater; i++) {
+        struct bytes text = source_read(source, table->damage.at[i].place.offset, SAMPLE_BYTES);
+        struct bytes line = bytes_cut_line(&text);
+        size_t words = 0;
+        while (line.len) {
+            const struct bytes word = bytes_cut(&line, ' ');
+            words += word.len && isalpha(word.data[0]);
+        }
+        if (words > 2)
+            return true;
+    }
+    return false;
 }
 
 static void read_range(const struct log_range *range, struct source *source, struct batch *out)
@@ -79,10 +100,14 @@ static void read_range(const struct log_range *range, struct source *source, str
     table_log_read(range, source, out);
     if (out->facts.source == SOURCE_JSON && out->at_tail)
         find_failure_after_rows(source, out);
-    const bool was_refused = !holds_log(out) && out->start == 0 && out->state.len && !source->error.text[0];
-    const bool may_be_unwanted_table = range->refused_sources & (SOURCE_BIT(SOURCE_JSON) | SOURCE_BIT(SOURCE_CSV));
-    if (was_refused && !(range->refused_sources & SOURCE_BIT(SOURCE_CONSOLE)) && console_log_may_be(range, source) &&
-        !(may_be_unwanted_table && is_table(range, source)))
+    if ((range->refused_sources & SOURCE_BIT(SOURCE_CONSOLE)) || source->error.text[0])
+        return;
+    const bool may_be_unwanted = range->refused_sources & (SOURCE_BIT(SOURCE_JSON) | SOURCE_BIT(SOURCE_CSV));
+    const bool is_other = holds_log(out) ? log_name_may_be_console(path_base(range->path->text)) &&
+                                               has_message(out, source) && is_console(range, source)
+                                         : out->start == 0 && out->state.len && console_log_may_be(range, source) &&
+                                               !(may_be_unwanted && is_table(range, source));
+    if (is_other)
         read_as_console(range, source, out);
 }
 

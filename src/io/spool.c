@@ -20,22 +20,31 @@ static bool write_all(int fd, const char *data, size_t len)
     return true;
 }
 
+static void note_failure(struct spool *s)
+{
+    error_set(&s->error, "cannot copy standard input to %s: %s", s->path, error_describe(errno));
+    s->has_failed = true;
+}
+
 static void *copy(void *argument)
 {
     struct spool *const s = argument;
     static char block[64 << 10];
     char last = '\n';
     bool is_text = true;
+    bool can_write = true;
     ssize_t len;
-    for (size_t copied = 0; (len = read(s->from, block, sizeof block)) > 0 && write_all(s->to, block, (size_t)len);
-         copied += (size_t)len) {
+    /* The pipe is drained even once the disk is full, or else the job would block on it. */
+    for (size_t copied = 0; (len = read(s->from, block, sizeof block)) > 0; copied += (size_t)len) {
+        if (can_write && !(can_write = write_all(s->to, block, (size_t)len)))
+            note_failure(s);
         is_text = is_text &&
                   (copied >= TEXT_SAMPLE || text_is_plain(bytes_at(block, MIN((size_t)len, TEXT_SAMPLE - copied))));
         last = block[len - 1];
     }
     /* When the pipe closes, the last line of a text is complete, so add its missing newline. */
-    if (len != 0 || (is_text && last != '\n' && last != '\r' && !write_all(s->to, "\n", 1)))
-        error_set(&s->error, "cannot copy standard input to %s: %s", s->path, error_describe(errno));
+    if (can_write && (len != 0 || (is_text && last != '\n' && last != '\r' && !write_all(s->to, "\n", 1))))
+        note_failure(s);
     s->has_ended = true;
     return NULL;
 }
@@ -51,12 +60,18 @@ bool spool_start(struct spool *s, bool in_background, struct error *err)
     s->path = xformat("%s/" FILE_NAME, directory);
     s->from = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     if (in_background) {
-        pthread_detach(thread_start(copy, s));
+        s->thread = thread_start(copy, s);
         return true;
     }
     copy(s);
     *err = s->error;
     return !err->text[0];
+}
+
+void spool_pass_on(const struct spool *s)
+{
+    dup2(STDOUT_FILENO, s->to);
+    pthread_join(s->thread, NULL);
 }
 
 bool spool_take_keyboard(struct error *err)

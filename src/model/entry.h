@@ -18,7 +18,7 @@ struct entry_ref {
     int64_t step;
     double wall_time;
     struct format_ref format;
-    uint64_t since; /* for console output, the offset of the entry after which it starts; else 0 */
+    uint64_t since; /* for a console in fragments, the offset of the entry before; else 0 */
 };
 
 static inline bool entry_ref_equal(const struct entry_ref *a, const struct entry_ref *b)

@@ -16,19 +16,9 @@ const struct run *model_run(const struct model *m, const struct name *name)
     return map_get(&m->runs_by_name, map_key(name));
 }
 
-struct entry_ref series_entries(const struct series *s, uint64_t index, uint64_t count)
-{
-    const struct log_file *const file = s->all.at[chain_link_of(&s->all, index)].block->file;
-    struct entry_ref ref = log_file_entry(file, chain_point(&s->all, index));
-    if (s->kind == KIND_CONSOLE && index >= count &&
-        s->all.at[chain_link_of(&s->all, index - count)].block->file == file)
-        ref.since = entry_unpack(chain_point(&s->all, index - count).value).offset;
-    return ref;
-}
-
 struct entry_ref series_entry(const struct series *s, uint64_t index)
 {
-    return series_entries(s, index, 1);
+    return log_file_entry(s->all.at[chain_link_of(&s->all, index)].block->file, chain_point(&s->all, index));
 }
 
 static int compare_paths(const void *a, const void *b)

@@ -109,10 +109,8 @@ static inline struct series_list run_series_of(const struct run *run, enum serie
     return run_series_among(run, kind, kind);
 }
 
-/* For a series of any kind but scalars. */
+/* For a series of any kind but scalars and consoles. */
 struct entry_ref series_entry(const struct series *s, uint64_t index);
-/* For console output, up to `count` entries of one file, ending at `index`. For other kinds, as series_entry. */
-struct entry_ref series_entries(const struct series *s, uint64_t index, uint64_t count);
 
 typedef VEC(const struct log_file *) log_file_list;
 

@@ -29,12 +29,6 @@ enum series_kind {
 /* The prefix of the tags that measure the machine rather than the training. */
 #define SYSTEM_TAG_PREFIX "system/"
 
-/* Consoles are listed with the texts. */
-static inline enum series_kind series_kind_last_listed_with(enum series_kind kind)
-{
-    return kind == KIND_TEXT ? KIND_CONSOLE : kind;
-}
-
 /* Whether its values are made by datum_pack. */
 static inline bool series_kind_holds_datums(enum series_kind kind)
 {

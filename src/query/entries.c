@@ -41,14 +41,21 @@ bool entries_advance(const struct series *s)
     return s->all.at[0].block->first_step < VEC_LAST(&s->all).block->last_step;
 }
 
-void entries_list(const struct series *s, uint64_t first, size_t count, struct entry_ref *out)
+void entries_list(const struct chain *entries, uint64_t first, size_t count, struct entry_ref *out)
 {
+    const struct log_file *file = first ? entries->at[chain_link_of(entries, first - 1)].block->file : NULL;
+    uint64_t since = first ? entry_unpack(chain_point(entries, first - 1).value).offset : 0;
     for (size_t done = 0; done < count;) {
-        const struct link *const link = &s->all.at[chain_link_of(&s->all, first + done)];
+        const struct link *const link = &entries->at[chain_link_of(entries, first + done)];
         const struct block *const b = link->block;
         struct block_points points;
         block_unpack(b, &points);
-        for (size_t i = first + done - link->start; i < b->count && done < count; i++)
-            out[done++] = log_file_entry(b->file, (struct point){points.steps[i], points.times[i], block_value(b, i)});
+        since = b->file == file ? since : 0;
+        file = b->file;
+        for (size_t i = first + done - link->start; i < b->count && done < count; i++, done++) {
+            out[done] = log_file_entry(file, (struct point){points.steps[i], points.times[i], block_value(b, i)});
+            out[done].since = file->facts.source == SOURCE_WANDB ? since : 0;
+            since = out[done].place.offset;
+        }
     }
 }

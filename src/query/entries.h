@@ -7,5 +7,5 @@
 uint64_t entries_nearest(const struct series *s, int64_t step);
 /* Whether the steps never go back, and do not all stay the same. */
 bool entries_advance(const struct series *s);
-/* As series_entry for `count` entries in a row, but many times faster. */
-void entries_list(const struct series *s, uint64_t first, size_t count, struct entry_ref *out);
+/* As series_entry for `count` entries in a row, but many times faster, and for consoles too. */
+void entries_list(const struct chain *entries, uint64_t first, size_t count, struct entry_ref *out);

@@ -255,7 +255,7 @@ const struct series *report_next_series(const struct report *r, enum series_kind
 {
     for (; cursor->run < r->model.runs.len; cursor->run++, cursor->series = 0) {
         const struct series_list list =
-            run_series_among(r->model.runs.at[cursor->run], kind, series_kind_last_listed_with(kind));
+            run_series_among(r->model.runs.at[cursor->run], kind, kind == KIND_TEXT ? KIND_CONSOLE : kind);
         if (cursor->series == 0 && !report_wants_run(r, r->model.runs.at[cursor->run]))
             continue;
         while (cursor->series < list.len) {

@@ -3,7 +3,7 @@
 
 // clang-format off
 #define ACTIONS(X) \
-    X(QUIT,          "q F10",         "Quit", "Everywhere") \
+    X(QUIT,          "q F10 Ctrl-C",   "Quit", "Everywhere") \
     X(HELP,          "? F1",          "List the keys; / searches them, and Enter runs one", NULL) \
     X(SEARCH,        "/",             "Search as you type; Enter keeps it, Esc clears it", NULL) \
     X(NEXT_PANE,     "Tab",           "Go to the next pane", NULL) \
@@ -45,6 +45,8 @@
     X(ISOLATE,       "i",             "Show only the selected run or folder", NULL) \
     X(SHOW_ALL,      "a",             "Show all runs", NULL) \
     X(SPLIT,         "|",             "A run for each writer in a directory, or one for all", NULL) \
+    X(CONSOLE,        "C",             "Go to what the run printed; again to close it", NULL) \
+    X(NEXT_ERROR,     "E",             "To the next error that it printed", NULL) \
     X(SORT,          "O",             "Order by the selected column; layers, variables, tags", "The table of runs") \
     X(TOP,           "T",             "Show only the top five rows", NULL) \
     X(METRICS,       "M",             "Choose the metrics", NULL) \

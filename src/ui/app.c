@@ -28,6 +28,7 @@ struct app {
     double due;        /* clock_steady time of the next frame */
     double rest_until; /* the earliest time for a frame that only shows changes in the files */
     double held_until, asked_at;
+    bool passes_on; /* the rest of the pipe to the terminal, after quitting */
 };
 
 static void paint(struct app *app)
@@ -63,7 +64,8 @@ static bool take_input(struct app *app)
         if (!app->painted && input.kind != INPUT_QUIT)
             paint(app);
         const enum screen_command command = screen_handle(&app->screen, &input);
-        if (command == SCREEN_QUIT)
+        app->passes_on = command == SCREEN_PASS_ON;
+        if (command == SCREEN_QUIT || app->passes_on)
             return false;
         if (command == SCREEN_REFRESH) {
             loader_refresh(app->loader);
@@ -134,6 +136,8 @@ enum app_result app_run(struct load_options *load, const struct session_options 
     start_settings_apply(&app.screen.ui.settings.start, load);
     if (!terminal_open(app.screen.ui.settings.start.pixels, err))
         return APP_NO_TERMINAL;
+    if (load->spool)
+        terminal_take_interrupt_as_key();
     app.loader = loader_create(model_sink(&app.model), load);
     show_frame(&app);
     while (take_input(&app)) {
@@ -147,5 +151,8 @@ enum app_result app_run(struct load_options *load, const struct session_options 
     }
     session_end(session);
     terminal_close();
-    return session_wait(session, err) ? APP_DONE : APP_NOT_SAVED;
+    const bool is_saved = session_wait(session, err);
+    if (app.passes_on)
+        spool_pass_on(load->spool);
+    return is_saved ? APP_DONE : APP_NOT_SAVED;
 }

@@ -96,7 +96,7 @@ static void match_exactly(struct buffer *out, struct command_line *line, const n
 
 static void add_tags(struct command_line *line, const name_list *tags, const struct run *run, enum series_kind kind)
 {
-    const struct series_list series = run_series_among(run, kind, series_kind_last_listed_with(kind));
+    const struct series_list series = run_series_of(run, kind);
     name_list all = {0};
     struct buffer pattern = {0};
     for (size_t i = 0; i < series.len; i++)

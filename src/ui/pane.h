@@ -33,7 +33,8 @@ struct pane {
     struct ui_state *ui;
     struct area area; /* empty while it has no room */
     bool focused;
-    bool absent; /* not part of its view at present */
+    bool fills_itself; /* f gives it the screen, and not the view's main pane */
+    bool absent;       /* not part of its view at present */
 };
 
 static inline void *pane_create(size_t size, const struct pane_ops *ops, struct ui_state *ui)

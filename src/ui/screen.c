@@ -10,6 +10,7 @@
 
 #include "ui/media/saving.h"
 #include "ui/panes/command_popup.h"
+#include "ui/quit_prompt.h"
 #include <strings.h>
 
 #define SLOW_WORK_SECONDS 0.006
@@ -103,6 +104,8 @@ static void paint(struct screen *s, struct canvas *canvas)
     run_selection_sync(&ui->runs, ui->model, ui->now);
     if (ui->loaded && !was_loaded && ui->settings.runs.baseline && !ui->runs.basis.baseline)
         ui_notify(ui, WARNING, "No baseline: %s", ui->runs.baseline_error.text);
+    if (ui->load->spool && ui->load->spool->has_failed)
+        ui_notify(ui, BAD, "%s", ui->load->spool->error.text);
     saving_announce(&ui->saving_figure, ui);
     nan_alert_sync(&s->nan_alert, ui);
     if (!s->settled)
@@ -117,8 +120,12 @@ static void paint(struct screen *s, struct canvas *canvas)
         ui->popup->area = body;
         ui->popup->ops->draw(ui->popup);
     }
-    const struct hint *const hints = (ui->popup ? ui->popup : view->panes[view->focus])->ops->hints;
-    footer_draw(&foot, ui, hints ? hints : view->panes[view->count - 1]->ops->hints);
+    if (s->asks_to_quit)
+        quit_prompt_draw(body);
+    const struct hint *hints = (ui->popup ? ui->popup : view->panes[view->focus])->ops->hints;
+    for (int i = view->count; !hints && i-- > 0;)
+        hints = view->panes[i]->fills_itself ? NULL : view->panes[i]->ops->hints;
+    footer_draw(&foot, ui, hints);
 }
 
 static void open_tab(struct screen *s, size_t tab)
@@ -152,6 +159,11 @@ static enum screen_command act_in_view(struct screen *s, enum action action)
 {
     if (view_act(&s->views[s->tab], action))
         return SCREEN_CONTINUE;
+    if (action == ACT_CONSOLE || action == ACT_NEXT_ERROR) {
+        s->ui.chosen = action;
+        s->tab = 0;
+        return SCREEN_CONTINUE;
+    }
     /* The table lists the keys that belong to particular views after those that switch views. */
     const struct bytes key = action_key(action);
     if (action > ACT_VIEW_RECORDS)
@@ -224,19 +236,26 @@ enum screen_command screen_handle(struct screen *s, const struct input *input)
     enum screen_command command = SCREEN_CONTINUE;
     if (input->kind == INPUT_QUIT || input->kind == INPUT_RESIZE)
         return input->kind == INPUT_QUIT ? SCREEN_QUIT : SCREEN_CONTINUE;
+    if (s->asks_to_quit && input->kind == INPUT_KEY) {
+        static const enum screen_command commands[] = {
+            [QUIT_AND_CLOSE] = SCREEN_QUIT, [QUIT_AND_PASS_ON] = SCREEN_PASS_ON};
+        s->asks_to_quit = false;
+        return commands[quit_prompt_answer(input)];
+    }
     const size_t tab = s->tab;
     ui->notice_until = 0;
     if (input->kind == INPUT_POINTER)
         point(s, input->pointer);
     else
         command = ui->editing ? type(s, input) : act(s, action_for_key(input->key));
-    if (ui->chosen != ACT_NONE)
+    if (ui->chosen != ACT_NONE && s->tab == tab)
         command = act_as_chosen(s);
     act_everywhere(s, ui->requested);
     ui->requested = ACT_NONE;
     s->touched = s->touched || command != SCREEN_QUIT;
     s->settled = s->settled || ui->runs.selected || s->tab != tab;
-    return command;
+    s->asks_to_quit = command == SCREEN_QUIT && quit_needs_asking(ui);
+    return s->asks_to_quit ? SCREEN_CONTINUE : command;
 }
 
 void screen_paint(struct screen *s, struct canvas *canvas)

@@ -15,9 +15,10 @@ struct screen {
     bool settled;              /* the first choice of run and view has been made, and only the user changes it now */
     bool tab_given, run_given; /* by the settings, so that they are no part of that choice */
     bool touched;              /* the user has done something besides quitting */
+    bool asks_to_quit;
 };
 
-enum screen_command { SCREEN_CONTINUE, SCREEN_QUIT, SCREEN_REFRESH };
+enum screen_command { SCREEN_CONTINUE, SCREEN_QUIT, SCREEN_PASS_ON /* quit, but keep the pipe open */, SCREEN_REFRESH };
 
 void screen_init(struct screen *s, const struct model *model, const struct load_options *load);
 /* Replaces the settings. The screen takes over their maps and lists, and copies their texts. */

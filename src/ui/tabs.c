@@ -17,7 +17,7 @@
 DEFINE_HAS(has_scalars, m->series_of_kind[KIND_SCALAR])
 DEFINE_HAS(has_comparisons, m->series_of_kind[KIND_SCALAR] + m->series_of_kind[KIND_HPARAMS])
 DEFINE_HAS(has_histograms, m->series_of_kind[KIND_HISTOGRAM])
-DEFINE_HAS(has_text, m->series_of_kind[KIND_TEXT] + m->series_of_kind[KIND_CONSOLE])
+DEFINE_HAS(has_text, m->series_of_kind[KIND_TEXT])
 DEFINE_HAS(has_images, m->series_of_kind[KIND_IMAGE] + m->series_of_kind[KIND_AUDIO])
 DEFINE_HAS(has_pr_curves, m->series_of_kind[KIND_PR_CURVE])
 DEFINE_HAS(has_other, m->series_of_kind[KIND_OTHER])

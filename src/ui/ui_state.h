@@ -5,6 +5,8 @@
 #include "query/view_settings.h"
 #include "ui/run_selection.h"
 
+enum console_choice { CONSOLE_IF_URGENT, CONSOLE_SHOWN, CONSOLE_HIDDEN };
+
 struct ui_state {
     const struct model *model;
     const struct load_options *load;
@@ -25,6 +27,7 @@ struct ui_state {
     struct regex_field tag_filter;
     struct field *node_search;
     const struct name *tensor_wanted; /* a scalar tag whose tensor the Graph view is to show next, or NULL */
+    enum console_choice console_choice;
     struct plot_cache plot_cache;
     double smoothing_shown; /* the weight of the chart last drawn, from which the keys go on */
 

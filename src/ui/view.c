@@ -12,6 +12,7 @@ void view_draw(struct view *v, struct area a)
     for (int i = 0; i < v->count; i++) {
         struct pane *const p = v->panes[i];
         p->area = (struct area){.canvas = a.canvas};
+        p->focused = i == v->focus;
         if (p->ops->sync)
             p->ops->sync(p);
     }
@@ -41,7 +42,7 @@ static bool act_on_layout(struct view *v, enum action action)
         v->full = v->full && v->main < 0;
     } else if (action == ACT_FULL || (action == ACT_BACK && v->full)) {
         v->full = !v->full;
-        v->focus = v->full && v->main >= 0 ? v->main : v->focus;
+        v->focus = v->full && v->main >= 0 && !v->panes[v->focus]->fills_itself ? v->main : v->focus;
     } else {
         return false;
     }

@@ -3,7 +3,7 @@
 
 #include "ui/pane.h"
 
-enum { MOST_PANES = 4 };
+enum { MOST_PANES = 5 };
 
 struct view {
     struct pane *panes[MOST_PANES];

@@ -26,7 +26,7 @@ TEST(the_nearest_entry_is_the_one_that_a_scan_finds)
         assert_int_equal(entries_nearest(s, step), best);
     }
     assert_false(entries_advance(s));
-    entries_list(s, 7, COUNT - 7, refs);
+    entries_list(&s->all, 7, COUNT - 7, refs);
     for (size_t i = 7; i < COUNT; i++) {
         const struct entry_ref ref = series_entry(s, i);
         assert_true(entry_ref_equal(&refs[i - 7], &ref) && refs[i - 7].step == steps[i]);

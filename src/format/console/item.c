@@ -82,7 +82,7 @@ static void take_name(const struct draft *d, size_t from, struct item *item)
     const bool is_quoted = item->is_assigned && end > from + 1 && is_one_of(d->text[end - 1], "'\"");
     const uint8_t *const quote = is_quoted ? memrchr(d->text + from, d->text[end - 1], end - 1 - from) : NULL;
     const size_t start = quote ? (size_t)(quote + 1 - d->text) : name_start(d, from, end);
-    item->name = bytes_trim(text_between(d, start, end - (quote != NULL)));
+    item->name = bytes_trim(text_between(d, start + (start < end && d->text[start] == '/'), end - (quote != NULL)));
     /* The unit of the value before, as in "0.5 ms loss 1.2". */
     struct bytes rest = item->name;
     if (from && start == from && word_is_unit(bytes_cut(&rest, ' ')) && (rest.len || !item->is_assigned))

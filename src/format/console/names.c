@@ -11,7 +11,8 @@ static const struct {
 } counters[] = {
     {"globalstep globalsteps globaliter numupdates", {NAME_STEP, COUNTER_GLOBAL}},
     {"step iter iteration itr currentstep currentsteps iternum", {NAME_STEP, COUNTER_STEP}},
-    {"totaltimesteps totalsteps totaltimestep timestepstotal envsteps envstep", {NAME_STEP, COUNTER_TOTAL}},
+    {"totaltimesteps numtimesteps totalsteps totaltimestep timestepstotal envsteps envstep",
+     {NAME_STEP, COUNTER_TOTAL}},
     {"batch batchidx batchid minibatch", {NAME_STEP, COUNTER_BATCH}},
     {"steps iters iterations it update updates timestep timesteps", {NAME_STEP, COUNTER_STEP, true}},
     {"s i t n k tokens samples frames tick", {NAME_STEP, COUNTER_GUESS, true}},
@@ -20,7 +21,7 @@ static const struct {
     {"episode", {NAME_EPISODE}},
     {"episodes round generation gen", {NAME_EPISODE, .must_lead = true}},
     {"fold trial seed run stage task", {NAME_FOLD, .must_lead = true}},
-    {"eta remaining remain timeleft pid vnum port line", {NAME_NOTHING}},
+    {"eta remaining remainingtime timeremaining remain timeleft pid vnum port line", {NAME_NOTHING}},
 };
 
 static struct name_meaning look_up(struct bytes text)

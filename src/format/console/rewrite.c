@@ -146,15 +146,26 @@ bool rewrite_row(struct header_memory *m, struct bytes printed, struct buffer *o
     return is_row;
 }
 
+/* Up to the next upright line. */
+static struct bytes cut_cell(struct bytes *rest)
+{
+    const uint8_t *const edge = rest->len ? memmem(rest->data, rest->len, "│", strlen("│")) : NULL;
+    if (!edge)
+        return bytes_cut(rest, '|');
+    const struct bytes cell = bytes_at(rest->data, (size_t)(edge - rest->data));
+    *rest = bytes_from(*rest, cell.len + strlen("│"));
+    return cell;
+}
+
 void rewrite_pair(struct pair_group *group, struct bytes printed, struct buffer *out)
 {
     struct buffer plain = {0};
     terminal_render(printed, &plain);
     struct bytes rest = message_of(&plain);
-    bytes_cut(&rest, '|');
-    const struct bytes cell = bytes_cut(&rest, '|');
+    cut_cell(&rest);
+    const struct bytes cell = cut_cell(&rest);
     const struct bytes name = bytes_trim(cell);
-    const struct bytes value = bytes_trim(bytes_cut(&rest, '|'));
+    const struct bytes value = bytes_trim(cut_cell(&rest));
     const bool is_indented = bytes_starts(cell, "  ");
     if (!is_indented)
         snprintf(group->name, sizeof group->name, "%.*s", bytes_ends(name, "/") ? (int)name.len : 0, name.data);

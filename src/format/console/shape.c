@@ -56,7 +56,8 @@ static void describe(struct line_shape *s, struct arena *arena, const struct lex
     s->says_done = fixed_regex_matches(&done, message);
     s->introduces_repeat = bytes_ends(message, ":") && text_mentions(message, "best");
     if ((s->sign && s->sign != SIGN_BARE_NAME) || (s->says_done && bytes_has(message, "train_runtime")) ||
-        (line->count && fixed_regex_matches(&aside, s->label)))
+        (s->value_count + s->step.kind + s->epoch.kind &&
+         fixed_regex_matches(&aside, s->has_metric || !s->value_count ? s->label : message)))
         drop_items(s);
     s->phase = s->value_count || s->step.kind || message.len <= LONGEST_HEADING ? s->phase : PHASE_NONE;
     s->origin = hash_mix(hash_bytes(s->label), s->step.kind != COUNTER_NONE);

@@ -174,7 +174,8 @@ bool csv_find_header(struct table_lines *lines, struct cells *cells, struct byte
         layout.separator = choose_separator(cells, line, &s);
         const bool is_log =
             (s.has_step && s.filled > 1) || (!is_comment && (s.has_metric || !isnan(layout.start_time)));
-        if (((s.numbers || is_message(line)) && !s.has_step) || !s.filled ||
+        /* "| step | 100 |" is a row of a table that a job has printed. */
+        if (((s.numbers || is_message(line)) && !s.has_step) || (s.numbers && line.data[0] == '|') || !s.filled ||
             !(is_log || (is_given && !is_comment && s.filled > 1)))
             continue;
         if (s.cells > LIMIT_TABLE_FIELDS)

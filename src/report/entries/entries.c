@@ -13,8 +13,8 @@ static void visit_series(struct entry_reader *reader, struct entry_visit *v, ent
     uint64_t failures = 0;
     for (uint64_t i = 0; i < series_count(s) && !v->stopped; i++) {
         if (i % BATCH == 0)
-            entries_list(s, i, MIN(series_count(s) - i, BATCH), refs);
-        v->ref = s->kind == KIND_CONSOLE ? series_entry(s, i) : refs[i % BATCH];
+            entries_list(&s->all, i, MIN(series_count(s) - i, BATCH), refs);
+        v->ref = refs[i % BATCH];
         struct error err;
         const bool visited = entry_read_value(reader, &v->ref, &v->arena, &v->value, &err) &&
                              (visitor(v, &err) || entry_blame(&v->ref, &err));

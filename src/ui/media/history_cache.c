@@ -76,7 +76,7 @@ static void read_on(struct cached_history *h, struct pool *pool, const struct se
     r->task.release = release;
     r->count = MIN(end - from, CLAMP(from - h->first, FIRST_BATCH, LARGEST_BATCH));
     r->refs = xcalloc(r->count, sizeof *r->refs);
-    entries_list(s, from, r->count, r->refs);
+    entries_list(&s->all, from, r->count, r->refs);
     chain_mark_move(&r->mark, &s->all, from + r->count);
     if (valid)
         r->history = histogram_history_copy(&h->history);

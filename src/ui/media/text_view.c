@@ -80,9 +80,7 @@ static struct entry_ref entry_to_compare(const struct text_view *v)
     const struct run *const run = v->base ? model_run(v->viewer.pane.ui->model, v->base) : NULL;
     const struct series *const s = run ? run_series(run, t->series->tag, t->series->kind) : NULL;
     if (s == t->series)
-        return t->index ? series_entries(s, t->index - 1, LIMIT_CONSOLE_ENTRIES) : (struct entry_ref){0};
-    if (s && s->kind == KIND_CONSOLE)
-        return series_entries(s, series_count(s) - 1, LIMIT_CONSOLE_ENTRIES);
+        return t->index ? series_entry(s, t->index - 1) : (struct entry_ref){0};
     return s ? timeline_entry_of(t, s) : (struct entry_ref){0};
 }
 
@@ -129,11 +127,6 @@ static void adopt_page(struct text_view *v, const struct cached_entry *p, int he
         v->doc.list = before.list;
         v->doc.shift = before.shift;
     }
-    /* Console output is read from its end, and followed while that is in sight. */
-    if (v->viewer.timeline.series->kind == KIND_CONSOLE &&
-        (v->shown_tag != p->tag ||
-         (before.lines.at != v->doc.lines.at && before.list.cursor + (size_t)height >= before.lines.len)))
-        v->doc.list.cursor = v->doc.lines.len - MIN(v->doc.lines.len, (size_t)height);
     const bool new_search = v->shown_tag != p->tag || v->shown_pattern != p->key.pattern;
     v->match = v->match < v->doc.found.len ? v->match : 0;
     v->shown_tag = p->tag;
@@ -164,10 +157,8 @@ static void draw(struct pane *pane)
         return;
     if (!v->search.field.error.text[0])
         v->pattern = v->search.regex ? name_intern(buffer_bytes(&v->search.field.text)) : NULL;
-    const struct entry_key key = {.other = entry_to_compare(v),
-                                  .size = (size_t)inside.width,
-                                  .plain = v->plain || v->viewer.timeline.series->kind == KIND_CONSOLE,
-                                  .pattern = v->pattern};
+    const struct entry_key key = {
+        .other = entry_to_compare(v), .size = (size_t)inside.width, .plain = v->plain, .pattern = v->pattern};
     const struct cached_entry *const p = viewer_current(&v->viewer, key);
     pen_puts(&title, PLAIN, v->base ? "· diff " : v->plain ? "· as written " : "");
     if (cached_entry_explain_absence(p, inside))
@@ -283,7 +274,7 @@ void text_view_build(struct view *view, struct ui_state *ui)
                                             {viewer_sync, draw, act, point, hints},
                                             {decode, release_page},
                                             KIND_TEXT,
-                                            KIND_CONSOLE,
+                                            KIND_TEXT,
                                             "text"};
     struct text_view *const v = viewer_build(view, ui, &type);
     regex_field_init(&v->search, "Text");

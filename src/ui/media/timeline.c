@@ -96,8 +96,7 @@ static struct timeline_parts parts_of(const struct timeline *t)
     struct area row = area_part(t->row, 1, 0, t->row.width - 2, 1);
     const int digits = MAX(digits_of(series_last(t->series).step), digits_of(t->ref.step));
     const int count_width = (int)strlen(human_grouped(series_count(t->series)).text);
-    struct timeline_parts parts = {.step =
-                                       area_take_left(&row, t->series->kind == KIND_CONSOLE ? 0 : STEP_WORD + digits)};
+    struct timeline_parts parts = {.step = area_take_left(&row, STEP_WORD + digits)};
     const int position_width = POSITION_WORDS + 2 * count_width;
     parts.time = area_take_right(&row, row.width >= position_width + TIME_WIDTH + 2 * SHORTEST_TRACK ? TIME_WIDTH : 0);
     parts.position = area_take_right(&row, position_width);

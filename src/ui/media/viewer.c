@@ -1,5 +1,4 @@
 #include "ui/media/viewer.h"
-#include "base/limits.h"
 
 void *viewer_build(struct view *v, struct ui_state *ui, const struct viewer_type *type)
 {
@@ -35,7 +34,7 @@ bool viewer_start_drawing(struct viewer *v, struct area *inside, struct area *ti
 
 const struct cached_entry *viewer_current(struct viewer *v, struct entry_key key)
 {
-    key.ref = series_entries(v->timeline.series, v->timeline.index, LIMIT_CONSOLE_ENTRIES);
+    key.ref = series_entry(v->timeline.series, v->timeline.index);
     const struct cached_entry *const p = entry_cache_get(&v->cache, v->tags->selected, &key);
     timeline_draw(&v->timeline, p ? &p->key.ref : &key.ref);
     return p;

@@ -63,6 +63,11 @@ static void write_progress(struct doc *doc, const struct ui_state *ui, const str
     const double rate = run_steps_per_second(run);
     doc_label(doc, FACT_COLUMN, "state");
     doc_puts(doc, PLAIN, run_state_name(run_state(run, ui->now)));
+    if (run->facts.cause) {
+        doc_label(doc, FACT_COLUMN, "cause");
+        doc_puts(doc, BAD, failure_cause_name(run->facts.cause));
+        write_name(doc, "detail", run->facts.detail);
+    }
     doc_label(doc, FACT_COLUMN, "step");
     doc_puts(doc, PLAIN, run->has_steps ? human_exact(number_i64(run->last_step)).text : "?");
     if (progress.planned_steps)

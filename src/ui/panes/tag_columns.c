@@ -98,7 +98,7 @@ static void write_extreme(struct area value, struct area step, const struct seri
 
 static void write_entries(struct area row, const struct ui_state *ui, const struct series *s)
 {
-    pen_right(&row, COUNT_WIDTH, PLAIN, s->kind == KIND_CONSOLE ? "-" : human_count(series_last(s).step).text);
+    pen_right(&row, COUNT_WIDTH, PLAIN, human_count(series_last(s).step).text);
     pen_right(&row, COUNT_WIDTH, PLAIN, human_grouped(series_count(s)).text);
     const char *const kind = s->kind == KIND_AUDIO ? "audio" : s->plugin ? s->plugin->text : "no plugin";
     if (s->kind == KIND_AUDIO || s->kind == KIND_OTHER)

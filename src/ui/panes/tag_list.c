@@ -265,6 +265,7 @@ struct tag_list *tag_list_create(struct ui_state *ui, enum series_kind first_kin
         {ACT_SEARCH, "search"},
         {ACT_NEXT_PANE, "pane"},
         {ACT_PREVIOUS_RUN, "run", ACT_NEXT_RUN},
+        {ACT_CONSOLE, "console"},
         {ACT_SMOOTH_MORE, "smooth", ACT_SMOOTH_LESS},
         {ACT_LOG_Y, "log"},
         {ACT_GRID, "grid"},

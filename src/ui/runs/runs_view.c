@@ -1,15 +1,17 @@
 #include "ui/runs/runs_view.h"
 
+#include "ui/console/console_pane.h"
 #include "ui/panes/run_card.h"
 #include "ui/runs/table.h"
 
-enum { TABLE, CHART, EFFECTS, PANES };
+enum { TABLE, CHART, EFFECTS, CONSOLE, PANES };
 enum { TABLE_FRAME_ROWS = 4, LEAST_CHART_ROWS = 8, SHORT_SCREEN = 18, EFFECTS_WIDTH = 64 };
 
 /* The chart has two fifths of the height, and whatever the table does not need. */
 static void arrange(struct view *v, struct area a)
 {
     const struct table *const t = (const struct table *)v->panes[TABLE];
+    console_pane_place(v->panes[CONSOLE], &a, true);
     const int wanted = (int)CLAMP(t->rows.rows.len, 1, INT16_MAX) + TABLE_FRAME_ROWS;
     const bool keeps_room = a.height >= SHORT_SCREEN || v->focus != TABLE || t->settings->effects;
     const int left = MAX(a.height - wanted, keeps_room ? a.height * 2 / 5 : 0);
@@ -29,14 +31,15 @@ static bool act(struct view *v, enum action action)
     struct ui_state *const ui = v->panes[TABLE]->ui;
     if (action == ACT_STYLE)
         ui->settings.table.effects = !ui->settings.table.effects;
-    return action == ACT_STYLE || chart_settings_act(ui, action) || run_card_act(ui, action);
+    return action == ACT_STYLE || console_pane_summon(v, CONSOLE, action) || chart_settings_act(ui, action) ||
+           run_card_act(ui, action);
 }
 
 void runs_view_build(struct view *v, struct ui_state *ui)
 {
     struct table *const t = table_create(ui);
     struct pane *const chart = chart_pane_create(ui, &t->subject);
-    *v = (struct view){.panes = {&t->pane, chart, effects_pane_create(t, chart)},
+    *v = (struct view){.panes = {&t->pane, chart, effects_pane_create(t, chart), console_pane_create(ui, chart)},
                        .count = PANES,
                        .main = -1,
                        .arrange = arrange,

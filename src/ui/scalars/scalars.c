@@ -1,9 +1,10 @@
 #include "ui/scalars/scalars.h"
 
+#include "ui/console/console_pane.h"
 #include "ui/panes/run_card.h"
 #include "ui/panes/run_tree.h"
 
-enum { GRID = BROWSER_PANES };
+enum { GRID = BROWSER_PANES, CONSOLE };
 
 enum { WIDE_SCREEN = 100, NARROW_SCREEN = 60, SHORT_SCREEN = 14 };
 
@@ -39,6 +40,8 @@ static void arrange(struct view *v, struct area a)
         show_grid(v, v->panes[GRID]->absent);
         v->panes[GRID]->ops->sync(v->panes[GRID]);
     }
+    const struct model *const model = v->panes[GRID]->ui->model;
+    console_pane_place(v->panes[CONSOLE], &a, model->series_of_kind[KIND_SCALAR] || model->runs.len > 1);
     if (v->panes[GRID]->absent) {
         arrange_chart(v, a);
         return;
@@ -78,8 +81,8 @@ static bool act(struct view *v, enum action action)
         show_grid(v, !in_grid);
         return true;
     }
-    return chart_settings_act(v->panes[GRID]->ui, action) || run_card_act(v->panes[GRID]->ui, action) ||
-           act_on_tag(v, action) || browser_act(v, action);
+    return console_pane_summon(v, CONSOLE, action) || chart_settings_act(v->panes[GRID]->ui, action) ||
+           run_card_act(v->panes[GRID]->ui, action) || act_on_tag(v, action) || browser_act(v, action);
 }
 
 void scalars_build(struct view *v, struct ui_state *ui)
@@ -89,6 +92,7 @@ void scalars_build(struct view *v, struct ui_state *ui)
     *subject = (struct chart_subject){.tags = tags};
     browser_build(v, tags, chart_pane_create(ui, subject));
     v->panes[v->count++] = grid_pane_create(tags, v->panes[BROWSER_BODY]);
+    v->panes[v->count++] = console_pane_create(ui, v->panes[BROWSER_BODY]);
     v->arrange = arrange;
     v->act = act;
     show_grid(v, false);

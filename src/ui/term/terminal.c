@@ -141,6 +141,16 @@ bool terminal_open(enum pixel_mode pixels, struct error *err)
     return true;
 }
 
+void terminal_take_interrupt_as_key(void)
+{
+    struct termios modes;
+    if (tcgetattr(STDIN_FILENO, &modes) != 0)
+        return;
+    modes.c_cc[VINTR] = _POSIX_VDISABLE;
+    tcsetattr(STDIN_FILENO, TCSANOW, &modes);
+    def_prog_mode();
+}
+
 void terminal_close(void)
 {
     buffer_repeat(&outgoing, FOCUS_REPORTS_OFF, watches_focus);

@@ -11,6 +11,8 @@
 enum { TERMINAL_FDS = 2 };
 
 bool terminal_open(enum pixel_mode pixels, struct error *err);
+/* Ctrl-C would otherwise signal the whole pipeline, and so the job that feeds us. */
+void terminal_take_interrupt_as_key(void);
 void terminal_close(void);
 
 /* What to poll, so as to know when terminal_read has something. */

@@ -1,0 +1,15 @@
+/* Finding one's way in what a job printed. A console is a strand, since each file is read by itself. Main thread only.
+ */
+#pragma once
+
+#include "model/model.h"
+
+/* The first of the run's consoles, which are linked by `next`; NULL if it has none. */
+const struct strand *run_consoles(const struct run *run);
+/* The one that holds its failure, or else its curves, or else the last. */
+const struct strand *run_main_console(const struct run *run);
+
+/* The first entry that was printed at a point of the console's run, or NO_POINT if the console cannot tell. */
+uint64_t console_entry_at(const struct strand *console, struct point point);
+/* The step of the run at which an entry was printed. False if that is not known. */
+bool console_step_at(const struct strand *console, uint64_t entry, int64_t *step);
