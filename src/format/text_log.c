@@ -105,7 +105,8 @@ static void read_range(const struct log_range *range, struct source *source, str
     const bool may_be_unwanted = range->refused_sources & (SOURCE_BIT(SOURCE_JSON) | SOURCE_BIT(SOURCE_CSV));
     const bool is_other = holds_log(out) ? log_name_may_be_console(path_base(range->path->text)) &&
                                                has_message(out, source) && is_console(range, source)
-                                         : out->start == 0 && out->state.len && console_log_may_be(range, source) &&
+                                         : out->start == 0 && console_log_may_be(range, source) &&
+                                               (out->state.len || is_console(range, source)) &&
                                                !(may_be_unwanted && is_table(range, source));
     if (is_other)
         read_as_console(range, source, out);

@@ -36,7 +36,7 @@ struct target {
     X(kernels) X(evaluator) X(feeds) \
     X(layer_list) \
     X(differences) \
-    X(text_logs) \
+    X(text_logs) X(console) \
     X(wandb)
 // clang-format on
 

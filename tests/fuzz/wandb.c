@@ -4,6 +4,7 @@
 #include "format/wandb/frame.h"
 #include "format/wandb/wandb_log.h"
 #include "fuzz/fuzz.h"
+#include "query/entries.h"
 
 enum { SEPARATOR = 0xFE };
 
@@ -12,7 +13,8 @@ static void read_console(const struct model *m, struct source *source)
     enum { MOST_READ = 20 };
     const struct series *const s = m->runs.len ? run_series(m->runs.at[0], name_of("console"), KIND_CONSOLE) : NULL;
     for (uint64_t i = 0; s && i < MIN(series_count(s), MOST_READ); i++) {
-        const struct entry_ref ref = series_entries(s, i, 1 + i % 3);
+        struct entry_ref ref;
+        entries_list(&s->all, i, 1, &ref);
         struct arena arena = {0};
         struct logged_value value;
         struct error err;

@@ -114,7 +114,7 @@ TEST(columns_of_one_name_stay_apart)
 TEST(other_text_under_a_usual_name_is_no_run)
 {
     assert_reads("results.csv", "id,age\n1,30\n2,40\n", "");
-    assert_reads("training.log", "Epoch 1, loss 0.5\nEpoch 2, loss 0.4\n", "");
+    assert_reads("training.log", "Loading the data, step by step\nReady, after 2 s\n", "");
     assert_reads("metrics.json", "{\"accuracy\": 0.9}\n", "");
     assert_reads("config.yaml", "lr: 1\n", "");
 }

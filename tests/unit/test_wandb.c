@@ -7,6 +7,7 @@
 #include "load/fetch/entry_reader.h"
 #include "model/declared.h"
 #include "model/run_relations.h"
+#include "query/entries.h"
 #include "query/runs/metric.h"
 #include "support/brief.h"
 #include "support/files.h"
@@ -226,8 +227,10 @@ TEST(a_metrics_own_declaration_comes_before_the_longest_pattern)
     load_end(l);
 }
 
-static void assert_text(struct entry_ref ref, const char *expected)
+static void assert_text(const struct series *s, uint64_t index, const char *expected)
 {
+    struct entry_ref ref;
+    entries_list(&s->all, index, 1, &ref);
     struct entry_reader reader = {0};
     struct arena arena = {0};
     struct logged_value value;
@@ -250,11 +253,21 @@ TEST(console_fragments_are_joined_as_a_terminal_shows_them)
     struct loaded *const l = load_file(&file);
     const struct series *const s = find_series(l, ".", "console", KIND_CONSOLE);
     assert_int_equal(series_count(s), 3);
-    assert_text(series_entry(s, 0), "hello");
-    assert_text(series_entry(s, 1), " 99% done");
-    assert_text(series_entry(s, 2), "abc");
-    assert_text(series_entries(s, 2, 2), " 99% done\nabc");
-    assert_text(series_entries(s, 2, 100), "hello\n 99% done\nabc");
+    assert_text(s, 0, "hello");
+    assert_text(s, 1, " 99% done");
+    assert_text(s, 2, "abc");
+    load_end(l);
+}
+
+TEST(the_console_says_why_a_run_failed)
+{
+    struct buffer file = {0};
+    wandb_log(&file, "output { text: 'Traceback (most recent call last):\\n  File \"a.py\", line 1, in f\\nMemory' }");
+    wandb_log(&file, "output { text: 'Error\\n' }");
+    wandb_log(&file, "exit { code: 1 }");
+    struct loaded *const l = load_file(&file);
+    assert_int_equal(l->model.runs.at[0]->facts.cause, CAUSE_OUT_OF_MEMORY);
+    assert_string_equal(l->model.runs.at[0]->facts.detail->text, "MemoryError");
     load_end(l);
 }
 
@@ -273,7 +286,7 @@ TEST(what_is_past_a_limit_costs_only_itself)
     assert_contains(damage->at[1].cause->text, "limit of 512 bytes");
     assert_contains(damage->at[2].cause->text, "malformed");
     assert_tags(l, KIND_SCALAR, "loss=1");
-    assert_text(series_entries(find_series(l, ".", "console", KIND_CONSOLE), 1, 100), "near");
+    assert_text(find_series(l, ".", "console", KIND_CONSOLE), 1, "near");
     load_end(l);
 }
 

@@ -3,9 +3,10 @@
 #include "base/hash.h"
 #include "format/console/names.h"
 
+#include <math.h>
 #include <stdio.h>
 
-enum { ESTABLISHED = 3 };
+enum { ESTABLISHED = 2 };
 
 static struct curve *find(const struct curves *c, uint64_t key)
 {
@@ -42,6 +43,11 @@ static void make_room(struct curves *c)
             c->list.at[kept++] = c->list.at[i];
     c->list.len = kept;
     curves_index(c);
+}
+
+static enum phase phase_of(const struct sighting *s, const struct value_field *field)
+{
+    return field->phase || field->names_phase ? field->phase : s->phase;
 }
 
 static uint64_t key_of(const struct value_field *field, enum phase phase)
@@ -138,7 +144,7 @@ static struct curve *curve_of_writer(struct curves *c, const struct curve *first
 
 static struct curve *curve_for(struct curves *c, const struct sighting *s, const struct value_field *field)
 {
-    const enum phase phase = field->phase || field->names_phase ? field->phase : s->phase;
+    const enum phase phase = phase_of(s, field);
     struct curve *curve = find(c, key_of(field, phase));
     if (!curve) {
         if (c->list.len == LIMIT_CONSOLE_TAGS && !c->is_full)
@@ -167,12 +173,15 @@ static inline void emit(struct curves *c, struct curve *curve)
 const struct curve *curves_add(struct curves *c, const struct sighting *s, const struct value_field *field,
                                double value)
 {
+    /* Evaluations print nan for what they could not measure. */
+    if (!isfinite(value) && !metric_is_loss(field->name) && !find(c, key_of(field, phase_of(s, field))))
+        return NULL;
     struct curve *const curve = curve_for(c, s, field);
     if (!curve)
         return NULL;
     value = field->scale == curve->scale ? value : value * field->scale / curve->scale;
-    const bool is_stale = field->is_sticky && s->shape->is_frame && curve->seen_at + 1 == s->number &&
-                          curve->step >= 0 && load_u64(&value) == load_u64(&curve->value);
+    const bool is_stale = field->is_sticky && curve->seen_at + 1 == s->number && curve->step >= 0 &&
+                          load_u64(&value) == load_u64(&curve->value);
     curve->seen_at = s->number;
     if (is_stale)
         return curve;
@@ -181,7 +190,7 @@ const struct curve *curves_add(struct curves *c, const struct sighting *s, const
         curve->points += curve->points < ESTABLISHED;
     }
     curve->same_origin += curve->same_origin < ESTABLISHED && curve->step != s->place.step;
-    curve->stands_alone = field->is_metric && s->place.how != PLACED_BY_GUESS;
+    curve->stands_alone = field->is_metric && (s->place.how != PLACED_BY_GUESS || (field->phase && s->place.step));
     curve->step = s->place.step;
     curve->time = s->time;
     curve->value = value;

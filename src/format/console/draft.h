@@ -13,6 +13,7 @@ struct draft {
     size_t len;
     size_t body;            /* where the message starts, after a logger's prefix */
     const number_ref *refs; /* for each place in the text, the first number at or after it */
+    bool is_tqdm;
 };
 
 /* Finds the time stamp and the writer, and blanks them with the rest of a logger's or a launcher's prefix. */

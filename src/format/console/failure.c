@@ -62,7 +62,8 @@ static void take_exception(struct failure_watch *w, struct failure_line line)
     const enum traceback_top top = line.has_rank && w->top == TOP_SCRIPT ? TOP_OTHER : MAX(w->top, TOP_FUNCTION);
     if (!w->is_harmless)
         take_report(w, (struct report){line, failure_weight_of(line.text), top});
-    w->lines_left = 0;
+    w->unfinished -= w->unfinished > 0;
+    w->lines_left = w->unfinished ? TRACEBACK_LINES - FRAME_LINES : 0;
     w->is_chained = false;
 }
 
@@ -81,6 +82,7 @@ static void start_traceback(struct failure_watch *w, enum failure_sign sign)
     const bool is_announced = w->lines_left && !w->top;
     w->is_chained = sign == SIGN_CHAIN || (is_announced && w->is_chained);
     w->is_harmless = sign == SIGN_HARMLESS_NEXT || ((is_announced || w->is_chained) && w->is_harmless);
+    w->unfinished = MIN((w->lines_left ? w->unfinished : 0) + (sign == SIGN_TRACEBACK), TRACEBACK_LINES);
     w->top = TOP_UNSEEN;
     w->lines_left = TRACEBACK_LINES;
 }
@@ -111,7 +113,7 @@ void failure_take_line(struct failure_watch *w, struct bytes printed)
     failure_skip_line(w);
     if (line.sign)
         take_sign(w, line);
-    if (line.sign && is_part_of_error && !w->is_of_training)
+    if (line.sign && (is_part_of_error || w->lines_left) && !w->is_of_training)
         w->is_of_training = line.sign == SIGN_SCHEDULER || failure_mentions_training(buffer_bytes(&plain));
     buffer_free(&plain);
 }

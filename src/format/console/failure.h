@@ -15,6 +15,7 @@ enum traceback_top {
 struct failure_watch {
     /* The traceback being read. */
     int lines_left; /* in which its exception must come; 0 if there is none */
+    int unfinished; /* how many have begun, as several ranks print theirs at once */
     enum traceback_top top;
     bool is_harmless, is_chained;
 

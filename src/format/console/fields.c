@@ -71,9 +71,9 @@ static void add_value(struct sorter *s, const struct item *item, struct bytes na
         v.is_real = true;
     }
     v.phase = v.phase == PHASE_TRAINING ? PHASE_NONE : v.phase;
-    v.is_sticky = own > PHASE_TRAINING || bytes_ends(name, "_epoch");
+    v.is_sticky = s->draft->is_tqdm && (own > PHASE_TRAINING || bytes_ends(name, "_epoch"));
     const uint64_t key = hash_mix(v.key, v.phase);
-    if (!name.len || name.len > LIMIT_CONSOLE_NAME_BYTES || map_get(&s->keys, key) ||
+    if (!name.len || bytes_ends(name, "/") || name.len > LIMIT_CONSOLE_NAME_BYTES || map_get(&s->keys, key) ||
         memchr(name.data, DRAFT_BLANK, name.len))
         return;
     v.name = arena_copy(s->draft->arena, name);
@@ -100,6 +100,8 @@ static bool take_counter(struct sorter *s, const struct item *item, struct name_
         if (is_length && meaning.kind != COUNTER_GLOBAL && meaning.kind != COUNTER_TOTAL)
             return false;
         offer_step(s, counter);
+        if (phase_in_name(meaning.word) > PHASE_TRAINING) /* eval_step */
+            shape->phase = s->phase = phase_in_name(meaning.word);
     } else if (meaning.role == NAME_FOLD) {
         shape->fold = counter;
     } else if (!shape->epoch.kind) {

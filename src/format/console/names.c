@@ -21,7 +21,7 @@ static const struct {
     {"episode", {NAME_EPISODE}},
     {"episodes round generation gen", {NAME_EPISODE, .must_lead = true}},
     {"fold trial seed run stage task", {NAME_FOLD, .must_lead = true}},
-    {"eta remaining remainingtime timeremaining remain timeleft pid vnum port line", {NAME_NOTHING}},
+    {"eta remaining remainingtime timeremaining remain timeleft pid vnum port line repeated", {NAME_NOTHING}},
 };
 
 static struct name_meaning look_up(struct bytes text)
@@ -77,11 +77,12 @@ struct name_meaning name_meaning(struct bytes name)
 bool name_is_metric(struct bytes name)
 {
     if (text_mentions(name, "weight scale coef factor lambda best thresh smooth") ||
-        words_include(name, "alpha beta gamma eps ratio decay margin patience freq interval size num"))
+        words_include(name, "alpha beta gamma eps ratio decay margin patience freq interval size num target"))
         return false;
     return metric_is_known(name) || phase_of_word(name) ||
-           words_include(name, "error err score return returns rew map map50 ap l1 l2 r2 wer cer top1 top5 acc1 acc5 "
-                               "prec precision recall elbo kl cost bpc bpb trl tel");
+           words_include(
+               name, "error err score return returns rew map map50 ap ap50 ap75 l1 l2 r2 wer cer top1 top5 acc1 acc5 "
+                     "prec precision recall elbo kl cost bpc bpb trl tel");
 }
 
 enum phase phase_in_words(struct bytes text)

@@ -32,7 +32,8 @@ static struct fixed_regex pieces = {
     "|\\b(?i:(?:local_|global_)?rank)(?:[ =]|: ?)#(?:/#)?)"
     "|^([a-z][\\w.-]*\\d):(?= +[^ #~])"
     "|\\b(INFO|DEBUG|WARNING|WARN|ERROR|CRITICAL|SUCCESS|Info(?=\\]))\\b"
-    "|(\\b[\\w./-]+\\.(?:py|cc|cpp):#(?::\\w+)?|\\b\\w+[.:][\\w.<>]+:#(?=\\]|, rank| - [A-Z{])|\\[repeated #x "
+    "|(\\b[\\w./-]+\\.(?:py|cc|cpp):#(?::\\w+)?|\\b\\w+[.:][\\w.<>]+:#(?=\\]|, rank| - [A-Z{])|(?<=\\x01) "
+    "\\w+\\.[\\w.]+\\]|\\[repeated #x "
     "across.*)"};
 
 static number_ref ref_at(const struct draft *d, const uint8_t *at)

@@ -31,7 +31,8 @@ static void take_rewritten(struct console_reader *r, struct buffer *text, enum l
 static void release_message(struct console_reader *r)
 {
     const struct line_shape *const s = lex_other(r, buffer_bytes(&r->held));
-    struct step_tracker *const t = &r->writers.at[r->writer].steps;
+    struct step_tracker *const t = &r->writers.at[r->state.writer].steps;
+    r->tracked = r->state.writer;
     buffer_truncate(&r->held, 0);
     r->state.held = HELD_NOTHING;
     values_take(r, s, r->other_line, steps_place_at(t, s, r->other_line, counter_step(&t->bar)), FROM_LOG);
@@ -48,11 +49,12 @@ void reader_release(struct console_reader *r)
  * If the output is buffered, the messages come later and in bursts, but still in order. */
 static bool take_message(struct console_reader *r, const struct line_shape *s, struct bytes text)
 {
-    struct step_tracker *const t = &r->writers.at[r->writer].steps;
+    struct step_tracker *const t = &r->writers.at[r->state.writer].steps;
     if (r->state.lessons.numbers_lines || t->axis == AXIS_STEPS || !line_has_loose_epoch(s, r->line))
         return false;
     if (r->awaited.len) {
         const int64_t step = r->awaited.at[0];
+        r->tracked = r->state.writer;
         memmove(r->awaited.at, r->awaited.at + 1, --r->awaited.len * sizeof *r->awaited.at);
         values_take(r, s, r->line, steps_place_at(t, s, r->line, step), FROM_LOG);
         return true;
@@ -68,7 +70,7 @@ static bool take_message(struct console_reader *r, const struct line_shape *s, s
 static void take_empty_bar(struct console_reader *r, const struct line_shape *s)
 {
     struct console_state *const state = &r->state;
-    struct step_tracker *const t = &r->writers.at[r->writer].steps;
+    struct step_tracker *const t = &r->writers.at[r->state.writer].steps;
     const int64_t before = counter_step(&t->bar);
     if (!steps_take_bar(t, s, r->line))
         return;
@@ -88,6 +90,7 @@ static void take_heading(struct console_reader *r, const struct line_shape *s)
     struct console_state *const state = &r->state;
     const bool has_counter = s->step.kind || s->epoch.kind || s->fold.kind;
     const bool has_moved = has_counter && steps_take_heading(values_tracker(r, s), s, r->line);
+    state->phase_key = s->phase ? 0 : state->phase_key;
     state->phase_lines_left = s->phase ? BLOCK_GAP_LINES : MAX(state->phase_lines_left - 1, 0);
     state->phase = s->phase || has_moved || s->is_frame || !state->phase_lines_left ? s->phase : state->phase;
     if (s->is_frame)
@@ -103,12 +106,12 @@ static bool choose_writer(struct console_reader *r, struct bytes prefix, number_
 {
     const double number = line_number(r->line, ref);
     const uint64_t key = prefix.len ? hash_mix(hash_bytes(prefix), load_u64(&number)) : 0;
-    for (r->writer = 0; r->writer < r->writers.len; r->writer++)
-        if (r->writers.at[r->writer].key == key)
+    for (r->state.writer = 0; r->state.writer < r->writers.len; r->state.writer++)
+        if (r->writers.at[r->state.writer].key == key)
             return true;
     if (r->writers.len == LIMIT_CONSOLE_WRITERS) {
         r->state.has_extra_writers = true;
-        r->writer = 0;
+        r->state.writer = 0;
         return false;
     }
     const int len = (int)MIN(prefix.len, LIMIT_CONSOLE_NAME_BYTES);
@@ -132,7 +135,7 @@ static void take_values(struct console_reader *r, const struct line_shape *s, st
     /* Many ranks print while a job starts, and only those that go on to count are writers. */
     const bool counts = s->has_metric || s->is_frame ||
                         ((s->step.kind > COUNTER_BAR || s->epoch.kind) && (s->value_count || !s->label.len));
-    r->writer = r->state.leader;
+    r->state.writer = r->state.last_counted;
     if (counts && !choose_writer(r, s->writer, s->writer_number))
         return;
     if (!s->value_count)
@@ -188,7 +191,7 @@ static void take_segment(struct console_reader *r, const struct line_shape *s, s
     if (s->kind == LINE_BLANK) {
         state->is_bar_cleared =
             state->is_bar_cleared || (text.len >= NARROWEST_BAR && !r->line->is_nested && text.data[0] == ' ' &&
-                                      r->writers.at[r->writer].steps.bar.kind);
+                                      r->writers.at[r->state.writer].steps.bar.kind);
         return;
     }
     if (!s->is_frame)

@@ -40,9 +40,12 @@ struct console_state {
     bool is_in_long_line;
     int64_t step;         /* of the latest metric */
     size_t leader;        /* its writer */
+    size_t writer;        /* of the latest line */
+    size_t last_counted;  /* the last writer to print a counter */
     int block_lines_left; /* of other text, before values no longer belong to the last counter */
     enum phase phase;     /* announced for the lines that follow */
     int phase_lines_left;
+    uint64_t phase_key; /* the first name since the announcement */
     bool has_metric, has_training_metric, is_done;
     bool has_rank_labels;
     bool skips_next;     /* it repeats an earlier line */
@@ -63,7 +66,7 @@ struct console_reader {
     double modified;
     bool has_learned; /* the read must stop, and start again with state.lessons */
     double time;      /* of the line being taken; NaN if it has none */
-    size_t writer;
+    size_t tracked;   /* the writer whose steps it goes by */
     struct shape_cache shapes;
     struct buffer rewritten;
     struct lexed_line *line, *other_line;

@@ -20,16 +20,36 @@ static struct fixed_regex done = {"(?i)^[^'\"(]*?(?:\\b(?:training (?:is |has "
 /* What a job says of its checkpoints repeats values and counters from other times. */
 static struct fixed_regex aside = {"(?i)\\b(?:sav(?:e|ed|ing)|loaded|resum|restor|best\\b|checkpoint)"};
 
-#define BAR "(?::? +#%.*)?"
+static struct fixed_regex settings = {"Namespace\\(|(?:[=:] ?(?:True|False|true|false|None)\\b.*?){3}"};
+
 #define EDGE "[|^]"
 
 /* The groups are in the order of enum line_kind, from LINE_BLANK. */
 static struct fixed_regex kinds = {
     "^[\\x01:]*(?:( *)"
     "|([-=*+_|^:. \\t]+)"
-    "|((?=.*(?:[^ ]  +[^ ]|[\\t|^,]))(?=.*(?:(?i:epoch|step|iter|loss|acc)|AP))[^#~]+?" BAR ")"
-    "|([ \\t|^]*(?:[a-z]+:?[ \\t|^]+)?(?:[#~][#~/:%A-Za-z]*+[ \\t|^,]*+){2,}(?:[A-Za-z]+[ |^]*)?" BAR ")"
+    "|((?=.*(?:[^ ]  +[^ ]|[\\t|^,]))(?=.*(?:(?i:epoch|step|iter|loss|acc)|AP))[^#~]+?)"
+    "|([ \\t|^]*(?:[a-z]+:?[ \\t|^]+)?(?:[#~][#~/:%A-Za-z]*+[ \\t|^,]*+){2,}(?:[A-Za-z]+[ |^]*)?)"
     "|( *" EDGE " +[A-Za-z][^|^]*" EDGE "[^|^]*" EDGE " *))$"};
+
+/* A bar goes by its description. */
+static enum line_kind kind_of(struct bytes message, bool is_frame)
+{
+    const uint8_t *const bar = is_frame ? memmem(message.data, message.len, "#%", strlen("#%")) : NULL;
+    message.len = bar ? (size_t)(bar - message.data) : message.len;
+    const enum line_kind kind = (enum line_kind)fixed_regex_find(&kinds, message, &(struct bytes){0});
+    return !is_frame || (bar && (kind == LINE_HEADER || kind == LINE_NUMBERS)) ? kind : LINE_TEXT;
+}
+
+static bool is_no_progress(const struct line_shape *s, struct bytes text)
+{
+    if (!s->value_count && !s->step.kind && !s->epoch.kind)
+        return false;
+    /* HuggingFace's last dict has the mean loss of the whole run. */
+    return (s->sign && s->sign != SIGN_BARE_NAME) || (s->says_done && bytes_has(text, "train_runtime")) ||
+           fixed_regex_matches(&settings, text) ||
+           fixed_regex_matches(&aside, s->has_metric || !s->value_count ? s->label : text);
+}
 
 static void drop_items(struct line_shape *s)
 {
@@ -47,17 +67,17 @@ static void describe(struct line_shape *s, struct arena *arena, const struct lex
     for (size_t i = 0; i < line->len; i++)
         refs[i + 1] = (number_ref)(refs[i] + skeleton_is_number(d.text[i]));
     d.refs = refs;
+    d.is_tqdm = line->is_tqdm;
     s->is_frame = line->is_tqdm || (line->count && fixed_regex_matches(&frame, s->skeleton));
     draft_take_prefix(&d);
     draft_take_fields(&d);
     const uint8_t *const blank = memrchr(d.text, DRAFT_BLANK, d.len);
     const struct bytes message = bytes_from(bytes_at(d.text, d.len), blank ? (size_t)(blank - d.text) : 0);
-    s->kind = (enum line_kind)fixed_regex_find(&kinds, message, &(struct bytes){0});
-    s->says_done = fixed_regex_matches(&done, message);
+    s->kind = kind_of(message, s->is_frame);
+    s->kind = s->kind <= LINE_RULE && (s->value_count || s->step.kind || s->epoch.kind) ? LINE_TEXT : s->kind;
+    s->says_done = fixed_regex_matches(&done, bytes_at(d.text, d.len));
     s->introduces_repeat = bytes_ends(message, ":") && text_mentions(message, "best");
-    if ((s->sign && s->sign != SIGN_BARE_NAME) || (s->says_done && bytes_has(message, "train_runtime")) ||
-        (s->value_count + s->step.kind + s->epoch.kind &&
-         fixed_regex_matches(&aside, s->has_metric || !s->value_count ? s->label : message)))
+    if (is_no_progress(s, bytes_at(d.text, d.len)))
         drop_items(s);
     s->phase = s->value_count || s->step.kind || message.len <= LONGEST_HEADING ? s->phase : PHASE_NONE;
     s->origin = hash_mix(hash_bytes(s->label), s->step.kind != COUNTER_NONE);

@@ -226,7 +226,9 @@ struct place steps_place(struct step_tracker *t, const struct line_shape *s, con
         t->heading = has_epoch && !t->heading ? AXIS_EPOCHS : t->heading;
         return place_by_step(t, s, line);
     }
-    if (has_epoch && t->axis < AXIS_EPOCHS && s->has_metric && !s->phase)
+    const bool has_steps = t->axis == AXIS_STEPS &&
+                           (t->counters[t->main].stride || t->counters[t->main].base || t->counters[t->main].total);
+    if (has_epoch && !has_steps && s->has_metric && !s->phase)
         t->axis = AXIS_EPOCHS;
     if (t->axis >= AXIS_EPOCHS || (!t->axis && t->heading))
         return borrow(t, s, has_epoch ? PLACED_BY_ITSELF : PLACED_BY_OTHERS);

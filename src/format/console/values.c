@@ -2,9 +2,11 @@
 
 struct step_tracker *values_tracker(struct console_reader *r, const struct line_shape *s)
 {
-    struct step_tracker *const own = &r->writers.at[r->writer].steps;
     const bool has_counter = !s->phase && (s->step.kind || s->epoch.kind);
-    return has_counter || steps_has_begun(own) ? own : &r->writers.at[r->state.leader].steps;
+    const bool has_own = has_counter || (r->state.writer && steps_has_begun(&r->writers.at[r->state.writer].steps));
+    r->tracked = has_own ? r->state.writer : r->state.last_counted;
+    r->state.last_counted = has_counter && (!s->is_frame || s->value_count) ? r->state.writer : r->state.last_counted;
+    return &r->writers.at[r->tracked].steps;
 }
 
 void values_accept_log(struct console_reader *r)
@@ -54,18 +56,34 @@ static void note_progress(struct console_reader *r, const struct sighting *s, co
     const bool is_training = !s->shape->phase && !s->phase;
     if (state->failure.weight && s->place.step != state->step) {
         struct log_facts facts = {0};
-        steps_report(values_tracker(r, s->shape), &facts);
+        steps_report(&r->writers.at[r->tracked].steps, &facts);
         failure_take_progress(
             &state->failure,
             (struct progress_line){line->len + 4 * line->count,
-                                   is_training && s->place.step < state->step && r->writer == state->leader,
+                                   is_training && s->place.step < state->step && r->tracked == state->leader,
                                    s->shape->is_frame || s->shape->stamp.form, s->shape->is_frame,
                                    facts.planned_steps && s->place.step >= facts.planned_steps - 1});
     }
     state->is_done = state->is_done && (!is_training || s->place.step == state->step);
-    state->leader = steps_has_begun(&r->writers.at[r->writer].steps) ? r->writer : state->leader;
+    state->leader = r->tracked;
     state->step = s->place.step;
     state->has_metric = true;
+}
+
+/* A phase that a line announces holds for the next few, but not for a name that comes round again. */
+static void update_phase(struct console_state *state, const struct line_shape *s, struct place place)
+{
+    if (place.how == PLACED_ASIDE) {
+        state->phase = s->phase ? s->phase : state->phase;
+        state->phase_lines_left = BLOCK_GAP_LINES;
+        state->phase_key = 0;
+    } else if (s->step.kind || s->epoch.kind || !state->phase_lines_left || state->phase_key == s->values[0].key) {
+        state->phase = PHASE_NONE;
+        state->phase_lines_left = 0;
+    } else {
+        state->phase_lines_left--;
+        state->phase_key = state->phase_key ? state->phase_key : s->values[0].key;
+    }
 }
 
 void values_take(struct console_reader *r, const struct line_shape *s, const struct lexed_line *line,
@@ -78,16 +96,16 @@ void values_take(struct console_reader *r, const struct line_shape *s, const str
         return;
     const bool has_counter = s->step.kind || s->epoch.kind;
     const bool is_in_block = state->block_lines_left > 0 || source != FROM_LOG;
-    state->phase = has_counter && place.how != PLACED_ASIDE ? PHASE_NONE : state->phase;
+    update_phase(state, s, place);
     state->has_training_metric = state->has_training_metric || (s->has_metric && !s->phase && !state->phase);
     const struct sighting sighting = {
         s,
         place,
         !s->stamp.form && !has_counter && is_in_block && state->clock.last > 0 ? state->clock.last : r->time,
         ++state->value_lines,
-        (uint8_t)r->writer,
+        (uint8_t)r->state.writer,
         state->phase,
-        r->writers.at[r->writer].steps.epoch.is_known,
+        r->writers.at[r->tracked].steps.epoch.is_known,
         state->has_training_metric};
     if (s->has_metric || !state->has_metric) {
         const bool had_metric = state->has_metric;

@@ -12,7 +12,7 @@ enum line_source {
     FROM_PATTERN, /* the user has said that they are wanted */
 };
 
-/* The tracker of the line's writer, or the leader's if the line has no counter and its writer has printed none. */
+/* The tracker of the line's writer, or for a line with no counter, that of the last writer to print one. */
 struct step_tracker *values_tracker(struct console_reader *r, const struct line_shape *s);
 void values_take(struct console_reader *r, const struct line_shape *s, const struct lexed_line *line,
                  struct place place, enum line_source source);
