@@ -19,6 +19,8 @@ void bench_keys_tenfold(const struct bench *b);
 void bench_follow(const struct bench *b);
 void bench_text_logs(const struct bench *b);
 void bench_text_logs_tenfold(const struct bench *b);
+void bench_console(const struct bench *b);
+void bench_console_tenfold(const struct bench *b);
 void bench_wandb(const struct bench *b);
 void bench_wandb_tenfold(const struct bench *b);
 void bench_mount(const struct bench *b);

@@ -17,6 +17,7 @@ static const struct benchmark {
     {"load", bench_load, true, "load four workloads (2.5 GB on disk), beside cat and the peer"},
     {"export", bench_export, true, "print ten million points as CSV"},
     {"text-logs", bench_text_logs, true, "load ten million values of CSV and of JSON lines, and skip data sets"},
+    {"console", bench_console, true, "load console logs of a million lines, beside a regex loop in Python"},
     {"wandb", bench_wandb, true, "load a W&B file of 1 GB, beside wandb's own reader"},
     {"keys", bench_keys, true, "the first frame, and from a key to its frame"},
     {"follow", bench_follow, true, "watch 5,000 runs of which 10 are live"},
@@ -31,6 +32,7 @@ static const struct benchmark {
     {"tenfold", bench_load_tenfold, false, "load 100 million points (5.6 GB more on disk); only when named"},
     {"tenfold-keys", bench_keys_tenfold, false, "keys on those 100 million points; only when named"},
     {"tenfold-text-logs", bench_text_logs_tenfold, false, "text-logs at ten times the size (8 GB); only when named"},
+    {"tenfold-console", bench_console_tenfold, false, "console at ten times the size (3 GB); only when named"},
     {"tenfold-wandb", bench_wandb_tenfold, false, "load a W&B file of 10 GB; only when named"},
 };
 
@@ -41,7 +43,7 @@ static _Noreturn void usage(void)
         fprintf(stderr, "  %-20s %s\n", benchmarks[i].name, benchmarks[i].about);
     fputs("\n  TFTOP_BENCH_DIR      where generated data is kept (default bench-data)\n"
           "  TFTOP_BENCH_PEER     the server binary of tensorboard-data-server (default server, on PATH)\n"
-          "  TFTOP_BENCH_PYTHON   a Python that has wandb (default python3)\n"
+          "  TFTOP_BENCH_PYTHON   Python, with wandb for that benchmark (default python3)\n"
           "  TFTOP_BENCH_REPEATS  how many timings each median is taken from (default 3)\n",
           stderr);
     exit(2);

@@ -28,13 +28,22 @@ static bool starts_with(const uint8_t *text, struct bytes listed)
 
 int word_position(struct bytes word, const char *list)
 {
-    struct bytes rest = bytes_of(list);
-    for (int position = 0; rest.len; position++) {
-        const struct bytes listed = bytes_cut(&rest, ' ');
-        if (listed.len == word.len && starts_with(word.data, listed))
-            return position;
+    char lower[64];
+    if (!word.len || word.len >= sizeof lower)
+        return -1;
+    for (size_t i = 0; i < word.len; i++) {
+        if (word.data[i] <= ' ')
+            return -1;
+        lower[i] = (char)(word.data[i] | ((uint8_t)(word.data[i] - 'A') < 26) << 5);
     }
-    return -1;
+    lower[word.len] = '\0';
+    const char *found = strstr(list, lower);
+    while (found && ((found > list && found[-1] != ' ') || (found[word.len] && found[word.len] != ' ')))
+        found = strstr(found + 1, lower);
+    int position = found ? 0 : -1;
+    for (; found && list < found; list++)
+        position += *list == ' ';
+    return position;
 }
 
 bool words_include(struct bytes text, const char *list)

@@ -138,7 +138,7 @@ __attribute__((always_inline)) static inline void builder_add(struct block_build
         b->first_step = step;
         b->first_time = wall_time;
     } else {
-        if (step <= last_step || !(wall_time >= last_time))
+        if (step <= last_step || !(wall_time >= last_time || load_u64(&wall_time) == load_u64(&last_time)))
             b->irregular = true;
         const uint64_t advance = (uint64_t)step - (uint64_t)last_step;
         uint8_t *time_at = deltas + 1;

@@ -4,6 +4,7 @@
 #include "base/text.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
+#include <assert.h>
 #include <pcre2.h>
 #include <utf8proc.h>
 
@@ -29,14 +30,12 @@ static bool has_capital(struct bytes pattern)
     return false;
 }
 
-struct regex *regex_compile(struct bytes pattern, struct error *err)
+static struct regex *compile(struct bytes pattern, uint32_t flags, struct error *err)
 {
     enum { FIRST_STACK = 32 << 10, LARGEST_STACK = 8 << 20, HEAP_KIB = 64 << 10 };
     int failure;
     PCRE2_SIZE offset;
-    const uint32_t flags = PCRE2_UTF | PCRE2_MATCH_INVALID_UTF | PCRE2_NEVER_BACKSLASH_C | PCRE2_DUPNAMES;
-    pcre2_code *const code = pcre2_compile(
-        pattern.data, pattern.len, flags | (has_capital(pattern) ? 0 : PCRE2_CASELESS), &failure, &offset, NULL);
+    pcre2_code *const code = pcre2_compile(pattern.data, pattern.len, flags, &failure, &offset, NULL);
     if (!code) {
         PCRE2_UCHAR reason[200];
         pcre2_get_error_message(failure, reason, sizeof reason);
@@ -56,6 +55,19 @@ struct regex *regex_compile(struct bytes pattern, struct error *err)
     pcre2_set_heap_limit(re->limits, HEAP_KIB);
     re->shared_limits = pcre2_match_context_copy(re->limits);
     pcre2_jit_stack_assign(re->limits, NULL, re->stack);
+    return re;
+}
+
+struct regex *regex_compile(struct bytes pattern, struct error *err)
+{
+    const uint32_t flags = PCRE2_UTF | PCRE2_MATCH_INVALID_UTF | PCRE2_NEVER_BACKSLASH_C | PCRE2_DUPNAMES;
+    return compile(pattern, flags | (has_capital(pattern) ? 0 : PCRE2_CASELESS), err);
+}
+
+struct regex *regex_compile_for_bytes(const char *pattern)
+{
+    struct regex *const re = compile(bytes_of(pattern), 0, &(struct error){0});
+    assert(re);
     return re;
 }
 

@@ -13,6 +13,8 @@ struct span {
 
 /* NULL, with the reason, if the pattern is wrong. */
 struct regex *regex_compile(struct bytes pattern, struct error *err);
+/* For one of our own, which must be right. It is case-sensitive, and faster for knowing nothing of UTF-8. */
+struct regex *regex_compile_for_bytes(const char *pattern);
 void regex_free(struct regex *re);
 /* A NULL regex matches everything. */
 bool regex_matches(struct regex *re, struct bytes text);

@@ -145,12 +145,14 @@ static struct curve *curve_of_writer(struct curves *c, const struct curve *first
 static struct curve *curve_for(struct curves *c, const struct sighting *s, const struct value_field *field)
 {
     const enum phase phase = phase_of(s, field);
-    struct curve *curve = find(c, key_of(field, phase));
+    const bool is_known = *field->curve < c->list.len && c->list.at[*field->curve].key == key_of(field, phase);
+    struct curve *curve = is_known ? &c->list.at[*field->curve] : find(c, key_of(field, phase));
     if (!curve) {
         if (c->list.len == LIMIT_CONSOLE_TAGS && !c->is_full)
             make_room(c);
         return c->is_full ? NULL : create(c, key_of(field, phase), s, field, bytes_of(prefix_for(c, s, field, phase)));
     }
+    *field->curve = (uint32_t)(curve - c->list.at);
     if (curve->writer != s->writer)
         curve = curve_of_writer(c, curve, s);
     const bool is_same_line =
@@ -158,7 +160,7 @@ static struct curve *curve_for(struct curves *c, const struct sighting *s, const
     return curve && !is_same_line ? resolve_clash(c, curve, s, field, phase) : curve;
 }
 
-static inline void emit(struct curves *c, struct curve *curve)
+__attribute__((always_inline)) static inline void emit(struct curves *c, struct curve *curve)
 {
     struct batch_stream **const stream = &c->streams.at[curve - c->list.at];
     if (c->is_muted)

@@ -110,7 +110,7 @@ void failure_take_line(struct failure_watch *w, struct bytes printed)
     const struct failure_line line =
         failure_sign_in(bytes_at(plain.at, plain.len - bytes_ends(buffer_bytes(&plain), "\n")));
     const bool is_part_of_error = w->lines_left || (line.sign >= SIGN_SCHEDULER && line.sign <= SIGN_CRASH);
-    failure_skip_line(w);
+    w->lines_left -= w->lines_left > 0;
     if (line.sign)
         take_sign(w, line);
     if (line.sign && (is_part_of_error || w->lines_left) && !w->is_of_training)

@@ -30,13 +30,8 @@ struct failure_watch {
     bool is_of_training; /* some error has shown that this is the output of a training job */
 };
 
-/* For each line with a sign; `printed` is as it stands in the log. */
+/* For each line that has a sign or is within a traceback; `printed` is as it stands in the log. */
 void failure_take_line(struct failure_watch *w, struct bytes printed);
-/* For each line without. */
-static inline void failure_skip_line(struct failure_watch *w)
-{
-    w->lines_left -= w->lines_left > 0;
-}
 
 struct progress_line {
     size_t len;

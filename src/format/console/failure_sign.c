@@ -43,6 +43,11 @@ static struct fixed_regex weights = {
     "|(NCCL|Dist(?:Backend|Network|Store)Error|gloo|Connection (?:closed|reset) by|BrokenPipeError|SignalException"
     "|DataLoader worker \\(pid)"};
 
+/* Every sign but a bare name holds one of these, and most lines hold none. */
+static struct fixed_regex hints = {
+    "[Ee]rror|xception|Traceback|Interrupt|File \"|\\.py:|\\*\\*\\* |oom.kill|exit|mpirun|" SIGNAL
+    "|death|Watchdog|what\\(|can't open|HYDRA"};
+
 static struct fixed_regex training = {
     "train|torch|tensorflow|keras|jax|flax|cuda|nccl|transformers|lightning|deepspeed|sklearn|xgboost|lightgbm"};
 
@@ -55,6 +60,11 @@ struct failure_line failure_sign_in(struct bytes line)
         (enum failure_sign)fixed_regex_find(&signs, bytes_from(line, found.has_rank ? prefix.len : 0), &found.text);
     found.text = bytes_trim(found.text);
     return found;
+}
+
+enum failure_sign failure_sign_of(struct bytes line)
+{
+    return fixed_regex_matches(&hints, line) ? failure_sign_in(line).sign : SIGN_NONE;
 }
 
 enum failure_cause failure_cause_in(struct bytes text)

@@ -27,6 +27,8 @@ struct failure_line {
 
 /* `line` is as a terminal shows it. */
 struct failure_line failure_sign_in(struct bytes line);
+/* The same, but faster for missing SIGN_BARE_NAME, which matters only within a traceback. */
+enum failure_sign failure_sign_of(struct bytes line);
 
 /* Where to look when jumping to the next error. */
 static inline bool failure_sign_is_error(enum failure_sign sign)

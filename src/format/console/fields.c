@@ -24,8 +24,10 @@ static void end_label(struct sorter *s, const uint8_t *end)
     const uint8_t *const start = s->draft->text + s->draft->body;
     struct buffer label = {0};
     struct bytes text = bytes_at(start, s->has_label || end < start ? 0 : (size_t)(end - start));
-    for (struct bytes word; label.len < LIMIT_CONSOLE_NAME_BYTES && (word = word_next(&text)).len;)
-        buffer_printf(&label, "%s%.*s", label.len ? " " : "", (int)word.len, word.data);
+    for (struct bytes word; label.len < LIMIT_CONSOLE_NAME_BYTES && (word = word_next(&text)).len;) {
+        buffer_repeat(&label, " ", label.len > 0);
+        buffer_add(&label, word);
+    }
     if (!s->has_label) {
         s->shape->label = arena_copy(s->draft->arena, buffer_bytes(&label));
         s->shape->phase = s->phase;
@@ -76,6 +78,7 @@ static void add_value(struct sorter *s, const struct item *item, struct bytes na
     if (!name.len || bytes_ends(name, "/") || name.len > LIMIT_CONSOLE_NAME_BYTES || map_get(&s->keys, key) ||
         memchr(name.data, DRAFT_BLANK, name.len))
         return;
+    v.curve = ARENA_NEW(s->draft->arena, uint32_t, 1);
     v.name = arena_copy(s->draft->arena, name);
     map_put(&s->keys, key, s);
     VEC_PUSH(&s->values, v);
@@ -100,8 +103,8 @@ static bool take_counter(struct sorter *s, const struct item *item, struct name_
         if (is_length && meaning.kind != COUNTER_GLOBAL && meaning.kind != COUNTER_TOTAL)
             return false;
         offer_step(s, counter);
-        if (phase_in_name(meaning.word) > PHASE_TRAINING) /* eval_step */
-            shape->phase = s->phase = phase_in_name(meaning.word);
+        if (phase_in_name(item->name) > PHASE_TRAINING) /* eval_step */
+            shape->phase = s->phase = phase_in_name(item->name);
     } else if (meaning.role == NAME_FOLD) {
         shape->fold = counter;
     } else if (!shape->epoch.kind) {

@@ -1,14 +1,11 @@
 #include "format/console/fixed_regex.h"
 
-#include <assert.h>
-
 int fixed_regex_find(struct fixed_regex *re, struct bytes text, struct bytes *found)
 {
     enum { MOST_GROUPS = 20 };
     struct regex *compiled = re->compiled;
     if (!compiled) {
-        struct regex *const own = regex_compile(bytes_of(re->source), &(struct error){0});
-        assert(own);
+        struct regex *const own = regex_compile_for_bytes(re->source);
         if (atomic_compare_exchange_strong(&re->compiled, &compiled, own))
             compiled = own;
         else

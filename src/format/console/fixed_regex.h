@@ -1,4 +1,4 @@
-/* The console reader's own regular expressions, in which each named group is one kind of match. Any thread. */
+/* The console reader's own regular expressions, in which each group is one kind of match. Any thread. */
 #pragma once
 
 #include "text/regex.h"

@@ -1,26 +1,21 @@
 #include "format/console/lexer.h"
 
 #include "base/alloc.h"
-#include "base/decimal.h"
 #include "base/hash.h"
+#include "format/console/printed_number.h"
 #include "format/console/terminal_text.h"
 
 #include <math.h>
 
-enum { MOST_CONTROLS = 3, EXACT_DIGITS = 15, EXACT_POWERS = 22, SYMBOL_START = 0xE2, EMOJI_START = 0xF0 };
+enum { MOST_CONTROLS = 3, SYMBOL_START = 0xE2, EMOJI_START = 0xF0 };
 
 struct lexer {
-    const uint8_t *at, *end;
+    const uint8_t *start, *at, *end;
     uint8_t *out;
     struct lexed_line *line;
     int brackets; /* open ones, counted from the start of a bar's times */
     int controls;
 };
-
-static inline bool is_digit(uint8_t c)
-{
-    return (uint8_t)(c - '0') < 10;
-}
 
 static inline bool is_letter(uint8_t c)
 {
@@ -52,24 +47,12 @@ static inline bool has_put(const struct lexer *l, const char *text)
 static inline void put_number(struct lexer *l, double value, bool is_real)
 {
     if (l->line->count == LIMIT_CONSOLE_NUMBERS) {
+        l->line->is_unusual = true;
         l->at = l->end;
         return;
     }
     l->line->numbers[l->line->count++] = value;
     *l->out++ = is_real ? SKELETON_REAL : SKELETON_INTEGER;
-}
-
-static inline const uint8_t *take_digits(const struct lexer *l, const uint8_t *at, uint64_t *number)
-{
-    for (; at < l->end && is_digit(*at); at++)
-        *number = *number * 10 + (uint8_t)(*at - '0');
-    return at;
-}
-
-static bool starts_thousands(const struct lexer *l, const uint8_t *at)
-{
-    return l->end - at > 3 && at[0] == ',' && is_digit(at[1]) && is_digit(at[2]) && is_digit(at[3]) &&
-           !is_digit(peek(l, at + 4));
 }
 
 /* As in "top 5 accuracy" and "lr(1e-4):". */
@@ -79,57 +62,21 @@ static inline bool is_in_name(const struct lexer *l, const uint8_t *end)
                               : last_put(l) == ' ' && (has_put(l, "top ") || has_put(l, " the "));
 }
 
-static double scaled(uint64_t digits, int power)
-{
-    static const double tens[EXACT_POWERS + 1] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                                  1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
-                                                  1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
-    return power < 0 ? (double)(int64_t)digits / tens[-power] : (double)(int64_t)digits * tens[power];
-}
-
-static const uint8_t *take_exponent(const struct lexer *l, const uint8_t *at, int *power)
-{
-    enum { BEYOND_ANY = 1000 };
-    const uint8_t sign = peek(l, at + 1);
-    const uint8_t *const first = at + 1 + (sign == '-' || sign == '+');
-    uint64_t exponent = 0;
-    const uint8_t *const end = take_digits(l, MIN(first, l->end), &exponent);
-    if (end <= first)
-        return at;
-    *power += (int)MIN(exponent, BEYOND_ANY) * (sign == '-' ? -1 : 1);
-    return end;
-}
-
 /* l->at is at its first digit. */
 static inline void take_number(struct lexer *l, bool is_negative)
 {
     const uint8_t *const first = l->at;
-    uint64_t digits = 0;
-    const uint8_t *at = take_digits(l, first, &digits);
-    /* Python's logging puts a comma before the milliseconds. */
-    const bool has_comma = peek(l, at) == ',' && is_digit(peek(l, at + 1));
-    const bool is_seconds = has_comma && has_put(l, "#:#:");
-    if (has_comma && !is_seconds && at - first <= 3 && *first != '0')
-        while (starts_thousands(l, at))
-            at = take_digits(l, at + 1, &digits);
-    const uint8_t *const point = at;
-    if ((is_seconds || peek(l, at) == '.') && is_digit(peek(l, at + 1)))
-        at = take_digits(l, at + 1, &digits);
-    int power = at > point ? (int)(point + 1 - at) : 0;
-    const bool is_short = at - first <= EXACT_DIGITS;
-    if ((peek(l, at) | 0x20U) == 'e')
-        at = take_exponent(l, at, &power);
-    l->at = at;
-    if (is_in_name(l, at)) {
-        l->out = mempcpy(l->out, first, (size_t)(at - first));
+    const bool is_seconds = has_put(l, "#:#:");
+    const struct printed_number n = read_number(first, l->end, is_seconds);
+    l->at = n.end;
+    if (is_in_name(l, n.end)) {
+        l->out = mempcpy(l->out, first, (size_t)(n.end - first));
         return;
     }
-    double value = 0;
-    if (is_short && abs(power) <= EXACT_POWERS)
-        value = scaled(digits, power);
-    else if (!decimal_parse(bytes_at(first, (size_t)(at - first)), &value))
-        value = (double)digits * pow(10, power); /* it has commas */
-    put_number(l, is_negative ? -value : value, at > point);
+    if (l->line->count < LIMIT_CONSOLE_NUMBERS)
+        l->line->slots[l->line->count] = (struct number_slot){
+            (uint32_t)(first - l->start), (uint32_t)(n.end - l->start), (uint8_t)n.form, is_negative, is_seconds};
+    put_number(l, is_negative ? -n.value : n.value, n.form & (FORM_HAS_POINT | FORM_HAS_EXPONENT));
 }
 
 /* Takes nan or inf, if that is the next word. Megatron counts the "number of nan iterations". */
@@ -143,6 +90,7 @@ static bool take_nonfinite(struct lexer *l, const uint8_t *at, bool is_negative)
     if (!(is_nan || bytes_is_any_case(word, "inf") || bytes_is_any_case(word, "infinity")) || has_put(l, "of "))
         return false;
     l->at = at + len;
+    l->line->is_unusual = true;
     put_number(l, is_nan ? NAN : is_negative ? -INFINITY : INFINITY, true);
     return true;
 }
@@ -151,7 +99,7 @@ static bool take_nonfinite(struct lexer *l, const uint8_t *at, bool is_negative)
 static bool starts_glued_count(const struct lexer *l, const uint8_t *at)
 {
     return (has_put(l, "epoch") || has_put(l, "step") || has_put(l, "iter")) &&
-           !is_letter(peek(l, take_digits(l, at, &(uint64_t){0})));
+           !is_letter(peek(l, read_digits(at, l->end, &(uint64_t){0})));
 }
 
 /* Digits after a letter are part of the word, as in Acc@1 and mAP50-95. */
@@ -300,9 +248,9 @@ static inline bool take_other(struct lexer *l, uint8_t c)
 
 size_t lex_line(struct bytes line, struct lexed_line *out)
 {
-    struct lexer l = {line.data, line.data + line.len, out->skeleton, out};
+    struct lexer l = {line.data, line.data, line.data + line.len, out->skeleton, out};
     out->count = 0;
-    out->is_tqdm = out->is_nested = false;
+    out->is_tqdm = out->is_nested = out->is_unusual = false;
     while (l.at < l.end) {
         const uint8_t c = *l.at;
         if (c == ' ')
@@ -321,4 +269,60 @@ size_t lex_line(struct bytes line, struct lexed_line *out)
     memset(l.out, 0, sizeof(uint64_t));
     out->hash = hash_bytes(bytes_at(out->skeleton, (out->len / sizeof(uint64_t) + 1) * sizeof(uint64_t)));
     return out->is_junk ? line.len : (size_t)(l.at - line.data);
+}
+
+void template_record(struct line_template *t, struct bytes text, const struct lexed_line *line, struct arena *arena)
+{
+    const size_t size = line->count * sizeof *line->slots + text.len;
+    if (line->is_unusual)
+        return;
+    if (size > t->capacity) {
+        t->capacity = 2 * size;
+        t->slots = arena_alloc(arena, t->capacity);
+    }
+    *t = (struct line_template){
+        t->slots,      t->capacity,    line->count, line->len, bytes_at(t->slots + line->count, text.len),
+        line->is_tqdm, line->is_nested};
+    if (size)
+        memcpy(mempcpy(t->slots, line->slots, line->count * sizeof *line->slots), text.data, text.len);
+}
+
+/* The pieces are too short for a call to pay. */
+static inline bool is_same_text(const uint8_t *a, const uint8_t *b, size_t len)
+{
+    if (len < sizeof(uint32_t))
+        return !len || (a[0] == b[0] && a[len / 2] == b[len / 2] && a[len - 1] == b[len - 1]);
+    if (len < sizeof(uint64_t))
+        return load_u32(a) == load_u32(b) &&
+               load_u32(a + len - sizeof(uint32_t)) == load_u32(b + len - sizeof(uint32_t));
+    for (; len > sizeof(uint64_t); a += sizeof(uint64_t), b += sizeof(uint64_t), len -= sizeof(uint64_t))
+        if (load_u64(a) != load_u64(b))
+            return false;
+    return load_u64(a + len - sizeof(uint64_t)) == load_u64(b + len - sizeof(uint64_t));
+}
+
+bool template_match(const struct line_template *t, struct bytes text, struct lexed_line *out)
+{
+    const uint8_t *at = text.data;
+    const uint8_t *const end = text.data + text.len;
+    size_t done = 0;
+    for (size_t i = 0; i < t->count; i++) {
+        const struct number_slot slot = t->slots[i];
+        const size_t len = slot.start - done;
+        if ((size_t)(end - at) <= len || !is_same_text(at, t->text.data + done, len) || !is_digit(at[len]))
+            return false;
+        const struct printed_number n = read_number(at + len, end, slot.is_seconds);
+        if (n.form != slot.form)
+            return false;
+        out->numbers[i] = slot.is_negative ? -n.value : n.value;
+        at = n.end;
+        done = slot.end;
+    }
+    out->count = t->count;
+    out->len = t->skeleton_len;
+    out->is_tqdm = t->is_tqdm;
+    out->is_nested = t->is_nested;
+    out->is_junk = false;
+    return t->text.len && (size_t)(end - at) == t->text.len - done &&
+           is_same_text(at, t->text.data + done, t->text.len - done);
 }

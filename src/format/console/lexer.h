@@ -2,7 +2,7 @@
  * have the same skeleton, so its meaning is worked out only once; see shape.h. */
 #pragma once
 
-#include "base/bytes.h"
+#include "base/arena.h"
 #include "base/limits.h"
 
 /* What stands for them in a skeleton. The same characters in the line itself become spaces. */
@@ -12,13 +12,22 @@ enum {
     SKELETON_SYMBOLS = '^', /* bars, rules, arrows and emoji */
 };
 
+/* Where a number stands in a line, and how it is written. */
+struct number_slot {
+    uint32_t start, end;
+    uint8_t form;
+    bool is_negative, is_seconds;
+};
+
 /* A skeleton has no escape sequences, and no more than two spaces or rule characters in a row. */
 struct lexed_line {
     size_t len, count;
     uint64_t hash;
-    bool is_tqdm;   /* it ends with a bar's times and postfix, in brackets */
-    bool is_nested; /* it moves the cursor up, as a bar under another does */
-    bool is_junk;   /* binary data */
+    bool is_tqdm;    /* it ends with a bar's times and postfix, in brackets */
+    bool is_nested;  /* it moves the cursor up, as a bar under another does */
+    bool is_junk;    /* binary data */
+    bool is_unusual; /* `slots` does not describe all its numbers */
+    struct number_slot slots[LIMIT_CONSOLE_NUMBERS];
     double numbers[LIMIT_CONSOLE_NUMBERS];
     uint8_t skeleton[LIMIT_CONSOLE_LINE_BYTES + 2 * sizeof(uint64_t)];
 };
@@ -26,6 +35,19 @@ struct lexed_line {
 /* `line` has no line end, and is within LIMIT_CONSOLE_LINE_BYTES. Returns how much of it was taken: a message that is
  * glued to a bar is left for the next call. */
 size_t lex_line(struct bytes line, struct lexed_line *out);
+
+/* A line that has been lexed, to read others that differ only in their digits several times as fast. A zeroed one
+ * matches nothing. */
+struct line_template {
+    struct number_slot *slots;
+    size_t capacity, count, skeleton_len;
+    struct bytes text;
+    bool is_tqdm, is_nested;
+};
+
+void template_record(struct line_template *t, struct bytes text, const struct lexed_line *line, struct arena *arena);
+/* If all of the text matches, gives what lex_line would, but for the skeleton, its hash and the slots. */
+bool template_match(const struct line_template *t, struct bytes text, struct lexed_line *out);
 
 static inline bool skeleton_is_number(uint8_t c)
 {

@@ -33,8 +33,7 @@ static struct fixed_regex pieces = {
     "|^([a-z][\\w.-]*\\d):(?= +[^ #~])"
     "|\\b(INFO|DEBUG|WARNING|WARN|ERROR|CRITICAL|SUCCESS|Info(?=\\]))\\b"
     "|(\\b[\\w./-]+\\.(?:py|cc|cpp):#(?::\\w+)?|\\b\\w+[.:][\\w.<>]+:#(?=\\]|, rank| - [A-Z{])|(?<=\\x01) "
-    "\\w+\\.[\\w.]+\\]|\\[repeated #x "
-    "across.*)"};
+    "\\w+\\.[\\w.]+\\])"};
 
 static number_ref ref_at(const struct draft *d, const uint8_t *at)
 {

@@ -10,8 +10,10 @@ enum { NARROWEST_BAR = 20 };
 
 static const struct line_shape *lex_other(struct console_reader *r, struct bytes text)
 {
-    lex_line(bytes_at(text.data, MIN(text.len, LIMIT_CONSOLE_LINE_BYTES)), r->other_line);
-    return shape_of(&r->shapes, r->other_line, bytes_of(""));
+    static const struct line_shape nothing;
+    text.len = MIN(text.len, LIMIT_CONSOLE_LINE_BYTES);
+    const struct line_shape *const s = shape_read(&r->shapes, &text, r->other_line);
+    return s ? s : &nothing;
 }
 
 static void place_values(struct console_reader *r, const struct line_shape *s, const struct lexed_line *line,
@@ -35,7 +37,8 @@ static void release_message(struct console_reader *r)
     r->tracked = r->state.writer;
     buffer_truncate(&r->held, 0);
     r->state.held = HELD_NOTHING;
-    values_take(r, s, r->other_line, steps_place_at(t, s, r->other_line, counter_step(&t->bar)), FROM_LOG);
+    if (s->value_count)
+        values_take(r, s, r->other_line, steps_place_at(t, s, r->other_line, counter_step(&t->bar)), FROM_LOG);
     r->state.entry.step = r->state.step;
 }
 
@@ -158,7 +161,6 @@ static bool take_as_table(struct console_reader *r, const struct line_shape *s, 
     if (s->kind == LINE_HEADER || (s->kind == LINE_PAIR && !r->line->count)) {
         rewrite_offer_header(&state->header, text);
     } else if (s->kind == LINE_NUMBERS) {
-        buffer_truncate(&r->rewritten, 0);
         if (!rewrite_row(&state->header, text, &r->rewritten))
             return false;
         take_rewritten(r, &r->rewritten, FROM_TABLE);
@@ -184,10 +186,8 @@ static void take_segment(struct console_reader *r, const struct line_shape *s, s
     struct console_state *const state = &r->state;
     if (s->stamp.form)
         r->time = clock_read(&state->clock, &s->stamp, r->line, r->modified - state->lessons.stamp_lead);
-    if (s->sign)
+    if (s->sign || (state->failure.lines_left && s->kind != LINE_BLANK))
         take_sign(r, text);
-    else if (s->kind != LINE_BLANK)
-        failure_skip_line(&state->failure);
     if (s->kind == LINE_BLANK) {
         state->is_bar_cleared =
             state->is_bar_cleared || (text.len >= NARROWEST_BAR && !r->line->is_nested && text.data[0] == ' ' &&
@@ -198,10 +198,10 @@ static void take_segment(struct console_reader *r, const struct line_shape *s, s
         reader_release(r);
     const bool is_skipped = state->skips_next;
     state->skips_next = s->introduces_repeat;
-    buffer_truncate(&r->rewritten, 0);
-    if (rewrite_has_pattern() && rewrite_by_pattern(text, &r->rewritten)) {
+    if (r->has_pattern && rewrite_by_pattern(text, &r->rewritten)) {
         if (choose_writer(r, s->writer, s->writer_number))
             take_rewritten(r, &r->rewritten, FROM_PATTERN);
+        buffer_truncate(&r->rewritten, 0);
     } else if (!take_as_table(r, s, text) && !is_skipped) {
         take_values(r, s, text);
     }
@@ -219,11 +219,12 @@ bool reader_take_line(struct console_reader *r, struct bytes text)
     r->time = NAN;
     shape_cache_trim(&r->shapes);
     while (text.len) {
-        const struct bytes segment = bytes_at(text.data, lex_line(text, r->line));
-        if (r->line->is_junk)
+        struct bytes segment = text;
+        const struct line_shape *const s = shape_read(&r->shapes, &segment, r->line);
+        if (!s)
             return false;
         is_empty = is_empty && !r->line->len;
-        take_segment(r, shape_of(&r->shapes, r->line, segment), segment);
+        take_segment(r, s, segment);
         text = bytes_from(text, segment.len);
     }
     return is_empty;
@@ -231,8 +232,9 @@ bool reader_take_line(struct console_reader *r, struct bytes text)
 
 bool reader_line_is_whole(struct console_reader *r, struct bytes text)
 {
-    const size_t len = lex_line(text, r->line);
-    return len == text.len && !r->line->is_junk && shape_of(&r->shapes, r->line, text)->is_frame;
+    struct bytes segment = text;
+    const struct line_shape *const s = shape_read(&r->shapes, &segment, r->line);
+    return s && s->is_frame && segment.len == text.len;
 }
 
 bool reader_report(const struct console_reader *r, bool is_quiet, struct log_facts *facts)

@@ -64,6 +64,7 @@ struct console_reader {
     /* Not kept. */
     enum console_name name;
     double modified;
+    bool has_pattern;
     bool has_learned; /* the read must stop, and start again with state.lessons */
     double time;      /* of the line being taken; NaN if it has none */
     size_t tracked;   /* the writer whose steps it goes by */

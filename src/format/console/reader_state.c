@@ -44,6 +44,7 @@ void reader_save(const struct console_reader *r, struct buffer *out)
 
 void reader_load(struct console_reader *r, struct bytes state)
 {
+    r->has_pattern = rewrite_has_pattern();
     r->line = xmalloc(sizeof *r->line);
     r->other_line = xmalloc(sizeof *r->other_line);
     if (!state.len) {

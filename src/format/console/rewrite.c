@@ -141,7 +141,7 @@ bool rewrite_row(struct header_memory *m, struct bytes printed, struct buffer *o
     m->offered[0] = '\0';
     m->follows_row = row.count && (m->follows_row || form_of(&row) == m->row_form) && fits(m->header, &row, &names);
     const bool is_row = m->follows_row && put_row(&names, &row, out);
-    buffer_add(out, bar);
+    buffer_add(out, is_row ? bar : bytes_of(""));
     buffer_free(&plain);
     return is_row;
 }

@@ -11,6 +11,7 @@ enum { CACHE_BYTES = 4 << 20, LONGEST_HEADING = 60 };
 /* All are over a skeleton. */
 static struct fixed_regex frame = {"#/(?:#|Unknown) +(?:\\^|\\[[=>.])|#% \\^|\\^ +#/#"};
 
+static struct fixed_regex done_hint = {"(?i)train|stopping|epochs"};
 static struct fixed_regex done = {"(?i)^[^'\"(]*?(?:\\b(?:training (?:is |has "
                                   ")?(?:complete|finish|done|ended)|(?:finished|done|end of|completed) training"
                                   "|early stopping(?: triggered| at|[,.] best|\\W*$)|# epochs completed "
@@ -69,13 +70,15 @@ static void describe(struct line_shape *s, struct arena *arena, const struct lex
     d.refs = refs;
     d.is_tqdm = line->is_tqdm;
     s->is_frame = line->is_tqdm || (line->count && fixed_regex_matches(&frame, s->skeleton));
-    draft_take_prefix(&d);
-    draft_take_fields(&d);
+    if (line->count || line->len <= LONGEST_HEADING) {
+        draft_take_prefix(&d);
+        draft_take_fields(&d);
+    }
     const uint8_t *const blank = memrchr(d.text, DRAFT_BLANK, d.len);
     const struct bytes message = bytes_from(bytes_at(d.text, d.len), blank ? (size_t)(blank - d.text) : 0);
     s->kind = kind_of(message, s->is_frame);
     s->kind = s->kind <= LINE_RULE && (s->value_count || s->step.kind || s->epoch.kind) ? LINE_TEXT : s->kind;
-    s->says_done = fixed_regex_matches(&done, bytes_at(d.text, d.len));
+    s->says_done = fixed_regex_matches(&done_hint, s->skeleton) && fixed_regex_matches(&done, bytes_at(d.text, d.len));
     s->introduces_repeat = bytes_ends(message, ":") && text_mentions(message, "best");
     if (is_no_progress(s, bytes_at(d.text, d.len)))
         drop_items(s);
@@ -85,7 +88,7 @@ static void describe(struct line_shape *s, struct arena *arena, const struct lex
     free(d.text);
 }
 
-const struct line_shape *shape_of(struct shape_cache *cache, const struct lexed_line *line, struct bytes text)
+static struct line_shape *shape_of(struct shape_cache *cache, const struct lexed_line *line, struct bytes text)
 {
     const struct bytes skeleton = bytes_at(line->skeleton, line->len);
     struct line_shape *s = map_get(&cache->by_hash, line->hash);
@@ -95,17 +98,34 @@ const struct line_shape *shape_of(struct shape_cache *cache, const struct lexed_
     terminal_render(text, &plain);
     s = ARENA_NEW(&cache->arena, struct line_shape, 1);
     *s = (struct line_shape){.skeleton = arena_copy(&cache->arena, skeleton),
-                             .sign = failure_sign_in(buffer_bytes(&plain)).sign};
+                             .sign = failure_sign_of(buffer_bytes(&plain))};
     describe(s, &cache->arena, line);
     map_put(&cache->by_hash, line->hash, s);
-    cache->bytes += sizeof *s + 2 * line->len + s->value_count * sizeof *s->values;
     buffer_free(&plain);
+    return s;
+}
+
+const struct line_shape *shape_read(struct shape_cache *cache, struct bytes *text, struct lexed_line *line)
+{
+    struct line_shape *s = cache->latest ? cache->latest->successor : NULL;
+    if (!s || !template_match(&s->last_line, *text, line)) {
+        const size_t whole = text->len;
+        text->len = lex_line(*text, line);
+        if (line->is_junk)
+            return NULL;
+        s = shape_of(cache, line, *text);
+        if (text->len == whole)
+            template_record(&s->last_line, *text, line, &cache->arena);
+        if (cache->latest)
+            cache->latest->successor = s;
+    }
+    cache->latest = s;
     return s;
 }
 
 void shape_cache_trim(struct shape_cache *cache)
 {
-    if (cache->bytes > CACHE_BYTES)
+    if (cache->arena.total > CACHE_BYTES)
         shape_cache_free(cache);
 }
 

@@ -45,6 +45,7 @@ struct value_field {
     bool is_metric;   /* its name shows that it comes from a training */
     bool is_real;     /* it is not printed as an integer */
     bool is_assigned; /* with : or = */
+    uint32_t *curve;  /* the index at which its curve was last found; only a guess */
     bool is_sticky;   /* a bar goes on showing it until it is measured again */
 };
 
@@ -91,17 +92,21 @@ struct line_shape {
     bool says_done;         /* as in "Training complete" */
     bool introduces_repeat; /* as in "Best iteration:" */
     enum failure_sign sign;
+
+    /* To guess the next line by. */
+    struct line_template last_line;
+    struct line_shape *successor;
 };
 
 /* Remembers the shapes that it has seen. A zeroed one is empty. */
 struct shape_cache {
     struct map by_hash;
     struct arena arena;
-    size_t bytes;
+    struct line_shape *latest; /* NULL at first */
 };
 
-/* `text` is what was lexed. The shape is valid until shape_cache_trim. */
-const struct line_shape *shape_of(struct shape_cache *cache, const struct lexed_line *line, struct bytes text);
+/* Lexes the text, and shortens it to what was taken. NULL for junk. The shape is valid until shape_cache_trim. */
+const struct line_shape *shape_read(struct shape_cache *cache, struct bytes *text, struct lexed_line *line);
 /* Forgets them all, if they have grown large. */
 void shape_cache_trim(struct shape_cache *cache);
 void shape_cache_free(struct shape_cache *cache);

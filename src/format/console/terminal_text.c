@@ -32,10 +32,14 @@ static void draw_frame(struct bytes frame, size_t line_start, struct buffer *out
                 continue;
             buffer_truncate(out, len);
         } else if (c) {
+            size_t len = 1;
+            while (i + len < frame.len && frame.data[i + len] > ESCAPE)
+                len++;
             if (!has_drawn)
                 buffer_truncate(out, line_start);
             has_drawn = true;
-            buffer_putc(out, (char)c);
+            buffer_add(out, bytes_at(frame.data + i, len));
+            i += len - 1;
         }
     }
 }

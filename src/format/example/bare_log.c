@@ -32,9 +32,17 @@ static bool wrap_message(struct bytes bytes, uint64_t step, double wall_time, st
 /* Avoids reading all of an unrelated file, such as one of weights. */
 static bool starts_like_message(struct source *source)
 {
-    struct bytes head = source_read(source, 0, WIRE_HEAD_MAX);
-    struct wire_field f;
-    return wire_head(&head, &f) && f.number <= EVENT_SUMMARY && wire_payload_len(&f) < source->size;
+    enum { FIELDS_LOOKED_AT = 16 };
+    uint64_t offset = 0;
+    for (int i = 0; i < FIELDS_LOOKED_AT && (!i || offset < source->size); i++) {
+        struct bytes head = source_read(source, offset, WIRE_HEAD_MAX);
+        const size_t len = head.len;
+        struct wire_field f;
+        if (!wire_head(&head, &f) || (!i && f.number > EVENT_SUMMARY) || wire_payload_len(&f) >= source->size - offset)
+            return false;
+        offset += len - head.len + wire_payload_len(&f);
+    }
+    return true;
 }
 
 /* A pasted message starts with an escape. Without this look, a long table would be searched to its end. */

@@ -7,7 +7,7 @@
 
 bool console_line_is_error(struct bytes line)
 {
-    return bytes_has(line, "ERROR") || bytes_has(line, "CRITICAL") || failure_sign_is_error(failure_sign_in(line).sign);
+    return bytes_has(line, "ERROR") || bytes_has(line, "CRITICAL") || failure_sign_is_error(failure_sign_of(line));
 }
 
 struct bytes console_read_end(const char *path, struct arena *arena)
