@@ -14,6 +14,7 @@ struct sorter {
     enum phase phase; /* that the words so far have named */
     bool has_item;
     bool has_label;
+    struct bytes subject;              /* "Loss" in "Loss at step 10: 0.5" */
     struct item leading[MOST_LEADING]; /* integers before any name, as in [3, 2000] */
     size_t leading_count;
 };
@@ -94,13 +95,12 @@ static bool take_counter(struct sorter *s, const struct item *item, struct name_
     const bool is_scaled = word_is_in(item->unit, "k m");
     if ((item->is_real && !may_be_real && !is_scaled) || (item->unit.len && !is_scaled) ||
         (meaning.must_lead && (s->values.len || (shape->step.kind > COUNTER_BAR && meaning.role != NAME_FOLD))) ||
-        (meaning.kind == COUNTER_GUESS && (s->has_item || !item->is_assigned)))
+        (meaning.kind == COUNTER_GUESS && (s->has_item || (!item->is_assigned && meaning.word.len == 1))))
         return false;
     const struct counter_field counter = counter_from(item, meaning.kind ? meaning.kind : COUNTER_STEP, meaning.word);
     if (meaning.role == NAME_STEP) {
         /* After an episode's number, steps are its length. */
-        const bool is_length = shape->counts_episodes || (meaning.must_lead && shape->epoch.kind && !item->total);
-        if (is_length && meaning.kind != COUNTER_GLOBAL && meaning.kind != COUNTER_TOTAL)
+        if (shape->counts_episodes && meaning.kind != COUNTER_GLOBAL && meaning.kind != COUNTER_TOTAL)
             return false;
         offer_step(s, counter);
         if (phase_in_name(item->name) > PHASE_TRAINING) /* eval_step */
@@ -111,8 +111,11 @@ static bool take_counter(struct sorter *s, const struct item *item, struct name_
         shape->epoch = counter;
         shape->epoch_trails = shape->has_metric;
         shape->counts_episodes = meaning.role == NAME_EPISODE;
+        const enum phase phase = s->phase;
+        s->phase = PHASE_NONE;
         if (shape->epoch_trails || item->is_real)
             add_value(s, item, meaning.word);
+        s->phase = phase;
     }
     return true;
 }
@@ -125,7 +128,9 @@ static void take_unnamed(struct sorter *s, const struct item *item)
     else if (is_count && !s->has_item && s->leading_count < MOST_LEADING && !s->shape->label.len &&
              !memchr(s->draft->text, '(', item->at))
         s->leading[s->leading_count++] = *item;
-    else if (s->shape->step.kind && !s->shape->is_frame && !item->is_fraction)
+    else if (item->is_assigned && !s->values.len && name_is_metric(s->subject))
+        add_value(s, item, s->subject);
+    else if ((s->shape->step.kind || s->leading_count) && !s->shape->is_frame && !item->is_fraction)
         add_value(s, item, name_without_prose(item->words_after, false));
     s->has_item = s->has_item || item->is_fraction;
 }
@@ -154,6 +159,7 @@ static void take_item(struct sorter *s, const struct item *item, struct bytes ga
     s->phase = before ? before : s->phase;
     s->phase = within && (is_label || item->is_void || meaning.role) ? within : s->phase;
     end_label(s, is_label || item->is_void ? gap.data + gap.len : meaning.role ? meaning.word.data : item->name.data);
+    s->subject = meaning.role ? name_before_counter(item->name, meaning) : s->subject;
     if (item->is_void || meaning.role == NAME_NOTHING)
         return;
     if (!item->name.len || (is_label && item->is_fraction)) {

@@ -112,9 +112,11 @@ static void take_unit(const struct draft *d, struct item *item)
             (item->is_real || item->end > start)))
         item->end++;
     item->unit = text_between(d, start, item->end);
-    /* 5h11m is a duration, and 6.3f a format. */
+    /* 5h11m and 1m 20s are durations, and 6.3f a format. */
     for (size_t i = 0; i < item->unit.len; i++)
         item->is_void = item->is_void || is_one_of(item->unit.data[i], "0123456789_");
+    if (word_is_in(item->unit, "h m min") && d->text[item->end] == ' ' && skeleton_is_number(d->text[item->end + 1]))
+        item->is_void = true;
     item->is_void = item->is_void || bytes_is(item->unit, "f") || bytes_is(item->unit, "d");
 }
 

@@ -274,7 +274,7 @@ size_t lex_line(struct bytes line, struct lexed_line *out)
 void template_record(struct line_template *t, struct bytes text, const struct lexed_line *line, struct arena *arena)
 {
     const size_t size = line->count * sizeof *line->slots + text.len;
-    if (line->is_unusual)
+    if (line->is_unusual || !text.len)
         return;
     if (size > t->capacity) {
         t->capacity = 2 * size;
@@ -283,8 +283,7 @@ void template_record(struct line_template *t, struct bytes text, const struct le
     *t = (struct line_template){
         t->slots,      t->capacity,    line->count, line->len, bytes_at(t->slots + line->count, text.len),
         line->is_tqdm, line->is_nested};
-    if (size)
-        memcpy(mempcpy(t->slots, line->slots, line->count * sizeof *line->slots), text.data, text.len);
+    memcpy(mempcpy(t->slots, line->slots, line->count * sizeof *line->slots), text.data, text.len);
 }
 
 /* The pieces are too short for a call to pay. */

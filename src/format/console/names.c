@@ -129,6 +129,13 @@ struct bytes name_without_prose(struct bytes words, bool is_assigned)
     return words;
 }
 
+struct bytes name_before_counter(struct bytes name, struct name_meaning counter)
+{
+    const struct bytes words = bytes_trim(bytes_at(name.data, (size_t)(counter.word.data - name.data)));
+    struct bytes rest = words;
+    return word_is_in(take_last_word(&rest), "at after for in on of @") ? rest : words;
+}
+
 bool word_is_unit(struct bytes word)
 {
     return bytes_ends(word, "/s") || bytes_ends(word, "/sec") || bytes_starts(word, "s/") ||

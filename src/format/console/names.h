@@ -26,6 +26,8 @@ bool name_is_metric(struct bytes name);
 enum phase phase_in_words(struct bytes text);
 /* Takes off the words of a sentence that lead up to a name: "finished with a loss of" gives "loss". */
 struct bytes name_without_prose(struct bytes words, bool is_assigned);
+/* "Loss" in "Loss at step"; may be empty. */
+struct bytes name_before_counter(struct bytes name, struct name_meaning counter);
 
 bool word_is_unit(struct bytes word);
 /* 0.001 for ms, 1000 for k, and 1 if it is not known. */
