@@ -203,11 +203,11 @@ static bool try_reading(const struct log_range *range, struct source *source, st
                         range->from};
     struct console_reader *const r = &g.reader;
     reader_load(r, range->state);
-    if (!range->state.len) {
+    if (!range->state.len)
         r->state.lessons = *lessons;
+    if (range->from == 0)
         g.offset = r->state.entry.start = r->state.entry.lines_end =
             text_utf8_mark_len(source_read(source, 0, TEXT_SAMPLE_BYTES));
-    }
     r->curves.is_muted = !r->state.lessons.is_run;
     open_entries(&g);
     const struct bytes last = take_lines(&g);

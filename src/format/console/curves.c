@@ -192,7 +192,8 @@ const struct curve *curves_add(struct curves *c, const struct sighting *s, const
         curve->points += curve->points < ESTABLISHED;
     }
     curve->same_origin += curve->same_origin < ESTABLISHED && curve->step != s->place.step;
-    curve->stands_alone = field->is_metric && (s->place.how != PLACED_BY_GUESS || (field->phase && s->place.step));
+    curve->stands_alone =
+        s->is_declared || (field->is_metric && (s->place.how != PLACED_BY_GUESS || (field->phase && s->place.step)));
     curve->step = s->place.step;
     curve->time = s->time;
     curve->value = value;

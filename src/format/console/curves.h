@@ -43,6 +43,7 @@ struct sighting {
     uint8_t writer;
     enum phase phase; /* for the values that have none of their own */
     bool is_in_epoch, has_seen_training;
+    bool is_declared; /* by --pattern */
 };
 
 /* Call it once `list` is loaded. */

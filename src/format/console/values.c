@@ -106,7 +106,8 @@ void values_take(struct console_reader *r, const struct line_shape *s, const str
         (uint8_t)r->state.writer,
         state->phase,
         r->writers.at[r->tracked].steps.epoch.is_known,
-        state->has_training_metric};
+        state->has_training_metric,
+        source == FROM_PATTERN};
     if (s->has_metric || !state->has_metric) {
         const bool had_metric = state->has_metric;
         note_progress(r, &sighting, line);

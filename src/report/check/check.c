@@ -44,10 +44,12 @@ static void check_outcomes(struct check *c)
 {
     VEC_EACH (i, &c->report->model.runs) {
         const struct run *const run = c->report->model.runs.at[i];
+        /* The job may have caught what it printed. If not, its process is about to end. */
+        const bool may_survive = run->facts.detail && c->report->request->pid && !c->process_ended;
         const bool has_failed = run->facts.outcome == OUTCOME_FAILED;
         if (c->pass == PASS_BASELINE || !has_failed)
             map_put(&c->old_failures, map_key(run->name), has_failed ? c : NULL);
-        else if (check_watches(c, run) &&
+        else if (!may_survive && check_watches(c, run) &&
                  (!map_get(&c->old_failures, map_key(run->name)) || run->last_time > c->started))
             check_write(c, (struct finding){run->name, "failed", .step = check_last_step(run)}, "%s",
                         run->facts.detail ? run->facts.detail->text : "its logger says that it ended badly");
