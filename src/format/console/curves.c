@@ -137,6 +137,7 @@ static struct curve *curve_of_writer(struct curves *c, const struct curve *first
     made.points = made.same_origin = 0;
     made.writer = s->writer;
     made.is_extra = true;
+    made.stands_alone = false;
     VEC_PUSH(&c->list, made);
     index_last(c);
     return &VEC_LAST(&c->list);

@@ -8,25 +8,38 @@ static struct fixed_regex rank_prefix = {"^(?:(?:\\S+ )?\\[[a-z]*\\d+\\]: ?| *\\
 #define SIGNAL "(?:Killed|Terminated|Segmentation fault|Aborted|Bus error|Illegal instruction)"
 
 /* The groups are in the order of enum failure_sign. */
+// clang-format off
 static struct fixed_regex signs = {
-    "(^Exception (?:ignored|in thread)|^--- Logging error)"
+    "(^Exception (?:ignored|in thread)|^-{2,3} Logging error)"
     "|(During handling of the above exception|The above exception was the direct cause|^Original Traceback)"
-    "|(?<!  )(Traceback \\(most recent call last\\))"
+    /* pip indents the output of what it runs. */
+    "|(?:^ ?|(?<=\\S) *)(Traceback \\(most recent call last\\))"
     "|(File \"[^\"]*runpy(?:\\.py|>)\", line)"
     "|((?:File \"[^\"]+\", line \\d+,|\\.py:\\d+) in <module>)"
-    "|^  (File \"[^\"]+\", line \\d+$)"
+    "|(?<=  )(File \"[^\"]+\", line \\d++(?!,))"
     "|(File \"[^\"]+\", line \\d+|\\.py:\\d+ in \\w)"
-    "|(\\*\\*\\* (?:JOB|STEP) \\S+ ON \\S+ (?:CANCELLED|FAILED).*|Detected \\d+ oom.kill event.*|srun: error: .*Out Of "
-    "Memory)"
-    "|(failed \\(exitcode: -?\\d+\\).*|exits with return code = -?\\d+|^Error executing job with overrides.*"
-    "|^Set the environment variable HYDRA_FULL_ERROR.*|srun: error: .*: (?:Exited with exit code \\d+|" SIGNAL ")"
-    "|mpirun (?:detected that one or more processes exited|noticed that process rank).*)"
-    "|(line \\d+: +\\d+ " SIGNAL ".*|^" SIGNAL "(?: \\(core dumped\\))? *$|Received \\S+ death signal.*"
-    "|Watchdog caught collective operation timeout.*|^ *what\\(\\): .*|Fatal Python error: .*|^\\S+\\.py: error: .*"
-    "|^\\S*python\\S*: can't open file.*)"
-    "|(?:^(?:\\^C)*|^\\S.*?[\\] ]\\b(?<!except "
-    "))((?:\\w+\\.)*(?:[A-Z]\\w*(?:Error|Exception|Interrupt)|(?<!.)Exception)(?::.*)?$)"
+    "|(\\*{2,3} (?:JOB|STEP) \\S+ ON \\S+ (?:CANCELLED|FAILED).*"
+        "|Detected \\d+ oom.kill event.*"
+        "|srun: error: .*Out Of Memory)"
+    "|(failed \\(exitcode: -?\\d+\\).*"
+        "|exits with return code = -?\\d+"
+        "|^Error executing job with overrides.*"
+        "|^Set the environment variable HYDRA_FULL_ERROR.*"
+        "|srun: error: .*: (?:Exited with exit code \\d+|" SIGNAL ")"
+        "|mpirun (?:detected that one or more processes exited|noticed that process rank).*)"
+    "|(line \\d+: +\\d+ " SIGNAL ".*"
+        "|^" SIGNAL "(?: \\(core dumped\\))? *$"
+        "|Received \\S+ death signal.*"
+        "|Watchdog caught collective operation timeout.*"
+        "|^ *what\\(\\): .*"
+        "|Fatal Python error: .*"
+        "|^\\S+\\.py: error: .*"
+        "|^\\S*python\\S*: can't open file.*)"
+    /* A line of source is indented, but ranks may print over each other. */
+    "|(?:^(?:\\^C)*|^\\S.*?[\\] ]\\b(?<!except )|(?=(?:Syntax|Indentation)Error: ))"
+        "((?:\\w+\\.)*(?:[A-Z]\\w*(?:Error|Exception|Interrupt)(?:\\(\\w+\\)(?=:))?|(?<!.)Exception)(?::.*)?$)"
     "|^((?:\\w+\\.)*[A-Z][a-z]\\w*(?:: .*)?|(?:\\w+\\.)+\\w+: .*)$"};
+// clang-format on
 
 /* The groups are in the order of enum failure_cause, from CAUSE_OUT_OF_MEMORY. */
 static struct fixed_regex causes = {
@@ -45,7 +58,7 @@ static struct fixed_regex weights = {
 
 /* Every sign but a bare name holds one of these, and most lines hold none. */
 static struct fixed_regex hints = {
-    "[Ee]rror|xception|Traceback|Interrupt|File \"|\\.py:|\\*\\*\\* |oom.kill|exit|mpirun|" SIGNAL
+    "[Ee]rror|xception|Traceback|Interrupt|File \"|\\.py:|\\*\\* |oom.kill|exit|mpirun|" SIGNAL
     "|death|Watchdog|what\\(|can't open|HYDRA"};
 
 static struct fixed_regex training = {

@@ -22,18 +22,24 @@ enum piece {
 #define START "^[\\x01 \\[(|]*\\K"
 
 /* Over a skeleton. The groups are in the order of enum piece. */
+// clang-format off
 static struct fixed_regex pieces = {
     "(#[-/]#[-/]#[ T_,]{1,2}" TIME "(?:Z|[-+]#(?::#)?)?)"
     "|(#[-/]# " TIME ")"
     "|(\\b[A-Z][a-z]{2} [A-Z][a-z]{2} {1,2}# " TIME " #)"
     "|(\\b[IWEF]\\d{4} " TIME "(?: +#)?)"
     "|" START "(" TIME ")"
-    "|(\\[(?i:rank|default|gpu|worker)[ _:=]?(?:\\d+|#)(?:/#)?\\]|\\[#,#\\]<std(?:out|err)>|\\(\\w+ pid=#[^)]*\\)"
-    "|\\b(?i:(?:local_|global_)?rank)(?:[ =]|: ?)#(?:/#)?)"
+    "|(\\[(?i:rank|default|gpu|worker)[ _:=]?(?:\\d+|#)(?:/#)?\\]"
+        "|\\[#,#\\]<std(?:out|err)>"
+        "|\\(\\w+ pid=#[^)]*\\)"
+        "|\\b(?i:(?:local_|global_)?rank)(?:[ =]|: ?)#(?:/#)?)"
     "|^([a-z][\\w.-]*\\d):(?= +[^ #~])"
     "|\\b(INFO|DEBUG|WARNING|WARN|ERROR|CRITICAL|SUCCESS|Info(?=\\]))\\b"
-    "|(\\b[\\w./-]+\\.(?:py|cc|cpp):#(?::\\w+)?|\\b\\w+[.:][\\w.<>]+:#(?=\\]|, rank| - [A-Z{])|(?<=\\x01) "
-    "\\w+\\.[\\w.]+\\])"};
+    /* Where in the source it was logged, or the logger's name. */
+    "|(\\b[\\w./-]+\\.(?:py|cc|cpp):#(?::\\w+)?"
+        "|\\b\\w+[.:][\\w.<>]+:#(?=\\]|, rank| - [A-Z{])"
+        "|(?<=\\x01) \\w+\\.[\\w.]+\\])"};
+// clang-format on
 
 static number_ref ref_at(const struct draft *d, const uint8_t *at)
 {

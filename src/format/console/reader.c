@@ -30,15 +30,20 @@ static void take_rewritten(struct console_reader *r, struct buffer *text, enum l
         place_values(r, s, r->other_line, source);
 }
 
+static void place_at_bar(struct console_reader *r, const struct line_shape *s, const struct lexed_line *line,
+                         int64_t step)
+{
+    r->tracked = r->state.writer;
+    if (s->value_count)
+        values_take(r, s, line, steps_place_at(&r->writers.at[r->tracked].steps, s, line, step), FROM_LOG);
+}
+
 static void release_message(struct console_reader *r)
 {
-    const struct line_shape *const s = lex_other(r, buffer_bytes(&r->held));
-    struct step_tracker *const t = &r->writers.at[r->state.writer].steps;
-    r->tracked = r->state.writer;
+    place_at_bar(r, lex_other(r, buffer_bytes(&r->held)), r->other_line,
+                 counter_step(&r->writers.at[r->state.writer].steps.bar));
     buffer_truncate(&r->held, 0);
     r->state.held = HELD_NOTHING;
-    if (s->value_count)
-        values_take(r, s, r->other_line, steps_place_at(t, s, r->other_line, counter_step(&t->bar)), FROM_LOG);
     r->state.entry.step = r->state.step;
 }
 
@@ -52,18 +57,23 @@ void reader_release(struct console_reader *r)
  * If the output is buffered, the messages come later and in bursts, but still in order. */
 static bool take_message(struct console_reader *r, const struct line_shape *s, struct bytes text)
 {
-    struct step_tracker *const t = &r->writers.at[r->state.writer].steps;
+    const struct step_tracker *const t = &r->writers.at[r->state.writer].steps;
     if (r->state.lessons.numbers_lines || t->axis == AXIS_STEPS || !line_has_loose_epoch(s, r->line))
         return false;
     if (r->awaited.len) {
         const int64_t step = r->awaited.at[0];
-        r->tracked = r->state.writer;
         memmove(r->awaited.at, r->awaited.at + 1, --r->awaited.len * sizeof *r->awaited.at);
-        values_take(r, s, r->line, steps_place_at(t, s, r->line, step), FROM_LOG);
+        place_at_bar(r, s, r->line, step);
         return true;
     }
-    if (!r->state.is_bar_cleared)
-        return false;
+    if (!r->state.is_bar_cleared) {
+        /* The clearing is lost where a logger has kept only what a terminal would show. */
+        const bool is_placed =
+            r->state.follows_bar && (t->axis == AXIS_BAR || !is_count(line_number(r->line, s->epoch.value)));
+        if (is_placed)
+            place_at_bar(r, s, r->line, counter_step(&t->bar));
+        return is_placed;
+    }
     r->state.is_bar_cleared = false;
     r->state.held = HELD_MESSAGE;
     buffer_add(&r->held, text);
@@ -83,6 +93,7 @@ static void take_empty_bar(struct console_reader *r, const struct line_shape *s)
     if (state->is_bar_cleared && r->awaited.len < LIMIT_CONSOLE_BUFFERED_LINES)
         VEC_PUSH(&r->awaited, step);
     state->is_bar_cleared = false;
+    state->follows_bar = true;
     reader_release(r);
     if (step != before && (t->axis == AXIS_BAR || !state->has_metric))
         failure_take_progress(&state->failure, (struct progress_line){.is_unbuffered = true, .is_frame = true});
@@ -207,6 +218,7 @@ static void take_segment(struct console_reader *r, const struct line_shape *s, s
     }
     /* Any other text between the clearing and the next frame was the message, unless a burst is under way. */
     state->is_bar_cleared = state->is_bar_cleared && (s->is_frame || line_has_loose_epoch(s, r->line));
+    state->follows_bar = state->follows_bar && s->is_frame;
     if (s->says_done && state->has_metric) {
         state->is_done = true;
         values_accept_log(r);

@@ -50,6 +50,7 @@ struct console_state {
     bool has_rank_labels;
     bool skips_next;     /* it repeats an earlier line */
     bool is_bar_cleared; /* as tqdm does before it writes a message */
+    bool follows_bar;
     bool curves_are_full, has_extra_writers;
 };
 

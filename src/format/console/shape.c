@@ -4,7 +4,6 @@
 #include "base/words.h"
 #include "format/console/draft.h"
 #include "format/console/fixed_regex.h"
-#include "format/console/terminal_text.h"
 
 enum { CACHE_BYTES = 4 << 20, LONGEST_HEADING = 60 };
 
@@ -12,11 +11,16 @@ enum { CACHE_BYTES = 4 << 20, LONGEST_HEADING = 60 };
 static struct fixed_regex frame = {"#/(?:#|Unknown) +(?:\\^|\\[[=>.])|#% \\^|\\^ +#/#"};
 
 static struct fixed_regex done_hint = {"(?i)train|stopping|epochs"};
-static struct fixed_regex done = {"(?i)^[^'\"(]*?(?:\\b(?:training (?:is |has "
-                                  ")?(?:complete|finish|done|ended)|(?:finished|done|end of|completed) training"
-                                  "|early stopping(?: triggered| at|[,.] best|\\W*$)|# epochs completed "
-                                  "in)(?!.*\\b(?:for|of) (?:epoch|fold))(?! (?:epoch|fold))"
-                                  "|trainer\\.fit\\W* stopped)|'train_runtime': .*'train_loss': "};
+// clang-format off
+static struct fixed_regex done = {
+    "(?i)^[^'\"(]*?\\b(?:training (?:is |has )?(?:complete|finish|done|ended)"
+        "|(?:finished|done|end of|completed) training"
+        "|early stopping(?: triggered| at|[,.] best|\\W*$)"
+        "|epochs completed in"
+    ")(?!.*\\b(?:for|of) (?:epoch|fold))(?! (?:epoch|fold))"
+    "|trainer\\.fit\\W* stopped"
+    "|'train_runtime': .*'train_loss': "};
+// clang-format on
 
 /* What a job says of its checkpoints repeats values and counters from other times. */
 static struct fixed_regex aside = {"(?i)\\b(?:sav(?:e|ed|ing)|loaded|resum|restor|best\\b|checkpoint)"};
@@ -63,6 +67,9 @@ static void describe(struct line_shape *s, struct arena *arena, const struct lex
 {
     struct draft d = {s, arena, xcalloc(line->len + 2, 1), line->len};
     number_ref *const refs = xcalloc(line->len + 1, sizeof *refs);
+    for (size_t i = 0; i < line->len; i++)
+        d.text[i] = skeleton_is_number(line->skeleton[i]) ? '0' : line->skeleton[i];
+    s->sign = failure_sign_of(bytes_at(d.text, d.len));
     memcpy(d.text, line->skeleton, line->len);
     refs[0] = 1;
     for (size_t i = 0; i < line->len; i++)
@@ -88,20 +95,16 @@ static void describe(struct line_shape *s, struct arena *arena, const struct lex
     free(d.text);
 }
 
-static struct line_shape *shape_of(struct shape_cache *cache, const struct lexed_line *line, struct bytes text)
+static struct line_shape *shape_of(struct shape_cache *cache, const struct lexed_line *line)
 {
     const struct bytes skeleton = bytes_at(line->skeleton, line->len);
     struct line_shape *s = map_get(&cache->by_hash, line->hash);
     if (s && bytes_equal(s->skeleton, skeleton))
         return s;
-    struct buffer plain = {0};
-    terminal_render(text, &plain);
     s = ARENA_NEW(&cache->arena, struct line_shape, 1);
-    *s = (struct line_shape){.skeleton = arena_copy(&cache->arena, skeleton),
-                             .sign = failure_sign_of(buffer_bytes(&plain))};
+    *s = (struct line_shape){.skeleton = arena_copy(&cache->arena, skeleton)};
     describe(s, &cache->arena, line);
     map_put(&cache->by_hash, line->hash, s);
-    buffer_free(&plain);
     return s;
 }
 
@@ -113,7 +116,7 @@ const struct line_shape *shape_read(struct shape_cache *cache, struct bytes *tex
         text->len = lex_line(*text, line);
         if (line->is_junk)
             return NULL;
-        s = shape_of(cache, line, *text);
+        s = shape_of(cache, line);
         if (text->len == whole)
             template_record(&s->last_line, *text, line, &cache->arena);
         if (cache->latest)

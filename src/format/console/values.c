@@ -65,9 +65,9 @@ static void note_progress(struct console_reader *r, const struct sighting *s, co
                                    facts.planned_steps && s->place.step >= facts.planned_steps - 1});
     }
     state->is_done = state->is_done && (!is_training || s->place.step == state->step);
-    state->leader = r->tracked;
+    state->leader = s->shape->has_metric || !state->has_metric ? r->tracked : state->leader;
     state->step = s->place.step;
-    state->has_metric = true;
+    state->has_metric |= s->shape->has_metric && (s->place.how != PLACED_BY_GUESS || state->lessons.is_run);
 }
 
 /* A phase that a line announces holds for the next few, but not for a name that comes round again. */
@@ -108,11 +108,8 @@ void values_take(struct console_reader *r, const struct line_shape *s, const str
         r->writers.at[r->tracked].steps.epoch.is_known,
         state->has_training_metric,
         source == FROM_PATTERN};
-    if (s->has_metric || !state->has_metric) {
-        const bool had_metric = state->has_metric;
+    if (s->has_metric || !state->has_metric || (s->step.kind && place.step > state->step))
         note_progress(r, &sighting, line);
-        state->has_metric = had_metric || s->has_metric;
-    }
     for (size_t i = 0; i < s->value_count; i++) {
         const struct value_field *const field = &s->values[i];
         const struct curve *const curve =
