@@ -16,7 +16,7 @@ static bool is_aside(const struct series *s)
     const struct name *const twin =
         bytes_ends(tag, "/time") ? name_find(bytes_at(tag.data, tag.len - strlen("/time"))) : NULL;
     return s->kind == KIND_CONSOLE || (series_last_block(s)->last_step == 0 && bytes_starts(tag, SYSTEM_TAG_PREFIX)) ||
-           (s->run->has_logger && s->strands->file->facts.source == SOURCE_CONSOLE) ||
+           (s->run->has_logger && series_last_block(s)->file->facts.source == SOURCE_CONSOLE) ||
            (twin && run_series(s->run, twin, KIND_SCALAR));
 }
 

@@ -43,7 +43,7 @@ bool entries_advance(const struct series *s)
 
 void entries_list(const struct chain *entries, uint64_t first, size_t count, struct entry_ref *out)
 {
-    const struct log_file *file = first ? entries->at[chain_link_of(entries, first - 1)].block->file : NULL;
+    const struct log_file *file = entries->at[chain_link_of(entries, first - (first > 0))].block->file;
     uint64_t since = first ? entry_unpack(chain_point(entries, first - 1).value).offset : 0;
     for (size_t done = 0; done < count;) {
         const struct link *const link = &entries->at[chain_link_of(entries, first + done)];

@@ -2,7 +2,7 @@
  * have the same skeleton, so its meaning is worked out only once; see shape.h. */
 #pragma once
 
-#include "base/arena.h"
+#include "base/bytes.h"
 #include "base/limits.h"
 
 /* What stands for them in a skeleton. The same characters in the line itself become spaces. */
@@ -35,19 +35,6 @@ struct lexed_line {
 /* `line` has no line end, and is within LIMIT_CONSOLE_LINE_BYTES. Returns how much of it was taken: a message that is
  * glued to a bar is left for the next call. */
 size_t lex_line(struct bytes line, struct lexed_line *out);
-
-/* A line that has been lexed, to read others that differ only in their digits several times as fast. A zeroed one
- * matches nothing. */
-struct line_template {
-    struct number_slot *slots;
-    size_t capacity, count, skeleton_len;
-    struct bytes text;
-    bool is_tqdm, is_nested;
-};
-
-void template_record(struct line_template *t, struct bytes text, const struct lexed_line *line, struct arena *arena);
-/* If all of the text matches, gives what lex_line would, but for the skeleton, its hash and the slots. */
-bool template_match(const struct line_template *t, struct bytes text, struct lexed_line *out);
 
 static inline bool skeleton_is_number(uint8_t c)
 {

@@ -75,7 +75,7 @@ __attribute__((always_inline)) static inline struct printed_number read_number(c
     }
     const uint8_t *const stop = at < end && (*at | 0x20U) == 'e' ? read_exponent(at, end, &power) : at;
     form |= stop > at ? FORM_HAS_EXPONENT : 0;
-    if (at - first <= EXACT_DIGITS && abs(power) <= EXACT_POWERS) {
+    if (at - first <= EXACT_DIGITS && power >= -EXACT_POWERS && power <= EXACT_POWERS) {
         const double whole = (double)(int64_t)digits;
         return (struct printed_number){stop, power < 0 ? whole / tens[-power] : whole * tens[power], form};
     }

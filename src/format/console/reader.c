@@ -1,14 +1,12 @@
 #include "format/console/reader.h"
 
 #include "base/hash.h"
+#include "format/console/bar.h"
 #include "format/console/values.h"
 
 #include <math.h>
 
-/* tqdm clears its line with as many spaces as the bar was wide. */
-enum { NARROWEST_BAR = 20 };
-
-static const struct line_shape *lex_other(struct console_reader *r, struct bytes text)
+const struct line_shape *reader_lex_other(struct console_reader *r, struct bytes text)
 {
     static const struct line_shape nothing;
     text.len = MIN(text.len, LIMIT_CONSOLE_LINE_BYTES);
@@ -24,79 +22,10 @@ static void place_values(struct console_reader *r, const struct line_shape *s, c
 
 static void take_rewritten(struct console_reader *r, struct buffer *text, enum line_source source)
 {
-    const struct line_shape *const s = lex_other(r, buffer_bytes(text));
+    const struct line_shape *const s = reader_lex_other(r, buffer_bytes(text));
     buffer_truncate(text, 0);
     if (s->value_count)
         place_values(r, s, r->other_line, source);
-}
-
-static void place_at_bar(struct console_reader *r, const struct line_shape *s, const struct lexed_line *line,
-                         int64_t step)
-{
-    r->tracked = r->state.writer;
-    if (s->value_count)
-        values_take(r, s, line, steps_place_at(&r->writers.at[r->tracked].steps, s, line, step), FROM_LOG);
-}
-
-static void release_message(struct console_reader *r)
-{
-    place_at_bar(r, lex_other(r, buffer_bytes(&r->held)), r->other_line,
-                 counter_step(&r->writers.at[r->state.writer].steps.bar));
-    buffer_truncate(&r->held, 0);
-    r->state.held = HELD_NOTHING;
-    r->state.entry.step = r->state.step;
-}
-
-void reader_release(struct console_reader *r)
-{
-    if (r->state.held == HELD_MESSAGE)
-        release_message(r);
-}
-
-/* HuggingFace prints no step, but writes each message through its bar, which is cleared first and drawn again after.
- * If the output is buffered, the messages come later and in bursts, but still in order. */
-static bool take_message(struct console_reader *r, const struct line_shape *s, struct bytes text)
-{
-    const struct step_tracker *const t = &r->writers.at[r->state.writer].steps;
-    if (r->state.lessons.numbers_lines || t->axis == AXIS_STEPS || !line_has_loose_epoch(s, r->line))
-        return false;
-    if (r->awaited.len) {
-        const int64_t step = r->awaited.at[0];
-        memmove(r->awaited.at, r->awaited.at + 1, --r->awaited.len * sizeof *r->awaited.at);
-        place_at_bar(r, s, r->line, step);
-        return true;
-    }
-    if (!r->state.is_bar_cleared) {
-        /* The clearing is lost where a logger has kept only what a terminal would show. */
-        const bool is_placed =
-            r->state.follows_bar && (t->axis == AXIS_BAR || !is_count(line_number(r->line, s->epoch.value)));
-        if (is_placed)
-            place_at_bar(r, s, r->line, counter_step(&t->bar));
-        return is_placed;
-    }
-    r->state.is_bar_cleared = false;
-    r->state.held = HELD_MESSAGE;
-    buffer_add(&r->held, text);
-    return true;
-}
-
-static void take_empty_bar(struct console_reader *r, const struct line_shape *s)
-{
-    struct console_state *const state = &r->state;
-    struct step_tracker *const t = &r->writers.at[r->state.writer].steps;
-    const int64_t before = counter_step(&t->bar);
-    if (!steps_take_bar(t, s, r->line))
-        return;
-    const int64_t step = counter_step(&t->bar);
-    if (step < before)
-        r->awaited.len = 0;
-    if (state->is_bar_cleared && r->awaited.len < LIMIT_CONSOLE_BUFFERED_LINES)
-        VEC_PUSH(&r->awaited, step);
-    state->is_bar_cleared = false;
-    state->follows_bar = true;
-    reader_release(r);
-    if (step != before && (t->axis == AXIS_BAR || !state->has_metric))
-        failure_take_progress(&state->failure, (struct progress_line){.is_unbuffered = true, .is_frame = true});
 }
 
 static void take_heading(struct console_reader *r, const struct line_shape *s)
@@ -108,7 +37,7 @@ static void take_heading(struct console_reader *r, const struct line_shape *s)
     state->phase_lines_left = s->phase ? BLOCK_GAP_LINES : MAX(state->phase_lines_left - 1, 0);
     state->phase = s->phase || has_moved || s->is_frame || !state->phase_lines_left ? s->phase : state->phase;
     if (s->is_frame)
-        take_empty_bar(r, s);
+        bar_take_frame(r, s);
     else if (has_moved)
         state->block_lines_left = BLOCK_GAP_LINES;
     else if (!has_counter)
@@ -154,7 +83,7 @@ static void take_values(struct console_reader *r, const struct line_shape *s, st
         return;
     if (!s->value_count)
         take_heading(r, s);
-    else if (!take_message(r, s, text))
+    else if (!bar_take_message(r, s, text))
         place_values(r, s, r->line, FROM_LOG);
 }
 
@@ -200,9 +129,7 @@ static void take_segment(struct console_reader *r, const struct line_shape *s, s
     if (s->sign || (state->failure.lines_left && s->kind != LINE_BLANK))
         take_sign(r, text);
     if (s->kind == LINE_BLANK) {
-        state->is_bar_cleared =
-            state->is_bar_cleared || (text.len >= NARROWEST_BAR && !r->line->is_nested && text.data[0] == ' ' &&
-                                      r->writers.at[r->state.writer].steps.bar.kind);
+        bar_take_blank(r, text);
         return;
     }
     if (!s->is_frame)
@@ -216,9 +143,7 @@ static void take_segment(struct console_reader *r, const struct line_shape *s, s
     } else if (!take_as_table(r, s, text) && !is_skipped) {
         take_values(r, s, text);
     }
-    /* Any other text between the clearing and the next frame was the message, unless a burst is under way. */
-    state->is_bar_cleared = state->is_bar_cleared && (s->is_frame || line_has_loose_epoch(s, r->line));
-    state->follows_bar = state->follows_bar && s->is_frame;
+    bar_after_line(r, s);
     if (s->says_done && state->has_metric) {
         state->is_done = true;
         values_accept_log(r);

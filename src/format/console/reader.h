@@ -83,9 +83,11 @@ void reader_free(struct console_reader *r);
 
 /* A line or a frame, without its end. Returns whether it has nothing to show. */
 bool reader_take_line(struct console_reader *r, struct bytes text);
+/* For text other than the line being taken; its numbers go to `other_line`. */
+const struct line_shape *reader_lex_other(struct console_reader *r, struct bytes text);
 /* For the last line, if it has no end. It is whole all the same if it is a frame of a bar. */
 bool reader_line_is_whole(struct console_reader *r, struct bytes text);
-/* At the end of the file, after the state has been saved. */
+/* Places a message that is waiting for the bar. */
 void reader_release(struct console_reader *r);
 /* With `is_quiet`, nothing has been printed for a while. Returns false if the facts may change once that is so. */
 bool reader_report(const struct console_reader *r, bool is_quiet, struct log_facts *facts);

@@ -86,6 +86,8 @@ static void describe(struct line_shape *s, struct arena *arena, const struct lex
     s->kind = kind_of(message, s->is_frame);
     s->kind = s->kind <= LINE_RULE && (s->value_count || s->step.kind || s->epoch.kind) ? LINE_TEXT : s->kind;
     s->says_done = fixed_regex_matches(&done_hint, s->skeleton) && fixed_regex_matches(&done, bytes_at(d.text, d.len));
+    /* "Epoch 3: training finished" is said of the epoch. */
+    s->says_done = s->says_done && (!(s->epoch.kind || s->fold.kind) || text_mentions(s->skeleton, "stop runtime"));
     s->introduces_repeat = bytes_ends(message, ":") && text_mentions(message, "best");
     if (is_no_progress(s, bytes_at(d.text, d.len)))
         drop_items(s);

@@ -5,7 +5,7 @@
 #include "base/map.h"
 #include "data/metric_name.h"
 #include "format/console/failure_sign.h"
-#include "format/console/lexer.h"
+#include "format/console/template.h"
 
 /* One more than an index into a line's numbers, so that 0 is none. */
 typedef uint16_t number_ref;

@@ -74,16 +74,16 @@ static bool counts_own_batches(const struct step_tracker *t, const struct count 
         return false;
     if (kind == COUNTER_BAR || kind == COUNTER_BATCH)
         return true;
-    return t->axis == AXIS_STEPS
-               ? (count->total && main->total && count->total != main->total) ||
-                     (count->value < t->step &&
-                      (kind != COUNTER_GUESS && (main->base || main->name != count->shape->step.name || !count->total)))
-               : t->epoch.is_known && count->total;
+    if (t->axis != AXIS_STEPS)
+        return t->epoch.is_known && count->total;
+    if (count->total && main->total)
+        return count->total != main->total || main->base;
+    return count->value < t->step && kind != COUNTER_GUESS;
 }
 
 bool steps_take_heading(struct step_tracker *t, const struct line_shape *s, const struct lexed_line *line)
 {
-    const bool has_epoch = (!s->step.kind || s->step.kind < COUNTER_GLOBAL) && take_epoch(t, s, line);
+    const bool has_epoch = s->step.kind != COUNTER_GLOBAL && take_epoch(t, s, line);
     t->heading = has_epoch ? AXIS_EPOCHS : t->heading;
     const struct count count = count_of(t, s, line);
     if (!s->step.kind || s->is_frame || count.value < 0 || counts_own_batches(t, &count) ||
@@ -145,8 +145,8 @@ static struct place place_by_step(struct step_tracker *t, const struct line_shap
         return borrow(t, s, PLACED_ASIDE);
     c->has_metric = c->has_metric || s->has_metric;
     /* One stray step does not take over from epochs. */
-    const bool leads = s->has_metric ? t->axis != AXIS_EPOCHS || c->stride || c->base : !t->axis || index == t->main;
-    if (leads && (s->has_metric || t->axis != AXIS_EPOCHS)) {
+    if (s->has_metric ? t->axis != AXIS_EPOCHS || c->stride || c->base
+                      : !t->axis || (t->axis == AXIS_STEPS && index == t->main)) {
         t->main = index;
         t->step = counter_step(c);
         t->step_comes_first = s->step.value < s->epoch.value;
