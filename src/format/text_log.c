@@ -67,7 +67,10 @@ static void read_as_console(const struct log_range *range, struct source *source
     *out = (struct batch){0};
     console_log_read(&whole, source, out);
     out->starts_over = range->from > 0;
-    out->doubt_until = out->doubt_until ? out->doubt_until : table.doubt_until;
+    /* A console may start with its settings in JSON, and is not read again for each line in case that is a table. */
+    const bool is_settled =
+        holds_log(out) && source->size > LIMIT_SURVEYED_BYTES && log_name_may_be_console(path_base(range->path->text));
+    out->doubt_until = out->doubt_until || is_settled ? out->doubt_until : table.doubt_until;
     for (size_t i = 0; !holds_log(out) && i < table.notes.len; i++)
         note_add(&out->notes, table.notes.at[i]);
     batch_free(&table);
@@ -85,7 +88,7 @@ static bool has_message(const struct batch *table, struct source *source)
             const struct bytes word = bytes_cut(&line, ' ');
             words += word.len && isalpha(word.data[0]);
         }
-        if (words > 2)
+        if (words > 1)
             return true;
     }
     return false;

@@ -258,7 +258,7 @@ TEST(junk_and_an_endless_line_cost_only_themselves)
     buffer_puts(&log, "step 1 loss 0.5\n");
     random_append(&r, &log, 1 << 20);
     buffer_puts(&log, "\nstep 2 loss 0.25\nstep 9 loss ");
-    buffer_repeat(&log, "9", 10 * LIMIT_CONSOLE_LINE_BYTES);
+    buffer_repeat(&log, "9", INT64_C(10) * LIMIT_CONSOLE_LINE_BYTES);
     buffer_puts(&log, "\nstep 3 loss 0.125\n");
     file_write("logs/train.log", buffer_bytes(&log));
     assert_run_is("loss 0.5@1 0.25@2 0.125@3");

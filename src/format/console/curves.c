@@ -72,8 +72,8 @@ static const char *prefix_for(const struct curves *c, const struct sighting *s, 
 }
 
 /* `group` goes in front of the name. */
-static struct curve *create(struct curves *c, uint64_t key, const struct sighting *s, const struct value_field *field,
-                            struct bytes group)
+__attribute__((noinline)) static struct curve *create(struct curves *c, uint64_t key, const struct sighting *s,
+                                                      const struct value_field *field, struct bytes group)
 {
     struct curve made = {key,
                          s->shape->origin,
@@ -93,8 +93,9 @@ static struct curve *create(struct curves *c, uint64_t key, const struct sightin
 
 /* Two kinds of line use one name, such as a step's loss and the mean that is printed after the epoch. The later kind
  * gets a curve of its own, if there is a word to tell it by. */
-static struct curve *resolve_clash(struct curves *c, struct curve *first, const struct sighting *s,
-                                   const struct value_field *field, enum phase phase)
+__attribute__((noinline)) static struct curve *resolve_clash(struct curves *c, struct curve *first,
+                                                             const struct sighting *s, const struct value_field *field,
+                                                             enum phase phase)
 {
     const struct line_shape *const shape = s->shape;
     const uint64_t key = hash_mix(first->key, shape->origin);

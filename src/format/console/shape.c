@@ -22,8 +22,8 @@ static struct fixed_regex done = {
     "|'train_runtime': .*'train_loss': "};
 // clang-format on
 
-/* What a job says of its checkpoints repeats values and counters from other times. */
-static struct fixed_regex aside = {"(?i)\\b(?:sav(?:e|ed|ing)|loaded|resum|restor|best\\b|checkpoint)"};
+/* What a job says of its checkpoints, and W&B in its summary, repeats values and counters from other times. */
+static struct fixed_regex aside = {"(?i)\\b(?:sav(?:e|ed|ing)|loaded|resum|restor|best\\b|checkpoint|^wandb)"};
 
 static struct fixed_regex settings = {"Namespace\\(|(?:[=:] ?(?:True|False|true|false|None)\\b.*?){3}"};
 

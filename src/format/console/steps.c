@@ -5,8 +5,10 @@
 #include <math.h>
 
 /* -1 if it is no count. */
-static int64_t count_in(const struct lexed_line *line, number_ref ref, double scale)
+static inline int64_t count_in(const struct lexed_line *line, number_ref ref, double scale)
 {
+    if (!ref)
+        return 0;
     const double value = scale == 1 ? line_number(line, ref) : round(line_number(line, ref) * scale);
     return is_count(value) ? (int64_t)value : -1;
 }

@@ -75,7 +75,7 @@ static void sync(struct pane *p)
         c->chart_had_cursor = false;
         go_home(c);
     }
-    const bool is_urgent = c->console ? failure || !run_series_of(run, KIND_SCALAR).len : shows_pipe(p->ui);
+    const bool is_urgent = run && c->console ? failure || !run_series_of(run, KIND_SCALAR).len : shows_pipe(p->ui);
     const enum console_choice choice = p->ui->console_choice;
     p->absent = choice == CONSOLE_HIDDEN || (choice == CONSOLE_IF_URGENT && !is_urgent);
 }
