@@ -34,6 +34,7 @@ struct batch {
     bool is_writer;      /* it is no run, but another writer of the file's run */
     bool starts_over;    /* it starts at offset 0 whatever was asked, and replaces all that was read before */
     bool changes_unseen; /* what a read gives may change while the file's stamp does not */
+    bool may_be_console; /* a table's reader has skipped lines that a job may have printed */
     double settles_in;   /* if not 0: reread after this many seconds, when an unchanged tail counts as final */
 
     /* If not 0: reread from the start at this file size, at which apparent damage may be a whole record. */

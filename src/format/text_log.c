@@ -91,7 +91,7 @@ static bool has_message(const struct batch *table, struct source *source)
         if (words > 1)
             return true;
     }
-    return false;
+    return table->may_be_console;
 }
 
 static void read_range(const struct log_range *range, struct source *source, struct batch *out)

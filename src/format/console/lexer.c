@@ -9,6 +9,8 @@
 
 enum { MOST_CONTROLS = 3, SYMBOL_START = 0xE2, EMOJI_START = 0xF0 };
 
+#define NO_BREAK_SPACE "\xC2\xA0"
+
 struct lexer {
     const uint8_t *start, *at, *end;
     uint8_t *out;
@@ -176,6 +178,9 @@ static void take_non_ascii(struct lexer *l)
     if (is_wide_colon || bytes_starts(rest, "，")) {
         *l->out++ = is_wide_colon ? ':' : ',';
         l->at += strlen("：");
+    } else if (bytes_starts(rest, NO_BREAK_SPACE)) {
+        l->at++;
+        put_up_to_twice(l, ' ');
     } else if (*l->at == SYMBOL_START || *l->at == EMOJI_START) {
         if (last_put(l) != SKELETON_SYMBOLS)
             *l->out++ = SKELETON_SYMBOLS;

@@ -171,7 +171,7 @@ bool reader_line_is_whole(struct console_reader *r, struct bytes text)
 {
     struct bytes segment = text;
     const struct line_shape *const s = shape_read(&r->shapes, &segment, r->line);
-    return s && s->is_frame && segment.len == text.len;
+    return s && (s->is_frame || failure_sign_is_error(s->sign)) && segment.len == text.len;
 }
 
 bool reader_report(const struct console_reader *r, bool is_quiet, struct log_facts *facts)

@@ -85,7 +85,7 @@ void reader_free(struct console_reader *r);
 bool reader_take_line(struct console_reader *r, struct bytes text);
 /* For text other than the line being taken; its numbers go to `other_line`. */
 const struct line_shape *reader_lex_other(struct console_reader *r, struct bytes text);
-/* For the last line, if it has no end. It is whole all the same if it is a frame of a bar. */
+/* For the last line, if it has no end. It is taken at once if it is a frame of a bar, or an error. */
 bool reader_line_is_whole(struct console_reader *r, struct bytes text);
 /* Places a message that is waiting for the bar. */
 void reader_release(struct console_reader *r);

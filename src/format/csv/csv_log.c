@@ -1,6 +1,7 @@
 #include "format/csv/csv_log.h"
 
 #include "base/limits.h"
+#include "format/console/failure_sign.h"
 #include "format/csv/header.h"
 
 #include <ctype.h>
@@ -117,6 +118,7 @@ static const char *take_line(struct line_log *log, struct bytes line)
     const struct csv_layout *const layout = csv_layout_of(t);
     const bool is_prose =
         !numbers && r->cells.each.len == 1 && layout->column_count > 1 && isalpha(bytes_trim(line).data[0]);
+    log->out->may_be_console |= is_prose && (!t->state.survey.has_counter || failure_sign_of(line));
     if (is_prose || (!numbers && !r->has_text && !fault))
         return NULL;
     if (!has_all_cells(&r->cells, layout->column_count))
