@@ -63,6 +63,8 @@ struct log_format {
 
 /* A file that is unchanged for this long is assumed to be finished. A compressor buffers its output for longer. */
 enum { LOG_QUIET_SECONDS = 60, COMPRESSED_QUIET_SECONDS = 600 };
+/* A writer that buffers stops at a multiple of this, for any time. */
+enum { LOG_WRITE_BLOCK = 4096 };
 
 /* Whether a matching name is not enough, so that the content must show that the file is a log. */
 static inline bool log_is_known_by_content(const struct log_format *format)

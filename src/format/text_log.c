@@ -5,6 +5,7 @@
 #include "format/console/console_log.h"
 #include "format/console/entries.h"
 #include "format/console/failure.h"
+#include "format/console/reader.h"
 #include "format/json/json_document.h"
 #include "format/lines/line_log.h"
 #include "format/table/log_names.h"
@@ -94,24 +95,32 @@ static bool has_message(const struct batch *table, struct source *source)
     return table->may_be_console;
 }
 
+/* Given what the table's reader has made of the range. */
+static bool goes_to_console(const struct log_range *range, struct source *source, const struct batch *table)
+{
+    if (holds_log(table))
+        return log_name_may_be_console(path_base(range->path->text)) && has_message(table, source) &&
+               is_console(range, source);
+    if (table->start != 0 || !console_log_may_be(range, source))
+        return false;
+    /* It leaves no state when it means to try again, as after zeros. */
+    if (!table->state.len && !is_console(range, source))
+        return false;
+    const bool may_be_unwanted = range->refused_sources & (SOURCE_BIT(SOURCE_JSON) | SOURCE_BIT(SOURCE_CSV));
+    return !may_be_unwanted || !is_table(range, source);
+}
+
 static void read_range(const struct log_range *range, struct source *source, struct batch *out)
 {
-    if (console_log_owns(range->state)) {
+    if (reader_owns(range->state)) {
         console_log_read(range, source, out);
         return;
     }
     table_log_read(range, source, out);
     if (out->facts.source == SOURCE_JSON && out->at_tail)
         find_failure_after_rows(source, out);
-    if ((range->refused_sources & SOURCE_BIT(SOURCE_CONSOLE)) || source->error.text[0])
-        return;
-    const bool may_be_unwanted = range->refused_sources & (SOURCE_BIT(SOURCE_JSON) | SOURCE_BIT(SOURCE_CSV));
-    const bool is_other = holds_log(out) ? log_name_may_be_console(path_base(range->path->text)) &&
-                                               has_message(out, source) && is_console(range, source)
-                                         : out->start == 0 && console_log_may_be(range, source) &&
-                                               (out->state.len || is_console(range, source)) &&
-                                               !(may_be_unwanted && is_table(range, source));
-    if (is_other)
+    if (!(range->refused_sources & SOURCE_BIT(SOURCE_CONSOLE)) && !source->error.text[0] &&
+        goes_to_console(range, source, out))
         read_as_console(range, source, out);
 }
 
@@ -149,12 +158,12 @@ bool text_log_has_other_stream(const char *path)
 
 static bool can_split(struct bytes state)
 {
-    return !console_log_owns(state) && table_state_can_split(state);
+    return !reader_owns(state) && table_state_can_split(state);
 }
 
 static bool merge_state(struct buffer *state, struct bytes left)
 {
-    if (!console_log_owns(left))
+    if (!reader_owns(left))
         return table_state_merge(state, left);
     buffer_truncate(state, 0);
     buffer_add(state, left);

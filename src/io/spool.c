@@ -32,18 +32,17 @@ static void *copy(void *argument)
     static char block[64 << 10];
     char last = '\n';
     bool is_text = true;
-    bool can_write = true;
     ssize_t len;
     /* The pipe is drained even once the disk is full, or else the job would block on it. */
     for (size_t copied = 0; (len = read(s->from, block, sizeof block)) > 0; copied += (size_t)len) {
-        if (can_write && !(can_write = write_all(s->to, block, (size_t)len)))
+        if (!s->has_failed && !write_all(s->to, block, (size_t)len))
             note_failure(s);
         is_text = is_text &&
                   (copied >= TEXT_SAMPLE || text_is_plain(bytes_at(block, MIN((size_t)len, TEXT_SAMPLE - copied))));
         last = block[len - 1];
     }
     /* When the pipe closes, the last line of a text is complete, so add its missing newline. */
-    if (can_write && (len != 0 || (is_text && last != '\n' && last != '\r' && !write_all(s->to, "\n", 1))))
+    if (!s->has_failed && (len != 0 || (is_text && last != '\n' && last != '\r' && !write_all(s->to, "\n", 1))))
         note_failure(s);
     s->has_ended = true;
     return NULL;

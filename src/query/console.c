@@ -6,6 +6,19 @@ const struct strand *run_consoles(const struct run *run)
     return consoles.len ? consoles.at[0]->strands : NULL;
 }
 
+const struct strand *run_console_in(const struct run *run, const struct name *path)
+{
+    const struct strand *console = run_consoles(run);
+    while (console && console->file->path != path)
+        console = console->next;
+    return console;
+}
+
+const struct strand *console_after(const struct strand *console)
+{
+    return console->next ? console->next : run_consoles(console->file->run);
+}
+
 static int interest_of(const struct run *run, const struct log_file *file)
 {
     return 2 * (run->facts.detail && file->facts.detail == run->facts.detail) + file->has_scalars;

@@ -6,6 +6,10 @@
 
 /* The first of the run's consoles, which are linked by `next`; NULL if it has none. */
 const struct strand *run_consoles(const struct run *run);
+/* NULL if the run has none in that file. */
+const struct strand *run_console_in(const struct run *run, const struct name *path);
+/* The next of its run's, or the first after the last. */
+const struct strand *console_after(const struct strand *console);
 /* The one that holds its failure, or else its curves, or else the last. */
 const struct strand *run_main_console(const struct run *run);
 

@@ -10,7 +10,7 @@
 
 #include <math.h>
 
-enum { FIRST_LOOK_BYTES = 16 << 10, TEXT_SAMPLE_BYTES = 256, WRITE_BLOCK = 4096 };
+enum { FIRST_LOOK_BYTES = 16 << 10, TEXT_SAMPLE_BYTES = 256 };
 
 struct reading {
     struct console_reader reader;
@@ -38,11 +38,6 @@ bool console_log_may_be(const struct log_range *range, struct source *source)
     return log_name_may_be_console(path_base(range->path->text)) &&
            (name_of_file(range) != CONSOLE_ANY || rewrite_has_pattern() ||
             text_mentions(head, "step iter epoch episode loss acc train torch cuda traceback"));
-}
-
-bool console_log_owns(struct bytes state)
-{
-    return reader_owns(state);
 }
 
 static bool has_given_up(const struct console_reader *r)
@@ -147,10 +142,9 @@ static void take_tail(struct reading *g, struct bytes last)
     struct console_reader *const r = &g->reader;
     const uint64_t end = g->offset + last.len;
     const uint64_t records = g->out->records;
-    /* A writer that buffers stops at a multiple of its block, for any time. */
     const bool is_understood =
         !r->state.is_in_long_line && last.len <= LIMIT_CONSOLE_LINE_BYTES &&
-        (bytes_ends(last, "\r") || (is_quiet(g) && end % WRITE_BLOCK) || reader_line_is_whole(r, last));
+        (bytes_ends(last, "\r") || (is_quiet(g) && end % LOG_WRITE_BLOCK) || reader_line_is_whole(r, last));
     if (last.len || r->state.is_in_long_line)
         take_line(g, last, is_understood);
     g->out->records = records;

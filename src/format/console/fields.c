@@ -22,17 +22,17 @@ struct sorter {
 /* Only the first item ends the label. */
 static void end_label(struct sorter *s, const uint8_t *end)
 {
+    if (s->has_label)
+        return;
     const uint8_t *const start = s->draft->text + s->draft->body;
     struct buffer label = {0};
-    struct bytes text = bytes_at(start, s->has_label || end < start ? 0 : (size_t)(end - start));
+    struct bytes text = bytes_at(start, end < start ? 0 : (size_t)(end - start));
     for (struct bytes word; label.len < LIMIT_CONSOLE_NAME_BYTES && (word = word_next(&text)).len;) {
         buffer_repeat(&label, " ", label.len > 0);
         buffer_add(&label, word);
     }
-    if (!s->has_label) {
-        s->shape->label = arena_copy(s->draft->arena, buffer_bytes(&label));
-        s->shape->phase = s->phase;
-    }
+    s->shape->label = arena_copy(s->draft->arena, buffer_bytes(&label));
+    s->shape->phase = s->phase;
     s->has_label = true;
     buffer_free(&label);
 }
@@ -51,7 +51,6 @@ static void offer_step(struct sorter *s, struct counter_field step)
         shape->epoch = shape->step;
         shape->step = step;
     } else if (step.kind > shape->step.kind) {
-        /* A bar's total holds for a step in its postfix only if they count alike, which is not known. */
         shape->step = step;
     }
 }
@@ -153,8 +152,7 @@ static void take_item(struct sorter *s, const struct item *item, struct bytes ga
     const bool is_label =
         !item->is_real && !meaning.role &&
         (item->is_fraction ? !name_is_metric(name) || phase_of_word(name) : phase_of_word(name) != PHASE_NONE);
-    const enum phase before =
-        phase_in_words(bytes_at(gap.data, gap.len - (size_t)(gap.data + gap.len - item->name.data)));
+    const enum phase before = phase_in_words(bytes_at(gap.data, (size_t)(item->name.data - gap.data)));
     const enum phase within = phase_in_words(item->name);
     s->phase = before ? before : s->phase;
     s->phase = within && (is_label || item->is_void || meaning.role) ? within : s->phase;

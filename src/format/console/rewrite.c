@@ -1,7 +1,6 @@
 #include "format/console/rewrite.h"
 
 #include "base/hash.h"
-#include "base/vec.h"
 #include "base/words.h"
 #include "format/console/terminal_text.h"
 #include "text/regex.h"

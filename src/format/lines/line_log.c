@@ -51,16 +51,15 @@ static struct bytes without_end(struct bytes line)
     return line;
 }
 
-/* Whether the last line may yet go on. A writer that buffers stops at a multiple of its block, for any time. */
+/* Whether the last line may yet go on. */
 static bool may_grow(const struct line_log *log)
 {
-    enum { WRITE_BLOCK = 4096 };
     const struct source *const source = log->source;
     if (source->inflater)
         return source_is_cut_short(source);
     const double wait = LOG_QUIET_SECONDS - source_quiet_seconds(source);
     log->out->settles_in = fmax(wait, 0);
-    return wait > 0 || source->size % WRITE_BLOCK == 0;
+    return wait > 0 || source->size % LOG_WRITE_BLOCK == 0;
 }
 
 bool line_log_extend(struct line_log *log, struct bytes *line)

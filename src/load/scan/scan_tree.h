@@ -27,7 +27,6 @@ struct probe_item {
     struct scan_node *node;
     struct probe probe;
     bool is_swept;
-    bool has_several; /* PATHs, so that the names of runs start with theirs */
 };
 
 void scan_tree_add_roots(struct scan_tree *t, const char *const *paths, size_t count);

@@ -3,7 +3,6 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "query/console.h"
-#include "query/runs/run_state.h"
 #include "ui/console/search.h"
 #include "ui/scalars/chart_pane.h"
 
@@ -64,9 +63,7 @@ static void sync(struct pane *p)
     struct console_pane *const c = (struct console_pane *)p;
     const struct run *const run = p->ui->runs.selected;
     const struct name *const failure = run ? run->facts.detail : NULL;
-    c->console = run && run->name == c->run && failure == c->failure ? run_consoles(run) : NULL;
-    while (c->console && c->console->file->path != c->path)
-        c->console = c->console->next;
+    c->console = run && run->name == c->run && failure == c->failure ? run_console_in(run, c->path) : NULL;
     if (!c->console) {
         c->console = run ? run_main_console(run) : NULL;
         c->path = c->console ? c->console->file->path : NULL;
@@ -316,7 +313,7 @@ static bool act(struct pane *p, enum action action)
     if (action == ACT_NEXT_MATCH || action == ACT_EARLIER_MATCH) {
         seek(c, c->pattern.regex ? TARGET_PATTERN : TARGET_ERROR, action == ACT_EARLIER_MATCH, here);
     } else if (action == ACT_STYLE && run_consoles(p->ui->runs.selected)->next) {
-        c->path = (c->console->next ? c->console->next : run_consoles(p->ui->runs.selected))->file->path;
+        c->path = console_after(c->console)->file->path;
         search_stop(&c->search);
         c->follows = true;
     } else if (action == ACT_COPY && shown_page(c)) {

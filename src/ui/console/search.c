@@ -95,16 +95,14 @@ void search_start(struct console_search *s, struct console_query query, const st
 /* Moves past a stretch that held no match, to the next console if it was the last of this one. */
 static const struct strand *move_on(struct console_search *s, const struct stretch *done, const struct strand *console)
 {
-    const struct strand *const first = run_consoles(console->file->run);
     const uint64_t end = done->first + done->entries.len;
     s->entries_left -= MIN(s->entries_left, done->entries.len);
     s->place.entry = s->query.is_backward ? done->first - 1 : end;
     if (s->query.is_backward ? done->first > 0 : end < chain_count(&console->all))
         return console;
-    const struct strand *next = console->next ? console->next : first;
-    while (s->query.is_backward && (next->next ? next->next : first) != console)
-        next = next->next ? next->next : first;
-    s->has_wrapped = s->has_wrapped || (s->query.is_backward ? console == first : !console->next);
+    const struct strand *next = console_after(console);
+    while (s->query.is_backward && console_after(next) != console)
+        next = console_after(next);
     s->path = next->file->path;
     s->place.entry = s->query.is_backward ? UINT64_MAX : 0;
     return next;
@@ -113,9 +111,7 @@ static const struct strand *move_on(struct console_search *s, const struct stret
 enum search_result search_advance(struct console_search *s, const struct run *run, struct pool *pool)
 {
     const struct stretch *const last = (const struct stretch *)s->task;
-    const struct strand *console = run_consoles(run);
-    while (console && console->file->path != s->path)
-        console = console->next;
+    const struct strand *console = run_console_in(run, s->path);
     if (!s->entries_left || !console) {
         search_stop(s);
         return SEARCH_IDLE;

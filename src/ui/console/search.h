@@ -17,7 +17,6 @@ struct console_search {
     const struct name *path;    /* of the console that it has got to */
     struct console_place place; /* it looks at the lines past this one */
     uint64_t entries_left;
-    bool has_wrapped;
     struct task *task;
 };
 
