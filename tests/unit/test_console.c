@@ -216,6 +216,29 @@ TEST(a_stamp_is_the_clock)
     assert_true(gap == 60);
 }
 
+TEST(days_of_stamps_with_no_date_are_not_read_again_for_each_line)
+{
+    enum { HOURS = 60 };
+    struct buffer log = {0};
+    const time_t now = time(NULL);
+    for (int i = 0; i <= HOURS; i++) {
+        struct tm parts;
+        localtime_r(&(time_t){now - (time_t)(HOURS - i) * HOUR}, &parts);
+        buffer_printf(&log, "[%02d:%02d:%02d] step %d loss 0.5\n", parts.tm_hour, parts.tm_min, parts.tm_sec, i);
+        buffer_repeat(&log, "A line of other text, so that the file is not a small one.\n", 10);
+    }
+    file_write("logs/train.log", buffer_bytes(&log));
+    struct loaded *const l = load_with("logs", (struct load_options){.watch = WATCH_BY_POLLING});
+    const uint64_t revision = first_file(l, ".")->revision;
+    assert_true(series_point(find_series(l, ".", "loss", KIND_SCALAR), HOURS).wall_time == (double)now);
+    file_append("logs/train.log", bytes_of("step 99 loss 0.25\n"));
+    loader_refresh(l->loader);
+    LOAD_UNTIL(l, count_scalars(l, ".", "loss") == HOURS + 2);
+    assert_int_equal(first_file(l, ".")->revision, revision);
+    load_end(l);
+    buffer_free(&log);
+}
+
 static const char *text_of(const struct strand *console, uint64_t first, uint64_t count)
 {
     struct entry_reader reader = {0};

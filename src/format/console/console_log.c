@@ -153,6 +153,11 @@ static void take_tail(struct reading *g, struct bytes last)
     curves_flush(&r->curves);
     entries_flush(&r->state.entry, end, g->entries);
     drain(g, true);
+}
+
+/* Stamps with no date were placed too late if the last is after the file's own time. */
+static void check_stamps(struct console_reader *r)
+{
     const struct console_clock *const clock = &r->state.clock;
     if (clock->has_guessed && r->state.lessons.stamp_lead == 0 && clock->last > r->modified + ZONE_SLACK_SECONDS) {
         r->state.lessons.stamp_lead = fmax(clock->last - clock->first, 1);
@@ -216,6 +221,8 @@ static bool try_reading(const struct log_range *range, struct source *source, st
     /* A lesson from a line that may yet go on holds only until it does. */
     if (r->has_learned && !learned_for_good)
         out->doubt_until = source->stamp.size + 1;
+    if (out->at_tail && !r->has_learned)
+        check_stamps(r);
     conclude(&g);
     *lessons = r->state.lessons;
     const bool is_final = !r->has_learned || (range->is_sample && lessons->is_run);
