@@ -5,6 +5,9 @@
 
 enum { HOUR = 3600, DAY = 24 * HOUR, YEAR_BASE = 1900, NO_PART = -1 };
 
+/* A log may have been written in another time zone than it is read in. */
+enum { ZONE_SLACK_SECONDS = 14 * HOUR };
+
 struct date {
     int year, month, day, hour;
 };
@@ -42,7 +45,6 @@ static double guess_hour(struct console_clock *c, struct date d, double latest)
     const bool has_day = d.month != 0;
     const struct date known = {(int)(c->hour_key >> 15), (int)(c->hour_key >> 11 & 15), (int)(c->hour_key >> 6 & 31),
                                (int)(c->hour_key >> 1 & 31)};
-    c->has_guessed = true;
     if (c->last > 0 && d.hour == known.hour && (!has_day || (d.month == known.month && d.day == known.day)))
         return c->hour_start;
     /* Lines from several ranks may be a little out of order. */
@@ -95,7 +97,23 @@ double clock_read(struct console_clock *c, const struct stamp_field *stamp, cons
     else
         start = guess_hour(c, (struct date){0, part(line, stamp->first), part(line, stamp->first + 1), hour}, latest);
     const double time = start + 60 * minute + second;
-    c->last = isnan(time) ? c->last : time;
-    c->first = c->first > 0 ? c->first : c->last;
+    if (!(time > 0))
+        return time;
+    if (c->first == 0) {
+        c->first = time;
+        c->guessed_form = stamp->form == STAMP_TIME || stamp->form == STAMP_MONTH_AND_DAY ? stamp->form : STAMP_NONE;
+    }
+    if (stamp->form == c->guessed_form)
+        c->highest_guess = fmax(c->highest_guess, time);
+    else
+        c->guessed_form = STAMP_NONE;
+    c->last = time;
     return time;
+}
+
+double clock_correct_guess(const struct console_clock *c, double modified)
+{
+    const double excess = c->highest_guess - (modified + ZONE_SLACK_SECONDS);
+    /* Far enough back that the first stamp moves, but by less than a day, so that no guess is skipped. */
+    return c->highest_guess > 0 && excess > 0 ? fmax(c->first - fmax(excess, ZONE_SLACK_SECONDS + 2 * HOUR), 1) : 0;
 }

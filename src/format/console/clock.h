@@ -5,7 +5,9 @@
 
 struct console_clock {
     double first, last; /* 0 if there has been no stamp */
-    bool has_guessed;   /* the stamps lack the year, or the whole date */
+    /* While the stamps lack the year or the whole date as the first did, their times hang on the guess for that one. */
+    enum stamp_form guessed_form;
+    double highest_guess;
     /* mktime is slow, so its last answer is kept. */
     int64_t hour_key;
     double hour_start;
@@ -16,5 +18,6 @@ struct console_clock {
 double clock_read(struct console_clock *c, const struct stamp_field *stamp, const struct lexed_line *line,
                   double latest);
 
-/* A log may have been written in another time zone than it is read in. */
-enum { ZONE_SLACK_SECONDS = 14 * 3600 };
+/* If the guess has put stamps well after the file's own time, returns an earlier `latest` to read it with; else 0. The
+ * guess that this leads to is the latest that fits, however much of the log there was at each call. */
+double clock_correct_guess(const struct console_clock *c, double modified);

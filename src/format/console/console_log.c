@@ -155,12 +155,12 @@ static void take_tail(struct reading *g, struct bytes last)
     drain(g, true);
 }
 
-/* Stamps with no date were placed too late if the last is after the file's own time. */
 static void check_stamps(struct console_reader *r)
 {
-    const struct console_clock *const clock = &r->state.clock;
-    if (clock->has_guessed && r->state.lessons.stamp_lead == 0 && clock->last > r->modified + ZONE_SLACK_SECONDS) {
-        r->state.lessons.stamp_lead = fmax(clock->last - clock->first, 1);
+    double *const known = &r->state.lessons.first_stamp_by;
+    const double earlier = clock_correct_guess(&r->state.clock, r->modified);
+    if (earlier > 0 && (*known == 0 || earlier < *known)) {
+        *known = earlier;
         r->has_learned = true;
     }
 }
@@ -210,6 +210,8 @@ static bool try_reading(const struct log_range *range, struct source *source, st
     r->curves.is_muted = !r->state.lessons.is_run;
     open_entries(&g);
     const struct bytes last = take_lines(&g);
+    if (out->at_tail)
+        check_stamps(r);
     const bool learned_for_good = r->has_learned;
     out->start = range->from;
     out->end = has_given_up(r) ? MAX(source->stamp.size, g.offset) : g.offset;
@@ -221,8 +223,6 @@ static bool try_reading(const struct log_range *range, struct source *source, st
     /* A lesson from a line that may yet go on holds only until it does. */
     if (r->has_learned && !learned_for_good)
         out->doubt_until = source->stamp.size + 1;
-    if (out->at_tail && !r->has_learned)
-        check_stamps(r);
     conclude(&g);
     *lessons = r->state.lessons;
     const bool is_final = !r->has_learned || (range->is_sample && lessons->is_run);

@@ -125,7 +125,8 @@ static void take_segment(struct console_reader *r, const struct line_shape *s, s
 {
     struct console_state *const state = &r->state;
     if (s->stamp.form)
-        r->time = clock_read(&state->clock, &s->stamp, r->line, r->modified - state->lessons.stamp_lead);
+        r->time = clock_read(&state->clock, &s->stamp, r->line,
+                             state->lessons.first_stamp_by > 0 ? state->lessons.first_stamp_by : r->modified);
     if (s->sign || (state->failure.lines_left && s->kind != LINE_BLANK))
         take_sign(r, text);
     if (s->kind == LINE_BLANK) {

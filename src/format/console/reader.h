@@ -10,9 +10,9 @@
 /* What shows only well into a log. It is then read again from its start, so that the result does not depend on how much
  * of it there was at first. */
 struct console_lessons {
-    bool is_run;        /* until then, no points are kept */
-    bool numbers_lines; /* see steps_place */
-    double stamp_lead;  /* the seconds from its first stamp to its last, if they lack a date and span days */
+    bool is_run;           /* until then, no points are kept */
+    bool numbers_lines;    /* see steps_place */
+    double first_stamp_by; /* for stamps that lack a date, if the file's time is too late to guess by; else 0 */
 };
 
 /* How much its name says that a file is a job's output. */
