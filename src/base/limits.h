@@ -169,6 +169,17 @@ enum {
 
 #define LIMIT_CONSOLE_STEP 1e15
 
+/* Joining the sources of a job. */
+enum {
+    LIMIT_JOB_SOURCES = 32,
+    LIMIT_JOB_TWINS = 24,   /* sources with one source's curve that are compared with it */
+    LIMIT_JOB_TAGS = 6,     /* of a source, that are compared */
+    LIMIT_JOB_CURVES = 64,  /* of those tags, counting each try */
+    LIMIT_JOB_OUTPUTS = 64, /* places that a source names */
+    LIMIT_JOB_OUTPUT_BYTES = 1024,
+    LIMIT_OVERRIDES = 64, /* in the title of a Hydra job */
+};
+
 /* The terminal's replies to queries. */
 enum {
     LIMIT_REPLY_BYTES = 256,

@@ -37,7 +37,8 @@
     X(FROM,         "from",         0,   "LOGGERS",  "Only these kinds of log, as in wandb,csv", NULL) \
     X(PATTERN,      "pattern",      0,   "REGEX",    "Read console lines by its named groups, one being step", NULL) \
     X(JOIN,         "join",         0,   "REGEX",    "Make one run of the directories that match alike", NULL) \
-    X(SPLIT,        "split",        0,   NULL,       "Make a run of each writer, such as each rank", NULL) \
+    X(SPLIT,        "split",        0,   NULL,       "Make a run of each of a job's sources, and each rank", NULL) \
+    X(ALIAS,        "alias",        0,   "NAME=REGEX", "Make one metric of the tags that match", NULL) \
     X(ALL,          "all",          0,   NULL,       "Superseded points; all that --list or --diff omits", NULL) \
     X(FORMAT,       "format",       0,   "table|csv|jsonl|markdown|svg", "How to print (default table; csv for --export)", "Tables") \
     X(COLUMNS,      "columns",      0,   "FIELDS",   "Print only these fields, as in run,best:loss,lr", NULL) \
@@ -45,7 +46,7 @@
     X(LIMIT,        "limit",        'n', "N",        "Stop after N runs, records or rows of --around", NULL) \
     X(BASELINE,     "baseline",     0,   "RUN",      "Show how the other runs differ from this one", NULL) \
     X(STEPS,        "steps",        0,   "N",        "The steps that a run is to take, for the time left", NULL) \
-    X(GROUP,        "group",        0,   "RULE",     "Average by seed, folder, regex:REGEX or hparam:NAME", NULL) \
+    X(GROUP,        "group",        0,   "RULE",     "Average by seed, folder, regex:REGEX or hparam:A,B", NULL) \
     X(SMOOTHING,    "smoothing",    0,   "WEIGHT",   "Smooth charts, from 0 to 0.999 (default auto)", "Charts") \
     X(LOG_X,        "log-x",        0,   NULL,       "Use a logarithmic x axis", NULL) \
     X(LOG_Y,        "log-y",        0,   NULL,       "Use a logarithmic y axis", NULL) \

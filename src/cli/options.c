@@ -193,7 +193,7 @@ static bool check_combination(const struct options *o, struct error *err)
         {r->view.table.sort_key != NULL, TAKES_SORT, "--sort goes with --list, --plot or --effects"},
         {r->stale_after > 0, TAKES_CHECKS, "--stale goes with --check"},
         {r->view.merged, TAKES_MERGE, "--merge goes with --plot"},
-        {r->view.group_rule != GROUP_NONE, TAKES_GROUP, "--group goes with --scalars or --plot"},
+        {r->view.group_rule != GROUP_NONE, TAKES_GROUP, "--group goes with --list, --scalars or --plot"},
         {r->where != NULL, TAKES_WHERE, "--where chooses among runs, not among graphs or files"},
     };
     for (size_t i = 0; i < COUNT_OF(rules); i++)

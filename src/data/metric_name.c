@@ -53,6 +53,20 @@ bool metric_is_training_loss(struct bytes name)
     return metric_key(name) == metric_key(bytes_of("loss"));
 }
 
+bool metric_is_reward(struct bytes name)
+{
+    static const char others[] = "mean avg average total sum ep episode episodes episodic env rollout charts critic "
+                                 "objective rlhf ppo metrics stats perf results runners cumulative environment step";
+    bool found = false;
+    for (struct bytes word; (word = word_next(&name)).len;) {
+        if (word_is_in(word, "reward rewards rew return returns"))
+            found = true;
+        else if (!phase_of_word(word) && !word_is_in(word, others))
+            return false;
+    }
+    return found;
+}
+
 bool metric_is_known(struct bytes name)
 {
     return text_mentions(name, "loss accuracy reward perplexity") ||

@@ -22,5 +22,7 @@ uint64_t metric_key(struct bytes name);
 bool metric_is_loss(struct bytes name);
 /* loss, train/loss and their like. */
 bool metric_is_training_loss(struct bytes name);
+/* Whether it is the whole reward or return, and not a part of it or its spread. */
+bool metric_is_reward(struct bytes name);
 /* Whether the name alone shows that its numbers come from a training. */
 bool metric_is_known(struct bytes name);

@@ -28,14 +28,14 @@ static struct layout lay_out_for(const struct plot *plot, int width, int reading
 static struct layout lay_out(const struct plot *plot, struct area a, bool cursor_shown)
 {
     const struct layout full = lay_out_for(plot, a.width, cursor_shown ? EXACT_WIDTH : BRIEF_WIDTH);
-    const bool fits = (size_t)full.columns * (size_t)a.height >= plot->curves.len;
+    const bool fits = (size_t)full.columns * (size_t)a.height >= plot->curves.len + (plot->lacking > 0);
     return fits || cursor_shown ? full : lay_out_for(plot, a.width, TERSE_WIDTH);
 }
 
 int legend_height(const struct plot *plot, int width, bool cursor_shown)
 {
     const int columns = lay_out_for(plot, width, cursor_shown ? EXACT_WIDTH : BRIEF_WIDTH).columns;
-    return ((int)plot->curves.len + columns - 1) / columns;
+    return ((int)plot->curves.len + (plot->lacking > 0) + columns - 1) / columns;
 }
 
 static void write_delta(struct area row, const struct run *baseline, const struct series *s)
@@ -120,6 +120,16 @@ static void write_entry(struct area row, const struct plot *plot, const struct c
         write_latest(&row, c, layout.terse);
 }
 
+static void write_note(struct area row, size_t unlisted, size_t lacking)
+{
+    pen_puts(&row, FAINT, "   ");
+    if (unlisted)
+        pen_printf(&row, FAINT, lacking ? "%zu more; " : "and %zu more", unlisted);
+    if (lacking)
+        pen_printf(&row, FAINT, "%s without it",
+                   unlisted ? human_grouped(lacking).text : human_plural(lacking, "run").text);
+}
+
 void legend_draw(struct area a, const struct plot *plot, struct chart_cursor cursor)
 {
     const struct layout layout = lay_out(plot, a, cursor.shown);
@@ -127,15 +137,16 @@ void legend_draw(struct area a, const struct plot *plot, struct chart_cursor cur
     const size_t count = plot->curves.len;
     if (places == 0 || count == 0)
         return;
-    const size_t listed = count <= places ? count : MAX(places - 1, 1);
+    const bool has_note = count > places || plot->lacking;
+    const size_t listed = MIN(count, MAX(places - has_note, 1));
     const size_t focus = (size_t)(plot_focus(plot) - plot->curves.at);
     const size_t first = MIN(focus / listed * listed, count - listed);
-    for (size_t i = 0; i < MIN(places, count); i++) {
+    for (size_t i = 0; i < MIN(places, listed + has_note); i++) {
         const int width = a.width / layout.columns;
         struct area row = area_part(a, (int)i / a.height * width, (int)i % a.height, width, 1);
         if (i < listed)
             write_entry(row, plot, &plot->curves.at[first + i], layout, cursor);
         else
-            pen_printf(&row, FAINT, "   and %zu more", count - listed);
+            write_note(row, count - listed, plot->lacking);
     }
 }

@@ -24,7 +24,7 @@ struct loader {
     struct classifier classifier;
     struct watcher *watcher;
     struct map followers; /* by path */
-    size_t files_refused;
+    struct map refused;   /* a path -> its latest struct file_change */
     double rests_until;
 };
 
@@ -55,6 +55,14 @@ static bool is_refused(const struct loader *l, const struct file_change *change)
                                                          : change->run);
 }
 
+static void put_off(struct loader *l, const struct file_change *change)
+{
+    struct file_change *held = map_get(&l->refused, map_key(change->path));
+    held = held ? held : xmalloc(sizeof *held);
+    *held = *change;
+    map_put(&l->refused, map_key(change->path), held);
+}
+
 static void take_change(void *context, const struct file_change *change)
 {
     struct loader *const l = context;
@@ -62,7 +70,7 @@ static void take_change(void *context, const struct file_change *change)
         message_send(&l->context.sink,
                      (struct model_message){MESSAGE_PROBLEM, .problem = {change->path, change->cause}});
     else if (is_refused(l, change))
-        l->files_refused++;
+        put_off(l, change);
     else if (format_needs_only_name(change->named_as) || map_get(&l->followers, map_key(change->path)))
         follow(l, change, change->named_as);
     else
@@ -110,6 +118,7 @@ void loader_destroy(struct loader *l)
     pool_destroy(l->context.pool);
     watcher_free(l->watcher);
     map_free(&l->followers);
+    map_free_values(&l->refused);
     map_free(&l->classifier.asked);
     free(l);
 }
@@ -153,7 +162,16 @@ struct load_progress loader_progress(const struct loader *l)
 {
     const bool scanning = !watcher_is_idle(l->watcher);
     return (struct load_progress){!scanning && !l->context.busy && !l->classifier.busy, scanning, l->context.bytes_done,
-                                  l->context.bytes_total, l->files_refused};
+                                  l->context.bytes_total, l->refused.len};
+}
+
+void loader_stop_refusing(struct loader *l)
+{
+    l->options.wants_run = NULL;
+    size_t cursor = 0;
+    for (const struct file_change *change; (change = map_next(&l->refused, &cursor));)
+        take_change(l, change);
+    map_free_values(&l->refused);
 }
 
 void loader_refresh(struct loader *l)

@@ -45,6 +45,8 @@ bool loader_update(struct loader *l, double deadline);
 void loader_wait(struct loader *l, double deadline);
 
 struct load_progress loader_progress(const struct loader *l);
+/* Reads what wants_run has refused, and asks it no more. */
+void loader_stop_refusing(struct loader *l);
 /* Looks at every file again now. */
 void loader_refresh(struct loader *l);
 /* Reads this run before others. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/name.h"
+#include "base/vec.h"
 #include "model/format_ref.h"
 
 enum asset_kind {
@@ -21,4 +22,22 @@ struct asset {
     double modified;
     uint64_t revision; /* changes with the file */
     struct format_ref format;
+    const struct name *owner; /* the run whose job saved it, as the model sets it; NULL if that is not known */
 };
+
+/* An asset that holds weights, with what its name says and what was measured of it. */
+struct listed_checkpoint {
+    struct asset asset;
+    /* The name shared by the checkpoints that follow one another: that of their directory, or of the one above it if
+     * each has a numbered directory to itself. */
+    const struct name *group;
+    bool has_step, counts_epochs;
+    int64_t step;
+
+    /* See query/runs/best_checkpoint.h. */
+    const struct name *metric; /* NULL if it has no score */
+    double score;
+    bool is_best;
+};
+
+typedef VEC(struct listed_checkpoint) listed_checkpoints;

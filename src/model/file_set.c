@@ -54,9 +54,11 @@ bool file_set_arrange(struct file_set *set)
     bool has_parts = false;
     bool has_hparams = false;
     set->makes_run = false;
+    set->kind = SOURCE_COUNT;
     VEC_EACH (i, &set->files) {
         const struct log_file *const file = set->files.at[i];
         first_source = file->has_scalars ? MIN(first_source, file->facts.source) : first_source;
+        set->kind = file->facts.source ? MIN(set->kind, file->facts.source) : set->kind;
         has_parts = has_parts || file->facts.has_parts;
         has_hparams = has_hparams || (file->traits.role == ROLE_SIDECAR && file->strands.len);
         is_deleted = is_deleted || file->facts.is_deleted;
@@ -64,6 +66,8 @@ bool file_set_arrange(struct file_set *set)
     }
     /* When one table holds several runs, its hyperparameters go in a parent run, from which they inherit them. */
     set->makes_run = (set->makes_run || (has_parts && has_hparams)) && !is_deleted;
+
+    set->first_source = first_source;
 
     struct writers writers = {0};
     const struct log_file *const state = tries_current_state(set);
@@ -75,6 +79,7 @@ bool file_set_arrange(struct file_set *set)
         changed = changed || file->rank != i || file->is_copy != copy;
         file->rank = (uint32_t)i;
         file->is_copy = copy;
+        file->untimed_steps = file->first_time > file->last_time ? log_file_steps(file) : (struct step_span){0};
         VEC_PUSH(&set->writer_of, writer_of(&writers, file, first_source));
     }
     set->writers = (uint32_t)writers.latest.len;
@@ -88,5 +93,6 @@ void file_set_free(struct file_set *set)
         log_file_free(set->files.at[i]);
     VEC_FREE(&set->files);
     VEC_FREE(&set->writer_of);
+    VEC_FREE(&set->offered);
     free(set);
 }

@@ -2,9 +2,18 @@
 
 #include "base/words.h"
 
+static const char in_order[] = "tensorboard huggingface jsonl csv wandb mlflow console";
+
+struct bytes log_source_word(enum log_source source)
+{
+    struct bytes rest = bytes_of(in_order);
+    for (enum log_source skipped = SOURCE_EVENTS; skipped < source; skipped++)
+        bytes_cut(&rest, ' ');
+    return bytes_cut(&rest, ' ');
+}
+
 bool sources_other_than(const char *loggers, uint32_t *out, struct error *err)
 {
-    static const char in_order[] = "tensorboard huggingface jsonl csv wandb mlflow console";
     struct bytes rest = bytes_of(loggers);
     *out = SOURCE_BIT(SOURCE_COUNT) - 1;
     do {

@@ -22,6 +22,14 @@ enum log_source {
 
 #define SOURCE_BIT(source) (UINT32_C(1) << (source))
 
+/* Whether its times are exact, and in no time zone. */
+static inline bool log_source_has_clock(enum log_source source)
+{
+    return source == SOURCE_EVENTS || source == SOURCE_WANDB || source == SOURCE_MLFLOW;
+}
+
+/* The word for it in --from. */
+struct bytes log_source_word(enum log_source source);
 /* Sets *out to the SOURCE_BIT of each logger that is not in the comma-separated list. An unknown name fails, with an
  * error that lists the valid ones. */
 bool sources_other_than(const char *loggers, uint32_t *out, struct error *err);

@@ -83,6 +83,7 @@ bool log_file_add(struct log_file *file, struct series_block added)
     struct block *block = added.block;
     struct strand *strand = map_get(&file->strands_by_key, series_key(tag, kind));
     const bool is_new = !strand;
+    const bool is_young = is_new || (kind == KIND_SCALAR && chain_count(&strand->all) < 2);
     if (is_new) {
         strand = strand_create(file, tag, kind);
         strand->plugin = added.plugin;
@@ -98,7 +99,7 @@ bool log_file_add(struct log_file *file, struct series_block added)
     block = strand_confirm(strand, block);
     if (block)
         (is_unordered(file, kind) ? strand_add_by_time : strand_add)(strand, block);
-    return is_new;
+    return is_young;
 }
 
 void log_file_begin_read(struct log_file *file)
@@ -157,6 +158,20 @@ void log_file_free(struct log_file *file)
     VEC_FREE(&file->damage);
     VEC_FREE(&file->notes);
     free(file);
+}
+
+struct step_span log_file_steps(const struct log_file *file)
+{
+    struct step_span most = {0};
+    VEC_EACH (i, &file->strands) {
+        const struct strand *const s = file->strands.at[i];
+        const struct step_span own = {s->lowest_step, s->highest_step, is_shifted(s) ? chain_count(&s->all) : 0};
+        if (own.count != most.count
+                ? own.count > most.count
+                : own.count && (own.first != most.first ? own.first < most.first : own.last > most.last))
+            most = own;
+    }
+    return most;
 }
 
 int log_file_compare(const struct log_file *a, const struct log_file *b)

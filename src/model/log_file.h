@@ -33,6 +33,18 @@ struct series_block {
     bool is_provisional; /* its points are the last of the series, and the next read replaces them */
 };
 
+/* The steps of a curve. */
+struct step_span {
+    int64_t first, last;
+    uint64_t count; /* of its points */
+};
+
+/* Whether it begins later than a job that logs at this pace would, had it started from step 0. */
+static inline bool step_span_resumes(struct step_span s)
+{
+    return s.count > 1 && (double)s.first > 1 + 2 * ((double)s.last - (double)s.first) / (double)(s.count - 1);
+}
+
 struct log_file {
     const struct name *path;
     const struct name *directory; /* the name that its format gives its run */
@@ -62,9 +74,11 @@ struct log_file {
     uint32_t rank;      /* its place in the order of the set's files */
     bool is_copy;       /* a duplicate of another file, or an outdated saved state; it adds nothing to its run */
     int64_t step_shift; /* added to the steps that were logged */
+    struct step_span untimed_steps; /* zeroed if it has times */
 };
 
-/* Takes over the block, which follows all earlier ones. Returns whether it starts a strand. */
+/* Takes over the block, which follows all earlier ones. Returns whether it starts a strand, or follows a lone scalar.
+ */
 bool log_file_add(struct log_file *file, struct series_block block);
 /* Call these around the blocks of each read, to drop the provisional points that it does not repeat. The second returns
  * whether that has ended a strand. */
@@ -85,6 +99,8 @@ static inline struct entry_ref log_file_entry(const struct log_file *file, struc
                               point.step, point.wall_time, file->format};
 }
 
+/* Of its scalar series with the most points. */
+struct step_span log_file_steps(const struct log_file *file);
 /* By when they started, and then by name. */
 int log_file_compare(const struct log_file *a, const struct log_file *b);
 /* Whether its points are a prefix of the other file's. */
@@ -104,10 +120,14 @@ static inline bool log_file_has_faults(const struct log_file *file)
 /* The file's remarks that are not faults, one sentence for each index; NULL past the last. */
 const struct name *log_file_note(const struct log_file *file, size_t index);
 
-/* Whether two files were written at the same time, or may have been. `later` must not come before `earlier`. */
+/* Whether two files were written at the same time, or may have been. `later` must not come before `earlier`.
+ * With no times, only steps that go on show that one file follows the other. */
 static inline bool log_files_overlap(const struct log_file *earlier, const struct log_file *later)
 {
-    return later->first_time < earlier->last_time || (later->has_scalars && later->first_time > later->last_time);
+    if (later->has_scalars && later->first_time > later->last_time)
+        return !step_span_resumes(later->untimed_steps) || !earlier->untimed_steps.count ||
+               later->untimed_steps.first <= earlier->untimed_steps.first;
+    return later->first_time < earlier->last_time;
 }
 
 /* Works out which files may have come from one writer, as when a job was resumed. Free `latest` afterwards. */

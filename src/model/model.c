@@ -3,6 +3,10 @@
 #include "base/path.h"
 #include "model/computed_series.h"
 #include "model/file_set.h"
+#include "model/jobs/job_source.h"
+#include "model/jobs/jobs.h"
+#include "model/jobs/owners.h"
+#include "model/metric_index.h"
 #include "model/model_edit.h"
 #include "model/placement.h"
 #include "model/run.h"
@@ -16,9 +20,24 @@ const struct run *model_run(const struct model *m, const struct name *name)
     return map_get(&m->runs_by_name, map_key(name));
 }
 
+const struct run *model_job(const struct model *m, const struct name *name)
+{
+    const struct file_set *const set = map_get(&m->sets_by_name, map_key(name));
+    return model_run(m, set && set->membership.job ? set->membership.job : name);
+}
+
 struct entry_ref series_entry(const struct series *s, uint64_t index)
 {
     return log_file_entry(s->all.at[chain_link_of(&s->all, index)].block->file, chain_point(&s->all, index));
+}
+
+bool model_has_other_sources(const struct model *m, enum log_source kind)
+{
+    size_t cursor = 0;
+    for (const struct file_set *set; (set = map_next(&m->sets_by_name, &cursor));)
+        if (set->source && ((set->source->kinds & ~SOURCE_BIT(kind)) || set->source->is_console))
+            return true;
+    return false;
 }
 
 static int compare_paths(const void *a, const void *b)
@@ -43,11 +62,16 @@ static void touch_run(struct model *m, struct run *run)
     run->unsettled = true;
 }
 
+static void touch_set(struct model *m, struct file_set *set)
+{
+    if (!set->unsettled)
+        VEC_PUSH(&m->unsettled_sets, set);
+    set->unsettled = true;
+}
+
 static void touch_file(struct model *m, const struct log_file *file)
 {
-    if (!file->set->unsettled)
-        VEC_PUSH(&m->unsettled_sets, file->set);
-    file->set->unsettled = true;
+    touch_set(m, file->set);
     if (file->run)
         touch_run(m, file->run);
 }
@@ -69,6 +93,8 @@ static struct run *obtain_run(struct model *m, const struct name *name)
     if (!run) {
         run = xcalloc(1, sizeof *run);
         run->name = name;
+        run->model = m;
+        run->metrics = metric_index_create();
         run->computed = computed_set_create();
         run->colour = colour_for(m, name);
         map_put(&m->runs_by_name, map_key(name), run);
@@ -105,6 +131,11 @@ static void move_to_run(struct model *m, struct log_file *file, struct run *run)
     }
 }
 
+static const struct name *run_name_of(const struct file_set *set)
+{
+    return set->membership.job ? set->membership.job : set->name;
+}
+
 static void join_set(struct model *m, struct log_file *file)
 {
     const struct name *const name = m->naming.join ? m->naming.join(m->naming.context, file->run_name) : file->run_name;
@@ -115,7 +146,7 @@ static void join_set(struct model *m, struct log_file *file)
         map_put(&m->sets_by_name, map_key(name), file->set);
     }
     VEC_PUSH(&file->set->files, file);
-    move_to_run(m, file, file->facts.source ? obtain_run(m, name) : NULL);
+    move_to_run(m, file, file->facts.source ? obtain_run(m, run_name_of(file->set)) : NULL);
     touch_file(m, file);
 }
 
@@ -169,12 +200,15 @@ void model_set_naming(struct model *m, struct run_naming naming)
 {
     VEC(struct log_file *) files = {0};
     m->naming = naming;
+    metric_index_free(m->metrics);
+    m->metrics = metric_index_create();
     size_t cursor = 0;
     for (const struct file_set *set; (set = map_next(&m->sets_by_name, &cursor));)
         VEC_EACH (i, &set->files)
             VEC_PUSH(&files, set->files.at[i]);
     VEC_EACH (i, &files) {
         leave_set(m, files.at[i]);
+        move_to_run(m, files.at[i], NULL);
         join_set(m, files.at[i]);
     }
     VEC_FREE(&files);
@@ -182,9 +216,9 @@ void model_set_naming(struct model *m, struct run_naming naming)
 
 void model_add_block(struct model *m, struct log_file *file, struct series_block block)
 {
-    const bool is_new = log_file_add(file, block);
-    /* Which hyperparameters have been replaced is decided when the run is linked. */
-    if ((is_new || block.kind == KIND_HPARAMS || block.kind == KIND_REPLACED) && file->run)
+    const bool is_young = log_file_add(file, block);
+    /* Which hyperparameters have been replaced, and which tags are duplicates, is decided when the run is linked. */
+    if ((is_young || block.kind == KIND_HPARAMS || block.kind == KIND_REPLACED) && file->run)
         file->run->relink = true;
     touch_file(m, file);
 }
@@ -266,28 +300,54 @@ static const struct name *name_for_writer(const struct file_set *set, uint32_t w
     return name;
 }
 
-static void settle_set(struct model *m, struct file_set *set)
+static void place_set(struct model *m, struct file_set *set)
 {
-    const bool changed = file_set_arrange(set);
     const bool split = m->naming.split && set->writers > 1;
     VEC_EACH (i, &set->files) {
         const uint32_t writer = set->writer_of.at[i];
-        if (!set->makes_run) {
+        if (!set->makes_run && !set->membership.job) {
             move_to_run(m, set->files.at[i], NULL);
             continue;
         }
-        struct run *const run = obtain_run(m, split && writer != NO_WRITER ? name_for_writer(set, writer) : set->name);
+        struct run *const run =
+            obtain_run(m, split && writer != NO_WRITER ? name_for_writer(set, writer) : run_name_of(set));
         move_to_run(m, set->files.at[i], run);
-        run->writers = split ? writer != NO_WRITER : set->writers;
-        run->relink = run->relink || changed;
-        if (changed)
+        if (!set->membership.position)
+            run->writers = split ? writer != NO_WRITER : set->writers;
+        run->relink = run->relink || set->has_moved;
+        if (set->has_moved)
             touch_run(m, run);
     }
-    set->unsettled = false;
-    if (!set->files.len) {
-        map_put(&m->sets_by_name, map_key(set->name), NULL);
-        file_set_free(set);
+    set->unsettled = set->has_moved = false;
+}
+
+static void settle_sets(struct model *m)
+{
+    set_list rejoined = {0};
+    size_t kept = 0;
+    VEC_EACH (i, &m->unsettled_sets) {
+        struct file_set *const set = m->unsettled_sets.at[i];
+        if (set->files.len) {
+            set->has_moved = file_set_arrange(set);
+            jobs_note_change(m->jobs, set);
+            m->unsettled_sets.at[kept++] = set;
+        } else {
+            jobs_note_removal(m->jobs, set);
+            map_put(&m->sets_by_name, map_key(set->name), NULL);
+            file_set_free(set);
+        }
     }
+    m->unsettled_sets.len = kept;
+    const bool has_new_outputs = jobs_update(m->jobs, m->naming.split, &rejoined);
+    m->catalogue_version += rejoined.len || (has_new_outputs && m->assets.len);
+    VEC_EACH (i, &rejoined) {
+        rejoined.at[i]->has_moved = true;
+        touch_set(m, rejoined.at[i]);
+    }
+    VEC_EACH (i, &m->unsettled_sets)
+        place_set(m, m->unsettled_sets.at[i]);
+    m->unsettled_sets.len = 0;
+    VEC_FREE(&rejoined);
 }
 
 static void move_files(struct model *m)
@@ -307,13 +367,13 @@ static void move_files(struct model *m)
 
 void model_settle(struct model *m)
 {
+    m->jobs = m->jobs ? m->jobs : jobs_create();
+    m->metrics = m->metrics ? m->metrics : metric_index_create();
     model_settle_assets(m);
     if (m->files_changed && m->movable.len)
         move_files(m);
     m->files_changed = false;
-    VEC_EACH (i, &m->unsettled_sets)
-        settle_set(m, m->unsettled_sets.at[i]);
-    m->unsettled_sets.len = 0;
+    settle_sets(m);
     m->version += m->unsettled.len > 0;
     VEC_EACH (i, &m->unsettled) {
         struct run *const run = m->unsettled.at[i];
@@ -323,8 +383,10 @@ void model_settle(struct model *m)
     m->unsettled.len = 0;
     if (m->unsorted)
         order_runs(m);
-    if (m->linked_version != m->catalogue_version)
+    if (m->linked_version != m->catalogue_version) {
         run_relations_link(m);
+        owners_assign(m);
+    }
     m->linked_version = m->catalogue_version;
 }
 
@@ -336,6 +398,8 @@ void model_free(struct model *m)
     for (struct file_set *set; (set = map_next(&m->sets_by_name, &cursor));)
         file_set_free(set);
     map_free(&m->sets_by_name);
+    jobs_free(m->jobs);
+    metric_index_free(m->metrics);
     VEC_FREE(&m->unsettled_sets);
     VEC_FREE(&m->movable);
     VEC_FREE(&m->runs);

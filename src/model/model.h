@@ -4,6 +4,7 @@
 
 #include "model/asset.h"
 #include "model/entry.h"
+#include "model/file_set.h"
 #include "model/model_message.h"
 #include "model/series.h"
 
@@ -29,17 +30,22 @@ typedef VEC(struct series *) series_vector;
 struct run {
     const struct name *name;
     uint32_t colour; /* on the screen, fixed for this name until the program exits */
+    const struct model *model;
     VEC(struct log_file *) files;
-    series_vector series;          /* by kind, then in natural order of tag */
-    series_vector duplicates;      /* scalars that a higher-priority source also has; only --check reads them */
-    struct computed_set *computed; /* see computed_series.h */
+    VEC(const struct file_set *) sources; /* the first gives the run its name */
+    series_vector series;                 /* by kind, then in natural order of tag */
+    series_vector duplicates;             /* scalars that a higher-priority source also has; only --check reads them */
+    struct computed_set *computed;        /* see computed_series.h */
+    struct metric_index *metrics;
 
     /* Computed by model_settle. */
     size_t kind_start[KIND_COUNT + 1]; /* where each kind begins in `series` */
     bool has_steps, damaged;
-    bool nonfinite;  /* a series has fatal NaNs; see nan_verdict.h */
-    bool has_logger; /* some of its scalars come from another source than a console */
-    bool has_faults; /* in any file, even a sidecar, whose faults do not set `damaged` */
+    bool nonfinite;            /* a series has fatal NaNs; see nan_verdict.h */
+    bool has_logger;           /* some of its scalars come from another source than a console */
+    bool console_counts_alike; /* its steps are known to be the logger's */
+    bool has_own_title;        /* it is that of its first source */
+    bool has_faults;           /* in any file, even a sidecar, whose faults do not set `damaged` */
     struct log_facts facts;
     struct plan plan; /* in its own hyperparameters; see run_plan */
     uint32_t writers; /* the most files with scalars that were written at the same time */
@@ -57,12 +63,14 @@ struct run {
     bool relink; /* strands were added or removed, or their files were reordered */
 };
 
-/* How directories become runs. */
+/* How directories become runs, and tags metrics. */
 struct run_naming {
-    bool split; /* each concurrent writer is a run */
+    bool split; /* each source of a job, and each concurrent writer, is a run */
     /* May be NULL. Maps a directory to the name of the run that its files join, or to itself if they join none. */
     const struct name *(*join)(void *context, const struct name *directory);
     void *context;
+    /* May be NULL. Maps a tag to the name that the user has given its metric, or to itself. */
+    const struct name *(*alias)(void *context, const struct name *tag);
 };
 
 struct model {
@@ -75,7 +83,9 @@ struct model {
 
     struct run_naming naming;
     struct map files_by_number, runs_by_name, sets_by_name, colours;
-    VEC(struct file_set *) unsettled_sets;
+    struct jobs *jobs;
+    struct metric_index *metrics;
+    set_list unsettled_sets;
     VEC(struct run *) unsettled;
     VEC(struct asset) asset_changes; /* updates that wait for model_settle, in order of arrival */
     struct map asset_paths;
@@ -89,6 +99,8 @@ struct model {
 void model_free(struct model *m);
 /* NULL if there is none. */
 const struct run *model_run(const struct model *m, const struct name *name);
+/* The run of that name, or with a source of that name. */
+const struct run *model_job(const struct model *m, const struct name *name);
 const struct series *run_series(const struct run *run, const struct name *tag, enum series_kind kind);
 
 struct series_list {
@@ -111,6 +123,9 @@ static inline struct series_list run_series_of(const struct run *run, enum serie
 
 /* For a series of any kind but scalars and consoles. */
 struct entry_ref series_entry(const struct series *s, uint64_t index);
+
+/* Whether any log is of another kind, or is a console that names a run. */
+bool model_has_other_sources(const struct model *m, enum log_source kind);
 
 typedef VEC(const struct log_file *) log_file_list;
 

@@ -1,6 +1,8 @@
 #include "model/run.h"
 
 #include "model/computed_series.h"
+#include "model/continuation.h"
+#include "model/metric_index.h"
 #include "model/nan_verdict.h"
 #include "model/plan.h"
 #include "model/run_series.h"
@@ -16,7 +18,7 @@ static bool is_aside(const struct series *s)
     const struct name *const twin =
         bytes_ends(tag, "/time") ? name_find(bytes_at(tag.data, tag.len - strlen("/time"))) : NULL;
     return s->kind == KIND_CONSOLE || (series_last_block(s)->last_step == 0 && bytes_starts(tag, SYSTEM_TAG_PREFIX)) ||
-           (s->run->has_logger && series_last_block(s)->file->facts.source == SOURCE_CONSOLE) ||
+           (s->run->has_logger && s->strands->file->facts.source == SOURCE_CONSOLE && !s->run->console_counts_alike) ||
            (twin && run_series(s->run, twin, KIND_SCALAR));
 }
 
@@ -31,9 +33,13 @@ static void sum_up_series(struct run *run)
     run->has_logger = false;
     VEC_EACH (i, &run->files)
         run->has_logger |= run->files.at[i]->has_scalars && run->files.at[i]->facts.source != SOURCE_CONSOLE;
+    VEC_EACH (i, &run->series)
+        series_settle(run->series.at[i]);
+    VEC_EACH (i, &run->duplicates)
+        series_settle(run->duplicates.at[i]);
+    run->console_counts_alike = (run->duplicates.len || run->relink) && run_continue_series(run);
     VEC_EACH (i, &run->series) {
-        struct series *const s = run->series.at[i];
-        series_settle(s);
+        const struct series *const s = run->series.at[i];
         for (const struct strand *t = s->strands; t; t = t->next) {
             run->first_time = fmin(run->first_time, t->all.at[0].block->earliest);
             run->last_time = fmax(run->last_time, VEC_LAST(&t->all).block->latest);
@@ -44,20 +50,20 @@ static void sum_up_series(struct run *run)
             run->last_step = MAX(run->last_step, series_last_block(s)->last_step);
         }
         if (has_steps && s->kind == KIND_SCALAR &&
+            !(run->has_logger && s->strands->file->facts.source == SOURCE_CONSOLE) &&
             (!run->densest || chain_count(&s->all) > chain_count(&run->densest->all)))
             run->densest = s;
         may_be_nan = may_be_nan || (s->kind == KIND_SCALAR && (s->stats.nonfinite || s->stats.min == 0));
     }
     for (size_t i = 0; may_be_nan && !run->nonfinite && i < run->kind_start[KIND_SCALAR + 1]; i++)
         run->nonfinite = series_nan_is_fatal(run->series.at[i]);
-    VEC_EACH (i, &run->duplicates)
-        series_settle(run->duplicates.at[i]);
 }
 
 static double logging_interval(const struct run *run)
 {
     /* Use one block, and so one file, to leave out the pause before a restart. */
-    const struct block *const last = run->densest ? VEC_LAST(&run->densest->all).block : NULL;
+    const struct block *const last =
+        run->densest ? run->densest->all.at[series_timed_links(run->densest) - 1].block : NULL;
     return last && last->count > 1 ? fmax(0, (last->latest - last->earliest) / (last->count - 1)) : 0;
 }
 
@@ -93,6 +99,8 @@ static int cause_rank(enum failure_cause cause)
 static void sum_up_facts(struct run *run, double latest)
 {
     struct log_facts ends[SOURCE_COUNT] = {{SOURCE_NONE}};
+    int64_t printed_plan = 0;
+    run->has_own_title = false;
     run->facts = (struct log_facts){0};
     VEC_EACH (i, &run->files) {
         const struct log_file *const file = run->files.at[i];
@@ -101,13 +109,25 @@ static void sum_up_facts(struct run *run, double latest)
         if (file->is_copy)
             continue;
         const bool is_console = facts.source == SOURCE_CONSOLE;
-        facts.planned_steps = is_console && (run->has_logger || !file->has_scalars) ? 0 : facts.planned_steps;
-        facts.outcome = is_earlier_failure(run, file, end->outcome, latest) ? OUTCOME_UNKNOWN : facts.outcome;
+        const struct membership *const member = &file->set->membership;
+        if (member->is_earlier_try || (is_console && (run->has_logger || !file->has_scalars)))
+            facts.planned_steps = 0;
+        if (member->is_earlier_try || is_earlier_failure(run, file, end->outcome, latest))
+            facts.outcome = OUTCOME_UNKNOWN;
+        /* W&B gives its id to a run that has no name. */
+        if (member->position && facts.title &&
+            (run->facts.title || bytes_ends(name_bytes(file->set->name), facts.title->text)))
+            facts.title = NULL;
+        run->has_own_title = run->has_own_title || (facts.title && !member->position);
+        if (is_console && run->console_counts_alike && file->has_scalars && !member->is_earlier_try &&
+            file->facts.planned_steps)
+            printed_plan = file->facts.planned_steps;
         log_facts_update(&run->facts, &facts);
         /* A source's files are tries, of which the last counts. A console's are streams of one try. */
         if (facts.outcome && !(is_console && cause_rank(end->cause) > cause_rank(facts.cause)))
             *end = facts;
     }
+    run->facts.planned_steps = run->facts.planned_steps ? run->facts.planned_steps : printed_plan;
     const struct log_facts *worst = &ends[0];
     for (const struct log_facts *end = ends; end < ends + SOURCE_COUNT; end++)
         if (end->outcome != worst->outcome ? end->outcome > worst->outcome : end->cause != CAUSE_UNKNOWN)
@@ -140,6 +160,7 @@ static void sum_up_files(struct run *run)
 
 void run_settle(struct model *m, struct run *run)
 {
+    run->relink = run->relink || (run->sources.len > 1 && !run_files_are_in_order(run));
     if (run->relink)
         run_link_series(m, run);
     const bool was_nonfinite = run->nonfinite;
@@ -159,6 +180,8 @@ void run_free(struct run *run)
     computed_set_free(run->computed);
     VEC_FREE(&run->series);
     VEC_FREE(&run->files);
+    VEC_FREE(&run->sources);
+    metric_index_free(run->metrics);
     map_free(&run->series_by_key);
     free(run);
 }

@@ -23,14 +23,16 @@ static bool has_hparams(const struct run *run)
     return run_series_of(run, KIND_HPARAMS).len > 0;
 }
 
-/* add_hparams names its sub-run by time.time(). */
-static bool could_be_hparams_run(const struct run *run)
+bool run_is_named_by_time(const struct name *name)
 {
     enum { TIMESTAMP_DIGITS = 10 };
-    const struct bytes leaf = path_leaf(name_bytes(run->name));
-    const char *const text = (const char *)leaf.data;
-    return has_hparams(run) && strspn(text, "0123456789") == TIMESTAMP_DIGITS &&
-           strspn(text, "0123456789.") == leaf.len && run->relations.above &&
+    const char *const leaf = path_base(name->text);
+    return strspn(leaf, "0123456789") == TIMESTAMP_DIGITS && !leaf[strspn(leaf, "0123456789.")];
+}
+
+static bool could_be_hparams_run(const struct run *run)
+{
+    return has_hparams(run) && run_is_named_by_time(run->name) && run->relations.above &&
            bytes_equal(name_bytes(run->relations.above->name), path_parent(name_bytes(run->name)));
 }
 
@@ -117,6 +119,6 @@ struct datum run_hparam(const struct run *run, const struct name *name)
 
 const struct series *run_metric(const struct run *run, const struct name *tag)
 {
-    const struct series *const own = run_series(run, tag, KIND_SCALAR);
-    return own || !run->relations.hparams_run ? own : run_series(run->relations.hparams_run, tag, KIND_SCALAR);
+    const struct series *const own = run_scalars(run, tag);
+    return own || !run->relations.hparams_run ? own : run_scalars(run->relations.hparams_run, tag);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "data/datum.h"
+#include "model/metric_index.h"
 #include "model/model.h"
 
 /* For model_settle: sets each run's `relations`. */
@@ -11,7 +12,7 @@ void run_relations_link(struct model *m);
 struct series_list run_hparams(const struct run *run);
 struct datum run_hparam(const struct run *run, const struct name *name);
 struct plan run_plan(const struct run *run);
-/* A scalar series of the run or of its hparams_run; NULL if there is none. */
+/* As run_scalars, of the run or else of its hparams_run. */
 const struct series *run_metric(const struct run *run, const struct name *tag);
 
 /* Whether a run is only a part of others, and so needs no row in a table of runs. */
@@ -22,3 +23,5 @@ static inline bool run_is_folded(const struct run *run)
 
 /* The last component of a run's name if it names a data split, such as Keras's train and validation; else empty. */
 struct bytes run_split_of(const struct name *name);
+/* Whether the name ends with time.time(), as that of the sub-run that add_hparams makes does. */
+bool run_is_named_by_time(const struct name *name);

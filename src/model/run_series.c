@@ -1,6 +1,8 @@
 #include "model/run_series.h"
 
 #include "base/hash.h"
+#include "base/words.h"
+#include "model/metric_index.h"
 
 const struct series *run_series(const struct run *run, const struct name *tag, enum series_kind kind)
 {
@@ -30,9 +32,44 @@ static void order_series(struct run *run)
     }
 }
 
-static int compare_ranks(const void *a, const void *b)
+static int compare_files(const void *first, const void *second)
 {
-    return ORDER((*(const struct log_file *const *)a)->rank, (*(const struct log_file *const *)b)->rank);
+    const struct log_file *const a = *(const struct log_file *const *)first;
+    const struct log_file *const b = *(const struct log_file *const *)second;
+    return a->set == b->set ? ORDER(a->rank, b->rank) : log_file_compare(a, b);
+}
+
+bool run_files_are_in_order(const struct run *run)
+{
+    for (size_t i = 1; i < run->files.len; i++)
+        if (compare_files((const void *)&run->files.at[i - 1], (const void *)&run->files.at[i]) > 0)
+            return false;
+    return true;
+}
+
+static int compare_sources(const void *a, const void *b)
+{
+    return ORDER((*(const struct file_set *const *)a)->membership.position,
+                 (*(const struct file_set *const *)b)->membership.position);
+}
+
+static void list_sources(struct run *run)
+{
+    run->sources.len = 0;
+    VEC_EACH (i, &run->files) {
+        size_t at = 0;
+        while (at < run->sources.len && run->sources.at[at] != run->files.at[i]->set)
+            at++;
+        if (at == run->sources.len)
+            VEC_PUSH(&run->sources, run->files.at[i]->set);
+    }
+    VEC_SORT(&run->sources, compare_sources);
+}
+
+/* Each metric comes from the files for which this is lowest. */
+static uint32_t precedence_of(const struct log_file *file)
+{
+    return file->facts.source + (file->set->membership.is_echo ? 1 + file->set->membership.position : 0);
 }
 
 /* TensorFlow 1 names a tag's plugin once, and not again when its writer is reopened. */
@@ -50,12 +87,14 @@ static enum series_kind kind_in_run(const struct run *run, const struct strand *
 /* How the strands of one run are named, and which of them are shown. */
 struct linking {
     struct run *run;
-    bool has_phases;      /* its files hold several phases, so their tags need a prefix */
-    bool has_sources;     /* it has several sources, so some tags may be duplicates */
-    bool has_replaced;    /* some hyperparameters may have been replaced */
-    struct map tags;      /* a tag -> a strand of the highest-priority source that has it */
-    struct map metrics;   /* the same for a metric_key */
-    struct map spellings; /* a metric_key and a source -> its tag there, or this map's address if there are several */
+    bool has_phases;    /* its files hold several phases, so their tags need a prefix */
+    bool has_sources;   /* it has several sources, so some tags may be duplicates */
+    bool has_replaced;  /* some hyperparameters may have been replaced */
+    struct map tags;    /* a tag -> a strand of the highest-priority source that has it */
+    struct map metrics; /* the same for a metric */
+    struct map
+        spellings;      /* a metric and a source -> its curve's tag there, or this map's address if there are several */
+    struct map hparams; /* the words of a hyperparameter's name -> the first source of the job that has it */
 };
 
 static const struct name *tag_in_run(const struct linking *l, const struct strand *strand)
@@ -69,19 +108,38 @@ static const struct name *tag_in_run(const struct linking *l, const struct stran
 static void keep_first_source(struct map *map, uint64_t key, const struct strand *strand)
 {
     const struct strand *const held = map_get(map, key);
-    if (!held || strand->file->facts.source < held->file->facts.source)
+    if (!held || (precedence_of(strand->file) != precedence_of(held->file)
+                      ? precedence_of(strand->file) < precedence_of(held->file)
+                      : chain_count(&held->all) < 2))
         map_put_const(map, key, strand);
 }
 
 static void note_metric(struct linking *l, const struct strand *strand)
 {
     const struct name *const tag = tag_in_run(l, strand);
-    const uint64_t metric = metric_key(name_bytes(tag));
-    const uint64_t in_source = hash_mix(metric, strand->file->facts.source);
+    const uint64_t metric = metric_id(l->run->model, tag);
+    const uint64_t in_source = hash_mix(metric, precedence_of(strand->file));
     const void *const spelling = map_get(&l->spellings, in_source);
     keep_first_source(&l->tags, map_key(tag), strand);
     keep_first_source(&l->metrics, metric, strand);
-    map_put_const(&l->spellings, in_source, !spelling || spelling == tag ? (const void *)tag : &l->spellings);
+    if (chain_count(&strand->all) > 1)
+        map_put_const(&l->spellings, in_source, !spelling || spelling == tag ? (const void *)tag : &l->spellings);
+}
+
+/* Loggers join nested keys by a slash, a dot or an underscore. */
+static uint64_t hparam_key(const struct name *name)
+{
+    uint64_t key = 0;
+    for (struct bytes rest = name_bytes(name), word; (word = word_next(&rest)).len;)
+        key = hash_mix(key, hash_bytes(word));
+    return key;
+}
+
+static void note_hparam(struct linking *l, const struct strand *strand)
+{
+    const struct file_set *const held = map_get(&l->hparams, hparam_key(strand->tag));
+    if (!held || strand->file->set->kind < held->kind)
+        map_put_const(&l->hparams, hparam_key(strand->tag), strand->file->set);
 }
 
 static void survey(struct linking *l)
@@ -94,25 +152,32 @@ static void survey(struct linking *l)
             continue;
         first = first ? first : file;
         l->has_phases = l->has_phases || file->facts.phase != first->facts.phase;
-        l->has_sources = l->has_sources || file->facts.source != first->facts.source;
+        l->has_sources = l->has_sources || precedence_of(file) != precedence_of(first);
     }
-    for (size_t i = 0; l->has_sources && i < l->run->files.len; i++)
-        for (size_t j = 0; !l->run->files.at[i]->is_copy && j < l->run->files.at[i]->strands.len; j++)
-            if (l->run->files.at[i]->strands.at[j]->kind == KIND_SCALAR)
-                note_metric(l, l->run->files.at[i]->strands.at[j]);
+    for (size_t i = 0; (l->has_sources || l->run->sources.len > 1) && i < l->run->files.len; i++) {
+        for (size_t j = 0; !l->run->files.at[i]->is_copy && j < l->run->files.at[i]->strands.len; j++) {
+            const struct strand *const strand = l->run->files.at[i]->strands.at[j];
+            if (strand->kind == KIND_SCALAR && l->has_sources)
+                note_metric(l, strand);
+            else if (strand->kind == KIND_HPARAMS && l->run->sources.len > 1)
+                note_hparam(l, strand);
+        }
+    }
 }
 
-/* Whether a higher-priority source has the tag, or the metric. Two spellings in one source are two metrics. */
-static bool is_duplicate(const struct linking *l, const struct strand *strand, const struct name *tag)
+/* The strand of a higher-priority source that has the tag or the metric; NULL if there is none. Two curves in one
+ * source are two metrics, however they are spelled. */
+static const struct strand *original_of(const struct linking *l, const struct strand *strand)
 {
     if (!l->has_sources || strand->kind != KIND_SCALAR)
-        return false;
-    const enum log_source source = strand->file->facts.source;
-    const uint64_t metric = metric_key(name_bytes(tag));
-    const struct strand *const first = map_get(&l->spellings, hash_mix(metric, source)) == tag
-                                           ? map_get(&l->metrics, metric)
-                                           : map_get(&l->tags, map_key(tag));
-    return first->file->facts.source < source;
+        return NULL;
+    const struct name *const tag = tag_in_run(l, strand);
+    const uint64_t metric = metric_id(l->run->model, tag);
+    const bool has_two = map_get(&l->spellings, hash_mix(metric, precedence_of(strand->file))) == &l->spellings;
+    const struct strand *first = map_get(&l->tags, map_key(tag));
+    if (!has_two && (precedence_of(first->file) == precedence_of(strand->file) || chain_count(&first->all) < 2))
+        first = map_get(&l->metrics, metric);
+    return precedence_of(first->file) < precedence_of(strand->file) ? first : NULL;
 }
 
 /* Whether a hyperparameter, or the group that it is in, has been replaced since it was last set. */
@@ -128,7 +193,7 @@ static bool is_replaced(const struct run *run, const struct strand *hparam)
         for (size_t i = 0; group && i < run->files.len; i++) {
             const struct log_file *const file = run->files.at[i];
             const struct strand *const mark = map_get(&file->strands_by_key, series_key(group, KIND_REPLACED));
-            if (mark && !file->is_copy &&
+            if (mark && !file->is_copy && file->set == hparam->file->set &&
                 (file == hparam->file ? mark->highest_step > hparam->highest_step : file->rank > hparam->file->rank))
                 return true;
         }
@@ -142,9 +207,9 @@ static bool attach(const struct linking *l, struct strand *strand)
     struct run *const run = l->run;
     const struct name *const tag = tag_in_run(l, strand);
     const enum series_kind kind = kind_in_run(run, strand);
-    const bool is_hidden = is_duplicate(l, strand, tag);
+    const bool is_hidden = original_of(l, strand) != NULL;
     struct map *const by_key = is_hidden ? &run->duplicates_by_key : &run->series_by_key;
-    const uint64_t key = is_hidden ? hash_mix(map_key(tag), strand->file->facts.source) : series_key(tag, kind);
+    const uint64_t key = is_hidden ? hash_mix(map_key(tag), precedence_of(strand->file)) : series_key(tag, kind);
     struct series *s = map_get(by_key, key);
     const bool is_new = !s;
     if (is_new) {
@@ -179,6 +244,30 @@ void run_free_duplicates(struct run *run)
     map_free(&run->duplicates_by_key);
 }
 
+static bool is_shown(const struct linking *l, const struct strand *strand)
+{
+    if (strand->kind != KIND_HPARAMS)
+        return strand->kind != KIND_REPLACED && strand->kind != KIND_OUTPUT;
+    const struct file_set *const first = l->hparams.len ? map_get(&l->hparams, hparam_key(strand->tag)) : NULL;
+    return (!first || first->kind == strand->file->set->kind) && !(l->has_replaced && is_replaced(l->run, strand));
+}
+
+static void link_twins(const struct linking *l)
+{
+    VEC_EACH (i, &l->run->duplicates) {
+        struct series *const twin = l->run->duplicates.at[i];
+        const struct strand *const original = original_of(l, twin->strands);
+        struct series *before = map_get(&l->run->series_by_key, series_key(tag_in_run(l, original), KIND_SCALAR));
+        while (before && before->twin &&
+               precedence_of(before->twin->strands->file) < precedence_of(twin->strands->file))
+            before = before->twin;
+        if (before) {
+            twin->twin = before->twin;
+            before->twin = twin;
+        }
+    }
+}
+
 /* Returns whether any series is new. */
 static bool attach_all(struct run *run)
 {
@@ -189,11 +278,12 @@ static bool attach_all(struct run *run)
         const struct log_file *const file = run->files.at[i];
         for (size_t j = 0; !file->is_copy && j < file->strands.len; j++) {
             struct strand *const strand = file->strands.at[j];
-            if (strand->kind != KIND_REPLACED &&
-                !(strand->kind == KIND_HPARAMS && l.has_replaced && is_replaced(run, strand)))
+            if (is_shown(&l, strand))
                 has_new = attach(&l, strand) || has_new;
         }
     }
+    link_twins(&l);
+    map_free(&l.hparams);
     map_free(&l.tags);
     map_free(&l.metrics);
     map_free(&l.spellings);
@@ -204,10 +294,13 @@ void run_link_series(struct model *m, struct run *run)
 {
     VEC_EACH (i, &run->series) {
         run->series.at[i]->strands = NULL;
+        run->series.at[i]->twin = NULL;
         m->series_of_kind[run->series.at[i]->kind]--;
     }
     run_free_duplicates(run);
-    VEC_SORT(&run->files, compare_ranks);
+    VEC_SORT(&run->files, compare_files);
+    list_sources(run);
+    metric_index_clear(run->metrics);
     bool changed = attach_all(run);
     VEC_EACH (i, &run->duplicates) {
         run->duplicates.at[i]->strands = reversed(run->duplicates.at[i]->strands);

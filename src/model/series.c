@@ -62,13 +62,15 @@ void series_truncate(struct series *s, size_t links)
 }
 
 /* Makes a chain of the strands of a line, and returns its first link that has changed. */
-static size_t join_strands(struct chain *out, const struct strand *first, uint32_t line, bool only_current)
+static size_t join_strands(struct chain *out, const struct strand *first, uint32_t line, const struct chain *tail,
+                           bool only_current)
 {
     size_t at = 0;
     size_t changed = SIZE_MAX;
     for (const struct strand *s = first; s; s = s->next)
         if (s->line == line)
             chain_mirror(out, &at, only_current ? strand_current(s) : &s->all, &changed);
+    chain_mirror(out, &at, tail, &changed);
     chain_truncate(out, at);
     return MIN(changed, at);
 }
@@ -81,9 +83,9 @@ static void join_line(struct series *out, const struct strand *first, uint32_t l
     bool has_survivors = false;
     for (const struct strand *s = first; s && out->kind == KIND_SCALAR; s = s->next)
         has_survivors = has_survivors || (s->line == line && chain_count(strand_current(s)) < chain_count(&s->all));
-    size_t changed = join_strands(&out->all, first, line, false);
+    size_t changed = join_strands(&out->all, first, line, &out->tail, false);
     if (has_survivors)
-        changed = join_strands(&out->survivors, first, line, true);
+        changed = join_strands(&out->survivors, first, line, &out->tail, true);
     else
         chain_free(&out->survivors);
     sum_up(out, changed, afresh || has_survivors != had_survivors ? 0 : known);
@@ -222,7 +224,7 @@ void series_settle(struct series *s)
         resolve(s);
     const uint32_t line_count = assign_lines(s);
     bool changed = s->relinked;
-    uint64_t points = 0;
+    uint64_t points = chain_count(&s->tail);
     for (struct strand *t = s->strands; t; t = t->next) {
         changed = changed || t->changed;
         points += chain_count(&t->all);
@@ -251,6 +253,7 @@ void series_free(struct series *s)
     keep_lines(s, 0);
     chain_free(&s->all);
     chain_free(&s->survivors);
+    chain_free(&s->tail);
     free(s);
 }
 

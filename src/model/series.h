@@ -22,6 +22,7 @@ struct series {
     enum series_kind kind;
     bool stepless;          /* it has several points, all at one step, as when the writer was given none */
     bool relinked;          /* its list of strands was rebuilt since it was last settled */
+    bool is_same_curve;     /* it is a duplicate, with the values of the series that is shown */
     struct strand *strands; /* in the order of the run's files */
     /* Files that were written at the same time cannot be one curve. A scalar series of such files has a line for each
      * writer, which is a series too. Its own chains are then those of the line that has reached the highest step, while
@@ -29,6 +30,9 @@ struct series {
     struct series_lines *lines;
     struct chain all;       /* every point, in the order of the run's files */
     struct chain survivors; /* the current points, once any is superseded; until then empty */
+    struct chain tail;      /* the last links of both, where later sources continue it; see continuation.h */
+    uint64_t tail_basis;
+    struct series *twin; /* the next of the run's duplicates that has this metric */
     uint64_t count, superseded;
     uint64_t version; /* changes when the points or their supersession do; unique among all series */
     struct series_stats stats;
@@ -88,6 +92,12 @@ static inline struct point series_last(const struct series *s)
 static inline struct number series_last_value(const struct series *s)
 {
     return block_value(series_last_block(s), series_last_block(s)->count - 1U);
+}
+
+/* How many links of `all` are left without a tail that has no times. */
+static inline size_t series_timed_links(const struct series *s)
+{
+    return s->all.len - (s->tail.len && isnan(VEC_LAST(&s->tail).block->last_time) ? s->tail.len : 0);
 }
 
 static inline bool series_ends_nonfinite(const struct series *s)

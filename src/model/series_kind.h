@@ -23,6 +23,7 @@ enum series_kind {
     KIND_GOAL,     /* a boolean: whether higher is better */
     KIND_X_TAG,    /* the tag to chart it against */
     KIND_REPLACED, /* deletes the hyperparameters at or under the tag that have lower steps */
+    KIND_OUTPUT,   /* the tag is a place to which a console says that its job writes */
     KIND_COUNT,
 };
 

@@ -1,22 +1,63 @@
 #include "query/console.h"
 
-const struct strand *run_consoles(const struct run *run)
+static const struct strand *console_of(const struct log_file *file)
 {
-    const struct series_list consoles = run_series_of(run, KIND_CONSOLE);
-    return consoles.len ? consoles.at[0]->strands : NULL;
+    VEC_EACH (i, &file->strands)
+        if (file->strands.at[i]->kind == KIND_CONSOLE)
+            return file->strands.at[i];
+    return NULL;
+}
+
+/* Several of a job's sources may have been offered the same one. */
+static bool was_offered_before(const struct run *run, size_t source, const struct file_set *console)
+{
+    for (size_t i = 0; i < source; i++)
+        VEC_EACH (j, &run->sources.at[i]->offered)
+            if (run->sources.at[i]->offered.at[j] == console)
+                return true;
+    return false;
+}
+
+/* Counts *index down past the set's consoles. */
+static const struct strand *console_in_set(const struct file_set *set, size_t *index)
+{
+    VEC_EACH (i, &set->files)
+        if (console_of(set->files.at[i]) && (*index)-- == 0)
+            return console_of(set->files.at[i]);
+    return NULL;
+}
+
+const struct strand *run_console_at(const struct run *run, size_t index)
+{
+    const struct series_list own = run_series_of(run, KIND_CONSOLE);
+    for (const struct strand *console = own.len ? own.at[0]->strands : NULL; console; console = console->next)
+        if (index-- == 0)
+            return console;
+    const struct strand *found = NULL;
+    VEC_EACH (i, &run->sources)
+        for (size_t j = 0; !found && j < run->sources.at[i]->offered.len; j++)
+            if (!was_offered_before(run, i, run->sources.at[i]->offered.at[j]))
+                found = console_in_set(run->sources.at[i]->offered.at[j], &index);
+    return found;
+}
+
+static size_t index_of(const struct run *run, const struct name *path)
+{
+    size_t index = 0;
+    while (run_console_at(run, index) && run_console_at(run, index)->file->path != path)
+        index++;
+    return index;
 }
 
 const struct strand *run_console_in(const struct run *run, const struct name *path)
 {
-    const struct strand *console = run_consoles(run);
-    while (console && console->file->path != path)
-        console = console->next;
-    return console;
+    return run_console_at(run, index_of(run, path));
 }
 
-const struct strand *console_after(const struct strand *console)
+const struct strand *console_after(const struct run *run, const struct strand *console)
 {
-    return console->next ? console->next : run_consoles(console->file->run);
+    const struct strand *const next = run_console_at(run, index_of(run, console->file->path) + 1);
+    return next ? next : run_console_at(run, 0);
 }
 
 static int interest_of(const struct run *run, const struct log_file *file)
@@ -26,8 +67,8 @@ static int interest_of(const struct run *run, const struct log_file *file)
 
 const struct strand *run_main_console(const struct run *run)
 {
-    const struct strand *best = run_consoles(run);
-    for (const struct strand *s = best; s; s = s->next)
+    const struct strand *best = run_console_at(run, 0);
+    for (const struct strand *s = best && best->file->run == run ? best : NULL; s; s = s->next)
         best = interest_of(run, s->file) >= interest_of(run, best->file) ? s : best;
     return best;
 }
@@ -41,7 +82,7 @@ static bool has_times(const struct chain *points)
 static bool goes_by_time(const struct strand *console)
 {
     const struct run *const run = console->file->run;
-    return run->has_logger && run->densest && has_times(&console->all) && has_times(&run->densest->all);
+    return run && run->has_logger && run->densest && has_times(&console->all) && has_times(&run->densest->all);
 }
 
 /* Searches from the end, where the last try is. */

@@ -4,12 +4,12 @@
 
 #include "model/model.h"
 
-/* The first of the run's consoles, which are linked by `next`; NULL if it has none. */
-const struct strand *run_consoles(const struct run *run);
+/* The run's own consoles, and then those that its job shares with others. NULL past the last. */
+const struct strand *run_console_at(const struct run *run, size_t index);
 /* NULL if the run has none in that file. */
 const struct strand *run_console_in(const struct run *run, const struct name *path);
-/* The next of its run's, or the first after the last. */
-const struct strand *console_after(const struct strand *console);
+/* The next of the run's, or the first after the last. */
+const struct strand *console_after(const struct run *run, const struct strand *console);
 /* The one that holds its failure, or else its curves, or else the last. */
 const struct strand *run_main_console(const struct run *run);
 

@@ -30,6 +30,7 @@ enum pixel_mode { PIXELS_AUTO, PIXELS_KITTY, PIXELS_SIXEL, PIXELS_OFF };
 struct start_settings {
     const char *loggers; /* as for --from; may be NULL */
     const char *pattern; /* for console lines; may be NULL */
+    struct map aliases;  /* names of the form NAME=REGEX */
     bool ascii, poll;
     enum pixel_mode pixels;
     int64_t jobs; /* 0 for the default */
@@ -45,7 +46,7 @@ struct view_settings {
 
     /* Panes read and change these in place. */
     const struct name *join; /* a regex that puts directories together as one run; may be NULL */
-    bool split;              /* each concurrent writer is a run */
+    bool split;              /* each source of a job, and each concurrent writer, is a run */
     struct run_settings runs;
     const struct name *tags[KIND_COUNT]; /* the tag last chosen in each view; NULL for the leading one */
     struct map pinned;                   /* of scalar tags */

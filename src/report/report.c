@@ -6,6 +6,7 @@
 #include "query/runs/baseline.h"
 #include "query/runs/metric.h"
 #include "query/runs/run_state.h"
+#include "query/runs/table_metrics.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -22,6 +23,13 @@ static bool wants_run(void *context, const struct name *run)
     /* With --split, run names are known only once the files are read. A baseline need not match --run. */
     return r->request->view.split || r->request->view.runs.baseline ||
            regex_matches(r->request->run.regex, name_bytes(run_join_name(&r->join, run)));
+}
+
+/* --run leaves other runs' event files unread, until a log of another kind shows that they may be parts of jobs. */
+static void read_possible_sources(struct report *r)
+{
+    if (loader_progress(r->loader).files_refused && model_has_other_sources(&r->model, SOURCE_EVENTS))
+        loader_stop_refusing(r->loader);
 }
 
 static void wait_with_progress(struct report *r)
@@ -112,13 +120,16 @@ static bool bind_filter(struct report *r)
         complain("--baseline: %s", err.text);
         return false;
     }
-    const struct name *const hparam = r->grouping.rule == GROUP_BY_HPARAM ? r->grouping.argument : NULL;
-    bool known = !hparam;
-    for (size_t i = 0; !known && i < r->model.runs.len; i++)
-        known = run_hparam(r->model.runs.at[i], hparam).kind != DATUM_NONE;
-    if (!known) {
-        complain("--group: no run has a hyperparameter named %s", hparam->text);
-        return false;
+    for (struct bytes rest = r->grouping.rule == GROUP_BY_HPARAM ? name_bytes(r->grouping.argument) : bytes_of("");
+         rest.len;) {
+        const struct name *const hparam = name_intern(grouping_next_hparam(&r->model, &rest));
+        bool known = false;
+        for (size_t i = 0; !known && i < r->model.runs.len; i++)
+            known = run_hparam(r->model.runs.at[i], hparam).kind != DATUM_NONE;
+        if (!known) {
+            complain("--group: no run has a hyperparameter named %s", hparam->text);
+            return false;
+        }
     }
     /* When following, what the filter names may be yet to come. */
     const bool bound = run_filter_bind(r->request->where, &r->model, &err);
@@ -133,8 +144,10 @@ bool report_load(struct report *r)
 {
     r->load.wants_run = wants_run;
     r->load.context = r;
-    run_join_apply(&r->join, &r->model, r->request->view.join, r->request->view.split);
+    run_join_apply(&r->join, &r->model, r->request->view.join, r->request->view.split, &r->request->view.start.aliases);
     r->loader = loader_create(model_sink(&r->model), &r->load);
+    wait_with_progress(r);
+    read_possible_sources(r);
     wait_with_progress(r);
     tell_notes(r);
     if (warn_of_problems(r) || loader_progress(r->loader).files_refused)
@@ -157,6 +170,7 @@ void report_await_change(struct report *r, double deadline)
     const uint64_t version = r->model.version;
     while (r->model.version == version && clock_steady() < deadline)
         loader_wait(r->loader, deadline);
+    read_possible_sources(r);
     warn_of_problems(r);
     bind_filter(r);
 }
@@ -187,9 +201,6 @@ void report_tabulate(struct report *r, struct run_table *out, bool fold)
     grouping_sync(&r->grouping, &r->model);
     run_table_build(out, wanted.at, wanted.len, &r->grouping, fold);
     VEC_FREE(&wanted);
-    const struct name *const mixed = r->grouping.rule == GROUP_BY_SEED ? run_table_mixed_hparam(out) : NULL;
-    if (mixed)
-        complain("runs in one group differ in %s, so they may not be repeats", mixed->text);
 }
 
 void report_label_runs(const struct report *r, struct run_looks *looks)
@@ -236,6 +247,7 @@ void report_matching_tags(const struct report *r, name_list *out)
     }
     map_free(&seen);
     VEC_SORT(out, name_compare_indirect);
+    metrics_keep_distinct(out, (const struct run *const *)r->model.runs.at, r->model.runs.len);
 }
 
 /* Each link from a series to its last points is a cache miss, which counts when a run has 20,000 short ones. */
@@ -320,7 +332,7 @@ enum exit_status report_run(const struct request *request, const struct load_opt
     if (!request->follow)
         report.load.watch = WATCH_ONCE;
     grouping_set(&report.grouping, request->view.group_rule, request->view.group_argument, &(struct error){0});
-    if (request->view.group_rule && request->mode != MODE_PLOT)
+    if (request->view.group_rule && request->mode != MODE_PLOT && request->mode != MODE_LIST)
         return report_groups(&report);
     return modes[request->mode == MODE_NONE && request->search ? MODE_NODES : request->mode](&report);
 }

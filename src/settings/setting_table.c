@@ -31,6 +31,14 @@ static bool is_line_pattern(struct bytes value, struct error *err)
            FAIL(err, "pattern needs a group named step and one for each value, as in '(?<step>\\d+) (?<loss>\\S+)'");
 }
 
+static bool is_alias(struct bytes value, struct error *err)
+{
+    struct bytes regex = value;
+    if (bytes_trim(bytes_cut(&regex, '=')).len && bytes_trim(regex).len)
+        return is_regex(bytes_trim(regex), err);
+    return FAIL(err, "it takes NAME=REGEX, as in 'val/loss=^dev_nll$', not '%.*s'", (int)value.len, value.data);
+}
+
 static bool is_run_filter(struct bytes value, struct error *err)
 {
     struct run_filter *const filter = run_filter_parse(value, err);
@@ -71,6 +79,7 @@ static const struct setting table[] = {
     {"pattern",     &text_setting,      AT(start.pattern),      START | PLOT | LIST, .check = is_line_pattern},
     {"join",        &name_setting,      AT(join),               PLOT | LIST, "hide only", .check = is_regex},
     {"split",       &flag_setting,      AT(split),              PLOT | LIST},
+    {"alias",       &set_setting,       AT(start.aliases),      START | PLOT | LIST, .check = is_alias},
     {"run",         &text_setting,      AT(run_regex),          0, "where hide only", .check = is_regex},
     {"where",       &text_setting,      AT(run_filter),         0, "run hide only", .check = is_run_filter},
     {"tag",         &text_setting,      AT(tag_filter),         0, .check = is_regex},
@@ -87,7 +96,7 @@ static const struct setting table[] = {
     {"sort",        &sort_setting,      AT(table),              0},
     {"baseline",    &name_setting,      AT(runs.baseline),      RUNS | PLOT | LIST},
     {"steps",       &count_setting,     AT(runs.planned_steps), PLOT | LIST, .most = INT64_MAX},
-    {"group",       &group_setting,     0,                      PLOT},
+    {"group",       &group_setting,     0,                      PLOT | LIST},
     {"band",        &choice_setting,    AT(plot.band),          PLOT, .choices = "std|range|none"},
     {"pair",        &flag_setting,      AT(plot.paired),        PLOT},
     {"merge",       &flag_setting,      AT(merged),             0, "grid heat-map"},
@@ -143,6 +152,7 @@ void setting_print(const struct setting *s, const struct view_settings *view, na
 void view_settings_free(struct view_settings *view)
 {
     map_free(&view->runs.exceptions);
+    map_free(&view->start.aliases);
     map_free(&view->pinned);
     map_free(&view->flipped);
     map_free(&view->unfolded);

@@ -34,7 +34,7 @@ struct app {
 static void paint(struct app *app)
 {
     const struct view_settings *const settings = &app->screen.ui.settings;
-    if (run_join_apply(&app->join, &app->model, settings->join, settings->split))
+    if (run_join_apply(&app->join, &app->model, settings->join, settings->split, &settings->start.aliases))
         model_settle(&app->model);
     app->screen.ui.progress = loader_progress(app->loader);
     terminal_fit(&app->canvas);

@@ -192,7 +192,7 @@ static void print_charts(struct command_line *line, const struct view *view, con
     start(line, now->grid ? "To print these charts" : "To print this chart", "plot");
     add_shown_runs(line, list->pane.ui, now, true);
     for (size_t i = 0; now->grid && i < list->rows.len; i++)
-        if (map_get(&now->pinned, map_key(list->rows.at[i]->tag)))
+        if (ui_pin_of(list->pane.ui, list->rows.at[i]))
             VEC_PUSH(&tags, list->rows.at[i]->tag);
     for (size_t i = 0; !now->grid && now->merged && i < plot->merged.len; i++)
         VEC_PUSH(&tags, plot->merged.at[i]);
@@ -210,21 +210,15 @@ static void print_charts(struct command_line *line, const struct view *view, con
 static void print_table(struct command_line *line, const struct ui_state *ui, const struct view_settings *now)
 {
     const bool grouped = now->group_rule != GROUP_NONE;
-    const struct view_settings grouping = {.group_rule = now->group_rule, .group_argument = now->group_argument};
-    name_list rule = {0};
     if (!ui->runs.selected)
         return;
-    start(line, grouped ? "To print these groups" : "To print this table", grouped ? "scalars" : "list");
+    start(line, grouped ? "To print these groups" : "To print this table", "list");
     add_text(line, "where", now->run_filter);
-    if (now->table.metrics.len && (now->table.metrics_chosen || grouped || now->table.sort.name))
+    if (now->table.metrics.len && (now->table.metrics_chosen || now->table.sort.name))
         add_tags(line, &now->table.metrics, ui->runs.selected, KIND_SCALAR);
-    setting_print(setting_find(bytes_of("group")), &grouping, &rule);
-    add_text(line, "group", rule.at[0]->text);
-    if (!grouped)
-        add_sort(line, now);
-    buffer_repeat(&line->text, " --all", !grouped && now->table.all_hparams);
+    add_sort(line, now);
+    buffer_repeat(&line->text, " --all", now->table.all_hparams);
     add_settings(line, now, NULL, SETTING_IN_LIST);
-    VEC_FREE(&rule);
 }
 
 static void print_entries(struct command_line *line, const struct view *view, const struct view_settings *now)

@@ -79,7 +79,7 @@ static void sync_looks(struct run_selection *s, const struct model *model)
         if (s->listed.at[i]->has_steps && !s->listed.at[i]->relations.is_hparams_run &&
             run_selection_is_shown(s, s->listed.at[i]))
             VEC_PUSH(&shown, s->listed.at[i]);
-    run_looks_colour(&s->looks, shown.at, shown.len, model->runs.len, &s->grouping);
+    run_looks_colour(&s->looks, shown.at, shown.len, model->colours.len, &s->grouping);
     VEC_FREE(&shown);
 }
 
@@ -111,7 +111,9 @@ void run_selection_sync(struct run_selection *s, const struct model *model, doub
     s->catalogue_version = model->catalogue_version;
     s->filter_version = s->search.version;
     s->grouping_version = s->grouping.version;
-    const size_t position = s->settings->wanted ? run_selection_position(s, s->settings->wanted) : 0;
+    /* The selection follows a source into its job. */
+    const struct run *const job = s->settings->wanted ? model_job(model, s->settings->wanted) : NULL;
+    const size_t position = s->settings->wanted ? run_selection_position(s, job ? job->name : s->settings->wanted) : 0;
     s->selected = s->listed.len ? s->listed.at[MIN(position, s->listed.len - 1)] : NULL;
 }
 
@@ -123,12 +125,18 @@ void run_selection_select(struct run_selection *s, const struct run *run)
 
 bool run_selection_is_shown(const struct run_selection *s, const struct run *run)
 {
-    return s->settings->hidden_by_default ==
-           (s->settings->exceptions.len && map_get(&s->settings->exceptions, map_key(run->name)) != NULL);
+    const struct run_settings *const settings = s->settings;
+    bool is_exception = settings->exceptions.len && map_get(&settings->exceptions, map_key(run->name));
+    /* A view may name a source. To show one is to show its job, but one may have been hidden as a mere double. */
+    for (size_t i = 1; settings->hidden_by_default && i < run->sources.len; i++)
+        is_exception = is_exception || map_get(&settings->exceptions, map_key(run->sources.at[i]->name));
+    return settings->hidden_by_default == is_exception;
 }
 
 void run_selection_show(struct run_selection *s, const struct run *run, bool shown)
 {
+    for (size_t i = 1; i < run->sources.len; i++)
+        map_put(&s->settings->exceptions, map_key(run->sources.at[i]->name), NULL);
     map_put_const(&s->settings->exceptions, map_key(run->name),
                   shown == s->settings->hidden_by_default ? run->name : NULL);
 }

@@ -19,12 +19,13 @@ void ui_notify(struct ui_state *ui, struct style style, const char *format, ...)
 
 bool ui_higher_is_better(const struct ui_state *ui, const struct name *tag)
 {
-    return metric_higher_is_better(ui->model, tag) != (map_get(&ui->settings.flipped, map_key(tag)) != NULL);
+    return metric_higher_is_better(ui->model, tag) != (metric_among(ui->model, &ui->settings.flipped, tag) != NULL);
 }
 
 void ui_flip(struct ui_state *ui, const struct name *tag)
 {
-    map_put_const(&ui->settings.flipped, map_key(tag), map_get(&ui->settings.flipped, map_key(tag)) ? NULL : tag);
+    const struct name *const flipped = metric_among(ui->model, &ui->settings.flipped, tag);
+    map_put_const(&ui->settings.flipped, map_key(flipped ? flipped : tag), flipped ? NULL : tag);
     ui_notify(ui, PLAIN, "For %s, %s is better", tag->text, ui_higher_is_better(ui, tag) ? "higher" : "lower");
 }
 
@@ -60,4 +61,10 @@ void ui_draw_absence(const struct ui_state *ui, struct area a, const char *thing
     else
         draw_message(a, PLAIN, "No %s in %s%s yet; waiting for some to be written.", things, ui->load->paths[0],
                      ui->load->path_count > 1 ? " or the other paths" : "");
+}
+
+const struct name *ui_pin_of(const struct ui_state *ui, const struct series *s)
+{
+    const struct name *const pin = metric_among(ui->model, &ui->settings.pinned, s->tag);
+    return pin == s->tag || (pin && run_scalars(s->run, pin) == s) ? pin : NULL;
 }

@@ -45,6 +45,8 @@ struct ui_state {
 PRINTF_LIKE(3, 4) void ui_notify(struct ui_state *ui, struct style style, const char *format, ...);
 bool ui_higher_is_better(const struct ui_state *ui, const struct name *tag);
 void ui_flip(struct ui_state *ui, const struct name *tag);
+/* The pinned tag that stands for the series, or NULL. */
+const struct name *ui_pin_of(const struct ui_state *ui, const struct series *s);
 void ui_copy(struct ui_state *ui, struct bytes text);
 /* For text that is safe to paste as it is, and too long to repeat in the notice. */
 void ui_copy_as(struct ui_state *ui, struct bytes safe, const char *description);

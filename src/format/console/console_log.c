@@ -209,7 +209,9 @@ static bool try_reading(const struct log_range *range, struct source *source, st
             text_utf8_mark_len(source_read(source, 0, TEXT_SAMPLE_BYTES));
     r->curves.is_muted = !r->state.lessons.is_run;
     open_entries(&g);
+    r->seeks_outputs = g.entries != NULL;
     const struct bytes last = take_lines(&g);
+    r->seeks_outputs = false;
     if (out->at_tail)
         check_stamps(r);
     const bool learned_for_good = r->has_learned;

@@ -129,6 +129,8 @@ static void take_segment(struct console_reader *r, const struct line_shape *s, s
                              state->lessons.first_stamp_by > 0 ? state->lessons.first_stamp_by : r->modified);
     if (s->sign || (state->failure.lines_left && s->kind != LINE_BLANK))
         take_sign(r, text);
+    if (s->may_name_output && r->seeks_outputs)
+        outputs_take_line(&r->state.outputs, text, &r->curves.builders[0]);
     if (s->kind == LINE_BLANK) {
         bar_take_blank(r, text);
         return;

@@ -5,6 +5,7 @@
 #include "format/console/curves.h"
 #include "format/console/entries.h"
 #include "format/console/failure.h"
+#include "format/console/outputs.h"
 #include "format/console/rewrite.h"
 
 /* What shows only well into a log. It is then read again from its start, so that the result does not depend on how much
@@ -34,6 +35,7 @@ struct console_state {
     struct entry_cutter entry;
     struct header_memory header;
     struct pair_group group;
+    struct outputs_seen outputs;
     enum held held;
 
     uint64_t bytes_searched, long_line_start, value_lines;
@@ -66,6 +68,7 @@ struct console_reader {
     enum console_name name;
     double modified;
     bool has_pattern;
+    bool seeks_outputs;
     bool has_learned; /* the read must stop, and start again with state.lessons */
     double time;      /* of the line being taken; NaN if it has none */
     size_t tracked;   /* the writer whose steps it goes by */

@@ -4,6 +4,7 @@
 #include "base/words.h"
 #include "format/console/draft.h"
 #include "format/console/fixed_regex.h"
+#include "format/console/outputs.h"
 
 enum { CACHE_BYTES = 4 << 20, LONGEST_HEADING = 60 };
 
@@ -91,6 +92,7 @@ static void describe(struct line_shape *s, struct arena *arena, const struct lex
     s->introduces_repeat = bytes_ends(message, ":") && text_mentions(message, "best");
     if (is_no_progress(s, bytes_at(d.text, d.len)))
         drop_items(s);
+    s->may_name_output = !s->is_frame && !s->has_metric && outputs_may_be_in(s->skeleton);
     s->phase = s->value_count || s->step.kind || message.len <= LONGEST_HEADING ? s->phase : PHASE_NONE;
     s->origin = hash_mix(hash_bytes(s->label), s->step.kind != COUNTER_NONE);
     free(refs);

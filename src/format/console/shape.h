@@ -88,7 +88,8 @@ struct line_shape {
     size_t value_count;
     bool has_metric;
 
-    bool is_frame;          /* of a progress bar */
+    bool is_frame; /* of a progress bar */
+    bool may_name_output;
     bool says_done;         /* as in "Training complete" */
     bool introduces_repeat; /* as in "Best iteration:" */
     enum failure_sign sign;

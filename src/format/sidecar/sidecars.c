@@ -3,6 +3,7 @@
 #include "base/limits.h"
 #include "base/path.h"
 #include "base/words.h"
+#include "data/secrets.h"
 #include "format/batch_builder.h"
 #include "format/json/json_hparams.h"
 #include "format/sidecar/yaml.h"
@@ -17,6 +18,26 @@ static void read_json_hparams(struct bytes text, hparam_list *out, struct error 
     json_object_put(object);
 }
 
+/* Hydra numbers the jobs of a sweep, and only their overrides tell them apart. */
+static bool is_overrides_of_sweep(struct bytes path)
+{
+    const struct bytes job = path_leaf(path_parent(path_parent(path)));
+    return bytes_ends(path, "/.hydra/overrides.yaml") && number_parse_whole(job, 0, INT64_MAX, &(int64_t){0});
+}
+
+static const struct name *title_of_overrides(struct bytes text)
+{
+    hparam_list overrides = {0};
+    struct buffer title = {0};
+    yaml_assignments(text, &overrides);
+    VEC_EACH (i, &overrides) {
+        buffer_printf(&title, "%s%s=", i ? " " : "", overrides.at[i].name->text);
+        datum_format(&title, secrets_mask(name_bytes(overrides.at[i].name), overrides.at[i].value));
+    }
+    VEC_FREE(&overrides);
+    return title.len ? name_of_buffer(&title) : NULL;
+}
+
 static void read_hparam_file(const struct log_range *range, struct source *source, struct batch *out)
 {
     struct buffer spare = {0};
@@ -27,6 +48,8 @@ static void read_hparam_file(const struct log_range *range, struct source *sourc
     const struct bytes text = whole_log_text(source, LIMIT_HPARAMS_BYTES, &spare, out);
     if (source->size > LIMIT_HPARAMS_BYTES)
         error_set(&err, "past the limit of 1 MiB for hyperparameters");
+    else if (is_overrides_of_sweep(name_bytes(range->path)))
+        out->facts.title = title_of_overrides(text);
     else if (bytes_ends(name_bytes(range->path), ".json"))
         read_json_hparams(bytes_trim(text), &hparams, &err);
     else
@@ -51,7 +74,7 @@ bool hparam_file_is_in_place(const char *path)
     const struct bytes base = bytes_of(path_base(path));
     return !(bytes_ends(base, ".yaml") || bytes_ends(base, ".yml")) || bytes_ends(base, "params.yaml") ||
            word_is_in(base, "args.yaml opt.yaml hyp.yaml config.yaml config.yml") ||
-           bytes_is(path_leaf(path_parent(bytes_of(path))), "params");
+           is_overrides_of_sweep(bytes_of(path)) || bytes_is(path_leaf(path_parent(bytes_of(path))), "params");
 }
 
 static const struct name *name_run(const struct name *directory, const struct name *path)

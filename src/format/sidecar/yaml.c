@@ -188,7 +188,18 @@ static void add_value(struct reader *r, const struct node *n, int depth)
     }
 }
 
-void yaml_hparams(struct bytes text, hparam_list *out, uint64_t *offset, struct error *err)
+/* The items are assignments, as in "- optim.lr=0.1". */
+static void add_assignments(struct reader *r, const struct node *list)
+{
+    for (const struct member *m = list ? list->members : NULL; m; m = m->next) {
+        struct bytes value = m->value && m->value->kind == NODE_SCALAR ? m->value->text : bytes_of("");
+        const struct bytes key = bytes_cut(&value, '=');
+        if (key.len && r->out->len < LIMIT_OVERRIDES)
+            VEC_PUSH(r->out, (struct hparam){name_intern(key), datum_text(name_intern(value))});
+    }
+}
+
+static void read_document(struct bytes text, bool is_list, hparam_list *out, uint64_t *offset, struct error *err)
 {
     struct reader r = {.out = out};
     if (!yaml_parser_initialize(&r.parser))
@@ -196,8 +207,10 @@ void yaml_hparams(struct bytes text, hparam_list *out, uint64_t *offset, struct 
     yaml_parser_set_input_string(&r.parser, text.len ? text.data : (const uint8_t *)"", text.len);
     while (advance(&r) && r.depth == 0)
         continue;
-    if (r.event.type == YAML_MAPPING_START_EVENT)
+    if (r.event.type == YAML_MAPPING_START_EVENT && !is_list)
         add_mapping(&r, read_node(&r), 0);
+    else if (r.event.type == YAML_SEQUENCE_START_EVENT && is_list)
+        add_assignments(&r, read_node(&r));
     const bool is_sound = !r.parser.error && r.depth <= LIMIT_YAML_DEPTH && r.steps <= LIMIT_YAML_STEPS;
     const yaml_mark_t place = r.parser.error ? r.parser.problem_mark : r.parser.mark;
     *offset = MIN(r.parser.error == YAML_READER_ERROR ? r.parser.problem_offset : place.index, text.len);
@@ -211,4 +224,14 @@ void yaml_hparams(struct bytes text, hparam_list *out, uint64_t *offset, struct 
     buffer_free(&r.key);
     map_free(&r.anchors);
     arena_free(&r.arena);
+}
+
+void yaml_hparams(struct bytes text, hparam_list *out, uint64_t *offset, struct error *err)
+{
+    read_document(text, false, out, offset, err);
+}
+
+void yaml_assignments(struct bytes text, hparam_list *out)
+{
+    read_document(text, true, out, &(uint64_t){0}, &(struct error){0});
 }

@@ -1,6 +1,7 @@
 #include "load/fetch/checkpoint_order.h"
 
 #include "base/path.h"
+#include "base/words.h"
 #include "format/formats.h"
 #include "load/fetch/checkpoint.h"
 
@@ -64,34 +65,37 @@ static struct bytes without_ending(struct bytes name)
     return name;
 }
 
-static const struct name *owner_of(const struct model *m, struct bytes directory)
+static bool names_epoch(struct bytes name)
 {
-    for (;;) {
-        const struct name *const name = name_find(directory);
-        const struct bytes parent = path_parent(directory);
-        if (name && model_run(m, name))
-            return name;
-        if (bytes_equal(parent, directory))
-            return NULL;
-        directory = parent;
-    }
+    return text_mentions(name, "epoch") && !text_mentions(name, "step iter");
 }
 
-struct listed_checkpoint checkpoint_describe(const struct model *m, const struct asset *a)
+struct listed_checkpoint checkpoint_describe(const struct asset *a)
 {
-    struct listed_checkpoint c = {*a, a->run, owner_of(m, name_bytes(a->run))};
+    struct listed_checkpoint c = {*a, a->run};
     const struct bytes prefix = checkpoint_prefix(a->path->text);
     const struct bytes leaf = path_leaf(prefix);
     c.has_step = final_step(leaf, &c.step) || labelled_step(leaf, &c.step) || final_step(without_ending(leaf), &c.step);
+    c.counts_epochs = names_epoch(leaf);
     if (c.has_step)
         return c;
     /* A SavedModel keeps its weights one level down. */
     const bool is_inside = bytes_is(path_leaf(path_parent(prefix)), "variables");
     const struct bytes folder = is_inside ? path_parent(path_parent(prefix)) : path_parent(prefix);
     c.has_step = labelled_step(path_leaf(folder), &c.step);
+    c.counts_epochs = names_epoch(path_leaf(folder));
     if (c.has_step)
         c.group = name_intern(path_parent(is_inside ? path_parent(name_bytes(a->run)) : name_bytes(a->run)));
     return c;
+}
+
+struct bytes checkpoint_address(const struct listed_checkpoint *c)
+{
+    const struct bytes prefix = checkpoint_prefix(c->asset.path->text);
+    if (c->group == c->asset.run)
+        return prefix;
+    return bytes_is(path_leaf(path_parent(prefix)), "variables") ? path_parent(path_parent(prefix))
+                                                                 : path_parent(prefix);
 }
 
 static int compare_listed(const void *a, const void *b)
@@ -110,7 +114,7 @@ void checkpoints_in_order(listed_checkpoints *out, const struct model *m)
     out->len = 0;
     VEC_EACH (i, &m->assets)
         if (m->assets.at[i].kind == ASSET_CHECKPOINT)
-            VEC_PUSH(out, checkpoint_describe(m, &m->assets.at[i]));
+            VEC_PUSH(out, checkpoint_describe(&m->assets.at[i]));
     VEC_SORT(out, compare_listed);
 }
 
@@ -126,7 +130,7 @@ void weights_in_order(listed_checkpoints *out, const struct model *m)
         return;
     VEC_EACH (i, &m->assets)
         if (asset_holds_weights(&m->assets.at[i]))
-            VEC_PUSH(out, checkpoint_describe(m, &m->assets.at[i]));
+            VEC_PUSH(out, checkpoint_describe(&m->assets.at[i]));
     VEC_SORT(out, compare_listed);
 }
 

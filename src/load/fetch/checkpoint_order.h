@@ -3,19 +3,9 @@
 
 #include "model/model.h"
 
-struct listed_checkpoint {
-    struct asset asset;
-    /* The name shared by the checkpoints that follow one another: that of their directory, or of the one above it if
-     * each has a numbered directory to itself. */
-    const struct name *group;
-    const struct name *owner; /* the nearest run at or above it; NULL if there is none */
-    bool has_step;
-    int64_t step;
-};
-
-typedef VEC(struct listed_checkpoint) listed_checkpoints;
-
-struct listed_checkpoint checkpoint_describe(const struct model *m, const struct asset *a);
+struct listed_checkpoint checkpoint_describe(const struct asset *a);
+/* What a script would load: the numbered folder that it has to itself, or else its file or prefix. */
+struct bytes checkpoint_address(const struct listed_checkpoint *c);
 /* Replaces the list. Within a group, those with no step come last, the oldest first. */
 void checkpoints_in_order(listed_checkpoints *out, const struct model *m);
 /* Whether it is a graph with its weights inside, which can be opened as a checkpoint. */

@@ -1,4 +1,5 @@
 #include "query/chart/band.h"
+#include "query/runs/run_table.h"
 
 struct column {
     struct moments means;
@@ -92,7 +93,11 @@ static double value_at(const struct curve *c, double x)
 struct moments band_at(const struct curve *members, size_t count, double x)
 {
     struct moments m = {0};
+    const struct series *furthest = NULL;
     for (const struct curve *c = members; c < members + count; c++)
-        moments_add(&m, isnan(x) ? number_real(series_last_value(c->series)) : value_at(c, x));
+        furthest = series_further(furthest, c->series);
+    for (const struct curve *c = members; c < members + count; c++)
+        if (!isnan(x) || (furthest && !series_falls_short(c->series, furthest)))
+            moments_add(&m, isnan(x) ? number_real(series_last_value(c->series)) : value_at(c, x));
     return m;
 }

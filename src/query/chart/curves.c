@@ -51,7 +51,7 @@ static void add_line(struct chooser *c, const struct run *owner, const struct se
         return;
     }
     if (plot->settings.x_tag) {
-        const struct series *const x = run_series(s->run, plot->settings.x_tag, KIND_SCALAR);
+        const struct series *const x = run_scalars(s->run, plot->settings.x_tag);
         s = x ? computed_against(s, x, c->deadline, &plot->unplaced) : NULL;
         plot->without_x += !s;
     } else if (s->stepless && !x_axis_has_times(&s->all)) {
@@ -68,7 +68,8 @@ static void add_line(struct chooser *c, const struct run *owner, const struct se
         .colour = run_looks_colour_of(c->choice->looks, c->choice->grouping, owner),
         .focused = focused,
         .line = line_for(plot, line)};
-    curve.label = line == s->tag ? curve.label : without_split(curve.label);
+    curve.label =
+        metric_id(s->run->model, line) == metric_id(s->run->model, s->tag) ? curve.label : without_split(curve.label);
     curve.label = writer && !group ? with_writer(curve.label, writer) : curve.label;
     /* With no other run to confuse them with, writers get colours of their own. */
     curve.colour += writer && !group && c->choice->run_count == 1 ? (uint32_t)writer - 1 : 0;
@@ -93,19 +94,29 @@ static void add_run(struct chooser *c, const struct run *run, const struct name 
 {
     const bool paired = c->plot->settings.paired;
     if (paired && run->relations.training && map_get(&c->shown, map_key(run->relations.training)) &&
-        run_series(run->relations.training, tag, KIND_SCALAR))
+        run_scalars(run->relations.training, tag))
         return;
     const struct run *const owner = paired && run->relations.training ? run->relations.training : run;
     const struct series *const validation =
-        paired && owner->relations.validation ? run_series(owner->relations.validation, tag, KIND_SCALAR) : NULL;
-    const struct series *const training = validation ? run_series(owner, tag, KIND_SCALAR) : NULL;
-    const struct series *const own = run_series(run, tag, KIND_SCALAR);
+        paired && owner->relations.validation ? run_scalars(owner->relations.validation, tag) : NULL;
+    const struct series *const training = validation ? run_scalars(owner, tag) : NULL;
+    const struct series *const own = run_scalars(run, tag);
     if (training) {
         add(c, owner, training, split_line(tag, "training", c->choice->tag_count > 1));
         add(c, owner, validation, split_line(tag, "validation", c->choice->tag_count > 1));
     } else if (own) {
         add(c, run, own, tag);
     }
+}
+
+/* A training that is logged as several runs counts once. */
+static bool lacks_all(const struct run *run, const name_list *tags)
+{
+    VEC_EACH (i, tags)
+        if (run_scalars(run, tags->at[i]) ||
+            (run->relations.validation && run_scalars(run->relations.validation, tags->at[i])))
+            return false;
+    return !run->relations.training && !run_is_folded(run);
 }
 
 static void push_once(name_list *tags, const struct name *tag)
@@ -122,8 +133,9 @@ static struct tag_pair find_pair(const struct curve_choice *choice, const struct
     enum { RUNS_ASKED = 3 };
     struct tag_pair pair = choice->focus ? metric_pair(choice->focus, tag) : (struct tag_pair){0};
     for (size_t i = 0, asked = 0; !pair.training && i < choice->run_count && asked < RUNS_ASKED; i++) {
-        if (run_series(choice->runs[i], tag, KIND_SCALAR)) {
-            pair = metric_pair(choice->runs[i], tag);
+        const struct series *const s = run_scalars(choice->runs[i], tag);
+        if (s) {
+            pair = metric_pair(s->run, s->tag);
             asked++;
         }
     }
@@ -207,11 +219,11 @@ static const struct name *declared_x_tag(const struct curve_choice *choice, cons
     bool has_steps = false;
     for (size_t i = 0; i < choice->run_count; i++) {
         VEC_EACH (j, tags) {
-            const struct series *const s = run_series(choice->runs[i], tags->at[j], KIND_SCALAR);
+            const struct series *const s = run_scalars(choice->runs[i], tags->at[j]);
             if (!s)
                 continue;
             const struct name *const x_tag = run_declared(s->run, s->tag, KIND_X_TAG).text;
-            const struct series *const x = x_tag ? run_series(s->run, x_tag, KIND_SCALAR) : NULL;
+            const struct series *const x = x_tag ? run_scalars(s->run, x_tag) : NULL;
             const int64_t last_step = series_last_block(s)->last_step;
             if (!x || x == s || (agreed && x_tag != agreed) || series_current(x)->at[0].block->first_step > last_step ||
                 series_last_block(x)->last_step < series_current(s)->at[0].block->first_step)
@@ -228,7 +240,7 @@ void curves_choose(struct plot *plot, const struct curve_choice *choice, double 
     struct chooser c = {plot, deadline, choice};
     name_list tags = {0};
     plot->curves.len = plot->members.len = plot->lines.len = plot->left_out = plot->without_x = 0;
-    plot->merged.len = plot->tags_left_out = 0;
+    plot->merged.len = plot->tags_left_out = plot->lacking = 0;
     plot->unplaced = plot->numbered = false;
     for (size_t i = 0; i < choice->tag_count; i++) {
         const struct tag_pair pair = plot->settings.paired ? find_pair(choice, choice->tags[i]) : (struct tag_pair){0};
@@ -239,9 +251,11 @@ void curves_choose(struct plot *plot, const struct curve_choice *choice, double 
         plot->settings.x_tag = declared_x_tag(choice, &tags);
     for (size_t i = 0; plot->settings.paired && i < choice->run_count; i++)
         map_put_const(&c.shown, map_key(choice->runs[i]), choice->runs[i]);
-    for (size_t i = 0; i < choice->run_count; i++)
+    for (size_t i = 0; i < choice->run_count; i++) {
         VEC_EACH (j, &tags)
             add_run(&c, choice->runs[i], tags.at[j]);
+        plot->lacking += lacks_all(choice->runs[i], &tags);
+    }
     plot->main_tag = choice->tags[0];
     /* Derived series and means have no step of their own to compare at. */
     plot->baseline = plot->settings.x_tag || (choice->grouping && choice->grouping->rule) ? NULL : choice->baseline;

@@ -63,6 +63,7 @@ struct plot {
     const struct run *baseline;      /* may be NULL */
     size_t left_out, without_x;      /* series omitted: beyond the limit, and with no place on the x axis */
     bool unplaced;                   /* placing points against x_tag ran out of time */
+    size_t lacking;                  /* shown runs that have none of its metrics */
     size_t without_times;            /* series left off a time axis because their logs record no wall times */
     bool untimed;                    /* no series has wall times */
     bool numbered;                   /* some series has neither steps nor times, and is plotted by point index */

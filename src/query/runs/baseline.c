@@ -12,7 +12,7 @@ static const struct run *run_at_path(const struct model *m, struct bytes path)
 {
     const struct run *run = NULL;
     for (; !run && path.len; bytes_cut(&path, '/'))
-        run = name_find(path) ? model_run(m, name_find(path)) : NULL;
+        run = name_find(path) ? model_job(m, name_find(path)) : NULL;
     return run;
 }
 
@@ -20,13 +20,15 @@ const struct run *baseline_find(const struct model *m, const struct name *wanted
 {
     struct bytes text = name_bytes(wanted);
     text.len -= text.len > 1 && bytes_ends(text, "/");
-    const struct run *found = name_find(text) ? model_run(m, name_find(text)) : NULL;
+    const struct run *found = name_find(text) ? model_job(m, name_find(text)) : NULL;
     size_t count = found != NULL;
     for (int exact = 1; exact >= 0 && !count; exact--) {
         VEC_EACH (i, &m->runs) {
             const struct run *const run = m->runs.at[i];
-            const bool matches =
+            bool matches =
                 exact ? run->facts.title == wanted : contains(run->name, text) || contains(run->facts.title, text);
+            for (size_t j = 1; !exact && j < run->sources.len; j++)
+                matches = matches || contains(run->sources.at[j]->name, text);
             if (matches && !run_is_folded(run) && !run->relations.training) {
                 found = run;
                 count++;

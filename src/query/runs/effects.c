@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "model/nan_verdict.h"
 #include "model/run_relations.h"
+#include "query/runs/hparam_roles.h"
 #include "query/runs/run_state.h"
 
 #include <math.h>

@@ -2,17 +2,13 @@
 
 #include "base/path.h"
 #include "model/run_relations.h"
-
-/* What tells repeats apart: seed3 or version_3 as a part of a name, CleanRL's __seed__time, and a date with a time. */
-#define SEED_PATTERN                                                                          \
-    "(?i)(?:^|[-_/,. ]+)(?:seed|s|rep|repeat|trial|fold|version|run)[-_=]?\\d+(?=$|[-_/,. ])" \
-    "|[-_/,. ]*seed[-_=]?\\d+|__\\d+__\\d{9,}$|[-_/]?\\d{4}-?\\d\\d-?\\d\\d[-_t/]\\d\\d[-:]?\\d\\d[-:]?\\d\\d|/\\d+$"
+#include "query/runs/repeats.h"
 
 bool grouping_set(struct grouping *g, enum group_rule rule, const struct name *argument, struct error *err)
 {
     struct regex *regex = NULL;
     if (rule == GROUP_BY_REGEX || rule == GROUP_BY_SEED) {
-        regex = regex_compile(rule == GROUP_BY_SEED ? bytes_of(SEED_PATTERN) : name_bytes(argument), err);
+        regex = rule == GROUP_BY_SEED ? repeats_pattern() : regex_compile(name_bytes(argument), err);
         if (!regex)
             return false;
     }
@@ -30,7 +26,7 @@ bool grouping_parse(struct grouping *g, const char *text, struct error *err)
         return grouping_set(g, text[0] == 's' ? GROUP_BY_SEED : GROUP_BY_FOLDER, NULL, err);
     if (argument.len && (bytes_is(word, "regex") || bytes_is(word, "hparam")))
         return grouping_set(g, text[0] == 'r' ? GROUP_BY_REGEX : GROUP_BY_HPARAM, name_intern(argument), err);
-    return FAIL(err, "'%s' is none of seed, folder, regex:REGEX and hparam:NAME", text);
+    return FAIL(err, "'%s' is none of seed, folder, regex:REGEX and hparam:NAME,...", text);
 }
 
 void grouping_free(struct grouping *g)
@@ -44,48 +40,73 @@ void grouping_free(struct grouping *g)
 void grouping_describe(struct buffer *out, const struct grouping *g)
 {
     if (g->rule == GROUP_BY_SEED || g->rule == GROUP_BY_FOLDER)
-        buffer_puts(out, g->rule == GROUP_BY_SEED ? "name without the seed" : "folder");
+        buffer_puts(out, g->rule == GROUP_BY_SEED ? "all but the seed" : "folder");
     else if (g->rule)
         buffer_printf(out, g->rule == GROUP_BY_REGEX ? "/%s/" : "%s", g->argument->text);
 }
 
-static void put_without_seed(struct buffer *out, struct regex *seed, struct bytes name)
+struct bytes grouping_next_hparam(const struct model *m, struct bytes *rest)
 {
-    for (struct span found; regex_find(seed, name, false, &found); name = bytes_from(name, found.end))
-        buffer_add(out, bytes_at(name.data, found.start));
-    if (!out->len && name.len && strchr("-_/,. ", name.data[0]))
-        name = bytes_from(name, 1);
-    buffer_add(out, name);
+    const struct name *const whole = bytes_has(*rest, ",") ? name_find(*rest) : NULL;
+    for (size_t i = 0; whole && i < m->runs.len; i++) {
+        if (run_series(m->runs.at[i], whole, KIND_HPARAMS)) {
+            *rest = bytes_of("");
+            return name_bytes(whole);
+        }
+    }
+    return bytes_trim(bytes_cut(rest, ','));
 }
 
-static void put_key(struct buffer *out, const struct grouping *g, const struct run *run, struct bytes name)
+/* Nothing if the run has none of them. */
+static void put_hparams(struct buffer *out, const name_list *names, const struct run *run)
 {
-    const struct datum value = g->rule == GROUP_BY_HPARAM ? run_hparam(run, g->argument) : (struct datum){0};
-    struct span found;
-    if (g->rule == GROUP_BY_SEED) {
-        put_without_seed(out, g->regex, name);
-    } else if (g->rule == GROUP_BY_FOLDER) {
-        buffer_add(out, path_folder(name).len ? path_parent(name) : bytes_of(""));
-    } else if (value.kind) {
-        buffer_printf(out, "%s=", g->argument->text);
+    VEC_EACH (i, names) {
+        const struct datum value = run_hparam(run, names->at[i]);
+        if (value.kind)
+            buffer_printf(out, "%s%s=", out->len ? " " : "", names->at[i]->text);
         datum_format(out, value);
-    } else if (g->rule == GROUP_BY_REGEX && regex_find(g->regex, name, true, &found)) {
-        buffer_add(out, bytes_at(name.data + found.start, found.end - found.start));
-    } else {
-        buffer_add(out, name); /* a run that the rule does not match is a group of its own */
     }
 }
 
-/* Training and validation are never averaged together. */
-static const struct name *name_group(const struct grouping *g, const struct run *run)
+const struct name *grouping_name_with_split(struct buffer *key, const struct run *run)
+{
+    const struct bytes split = run_split_of(run->name);
+    buffer_puts(key, key->len ? split.len ? "/" : "" : split.len ? "" : "all");
+    buffer_add(key, split);
+    return name_of_buffer(key);
+}
+
+static const struct name *name_group(const struct grouping *g, const name_list *hparams, const struct run *run)
 {
     const struct bytes split = run_split_of(run->name);
     const size_t len = run->name->len - split.len;
+    const struct bytes name = bytes_at(run->name->text, len - (split.len && len));
     struct buffer key = {0};
-    put_key(&key, g, run, bytes_at(run->name->text, len - (split.len && len)));
-    buffer_puts(&key, key.len ? split.len ? "/" : "" : split.len ? "" : "all");
-    buffer_add(&key, split);
-    return name_of_buffer(&key);
+    struct span found;
+    put_hparams(&key, hparams, run);
+    if (g->rule == GROUP_BY_FOLDER)
+        buffer_add(&key, path_folder(name).len ? path_parent(name) : bytes_of(""));
+    else if (g->rule == GROUP_BY_REGEX && regex_find(g->regex, name, true, &found))
+        buffer_add(&key, bytes_at(name.data + found.start, found.end - found.start));
+    else if (!key.len)
+        buffer_add(&key, name); /* a run that the rule does not match is a group of its own */
+    return grouping_name_with_split(&key, run);
+}
+
+static void name_groups(const struct grouping *g, const struct model *m, const struct name **names)
+{
+    name_list hparams = {0};
+    if (g->rule == GROUP_BY_SEED) {
+        repeats_find(m, g->regex, names);
+        return;
+    }
+    for (struct bytes rest = g->rule == GROUP_BY_HPARAM ? name_bytes(g->argument) : bytes_of(""); rest.len;)
+        VEC_PUSH(&hparams, name_intern(grouping_next_hparam(m, &rest)));
+    VEC_EACH (i, &m->runs) {
+        const struct run *const run = m->runs.at[i];
+        names[i] = name_group(g, &hparams, run->relations.is_hparams_run ? run->relations.above : run);
+    }
+    VEC_FREE(&hparams);
 }
 
 static int compare_groups(const void *a, const void *b)
@@ -102,9 +123,11 @@ void grouping_sync(struct grouping *g, const struct model *m)
     g->groups.len = 0;
     map_free(&g->by_run);
     struct map by_name = {0};
+    const struct name **const names = xcalloc(m->runs.len, sizeof *names);
+    name_groups(g, m, names);
     VEC_EACH (i, &m->runs) {
         const struct run *const run = m->runs.at[i];
-        const struct name *const name = name_group(g, run->relations.is_hparams_run ? run->relations.above : run);
+        const struct name *const name = names[i];
         if (!map_get(&by_name, map_key(name)))
             VEC_PUSH(&g->groups, (struct group){name, 0});
         map_put_const(&by_name, map_key(name), name);
@@ -120,4 +143,5 @@ void grouping_sync(struct grouping *g, const struct model *m)
         map_put(&g->by_run, key, map_get(&by_name, map_key(map_get(&g->by_run, key))));
     }
     map_free(&by_name);
+    free((void *)names);
 }

@@ -5,6 +5,8 @@
 #include "model/model.h"
 #include "text/regex.h"
 
+typedef VEC(const struct name *) name_list;
+
 enum group_rule { GROUP_NONE, GROUP_BY_SEED, GROUP_BY_FOLDER, GROUP_BY_REGEX, GROUP_BY_HPARAM };
 
 struct group {
@@ -15,7 +17,7 @@ struct group {
 /* A zeroed one groups nothing. */
 struct grouping {
     enum group_rule rule;
-    const struct name *argument; /* the pattern, or the hyperparameter */
+    const struct name *argument; /* the pattern, or the hyperparameters with commas between them */
     struct regex *regex;
     uint64_t version; /* changes with the groups */
 
@@ -26,13 +28,19 @@ struct grouping {
 
 /* False, with the reason and nothing changed, if a pattern is wrong. */
 bool grouping_set(struct grouping *g, enum group_rule rule, const struct name *argument, struct error *err);
-/* From seed, folder, regex:PATTERN or hparam:NAME. */
+/* From seed, folder, regex:PATTERN or hparam:NAME,NAME. */
 bool grouping_parse(struct grouping *g, const char *text, struct error *err);
 /* After the model or the rule has changed. */
 void grouping_sync(struct grouping *g, const struct model *m);
 void grouping_free(struct grouping *g);
 /* Appends the rule as the words that follow "by". */
 void grouping_describe(struct buffer *out, const struct grouping *g);
+
+/* Takes the next name off a list of hyperparameters. A name that some run has may itself hold commas. */
+struct bytes grouping_next_hparam(const struct model *m, struct bytes *rest);
+/* Frees the key, and names a group by it and by the run's data split, since training and validation are never averaged
+ * together. */
+const struct name *grouping_name_with_split(struct buffer *key, const struct run *run);
 
 /* NULL if nothing is grouped. */
 static inline const struct group *group_of(const struct grouping *g, const struct run *run)

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/words.h"
 #include "model/declared.h"
+#include "model/metric_index.h"
 #include "model/nan_verdict.h"
 
 #include <ctype.h>
@@ -114,7 +115,7 @@ static int count_votes(const struct model *m, const struct name *tag, int (*move
     int votes = 0;
     *asked = 0;
     for (size_t i = 0; i < m->runs.len && *asked < MOST_ASKED; i++) {
-        const struct series *const s = run_series(m->runs.at[i], tag, KIND_SCALAR);
+        const struct series *const s = run_scalars(m->runs.at[i], tag);
         votes += s ? movement(s) : 0;
         *asked += s && series_count(s) > 1;
     }
@@ -140,8 +141,9 @@ static enum direction declared_direction(const struct model *m, const struct nam
 {
     for (size_t i = 0; m->series_of_kind[KIND_GOAL] && i < m->runs.len; i++) {
         const struct run *const run = m->runs.at[i];
-        const struct datum goal = run_declared(run, tag, KIND_GOAL);
-        if (goal.kind && run_series(run, tag, KIND_SCALAR))
+        const struct series *const s = run_series_of(run, KIND_GOAL).len ? run_scalars(run, tag) : NULL;
+        const struct datum goal = s ? run_declared(run, s->tag, KIND_GOAL) : (struct datum){0};
+        if (goal.kind)
             return number_real(goal.number) > 0 ? DIRECTION_HIGHER : DIRECTION_LOWER;
     }
     return DIRECTION_UNKNOWN;
@@ -158,6 +160,16 @@ enum direction metric_direction(const struct model *m, const struct name *tag)
         return curves_overrule(m, tag, named) ? opposite : named;
     const int votes = count_votes(m, tag, movement_of, &(int){0});
     return votes ? votes > 0 ? DIRECTION_HIGHER : DIRECTION_LOWER : DIRECTION_UNKNOWN;
+}
+
+const struct name *metric_among(const struct model *m, const struct map *tags, const struct name *tag)
+{
+    enum { MOST_COMPARED = 32 };
+    const struct name *found = tags && tags->len ? map_get(tags, map_key(tag)) : NULL;
+    size_t cursor = 0;
+    for (const struct name *each; !found && tags && tags->len <= MOST_COMPARED && (each = map_next(tags, &cursor));)
+        found = metric_id(m, each) == metric_id(m, tag) ? each : NULL;
+    return found;
 }
 
 /* Leaves the tag's other words in `stem`. */

@@ -15,6 +15,9 @@ static inline bool metric_higher_is_better(const struct model *m, const struct n
     return metric_direction(m, tag) == DIRECTION_HIGHER;
 }
 
+/* The spelling under which a set of tags has the metric, or NULL. The set may be NULL. */
+const struct name *metric_among(const struct model *m, const struct map *tags, const struct name *tag);
+
 /* For series_point; NO_POINT if no value is finite. A placeholder at step 0, or a loss of 0 logged in place of NaN, is
  * not the best value. */
 uint64_t metric_best_at(const struct series *s, bool highest);

@@ -15,15 +15,16 @@ double run_steps_per_second(const struct run *run)
     if (!run->densest)
         return NAN;
     const struct chain *const all = &run->densest->all;
-    const struct block *const last = VEC_LAST(all).block;
-    const struct block *const before = all->len > 1 ? all->at[all->len - 2].block : NULL;
+    const size_t links = series_timed_links(run->densest);
+    const struct block *const last = all->at[links - 1].block;
+    const struct block *const before = links > 1 ? all->at[links - 2].block : NULL;
     const struct block *const first =
         last->count < ENOUGH_POINTS && before && before->file == last->file ? before : last;
     const double rate = ((double)last->last_step - (double)first->first_step) / (last->last_time - first->first_time);
     return rate > 0 && isfinite(rate) ? rate : (double)NAN;
 }
 
-static const struct series *epoch_series(const struct run *run)
+const struct series *run_epochs(const struct run *run)
 {
     static const char *const tags[] = {"epoch", "train/epoch", "trainer/epoch"};
     const struct series *s = NULL;
@@ -79,7 +80,7 @@ static struct position by_count(const struct series *s, double epochs)
 
 static struct position by_epochs(const struct run *run, double epochs)
 {
-    const struct series *const epoch = epoch_series(run);
+    const struct series *const epoch = run_epochs(run);
     if (!epoch || epoch->stats.max_at == NO_POINT)
         return run->densest && has_point_for_each_epoch(run->densest, epochs) ? by_count(run->densest, epochs)
                                                                               : by_steps(run, 0);

@@ -16,3 +16,5 @@ struct progress {
 struct progress run_progress(const struct run *run, int64_t given_steps, double now);
 /* Whether it has taken the steps that its log or its hyperparameters planned, and not many more. */
 bool run_has_reached_plan(const struct run *run);
+/* The series that counts the run's epochs; NULL if it has none. */
+const struct series *run_epochs(const struct run *run);

@@ -46,11 +46,13 @@ struct run_field run_field_of_metric(const struct model *m, enum field_kind kind
                : run_field_of(kind, tag);
 }
 
-static struct run_field if_any_has(const struct model *m, enum field_kind kind, struct bytes text)
+/* With `by_metric`, another spelling of a tag will do. */
+static struct run_field if_any_has(const struct model *m, enum field_kind kind, struct bytes text, bool by_metric)
 {
-    const struct name *const name = name_find(text);
+    const struct name *const name = by_metric ? name_intern(text) : name_find(text);
     for (size_t i = 0; name && i < m->runs.len; i++)
-        if (run_series(m->runs.at[i], name, kind == FIELD_HPARAM ? KIND_HPARAMS : KIND_SCALAR))
+        if (by_metric ? run_scalars(m->runs.at[i], name)
+                      : run_series(m->runs.at[i], name, kind == FIELD_HPARAM ? KIND_HPARAMS : KIND_SCALAR))
             return run_field_of_metric(m, kind, name);
     return (struct run_field){0};
 }
@@ -61,11 +63,13 @@ struct run_field run_field_find(const struct model *m, struct bytes key)
         if (kind < FIELD_LAST && bytes_is(key, keys[kind]))
             return run_field_of(kind, NULL);
         if (kind >= FIELD_LAST && bytes_starts(key, keys[kind]))
-            return if_any_has(m, kind, bytes_from(key, strlen(keys[kind])));
+            return if_any_has(m, kind, bytes_from(key, strlen(keys[kind])), kind != FIELD_HPARAM);
     }
-    struct run_field field = if_any_has(m, FIELD_HPARAM, key);
-    field = field.kind ? field : if_any_has(m, FIELD_LAST, key);
-    return !field.kind && bytes_is(key, "step") ? run_field_of(FIELD_STEP, NULL) : field;
+    struct run_field field = if_any_has(m, FIELD_HPARAM, key, false);
+    field = field.kind ? field : if_any_has(m, FIELD_LAST, key, false);
+    if (field.kind)
+        return field;
+    return bytes_is(key, "step") ? run_field_of(FIELD_STEP, NULL) : if_any_has(m, FIELD_LAST, key, true);
 }
 
 void run_field_key(struct buffer *out, struct run_field field)

@@ -13,13 +13,40 @@ static const struct name *join(void *context, const struct name *directory)
     return run_join_name(context, directory);
 }
 
-bool run_join_apply(struct run_join *j, struct model *m, const struct name *pattern, bool split)
+/* Of several that match, the first by name counts. */
+static const struct name *alias(void *context, const struct name *tag)
 {
-    if (j->pattern == pattern && m->naming.split == split)
+    const struct run_join *const j = context;
+    const struct name *found = NULL;
+    VEC_EACH (i, &j->aliases)
+        if (regex_matches(j->aliases.at[i].regex, name_bytes(tag)) &&
+            (!found || name_compare(j->aliases.at[i].name, found) < 0))
+            found = j->aliases.at[i].name;
+    return found ? found : tag;
+}
+
+bool run_join_apply(struct run_join *j, struct model *m, const struct name *pattern, bool split,
+                    const struct map *aliases)
+{
+    if (j->pattern == pattern && m->naming.split == split && j->aliases.len == (aliases ? aliases->len : 0))
         return false;
-    regex_free(j->regex);
+    run_join_free(j);
     struct error err;
     *j = (struct run_join){pattern, pattern ? regex_compile(name_bytes(pattern), &err) : NULL};
-    model_set_naming(m, (struct run_naming){split, join, j});
+    size_t cursor = 0;
+    for (const struct name *text; aliases && (text = map_next(aliases, &cursor));) {
+        struct bytes regex = name_bytes(text);
+        const struct name *const name = name_intern(bytes_trim(bytes_cut(&regex, '=')));
+        VEC_PUSH(&j->aliases, (struct alias){name, regex_compile(bytes_trim(regex), &err)});
+    }
+    model_set_naming(m, (struct run_naming){split, join, j, alias});
     return true;
+}
+
+void run_join_free(struct run_join *j)
+{
+    regex_free(j->regex);
+    VEC_EACH (i, &j->aliases)
+        regex_free(j->aliases.at[i].regex);
+    VEC_FREE(&j->aliases);
 }

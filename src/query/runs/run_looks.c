@@ -54,11 +54,29 @@ static void tell_apart(const struct run *const *runs, name_list *texts, bool by_
     map_free(&repeated);
 }
 
+bool title_is_generated(const struct run *run)
+{
+    const char *rest = run->facts.title->text;
+    for (int words = 0; words < 2; words++) {
+        const size_t len = strspn(rest, "abcdefghijklmnopqrstuvwxyz");
+        if (len < strlen("owl") || rest[len] != '-')
+            return bytes_ends(name_bytes(run->name), run->facts.title->text);
+        rest += len + 1;
+    }
+    return *rest && !rest[strspn(rest, "0123456789")];
+}
+
+/* A directory's name is better than one that a later source has made up. */
+static const struct name *text_of(const struct run *run)
+{
+    return run->facts.title && (run->has_own_title || !title_is_generated(run)) ? run->facts.title : run->name;
+}
+
 /* Loggers let runs have the same title. */
 static void list_texts(const struct run *const *runs, size_t count, name_list *texts)
 {
     for (size_t i = 0; i < count; i++)
-        VEC_PUSH(texts, runs[i]->facts.title ? runs[i]->facts.title : runs[i]->name);
+        VEC_PUSH(texts, text_of(runs[i]));
     tell_apart(runs, texts, true);
     tell_apart(runs, texts, false);
 }
@@ -69,7 +87,7 @@ void run_looks_label(struct run_looks *l, const struct run *const *runs, size_t 
     name_list texts = {0};
     uint64_t signature = 0;
     for (size_t i = 0; i < count; i++)
-        signature = sign(sign(signature, runs[i]->name), runs[i]->facts.title);
+        signature = sign(sign(signature, runs[i]->name), text_of(runs[i]));
     if (signature != l->runs.signature) {
         for (size_t i = 0; i < count; i++)
             VEC_PUSH(&names, runs[i]->name);

@@ -21,11 +21,14 @@ struct run_looks {
     size_t lent_count;
 };
 
+/* Whether the title, which it must have, only repeats the end of its name, or is like W&B's lilac-sun-12. */
+bool title_is_generated(const struct run *run);
+
 /* Labels each run by its title or its name, less what they share. It costs little while those stay the same. */
 void run_looks_label(struct run_looks *l, const struct run *const *runs, size_t count, const struct grouping *grouping);
 
 /* There are few colours, so runs share them. If few enough runs are shown, this gives each a colour of its own. `among`
- * is the total number of runs. */
+ * is how many colours have been given out. */
 void run_looks_colour(struct run_looks *l, const struct run *const *shown, size_t count, size_t among,
                       const struct grouping *grouping);
 void run_looks_free(struct run_looks *l);

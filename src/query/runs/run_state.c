@@ -26,6 +26,20 @@ enum run_state run_state(const struct run *run, double now)
     return silence_is_too_long(run_silence(run), now) ? STATE_IDLE : STATE_LIVE;
 }
 
+enum run_state most_pressing_state(const struct run *const *runs, size_t count, double now, size_t *in_it)
+{
+    static const enum run_state by_urgency[] = {STATE_NAN,  STATE_FAILED, STATE_DAMAGED,
+                                                STATE_LIVE, STATE_IDLE,   STATE_DONE};
+    size_t counts[RUN_STATES] = {0};
+    size_t i = 0;
+    for (size_t j = 0; j < count; j++)
+        counts[run_state(runs[j], now)]++;
+    while (i + 1 < COUNT_OF(by_urgency) && !counts[by_urgency[i]])
+        i++;
+    *in_it = counts[by_urgency[i]];
+    return by_urgency[i];
+}
+
 const char *run_state_name(enum run_state state)
 {
     static const char *const names[] = {[STATE_LIVE] = "live",       [STATE_IDLE] = "idle", [STATE_NAN] = "NaN",
@@ -35,8 +49,14 @@ const char *run_state_name(enum run_state state)
 
 bool run_matches(const struct run *run, struct regex *regex)
 {
-    return regex_matches(regex, name_bytes(run->name)) ||
-           (run->facts.title && regex_matches(regex, name_bytes(run->facts.title)));
+    bool found = regex_matches(regex, name_bytes(run->name)) ||
+                 (run->facts.title && regex_matches(regex, name_bytes(run->facts.title)));
+    for (size_t i = 0; run->sources.len > 1 && !found && i < run->files.len; i++) {
+        const struct log_file *const file = run->files.at[i];
+        found = (file->rank == 0 && regex_matches(regex, name_bytes(file->set->name))) ||
+                (file->facts.title && regex_matches(regex, name_bytes(file->facts.title)));
+    }
+    return found;
 }
 
 const struct run *newest_run(const struct run *const *runs, size_t count, enum series_kind kind)
@@ -59,11 +79,9 @@ static const struct {
                      {"nll", 30},
                      {"entropy", 20},
                      {"error", 20},
-                     /* In reinforcement learning the losses say little, and the return is what counts. */
-                     {"ep_rew", 100},
-                     {"episodic_re", 80},
-                     {"episode_re", 80},
-                     {"mean_reward", 35},
+                     {"ep_rew", 50},
+                     {"episodic_re", 30},
+                     {"episode_re", 30},
                      {"mean", 1},
                      {"policy", -30},
                      {"actor", -30},
@@ -79,6 +97,9 @@ static const struct {
                      {"scale", -30},
                      {"hparam", -30},
                      {SYSTEM_TAG_PREFIX, -130}};
+
+/* In reinforcement learning the losses say little, and the reward is what counts. */
+enum { REWARD_SCORE = 70 };
 
 /* A bit for each letter in it. */
 static uint32_t letters_of(const char *text)
@@ -97,6 +118,7 @@ static int loss_score(const struct series *s, const uint32_t *word_letters)
     for (size_t i = 0; i < MIN(s->tag->len, sizeof lower - 1); i++)
         lower[i] = (char)tolower((uint8_t)s->tag->text[i]);
     const uint32_t lacking = ~letters_of(lower);
+    score += strstr(lower, "re") && metric_is_reward(name_bytes(s->tag)) ? REWARD_SCORE : 0;
     for (size_t i = 0; i < COUNT_OF(telling_words); i++)
         if (!(word_letters[i] & lacking) && strstr(lower, telling_words[i].word))
             score += telling_words[i].score;

@@ -12,6 +12,8 @@ bool run_has_ended(const struct run *run);
 bool run_is_live(const struct run *run, double now);
 /* The most pressing of the states that apply. */
 enum run_state run_state(const struct run *run, double now);
+/* The same over several runs, and how many of them are in it. */
+enum run_state most_pressing_state(const struct run *const *runs, size_t count, double now, size_t *in_it);
 /* live, idle, NaN, damaged, done or failed. */
 const char *run_state_name(enum run_state state);
 
@@ -20,5 +22,5 @@ const struct run *newest_run(const struct run *const *runs, size_t count, enum s
 /* The position of the series that best answers "is it learning?"; 0 for other kinds than scalars. */
 size_t leading_series(const struct series *const *series, size_t count);
 
-/* By its name or its title. The regex may be NULL. */
+/* By the name or the title of any of its sources. The regex may be NULL. */
 bool run_matches(const struct run *run, struct regex *regex);

@@ -1,6 +1,5 @@
 #include "query/runs/run_table.h"
 
-#include "query/runs/metric.h"
 #include "query/runs/run_state.h"
 
 static int compare_by_group(const void *a, const void *b, void *grouping)
@@ -37,18 +36,66 @@ void run_table_free(struct run_table *t)
     VEC_FREE(&t->rows);
 }
 
+bool series_falls_short(const struct series *s, const struct series *furthest)
+{
+    const struct chain *const points = series_current(furthest);
+    const double end = (double)series_last_block(furthest)->last_step;
+    const double pace = (end - (double)points->at[0].block->first_step) / (double)(chain_count(points) - 1);
+    /* Episodes end at uneven steps, so the last points of equal runs may be nearly an interval apart. */
+    return pace > 0 && end - (double)series_last_block(s)->last_step >= fmax(0.99 * pace, 0.05 * end);
+}
+
+const struct series *series_further(const struct series *a, const struct series *b)
+{
+    if (!b || series_ends_nonfinite(b))
+        return a;
+    return a && series_last_block(a)->last_step >= series_last_block(b)->last_step ? a : b;
+}
+
+/* A run that stopped early of its own accord has reached its best. */
+static bool is_short(const struct run *run, struct run_field field, const struct series *furthest, double now)
+{
+    const struct series *const s = furthest ? run_metric(run, field.name) : NULL;
+    const bool is_about_end = field.kind == FIELD_LAST || field.kind == FIELD_DELTA;
+    return s && series_falls_short(s, furthest) && (is_about_end || run_state(run, now) != STATE_DONE);
+}
+
 struct row_reading run_row_read(const struct run_row *row, struct run_field field, double now)
 {
     struct row_reading reading = {0};
+    const struct series *furthest = NULL;
+    for (size_t i = 0; row->count > 1 && run_field_is_metric(field) && i < row->count; i++)
+        furthest = series_further(furthest, run_metric(row->runs[i], field.name));
     for (size_t i = 0; i < row->count; i++) {
         const struct datum value = run_read(row->runs[i], field, now);
         reading.first = reading.first.kind ? reading.first : value;
         reading.varies = reading.varies || (value.kind && datum_compare(reading.first, value, false) != 0);
         reading.present += value.kind != DATUM_NONE;
-        if (datum_is_numeric(value))
+        if (!datum_is_numeric(value) || !isfinite(number_real(value.number)))
+            continue;
+        if (is_short(row->runs[i], field, furthest, now))
+            reading.fell_short++;
+        else
             moments_add(&reading.finite, number_real(value.number));
     }
     return reading;
+}
+
+struct datum run_row_value(const struct run_row *row, struct run_field field, double now)
+{
+    if (field.kind == FIELD_RUN)
+        return datum_text(row->name);
+    if (field.kind == FIELD_STATE)
+        return datum_text(name_of(run_state_name(most_pressing_state(row->runs, row->count, now, &(size_t){0}))));
+    const struct row_reading r = run_row_read(row, field, now);
+    if (!r.varies || (run_field_is_metric(field) && !r.finite.count))
+        return r.first;
+    if (field.kind == FIELD_HPARAM || !r.finite.count)
+        return (struct datum){0};
+    if (field.kind == FIELD_STEP && fabs(r.finite.max) < LARGEST_PLAN)
+        return datum_number(number_i64((int64_t)r.finite.max));
+    const bool is_latest = field.kind == FIELD_UPDATED || field.kind == FIELD_SECONDS_LEFT;
+    return datum_number(number_f64(field.kind == FIELD_AGE ? r.finite.min : is_latest ? r.finite.max : r.finite.mean));
 }
 
 static int compare_rows(const void *a, const void *b, void *descending)
@@ -113,87 +160,4 @@ void run_table_hparams(const struct run_table *t, bool only_differing, name_list
     out->len = kept;
     VEC_SORT(out, name_compare_indirect);
     map_free_values(&tallies);
-}
-
-bool hparam_is_bookkeeping(const struct name *name)
-{
-    static const char *const endings[] = {
-        "output_dir",     "logging_dir", "log_dir",  "logdir",   "save_dir", "out_dir",  "work_dir", "run_dir",
-        "checkpoint_dir", "ckpt_dir",    "root_dir", "run_name", "run_id",   "trial_id", "job_id",   "hub_model_id"};
-    for (size_t i = 0; i < COUNT_OF(endings); i++)
-        if (bytes_ends(name_bytes(name), endings[i]))
-            return true;
-    return name_is(name, "name");
-}
-
-const struct name *run_table_mixed_hparam(const struct run_table *t)
-{
-    VEC_EACH (i, &t->rows) {
-        const struct series_list hparams = run_hparams(t->rows.at[i].runs[0]);
-        for (size_t j = 0; j < hparams.len; j++)
-            if (!strcasestr(hparams.at[j]->tag->text, "seed") &&
-                run_row_read(&t->rows.at[i], run_field_of(FIELD_HPARAM, hparams.at[j]->tag), 0).varies)
-                return hparams.at[j]->tag;
-    }
-    return NULL;
-}
-
-/* A constant does not count: Lightning gives every run an hp_metric of -1. */
-static size_t count_having(const struct run_table *t, const struct name *tag)
-{
-    size_t count = 0;
-    VEC_EACH (i, &t->runs) {
-        const struct series *const s = run_metric(t->runs.at[i], tag);
-        count += s && s->stats.min != s->stats.max;
-    }
-    return count;
-}
-
-/* Samples a few runs' leading series, and picks the best of those whose tag many runs have. NULL if none was found. */
-static const struct series *typical_series(const struct run_table *t)
-{
-    enum { MOST_TRIED = 16, MOST_TAGS_TRIED = 4000 };
-    const struct series *leading[MOST_TRIED];
-    size_t counts[MOST_TRIED];
-    size_t tried = 0;
-    size_t most = 0;
-    for (size_t i = 0, tags = 0; i < t->runs.len && tags < MOST_TAGS_TRIED; i += 1 + t->runs.len / MOST_TRIED) {
-        const struct series_list scalars = run_series_of(t->runs.at[i], KIND_SCALAR);
-        if (!scalars.len)
-            continue;
-        leading[tried] = scalars.at[leading_series(scalars.at, scalars.len)];
-        counts[tried] = count_having(t, leading[tried]->tag);
-        most = MAX(most, counts[tried]);
-        tried++;
-        tags += scalars.len;
-    }
-    size_t kept = 0;
-    for (size_t i = 0; i < tried; i++)
-        if (2 * counts[i] >= most)
-            leading[kept++] = leading[i];
-    return kept ? leading[leading_series(leading, kept)] : NULL;
-}
-
-void run_table_metrics(const struct run_table *t, name_list *out)
-{
-    const struct series *const typical = typical_series(t);
-    const struct run *run = typical ? typical->run : newest_run(t->runs.at, t->runs.len, KIND_SCALAR);
-    run = run || !t->runs.len ? run : t->runs.at[0];
-    run = run && run->relations.training ? run->relations.training : run;
-    run = run && !run->densest ? run->relations.hparams_run : run;
-    const struct series_list scalars = run ? run_series_of(run, KIND_SCALAR) : (struct series_list){0};
-    if (!scalars.len)
-        return;
-    VEC(const struct series *) validated = {0};
-    for (size_t i = 0; run->relations.validation && i < scalars.len; i++)
-        if (run_series(run->relations.validation, scalars.at[i]->tag, KIND_SCALAR))
-            VEC_PUSH(&validated, scalars.at[i]);
-    const struct series_list choice = validated.len ? (struct series_list){validated.at, validated.len} : scalars;
-    const bool known = typical && typical->run == run && !validated.len;
-    const struct name *const leading = known ? typical->tag : choice.at[leading_series(choice.at, choice.len)]->tag;
-    VEC_FREE(&validated);
-    const struct tag_pair pair = metric_pair(run, leading);
-    if (pair.validation && 2 * count_having(t, pair.validation) >= count_having(t, pair.training))
-        VEC_PUSH(out, pair.validation);
-    VEC_PUSH(out, pair.training ? pair.training : leading);
 }

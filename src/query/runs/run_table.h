@@ -6,7 +6,6 @@
 #include "query/runs/run_field.h"
 
 typedef VEC(const struct run *) run_list;
-typedef VEC(const struct name *) name_list;
 
 struct run_row {
     const struct name *name;
@@ -33,19 +32,23 @@ void run_table_free(struct run_table *t);
 
 /* Replaces the list with the names of the runs' hyperparameters, or of just those that differ between them. */
 void run_table_hparams(const struct run_table *t, bool only_differing, name_list *out);
-/* Whether it only says where a run is kept or what it is called, and so differs in every run. */
-bool hparam_is_bookkeeping(const struct name *name);
-/* One that differs within a row and is no seed; NULL if there is none. */
-const struct name *run_table_mixed_hparam(const struct run_table *t);
-/* Appends the one or two tags that best answer "which run is best?". */
-void run_table_metrics(const struct run_table *t, name_list *out);
 
 /* A field over the runs of a row. */
 struct row_reading {
     struct datum first; /* of the first run that has it */
     bool varies;
     size_t present;
-    struct moments finite;
+    size_t fell_short;     /* those of a metric that did not get as far as the others */
+    struct moments finite; /* of the rest */
 };
 
 struct row_reading run_row_read(const struct run_row *row, struct run_field field, double now);
+/* What stands for the row: a mean, the furthest step, or the most pressing state. Missing for a hyperparameter or a
+ * text that varies. */
+struct datum run_row_value(const struct run_row *row, struct run_field field, double now);
+
+/* Of two series, either of which may be NULL, the one that has reached the higher step. `b` is passed over if
+ * it ends in NaN. */
+const struct series *series_further(const struct series *a, const struct series *b);
+/* Whether it ends too early to be compared with the furthest of its group. */
+bool series_falls_short(const struct series *s, const struct series *furthest);

@@ -105,10 +105,19 @@ static bool is_reported_already(const struct check *c, const struct series *twin
 {
     const struct series_list shown = run_series_of(twin->run, KIND_SCALAR);
     for (size_t i = 0; i < shown.len; i++)
-        if (shown.at[i]->stats.nonfinite &&
-            metric_key(name_bytes(shown.at[i]->tag)) == metric_key(name_bytes(twin->tag)) &&
+        if (shown.at[i]->stats.first_nonfinite_at < series_count(shown.at[i]) - chain_count(&shown.at[i]->tail) &&
+            metric_id(twin->run->model, shown.at[i]->tag) == metric_id(twin->run->model, twin->tag) &&
             regex_matches(c->report->request->tag.regex, name_bytes(shown.at[i]->tag)))
             return true;
+    for (size_t i = 0; i < shown.len; i++) {
+        bool is_in_earlier = false;
+        for (const struct series *other = shown.at[i]->twin; other; other = other->twin) {
+            if (other == twin)
+                return is_in_earlier;
+            is_in_earlier = is_in_earlier || (other->stats.nonfinite &&
+                                              regex_matches(c->report->request->tag.regex, name_bytes(other->tag)));
+        }
+    }
     return false;
 }
 

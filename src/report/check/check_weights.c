@@ -173,7 +173,7 @@ static void check_checkpoint(struct check *c, struct map *seen, const struct ass
     char *const index = file_exists(a->path->text) ? checkpoint_locate(a->path->text, &note) : NULL;
     struct asset located = *a;
     located.path = index ? name_of(index) : a->path;
-    const struct listed_checkpoint listed = checkpoint_describe(&c->report->model, &located);
+    const struct listed_checkpoint listed = checkpoint_describe(&located);
     struct inspection s = {c, {a->run, "unreadable", .file = located.path}};
     s.about.step = listed.has_step ? datum_number(number_i64(listed.step)) : s.about.step;
     if (note.text[0])
@@ -221,8 +221,10 @@ static bool is_asked_about(const struct check *c, const struct asset *a)
 static bool passes_filters(struct check *c, const struct listed_checkpoint *listed)
 {
     const struct report *const r = c->report;
-    return regex_matches(r->request->run.regex, name_bytes(listed->asset.run)) &&
-           (!r->request->where || !listed->owner || check_watches(c, model_run(&r->model, listed->owner)));
+    const struct run *const owner = listed->asset.owner ? model_run(&r->model, listed->asset.owner) : NULL;
+    if (!regex_matches(r->request->run.regex, name_bytes(listed->asset.run)))
+        return owner && check_watches(c, owner);
+    return !r->request->where || !owner || check_watches(c, owner);
 }
 
 static struct known_checkpoint *recall(struct check *c, const struct asset *a)
@@ -247,7 +249,7 @@ static void list_checkpoints(listed_checkpoints *out, const struct model *m)
         const struct asset *const a = &m->assets.at[i];
         const bool has_checkpoint = a->kind == ASSET_SAVED_MODEL || a->kind == ASSET_META_GRAPH;
         if (asset_holds_weights(a) || (has_checkpoint && !m->assets_of_kind[ASSET_CHECKPOINT]))
-            VEC_PUSH(out, checkpoint_describe(m, a));
+            VEC_PUSH(out, checkpoint_describe(a));
     }
 }
 

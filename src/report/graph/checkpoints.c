@@ -3,9 +3,9 @@
 #include "base/path.h"
 #include "load/fetch/checkpoint_order.h"
 
-static bool is_later(const struct model *m, const struct asset *a, const struct asset *b)
+static bool is_later(const struct asset *a, const struct asset *b)
 {
-    const struct listed_checkpoint pair[] = {checkpoint_describe(m, a), checkpoint_describe(m, b)};
+    const struct listed_checkpoint pair[] = {checkpoint_describe(a), checkpoint_describe(b)};
     return checkpoints_compare_progress(&pair[0], &pair[1]) > 0;
 }
 
@@ -17,18 +17,18 @@ static void find_latest(const struct report *r, struct checkpoint_cursor *c)
         if (a->kind != ASSET_CHECKPOINT || checkpoint_is_locatable(a) ||
             !regex_matches(r->request->run.regex, name_bytes(a->run)))
             continue;
-        const uint64_t group = map_key(checkpoint_describe(&r->model, a).group);
+        const uint64_t group = map_key(checkpoint_describe(a).group);
         const struct asset *const best = map_get(&c->latest, group);
-        if (!best || is_later(&r->model, a, best))
+        if (!best || is_later(a, best))
             map_put_const(&c->latest, group, a);
     }
 }
 
-static bool is_superseded(const struct report *r, const struct checkpoint_cursor *c, const struct asset *a)
+static bool is_superseded(const struct checkpoint_cursor *c, const struct asset *a)
 {
     if (a->kind != ASSET_CHECKPOINT || checkpoint_is_locatable(a))
         return false;
-    const struct asset *const latest = map_get(&c->latest, map_key(checkpoint_describe(&r->model, a).group));
+    const struct asset *const latest = map_get(&c->latest, map_key(checkpoint_describe(a).group));
     return latest && latest->run != a->run;
 }
 
@@ -41,13 +41,13 @@ static char *take_run(const struct report *r, struct checkpoint_cursor *c, size_
     *checkpoints = 0;
     for (; c->next < r->model.assets.len && r->model.assets.at[c->next].run == c->run; c->next++) {
         const struct asset *const a = &r->model.assets.at[c->next];
-        if (a->kind == ASSET_CHECKPOINT && (!(*checkpoints)++ || is_later(&r->model, a, chosen)))
+        if (a->kind == ASSET_CHECKPOINT && (!(*checkpoints)++ || is_later(a, chosen)))
             chosen = a;
         if (asset_holds_weights(a) && !*checkpoints && (!models++ || weights_compare_age(a, chosen) > 0))
             chosen = a;
     }
     *checkpoints = *checkpoints ? *checkpoints : models;
-    if (is_superseded(r, c, chosen))
+    if (is_superseded(c, chosen))
         return NULL;
     const char *const path = chosen->path->text;
     const struct bytes folder = path_folder(bytes_of(path));

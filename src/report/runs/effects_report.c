@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "base/human.h"
 #include "query/runs/effects.h"
+#include "query/runs/table_metrics.h"
 #include "report/report.h"
 
 #include <math.h>

@@ -1,6 +1,8 @@
 /* --export: a row for each point, and with --follow for each new one. */
 #include "base/clock.h"
 #include "base/human.h"
+#include "model/point_iterator.h"
+#include "query/runs/run_state.h"
 #include "report/report.h"
 #include "report/runs/seen_points.h"
 
@@ -12,6 +14,7 @@ struct exporter {
     struct seen_points seen;
     struct map versions; /* of the series that have been written */
     uint64_t left_out;
+    bool is_following; /* what was there at the start has been written */
 };
 
 static void write_point(struct exporter *e, const struct series *s, struct point point, bool superseded)
@@ -65,6 +68,11 @@ static void write_series(struct exporter *e, const struct series *s)
         if (follows)
             seen_finish(seen, t);
     }
+    /* While the job goes on, the first source has yet to write these itself. */
+    if (!s->tail.len || (follows && (e->is_following || run_is_live(s->run, clock_wall()))))
+        return;
+    for (struct point_iterator at = {&s->tail}; at.index < chain_count(&s->tail); at.index++)
+        write_point(e, s, point_iterator_get(&at), false);
 }
 
 /* Writes the series that have changed, and those of runs that have come to pass the filter. */
@@ -85,6 +93,7 @@ static void write_changed(struct exporter *e)
     if (e->left_out)
         complain("%s left out; --all includes them", human_plural(e->left_out, "superseded point").text);
     e->left_out = 0;
+    e->is_following = true;
 }
 
 enum exit_status report_export(struct report *r)

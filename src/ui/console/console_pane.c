@@ -55,7 +55,8 @@ static void go_home(struct console_pane *c)
     search_stop(&c->search);
     c->follows = true;
     if (c->console && c->failure)
-        search_start(&c->search, (struct console_query){TARGET_TEXT, c->failure, true}, c->console, end_of(c->console));
+        search_start(&c->search, (struct console_query){TARGET_TEXT, c->failure, true}, c->pane.ui->runs.selected,
+                     c->console, end_of(c->console));
 }
 
 static void sync(struct pane *p)
@@ -119,7 +120,8 @@ static void follow_chart(struct console_pane *c)
 static void seek(struct console_pane *c, enum console_target target, bool is_backward, struct console_place from)
 {
     const struct name *const text = name_intern(buffer_bytes(&c->pattern.field.text));
-    search_start(&c->search, (struct console_query){target, text, is_backward}, c->console, from);
+    search_start(&c->search, (struct console_query){target, text, is_backward}, c->pane.ui->runs.selected, c->console,
+                 from);
 }
 
 static void advance_search(struct console_pane *c)
@@ -183,7 +185,8 @@ static void write_title(const struct console_pane *c, struct area title)
     pen_puts(&title, PLAIN, "· ");
     struct area name = area_take_left(&title, MIN(text_width(file), title.width / 3));
     pen_name(&name, PLAIN, file, NULL);
-    pen_puts(&title, FAINT, run_consoles(run)->next ? " (w: next file) " : " ");
+    pen_puts(&title, FAINT, c->console->file->run == run ? "" : " (shared)");
+    pen_puts(&title, FAINT, run_console_at(run, 1) ? " (w: next file) " : " ");
     if (run->facts.cause)
         pen_printf(&title, BAD, "· failed: %s ", failure_cause_name(run->facts.cause));
     if (!c->follows && console_step_at(c->console, MIN(c->cursor.entry, end_of(c->console).entry), &step))
@@ -312,8 +315,8 @@ static bool act(struct pane *p, enum action action)
         return true;
     if (action == ACT_NEXT_MATCH || action == ACT_EARLIER_MATCH) {
         seek(c, c->pattern.regex ? TARGET_PATTERN : TARGET_ERROR, action == ACT_EARLIER_MATCH, here);
-    } else if (action == ACT_STYLE && run_consoles(p->ui->runs.selected)->next) {
-        c->path = console_after(c->console)->file->path;
+    } else if (action == ACT_STYLE && run_console_at(p->ui->runs.selected, 1)) {
+        c->path = console_after(p->ui->runs.selected, c->console)->file->path;
         search_stop(&c->search);
         c->follows = true;
     } else if (action == ACT_COPY && shown_page(c)) {

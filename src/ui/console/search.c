@@ -83,26 +83,27 @@ static void start_stretch(struct console_search *search, const struct strand *co
     task_start(&search->task, &s->task, pool);
 }
 
-void search_start(struct console_search *s, struct console_query query, const struct strand *console,
-                  struct console_place from)
+void search_start(struct console_search *s, struct console_query query, const struct run *run,
+                  const struct strand *console, struct console_place from)
 {
     search_stop(s);
     *s = (struct console_search){query, console->file->path, from, 1};
-    for (const struct strand *each = run_consoles(console->file->run); each; each = each->next)
-        s->entries_left += chain_count(&each->all);
+    for (size_t i = 0; run_console_at(run, i); i++)
+        s->entries_left += chain_count(&run_console_at(run, i)->all);
 }
 
 /* Moves past a stretch that held no match, to the next console if it was the last of this one. */
-static const struct strand *move_on(struct console_search *s, const struct stretch *done, const struct strand *console)
+static const struct strand *move_on(struct console_search *s, const struct stretch *done, const struct run *run,
+                                    const struct strand *console)
 {
     const uint64_t end = done->first + done->entries.len;
     s->entries_left -= MIN(s->entries_left, done->entries.len);
     s->place.entry = s->query.is_backward ? done->first - 1 : end;
     if (s->query.is_backward ? done->first > 0 : end < chain_count(&console->all))
         return console;
-    const struct strand *next = console_after(console);
-    while (s->query.is_backward && console_after(next) != console)
-        next = console_after(next);
+    const struct strand *next = console_after(run, console);
+    while (s->query.is_backward && console_after(run, next) != console)
+        next = console_after(run, next);
     s->path = next->file->path;
     s->place.entry = s->query.is_backward ? UINT64_MAX : 0;
     return next;
@@ -123,7 +124,7 @@ enum search_result search_advance(struct console_search *s, const struct run *ru
         search_stop(s);
         return SEARCH_FOUND;
     }
-    console = last ? move_on(s, last, console) : console;
+    console = last ? move_on(s, last, run, console) : console;
     if (!s->entries_left) {
         search_stop(s);
         return SEARCH_EXHAUSTED;

@@ -25,8 +25,8 @@ enum search_result { SEARCH_IDLE, SEARCH_BUSY, SEARCH_FOUND, SEARCH_EXHAUSTED };
 /* A line past an entry's last, from which a backward search looks at all of it. */
 #define AFTER_LINES UINT32_MAX
 
-void search_start(struct console_search *s, struct console_query query, const struct strand *console,
-                  struct console_place from);
+void search_start(struct console_search *s, struct console_query query, const struct run *run,
+                  const struct strand *console, struct console_place from);
 /* For each frame. A match is left in `path` and `place`. */
 enum search_result search_advance(struct console_search *s, const struct run *run, struct pool *pool);
 void search_stop(struct console_search *s);

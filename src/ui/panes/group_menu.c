@@ -15,13 +15,7 @@ static void announce(struct ui_state *ui)
     struct buffer how = {0};
     grouping_sync(&ui->runs.grouping, ui->model);
     grouping_describe(&how, &ui->runs.grouping);
-    struct run_table table = {0};
-    run_table_build(&table, ui->runs.listed.at, ui->runs.listed.len, &ui->runs.grouping, true);
-    const struct name *const mixed = ui->runs.grouping.rule == GROUP_BY_SEED ? run_table_mixed_hparam(&table) : NULL;
-    run_table_free(&table);
-    if (mixed)
-        ui_notify(ui, WARNING, "Runs in one group differ in %s; G for other ways", mixed->text);
-    else if (how.len)
+    if (how.len)
         ui_notify(ui, PLAIN, "Grouped by %s; G for other ways", buffer_text(&how));
     buffer_free(&how);
 }
@@ -44,6 +38,31 @@ static bool apply_join(struct field *f, struct error *err)
     return valid;
 }
 
+static bool is_grouped_by(const struct ui_state *ui, const struct name *hparam)
+{
+    const struct grouping *const g = &ui->runs.grouping;
+    for (struct bytes rest = g->rule == GROUP_BY_HPARAM ? name_bytes(g->argument) : bytes_of(""); rest.len;)
+        if (bytes_equal(grouping_next_hparam(ui->model, &rest), name_bytes(hparam)))
+            return true;
+    return false;
+}
+
+/* Adds it to those that the runs are grouped by, or takes it off. */
+static void toggle_hparam(struct ui_state *ui, const struct name *hparam)
+{
+    struct grouping *const g = &ui->runs.grouping;
+    struct buffer names = {0};
+    for (struct bytes rest = g->rule == GROUP_BY_HPARAM ? name_bytes(g->argument) : bytes_of(""); rest.len;) {
+        const struct bytes name = grouping_next_hparam(ui->model, &rest);
+        if (!bytes_equal(name, name_bytes(hparam)))
+            buffer_printf(&names, "%s%.*s", names.len ? "," : "", (int)name.len, name.data);
+    }
+    if (!is_grouped_by(ui, hparam))
+        buffer_printf(&names, "%s%s", names.len ? "," : "", hparam->text);
+    const enum group_rule rule = names.len ? GROUP_BY_HPARAM : GROUP_NONE;
+    grouping_set(g, rule, name_of_buffer(&names), &(struct error){0});
+}
+
 static void choose(struct menu *m, size_t item)
 {
     struct group_choices *const c = m->owner;
@@ -57,14 +76,16 @@ static void choose(struct menu *m, size_t item)
         c->ui->editing = &c->pattern;
         return;
     }
-    const struct name *const hparam = item >= GROUP_BY_HPARAM ? c->hparams.at[item - GROUP_BY_HPARAM] : NULL;
-    grouping_set(&c->ui->runs.grouping, hparam ? GROUP_BY_HPARAM : (enum group_rule)item, hparam, &(struct error){0});
+    if (item >= GROUP_BY_HPARAM)
+        toggle_hparam(c->ui, c->hparams.at[item - GROUP_BY_HPARAM]);
+    else
+        grouping_set(&c->ui->runs.grouping, (enum group_rule)item, NULL, &(struct error){0});
 }
 
 static void offer(struct ui_state *ui)
 {
     static const char *const labels[] = {[GROUP_NONE] = "No groups",
-                                         [GROUP_BY_SEED] = "Name without the seed",
+                                         [GROUP_BY_SEED] = "Repeats: the same but for the seed",
                                          [GROUP_BY_FOLDER] = "Folder",
                                          [GROUP_BY_REGEX] = "What a regex matches…"};
     if (!ui->group_menu) {
@@ -91,8 +112,7 @@ static void offer(struct ui_state *ui)
     for (size_t rule = 0; rule < COUNT_OF(labels); rule++)
         VEC_PUSH(&m->items, (struct menu_item){name_of(labels[rule]), now->rule == rule});
     VEC_EACH (i, &c->hparams)
-        VEC_PUSH(&m->items, (struct menu_item){c->hparams.at[i],
-                                               now->rule == GROUP_BY_HPARAM && now->argument == c->hparams.at[i]});
+        VEC_PUSH(&m->items, (struct menu_item){c->hparams.at[i], is_grouped_by(ui, c->hparams.at[i])});
     VEC_PUSH(&m->items, (struct menu_item){name_of("Join a requeued job's directories…"), ui->settings.join != NULL});
     menu_open(m, 0);
 }
@@ -114,9 +134,9 @@ static bool try_rule(struct ui_state *ui, enum group_rule rule)
 
 void group_runs(struct ui_state *ui, const struct name *hparam)
 {
-    struct grouping *const g = &ui->runs.grouping;
-    if (hparam && g->argument != hparam)
-        grouping_set(g, GROUP_BY_HPARAM, hparam, &(struct error){0});
+    const struct grouping *const g = &ui->runs.grouping;
+    if (hparam && !is_grouped_by(ui, hparam))
+        toggle_hparam(ui, hparam);
     else if (g->rule || !(try_rule(ui, GROUP_BY_SEED) || try_rule(ui, GROUP_BY_FOLDER)))
         offer(ui);
     if (!ui->popup)

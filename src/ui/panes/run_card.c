@@ -1,7 +1,12 @@
 #include "ui/panes/run_card.h"
 
+#include "load/fetch/checkpoint_order.h"
 #include "model/run_relations.h"
+#include "query/console.h"
+#include "query/runs/best_checkpoint.h"
+#include "query/runs/hparam_roles.h"
 #include "query/runs/progress.h"
+#include "query/runs/run_sources.h"
 #include "query/runs/run_state.h"
 #include "ui/widget/doc.h"
 #include "ui/widget/popup.h"
@@ -9,7 +14,7 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { FACT_COLUMN = 12, WIDEST_KEY = 32, MOST_HPARAMS = 500, LEAST_LABEL = 20 };
+enum { FACT_COLUMN = 12, NUMBER_COLUMN = 4, WIDEST_KEY = 32, MOST_HPARAMS = 500, LEAST_LABEL = 20 };
 
 struct label progress_label(double done)
 {
@@ -124,6 +129,48 @@ static void write_hparams(struct doc *doc, const struct run *run, const struct r
         doc_heading(doc, "and %zu more; --hparams lists them all", hparams.len - count);
 }
 
+static void write_sources(struct doc *doc, const struct run *run)
+{
+    struct buffer text = {0};
+    doc_heading(doc, "Sources");
+    VEC_EACH (i, &run->sources) {
+        doc_label(doc, NUMBER_COLUMN, human_grouped(i + 1).text);
+        doc_text(doc, PLAIN, name_bytes(run->sources.at[i]->name));
+        buffer_truncate(&text, 0);
+        source_put_kinds(&text, run->sources.at[i]);
+        buffer_repeat(&text, "; ", run->sources.at[i]->membership.reasons != 0);
+        source_put_reasons(&text, run, run->sources.at[i]);
+        doc_label(doc, NUMBER_COLUMN, "");
+        doc_text(doc, FAINT, buffer_bytes(&text));
+    }
+    for (size_t i = 0; run_console_at(run, i); i++) {
+        if (run_console_at(run, i)->file->run == run)
+            continue;
+        doc_label(doc, NUMBER_COLUMN, "");
+        doc_text(doc, PLAIN, name_bytes(run_console_at(run, i)->file->set->name));
+        doc_puts(doc, FAINT, " is a console that several jobs share");
+    }
+    buffer_free(&text);
+}
+
+static void write_best_checkpoint(struct doc *doc, const struct ui_state *ui, const struct run *run)
+{
+    listed_checkpoints own = {0};
+    VEC_EACH (i, &ui->model->assets)
+        if (ui->model->assets.at[i].kind == ASSET_CHECKPOINT && ui->model->assets.at[i].owner == run->name)
+            VEC_PUSH(&own, checkpoint_describe(&ui->model->assets.at[i]));
+    checkpoints_judge(&own, ui->model, &ui->settings.flipped);
+    VEC_EACH (i, &own) {
+        if (!own.at[i].is_best)
+            continue;
+        doc_label(doc, FACT_COLUMN, "best saved");
+        doc_text(doc, PLAIN, checkpoint_address(&own.at[i]));
+        if (own.at[i].metric)
+            doc_printf(doc, FAINT, " (%s %s)", own.at[i].metric->text, human_real(own.at[i].score, 4).text);
+    }
+    VEC_FREE(&own);
+}
+
 static void write_card(struct doc *doc, const struct ui_state *ui)
 {
     const struct run *const run = ui->runs.selected;
@@ -134,6 +181,8 @@ static void write_card(struct doc *doc, const struct ui_state *ui)
     write_name(doc, "title", run->facts.title);
     write_name(doc, "baseline", baseline ? run_selection_label(&ui->runs, baseline) : NULL);
     write_progress(doc, ui, run);
+    write_best_checkpoint(doc, ui, run);
+    write_sources(doc, run);
     write_hparams(doc, run, baseline);
 }
 

@@ -110,7 +110,7 @@ static void write_tag(struct area tag, struct area sparkline, const struct tag_l
 {
     const struct ui_state *const ui = t->pane.ui;
     const struct series *const s = t->rows.at[line->row];
-    if (map_get(&ui->settings.pinned, map_key(s->tag)))
+    if (ui_pin_of(ui, s))
         pen_puts(&tag, WARNING, "★ ");
     else if (line->is_nested)
         pen_puts(&tag, PLAIN, "  ");

@@ -28,8 +28,10 @@ static void build(struct tag_list *t, const struct run *run)
 
 static size_t find_row(const struct tag_list *t, const struct name *tag)
 {
+    const struct series *const same =
+        t->first_kind == KIND_SCALAR && t->rows.len ? run_scalars(t->rows.at[0]->run, tag) : NULL;
     VEC_EACH (i, &t->rows)
-        if (t->rows.at[i]->tag == tag)
+        if (t->rows.at[i]->tag == tag || t->rows.at[i] == same)
             return i;
     return leading_series(t->rows.at, t->rows.len);
 }
@@ -184,9 +186,11 @@ static void toggle_pins(struct tag_list *t)
     struct map *const pinned = &t->pane.ui->settings.pinned;
     const struct tag_family *const family = t->pane.absent ? NULL : tag_list_family(t);
     const struct series *const *const series = family ? &t->families.members.at[family->first] : &t->selected;
-    const bool pins = !map_get(pinned, map_key(series[0]->tag));
-    for (size_t i = 0; i < (family ? family->count : 1); i++)
-        map_put_const(pinned, map_key(series[i]->tag), pins ? series[i]->tag : NULL);
+    const bool pins = !ui_pin_of(t->pane.ui, series[0]);
+    for (size_t i = 0; i < (family ? family->count : 1); i++) {
+        const struct name *const pin = pins ? series[i]->tag : ui_pin_of(t->pane.ui, series[i]);
+        map_put_const(pinned, map_key(pin), pins ? pin : NULL);
+    }
 }
 
 static bool act_on_scalars(struct tag_list *t, enum action action)

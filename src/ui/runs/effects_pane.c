@@ -1,6 +1,7 @@
 /* The hyperparameters, by how much of the table's metric each explains. */
 #include "base/human.h"
 #include "query/runs/effects.h"
+#include "query/runs/hparam_roles.h"
 #include "ui/panes/group_menu.h"
 #include "ui/runs/table.h"
 

@@ -1,7 +1,9 @@
 #include "ui/runs/table.h"
 
+#include "query/runs/hparam_roles.h"
 #include "query/runs/progress.h"
 #include "query/runs/run_state.h"
+#include "query/runs/table_metrics.h"
 #include "ui/panes/group_menu.h"
 
 enum { TOP_ROWS = 5, LEAST_SHARED_WIDTH = 16 };
@@ -118,6 +120,16 @@ static bool adopt_sort_key(struct table *t)
     return true;
 }
 
+/* The usual metrics must not repeat the one that is sorted by under another spelling. */
+static void spell_like_order(struct table *t)
+{
+    const struct run_field sort = t->settings->sort;
+    const struct model *const m = t->pane.ui->model;
+    for (size_t i = 0; run_field_is_metric(sort) && i < t->settings->metrics.len; i++)
+        if (metric_id(m, t->settings->metrics.at[i]) == metric_id(m, sort.name))
+            t->settings->metrics.at[i] = sort.name;
+}
+
 static void build(struct table *t)
 {
     const struct run_selection *const runs = &t->pane.ui->runs;
@@ -126,6 +138,7 @@ static void build(struct table *t)
     if (!t->settings->metrics_chosen && t->rows.runs.len) {
         t->settings->metrics.len = 0;
         run_table_metrics(&t->rows, &t->settings->metrics);
+        spell_like_order(t);
         list_metric_of_order(t->settings);
     }
     t->name_width = 0;
@@ -264,21 +277,29 @@ static void offer_metrics(struct table *t)
     const struct run_selection *const runs = &t->pane.ui->runs;
     struct menu *const m = t->metric_menu;
     struct map seen = {0};
+    struct map chosen = {0};
+    name_list tags = {0};
     m->items.len = 0;
     VEC_EACH (i, &t->settings->metrics) {
         VEC_PUSH(&m->items, (struct menu_item){t->settings->metrics.at[i], true});
-        map_put(&seen, map_key(t->settings->metrics.at[i]), t);
+        VEC_EACH (j, &runs->listed)
+            map_put(&chosen, map_key(run_scalars(runs->listed.at[j], t->settings->metrics.at[i])), t);
     }
     VEC_EACH (i, &runs->listed) {
         const struct series_list scalars = run_series_of(runs->listed.at[i], KIND_SCALAR);
         for (size_t j = 0; j < scalars.len; j++) {
-            if (map_get(&seen, map_key(scalars.at[j]->tag)))
+            if (map_get(&seen, map_key(scalars.at[j]->tag)) || map_get(&chosen, map_key(scalars.at[j])))
                 continue;
-            VEC_PUSH(&m->items, (struct menu_item){scalars.at[j]->tag, false});
+            VEC_PUSH(&tags, scalars.at[j]->tag);
             map_put(&seen, map_key(scalars.at[j]->tag), t);
         }
     }
+    metrics_keep_distinct(&tags, runs->listed.at, runs->listed.len);
+    VEC_EACH (i, &tags)
+        VEC_PUSH(&m->items, (struct menu_item){tags.at[i], false});
     map_free(&seen);
+    map_free(&chosen);
+    VEC_FREE(&tags);
     VEC_SORT(&m->items, compare_items);
     menu_open(m, 0);
 }

@@ -59,26 +59,20 @@ static struct label number_label(struct column_format *format, enum field_kind k
 
 static void describe_state(struct cell_text *cell, const struct run_row *row, double now)
 {
-    static const enum run_state by_urgency[] = {STATE_NAN,  STATE_FAILED, STATE_DAMAGED,
-                                                STATE_LIVE, STATE_IDLE,   STATE_DONE};
     const struct style styles[] = {[STATE_LIVE] = GOOD,       [STATE_IDLE] = FAINT, [STATE_NAN] = BAD,
                                    [STATE_DAMAGED] = WARNING, [STATE_DONE] = FAINT, [STATE_FAILED] = BAD};
-    size_t counts[RUN_STATES] = {0};
-    size_t i = 0;
-    for (size_t j = 0; j < row->count; j++)
-        counts[run_state(row->runs[j], now)]++;
-    while (i + 1 < COUNT_OF(by_urgency) && !counts[by_urgency[i]])
-        i++;
+    size_t count;
+    const enum run_state state = most_pressing_state(row->runs, row->count, now, &count);
     if (row->count > 1)
-        buffer_printf(&cell->main, "%zu ", counts[by_urgency[i]]);
-    buffer_puts(&cell->main, run_state_name(by_urgency[i]));
-    cell->style = styles[by_urgency[i]];
+        buffer_printf(&cell->main, "%zu ", count);
+    buffer_puts(&cell->main, run_state_name(state));
+    cell->style = styles[state];
 }
 
 static void describe_metric(struct cell_text *cell, struct column_format *format, const struct table *t,
                             const struct run_row *row, struct run_field field)
 {
-    const struct row_reading r = run_row_read(row, field, 0);
+    const struct row_reading r = run_row_read(row, field, t->pane.ui->now);
     const bool grouped = t->pane.ui->runs.grouping.rule != GROUP_NONE;
     cell->style = r.finite.count ? PLAIN : r.present ? BAD : FAINT;
     if (!r.present) {
@@ -89,7 +83,9 @@ static void describe_metric(struct cell_text *cell, struct column_format *format
                 real_label(format, r.finite.count ? r.finite.mean : number_real(r.first.number), grouped ? 3 : 4).text);
     if (r.finite.count > 1)
         buffer_printf(&cell->aside, " ± %s", human_real(moments_deviation(&r.finite), 2).text);
-    if (grouped)
+    if (r.fell_short)
+        buffer_printf(&cell->aside, " (%u, %zu short)", r.finite.count, r.fell_short);
+    else if (grouped)
         buffer_printf(&cell->aside, r.finite.count < row->count ? " (%u/%zu)" : " (%u)", r.finite.count, row->count);
     const struct datum step =
         field.kind == FIELD_BEST && !grouped

@@ -18,8 +18,7 @@ static size_t choose_merged(name_list *out, const struct ui_state *ui, const str
     for (int only_pinned = 1; only_pinned >= 0 && !wanted; only_pinned--) {
         VEC_EACH (i, &tags->rows) {
             const struct name *const tag = tags->rows.at[i]->tag;
-            if (only_pinned ? !map_get(&ui->settings.pinned, map_key(tag))
-                            : family && tag_family_of(&tags->families, i) != family)
+            if (only_pinned ? !ui_pin_of(ui, tags->rows.at[i]) : family && tag_family_of(&tags->families, i) != family)
                 continue;
             const bool selected = tag == tags->selected->tag;
             present = present || selected;

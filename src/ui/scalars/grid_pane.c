@@ -28,7 +28,7 @@ static void sync(struct pane *p)
     g->ready = p->absent ? 0 : g->ready;
     for (int only_pinned = 1; !p->absent && only_pinned >= 0 && !g->cells.len; only_pinned--) {
         VEC_EACH (i, &tags->rows) {
-            if (only_pinned && !map_get(&p->ui->settings.pinned, map_key(tags->rows.at[i]->tag)))
+            if (only_pinned && !ui_pin_of(p->ui, tags->rows.at[i]))
                 continue;
             g->cursor = i <= tags->position ? g->cells.len : g->cursor;
             VEC_PUSH(&g->cells, i);

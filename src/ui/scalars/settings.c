@@ -24,14 +24,14 @@ static double next_smoothing(double weight, bool more)
 
 static void toggle_split(struct ui_state *ui)
 {
-    bool has_writers = ui->settings.split;
+    bool has_parts = ui->settings.split;
     VEC_EACH (i, &ui->model->runs)
-        has_writers = has_writers || ui->model->runs.at[i]->writers > 1;
-    ui->settings.split = has_writers && !ui->settings.split;
+        has_parts = has_parts || ui->model->runs.at[i]->writers > 1 || ui->model->runs.at[i]->sources.len > 1;
+    ui->settings.split = has_parts && !ui->settings.split;
     ui_notify(ui, PLAIN,
-              !has_writers         ? "No run has several writers"
-              : ui->settings.split ? "Each writer is a run"
-                                   : "Each directory is a run");
+              !has_parts           ? "No run has several sources or writers"
+              : ui->settings.split ? "Each source and each writer is a run"
+                                   : "Each job is a run");
 }
 
 bool chart_settings_act(struct ui_state *ui, enum action action)

@@ -1,6 +1,7 @@
 #include "ui/variables/variables_state.h"
 
 #include "base/path.h"
+#include "query/runs/best_checkpoint.h"
 
 void variables_state_init(struct variables_state *state, struct ui_state *ui)
 {
@@ -77,7 +78,7 @@ static void show(struct variables_state *state, const struct weights *weights)
 
 static const struct name *run_of(const struct listed_checkpoint *c)
 {
-    return c->owner ? c->owner : c->group;
+    return c->asset.owner ? c->asset.owner : c->group;
 }
 
 static void open_checkpoint(struct variables_state *state, size_t index)
@@ -121,12 +122,25 @@ static int claim_of(const struct variables_state *state, const struct listed_che
     return source_choice_claim(&state->choice, (struct source_id){run_of(c), c->asset.path}, shown);
 }
 
-/* The open one if it is still there, and else the latest, of the same run if that has any. */
+static bool is_of_other_run(const struct variables_state *state, const struct listed_checkpoint *c)
+{
+    const struct run *const run = state->ui->runs.selected;
+    const struct run *const whole = !run                            ? NULL
+                                    : run->relations.is_hparams_run ? run->relations.above
+                                                                    : run->relations.training;
+    return run && c->asset.owner && !claim_of(state, c) && c->asset.owner != run->name &&
+           !(whole && c->asset.owner == whole->name);
+}
+
+/* The open one if it is still there, and else the run's latest, or one that is no run's. Else the number of them. */
 static size_t checkpoint_to_show(const struct variables_state *state)
 {
-    size_t best = 0;
-    for (size_t i = 1; i < state->checkpoints.len; i++) {
+    size_t best = state->checkpoints.len;
+    VEC_EACH (i, &state->checkpoints) {
         const struct listed_checkpoint *const a = &state->checkpoints.at[i];
+        if (is_of_other_run(state, a))
+            continue;
+        best = MIN(best, i);
         const struct listed_checkpoint *const b = &state->checkpoints.at[best];
         const int order = claim_of(state, a) - claim_of(state, b);
         best = (order ? order : checkpoints_compare_progress(a, b)) > 0 ? i : best;
@@ -137,12 +151,14 @@ static size_t checkpoint_to_show(const struct variables_state *state)
 static void list_and_choose(struct variables_state *state)
 {
     const listed_checkpoints *const all = &state->checkpoints;
-    const struct listed_checkpoint shown = all->len ? all->at[state->current] : (struct listed_checkpoint){0};
+    const struct listed_checkpoint shown =
+        state->current < all->len ? all->at[state->current] : (struct listed_checkpoint){0};
     weights_in_order(&state->checkpoints, state->ui->model);
+    state->judged_version = 0;
     size_t index = checkpoint_to_show(state);
     if (!state->choice.settled)
         state->lost = (struct listed_checkpoint){0};
-    else if (!state->lost.asset.path && (!all->len || all->at[index].asset.path != shown.asset.path))
+    else if (!state->lost.asset.path && (index == all->len || all->at[index].asset.path != shown.asset.path))
         state->lost = shown;
     for (size_t i = 0; state->lost.asset.path && i < all->len; i++) {
         if (replaces(&all->at[i], &state->lost)) {
@@ -158,6 +174,9 @@ void variables_state_sync(struct variables_state *state)
     const struct ui_state *const ui = state->ui;
     if (source_choice_is_stale(&state->choice, ui, state->opening != NULL))
         list_and_choose(state);
+    if (state->judged_version != ui->model->version)
+        checkpoints_judge(&state->checkpoints, ui->model, &ui->settings.flipped);
+    state->judged_version = ui->model->version;
 
     const struct checkpoint_opening *const o = variables_state_opening(state);
     show(state, o && o->task.done && o->usable ? &o->shared->weights : NULL);
@@ -183,7 +202,10 @@ struct weight_figures variables_state_sum(const struct variables_state *state, s
 bool variables_state_explain_absence(const struct variables_state *state, struct area a)
 {
     const struct checkpoint_opening *const o = variables_state_opening(state);
-    if (!o)
+    if (!o && state->checkpoints.len)
+        draw_message(a, PLAIN, "No checkpoint of %s was found. Press ] for another run's.",
+                     run_selection_label(&state->ui->runs, state->ui->runs.selected)->text);
+    else if (!o)
         ui_draw_absence(state->ui, a, "checkpoints");
     else if (!o->task.done)
         draw_message(a, FAINT, "Reading %s…", o->asset.path->text);

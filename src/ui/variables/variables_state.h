@@ -25,7 +25,8 @@ struct checkpoint_opening {
 struct variables_state {
     struct ui_state *ui;
     listed_checkpoints checkpoints;
-    size_t current;
+    size_t current; /* their number if none is open */
+    uint64_t judged_version;
     struct listed_checkpoint lost; /* it vanished while it was open, and may be about to be replaced; else zeroed */
     struct task *opening;          /* NULL if there are no checkpoints */
     const struct weights *weights; /* NULL until it is read */

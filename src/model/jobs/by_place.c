@@ -1,0 +1,210 @@
+#include "model/jobs/by_place.h"
+
+#include "base/limits.h"
+#include "base/path.h"
+#include "base/words.h"
+#include "model/jobs/home.h"
+
+/* A directory, or a logger's id. */
+struct place {
+    source_list sources; /* whose job may be there */
+    size_t beneath;      /* all the sources at or under it */
+    bool is_marked;      /* a file shows that it is a job's directory */
+};
+
+struct atlas {
+    struct map places, ids;
+    struct pairs *pairs;
+};
+
+static uint64_t key_of(struct bytes name)
+{
+    while (bytes_starts(name, "./"))
+        name = bytes_from(name, strlen("./"));
+    return hash_bytes(name);
+}
+
+static struct place *obtain(struct map *places, struct bytes name)
+{
+    struct place *place = map_get(places, key_of(name));
+    if (!place) {
+        place = xcalloc(1, sizeof *place);
+        map_put(places, key_of(name), place);
+    }
+    return place;
+}
+
+static void settle_at(struct place *place, struct job_source *s)
+{
+    if (!place->sources.len || VEC_LAST(&place->sources) != s)
+        VEC_PUSH(&place->sources, s);
+}
+
+/* False at the top. */
+static bool go_up(struct bytes *directory)
+{
+    const struct bytes parent = path_parent(*directory);
+    const bool has_moved = !bytes_equal(parent, *directory);
+    *directory = parent;
+    return has_moved;
+}
+
+static void enter(struct atlas *a, struct job_source *s)
+{
+    const struct home home = home_of(s->set->name);
+    bool has_marked = false;
+    s->home = home.directory;
+    /* A logger that has yet to write a curve has nothing else to be known by. */
+    const bool is_at_home = !home.may_be_project || (!s->has_curves && !s->has_ended);
+    struct bytes directory = name_bytes(s->set->name);
+    do {
+        struct place *const place = obtain(&a->places, directory);
+        const bool is_own = directory.data == (const uint8_t *)s->set->name->text && directory.len == s->set->name->len;
+        const bool is_within_home = directory.len >= home.directory.len || bytes_is(home.directory, ".");
+        place->beneath++;
+        if (is_own || (place->is_marked && !has_marked) ||
+            (is_at_home && (home.may_be_project ? bytes_equal(directory, home.directory) : is_within_home)))
+            settle_at(place, s);
+        has_marked = has_marked || place->is_marked;
+    } while (go_up(&directory));
+    if (logger_id_of(s->set).len)
+        settle_at(obtain(&a->ids, logger_id_of(s->set)), s);
+}
+
+/* A directory is one job's only if nothing in it is another's. */
+static void pair_within(const struct place *place, struct pairs *pairs)
+{
+    const source_list *const all = &place->sources;
+    bool is_one_job = place->is_marked || all->len == place->beneath;
+    for (int round = 0; all->len <= LIMIT_JOB_SOURCES && round < 2; round++) {
+        VEC_EACH (i, all) {
+            for (size_t j = 0; j < i; j++) {
+                struct pair *const pair = pairs_obtain(pairs, all->at[j], all->at[i]);
+                const bool is_of_one_kind = all->at[j]->kinds & all->at[i]->kinds;
+                is_one_job = is_one_job && !pair->verdict.compete && (place->is_marked || !is_of_one_kind);
+                pair->share_directory = pair->share_directory || (round && is_one_job);
+            }
+        }
+    }
+}
+
+/* A name of one word matches too easily, so the file's own path must not contradict what comes before it. */
+static bool is_confirmed(const struct place *place, struct bytes output, struct bytes ending)
+{
+    if (ending.len == output.len || bytes_has(ending, "/"))
+        return true;
+    const struct bytes parent = path_leaf(path_parent(output));
+    const struct bytes both = bytes_at(parent.data, parent.len + 1 + ending.len);
+    const struct name *const path = place->sources.at[0]->set->files.at[0]->path;
+    const struct bytes from_top = bytes_from(name_bytes(path), bytes_starts(name_bytes(path), "./") ? 2 : 0);
+    return memmem(path->text, path->len, both.data, both.len) ||
+           (from_top.len >= ending.len && bytes_equal(bytes_at(from_top.data, ending.len), ending));
+}
+
+static const struct place *inhabited(const struct atlas *a, struct bytes name)
+{
+    const struct place *const place = map_get(&a->places, key_of(name));
+    return place && place->sources.len ? place : NULL;
+}
+
+/* The job's working directory is not known. It is tried as each one above the source, and then as one above the PATH.
+ */
+static const struct place *find_directory(const struct atlas *a, const struct job_source *s, struct bytes output)
+{
+    const struct place *found = NULL;
+    struct buffer path = {0};
+    for (struct bytes above = name_bytes(s->set->name); !found && !bytes_starts(output, "/") && go_up(&above);) {
+        buffer_truncate(&path, 0);
+        buffer_add(&path, above);
+        buffer_puts(&path, "/");
+        buffer_add(&path, output);
+        found = inhabited(a, buffer_bytes(&path));
+    }
+    buffer_free(&path);
+    for (struct bytes ending = output; !found && ending.len; bytes_cut(&ending, '/')) {
+        found = inhabited(a, ending);
+        found = found && is_confirmed(found, output, ending) ? found : NULL;
+    }
+    return found;
+}
+
+static const struct place *find_place(const struct atlas *a, const struct job_source *s, struct bytes output)
+{
+    const struct place *found = NULL;
+    for (struct bytes rest = output; !found && rest.len;) {
+        const struct bytes part = bytes_cut(&rest, '/');
+        const uint8_t *const dash = part.len ? memrchr(part.data, '-', part.len) : NULL;
+        found = map_get(&a->ids, key_of(bytes_from(part, dash ? (size_t)(dash + 1 - part.data) : 0)));
+    }
+    found = found ? found : find_directory(a, s, output);
+    /* A log's run is named after it, or after its directory. */
+    const struct bytes leaf = path_leaf(output);
+    const uint8_t *const dot = leaf.len ? memrchr(leaf.data, '.', leaf.len) : NULL;
+    if (found || !dot || !word_is_in(bytes_from(leaf, (size_t)(dot + 1 - leaf.data)), "log txt csv json jsonl tsv"))
+        return found;
+    found = find_directory(a, s, bytes_at(output.data, (size_t)(dot - output.data)));
+    return found || leaf.len == output.len ? found : find_directory(a, s, path_parent(output));
+}
+
+static bool has_competitor(const struct place *place, const struct job_source *s, const struct pairs *pairs)
+{
+    VEC_EACH (i, &place->sources)
+        if (place->sources.at[i] != s && pairs_find(pairs, s, place->sources.at[i])->verdict.compete)
+            return true;
+    return false;
+}
+
+static void pair_with_named(const struct atlas *a, struct job_source *s, const struct place *place)
+{
+    for (size_t i = 0; place && place->sources.len <= LIMIT_JOB_SOURCES && i < place->sources.len; i++) {
+        struct job_source *const other = place->sources.at[i];
+        if (other == s || has_competitor(place, other, a->pairs))
+            continue;
+        struct pair *const pair = pairs_obtain(a->pairs, s, other);
+        pair->names[pair->sources[1] == s] = true;
+    }
+}
+
+static void free_places(struct map *places)
+{
+    size_t cursor = 0;
+    for (struct place *place; (place = map_next(places, &cursor));)
+        VEC_FREE(&place->sources);
+    map_free_values(places);
+}
+
+void pair_by_place(const source_list *sources, struct pairs *out)
+{
+    struct atlas a = {.pairs = out};
+    VEC_EACH (i, sources)
+        if (sources->at[i]->marked)
+            obtain(&a.places, name_bytes(sources->at[i]->marked))->is_marked = true;
+    VEC_EACH (i, sources)
+        if (sources->at[i]->set->makes_run)
+            enter(&a, sources->at[i]);
+    size_t cursor = 0;
+    for (const struct place *place; (place = map_next(&a.places, &cursor));)
+        pair_within(place, out);
+    cursor = 0;
+    for (const struct place *id; (id = map_next(&a.ids, &cursor));)
+        pair_within(id, out);
+    VEC_EACH (i, sources)
+        VEC_EACH (j, &sources->at[i]->outputs)
+            pair_with_named(&a, sources->at[i],
+                            find_place(&a, sources->at[i], name_bytes(sources->at[i]->outputs.at[j])));
+    free_places(&a.places);
+    free_places(&a.ids);
+}
+
+bool source_names_neighbour_of(const struct job_source *s, const struct job_source *other)
+{
+    bool names_neighbour = false;
+    for (size_t i = 0; path_folder(other->home).len && i < s->outputs.len; i++) {
+        const struct bytes output = name_bytes(s->outputs.at[i]);
+        if (bytes_equal(path_leaf(output), path_leaf(other->home)))
+            return false;
+        names_neighbour =
+            names_neighbour || bytes_equal(path_leaf(path_parent(output)), path_leaf(path_parent(other->home)));
+    }
+    return names_neighbour;
+}

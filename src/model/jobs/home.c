@@ -1,0 +1,67 @@
+#include "model/jobs/home.h"
+
+#include "base/path.h"
+#include "base/words.h"
+#include "model/run_relations.h"
+
+#include <fnmatch.h>
+
+/* Each is the end of a name. In a pattern, * stops at a slash. */
+static const struct {
+    const char *pattern;
+    bool is_shared;
+} logger_folders[] = {
+    {"wandb/*run-*", true},
+    {"mlruns/*/*", true},
+    {"lightning_logs/version_*", true},
+    {"runs/[A-Z][a-z][a-z][0-3][0-9]_[0-2][0-9]-*", true},
+    {"version_*", false},
+};
+
+/* How many bytes at the end of the name the pattern matches. */
+static size_t ending_len(const struct name *name, const char *pattern)
+{
+    size_t start = name->len + 1;
+    for (const char *part = pattern; part && start; part = strchr(part + 1, '/'))
+        start = path_folder(bytes_at(name->text, start - 1)).len;
+    return fnmatch(pattern, name->text + start, FNM_PATHNAME) == 0 ? name->len - start : 0;
+}
+
+static bool is_logger_folder(struct bytes leaf)
+{
+    static const char words[] = "tensorboard tb tblog tblogs tfevents events summaries summary csv dvclive log logs "
+                                "vis data metrics train";
+    bool has_word = false;
+    for (struct bytes word; (word = word_next(&leaf)).len; has_word = true)
+        if (!word_is_in(word, words))
+            return false;
+    return has_word;
+}
+
+struct home home_of(const struct name *name)
+{
+    struct home home = {name_bytes(name)};
+    for (size_t i = 0, len = 0; !len && i < COUNT_OF(logger_folders); i++) {
+        len = ending_len(name, logger_folders[i].pattern);
+        home = (struct home){path_trim(bytes_at(name->text, name->len - len)), len && logger_folders[i].is_shared};
+    }
+    while (is_logger_folder(path_leaf(home.directory)))
+        home.directory = path_trim(path_folder(home.directory));
+    home.directory = home.directory.len ? home.directory : bytes_of(".");
+    return home;
+}
+
+struct bytes logger_id_of(const struct file_set *set)
+{
+    enum { LEAST_BYTES = 8 };
+    const char *const leaf = path_base(set->name->text);
+    const char *const dash = strrchr(leaf, '-');
+    const struct bytes id = bytes_of(dash ? dash + 1 : leaf);
+    return (set->kind == SOURCE_WANDB || set->kind == SOURCE_MLFLOW) && id.len >= LEAST_BYTES ? id : bytes_of("");
+}
+
+bool set_is_annex(const struct file_set *set)
+{
+    const struct bytes split = run_split_of(set->name);
+    return set->kind == SOURCE_EVENTS && ((split.len && !bytes_is(split, "train")) || run_is_named_by_time(set->name));
+}

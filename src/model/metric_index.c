@@ -1,0 +1,88 @@
+#include "model/metric_index.h"
+
+#include "base/words.h"
+
+/* A model keeps one from tags to their metrics, and each run one from metrics to its series. Both fill on demand. */
+struct metric_index {
+    struct map map;
+    bool is_filled;
+};
+
+struct spelling {
+    uint64_t metric;
+    const struct series *series;
+    struct spelling *next;
+};
+
+uint64_t metric_id(const struct model *m, const struct name *tag)
+{
+    struct spelling *known = map_get(&m->metrics->map, map_key(tag));
+    if (!known) {
+        const struct name *const name = m->naming.alias ? m->naming.alias(m->naming.context, tag) : tag;
+        known = xmalloc(sizeof *known);
+        *known = (struct spelling){metric_key(name_bytes(name))};
+        map_put(&m->metrics->map, map_key(tag), known);
+    }
+    return known->metric;
+}
+
+static void fill(const struct run *run)
+{
+    const struct series_list scalars = run_series_of(run, KIND_SCALAR);
+    for (size_t i = 0; i < scalars.len; i++) {
+        const uint64_t metric = metric_id(run->model, scalars.at[i]->tag);
+        struct spelling *const spelling = xmalloc(sizeof *spelling);
+        *spelling = (struct spelling){metric, scalars.at[i], map_get(&run->metrics->map, metric)};
+        map_put(&run->metrics->map, metric, spelling);
+    }
+    run->metrics->is_filled = true;
+}
+
+/* HuggingFace's train_loss is a single point, the mean of the whole run. */
+static int nearness(const struct series *s, const struct name *tag)
+{
+    return 2 * (chain_count(&s->all) > 1) +
+           (strcmp(words_join(name_bytes(s->tag)).text, words_join(name_bytes(tag)).text) == 0);
+}
+
+const struct series *run_scalars(const struct run *run, const struct name *tag)
+{
+    const struct series *found = run_series(run, tag, KIND_SCALAR);
+    if (found || !tag)
+        return found;
+    if (!run->metrics->is_filled)
+        fill(run);
+    const struct spelling *each = map_get(&run->metrics->map, metric_id(run->model, tag));
+    if (!each || !each->next)
+        return each ? each->series : NULL;
+    for (int best = -1; each; each = each->next) {
+        const int own = nearness(each->series, tag);
+        found = own > best ? each->series : own == best ? NULL : found;
+        best = MAX(best, own);
+    }
+    return found;
+}
+
+struct metric_index *metric_index_create(void)
+{
+    return xcalloc(1, sizeof(struct metric_index));
+}
+
+void metric_index_clear(struct metric_index *index)
+{
+    size_t cursor = 0;
+    for (struct spelling *each; (each = map_next(&index->map, &cursor));)
+        for (struct spelling *next; each; each = next) {
+            next = each->next;
+            free(each);
+        }
+    map_free(&index->map);
+    index->is_filled = false;
+}
+
+void metric_index_free(struct metric_index *index)
+{
+    if (index)
+        metric_index_clear(index);
+    free(index);
+}

@@ -1,0 +1,29 @@
+#include "query/runs/hparam_roles.h"
+
+#include "base/alloc.h"
+#include "base/words.h"
+#include "data/place.h"
+
+bool hparam_is_bookkeeping(const struct name *name)
+{
+    static const char *const endings[] = {
+        "output_dir",     "logging_dir", "log_dir",  "logdir",   "save_dir", "out_dir",  "work_dir", "run_dir",
+        "checkpoint_dir", "ckpt_dir",    "root_dir", "run_name", "run_id",   "trial_id", "job_id",   "hub_model_id"};
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (bytes_ends(name_bytes(name), endings[i]))
+            return true;
+    return name_is(name, "name");
+}
+
+bool hparam_is_incidental(const struct name *name)
+{
+    const struct bytes text = name_bytes(name);
+    return hparam_is_bookkeeping(name) || (words_end_with_place(text) && words_introduce_output(text)) ||
+           words_include(text, "timestamp date datetime hostname host pid port slurm wandb uuid notes resume") ||
+           word_is_in(text, "device gpu gpu_id cuda_device rank local_rank start_time dist_url job_name");
+}
+
+bool hparam_is_seed(const struct name *name)
+{
+    return text_mentions(name_bytes(name), "seed random_state") || word_is_in(name_bytes(name), "fold repeat trial");
+}
