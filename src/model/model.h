@@ -44,7 +44,7 @@ struct run {
     bool nonfinite;            /* a series has fatal NaNs; see nan_verdict.h */
     bool has_logger;           /* some of its scalars come from another source than a console */
     bool console_counts_alike; /* its steps are known to be the logger's */
-    bool has_own_title;        /* it is that of its first source */
+    bool has_borrowed_title;   /* from a later source */
     bool has_faults;           /* in any file, even a sidecar, whose faults do not set `damaged` */
     struct log_facts facts;
     struct plan plan; /* in its own hyperparameters; see run_plan */

@@ -100,7 +100,7 @@ static void sum_up_facts(struct run *run, double latest)
 {
     struct log_facts ends[SOURCE_COUNT] = {{SOURCE_NONE}};
     int64_t printed_plan = 0;
-    run->has_own_title = false;
+    run->has_borrowed_title = false;
     run->facts = (struct log_facts){0};
     VEC_EACH (i, &run->files) {
         const struct log_file *const file = run->files.at[i];
@@ -118,7 +118,7 @@ static void sum_up_facts(struct run *run, double latest)
         if (member->position && facts.title &&
             (run->facts.title || bytes_ends(name_bytes(file->set->name), facts.title->text)))
             facts.title = NULL;
-        run->has_own_title = run->has_own_title || (facts.title && !member->position);
+        run->has_borrowed_title = facts.title ? member->position > 0 : run->has_borrowed_title;
         if (is_console && run->console_counts_alike && file->has_scalars && !member->is_earlier_try &&
             file->facts.planned_steps)
             printed_plan = file->facts.planned_steps;

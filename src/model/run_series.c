@@ -87,14 +87,13 @@ static enum series_kind kind_in_run(const struct run *run, const struct strand *
 /* How the strands of one run are named, and which of them are shown. */
 struct linking {
     struct run *run;
-    bool has_phases;    /* its files hold several phases, so their tags need a prefix */
-    bool has_sources;   /* it has several sources, so some tags may be duplicates */
-    bool has_replaced;  /* some hyperparameters may have been replaced */
-    struct map tags;    /* a tag -> a strand of the highest-priority source that has it */
-    struct map metrics; /* the same for a metric */
-    struct map
-        spellings;      /* a metric and a source -> its curve's tag there, or this map's address if there are several */
-    struct map hparams; /* the words of a hyperparameter's name -> the first source of the job that has it */
+    bool has_phases;      /* its files hold several phases, so their tags need a prefix */
+    bool has_sources;     /* it has several sources, so some tags may be duplicates */
+    bool has_replaced;    /* some hyperparameters may have been replaced */
+    struct map tags;      /* a tag -> a strand of the highest-priority source that has it */
+    struct map metrics;   /* the same for a metric */
+    struct map spellings; /* a spelling_key -> its tag, or this map's address if there are several */
+    struct map hparams;   /* the words of a hyperparameter's name -> the first source of the job that has it */
 };
 
 static const struct name *tag_in_run(const struct linking *l, const struct strand *strand)
@@ -114,16 +113,21 @@ static void keep_first_source(struct map *map, uint64_t key, const struct strand
         map_put_const(map, key, strand);
 }
 
+/* A lone point, such as the mean of a whole run, does not make a second metric of a curve's name. */
+static uint64_t spelling_key(uint64_t metric, const struct strand *strand)
+{
+    return hash_mix(hash_mix(metric, precedence_of(strand->file)), chain_count(&strand->all) > 1);
+}
+
 static void note_metric(struct linking *l, const struct strand *strand)
 {
     const struct name *const tag = tag_in_run(l, strand);
     const uint64_t metric = metric_id(l->run->model, tag);
-    const uint64_t in_source = hash_mix(metric, precedence_of(strand->file));
+    const uint64_t in_source = spelling_key(metric, strand);
     const void *const spelling = map_get(&l->spellings, in_source);
     keep_first_source(&l->tags, map_key(tag), strand);
     keep_first_source(&l->metrics, metric, strand);
-    if (chain_count(&strand->all) > 1)
-        map_put_const(&l->spellings, in_source, !spelling || spelling == tag ? (const void *)tag : &l->spellings);
+    map_put_const(&l->spellings, in_source, !spelling || spelling == tag ? (const void *)tag : &l->spellings);
 }
 
 /* Loggers join nested keys by a slash, a dot or an underscore. */
@@ -173,7 +177,7 @@ static const struct strand *original_of(const struct linking *l, const struct st
         return NULL;
     const struct name *const tag = tag_in_run(l, strand);
     const uint64_t metric = metric_id(l->run->model, tag);
-    const bool has_two = map_get(&l->spellings, hash_mix(metric, precedence_of(strand->file))) == &l->spellings;
+    const bool has_two = map_get(&l->spellings, spelling_key(metric, strand)) == &l->spellings;
     const struct strand *first = map_get(&l->tags, map_key(tag));
     if (!has_two && (precedence_of(first->file) == precedence_of(strand->file) || chain_count(&first->all) < 2))
         first = map_get(&l->metrics, metric);

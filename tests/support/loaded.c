@@ -113,6 +113,15 @@ static void describe_file(struct buffer *out, const struct log_file *file)
     }
 }
 
+static void describe_source(struct buffer *out, const struct file_set *source)
+{
+    const struct membership *const m = &source->membership;
+    buffer_printf(out, "source %s partner %s reasons %u earlier %d echo %d\n", source->name->text, text_of(m->partner),
+                  m->reasons, m->is_earlier_try, m->is_echo);
+    VEC_EACH (i, &source->offered)
+        buffer_printf(out, "offered %s\n", source->offered.at[i]->name->text);
+}
+
 static void describe_problems(struct buffer *out, const struct model *m)
 {
     VEC(const struct name *) lines = {0};
@@ -133,13 +142,16 @@ static struct buffer describe(const struct model *m)
     describe_problems(&out, m);
     VEC_EACH (i, &m->assets) {
         const struct asset *const a = &m->assets.at[i];
-        buffer_printf(&out, "asset %s run %s kind %d format %d\n", a->path->text, a->run->text, a->kind, a->format.id);
+        buffer_printf(&out, "asset %s run %s owner %s kind %d format %d\n", a->path->text, a->run->text,
+                      text_of(a->owner), a->kind, a->format.id);
     }
     VEC_EACH (i, &m->runs) {
         const struct run *const run = m->runs.at[i];
         buffer_printf(&out, "run %s last step %" PRId64 " nonfinite %d damaged %d writers %u\n", run->name->text,
                       run->last_step, run->nonfinite, run->damaged, run->writers);
         describe_facts(&out, &run->facts);
+        VEC_EACH (j, &run->sources)
+            describe_source(&out, run->sources.at[j]);
         VEC_EACH (j, &run->files)
             describe_file(&out, run->files.at[j]);
         VEC_EACH (j, &run->series)

@@ -11,7 +11,7 @@ enum { WORDS_OF_CONTEXT = 6 };
 
 bool outputs_may_be_in(struct bytes skeleton)
 {
-    return text_mentions(skeleton, "out log sav writ wrot dir folder sync stor view _id");
+    return text_mentions(skeleton, "out log sav writ wrot dir folder sync stor view _id hydra");
 }
 
 static bool is_separator(uint8_t byte)
@@ -42,11 +42,23 @@ static struct bytes take_token(struct bytes *rest)
     return token;
 }
 
-static void add_place(struct outputs_seen *seen, struct bytes token, struct batch_builder *out)
+static struct bytes place_in(struct bytes token)
 {
     while (bytes_ends(token, ".") || bytes_ends(token, ":") || bytes_ends(token, "!"))
         token.len--;
-    const struct bytes place = place_of_job(token);
+    return place_of_job(token);
+}
+
+/* Hydra announces each job of a sweep by its overrides, which are its title. Empty for any other line. */
+static struct bytes announced_title(struct bytes line)
+{
+    const uint8_t *const colon =
+        bytes_has(line, "[HYDRA] \t#") ? memmem(line.data, line.len, " : ", strlen(" : ")) : NULL;
+    return colon ? bytes_trim(bytes_from(line, (size_t)(colon - line.data) + strlen(" : "))) : bytes_of("");
+}
+
+static void add_place(struct outputs_seen *seen, struct bytes place, struct batch_builder *out)
+{
     const uint64_t hash = hash_bytes(place);
     if (!place.len || place.len > LIMIT_JOB_OUTPUT_BYTES || seen->count == LIMIT_JOB_OUTPUTS)
         return;
@@ -61,14 +73,16 @@ void outputs_take_line(struct outputs_seen *seen, struct bytes line, struct batc
 {
     const uint8_t *starts[WORDS_OF_CONTEXT];
     struct bytes previous = bytes_of("");
-    for (size_t count = 0; line.len;) {
+    const struct bytes title = announced_title(line);
+    add_place(seen, title, out);
+    for (size_t count = 0; line.len && !title.len;) {
         count = bytes_has(take_gap(&line), ",") ? 0 : count;
         const struct bytes token = take_token(&line);
         const bool has_slash = bytes_has(token, "/");
         if (count && (has_slash || bytes_is(previous, "to") || words_end_with_place(previous))) {
             const uint8_t *const first = starts[count < WORDS_OF_CONTEXT ? 0 : count % WORDS_OF_CONTEXT];
             if (words_introduce_output(bytes_at(first, (size_t)(token.data - first))))
-                add_place(seen, token, out);
+                add_place(seen, place_in(token), out);
         }
         previous = token;
         if (has_slash)

@@ -5,7 +5,7 @@
 #include "base/words.h"
 #include "model/jobs/home.h"
 
-/* A directory, or a logger's id. */
+/* A directory, a logger's id, or the title of a job. */
 struct place {
     source_list sources; /* whose job may be there */
     size_t beneath;      /* all the sources at or under it */
@@ -57,35 +57,46 @@ static void enter(struct atlas *a, struct job_source *s)
     /* A logger that has yet to write a curve has nothing else to be known by. */
     const bool is_at_home = !home.may_be_project || (!s->has_curves && !s->has_ended);
     struct bytes directory = name_bytes(s->set->name);
+    bool is_own = true;
+    bool is_within_home = true;
     do {
         struct place *const place = obtain(&a->places, directory);
-        const bool is_own = directory.data == (const uint8_t *)s->set->name->text && directory.len == s->set->name->len;
-        const bool is_within_home = directory.len >= home.directory.len || bytes_is(home.directory, ".");
+        const bool is_home = bytes_equal(directory, home.directory);
         place->beneath++;
         if (is_own || (place->is_marked && !has_marked) ||
-            (is_at_home && (home.may_be_project ? bytes_equal(directory, home.directory) : is_within_home)))
+            (is_at_home && (home.may_be_project ? is_home : is_within_home)))
             settle_at(place, s);
         has_marked = has_marked || place->is_marked;
+        is_within_home = is_within_home && !is_home;
+        is_own = false;
     } while (go_up(&directory));
+    if (s->title)
+        settle_at(obtain(&a->ids, name_bytes(s->title)), s);
     if (logger_id_of(s->set).len)
         settle_at(obtain(&a->ids, logger_id_of(s->set)), s);
 }
 
-/* A directory is one job's only if nothing in it is another's. */
-static void pair_within(const struct place *place, struct pairs *pairs)
+/* Returns whether nothing there is another job's. Only in a marked directory is a later try taken for one. */
+static bool pair_all(const struct place *place, struct pairs *pairs)
 {
     const source_list *const all = &place->sources;
-    bool is_one_job = place->is_marked || all->len == place->beneath;
-    for (int round = 0; all->len <= LIMIT_JOB_SOURCES && round < 2; round++) {
-        VEC_EACH (i, all) {
-            for (size_t j = 0; j < i; j++) {
-                struct pair *const pair = pairs_obtain(pairs, all->at[j], all->at[i]);
-                const bool is_of_one_kind = all->at[j]->kinds & all->at[i]->kinds;
-                is_one_job = is_one_job && !pair->verdict.compete && (place->is_marked || !is_of_one_kind);
-                pair->share_directory = pair->share_directory || (round && is_one_job);
-            }
+    bool is_one_job = all->len <= LIMIT_JOB_SOURCES && (place->is_marked || all->len == place->beneath);
+    for (size_t i = 0; all->len <= LIMIT_JOB_SOURCES && i < all->len; i++) {
+        for (size_t j = 0; j < i; j++) {
+            const bool compete = pairs_obtain(pairs, all->at[j], all->at[i])->verdict.compete;
+            is_one_job = is_one_job && (place->is_marked ? !compete : !(all->at[j]->kinds & all->at[i]->kinds));
         }
     }
+    return is_one_job;
+}
+
+static void pair_within(const struct place *directory, struct pairs *pairs)
+{
+    if (!pair_all(directory, pairs))
+        return;
+    VEC_EACH (i, &directory->sources)
+        for (size_t j = 0; j < i; j++)
+            pairs_find(pairs, directory->sources.at[j], directory->sources.at[i])->share_directory = true;
 }
 
 /* A name of one word matches too easily, so the file's own path must not contradict what comes before it. */
@@ -130,7 +141,7 @@ static const struct place *find_directory(const struct atlas *a, const struct jo
 
 static const struct place *find_place(const struct atlas *a, const struct job_source *s, struct bytes output)
 {
-    const struct place *found = NULL;
+    const struct place *found = map_get(&a->ids, key_of(output));
     for (struct bytes rest = output; !found && rest.len;) {
         const struct bytes part = bytes_cut(&rest, '/');
         const uint8_t *const dash = part.len ? memrchr(part.data, '-', part.len) : NULL;
@@ -187,7 +198,7 @@ void pair_by_place(const source_list *sources, struct pairs *out)
         pair_within(place, out);
     cursor = 0;
     for (const struct place *id; (id = map_next(&a.ids, &cursor));)
-        pair_within(id, out);
+        pair_all(id, out);
     VEC_EACH (i, sources)
         VEC_EACH (j, &sources->at[i]->outputs)
             pair_with_named(&a, sources->at[i],

@@ -42,6 +42,7 @@ static void take_file(struct job_source *s, const struct log_file *file)
     if (file->traits.placement == PLACE_LOG_BENEATH ||
         (file->traits.placement == PLACE_EVENTS_BENEATH && file->facts.source))
         s->marked = !s->marked || file->directory->len > s->marked->len ? file->directory : s->marked;
+    s->title = file->traits.placement == PLACE_LOG_BENEATH && file->facts.title ? file->facts.title : s->title;
     VEC_EACH (i, &file->strands) {
         const struct strand *const strand = file->strands.at[i];
         s->is_console = s->is_console || strand->kind == KIND_CONSOLE;
@@ -54,8 +55,8 @@ static void take_file(struct job_source *s, const struct log_file *file)
 
 static uint64_t digest_of(const struct job_source *s, bool with_curves)
 {
-    const uint64_t fields[] = {s->kinds,     s->is_console,     s->has_curves,
-                               s->has_ended, s->set->makes_run, map_key(s->marked)};
+    const uint64_t fields[] = {s->kinds,          s->is_console,      s->has_curves,    s->has_ended,
+                               s->set->makes_run, map_key(s->marked), map_key(s->title)};
     uint64_t digest = hash_bytes(bytes_at(fields, sizeof fields));
     VEC_EACH (i, &s->outputs)
         digest += hash_mix(0, map_key(s->outputs.at[i]));
@@ -75,7 +76,7 @@ void job_source_refresh(struct file_set *set, bool with_curves)
     s->version = chain_new_serial();
     s->kinds = 0;
     s->outputs.len = 0;
-    s->marked = NULL;
+    s->marked = s->title = NULL;
     s->is_console = s->has_curves = s->has_ended = false;
     VEC_EACH (i, &set->files)
         take_file(s, set->files.at[i]);

@@ -32,6 +32,7 @@ struct job_source {
     bool is_console, has_curves, has_ended;
     bool has_own_file;                /* it is named after a file, and not a directory */
     const struct name *marked;        /* a directory that one of its files shows to be a job's; may be NULL */
+    const struct name *title;         /* that such a file gives the job; may be NULL */
     VEC(const struct name *) outputs; /* the places to which it says that its job writes */
 
     /* See job_source_study. */

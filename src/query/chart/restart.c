@@ -1,4 +1,5 @@
 #include "query/chart/restart.h"
+#include "model/log_file.h"
 
 /* Repeated steps make every block irregular, and opening them all at each update would cost too much. */
 enum { MOST_BLOCKS_OPENED = 256 };
@@ -15,7 +16,10 @@ void restarts_find(struct restarts *out, struct x_axis axis, const struct chain 
     for (size_t i = 0, opened = 0; i < all->len && out->count < MOST_RESTARTS; i++) {
         const struct block *const b = all->at[i].block;
         const struct block *const before = i ? all->at[i - 1].block : NULL;
-        if (before && (before->file != b->file || b->first_step < before->last_step))
+        /* Another kind of source only continues the curve. */
+        const bool is_new_file = before && before->file != b->file &&
+                                 (!b->file || !before->file || b->file->facts.source == before->file->facts.source);
+        if (before && (is_new_file || b->first_step < before->last_step))
             note(out, x_axis_place(axis, b->first_step, b->first_time));
         if (b->rising || opened++ >= MOST_BLOCKS_OPENED)
             continue;

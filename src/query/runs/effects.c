@@ -5,6 +5,7 @@
 #include "model/nan_verdict.h"
 #include "model/run_relations.h"
 #include "query/runs/hparam_roles.h"
+#include "query/runs/progress.h"
 #include "query/runs/run_state.h"
 
 #include <math.h>
@@ -33,11 +34,30 @@ static uint64_t scramble(uint64_t x)
     return hash_mix(hash_mix(0, x), 0);
 }
 
+/* Whether it died well before the end of its plan. */
+static bool stopped_early(const struct run *run, double now)
+{
+    return run_progress(run, 0, now).done < 0.95 && run_state(run, now) != STATE_DONE && !run_is_live(run, now);
+}
+
+/* Their best is not what they would have reached. If they are many, as when a sweep prunes trials, they stay. */
+static void drop_stopped(struct effects *e, double now)
+{
+    size_t kept = 0;
+    VEC_EACH (i, &e->samples)
+        e->stopped += stopped_early(e->samples.at[i].run, now);
+    e->stopped = 4 * e->stopped <= e->samples.len ? e->stopped : 0;
+    VEC_EACH (i, &e->samples)
+        if (!e->stopped || !stopped_early(e->samples.at[i].run, now))
+            e->samples.at[kept++] = e->samples.at[i];
+    e->samples.len = kept;
+}
+
 void effects_start(struct effects *e, const struct run_table *t, const name_list *hparams, struct run_field metric,
                    double now)
 {
     e->metric = metric;
-    e->samples.len = e->pending.len = e->ranked.len = e->diverged = e->live = 0;
+    e->samples.len = e->pending.len = e->ranked.len = e->diverged = e->live = e->stopped = 0;
     VEC_EACH (i, &t->runs) {
         const struct run *const run = t->runs.at[i];
         const struct datum score = run_read(run, metric, now);
@@ -54,6 +74,7 @@ void effects_start(struct effects *e, const struct run_table *t, const name_list
             e->diverged++;
         }
     }
+    drop_stopped(e, now);
     e->runs = e->samples.len;
     VEC_EACH (i, hparams)
         if (!hparam_is_bookkeeping(hparams->at[i]))

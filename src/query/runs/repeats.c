@@ -101,9 +101,10 @@ static struct trial trial_of(struct finder *f, const struct run *run)
     const struct bytes split = run_split_of(run->name);
     const size_t len = run->name->len - split.len;
     struct bytes name = bytes_at(run->name->text, len - (split.len && len));
-    if (run->has_own_title && !title_is_generated(run))
+    const bool has_title = run->facts.title && !run->has_borrowed_title;
+    if (has_title && !title_is_generated(run))
         name = name_bytes(run->facts.title);
-    else if (run->has_own_title && t.settings)
+    else if (has_title && t.settings)
         name = path_folder(name).len ? path_parent(name) : bytes_of("");
     struct buffer stem = {0};
     put_without_seed(&stem, f->pattern, name);
@@ -201,6 +202,9 @@ static void name_sets(struct finder *f)
             continue;
         const struct bytes folder = path_folder(name_bytes(set->stem));
         set->name = set->has_one_stem ? set->stem : name_format("%.*s*", (int)folder.len, folder.data);
+        if (set->count == 1 && set->first->facts.title && !set->first->has_borrowed_title &&
+            title_is_generated(set->first))
+            set->name = set->first->name;
         set->next = map_get(&by_name, map_key(set->name));
         map_put(&by_name, map_key(set->name), set);
     }

@@ -1,6 +1,7 @@
 #include "query/runs/run_looks.h"
 
 #include "base/hash.h"
+#include "base/path.h"
 #include "query/runs/run_table.h"
 
 #include <ctype.h>
@@ -60,7 +61,8 @@ bool title_is_generated(const struct run *run)
     for (int words = 0; words < 2; words++) {
         const size_t len = strspn(rest, "abcdefghijklmnopqrstuvwxyz");
         if (len < strlen("owl") || rest[len] != '-')
-            return bytes_ends(name_bytes(run->name), run->facts.title->text);
+            return name_is(run->facts.title, path_base(run->name->text)) ||
+                   bytes_equal(name_bytes(run->facts.title), short_id(run->name));
         rest += len + 1;
     }
     return *rest && !rest[strspn(rest, "0123456789")];
@@ -69,7 +71,7 @@ bool title_is_generated(const struct run *run)
 /* A directory's name is better than one that a later source has made up. */
 static const struct name *text_of(const struct run *run)
 {
-    return run->facts.title && (run->has_own_title || !title_is_generated(run)) ? run->facts.title : run->name;
+    return run->facts.title && (!run->has_borrowed_title || !title_is_generated(run)) ? run->facts.title : run->name;
 }
 
 /* Loggers let runs have the same title. */

@@ -20,21 +20,21 @@ void source_put_reasons(struct buffer *out, const struct run *run, const struct 
     static const struct {
         enum join_reason reason;
         const char *text;
-    } reasons[] = {{JOIN_DIRECTORY, "shares a directory with"},
-                   {JOIN_NAMES, "names"},
-                   {JOIN_IS_NAMED, "is named by"},
-                   {JOIN_CURVE, "has the curves of"}};
+    } reasons[] = {{JOIN_DIRECTORY, "same directory"},
+                   {JOIN_NAMES, "names it"},
+                   {JOIN_IS_NAMED, "named by it"},
+                   {JOIN_CURVE, "same curves"}};
     const struct membership *const m = &source->membership;
-    const char *separator = "";
+    const char *separator = ": ";
+    VEC_EACH (i, &run->sources)
+        if (run->sources.at[i]->name == m->partner)
+            buffer_printf(out, "joined to %zu", i + 1);
     for (size_t i = 0; i < COUNT_OF(reasons); i++) {
         if (!(m->reasons & reasons[i].reason))
             continue;
         buffer_printf(out, "%s%s", separator, reasons[i].text);
-        separator = " and ";
+        separator = ", ";
     }
-    VEC_EACH (i, &run->sources)
-        if (run->sources.at[i]->name == m->partner)
-            buffer_printf(out, " source %zu", i + 1);
 }
 
 void run_put_sources(struct buffer *out, const struct run *run)

@@ -118,7 +118,7 @@ static int loss_score(const struct series *s, const uint32_t *word_letters)
     for (size_t i = 0; i < MIN(s->tag->len, sizeof lower - 1); i++)
         lower[i] = (char)tolower((uint8_t)s->tag->text[i]);
     const uint32_t lacking = ~letters_of(lower);
-    score += strstr(lower, "re") && metric_is_reward(name_bytes(s->tag)) ? REWARD_SCORE : 0;
+    score += !s->stepless && strstr(lower, "re") && metric_is_reward(name_bytes(s->tag)) ? REWARD_SCORE : 0;
     for (size_t i = 0; i < COUNT_OF(telling_words); i++)
         if (!(word_letters[i] & lacking) && strstr(lower, telling_words[i].word))
             score += telling_words[i].score;

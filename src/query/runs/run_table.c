@@ -128,8 +128,19 @@ void run_table_sort(struct run_table *t, struct run_field field, bool reversed, 
 
 struct tally {
     struct datum first;
-    size_t same;
+    size_t same, having;
 };
+
+/* Those that take several values come first, and of them those that most runs have. */
+static int compare_by_interest(const void *a, const void *b, void *tallies)
+{
+    const struct name *const names[] = {*(const struct name *const *)a, *(const struct name *const *)b};
+    const struct tally *const x = map_get(tallies, map_key(names[0]));
+    const struct tally *const y = map_get(tallies, map_key(names[1]));
+    if ((x->same < x->having) != (y->same < y->having))
+        return x->same < x->having ? -1 : 1;
+    return x->having != y->having ? ORDER(y->having, x->having) : name_compare(names[0], names[1]);
+}
 
 void run_table_hparams(const struct run_table *t, bool only_differing, name_list *out)
 {
@@ -148,6 +159,7 @@ void run_table_hparams(const struct run_table *t, bool only_differing, name_list
                 map_put(&tallies, map_key(hparams.at[j]->tag), tally);
                 VEC_PUSH(out, hparams.at[j]->tag);
             }
+            tally->having++;
             tally->same += datum_compare(tally->first, value, false) == 0;
         }
     }
@@ -158,6 +170,9 @@ void run_table_hparams(const struct run_table *t, bool only_differing, name_list
             out->at[kept++] = out->at[i];
     }
     out->len = kept;
-    VEC_SORT(out, name_compare_indirect);
+    if (out->len && only_differing)
+        qsort_r((void *)out->at, out->len, sizeof *out->at, compare_by_interest, &tallies);
+    else
+        VEC_SORT(out, name_compare_indirect);
     map_free_values(&tallies);
 }

@@ -30,7 +30,8 @@ void run_table_build(struct run_table *t, const struct run *const *runs, size_t 
 void run_table_sort(struct run_table *t, struct run_field field, bool reversed, double now);
 void run_table_free(struct run_table *t);
 
-/* Replaces the list with the names of the runs' hyperparameters, or of just those that differ between them. */
+/* Replaces the list with the names of the runs' hyperparameters in order, or of just those that differ between them,
+ * the most telling first. */
 void run_table_hparams(const struct run_table *t, bool only_differing, name_list *out);
 
 /* A field over the runs of a row. */

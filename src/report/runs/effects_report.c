@@ -55,6 +55,8 @@ static void warn_of_limits(const struct effects *e)
 {
     if (e->diverged)
         complain("left out %s that ended in NaN or Inf", human_plural(e->diverged, "run").text);
+    if (e->stopped)
+        complain("left out %s that died early", human_plural(e->stopped, "run").text);
     if (e->live)
         complain("counting %s still live; --where state!=live leaves such runs out", human_plural(e->live, "run").text);
     if (e->ranked.at[0].verdict == EFFECT_TOO_FEW_RUNS)

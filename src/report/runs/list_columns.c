@@ -90,7 +90,8 @@ static void group_columns(const struct report *r, const name_list *metrics, cons
             push(columns, run_field_against(run_field_of(FIELD_DELTA, metrics->at[i]), r->basis));
     }
     VEC_EACH (i, hparams)
-        if (r->request->all || !hparam_is_bookkeeping(hparams->at[i]))
+        if (r->request->all || !(hparam_is_bookkeeping(hparams->at[i]) ||
+                                 (r->grouping.rule == GROUP_BY_SEED && hparam_is_seed(hparams->at[i]))))
             push(columns, run_field_of(FIELD_HPARAM, hparams->at[i]));
     VEC_EACH (i, metrics)
         VEC_PUSH(columns, better_column(&r->model, run_field_of(FIELD_BEST, metrics->at[i])));
@@ -133,6 +134,7 @@ bool list_columns(const struct report *r, const struct run_table *table, struct 
     name_list hparams = {0};
     list_metrics(r, table, sort, &metrics);
     run_table_hparams(table, !r->request->all, &hparams);
+    VEC_SORT(&hparams, name_compare_indirect);
     (r->grouping.rule ? group_columns : run_columns)(r, &metrics, &hparams, sort, columns);
     VEC_FREE(&metrics);
     VEC_FREE(&hparams);

@@ -138,7 +138,7 @@ static void write_sources(struct doc *doc, const struct run *run)
         doc_text(doc, PLAIN, name_bytes(run->sources.at[i]->name));
         buffer_truncate(&text, 0);
         source_put_kinds(&text, run->sources.at[i]);
-        buffer_repeat(&text, "; ", run->sources.at[i]->membership.reasons != 0);
+        buffer_repeat(&text, ", ", run->sources.at[i]->membership.reasons != 0);
         source_put_reasons(&text, run, run->sources.at[i]);
         doc_label(doc, NUMBER_COLUMN, "");
         doc_text(doc, FAINT, buffer_bytes(&text));

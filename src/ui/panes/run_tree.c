@@ -1,6 +1,7 @@
 #include "ui/panes/run_tree.h"
 
 #include "base/path.h"
+#include "model/jobs/home.h"
 #include "query/runs/progress.h"
 #include "query/runs/run_state.h"
 #include "ui/panes/run_card.h"
@@ -27,6 +28,15 @@ struct run_tree {
     const struct name *stands_for; /* the run that was selected when the cursor went there */
 };
 
+/* A logger's title replaces the name that the logger made up. Any other replaces that of the job's directory. */
+static struct bytes folder_before_title(const struct run *run, const struct outline_row *row)
+{
+    const struct bytes above = path_folder(home_of(run->name).directory);
+    if (logger_id_of(run->sources.at[0]).len)
+        return path_folder(outline_label(row));
+    return bytes_from(above, MIN(row->label_at, above.len));
+}
+
 /* The part of its first run's label that belongs to this row. A folder whose name all the labels omit shows its
  * name. */
 static void write_label(struct buffer *out, const struct run_selection *runs, const struct outline_row *row,
@@ -35,10 +45,10 @@ static void write_label(struct buffer *out, const struct run_selection *runs, co
     const struct run *const run = runs->listed.at[row->first];
     const struct short_name *const name = map_get(&runs->looks.runs.by_name, map_key(run->name));
     buffer_truncate(out, 0);
-    /* A title replaces only the run's own directory name, so with several runs the row keeps the parent path. */
-    if (row->is_item && run->facts.title && runs->listed.len > 1)
-        buffer_add(out, path_folder(outline_label(row)));
-    if (row->is_item && (row->label_at == 0 || run->facts.title))
+    const bool has_title = row->is_item && name->text != run->name;
+    if (has_title && runs->listed.len > 1)
+        buffer_add(out, folder_before_title(run, row));
+    if (has_title || (row->is_item && row->label_at == 0))
         buffer_add(out, name_bytes(name->labels[form]));
     else if (name->text == run->name)
         short_names_part(&runs->looks.runs.short_names, name, row->label_at, row->path->len, form, out);

@@ -75,6 +75,8 @@ static void draw_title(const struct effects_pane *e, struct area title)
     struct area border = area_part(e->pane.area, 2, e->pane.area.height - 1, e->pane.area.width - 4, 1);
     if (shown->live)
         pen_printf(&border, WARNING, " %zu of them unfinished ", shown->live);
+    if (shown->stopped)
+        pen_printf(&border, WARNING, " %zu that died early left out ", shown->stopped);
     if (shown->diverged)
         pen_printf(&border, WARNING, " %zu that ended in NaN left out ", shown->diverged);
     buffer_free(&key);
