@@ -83,5 +83,6 @@ void bench_jobs(const struct bench *b)
 {
     time_loading(b, 500);
     time_loading(b, 5000);
+    time_loading(b, 20000);
     time_following(b, 5000);
 }

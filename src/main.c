@@ -6,7 +6,7 @@
  *   data/    types, shapes, tensors, attributes and the other values that files hold
  *   text/    Markdown, diffs, regexes, quoting, suggestions, short names
  *   format/  a folder for each file format, behind the seams for logs, graphs and weights
- *   model/   runs, series and blocks of points; no I/O
+ *   model/   runs, series and blocks of points, and which logs are one job (jobs/); no I/O
  *   analysis/ what values mean: spikes, divergence, silence
  *   graph/   a model's nodes and edges, and their shapes, layers, values and differences
  *   load/    finds (scan/), follows (follow/) and reads on demand (fetch/), in the background

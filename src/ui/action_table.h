@@ -44,7 +44,7 @@
     X(NEXT_RUN,      "]",             "Select the next run, or graph", NULL) \
     X(ISOLATE,       "i",             "Show only the selected run or folder", NULL) \
     X(SHOW_ALL,      "a",             "Show all runs", NULL) \
-    X(SPLIT,         "|",             "A run for each writer in a directory, or one for all", NULL) \
+    X(SPLIT,         "|",             "A run for each source and writer of a job, or one for all", NULL) \
     X(CONSOLE,        "C",             "Go to what the run printed; again to close it", NULL) \
     X(NEXT_ERROR,     "E",             "To the next error that it printed", NULL) \
     X(SORT,          "O",             "Order by the selected column; layers, variables, tags", "The table of runs") \
@@ -59,7 +59,7 @@
     X(X_TAG,         "X",             "The selected tag as the x axis", NULL) \
     X(BEST,          "b",             "Cursor to the best step", NULL) \
     X(FIRST_NAN,     "e",             "Cursor to the first NaN or Inf, or the next such variable", NULL) \
-    X(OVERVIEW,      "I",             "The model's inputs, outputs and size; a run's full name and settings", "Graphs") \
+    X(OVERVIEW,      "I",             "The model's inputs, outputs and size; a run's name, sources and settings", "Graphs") \
     X(FEED,          "F",             "Feed the model, and compute its layers and tensors", NULL) \
     X(TENSOR_CHART,  "t",             "From a logged tensor to its chart, and back", NULL) \
     X(DIFF,          "D",             "Compare a graph, checkpoint or text; pin a run as the baseline", NULL) \

@@ -72,9 +72,11 @@ static void run(struct bytes input)
     static const struct {
         enum format_id format;
         const char *path;
-    } readers[] = {{FORMAT_TEXT_LOG, "given"},  {FORMAT_TEXT_LOG, "log.csv"},     {FORMAT_TEXT_LOG, "a.txt"},
-                   {FORMAT_SACRED_RUN, "a"},    {FORMAT_TRAINER_STATE, "a.json"}, {FORMAT_HPARAM_FILE, "a.yaml"},
-                   {FORMAT_MLFLOW_METRIC, "a"}, {FORMAT_MLFLOW_META, "a"},        {FORMAT_HPARAM_FILE, "a.json"}};
+    } readers[] = {{FORMAT_TEXT_LOG, "given"},       {FORMAT_TEXT_LOG, "log.csv"},
+                   {FORMAT_TEXT_LOG, "a.txt"},       {FORMAT_SACRED_RUN, "a"},
+                   {FORMAT_TRAINER_STATE, "a.json"}, {FORMAT_HPARAM_FILE, "a.yaml"},
+                   {FORMAT_MLFLOW_METRIC, "a"},      {FORMAT_MLFLOW_META, "a"},
+                   {FORMAT_HPARAM_FILE, "a.json"},   {FORMAT_HPARAM_FILE, "0/.hydra/overrides.yaml"}};
     for (size_t i = 0; i < COUNT_OF(readers); i++) {
         const struct log_format *const format = formats[readers[i].format].log;
         const struct totals whole = read_in_pieces(format, readers[i].path, input, i == 0, UINT32_MAX);
@@ -94,6 +96,7 @@ static void sow(seed_list *out, const char *path, struct bytes content)
     static const char *const seeds[] = {
         "epoch,step,loss,note\r\n0,1,0.5,\"a,\nb\"\r\n,2,NA,\r\nstep,rate\n3,1e-05\n",
         "\xEF\xBB\xBFTitle;;\nStep;loss;timestamp\n1.000;0,25;1700000000\n2;12%;\n",
+        "- optim.lr=0.1\n- '+net=[a,b]'\n",
         "#{\"t_start\": 1.7e9}\nr,l,t\n1,20,0.5\n",
         "training_iteration,time_total_s,done,loss\n1,2,True,tensor(0.5)\n",
         "{\"step\": 1, \"a\": {\"b\": NaN}, \"data_time\": \"0.5\"}\nprose\n{\"loss\": 1}",

@@ -255,14 +255,14 @@ TEST(hydras_jobs_are_titled_and_announced_by_their_overrides)
 {
     for (int job = 0; job < 2; job++) {
         put_finished(job ? "1/.hydra/overrides.yaml" : "0/.hydra/overrides.yaml",
-                     job ? "- lr=0.2\n- token=abc\n" : "- lr=0.1\n- 'net=a:b'\n");
+                     job ? "- lr=0.2\n- password=abc\n" : "- lr=0.1\n- 'net=a:b'\n");
         PUT(job ? "1/csv/metrics.csv" : "0/csv/metrics.csv", job ? first : second, AS_TABLE);
     }
     put_finished("sweep.out", "[2026-01-01 12:00:00,000][HYDRA] \t#0 : lr=0.1 net=a:b\n");
     struct loaded *const l = load_once("logs");
     assert_sources(&l->model, "0/csv, sweep; 1/csv");
     assert_string_equal(l->model.runs.at[0]->facts.title->text, "lr=0.1 net=a:b");
-    assert_string_equal(l->model.runs.at[1]->facts.title->text, "lr=0.2 token=********");
+    assert_string_equal(l->model.runs.at[1]->facts.title->text, "lr=0.2 password=********");
     load_end(l);
 }
 
@@ -477,6 +477,9 @@ TEST(the_order_in_which_files_appear_and_grow_does_not_change_the_runs)
             const size_t left = contents[i].len - written[i];
             const bool is_partial = change < CHANGES && logs[i].logger != AS_STATE;
             written[i] += is_partial ? MIN(left, 1 + random_below(&r, contents[i].len)) : left;
+            while ((logs[i].logger == AS_TABLE || logs[i].logger == AS_CONSOLE) &&
+                   buffer_text(&contents[i])[written[i] - 1] != '\n')
+                written[i]++;
             if (left)
                 write_part(logs[i].path, bytes_at(buffer_bytes(&contents[i]).data, written[i]));
             if (change < CHANGES && random_one_in(&r, 8)) {

@@ -34,7 +34,7 @@ static struct line_sketch sketch_of(const struct cells *cells)
         const struct column column = kind == CELL_TEXT ? column_from_name(cell) : (struct column){0};
         s.has_step = s.has_step || (column_counts(&column) && !column.is_vague);
         s.has_metric = s.has_metric || column.is_metric || column_counts(&column);
-        s.mark = s.mark ? s.mark : cell_mark(cell);
+        s.mark = s.mark || kind == CELL_TEXT ? s.mark : cell_mark(cell);
     }
     return s;
 }
@@ -97,7 +97,13 @@ static double start_time_in(struct bytes comment, double otherwise)
 static uint8_t choose_separator(struct cells *cells, struct bytes line, struct line_sketch *best)
 {
     uint8_t chosen = 0;
+    bool has_tried_whole = false;
     for (const char *separator = ",;\t|"; *separator; separator++) {
+        /* All that the line lacks give the same one cell. */
+        const bool is_absent = !line.len || !memchr(line.data, *separator, line.len);
+        if (is_absent && has_tried_whole)
+            continue;
+        has_tried_whole = has_tried_whole || is_absent;
         const struct line_sketch s =
             cells_split(cells, line, (uint8_t)*separator) ? sketch_of(cells) : (struct line_sketch){0};
         if (!chosen || (s.has_step != best->has_step ? s.has_step : s.filled > best->filled)) {

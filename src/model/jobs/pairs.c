@@ -20,21 +20,27 @@ struct tally {
     double digits, lag;
 };
 
-/* Returns the position after the curves that share the tag of the one at `first`. */
+/* Compares the curves that share the tag of the one at `first` with those of that metric, or with all if the other
+ * source has it under no known spelling. Returns the position after them. */
 static size_t count_tag(struct tally *t, const struct job_source *a, size_t first, const struct job_source *b)
 {
     struct agreement best = {0};
     bool differs = false;
     bool is_abandoned = true;
     size_t end = first;
+    bool has_namesake = false;
+    VEC_EACH (i, &b->curves)
+        has_namesake = has_namesake || b->curves.at[i].metric == a->curves.at[first].metric;
     for (; end < a->curves.len && a->curves.at[end].tag == a->curves.at[first].tag; end++) {
         const struct source_curve *const x = &a->curves.at[end];
         VEC_EACH (i, &b->curves) {
             const struct source_curve *const y = &b->curves.at[i];
+            if (has_namesake && x->metric != y->metric)
+                continue;
             const struct agreement found = stretches_compare(x->stretch, y->stretch);
             const bool has_true_clocks = x->has_true_clock && y->has_true_clock;
             double lag;
-            differs = differs || (found.differs && x->metric == y->metric);
+            differs = differs || (found.differs && has_namesake);
             if (!found.agrees || (MIN(x->telling, y->telling) == TELLS_IF_NOISY && found.turns < LEAST_TURNS))
                 continue;
             if (!is_at_same_time(found, has_true_clocks, &lag)) {
