@@ -60,12 +60,23 @@ static bool is_short(const struct run *run, struct run_field field, const struct
     return s && series_falls_short(s, furthest) && (is_about_end || run_state(run, now) != STATE_DONE);
 }
 
+/* NULL if they all end at one step. */
+static const struct series *furthest_in(const struct run_row *row, const struct name *tag)
+{
+    const struct series *furthest = NULL;
+    int64_t least = INT64_MAX;
+    for (size_t i = 0; row->count > 1 && i < row->count; i++) {
+        const struct series *const s = run_metric(row->runs[i], tag);
+        furthest = series_further(furthest, s);
+        least = s ? MIN(least, series_last_block(s)->last_step) : least;
+    }
+    return furthest && least < series_last_block(furthest)->last_step ? furthest : NULL;
+}
+
 struct row_reading run_row_read(const struct run_row *row, struct run_field field, double now)
 {
     struct row_reading reading = {0};
-    const struct series *furthest = NULL;
-    for (size_t i = 0; row->count > 1 && run_field_is_metric(field) && i < row->count; i++)
-        furthest = series_further(furthest, run_metric(row->runs[i], field.name));
+    const struct series *const furthest = run_field_is_metric(field) ? furthest_in(row, field.name) : NULL;
     for (size_t i = 0; i < row->count; i++) {
         const struct datum value = run_read(row->runs[i], field, now);
         reading.first = reading.first.kind ? reading.first : value;
