@@ -124,6 +124,7 @@ static struct log_facts code_facts(struct coder *c, struct log_facts f)
     f.checkpoint_bytes = code_uint(c, f.checkpoint_bytes);
     CODE_ENUM(c, f.cause, CAUSE_COUNT);
     f.detail = code_optional_name(c, f.detail);
+    f.has_trained_again = code_bool(c, f.has_trained_again);
     return f;
 }
 

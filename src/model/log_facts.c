@@ -54,5 +54,6 @@ void log_facts_update(struct log_facts *facts, const struct log_facts *news)
         news->checkpoint_bytes ? news->checkpoint_bytes : facts->checkpoint_bytes,
         news->outcome ? news->cause : facts->cause,
         news->outcome ? news->detail : facts->detail,
+        news->has_trained_again || facts->has_trained_again,
     };
 }

@@ -75,6 +75,8 @@ struct log_facts {
     /* For a failure. */
     enum failure_cause cause;
     const struct name *detail; /* the line that says so */
+
+    bool has_trained_again; /* a console said that training was over, and then began another */
 };
 
 /* How a file is treated until its content shows that it is a log. */

@@ -1,5 +1,6 @@
 #include "model/run.h"
 
+#include "base/path.h"
 #include "model/computed_series.h"
 #include "model/continuation.h"
 #include "model/metric_index.h"
@@ -89,6 +90,13 @@ static bool is_earlier_failure(const struct run *run, const struct log_file *fil
     return file->traits.role == ROLE_SIDECAR && (so_far == OUTCOME_DONE || run->last_time > file->modified);
 }
 
+/* A script that evaluates the model afterwards may print to eval.log in the same directory. */
+static bool is_of_evaluation(const struct run *run, const struct log_file *file)
+{
+    return file->facts.source == SOURCE_CONSOLE && run->densest && run->densest->strands->file != file &&
+           !file->set->membership.position && phase_in_name(path_leaf(name_bytes(file->path))) >= PHASE_VALIDATION;
+}
+
 /* Slurm's reason in NAME.err says more than the launcher's error in NAME.out, but a cancellation may only follow one.
  */
 static int cause_rank(enum failure_cause cause)
@@ -112,7 +120,8 @@ static void sum_up_facts(struct run *run, double latest)
         const struct membership *const member = &file->set->membership;
         if (member->is_earlier_try || (is_console && (run->has_logger || !file->has_scalars)))
             facts.planned_steps = 0;
-        if (member->is_earlier_try || is_earlier_failure(run, file, end->outcome, latest))
+        if (member->is_earlier_try || is_of_evaluation(run, file) ||
+            is_earlier_failure(run, file, end->outcome, latest))
             facts.outcome = OUTCOME_UNKNOWN;
         /* W&B gives its id to a run that has no name. */
         if (member->position && facts.title &&

@@ -1,4 +1,5 @@
 #include "model/tries.h"
+#include "model/jobs/same_curve.h"
 
 #include <math.h>
 
@@ -17,24 +18,50 @@ static bool was_saved_later(const struct log_file *file, const struct log_file *
             (file->facts.checkpoint_bytes && lead > COPY_SECONDS + bytes / COPIED_BYTES_PER_SECOND));
 }
 
+static const struct strand *ordered_scalars(const struct log_file *file, const char *tag)
+{
+    const struct strand *const strand = map_get(&file->strands_by_key, series_key(name_of(tag), KIND_SCALAR));
+    return strand && strand->ordered ? strand : NULL;
+}
+
+/* Whether it is a saved state, and not one that an earlier job left in the directory with other losses. */
+static bool is_own_state(const struct log_file *file, const struct strand *logged)
+{
+    const struct strand *const saved = file->facts.history && logged ? ordered_scalars(file, "loss") : NULL;
+    return file->facts.history &&
+           !(saved && stretches_compare((struct stretch){&saved->all, 0, chain_count(&saved->all)},
+                                        (struct stretch){&logged->all, 0, chain_count(&logged->all)})
+                          .differs);
+}
+
 const struct log_file *tries_current_state(const struct file_set *set)
 {
     const struct log_file *longest = NULL;
+    const struct log_file *events = NULL;
+    bool has_states = false;
+    VEC_EACH (i, &set->files) {
+        const struct log_file *const file = set->files.at[i];
+        events = file->facts.source == SOURCE_EVENTS && file->has_scalars ? file : events;
+        has_states = has_states || file->facts.history;
+    }
+    const struct strand *const logged = has_states && events ? ordered_scalars(events, "train/loss") : NULL;
     double bytes = 0;
     VEC_EACH (i, &set->files) {
         const struct log_file *const file = set->files.at[i];
         bytes += (double)file->facts.checkpoint_bytes;
-        if (file->facts.history && (!longest || file->facts.history >= longest->facts.history))
+        if ((!longest || file->facts.history >= longest->facts.history) && is_own_state(file, logged))
             longest = file;
     }
     double newest = 0;
     for (size_t i = 0; longest && i < set->files.len; i++)
-        newest = was_saved_later(set->files.at[i], longest, bytes) ? fmax(newest, set->files.at[i]->modified) : newest;
+        newest = was_saved_later(set->files.at[i], longest, bytes) && is_own_state(set->files.at[i], logged)
+                     ? fmax(newest, set->files.at[i]->modified)
+                     : newest;
     const struct log_file *current = NULL;
     for (size_t i = 0; longest && i < set->files.len; i++) {
         const struct log_file *const file = set->files.at[i];
         if (file->modified >= newest - COPY_SECONDS && was_saved_later(file, longest, bytes) &&
-            (!current || file->facts.history >= current->facts.history))
+            (!current || file->facts.history >= current->facts.history) && is_own_state(file, logged))
             current = file;
     }
     return current ? current : longest;

@@ -94,7 +94,7 @@ static void describe_facts(struct buffer *out, const struct log_facts *f)
     buffer_printf(out, "source %d outcome %d title %s plan %" PRId64 " ended %a unit %d phase %d parts %d deleted %d\n",
                   f->source, f->outcome, text_of(f->title), f->planned_steps, f->ended_at, f->unit, f->phase,
                   f->has_parts, f->is_deleted);
-    buffer_printf(out, "cause %d detail %s\n", f->cause, text_of(f->detail));
+    buffer_printf(out, "cause %d detail %s again %d\n", f->cause, text_of(f->detail), f->has_trained_again);
     buffer_printf(out, "project %s from zero %d next call %" PRId64 " history %" PRIu64 "\n", text_of(f->project),
                   f->counts_from_zero, f->next_call, f->history);
 }

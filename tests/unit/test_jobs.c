@@ -14,6 +14,7 @@
 #include "support/wandb.h"
 #include "support/weight_files.h"
 
+#include "base/clock.h"
 #include "model/run_relations.h"
 
 #include <math.h>
@@ -22,6 +23,8 @@
 #define WANDB(id) "wandb/run-20260101_120000-" id
 #define WANDB_FILE(id) WANDB(id) "/run-" id ".wandb"
 #define CRASH "Traceback (most recent call last):\n  File \"train.py\", line 3, in <module>\nValueError: bad\n"
+
+#define MEANS "step 10 loss 2.75\nstep 20 loss 2.52\nstep 30 loss 2.31\nstep 40 loss 2.25\n"
 
 enum { HOUR = 3600 };
 
@@ -122,10 +125,10 @@ TEST(a_schedule_or_a_few_coarse_values_are_no_evidence)
 TEST(curves_that_part_later_are_two_jobs)
 {
     struct buffer console = {0};
-    training_log(&console, (struct training){1, 0, 90}, AS_CONSOLE);
-    training_log(&console, (struct training){2, 90, 160}, AS_CONSOLE);
+    training_log(&console, (struct training){1, 0, 1970}, AS_CONSOLE);
+    training_log(&console, (struct training){2, 1970, 1990}, AS_CONSOLE);
     write_part("job.out", buffer_bytes(&console));
-    PUT("a" EVENTS, {1, 0, 160}, AS_EVENTS);
+    PUT("a" EVENTS, {1, 0, 1990}, AS_EVENTS);
     assert_jobs("a; job");
     buffer_free(&console);
 }
@@ -173,6 +176,62 @@ TEST(a_twin_with_another_logger_is_another_job)
     assert_jobs("runs/a; " WANDB("abcd1234") ", job");
 }
 
+TEST(a_twin_that_printed_hours_later_is_another_job)
+{
+    for (int is_late = 0; is_late < 2; is_late++) {
+        PUT("a" EVENTS, {1, 0, 120, clock_wall() - time_of_step(120) - 3 * HOUR}, AS_EVENTS);
+        PUT("job.out", {1, 0, 160}, AS_CONSOLE);
+        file_make_old("logs/a" EVENTS, 3 * HOUR);
+        file_make_old("logs/job.out", is_late ? HOUR : 3 * HOUR);
+        assert_jobs(is_late ? "a; job" : "a, job");
+    }
+}
+
+TEST(a_name_outweighs_a_running_mean_but_not_another_validation_loss)
+{
+    PUT("a" EVENTS, first, AS_EVENTS);
+    put_finished("job.out", "Saving to a\n" MEANS);
+    assert_jobs("a, job");
+    PUT("a" EVENTS, first, AS_EVENTS);
+    PUT("job.out", second, AS_CONSOLE, "Saving to a");
+    assert_jobs("a; job");
+}
+
+TEST(a_console_that_goes_on_to_another_training_joins_none)
+{
+    struct buffer console = {0};
+    training_log(&console, first, AS_CONSOLE);
+    buffer_puts(&console, "Training complete\n");
+    training_log(&console, (struct training){2, 120, 200}, AS_CONSOLE);
+    write_part("folds.out", buffer_bytes(&console));
+    PUT("a" EVENTS, first, AS_EVENTS);
+    assert_jobs("a; folds");
+    buffer_free(&console);
+}
+
+TEST(a_state_that_an_earlier_job_left_is_not_the_new_jobs)
+{
+    struct buffer events = {0};
+    for (int step = 10; step <= 40; step += 10)
+        log_scalar(&events, ENCODING_SIMPLE, "train/loss", step, training_loss(2, step));
+    write_part("out/runs/new" EVENTS, buffer_bytes(&events));
+    PUT("out/checkpoint-200/trainer_state.json", {1, 0, 200}, AS_STATE);
+    struct loaded *const l = load_once("logs");
+    assert_int_equal(l->model.runs.at[0]->facts.outcome, OUTCOME_UNKNOWN);
+    assert_int_equal(l->model.runs.at[0]->last_step, 40);
+    load_end(l);
+    buffer_free(&events);
+}
+
+TEST(an_evaluation_that_crashes_does_not_fail_the_training)
+{
+    PUT("a" EVENTS, first, AS_EVENTS);
+    put_finished("a/eval.out", CRASH);
+    struct loaded *const l = load_once("logs");
+    assert_int_equal(l->model.runs.at[0]->facts.outcome, OUTCOME_UNKNOWN);
+    load_end(l);
+}
+
 TEST(a_console_names_where_it_writes_and_not_what_it_reads)
 {
     static const struct {
@@ -218,9 +277,9 @@ TEST(a_jobs_directory_joins_what_is_in_it)
 {
     put_finished("out/1/.hydra/config.yaml", "lr: 1\n");
     PUT("out/1/mine" EVENTS, first, AS_EVENTS);
-    PUT("out/1/other/metrics.csv", second, AS_TABLE);
+    put_finished("out/1/other/metrics.csv", "step,f1\n1,0.5\n2,0.7\n");
     PUT("exp/tensorboard/version_0" EVENTS, {3, 0, 120}, AS_EVENTS);
-    PUT("exp/train.log", {4, 0, 120}, AS_CONSOLE);
+    put_finished("exp/train.log", MEANS);
     write_part("exp/" WANDB_FILE("abcd1234"), bytes_at(":W&B\xe1\xbe", 7));
     assert_jobs("exp/tensorboard/version_0, exp/" WANDB("abcd1234") ", exp; out/1/mine, out/1/other");
 
@@ -230,6 +289,9 @@ TEST(a_jobs_directory_joins_what_is_in_it)
     PUT(WANDB_FILE("abcd1234"), {3, 0, 120}, AS_WANDB);
     PUT("nohup.out", {4, 0, 120}, AS_CONSOLE);
     assert_jobs(".; a; b; " WANDB("abcd1234"));
+    PUT("tensorboard" EVENTS, {1, 0, 70}, AS_EVENTS);
+    PUT("csv/metrics.csv", {2, 0, 70}, AS_TABLE);
+    assert_jobs("csv; tensorboard");
 }
 
 TEST(a_shared_console_is_offered_to_each_of_its_jobs)
@@ -339,6 +401,11 @@ TEST(standard_output_that_repeats_a_jobs_log_adds_no_second_line)
     assert_int_equal(count_scalars(l, "runs/a", "loss"), 12);
     assert_int_equal(run_state(l->model.runs.at[0], 0), STATE_FAILED);
     load_end(l);
+    remove_tree("logs");
+    PUT("a" EVENTS, first, AS_EVENTS);
+    PUT("text/a.log", first, AS_CONSOLE);
+    PUT("job.out", first, AS_CONSOLE);
+    assert_jobs("a, text/a, job");
 }
 
 TEST(a_hyperparameter_comes_from_the_first_source_that_has_it)
@@ -427,6 +494,15 @@ TEST(the_best_checkpoint_is_the_best_that_exists_and_was_validated)
     put_finished("a/metrics.csv", "step,loss\n10,2\n20,1\n");
     put_weights("a/step20" ST);
     assert_checkpoints("a/step20" ST ":a");
+}
+
+TEST(a_checkpoint_from_before_the_job_is_not_its_best)
+{
+    PUT("a" EVENTS, {1, 0, 160, clock_wall() - time_of_step(160) - HOUR}, AS_EVENTS);
+    put_weights("a/step80" ST);
+    put_weights("a/step160" ST);
+    file_make_old("logs/a/step80" ST, 5 * HOUR);
+    assert_checkpoints("a/step80" ST ":a a/step160" ST ":a*");
 }
 
 TEST(epochs_in_names_may_count_from_zero_or_from_one)

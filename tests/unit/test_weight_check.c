@@ -152,8 +152,7 @@ TEST(a_step_is_a_number_that_the_name_gives_as_one)
                  {"ckpt-0.25.index", -1},
                  {"ckpt-99999999999999999999.index", -1}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        const struct listed_checkpoint c =
-            checkpoint_describe(&(struct asset){name_of(cases[i].path), name_of(".")});
+        const struct listed_checkpoint c = checkpoint_describe(&(struct asset){name_of(cases[i].path), name_of(".")});
         assert_that((c.has_step ? c.step : -1) == cases[i].step, "%s", cases[i].path);
     }
 }

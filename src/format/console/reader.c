@@ -185,6 +185,7 @@ bool reader_report(const struct console_reader *r, bool is_quiet, struct log_fac
         return true;
     facts->source = SOURCE_CONSOLE;
     steps_report(&r->writers.at[state->leader].steps, facts);
+    facts->has_trained_again = state->has_trained_again;
     facts->outcome = state->is_done ? OUTCOME_DONE : OUTCOME_UNKNOWN;
     const bool has_finished = state->is_done || (facts->planned_steps && state->step >= facts->planned_steps - 1);
     const bool is_doubtful = failure->weight && !failure_is_certain(failure);

@@ -48,7 +48,7 @@ struct console_state {
     enum phase phase;     /* announced for the lines that follow */
     int phase_lines_left;
     uint64_t phase_key; /* the first name since the announcement */
-    bool has_metric, has_training_metric, is_done;
+    bool has_metric, has_training_metric, is_done, has_trained_again;
     bool has_rank_labels;
     bool skips_next;     /* it repeats an earlier line */
     bool is_bar_cleared; /* as tqdm does before it writes a message */

@@ -64,7 +64,9 @@ static void note_progress(struct console_reader *r, const struct sighting *s, co
                                    s->shape->is_frame || s->shape->stamp.form, s->shape->is_frame,
                                    facts.planned_steps && s->place.step >= facts.planned_steps - 1});
     }
-    state->is_done = state->is_done && (!is_training || s->place.step == state->step);
+    const bool goes_on = is_training && s->place.step != state->step;
+    state->has_trained_again = state->has_trained_again || (state->is_done && goes_on);
+    state->is_done = state->is_done && !goes_on;
     state->leader = s->shape->has_metric || !state->has_metric ? r->tracked : state->leader;
     state->step = s->place.step;
     state->has_metric |= s->shape->has_metric && (s->place.how != PLACED_BY_GUESS || state->lessons.is_run);

@@ -94,9 +94,13 @@ static void pair_within(const struct place *directory, struct pairs *pairs)
 {
     if (!pair_all(directory, pairs))
         return;
-    VEC_EACH (i, &directory->sources)
-        for (size_t j = 0; j < i; j++)
-            pairs_find(pairs, directory->sources.at[j], directory->sources.at[i])->share_directory = true;
+    VEC_EACH (i, &directory->sources) {
+        for (size_t j = 0; j < i; j++) {
+            struct pair *const pair = pairs_find(pairs, directory->sources.at[j], directory->sources.at[i]);
+            pair->share_directory = true;
+            pair->is_marked = pair->is_marked || directory->is_marked;
+        }
+    }
 }
 
 /* A name of one word matches too easily, so the file's own path must not contradict what comes before it. */

@@ -46,14 +46,16 @@ static bool is_ruled_out(const struct pair *p)
     const bool is_neighbour = !p->verdict.is_timed && !is_named(p) && !p->share_directory &&
                               (source_names_neighbour_of(p->sources[0], p->sources[1]) ||
                                source_names_neighbour_of(p->sources[1], p->sources[0]));
-    return p->verdict.likeness == CURVES_OF_TWINS || (p->verdict.likeness == CURVES_SAME && is_neighbour) ||
-           (p->verdict.likeness == CURVES_DIFFER && !has_console && !p->share_directory);
+    return p->verdict.likeness >= CURVES_CONTRADICT || (p->verdict.likeness == CURVES_SAME && is_neighbour) ||
+           (p->verdict.likeness == CURVES_DIFFER && !has_console && !p->is_marked);
 }
 
 static enum strength strength_of(const struct pair *p)
 {
     const bool are_tries = (p->sources[0]->kinds & p->sources[1]->kinds) && !p->verdict.compete;
     if (is_ruled_out(p) || (p->verdict.are_apart && !are_tries))
+        return NO_LINK;
+    if (p->verdict.is_late && !p->verdict.is_timed && !is_named(p) && !p->is_marked)
         return NO_LINK;
     if (!is_named(p) && !p->share_directory)
         return p->verdict.likeness == CURVES_SAME && !p->is_common ? CURVE_ALONE : NO_LINK;
@@ -110,17 +112,18 @@ static void list_ties(struct chooser *c)
     }
 }
 
-/* A job's standard output may name the directory that holds the job's own log. */
+/* A job may have a log of its own beside its standard output, which Slurm puts in NAME.out or which names that log. */
 static bool compete(const struct job_source *a, const struct job_source *b, const struct pair *pair)
 {
-    return sources_compete(a, b) && !(pair && a->is_console && b->is_console && is_named(pair));
+    return sources_compete(a, b) &&
+           !(a->is_console && b->is_console && (a->is_stream != b->is_stream || (pair && is_named(pair))));
 }
 
 /* A console is shared if it went on to another job, or names the outputs of two. */
 static bool is_shared(const struct chooser *c, const struct node *n)
 {
     for (const struct tie *t = n->ties; n->source->is_console && t; t = t->next[side_of(t, n)]) {
-        if (t->pair->verdict.is_abandoned)
+        if (t->pair->verdict.is_abandoned || (n->source->has_trained_again && t->strength == CURVE_ALONE))
             return true;
         for (const struct tie *u = n->ties; t->pair->names[side_of(t, n)] && u != t; u = u->next[side_of(u, n)])
             if (u->pair->names[side_of(u, n)] &&
@@ -218,6 +221,8 @@ static bool comes_before(const struct job_source *a, const struct job_source *b)
         return a->set->kind < b->set->kind;
     if (a->has_own_file != b->has_own_file)
         return b->has_own_file;
+    if (a->is_stream != b->is_stream)
+        return b->is_stream;
     if (a->has_curves != b->has_curves)
         return a->has_curves;
     return a->steps.first != b->steps.first ? a->steps.first < b->steps.first : a->index < b->index;

@@ -38,6 +38,7 @@ static void take_file(struct job_source *s, const struct log_file *file)
     const enum log_source kind = file->facts.source == SOURCE_CSV ? SOURCE_JSON : file->facts.source;
     s->kinds |= kind ? SOURCE_BIT(kind) : 0;
     s->has_curves = s->has_curves || file->has_scalars;
+    s->has_trained_again = s->has_trained_again || file->facts.has_trained_again;
     s->has_ended = s->has_ended || file->facts.outcome >= OUTCOME_DONE;
     if (file->traits.placement == PLACE_LOG_BENEATH ||
         (file->traits.placement == PLACE_EVENTS_BENEATH && file->facts.source))
@@ -55,8 +56,9 @@ static void take_file(struct job_source *s, const struct log_file *file)
 
 static uint64_t digest_of(const struct job_source *s, bool with_curves)
 {
-    const uint64_t fields[] = {s->kinds,          s->is_console,      s->has_curves,    s->has_ended,
-                               s->set->makes_run, map_key(s->marked), map_key(s->title)};
+    const uint64_t fields[] = {s->kinds,          s->is_console,       s->has_curves,     s->has_ended,
+                               s->set->makes_run, map_key(s->marked),  map_key(s->title), s->is_stream,
+                               s->has_own_file,   s->has_trained_again};
     uint64_t digest = hash_bytes(bytes_at(fields, sizeof fields));
     VEC_EACH (i, &s->outputs)
         digest += hash_mix(0, map_key(s->outputs.at[i]));
@@ -77,7 +79,7 @@ void job_source_refresh(struct file_set *set, bool with_curves)
     s->kinds = 0;
     s->outputs.len = 0;
     s->marked = s->title = NULL;
-    s->is_console = s->has_curves = s->has_ended = false;
+    s->is_console = s->has_curves = s->has_ended = s->has_trained_again = false;
     VEC_EACH (i, &set->files)
         take_file(s, set->files.at[i]);
     s->is_console = s->is_console && !(s->kinds & ~SOURCE_BIT(SOURCE_CONSOLE));
@@ -85,6 +87,8 @@ void job_source_refresh(struct file_set *set, bool with_curves)
     s->kinds &= s->kinds == SOURCE_BIT(SOURCE_CONSOLE) ? s->kinds : ~SOURCE_BIT(SOURCE_CONSOLE);
     s->has_own_file =
         s->is_console && bytes_starts(path_leaf(name_bytes(set->files.at[0]->path)), path_base(set->name->text));
+    const struct bytes path = name_bytes(set->files.at[0]->path);
+    s->is_stream = s->is_console && (bytes_ends(path, ".out") || bytes_ends(path, ".err"));
     if (with_curves)
         job_source_study(s);
     s->digest = digest_of(s, with_curves);
@@ -160,6 +164,12 @@ static bool ended_before(const struct job_source *a, const struct job_source *b)
 bool sources_are_apart_in_time(const struct job_source *a, const struct job_source *b)
 {
     return ended_before(a, b) || ended_before(b, a);
+}
+
+bool source_is_late(const struct job_source *s, const struct job_source *other)
+{
+    return !has_clock(s) && has_true_file_time(other) &&
+           s->modified - other->modified > fmax(2 * LATE_WRITE_SECONDS, other->end - other->start);
 }
 
 double sources_end_gap(const struct job_source *a, const struct job_source *b)

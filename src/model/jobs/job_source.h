@@ -30,7 +30,9 @@ struct job_source {
 
     uint32_t kinds; /* a SOURCE_BIT for each kind, of which a job has one source; 0 for a console that is no run */
     bool is_console, has_curves, has_ended;
-    bool has_own_file;                /* it is named after a file, and not a directory */
+    bool has_own_file; /* it is named after a file, and not a directory */
+    bool is_stream;    /* that file is NAME.out or NAME.err */
+    bool has_trained_again;
     const struct name *marked;        /* a directory that one of its files shows to be a job's; may be NULL */
     const struct name *title;         /* that such a file gives the job; may be NULL */
     VEC(const struct name *) outputs; /* the places to which it says that its job writes */
@@ -60,12 +62,14 @@ static inline bool source_takes_part(const struct job_source *s)
     return s->set->makes_run || (s->is_console && s->outputs.len);
 }
 
-/* The next three need studied sources. */
+/* The rest need studied sources. */
 /* Whether `later` resumes the job of `earlier`, if they are one job at all. */
 bool source_goes_on_from(const struct job_source *later, const struct job_source *earlier);
 /* Whether they are of one kind, and neither goes on from the other. */
 bool sources_compete(const struct job_source *a, const struct job_source *b);
 /* Whether one was over well before the other began. */
 bool sources_are_apart_in_time(const struct job_source *a, const struct job_source *b);
+/* Whether `s` has no clock, and its files were written long after the other's clock and files say that it ended. */
+bool source_is_late(const struct job_source *s, const struct job_source *other);
 /* The seconds between the last writes to the two; infinite if a copy may have changed their files' times. */
 double sources_end_gap(const struct job_source *a, const struct job_source *b);

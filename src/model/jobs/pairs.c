@@ -16,7 +16,7 @@ static bool is_at_same_time(struct agreement a, bool has_true_clocks, double *la
 /* Over the tags of the first source. */
 struct tally {
     uint32_t agreeing, differing, values;
-    bool loss_agrees, has_twin, is_abandoned;
+    bool loss_agrees, validation_differs, parts, has_twin, is_abandoned;
     double digits, lag;
 };
 
@@ -26,6 +26,7 @@ static size_t count_tag(struct tally *t, const struct job_source *a, size_t firs
 {
     struct agreement best = {0};
     bool differs = false;
+    bool parts = false;
     bool is_abandoned = true;
     size_t end = first;
     bool has_namesake = false;
@@ -40,6 +41,7 @@ static size_t count_tag(struct tally *t, const struct job_source *a, size_t firs
             const struct agreement found = stretches_compare(x->stretch, y->stretch);
             const bool has_true_clocks = x->has_true_clock && y->has_true_clock;
             double lag;
+            parts = parts || found.parts;
             differs = differs || (found.differs && has_namesake);
             if (!found.agrees || (MIN(x->telling, y->telling) == TELLS_IF_NOISY && found.turns < LEAST_TURNS))
                 continue;
@@ -54,6 +56,10 @@ static size_t count_tag(struct tally *t, const struct job_source *a, size_t firs
     }
     t->agreeing += best.agrees;
     t->differing += !best.agrees && differs;
+    t->validation_differs =
+        t->validation_differs || (!best.agrees && differs && a->curves.at[first].telling == TELLS_LOSS &&
+                                  phase_in_name(name_bytes(a->curves.at[first].tag)) >= PHASE_VALIDATION);
+    t->parts = t->parts || (!best.agrees && parts);
     t->values += best.values;
     t->digits += best.digits;
     t->loss_agrees = t->loss_agrees || (best.agrees && a->curves.at[first].telling >= TELLS_LOSS);
@@ -64,7 +70,9 @@ static size_t count_tag(struct tally *t, const struct job_source *a, size_t firs
 /* A console may print a running mean of one metric and the exact value of another, so some may differ. */
 static enum likeness likeness_of(const struct tally *t)
 {
-    if (t->values >= LEAST_VALUES && t->digits >= LEAST_DIGITS && t->agreeing >= t->differing &&
+    if (t->validation_differs)
+        return t->loss_agrees ? CURVES_UNKNOWN : CURVES_CONTRADICT;
+    if (t->values >= LEAST_VALUES && t->digits >= LEAST_DIGITS && t->agreeing >= t->differing && !t->parts &&
         (t->loss_agrees || !t->differing))
         return CURVES_SAME;
     return t->has_twin ? CURVES_OF_TWINS : t->differing && !t->loss_agrees ? CURVES_DIFFER : CURVES_UNKNOWN;
@@ -92,6 +100,7 @@ static struct verdict judge(struct job_source *a, struct job_source *b)
                             is_same && t.is_abandoned,
                             sources_compete(a, b),
                             sources_are_apart_in_time(a, b),
+                            source_is_late(a, b) || source_is_late(b, a),
                             {source_goes_on_from(a, b), source_goes_on_from(b, a)},
                             !is_same ? DISTANCE_UNKNOWN
                                      : distance_of(isnan(t.lag) ? fmax(sources_end_gap(a, b), FLUSH_SECONDS) : t.lag)};
@@ -107,8 +116,8 @@ static bool update_verdict(struct pair *pair)
     pair->versions[0] = pair->sources[0]->version;
     pair->versions[1] = pair->sources[1]->version;
     return old.likeness != now.likeness || old.is_timed != now.is_timed || old.is_abandoned != now.is_abandoned ||
-           old.compete != now.compete || old.are_apart != now.are_apart || old.goes_on[0] != now.goes_on[0] ||
-           old.goes_on[1] != now.goes_on[1] || old.distance != now.distance;
+           old.compete != now.compete || old.is_late != now.is_late || old.are_apart != now.are_apart ||
+           old.goes_on[0] != now.goes_on[0] || old.goes_on[1] != now.goes_on[1] || old.distance != now.distance;
 }
 
 static uint64_t key_of(const struct job_source *a, const struct job_source *b)
@@ -136,7 +145,7 @@ struct pair *pairs_obtain(struct pairs *p, struct job_source *a, struct job_sour
     pair = map_get(&p->earlier, key_of(a, b));
     if (pair) {
         map_put(&p->earlier, key_of(a, b), NULL);
-        pair->names[0] = pair->names[1] = pair->share_directory = pair->is_common = false;
+        pair->names[0] = pair->names[1] = pair->share_directory = pair->is_marked = pair->is_common = false;
     } else {
         pair = xmalloc(sizeof *pair);
         *pair = (struct pair){{a->index < b->index ? a : b, a->index < b->index ? b : a}};

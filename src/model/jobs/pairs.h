@@ -9,7 +9,8 @@ enum likeness {
     CURVES_UNKNOWN,
     CURVES_SAME,
     CURVES_DIFFER,
-    CURVES_OF_TWINS, /* the same values at other times */
+    CURVES_CONTRADICT, /* even their validation losses differ, which are never running means */
+    CURVES_OF_TWINS,   /* the same values at other times */
 };
 
 /* What depends on the two sources alone. */
@@ -18,6 +19,7 @@ struct verdict {
     bool is_timed;     /* the curves are known to be the same at the same times */
     bool is_abandoned; /* they are the same in what a console printed before it started again */
     bool compete, are_apart;
+    bool is_late;     /* one has no clock, and was written to long after the other had ended */
     bool goes_on[2];  /* from the other */
     uint8_t distance; /* in time: each unit is a factor of four */
 };
@@ -30,6 +32,7 @@ struct pair {
     struct verdict verdict;
     bool names[2]; /* the other */
     bool share_directory;
+    bool is_marked; /* a file shows that directory to be a job's */
     bool is_common; /* too many sources have this curve for all to be compared */
 };
 

@@ -124,7 +124,9 @@ static struct agreement compare_sides(struct side *sparse, struct side *dense, i
     struct tally t = {0};
     const uint64_t samples = MIN(count, SAMPLES);
     for (uint64_t sample = 0, next = 0; samples > 1 && sample < samples; sample++) {
-        const uint64_t wanted = MAX(next, sample * (count - 1) / (samples - 1));
+        /* The last two are both taken, since the last may be excused. */
+        const uint64_t wanted = sample + 2 >= samples ? MAX(next, count - (samples - sample))
+                                                      : MAX(next, sample * (count - 2) / (samples - 2));
         struct point a;
         struct point b;
         bool found = false;
@@ -138,7 +140,7 @@ static struct agreement compare_sides(struct side *sparse, struct side *dense, i
             count_pair(&t, a, b);
         /* A last point may be a bar's frame, or a final evaluation. */
         else if (found && sparse->at.index + 1 < sparse->stretch.to && dense->at.index + 1 < dense->stretch.to)
-            return (struct agreement){.differs = true};
+            return (struct agreement){.differs = true, .parts = t.sums.digits >= FLOAT_DIGITS};
     }
     t.sums.agrees = t.sums.values > 1;
     t.sums.lag = t.timed ? t.sums.lag / t.timed : (double)NAN;
@@ -159,14 +161,15 @@ struct agreement stretches_compare(struct stretch a, struct stretch b)
     side_start(&sides[0], a);
     side_start(&sides[1], b);
     const size_t sparser = steps_between_points(&sides[1]) > steps_between_points(&sides[0]);
-    bool differs = false;
+    struct agreement failure = {0};
     for (size_t i = 0; i < COUNT_OF(shifts); i++) {
         const struct agreement found = compare_sides(&sides[sparser], &sides[!sparser], shifts[i]);
         if (found.agrees)
             return found;
-        differs = differs || (found.differs && shifts[i] != BY_POSITION);
+        failure.differs = failure.differs || (found.differs && shifts[i] != BY_POSITION);
+        failure.parts = failure.parts || found.parts;
     }
-    return (struct agreement){.differs = differs};
+    return failure;
 }
 
 bool stretches_end_alike(struct stretch a, struct stretch b)

@@ -20,6 +20,7 @@ bool stretch_seek(struct stretch s, int64_t step, struct point_iterator *at);
 struct agreement {
     bool agrees;      /* at two or more distinct values */
     bool differs;     /* they share steps, and agree in no way of numbering them */
+    bool parts;       /* they differ only after agreeing for a while */
     uint32_t values;  /* distinct ones */
     uint32_t turns;   /* between rising and falling */
     double digits;    /* that agree, beyond each value's first */

@@ -126,6 +126,16 @@ static bool holds_model(const struct listed_checkpoint *c)
     return !text_mentions(path_leaf(name_bytes(c->asset.path)), "optim sched rng scaler");
 }
 
+/* Whether it was there before the job began, as a teacher or what an earlier job left. */
+static bool predates(const struct asset *a, const struct run *run)
+{
+    enum { CLOCK_ERROR_SECONDS = 600 };
+    const struct log_file *const first = run->densest ? run->densest->strands->file : NULL;
+    return first && log_source_has_clock(first->facts.source) && isfinite(first->first_time) &&
+           fabs(first->modified - first->last_time) < CLOCK_ERROR_SECONDS &&
+           a->modified < first->first_time - CLOCK_ERROR_SECONDS;
+}
+
 static void judge_run(const struct run *run, const checkpoint_refs *saved, const struct map *flipped)
 {
     const struct series *const validation = run_validation(run);
@@ -161,7 +171,7 @@ void checkpoints_judge(listed_checkpoints *all, const struct model *m, const str
         struct listed_checkpoint *const c = &all->at[i];
         c->metric = NULL;
         c->is_best = false;
-        if (!c->asset.owner)
+        if (!c->asset.owner || predates(&c->asset, model_run(m, c->asset.owner)))
             continue;
         if (!map_get(&by_owner, map_key(c->asset.owner)))
             map_put(&by_owner, map_key(c->asset.owner), xcalloc(1, sizeof(checkpoint_refs)));

@@ -20,10 +20,13 @@ bool hparam_is_incidental(const struct name *name)
     const struct bytes text = name_bytes(name);
     return hparam_is_bookkeeping(name) || (words_end_with_place(text) && words_introduce_output(text)) ||
            words_include(text, "timestamp date datetime hostname host pid port slurm wandb uuid notes resume") ||
-           word_is_in(text, "device gpu gpu_id cuda_device rank local_rank start_time dist_url job_name");
+           word_is_in(text, "device gpu gpu_id cuda_device local_rank start_time dist_url job_name");
 }
 
 bool hparam_is_seed(const struct name *name)
 {
-    return text_mentions(name_bytes(name), "seed random_state") || word_is_in(name_bytes(name), "fold repeat trial");
+    const struct joined_words words = words_join(name_bytes(name));
+    const struct bytes joined = bytes_of(words.text);
+    return bytes_ends(joined, "seed") || bytes_ends(joined, "seeds") || bytes_ends(joined, "randomstate") ||
+           word_is_in(name_bytes(name), "fold repeat trial seed_everything seed_value");
 }

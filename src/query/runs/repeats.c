@@ -6,14 +6,16 @@
 #include "query/runs/run_looks.h"
 #include "query/runs/run_table.h"
 
-/* seed3 or version_3 as a part of a name, CleanRL's __seed__time, and a date with a time. */
+/* seed3 or version_3 as a part of a name, CleanRL's __seed__time, a date with a time, and the
+ * folder that HuggingFace names by one. Before seed3, s16 is a size. */
 struct regex *repeats_pattern(void)
 {
     return regex_compile(
-        bytes_of("(?i)(?:^|[-_/,. ]+)(?:seed|s|rep|repeat|trial|fold|version|run)[-_=]?\\d+(?=$|[-_/,. ])"
-                 "|[-_/,. ]*seed[-_=]?\\d+|__\\d+__\\d{9,}$"
-                 "|[-_/]?\\d{4}-?\\d\\d-?\\d\\d[-_t/]\\d\\d[-:]?\\d\\d[-:]?\\d\\d|/\\d+$"
-                 "|/runs/[a-z]{3}\\d\\d_\\d\\d-\\d\\d-\\d\\d[^/]*$"),
+        bytes_of(
+            "(?i)(?:^|[-_/,. ]+)(?:seed|s(?!.*seed[-_=]?\\d)|rep|repeat|trial|fold|version|run)[-_=]?\\d+(?=$|[-_/,. ])"
+            "|[-_/,. ]*seed[-_=]?\\d+|__\\d+__\\d{9,}$"
+            "|[-_/]?\\d{4}-?\\d\\d-?\\d\\d[-_t/]\\d\\d[-:]?\\d\\d[-:]?\\d\\d|/\\d+$"
+            "|/runs/[a-z]{3}\\d\\d_\\d\\d-\\d\\d-\\d\\d[^/]*$"),
         &(struct error){0});
 }
 
