@@ -177,6 +177,7 @@ enum {
     LIMIT_JOB_CURVES = 64,  /* of those tags, counting each try */
     LIMIT_JOB_OUTPUTS = 64, /* places that a source names */
     LIMIT_JOB_OUTPUT_BYTES = 1024,
+    LIMIT_JOB_TRY_PAIRS = 20000,
     LIMIT_OVERRIDES = 64, /* in the title of a Hydra job */
 };
 

@@ -392,6 +392,21 @@ TEST(a_later_try_goes_on_and_clears_the_failure)
     load_end(l);
 }
 
+TEST(a_try_may_have_gone_another_way_after_the_checkpoint)
+{
+    struct buffer console = {0};
+    training_log(&console, (struct training){5, 0, 80}, AS_CONSOLE);
+    training_log(&console, (struct training){6, 80, 130}, AS_CONSOLE);
+    for (int is_resumed = 0; is_resumed < 2; is_resumed++) {
+        write_part("slurm-9.out", buffer_bytes(&console));
+        put(resumed[2]);
+        if (is_resumed)
+            put(resumed[4]);
+        assert_jobs(is_resumed ? "out, slurm-9, slurm-10" : "out; slurm-9");
+    }
+    buffer_free(&console);
+}
+
 TEST(standard_output_that_repeats_a_jobs_log_adds_no_second_line)
 {
     PUT("runs/a/train.log", first, AS_CONSOLE);

@@ -90,6 +90,18 @@ static bool shortlist(struct ballot *b, const struct job_source *s, const source
     return kept <= LIMIT_JOB_TWINS;
 }
 
+/* A later try may pass no landmark, so it is compared with every source, unless there are very many. */
+static void pair_later_tries(const source_list *sources, struct pairs *out)
+{
+    size_t tries = 0;
+    VEC_EACH (i, sources)
+        tries += step_span_resumes(sources->at[i]->steps);
+    for (size_t i = 0; tries * sources->len <= LIMIT_JOB_TRY_PAIRS && i < sources->len; i++)
+        for (size_t j = 0; step_span_resumes(sources->at[i]->steps) && j < sources->len; j++)
+            if (sources->at[j]->has_curves && !(sources->at[i]->kinds & sources->at[j]->kinds))
+                pairs_obtain(out, sources->at[i], sources->at[j]);
+}
+
 void pair_by_curve(const source_list *sources, struct pairs *out)
 {
     struct map columns = {0};
@@ -105,6 +117,7 @@ void pair_by_curve(const source_list *sources, struct pairs *out)
         for (size_t j = 0; !is_common[i] && j < ballot.voted_for.len; j++)
             pairs_obtain(out, s, sources->at[ballot.voted_for.at[j]]);
     }
+    pair_later_tries(sources, out);
     VEC_EACH (i, &out->list) {
         struct pair *const pair = out->list.at[i];
         pair->is_common = is_common[pair->sources[0]->index] || is_common[pair->sources[1]->index];

@@ -5,6 +5,7 @@
 
 enum strength {
     NO_LINK,
+    CURVE_UNTIL_RESUMED,   /* it counts only if the job has a later try */
     PLACE_BUT_OTHER_CURVE, /* a console may print a running mean */
     CURVE_ALONE,
     PLACE_ALONE,
@@ -55,13 +56,16 @@ static enum strength strength_of(const struct pair *p)
     const bool are_tries = (p->sources[0]->kinds & p->sources[1]->kinds) && !p->verdict.compete;
     if (is_ruled_out(p) || (p->verdict.are_apart && !are_tries))
         return NO_LINK;
+    if (p->verdict.likeness == CURVES_PART &&
+        !(is_named(p) && (p->sources[0]->is_console || p->sources[1]->is_console)))
+        return p->is_common ? NO_LINK : CURVE_UNTIL_RESUMED;
     if (p->verdict.is_late && !p->verdict.is_timed && !is_named(p) && !p->is_marked)
         return NO_LINK;
     if (!is_named(p) && !p->share_directory)
         return p->verdict.likeness == CURVES_SAME && !p->is_common ? CURVE_ALONE : NO_LINK;
-    return p->verdict.likeness == CURVES_SAME     ? PLACE_AND_CURVE
-           : p->verdict.likeness == CURVES_DIFFER ? PLACE_BUT_OTHER_CURVE
-                                                  : PLACE_ALONE;
+    return p->verdict.likeness == CURVES_SAME      ? PLACE_AND_CURVE
+           : p->verdict.likeness != CURVES_UNKNOWN ? PLACE_BUT_OTHER_CURVE
+                                                   : PLACE_ALONE;
 }
 
 static uint32_t shared_depth(const struct name *a, const struct name *b)
@@ -139,6 +143,7 @@ static bool can_join(const struct chooser *c, const struct node *first, const st
     bool are_tries = false;
     bool overlap = false;
     bool are_apart = false;
+    bool part = false;
     if (first->size + second->size > LIMIT_JOB_SOURCES)
         return false;
     for (const struct node *a = first; a; a = a->next) {
@@ -150,12 +155,13 @@ static bool can_join(const struct chooser *c, const struct node *first, const st
             /* A resumed job may repeat some steps exactly, or differently. */
             if (pair && !goes_on && is_ruled_out(pair))
                 return false;
+            part = part || (pair && strength_of(pair) == CURVE_UNTIL_RESUMED);
             are_tries = are_tries || goes_on;
             overlap = overlap || (pair && pair->verdict.is_timed);
             are_apart = are_apart || sources_are_apart_in_time(a->source, b->source);
         }
     }
-    return !are_apart || are_tries || overlap;
+    return are_tries || (!part && (!are_apart || overlap));
 }
 
 static bool beats(const struct tie *a, const struct tie *b)

@@ -70,9 +70,11 @@ static size_t count_tag(struct tally *t, const struct job_source *a, size_t firs
 /* A console may print a running mean of one metric and the exact value of another, so some may differ. */
 static enum likeness likeness_of(const struct tally *t)
 {
+    if (t->parts)
+        return CURVES_PART;
     if (t->validation_differs)
         return t->loss_agrees ? CURVES_UNKNOWN : CURVES_CONTRADICT;
-    if (t->values >= LEAST_VALUES && t->digits >= LEAST_DIGITS && t->agreeing >= t->differing && !t->parts &&
+    if (t->values >= LEAST_VALUES && t->digits >= LEAST_DIGITS && t->agreeing >= t->differing &&
         (t->loss_agrees || !t->differing))
         return CURVES_SAME;
     return t->has_twin ? CURVES_OF_TWINS : t->differing && !t->loss_agrees ? CURVES_DIFFER : CURVES_UNKNOWN;

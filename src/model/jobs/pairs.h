@@ -9,6 +9,7 @@ enum likeness {
     CURVES_UNKNOWN,
     CURVES_SAME,
     CURVES_DIFFER,
+    CURVES_PART,       /* after agreeing for a while, as a try does with the job that was resumed from its checkpoint */
     CURVES_CONTRADICT, /* even their validation losses differ, which are never running means */
     CURVES_OF_TWINS,   /* the same values at other times */
 };

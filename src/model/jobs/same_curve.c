@@ -2,15 +2,18 @@
 
 #include <math.h>
 
-enum { SAMPLES = 16, MOST_SKIPPED = 4, FLOAT_DIGITS = 7, ZONE_SECONDS = 15 * 60 };
+enum { SAMPLES = 16, MOST_SKIPPED = 4, FLOAT_DIGITS = 7, EXACT_POWERS = 22, ZONE_SECONDS = 15 * 60 };
 #define FLOAT_ERROR 2e-7
 
 double rounding_of(double value)
 {
     const double size = fabs(value);
-    for (double scale = 1; size * scale < pow(10, FLOAT_DIGITS) && scale < 1e22; scale *= 10)
+    double scale = 1;
+    for (int decimals = 0; decimals < EXACT_POWERS && size * scale < pow(10, FLOAT_DIGITS); decimals++) {
         if (rint(size * scale) / scale == size)
             return 0.5 / scale;
+        scale *= 10;
+    }
     return size * FLOAT_ERROR;
 }
 

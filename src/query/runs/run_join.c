@@ -25,14 +25,23 @@ static const struct name *alias(void *context, const struct name *tag)
     return found ? found : tag;
 }
 
+static void forget(struct run_join *j)
+{
+    regex_free(j->regex);
+    VEC_EACH (i, &j->aliases)
+        regex_free(j->aliases.at[i].regex);
+    j->aliases.len = 0;
+}
+
 bool run_join_apply(struct run_join *j, struct model *m, const struct name *pattern, bool split,
                     const struct map *aliases)
 {
     if (j->pattern == pattern && m->naming.split == split && j->aliases.len == (aliases ? aliases->len : 0))
         return false;
-    run_join_free(j);
+    forget(j);
     struct error err;
-    *j = (struct run_join){pattern, pattern ? regex_compile(name_bytes(pattern), &err) : NULL};
+    j->pattern = pattern;
+    j->regex = pattern ? regex_compile(name_bytes(pattern), &err) : NULL;
     size_t cursor = 0;
     for (const struct name *text; aliases && (text = map_next(aliases, &cursor));) {
         struct bytes regex = name_bytes(text);
@@ -41,12 +50,4 @@ bool run_join_apply(struct run_join *j, struct model *m, const struct name *patt
     }
     model_set_naming(m, (struct run_naming){split, join, j, alias});
     return true;
-}
-
-void run_join_free(struct run_join *j)
-{
-    regex_free(j->regex);
-    VEC_EACH (i, &j->aliases)
-        regex_free(j->aliases.at[i].regex);
-    VEC_FREE(&j->aliases);
 }

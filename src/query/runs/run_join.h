@@ -21,6 +21,5 @@ struct run_join {
  * settling. */
 bool run_join_apply(struct run_join *j, struct model *m, const struct name *pattern, bool split,
                     const struct map *aliases);
-void run_join_free(struct run_join *j);
 /* What the pattern, or its first group, matches in a directory's name; the name itself if that is nothing. */
 const struct name *run_join_name(const struct run_join *j, const struct name *directory);

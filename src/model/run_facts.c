@@ -1,0 +1,108 @@
+#include "model/run_facts.h"
+
+#include "base/path.h"
+
+#include <math.h>
+
+/* Takes the earlier time: copying a log renews its mtime, and a wrong clock can put its events in the future. A
+ * console's stamps name no time zone, and its last lines may have none, so they count only if they are days old. */
+static double last_activity(const struct log_file *file)
+{
+    enum { DAY = 24 * 3600 };
+    const bool is_near = file->facts.source == SOURCE_CONSOLE && file->modified - file->last_time < DAY;
+    return file->last_time > 0 && !is_near ? fmin(file->modified, file->last_time) : file->modified;
+}
+
+/* A file that only records a failure, such as Ray's error.txt, is still there after a retry. So is an error in a
+ * console, when the job's other logs have gone on for some time since. */
+static bool is_earlier_failure(const struct run *run, const struct log_file *file, enum run_outcome so_far,
+                               double latest)
+{
+    enum { LAST_WORDS_SECONDS = 60 };
+    if (file->facts.outcome != OUTCOME_FAILED)
+        return false;
+    if (file->facts.source == SOURCE_CONSOLE)
+        return latest > file->modified + LAST_WORDS_SECONDS;
+    return file->traits.role == ROLE_SIDECAR && (so_far == OUTCOME_DONE || run->last_time > file->modified);
+}
+
+/* A script that evaluates the model afterwards may print to eval.log in the same directory. */
+static bool is_of_evaluation(const struct run *run, const struct log_file *file)
+{
+    return file->facts.source == SOURCE_CONSOLE && run->densest && run->densest->strands->file != file &&
+           !file->set->membership.position && phase_in_name(path_leaf(name_bytes(file->path))) >= PHASE_VALIDATION;
+}
+
+/* Slurm's reason in NAME.err says more than the launcher's error in NAME.out, but a cancellation may only follow one.
+ */
+static int cause_rank(enum failure_cause cause)
+{
+    return cause == CAUSE_UNKNOWN ? 0 : cause == CAUSE_CANCELLED ? 1 : cause == CAUSE_ERROR ? 2 : 3;
+}
+
+/* Without what does not speak for the whole job. `so_far` is the outcome in the earlier files of its kind. */
+static struct log_facts facts_that_count(const struct run *run, const struct log_file *file, enum run_outcome so_far,
+                                         double latest)
+{
+    const struct membership *const member = &file->set->membership;
+    struct log_facts facts = file->facts;
+    const bool has_other_steps =
+        facts.source == SOURCE_CONSOLE &&
+        (!file->has_scalars || (run->has_logger && (!run->console_counts_alike || run->facts.planned_steps)));
+    if (member->is_earlier_try || has_other_steps)
+        facts.planned_steps = 0;
+    if (member->is_earlier_try || is_of_evaluation(run, file) || is_earlier_failure(run, file, so_far, latest))
+        facts.outcome = OUTCOME_UNKNOWN;
+    /* W&B gives its id to a run that has no name. */
+    if (member->position && facts.title &&
+        (run->facts.title || bytes_ends(name_bytes(file->set->name), facts.title->text)))
+        facts.title = NULL;
+    return facts;
+}
+
+static void sum_up_facts(struct run *run, double latest)
+{
+    struct log_facts ends[SOURCE_COUNT] = {{SOURCE_NONE}};
+    run->has_borrowed_title = false;
+    run->facts = (struct log_facts){0};
+    VEC_EACH (i, &run->files) {
+        const struct log_file *const file = run->files.at[i];
+        struct log_facts *const end = &ends[file->facts.source];
+        if (file->is_copy)
+            continue;
+        const struct log_facts facts = facts_that_count(run, file, end->outcome, latest);
+        run->has_borrowed_title = facts.title ? file->set->membership.position > 0 : run->has_borrowed_title;
+        log_facts_update(&run->facts, &facts);
+        /* A source's files are tries, of which the last counts. A console's are streams of one try. */
+        if (facts.outcome && !(facts.source == SOURCE_CONSOLE && cause_rank(end->cause) > cause_rank(facts.cause)))
+            *end = facts;
+    }
+    const struct log_facts *worst = &ends[0];
+    for (const struct log_facts *end = ends; end < ends + SOURCE_COUNT; end++)
+        if (end->outcome != worst->outcome ? end->outcome > worst->outcome : end->cause != CAUSE_UNKNOWN)
+            worst = end;
+    run->facts.outcome = worst->outcome;
+    run->facts.cause = worst->cause;
+    run->facts.detail = worst->detail;
+    run->facts.unit = run->densest ? run->densest->strands->file->facts.unit : UNIT_UNKNOWN;
+}
+
+void run_sum_up_files(struct run *run)
+{
+    double modified = 0;
+    double latest = 0;
+    double printed = 0;
+    run->damaged = run->has_faults = false;
+    VEC_EACH (i, &run->files) {
+        const struct log_file *const file = run->files.at[i];
+        const bool has_faults = log_file_has_faults(file);
+        run->has_faults = run->has_faults || has_faults;
+        run->damaged = run->damaged || (has_faults && log_file_is_log(file));
+        modified = log_file_is_log(file) ? fmax(modified, file->modified) : modified;
+        latest = file->has_scalars ? fmax(latest, last_activity(file)) : latest;
+        printed = file->facts.source == SOURCE_CONSOLE ? fmax(printed, last_activity(file)) : printed;
+    }
+    sum_up_facts(run, latest);
+    const double last_time = fmax(fmax(run->last_time, run->facts.ended_at), printed);
+    run->updated = fmax(run->written_at, last_time > 0 ? fmin(modified, last_time) : modified);
+}
