@@ -567,7 +567,8 @@ TEST(the_order_in_which_files_appear_and_grow_does_not_change_the_runs)
             const size_t i = change < CHANGES ? random_below(&r, FILES) : (start + change) % FILES;
             const size_t left = contents[i].len - written[i];
             const bool is_partial = change < CHANGES && logs[i].logger != AS_STATE;
-            written[i] += is_partial ? MIN(left, 1 + random_below(&r, contents[i].len)) : left;
+            const size_t part = is_partial ? 1 + random_below(&r, contents[i].len) : left;
+            written[i] += MIN(left, part);
             while ((logs[i].logger == AS_TABLE || logs[i].logger == AS_CONSOLE) &&
                    buffer_text(&contents[i])[written[i] - 1] != '\n')
                 written[i]++;
