@@ -73,6 +73,13 @@ static inline struct bytes bytes_cut(struct bytes *rest, char separator)
     return head;
 }
 
+/* What follows the last `separator`; all of it if there is none. */
+static inline struct bytes bytes_after_last(struct bytes b, char separator)
+{
+    const uint8_t *const found = b.len ? memrchr(b.data, separator, b.len) : NULL;
+    return bytes_from(b, found ? (size_t)(found + 1 - b.data) : 0);
+}
+
 /* The length of the first line with its end, which is \n, \r\n or \r. 0 if it has no end. */
 static inline size_t bytes_line_len(struct bytes text)
 {

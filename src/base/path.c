@@ -4,13 +4,17 @@
 
 struct bytes path_folder(struct bytes path)
 {
-    const uint8_t *const slash = path.len ? memrchr(path.data, '/', path.len) : NULL;
-    return bytes_at(path.data, slash ? (size_t)(slash - path.data) + 1 : 0);
+    return bytes_at(path.data, path.len - path_leaf(path).len);
 }
 
 struct bytes path_leaf(struct bytes path)
 {
-    return bytes_from(path, path_folder(path).len);
+    return bytes_after_last(path, '/');
+}
+
+struct bytes path_extension(struct bytes path)
+{
+    return bytes_has(path_leaf(path), ".") ? bytes_after_last(path, '.') : bytes_of("");
 }
 
 const char *path_base(const char *path)
@@ -41,6 +45,13 @@ struct bytes path_trim(struct bytes path)
 {
     while (bytes_ends(path, "/"))
         path.len--;
+    return path;
+}
+
+struct bytes path_without_dot(struct bytes path)
+{
+    while (bytes_starts(path, "./"))
+        path = bytes_from(path, strlen("./"));
     return path;
 }
 

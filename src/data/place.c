@@ -35,8 +35,7 @@ bool place_is_for_checkpoints(struct bytes leaf)
 {
     static const char words[] = "checkpoint checkpoints ckpt ckpts weights model models saved snapshot snapshots best "
                                 "last latest final epoch step global iter variables";
-    const uint8_t *const dot = leaf.len ? memrchr(leaf.data, '.', leaf.len) : NULL;
-    if (dot && word_is_in(bytes_from(leaf, (size_t)(dot + 1 - leaf.data)), "pt pth ckpt bin safetensors keras h5 tar"))
+    if (word_is_in(path_extension(leaf), "pt pth ckpt bin safetensors keras h5 tar"))
         return true;
     bool has_word = false;
     for (struct bytes word; (word = word_next(&leaf)).len;) {
@@ -58,7 +57,6 @@ struct bytes place_of_job(struct bytes path)
     path = path_trim(path);
     while (path.len && place_is_for_checkpoints(path_leaf(path)))
         path = path_trim(path_folder(path));
-    while (bytes_starts(path, "./"))
-        path = bytes_from(path, strlen("./"));
+    path = path_without_dot(path);
     return bytes_is(path, ".") ? bytes_of("") : path;
 }

@@ -23,7 +23,7 @@ static void continue_series(struct series *s)
     struct chain tail = {0};
     uint64_t basis = 0;
     for (struct series *twin = s->twin; twin; twin = twin->twin) {
-        const struct stretch other = {series_current(twin), 0, chain_count(series_current(twin))};
+        const struct stretch other = stretch_of(series_current(twin));
         struct point_iterator at;
         at.chain = other.points;
         at.link = NULL;

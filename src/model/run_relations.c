@@ -46,6 +46,12 @@ struct bytes run_split_of(const struct name *name)
     return bytes_of("");
 }
 
+struct bytes run_name_without_split(const struct name *name)
+{
+    const size_t len = name->len - run_split_of(name).len;
+    return bytes_at(name->text, len - (len && len < name->len));
+}
+
 /* Keras writes train/ and validation/ side by side; an Estimator trains in a folder and evaluates in eval/ under it. */
 static void link_splits(const struct model *m, struct run *run)
 {

@@ -23,5 +23,7 @@ static inline bool run_is_folded(const struct run *run)
 
 /* The last component of a run's name if it names a data split, such as Keras's train and validation; else empty. */
 struct bytes run_split_of(const struct name *name);
+/* The rest of the name, without the slash before the split. */
+struct bytes run_name_without_split(const struct name *name);
 /* Whether the name ends with time.time(), as that of the sub-run that add_hparams makes does. */
 bool run_is_named_by_time(const struct name *name);

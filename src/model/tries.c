@@ -29,9 +29,7 @@ static bool is_own_state(const struct log_file *file, const struct strand *logge
 {
     const struct strand *const saved = file->facts.history && logged ? ordered_scalars(file, "loss") : NULL;
     return file->facts.history &&
-           !(saved && stretches_compare((struct stretch){&saved->all, 0, chain_count(&saved->all)},
-                                        (struct stretch){&logged->all, 0, chain_count(&logged->all)})
-                          .differs);
+           !(saved && stretches_compare(stretch_of(&saved->all), stretch_of(&logged->all)).differs);
 }
 
 const struct log_file *tries_current_state(const struct file_set *set)

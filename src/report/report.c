@@ -120,8 +120,7 @@ static bool bind_filter(struct report *r)
         complain("--baseline: %s", err.text);
         return false;
     }
-    for (struct bytes rest = r->grouping.rule == GROUP_BY_HPARAM ? name_bytes(r->grouping.argument) : bytes_of("");
-         rest.len;) {
+    for (struct bytes rest = grouping_hparams(&r->grouping); rest.len;) {
         const struct name *const hparam = name_intern(grouping_next_hparam(&r->model, &rest));
         bool known = false;
         for (size_t i = 0; !known && i < r->model.runs.len; i++)

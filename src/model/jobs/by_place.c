@@ -19,9 +19,7 @@ struct atlas {
 
 static uint64_t key_of(struct bytes name)
 {
-    while (bytes_starts(name, "./"))
-        name = bytes_from(name, strlen("./"));
-    return hash_bytes(name);
+    return hash_bytes(path_without_dot(name));
 }
 
 static struct place *obtain(struct map *places, struct bytes name)
@@ -111,7 +109,7 @@ static bool is_confirmed(const struct place *place, struct bytes output, struct 
     const struct bytes parent = path_leaf(path_parent(output));
     const struct bytes both = bytes_at(parent.data, parent.len + 1 + ending.len);
     const struct name *const path = place->sources.at[0]->set->files.at[0]->path;
-    const struct bytes from_top = bytes_from(name_bytes(path), bytes_starts(name_bytes(path), "./") ? 2 : 0);
+    const struct bytes from_top = path_without_dot(name_bytes(path));
     return memmem(path->text, path->len, both.data, both.len) ||
            (from_top.len >= ending.len && bytes_equal(bytes_at(from_top.data, ending.len), ending));
 }
@@ -146,19 +144,15 @@ static const struct place *find_directory(const struct atlas *a, const struct jo
 static const struct place *find_place(const struct atlas *a, const struct job_source *s, struct bytes output)
 {
     const struct place *found = map_get(&a->ids, key_of(output));
-    for (struct bytes rest = output; !found && rest.len;) {
-        const struct bytes part = bytes_cut(&rest, '/');
-        const uint8_t *const dash = part.len ? memrchr(part.data, '-', part.len) : NULL;
-        found = map_get(&a->ids, key_of(bytes_from(part, dash ? (size_t)(dash + 1 - part.data) : 0)));
-    }
+    for (struct bytes rest = output; !found && rest.len;)
+        found = map_get(&a->ids, key_of(bytes_after_last(bytes_cut(&rest, '/'), '-')));
     found = found ? found : find_directory(a, s, output);
     /* A log's run is named after it, or after its directory. */
-    const struct bytes leaf = path_leaf(output);
-    const uint8_t *const dot = leaf.len ? memrchr(leaf.data, '.', leaf.len) : NULL;
-    if (found || !dot || !word_is_in(bytes_from(leaf, (size_t)(dot + 1 - leaf.data)), "log txt csv json jsonl tsv"))
+    const struct bytes extension = path_extension(output);
+    if (found || !word_is_in(extension, "log txt csv json jsonl tsv"))
         return found;
-    found = find_directory(a, s, bytes_at(output.data, (size_t)(dot - output.data)));
-    return found || leaf.len == output.len ? found : find_directory(a, s, path_parent(output));
+    found = find_directory(a, s, bytes_at(output.data, output.len - extension.len - 1));
+    return found || !path_folder(output).len ? found : find_directory(a, s, path_parent(output));
 }
 
 static bool has_competitor(const struct place *place, const struct job_source *s, const struct pairs *pairs)

@@ -54,9 +54,7 @@ struct home home_of(const struct name *name)
 struct bytes logger_id_of(const struct file_set *set)
 {
     enum { LEAST_BYTES = 8 };
-    const char *const leaf = path_base(set->name->text);
-    const char *const dash = strrchr(leaf, '-');
-    const struct bytes id = bytes_of(dash ? dash + 1 : leaf);
+    const struct bytes id = bytes_after_last(path_leaf(name_bytes(set->name)), '-');
     return (set->kind == SOURCE_WANDB || set->kind == SOURCE_MLFLOW) && id.len >= LEAST_BYTES ? id : bytes_of("");
 }
 

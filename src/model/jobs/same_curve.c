@@ -87,7 +87,7 @@ static int64_t shifted(int64_t step, int shift)
 
 struct tally {
     struct agreement sums;
-    uint32_t pairs, timed;
+    uint32_t timed;
     double last_value, first_time;
     int direction;
 };

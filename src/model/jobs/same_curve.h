@@ -9,6 +9,11 @@ struct stretch {
     uint64_t from, to;
 };
 
+static inline struct stretch stretch_of(const struct chain *points)
+{
+    return (struct stretch){points, 0, chain_count(points)};
+}
+
 /* Half a unit in the last decimal that the value needs, or else what float32 may have lost. */
 double rounding_of(double value);
 bool values_agree(double a, double b);

@@ -52,7 +52,7 @@ static void list_results(result_list *out, const struct series *validation, cons
         const struct point point = point_iterator_get(&at);
         struct result result = {point.step, number_real(point.value)};
         if (epochs) {
-            if (!stretch_seek((struct stretch){epoch.chain, 0, chain_count(epoch.chain)}, point.step, &epoch))
+            if (!stretch_seek(stretch_of(epoch.chain), point.step, &epoch))
                 continue;
             const double number = number_real(point_iterator_get(&epoch).value);
             if (number != floor(number) || fabs(number) > LARGEST_PLAN)
@@ -106,12 +106,11 @@ static void score(const struct series *validation, const checkpoint_refs *all, b
             VEC_PUSH(&saved, all->at[i]);
     if (saved.len)
         list_results(&results, validation, validation->run->facts.unit == UNIT_EPOCHS ? NULL : epochs);
-    const bool has_unit = !by_epoch || epochs || validation->run->facts.unit == UNIT_EPOCHS ||
-                          (results.len > 1 && results.at[0].number + 1 == results.at[1].number);
+    const bool is_dense = results.len > 1 && results.at[0].number + 1 == results.at[1].number;
+    const bool has_unit = !by_epoch || epochs || validation->run->facts.unit == UNIT_EPOCHS || is_dense;
     const enum numbering numbering = numbering_of(&results, &saved);
     for (size_t i = 0; results.len && has_unit && numbering != NUMBERING_UNKNOWN && i < saved.len; i++) {
         const struct result *result = numbering == NUMBERED_ALIKE ? result_at(&results, saved.at[i]->step) : NULL;
-        const bool is_dense = results.len > 1 && results.at[0].number + 1 == results.at[1].number;
         if (!result && (numbering == NUMBERED_FROM_ONE || !is_dense))
             result = result_at(&results, saved.at[i]->step - 1);
         saved.at[i]->metric = result ? validation->tag : NULL;

@@ -78,9 +78,7 @@ const struct name *grouping_name_with_split(struct buffer *key, const struct run
 
 static const struct name *name_group(const struct grouping *g, const name_list *hparams, const struct run *run)
 {
-    const struct bytes split = run_split_of(run->name);
-    const size_t len = run->name->len - split.len;
-    const struct bytes name = bytes_at(run->name->text, len - (split.len && len));
+    const struct bytes name = run_name_without_split(run->name);
     struct buffer key = {0};
     struct span found;
     put_hparams(&key, hparams, run);
@@ -100,7 +98,7 @@ static void name_groups(const struct grouping *g, const struct model *m, const s
         repeats_find(m, g->regex, names);
         return;
     }
-    for (struct bytes rest = g->rule == GROUP_BY_HPARAM ? name_bytes(g->argument) : bytes_of(""); rest.len;)
+    for (struct bytes rest = grouping_hparams(g); rest.len;)
         VEC_PUSH(&hparams, name_intern(grouping_next_hparam(m, &rest)));
     VEC_EACH (i, &m->runs) {
         const struct run *const run = m->runs.at[i];

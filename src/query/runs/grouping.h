@@ -36,6 +36,12 @@ void grouping_free(struct grouping *g);
 /* Appends the rule as the words that follow "by". */
 void grouping_describe(struct buffer *out, const struct grouping *g);
 
+/* The list that the runs are grouped by; empty under any other rule. */
+static inline struct bytes grouping_hparams(const struct grouping *g)
+{
+    return g->rule == GROUP_BY_HPARAM ? name_bytes(g->argument) : bytes_of("");
+}
+
 /* Takes the next name off a list of hyperparameters. A name that some run has may itself hold commas. */
 struct bytes grouping_next_hparam(const struct model *m, struct bytes *rest);
 /* Frees the key, and names a group by it and by the run's data split, since training and validation are never averaged

@@ -100,9 +100,7 @@ static struct trial trial_of(struct finder *f, const struct run *run)
 {
     struct trial t = {run};
     read_hparams(f, &t);
-    const struct bytes split = run_split_of(run->name);
-    const size_t len = run->name->len - split.len;
-    struct bytes name = bytes_at(run->name->text, len - (split.len && len));
+    struct bytes name = run_name_without_split(run->name);
     const bool has_title = run->facts.title && !run->has_borrowed_title;
     if (has_title && !title_is_generated(run))
         name = name_bytes(run->facts.title);
@@ -112,7 +110,7 @@ static struct trial trial_of(struct finder *f, const struct run *run)
     put_without_seed(&stem, f->pattern, name);
     t.stem = grouping_name_with_split(&stem, run);
     /* Training and validation are never averaged together. */
-    t.settings = t.settings ? hash_mix(t.settings, hash_bytes(split)) : 0;
+    t.settings = t.settings ? hash_mix(t.settings, hash_bytes(run_split_of(run->name))) : 0;
     return t;
 }
 

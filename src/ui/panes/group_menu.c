@@ -41,7 +41,7 @@ static bool apply_join(struct field *f, struct error *err)
 static bool is_grouped_by(const struct ui_state *ui, const struct name *hparam)
 {
     const struct grouping *const g = &ui->runs.grouping;
-    for (struct bytes rest = g->rule == GROUP_BY_HPARAM ? name_bytes(g->argument) : bytes_of(""); rest.len;)
+    for (struct bytes rest = grouping_hparams(g); rest.len;)
         if (bytes_equal(grouping_next_hparam(ui->model, &rest), name_bytes(hparam)))
             return true;
     return false;
@@ -52,7 +52,7 @@ static void toggle_hparam(struct ui_state *ui, const struct name *hparam)
 {
     struct grouping *const g = &ui->runs.grouping;
     struct buffer names = {0};
-    for (struct bytes rest = g->rule == GROUP_BY_HPARAM ? name_bytes(g->argument) : bytes_of(""); rest.len;) {
+    for (struct bytes rest = grouping_hparams(g); rest.len;) {
         const struct bytes name = grouping_next_hparam(ui->model, &rest);
         if (!bytes_equal(name, name_bytes(hparam)))
             buffer_printf(&names, "%s%.*s", names.len ? "," : "", (int)name.len, name.data);
