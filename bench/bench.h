@@ -24,6 +24,7 @@ void bench_console_tenfold(const struct bench *b);
 void bench_wandb(const struct bench *b);
 void bench_wandb_tenfold(const struct bench *b);
 void bench_jobs(const struct bench *b);
+void bench_processes(const struct bench *b);
 void bench_mount(const struct bench *b);
 void bench_project(const struct bench *b);
 void bench_extremes(const struct bench *b);

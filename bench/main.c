@@ -20,6 +20,7 @@ static const struct benchmark {
     {"console", bench_console, true, "load console logs of a million lines, beside a regex loop in Python"},
     {"wandb", bench_wandb, true, "load a W&B file of 1 GB, beside wandb's own reader"},
     {"jobs", bench_jobs, true, "join the sources of 5,000 jobs"},
+    {"processes", bench_processes, true, "watch 5,000 runs among 2,000 processes"},
     {"keys", bench_keys, true, "the first frame, and from a key to its frame"},
     {"follow", bench_follow, true, "watch 5,000 runs of which 10 are live"},
     {"mount", bench_mount, true, "load with 3 ms added to every call, beside the peer"},

@@ -9,7 +9,7 @@
  *   model/   runs, series and blocks of points, and which logs are one job (jobs/); no I/O
  *   analysis/ what values mean: spikes, divergence, silence
  *   graph/   a model's nodes and edges, and their shapes, layers, values and differences
- *   load/    finds (scan/), follows (follow/) and reads on demand (fetch/), in the background
+ *   load/    finds (scan/), follows (follow/) and reads on demand (fetch/), and watches processes (monitor/)
  *   query/   the arithmetic of charts, tables of runs, tensors and histograms
  *   draw/    charts and text painted on a grid of cells, and drawings (vector/) for pixels and SVG
  *   settings/ the table of settings, the configuration and saved views
@@ -62,6 +62,14 @@ static bool spool_input(struct options *o, bool interactive, const struct spool 
     return true;
 }
 
+static enum job_seeking job_seeking(const struct options *o)
+{
+    if (o->running)
+        return SEEK_JOBS;
+    return o->paths.len == 1 && strcmp(o->paths.at[0], ".") == 0 && !o->request.follow ? SEEK_JOBS_IF_EMPTY
+                                                                                       : SEEK_NO_JOBS;
+}
+
 static enum exit_status show(struct options *o)
 {
     const bool to_terminal = isatty(STDOUT_FILENO);
@@ -71,12 +79,16 @@ static enum exit_status show(struct options *o)
     const char *const default_path = o->demo ? demo_start(interactive || o->request.follow, &err) : ".";
     if (!default_path)
         return give_up(&err);
-    if (!o->paths.len)
+    if (!o->paths.len && !o->running)
         VEC_PUSH(&o->paths, default_path);
     const struct spool *spool = NULL;
     if (!spool_input(o, interactive, &spool, &err))
         return give_up(&err);
     struct load_options load = {.paths = o->paths.at, .path_count = o->paths.len, .spool = spool};
+    load.monitor = (struct monitor_options){o->demo       ? MONITOR_NOTHING
+                                            : interactive ? MONITOR_USAGE
+                                                          : report_monitoring(&o->request),
+                                            job_seeking(o), o->request.pid};
     /* Rows in a pipe keep their UTF-8 whatever the locale: a script wants the names as they are. */
     text_set_ascii(!text_locale_is_utf8() && !o->request.as_figure && (to_terminal || o->request.mode == MODE_PLOT));
     if (!interactive) {

@@ -54,7 +54,7 @@ from !~ /^(format|load|demo)$/ && FILENAME !~ /^report\/decode\// &&
     refuse("only format/ and load/ know a file's format")
 }
 
-from != "io" && /(^|[^A-Za-z0-9_.>])(f?stat(at)?|lstat|f?open(at)?|opendir|scandir|glob|f?access(at)?|pread)\(/ {
+from != "io" && /(^|[^A-Za-z0-9_.>])(f?stat(at)?|lstat|statx|readlink|f?open(at)?|opendir|scandir|glob|f?access(at)?|pread)\(/ {
     refuse("files are looked up, opened and listed in io/ alone")
 }
 

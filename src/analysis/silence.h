@@ -19,8 +19,15 @@ static inline bool silence_is_too_long(struct silence s, double now)
     return !(now - s.since < s.patience);
 }
 
-/* Since the run's own last write, with a timeout based on how often it writes. */
-struct silence run_silence(const struct run *run);
+enum activity {
+    ACTIVITY_EXPECTED, /* its next write is not yet overdue */
+    ACTIVITY_SILENT,
+    ACTIVITY_HUNG,
+    ACTIVITY_STOPPED,
+};
+
+/* From its process if that is known, and else from how often it writes. */
+enum activity run_activity(const struct run *run, double now);
 
 /* The parts of one training write in turn, so activity in a run's counterpart, or in a parent or child directory,
  * counts as the run's own. Valid until the model changes. */

@@ -181,6 +181,20 @@ enum {
     LIMIT_OVERRIDES = 64, /* in the title of a Hydra job */
 };
 
+/* Processes, GPUs and Slurm. */
+enum {
+    LIMIT_OPEN_FILES = 1024, /* that are looked at, for each process */
+    LIMIT_COMMAND_BYTES = 2048,
+    LIMIT_PROC_FILE_BYTES = 1 << 20,
+    LIMIT_GPUS = 64,
+    LIMIT_GPU_REPORT_BYTES = 1 << 20,
+    LIMIT_JOB_ID_BYTES = 21,
+    LIMIT_SLURM_JOBS = 2000, /* in one call */
+    LIMIT_SLURM_REPLY_BYTES = 8 << 20,
+    LIMIT_SEARCHED_DIRECTORIES = 5000, /* by --running, for each job */
+    LIMIT_SEARCH_DEPTH = 8,
+};
+
 /* The terminal's replies to queries. */
 enum {
     LIMIT_REPLY_BYTES = 256,

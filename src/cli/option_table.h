@@ -28,10 +28,12 @@
     X(STALE,        "stale",        0,   "DURATION", "Report runs silent this long, as in 10m", NULL) \
     X(FOLLOW,       "follow",       'f', NULL,       "Go on checking, or exporting, as the logs grow", NULL) \
     X(NEW,          "new",          0,   NULL,       "Wait, and judge only what is logged from now on", NULL) \
-    X(PID,          "pid",          0,   "PID",      "Wait until this process ends", NULL) \
+    X(PID,          "pid",          0,   "PID",      "Wait until it ends; exit 1 only if its job is lost", NULL) \
+    X(FAIL_ON,      "fail-on",      0,   "FILTER",   "Report runs that pass, as in 'max:grad_norm>100'", NULL) \
     X(WEIGHTS,      "weights",      0,   NULL,       "Read the checkpoints beside runs too", NULL) \
     X(MODEL,        "model",        0,   "MODEL",    "Check that records have the features MODEL expects", NULL) \
     X(RUN,          "run",          'r', "REGEX",    "Only the runs that match", "Choose runs and tags") \
+    X(RUNNING,      "running",      0,   NULL,       "Your training jobs on this machine, in place of a PATH", NULL) \
     X(WHERE,        "where",        'w', "FILTER",   "Only the runs that pass, as in 'lr<0.01 state=live'", NULL) \
     X(TAG,          "tag",          't', "REGEX",    "Only the tags that match", NULL) \
     X(FROM,         "from",         0,   "LOGGERS",  "Only these kinds of log, as in wandb,csv", NULL) \
@@ -65,6 +67,7 @@
     X(VIEW,         "view",         0,   "NAME",     "Restore and save the view under this name", NULL) \
     X(SHOW_SECRETS, "show-secrets", 0,   NULL,       "Show tokens and passwords that a job logged", NULL) \
     X(POLL,         "poll",         0,   NULL,       "Find changes by polling alone, without inotify", NULL) \
+    X(NO_PROCESSES, "no-processes", 0,   NULL,       "Look at no process, GPU or Slurm job", NULL) \
     X(JOBS,         "jobs",         'j', "N",        "Read with N threads (default one per CPU, up to 8)", NULL) \
     X(HELP,         "help",         'h', NULL,       "Print this summary", NULL) \
     X(VERSION,      "version",      'V', NULL,       "Print the version", NULL) \

@@ -96,6 +96,12 @@ static bool apply_with_argument(enum option_id id, const char *text, struct opti
         return r->stale_after > 0 || wrong_argument(id, text, "a duration such as 90s, 10m or 1h30m", err);
     case OPTION_PID:
         return parse_int(id, text, 1, INT32_MAX, &r->pid, err);
+    case OPTION_FAIL_ON:
+        VEC_PUSH(&r->rules, (struct failure_rule){text, run_filter_parse(bytes_of(text), err)});
+        if (!VEC_LAST(&r->rules).filter)
+            error_prefix(err, "--fail-on: ");
+        return VEC_LAST(&r->rules).filter &&
+               (bytes_trim(bytes_of(text)).len || wrong_argument(id, text, "a filter", err));
     case OPTION_GRAPH:
         return parse_regex(id, text, &r->graph, err);
     case OPTION_VALUE:
@@ -157,9 +163,10 @@ static bool apply(enum option_id id, const char *text, struct options *o, struct
     struct request *const r = &o->request;
     static const enum mode modes[OPTION_COUNT] = {MODES(AS_MODE_OF_OPTION)};
     bool *const flags[OPTION_COUNT] = {
-        [OPTION_ALL] = &r->all,      [OPTION_FOLLOW] = &r->follow,   [OPTION_DEMO] = &o->demo,
-        [OPTION_FRESH] = &o->fresh,  [OPTION_HELP] = &o->help,       [OPTION_VERSION] = &o->version,
-        [OPTION_NEW] = &r->only_new, [OPTION_WEIGHTS] = &r->weights, [OPTION_SHOW_SECRETS] = &o->show_secrets,
+        [OPTION_ALL] = &r->all,         [OPTION_FOLLOW] = &r->follow,   [OPTION_DEMO] = &o->demo,
+        [OPTION_FRESH] = &o->fresh,     [OPTION_HELP] = &o->help,       [OPTION_VERSION] = &o->version,
+        [OPTION_NEW] = &r->only_new,    [OPTION_WEIGHTS] = &r->weights, [OPTION_SHOW_SECRETS] = &o->show_secrets,
+        [OPTION_RUNNING] = &o->running,
     };
     if (setting_of(id))
         return apply_setting(id, text ? text : "yes", o, err);
@@ -184,6 +191,8 @@ static bool check_combination(const struct options *o, struct error *err)
         {r->only_new, TAKES_CHECKS, "--new goes with --check"},
         {r->weights, TAKES_CHECKS, "--weights goes with --check"},
         {r->pid != 0, TAKES_CHECKS, "--pid goes with --check"},
+        {r->rules.len > 0, TAKES_CHECKS, "--fail-on goes with --check"},
+        {o->running, TAKES_WHERE, "--running finds runs, not graphs or files"},
         {r->model_path != NULL, TAKES_CHECKS, "--model goes with --check; for the screen, give the model as a PATH"},
         {r->feeds.len > 0, TAKES_FEED, "--feed goes with --value; on the screen, press F in the Graph view"},
         {r->save_to != NULL, TAKES_FEED, "--save goes with --value"},
@@ -207,15 +216,17 @@ static bool check_combination(const struct options *o, struct error *err)
         return FAIL(err, "--model checks the records that are there, and does not wait for more");
     if (r->mode == MODE_DIFF && o->paths.len != 2)
         return FAIL(err, "--diff takes two PATHs");
-    if (o->demo && o->view_name)
-        return FAIL(err, "--demo saves no view");
+    if ((o->demo || o->running) && o->view_name)
+        return FAIL(err, "--%s saves no view", o->demo ? "demo" : "running");
     if (o->view_name && r->mode != MODE_NONE)
         return FAIL(err, "--view is for the screen; --%s reads no saved view", r->mode_name);
     for (size_t i = 0; r->mode != MODE_NONE && i < o->given.len; i++)
         if (setting_find(name_bytes(o->given.at[i].key))->uses & SETTING_SCREEN_ONLY)
             return FAIL(err, "--%s is for the screen, not for --%s", o->given.at[i].key->text, r->mode_name);
-    if (o->demo && o->paths.len)
-        return FAIL(err, "--demo takes no PATH");
+    if ((o->demo || o->running) && o->paths.len)
+        return FAIL(err, "--%s takes no PATH", o->demo ? "demo" : "running");
+    if (o->running && (o->demo || r->view.start.no_processes))
+        return FAIL(err, "--running and --%s cannot be used together", o->demo ? "demo" : "no-processes");
     return true;
 }
 

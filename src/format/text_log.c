@@ -31,16 +31,22 @@ static bool is_table(const struct log_range *range, struct source *source)
     return found;
 }
 
-static bool is_console(const struct log_range *range, struct source *source)
+/* Reads only as far as shows it to be a log. */
+static struct log_facts sample_console(const struct log_range *range, struct source *source)
 {
     struct batch batch = {0};
     if (console_log_may_be(range, source))
         console_log_read(
             &(struct log_range){range->path, .is_given = range->is_given, .is_sample = true, .to = UINT64_MAX}, source,
             &batch);
-    const bool found = holds_log(&batch);
+    const struct log_facts facts = batch.facts;
     batch_free(&batch);
-    return found;
+    return facts;
+}
+
+static bool is_console(const struct log_range *range, struct source *source)
+{
+    return sample_console(range, source).source != SOURCE_NONE;
 }
 
 /* A job that prints JSON lines is read as a table, and may still end in a traceback. */
@@ -143,6 +149,15 @@ bool text_log_may_be(struct source *source, const char *base)
 {
     const struct log_range range = {name_of(base)};
     return line_log_prepare(source) && (is_table(&range, source) || is_console(&range, source));
+}
+
+bool text_log_has_curves(struct source *source, const char *base)
+{
+    const struct log_range range = {name_of(base)};
+    if (!line_log_prepare(source))
+        return false;
+    const struct log_facts printed = sample_console(&range, source);
+    return (printed.source && !printed.cause) || is_table(&range, source);
 }
 
 bool text_log_has_other_stream(const char *path)

@@ -8,6 +8,8 @@
 enum match text_log_match(struct file_head *head);
 /* For one that a walk has found: whether it is a log, or starts like one. It reads no more than it must. */
 bool text_log_may_be(struct source *source, const char *base);
+/* The same, but not for a console that is a log only because of an error in it. */
+bool text_log_has_curves(struct source *source, const char *base);
 /* For a PATH that shows nothing by itself: whether the job's other stream does. */
 bool text_log_has_other_stream(const char *path);
 

@@ -1,6 +1,8 @@
 /* File status and directory listings. Each call may block on a network mount, so the UI thread makes none. */
 #pragma once
 
+#include "base/hash.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -11,6 +13,12 @@ struct file_stamp {
 };
 
 bool file_stamp_equal(const struct file_stamp *a, const struct file_stamp *b);
+
+/* The same for every path to a file, and never 0. */
+static inline uint64_t file_key(uint64_t device, uint64_t inode)
+{
+    return hash_mix(hash_mix(0, device), inode) | 1;
+}
 
 /* In Unix time. */
 static inline double file_stamp_modified(const struct file_stamp *stamp)

@@ -23,7 +23,10 @@ struct loader {
     struct follow_context context;
     struct classifier classifier;
     struct watcher *watcher;
+    struct monitor *monitor;
     struct map followers; /* by path */
+    struct map opened;    /* the paths that the monitor has asked for */
+    struct map outside;   /* the key of such a file, if it is followed as one outside the PATHs -> its path */
     struct map refused;   /* a path -> its latest struct file_change */
     double rests_until;
 };
@@ -63,9 +66,35 @@ static void put_off(struct loader *l, const struct file_change *change)
     map_put(&l->refused, map_key(change->path), held);
 }
 
+/* A job's output may turn up under a PATH after all, or be opened by --running. */
+static void stop_following_outside(struct loader *l, const struct file_change *change)
+{
+    const uint64_t key = file_key(change->stamp.device, change->stamp.inode);
+    const struct name *const path = map_get(&l->outside, key);
+    if (path)
+        follow(l, &(struct file_change){FILE_GONE, .path = path}, NULL);
+    map_put(&l->outside, key, NULL);
+}
+
+/* Each is followed only from its first report until it is gone, or found elsewhere. */
+static void take_outside(struct loader *l, const struct file_change *change)
+{
+    const uint64_t key = file_key(change->stamp.device, change->stamp.inode);
+    if (map_get(&l->opened, map_key(change->path)) == l && !map_get(&l->followers, map_key(change->path)))
+        map_put_const(&l->outside, key, change->path);
+    map_put_const(&l->opened, map_key(change->path), change->path);
+    if (map_get(&l->outside, key) == change->path)
+        follow(l, change, change->named_as);
+}
+
 static void take_change(void *context, const struct file_change *change)
 {
     struct loader *const l = context;
+    if (change->is_outside) {
+        take_outside(l, change);
+        return;
+    }
+    stop_following_outside(l, change);
     if (change->kind == FILE_PROBLEM)
         message_send(&l->context.sink,
                      (struct model_message){MESSAGE_PROBLEM, .problem = {change->path, change->cause}});
@@ -75,6 +104,16 @@ static void take_change(void *context, const struct file_change *change)
         follow(l, change, change->named_as);
     else
         classifier_take(&l->classifier, change);
+}
+
+static void open_path(void *context, const struct name *path, bool is_outside)
+{
+    struct loader *const l = context;
+    if (is_outside && map_get(&l->opened, map_key(path)))
+        return;
+    if (is_outside)
+        map_put(&l->opened, map_key(path), l);
+    watcher_add_path(l->watcher, path, is_outside);
 }
 
 /* A reader may hold several files at once, so with too many readers, each would wait for another to free a
@@ -106,17 +145,22 @@ struct loader *loader_create(struct message_sink sink, const struct load_options
     l->classifier = (struct classifier){
         .sink = sink, .pool = l->context.pool, .found_log = follow, .context = l, .spool = options->spool};
     l->watcher = watcher_start(l->context.pool, options->paths, options->path_count, options->watch, take_change, l);
+    l->monitor = monitor_create(options->monitor, (struct monitor_context){&l->context, &l->followers, open_path, l});
     return l;
 }
 
 void loader_destroy(struct loader *l)
 {
     watcher_stop(l->watcher);
+    monitor_stop(l->monitor);
     size_t cursor = 0;
     for (struct follower *follower; (follower = map_next(&l->followers, &cursor));)
         follower_remove(follower);
     pool_destroy(l->context.pool);
     watcher_free(l->watcher);
+    monitor_free(l->monitor);
+    map_free(&l->opened);
+    map_free(&l->outside);
     map_free(&l->followers);
     map_free_values(&l->refused);
     map_free(&l->classifier.asked);
@@ -130,7 +174,12 @@ int loader_fd(const struct loader *l)
 
 double loader_deadline(const struct loader *l)
 {
-    return l->rests_until > 0 ? l->rests_until : l->context.next_retry;
+    return l->rests_until > 0 ? l->rests_until : fmin(l->context.next_retry, monitor_deadline(l->monitor));
+}
+
+static bool has_read_all(const struct loader *l)
+{
+    return watcher_is_idle(l->watcher) && !l->context.busy && !l->classifier.busy;
 }
 
 bool loader_update(struct loader *l, double deadline)
@@ -143,6 +192,7 @@ bool loader_update(struct loader *l, double deadline)
             follower_tick(follower, now);
     }
     const bool any = pool_collect(l->context.pool, deadline);
+    monitor_update(l->monitor, has_read_all(l));
     const double before = machine_thread_usage().cpu_seconds;
     l->context.sink.flush(l->context.sink.context);
     const double rest = fmin((machine_thread_usage().cpu_seconds - before) * REST_FACTOR, LONGEST_REST_SECONDS);
@@ -160,9 +210,10 @@ void loader_wait(struct loader *l, double deadline)
 
 struct load_progress loader_progress(const struct loader *l)
 {
-    const bool scanning = !watcher_is_idle(l->watcher);
-    return (struct load_progress){!scanning && !l->context.busy && !l->classifier.busy, scanning, l->context.bytes_done,
-                                  l->context.bytes_total, l->refused.len};
+    const bool is_seeking = l->options.monitor.seeking == SEEK_JOBS && monitor_is_seeking(l->monitor);
+    return (struct load_progress){has_read_all(l) && !is_seeking, is_seeking || !watcher_is_idle(l->watcher),
+                                  monitor_is_settled(l->monitor), l->context.bytes_done,
+                                  l->context.bytes_total,         l->refused.len};
 }
 
 void loader_stop_refusing(struct loader *l)
@@ -177,6 +228,7 @@ void loader_stop_refusing(struct loader *l)
 void loader_refresh(struct loader *l)
 {
     watcher_sweep(l->watcher);
+    monitor_refresh(l->monitor);
 }
 
 void loader_prefer(struct loader *l, const struct name *run)

@@ -4,6 +4,7 @@
 
 #include "io/protected_dirs.h"
 #include "io/spool.h"
+#include "load/monitor/monitor.h"
 #include "load/scan/watcher.h"
 #include "model/model.h"
 
@@ -17,6 +18,7 @@ struct load_options {
     uint32_t refused_sources;  /* as sources_other_than gives them */
     const char *pattern;       /* of --pattern, or NULL; it holds for the whole process */
     const struct spool *spool; /* if a PATH is standard input; else NULL */
+    struct monitor_options monitor;
     /* If set, runs that it refuses are not read. */
     bool (*wants_run)(void *context, const struct name *run);
     void *context;
@@ -24,6 +26,7 @@ struct load_options {
 
 struct load_progress {
     bool idle, scanning;
+    bool knows_writers; /* the monitor has said all that it can at present */
     uint64_t bytes_done, bytes_total;
     size_t files_refused; /* by wants_run */
 };
@@ -47,13 +50,19 @@ void loader_wait(struct loader *l, double deadline);
 struct load_progress loader_progress(const struct loader *l);
 /* Reads what wants_run has refused, and asks it no more. */
 void loader_stop_refusing(struct loader *l);
-/* Looks at every file again now. */
+/* Looks at every file and process again now. */
 void loader_refresh(struct loader *l);
 /* Reads this run before others. */
 void loader_prefer(struct loader *l, const struct name *run);
 
 /* The PATHs and the directories of their runs. Does no I/O, so call protected_dirs_resolve on the result. */
 struct protected_dirs load_protected_dirs(const struct load_options *load, const struct model *model);
+
+/* For messages. */
+static inline const char *load_first_path(const struct load_options *load)
+{
+    return load->path_count ? load->paths[0] : "your running jobs";
+}
 
 /* Whether the only PATH was a pipe, to which nothing more will come. */
 static inline bool load_input_has_ended(const struct load_options *load)

@@ -106,6 +106,11 @@ static struct log_origin code_origin(struct coder *c, struct log_origin o)
     return o;
 }
 
+static int32_t code_pid(struct coder *c, int32_t pid)
+{
+    return (int32_t)code_below(c, (uint32_t)pid, (uint32_t)INT32_MAX + 1);
+}
+
 static struct log_facts code_facts(struct coder *c, struct log_facts f)
 {
     CODE_ENUM(c, f.source, SOURCE_COUNT);
@@ -125,6 +130,11 @@ static struct log_facts code_facts(struct coder *c, struct log_facts f)
     CODE_ENUM(c, f.cause, CAUSE_COUNT);
     f.detail = code_optional_name(c, f.detail);
     f.has_trained_again = code_bool(c, f.has_trained_again);
+    f.may_have_survived = code_bool(c, f.may_have_survived);
+    f.claim.host = code_optional_name(c, f.claim.host);
+    f.claim.job_id = code_optional_name(c, f.claim.job_id);
+    f.claim.pid = code_pid(c, f.claim.pid);
+    f.claim.created = code_real(c, f.claim.created);
     return f;
 }
 
@@ -140,6 +150,7 @@ static struct log_status code_status(struct coder *c, struct log_status s)
 {
     s.facts = code_facts(c, s.facts);
     s.modified = code_real(c, s.modified);
+    s.size = code_uint(c, s.size);
     s.error = code_optional_name(c, s.error);
     s.notice = code_optional_name(c, s.notice);
     if (code_bool(c, s.damaged_tail.cause != NULL))
@@ -208,6 +219,76 @@ static struct asset code_asset(struct coder *c, struct asset a)
     return a;
 }
 
+static struct writer_process code_process(struct coder *c, struct writer_process p)
+{
+    CODE_ENUM(c, p.liveness, LIVENESS_COUNT);
+    p.pid = code_pid(c, p.pid);
+    p.host = code_optional_name(c, p.host);
+    p.command = code_optional_name(c, p.command);
+    p.launcher = code_optional_name(c, p.launcher);
+    p.job_id = code_optional_name(c, p.job_id);
+    p.started_at = code_real(c, p.started_at);
+    p.ended_at = code_real(c, p.ended_at);
+    p.opened_at = code_real(c, p.opened_at);
+    p.file_key = code_uint(c, p.file_key);
+    for (size_t i = 0; i < JOB_STREAMS; i++)
+        p.streams[i] = code_uint(c, p.streams[i]);
+    p.has_written = code_bool(c, p.has_written);
+    p.has_moved_on = code_bool(c, p.has_moved_on);
+    p.is_interactive = code_bool(c, p.is_interactive);
+    p.is_shared = code_bool(c, p.is_shared);
+    p.is_guarded = code_bool(c, p.is_guarded);
+    return p;
+}
+
+static struct job_usage code_usage(struct coder *c, struct job_usage u)
+{
+    u.cpu = code_real(c, u.cpu);
+    u.memory = code_real(c, u.memory);
+    u.gpu_util = code_real(c, u.gpu_util);
+    u.gpu_memory = code_real(c, u.gpu_memory);
+    u.gpus = code_uint(c, u.gpus);
+    u.processes = code_below(c, u.processes, UINT32_MAX);
+    u.is_asleep = code_bool(c, u.is_asleep);
+    u.sampled_at = code_real(c, u.sampled_at);
+    u.logged_at = code_real(c, u.logged_at);
+    u.wrote_at = code_real(c, u.wrote_at);
+    return u;
+}
+
+static struct batch_job code_batch_job(struct coder *c, struct batch_job b)
+{
+    CODE_ENUM(c, b.phase, BATCH_PHASES);
+    if (!b.phase)
+        return b;
+    CODE_ENUM(c, b.cause, CAUSE_COUNT);
+    b.id = code_name(c, b.id);
+    b.state = code_name(c, b.state);
+    b.nodes = code_optional_name(c, b.nodes);
+    b.submitted_at = code_real(c, b.submitted_at);
+    b.started_at = code_real(c, b.started_at);
+    b.ended_at = code_real(c, b.ended_at);
+    b.time_limit = code_real(c, b.time_limit);
+    return b;
+}
+
+static struct gpu_reading code_gpu(struct coder *c, struct gpu_reading g)
+{
+    g.util = code_real(c, g.util);
+    g.used = code_real(c, g.used);
+    g.total = code_real(c, g.total);
+    return g;
+}
+
+static void code_host(struct coder *c, struct host_status *h)
+{
+    CODE_LIST(c, &h->gpus, code_gpu)
+    h->gpus_are_silent = code_bool(c, h->gpus_are_silent);
+    h->has_sought_jobs = code_bool(c, h->has_sought_jobs);
+    h->jobs = code_below(c, h->jobs, UINT32_MAX);
+    h->jobs_without_logs = code_below(c, h->jobs_without_logs, UINT32_MAX);
+}
+
 static void code_message(struct coder *c, struct model_message *m)
 {
     CODE_ENUM(c, m->kind, MESSAGE_KINDS);
@@ -217,6 +298,12 @@ static void code_message(struct coder *c, struct model_message *m)
         m->added.modified = code_real(c, m->added.modified);
     } else if (m->kind == MESSAGE_BATCH) {
         code_batch(c, &m->batch);
+    } else if (m->kind == MESSAGE_WRITER) {
+        m->writer.process = code_process(c, m->writer.process);
+        m->writer.usage = code_usage(c, m->writer.usage);
+        m->writer.batch = code_batch_job(c, m->writer.batch);
+    } else if (m->kind == MESSAGE_HOST) {
+        code_host(c, &m->host);
     } else if (m->kind == MESSAGE_ASSET) {
         m->asset = code_asset(c, m->asset);
     } else if (m->kind == MESSAGE_PROBLEM) {

@@ -65,7 +65,8 @@ bool file_set_arrange(struct file_set *set)
         set->makes_run = set->makes_run || file->facts.source || (log_file_is_log(file) && log_file_has_faults(file));
     }
     /* When one table holds several runs, its hyperparameters go in a parent run, from which they inherit them. */
-    set->makes_run = (set->makes_run || (has_parts && has_hparams)) && !is_deleted;
+    set->makes_run =
+        (set->makes_run || (has_parts && has_hparams)) && !is_deleted && set->files.at[0]->traits.role != ROLE_OUTSIDE;
 
     set->first_source = first_source;
 

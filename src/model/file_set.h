@@ -5,7 +5,7 @@
 #include "model/log_file.h"
 
 /* Why a source is part of a job. Each is about the source and its partner. */
-enum join_reason { JOIN_DIRECTORY = 1, JOIN_NAMES = 2, JOIN_IS_NAMED = 4, JOIN_CURVE = 8 };
+enum join_reason { JOIN_DIRECTORY = 1, JOIN_NAMES = 2, JOIN_IS_NAMED = 4, JOIN_CURVE = 8, JOIN_PROCESS = 16 };
 
 /* Zeroed for a source that is a job by itself. */
 struct membership {

@@ -55,5 +55,7 @@ void log_facts_update(struct log_facts *facts, const struct log_facts *news)
         news->outcome ? news->cause : facts->cause,
         news->outcome ? news->detail : facts->detail,
         news->has_trained_again || facts->has_trained_again,
+        news->outcome ? news->may_have_survived : facts->may_have_survived,
+        news->claim.host || news->claim.job_id ? news->claim : facts->claim,
     };
 }

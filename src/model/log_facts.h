@@ -53,6 +53,14 @@ const char *failure_cause_name(enum failure_cause cause);
 
 enum step_unit { UNIT_UNKNOWN, UNIT_STEPS, UNIT_EPOCHS, UNIT_OTHER /* episodes or rounds */, UNIT_COUNT };
 
+/* What a log says of the process that wrote it. */
+struct writer_claim {
+    const struct name *host;
+    const struct name *job_id; /* Slurm's, as 4106 or 4106_2 */
+    int32_t pid;
+    double created; /* the Unix time at which that process began the log */
+};
+
 /* A field that is zero is not known. */
 struct log_facts {
     enum log_source source;
@@ -77,6 +85,8 @@ struct log_facts {
     const struct name *detail; /* the line that says so */
 
     bool has_trained_again; /* a console said that training was over, and then began another */
+    bool may_have_survived; /* the error may be one that the job caught; `outcome` is a guess from its silence */
+    struct writer_claim claim;
 };
 
 /* How a file is treated until its content shows that it is a log. */
@@ -84,6 +94,7 @@ enum file_role {
     ROLE_LOG,       /* if it cannot be read, its run is damaged */
     ROLE_CANDIDATE, /* probably not a log, so a read error is only a note */
     ROLE_SIDECAR,   /* describes the run of a nearby log; its faults are reported, but do not damage the run */
+    ROLE_OUTSIDE,   /* a job's output that lies outside the PATHs; it may join a run, but is never one by itself */
     ROLE_COUNT,
 };
 

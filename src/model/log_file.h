@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/entry.h"
-#include "model/log_facts.h"
+#include "model/log_writer.h"
 #include "model/strand.h"
 
 struct damage {
@@ -45,6 +45,14 @@ static inline bool step_span_resumes(struct step_span s)
     return s.count > 1 && (double)s.first > 1 + 2 * ((double)s.last - (double)s.first) / (double)(s.count - 1);
 }
 
+/* How often a log is written to. See log_pace.h. */
+struct write_pace {
+    double written_at; /* the last write that we saw happen */
+    uint32_t writes_seen;
+    double longest_pause;  /* between such writes, or between points */
+    double measured_until; /* the time of the last point that counts in it */
+};
+
 struct log_file {
     const struct name *path;
     const struct name *directory; /* the name that its format gives its run */
@@ -61,6 +69,9 @@ struct log_file {
     uint64_t records;
     uint64_t revision; /* changes when the file is reread from the start, and so its entries may have moved */
     double modified;
+    uint64_t size;
+    struct log_writer writer;
+    struct write_pace pace;
 
     VEC(struct strand *) strands;
     struct map strands_by_key;

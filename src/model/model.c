@@ -6,10 +6,12 @@
 #include "model/jobs/job_source.h"
 #include "model/jobs/jobs.h"
 #include "model/jobs/owners.h"
+#include "model/log_pace.h"
 #include "model/metric_index.h"
 #include "model/model_edit.h"
 #include "model/placement.h"
 #include "model/run.h"
+#include "model/run_process.h"
 #include "model/run_relations.h"
 
 #include <math.h>
@@ -146,7 +148,8 @@ static void join_set(struct model *m, struct log_file *file)
         map_put(&m->sets_by_name, map_key(name), file->set);
     }
     VEC_PUSH(&file->set->files, file);
-    move_to_run(m, file, file->facts.source ? obtain_run(m, run_name_of(file->set)) : NULL);
+    move_to_run(m, file,
+                file->facts.source && file->traits.role != ROLE_OUTSIDE ? obtain_run(m, run_name_of(file->set)) : NULL);
     touch_file(m, file);
 }
 
@@ -230,14 +233,27 @@ void model_set_status(struct model *m, struct log_file *file, const struct log_s
                        facts->project != file->facts.project || facts->has_parts != file->facts.has_parts;
     file->facts = *facts;
     file->modified = status->modified;
+    file->size = status->size;
     file->error = status->error;
     file->notice = status->notice;
     touch_file(m, file);
 }
 
-void model_note_write(const struct log_file *file, double now)
+void model_set_writer(struct model *m, struct log_file *file, const struct log_writer *writer)
+{
+    const bool is_news = !log_writers_agree(&file->writer, writer);
+    file->writer = *writer;
+    m->version++;
+    if (is_news)
+        touch_file(m, file);
+    else if (m->keeps_samples && file->run && file->run->job.writer == &file->writer && run_sample_gpus(file->run))
+        touch_run(m, file->run);
+}
+
+void model_note_write(struct log_file *file, double now)
 {
     struct run *const run = file->run;
+    log_note_write(file, now);
     if (!run)
         return;
     /* A long pause decays slowly, since it may be an evaluation that comes once in each epoch. */
@@ -404,6 +420,7 @@ void model_free(struct model *m)
     VEC_FREE(&m->movable);
     VEC_FREE(&m->runs);
     VEC_FREE(&m->problems);
+    VEC_FREE(&m->host.gpus);
     VEC_FREE(&m->assets);
     VEC_FREE(&m->asset_changes);
     map_free(&m->asset_paths);

@@ -5,6 +5,7 @@
 #include "model/asset.h"
 #include "model/entry.h"
 #include "model/file_set.h"
+#include "model/host_status.h"
 #include "model/model_message.h"
 #include "model/series.h"
 
@@ -27,6 +28,17 @@ struct plan {
 
 typedef VEC(struct series *) series_vector;
 
+/* The process and the Slurm job behind a run. */
+struct run_job {
+    enum liveness liveness;
+    const struct log_writer *writer; /* these two are zeroed if nothing is known */
+    const struct batch_job *batch;
+    const struct name *host, *id; /* may be NULL */
+    bool is_whole_batch;          /* its console is the Slurm job's */
+    double started_at;
+    double progressed_at; /* set only while it is alive */
+};
+
 struct run {
     const struct name *name;
     uint32_t colour; /* on the screen, fixed for this name until the program exits */
@@ -37,6 +49,7 @@ struct run {
     series_vector duplicates;             /* scalars that a higher-priority source also has; only --check reads them */
     struct computed_set *computed;        /* see computed_series.h */
     struct metric_index *metrics;
+    struct log_file *samples; /* what its GPUs did while we watched; may be NULL */
 
     /* Computed by model_settle. */
     size_t kind_start[KIND_COUNT + 1]; /* where each kind begins in `series` */
@@ -47,6 +60,7 @@ struct run {
     bool has_borrowed_title;   /* from a later source */
     bool has_faults;           /* in any file, even a sidecar, whose faults do not set `damaged` */
     struct log_facts facts;
+    struct run_job job;
     struct plan plan; /* in its own hyperparameters; see run_plan */
     uint32_t writers; /* the most files with scalars that were written at the same time */
     int64_t last_step;
@@ -77,6 +91,8 @@ struct model {
     VEC(struct run *) runs; /* in natural order */
     VEC(struct path_problem) problems;
     VEC(struct asset) assets; /* by run, then by path */
+    struct host_status host;
+    bool keeps_samples; /* the use of GPUs becomes series */
     size_t series_of_kind[KIND_COUNT], assets_of_kind[ASSET_KINDS];
     uint64_t version;           /* changes with anything */
     uint64_t catalogue_version; /* changes when a run or a series comes or goes, or an asset changes */

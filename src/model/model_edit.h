@@ -11,7 +11,8 @@ void model_remove_file(struct model *m, struct log_file *file);
 void model_set_status(struct model *m, struct log_file *file, const struct log_status *status);
 /* Takes over the block, which follows all earlier ones from its file. */
 void model_add_block(struct model *m, struct log_file *file, struct series_block block);
-void model_note_write(const struct log_file *file, double now);
+void model_set_writer(struct model *m, struct log_file *file, const struct log_writer *writer);
+void model_note_write(struct log_file *file, double now);
 void model_set_problem(struct model *m, struct path_problem problem);
 void model_set_asset(struct model *m, struct asset asset);
 void model_settle_assets(struct model *m);

@@ -12,6 +12,8 @@ void series_blocks_free(series_blocks *blocks)
 
 void model_message_free(struct model_message *message)
 {
+    if (message->kind == MESSAGE_HOST)
+        VEC_FREE(&message->host.gpus);
     if (message->kind != MESSAGE_BATCH)
         return;
     series_blocks_free(&message->batch.blocks);
@@ -54,6 +56,14 @@ static void add_batch(struct model *m, struct log_file *file, struct file_batch 
     file->records += batch->records;
 }
 
+static void set_host(struct model *m, struct host_status *host)
+{
+    VEC_FREE(&m->host.gpus);
+    m->host = *host;
+    host->gpus = (gpu_readings){0};
+    m->version++;
+}
+
 void model_apply(struct model *m, struct model_message *message)
 {
     struct log_file *const file = map_get(&m->files_by_number, message->file);
@@ -75,6 +85,13 @@ void model_apply(struct model *m, struct model_message *message)
         if (file)
             model_remove_file(m, file);
         map_put(&m->files_by_number, message->file, NULL);
+        break;
+    case MESSAGE_WRITER:
+        if (file)
+            model_set_writer(m, file, &message->writer);
+        break;
+    case MESSAGE_HOST:
+        set_host(m, &message->host);
         break;
     case MESSAGE_ASSET:
         model_set_asset(m, message->asset);

@@ -6,6 +6,7 @@
 
 #include "data/datum.h"
 #include "model/asset.h"
+#include "model/host_status.h"
 #include "model/log_file.h"
 
 /* A point of a kind that holds datums, such as a hyperparameter. */
@@ -36,6 +37,7 @@ struct log_origin {
 struct log_status {
     struct log_facts facts;
     double modified;
+    uint64_t size;
     const struct name *error, *notice;
     struct damage damaged_tail; /* reread when the file grows; its cause is NULL if there is none */
 };
@@ -62,14 +64,16 @@ enum model_message_kind {
     MESSAGE_BATCH,
     MESSAGE_RESET, /* forget what was read from the file */
     MESSAGE_REMOVED,
+    MESSAGE_WRITER,  /* replaces what is known of the job that writes the file */
     MESSAGE_ASSET,   /* replaces the asset with that path; ASSET_NONE only removes it */
     MESSAGE_PROBLEM, /* a NULL cause means that the problem is over */
+    MESSAGE_HOST,
     MESSAGE_KINDS,
 };
 
 struct model_message {
     enum model_message_kind kind;
-    uint64_t file; /* for the first four kinds: a number that the sender gives to no other file */
+    uint64_t file; /* for the first five kinds: a number that the sender gives to no other file */
     union {
         struct {
             struct log_origin origin;
@@ -78,6 +82,8 @@ struct model_message {
         struct file_batch batch;
         struct asset asset; /* without its revision */
         struct path_problem problem;
+        struct log_writer writer;
+        struct host_status host;
     };
 };
 

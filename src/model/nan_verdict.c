@@ -69,6 +69,11 @@ struct nan_verdict series_nan_verdict(const struct series *s)
                                 zeros_at != NO_POINT || series_ends_nonfinite(s)};
 }
 
+static bool is_of_gradient(struct bytes tag)
+{
+    return text_mentions(tag, "grad gnorm");
+}
+
 bool series_nan_is_fatal(const struct series *s)
 {
     if (!s->stats.nonfinite)
@@ -77,7 +82,7 @@ bool series_nan_is_fatal(const struct series *s)
     const bool was_ever_finite = s->stats.min_at != NO_POINT;
     if (metric_is_loss(tag))
         return true;
-    const bool is_gradient = text_mentions(tag, "grad gnorm");
+    const bool is_gradient = is_of_gradient(tag);
     if (!was_ever_finite && !is_gradient)
         return false; /* there has been nothing to measure, as before the first episode */
     const uint64_t usual = !is_gradient ? 0 : was_ever_finite ? SKIPPED_STEPS : SKIPPED_FIRST_STEPS;
@@ -85,6 +90,12 @@ bool series_nan_is_fatal(const struct series *s)
         if (count_at_end(series_line(s, i), is_nonfinite) > usual)
             return true;
     return false;
+}
+
+bool series_nan_ends_training(const struct series *s)
+{
+    const struct bytes tag = name_bytes(s->tag);
+    return s->kind == KIND_SCALAR && (metric_is_loss(tag) || is_of_gradient(tag)) && series_nan_is_fatal(s);
 }
 
 const struct series *run_first_fatal_nan(const struct run *run)

@@ -27,5 +27,7 @@ static inline bool nan_verdict_covers(const struct nan_verdict *v, int64_t step,
 /* Some NaNs are normal, as in a skipped fp16 step. They are fatal in a loss that has ever been NaN, and in another
  * series that has turned NaN and stayed so. */
 bool series_nan_is_fatal(const struct series *s);
+/* Whether they are fatal, and in a loss or a gradient norm. From those, training does not recover. */
+bool series_nan_ends_training(const struct series *s);
 /* Of the run's series whose NaNs are fatal, the one that had one first; NULL if there is none. */
 const struct series *run_first_fatal_nan(const struct run *run);

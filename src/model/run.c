@@ -46,7 +46,7 @@ static void sum_up_series(struct run *run)
     run->console_counts_alike = (run->duplicates.len || run->relink) && run_continue_series(run);
     VEC_EACH (i, &run->series) {
         const struct series *const s = run->series.at[i];
-        for (const struct strand *t = s->strands; t; t = t->next) {
+        for (const struct strand *t = s->strands; t && t->file != run->samples; t = t->next) {
             run->first_time = fmin(run->first_time, t->all.at[0].block->earliest);
             run->last_time = fmax(run->last_time, VEC_LAST(&t->all).block->latest);
         }
@@ -92,6 +92,8 @@ void run_free(struct run *run)
         series_free(run->series.at[i]);
     run_free_duplicates(run);
     computed_set_free(run->computed);
+    if (run->samples)
+        log_file_free(run->samples);
     VEC_FREE(&run->series);
     VEC_FREE(&run->files);
     VEC_FREE(&run->sources);

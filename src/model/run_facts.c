@@ -1,17 +1,10 @@
 #include "model/run_facts.h"
 
 #include "base/path.h"
+#include "model/log_pace.h"
+#include "model/run_process.h"
 
 #include <math.h>
-
-/* Takes the earlier time: copying a log renews its mtime, and a wrong clock can put its events in the future. A
- * console's stamps name no time zone, and its last lines may have none, so they count only if they are days old. */
-static double last_activity(const struct log_file *file)
-{
-    enum { DAY = 24 * 3600 };
-    const bool is_near = file->facts.source == SOURCE_CONSOLE && file->modified - file->last_time < DAY;
-    return file->last_time > 0 && !is_near ? fmin(file->modified, file->last_time) : file->modified;
-}
 
 /* A file that only records a failure, such as Ray's error.txt, is still there after a retry. So is an error in a
  * console, when the job's other logs have gone on for some time since. */
@@ -19,8 +12,6 @@ static bool is_earlier_failure(const struct run *run, const struct log_file *fil
                                double latest)
 {
     enum { LAST_WORDS_SECONDS = 60 };
-    if (file->facts.outcome != OUTCOME_FAILED)
-        return false;
     if (file->facts.source == SOURCE_CONSOLE)
         return latest > file->modified + LAST_WORDS_SECONDS;
     return file->traits.role == ROLE_SIDECAR && (so_far == OUTCOME_DONE || run->last_time > file->modified);
@@ -46,13 +37,20 @@ static struct log_facts facts_that_count(const struct run *run, const struct log
 {
     const struct membership *const member = &file->set->membership;
     struct log_facts facts = file->facts;
+    if (facts.may_have_survived && run->job.liveness)
+        facts.outcome = run->job.liveness == LIVENESS_ENDED ? OUTCOME_FAILED : OUTCOME_UNKNOWN;
     const bool has_other_steps =
         facts.source == SOURCE_CONSOLE &&
         (!file->has_scalars || (run->has_logger && (!run->console_counts_alike || run->facts.planned_steps)));
     if (member->is_earlier_try || has_other_steps)
         facts.planned_steps = 0;
-    if (member->is_earlier_try || is_of_evaluation(run, file) || is_earlier_failure(run, file, so_far, latest))
+    if (member->is_earlier_try || is_of_evaluation(run, file) ||
+        (facts.outcome == OUTCOME_FAILED && is_earlier_failure(run, file, so_far, latest)))
         facts.outcome = OUTCOME_UNKNOWN;
+    if (facts.outcome != OUTCOME_FAILED) {
+        facts.cause = CAUSE_UNKNOWN;
+        facts.detail = NULL;
+    }
     /* W&B gives its id to a run that has no name. */
     if (member->position && facts.title &&
         (run->facts.title || bytes_ends(name_bytes(file->set->name), facts.title->text)))
@@ -99,10 +97,12 @@ void run_sum_up_files(struct run *run)
         run->has_faults = run->has_faults || has_faults;
         run->damaged = run->damaged || (has_faults && log_file_is_log(file));
         modified = log_file_is_log(file) ? fmax(modified, file->modified) : modified;
-        latest = file->has_scalars ? fmax(latest, last_activity(file)) : latest;
-        printed = file->facts.source == SOURCE_CONSOLE ? fmax(printed, last_activity(file)) : printed;
+        latest = file->has_scalars ? fmax(latest, log_last_activity(file)) : latest;
+        printed = file->facts.source == SOURCE_CONSOLE ? fmax(printed, log_last_activity(file)) : printed;
     }
+    run_find_process(run);
     sum_up_facts(run, latest);
     const double last_time = fmax(fmax(run->last_time, run->facts.ended_at), printed);
     run->updated = fmax(run->written_at, last_time > 0 ? fmin(modified, last_time) : modified);
+    run_take_batch_outcome(run);
 }

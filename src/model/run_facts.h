@@ -3,5 +3,5 @@
 
 #include "model/model.h"
 
-/* Sets its facts, its faults and when it was updated, once its series are settled. */
+/* Sets its facts, its job, its faults and when it was updated, once its series are settled. */
 void run_sum_up_files(struct run *run);

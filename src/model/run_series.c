@@ -153,6 +153,13 @@ static bool attach_all(struct run *run)
     }
     link_twins(&l);
     linking_end(&l);
+    for (size_t i = 0; run->samples && run->files.len && i < run->samples->strands.len; i++) {
+        struct strand *const strand = run->samples->strands.at[i];
+        const struct series *const logged = run_series(run, strand->tag, KIND_SCALAR);
+        run->samples->set = run->files.at[0]->set;
+        if (!logged || !logged->strands)
+            has_new = attach(&(struct linking){run}, strand) || has_new;
+    }
     return has_new;
 }
 

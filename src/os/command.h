@@ -1,4 +1,4 @@
-/* Runs another program, briefly. */
+/* Runs other programs. None goes through a shell. */
 #pragma once
 
 #include <stdbool.h>
@@ -8,3 +8,14 @@
 bool command_run(const char *const *arguments, const void *input, size_t len);
 /* The same with no input. Keeps the start of its output as a string. */
 bool command_read(const char *const *arguments, char *out, size_t size);
+
+/* A program whose output is read as it comes. It is killed when tftop exits. */
+struct command {
+    int pid;    /* 0 if it is not running */
+    int output; /* a read of it never waits */
+};
+
+/* False if there is no such program. A NULL environment is tftop's own. */
+bool command_start(struct command *c, const char *const *arguments, char *const *environment);
+/* Kills it, unless it exits within a moment of closing its output. Returns whether it exited with status 0. */
+bool command_end(struct command *c, bool has_closed_output);

@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 bool process_is_running(int pid)
@@ -15,4 +16,13 @@ bool process_is_running(int pid)
     const bool running = poll(&ended, 1, 0) <= 0;
     close(ended.fd);
     return running;
+}
+
+double process_epoch(void)
+{
+    struct timespec now;
+    struct timespec up;
+    clock_gettime(CLOCK_REALTIME, &now);
+    clock_gettime(CLOCK_BOOTTIME, &up);
+    return (double)(now.tv_sec - up.tv_sec) + (double)(now.tv_nsec - up.tv_nsec) / 1e9;
 }

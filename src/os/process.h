@@ -5,3 +5,5 @@
 
 /* False once it has ended, even if its parent has yet to reap it. */
 bool process_is_running(int pid);
+/* The Unix time at which the machine started, by today's clock. Processes' start times count from it. */
+double process_epoch(void);

@@ -31,7 +31,7 @@ struct start_settings {
     const char *loggers; /* as for --from; may be NULL */
     const char *pattern; /* for console lines; may be NULL */
     struct map aliases;  /* names of the form NAME=REGEX */
-    bool ascii, poll;
+    bool ascii, poll, no_processes;
     enum pixel_mode pixels;
     int64_t jobs; /* 0 for the default */
 };

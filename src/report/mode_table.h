@@ -10,7 +10,7 @@ enum mode_option {
     TAKES_SEARCH = 1 << 4,
     TAKES_LIMIT = 1 << 5,
     TAKES_SORT = 1 << 6,
-    TAKES_CHECKS = 1 << 7, /* --stale, --new, --pid, --weights and --model */
+    TAKES_CHECKS = 1 << 7, /* --stale, --new, --pid, --fail-on, --weights and --model */
     TAKES_MERGE = 1 << 8,
     TAKES_FEED = 1 << 9, /* and --save */
 };

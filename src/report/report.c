@@ -2,8 +2,10 @@
 
 #include "base/clock.h"
 #include "base/human.h"
+#include "base/words.h"
 #include "load/fetch/graph_reader.h"
 #include "query/runs/baseline.h"
+#include "query/runs/job_text.h"
 #include "query/runs/metric.h"
 #include "query/runs/run_state.h"
 #include "query/runs/table_metrics.h"
@@ -48,8 +50,18 @@ static void wait_with_progress(struct report *r)
         fputs("\r\033[K", stderr);
 }
 
-/* Says each thing once, however long the logs are followed. */
-PRINTF_LIKE(2, 3) static void warn_once(struct report *r, const char *format, ...)
+/* A command or a process that hangs costs a few seconds, and leaves what it would have said unknown. */
+static void wait_for_writers(struct report *r)
+{
+    enum { PATIENCE_SECONDS = 3 };
+    const double deadline = clock_steady() + PATIENCE_SECONDS;
+    for (struct load_progress p = loader_progress(r->loader); !(p.knows_writers && p.idle) && clock_steady() < deadline;
+         p = loader_progress(r->loader))
+        loader_wait(r->loader, deadline);
+    wait_with_progress(r);
+}
+
+void report_warn_once(struct report *r, const char *format, ...)
 {
     struct buffer text = {0};
     va_list args;
@@ -66,14 +78,15 @@ PRINTF_LIKE(2, 3) static void warn_once(struct report *r, const char *format, ..
 static void warn_of_file(struct report *r, const struct log_file *file)
 {
     if (file->error)
-        warn_once(r, "%s: %s", file->path->text, file->error->text);
+        report_warn_once(r, "%s: %s", file->path->text, file->error->text);
     for (size_t i = 0; i < MIN(file->damage.len, MOST_WARNINGS_PER_FILE); i++) {
         const struct damage *const d = &file->damage.at[i];
-        warn_once(r, "%s: offset %" PRIu64 ": %s; %s skipped", file->path->text, d->place.offset, d->cause->text,
-                  human_plural(d->place.len, "byte").text);
+        report_warn_once(r, "%s: offset %" PRIu64 ": %s; %s skipped", file->path->text, d->place.offset, d->cause->text,
+                         human_plural(d->place.len, "byte").text);
     }
     if (file->damage.len > MOST_WARNINGS_PER_FILE)
-        warn_once(r, "%s: damaged in %zu more places", file->path->text, file->damage.len - MOST_WARNINGS_PER_FILE);
+        report_warn_once(r, "%s: damaged in %zu more places", file->path->text,
+                         file->damage.len - MOST_WARNINGS_PER_FILE);
 }
 
 /* While following, an unfinished last line is normal, and is not reported. */
@@ -98,7 +111,7 @@ static bool warn_of_problems(struct report *r)
 {
     bool readable = r->model.assets.len > 0;
     VEC_EACH (i, &r->model.problems)
-        warn_once(r, "%s: %s", r->model.problems.at[i].path->text, r->model.problems.at[i].cause->text);
+        report_warn_once(r, "%s: %s", r->model.problems.at[i].path->text, r->model.problems.at[i].cause->text);
     VEC_EACH (i, &r->model.runs) {
         VEC_EACH (j, &r->model.runs.at[i]->files) {
             const struct log_file *const file = r->model.runs.at[i]->files.at[j];
@@ -139,6 +152,15 @@ static bool bind_filter(struct report *r)
     return false;
 }
 
+void report_warn_of_time_limit(struct report *r, const struct run *run)
+{
+    const struct error warning = time_limit_warning(run, r->basis.planned_steps, clock_wall());
+    if (!warning.text[0] || map_get(&r->warned, map_key(run->job.id)))
+        return;
+    map_put_const(&r->warned, map_key(run->job.id), run->job.id);
+    complain("%s %s", run->name->text, warning.text);
+}
+
 bool report_load(struct report *r)
 {
     r->load.wants_run = wants_run;
@@ -148,17 +170,22 @@ bool report_load(struct report *r)
     wait_with_progress(r);
     read_possible_sources(r);
     wait_with_progress(r);
+    wait_for_writers(r);
     tell_notes(r);
+    if (!r->load.path_count && r->model.runs.len && r->model.host.jobs_without_logs)
+        complain("%s", jobs_remark(&r->model.host, false).text);
     if (warn_of_problems(r) || loader_progress(r->loader).files_refused)
         return bind_filter(r);
     /* A job script starts --check beside the job, which has yet to make its directory. */
     if (r->request->follow && (!r->model.problems.len || r->load.spool || r->request->mode == MODE_CHECK)) {
-        complain("waiting for logs in %s", r->load.paths[0]);
+        complain("waiting for logs in %s", load_first_path(&r->load));
         return true;
     }
-    if (!r->warned.len)
+    if (!r->warned.len && r->load.path_count)
         complain("%s: no logs, graphs or checkpoints found%s", r->load.paths[0],
                  r->load.path_count > 1 ? ", nor in the other PATHs" : "");
+    if (r->model.host.has_sought_jobs)
+        complain("%s", jobs_remark(&r->model.host, r->load.path_count > 0).text);
     return false;
 }
 
@@ -179,6 +206,7 @@ void report_catch_up(struct report *r)
     loader_refresh(r->loader);
     while (!loader_progress(r->loader).idle)
         loader_wait(r->loader, INFINITY);
+    wait_for_writers(r);
     bind_filter(r);
 }
 
@@ -300,7 +328,7 @@ enum exit_status report_conclude(const struct report *r, uint64_t count, const c
     else if (q->tag.text)
         complain("no %s with a tag that matches '%s'", things, q->tag.text);
     else
-        complain("no %s in %s", things, r->load.paths[0]);
+        complain("no %s in %s", things, load_first_path(&r->load));
     return EXIT_NOTHING;
 }
 
@@ -313,6 +341,29 @@ void report_note_unread(const struct report *r)
             return;
         }
     }
+}
+
+#define AS_OPTIONS_TAKEN(id, function, options) [MODE_##id] = (options),
+
+static bool mentions_usage(const char *fields)
+{
+    return fields && text_mentions(bytes_of(fields), "gpu memory");
+}
+
+enum monitoring report_monitoring(const struct request *q)
+{
+    static const unsigned takes[] = {[MODE_NONE] = TAKES_WHERE, MODES(AS_OPTIONS_TAKEN)};
+    bool wants_usage = mentions_usage(q->row_style.columns) || mentions_usage(q->view.run_filter) ||
+                       mentions_usage(q->view.table.sort_key);
+    VEC_EACH (i, &q->rules)
+        wants_usage = wants_usage || mentions_usage(q->rules.at[i].text);
+    if (!(takes[q->mode] & TAKES_WHERE) || q->search)
+        return MONITOR_NOTHING;
+    if (wants_usage)
+        return MONITOR_USAGE;
+    const bool wants_states =
+        q->mode == MODE_LIST || q->mode == MODE_CHECK || q->mode == MODE_EFFECTS || q->where || q->view.table.sort_key;
+    return wants_states ? MONITOR_STATES : MONITOR_WRITERS;
 }
 
 #define AS_FUNCTION(id, function, ...) [MODE_##id] = (function),

@@ -20,6 +20,8 @@ struct report {
     struct map warned;       /* what has been complained of already */
 };
 
+/* As much as the request needs. */
+enum monitoring report_monitoring(const struct request *q);
 /* Runs the request's mode. */
 enum exit_status report_run(const struct request *request, const struct load_options *load);
 
@@ -29,6 +31,11 @@ bool report_load(struct report *r);
 void report_await_change(struct report *r, double deadline);
 /* Looks at every file again, and waits until all that is there has been read. */
 void report_catch_up(struct report *r);
+
+/* Says each thing once, however long the logs are followed. */
+PRINTF_LIKE(2, 3) void report_warn_once(struct report *r, const char *format, ...);
+/* Says once if the run will not finish before its Slurm job ends. */
+void report_warn_of_time_limit(struct report *r, const struct run *run);
 
 /* By --run and --where. */
 bool report_wants_run(const struct report *r, const struct run *run);

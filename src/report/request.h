@@ -16,6 +16,11 @@ struct pattern {
     struct regex *regex;
 };
 
+struct failure_rule {
+    const char *text;
+    struct run_filter *filter;
+};
+
 struct request {
     enum mode mode;
     const char *mode_name;
@@ -30,10 +35,11 @@ struct request {
     const char *save_to;     /* a .npy file; may be NULL */
     const char *model_path;  /* the model that --check checks records against; may be NULL */
     int64_t around_step;
-    int64_t limit;            /* 0 for none */
-    struct run_filter *where; /* view.run_filter, parsed */
-    double stale_after;       /* in seconds; 0 for never */
-    int pid;                  /* a check ends when this process does; 0 for none */
+    int64_t limit;                  /* 0 for none */
+    struct run_filter *where;       /* view.run_filter, parsed */
+    VEC(struct failure_rule) rules; /* of --fail-on */
+    double stale_after;             /* in seconds; 0 for never */
+    int pid;                        /* a check ends when this process does; 0 for none */
     bool all, follow, only_new, weights;
     int width, height; /* 0 for the default */
 };

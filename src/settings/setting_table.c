@@ -113,6 +113,7 @@ static const struct setting table[] = {
     {"ascii",       &flag_setting,      AT(start.ascii),        START | PLOT},
     {"pixels",      &choice_setting,    AT(start.pixels),       START, .choices = "auto|kitty|sixel|off"},
     {"poll",        &flag_setting,      AT(start.poll),         START},
+    {"no-processes", &flag_setting,     AT(start.no_processes), START},
     {"jobs",        &count_setting,     AT(start.jobs),         START, .most = MOST_JOBS},
 };
 // clang-format on

@@ -131,6 +131,7 @@ enum app_result app_run(struct load_options *load, const struct session_options 
 {
     /* Static and never freed: the program ends next, and a reader may be hung on a dead mount. */
     static struct app app;
+    app.model.keeps_samples = true;
     screen_init(&app.screen, &app.model, load);
     struct session *const session = session_start(&app.screen, options);
     start_settings_apply(&app.screen.ui.settings.start, load);

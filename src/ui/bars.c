@@ -14,15 +14,20 @@ static void write_counts(struct area *row, const struct ui_state *ui)
     const struct model *const model = ui->model;
     const size_t problems = problems_count(model);
     size_t live = 0;
+    size_t hung = 0;
     size_t nonfinite = 0;
     VEC_EACH (i, &model->runs) {
         live += run_is_live(model->runs.at[i], ui->now);
+        hung +=
+            model->runs.at[i]->job.liveness == LIVENESS_ALIVE && run_state(model->runs.at[i], ui->now) == STATE_HUNG;
         nonfinite += model->runs.at[i]->nonfinite;
     }
     if (model->runs.len || !model->assets.len)
         pen_printf(row, PLAIN, "  %s", human_plural(model->runs.len, "run").text);
     if (live)
         pen_printf(row, GOOD, "  %s live", human_grouped(live).text);
+    if (hung)
+        pen_printf(row, BAD, "  %s hung", human_grouped(hung).text);
     if (nonfinite)
         pen_printf(row, BAD, "  %s NaN", human_grouped(nonfinite).text);
     if (problems)
@@ -32,7 +37,9 @@ static void write_counts(struct area *row, const struct ui_state *ui)
 static void write_status(struct area row, const struct ui_state *ui)
 {
     const struct bytes path =
-        bytes_of(ui->load->spool && ui->load->spool->path == ui->load->paths[0] ? "-" : ui->load->paths[0]);
+        bytes_of(!ui->load->path_count                                            ? "--running"
+                 : ui->load->spool && ui->load->spool->path == ui->load->paths[0] ? "-"
+                                                                                  : ui->load->paths[0]);
     area_take_right(&row, 1);
     pen_puts(&row, ACCENT, " tftop ");
     const int room = CLAMP(row.width - ROOM_FOR_COUNTS, SHORTEST_PATH, LONGEST_PATH);

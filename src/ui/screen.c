@@ -8,6 +8,7 @@
 #include "ui/panes/problems.h"
 #include "ui/view_keys.h"
 
+#include "ui/gpu_meter.h"
 #include "ui/media/saving.h"
 #include "ui/panes/command_popup.h"
 #include "ui/quit_prompt.h"
@@ -107,7 +108,7 @@ static void paint(struct screen *s, struct canvas *canvas)
     if (ui->load->spool && ui->load->spool->has_failed)
         ui_notify(ui, BAD, "%s", ui->load->spool->error.text);
     saving_announce(&ui->saving_figure, ui);
-    nan_alert_sync(&s->nan_alert, ui);
+    alerts_sync(&s->alerts, ui);
     if (!s->settled)
         choose_first_view(s);
 
@@ -115,6 +116,7 @@ static void paint(struct screen *s, struct canvas *canvas)
     struct area body = canvas_area(canvas);
     struct area foot = area_take_bottom(&body, 1);
     header_draw(&body, ui, s->tab, s->tab_places);
+    gpu_meter_draw(&body, &ui->model->host);
     view_draw(view, body);
     if (ui->popup) {
         ui->popup->area = body;

@@ -2,7 +2,7 @@
  * Its one use of the terminal is to copy text, in ui_copy. */
 #pragma once
 
-#include "ui/nan_alert.h"
+#include "ui/alerts.h"
 #include "ui/tabs.h"
 
 struct screen {
@@ -11,7 +11,7 @@ struct screen {
     struct area tab_places[TAB_COUNT];
     size_t tab;
     struct pane *help, *problems, *command;
-    struct nan_alert nan_alert;
+    struct alerts alerts;
     bool settled;              /* the first choice of run and view has been made, and only the user changes it now */
     bool tab_given, run_given; /* by the settings, so that they are no part of that choice */
     bool touched;              /* the user has done something besides quitting */

@@ -21,7 +21,7 @@ struct session {
     struct screen *screen;
     struct session_options options;
     struct file_task configuring, restoring, saving;
-    bool transient; /* the logs are the demo or a pipe, which have no view to save */
+    bool transient; /* the logs are the demo, a pipe or the running jobs, which have no view to save */
     bool started;   /* the screen is up, so whatever arrives is late */
     bool missed;    /* the saved view came too late to be shown, and must not be replaced */
 
@@ -139,7 +139,7 @@ struct session *session_start(struct screen *screen, const struct session_option
     s->screen = screen;
     s->options = *options;
     s->configuration_path = configuration_path();
-    s->transient = options->demo || load->spool;
+    s->transient = options->demo || load->spool || !load->path_count;
     s->store =
         (struct view_store){s->transient ? NULL : views_directory(), options->view_name, load->paths, load->path_count};
     screen->ui.demo = options->demo;

@@ -1,8 +1,10 @@
 #include "ui/ui_state.h"
 
 #include "base/clock.h"
+#include "query/runs/job_text.h"
 #include "query/runs/metric.h"
 #include "ui/term/clipboard.h"
+#include <ctype.h>
 
 enum { NOTICE_SECONDS = 5, ALARM_SECONDS = 60 };
 
@@ -50,6 +52,16 @@ bool ui_search(struct ui_state *ui, struct field *field, enum action action)
     return action == ACT_SEARCH || (action == ACT_BACK && field_clear(field));
 }
 
+static struct error about_jobs(const struct ui_state *ui)
+{
+    struct error sentence = {""};
+    if (ui->model->host.has_sought_jobs && !ui->model->runs.len) {
+        const struct error remark = jobs_remark(&ui->model->host, ui->load->path_count > 0);
+        error_set(&sentence, " %c%s.", toupper((uint8_t)remark.text[0]), remark.text + 1);
+    }
+    return sentence;
+}
+
 void ui_draw_absence(const struct ui_state *ui, struct area a, const char *things)
 {
     const struct model *const model = ui->model;
@@ -59,8 +71,9 @@ void ui_draw_absence(const struct ui_state *ui, struct area a, const char *thing
         draw_message(a, BAD, "%s: %s. Waiting for that to change.", model->problems.at[0].path->text,
                      model->problems.at[0].cause->text);
     else
-        draw_message(a, PLAIN, "No %s in %s%s yet; waiting for some to be written.", things, ui->load->paths[0],
-                     ui->load->path_count > 1 ? " or the other paths" : "");
+        draw_message(a, PLAIN, "No %s in %s%s yet; waiting for some to be written.%s", things,
+                     load_first_path(ui->load), ui->load->path_count > 1 ? " or the other paths" : "",
+                     about_jobs(ui).text);
 }
 
 const struct name *ui_pin_of(const struct ui_state *ui, const struct series *s)

@@ -31,6 +31,7 @@ struct target {
     X(wire_walk) \
     X(queries) \
     X(settings) \
+    X(monitor) \
     X(replies) \
     X(shapes) \
     X(kernels) X(evaluator) X(feeds) \

@@ -58,10 +58,12 @@ static void load(struct bytes content)
     struct model model = {0};
     source_open_memory(&source, content);
     format_detect(&source);
-    const uint64_t records = load_piece(&model, &source, (struct log_range){.to = UINT64_MAX, .verify = true});
+    const uint64_t records =
+        load_piece(&model, &source, (struct log_range){name_of("events"), .to = UINT64_MAX, .verify = true});
     INSIST(source.inflater || records <= count_records(&source));
     if (!source.inflater)
-        load_piece(&model, &source, (struct log_range){.from = content.len / 4, .to = content.len, .search = true});
+        load_piece(&model, &source,
+                   (struct log_range){name_of("events"), .from = content.len / 4, .to = content.len, .search = true});
     model_free(&model);
     source_close(&source);
 }

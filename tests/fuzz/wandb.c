@@ -31,8 +31,9 @@ static void compare_pieces(struct source *source, const struct batch *whole)
     struct batch first = {0};
     struct batch second = {.start = UINT64_MAX};
     const uint64_t middle = source->size / 2 + 1;
-    wandb_log_format.read(&(struct log_range){.to = middle}, source, &first);
-    wandb_log_format.read(&(struct log_range){.from = middle, .to = UINT64_MAX, .search = true}, source, &second);
+    wandb_log_format.read(&(struct log_range){name_of("run.wandb"), .to = middle}, source, &first);
+    wandb_log_format.read(&(struct log_range){name_of("run.wandb"), .from = middle, .to = UINT64_MAX, .search = true},
+                          source, &second);
     INSIST(first.end != second.start || (first.records + second.records == whole->records && second.end == whole->end));
     batch_free(&first);
     batch_free(&second);
@@ -44,7 +45,7 @@ static void load(struct bytes content)
     struct model model = {0};
     struct batch batch = {0};
     source_open_memory(&source, content);
-    wandb_log_format.read(&(struct log_range){.to = UINT64_MAX}, &source, &batch);
+    wandb_log_format.read(&(struct log_range){name_of("run.wandb"), .to = UINT64_MAX}, &source, &batch);
     INSIST(batch.at_tail && batch.end <= content.len);
     compare_pieces(&source, &batch);
     load_batch(&model, &batch);

@@ -187,9 +187,9 @@ TEST(a_write_above_or_under_a_run_is_a_sign_of_life)
     struct related_activity activity = related_activity_find(&m);
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const struct run *const run = model_run(&m, name_of(cases[i].run));
-        const struct silence own = run_silence(run);
-        assert_true(related_activity_of(&activity, run) == cases[i].last_sign && own.since == cases[i].modified);
-        assert_true(!silence_is_too_long(own, own.since + 120) && silence_is_too_long(own, silence_deadline(own)));
+        assert_true(related_activity_of(&activity, run) == cases[i].last_sign);
+        assert_int_equal(run_activity(run, cases[i].modified + 120), ACTIVITY_EXPECTED);
+        assert_int_equal(run_activity(run, cases[i].modified + 150), ACTIVITY_SILENT);
     }
     related_activity_free(&activity);
     model_free(&m);

@@ -142,7 +142,9 @@ TEST(shown_runs_keep_their_colours_as_others_are_shown)
 
 TEST(the_logs_own_plan_yields_only_to_the_users)
 {
-    const struct run run = {name_of("a"), .has_steps = true, .last_step = 25, .facts.planned_steps = 100};
+    const struct log_writer unknown = {0};
+    const struct run run = {name_of("a"), .has_steps = true, .last_step = 25, .facts.planned_steps = 100,
+                            .job = {.writer = &unknown, .batch = &unknown.batch}};
     assert_true(run_progress(&run, 0, 1e9).done == 0.25);
     assert_true(run_progress(&run, 50, 1e9).done == 0.5);
     assert_true(isnan(run_progress(&run, 0, 0).seconds_left));

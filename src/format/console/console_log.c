@@ -183,6 +183,7 @@ static void conclude(struct reading *g)
     struct batch *const out = g->out;
     out->has_all_facts = true;
     out->changes_unseen |= !reader_report(&g->reader, out->at_tail && is_quiet(g), &out->facts);
+    out->facts.claim.job_id = job_id_of_console(&g->reader.state.job_id, path_base(g->range->path->text));
     add_notes(&g->reader, &out->notes);
     VEC_EACH (i, &out->parts)
         out->parts.at[i]->facts = (struct log_facts){out->facts.source, .unit = out->facts.unit};

@@ -131,6 +131,8 @@ static void take_segment(struct console_reader *r, const struct line_shape *s, s
         take_sign(r, text);
     if (s->may_name_output && r->seeks_outputs)
         outputs_take_line(&r->state.outputs, text, &r->curves.builders[0]);
+    if (s->may_name_job)
+        job_id_take_line(&state->job_id, text);
     if (s->kind == LINE_BLANK) {
         bar_take_blank(r, text);
         return;
@@ -192,7 +194,10 @@ bool reader_report(const struct console_reader *r, bool is_quiet, struct log_fac
     const bool was_survived =
         has_finished && (failure->severity == TOP_FUNCTION ||
                          (state->is_done && failure->progress_lines && failure->severity == TOP_SCRIPT));
-    if (!is_doubtful || (is_quiet && !was_survived))
+    const enum run_outcome without_error = facts->outcome;
+    if (!is_doubtful || !was_survived)
         failure_report(failure, facts);
+    facts->may_have_survived = is_doubtful && !was_survived;
+    facts->outcome = is_doubtful && !is_quiet ? without_error : facts->outcome;
     return !is_doubtful || is_quiet;
 }

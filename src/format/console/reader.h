@@ -5,6 +5,7 @@
 #include "format/console/curves.h"
 #include "format/console/entries.h"
 #include "format/console/failure.h"
+#include "format/console/job_id.h"
 #include "format/console/outputs.h"
 #include "format/console/rewrite.h"
 
@@ -36,6 +37,7 @@ struct console_state {
     struct header_memory header;
     struct pair_group group;
     struct outputs_seen outputs;
+    struct job_id job_id;
     enum held held;
 
     uint64_t bytes_searched, long_line_start, value_lines;

@@ -4,6 +4,7 @@
 #include "base/words.h"
 #include "format/console/draft.h"
 #include "format/console/fixed_regex.h"
+#include "format/console/job_id.h"
 #include "format/console/outputs.h"
 
 enum { CACHE_BYTES = 4 << 20, LONGEST_HEADING = 60 };
@@ -93,6 +94,7 @@ static void describe(struct line_shape *s, struct arena *arena, const struct lex
     if (is_no_progress(s, bytes_at(d.text, d.len)))
         drop_items(s);
     s->may_name_output = !s->is_frame && !s->has_metric && outputs_may_be_in(s->skeleton);
+    s->may_name_job = !s->is_frame && job_id_may_be_in(s->skeleton);
     s->phase = s->value_count || s->step.kind || message.len <= LONGEST_HEADING ? s->phase : PHASE_NONE;
     s->origin = hash_mix(hash_bytes(s->label), s->step.kind != COUNTER_NONE);
     free(refs);

@@ -89,7 +89,7 @@ struct line_shape {
     bool has_metric;
 
     bool is_frame; /* of a progress bar */
-    bool may_name_output;
+    bool may_name_output, may_name_job;
     bool says_done;         /* as in "Training complete" */
     bool introduces_repeat; /* as in "Best iteration:" */
     enum failure_sign sign;

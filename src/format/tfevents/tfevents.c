@@ -1,8 +1,10 @@
 /* TensorBoard's event files, as a format of logs. */
 #include "format/log_format.h"
 
+#include "base/path.h"
 #include "format/formats.h"
 #include "format/tfevents/collector.h"
+#include "format/tfevents/event_name.h"
 #include "format/tfevents/summary.h"
 #include "format/tfevents/text_hparams.h"
 #include "format/tfrecord/record.h"
@@ -112,6 +114,8 @@ static void read_range(const struct log_range *range, struct source *source, str
     collector_start(&r.collector, range->state);
     read_records(&r, range);
     collector_finish(&r.collector, out);
+    if (range->from == 0)
+        out->facts.claim = event_name_claim(path_leaf(name_bytes(range->path)));
     out->end = r.reader.offset;
     out->doubt_until = r.reader.doubt_until;
     buffer_free(&r.outline);

@@ -72,6 +72,9 @@ static void add_run(struct wandb_collector *c, const Pb__Wandb__Run *run, uint64
     if (run->entity.len + run->project.len <= LIMIT_KEY_BYTES)
         c->facts.project = name_format("%.*s/%.*s", (int)run->entity.len, message_bytes(run->entity).data,
                                        (int)run->project.len, message_bytes(run->project).data);
+    if (run->host.len && run->host.len <= LIMIT_KEY_BYTES && run->start)
+        c->facts.claim =
+            (struct writer_claim){name_intern(message_bytes(run->host)), .created = seconds_of(run->start)};
     add_config(c, run->config, seconds_of(run->start), offset);
 }
 

@@ -1,5 +1,6 @@
 #include "format/wandb/wandb_log.h"
 
+#include "base/number.h"
 #include "base/path.h"
 #include "format/wandb/collector.h"
 #include "format/wandb/console.h"
@@ -17,6 +18,22 @@ static struct fingerprint fingerprint_record(const struct frame *frame)
 {
     return (struct fingerprint){{frame->last_chunk, sizeof frame->checksum},
                                 crc32c_extend(0, bytes_at(&frame->checksum, sizeof frame->checksum))};
+}
+
+/* The client's own log, logs/debug.log, has MainThread:PID on its lines. 0 if it does not. */
+static int32_t client_pid(const struct name *path)
+{
+    enum { SAMPLE_BYTES = 256 };
+    char *const log = path_join(path_parent(name_bytes(path)), "logs/debug.log");
+    struct source source;
+    struct bytes rest = source_open(&source, log) ? source_read(&source, 0, SAMPLE_BYTES) : bytes_of("");
+    int64_t pid = 0;
+    while (rest.len && !bytes_ends(bytes_cut(&rest, ':'), "Thread"))
+        continue;
+    const bool is_found = number_parse_whole(bytes_cut(&rest, ' '), 1, INT32_MAX, &pid) && rest.len;
+    source_close(&source);
+    free(log);
+    return is_found ? (int32_t)pid : 0;
 }
 
 static void read_range(const struct log_range *range, struct source *source, struct batch *out)
@@ -51,6 +68,8 @@ static void read_range(const struct log_range *range, struct source *source, str
     out->end = reader.offset;
     if (collector.facts.outcome == OUTCOME_FAILED)
         wandb_console_explain(source, collector.exit_offset, &collector.facts);
+    if (collector.facts.claim.host)
+        collector.facts.claim.pid = client_pid(range->path);
     wandb_collector_finish(&collector, out);
     buffer_free(&reader.joined);
 }

@@ -210,6 +210,7 @@ static void end_round(struct follower *f, const struct error *error)
         tell(f, (struct model_message){MESSAGE_RESET, f->file.number});
         remove_parts(f);
         f->file.status = first_status(&f->origin, f->file.status.modified);
+        f->file.status.size = f->position.stamp.size;
         f->has_damage = false;
         VEC_EACH (i, &f->held)
             send_batch(f, &f->held.at[i]);
@@ -240,6 +241,7 @@ static void accept_probe(struct follower *f, const struct read_job *j)
     f->position.stamp = j->stamp;
     f->position.compressed = j->compressed;
     f->file.status.modified = file_stamp_modified(&j->stamp);
+    f->file.status.size = j->stamp.size;
     enter(f, j->anew && f->has_read ? REPLACING : READING);
 }
 
@@ -346,6 +348,10 @@ static struct log_origin origin_of(const struct format *format, const struct fil
     const struct log_format *const log = format->log;
     struct log_origin origin = {
         .path = found->path, .directory = found->run, .traits = log->traits, .format = format_ref_to(format)};
+    if (found->is_outside) {
+        origin.traits.role = ROLE_OUTSIDE;
+        return origin;
+    }
     if (log->name_run && !found->is_root && !found->is_implied)
         origin.directory = log->name_run(found->run, found->path);
     if (log->adapt_traits && !found->is_root)
@@ -396,6 +402,16 @@ void follower_tick(struct follower *f, double now)
         f->suspect_until = INFINITY;
     }
     start_round(f);
+}
+
+bool follower_describe(const struct follower *f, struct followed_log *out)
+{
+    const struct log_facts *const facts = &f->file.status.facts;
+    const struct spool *const spool = f->context->spool;
+    *out = (struct followed_log){f->file.number, f->position.stamp, facts->source, facts->claim,
+                                 f->origin.traits.role == ROLE_OUTSIDE};
+    return f->has_read && f->format->growth == LOG_APPENDED && f->origin.traits.role != ROLE_SIDECAR &&
+           !(spool && name_is(f->origin.path, spool->path));
 }
 
 void follower_remove(struct follower *f)

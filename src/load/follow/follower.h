@@ -25,6 +25,20 @@ struct follow_context {
     double next_retry;                /* clock_steady time at which some follower wants follower_tick */
 };
 
+/* A file, as far as it has been read. */
+struct followed_log {
+    uint64_t number;
+    struct file_stamp stamp;
+    enum log_source source;
+    struct writer_claim claim;
+    bool is_outside; /* see ROLE_OUTSIDE */
+};
+
+static inline uint64_t followed_log_key(const struct followed_log *log)
+{
+    return file_key(log->stamp.device, log->stamp.inode);
+}
+
 struct follower;
 
 struct follower *follower_create(struct follow_context *context, const struct format *format,
@@ -33,5 +47,7 @@ struct follower *follower_create(struct follow_context *context, const struct fo
 void follower_wake(struct follower *f, uint64_t size, double modified);
 /* Looks again at a file whose last read failed or met damage, if it is time to. */
 void follower_tick(struct follower *f, double now);
+/* False if it has not been read yet, or if whoever writes it is not thereby its run's process, as with a database. */
+bool follower_describe(const struct follower *f, struct followed_log *out);
 /* Sends MESSAGE_REMOVED for the file. The follower is freed once its jobs are back. */
 void follower_remove(struct follower *f);

@@ -35,12 +35,12 @@ static void report(const struct scan_tree *t, const struct scan_node *n, enum fi
     t->handler(t->context, &(struct file_change){kind, n->named_as, !n->parent && !is_implied, n->path,
                                                  directory ? directory->run : n->run,
                                                  has_key ? name_of(n->path->text + n->owned->path->len + 1) : NULL,
-                                                 n->stamp, n->problem, is_implied});
+                                                 n->stamp, n->problem, is_implied, n->root->is_outside});
 }
 
 static void set_problem(const struct scan_tree *t, struct scan_node *n, const char *cause)
 {
-    const struct name *const problem = cause && (n->parent || !n->root->is_implied) ? name_of(cause) : NULL;
+    const struct name *const problem = cause && (n->parent || !n->root->is_optional) ? name_of(cause) : NULL;
     if (problem != n->problem) {
         n->problem = problem;
         report(t, n, FILE_PROBLEM);
@@ -301,17 +301,29 @@ static void take_probe(struct scan_tree *t, struct scan_node *n, const struct pr
     n->checked = true;
 }
 
-static void add_root(struct scan_tree *t, const struct name *path, const struct scan_node *implied_by)
+static struct scan_root *add_root(struct scan_tree *t, const struct name *path, const struct scan_node *implied_by)
 {
-    struct scan_root *const root = &t->roots[t->root_count++];
+    struct scan_root *const root = xcalloc(1, sizeof *root);
+    VEC_PUSH(&t->roots, root);
     struct scan_node *const n = root->node = make_node(t, NULL, path->text);
-    root->is_implied = implied_by != NULL;
+    root->is_implied = root->is_optional = implied_by != NULL;
     n->root = root;
     n->run = implied_by ? implied_by->run : t->has_several ? n->path : name_of(".");
     /* A PATH is judged by its content, unless that may be yet to come. */
     n->named_as = format_by_name(n->base);
     if (!implied_by && n->named_as && n->named_as->log && log_is_known_by_content(n->named_as->log))
         n->named_as = NULL;
+    return root;
+}
+
+void scan_tree_add_later_root(struct scan_tree *t, const struct name *path, bool is_outside)
+{
+    struct scan_root *const root = add_root(t, path, NULL);
+    root->is_optional = true;
+    root->is_outside = is_outside;
+    root->node->run = path;
+    root->node->named_as = is_outside ? &formats[FORMAT_TEXT_LOG] : root->node->named_as;
+    sweep_node(t, root->node);
 }
 
 void scan_tree_add_roots(struct scan_tree *t, const char *const *paths, size_t count)
@@ -328,13 +340,12 @@ void scan_tree_add_roots(struct scan_tree *t, const char *const *paths, size_t c
         if (!bytes_ends(path, ".err") || !map_get(&given, map_key(log_name_other_stream(path))))
             VEC_PUSH(&kept, name_intern(path));
     }
-    t->roots = xcalloc(2 * count, sizeof *t->roots);
-    t->has_several = kept.len > 1;
+    t->has_several = kept.len != 1;
     VEC_EACH (i, &kept) {
         const struct name *const other = log_name_other_stream(name_bytes(kept.at[i]));
-        add_root(t, kept.at[i], NULL);
+        const struct scan_root *const root = add_root(t, kept.at[i], NULL);
         if (other)
-            add_root(t, other, t->roots[t->root_count - 1].node);
+            add_root(t, other, root->node);
     }
     VEC_FREE(&kept);
     map_free(&given);
@@ -343,8 +354,8 @@ void scan_tree_add_roots(struct scan_tree *t, const char *const *paths, size_t c
 void scan_tree_sweep(struct scan_tree *t)
 {
     t->sweep++;
-    for (size_t i = 0; i < t->root_count; i++)
-        sweep_subtree(t, t->roots[i].node);
+    VEC_EACH (i, &t->roots)
+        sweep_subtree(t, t->roots.at[i]->node);
 }
 
 static int compare_to_child(const void *base, const void *child)
@@ -427,22 +438,24 @@ static void ignore_change(void *context, const struct file_change *change)
 void scan_tree_remove_all(struct scan_tree *t)
 {
     t->handler = ignore_change;
-    for (size_t i = 0; i < t->root_count; i++)
-        remove_node(t, t->roots[i].node);
+    VEC_EACH (i, &t->roots)
+        remove_node(t, t->roots.at[i]->node);
 }
 
 void scan_tree_free(struct scan_tree *t)
 {
-    for (struct scan_root *root = t->roots; root < t->roots + t->root_count; root++) {
+    VEC_EACH (at, &t->roots) {
+        struct scan_root *const root = t->roots.at[at];
         for (struct scan_node *n; (n = schedule_take(root));)
             free(n);
         for (size_t i = 0; i < SCAN_LANES; i++)
             VEC_FREE(&root->lanes[i].nodes);
+        free(root);
     }
     VEC_FREE(&t->schedule.heap);
     map_free(&t->watched);
     map_free_values(&t->link_counts);
     if (t->watches.queue >= 0)
         close(t->watches.queue);
-    free(t->roots);
+    VEC_FREE(&t->roots);
 }

@@ -9,8 +9,7 @@
 #include "os/change_events.h"
 
 struct scan_tree {
-    struct scan_root *roots;
-    size_t root_count;
+    VEC(struct scan_root *) roots;
     enum watch_mode mode;
     file_change_handler *handler;
     void *context;
@@ -30,6 +29,7 @@ struct probe_item {
 };
 
 void scan_tree_add_roots(struct scan_tree *t, const char *const *paths, size_t count);
+void scan_tree_add_later_root(struct scan_tree *t, const struct name *path, bool is_outside);
 void scan_tree_sweep(struct scan_tree *t);
 /* For change_events_take, with the tree as the context. */
 void scan_tree_take_event(void *context, const struct change_event *event);

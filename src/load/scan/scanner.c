@@ -72,11 +72,16 @@ double scanner_poll(struct scanner *s)
     const double due = schedule_advance(&t->schedule, t->now);
     const bool is_slow = pool_is_stretched(s->pool);
     /* A share of the workers for each PATH. */
-    const size_t most_jobs = MAX(1, (is_slow ? LIMIT_CALLS_IN_FLIGHT : QUICK_JOBS) / t->root_count);
-    for (struct scan_root *root = t->roots; root < t->roots + t->root_count; root++)
-        while (root->jobs_out < most_jobs && start_job(s, root, is_slow ? 1 : PROBES_IN_QUICK_JOB))
+    const size_t most_jobs = MAX(1, (is_slow ? LIMIT_CALLS_IN_FLIGHT : QUICK_JOBS) / MAX(t->roots.len, 1));
+    VEC_EACH (i, &t->roots)
+        while (t->roots.at[i]->jobs_out < most_jobs && start_job(s, t->roots.at[i], is_slow ? 1 : PROBES_IN_QUICK_JOB))
             continue;
     return due;
+}
+
+void scanner_add_path(struct scanner *s, const struct name *path, bool is_outside)
+{
+    scan_tree_add_later_root(&s->tree, path, is_outside);
 }
 
 void scanner_sweep(struct scanner *s)
@@ -100,7 +105,7 @@ struct scanner *scanner_create(const char *const *paths, size_t count, enum watc
 {
     struct scanner *const s = xmalloc(sizeof *s);
     *s = (struct scanner){
-        {NULL, 0, mode, handler, context, .watches.queue = mode == WATCH_PROMPTLY ? change_events_open() : -1},
+        {{0}, mode, handler, context, .watches.queue = mode == WATCH_PROMPTLY ? change_events_open() : -1},
         pool_create_elastic(1, LIMIT_CALLS_IN_FLIGHT)};
     scan_tree_add_roots(&s->tree, paths, count);
     scan_tree_sweep(&s->tree);

@@ -16,6 +16,7 @@ struct file_change {
     struct file_stamp stamp;
     const struct name *cause; /* of a problem; NULL when it is over */
     bool is_implied;          /* by a PATH, whose run it belongs to */
+    bool is_outside;          /* see ROLE_OUTSIDE */
 };
 
 struct scanner;
@@ -32,6 +33,8 @@ void scanner_destroy(struct scanner *s);
  * without inotify. */
 int scanner_results_fd(const struct scanner *s);
 int scanner_events_fd(const struct scanner *s);
+/* Adds a PATH, which need not go on existing. Its runs are named by their paths. */
+void scanner_add_path(struct scanner *s, const struct name *path, bool is_outside);
 /* Has everything looked at again, and every file reported. */
 void scanner_sweep(struct scanner *s);
 bool scanner_is_sweeping(const struct scanner *s);

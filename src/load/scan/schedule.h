@@ -11,7 +11,9 @@ enum { SCAN_LANES = 4 };
 /* A PATH has queues of its own, so that one that hangs holds up no other. */
 struct scan_root {
     struct scan_node *node;
-    bool is_implied; /* it is the NAME.err of a PATH NAME.out, or the other way, and need not exist */
+    bool is_implied;  /* it is the NAME.err of a PATH NAME.out, or the other way */
+    bool is_optional; /* it need not exist */
+    bool is_outside;
     struct lane {
         VEC(struct scan_node *) nodes;
         size_t taken;

@@ -15,15 +15,22 @@ struct news {
     struct job job;
     struct watcher *watcher;
     VEC(struct file_change) changes;
-    uint64_t sweeps_done;
+    uint64_t requests_done;
+};
+
+/* To add a path, or with none to sweep. */
+struct request {
+    const struct name *path;
+    bool is_outside;
 };
 
 struct watcher {
     struct pool *pool;
     pthread_t thread;
     int wake_fd;
-    atomic_uint_fast64_t sweeps_asked;
     atomic_bool stopping;
+    pthread_mutex_t lock;
+    VEC(struct request) requests;
 
     /* The watcher thread's. */
     struct scanner *scanner;
@@ -32,7 +39,7 @@ struct watcher {
     /* The main thread's. */
     file_change_handler *handler;
     void *context;
-    uint64_t sweeps_done;
+    uint64_t requests_made, requests_done; /* the first sweep is one */
 };
 
 static void deliver(struct job *job)
@@ -41,7 +48,7 @@ static void deliver(struct job *job)
     struct watcher *const w = news->watcher;
     for (size_t i = 0; !job->cancelled && i < news->changes.len; i++)
         w->handler(w->context, &news->changes.at[i]);
-    w->sweeps_done = MAX(w->sweeps_done, news->sweeps_done);
+    w->requests_done = MAX(w->requests_done, news->requests_done);
     VEC_FREE(&news->changes);
     free(news);
 }
@@ -70,6 +77,22 @@ static void gather(void *context, const struct file_change *change)
     VEC_PUSH(&news->changes, *change);
 }
 
+/* Returns how many there were. */
+static size_t take_requests(struct watcher *w)
+{
+    pthread_mutex_lock(&w->lock);
+    const size_t count = w->requests.len;
+    for (size_t i = 0; i < count; i++) {
+        if (w->requests.at[i].path)
+            scanner_add_path(w->scanner, w->requests.at[i].path, w->requests.at[i].is_outside);
+        else if (!i || w->requests.at[i - 1].path)
+            scanner_sweep(w->scanner);
+    }
+    w->requests.len = 0;
+    pthread_mutex_unlock(&w->lock);
+    return count;
+}
+
 static void *watch(void *argument)
 {
     struct watcher *const w = argument;
@@ -77,13 +100,10 @@ static void *watch(void *argument)
     uint64_t finished = 0;
     double listens_from = 0;
     while (!w->stopping) {
-        const uint64_t asked = w->sweeps_asked;
-        if (asked != started)
-            scanner_sweep(w->scanner);
-        started = asked;
+        started += take_requests(w);
         const double due = scanner_poll(w->scanner);
         if (finished != started && !scanner_is_sweeping(w->scanner))
-            pending_news(w)->sweeps_done = finished = started;
+            pending_news(w)->requests_done = finished = started;
         post(w);
         const bool listens = clock_steady() >= listens_from;
         struct pollfd fds[] = {{.fd = listens ? scanner_events_fd(w->scanner) : -1, .events = POLLIN},
@@ -108,22 +128,36 @@ struct watcher *watcher_start(struct pool *pool, const char *const *paths, size_
 
     w->handler = handler;
     w->context = context;
-    w->sweeps_asked = 1;
+    w->requests_made = 1;
+    pthread_mutex_init(&w->lock, NULL);
     w->wake_fd = pool_wakeup_create();
     w->scanner = scanner_create(paths, count, mode, gather, w);
     w->thread = thread_start(watch, w);
     return w;
 }
 
+static void ask(struct watcher *w, struct request request)
+{
+    pthread_mutex_lock(&w->lock);
+    VEC_PUSH(&w->requests, request);
+    pthread_mutex_unlock(&w->lock);
+    w->requests_made++;
+    wakeup_signal(w->wake_fd);
+}
+
 void watcher_sweep(struct watcher *w)
 {
-    w->sweeps_asked++;
-    wakeup_signal(w->wake_fd);
+    ask(w, (struct request){0});
+}
+
+void watcher_add_path(struct watcher *w, const struct name *path, bool is_outside)
+{
+    ask(w, (struct request){path, is_outside});
 }
 
 bool watcher_is_idle(const struct watcher *w)
 {
-    return w->sweeps_done == w->sweeps_asked;
+    return w->requests_done == w->requests_made;
 }
 
 void watcher_stop(struct watcher *w)
@@ -137,5 +171,7 @@ void watcher_free(struct watcher *w)
 {
     scanner_destroy(w->scanner);
     close(w->wake_fd);
+    pthread_mutex_destroy(&w->lock);
+    VEC_FREE(&w->requests);
     free(w);
 }

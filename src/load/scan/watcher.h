@@ -11,7 +11,9 @@ struct watcher *watcher_start(struct pool *pool, const char *const *paths, size_
                               file_change_handler *handler, void *context);
 /* Asks for everything to be looked at again. */
 void watcher_sweep(struct watcher *w);
-/* Whether the handler has had all that the first sweep, and those asked for, found. */
+/* As scanner_add_path. */
+void watcher_add_path(struct watcher *w, const struct name *path, bool is_outside);
+/* Whether the handler has had all that was found by the first sweep, by those asked for, and in added paths. */
 bool watcher_is_idle(const struct watcher *w);
 /* Ends the thread. Free the watcher once the pool is destroyed. */
 void watcher_stop(struct watcher *w);

@@ -34,9 +34,15 @@ struct chooser {
     struct choice_of_jobs out;
 };
 
+/* Being a job's output is as good as naming it. */
+static bool points_to_other(const struct pair *p, size_t side)
+{
+    return p->names[side] || p->is_output[side];
+}
+
 static bool is_named(const struct pair *p)
 {
-    return p->names[0] || p->names[1];
+    return points_to_other(p, 0) || points_to_other(p, 1) || p->share_process;
 }
 
 /* Whether the two cannot be one job, whatever their other partners say. */
@@ -129,8 +135,9 @@ static bool is_shared(const struct chooser *c, const struct node *n)
     for (const struct tie *t = n->ties; n->source->is_console && t; t = t->next[side_of(t, n)]) {
         if (t->pair->verdict.is_abandoned || (n->source->has_trained_again && t->strength == CURVE_ALONE))
             return true;
-        for (const struct tie *u = n->ties; t->pair->names[side_of(t, n)] && u != t; u = u->next[side_of(u, n)])
-            if (u->pair->names[side_of(u, n)] &&
+        for (const struct tie *u = n->ties; points_to_other(t->pair, side_of(t, n)) && u != t;
+             u = u->next[side_of(u, n)])
+            if (points_to_other(u->pair, side_of(u, n)) &&
                 (u->strength == PLACE_BUT_OTHER_CURVE) == (t->strength == PLACE_BUT_OTHER_CURVE) &&
                 sources_compete(node_of(c, t, !side_of(t, n))->source, node_of(c, u, !side_of(u, n))->source))
                 return true;
@@ -261,6 +268,7 @@ static void give_reason(const struct chooser *c, const struct node *n, struct me
     const struct pair *const p = best->pair;
     m->reasons = (p->share_directory ? JOIN_DIRECTORY : 0) | (p->names[side_of(best, n)] ? JOIN_NAMES : 0) |
                  (p->names[!side_of(best, n)] ? JOIN_IS_NAMED : 0) |
+                 (p->share_process || p->is_output[0] || p->is_output[1] ? JOIN_PROCESS : 0) |
                  (p->verdict.likeness == CURVES_SAME ? JOIN_CURVE : 0);
 }
 

@@ -2,6 +2,7 @@
 
 #include "model/jobs/by_curve.h"
 #include "model/jobs/by_place.h"
+#include "model/jobs/by_process.h"
 #include "model/jobs/choose.h"
 #include "model/jobs/home.h"
 
@@ -71,7 +72,8 @@ static bool may_join(const struct jobs *j)
 {
     bool found = has_several_kinds(j);
     for (size_t i = 0; !found && i < j->sources.len; i++)
-        found = j->sources.at[i]->marked || j->sources.at[i]->outputs.len;
+        found = j->sources.at[i]->marked || j->sources.at[i]->outputs.len ||
+                (j->sources.at[i]->is_console && j->sources.at[i]->has_process);
     return found;
 }
 
@@ -115,6 +117,7 @@ bool jobs_update(struct jobs *j, bool apart, set_list *changed)
     }
     pairs_begin(&j->pairs);
     pair_by_place(&taking_part, &j->pairs);
+    pair_by_process(&taking_part, &j->pairs);
     for (size_t i = 0; has_several_kinds(j) && i < taking_part.len; i++)
         job_source_study(taking_part.at[i]);
     if (has_several_kinds(j))

@@ -148,6 +148,7 @@ struct pair *pairs_obtain(struct pairs *p, struct job_source *a, struct job_sour
     if (pair) {
         map_put(&p->earlier, key_of(a, b), NULL);
         pair->names[0] = pair->names[1] = pair->share_directory = pair->is_marked = pair->is_common = false;
+        pair->is_output[0] = pair->is_output[1] = pair->share_process = false;
     } else {
         pair = xmalloc(sizeof *pair);
         *pair = (struct pair){{a->index < b->index ? a : b, a->index < b->index ? b : a}};

@@ -32,9 +32,10 @@ struct pair {
     uint64_t versions[2];          /* of the sources, when the verdict was reached */
     struct verdict verdict;
     bool names[2]; /* the other */
-    bool share_directory;
-    bool is_marked; /* a file shows that directory to be a job's */
-    bool is_common; /* too many sources have this curve for all to be compared */
+    bool share_directory, share_process;
+    bool is_output[2]; /* of the other's process */
+    bool is_marked;    /* a file shows that directory to be a job's */
+    bool is_common;    /* too many sources have this curve for all to be compared */
 };
 
 /* A zeroed one is empty. */

@@ -18,3 +18,5 @@ struct progress run_progress(const struct run *run, int64_t given_steps, double 
 bool run_has_reached_plan(const struct run *run);
 /* The series that counts the run's epochs; NULL if it has none. */
 const struct series *run_epochs(const struct run *run);
+/* Until its Slurm job's time limit; NaN if it is not running under one. */
+double run_seconds_allowed(const struct run *run, double now);

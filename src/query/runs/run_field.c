@@ -1,6 +1,7 @@
 #include "query/runs/run_field.h"
 
 #include "query/runs/baseline.h"
+#include "query/runs/job_text.h"
 #include "query/runs/metric.h"
 #include "query/runs/progress.h"
 #include "query/runs/run_state.h"
@@ -22,6 +23,14 @@ static const char *const keys[] = {
     [FIELD_SECONDS_LEFT] = "seconds_left",
     [FIELD_CAUSE] = "cause",
     [FIELD_DETAIL] = "detail",
+    [FIELD_PID] = "pid",
+    [FIELD_JOB_ID] = "job_id",
+    [FIELD_HOST] = "host",
+    [FIELD_CPU] = "cpu",
+    [FIELD_MEMORY] = "memory",
+    [FIELD_GPU] = "gpu",
+    [FIELD_GPU_UTIL] = "gpu_util",
+    [FIELD_GPU_MEMORY] = "gpu_memory",
     [FIELD_DELTA] = "delta:",
     [FIELD_LAST] = "last:",
     [FIELD_BEST] = "best:",
@@ -33,9 +42,9 @@ static const char *const keys[] = {
 
 struct run_field run_field_of(enum field_kind kind, const struct name *name)
 {
-
     const bool higher = kind == FIELD_STEP || kind == FIELD_UPDATED || kind == FIELD_RATE || kind == FIELD_DURATION ||
-                        kind == FIELD_MAX;
+                        kind == FIELD_MAX || kind == FIELD_CPU || kind == FIELD_MEMORY || kind == FIELD_GPU_UTIL ||
+                        kind == FIELD_GPU_MEMORY;
     return (struct run_field){kind, name, higher};
 }
 
@@ -60,7 +69,7 @@ static struct run_field if_any_has(const struct model *m, enum field_kind kind, 
 struct run_field run_field_find(const struct model *m, struct bytes key)
 {
     for (enum field_kind kind = FIELD_RUN; kind <= FIELD_HPARAM; kind++) {
-        if (kind < FIELD_LAST && bytes_is(key, keys[kind]))
+        if (kind < FIELD_PID && bytes_is(key, keys[kind]))
             return run_field_of(kind, NULL);
         if (kind >= FIELD_LAST && bytes_starts(key, keys[kind]))
             return if_any_has(m, kind, bytes_from(key, strlen(keys[kind])), kind != FIELD_HPARAM);
@@ -69,6 +78,9 @@ struct run_field run_field_find(const struct model *m, struct bytes key)
     field = field.kind ? field : if_any_has(m, FIELD_LAST, key, false);
     if (field.kind)
         return field;
+    for (enum field_kind kind = FIELD_PID; kind < FIELD_LAST; kind++)
+        if (bytes_is(bytes_from(key, bytes_starts(key, "job:") ? strlen("job:") : 0), keys[kind]))
+            return run_field_of(kind, NULL);
     return bytes_is(key, "step") ? run_field_of(FIELD_STEP, NULL) : if_any_has(m, FIELD_LAST, key, true);
 }
 
@@ -87,6 +99,31 @@ static struct datum if_finite(double value)
 static struct datum if_positive(int64_t count)
 {
     return count > 0 ? datum_number(number_i64(count)) : (struct datum){0};
+}
+
+static struct datum if_named(const struct name *name)
+{
+    return name ? datum_text(name) : (struct datum){0};
+}
+
+static struct datum if_whole(double value)
+{
+    return value >= 0 && value < LARGEST_PLAN ? datum_number(number_i64(llround(value))) : (struct datum){0};
+}
+
+static struct datum read_usage(const struct job_usage *usage, enum field_kind kind)
+{
+    if (usage->sampled_at <= 0 || (kind >= FIELD_GPU && !usage->gpus))
+        return (struct datum){0};
+    if (kind == FIELD_GPU) {
+        struct buffer list = {0};
+        gpus_put_list(&list, usage->gpus);
+        return datum_text(name_of_buffer(&list));
+    }
+    return if_whole(kind == FIELD_CPU        ? usage->cpu
+                    : kind == FIELD_MEMORY   ? usage->memory
+                    : kind == FIELD_GPU_UTIL ? usage->gpu_util
+                                             : usage->gpu_memory);
 }
 
 static struct datum read_metric(const struct series *s, struct run_field field)
@@ -127,7 +164,7 @@ struct datum run_read(const struct run *run, struct run_field field, double now)
         /* An event that leaves its time out has a time of 0. */
         return run->last_time != 0 ? if_finite(run->last_time - run->first_time) : (struct datum){0};
     case FIELD_TITLE:
-        return run->facts.title ? datum_text(run->facts.title) : (struct datum){0};
+        return if_named(run->facts.title);
     case FIELD_PLANNED_STEPS:
         return if_positive(run_progress(run, field.basis.planned_steps, now).planned_steps);
     case FIELD_SECONDS_LEFT:
@@ -136,7 +173,21 @@ struct datum run_read(const struct run *run, struct run_field field, double now)
     case FIELD_CAUSE:
         return run->facts.cause ? datum_text(name_of(failure_cause_name(run->facts.cause))) : (struct datum){0};
     case FIELD_DETAIL:
-        return run->facts.detail ? datum_text(run->facts.detail) : (struct datum){0};
+        return if_named(run->facts.detail);
+    case FIELD_PID:
+        return if_positive(run->job.liveness == LIVENESS_ALIVE && !run->job.writer->process.is_shared
+                               ? run->job.writer->process.pid
+                               : 0);
+    case FIELD_JOB_ID:
+        return if_named(run->job.id);
+    case FIELD_HOST:
+        return if_named(run->job.host);
+    case FIELD_CPU:
+    case FIELD_MEMORY:
+    case FIELD_GPU:
+    case FIELD_GPU_UTIL:
+    case FIELD_GPU_MEMORY:
+        return read_usage(&run->job.writer->usage, field.kind);
     case FIELD_WRITERS:
         return datum_number(number_i64(MAX(run->writers, 1)));
     case FIELD_HPARAM:

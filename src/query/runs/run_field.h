@@ -18,6 +18,15 @@ enum field_kind {
     FIELD_SECONDS_LEFT,
     FIELD_CAUSE,
     FIELD_DETAIL,
+    /* These are of its process. A hyperparameter or a tag of the same name comes first, unless job: precedes it. */
+    FIELD_PID,
+    FIELD_JOB_ID,
+    FIELD_HOST,
+    FIELD_CPU,
+    FIELD_MEMORY,
+    FIELD_GPU,
+    FIELD_GPU_UTIL,
+    FIELD_GPU_MEMORY,
     /* These are of a tag. */
     FIELD_LAST,
     FIELD_BEST,
@@ -55,6 +64,11 @@ struct datum run_read(const struct run *run, struct run_field field, double now)
 static inline bool run_field_is_metric(struct run_field field)
 {
     return field.kind >= FIELD_LAST && field.kind <= FIELD_DELTA;
+}
+
+static inline bool run_field_is_of_job(struct run_field field)
+{
+    return field.kind >= FIELD_PID && field.kind <= FIELD_GPU_MEMORY;
 }
 
 static inline struct run_field run_field_against(struct run_field field, struct comparison_basis basis)

@@ -23,6 +23,7 @@ void source_put_reasons(struct buffer *out, const struct run *run, const struct 
     } reasons[] = {{JOIN_DIRECTORY, "same directory"},
                    {JOIN_NAMES, "names it"},
                    {JOIN_IS_NAMED, "named by it"},
+                   {JOIN_PROCESS, "same process"},
                    {JOIN_CURVE, "same curves"}};
     const struct membership *const m = &source->membership;
     const char *separator = ": ";

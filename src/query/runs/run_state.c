@@ -7,12 +7,14 @@
 
 bool run_has_ended(const struct run *run)
 {
-    return run->facts.outcome == OUTCOME_FAILED || run->facts.outcome == OUTCOME_DONE || run_has_reached_plan(run);
+    /* A full bar with no values may be that of a download, before the training starts. */
+    return run->facts.outcome >= OUTCOME_DONE ||
+           ((run->densest || run->job.liveness != LIVENESS_ALIVE) && run_has_reached_plan(run));
 }
 
 bool run_is_live(const struct run *run, double now)
 {
-    return !silence_is_too_long(run_silence(run), now) && !run_has_ended(run);
+    return run_activity(run, now) == ACTIVITY_EXPECTED && !run_has_ended(run);
 }
 
 enum run_state run_state(const struct run *run, double now)
@@ -23,13 +25,17 @@ enum run_state run_state(const struct run *run, double now)
         return STATE_DAMAGED;
     if (run_has_ended(run))
         return run->facts.outcome == OUTCOME_FAILED ? STATE_FAILED : STATE_DONE;
-    return silence_is_too_long(run_silence(run), now) ? STATE_IDLE : STATE_LIVE;
+    static const enum run_state states[] = {[ACTIVITY_EXPECTED] = STATE_LIVE,
+                                            [ACTIVITY_SILENT] = STATE_IDLE,
+                                            [ACTIVITY_HUNG] = STATE_HUNG,
+                                            [ACTIVITY_STOPPED] = STATE_STOPPED};
+    return states[run_activity(run, now)];
 }
 
 enum run_state most_pressing_state(const struct run *const *runs, size_t count, double now, size_t *in_it)
 {
-    static const enum run_state by_urgency[] = {STATE_NAN,  STATE_FAILED, STATE_DAMAGED,
-                                                STATE_LIVE, STATE_IDLE,   STATE_DONE};
+    static const enum run_state by_urgency[] = {STATE_NAN,  STATE_FAILED,  STATE_HUNG, STATE_DAMAGED,
+                                                STATE_LIVE, STATE_STOPPED, STATE_IDLE, STATE_DONE};
     size_t counts[RUN_STATES] = {0};
     size_t i = 0;
     for (size_t j = 0; j < count; j++)
@@ -42,8 +48,9 @@ enum run_state most_pressing_state(const struct run *const *runs, size_t count, 
 
 const char *run_state_name(enum run_state state)
 {
-    static const char *const names[] = {[STATE_LIVE] = "live",       [STATE_IDLE] = "idle", [STATE_NAN] = "NaN",
-                                        [STATE_DAMAGED] = "damaged", [STATE_DONE] = "done", [STATE_FAILED] = "failed"};
+    static const char *const names[] = {
+        [STATE_LIVE] = "live", [STATE_IDLE] = "idle",     [STATE_NAN] = "NaN",   [STATE_DAMAGED] = "damaged",
+        [STATE_DONE] = "done", [STATE_FAILED] = "failed", [STATE_HUNG] = "hung", [STATE_STOPPED] = "stopped"};
     return names[state];
 }
 

@@ -4,17 +4,26 @@
 #include "model/model.h"
 #include "text/regex.h"
 
-enum run_state { STATE_LIVE, STATE_IDLE, STATE_NAN, STATE_DAMAGED, STATE_DONE, STATE_FAILED, RUN_STATES };
+enum run_state {
+    STATE_LIVE,
+    STATE_IDLE,
+    STATE_NAN,
+    STATE_DAMAGED,
+    STATE_DONE,
+    STATE_FAILED,
+    STATE_HUNG,
+    STATE_STOPPED,
+    RUN_STATES
+};
 
 /* Its logger says that it is done or has failed, or it has reached its plan. */
 bool run_has_ended(const struct run *run);
-/* Whether a write is still to be expected, judged by how often the run writes. `now` is Unix time. */
+/* Whether a write is still to be expected, judged by its process and by how often it writes. `now` is Unix time. */
 bool run_is_live(const struct run *run, double now);
 /* The most pressing of the states that apply. */
 enum run_state run_state(const struct run *run, double now);
 /* The same over several runs, and how many of them are in it. */
 enum run_state most_pressing_state(const struct run *const *runs, size_t count, double now, size_t *in_it);
-/* live, idle, NaN, damaged, done or failed. */
 const char *run_state_name(enum run_state state);
 
 /* The most recently written run that has a series of the kind, and is not NaN unless all are; NULL if none has. */

@@ -4,11 +4,36 @@
 #include "base/clock.h"
 #include "base/path.h"
 #include "io/file.h"
+#include "io/procfs.h"
 #include "os/process.h"
 
 #include <math.h>
 
 #define POLL_SECONDS 0.25
+
+static void warn(struct check *c, struct finding f, const char *detail)
+{
+    const struct name *const subject = f.file ? f.file : f.run;
+    const uint64_t key = hash_mix(hash_mix(map_key(subject), map_key(f.tag)), hash_bytes(bytes_of(f.problem)));
+    if (!map_get(&c->warned, key))
+        complain("warning: %s: %s%s%s: %s", subject->text, f.problem, f.tag ? " " : "", f.tag ? f.tag->text : "",
+                 detail);
+    map_put(&c->warned, key, c);
+}
+
+static void write_row(struct check *c, struct finding f, struct bytes detail)
+{
+    output_set_verdict(EXIT_NOTHING);
+    row_name(&c->rows, f.run);
+    row_word(&c->rows, f.problem);
+    row_name(&c->rows, f.tag);
+    row_datum(&c->rows, f.step);
+    row_name(&c->rows, f.file);
+    row_datum(&c->rows, f.offset);
+    row_text(&c->rows, detail);
+    row_datum(&c->rows, f.record);
+    row_shape(&c->rows, f.index);
+}
 
 void check_write(struct check *c, struct finding f, const char *format, ...)
 {
@@ -17,17 +42,28 @@ void check_write(struct check *c, struct finding f, const char *format, ...)
     va_start(args, format);
     buffer_vprintf(&detail, format, args);
     va_end(args);
-    output_set_verdict(EXIT_NOTHING);
-    row_name(&c->rows, f.run);
-    row_word(&c->rows, f.problem);
-    row_name(&c->rows, f.tag);
-    row_datum(&c->rows, f.step);
-    row_name(&c->rows, f.file);
-    row_datum(&c->rows, f.offset);
-    row_text(&c->rows, buffer_bytes(&detail));
-    row_datum(&c->rows, f.record);
-    row_shape(&c->rows, f.index);
+    if (f.is_survivable && c->report->request->pid && !c->report->request->all)
+        warn(c, f, buffer_text(&detail));
+    else
+        write_row(c, f, buffer_bytes(&detail));
     buffer_free(&detail);
+}
+
+/* The process of --pid may only be a client, such as srun or docker, of which no writer is a descendant. */
+static bool is_of_other_job(const struct check *c, const struct run *run)
+{
+    const struct writer_process *const p = &run->job.writer->process;
+    return c->knows_own_runs && p->pid && !p->is_guarded && !p->is_shared;
+}
+
+static void find_own_runs(struct check *c)
+{
+    const struct model *const m = &c->report->model;
+    VEC_EACH (i, &m->runs)
+        c->knows_own_runs = c->knows_own_runs || m->runs.at[i]->job.writer->process.is_guarded;
+    VEC_EACH (i, &m->runs)
+        if (is_of_other_job(c, m->runs.at[i]))
+            report_warn_once(c->report, "leaving out the runs that other processes write");
 }
 
 /* A run stays watched once it has passed the filter, since failing is exactly what makes it stop matching `--where
@@ -36,37 +72,21 @@ bool check_watches(struct check *c, const struct run *run)
 {
     if (report_wants_run(c->report, run))
         map_put(&c->watched, map_key(run->name), c);
-    return map_get(&c->watched, map_key(run->name)) != NULL;
-}
-
-/* With --new, a failure from before the start is ignored until a later attempt has cleared it. */
-static void check_outcomes(struct check *c)
-{
-    VEC_EACH (i, &c->report->model.runs) {
-        const struct run *const run = c->report->model.runs.at[i];
-        /* The job may have caught what it printed. If not, its process is about to end. */
-        const bool may_survive = run->facts.detail && c->report->request->pid && !c->process_ended;
-        const bool has_failed = run->facts.outcome == OUTCOME_FAILED;
-        if (c->pass == PASS_BASELINE || !has_failed)
-            map_put(&c->old_failures, map_key(run->name), has_failed ? c : NULL);
-        else if (!may_survive && check_watches(c, run) &&
-                 (!map_get(&c->old_failures, map_key(run->name)) || run->last_time > c->started))
-            check_write(c, (struct finding){run->name, "failed", .step = check_last_step(run)}, "%s",
-                        run->facts.detail ? run->facts.detail->text : "its logger says that it ended badly");
-    }
+    return map_get(&c->watched, map_key(run->name)) && !is_of_other_job(c, run);
 }
 
 static void check_all(struct check *c, enum check_pass pass)
 {
     c->pass = pass;
     c->due = INFINITY;
+    find_own_runs(c);
     check_values(c);
     check_files(c);
     check_outcomes(c);
     check_weights(c);
     /* Silence is not a problem once the process has ended. */
     if (c->report->request->stale_after > 0 && !c->process_ended)
-        check_silence(c);
+        (c->report->request->pid ? check_job_silence : check_silence)(c);
 }
 
 /* Whether time alone has brought a run into the filter, as it does with `--where age>60`. */
@@ -84,13 +104,14 @@ static void follow(struct check *c)
     struct report *const r = c->report;
     const int pid = r->request->pid;
     const bool is_volatile = run_filter_is_volatile(r->request->where);
-    const double patience = pid || is_volatile ? POLL_SECONDS : (double)INFINITY;
+    const bool has_rules = r->request->rules.len > 0;
+    const double patience = pid || is_volatile || has_rules ? POLL_SECONDS : (double)INFINITY;
     if (!r->request->weights && !r->model.runs.len && r->model.assets_of_kind[ASSET_CHECKPOINT])
         complain("checkpoints are followed only with --weights");
     check_all(c, r->request->only_new ? PASS_BASELINE : PASS_LIVE);
     if (r->request->only_new)
         complain("checking what is logged from now on");
-    while (!c->rows.count && (!c->process_ended || c->faults_since.len || c->awaits_checkpoint)) {
+    while (!c->rows.count && (!c->process_ended || c->awaits_mending || c->awaits_checkpoint)) {
         const uint64_t version = r->model.version;
         const bool ends = !c->process_ended && (pid ? !process_is_running(pid) : load_input_has_ended(&r->load));
         c->process_ended = c->process_ended || ends;
@@ -102,6 +123,8 @@ static void follow(struct check *c)
             report_catch_up(r);
         if (is_due || r->model.version != version || (is_volatile && watches_more(c)))
             check_all(c, PASS_LIVE);
+        else if (has_rules)
+            check_outcomes(c); /* time alone may change a run's state */
     }
     if (!c->rows.count)
         check_all(c, PASS_FINAL);
@@ -153,14 +176,17 @@ enum exit_status report_check(struct report *r)
     /* Static and never freed, as the report is. */
     static struct check c;
     c = (struct check){.report = r, .started = clock_wall()};
+    c.job_started = r->request->pid ? fmin(proc_started_at(r->request->pid), c.started) : c.started;
     r->load.verify = true;
     r->quiet_about_damage = true;
     /* Runs of which nothing can be read are problems to report, but a wrong filter is not. */
     if (!report_load(r) && (!r->model.runs.len || !run_filter_bind(r->request->where, &r->model, &(struct error){0})))
         return EXIT_TROUBLE;
+    if (!check_bind_rules(&c))
+        return EXIT_TROUBLE;
     const bool has_records = r->model.assets_of_kind[ASSET_RECORDS] > 0;
     if (r->request->model_path && !has_records)
-        complain("%s: no record files to check against the model", r->load.paths[0]);
+        complain("%s: no record files to check against the model", load_first_path(&r->load));
     if (r->request->model_path && !(has_records && check_read_rules(&c)))
         return EXIT_TROUBLE;
     rows_start(&c.rows, r->request->format, "run problem tag step file offset detail record index");

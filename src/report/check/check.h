@@ -17,6 +17,7 @@ struct finding {
     const struct name *file;
     struct datum offset, record;
     struct shape index; /* of an element; with no rank for none */
+    bool is_survivable; /* it does not show that the job is lost, so with --pid it is only a warning */
 };
 
 enum check_pass {
@@ -30,12 +31,16 @@ struct check {
     struct rows rows;
     bool process_ended; /* that of --pid */
     enum check_pass pass;
-    double started;           /* Unix time */
-    double due;               /* the Unix time by which to look again */
-    struct seen_points seen;  /* while following */
-    struct map versions;      /* of the series that have been checked */
-    struct map old_faults;    /* that were there before --new began */
-    struct map old_failures;  /* the names of the runs that had failed by then */
+    double started;          /* Unix time */
+    double due;              /* the Unix time by which to look again */
+    struct seen_points seen; /* while following */
+    struct map versions;     /* of the series that have been checked */
+    struct map old_faults;   /* that were there before --new began */
+    struct map old_failures; /* the names of the runs that had failed by then */
+    struct map old_breaches; /* a run's name and a rule of --fail-on that it broke by then */
+    struct map warned;
+    bool knows_own_runs;      /* some run is known to be of the process of --pid */
+    double job_started;       /* Unix time; that of the check if it is not known */
     struct map faults_since;  /* the Unix time at which each fault was first seen */
     struct map watched;       /* the names of the runs that have passed --where at some time */
     example_rules rules;      /* from --model */
@@ -43,6 +48,7 @@ struct check {
     uint64_t weights_checked; /* the tensors alone */
     uint64_t weights_opaque;  /* skipped because of their type */
     struct map checkpoints;   /* how far the check of each has come, by path */
+    bool awaits_mending;      /* of a fault that is still young */
     bool awaits_checkpoint;   /* that is still being written */
 };
 
@@ -53,15 +59,21 @@ static inline struct datum check_last_step(const struct run *run)
     return run->has_steps ? datum_number(number_i64(run->last_step)) : (struct datum){0};
 }
 
-/* Whether the run passes the filters, or once did. */
+/* Whether the run passes the filters, or once did. With --pid, it must not be known to be another job's. */
 bool check_watches(struct check *c, const struct run *run);
 
 /* NaN and Inf, in scalars and histograms. */
 void check_values(struct check *c);
 /* Damage, and what cannot be read. */
 void check_files(struct check *c);
+/* Failures, and the rules of --fail-on. */
+void check_outcomes(struct check *c);
+/* False, with a message, if a rule names what no run has, and nothing is to be waited for. */
+bool check_bind_rules(const struct check *c);
 /* For --stale. */
 void check_silence(struct check *c);
+/* For --stale with --pid. */
+void check_job_silence(struct check *c);
 
 /* For --model. False, with a message, if the model says nothing about records. */
 bool check_read_rules(struct check *c);

@@ -33,8 +33,11 @@ static bool has_lasted(struct check *c, struct map *present, const struct name *
     double *const since = xmalloc(sizeof *since);
     *since = known ? *known : clock_wall();
     map_put(present, key, since);
+    if (c->pass == PASS_FINAL || clock_wall() >= *since + MEND_SECONDS)
+        return true;
     c->due = fmin(c->due, *since + MEND_SECONDS);
-    return c->pass == PASS_FINAL || clock_wall() >= *since + MEND_SECONDS;
+    c->awaits_mending = true;
+    return false;
 }
 
 /* An unreadable file is reported even with --new, since anything logged to it would be missed. */
@@ -50,11 +53,12 @@ static void check_file(struct check *c, struct map *present, const struct log_fi
     if (!log_file_is_log(file))
         return;
     if (file->error && stays_unreadable(c, present, file->path))
-        check_write(c, (struct finding){file->run->name, "unreadable", .file = file->path}, "%s", file->error->text);
+        check_write(c, (struct finding){file->run->name, "unreadable", .file = file->path, .is_survivable = true}, "%s",
+                    file->error->text);
     VEC_EACH (i, &file->damage) {
         const struct damage *const d = &file->damage.at[i];
         const struct finding f = {file->run->name, "damaged", .file = file->path,
-                                  .offset = datum_number(number_u64(d->place.offset))};
+                                  .offset = datum_number(number_u64(d->place.offset)), .is_survivable = true};
         if (!is_old(c, file->path, d->place.offset) && has_lasted(c, present, file->path, d->place.offset))
             check_write(c, f, "%s; %s skipped", d->cause->text, human_plural(d->place.len, "byte").text);
     }
@@ -81,10 +85,12 @@ void check_files(struct check *c)
 {
     const struct model *const m = &c->report->model;
     struct map present = {0};
+    c->awaits_mending = false;
     VEC_EACH (i, &m->problems) {
         const struct path_problem *const p = &m->problems.at[i];
         if (!may_yet_appear(c, p) && stays_unreadable(c, &present, p->path))
-            check_write(c, (struct finding){.problem = "unreadable", .file = p->path}, "%s", p->cause->text);
+            check_write(c, (struct finding){.problem = "unreadable", .file = p->path, .is_survivable = true}, "%s",
+                        p->cause->text);
     }
     VEC_EACH (i, &m->runs) {
         const struct run *const run = m->runs.at[i];

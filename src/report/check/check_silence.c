@@ -33,8 +33,7 @@ void check_silence(struct check *c)
     bool has_judged = false;
     VEC_EACH (i, &m->runs) {
         const struct run *const run = m->runs.at[i];
-        /* One process may finish a run and start another, so it has stalled only when all of them have. */
-        if (!check_watches(c, run) || request->pid || run->relations.is_hparams_run || run->relations.is_container ||
+        if (!check_watches(c, run) || run->relations.is_hparams_run || run->relations.is_container ||
             run_has_ended(run) || (request->only_new && run->updated < c->started))
             continue;
         const double last_sign = related_activity_of(&activity, run);
@@ -45,8 +44,7 @@ void check_silence(struct check *c)
         judge(c, run, was_silent && newest ? newest->updated : last_sign);
         has_judged = true;
     }
-    const bool awaits_run =
-        !newest || ((request->only_new || request->pid) && newest->updated < c->started && run_has_ended(newest));
+    const bool awaits_run = !newest || (request->only_new && newest->updated < c->started && run_has_ended(newest));
     if (!has_judged && request->follow && (awaits_run || !run_has_ended(newest)))
         judge(c, awaits_run ? NULL : newest, awaits_run ? c->started : newest->updated);
     related_activity_free(&activity);

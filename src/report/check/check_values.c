@@ -34,7 +34,7 @@ static bool histogram_is_nonfinite(struct tally *t, const struct log_file *file,
         check_write(t->check,
                     (struct finding){t->series->run->name, "unreadable", t->series->tag,
                                      datum_number(number_i64(point.step)), file->path,
-                                     datum_number(number_u64(ref.place.offset))},
+                                     datum_number(number_u64(ref.place.offset)), .is_survivable = true},
                     "%s", err.text);
     t->has_unreadable = true;
     return false;
@@ -47,21 +47,31 @@ static bool is_judged(const struct check *c, double earliest, double latest)
     return c->pass != PASS_BASELINE || (latest >= c->started && earliest <= clock_wall());
 }
 
+/* A restart may write its log again, and meet the same NaN at the same step. The earlier points may have been carried
+ * over, but the last is the job's present state. */
+static bool ends_with_repeat(const struct check *c, const struct strand *strand, const struct seen_strand *seen)
+{
+    return seen->is_rewritten && strand->kind == KIND_SCALAR && strand->file->modified > c->started &&
+           isnan(VEC_LAST(&strand->all).block->last_time);
+}
+
 static void tally_strand(struct tally *t, const struct strand *strand, const struct seen_strand *seen)
 {
     const bool is_scalar = t->series->kind == KIND_SCALAR;
     const int64_t ceiling = t->check->report->request->all ? INT64_MAX : strand_ceiling(strand);
-    for (size_t at = chain_link_of(&strand->all, seen->count); at < strand->all.len; at++) {
+    const uint64_t repeat_at = ends_with_repeat(t->check, strand, seen) ? chain_count(&strand->all) - 1 : NO_POINT;
+    const uint64_t first = MIN(seen->count, repeat_at);
+    for (size_t at = chain_link_of(&strand->all, first); at < strand->all.len; at++) {
         const struct link *const link = &strand->all.at[at];
         if ((is_scalar && !link->block->nonfinite && link->block->highest_step < t->nan.zeros_step) ||
             !is_judged(t->check, link->block->earliest, link->block->latest))
             continue;
         struct block_points points;
         block_unpack(link->block, &points);
-        for (size_t i = MAX(seen->count, link->start) - link->start; i < link->block->count; i++) {
+        for (size_t i = MAX(first, link->start) - link->start; i < link->block->count; i++) {
             const struct point point = {points.steps[i], points.times[i], block_value(link->block, i)};
             if (point.step > ceiling || !is_judged(t->check, point.wall_time, point.wall_time) ||
-                seen_has(seen, point) ||
+                (seen_has(seen, point) && link->start + i != repeat_at) ||
                 !(is_scalar ? nan_verdict_covers(&t->nan, point.step, points.values[i])
                             : histogram_is_nonfinite(t, strand->file, point)))
                 continue;
@@ -91,7 +101,9 @@ static void check_series(struct check *c, const struct series *s)
     arena_free(&t.arena);
     if (t.count)
         check_write(
-            c, (struct finding){s->run->name, "nonfinite", s->tag, .step = datum_number(number_i64(t.first.step))},
+            c,
+            (struct finding){s->run->name, "nonfinite", s->tag, .step = datum_number(number_i64(t.first.step)),
+                             .is_survivable = !request->tag.text && !series_nan_ends_training(s)},
             "%s%s%s of %s not finite", s->kind == KIND_SCALAR ? human_exact(t.first.value).text : "",
             s->kind != KIND_SCALAR            ? ""
             : number_real(t.first.value) == 0 ? ", logged in place of NaN; "

@@ -130,6 +130,8 @@ enum exit_status report_list(struct report *r)
     run_table_sort(&table, sort, reversed, now);
     const bool known = list_columns(r, &table, sort, &columns);
     const uint64_t count = known ? write_table(r, &table, &columns, now) : 0;
+    VEC_EACH (i, &table.runs)
+        report_warn_of_time_limit(r, table.runs.at[i]);
     VEC_FREE(&columns);
     run_table_free(&table);
     return known ? report_conclude(r, count, "runs") : EXIT_TROUBLE;

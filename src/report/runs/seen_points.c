@@ -36,6 +36,8 @@ static bool is_in_series(const struct series *s, uint64_t id)
 /* Takes over what was seen of a strand that is gone, if the new one may repeat it. */
 static void inherit(struct seen_strand *seen, const struct strand *strand, struct seen_strand *gone)
 {
+    seen->is_rewritten = seen->is_rewritten || strand->file->size <= gone->file_size ||
+                         !point_same(chain_point(&strand->all, 0), chain_point(&gone->points, 0));
     if (chain_starts_with(&strand->all, &gone->points)) {
         /* Keep the old strand's points, since the new strand may also vanish before it is finished. */
         if (chain_count(&gone->points) > seen->count) {
@@ -92,4 +94,5 @@ void seen_finish(struct seen_strand *seen, const struct strand *strand)
     size_t at = 0;
     chain_mirror(&seen->points, &at, &strand->all, &(size_t){0});
     seen->count = chain_count(&strand->all);
+    seen->file_size = strand->file->size;
 }

@@ -15,8 +15,9 @@ struct seen_strand {
     uint64_t count;    /* the strand's first `count` points have been handled */
     struct map others; /* further handled points, which came from another file; see seen_has */
     uint64_t resume;   /* for the mode: the point from which it wants to look again, at most `count` */
+    bool is_rewritten; /* its file was started again, so a point with no time may be new although it looks the same */
 
-    uint64_t id;
+    uint64_t id, file_size;
     const struct name *run;
     struct chain points; /* shares the strand's blocks, and so outlasts it */
     struct seen_strand *next;

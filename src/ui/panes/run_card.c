@@ -8,6 +8,7 @@
 #include "query/runs/progress.h"
 #include "query/runs/run_sources.h"
 #include "query/runs/run_state.h"
+#include "ui/panes/job_details.h"
 #include "ui/widget/doc.h"
 #include "ui/widget/popup.h"
 
@@ -182,6 +183,7 @@ static void write_card(struct doc *doc, const struct ui_state *ui)
     write_name(doc, "baseline", baseline ? run_selection_label(&ui->runs, baseline) : NULL);
     write_progress(doc, ui, run);
     write_best_checkpoint(doc, ui, run);
+    job_details_write(doc, FACT_COLUMN, ui, run);
     write_sources(doc, run);
     write_hparams(doc, run, baseline);
 }

@@ -133,7 +133,9 @@ static void write_state(struct area *row, const struct ui_state *ui, const struc
                  [STATE_NAN] = {"NaN", {.fg = COLOUR_BAD, .attributes = BOLD}},
                  [STATE_DAMAGED] = {"!bad", {.fg = COLOUR_WARNING}},
                  [STATE_DONE] = {"done", {.attributes = DIM}},
-                 [STATE_FAILED] = {"fail", {.fg = COLOUR_BAD}}};
+                 [STATE_FAILED] = {"fail", {.fg = COLOUR_BAD}},
+                 [STATE_HUNG] = {"hung", {.fg = COLOUR_BAD}},
+                 [STATE_STOPPED] = {"stop", {0}}};
     const enum run_state state = run_state(run, ui->now);
     const double done =
         state == STATE_LIVE ? run_progress(run, ui->runs.basis.planned_steps, ui->now).done : (double)NAN;

@@ -33,6 +33,26 @@ static bool has_time_left(const struct table *t)
     return false;
 }
 
+/* The fields from `first` to `last`, if some run has them. */
+static void add_usage(struct table *t, enum field_kind first, enum field_kind last)
+{
+    bool is_known = false;
+    for (size_t i = 0; !is_known && i < t->rows.runs.len; i++) {
+        const struct job_usage *const usage = &t->rows.runs.at[i]->job.writer->usage;
+        is_known = first >= FIELD_GPU ? usage->gpus != 0 : usage->sampled_at > 0;
+    }
+    for (enum field_kind kind = first; is_known && kind <= last; kind++)
+        add_column(t, kind, NULL);
+}
+
+static bool has_column(const struct table *t, struct run_field field)
+{
+    VEC_EACH (i, &t->columns)
+        if (same_field(t->columns.at[i].field, field))
+            return true;
+    return false;
+}
+
 static void add_metric(struct table *t, size_t position)
 {
     const struct name *const tag = t->settings->metrics.at[position];
@@ -64,15 +84,18 @@ static void list_columns(struct table *t)
         add_column(t, FIELD_SECONDS_LEFT, NULL);
     for (size_t i = 0; i < leading; i++)
         add_metric(t, i);
+    add_usage(t, FIELD_GPU, FIELD_GPU_MEMORY);
     add_hparams(t, false);
     for (size_t i = leading; i < t->settings->metrics.len; i++)
         add_metric(t, i);
     add_column(t, FIELD_RATE, NULL);
     add_column(t, FIELD_DURATION, NULL);
+    add_usage(t, FIELD_CPU, FIELD_MEMORY);
     add_hparams(t, true);
     /* These can be sorted by, though they have no column of their own. */
     if (sort.kind == FIELD_MIN || sort.kind == FIELD_MAX || sort.kind == FIELD_BEST_STEP ||
-        sort.kind == FIELD_WRITERS || sort.kind == FIELD_TITLE || sort.kind == FIELD_PLANNED_STEPS)
+        sort.kind == FIELD_WRITERS || sort.kind == FIELD_TITLE || sort.kind == FIELD_PLANNED_STEPS ||
+        (run_field_is_of_job(sort) && !has_column(t, sort)))
         add_column(t, sort.kind, sort.name);
     t->column = MIN(t->column, t->columns.len - 1);
 }

@@ -52,6 +52,10 @@ static struct label number_label(struct column_format *format, enum field_kind k
         return kind == FIELD_AGE ? human_age(value) : human_duration(value);
     if ((kind == FIELD_STEP || kind == FIELD_PLANNED_STEPS || kind == FIELD_BEST_STEP) && fabs(value) < 9e18)
         return step_label(format, (int64_t)value);
+    if (kind == FIELD_MEMORY || kind == FIELD_GPU_MEMORY)
+        return human_bytes((uint64_t)value);
+    if (kind == FIELD_PID || kind == FIELD_CPU || kind == FIELD_GPU_UTIL)
+        return label_printf("%.0f%s", value, kind == FIELD_PID ? "" : "%");
     if (kind == FIELD_HPARAM && value == floor(value) && fabs(value) >= LONG_INTEGER)
         return human_exact(number_f64(value));
     return real_label(format, value, kind == FIELD_HPARAM ? 6 : 3);
@@ -59,8 +63,9 @@ static struct label number_label(struct column_format *format, enum field_kind k
 
 static void describe_state(struct cell_text *cell, const struct run_row *row, double now)
 {
-    const struct style styles[] = {[STATE_LIVE] = GOOD,       [STATE_IDLE] = FAINT, [STATE_NAN] = BAD,
-                                   [STATE_DAMAGED] = WARNING, [STATE_DONE] = FAINT, [STATE_FAILED] = BAD};
+    const struct style styles[] = {
+        [STATE_LIVE] = GOOD,  [STATE_IDLE] = FAINT, [STATE_NAN] = BAD,  [STATE_DAMAGED] = WARNING,
+        [STATE_DONE] = FAINT, [STATE_FAILED] = BAD, [STATE_HUNG] = BAD, [STATE_STOPPED] = PLAIN};
     size_t count;
     const enum run_state state = most_pressing_state(row->runs, row->count, now, &count);
     if (row->count > 1)
@@ -119,17 +124,20 @@ static void describe_delta(struct cell_text *cell, const struct run_row *row, st
 static void describe_time_left(struct cell_text *cell, const struct run_row *row, struct run_field field, double now)
 {
     struct progress slowest = {0, NAN, NAN};
+    bool overruns = false;
     for (size_t i = 0; i < row->count; i++) {
         if (!run_is_live(row->runs[i], now))
             continue;
         const struct progress progress = run_progress(row->runs[i], field.basis.planned_steps, now);
+        overruns = overruns || progress.seconds_left > run_seconds_allowed(row->runs[i], now);
         slowest =
             progress.seconds_left > slowest.seconds_left || (isnan(slowest.seconds_left) && isfinite(progress.done))
                 ? progress
                 : slowest;
     }
-    cell->style = GOOD;
+    cell->style = overruns ? BAD : GOOD;
     if (isfinite(slowest.done)) {
+        buffer_repeat(&cell->main, "!", overruns);
         buffer_puts(&cell->main, isfinite(slowest.seconds_left) ? human_age(slowest.seconds_left).text : "?");
         buffer_printf(&cell->aside, " %3s", progress_label(slowest.done).text);
     }
@@ -186,11 +194,14 @@ static void describe(struct cell_text *cell, struct column_format *format, const
 static const char *heading_of(struct run_field field)
 {
     static const char *const headings[] = {
-        [FIELD_RUN] = "run",         [FIELD_STATE] = "state",  [FIELD_STEP] = "step",
-        [FIELD_AGE] = "age",         [FIELD_RATE] = "steps/s", [FIELD_DURATION] = "duration",
-        [FIELD_LAST] = "last",       [FIELD_DELTA] = "Δ",      [FIELD_SECONDS_LEFT] = "left",
-        [FIELD_MIN] = "min",         [FIELD_MAX] = "max",      [FIELD_BEST_STEP] = "best step",
-        [FIELD_WRITERS] = "writers", [FIELD_TITLE] = "title",  [FIELD_PLANNED_STEPS] = "planned"};
+        [FIELD_RUN] = "run",         [FIELD_STATE] = "state",       [FIELD_STEP] = "step",
+        [FIELD_AGE] = "age",         [FIELD_RATE] = "steps/s",      [FIELD_DURATION] = "duration",
+        [FIELD_LAST] = "last",       [FIELD_DELTA] = "Δ",           [FIELD_SECONDS_LEFT] = "left",
+        [FIELD_MIN] = "min",         [FIELD_MAX] = "max",           [FIELD_BEST_STEP] = "best step",
+        [FIELD_WRITERS] = "writers", [FIELD_TITLE] = "title",       [FIELD_PLANNED_STEPS] = "planned",
+        [FIELD_PID] = "pid",         [FIELD_JOB_ID] = "job",        [FIELD_HOST] = "host",
+        [FIELD_CPU] = "cpu",         [FIELD_MEMORY] = "memory",     [FIELD_GPU] = "gpu",
+        [FIELD_GPU_UTIL] = "util",   [FIELD_GPU_MEMORY] = "gpu mem"};
     if (field.kind == FIELD_BEST)
         return field.higher_first ? "max" : "min";
     return field.kind == FIELD_HPARAM ? field.name->text : headings[field.kind];

@@ -1,6 +1,7 @@
-#include "ui/nan_alert.h"
+#include "ui/alerts.h"
 
 #include "model/nan_verdict.h"
+#include "query/runs/job_text.h"
 #include "ui/term/terminal.h"
 
 static void announce(struct ui_state *ui, const struct run *run)
@@ -11,9 +12,24 @@ static void announce(struct ui_state *ui, const struct run *run)
               human_exact(first.value).text, human_exact(number_i64(first.step)).text);
 }
 
-void nan_alert_sync(struct nan_alert *a, struct ui_state *ui)
+static void warn_of_time_limit(struct alerts *a, struct ui_state *ui)
+{
+    VEC_EACH (i, &ui->model->runs) {
+        const struct run *const run = ui->model->runs.at[i];
+        if (!run->job.id || map_get(&a->warned, map_key(run->job.id)))
+            continue;
+        const struct error warning = time_limit_warning(run, ui->runs.basis.planned_steps, ui->now);
+        if (warning.text[0]) {
+            map_put_const(&a->warned, map_key(run->job.id), run->job.id);
+            ui_notify(ui, WARNING, "%s %s", run_selection_label(&ui->runs, run)->text, warning.text);
+        }
+    }
+}
+
+void alerts_sync(struct alerts *a, struct ui_state *ui)
 {
     const struct run *newly_nan = NULL;
+    warn_of_time_limit(a, ui);
     for (size_t i = 0; a->nan_runs_seen != ui->model->nan_runs_seen && i < ui->model->runs.len; i++) {
         const struct run *const run = ui->model->runs.at[i];
         if (run->nonfinite && !map_get(&a->known, map_key(run->name))) {

@@ -1,0 +1,37 @@
+#include "load/monitor/errand.h"
+
+#include "os/machine.h"
+
+static void *work(void *argument)
+{
+    struct errand *const e = argument;
+    e->run(e);
+    e->cpu_seconds = machine_thread_usage().cpu_seconds;
+    pool_post(e->pool, &e->job);
+    return NULL;
+}
+
+static void come_back(struct job *job)
+{
+    struct errand *const e = (struct errand *)job;
+    errand_wait(e);
+    e->is_out = false;
+    if (!job->cancelled)
+        e->finish(e);
+}
+
+void errand_start(struct errand *e, struct pool *pool)
+{
+    e->job = (struct job){.finish = come_back};
+    e->pool = pool;
+    e->is_out = true;
+    e->is_joined = false;
+    e->thread = thread_start(work, e);
+}
+
+void errand_wait(struct errand *e)
+{
+    if (e->is_out && !e->is_joined)
+        pthread_join(e->thread, NULL);
+    e->is_joined = true;
+}

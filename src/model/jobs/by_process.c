@@ -1,0 +1,81 @@
+#include "model/jobs/by_process.h"
+
+#include "base/limits.h"
+
+static uint64_t writer_key(const struct log_file *file)
+{
+    const struct writer_process *const p = &file->writer.process;
+    return file->facts.claim.pid ? process_key(file->facts.claim.host, file->facts.claim.pid)
+           : p->is_shared        ? 0
+                                 : process_key(p->host, p->pid);
+}
+
+uint64_t process_digest(const struct file_set *set)
+{
+    uint64_t digest = 0;
+    VEC_EACH (i, &set->files) {
+        const struct writer_process *const p = &set->files.at[i]->writer.process;
+        digest += hash_mix(hash_mix(hash_mix(writer_key(set->files.at[i]), p->file_key), p->streams[0]), p->streams[1]);
+    }
+    return digest;
+}
+
+static void add_source(struct map *lists, uint64_t key, struct job_source *s)
+{
+    if (!key)
+        return;
+    if (!map_get(lists, key))
+        map_put(lists, key, xcalloc(1, sizeof(source_list)));
+    source_list *const list = map_get(lists, key);
+    if (!list->len || VEC_LAST(list) != s)
+        VEC_PUSH(list, s);
+}
+
+static void free_lists(struct map *lists)
+{
+    size_t cursor = 0;
+    for (source_list *list; (list = map_next(lists, &cursor));)
+        VEC_FREE(list);
+    map_free_values(lists);
+}
+
+static void pair_writings(const source_list *list, struct pairs *out)
+{
+    for (size_t i = 0; list->len <= LIMIT_JOB_SOURCES && i < list->len; i++)
+        for (size_t j = 0; j < i; j++)
+            if (!(list->at[i]->kinds & list->at[j]->kinds))
+                pairs_obtain(out, list->at[i], list->at[j])->share_process = true;
+}
+
+static void pair_with_printers(struct job_source *console, const source_list *printers, struct pairs *out)
+{
+    for (size_t i = 0; printers && i < printers->len; i++) {
+        if (printers->at[i] == console)
+            continue;
+        struct pair *const pair = pairs_obtain(out, console, printers->at[i]);
+        pair->is_output[pair->sources[1] == console] = true;
+    }
+}
+
+void pair_by_process(const source_list *sources, struct pairs *out)
+{
+    struct map by_writer = {0};
+    struct map by_stream = {0};
+    VEC_EACH (i, sources) {
+        struct job_source *const s = sources->at[i];
+        for (size_t j = 0; s->set->makes_run && j < s->set->files.len; j++) {
+            add_source(&by_writer, writer_key(s->set->files.at[j]), s);
+            for (size_t k = 0; k < JOB_STREAMS; k++)
+                add_source(&by_stream, s->set->files.at[j]->writer.process.streams[k], s);
+        }
+    }
+    size_t cursor = 0;
+    for (const source_list *list; (list = map_next(&by_writer, &cursor));)
+        pair_writings(list, out);
+    for (size_t i = 0; by_stream.len && i < sources->len; i++)
+        VEC_EACH (j, &sources->at[i]->set->files)
+            pair_with_printers(sources->at[i],
+                               map_get(&by_stream, sources->at[i]->set->files.at[j]->writer.process.file_key), out);
+    free_lists(&by_writer);
+    free_lists(&by_stream);
+}

@@ -1,0 +1,38 @@
+#include "query/runs/job_text.h"
+
+#include "base/human.h"
+#include "query/runs/progress.h"
+
+#include <math.h>
+
+void gpus_put_list(struct buffer *out, uint64_t gpus)
+{
+    for (const char *separator = ""; gpus; gpus &= gpus - 1, separator = ",")
+        buffer_printf(out, "%s%d", separator, __builtin_ctzll(gpus));
+}
+
+struct error jobs_remark(const struct host_status *host, bool has_paths)
+{
+    struct error remark;
+    const uint32_t with_logs = host->jobs - MIN(host->jobs_without_logs, host->jobs);
+    if (has_paths && with_logs)
+        error_set(&remark, "you have %s running on this machine; tftop --running shows %s",
+                  human_plural(with_logs, "training job").text, with_logs == 1 ? "it" : "them");
+    else if (host->jobs_without_logs)
+        error_set(&remark, "found no logs for %s of yours on this machine",
+                  human_plural(host->jobs_without_logs, "running job").text);
+    else
+        error_set(&remark, "found no training job of yours running on this machine");
+    return remark;
+}
+
+struct error time_limit_warning(const struct run *run, int64_t given_steps, double now)
+{
+    struct error warning = {""};
+    const double allowed = run_seconds_allowed(run, now);
+    const double needed = isnan(allowed) ? allowed : run_progress(run, given_steps, now).seconds_left;
+    if (needed > allowed)
+        error_set(&warning, "needs about %s more, but Slurm ends job %s in %s", human_age(needed).text,
+                  run->job.id->text, human_age(allowed).text);
+    return warning;
+}

@@ -1,0 +1,12 @@
+/* Says in words what is known of jobs, for the screen and for the modes that print. */
+#pragma once
+
+#include "base/error.h"
+#include "model/model.h"
+
+/* Their numbers, as 0,1,3. */
+void gpus_put_list(struct buffer *out, uint64_t gpus);
+/* For when there is nothing to show: whether the user has training jobs, and why they are not shown. */
+struct error jobs_remark(const struct host_status *host, bool has_paths);
+/* Leaves the text empty unless the run's Slurm job will reach its time limit before the run reaches its plan. */
+struct error time_limit_warning(const struct run *run, int64_t given_steps, double now);
