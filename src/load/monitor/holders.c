@@ -30,6 +30,8 @@ struct holders holders_index(struct process_table *t)
         struct process *const p = t->all.at[i];
         if (p->inner_pid && p->inner_pid != p->pid)
             add_to(&h.inner, (uint64_t)p->inner_pid, p);
+        if (strcmp(p->stat.name, "srun") == 0 && !p->stat.is_fork && process_details(t, p)->job_id)
+            map_put(&h.sruns, map_key(p->details.job_id), p);
         for (size_t j = 0; p->role != PROCESS_TFTOP && j < p->files.len; j++) {
             const struct open_file *const file = &p->files.at[j];
             if (file->kind == OPEN_FILE || (file->kind == OPEN_PIPE && file->fd != STDIN_FILENO))
@@ -46,6 +48,7 @@ void holders_free(struct holders *h)
     free_lists(&h->writers);
     free_lists(&h->inner);
     map_free(&h->readers);
+    map_free(&h->sruns);
 }
 
 static const struct open_file *file_of(const struct process *p, uint64_t key)
@@ -113,9 +116,14 @@ static const struct open_file *output_of_relay(const struct process *relay, cons
     return process_stream(relay, STDOUT_FILENO);
 }
 
-const struct open_file *stream_destination(const struct holders *h, const struct process *p, int fd)
+const struct open_file *stream_destination(const struct holders *h, struct process *p, int fd)
 {
     const struct open_file *file = process_stream(p, fd);
+    /* A task's output reaches srun through Slurm's daemon. */
+    const struct process *const srun =
+        h->sruns.len ? map_get(&h->sruns, map_key(process_details(h->table, p)->job_id)) : NULL;
+    if (srun && file && file->kind == OPEN_PIPE && !map_get(&h->readers, file->key))
+        file = process_stream(srun, fd);
     for (int pipes = 0; file && file->kind == OPEN_PIPE && pipes < MOST_PIPES; pipes++) {
         const struct process *const relay = map_get(&h->readers, file->key);
         file = relay ? output_of_relay(relay, p) : NULL;

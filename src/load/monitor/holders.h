@@ -8,6 +8,7 @@ struct holders {
     struct map writers; /* the key of a file or a pipe -> a process_list */
     struct map readers; /* the key of a pipe -> a relay that has it as its input */
     struct map inner;   /* a pid within a container -> a process_list */
+    struct map sruns;   /* the id of a Slurm job -> an srun within it */
 };
 
 struct holders holders_index(struct process_table *t);
@@ -22,4 +23,4 @@ struct holding {
 /* The program whose writing reaches the file. It is a shell only if no program has the file open. */
 struct holding holder_of(const struct holders *h, uint64_t key);
 /* The file to which a process's stream leads; NULL if it leads to none. */
-const struct open_file *stream_destination(const struct holders *h, const struct process *p, int fd);
+const struct open_file *stream_destination(const struct holders *h, struct process *p, int fd);

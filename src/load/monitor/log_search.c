@@ -112,7 +112,7 @@ static void walk(struct search *s, struct buffer *scratch)
     VEC_FREE(&s->directories);
 }
 
-void log_search(const struct holders *h, const struct process *p, bool walks, name_vector *out)
+void log_search(const struct holders *h, struct process *p, bool walks, name_vector *out)
 {
     char *const home = proc_link(p->pid, "cwd");
     struct search s = {p, path_trim(bytes_of(home ? home : "")), out};

@@ -5,4 +5,4 @@
 
 /* Appends the absolute paths to open. PyTorch keeps no log open, so with `walks` it also looks under the process's
  * directory, and those in its command, for logs that have been written to since it started. */
-void log_search(const struct holders *h, const struct process *p, bool walks, name_vector *out);
+void log_search(const struct holders *h, struct process *p, bool walks, name_vector *out);
