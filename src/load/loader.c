@@ -251,7 +251,7 @@ struct protected_dirs load_protected_dirs(const struct load_options *load, const
         VEC_PUSH(&dirs.paths, xstrdup(load->paths[i]));
     VEC_EACH (i, &model->runs) {
         const struct run *const run = model->runs.at[i];
-        if (run->files.len && !is_a_path(load, run->files.at[0]->path))
+        if (run->files.len && run->files.at[0]->traits.role != ROLE_OUTSIDE && !is_a_path(load, run->files.at[0]->path))
             VEC_PUSH(&dirs.paths, path_directory(run->files.at[0]->path->text));
     }
     return dirs;

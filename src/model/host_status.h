@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+enum { BYTES_IN_GIB = 1 << 30 };
+
 /* A number is NaN if the driver does not give it. */
 struct gpu_reading {
     double util;        /* in percent */

@@ -11,9 +11,11 @@
 static bool is_earlier_failure(const struct run *run, const struct log_file *file, enum run_outcome so_far,
                                double latest)
 {
-    enum { LAST_WORDS_SECONDS = 60 };
+    enum { LAST_WORDS_SECONDS = 60, EXITING_SECONDS = 5 };
+    const struct run_job *const job = &run->job;
+    const bool has_gone_on = job->liveness == LIVENESS_ALIVE && job->progressed_at > file->modified + EXITING_SECONDS;
     if (file->facts.source == SOURCE_CONSOLE)
-        return latest > file->modified + LAST_WORDS_SECONDS;
+        return has_gone_on || latest > file->modified + LAST_WORDS_SECONDS;
     return file->traits.role == ROLE_SIDECAR && (so_far == OUTCOME_DONE || run->last_time > file->modified);
 }
 

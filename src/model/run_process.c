@@ -150,7 +150,7 @@ static void add_sample(struct run *run, const char *tag, double time, double val
 
 bool run_sample_gpus(struct run *run)
 {
-    enum { GIB = 1 << 30, LEAST_SECONDS = 1 };
+    enum { LEAST_SECONDS = 1 };
     const struct job_usage *const usage = &run->job.writer->usage;
     if (!usage->gpus || (run->samples && usage->sampled_at < run->samples->last_time + LEAST_SECONDS))
         return false;
@@ -160,6 +160,6 @@ bool run_sample_gpus(struct run *run)
         log_file_empty(run->samples);
     }
     add_sample(run, SYSTEM_TAG_PREFIX "gpu_util", usage->sampled_at, usage->gpu_util);
-    add_sample(run, SYSTEM_TAG_PREFIX "gpu_memory_GiB", usage->sampled_at, usage->gpu_memory / GIB);
+    add_sample(run, SYSTEM_TAG_PREFIX "gpu_memory_GiB", usage->sampled_at, usage->gpu_memory / BYTES_IN_GIB);
     return true;
 }

@@ -17,7 +17,7 @@ static struct label util_label(double util)
 
 static struct label memory_label(struct gpu_reading gpu)
 {
-    const double gib = 1 << 30;
+    const double gib = BYTES_IN_GIB;
     if (!isfinite(gpu.used + gpu.total))
         return label_printf("%s", "");
     return label_printf(" %.*f/%.0fG", gpu.used < 9.95 * gib, gpu.used / gib, gpu.total / gib);

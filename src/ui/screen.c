@@ -95,7 +95,8 @@ static void choose_first_view(struct screen *s)
 static void paint(struct screen *s, struct canvas *canvas)
 {
     struct ui_state *const ui = &s->ui;
-    ui->now = clock_wall();
+    /* Nothing is read during a pause, which must not count as the runs' silence. */
+    ui->now = ui->paused ? ui->now : clock_wall();
     ui->deadline = clock_steady() + SLOW_WORK_SECONDS;
     ui->unfinished = false;
     const bool was_loaded = ui->loaded;

@@ -166,7 +166,7 @@ static void note_later_logs(const watched_logs *logs)
     map_free(&latest);
 }
 
-static void list_other_outputs(const struct holders *h, const watched_logs *logs, name_vector *out)
+static void find_outputs(const struct holders *h, const watched_logs *logs, name_vector *out)
 {
     struct map known = {0};
     VEC_EACH (i, logs)
@@ -176,10 +176,11 @@ static void list_other_outputs(const struct holders *h, const watched_logs *logs
         for (int j = 0;
              w->process && w->log.source && !w->log.is_outside && !w->found.process.is_shared && j < JOB_STREAMS; j++) {
             const struct open_file *const output = stream_destination(h, w->process, STDOUT_FILENO + j);
-            if (!output || map_get(&known, output->key))
-                continue;
-            map_put_const(&known, output->key, w);
-            VEC_PUSH(out, name_of(output->path));
+            struct watched_log *const console = output ? map_get(&known, output->key) : NULL;
+            if (console)
+                console->found.process.file_key = output->key;
+            else if (output)
+                VEC_PUSH(out, name_of(output->path));
         }
     }
     map_free(&known);
@@ -194,5 +195,5 @@ void writers_find(const struct holders *h, const watched_logs *logs, int32_t gua
             w->found.process.is_guarded = process_is_within(h->table, w->process, guarded_pid);
     }
     note_later_logs(logs);
-    list_other_outputs(h, logs, other_outputs);
+    find_outputs(h, logs, other_outputs);
 }

@@ -1,6 +1,5 @@
 #include "query/runs/job_text.h"
 
-#include "base/human.h"
 #include "query/runs/progress.h"
 
 #include <math.h>
@@ -9,6 +8,11 @@ void gpus_put_list(struct buffer *out, uint64_t gpus)
 {
     for (const char *separator = ""; gpus; gpus &= gpus - 1, separator = ",")
         buffer_printf(out, "%s%d", separator, __builtin_ctzll(gpus));
+}
+
+struct label gpu_memory_label(double bytes)
+{
+    return isfinite(bytes) ? label_printf("%.1f GiB", bytes / BYTES_IN_GIB) : label_printf("?");
 }
 
 struct error jobs_remark(const struct host_status *host, bool has_paths)

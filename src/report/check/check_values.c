@@ -92,7 +92,8 @@ static void check_series(struct check *c, const struct series *s)
     for (const struct strand *strand = s->strands; strand; strand = strand->next) {
         struct seen_strand *const seen =
             remembers ? seen_in(&c->seen, &c->report->model, s, strand) : &(struct seen_strand){0};
-        if (c->pass != PASS_BASELINE || check_watches(c, s->run))
+        /* A job's output is found only after the start, so its old values could not be told from new ones. */
+        if (strand->file->traits.role != ROLE_OUTSIDE && (c->pass != PASS_BASELINE || check_watches(c, s->run)))
             tally_strand(&t, strand, seen);
         if (remembers && !t.has_unreadable && (c->pass == PASS_BASELINE || s->kind != KIND_SCALAR))
             seen_finish(seen, strand);

@@ -37,7 +37,7 @@ static void write_usage(struct doc *doc, int column, const struct job_usage *usa
     gpus_put_list(&list, usage->gpus);
     doc_label(doc, column, "gpu");
     doc_printf(doc, PLAIN, "%s · utilisation %s · memory %s", buffer_text(&list), percent_label(usage->gpu_util).text,
-               bytes_label(usage->gpu_memory).text);
+               gpu_memory_label(usage->gpu_memory).text);
     buffer_free(&list);
 }
 

@@ -1,6 +1,7 @@
 /* How the table of runs looks. Columns are as wide as their visible cells. */
 #include "model/run_relations.h"
 #include "query/runs/baseline.h"
+#include "query/runs/job_text.h"
 #include "query/runs/progress.h"
 #include "query/runs/run_state.h"
 #include "ui/panes/run_card.h"
@@ -53,7 +54,7 @@ static struct label number_label(struct column_format *format, enum field_kind k
     if ((kind == FIELD_STEP || kind == FIELD_PLANNED_STEPS || kind == FIELD_BEST_STEP) && fabs(value) < 9e18)
         return step_label(format, (int64_t)value);
     if (kind == FIELD_MEMORY || kind == FIELD_GPU_MEMORY)
-        return human_bytes((uint64_t)value);
+        return kind == FIELD_MEMORY ? human_bytes((uint64_t)value) : gpu_memory_label(value);
     if (kind == FIELD_PID || kind == FIELD_CPU || kind == FIELD_GPU_UTIL)
         return label_printf("%.0f%s", value, kind == FIELD_PID ? "" : "%");
     if (kind == FIELD_HPARAM && value == floor(value) && fabs(value) >= LONG_INTEGER)
