@@ -9,6 +9,8 @@ enum { FLUSH_SECONDS = 150, LEAST_PATIENCE_SECONDS = 30, WRITES_TO_KNOW_PAUSES =
 
 /* A busy process may be in its first evaluation, or spinning while it waits for a rank that has died. */
 enum { BUSY_PATIENCE_SECONDS = 600, PAUSES_UNTIL_HUNG = 4, POINTS_TO_KNOW_PAUSES = 10, PAUSES_IN_LIFE = 40 };
+/* A process that has logged to another run for this long is done with the one before. */
+enum { LEAST_LEFT_SECONDS = 10 };
 
 static struct silence own_silence(const struct run *run)
 {
@@ -69,7 +71,11 @@ enum activity run_activity(const struct run *run, double now)
         return activity == ACTIVITY_HUNG && writer->process.is_interactive ? ACTIVITY_SILENT : activity;
     }
     const bool is_queued = run->job.batch->phase == BATCH_QUEUED;
-    return is_queued || silence_is_too_long(own_silence(run), now) ? ACTIVITY_SILENT : ACTIVITY_EXPECTED;
+    const bool has_been_left =
+        writer->process.has_moved_on &&
+        writer->usage.logged_at > run->updated + fmax(LEAST_LEFT_SECONDS, GAPS_OF_PATIENCE * run->logging_interval);
+    return is_queued || has_been_left || silence_is_too_long(own_silence(run), now) ? ACTIVITY_SILENT
+                                                                                    : ACTIVITY_EXPECTED;
 }
 
 struct related_activity related_activity_find(const struct model *m)

@@ -237,7 +237,8 @@ static struct writer_process code_process(struct coder *c, struct writer_process
     p.has_moved_on = code_bool(c, p.has_moved_on);
     p.is_interactive = code_bool(c, p.is_interactive);
     p.is_shared = code_bool(c, p.is_shared);
-    p.is_guarded = code_bool(c, p.is_guarded);
+    p.was_shared = code_bool(c, p.was_shared);
+    CODE_ENUM(c, p.kinship, KINSHIPS);
     return p;
 }
 

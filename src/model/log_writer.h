@@ -8,6 +8,15 @@
 enum liveness { LIVENESS_UNKNOWN, LIVENESS_ALIVE, LIVENESS_ENDED, LIVENESS_COUNT };
 enum { JOB_STREAMS = 2 }; /* standard output and standard error */
 
+/* How a writer is related to the process of --pid. */
+enum kinship {
+    KIN_UNKNOWN,
+    KIN_GUARDED,       /* it is that process, or one under it */
+    KIN_OTHER_PROCESS, /* but it may be working for that one */
+    KIN_OTHER_JOB,
+    KINSHIPS,
+};
+
 struct writer_process {
     enum liveness liveness;
     int32_t pid; /* 0 if it was never seen */
@@ -21,7 +30,8 @@ struct writer_process {
     bool has_moved_on;             /* it has closed the log, or begun another since its last write to it */
     bool is_interactive;           /* a notebook or a prompt, which outlives its trainings */
     bool is_shared;                /* other jobs have the log open too */
-    bool is_guarded;               /* it is the process of --pid, or one under it */
+    bool was_shared;               /* now or earlier */
+    enum kinship kinship;
 };
 
 /* Of the process, its launcher and all the processes under them. A number is NaN if it is not known. */

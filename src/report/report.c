@@ -10,6 +10,7 @@
 #include "query/runs/run_state.h"
 #include "query/runs/table_metrics.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -110,8 +111,10 @@ static void tell_notes(struct report *r)
 static bool warn_of_problems(struct report *r)
 {
     bool readable = r->model.assets.len > 0;
+    const bool awaits_paths = r->request->mode == MODE_CHECK && r->request->follow;
     VEC_EACH (i, &r->model.problems)
-        report_warn_once(r, "%s: %s", r->model.problems.at[i].path->text, r->model.problems.at[i].cause->text);
+        if (!awaits_paths || !name_is(r->model.problems.at[i].cause, error_describe(ENOENT)))
+            report_warn_once(r, "%s: %s", r->model.problems.at[i].path->text, r->model.problems.at[i].cause->text);
     VEC_EACH (i, &r->model.runs) {
         VEC_EACH (j, &r->model.runs.at[i]->files) {
             const struct log_file *const file = r->model.runs.at[i]->files.at[j];

@@ -86,6 +86,25 @@ static bool comes_first(const struct holders *h, const struct process *a, const 
     return a->stat.start != b->stat.start ? a->stat.start < b->stat.start : a->pid < b->pid;
 }
 
+static struct process *first_living(const struct holders *h, const process_list *writers)
+{
+    size_t first = writers->len;
+    VEC_EACH (i, writers)
+        if ((first == writers->len || comes_first(h, writers->at[i], writers->at[first])) &&
+            process_sample(h->table, writers->at[i]))
+            first = i;
+    return first < writers->len ? writers->at[first] : NULL;
+}
+
+static bool has_other_program(const struct holders *h, const process_list *writers, int32_t pid)
+{
+    VEC_EACH (i, writers)
+        if (is_lasting_program(h, writers->at[i]) && !process_is_within(h->table, writers->at[i], pid) &&
+            process_sample(h->table, writers->at[i]))
+            return true;
+    return false;
+}
+
 struct holding holder_of(const struct holders *h, uint64_t key)
 {
     const process_list *const direct = map_get(&h->writers, key);
@@ -94,13 +113,8 @@ struct holding holder_of(const struct holders *h, uint64_t key)
     struct holding found = {.file = file_of(direct->at[0], key)};
     process_list writers = {0};
     list_writers(h, key, 0, &writers);
-    VEC_EACH (i, &writers)
-        if ((!found.process || comes_first(h, writers.at[i], found.process)) && process_sample(h->table, writers.at[i]))
-            found.process = writers.at[i];
-    for (size_t i = 0; found.process && !found.is_shared && i < writers.len; i++)
-        found.is_shared = is_lasting_program(h, writers.at[i]) &&
-                          !process_is_within(h->table, writers.at[i], found.process->pid) &&
-                          process_sample(h->table, writers.at[i]);
+    found.process = first_living(h, &writers);
+    found.is_shared = found.process && has_other_program(h, &writers, found.process->pid);
     VEC_FREE(&writers);
     return found;
 }

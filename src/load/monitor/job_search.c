@@ -13,7 +13,7 @@ enum { LONGEST_REST_SECONDS = 60, LOOKS_IN_LIFE = 8 };
 struct candidate {
     double start; /* as in struct proc_stat */
     double due;   /* Unix time */
-    bool has_framework, has_logs;
+    bool has_framework, has_logs, has_logger;
     bool is_job;
 };
 
@@ -53,7 +53,7 @@ static void examine(struct job_search *s, const struct holders *h, struct proces
     name_vector logs = {0};
     c->due = s->table.now + fmin((s->table.now - p->started_at) / LOOKS_IN_LIFE, LONGEST_REST_SECONDS);
     c->has_framework = c->has_framework || (p->role == PROCESS_PROGRAM && has_framework(&s->table, p));
-    log_search(h, p, c->has_framework, &logs);
+    c->has_logger = log_search(h, p, c->has_framework, &logs) || c->has_logger;
     c->has_logs = c->has_logs || logs.len;
     c->is_job = c->has_logs || (c->has_framework && !process_details(&s->table, p)->is_interactive &&
                                 !text_mentions(bytes_of(p->stat.name), "tensorboard"));
@@ -117,7 +117,8 @@ void job_search_update(struct job_search *s)
         const struct process *const parent = process_parent(&s->table, p);
         const struct candidate *const above = parent ? map_get(&s->candidates, (uint64_t)parent->pid) : NULL;
         /* A job may have dozens of workers that load its data. */
-        const bool is_loader = above && above->has_logs && p->stat.is_fork;
+        const bool is_loader =
+            p->stat.is_fork && ((above && above->has_logger) || strcmp(p->stat.name, "pt_data_worker") == 0);
         map_put(&s->candidates, (uint64_t)p->pid, c);
         /* One that has just been looked at has its files listed. */
         if (c->due <= s->table.now && p->sampled_at == s->table.now && p->due > 0 && !is_loader &&

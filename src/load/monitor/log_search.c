@@ -112,7 +112,7 @@ static void walk(struct search *s, struct buffer *scratch)
     VEC_FREE(&s->directories);
 }
 
-void log_search(const struct holders *h, struct process *p, bool walks, name_vector *out)
+bool log_search(const struct holders *h, struct process *p, bool walks, name_vector *out)
 {
     char *const home = proc_link(p->pid, "cwd");
     struct search s = {p, path_trim(bytes_of(home ? home : "")), out};
@@ -136,4 +136,5 @@ void log_search(const struct holders *h, struct process *p, bool walks, name_vec
     if (walks && database && !out->len)
         add_log(&s, database, false);
     free(home);
+    return has_logger;
 }

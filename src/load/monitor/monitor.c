@@ -21,6 +21,7 @@ struct round {
     struct process_table table;
     struct gpu_query gpus;
     name_vector other_outputs;
+    double earliest;     /* the clock_steady time from which one may start that has been asked for */
     bool is_of_all_logs; /* it began once they were loaded */
 };
 
@@ -130,11 +131,11 @@ static void finish_round(struct errand *e)
     VEC_EACH (i, &r->other_outputs)
         m->context.open_path(m->context.context, r->other_outputs.at[i], true);
     r->other_outputs.len = 0;
-    const bool is_hasty = m->wants_round || lacks_second_sample(m);
-    m->wants_round = is_hasty;
-    e->due = clock_steady() + (is_hasty                ? SECOND_SAMPLE_SECONDS
-                               : r->table.updates == 1 ? ROUND_SECONDS
-                                                       : rest_after(e));
+    const bool samples_cpu = m->options.depth >= MONITOR_STATES && r->table.updates;
+    m->wants_round = m->wants_round || lacks_second_sample(m);
+    r->earliest = clock_steady() + (samples_cpu ? SECOND_SAMPLE_SECONDS : 0);
+    /* The first look at every process costs far more than a later one. */
+    e->due = clock_steady() + (r->table.updates == 1 ? ROUND_SECONDS : rest_after(e));
 }
 
 static void list_logs(struct monitor *m)
@@ -231,10 +232,11 @@ static double seeking_due(const struct monitor *m)
 /* Files that are always being read, or one on a dead mount, do not hold up the rounds. */
 static double round_due(const struct monitor *m)
 {
-    const bool follows = m->context.follow->keep_following;
-    if (!m->options.depth || m->round.errand.is_out || !(follows || (m->wants_round && m->is_loaded)))
+    if (!m->options.depth || m->round.errand.is_out)
         return INFINITY;
-    return m->is_loaded && !m->round.is_of_all_logs && !m->files_looked_at ? 0 : m->round.errand.due;
+    if (m->wants_round && m->is_loaded)
+        return m->round.earliest;
+    return m->context.follow->keep_following ? m->round.errand.due : (double)INFINITY;
 }
 
 void monitor_update(struct monitor *m, bool is_loaded)
@@ -242,7 +244,7 @@ void monitor_update(struct monitor *m, bool is_loaded)
     const double now = clock_steady();
     m->is_loaded = is_loaded;
     /* A mode that prints once waits for the writers of the outputs that a round has opened. */
-    if (!m->context.follow->keep_following && m->files_looked_at != m->context.follow->files_added && !m->wants_round)
+    if (!m->context.follow->keep_following && m->files_looked_at != m->context.follow->files_added)
         monitor_refresh(m);
     if (m->awaits_batch && !m->batch.errand.is_out && !m->round.errand.is_out)
         send_writers(m);
@@ -260,7 +262,6 @@ double monitor_deadline(const struct monitor *m)
 void monitor_refresh(struct monitor *m)
 {
     m->wants_round = true;
-    m->round.errand.due = 0;
 }
 
 bool monitor_is_seeking(const struct monitor *m)

@@ -200,7 +200,8 @@ static const struct name *printable_command(struct buffer *words)
 {
     struct buffer spare = {0};
     for (size_t i = 0; i < words->len; i++)
-        words->at[i] = words->at[i] ? words->at[i] : ' ';
+        if (!words->at[i])
+            words->at[i] = ' ';
     const struct name *const command = name_intern(secrets_mask_text(bytes_trim(buffer_bytes(words)), &spare));
     buffer_free(&spare);
     return command;

@@ -100,7 +100,9 @@ static void set_alive(const struct holders *h, struct watched_log *w, struct pro
                                 .has_written = (double)w->log.stamp.changed_ns / 1e9 >= p->started_at - SLACK_SECONDS,
                                 .has_moved_on = !holding.file && !w->log.claim.pid,
                                 .is_interactive = details->is_interactive,
-                                .is_shared = holding.is_shared};
+                                .is_shared = holding.is_shared,
+                                .was_shared = holding.is_shared || before.was_shared,
+                                .kinship = before.pid == p->pid ? before.kinship : KIN_UNKNOWN};
     for (int i = 0; i < JOB_STREAMS; i++) {
         const struct open_file *const output = stream_destination(h, p, STDOUT_FILENO + i);
         /* tee may be seen to end before the job is. */
@@ -126,22 +128,35 @@ static void find_writer(const struct holders *h, struct watched_log *w)
     const struct named named = find_named(h, w);
     const struct holding holding = holder_of(h, followed_log_key(&w->log));
     struct process *const again = find_again(h->table, w);
-    const bool has_died = known->liveness == LIVENESS_ALIVE && !again;
+    const bool was_ended = known->liveness == LIVENESS_ENDED;
+    const bool has_died = known->liveness == LIVENESS_ALIVE && !again && !(known->is_shared && holding.process);
+    /* A data loader may outlive its job, with the job's files still open. */
+    const bool is_held =
+        holding.process && (named.liveness != LIVENESS_ENDED || was_ended || !holding.process->stat.is_fork);
     if (named.process) {
         set_alive(h, w, named.process, (struct holding){.file = holding.file});
-    } else if (has_died && (!known->is_shared || !holding.process)) {
-        set_ended(h->table, w);
-    } else if (holding.process && (named.liveness != LIVENESS_ENDED || known->liveness == LIVENESS_ENDED ||
-                                   !holding.process->stat.is_fork)) {
+    } else if (is_held && !has_died) {
         set_alive(h, w, holding.process, holding);
     } else if (again) {
         set_alive(h, w, again, (struct holding){0});
-    } else if (known->liveness == LIVENESS_ENDED) {
+    } else if (was_ended) {
         w->is_disowned = true;
         *known = (struct writer_process){0};
-    } else if (named.liveness == LIVENESS_ENDED) {
+    } else if (has_died || named.liveness == LIVENESS_ENDED) {
         set_ended(h->table, w);
     }
+}
+
+/* The process of --pid may be a client, such as srun or docker, or a script that runs one. Its job is then elsewhere.
+ */
+static enum kinship kinship_of(const struct process_table *t, const struct watched_log *w,
+                               const struct process *guarded)
+{
+    if (process_is_within(t, w->process, guarded->pid))
+        return KIN_GUARDED;
+    if (w->found.process.is_shared || w->found.process.has_moved_on || process_is_within(t, guarded, w->process->pid))
+        return KIN_UNKNOWN;
+    return guarded->role == PROCESS_PROGRAM ? KIN_OTHER_JOB : KIN_OTHER_PROCESS;
 }
 
 /* One process may train several models in turn, and leave their logs open. */
@@ -188,11 +203,13 @@ static void find_outputs(const struct holders *h, const watched_logs *logs, name
 
 void writers_find(const struct holders *h, const watched_logs *logs, int32_t guarded_pid, name_vector *other_outputs)
 {
+    struct process *guarded = process_find(h->table, guarded_pid);
+    guarded = guarded && process_sample(h->table, guarded) ? guarded : NULL;
     VEC_EACH (i, logs) {
         struct watched_log *const w = logs->at[i];
         find_writer(h, w);
-        if (w->process && guarded_pid)
-            w->found.process.is_guarded = process_is_within(h->table, w->process, guarded_pid);
+        if (w->process && guarded && w->found.process.kinship != KIN_GUARDED)
+            w->found.process.kinship = kinship_of(h->table, w, guarded);
     }
     note_later_logs(logs);
     find_outputs(h, logs, other_outputs);

@@ -129,9 +129,20 @@ static bool compete(const struct job_source *a, const struct job_source *b, cons
            !(a->is_console && b->is_console && (a->is_stream != b->is_stream || (pair && is_named(pair))));
 }
 
-/* A console is shared if it went on to another job, or names the outputs of two. */
+static bool shows_partners_curve(const struct node *n)
+{
+    for (const struct tie *t = n->ties; t; t = t->next[side_of(t, n)])
+        if (t->pair->verdict.likeness == CURVES_SAME)
+            return true;
+    return false;
+}
+
+/* A console is shared if it went on to another job, or names the outputs of two. One that several programs have had
+ * open may be a job's and its sidecar's, but only its curve can show that. */
 static bool is_shared(const struct chooser *c, const struct node *n)
 {
+    if (n->source->is_console && n->source->has_several_writers && !shows_partners_curve(n))
+        return true;
     for (const struct tie *t = n->ties; n->source->is_console && t; t = t->next[side_of(t, n)]) {
         if (t->pair->verdict.is_abandoned || (n->source->has_trained_again && t->strength == CURVE_ALONE))
             return true;

@@ -41,6 +41,7 @@ static void take_file(struct job_source *s, const struct log_file *file)
     s->has_curves = s->has_curves || file->has_scalars;
     s->has_trained_again = s->has_trained_again || file->facts.has_trained_again;
     s->has_process = s->has_process || file->writer.process.file_key;
+    s->has_several_writers = s->has_several_writers || file->writer.process.was_shared;
     s->has_ended = s->has_ended || file->facts.outcome >= OUTCOME_DONE;
     if (file->traits.placement == PLACE_LOG_BENEATH ||
         (file->traits.placement == PLACE_EVENTS_BENEATH && file->facts.source))
@@ -58,9 +59,9 @@ static void take_file(struct job_source *s, const struct log_file *file)
 
 static uint64_t digest_of(const struct job_source *s, bool with_curves)
 {
-    const uint64_t fields[] = {s->kinds,          s->is_console,        s->has_curves,         s->has_ended,
-                               s->set->makes_run, map_key(s->marked),   map_key(s->title),     s->is_stream,
-                               s->has_own_file,   s->has_trained_again, process_digest(s->set)};
+    const uint64_t fields[] = {s->kinds,          s->is_console,        s->has_curves,          s->has_ended,
+                               s->set->makes_run, map_key(s->marked),   map_key(s->title),      s->is_stream,
+                               s->has_own_file,   s->has_trained_again, s->has_several_writers, process_digest(s->set)};
     uint64_t digest = hash_bytes(bytes_at(fields, sizeof fields));
     VEC_EACH (i, &s->outputs)
         digest += hash_mix(0, map_key(s->outputs.at[i]));
@@ -81,7 +82,8 @@ void job_source_refresh(struct file_set *set, bool with_curves)
     s->kinds = 0;
     s->outputs.len = 0;
     s->marked = s->title = NULL;
-    s->is_console = s->has_curves = s->has_ended = s->has_trained_again = s->has_process = false;
+    s->is_console = s->has_curves = s->has_ended = s->has_trained_again = s->has_process = s->has_several_writers =
+        false;
     VEC_EACH (i, &set->files)
         take_file(s, set->files.at[i]);
     s->is_console = s->is_console && !(s->kinds & ~SOURCE_BIT(SOURCE_CONSOLE));

@@ -33,6 +33,7 @@ struct job_source {
     bool has_own_file; /* it is named after a file, and not a directory */
     bool is_stream;    /* that file is NAME.out or NAME.err */
     bool has_trained_again;
+    bool has_several_writers;
     bool has_process;                 /* one has been seen to write to it */
     const struct name *marked;        /* a directory that one of its files shows to be a job's; may be NULL */
     const struct name *title;         /* that such a file gives the job; may be NULL */

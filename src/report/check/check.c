@@ -49,18 +49,16 @@ void check_write(struct check *c, struct finding f, const char *format, ...)
     buffer_free(&detail);
 }
 
-/* The process of --pid may only be a client, such as srun or docker, of which no writer is a descendant. */
 static bool is_of_other_job(const struct check *c, const struct run *run)
 {
-    const struct writer_process *const p = &run->job.writer->process;
-    return c->knows_own_runs && p->pid && !p->is_guarded && !p->is_shared;
+    return run->job.writer->process.kinship >= (c->knows_own_runs ? KIN_OTHER_PROCESS : KIN_OTHER_JOB);
 }
 
 static void find_own_runs(struct check *c)
 {
     const struct model *const m = &c->report->model;
     VEC_EACH (i, &m->runs)
-        c->knows_own_runs = c->knows_own_runs || m->runs.at[i]->job.writer->process.is_guarded;
+        c->knows_own_runs = c->knows_own_runs || m->runs.at[i]->job.writer->process.kinship == KIN_GUARDED;
     VEC_EACH (i, &m->runs)
         if (is_of_other_job(c, m->runs.at[i]))
             report_warn_once(c->report, "leaving out the runs that other processes write");

@@ -70,7 +70,8 @@ static bool may_yet_appear(struct check *c, const struct path_problem *p)
     const double limit = c->report->request->stale_after;
     if (c->pass == PASS_FINAL || !name_is(p->cause, error_describe(ENOENT)))
         return false;
-    const double expected_by = limit > 0 ? c->started + limit : (double)INFINITY;
+    const double expected_by =
+        limit > 0 && (!c->report->request->pid || c->report->request->all) ? c->started + limit : (double)INFINITY;
     c->due = clock_wall() < expected_by ? fmin(c->due, expected_by) : c->due;
     return clock_wall() < expected_by;
 }

@@ -24,7 +24,8 @@ static struct evidence gather(struct check *c)
         if (!check_watches(c, run))
             continue;
         e.newest = !e.newest || run->updated > e.newest->updated ? run : e.newest;
-        e.last_sign = fmax(e.last_sign, run->job.writer->process.is_guarded ? run->job.writer->usage.wrote_at : 0);
+        e.last_sign =
+            fmax(e.last_sign, run->job.writer->process.kinship == KIN_GUARDED ? run->job.writer->usage.wrote_at : 0);
         VEC_EACH (j, &run->files) {
             const struct log_file *const file = run->files.at[j];
             e.last_sign = fmax(e.last_sign, log_last_progress(file));
@@ -76,7 +77,7 @@ void check_job_silence(struct check *c)
     if (e.has_own_logs && is_excused(&e, e.newest))
         return;
     const double delay = least_delay(c, &e);
-    if (now >= stale_at + delay) {
+    if (e.newest && now >= stale_at + delay) {
         check_write(c, (struct finding){e.newest->name, "stalled", .step = check_last_step(e.newest)}, "silent for %s",
                     human_duration(now - e.last_sign).text);
     } else if (isinf(delay)) {
