@@ -109,7 +109,10 @@ static void take_change(void *context, const struct file_change *change)
 static void open_path(void *context, const struct name *path, bool is_outside)
 {
     struct loader *const l = context;
-    if (is_outside && map_get(&l->opened, map_key(path)))
+    struct follower *const follower = is_outside ? map_get(&l->followers, map_key(path)) : NULL;
+    if (follower)
+        follower_take_as_given(follower);
+    if (follower || (is_outside && map_get(&l->opened, map_key(path))))
         return;
     if (is_outside)
         map_put(&l->opened, map_key(path), l);

@@ -48,7 +48,7 @@ static void put_log(struct buffer *stream, uint64_t file, struct bytes content)
     struct source source;
     struct batch batch = {0};
     source_open_memory(&source, content);
-    tfevents_format.read(&(struct log_range){.to = UINT64_MAX}, &source, &batch);
+    tfevents_format.read(&(struct log_range){origin.path, .to = UINT64_MAX}, &source, &batch);
     put(stream, (struct model_message){MESSAGE_FILE_ADDED, file, .added.origin = origin});
     put(stream, (struct model_message){MESSAGE_BATCH, file, .batch = batch_hand_over(&batch, &status)});
     batch_free(&batch);
@@ -66,6 +66,11 @@ static void sow(seed_list *out, const char *path, struct bytes content)
     put_log(&stream, 2, bytes_at(content.data, MIN(content.len, START_BYTES / 2)));
     put(&stream, (struct model_message){MESSAGE_ASSET, .asset = asset});
     put(&stream, (struct model_message){MESSAGE_PROBLEM, .problem = {name_of("a"), name_of("gone")}});
+    put(&stream, (struct model_message){
+                     MESSAGE_WRITER, 1,
+                     .writer = {{LIVENESS_ALIVE, 7, name_of("a"), .streams = {9}},
+                                .batch = {BATCH_FAILED, CAUSE_TIME_LIMIT, name_of("1"), name_of("TIMEOUT")}}});
+    put(&stream, (struct model_message){MESSAGE_HOST});
     put(&stream, (struct model_message){MESSAGE_RESET, 1});
     put(&stream, (struct model_message){MESSAGE_REMOVED, 1});
     seed_add(out, buffer_bytes(&stream));

@@ -404,12 +404,20 @@ void follower_tick(struct follower *f, double now)
     start_round(f);
 }
 
+void follower_take_as_given(struct follower *f)
+{
+    if (f->is_given || f->state != RESTING)
+        return;
+    f->is_given = f->must_read_anew = true;
+    start_round(f);
+}
+
 bool follower_describe(const struct follower *f, struct followed_log *out)
 {
     const struct log_facts *const facts = &f->file.status.facts;
     const struct spool *const spool = f->context->spool;
-    *out = (struct followed_log){f->file.number, f->position.stamp, facts->source, facts->claim,
-                                 f->origin.traits.role == ROLE_OUTSIDE};
+    *out = (struct followed_log){f->file.number, f->origin.path, f->position.stamp,
+                                 facts->source,  facts->claim,   f->origin.traits.role == ROLE_OUTSIDE};
     return f->has_read && f->format->growth == LOG_APPENDED && f->origin.traits.role != ROLE_SIDECAR &&
            !(spool && name_is(f->origin.path, spool->path));
 }

@@ -28,6 +28,7 @@ struct follow_context {
 /* A file, as far as it has been read. */
 struct followed_log {
     uint64_t number;
+    const struct name *path;
     struct file_stamp stamp;
     enum log_source source;
     struct writer_claim claim;
@@ -47,6 +48,8 @@ struct follower *follower_create(struct follow_context *context, const struct fo
 void follower_wake(struct follower *f, uint64_t size, double modified);
 /* Looks again at a file whose last read failed or met damage, if it is time to. */
 void follower_tick(struct follower *f, double now);
+/* For a file that proves to be a job's output: reads it again as if it were a PATH, whatever its name. */
+void follower_take_as_given(struct follower *f);
 /* False if it has not been read yet, or if whoever writes it is not thereby its run's process, as with a database. */
 bool follower_describe(const struct follower *f, struct followed_log *out);
 /* Sends MESSAGE_REMOVED for the file. The follower is freed once its jobs are back. */

@@ -194,8 +194,8 @@ static void find_outputs(const struct holders *h, const watched_logs *logs, name
             struct watched_log *const console = output ? map_get(&known, output->key) : NULL;
             if (console)
                 console->found.process.file_key = output->key;
-            else if (output)
-                VEC_PUSH(out, name_of(output->path));
+            if (output && !(console && console->log.source))
+                VEC_PUSH(out, console ? console->log.path : name_of(output->path));
         }
     }
     map_free(&known);

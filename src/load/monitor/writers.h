@@ -7,5 +7,5 @@
 typedef VEC(const struct name *) name_vector;
 
 /* Sets each log's `process` and found.process. Appends the paths of the files that get those processes' output, and are
- * not among the logs. */
+ * not known to be logs. */
 void writers_find(const struct holders *h, const watched_logs *logs, int32_t guarded_pid, name_vector *other_outputs);
