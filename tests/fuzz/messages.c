@@ -63,7 +63,7 @@ static void read_as_log(struct bytes input)
     struct batch batch = {0};
     source_open_memory(&source, input);
     if (bare_log_format.prepare(&source))
-        bare_log_format.read(&(struct log_range){.to = UINT64_MAX}, &source, &batch);
+        bare_log_format.read(&(struct log_range){name_of("bare"), .to = UINT64_MAX}, &source, &batch);
     batch_free(&batch);
     source_close(&source);
 }

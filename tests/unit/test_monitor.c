@@ -6,6 +6,7 @@
 #include "load/message_bytes.h"
 #include "load/monitor/gpu_report.h"
 #include "load/monitor/slurm.h"
+#include "model/log_pace.h"
 #include "support/files.h"
 #include "support/loaded.h"
 #include "support/test.h"
@@ -172,7 +173,7 @@ TEST(wandbs_record_names_the_process_and_its_system_metrics_are_no_progress)
     LOAD_UNTIL(l, loader_progress(l->loader).knows_writers && load_is_idle(l));
     const struct run *const run = model_run(&l->model, name_of("run-20270101_100000-a"));
     assert_int_equal(run->job.writer->process.pid, getppid());
-    assert_true(run->job.progressed_at < clock_wall() - HOUR);
+    assert_true(log_last_progress(run->sources.at[0]->files.at[0]) < clock_wall() - HOUR);
     load_end(l);
 }
 
