@@ -33,6 +33,16 @@ static int cause_rank(enum failure_cause cause)
     return cause == CAUSE_UNKNOWN ? 0 : cause == CAUSE_CANCELLED ? 1 : cause == CAUSE_ERROR ? 2 : 3;
 }
 
+/* A bar shows each loss a step or so late, so its curve may not match the logger's. It still counts the job's steps if
+ * both have ended together. */
+static bool has_filled_bar_of_job(const struct run *run, const struct log_file *file)
+{
+    const int64_t planned = file->facts.planned_steps;
+    return planned > 0 && file->has_scalars && !run->facts.planned_steps && run->job.liveness != LIVENESS_ALIVE &&
+           run->last_step <= planned && run->last_step >= planned - 1 - planned / 10 &&
+           log_file_steps(file).last == planned;
+}
+
 /* Without what does not speak for the whole job. `so_far` is the outcome in the earlier files of its kind. */
 static struct log_facts facts_that_count(const struct run *run, const struct log_file *file, enum run_outcome so_far,
                                          double latest)
@@ -44,6 +54,8 @@ static struct log_facts facts_that_count(const struct run *run, const struct log
     const bool has_other_steps =
         facts.source == SOURCE_CONSOLE &&
         (!file->has_scalars || (run->has_logger && (!run->console_counts_alike || run->facts.planned_steps)));
+    if (has_other_steps && !facts.outcome && has_filled_bar_of_job(run, file))
+        facts.outcome = OUTCOME_DONE;
     if (member->is_earlier_try || has_other_steps)
         facts.planned_steps = 0;
     if (member->is_earlier_try || is_of_evaluation(run, file) ||
