@@ -6,36 +6,19 @@ enum { MOST_PIPES = 4 };
 /* A script's commands hold its files too, for a moment each. */
 #define BRIEF_SECONDS 1.0
 
-static void add_to(struct map *lists, uint64_t key, struct process *p)
-{
-    if (!map_get(lists, key))
-        map_put(lists, key, xcalloc(1, sizeof(process_list)));
-    process_list *const list = map_get(lists, key);
-    if (!list->len || VEC_LAST(list) != p)
-        VEC_PUSH(list, p);
-}
-
-static void free_lists(struct map *lists)
-{
-    size_t cursor = 0;
-    for (process_list *list; (list = map_next(lists, &cursor));)
-        VEC_FREE(list);
-    map_free_values(lists);
-}
-
 struct holders holders_index(struct process_table *t)
 {
     struct holders h = {t};
     VEC_EACH (i, &t->all) {
         struct process *const p = t->all.at[i];
         if (p->inner_pid && p->inner_pid != p->pid)
-            add_to(&h.inner, (uint64_t)p->inner_pid, p);
+            list_map_add(&h.inner, (uint64_t)p->inner_pid, p);
         if (strcmp(p->stat.name, "srun") == 0 && !p->stat.is_fork && process_details(t, p)->job_id)
             map_put(&h.sruns, map_key(p->details.job_id), p);
         for (size_t j = 0; p->role != PROCESS_TFTOP && j < p->files.len; j++) {
             const struct open_file *const file = &p->files.at[j];
             if (file->kind == OPEN_FILE || (file->kind == OPEN_PIPE && file->fd != STDIN_FILENO))
-                add_to(&h.writers, file->key, p);
+                list_map_add(&h.writers, file->key, p);
             else if (file->kind == OPEN_PIPE && p->role == PROCESS_RELAY)
                 map_put(&h.readers, file->key, p);
         }
@@ -45,8 +28,8 @@ struct holders holders_index(struct process_table *t)
 
 void holders_free(struct holders *h)
 {
-    free_lists(&h->writers);
-    free_lists(&h->inner);
+    list_map_free(&h->writers);
+    list_map_free(&h->inner);
     map_free(&h->readers);
     map_free(&h->sruns);
 }
@@ -61,7 +44,7 @@ static const struct open_file *file_of(const struct process *p, uint64_t key)
 
 static void list_writers(const struct holders *h, uint64_t key, int pipes, process_list *out)
 {
-    const process_list *const list = map_get(&h->writers, key);
+    const pointer_list *const list = map_get(&h->writers, key);
     for (size_t i = 0; list && i < list->len; i++) {
         struct process *p = list->at[i];
         const struct open_file *const input = process_stream(p, STDIN_FILENO);
@@ -107,7 +90,7 @@ static bool has_other_program(const struct holders *h, const process_list *write
 
 struct holding holder_of(const struct holders *h, uint64_t key)
 {
-    const process_list *const direct = map_get(&h->writers, key);
+    const pointer_list *const direct = map_get(&h->writers, key);
     if (!direct)
         return (struct holding){0};
     struct holding found = {.file = file_of(direct->at[0], key)};

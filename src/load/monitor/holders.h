@@ -1,13 +1,14 @@
 /* Who writes to which file, seeing through pipes, shells and helpers. Valid until the table is next updated. */
 #pragma once
 
+#include "base/list_map.h"
 #include "load/monitor/process_table.h"
 
 struct holders {
     struct process_table *table;
-    struct map writers; /* the key of a file or a pipe -> a process_list */
+    struct map writers; /* the key of a file or a pipe -> a pointer_list of processes */
     struct map readers; /* the key of a pipe -> a relay that has it as its input */
-    struct map inner;   /* a pid within a container -> a process_list */
+    struct map inner;   /* a pid within a container -> a pointer_list of processes */
     struct map sruns;   /* the id of a Slurm job -> an srun within it */
 };
 

@@ -27,7 +27,7 @@ static bool is_this_host(const struct process_table *t, const struct name *host)
 /* Of the processes that have this pid in their containers, the last to start before the log did. */
 static struct process *find_in_containers(const struct holders *h, const struct writer_claim *claim)
 {
-    const process_list *const list = map_get(&h->inner, (uint64_t)claim->pid);
+    const pointer_list *const list = map_get(&h->inner, (uint64_t)claim->pid);
     struct process *found = NULL;
     for (size_t i = 0; list && i < list->len; i++) {
         struct process *const p = list->at[i];

@@ -1,6 +1,7 @@
 #include "model/jobs/by_process.h"
 
 #include "base/limits.h"
+#include "base/list_map.h"
 
 static uint64_t writer_key(const struct log_file *file)
 {
@@ -22,32 +23,23 @@ uint64_t process_digest(const struct file_set *set)
 
 static void add_source(struct map *lists, uint64_t key, struct job_source *s)
 {
-    if (!key)
-        return;
-    if (!map_get(lists, key))
-        map_put(lists, key, xcalloc(1, sizeof(source_list)));
-    source_list *const list = map_get(lists, key);
-    if (!list->len || VEC_LAST(list) != s)
-        VEC_PUSH(list, s);
+    if (key)
+        list_map_add(lists, key, s);
 }
 
-static void free_lists(struct map *lists)
+static void pair_writings(const pointer_list *list, struct pairs *out)
 {
-    size_t cursor = 0;
-    for (source_list *list; (list = map_next(lists, &cursor));)
-        VEC_FREE(list);
-    map_free_values(lists);
+    for (size_t i = 0; list->len <= LIMIT_JOB_SOURCES && i < list->len; i++) {
+        for (size_t j = 0; j < i; j++) {
+            struct job_source *const a = list->at[i];
+            struct job_source *const b = list->at[j];
+            if (!(a->kinds & b->kinds))
+                pairs_obtain(out, a, b)->share_process = true;
+        }
+    }
 }
 
-static void pair_writings(const source_list *list, struct pairs *out)
-{
-    for (size_t i = 0; list->len <= LIMIT_JOB_SOURCES && i < list->len; i++)
-        for (size_t j = 0; j < i; j++)
-            if (!(list->at[i]->kinds & list->at[j]->kinds))
-                pairs_obtain(out, list->at[i], list->at[j])->share_process = true;
-}
-
-static void pair_with_printers(struct job_source *console, const source_list *printers, struct pairs *out)
+static void pair_with_printers(struct job_source *console, const pointer_list *printers, struct pairs *out)
 {
     for (size_t i = 0; printers && i < printers->len; i++) {
         if (printers->at[i] == console)
@@ -70,12 +62,12 @@ void pair_by_process(const source_list *sources, struct pairs *out)
         }
     }
     size_t cursor = 0;
-    for (const source_list *list; (list = map_next(&by_writer, &cursor));)
+    for (const pointer_list *list; (list = map_next(&by_writer, &cursor));)
         pair_writings(list, out);
     for (size_t i = 0; by_stream.len && i < sources->len; i++)
         VEC_EACH (j, &sources->at[i]->set->files)
             pair_with_printers(sources->at[i],
                                map_get(&by_stream, sources->at[i]->set->files.at[j]->writer.process.file_key), out);
-    free_lists(&by_writer);
-    free_lists(&by_stream);
+    list_map_free(&by_writer);
+    list_map_free(&by_stream);
 }
