@@ -4,6 +4,7 @@
 // clang-format off
 #define OPTIONS(X) \
     X(LIST,         "list",         0,   NULL,       "List the runs", "Print about runs") \
+    X(DIAGNOSE,     "diagnose",     0,   NULL,       "Say which runs diverged, overfit, spiked or slowed", NULL) \
     X(SCALARS,      "scalars",      0,   NULL,       "Sum up each scalar series (the default in a pipe)", NULL) \
     X(EXPORT,       "export",       0,   NULL,       "Print every scalar point", NULL) \
     X(PLOT,         "plot",         0,   NULL,       "Print a chart for each tag", NULL) \
@@ -41,6 +42,7 @@
     X(JOIN,         "join",         0,   "REGEX",    "Make one run of the directories that match alike", NULL) \
     X(SPLIT,        "split",        0,   NULL,       "Make a run of each of a job's sources, and each rank", NULL) \
     X(ALIAS,        "alias",        0,   "NAME=REGEX", "Make one metric of the tags that match", NULL) \
+    X(DEFINE,       "define",       0,   "NAME=EXPRESSION", "Derive a tag, as in 'ppl=exp(val/loss)'", NULL) \
     X(ALL,          "all",          0,   NULL,       "Superseded points; all that --list or --diff omits", NULL) \
     X(FORMAT,       "format",       0,   "table|csv|jsonl|markdown|svg", "How to print (default table; csv for --export)", "Tables") \
     X(COLUMNS,      "columns",      0,   "FIELDS",   "Print only these fields, as in run,best:loss,lr", NULL) \
@@ -55,6 +57,7 @@
     X(X_AXIS,       "x-axis",       0,   "auto|step|relative|clock", "The x axis (auto: as a log declares, else step)", NULL) \
     X(X_TAG,        "x-tag",        0,   "TAG",      "Chart against another scalar, such as tokens", NULL) \
     X(CLIP,         "clip",         0,   "diverged|outliers|none", "What the y axis leaves out (default diverged)", NULL) \
+    X(Y_RANGE,      "y-range",      0,   "LOW:HIGH", "Fix the y axis, or one end of it, as in 0:2.5 or 0:", NULL) \
     X(BAND,         "band",         0,   "std|range|none", "What to draw around a group's mean (default std)", NULL) \
     X(PAIR,         "pair",         0,   NULL,       "Chart validation beside training", NULL) \
     X(MERGE,        "merge",        0,   NULL,       "Put the pinned, or all, tags on one chart", NULL) \

@@ -73,3 +73,69 @@ bool metric_is_known(struct bytes name)
            (words_include(name, "acc mse mae rmse auc f1 iou miou dice psnr ssim bleu ppl nll") &&
             !words_include(name, "x y z"));
 }
+
+static bool is_whole_loss(struct bytes name)
+{
+    static const char others[] = "loss losses total overall all mean avg average running epoch step steps batch iter "
+                                 "iteration iterations vs lm metrics samples global";
+    for (struct bytes word; (word = word_next(&name)).len;)
+        if (!phase_of_word(word) && !word_is_in(word, others))
+            return false;
+    return true;
+}
+
+static enum tag_role role_of(struct bytes name)
+{
+    if (metric_is_reward(name) || words_include(name, "policy actor critic episode episodic rollout qf1 exploration") ||
+        (metric_is_loss(name) && words_include(name, "q td pg")))
+        return words_include(name, "logps logits chosen rejected") ? TAG_OTHER : TAG_REINFORCEMENT;
+    if (words_include(name, "lr learningrate") || text_mentions(name, "learning_rate learning-rate") ||
+        bytes_ends(bytes_of(words_join(name).text), "learningrate"))
+        return TAG_LEARNING_RATE;
+    if (words_include(name, "errd errg lossd lossg dloss gloss"))
+        return TAG_ADVERSARIAL;
+    if (!metric_is_loss(name))
+        return words_include(name, "nll") ? TAG_LOSS_PART : TAG_OTHER;
+    if (words_include(name, "g d gen disc dis generator discriminator gan adv adversarial"))
+        return TAG_ADVERSARIAL;
+    if (words_include(name, "weight coef coeff lambda std var min max ratio"))
+        return TAG_OTHER;
+    return is_whole_loss(name) ? TAG_LOSS : TAG_LOSS_PART;
+}
+
+struct tag_meaning metric_meaning(struct bytes name)
+{
+    return (struct tag_meaning){role_of(name), phase_in_name(name)};
+}
+
+static bool has_word(struct bytes name, const char *list)
+{
+    for (struct bytes word; (word = word_next(&name)).len;) {
+        /* As in AP50 and top1. */
+        while (word.len > 2 && isdigit(word.data[word.len - 1]))
+            word.len--;
+        if (word_is_in(word, list))
+            return true;
+    }
+    return false;
+}
+
+bool metric_suggests_lower(struct bytes name)
+{
+    return text_mentions(name, "loss error cost perplexity regret") ||
+           has_word(name, "err wer cer fid mse mae rmse mape nll ppl bpb bpc latency");
+}
+
+bool metric_suggests_higher(struct bytes name)
+{
+    return text_mentions(name, "accuracy precision recall reward return score bleu rouge psnr ssim success likelihood "
+                               "auroc per_sec /sec exact throughput explained_var") ||
+           has_word(name, "acc top pass auc f1 iou miou dice map ap r2 mrr mcc ndcg elbo fps sps mfu rew win");
+}
+
+enum direction metric_direction_by_name(struct bytes name)
+{
+    return metric_suggests_lower(name)    ? DIRECTION_LOWER
+           : metric_suggests_higher(name) ? DIRECTION_HIGHER
+                                          : DIRECTION_UNKNOWN;
+}

@@ -26,3 +26,24 @@ bool metric_is_training_loss(struct bytes name);
 bool metric_is_reward(struct bytes name);
 /* Whether the name alone shows that its numbers come from a training. */
 bool metric_is_known(struct bytes name);
+
+/* A name may suggest both, as IoU.error does. Lower then wins. */
+bool metric_suggests_lower(struct bytes name);
+bool metric_suggests_higher(struct bytes name);
+enum direction metric_direction_by_name(struct bytes name);
+
+enum tag_role {
+    TAG_OTHER,
+    TAG_LOSS,      /* the whole of it, such as train/loss or epoch_loss */
+    TAG_LOSS_PART, /* such as box_loss */
+    TAG_LEARNING_RATE,
+    TAG_ADVERSARIAL,   /* a loss that only a GAN has */
+    TAG_REINFORCEMENT, /* what only reinforcement learning logs */
+};
+
+struct tag_meaning {
+    enum tag_role role;
+    enum phase phase;
+};
+
+struct tag_meaning metric_meaning(struct bytes name);

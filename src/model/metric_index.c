@@ -12,24 +12,46 @@ struct spelling {
     uint64_t metric;
     const struct series *series;
     struct spelling *next;
+    struct tag_meaning meaning;
+    bool has_meaning;
 };
 
-uint64_t metric_id(const struct model *m, const struct name *tag)
+static const struct name *aliased(const struct model *m, const struct name *tag)
+{
+    return m->naming.alias ? m->naming.alias(m->naming.context, tag) : tag;
+}
+
+static struct spelling *spelling_of(const struct model *m, const struct name *tag)
 {
     struct spelling *known = map_get(&m->metrics->map, map_key(tag));
     if (!known) {
-        const struct name *const name = m->naming.alias ? m->naming.alias(m->naming.context, tag) : tag;
         known = xmalloc(sizeof *known);
-        *known = (struct spelling){metric_key(name_bytes(name))};
+        *known = (struct spelling){metric_key(name_bytes(aliased(m, tag)))};
         map_put(&m->metrics->map, map_key(tag), known);
     }
-    return known->metric;
+    return known;
+}
+
+uint64_t metric_id(const struct model *m, const struct name *tag)
+{
+    return spelling_of(m, tag)->metric;
+}
+
+struct tag_meaning tag_meaning_of(const struct model *m, const struct name *tag)
+{
+    struct spelling *const known = spelling_of(m, tag);
+    if (!known->has_meaning)
+        known->meaning = metric_meaning(name_bytes(aliased(m, tag)));
+    known->has_meaning = true;
+    return known->meaning;
 }
 
 static void fill(const struct run *run)
 {
     const struct series_list scalars = run_series_of(run, KIND_SCALAR);
     for (size_t i = 0; i < scalars.len; i++) {
+        if (scalars.at[i]->is_defined)
+            continue;
         const uint64_t metric = metric_id(run->model, scalars.at[i]->tag);
         struct spelling *const spelling = xmalloc(sizeof *spelling);
         *spelling = (struct spelling){metric, scalars.at[i], map_get(&run->metrics->map, metric)};

@@ -5,6 +5,8 @@
 
 /* The same for all spellings of a metric, and for the tags that --alias joins to it. */
 uint64_t metric_id(const struct model *m, const struct name *tag);
+/* As metric_meaning, worked out once for each tag. */
+struct tag_meaning tag_meaning_of(const struct model *m, const struct name *tag);
 /* The run's scalar series with that tag, or else with another spelling of it. NULL if it has none, or several of
  * which none is the nearest. */
 const struct series *run_scalars(const struct run *run, const struct name *tag);

@@ -2,7 +2,9 @@
 
 #include "base/path.h"
 #include "model/computed_series.h"
+#include "model/defined/defined.h"
 #include "model/file_set.h"
+#include "model/findings/findings.h"
 #include "model/jobs/job_source.h"
 #include "model/jobs/jobs.h"
 #include "model/jobs/owners.h"
@@ -98,6 +100,7 @@ static struct run *obtain_run(struct model *m, const struct name *name)
         run->model = m;
         run->metrics = metric_index_create();
         run->computed = computed_set_create();
+        run->diagnosis = diagnosis_create();
         run->colour = colour_for(m, name);
         map_put(&m->runs_by_name, map_key(name), run);
         VEC_PUSH(&m->runs, run);
@@ -399,10 +402,12 @@ void model_settle(struct model *m)
     m->unsettled.len = 0;
     if (m->unsorted)
         order_runs(m);
-    if (m->linked_version != m->catalogue_version) {
+    const bool relinks = m->linked_version != m->catalogue_version;
+    if (relinks) {
         run_relations_link(m);
         owners_assign(m);
     }
+    defined_publish(m, relinks);
     m->linked_version = m->catalogue_version;
 }
 
@@ -415,6 +420,7 @@ void model_free(struct model *m)
         file_set_free(set);
     map_free(&m->sets_by_name);
     jobs_free(m->jobs);
+    defined_free(m);
     metric_index_free(m->metrics);
     VEC_FREE(&m->unsettled_sets);
     VEC_FREE(&m->movable);

@@ -48,10 +48,13 @@ struct run {
     series_vector series;                 /* by kind, then in natural order of tag */
     series_vector duplicates;             /* scalars that a higher-priority source also has; only --check reads them */
     struct computed_set *computed;        /* see computed_series.h */
+    struct run_derivations *derivations;  /* see defined/defined.h; may be NULL */
+    struct diagnosis *diagnosis;          /* see findings/findings.h */
     struct metric_index *metrics;
     struct log_file *samples; /* what its GPUs did while we watched; may be NULL */
 
     /* Computed by model_settle. */
+    uint64_t version;                  /* changes with anything that it has logged; unique among all runs */
     size_t kind_start[KIND_COUNT + 1]; /* where each kind begins in `series` */
     bool has_steps, damaged;
     bool nonfinite;            /* a series has fatal NaNs; see nan_verdict.h */
@@ -92,7 +95,9 @@ struct model {
     VEC(struct path_problem) problems;
     VEC(struct asset) assets; /* by run, then by path */
     struct host_status host;
-    bool keeps_samples; /* the use of GPUs becomes series */
+    bool keeps_samples;      /* the use of GPUs becomes series */
+    double defining_seconds; /* the most that one model_settle spends on defined series; 0 for no limit */
+    bool is_defining;        /* that was not enough, so settle again */
     size_t series_of_kind[KIND_COUNT], assets_of_kind[ASSET_KINDS];
     uint64_t version;           /* changes with anything */
     uint64_t catalogue_version; /* changes when a run or a series comes or goes, or an asset changes */
@@ -100,6 +105,7 @@ struct model {
     struct run_naming naming;
     struct map files_by_number, runs_by_name, sets_by_name, colours;
     struct jobs *jobs;
+    struct definitions *definitions; /* may be NULL */
     struct metric_index *metrics;
     set_list unsettled_sets;
     VEC(struct run *) unsettled;

@@ -36,7 +36,7 @@ static uint64_t count_at_end(const struct series *s, bool (*test)(double value))
 static bool has_series_ending_in_nan(const struct run *run)
 {
     VEC_EACH (i, &run->series)
-        if (series_ends_nonfinite(run->series.at[i]))
+        if (series_ends_nonfinite(run->series.at[i]) && !run->series.at[i]->is_defined)
             return true;
     return false;
 }
@@ -51,8 +51,8 @@ static bool drops_at_once(const struct series *s, uint64_t first_zero)
 
 static uint64_t first_zero_for_nan(const struct series *s)
 {
-    if (s->stats.min != 0 || s->stats.max <= 0 || s->lines || !s->run || number_real(series_last_value(s)) != 0 ||
-        !metric_is_training_loss(name_bytes(s->tag)))
+    if (s->stats.min != 0 || s->stats.max <= 0 || s->lines || s->is_defined || !s->run ||
+        number_real(series_last_value(s)) != 0 || !metric_is_training_loss(name_bytes(s->tag)))
         return NO_POINT;
     const uint64_t zeros = count_at_end(s, is_zero);
     const uint64_t first = series_count(s) - zeros;
@@ -76,7 +76,7 @@ static bool is_of_gradient(struct bytes tag)
 
 bool series_nan_is_fatal(const struct series *s)
 {
-    if (!s->stats.nonfinite)
+    if (!s->stats.nonfinite || s->is_defined)
         return first_zero_for_nan(s) != NO_POINT;
     const struct bytes tag = name_bytes(s->tag);
     const bool was_ever_finite = s->stats.min_at != NO_POINT;

@@ -2,6 +2,8 @@
 
 #include "model/computed_series.h"
 #include "model/continuation.h"
+#include "model/defined/defined.h"
+#include "model/findings/findings.h"
 #include "model/metric_index.h"
 #include "model/nan_verdict.h"
 #include "model/plan.h"
@@ -74,6 +76,7 @@ static double logging_interval(const struct run *run)
 
 void run_settle(struct model *m, struct run *run)
 {
+    defined_withdraw(run);
     run->relink = run->relink || (run->sources.len > 1 && !run_files_are_in_order(run));
     if (run->relink)
         run_link_series(m, run);
@@ -83,15 +86,18 @@ void run_settle(struct model *m, struct run *run)
     run->logging_interval = logging_interval(run);
     run_sum_up_files(run);
     run->plan = run->relink ? plan_in(run_series_of(run, KIND_HPARAMS)) : run->plan;
+    run->version = chain_new_serial();
     run->unsettled = run->relink = false;
 }
 
 void run_free(struct run *run)
 {
+    defined_free_run(run);
     VEC_EACH (i, &run->series)
         series_free(run->series.at[i]);
     run_free_duplicates(run);
     computed_set_free(run->computed);
+    diagnosis_free(run->diagnosis);
     if (run->samples)
         log_file_free(run->samples);
     VEC_FREE(&run->series);

@@ -22,6 +22,7 @@ struct series {
     enum series_kind kind;
     bool stepless;          /* it has several points, all at one step, as when the writer was given none */
     bool relinked;          /* its list of strands was rebuilt since it was last settled */
+    bool is_defined;        /* by an expression, so it has no strands and its blocks no file */
     bool is_same_curve;     /* it is a duplicate, with the values of the series that is shown */
     struct strand *strands; /* in the order of the run's files */
     /* Files that were written at the same time cannot be one curve. A scalar series of such files has a line for each

@@ -47,6 +47,7 @@ struct view_settings {
     /* Panes read and change these in place. */
     const struct name *join; /* a regex that puts directories together as one run; may be NULL */
     bool split;              /* each source of a job, and each concurrent writer, is a run */
+    struct map definitions;  /* the name of a derived series -> its whole NAME=EXPRESSION */
     struct run_settings runs;
     const struct name *tags[KIND_COUNT]; /* the tag last chosen in each view; NULL for the leading one */
     struct map pinned;                   /* of scalar tags */

@@ -18,6 +18,7 @@ enum mode_option {
 // clang-format off
 #define MODES(X) \
     X(LIST,       report_list,       TAKES_WHERE | TAKES_ALL | TAKES_LIMIT | TAKES_SORT | TAKES_GROUP) \
+    X(DIAGNOSE,   report_diagnose,   TAKES_WHERE) \
     X(SCALARS,    report_scalars,    TAKES_WHERE | TAKES_GROUP) \
     X(EXPORT,     report_export,     TAKES_WHERE | TAKES_ALL | TAKES_FOLLOW) \
     X(PLOT,       report_plot,       TAKES_WHERE | TAKES_GROUP | TAKES_MERGE | TAKES_SORT | TAKES_LIMIT) \

@@ -4,7 +4,9 @@
 #include "base/human.h"
 #include "base/words.h"
 #include "load/fetch/graph_reader.h"
+#include "model/defined/defined.h"
 #include "query/runs/baseline.h"
+#include "query/runs/definition_check.h"
 #include "query/runs/job_text.h"
 #include "query/runs/metric.h"
 #include "query/runs/run_state.h"
@@ -126,6 +128,21 @@ static bool warn_of_problems(struct report *r)
     return readable;
 }
 
+/* When following, what a definition names may be yet to come. */
+static bool check_definitions(struct report *r)
+{
+    bool is_valid = true;
+    size_t cursor = 0;
+    struct error err;
+    for (const struct name *text; r->model.runs.len && (text = map_next(&r->request->view.definitions, &cursor));) {
+        if (definition_check_result(&r->model, text, &err))
+            continue;
+        complain("--define %s: %s", text->text, err.text);
+        is_valid = r->request->follow;
+    }
+    return is_valid;
+}
+
 static bool bind_filter(struct report *r)
 {
     const struct run_settings *const settings = &r->request->view.runs;
@@ -169,6 +186,7 @@ bool report_load(struct report *r)
     r->load.wants_run = wants_run;
     r->load.context = r;
     run_join_apply(&r->join, &r->model, r->request->view.join, r->request->view.split, &r->request->view.start.aliases);
+    model_define(&r->model, &r->request->view.definitions);
     r->loader = loader_create(model_sink(&r->model), &r->load);
     wait_with_progress(r);
     read_possible_sources(r);
@@ -178,7 +196,7 @@ bool report_load(struct report *r)
     if (!r->load.path_count && r->model.runs.len && r->model.host.jobs_without_logs)
         complain("%s", jobs_remark(&r->model.host, false).text);
     if (warn_of_problems(r) || loader_progress(r->loader).files_refused)
-        return bind_filter(r);
+        return check_definitions(r) && bind_filter(r);
     /* A job script starts --check beside the job, which has yet to make its directory. */
     if (r->request->follow && (!r->model.problems.len || r->load.spool || r->request->mode == MODE_CHECK)) {
         complain("waiting for logs in %s", load_first_path(&r->load));

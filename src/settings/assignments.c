@@ -17,8 +17,11 @@ bool assignments_have(const assignment_list *list, const char *key)
 static void overlay(assignment_list *list, const assignment_list *top, struct map *replaced)
 {
     size_t kept = 0;
-    VEC_EACH (i, top)
-        map_put_const(replaced, map_key(top->at[i].key), top);
+    VEC_EACH (i, top) {
+        const struct setting *const s = setting_find(name_bytes(top->at[i].key));
+        if (!s || !(s->uses & SETTING_ADDS))
+            map_put_const(replaced, map_key(top->at[i].key), top);
+    }
     VEC_EACH (i, list)
         if (!map_get(replaced, map_key(list->at[i].key)))
             list->at[kept++] = list->at[i];
@@ -67,6 +70,17 @@ static bool prints_as(const struct setting *s, const struct view_settings *view,
     return same;
 }
 
+static bool has_value(const struct setting *s, const struct view_settings *view, const struct name *value)
+{
+    name_list own = {0};
+    setting_print(s, view, &own);
+    bool found = false;
+    VEC_EACH (i, &own)
+        found = found || own.at[i] == value;
+    VEC_FREE(&own);
+    return found;
+}
+
 void assignments_add_changed(assignment_list *list, const struct setting *s, const struct view_settings *view,
                              const struct view_settings *base, const struct view_settings *other_base)
 {
@@ -76,9 +90,12 @@ void assignments_add_changed(assignment_list *list, const struct setting *s, con
     setting_print(s, view, &values);
     const bool changed = !prints_as(s, base, &values) || !prints_as(s, other_base, &values);
     const struct name *const key = name_of(s->name);
-    for (size_t i = 0; changed && i < values.len; i++)
-        if (setting_parse(s, &trial, name_bytes(values.at[i]), &ignored))
+    for (size_t i = 0; changed && i < values.len; i++) {
+        const bool is_implied =
+            s->uses & SETTING_ADDS && has_value(s, base, values.at[i]) && has_value(s, other_base, values.at[i]);
+        if (!is_implied && setting_parse(s, &trial, name_bytes(values.at[i]), &ignored))
             VEC_PUSH(list, (struct assignment){key, values.at[i]});
+    }
     view_settings_free(&trial);
     VEC_FREE(&values);
 }

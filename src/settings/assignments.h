@@ -11,7 +11,7 @@ typedef VEC(struct assignment) assignment_list;
 
 void assignments_add(assignment_list *list, const char *key, const char *value);
 bool assignments_have(const assignment_list *list, const char *key);
-/* Each key in `top` replaces all the assignments to that key in `list`. */
+/* Each key in `top` replaces all the assignments to that key in `list`, unless its setting adds. */
 void assignments_overlay(assignment_list *list, const assignment_list *top);
 /* The same, after removing what the options override. */
 void assignments_overlay_options(assignment_list *list, const assignment_list *options);

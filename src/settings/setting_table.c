@@ -80,6 +80,7 @@ static const struct setting table[] = {
     {"join",        &name_setting,      AT(join),               PLOT | LIST, "hide only", .check = is_regex},
     {"split",       &flag_setting,      AT(split),              PLOT | LIST},
     {"alias",       &set_setting,       AT(start.aliases),      START | PLOT | LIST, .check = is_alias},
+    {"define",      &definitions_setting, AT(definitions),      PLOT | LIST | SETTING_ADDS},
     {"run",         &text_setting,      AT(run_regex),          0, "where hide only", .check = is_regex},
     {"where",       &text_setting,      AT(run_filter),         0, "run hide only", .check = is_run_filter},
     {"tag",         &text_setting,      AT(tag_filter),         0, .check = is_regex},
@@ -110,6 +111,7 @@ static const struct setting table[] = {
     {"log-x",       &flag_setting,      AT(plot.log_x),         PLOT},
     {"log-y",       &flag_setting,      AT(plot.log_y),         PLOT},
     {"clip",        &choice_setting,    AT(plot.clipping),      PLOT, .choices = "diverged|outliers|none"},
+    {"y-range",     &range_setting,     AT(plot.y_range),       PLOT},
     {"ascii",       &flag_setting,      AT(start.ascii),        START | PLOT},
     {"pixels",      &choice_setting,    AT(start.pixels),       START, .choices = "auto|kitty|sixel|off"},
     {"poll",        &flag_setting,      AT(start.poll),         START},
@@ -154,6 +156,7 @@ void view_settings_free(struct view_settings *view)
 {
     map_free(&view->runs.exceptions);
     map_free(&view->start.aliases);
+    map_free(&view->definitions);
     map_free(&view->pinned);
     map_free(&view->flipped);
     map_free(&view->unfolded);

@@ -10,6 +10,7 @@ enum setting_use {
     SETTING_NAMES_RUNS = 1 << 2,  /* so it has no place in the configuration */
     SETTING_IN_PLOT = 1 << 3,     /* it bears on what --plot prints */
     SETTING_IN_LIST = 1 << 4,     /* and on --list */
+    SETTING_ADDS = 1 << 5,        /* its values join those of the configuration and the saved view */
 };
 
 struct setting;

@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "base/number.h"
+#include "data/definition.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -386,3 +387,56 @@ static void print_group(const struct setting *s, const void *field, name_list *o
 }
 
 const struct setting_type group_setting = {parse_group, print_group};
+
+static bool parse_definition(const struct setting *s, void *field, struct bytes value, struct error *err)
+{
+    struct map *const all = field;
+    struct definition d;
+    if (!value.len)
+        return true;
+    if (!definition_parse(&d, value, err)) {
+        error_prefix(err, "%s %s: ", s->name, d.name->text);
+        return false;
+    }
+    const bool removes = !d.nodes.len;
+    definition_free(&d);
+    if (!removes && all->len == LIMIT_DEFINITIONS && !map_get(all, map_key(d.name)))
+        return FAIL(err, "%s is given more than %d times", s->name, LIMIT_DEFINITIONS);
+    map_put_const(all, map_key(d.name), removes ? NULL : d.text);
+    return true;
+}
+
+const struct setting_type definitions_setting = {parse_definition, print_set};
+
+/* An end that is left empty is NaN. */
+static bool parse_end(struct bytes text, double *out)
+{
+    const struct name *const name = name_intern(bytes_trim(text));
+    char *end;
+    const double value = strtod(name->text, &end);
+    *out = name->len ? value : (double)NAN;
+    return end == name->text + name->len && isfinite(value);
+}
+
+static bool parse_range(const struct setting *s, void *field, struct bytes value, struct error *err)
+{
+    struct fixed_range range = {value.len && position_in("auto", value) < 0};
+    struct bytes high = value;
+    const struct bytes low = bytes_cut(&high, bytes_has(value, ":") ? ':' : ',');
+    if (range.is_set && (low.len == value.len || !parse_end(low, &range.lo) || !parse_end(high, &range.hi) ||
+                         range.lo >= range.hi || (isnan(range.lo) && isnan(range.hi))))
+        return refuse(s, value, "LOW:HIGH, as in 0:2.5, 0: or :2.5", err);
+    *(struct fixed_range *)field = range;
+    return true;
+}
+
+static void print_range(const struct setting *s, const void *field, name_list *out)
+{
+    (void)s;
+    const struct fixed_range *const r = field;
+    VEC_PUSH(out, r->is_set ? name_format("%s:%s", isnan(r->lo) ? "" : human_exact(number_f64(r->lo)).text,
+                                          isnan(r->hi) ? "" : human_exact(number_f64(r->hi)).text)
+                            : name_of("auto"));
+}
+
+const struct setting_type range_setting = {parse_range, print_range};

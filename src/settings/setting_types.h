@@ -16,3 +16,5 @@ extern const struct setting_type tags_setting;                  /* a name for ea
 extern const struct setting_type hide_setting, only_setting;    /* struct run_settings */
 extern const struct setting_type sort_setting, metrics_setting; /* struct table_settings */
 extern const struct setting_type group_setting;                 /* struct view_settings */
+extern const struct setting_type definitions_setting;           /* struct map, by name */
+extern const struct setting_type range_setting;                 /* struct fixed_range */

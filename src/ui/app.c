@@ -1,6 +1,7 @@
 #include "ui/app.h"
 
 #include "base/clock.h"
+#include "model/defined/defined.h"
 #include "query/runs/run_join.h"
 #include "settings/start_settings.h"
 #include "ui/screen.h"
@@ -9,6 +10,7 @@
 #define LIVE_FRAME_SECONDS 0.1
 #define IDLE_FRAME_SECONDS 5.0
 #define UPDATE_SLICE_SECONDS 0.008
+#define DEFINING_SECONDS 0.004
 /* After a frame that no key caused, wait at least this many times what the frame cost. */
 #define FRAME_REST_FACTOR 200
 #define LONGEST_REST_SECONDS 0.4
@@ -34,7 +36,9 @@ struct app {
 static void paint(struct app *app)
 {
     const struct view_settings *const settings = &app->screen.ui.settings;
-    if (run_join_apply(&app->join, &app->model, settings->join, settings->split, &settings->start.aliases))
+    const bool is_renamed =
+        run_join_apply(&app->join, &app->model, settings->join, settings->split, &settings->start.aliases);
+    if (model_define(&app->model, &settings->definitions) || is_renamed || app->model.is_defining)
         model_settle(&app->model);
     app->screen.ui.progress = loader_progress(app->loader);
     terminal_fit(&app->canvas);
@@ -132,6 +136,7 @@ enum app_result app_run(struct load_options *load, const struct session_options 
     /* Static and never freed: the program ends next, and a reader may be hung on a dead mount. */
     static struct app app;
     app.model.keeps_samples = true;
+    app.model.defining_seconds = DEFINING_SECONDS;
     screen_init(&app.screen, &app.model, load);
     struct session *const session = session_start(&app.screen, options);
     start_settings_apply(&app.screen.ui.settings.start, load);

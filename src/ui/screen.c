@@ -98,7 +98,7 @@ static void paint(struct screen *s, struct canvas *canvas)
     /* Nothing is read during a pause, which must not count as the runs' silence. */
     ui->now = ui->paused ? ui->now : clock_wall();
     ui->deadline = clock_steady() + SLOW_WORK_SECONDS;
-    ui->unfinished = false;
+    ui->unfinished = ui->model->is_defining;
     const bool was_loaded = ui->loaded;
     ui->loaded = ui->loaded || ui->progress.idle;
     computed_series_sweep(ui->model);

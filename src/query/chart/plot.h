@@ -19,6 +19,11 @@ enum clipping {
 #define AUTO_SMOOTHING (-1.0) /* each curve gets the weight that suits its density */
 #define MOST_SMOOTHING 0.999
 
+struct fixed_range {
+    bool is_set;
+    double lo, hi; /* either may be NaN, which leaves that end to the curves */
+};
+
 struct plot_settings {
     enum x_measure axis;
     const struct name *x_tag; /* instead of `axis`; may be NULL */
@@ -28,6 +33,7 @@ struct plot_settings {
     enum band band;
     double smoothing; /* a weight, or AUTO_SMOOTHING */
     enum clipping clipping;
+    struct fixed_range y_range;
     bool zoomed;
     struct range window; /* of x, if zoomed */
     bool widened;

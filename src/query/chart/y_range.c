@@ -138,7 +138,8 @@ static struct range without_diverged(const struct plot *p)
                 VEC_PUSH(&peers.values, values_in_view(p, &p->curves.at[j]));
             }
         }
-        peers.norm = curve_norm_of(peers.values.at, peers.values.len, metric_direction_by_name(tag), p->settings.log_y);
+        peers.norm = curve_norm_of(peers.values.at, peers.values.len, metric_direction_by_name(name_bytes(tag)),
+                                   p->settings.log_y);
         include_peers(&peers, &range);
     }
     map_free(&judged);

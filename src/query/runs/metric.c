@@ -6,40 +6,7 @@
 #include "model/metric_index.h"
 #include "model/nan_verdict.h"
 
-#include <ctype.h>
 #include <math.h>
-
-static bool has_word(struct bytes name, const char *list)
-{
-    for (struct bytes word; (word = word_next(&name)).len;) {
-        /* As in AP50 and top1. */
-        while (word.len > 2 && isdigit(word.data[word.len - 1]))
-            word.len--;
-        if (word_is_in(word, list))
-            return true;
-    }
-    return false;
-}
-
-static bool suggests_lower(struct bytes name)
-{
-    return text_mentions(name, "loss error cost perplexity regret") ||
-           has_word(name, "err wer cer fid mse mae rmse mape nll ppl bpb bpc latency");
-}
-
-static bool suggests_higher(struct bytes name)
-{
-    return text_mentions(name, "accuracy precision recall reward return score bleu rouge psnr ssim success likelihood "
-                               "auroc per_sec /sec exact throughput explained_var") ||
-           has_word(name, "acc top pass auc f1 iou miou dice map ap r2 mrr mcc ndcg elbo fps sps mfu rew win");
-}
-
-enum direction metric_direction_by_name(const struct name *tag)
-{
-    return suggests_lower(name_bytes(tag))    ? DIRECTION_LOWER
-           : suggests_higher(name_bytes(tag)) ? DIRECTION_HIGHER
-                                              : DIRECTION_UNKNOWN;
-}
 
 /* Lightning logs -1 for hp_metric, and scripts log 0, only to have the metric listed beside the hyperparameters. */
 static bool starts_with_placeholder(const struct series *s)
@@ -128,7 +95,7 @@ static bool curves_overrule(const struct model *m, const struct name *tag, enum 
 {
     enum { TELLING_RUNS = 3 };
     const struct bytes name = name_bytes(tag);
-    const bool is_mixed = suggests_lower(name) && suggests_higher(name);
+    const bool is_mixed = metric_suggests_lower(name) && metric_suggests_higher(name);
     if (text_mentions(path_leaf(name), "loss") ||
         (!is_mixed && text_mentions(name, "loss perplexity regret reward accuracy")))
         return false;
@@ -154,7 +121,7 @@ enum direction metric_direction(const struct model *m, const struct name *tag)
     const enum direction declared = declared_direction(m, tag);
     if (declared)
         return declared;
-    const enum direction named = metric_direction_by_name(tag);
+    const enum direction named = metric_direction_by_name(name_bytes(tag));
     const enum direction opposite = named == DIRECTION_LOWER ? DIRECTION_HIGHER : DIRECTION_LOWER;
     if (named)
         return curves_overrule(m, tag, named) ? opposite : named;

@@ -4,7 +4,6 @@
 #include "base/buffer.h"
 #include "model/model.h"
 
-enum direction metric_direction_by_name(const struct name *tag);
 /* Which values are better. Unless a log declares it, this is guessed from the name, or from the curves if the name
  * gives no hint or they clearly move the other way. */
 enum direction metric_direction(const struct model *m, const struct name *tag);

@@ -1,6 +1,7 @@
 #include "query/runs/run_field.h"
 
 #include "query/runs/baseline.h"
+#include "query/runs/finding_text.h"
 #include "query/runs/job_text.h"
 #include "query/runs/metric.h"
 #include "query/runs/progress.h"
@@ -23,6 +24,7 @@ static const char *const keys[] = {
     [FIELD_SECONDS_LEFT] = "seconds_left",
     [FIELD_CAUSE] = "cause",
     [FIELD_DETAIL] = "detail",
+    [FIELD_FINDINGS] = "findings",
     [FIELD_PID] = "pid",
     [FIELD_JOB_ID] = "job_id",
     [FIELD_HOST] = "host",
@@ -174,6 +176,8 @@ struct datum run_read(const struct run *run, struct run_field field, double now)
         return run->facts.cause ? datum_text(name_of(failure_cause_name(run->facts.cause))) : (struct datum){0};
     case FIELD_DETAIL:
         return if_named(run->facts.detail);
+    case FIELD_FINDINGS:
+        return if_named(finding_kinds_name(run_finding_kinds(run)));
     case FIELD_PID:
         return if_positive(run->job.liveness == LIVENESS_ALIVE && !run->job.writer->process.is_shared
                                ? run->job.writer->process.pid

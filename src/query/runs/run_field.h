@@ -18,6 +18,7 @@ enum field_kind {
     FIELD_SECONDS_LEFT,
     FIELD_CAUSE,
     FIELD_DETAIL,
+    FIELD_FINDINGS,
     /* These are of its process. A hyperparameter or a tag of the same name comes first, unless job: precedes it. */
     FIELD_PID,
     FIELD_JOB_ID,

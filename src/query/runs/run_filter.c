@@ -1,18 +1,21 @@
 #include "query/runs/run_filter.h"
 
 #include "base/human.h"
+#include "query/runs/finding_text.h"
 #include "query/runs/run_state.h"
 
 #include <math.h>
 
+enum { ALL_FINDINGS = (1U << FINDING_KINDS) - 1 };
 enum outcome { LESS = 1, EQUAL = 2, GREATER = 4 };
 
 struct term {
     bool negated;
     struct regex *regex; /* may be NULL in a comparison */
     const struct name *key, *text;
-    uint8_t accepted; /* a set of enum outcome; empty if the term is not a comparison */
-    double number;    /* NaN if the text is not a number */
+    uint8_t accepted;  /* a set of enum outcome; empty if the term is not a comparison */
+    double number;     /* NaN if the text is not a number */
+    unsigned findings; /* the kinds that it asks for */
     struct run_field field;
 };
 
@@ -75,6 +78,19 @@ static void parse_comparison(struct term *t, struct bytes text)
     }
 }
 
+/* A rule that could never hold would leave a job unguarded. */
+static bool parse_findings(struct term *t, struct error *err)
+{
+    t->findings = name_is(t->text, "any") ? ALL_FINDINGS : 0;
+    for (struct bytes rest = name_bytes(t->text); t->findings != ALL_FINDINGS && rest.len;) {
+        const unsigned kind = finding_kind_named(bytes_cut(&rest, ','));
+        t->findings = kind ? t->findings | kind : 0;
+        rest.len = kind ? rest.len : 0;
+    }
+    return (t->findings && (t->accepted == EQUAL || t->accepted == (LESS | GREATER))) ||
+           FAIL(err, "findings takes = or !=, and then any, or some of %s", finding_kinds_name(ALL_FINDINGS)->text);
+}
+
 static bool parse_term(struct term *t, struct bytes text, struct error *err)
 {
     struct error regex_error;
@@ -83,6 +99,8 @@ static bool parse_term(struct term *t, struct bytes text, struct error *err)
     if (strchr("<>", text.data[0]) || bytes_is(text, "="))
         return FAIL(err, "write a comparison without spaces, as in lr<0.01");
     parse_comparison(t, text);
+    if (t->accepted && name_is(t->key, "findings") && !parse_findings(t, err))
+        return false;
     t->regex = regex_compile(text, t->accepted ? &regex_error : err);
     if (t->accepted && t->accepted != EQUAL && !t->text->len)
         return FAIL(err, "%.*s needs a value", (int)text.len, text.data);
@@ -159,6 +177,8 @@ static bool comparison_holds(const struct term *t, struct datum value)
 
 static bool term_holds(const struct term *t, const struct run *run, double now)
 {
+    if (t->findings)
+        return ((run_finding_kinds(run) & t->findings) != 0) == (t->accepted == EQUAL);
     if (t->field.kind)
         return comparison_holds(t, run_read(run, t->field, now));
     return t->regex && (!t->accepted || t->accepted == EQUAL) && run_matches(run, t->regex);

@@ -119,7 +119,7 @@ static uint32_t letters_of(const char *text)
 
 static int loss_score(const struct series *s, const uint32_t *word_letters)
 {
-    int score = chain_count(&s->all) > 1 ? 100 : 0;
+    int score = chain_count(&s->all) > 1 && !s->is_defined ? 100 : 0;
     /* Over 20,000 tags, searching for every word would cost a frame. */
     char lower[128] = {0};
     for (size_t i = 0; i < MIN(s->tag->len, sizeof lower - 1); i++)

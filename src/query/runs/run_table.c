@@ -1,5 +1,6 @@
 #include "query/runs/run_table.h"
 
+#include "query/runs/finding_text.h"
 #include "query/runs/run_state.h"
 
 static int compare_by_group(const void *a, const void *b, void *grouping)
@@ -98,6 +99,12 @@ struct datum run_row_value(const struct run_row *row, struct run_field field, do
         return datum_text(row->name);
     if (field.kind == FIELD_STATE)
         return datum_text(name_of(run_state_name(most_pressing_state(row->runs, row->count, now, &(size_t){0}))));
+    if (field.kind == FIELD_FINDINGS) {
+        unsigned kinds = 0;
+        for (size_t i = 0; i < row->count; i++)
+            kinds |= run_finding_kinds(row->runs[i]);
+        return kinds ? datum_text(finding_kinds_name(kinds)) : (struct datum){0};
+    }
     const struct row_reading r = run_row_read(row, field, now);
     if (!r.varies || (run_field_is_metric(field) && !r.finite.count))
         return r.first;

@@ -11,7 +11,7 @@
 
 #define POLL_SECONDS 0.25
 
-static void warn(struct check *c, struct finding f, const char *detail)
+static void warn(struct check *c, struct check_row f, const char *detail)
 {
     const struct name *const subject = f.file ? f.file : f.run;
     const uint64_t key = hash_mix(hash_mix(map_key(subject), map_key(f.tag)), hash_bytes(bytes_of(f.problem)));
@@ -21,7 +21,7 @@ static void warn(struct check *c, struct finding f, const char *detail)
     map_put(&c->warned, key, c);
 }
 
-static void write_row(struct check *c, struct finding f, struct bytes detail)
+static void write_row(struct check *c, struct check_row f, struct bytes detail)
 {
     output_set_verdict(EXIT_NOTHING);
     row_name(&c->rows, f.run);
@@ -35,7 +35,7 @@ static void write_row(struct check *c, struct finding f, struct bytes detail)
     row_shape(&c->rows, f.index);
 }
 
-void check_write(struct check *c, struct finding f, const char *format, ...)
+void check_write(struct check *c, struct check_row f, const char *format, ...)
 {
     struct buffer detail = {0};
     va_list args;

@@ -9,7 +9,7 @@
  * once. */
 enum { MEND_SECONDS = 5 };
 
-struct finding {
+struct check_row {
     const struct name *run;
     const char *problem;
     const struct name *tag;
@@ -52,7 +52,7 @@ struct check {
     bool awaits_checkpoint;   /* that is still being written */
 };
 
-PRINTF_LIKE(3, 4) void check_write(struct check *c, struct finding f, const char *format, ...);
+PRINTF_LIKE(3, 4) void check_write(struct check *c, struct check_row f, const char *format, ...);
 
 static inline struct datum check_last_step(const struct run *run)
 {

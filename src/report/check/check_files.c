@@ -53,12 +53,12 @@ static void check_file(struct check *c, struct map *present, const struct log_fi
     if (!log_file_is_log(file))
         return;
     if (file->error && stays_unreadable(c, present, file->path))
-        check_write(c, (struct finding){file->run->name, "unreadable", .file = file->path, .is_survivable = true}, "%s",
-                    file->error->text);
+        check_write(c, (struct check_row){file->run->name, "unreadable", .file = file->path, .is_survivable = true},
+                    "%s", file->error->text);
     VEC_EACH (i, &file->damage) {
         const struct damage *const d = &file->damage.at[i];
-        const struct finding f = {file->run->name, "damaged", .file = file->path,
-                                  .offset = datum_number(number_u64(d->place.offset)), .is_survivable = true};
+        const struct check_row f = {file->run->name, "damaged", .file = file->path,
+                                    .offset = datum_number(number_u64(d->place.offset)), .is_survivable = true};
         if (!is_old(c, file->path, d->place.offset) && has_lasted(c, present, file->path, d->place.offset))
             check_write(c, f, "%s; %s skipped", d->cause->text, human_plural(d->place.len, "byte").text);
     }
@@ -90,7 +90,7 @@ void check_files(struct check *c)
     VEC_EACH (i, &m->problems) {
         const struct path_problem *const p = &m->problems.at[i];
         if (!may_yet_appear(c, p) && stays_unreadable(c, &present, p->path))
-            check_write(c, (struct finding){.problem = "unreadable", .file = p->path, .is_survivable = true}, "%s",
+            check_write(c, (struct check_row){.problem = "unreadable", .file = p->path, .is_survivable = true}, "%s",
                         p->cause->text);
     }
     VEC_EACH (i, &m->runs) {

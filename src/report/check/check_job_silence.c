@@ -78,8 +78,8 @@ void check_job_silence(struct check *c)
         return;
     const double delay = least_delay(c, &e);
     if (e.newest && now >= stale_at + delay) {
-        check_write(c, (struct finding){e.newest->name, "stalled", .step = check_last_step(e.newest)}, "silent for %s",
-                    human_duration(now - e.last_sign).text);
+        check_write(c, (struct check_row){e.newest->name, "stalled", .step = check_last_step(e.newest)},
+                    "silent for %s", human_duration(now - e.last_sign).text);
     } else if (isinf(delay)) {
         report_warn_once(c->report,
                          "cannot tell whether the job has stalled, since no log would show its progress yet; waiting");

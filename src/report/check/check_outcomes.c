@@ -12,7 +12,7 @@ static void check_failure(struct check *c, const struct run *run)
         map_put(&c->old_failures, map_key(run->name), has_failed ? c : NULL);
     else if (!may_survive && check_watches(c, run) &&
              (!map_get(&c->old_failures, map_key(run->name)) || run->last_time > c->started))
-        check_write(c, (struct finding){run->name, "failed", .step = check_last_step(run)}, "%s",
+        check_write(c, (struct check_row){run->name, "failed", .step = check_last_step(run)}, "%s",
                     run->facts.detail ? run->facts.detail->text : "its logger says that it ended badly");
 }
 
@@ -24,7 +24,7 @@ static void check_rule(struct check *c, const struct run *run, const struct fail
     if (c->pass == PASS_BASELINE || !is_broken)
         map_put(&c->old_breaches, key, is_broken ? c : NULL);
     else if (!map_get(&c->old_breaches, key) && check_watches(c, run))
-        check_write(c, (struct finding){run->name, "rule", .step = check_last_step(run)}, "%s", rule->text);
+        check_write(c, (struct check_row){run->name, "rule", .step = check_last_step(run)}, "%s", rule->text);
 }
 
 static bool bind_rule(const struct report *r, const struct failure_rule *rule, struct error *err)

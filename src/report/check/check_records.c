@@ -30,7 +30,7 @@ bool check_read_rules(struct check *c)
     return c->rules.len > 0;
 }
 
-static void write_faults(struct check *c, struct finding f, const example_faults *faults)
+static void write_faults(struct check *c, struct check_row f, const example_faults *faults)
 {
     VEC_EACH (i, faults) {
         const struct example_fault *const fault = &faults->at[i];
@@ -51,10 +51,10 @@ struct checked_file {
 static void write_record(void *context, const struct checked_record *record)
 {
     const struct checked_file *const file = context;
-    struct finding f = {.run = file->asset->run,
-                        .problem = "damaged",
-                        .file = file->asset->path,
-                        .offset = datum_number(number_u64(record->place.offset))};
+    struct check_row f = {.run = file->asset->run,
+                          .problem = "damaged",
+                          .file = file->asset->path,
+                          .offset = datum_number(number_u64(record->place.offset))};
     if (record->damage) {
         check_write(file->check, f, "%s; %s skipped", record->damage, human_plural(record->place.len, "byte").text);
         return;
@@ -71,7 +71,7 @@ void check_records(struct check *c)
         struct error err;
         if (file->kind == ASSET_RECORDS && regex_matches(c->report->request->run.regex, name_bytes(file->run)) &&
             !example_check_file(&c->rules, file->path->text, write_record, &(struct checked_file){c, file}, &err))
-            check_write(c, (struct finding){.run = file->run, .problem = "unreadable", .file = file->path}, "%s",
+            check_write(c, (struct check_row){.run = file->run, .problem = "unreadable", .file = file->path}, "%s",
                         err.text);
     }
 }

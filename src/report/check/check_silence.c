@@ -16,10 +16,10 @@ static void judge(struct check *c, const struct run *run, double last_sign)
     if (!silence_is_too_long(silence, now) || c->pass == PASS_BASELINE)
         return;
     if (run)
-        check_write(c, (struct finding){run->name, "stalled", .step = check_last_step(run)}, "silent for %s",
+        check_write(c, (struct check_row){run->name, "stalled", .step = check_last_step(run)}, "silent for %s",
                     human_duration(now - silence.since).text);
     else
-        check_write(c, (struct finding){name_of("."), .problem = "stalled"}, "no run has started");
+        check_write(c, (struct check_row){name_of("."), .problem = "stalled"}, "no run has started");
 }
 
 void check_silence(struct check *c)

@@ -32,9 +32,9 @@ static bool histogram_is_nonfinite(struct tally *t, const struct log_file *file,
     /* A file that has just been replaced is about to be read anew. */
     if (!t->has_unreadable && t->check->pass == PASS_FINAL)
         check_write(t->check,
-                    (struct finding){t->series->run->name, "unreadable", t->series->tag,
-                                     datum_number(number_i64(point.step)), file->path,
-                                     datum_number(number_u64(ref.place.offset)), .is_survivable = true},
+                    (struct check_row){t->series->run->name, "unreadable", t->series->tag,
+                                       datum_number(number_i64(point.step)), file->path,
+                                       datum_number(number_u64(ref.place.offset)), .is_survivable = true},
                     "%s", err.text);
     t->has_unreadable = true;
     return false;
@@ -103,8 +103,8 @@ static void check_series(struct check *c, const struct series *s)
     if (t.count)
         check_write(
             c,
-            (struct finding){s->run->name, "nonfinite", s->tag, .step = datum_number(number_i64(t.first.step)),
-                             .is_survivable = !request->tag.text && !series_nan_ends_training(s)},
+            (struct check_row){s->run->name, "nonfinite", s->tag, .step = datum_number(number_i64(t.first.step)),
+                               .is_survivable = !request->tag.text && !series_nan_ends_training(s)},
             "%s%s%s of %s not finite", s->kind == KIND_SCALAR ? human_exact(t.first.value).text : "",
             s->kind != KIND_SCALAR            ? ""
             : number_real(t.first.value) == 0 ? ", logged in place of NaN; "

@@ -30,7 +30,7 @@ struct known_checkpoint {
 
 struct inspection {
     struct check *check;
-    struct finding about; /* the checkpoint as a whole */
+    struct check_row about; /* the checkpoint as a whole */
     struct weights weights;
     struct weight_result *results;
 };
@@ -43,7 +43,7 @@ static void write_nonfinite(const struct inspection *s, const struct weights_ent
     for (uint32_t i = e->shape.rank; i-- > 0; rest /= (uint64_t)e->shape.sizes[i])
         index[i] = (int64_t)(rest % (uint64_t)e->shape.sizes[i]);
     shape_count(e->shape, &count);
-    struct finding f = s->about;
+    struct check_row f = s->about;
     f.problem = "nonfinite";
     f.tag = name_intern(e->key);
     f.index = (struct shape){index, e->shape.rank, true};
@@ -69,7 +69,7 @@ struct shared_failure {
 static void write_failure(const struct inspection *s, const struct shared_failure *failure)
 {
     const struct weights_diagnosis d = failure->diagnosis;
-    struct finding f = s->about;
+    struct check_row f = s->about;
     f.problem = d.failure == WEIGHTS_CORRUPT || d.failure == WEIGHTS_CUT_SHORT ? "damaged" : "unreadable";
     f.tag = name_intern(s->weights.entries.at[failure->first].key);
     f.file = d.file ? d.file : f.file;
@@ -158,7 +158,7 @@ static void inspect(struct inspection *s, struct known_checkpoint *known, const 
     known->progress = is_whole || settled || !file_exists(index) ? CHECKPOINT_DONE : CHECKPOINT_SUSPECT;
     if (is_whole || !settled || !file_exists(index))
         return;
-    struct finding f = s->about;
+    struct check_row f = s->about;
     f.problem = usable ? "damaged" : "unreadable";
     if (err.text[0])
         check_write(s->check, f, "%s", err.text);

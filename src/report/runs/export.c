@@ -13,6 +13,7 @@ struct exporter {
     struct rows rows;
     struct seen_points seen;
     struct map versions; /* of the series that have been written */
+    struct map derived;  /* by run and tag, while following */
     uint64_t left_out;
     bool is_following; /* what was there at the start has been written */
 };
@@ -57,6 +58,33 @@ static void write_strand(struct exporter *e, const struct series *s, const struc
     free(superseded);
 }
 
+struct written_derivation {
+    struct chain_mark mark;
+    struct point last;
+};
+
+/* If it has been worked out anew, as after a restart, only the points of later steps or times are new. */
+static void write_defined(struct exporter *e, const struct series *s)
+{
+    const uint64_t key = hash_mix(map_key(s->run->name), map_key(s->tag));
+    const struct written_derivation *const known = map_get(&e->derived, key);
+    struct written_derivation written = known ? *known : (struct written_derivation){0};
+    const bool has_only_grown = chain_has_only_grown(&s->all, &written.mark);
+    for (struct point_iterator at = {&s->all, has_only_grown ? written.mark.count : 0}; at.index < series_count(s);
+         at.index++) {
+        const struct point point = point_iterator_get(&at);
+        if (has_only_grown || point.step > written.last.step || point.wall_time > written.last.wall_time)
+            write_point(e, s, point, false);
+    }
+    if (!e->report->request->follow)
+        return;
+    chain_mark_move(&written.mark, &s->all, series_count(s));
+    written.last = series_last(s);
+    if (!known)
+        map_put(&e->derived, key, xmalloc(sizeof written));
+    *(struct written_derivation *)map_get(&e->derived, key) = written;
+}
+
 static void write_series(struct exporter *e, const struct series *s)
 {
     const bool follows = e->report->request->follow;
@@ -82,7 +110,7 @@ static void write_changed(struct exporter *e)
     struct series_cursor cursor = {0};
     for (const struct series *s; (s = report_next_series(e->report, KIND_SCALAR, &cursor));) {
         if (!map_get(&e->versions, s->version))
-            write_series(e, s);
+            (s->is_defined ? write_defined : write_series)(e, s);
         if (e->report->request->follow)
             map_put(&versions, s->version, e);
     }

@@ -64,6 +64,7 @@ static void run_columns(const struct report *r, const name_list *metrics, const 
     push(columns, run_field_of(FIELD_CAUSE, NULL));
     push(columns, run_field_of(FIELD_DETAIL, NULL));
     push(columns, run_field_of(FIELD_PID, NULL));
+    push(columns, run_field_of(FIELD_FINDINGS, NULL));
 }
 
 static void push_mean(column_list *columns, struct run_field field)

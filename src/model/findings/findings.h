@@ -1,0 +1,38 @@
+/* What is wrong with a run's curves. docs/findings.md has the rules. Main thread only. */
+#pragma once
+
+#include "model/model.h"
+
+/* The gravest first. */
+enum finding_kind { FINDING_DIVERGED, FINDING_NOT_LEARNING, FINDING_OVERFIT, FINDING_SLOWDOWN, FINDING_SPIKE };
+enum { FINDING_KINDS = FINDING_SPIKE + 1 };
+
+/* Why a loss is not learning. */
+enum stillness { STILL_FROM_START, STILL_WITHOUT_RATE, STILL_EXACTLY };
+
+struct finding {
+    enum finding_kind kind;
+    enum stillness stillness;
+    const struct name *tag;
+    int64_t step;      /* at which it began */
+    int64_t peak_step; /* of a spike's peak */
+    /* The tag's level before and after; a spike's peak; for a slowdown, steps a second. */
+    double before, after;
+    double training_before, training_after; /* while validation worsened */
+};
+
+struct finding_list {
+    const struct finding *at;
+    size_t len;
+};
+
+/* The gravest first, and then in order of step. Valid until the model changes. Nothing is worked out until this is
+ * called, and then only if the curves have changed. */
+struct finding_list run_findings(const struct run *run);
+/* Whether run_findings would have no work to do. */
+bool run_findings_are_ready(const struct run *run);
+const char *finding_name(enum finding_kind kind);
+
+/* Internal to the model. */
+struct diagnosis *diagnosis_create(void);
+void diagnosis_free(struct diagnosis *d);
