@@ -48,7 +48,8 @@ static void draw_y_axis(struct area a, struct area inside, int gutter, const str
     const struct y_mapping mapping = y_mapping_for(y, inside.height * DOTS_DOWN);
     area_fill(area_part(a, gutter - 1, 0, 1, inside.height), "│", FAINT);
     for (int i = 0, previous = -1; i < ticks.count; i++) {
-        const int row = (int)axes_dot_y(&mapping, ticks.at[i]) / DOTS_DOWN;
+        /* Ticks that all lie on the edges of rows must not be rounded in different directions. */
+        const int row = (int)(axes_dot_y(&mapping, ticks.at[i]) + 1e-4) / DOTS_DOWN;
         if (row == previous)
             continue;
         struct area label = area_part(a, 0, row, gutter - 2, 1);

@@ -1,6 +1,7 @@
 #include "draw/chart.h"
 
 #include "draw/chart/chart_cells.h"
+#include "draw/chart/chart_notes.h"
 #include "draw/chart/chart_shapes.h"
 #include "draw/legend.h"
 #include "draw/pen.h"
@@ -36,14 +37,13 @@ static int columns_for(struct area inside, const struct plot *plot)
 
 /* Paints the restart marks on the x axis, which is text even when the chart is pixels, and removes them from
  * `marks`. */
-static void take_restarts(struct area inside, const struct plot *plot, chart_marks *marks)
+static void take_restarts(struct area axis, const struct plot *plot, chart_marks *marks)
 {
-    const struct area axis = {inside.canvas, inside.x, inside.y + inside.height, inside.width, inside.height > 0};
     size_t kept = 0;
     VEC_EACH (i, marks) {
         const struct chart_mark m = marks->at[i];
         if (m.kind == MARK_RESTART)
-            area_text(axis, (int)(m.x * inside.width / plot->columns), 0, run_style(m.colour), bytes_of("↺"));
+            area_text(axis, (int)(m.x * axis.width / plot->columns), 0, run_style(m.colour), bytes_of("↺"));
         else
             marks->at[kept++] = m;
     }
@@ -58,7 +58,9 @@ static void paint(struct area inside, struct plot *plot, struct chart_cursor cur
     chart_marks marks = {0};
     chart_look_settle(&look);
     chart_find_marks(&look, &marks);
-    take_restarts(inside, plot, &marks);
+    const struct area axis = {inside.canvas, inside.x, inside.y + inside.height, inside.width, inside.height > 0};
+    take_restarts(axis, plot, &marks);
+    chart_draw_notes(axis, plot);
     if (frame.drawing)
         chart_draw_shapes(&frame, &look, &marks, cursor_column);
     else
@@ -73,6 +75,8 @@ struct area chart_draw(struct area a, struct plot *plot, struct plot_cache *cach
     enum { SPARE_GUTTER = 2 };
     /* The labels' width depends on the range, which depends on the width: the second round settles it. */
     plot->steady = area_has_pixels(a); /* each change of scale resends the whole picture */
+    plot->rows = axes_inside(a, 0).height;
+    plot->dots_in_row = DOTS_DOWN;
     int gutter = MAX(plot->gutter, USUAL_GUTTER);
     plot_compute(plot, cache, columns_for(axes_inside(a, gutter), plot));
     const int wanted = axes_gutter(&plot->y, a.height);
@@ -121,9 +125,10 @@ void chart_describe(struct area *title, const struct plot *plot, bool with_smoot
         {s->log_y, "log y"},
         {plot->x.log, "log x"},
         {s->zoomed, "zoomed"},
-        {s->clipping == CLIP_OUTLIERS, "outliers clipped"},
-        {s->clipping != CLIP_OUTLIERS && plot->clipped, "clipped ↑"},
-        {s->clipping == CLIP_NOTHING, "full range"},
+        {s->y_range.is_set, "y fixed"},
+        {!s->y_range.is_set && s->clipping == CLIP_OUTLIERS, "outliers clipped"},
+        {!s->y_range.is_set && s->clipping != CLIP_OUTLIERS && plot->clipped, "clipped ↑"},
+        {!s->y_range.is_set && s->clipping == CLIP_NOTHING, "full range"},
     };
     if (plot->left_out)
         pen_printf(title, WARNING, "· %s not drawn ", human_grouped(plot->left_out).text);

@@ -6,9 +6,9 @@ enum { CUBE_START = 16, GREY_START = 232, GREYS = 24, BRIGHTEST = 231 };
 static const struct {
     uint8_t colour;
     enum basic basic;
-} palette[] = {{32, BLUE}, {208, YELLOW}, {36, GREEN},   {169, MAGENTA},       {74, CYAN},
-               {166, RED}, {99, BLUE},    {142, YELLOW}, {COLOUR_GOOD, GREEN}, {COLOUR_WARNING, YELLOW}};
-enum { RUN_COLOURS = 8 };
+} palette[] = {{32, BLUE},     {208, YELLOW}, {36, CYAN},           {169, MAGENTA},
+               {93, BLUE},     {196, RED},    {28, GREEN},          {142, YELLOW},
+               {201, MAGENTA}, {131, RED},    {COLOUR_GOOD, GREEN}, {COLOUR_WARNING, YELLOW}};
 
 struct style run_style(uint32_t colour)
 {

@@ -4,6 +4,7 @@
 
 #include "data/picture.h"
 #include "draw/canvas.h"
+#include "query/runs/run_looks.h"
 
 enum {
     COLOUR_ACCENT = 32,

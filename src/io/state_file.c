@@ -21,7 +21,7 @@ enum state_result state_file_read(const char *path, size_t limit, struct buffer 
     if (!err->text[0] && source.size > limit)
         error_set(err, "larger than %zu MiB", limit >> 20);
     source_close(&source);
-    return err->text[0] ? STATE_FAILED : STATE_READ;
+    return err->text[0] ? STATE_UNREADABLE : STATE_READ;
 }
 
 bool state_file_replace(const struct save_dir *dir, const char *name, struct bytes content, struct error *err)

@@ -3,7 +3,7 @@
 
 #include "io/save_dir.h"
 
-enum state_result { STATE_READ, STATE_ABSENT, STATE_FAILED };
+enum state_result { STATE_READ, STATE_ABSENT, STATE_UNREADABLE };
 
 /* Appends the content. A file of more than `limit` bytes fails. The reason does not name the file. */
 enum state_result state_file_read(const char *path, size_t limit, struct buffer *out, struct error *err);

@@ -91,6 +91,13 @@ static uint32_t colour_for(struct model *m, const struct name *name)
     return *colour;
 }
 
+void model_order_colours(struct model *m)
+{
+    map_free_values(&m->colours);
+    VEC_EACH (i, &m->runs)
+        m->runs.at[i]->colour = colour_for(m, m->runs.at[i]->name);
+}
+
 static struct run *obtain_run(struct model *m, const struct name *name)
 {
     struct run *run = map_get(&m->runs_by_name, map_key(name));

@@ -41,7 +41,7 @@ struct run_job {
 
 struct run {
     const struct name *name;
-    uint32_t colour; /* on the screen, fixed for this name until the program exits */
+    uint32_t colour; /* on the screen, where it stays with this name */
     const struct model *model;
     VEC(struct log_file *) files;
     VEC(const struct file_set *) sources; /* the first gives the run its name */
@@ -154,6 +154,8 @@ typedef VEC(const struct log_file *) log_file_list;
 /* Appends the files that have notes, whether or not they are part of a run, in order of path. */
 void model_noted_files(const struct model *m, log_file_list *out);
 
+/* Numbers the colours in the order of the runs, which arrive in any order. */
+void model_order_colours(struct model *m);
 /* Puts every file in the run that the new naming gives it. */
 void model_set_naming(struct model *m, struct run_naming naming);
 /* Works out the runs and series from the files, after any change. */

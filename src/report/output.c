@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <poll.h>
 #include <stdio.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 static enum exit_status verdict = EXIT_DONE;
@@ -45,4 +46,10 @@ void complain(const char *format, ...)
     fprintf(stderr, "tftop: %s\n", buffer_text(&line));
     buffer_free(&message);
     buffer_free(&line);
+}
+
+int output_width(void)
+{
+    struct winsize size;
+    return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
 }

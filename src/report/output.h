@@ -13,3 +13,5 @@ void output_flush(struct buffer *text);
 void output_set_verdict(enum exit_status status);
 /* One line on standard error, after the program's name, with whatever it quotes made safe for a terminal. */
 PRINTF_LIKE(1, 2) void complain(const char *format, ...);
+/* The columns of the terminal on standard output; 0 if it is none, or does not say. */
+int output_width(void);

@@ -144,6 +144,7 @@ static void put_header(struct rows *r)
 {
     struct buffer heading = {0};
     choose_columns(r);
+    r->last_shown = r->order.len - 1;
     VEC_EACH (i, &r->order) {
         struct row_column *const column = written_column(r, i);
         buffer_truncate(&heading, 0);
@@ -171,17 +172,75 @@ static void put_rule(struct rows *r)
     r->ruled = true;
 }
 
+static bool comes_before(const struct row_column *a, const struct row_column *b)
+{
+    return a->has_values != b->has_values ? a->has_values : a->importance > b->importance;
+}
+
+/* The first column always stays. One with no values goes, unless there is room for all. */
+static void leave_out_columns(struct rows *r)
+{
+    enum { GAP = 2 };
+    int room = r->most_width + GAP;
+    VEC_EACH (i, &r->columns)
+        room -= r->columns.at[i].width + GAP;
+    if (room >= 0)
+        return;
+    room = r->most_width - r->columns.at[0].width;
+    struct row_column **const ranked = xcalloc(r->columns.len, sizeof *ranked);
+    for (size_t i = 1; i < r->columns.len; i++) {
+        size_t at = i;
+        for (; at > 1 && comes_before(&r->columns.at[i], ranked[at - 1]); at--)
+            ranked[at] = ranked[at - 1];
+        ranked[at] = &r->columns.at[i];
+    }
+    for (size_t i = 1; i < r->columns.len; i++) {
+        ranked[i]->is_left_out = !ranked[i]->has_values || ranked[i]->width + GAP > room;
+        room -= ranked[i]->is_left_out ? 0 : ranked[i]->width + GAP;
+    }
+    while (r->columns.at[r->last_shown].is_left_out)
+        r->last_shown--;
+    for (size_t i = 1; i < r->columns.len; i++)
+        if (ranked[i]->is_left_out)
+            VEC_PUSH(&r->left_out, ranked[i]->field);
+    free((void *)ranked);
+}
+
+static void name_left_out(const struct rows *r)
+{
+    enum { MOST_NAMED = 6 };
+    struct buffer names = {0};
+    for (size_t i = 0; i < MIN(r->left_out.len, MOST_NAMED); i++)
+        buffer_printf(&names, "%s%s", i ? ", " : "", r->left_out.at[i]->text);
+    if (r->left_out.len > MOST_NAMED)
+        buffer_printf(&names, " and %zu more", r->left_out.len - MOST_NAMED);
+    if (r->left_out.len)
+        complain("no room for %s; --columns picks fields, and a pipe gets them all", buffer_text(&names));
+    buffer_free(&names);
+}
+
+void rows_fit(struct rows *r)
+{
+    r->most_width = r->format == FORMAT_TABLE && !rows_are_styled() ? output_width() : 0;
+}
+
 /* Columns only ever widen, so a long table stays nearly aligned without being held whole. */
 static void lay_out_table(struct rows *r)
 {
     for (size_t at = 0, i = 0; at < r->held.len; at += strlen(r->held.at + at) + 1, i++) {
         struct row_column *const column = written_column(r, i);
         const int width = text_width(bytes_of(r->held.at + at));
-        column->width = MAX(column->width, MIN(width, column->name ? WIDEST_NAME_PADDING : WIDEST_PADDING));
+        column->width =
+            MAX(column->width, MIN(width, column->name || r->most_width ? WIDEST_NAME_PADDING : WIDEST_PADDING));
     }
+    if (r->most_width && r->held.len)
+        leave_out_columns(r);
+    r->most_width = 0;
     for (size_t at = 0, i = 0; at < r->held.len; at += strlen(r->held.at + at) + 1, i++) {
         const struct row_column *const column = written_column(r, i);
-        const bool is_last = (i + 1) % r->order.len == 0;
+        const bool is_last = i % r->order.len == r->last_shown;
+        if (column->is_left_out)
+            continue;
         const int padding = column->width - text_width(bytes_of(r->held.at + at));
         buffer_repeat(&r->out, "| ", style.markdown);
         buffer_repeat(&r->out, " ", column->numeric ? padding : 0);
@@ -206,6 +265,8 @@ uint64_t rows_finish(struct rows *r)
 {
     if (r->count)
         rows_flush(r);
+    name_left_out(r);
+    VEC_FREE(&r->left_out);
     VEC_EACH (i, &r->columns) {
         buffer_free(&r->columns.at[i].key);
         buffer_free(&r->columns.at[i].written_name);
@@ -222,6 +283,7 @@ static struct buffer *begin_cell(struct rows *r)
 {
     if (!r->begun)
         put_header(r);
+    r->columns.at[r->column].has_values = true;
     if (rows_are_styled())
         r->columns.at[r->column].start = r->row.len;
     else
@@ -266,7 +328,11 @@ static void row_literal(struct rows *r, const char *text)
 
 void row_null(struct rows *r)
 {
-    row_literal(r, r->format == FORMAT_JSONL ? "null" : r->format == FORMAT_TABLE ? "-" : "");
+    struct row_column *const column = &r->columns.at[r->column];
+    const bool had_values = column->has_values;
+    buffer_puts(begin_cell(r), r->format == FORMAT_JSONL ? "null" : r->format == FORMAT_TABLE ? "-" : "");
+    column->has_values = had_values;
+    end_cell(r);
 }
 
 void row_bool(struct rows *r, bool value)

@@ -21,19 +21,23 @@ struct row_column {
     const struct name *name;    /* the last name written here */
     struct buffer written_name; /* and how it was written, since names repeat down an export */
     int width;
-    bool numeric;
+    bool numeric, has_values, is_left_out;
+    int importance; /* for rows_fit */
 };
 
 struct rows {
     enum row_format format;
     bool exact; /* a table shows every digit */
     bool to_terminal;
+    int most_width; /* see rows_fit; 0 once the columns are chosen */
+    VEC(const struct name *) left_out;
     VEC(struct row_column) columns;
     size_t column;
     uint64_t count;
     bool begun;        /* the header has been written */
     VEC(size_t) order; /* the columns that are written */
     struct buffer row; /* while only some are, the cells so far */
+    size_t last_shown; /* the position in `order` of the last column that a table shows */
     bool ruled;        /* Markdown's line under the header has been written */
     struct buffer out;
     struct buffer held; /* table cells, each ending in a NUL, waiting for their columns' widths */
@@ -49,6 +53,9 @@ bool rows_are_styled(void);
 void rows_start(struct rows *r, enum row_format format, const char *fields);
 /* Adds a field, before any cell is given. */
 void rows_add_field(struct rows *r, struct bytes field);
+/* Before any cell is given. If the rows are a plain table on a terminal, the least important columns are left out until
+ * it fits, and standard error names them. */
+void rows_fit(struct rows *r);
 void rows_flush(struct rows *r);
 /* Flushes, frees, and returns the number of rows. */
 uint64_t rows_finish(struct rows *r);

@@ -39,12 +39,12 @@ static enum state_result read_file(const char *path, enum settings_file_kind kin
     if (result == STATE_READ)
         settings_file_parse(out, buffer_bytes(&text), kind);
     buffer_free(&text);
-    if (result == STATE_FAILED) {
+    if (result == STATE_UNREADABLE) {
         error_set(problem, "%s: %s (%s)", what, err.text, path);
     } else if (out->format > VIEW_FORMAT) {
         error_set(problem, "%s: from a newer tftop, so it is left alone (format %" PRId64 " in %s)", what, out->format,
                   path);
-        result = STATE_FAILED;
+        result = STATE_UNREADABLE;
     } else if (out->faults > 1) {
         error_set(problem, "%s: %s (and %zu more in %s)", what, out->first_fault.text, out->faults - 1, path);
     } else if (out->faults) {
@@ -112,30 +112,35 @@ void view_store_close(struct view_store *store)
     VEC_FREE(&store->real_paths);
     protected_dirs_free(&store->protected);
     free(store->file_name);
+    VEC_FREE(&store->visit.runs);
 }
 
 /* With several PATHs a run's name starts with its PATH as typed. It is saved with the real one, to be found however
  * the PATH is typed next time. */
-static struct assignment respell(const struct view_store *store, struct assignment a, bool to_real)
+static const struct name *respell_run(const struct view_store *store, const struct name *run, bool to_real)
 {
-    const struct setting *const s = setting_find(name_bytes(a.key));
-    if (store->path_count < 2 || !s || !(s->uses & SETTING_NAMES_RUNS) || !a.value->len)
-        return a;
     struct buffer name = {0};
     size_t longest = 0;
-    for (size_t i = 0; i < store->path_count; i++) {
+    for (size_t i = 0; store->path_count > 1 && run->len && i < store->path_count; i++) {
         const struct bytes typed = path_trim(bytes_of(store->paths[i]));
         const struct bytes real = path_trim(name_bytes(store->real_paths.at[i]));
         const struct bytes from = to_real ? typed : real;
-        if (from.len < longest || !path_is_within(name_bytes(a.value), from))
+        if (from.len < longest || !path_is_within(name_bytes(run), from))
             continue;
         longest = from.len;
         buffer_truncate(&name, 0);
         buffer_add(&name, to_real ? real : typed);
-        buffer_add(&name, bytes_from(name_bytes(a.value), from.len));
+        buffer_add(&name, bytes_from(name_bytes(run), from.len));
     }
-    a.value = name.len ? name_intern(buffer_bytes(&name)) : a.value;
+    run = name.len ? name_intern(buffer_bytes(&name)) : run;
     buffer_free(&name);
+    return run;
+}
+
+static struct assignment respell(const struct view_store *store, struct assignment a, bool to_real)
+{
+    const struct setting *const s = setting_find(name_bytes(a.key));
+    a.value = s && s->uses & SETTING_NAMES_RUNS ? respell_run(store, a.value, to_real) : a.value;
     return a;
 }
 
@@ -147,12 +152,16 @@ static enum state_result read_view(const struct view_store *store, struct settin
     return result;
 }
 
-bool view_store_read(const struct view_store *store, assignment_list *out, struct error *problem)
+bool view_store_read(struct view_store *store, assignment_list *out, struct error *problem)
 {
     struct settings_file file;
     const bool found = read_view(store, &file, problem) != STATE_ABSENT;
     VEC_EACH (i, &file.known)
         VEC_PUSH(out, respell(store, file.known.at[i], false));
+    VEC_EACH (i, &file.unknown)
+        last_visit_take(&store->visit, file.unknown.at[i]);
+    VEC_EACH (i, &store->visit.runs)
+        store->visit.runs.at[i].name = respell_run(store, store->visit.runs.at[i].name, false);
     settings_file_free(&file);
     return found;
 }
@@ -192,11 +201,24 @@ bool view_store_write(const struct view_store *store, const assignment_list *set
     struct settings_file old;
     assignment_list all = {0};
     struct buffer text = {0};
-    const bool replaceable = read_view(store, &old, err) != STATE_FAILED;
-    VEC_EACH (i, settings)
-        VEC_PUSH(&all, respell(store, settings->at[i], true));
+    struct last_visit visit = {0};
+    /* A mere visit must not drop the lines that could not be read. */
+    const bool replaceable = read_view(store, &old, err) != STATE_UNREADABLE && (settings || !old.faults);
+    for (size_t i = 0; i < (settings ? settings->len : old.known.len); i++)
+        VEC_PUSH(&all, settings ? respell(store, settings->at[i], true) : old.known.at[i]);
     VEC_EACH (i, &old.unknown)
-        VEC_PUSH(&all, old.unknown.at[i]);
+        if (!last_visit_take(&visit, old.unknown.at[i]))
+            VEC_PUSH(&all, old.unknown.at[i]);
+    if (store->visit.time > 0) {
+        visit.time = store->visit.time;
+        visit.runs.len = 0;
+    }
+    VEC_EACH (i, &store->visit.runs) {
+        VEC_PUSH(&visit.runs, store->visit.runs.at[i]);
+        VEC_LAST(&visit.runs).name = respell_run(store, store->visit.runs.at[i].name, true);
+    }
+    last_visit_print(&visit, &all);
+    VEC_FREE(&visit.runs);
     saved_view_print(&text, store->name, &store->real_paths, &all);
     const bool written = replaceable && write_text(store, buffer_bytes(&text), err);
     buffer_free(&text);

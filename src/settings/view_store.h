@@ -3,6 +3,7 @@
 #pragma once
 
 #include "io/protected_dirs.h"
+#include "settings/last_visit.h"
 #include "settings/settings_text.h"
 
 /* By the environment, with no I/O. To be freed; NULL without a home. */
@@ -22,10 +23,13 @@ struct view_store {
     name_list real_paths; /* in the order of `paths` */
     struct protected_dirs protected;
     char *file_name;
+
+    struct last_visit visit; /* set by view_store_read, and saved by view_store_write */
 };
 
 void view_store_open(struct view_store *store);
 void view_store_close(struct view_store *store);
 /* Appends the saved settings, and returns whether a view was saved. `problem` is as above. */
-bool view_store_read(const struct view_store *store, assignment_list *out, struct error *problem);
+bool view_store_read(struct view_store *store, assignment_list *out, struct error *problem);
+/* With `settings` NULL, those that are saved stay as they are. */
 bool view_store_write(const struct view_store *store, const assignment_list *settings, struct error *err);

@@ -15,6 +15,11 @@ static bool lies_under(const struct name *name, const struct name *other, size_t
            memcmp(name->text, other->text, prefix_len) == 0;
 }
 
+static bool is_open_at(const struct outline *o, const struct name *path)
+{
+    return o->open_by_default != (map_get(&o->toggled, map_key(path)) != NULL);
+}
+
 static void add_rows(struct outline *o, const struct name *const *names, size_t first, size_t limit, size_t from,
                      uint32_t depth)
 {
@@ -27,7 +32,7 @@ static void add_rows(struct outline *o, const struct name *const *names, size_t 
             len = part_end(name, len + 1);
         const bool is_item = len == name->len;
         const struct name *const path = is_item ? name : name_intern(bytes_at(name->text, len));
-        const bool is_open = end > first + 1 && o->open_by_default != (map_get(&o->toggled, map_key(path)) != NULL);
+        const bool is_open = end > first + 1 && is_open_at(o, path);
         VEC_PUSH(&o->rows, (struct outline_row){path, (uint32_t)MIN(from, len), depth, first, end, is_item,
                                                 end > first + 1, is_open});
         if (is_open)
@@ -39,6 +44,25 @@ void outline_build(struct outline *o, const struct name *const *names, size_t co
 {
     o->rows.len = 0;
     add_rows(o, names, 0, count, 0, 0);
+}
+
+void outline_add(struct outline *o, const struct name *const *names, size_t first, size_t end)
+{
+    add_rows(o, names, first, end, 0, 0);
+}
+
+void outline_add_flat(struct outline *o, const struct name *const *names, size_t first, size_t end, uint32_t depth)
+{
+    for (size_t i = first; i < end; i++)
+        VEC_PUSH(&o->rows, (struct outline_row){names[i], 0, depth, i, i + 1, .is_item = true});
+}
+
+void outline_add_folder(struct outline *o, const struct name *path, const struct name *const *names, size_t first,
+                        size_t end)
+{
+    VEC_PUSH(&o->rows, (struct outline_row){path, 0, 0, first, end, .is_folder = true, .is_open = is_open_at(o, path)});
+    if (is_open_at(o, path))
+        outline_add_flat(o, names, first, end, 1);
 }
 
 void outline_set_open(struct outline *o, const struct name *path, bool open)

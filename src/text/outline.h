@@ -21,6 +21,12 @@ struct outline {
 
 /* `names` are in natural order. A folder that holds just one thing shares that thing's row. */
 void outline_build(struct outline *o, const struct name *const *names, size_t count);
+/* These append rows for the names from `first` up to `end`, which follow those that have rows: as outline_build does,
+ * each with its whole name, or each with its whole name under a folder that is given. */
+void outline_add(struct outline *o, const struct name *const *names, size_t first, size_t end);
+void outline_add_flat(struct outline *o, const struct name *const *names, size_t first, size_t end, uint32_t depth);
+void outline_add_folder(struct outline *o, const struct name *path, const struct name *const *names, size_t first,
+                        size_t end);
 /* Takes effect at the next build. */
 void outline_set_open(struct outline *o, const struct name *path, bool open);
 /* The innermost row that holds an item. */

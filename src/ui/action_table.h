@@ -12,7 +12,7 @@
     X(BACK,          "Esc Backspace", "Go back, or clear the search", NULL) \
     X(SELECT,        "Space",         "Show or hide a run; pin a tag", NULL) \
     X(FULL,          "f",             "Fill the screen with the main pane", NULL) \
-    X(STYLE,         "w",             "Another way: layers, list, tree; bars, heat map, bands; effects", NULL) \
+    X(STYLE,         "w",             "Show it another way", NULL) \
     X(SAVE,          "W",             "Save the chart as SVG, or the image or the clip", NULL) \
     X(COPY,     "c",             "Copy the selected name to the clipboard", NULL) \
     X(COMMAND,       "$",             "Show and copy the command line for what is on screen", NULL) \
@@ -57,8 +57,9 @@
     X(PAIR,          "v",             "Validation beside training", NULL) \
     X(MERGE,         "m",             "The pinned, or else the listed, tags on one chart", NULL) \
     X(X_TAG,         "X",             "The selected tag as the x axis", NULL) \
+    X(DEFINE,        "V",             "Derive a tag from others, as in ppl=exp(val/loss)", NULL) \
     X(BEST,          "b",             "Cursor to the best step", NULL) \
-    X(FIRST_NAN,     "e",             "Cursor to the first NaN or Inf, or the next such variable", NULL) \
+    X(FIRST_NAN,     "e",             "To the next finding, NaN or Inf", NULL) \
     X(OVERVIEW,      "I",             "The model's inputs, outputs and size; a run's name, sources and settings", "Graphs") \
     X(FEED,          "F",             "Feed the model, and compute its layers and tensors", NULL) \
     X(TENSOR_CHART,  "t",             "From a logged tensor to its chart, and back", NULL) \

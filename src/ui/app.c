@@ -41,6 +41,10 @@ static void paint(struct app *app)
     if (model_define(&app->model, &settings->definitions) || is_renamed || app->model.is_defining)
         model_settle(&app->model);
     app->screen.ui.progress = loader_progress(app->loader);
+    if (!app->screen.ui.loaded && app->screen.ui.progress.idle) {
+        model_order_colours(&app->model);
+        app->screen.ui.runs.looks.lent_count = 0;
+    }
     terminal_fit(&app->canvas);
     screen_paint(&app->screen, &app->canvas);
     app->painted = true;
@@ -94,7 +98,8 @@ static void take_updates(struct app *app)
         return;
     loader_update(app->loader, clock_steady() + UPDATE_SLICE_SECONDS);
     const bool idle = loader_progress(app->loader).idle;
-    if (app->model.version != version || idle != ui->progress.idle) {
+    if (app->model.version != version || idle != ui->progress.idle ||
+        (!app->screen.news.is_written && loader_progress(app->loader).knows_writers != ui->progress.knows_writers)) {
         app->painted = false;
         app->due = MIN(app->due, idle && !app->screen.settled ? 0 : app->rest_until);
     }

@@ -124,7 +124,7 @@ static void write_activity(struct area *row, const struct ui_state *ui)
     buffer_free(&text);
 }
 
-void footer_draw(struct area *screen, const struct ui_state *ui, const struct hint *hints)
+void footer_draw(struct area *screen, const struct ui_state *ui, const struct hint *hints, const struct view *view)
 {
     struct area row = area_take_bottom(screen, 1);
     if (ui->editing) {
@@ -138,5 +138,6 @@ void footer_draw(struct area *screen, const struct ui_state *ui, const struct hi
         pen_printf(&row, ui->notice_style, " %s", buffer_text(&ui->notice));
     else
         for (; hints && hints->action != ACT_NONE; hints++)
-            write_hint(&row, hints);
+            if (!view || !view_refuses(view, hints->action))
+                write_hint(&row, hints);
 }

@@ -8,6 +8,7 @@
 #include "ui/panes/problems.h"
 #include "ui/view_keys.h"
 
+#include "ui/definer.h"
 #include "ui/gpu_meter.h"
 #include "ui/media/saving.h"
 #include "ui/panes/command_popup.h"
@@ -112,12 +113,18 @@ static void paint(struct screen *s, struct canvas *canvas)
     alerts_sync(&s->alerts, ui);
     if (!s->settled)
         choose_first_view(s);
+    diagnosing_continue(&s->diagnosing, ui);
+    definer_check(ui);
+    if (!s->news.is_written && s->diagnosing.has_seen_all && ui->progress.knows_writers && ui->last_visit.time > 0)
+        news_write(&s->news, ui);
 
     struct view *const view = &s->views[s->tab];
     struct area body = canvas_area(canvas);
     struct area foot = area_take_bottom(&body, 1);
     header_draw(&body, ui, s->tab, s->tab_places);
     gpu_meter_draw(&body, &ui->model->host);
+    news_draw(&body, &s->news);
+    ui->run_tree->area = (struct area){0};
     view_draw(view, body);
     if (ui->popup) {
         ui->popup->area = body;
@@ -128,7 +135,7 @@ static void paint(struct screen *s, struct canvas *canvas)
     const struct hint *hints = (ui->popup ? ui->popup : view->panes[view->focus])->ops->hints;
     for (int i = view->count; !hints && i-- > 0;)
         hints = view->panes[i]->fills_itself ? NULL : view->panes[i]->ops->hints;
-    footer_draw(&foot, ui, hints);
+    footer_draw(&foot, ui, hints, ui->popup ? NULL : view);
 }
 
 static void open_tab(struct screen *s, size_t tab)
@@ -162,6 +169,8 @@ static enum screen_command act_in_view(struct screen *s, enum action action)
 {
     if (view_act(&s->views[s->tab], action))
         return SCREEN_CONTINUE;
+    if (action == ACT_BACK)
+        buffer_truncate(&s->news.text, 0);
     if (action == ACT_CONSOLE || action == ACT_NEXT_ERROR) {
         s->ui.chosen = action;
         s->tab = 0;
@@ -196,6 +205,8 @@ static enum screen_command type(struct screen *s, const struct input *input)
     const bool cleared = action == ACT_BACK && field_clear(ui->editing);
     if (action == ACT_ENTER && ui->editing->enter)
         ui->editing->enter(ui->editing);
+    if (action == ACT_ENTER && ui->editing->enter && ui->editing->error.text[0])
+        return SCREEN_CONTINUE;
     if (action == ACT_BACK || action == ACT_ENTER || action == ACT_NEXT_PANE)
         ui->editing = NULL;
     if (cleared && ui->popup == s->help)

@@ -3,6 +3,8 @@
 #pragma once
 
 #include "ui/alerts.h"
+#include "ui/diagnosing.h"
+#include "ui/news.h"
 #include "ui/tabs.h"
 
 struct screen {
@@ -12,6 +14,8 @@ struct screen {
     size_t tab;
     struct pane *help, *problems, *command;
     struct alerts alerts;
+    struct diagnosing diagnosing;
+    struct news news;
     bool settled;              /* the first choice of run and view has been made, and only the user changes it now */
     bool tab_given, run_given; /* by the settings, so that they are no part of that choice */
     bool touched;              /* the user has done something besides quitting */

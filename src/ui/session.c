@@ -30,6 +30,7 @@ struct session {
     struct view_store store;
     assignment_list saved, to_save;
     bool found;
+    bool only_looked; /* so just the visit is saved, and a failure is not worth a message */
 };
 
 static void read_configuration(struct session *s, struct error *problem)
@@ -45,7 +46,7 @@ static void read_view(struct session *s, struct error *problem)
 
 static void write_view(struct session *s, struct error *problem)
 {
-    if (view_store_write(&s->store, &s->to_save, problem))
+    if (view_store_write(&s->store, s->only_looked ? NULL : &s->to_save, problem))
         problem->text[0] = '\0';
 }
 
@@ -92,6 +93,10 @@ static void apply(struct session *s)
     view_settings_free(&ui->settings);
     screen_apply(s->screen, &settings);
     VEC_FREE(&all);
+    ui->last_visit.runs.len = 0;
+    ui->last_visit.time = s->restoring.pending ? 0 : s->store.visit.time;
+    for (size_t i = 0; !s->restoring.pending && i < s->store.visit.runs.len; i++)
+        VEC_PUSH(&ui->last_visit.runs, s->store.visit.runs.at[i]);
     announce(s);
 }
 
@@ -155,9 +160,9 @@ struct session *session_start(struct screen *screen, const struct session_option
     return s;
 }
 
-/* Whether the view is worth saving. If the user only looked, the saved view is left alone, and the next start again
+/* Whether the settings are worth saving. If the user only looked, they are left alone, and the next start again
  * selects the newest run. */
-static bool has_news(const struct session *s)
+static bool has_changed_view(const struct session *s)
 {
     const struct session_options *const o = &s->options;
     bool news = s->screen->touched || o->fresh || (o->view_name && !s->restoring.pending && !s->found);
@@ -187,7 +192,14 @@ static struct view_settings settings_to_save(const struct session *s)
 void session_end(struct session *s)
 {
     struct error *const problem = &s->saving.problem;
-    if (!has_news(s))
+    const struct ui_state *const ui = &s->screen->ui;
+    const bool has_seen_runs = ui->loaded && ui->model->runs.len && s->store.directory && !s->restoring.pending;
+    s->only_looked = !has_changed_view(s);
+    if (has_seen_runs)
+        news_record_visit(&s->store.visit, ui);
+    if (s->only_looked && has_seen_runs)
+        start_task(s, &s->saving, write_view);
+    if (s->only_looked)
         return;
     if (!s->store.directory) {
         error_set(problem, "neither XDG_STATE_HOME nor HOME names a directory");
@@ -206,6 +218,8 @@ void session_end(struct session *s)
 bool session_wait(struct session *s, struct error *err)
 {
     wait_for(&s->saving, s->screen->ui.pool, clock_steady() + END_PATIENCE_SECONDS);
+    if (s->only_looked)
+        return true;
     if (s->saving.pending)
         return FAIL(err, "the view may not have been saved: %s did not answer in time", s->store.directory);
     return !s->saving.problem.text[0] || FAIL(err, "the view was not saved: %s", s->saving.problem.text);

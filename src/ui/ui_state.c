@@ -1,6 +1,8 @@
 #include "ui/ui_state.h"
 
 #include "base/clock.h"
+#include "model/findings/findings.h"
+#include "query/console.h"
 #include "query/runs/job_text.h"
 #include "query/runs/metric.h"
 #include "ui/term/clipboard.h"
@@ -80,4 +82,34 @@ const struct name *ui_pin_of(const struct ui_state *ui, const struct series *s)
 {
     const struct name *const pin = metric_among(ui->model, &ui->settings.pinned, s->tag);
     return pin == s->tag || (pin && run_scalars(s->run, pin) == s) ? pin : NULL;
+}
+
+static bool has_trouble(const struct run_selection *runs)
+{
+    enum { MOST_ASKED = 1000 };
+    bool found = run_known_findings(runs->selected).len > 0;
+    for (size_t i = 0; !found && i < MIN(runs->listed.len, MOST_ASKED); i++)
+        found = run_known_findings(runs->listed.at[i]).len && run_selection_is_shown(runs, runs->listed.at[i]);
+    return found;
+}
+
+bool ui_lacks_subject(const struct ui_state *ui, enum action action)
+{
+    const struct run_selection *const runs = &ui->runs;
+    if (!runs->selected)
+        return action != ACT_SEARCH;
+    switch (action) {
+    case ACT_PREVIOUS_RUN:
+    case ACT_ISOLATE:
+    case ACT_GROUP:
+        return runs->listed.len < 2;
+    case ACT_SHOW_ALL:
+        return run_selection_count_shown(runs, runs->listed.at, runs->listed.len) == runs->listed.len;
+    case ACT_CONSOLE:
+        return !run_main_console(runs->selected) && ui->console_choice != CONSOLE_SHOWN;
+    case ACT_FIRST_NAN:
+        return !has_trouble(runs);
+    default:
+        return false;
+    }
 }

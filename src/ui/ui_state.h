@@ -3,6 +3,7 @@
 
 #include "load/loader.h"
 #include "query/view_settings.h"
+#include "settings/last_visit.h"
 #include "ui/run_selection.h"
 
 enum console_choice { CONSOLE_IF_URGENT, CONSOLE_SHOWN, CONSOLE_HIDDEN };
@@ -26,6 +27,9 @@ struct ui_state {
     struct pane *differences; /* NULL until it is first opened */
     struct regex_field tag_filter;
     struct field *node_search;
+    struct field definition;
+    bool definitions_checked;
+    struct last_visit last_visit;
     const struct name *tensor_wanted; /* a scalar tag whose tensor the Graph view is to show next, or NULL */
     enum console_choice console_choice;
     struct plot_cache plot_cache;
@@ -54,3 +58,6 @@ void ui_copy_as(struct ui_state *ui, struct bytes safe, const char *description)
 bool ui_search(struct ui_state *ui, struct field *field, enum action action);
 /* Says why there are no `things` to show: still loading, a PATH that cannot be read, or nothing written yet. */
 void ui_draw_absence(const struct ui_state *ui, struct area a, const char *things);
+/* For view_refuses, in the views of runs: whether the key needs several runs, a console or a finding that is not there.
+ */
+bool ui_lacks_subject(const struct ui_state *ui, enum action action);

@@ -71,3 +71,11 @@ void view_point(struct view *v, struct pointer pointer)
             p->ops->point(p, pointer);
     }
 }
+
+bool view_refuses(const struct view *v, enum action action)
+{
+    int present = 0;
+    for (int i = 0; i < v->count; i++)
+        present += !v->panes[i]->absent;
+    return ((action == ACT_NEXT_PANE || action == ACT_FULL) && present < 2) || (v->refuses && v->refuses(v, action));
+}

@@ -14,6 +14,8 @@ struct view {
     void (*arrange)(struct view *v, struct area a);
     /* Gets what the focused pane passes on. May be NULL. */
     bool (*act)(struct view *v, enum action action);
+    /* Whether a key would do nothing at present, and so gets no hint. May be NULL. */
+    bool (*refuses)(const struct view *v, enum action action);
     void *state; /* the view's own, if it needs any */
 };
 
@@ -21,3 +23,4 @@ void view_draw(struct view *v, struct area a);
 /* Offers the action to the focused pane, to the view, and then to the other panes, last first. */
 bool view_act(struct view *v, enum action action);
 void view_point(struct view *v, struct pointer pointer);
+bool view_refuses(const struct view *v, enum action action);

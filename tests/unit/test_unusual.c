@@ -112,7 +112,7 @@ TEST(families_go_by_a_number_and_then_by_folder)
         free(tag);
     }
     struct tag_families f = {0};
-    tag_families_find(&f, series, COUNT_OF(all));
+    tag_families_find(&f, series, COUNT_OF(all), 0);
     const struct tag_family *const weights = tag_family_of(&f, 1);
     assert_true(f.each.len == 3 && !tag_family_of(&f, COUNT_OF(all) - 1));
     assert_true(name_is(weights->name, "layers.*.weight") && weights->numbered && weights->count == SMALLEST_FAMILY);

@@ -90,9 +90,9 @@ static void paint_backdrop(struct painting *p, struct backdrop *kept)
                                      load_u64(&plot->y.hi)),
                             (uint64_t)p->dots.height << 32 | (uint32_t)p->dots.width);
     VEC_EACH (i, &plot->curves)
-        key = hash_mix(hash_mix(key, plot->curves.at[i].stamp), (uint64_t)plot->curves.at[i].colour << 9 |
-                                                                    (uint64_t)plot->curves.at[i].is_clipped << 8 |
-                                                                    plot->curves.at[i].line);
+        key = hash_mix(hash_mix(key, plot->curves.at[i].stamp),
+                       (uint64_t)plot->curves.at[i].colour << 10 | (uint64_t)plot->curves.at[i].leads << 9 |
+                           (uint64_t)plot->curves.at[i].is_clipped << 8 | plot->curves.at[i].line);
     if (key == kept->key) {
         dots_restore(&p->dots, buffer_bytes(&kept->dots));
         return;

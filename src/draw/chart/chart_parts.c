@@ -1,6 +1,6 @@
 #include "draw/chart/chart_parts.h"
 
-enum { SEVERAL_CURVES = 6, CROWD = 13 };
+enum { SEVERAL_CURVES = 6, CROWD = RUN_COLOURS + 1 };
 
 void chart_look_settle(struct chart_look *look)
 {
@@ -15,7 +15,7 @@ size_t curve_parts(const struct chart_look *look, const struct curve *c, bool fo
     const struct plot *const plot = look->plot;
     /* With many curves the colours repeat and blur, so unselected ones are grey except for their symbols. They are not
      * dimmed, since dim text is darker on a light screen. */
-    const bool recedes = look->crowded && !focused && !c->member_count;
+    const bool recedes = look->crowded && !focused && !c->member_count && !c->leads;
     const uint8_t colour = recedes && look->colours >= 256 ? COLOUR_CROWD : run_style(c->colour).fg;
     const struct style faint = {.fg = colour, .attributes = DIM};
     size_t count = 0;
@@ -27,8 +27,11 @@ size_t curve_parts(const struct chart_look *look, const struct curve *c, bool fo
         out[count++] = (struct curve_part){PART_EXTREMES, NULL, faint, LAYER_RAW};
     else if (c->smoothing)
         out[count++] = (struct curve_part){PART_LINE, &c->trace->raw, faint, LAYER_RAW};
-    /* A dashed line goes on top, so that a solid one shows through its gaps. */
-    const enum layer layer = c->line ? LAYER_BROKEN : focused ? LAYER_FOCUS : c->is_clipped ? LAYER_RAW : LAYER_LINE;
+    /* A dashed line goes on top, so that a solid one shows through its gaps. So does the one that is doing best. */
+    const enum layer layer = c->line || c->leads ? LAYER_BROKEN
+                             : focused           ? LAYER_FOCUS
+                             : c->is_clipped     ? LAYER_RAW
+                                                 : LAYER_LINE;
     const bool dim = c->is_clipped || (recedes && colour != COLOUR_CROWD);
     const struct style style = {.fg = colour, .attributes = focused ? BOLD : dim ? DIM : 0};
     /* A mean is thick to stand out from its band, and so is the selected curve among several. */

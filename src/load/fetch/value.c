@@ -117,7 +117,7 @@ void value_take_logged(struct value *v, const struct series *s)
     v->tensor = logged;
     v->source = VALUE_LOGGED;
     v->entry = NULL;
-    v->file = VEC_LAST(&s->all).block->file->path->text;
+    v->file = s->is_defined ? "--define" : VEC_LAST(&s->all).block->file->path->text;
 }
 
 void value_verify(struct value *v, const atomic_bool *cancelled)

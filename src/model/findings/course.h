@@ -1,6 +1,7 @@
 /* The course of a curve, as the rules see it: the stretches of its digest that have finite values. */
 #pragma once
 
+#include "base/quantile.h"
 #include "model/findings/digest.h"
 #include "model/series.h"
 
@@ -14,9 +15,6 @@ struct course {
 
 /* It borrows the digest, which may be NULL if the series is. */
 void course_set(struct course *c, const struct series *s, const struct digest *d);
-
-/* The value with that share of the others below it. It reorders them; there must be one at least. */
-double quantile_of(double *values, size_t count, double share);
 
 /* These take the stretches from `from` up to `to`, of which there must be one at least. */
 double course_level(const struct course *c, size_t from, size_t to); /* the median */

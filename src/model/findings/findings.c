@@ -74,13 +74,18 @@ bool run_findings_are_ready(const struct run *run)
     return run->diagnosis->signature == signature_of(run);
 }
 
+struct finding_list run_known_findings(const struct run *run)
+{
+    return (struct finding_list){run->diagnosis->findings.at, run->diagnosis->findings.len};
+}
+
 struct finding_list run_findings(const struct run *run)
 {
     struct diagnosis *const d = run->diagnosis;
     if (!run_findings_are_ready(run))
         diagnose(run, d);
     d->signature = signature_of(run);
-    return (struct finding_list){d->findings.at, d->findings.len};
+    return run_known_findings(run);
 }
 
 struct diagnosis *diagnosis_create(void)

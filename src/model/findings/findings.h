@@ -31,6 +31,8 @@ struct finding_list {
 struct finding_list run_findings(const struct run *run);
 /* Whether run_findings would have no work to do. */
 bool run_findings_are_ready(const struct run *run);
+/* What run_findings last gave, which takes no time. */
+struct finding_list run_known_findings(const struct run *run);
 const char *finding_name(enum finding_kind kind);
 
 /* Internal to the model. */

@@ -78,7 +78,7 @@ void find_spikes(const struct training *t, finding_vector *out)
     size_t count = 0;
     for (size_t i = FEWEST_BEFORE; i < c->count; i++)
         if (stands_out(c, i) && is_spike(t, i, &spikes[count]))
-            i = spikes[count++].end;
+            i = spikes[count++].end + LONGEST_CLIMB;
     if (count > 1 && are_regular(c, spikes, count))
         return;
     for (size_t i = 0; i < count; i++) {

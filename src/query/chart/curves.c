@@ -241,7 +241,7 @@ void curves_choose(struct plot *plot, const struct curve_choice *choice, double 
     name_list tags = {0};
     plot->curves.len = plot->members.len = plot->lines.len = plot->left_out = plot->without_x = 0;
     plot->merged.len = plot->tags_left_out = plot->lacking = 0;
-    plot->unplaced = plot->numbered = false;
+    plot->unplaced = plot->numbered = plot->has_last_visit = false;
     for (size_t i = 0; i < choice->tag_count; i++) {
         const struct tag_pair pair = plot->settings.paired ? find_pair(choice, choice->tags[i]) : (struct tag_pair){0};
         push_once(&tags, pair.training ? pair.training : choice->tags[i]);

@@ -182,6 +182,11 @@ static bool trace_curve(struct plot *p, struct curve *c, struct plot_cache *cach
     const struct trace_frame frame = {c->x_axis, p->x, p->columns, p->settings.log_y && !positive};
     const double weight = weight_for(p, c, e);
     p->weight = fmax(p->weight, weight);
+    if (e->smoothing.eases_in != (p->settings.smoothing == AUTO_SMOOTHING)) {
+        e->smoothing.eases_in = !e->smoothing.eases_in;
+        e->smoothing.blocks.len = 0;
+        e->weight = NAN;
+    }
     c->smoothing = weight > 0 ? &e->smoothing : NULL;
     c->trace = &e->trace;
     c->superseded = c->points == all ? NULL : &e->superseded;
@@ -270,6 +275,25 @@ void plot_place(struct plot *p, struct plot_cache *cache)
     p->x = x_scale(p, log_x);
 }
 
+/* By the end of each line as it is drawn, among those that are not clipped. */
+static void find_leader(struct plot *p)
+{
+    enum { FEWEST = 3 };
+    const bool compares = p->curves.len >= FEWEST && p->lines.len < 2 && !p->merged.len;
+    const enum direction better = compares ? metric_direction_by_name(name_bytes(p->main_tag)) : DIRECTION_UNKNOWN;
+    struct curve *leader = NULL;
+    VEC_EACH (i, &p->curves) {
+        struct curve *const c = &p->curves.at[i];
+        c->leads = false;
+        if (!better || !curve_line(c)->len || c->is_clipped || series_ends_nonfinite(c->series))
+            continue;
+        const int order = leader ? ORDER(VEC_LAST(curve_line(c)).last, VEC_LAST(curve_line(leader)).last) : 0;
+        leader = !leader || order == (better == DIRECTION_HIGHER ? 1 : -1) ? c : leader;
+    }
+    if (leader)
+        leader->leads = true;
+}
+
 void plot_compute(struct plot *p, struct plot_cache *cache, int columns)
 {
     plot_place(p, cache);
@@ -281,4 +305,5 @@ void plot_compute(struct plot *p, struct plot_cache *cache, int columns)
     for (size_t i = 0; !p->members.len && i < p->curves.len; i++)
         trace_curve(p, &p->curves.at[i], cache, false);
     y_range_choose(p);
+    find_leader(p);
 }

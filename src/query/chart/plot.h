@@ -55,6 +55,7 @@ struct curve {
     const struct trace *trace, *superseded; /* `superseded` is NULL if there are no such points */
     const struct smoothing *smoothing;      /* NULL if the curve is not smoothed */
     const struct restarts *restarts;
+    bool leads;      /* of several curves, it has ended best */
     bool is_clipped; /* it has diverged, so the y range omits part of it to keep the others readable */
     uint64_t stamp;  /* changes with its traces; 0 for a group, and for a series that has grown recently */
 };
@@ -74,8 +75,11 @@ struct plot {
     bool untimed;                    /* no series has wall times */
     bool numbered;                   /* some series has neither steps nor times, and is plotted by point index */
     VEC(const struct name *) merged; /* the tags, by colour, if there are several; `lines` then tells runs apart */
-    size_t tags_left_out;            /* set by the caller */
+    bool has_last_visit;             /* these three are set by the caller */
+    int64_t last_visit;              /* the step that the focused run had reached */
+    size_t tags_left_out;
 
+    int rows, dots_in_row; /* of text, on which the y ticks must fall; set by the painter, if it has any */
     bool steady; /* the scales end at rounder values, and so move less often as runs grow; set by the painter */
 
     /* Set by plot_compute. */

@@ -52,24 +52,39 @@ static double round_time_step(double least)
     return least < 1 ? round_step(least) : round_step(least / DAY) * DAY;
 }
 
-/* Enough significant digits to tell apart ticks that are `step` apart. */
-static int digits_for(double value, double step)
+/* What the labels of one axis share. */
+struct tick_format {
+    enum tick_style style;
+    double step, largest; /* on a log axis, the least tick and the greatest */
+    bool by_decades;
+};
+
+static int decimals_for(double step)
 {
-    const double digits = floor(log10(fabs(value)) + 1e-9) - floor(log10(step) + 1e-9) + 1;
-    return value == 0 ? 1 : (int)CLAMP(digits, 1, 17);
+    int decimals = (int)fmax(-floor(log10(step) + 1e-9), 0);
+    const double scaled = step * pow(10, decimals);
+    return decimals + (fabs(scaled - round(scaled)) > 1e-6); /* for 2.5 */
 }
 
-static struct label number_label(double value, double step, bool whole)
+static struct label with_exponent(double value, double power, int decimals)
 {
-    struct label l;
-    const int digits = digits_for(value, step);
-    const double thousands = floor(log10(fmax(fabs(value), 1)) / 3 + 1e-9);
-    if (fmax(fabs(value), step) >= (whole ? 1e4 : 1e5) && step >= 1000 && thousands >= 1 && thousands <= 4)
-        snprintf(l.text, sizeof l.text, "%.*g%c", MAX(digits, 3), value / pow(1000, thousands),
-                 " kMGT"[(int)thousands]);
-    else
-        l = human_real(value, fabs(value) < 1e13 && fabs(value) >= 1 ? MAX(digits, digits_for(value, 1)) : digits);
-    return l;
+    return label_printf("%.*fe%.0f", decimals, value / pow(10, power), power);
+}
+
+static struct label number_label(double value, struct tick_format f)
+{
+    const bool whole = f.style == TICKS_WHOLE;
+    const double power = floor(log10(f.by_decades ? value : f.largest) + 1e-9);
+    const double thousands = floor(power / 3);
+    const double unit = pow(1000, thousands);
+    const double step = f.by_decades ? value : f.step;
+    if (value == 0)
+        return label_printf("0");
+    if (f.largest >= 1e15 || (f.by_decades ? f.step < 0.9e-4 : f.largest < 1e-3))
+        return with_exponent(value, power, MIN(decimals_for(step / pow(10, power)), 16));
+    if (f.largest >= (whole ? 1e4 : 1e5) && step >= unit / 1000 && step >= (f.by_decades ? 1000 : 500))
+        return label_printf("%.*f%c", decimals_for(step / unit), value / unit, " kMGT"[(int)thousands]);
+    return label_printf("%.*f", MIN(decimals_for(step), 20), value);
 }
 
 static struct label clock_label(double value, double step, double span)
@@ -87,29 +102,31 @@ static struct label clock_label(double value, double step, double span)
     return span > DAY / 2.0 ? human_time(value, "%a %H:%M") : human_time(value, "%H:%M");
 }
 
-static struct label tick_label(const struct scale *s, enum tick_style style, double value, double step)
+static struct label tick_label(const struct scale *s, struct tick_format f, double value)
 {
+    const enum tick_style style = f.style;
+    const double step = f.by_decades ? value : f.step;
     if (style == TICKS_CLOCK)
         return clock_label(value, step, s->hi - s->lo);
     if (style != TICKS_DURATION || value == 0)
-        return number_label(value, step, style == TICKS_WHOLE);
+        return number_label(value, f);
     /* Two units must be enough to show the step. */
     if (value >= MINUTE && step >= (value < HOUR ? 1 : value < DAY ? MINUTE : HOUR) && !s->log)
         return human_duration(value);
-    struct label l = number_label(value, step, false);
+    struct label l = number_label(value, f);
     const size_t len = strlen(l.text);
     snprintf(l.text + len, sizeof l.text - len, "s");
     return l;
 }
 
-static void add_tick(const struct scale *s, enum tick_style style, double value, double step, struct ticks *out)
+static void add_tick(const struct scale *s, struct tick_format f, double value, struct ticks *out)
 {
     const double position = scale_position(s, value);
     if (out->count == MOST_TICKS || !(position >= -1e-9 && position <= 1 + 1e-9) ||
-        (out->count && value <= out->at[out->count - 1]) || (style == TICKS_WHOLE && value != floor(value)))
+        (out->count && value <= out->at[out->count - 1]) || (f.style == TICKS_WHOLE && value != floor(value)))
         return;
     out->at[out->count] = value;
-    out->labels[out->count] = tick_label(s, style, value, step);
+    out->labels[out->count] = tick_label(s, f, value);
     out->width = MAX(out->width, (int)strlen(out->labels[out->count].text));
     out->count++;
 }
@@ -126,10 +143,12 @@ static void linear_ticks(const struct scale *s, enum tick_style style, int most,
     const double least = fmax(s->hi / most - s->lo / most, finest);
     double step = style == TICKS_DURATION || style == TICKS_CLOCK ? round_time_step(least) : round_step(least);
     step = style == TICKS_WHOLE ? fmax(step, 1) : fmin(step, 1e308);
+    step = s->tick_step > 0 ? s->tick_step : step;
     const double shift = style == TICKS_CLOCK ? zone_offset(s->lo) : 0;
     const double first = floor((s->lo + shift) / step);
-    for (int i = 0; i <= most + 1; i++)
-        add_tick(s, style, (first + i) * step - shift + 0.0, step, out);
+    const double largest = fmax(floor(fmax(fabs(s->lo), fabs(s->hi)) / step + 1e-9), 1) * step;
+    for (int i = 0; i <= MOST_TICKS; i++)
+        add_tick(s, (struct tick_format){style, step, largest}, (first + i) * step - shift + 0.0, out);
 }
 
 static void log_ticks(const struct scale *s, enum tick_style style, int most, struct ticks *out)
@@ -140,7 +159,8 @@ static void log_ticks(const struct scale *s, enum tick_style style, int most, st
     static const double leading[][3] = {{1}, {1, 3}, {1, 2, 5}};
     for (int power = (int)floor(log10(s->lo) / stride) * stride; power <= log10(s->hi) + 1e-9; power += stride)
         for (int i = 0; i < per_decade; i++)
-            add_tick(s, style, leading[per_decade - 1][i] * pow(10, power), pow(10, power), out);
+            add_tick(s, (struct tick_format){style, s->lo, s->hi, true}, leading[per_decade - 1][i] * pow(10, power),
+                     out);
 }
 
 void scale_ticks(const struct scale *s, enum tick_style style, int most, struct ticks *out)
@@ -151,4 +171,32 @@ void scale_ticks(const struct scale *s, enum tick_style style, int most, struct 
         log_ticks(s, style, most, out);
     else
         linear_ticks(s, style, most, out);
+}
+
+struct scale scale_fit_rows(struct scale s, int rows, int dots)
+{
+    enum { FEWEST_ROWS = 4, TALL = 12, FINEST_DIGITS = 9, FIRST_ODD = 6 };
+    static const double leading[] = {1, 2, 5, 10, 20, 50, 2.5, 25};
+    const double span = s.hi - s.lo;
+    const double height = (rows * dots - 1.0) / dots;
+    if (s.log || rows < FEWEST_ROWS || !(span > fmax(fabs(s.lo), fabs(s.hi)) * pow(10, -FINEST_DIGITS)) ||
+        !(span > 1e-100 && span < 1e100))
+        return s;
+    const double least_apart = fmax(rows < TALL ? 2 : 3, ceil((double)rows / (MOST_TICKS - 2)));
+    const double power = pow(10, floor(log10(span / height * least_apart)));
+    struct scale best = s;
+    double best_cost = INFINITY;
+    for (size_t i = 0; i < COUNT_OF(leading); i++) {
+        const double step = leading[i] * power;
+        const double apart = floor(step / span * height);
+        const double wider = step / apart * height;
+        /* Sparse ticks and an odd step cost something too. */
+        const double cost = wider / span + apart / rows / 2 + (i < FIRST_ODD ? 0 : 0.05);
+        const double lo = s.lo >= 0 ? fmax(s.lo - (wider - span) / 2, 0) : s.lo - (wider - span) / 2;
+        if (apart >= least_apart && floor((lo + wider) / step) > ceil(lo / step) && cost < best_cost) {
+            best = (struct scale){lo, fmax(lo + wider, s.hi), false, step};
+            best_cost = cost;
+        }
+    }
+    return best;
 }

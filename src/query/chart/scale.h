@@ -8,6 +8,7 @@
 struct scale {
     double lo, hi;
     bool log;
+    double tick_step; /* 0 unless scale_fit_rows has chosen it */
 };
 
 /* 0 at lo and 1 at hi. Halving first keeps the span of the largest doubles finite. */
@@ -36,3 +37,6 @@ struct ticks {
 void scale_ticks(const struct scale *s, enum tick_style style, int most, struct ticks *out);
 /* The least of 1, 2, 5, 10, 20 and so on, times a power of ten, that is not below `least`. */
 double round_step(double least);
+/* Widens a linear scale a little, so that round ticks fall a whole number of text rows apart. Its ends are in the
+ * middle of the first and last of `rows * dots` dots. */
+struct scale scale_fit_rows(struct scale s, int rows, int dots);

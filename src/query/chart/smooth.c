@@ -6,6 +6,7 @@
 
 /* Too small to change 1 - decay. */
 #define NEGLIGIBLE 1e-17
+enum { EASING = 20 };
 
 void smooth_values(struct average *state, double weight, double *values, size_t count)
 {
@@ -13,7 +14,9 @@ void smooth_values(struct average *state, double weight, double *values, size_t 
     for (size_t i = 0; i < count; i++) {
         if (!isfinite(values[i]))
             continue;
-        values[i] = a.sum = weight * a.sum + (1 - weight) * values[i];
+        const double own = isinf(a.seen) ? weight : fmin(weight, a.seen / (a.seen + EASING));
+        a.seen = own < weight ? a.seen + 1 : (double)INFINITY;
+        values[i] = a.sum = own * a.sum + (1 - own) * values[i];
         if (a.decay > NEGLIGIBLE) {
             a.decay *= weight;
             values[i] /= 1 - a.decay;
@@ -50,7 +53,7 @@ static struct smoothed_block sum_up(const struct link *link, struct average befo
     struct smoothed_block out = {link->serial, before, before, .min = INFINITY, .max = -INFINITY};
     double values[BLOCK_POINTS];
     block_values(link->block, values);
-    if (before.decay <= NEGLIGIBLE && !link->block->nonfinite && count % 2 == 0) {
+    if (before.decay <= NEGLIGIBLE && isinf(before.seen) && !link->block->nonfinite && count % 2 == 0) {
         sum_up_steady(&out, weight, values, count);
         return out;
     }
@@ -77,7 +80,9 @@ bool smoothing_update(struct smoothing *s, const struct chain *chain, double wei
     for (size_t done = 1; s->blocks.len < chain->len; done++) {
         if (done % BLOCKS_PER_LOOK_AT_CLOCK == 0 && clock_steady() > deadline)
             return false;
-        const struct average before = s->blocks.len ? VEC_LAST(&s->blocks).after : AVERAGE_START;
+        const struct average before = s->blocks.len ? VEC_LAST(&s->blocks).after
+                                      : s->eases_in ? EASED_AVERAGE_START
+                                                    : AVERAGE_START;
         const struct smoothed_block next = sum_up(&chain->at[s->blocks.len], before, weight);
         VEC_PUSH(&s->blocks, next);
     }

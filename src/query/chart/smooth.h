@@ -2,13 +2,17 @@
 #pragma once
 
 #include "model/chain.h"
+#include <math.h>
 
 struct average {
     double sum;
     double decay; /* the weight to the power of the number of values so far */
+    double seen;  /* that number, while the weight is still easing in; else infinite */
 };
 
-#define AVERAGE_START ((struct average){0, 1})
+#define AVERAGE_START ((struct average){0, 1, INFINITY})
+/* The weight starts at 0, and grows so that the lag is never more than a twentieth of the way so far. */
+#define EASED_AVERAGE_START ((struct average){0, 0, 0})
 
 /* Replaces the values with their smoothed ones. */
 void smooth_values(struct average *state, double weight, double *values, size_t count);
@@ -22,6 +26,7 @@ struct smoothed_block {
 /* A chain's smoothed values, summed up block by block so that charts need not smooth again. A zeroed one is empty. */
 struct smoothing {
     double weight;
+    bool eases_in;                     /* set by the caller, who empties `blocks` if it changes */
     VEC(struct smoothed_block) blocks; /* for the chain's first links */
 };
 

@@ -1,22 +1,36 @@
 #include "query/chart/sparkline.h"
 
 #include "analysis/x_axis.h"
+#include "base/quantile.h"
 #include "text/blocks.h"
 
+#include <float.h>
 #include <math.h>
 
 /* From this many blocks to a cell, a block counts wholly in the cell where it starts. */
 enum { COARSE_BLOCKS = 8 };
+/* Where a flat line lies. */
+#define FLAT_SHARE 0.4
 
-static void sum_cells(const struct chain *chain, uint64_t cells, double *sums, uint64_t *counts)
+struct cells {
+    size_t count;
+    double means[SPARKLINE_MAX], highest[SPARKLINE_MAX];
+};
+
+static void sum_cells(const struct chain *chain, struct cells *c)
 {
     const uint64_t total = chain_count(chain);
+    const uint64_t cells = c->count;
     const bool coarse = total / cells >= (uint64_t)COARSE_BLOCKS * BLOCK_POINTS;
+    uint64_t counts[SPARKLINE_MAX] = {0};
+    for (size_t i = 0; i < cells; i++)
+        c->highest[i] = -INFINITY;
     VEC_EACH (i, chain) {
         const struct link *const link = &chain->at[i];
         if (coarse) {
             const uint64_t cell = link->start * cells / total;
-            sums[cell] += link->block->nonfinite ? (double)NAN : link->block->sum;
+            c->means[cell] += link->block->nonfinite ? (double)NAN : link->block->sum;
+            c->highest[cell] = MAX(link->block->max, c->highest[cell]);
             counts[cell] += link->block->count;
             continue;
         }
@@ -25,34 +39,71 @@ static void sum_cells(const struct chain *chain, uint64_t cells, double *sums, u
         for (size_t j = 0; j < link->block->count;) {
             const uint64_t cell = (link->start + j) * cells / total;
             const uint64_t cell_end = ((cell + 1) * total + cells - 1) / cells;
-            for (; j < link->block->count && link->start + j < cell_end; j++, counts[cell]++)
-                sums[cell] += values[j];
+            for (; j < link->block->count && link->start + j < cell_end; j++, counts[cell]++) {
+                c->means[cell] += values[j];
+                c->highest[cell] = MAX(values[j], c->highest[cell]);
+            }
         }
     }
+    for (size_t i = 0; i < cells; i++)
+        c->means[i] /= (double)counts[i];
+}
+
+/* A mean would hide a spike, so a cell whose peak stands far above its neighbours' shows that instead. */
+static void keep_spikes(struct cells *c)
+{
+    enum { TIMES_THE_USUAL = 5 };
+    double excesses[SPARKLINE_MAX];
+    size_t count = 0;
+    for (size_t i = 0; i < c->count; i++)
+        if (isfinite(c->highest[i] - c->means[i]))
+            excesses[count++] = c->highest[i] - c->means[i];
+    const double least = count ? TIMES_THE_USUAL * quantile_of(excesses, count, 0.6) : 0;
+    for (size_t i = 1; i < c->count; i++)
+        if (c->highest[i] - c->means[i] > least && c->highest[i] - c->highest[i - 1] > least)
+            c->means[i] = c->highest[i];
+}
+
+/* The least span that the levels cover, so that noise alone takes up only two or three. Cells are noise if they often
+ * turn. */
+static double least_span(const struct cells *c, struct range range)
+{
+    enum { TIMES_THE_NOISE = 14 };
+    double changes[SPARKLINE_MAX];
+    size_t count = 0;
+    size_t turns = 0;
+    for (size_t i = 1; i < c->count; i++) {
+        const double change = c->means[i] - c->means[i - 1];
+        turns += i > 1 && change * (c->means[i - 1] - c->means[i - 2]) < 0;
+        if (isfinite(change))
+            changes[count++] = fabs(change);
+    }
+    if (turns < 2 || 3 * turns < count)
+        return 0;
+    return fmin(TIMES_THE_NOISE * quantile_of(changes, count, 0.5), 2 * fmax(fabs(range.lo), fabs(range.hi)));
 }
 
 static int compute_levels(const struct series *s, int width, int8_t levels[SPARKLINE_MAX])
 {
     const struct chain *const chain = series_current(s);
-    const uint64_t cells = MIN((uint64_t)CLAMP(width, 0, SPARKLINE_MAX), chain_count(chain));
-    double means[SPARKLINE_MAX] = {0};
-    uint64_t counts[SPARKLINE_MAX] = {0};
-    if (cells == 0)
+    struct cells c = {MIN((uint64_t)CLAMP(width, 0, SPARKLINE_MAX), chain_count(chain))};
+    if (c.count == 0)
         return 0;
-    sum_cells(chain, cells, means, counts);
+    sum_cells(chain, &c);
+    keep_spikes(&c);
     struct range range = EMPTY_RANGE;
-    for (size_t i = 0; i < cells; i++) {
-        means[i] /= (double)counts[i];
-        if (isfinite(means[i]))
-            range_include(&range, means[i], means[i]);
-    }
-    const double span = range.hi / 2 - range.lo / 2;
+    for (size_t i = 0; i < c.count; i++)
+        if (isfinite(c.means[i]))
+            range_include(&range, c.means[i], c.means[i]);
+    /* In halves, which keeps the span of the largest doubles finite. */
+    const double own = range.hi / 2 - range.lo / 2;
+    const double span = fmax(own, fmin(least_span(&c, range), DBL_MAX) / 2);
     const bool flat = span <= fabs(range.hi) * 1e-12; /* rounding in the sums is not a trend */
-    for (size_t i = 0; i < cells; i++) {
-        const double share = flat ? 0.4 : (means[i] / 2 - range.lo / 2) / span;
-        levels[i] = (int8_t)(isfinite(means[i]) ? lround(share * (SPARKLINE_LEVELS - 1)) : SPARKLINE_NONFINITE);
+    for (size_t i = 0; i < c.count; i++) {
+        const double share = flat ? FLAT_SHARE : (c.means[i] / 2 - range.lo / 2 + FLAT_SHARE * (span - own)) / span;
+        levels[i] = (int8_t)(isfinite(c.means[i]) ? lround(share * (SPARKLINE_LEVELS - 1)) : SPARKLINE_NONFINITE);
     }
-    return (int)cells;
+    return (int)c.count;
 }
 
 int sparkline_levels(const struct series *s, int width, int8_t levels[SPARKLINE_MAX])

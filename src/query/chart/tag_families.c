@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/map.h"
 #include "base/path.h"
+#include "model/series_kind.h"
 
 #include <ctype.h>
 
@@ -14,7 +15,7 @@ struct pattern {
 };
 
 struct candidate {
-    size_t count, family;
+    size_t count, least, family;
 };
 
 static struct pattern by_number(struct bytes tag)
@@ -36,7 +37,15 @@ static struct pattern by_folder(struct bytes tag)
 
 static struct pattern pattern_of(const struct series *s, bool numbered)
 {
-    return (numbered ? by_number : by_folder)(name_bytes(s->tag));
+    const struct bytes tag = name_bytes(s->tag);
+    if (bytes_starts(tag, SYSTEM_TAG_PREFIX))
+        return (struct pattern){bytes_of(SYSTEM_TAG_PREFIX), bytes_of(""), !numbered};
+    return (numbered ? by_number : by_folder)(tag);
+}
+
+static bool is_system(struct pattern p)
+{
+    return bytes_is(p.before, SYSTEM_TAG_PREFIX);
 }
 
 /* Interning every tag's pattern would cost more than a frame can spare. */
@@ -52,19 +61,21 @@ static size_t add_family(struct tag_families *f, struct pattern p, size_t count,
     buffer_putc(&name, '*');
     buffer_add(&name, p.after);
     const size_t first = f->members.len;
-    VEC_PUSH(&f->each, (struct tag_family){name_intern(buffer_bytes(&name)), p.before.len, first, 0, numbered});
+    VEC_PUSH(&f->each,
+             (struct tag_family){name_intern(buffer_bytes(&name)), p.before.len, first, 0, is_system(p), numbered});
     f->members.len = f->member_indices.len = first + count;
     buffer_free(&name);
     return f->each.len - 1;
 }
 
 /* Among the series that have no family yet. */
-static void form_families(struct tag_families *f, const struct series *const *series, size_t count, bool numbered)
+static void form_families(struct tag_families *f, const struct series *const *series, size_t count, size_t spared,
+                          bool numbered)
 {
     struct candidate *const candidates = xcalloc(count, sizeof *candidates);
     struct candidate **const chosen = xcalloc(count, sizeof *chosen);
     struct map by_hash = {0};
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = spared; i < count; i++) {
         const struct pattern p = f->family_at.at[i] == SIZE_MAX ? pattern_of(series[i], numbered) : (struct pattern){0};
         if (!p.valid)
             continue;
@@ -75,9 +86,10 @@ static void form_families(struct tag_families *f, const struct series *const *se
             map_put(&by_hash, hash, chosen[i] = &candidates[i]);
         }
         chosen[i]->count++;
+        chosen[i]->least = is_system(p) ? 2 : SMALLEST_FAMILY;
     }
     for (size_t i = 0; i < count; i++) {
-        if (!chosen[i] || chosen[i]->count < SMALLEST_FAMILY)
+        if (!chosen[i] || chosen[i]->count < chosen[i]->least)
             continue;
         if (chosen[i]->family == SIZE_MAX)
             chosen[i]->family = add_family(f, pattern_of(series[i], numbered), chosen[i]->count, numbered);
@@ -91,17 +103,17 @@ static void form_families(struct tag_families *f, const struct series *const *se
     free(candidates);
 }
 
-void tag_families_find(struct tag_families *f, const struct series *const *series, size_t count)
+void tag_families_find(struct tag_families *f, const struct series *const *series, size_t count, size_t spared)
 {
     f->each.len = f->members.len = f->member_indices.len = f->family_at.len = 0;
-    if (count < SMALLEST_FAMILY)
+    if (!count)
         return;
     VEC_RESERVE(&f->members, count);
     VEC_RESERVE(&f->member_indices, count);
     while (f->family_at.len < count)
         VEC_PUSH(&f->family_at, SIZE_MAX);
-    form_families(f, series, count, true);
-    form_families(f, series, count, false);
+    form_families(f, series, count, 0, true);
+    form_families(f, series, count, spared, false);
 }
 
 void tag_families_free(struct tag_families *f)

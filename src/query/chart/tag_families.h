@@ -1,5 +1,5 @@
 /* Tags that belong together: those that differ only in a number, as grad_norm/layer3 and grad_norm/layer4 do, and
- * failing that, those in one folder. */
+ * failing that, those in one folder. All that is under system/ is one family. */
 #pragma once
 
 #include "model/series.h"
@@ -10,7 +10,8 @@ struct tag_family {
     const struct name *name; /* with a star for the part that differs */
     size_t star_at;
     size_t first, count; /* among the members */
-    bool numbered;       /* its tags measure one thing, and can share a scale */
+    bool is_system;
+    bool numbered; /* its tags measure one thing, and can share a scale */
 };
 
 /* A zeroed one is empty. */
@@ -21,7 +22,8 @@ struct tag_families {
     VEC(size_t) family_at;              /* for each series given, its family; SIZE_MAX if it has none */
 };
 
-void tag_families_find(struct tag_families *f, const struct series *const *series, size_t count);
+/* The first `spared` series join no family of a folder. */
+void tag_families_find(struct tag_families *f, const struct series *const *series, size_t count, size_t spared);
 void tag_families_free(struct tag_families *f);
 
 /* NULL if the series at that index has none. */

@@ -203,6 +203,19 @@ static struct scale steadied(struct scale y)
     return isfinite(rounded.hi) && (rounded.lo > 0 || !y.log) ? rounded : y;
 }
 
+/* An end that has no place on a log axis is left to the curves. */
+static struct scale fixed(struct scale own, struct fixed_range r)
+{
+    const double floor = own.log ? 0 : -(double)INFINITY;
+    double lo = r.lo > floor ? r.lo : own.lo;
+    double hi = r.hi > floor ? r.hi : own.hi;
+    if (lo >= hi && r.hi > floor)
+        lo = own.log ? hi / 10 : hi - fmax(fabs(hi), 1);
+    else if (lo >= hi)
+        hi = own.log ? lo * 10 : lo + fmax(fabs(lo), 1);
+    return scale_around(lo, hi, own.log, 0);
+}
+
 void y_range_choose(struct plot *p)
 {
     struct range all = EMPTY_RANGE;
@@ -221,5 +234,7 @@ void y_range_choose(struct plot *p)
         all = range = (struct range){range.hi, range.hi};
     p->y = scale_around(range.lo, range.hi, p->settings.log_y, MARGIN);
     p->y = p->steady ? steadied(p->y) : p->y;
+    p->y =
+        p->settings.y_range.is_set ? fixed(p->y, p->settings.y_range) : scale_fit_rows(p->y, p->rows, p->dots_in_row);
     p->clipped = all.lo < p->y.lo || all.hi > p->y.hi;
 }

@@ -27,7 +27,7 @@ static const struct series *run_validation(const struct run *run)
     for (enum phase phase = PHASE_VALIDATION; !found && !held_out.len && phase <= PHASE_TEST; phase++)
         for (size_t i = 0; i < scalars.len; i++)
             if ((measured != run || phase_in_name(name_bytes(scalars.at[i]->tag)) == phase) &&
-                metric_direction_by_name(name_bytes(scalars.at[i]->tag)) &&
+                !scalars.at[i]->is_defined && metric_direction_by_name(name_bytes(scalars.at[i]->tag)) &&
                 !text_mentions(name_bytes(scalars.at[i]->tag), "sec best"))
                 VEC_PUSH(&held_out, scalars.at[i]);
     found = held_out.len ? held_out.at[leading_series(held_out.at, held_out.len)] : found;

@@ -84,8 +84,9 @@ bool definition_check_names(const struct model *m, const struct name *text, stru
     bool is_valid = definition_parse(&d, name_bytes(text), err);
     for (size_t i = 0; is_valid && i < d.nodes.len; i++) {
         const struct term_node *const n = &d.nodes.at[i];
-        is_valid = !n->name || (n->name != d.name && any_run_has(m, n->operation, n->name));
-        if (!is_valid && n->name == d.name)
+        const bool is_itself = n->operation == DO_NAME && n->name == d.name && !any_run_has(m, DO_HPARAM, n->name);
+        is_valid = !n->name || (!is_itself && any_run_has(m, n->operation, n->name));
+        if (is_itself)
             error_set(err, "a series cannot be defined by itself; give it a new name");
         else if (!is_valid)
             explain_unknown(m, n, err);

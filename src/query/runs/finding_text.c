@@ -87,9 +87,8 @@ void finding_put_detail(struct buffer *out, const struct run *run, const struct 
     }
 }
 
-unsigned run_finding_kinds(const struct run *run)
+unsigned finding_kinds(struct finding_list findings)
 {
-    const struct finding_list findings = run_findings(run);
     unsigned kinds = 0;
     for (size_t i = 0; i < findings.len; i++)
         kinds |= 1U << findings.at[i].kind;

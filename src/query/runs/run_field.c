@@ -177,7 +177,7 @@ struct datum run_read(const struct run *run, struct run_field field, double now)
     case FIELD_DETAIL:
         return if_named(run->facts.detail);
     case FIELD_FINDINGS:
-        return if_named(finding_kinds_name(run_finding_kinds(run)));
+        return if_named(finding_kinds_name(finding_kinds(run_findings(run))));
     case FIELD_PID:
         return if_positive(run->job.liveness == LIVENESS_ALIVE && !run->job.writer->process.is_shared
                                ? run->job.writer->process.pid

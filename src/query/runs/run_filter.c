@@ -178,7 +178,7 @@ static bool comparison_holds(const struct term *t, struct datum value)
 static bool term_holds(const struct term *t, const struct run *run, double now)
 {
     if (t->findings)
-        return ((run_finding_kinds(run) & t->findings) != 0) == (t->accepted == EQUAL);
+        return ((finding_kinds(run_findings(run)) & t->findings) != 0) == (t->accepted == EQUAL);
     if (t->field.kind)
         return comparison_holds(t, run_read(run, t->field, now));
     return t->regex && (!t->accepted || t->accepted == EQUAL) && run_matches(run, t->regex);

@@ -71,6 +71,8 @@ bool title_is_generated(const struct run *run)
 /* A directory's name is better than one that a later source has made up. */
 static const struct name *text_of(const struct run *run)
 {
+    if (run->facts.title && name_is(run->facts.title, path_base(run->name->text)))
+        return run->name;
     return run->facts.title && (!run->has_borrowed_title || !title_is_generated(run)) ? run->facts.title : run->name;
 }
 
@@ -139,16 +141,13 @@ uint32_t run_looks_colour_of(const struct run_looks *l, const struct grouping *g
 void run_looks_colour(struct run_looks *l, const struct run *const *shown, size_t count, size_t among,
                       const struct grouping *grouping)
 {
-    enum { COLOURS = COUNT_OF(l->lent), FAR_APART = 5 };
-    /* The palette's colours, with those that are furthest apart first. 12 is colour 4, with a symbol still unused. */
-    static const uint32_t preferred[COLOURS] = {0, 1, 2, 3, 6, 7, 12, 5};
-    struct lent_colour next[COLOURS];
+    struct lent_colour next[RUN_COLOURS];
     size_t len = 0;
-    bool few = (grouping->rule ? grouping->groups.len : among) > COLOURS;
+    bool few = (grouping->rule ? grouping->groups.len : among) > RUN_COLOURS;
     for (size_t i = 0; few && i < count; i++) {
         if (find_lent(next, len, owner_of(grouping, shown[i])))
             continue;
-        few = len < COLOURS;
+        few = len < RUN_COLOURS;
         if (few)
             next[len++] =
                 (struct lent_colour){owner_of(grouping, shown[i]), run_looks_colour_of(l, grouping, shown[i])};
@@ -156,15 +155,14 @@ void run_looks_colour(struct run_looks *l, const struct run *const *shown, size_
     len = few ? len : 0;
 
     /* Each run keeps its current colour if it can. Runs that were already shown have priority. */
-    bool taken[COLOURS] = {0};
-    bool served[COLOURS] = {0};
+    bool taken[RUN_COLOURS] = {0};
+    bool served[RUN_COLOURS] = {0};
     for (int round = 0; round < 3; round++) {
         for (size_t i = 0; i < len; i++) {
             const bool has_claim = round > 0 || find_lent(l->lent, l->lent_count, next[i].name);
-            const size_t choices = round == 0 ? COLOURS : MAX(len, FAR_APART);
-            for (size_t j = 0; has_claim && !served[i] && j < choices; j++) {
-                if (!taken[j] && (round == 2 || preferred[j] % COLOURS == next[i].colour % COLOURS)) {
-                    next[i].colour = preferred[j];
+            for (uint32_t j = 0; has_claim && !served[i] && j < RUN_COLOURS; j++) {
+                if (!taken[j] && (round == 2 || j == next[i].colour % RUN_COLOURS)) {
+                    next[i].colour = j;
                     taken[j] = served[i] = true;
                 }
             }

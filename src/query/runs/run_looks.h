@@ -5,6 +5,8 @@
 #include "query/runs/grouping.h"
 #include "text/short_names.h"
 
+enum { RUN_COLOURS = 10 };
+
 struct label_set {
     struct short_names short_names;
     struct map by_name;
@@ -17,7 +19,7 @@ struct run_looks {
     struct lent_colour {
         const struct name *name; /* of a run or a group */
         uint32_t colour;
-    } lent[8];
+    } lent[RUN_COLOURS];
     size_t lent_count;
 };
 

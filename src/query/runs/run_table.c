@@ -1,6 +1,7 @@
 #include "query/runs/run_table.h"
 
 #include "query/runs/finding_text.h"
+#include "query/runs/hparam_roles.h"
 #include "query/runs/run_state.h"
 
 static int compare_by_group(const void *a, const void *b, void *grouping)
@@ -102,7 +103,7 @@ struct datum run_row_value(const struct run_row *row, struct run_field field, do
     if (field.kind == FIELD_FINDINGS) {
         unsigned kinds = 0;
         for (size_t i = 0; i < row->count; i++)
-            kinds |= run_finding_kinds(row->runs[i]);
+            kinds |= finding_kinds(run_findings(row->runs[i]));
         return kinds ? datum_text(finding_kinds_name(kinds)) : (struct datum){0};
     }
     const struct row_reading r = run_row_read(row, field, now);
@@ -147,9 +148,10 @@ void run_table_sort(struct run_table *t, struct run_field field, bool reversed, 
 struct tally {
     struct datum first;
     size_t same, having;
+    enum hparam_interest interest;
 };
 
-/* Those that take several values come first, and of them those that most runs have. */
+/* Those that take several values come first, then those that people vary, and then those that most runs have. */
 static int compare_by_interest(const void *a, const void *b, void *tallies)
 {
     const struct name *const names[] = {*(const struct name *const *)a, *(const struct name *const *)b};
@@ -157,10 +159,12 @@ static int compare_by_interest(const void *a, const void *b, void *tallies)
     const struct tally *const y = map_get(tallies, map_key(names[1]));
     if ((x->same < x->having) != (y->same < y->having))
         return x->same < x->having ? -1 : 1;
+    if (x->interest != y->interest)
+        return ORDER(x->interest, y->interest);
     return x->having != y->having ? ORDER(y->having, x->having) : name_compare(names[0], names[1]);
 }
 
-void run_table_hparams(const struct run_table *t, bool only_differing, name_list *out)
+size_t run_table_hparams(const struct run_table *t, bool only_differing, name_list *out)
 {
     struct map tallies = {0};
     size_t configured = 0;
@@ -173,7 +177,7 @@ void run_table_hparams(const struct run_table *t, bool only_differing, name_list
             struct tally *tally = map_get(&tallies, map_key(hparams.at[j]->tag));
             if (!tally) {
                 tally = xmalloc(sizeof *tally);
-                *tally = (struct tally){value, 0};
+                *tally = (struct tally){value, .interest = hparam_interest_of(hparams.at[j]->tag)};
                 map_put(&tallies, map_key(hparams.at[j]->tag), tally);
                 VEC_PUSH(out, hparams.at[j]->tag);
             }
@@ -182,8 +186,10 @@ void run_table_hparams(const struct run_table *t, bool only_differing, name_list
         }
     }
     size_t kept = 0;
+    size_t varying = 0;
     VEC_EACH (i, out) {
         const struct tally *const tally = map_get(&tallies, map_key(out->at[i]));
+        varying += tally->same < tally->having;
         if (!only_differing || configured == 1 || tally->same < configured)
             out->at[kept++] = out->at[i];
     }
@@ -193,4 +199,5 @@ void run_table_hparams(const struct run_table *t, bool only_differing, name_list
     else
         VEC_SORT(out, name_compare_indirect);
     map_free_values(&tallies);
+    return varying;
 }

@@ -31,8 +31,8 @@ void run_table_sort(struct run_table *t, struct run_field field, bool reversed, 
 void run_table_free(struct run_table *t);
 
 /* Replaces the list with the names of the runs' hyperparameters in order, or of just those that differ between them,
- * the most telling first. */
-void run_table_hparams(const struct run_table *t, bool only_differing, name_list *out);
+ * the most telling first. Returns how many take several values; the others differ only in that some runs lack them. */
+size_t run_table_hparams(const struct run_table *t, bool only_differing, name_list *out);
 
 /* A field over the runs of a row. */
 struct row_reading {

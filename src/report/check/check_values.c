@@ -118,7 +118,8 @@ static bool is_reported_already(const struct check *c, const struct series *twin
 {
     const struct series_list shown = run_series_of(twin->run, KIND_SCALAR);
     for (size_t i = 0; i < shown.len; i++)
-        if (shown.at[i]->stats.first_nonfinite_at < series_count(shown.at[i]) - chain_count(&shown.at[i]->tail) &&
+        if (!shown.at[i]->is_defined &&
+            shown.at[i]->stats.first_nonfinite_at < series_count(shown.at[i]) - chain_count(&shown.at[i]->tail) &&
             metric_id(twin->run->model, shown.at[i]->tag) == metric_id(twin->run->model, twin->tag) &&
             regex_matches(c->report->request->tag.regex, name_bytes(shown.at[i]->tag)))
             return true;

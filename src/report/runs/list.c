@@ -102,11 +102,14 @@ static uint64_t write_table(const struct report *r, const struct run_table *tabl
         buffer_truncate(&heading, 0);
         column_put_heading(&heading, &columns->at[i]);
         rows_add_field(&l.rows, buffer_bytes(&heading));
+        VEC_LAST(&l.rows.columns).importance = columns->at[i].importance;
         if (columns->at[i].kind == COLUMN_LABEL)
             report_label_runs(r, &l.looks);
         if (columns->at[i].kind == COLUMN_BEST_CHECKPOINT && !l.checkpoints.len)
             find_best_checkpoints(&l);
     }
+    if (!r->request->all)
+        rows_fit(&l.rows);
     for (size_t i = 0; i < table->rows.len && (!r->request->limit || (int64_t)i < r->request->limit); i++)
         VEC_EACH (j, columns)
             write_cell(&l, &table->rows.at[i], &columns->at[j]);

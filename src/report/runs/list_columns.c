@@ -128,6 +128,32 @@ static bool named_columns(const struct report *r, column_list *columns)
     return true;
 }
 
+struct telling_columns {
+    const struct name *metric; /* the first; may be NULL */
+    struct run_field sort;
+    struct map hparams; /* those that vary, each to its place in a list of them */
+    const struct name *const *first_hparam;
+};
+
+/* What happened to the run, how good it is, and then how it differs from the others. */
+static int importance_of(const struct column *c, const struct telling_columns *t)
+{
+    enum { MOST_TELLING = 40 };
+    static const int by_kind[FIELD_HPARAM + 1] = {
+        [FIELD_STATE] = 99,   [FIELD_STEP] = 97,      [FIELD_CAUSE] = 95, [FIELD_FINDINGS] = 94,
+        [FIELD_BEST] = 96,    [FIELD_LAST] = 90,      [FIELD_DELTA] = 93, [FIELD_SECONDS_LEFT] = 89,
+        [FIELD_UPDATED] = 77, [FIELD_BEST_STEP] = 76, [FIELD_TITLE] = 30, [FIELD_PID] = 29,
+        [FIELD_RATE] = 28,    [FIELD_DURATION] = 27,  [FIELD_DETAIL] = 26};
+    const struct name *const *const hparam = map_get(&t->hparams, map_key(c->field.name));
+    if (c->kind == COLUMN_RUNS ||
+        (c->kind == COLUMN_FIELD && c->field.kind == t->sort.kind && c->field.name == t->sort.name))
+        return 98;
+    if (c->field.kind == FIELD_HPARAM)
+        return hparam ? 80 - (int)MIN(hparam - t->first_hparam, MOST_TELLING) : -1;
+    const bool is_secondary = c->kind != COLUMN_FIELD || (c->field.name && c->field.name != t->metric);
+    return MAX(by_kind[c->field.kind] - (is_secondary ? 22 : 0), 0);
+}
+
 bool list_columns(const struct report *r, const struct run_table *table, struct run_field sort, column_list *columns)
 {
     if (r->request->row_style.columns)
@@ -135,9 +161,20 @@ bool list_columns(const struct report *r, const struct run_table *table, struct 
     name_list metrics = {0};
     name_list hparams = {0};
     list_metrics(r, table, sort, &metrics);
-    run_table_hparams(table, !r->request->all, &hparams);
-    VEC_SORT(&hparams, name_compare_indirect);
-    (r->grouping.rule ? group_columns : run_columns)(r, &metrics, &hparams, sort, columns);
+    name_list by_name = {0};
+    const size_t varying = run_table_hparams(table, !r->request->all, &hparams);
+    struct telling_columns telling = {metrics.len ? metrics.at[0] : NULL, sort, .first_hparam = hparams.at};
+    VEC_EACH (i, &hparams) {
+        VEC_PUSH(&by_name, hparams.at[i]);
+        if (i < varying)
+            map_put_const(&telling.hparams, map_key(hparams.at[i]), (const void *)&hparams.at[i]);
+    }
+    VEC_SORT(&by_name, name_compare_indirect);
+    (r->grouping.rule ? group_columns : run_columns)(r, &metrics, &by_name, sort, columns);
+    VEC_EACH (i, columns)
+        columns->at[i].importance = importance_of(&columns->at[i], &telling);
+    map_free(&telling.hparams);
+    VEC_FREE(&by_name);
     VEC_FREE(&metrics);
     VEC_FREE(&hparams);
     return true;

@@ -23,6 +23,7 @@ struct column {
     struct run_field field;
     struct bytes heading; /* as given in --columns; else empty */
     const char *better;
+    int importance; /* where a terminal has no room for all */
 };
 
 typedef VEC(struct column) column_list;

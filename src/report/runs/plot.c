@@ -4,10 +4,10 @@
 #include "draw/chart/figure.h"
 #include "draw/legend.h"
 #include "draw/pen.h"
+#include "model/findings/findings.h"
 #include "query/chart/curves.h"
 #include "report/report.h"
 
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 enum { DEFAULT_WIDTH = 80, DEFAULT_HEIGHT = 16 };
@@ -16,10 +16,7 @@ enum { FIGURE_COLUMN = 10, FIGURE_ROW = 20 };
 
 static int width_for(const struct request *request)
 {
-    struct winsize size;
-    if (request->width)
-        return request->width;
-    return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : DEFAULT_WIDTH;
+    return request->width ? request->width : output_width() ? output_width() : DEFAULT_WIDTH;
 }
 
 static int colours_for_output(void)
@@ -106,11 +103,11 @@ enum exit_status report_plot(struct report *r)
     for (size_t i = 0; i < table.rows.len && (!q->limit || (int64_t)i < q->limit); i++)
         for (size_t j = 0; j < table.rows.at[i].count; j++)
             VEC_PUSH(&runs, table.rows.at[i].runs[j]);
+    VEC_EACH (i, &runs)
+        run_findings(runs.at[i]);
     report_matching_tags(r, &tags);
     report_label_runs(r, &looks);
-    /* Runs arrive in any order, and the same command should draw the same picture. */
-    VEC_EACH (i, &r->model.runs)
-        r->model.runs.at[i]->colour = (uint32_t)i;
+    model_order_colours(&r->model);
     run_looks_colour(&looks, runs.at, runs.len, r->model.runs.len, &r->grouping);
     const size_t most = q->view.merged ? MIN(tags.len, 1) : tags.len;
     struct figure figure =

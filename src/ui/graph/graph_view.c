@@ -71,6 +71,26 @@ static bool act(struct view *v, enum action action)
     return true;
 }
 
+static bool refuses(const struct view *v, enum action action)
+{
+    const struct graph_state *const state = state_of(v);
+    const bool is_alone = state->sources.len < 2 && (!state->graph || graph_state_opening(state)->set.len < 2);
+    switch (action) {
+    case ACT_PREVIOUS_RUN:
+    case ACT_DIFF:
+        return is_alone;
+    case ACT_FEED:
+        return !state->layered || !graph_dialect(state->graph)->can_be_computed;
+    case ACT_BACK:
+        return !state->history.len && !state->search.text.len && v->focus != DETAIL;
+    case ACT_ZOOM_OUT:
+    case ACT_LEFT:
+        return v->focus == NODES && (!state->layered || !state->layered->blocks.len);
+    default:
+        return !state->graph && v->focus != SOURCES;
+    }
+}
+
 void graph_view_build(struct view *v, struct ui_state *ui)
 {
     struct graph_state *const state = xmalloc(sizeof *state);
@@ -81,5 +101,6 @@ void graph_view_build(struct view *v, struct ui_state *ui)
                        .main = -1,
                        .arrange = arrange,
                        .act = act,
+                       .refuses = refuses,
                        .state = state};
 }

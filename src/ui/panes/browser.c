@@ -26,6 +26,15 @@ bool browser_act(struct view *v, enum action action)
     return moves_on;
 }
 
+static bool refuses(const struct view *v, enum action action)
+{
+    const struct tag_list *const tags = (const struct tag_list *)v->panes[BROWSER_TAGS];
+    const bool is_of_body = v->focus == BROWSER_TAGS || v->focus == BROWSER_BODY;
+    const bool finds_other = action == ACT_SEARCH || action == ACT_NEXT_PANE || action == ACT_PREVIOUS_RUN ||
+                             action == ACT_CONSOLE || action == ACT_FIRST_NAN;
+    return ui_lacks_subject(tags->pane.ui, action) || (is_of_body && !tags->selected && !finds_other);
+}
+
 void browser_build(struct view *v, struct tag_list *tags, struct pane *body)
 {
     *v = (struct view){.panes = {run_tree_of(body->ui), &tags->pane, body},
@@ -33,5 +42,6 @@ void browser_build(struct view *v, struct tag_list *tags, struct pane *body)
                        .focus = BROWSER_TAGS,
                        .main = BROWSER_BODY,
                        .arrange = browser_arrange,
-                       .act = browser_act};
+                       .act = browser_act,
+                       .refuses = refuses};
 }

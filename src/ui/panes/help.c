@@ -67,9 +67,23 @@ static void offer(struct help *h, struct entry e, const char *heading, const cha
     }
 }
 
-static struct entry entry_of(enum action action)
+static struct entry entry_of(enum action view, enum action action)
 {
-    return (struct entry){action_info(action)->keys, action_info(action)->help, action};
+    return (struct entry){action_info(action)->keys, view_key_help(view, action), action};
+}
+
+/* Other views' keys are listed only in a search, and Enter then opens their view. */
+static void offer_elsewhere(struct help *h, const char **last_heading)
+{
+    bool is_offered[ACT_COUNT] = {0};
+    for (size_t i = 0; h->search.text.len && i < TAB_COUNT; i++) {
+        const char *const heading = name_format("In the %s view", tabs[i].title)->text;
+        for (const enum action *key = view_keys(tabs[i].key); *key != ACT_NONE; key++) {
+            if (!view_knows_key(h->tab->key, *key) && !is_offered[*key])
+                offer(h, entry_of(tabs[i].key, *key), heading, last_heading);
+            is_offered[*key] = true;
+        }
+    }
 }
 
 static bool list_entries(struct field *search, struct error *err)
@@ -85,12 +99,13 @@ static bool list_entries(struct field *search, struct error *err)
     (void)err;
     h->entries.len = h->cursor = 0;
     for (const enum action *key = view_keys(h->tab->key); *key != ACT_NONE; key++)
-        offer(h, entry_of(*key), h->first_heading.at, &last_heading);
+        offer(h, entry_of(h->tab->key, *key), h->first_heading.at, &last_heading);
     for (enum action action = ACT_NONE + 1; action < ACT_COUNT; action++) {
         heading = action_info(action)->heading ? action_info(action)->heading : heading;
-        if (!view_has_key(h->tab->key, action))
-            offer(h, entry_of(action), heading, &last_heading);
+        if (!view_has_key(h->tab->key, action) && view_knows_key(h->tab->key, action))
+            offer(h, entry_of(h->tab->key, action), heading, &last_heading);
     }
+    offer_elsewhere(h, &last_heading);
     for (size_t i = 0; i < COUNT_OF(mouse); i++)
         offer(h, mouse[i], "Mouse", &last_heading);
     return true;

@@ -4,23 +4,20 @@
 #include "model/run_relations.h"
 #include "query/console.h"
 #include "query/runs/best_checkpoint.h"
+#include "query/runs/finding_text.h"
 #include "query/runs/hparam_roles.h"
 #include "query/runs/progress.h"
 #include "query/runs/run_sources.h"
 #include "query/runs/run_state.h"
 #include "ui/panes/job_details.h"
+#include "ui/panes/run_status.h"
 #include "ui/widget/doc.h"
 #include "ui/widget/popup.h"
 
 #include <math.h>
 #include <stdio.h>
 
-enum { FACT_COLUMN = 12, NUMBER_COLUMN = 4, WIDEST_KEY = 32, MOST_HPARAMS = 500, LEAST_LABEL = 20 };
-
-struct label progress_label(double done)
-{
-    return label_printf("%d%%", (int)(100 * done + 1e-9));
-}
+enum { FACT_COLUMN = 14, NUMBER_COLUMN = 4, WIDEST_KEY = 32, MOST_HPARAMS = 500, LEAST_LABEL = 20 };
 
 enum detail { DETAIL_ALL, DETAIL_NO_PLAN, DETAIL_NO_UNIT, DETAIL_RATE_ALONE, DETAIL_LEVELS };
 
@@ -40,19 +37,46 @@ void pen_run_heading(struct area *row, const struct ui_state *ui, const struct r
     const struct progress progress = run_progress(run, ui->runs.basis.planned_steps, ui->now);
     const double rate = run_steps_per_second(run);
     const struct bytes label = name_bytes(run_selection_label(&ui->runs, run));
-    const int room = row->width - MIN(text_width(label), LEAST_LABEL);
+    struct run_status status = run_status_of(ui, run, false);
+    const bool is_live = run_is_live(run, ui->now);
+    /* The tree may have no room, as with a single run. */
+    const bool has_status = !ui->run_tree->area.width && (!is_live || status.finding.text[0]);
+    status.state.text[0] = is_live || run_state(run, ui->now) == STATE_IDLE ? '\0' : status.state.text[0];
+    const int status_width = has_status && (status.state.text[0] || status.finding.text[0]) ? status.width + 3 : 0;
+    const int room = row->width - MIN(text_width(label), LEAST_LABEL) - status_width;
     struct buffer text = {0};
     for (enum detail detail = DETAIL_ALL; detail < DETAIL_LEVELS; detail++) {
-        write_pace(&text, run_is_live(run, ui->now) ? progress : (struct progress){0, NAN, NAN}, rate, detail);
+        write_pace(&text, is_live ? progress : (struct progress){0, NAN, NAN}, rate, detail);
         if (text_width(buffer_bytes(&text)) <= room)
             break;
         buffer_truncate(&text, 0);
     }
-    struct area place =
-        area_take_left(row, MIN(MAX(text_width(label), 1), row->width - text_width(buffer_bytes(&text))));
+    struct area place = area_take_left(
+        row, MIN(MAX(text_width(label), 1), row->width - text_width(buffer_bytes(&text)) - status_width));
     pen_name(&place, PLAIN, label, NULL);
+    if (status_width) {
+        pen_puts(row, PLAIN, " · ");
+        pen_run_status(row, &status);
+    }
     pen_text(row, PLAIN, buffer_bytes(&text));
     buffer_free(&text);
+}
+
+bool run_best_checkpoint(const struct run *run, const struct map *flipped, struct listed_checkpoint *out)
+{
+    const struct model *const m = run->model;
+    listed_checkpoints own = {0};
+    bool found = false;
+    VEC_EACH (i, &m->assets)
+        if (m->assets.at[i].kind == ASSET_CHECKPOINT && m->assets.at[i].owner == run->name)
+            VEC_PUSH(&own, checkpoint_describe(&m->assets.at[i]));
+    checkpoints_judge(&own, m, flipped);
+    VEC_EACH (i, &own) {
+        *out = own.at[i].is_best ? own.at[i] : *out;
+        found = found || own.at[i].is_best;
+    }
+    VEC_FREE(&own);
+    return found;
 }
 
 static void write_name(struct doc *doc, const char *label, const struct name *name)
@@ -156,20 +180,26 @@ static void write_sources(struct doc *doc, const struct run *run)
 
 static void write_best_checkpoint(struct doc *doc, const struct ui_state *ui, const struct run *run)
 {
-    listed_checkpoints own = {0};
-    VEC_EACH (i, &ui->model->assets)
-        if (ui->model->assets.at[i].kind == ASSET_CHECKPOINT && ui->model->assets.at[i].owner == run->name)
-            VEC_PUSH(&own, checkpoint_describe(&ui->model->assets.at[i]));
-    checkpoints_judge(&own, ui->model, &ui->settings.flipped);
-    VEC_EACH (i, &own) {
-        if (!own.at[i].is_best)
-            continue;
-        doc_label(doc, FACT_COLUMN, "best saved");
-        doc_text(doc, PLAIN, checkpoint_address(&own.at[i]));
-        if (own.at[i].metric)
-            doc_printf(doc, FAINT, " (%s %s)", own.at[i].metric->text, human_real(own.at[i].score, 4).text);
+    struct listed_checkpoint best = {0};
+    if (!run_best_checkpoint(run, &ui->settings.flipped, &best))
+        return;
+    doc_label(doc, FACT_COLUMN, "best saved");
+    doc_text(doc, PLAIN, checkpoint_address(&best));
+    if (best.metric)
+        doc_printf(doc, FAINT, " (%s %s)", best.metric->text, human_real(best.score, 4).text);
+}
+
+static void write_findings(struct doc *doc, const struct run *run)
+{
+    const struct finding_list findings = run_known_findings(run);
+    struct buffer text = {0};
+    for (size_t i = 0; i < findings.len; i++) {
+        buffer_truncate(&text, 0);
+        finding_put_detail(&text, run, &findings.at[i]);
+        doc_label(doc, FACT_COLUMN, finding_name(findings.at[i].kind));
+        doc_text(doc, WARNING, buffer_bytes(&text));
     }
-    VEC_FREE(&own);
+    buffer_free(&text);
 }
 
 static void write_card(struct doc *doc, const struct ui_state *ui)
@@ -182,6 +212,7 @@ static void write_card(struct doc *doc, const struct ui_state *ui)
     write_name(doc, "title", run->facts.title);
     write_name(doc, "baseline", baseline ? run_selection_label(&ui->runs, baseline) : NULL);
     write_progress(doc, ui, run);
+    write_findings(doc, run);
     write_best_checkpoint(doc, ui, run);
     job_details_write(doc, FACT_COLUMN, ui, run);
     write_sources(doc, run);

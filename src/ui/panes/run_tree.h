@@ -1,4 +1,4 @@
-/* The pane that lists the runs by folder. One serves every view. */
+/* The pane that lists the runs, with the selected one's summary under them. One serves every view. */
 #pragma once
 
 #include "ui/ui_state.h"

@@ -1,4 +1,4 @@
-/* The order of the tag list: by name with families folded, or by how unusual each tag is at the cursor. */
+/* The order of the tag list: the usual one with families folded, or by how unusual each tag is at the cursor. */
 #include "ui/panes/tag_list.h"
 
 /* A list this short is quicker to read than to unfold. */
@@ -30,12 +30,11 @@ static void add_family(struct tag_list *t, const struct tag_family *family)
         VEC_PUSH(&t->lines, (struct tag_line){rows[i], .is_nested = true});
 }
 
-static void add_by_name(struct tag_list *t)
+static void add_in_order(struct tag_list *t)
 {
     VEC_EACH (row, &t->rows) {
-        const struct tag_family *const family =
-            t->unfiltered > MOST_WITHOUT_FOLDS ? tag_family_of(&t->families, row) : NULL;
-        if (!family)
+        const struct tag_family *const family = tag_family_of(&t->families, row);
+        if (!family || (t->unfiltered <= MOST_WITHOUT_FOLDS && !family->is_system))
             VEC_PUSH(&t->lines, (struct tag_line){.row = row});
         else if (t->families.member_indices.at[family->first] == row)
             add_family(t, family);
@@ -75,7 +74,7 @@ void tag_lines_build(struct tag_list *t)
     if (tag_lines_are_ranked(t))
         add_by_rank(t);
     else
-        add_by_name(t);
+        add_in_order(t);
     list_resize(&t->list, t->lines.len);
     t->list.cursor = selected_line(t);
 }

@@ -1,5 +1,6 @@
 #include "ui/panes/tag_list.h"
 
+#include "query/chart/tag_order.h"
 #include "query/runs/run_state.h"
 #include "ui/panes/run_card.h"
 #include "ui/panes/tag_columns.h"
@@ -23,7 +24,7 @@ static void build(struct tag_list *t, const struct run *run)
     }
     regex_field_check(filter);
     if (t->first_kind == KIND_SCALAR)
-        tag_families_find(&t->families, t->rows.at, t->rows.len);
+        tag_families_find(&t->families, t->rows.at, t->rows.len, tags_put_in_order(t->rows.at, t->rows.len));
 }
 
 static size_t find_row(const struct tag_list *t, const struct name *tag)
@@ -207,7 +208,7 @@ static bool act_on_scalars(struct tag_list *t, enum action action)
     } else if (action == ACT_SORT) {
         ui->settings.tags_by_name = !ui->settings.tags_by_name;
         ui_notify(ui, PLAIN, "With the cursor placed, tags are listed %s",
-                  ui->settings.tags_by_name ? "by name" : "most unusual first");
+                  ui->settings.tags_by_name ? "in their usual order" : "most unusual first");
         tag_lines_build(t);
     } else {
         return action == ACT_ENTER && toggle_fold(t);
@@ -266,6 +267,7 @@ bool tag_list_explain_absence(const struct tag_list *t, struct area a, const cha
 struct tag_list *tag_list_create(struct ui_state *ui, enum series_kind first_kind, enum series_kind last_kind)
 {
     static const struct hint hints[] = {
+        {ACT_FIRST_NAN, "finding"},
         {ACT_SEARCH, "search"},
         {ACT_NEXT_PANE, "pane"},
         {ACT_PREVIOUS_RUN, "run", ACT_NEXT_RUN},
@@ -276,6 +278,7 @@ struct tag_list *tag_list_create(struct ui_state *ui, enum series_kind first_kin
         {ACT_ZOOM_IN, "zoom", ACT_ZOOM_OUT},
         {ACT_LEFT, "cursor", ACT_RIGHT},
         {ACT_SELECT, "pin"},
+        {ACT_DEFINE, "derive"},
         {ACT_FULL, "full"},
         {ACT_NONE},
     };

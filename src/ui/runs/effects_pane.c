@@ -1,7 +1,6 @@
 /* The hyperparameters, by how much of the table's metric each explains. */
 #include "base/human.h"
 #include "query/runs/effects.h"
-#include "query/runs/hparam_roles.h"
 #include "ui/panes/group_menu.h"
 #include "ui/runs/table.h"
 
@@ -19,19 +18,6 @@ struct effects_pane {
     bool working;
     uint64_t runs_version, model_version;
 };
-
-static void sync(struct pane *p)
-{
-    struct effects_pane *const e = (struct effects_pane *)p;
-    const struct table *const t = e->table;
-    const bool asked = t->settings->effects;
-    const bool has_metric = t->metric.kind && t->rows.rows.len;
-    bool worth_showing = false;
-    for (size_t i = 0; t->rows.runs.len >= RUNS_WORTH_SHOWING && !worth_showing && i < t->hparams.len; i++)
-        worth_showing = !hparam_is_bookkeeping(t->hparams.at[i]);
-    e->chart->absent = !has_metric || asked;
-    p->absent = !asked && !(has_metric && worth_showing && p->area.canvas->width >= WIDE_SCREEN);
-}
 
 static bool same_metric(struct run_field a, struct run_field b)
 {
@@ -63,6 +49,23 @@ static void work(struct effects_pane *e)
     }
     ui->unfinished = ui->unfinished || e->working;
     list_resize(&e->list, e->shown.runs ? e->shown.ranked.len : 0);
+}
+
+/* Unasked, it shows only an effect that is more than chance. */
+static void sync(struct pane *p)
+{
+    struct effects_pane *const e = (struct effects_pane *)p;
+    const struct table *const t = e->table;
+    const bool asked = t->settings->effects;
+    const bool has_metric = t->metric.kind && t->rows.rows.len;
+    const bool may_show = has_metric && t->rows.runs.len >= RUNS_WORTH_SHOWING && p->area.canvas->width >= WIDE_SCREEN;
+    bool has_clear_effect = false;
+    if (asked || may_show)
+        work(e);
+    VEC_EACH (i, &e->shown.ranked)
+        has_clear_effect = has_clear_effect || (e->shown.runs && e->shown.ranked.at[i].verdict == EFFECT_CLEAR);
+    e->chart->absent = !has_metric || asked;
+    p->absent = !asked && !(may_show && has_clear_effect);
 }
 
 static void draw_title(const struct effects_pane *e, struct area title)
@@ -132,7 +135,6 @@ static void draw(struct pane *p)
     struct effects_pane *const e = (struct effects_pane *)p;
     struct area title;
     const struct area inside = draw_box(p->area, p->focused, &title);
-    work(e);
     draw_title(e, title);
     if (e->list.count)
         draw_rows(e, inside);

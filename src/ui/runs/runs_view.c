@@ -35,6 +35,30 @@ static bool act(struct view *v, enum action action)
            run_card_act(ui, action);
 }
 
+static bool refuses(const struct view *v, enum action action)
+{
+    const struct table *const t = (const struct table *)v->panes[TABLE];
+    const struct ui_state *const ui = t->pane.ui;
+    if (ui_lacks_subject(ui, action))
+        return true;
+    switch (action) {
+    case ACT_STYLE:
+        return !t->settings->effects && (t->rows.runs.len < 2 || !t->hparams.len || !t->metric.kind);
+    case ACT_ALL_HPARAMS:
+        return !ui->model->series_of_kind[KIND_HPARAMS];
+    case ACT_TOP:
+        return t->rows.rows.len <= TOP_ROWS;
+    case ACT_SORT:
+    case ACT_DIFF:
+        return t->rows.runs.len < 2;
+    case ACT_PAIR:
+        return !ui->settings.plot.paired && !ui->runs.selected->relations.validation &&
+               !ui->runs.selected->relations.training && t->settings->metrics.len < 2;
+    default:
+        return (action == ACT_FLIP || action == ACT_METRICS) && !ui->model->series_of_kind[KIND_SCALAR];
+    }
+}
+
 void runs_view_build(struct view *v, struct ui_state *ui)
 {
     struct table *const t = table_create(ui);
@@ -43,5 +67,6 @@ void runs_view_build(struct view *v, struct ui_state *ui)
                        .count = PANES,
                        .main = -1,
                        .arrange = arrange,
-                       .act = act};
+                       .act = act,
+                       .refuses = refuses};
 }

@@ -1,12 +1,13 @@
 #include "ui/runs/table.h"
 
+#include "model/findings/findings.h"
 #include "query/runs/hparam_roles.h"
 #include "query/runs/progress.h"
 #include "query/runs/run_state.h"
 #include "query/runs/table_metrics.h"
 #include "ui/panes/group_menu.h"
 
-enum { TOP_ROWS = 5, LEAST_SHARED_WIDTH = 16 };
+enum { LEAST_SHARED_WIDTH = 16, MOST_UNVARIED = 8 };
 
 static void add_column(struct table *t, enum field_kind kind, const struct name *name)
 {
@@ -30,6 +31,14 @@ static bool has_time_left(const struct table *t)
             return true;
         asked++;
     }
+    return false;
+}
+
+static bool has_findings(const struct table *t)
+{
+    VEC_EACH (i, &t->rows.runs)
+        if (run_known_findings(t->rows.runs.at[i]).len)
+            return true;
     return false;
 }
 
@@ -77,8 +86,12 @@ static void list_columns(struct table *t)
     const size_t leading = t->settings->metrics_chosen ? t->settings->metrics.len : MIN(t->settings->metrics.len, 1);
     const struct run_field sort = t->settings->sort;
     t->columns.len = 0;
-    for (enum field_kind kind = FIELD_RUN; kind <= FIELD_STEP; kind++)
-        add_column(t, kind, NULL);
+    add_column(t, FIELD_RUN, NULL);
+    add_column(t, FIELD_STATE, NULL);
+    if (has_findings(t) || sort.kind == FIELD_FINDINGS)
+        add_column(t, FIELD_FINDINGS, NULL);
+    t->pinned = t->columns.len;
+    add_column(t, FIELD_STEP, NULL);
     add_column(t, FIELD_AGE, NULL);
     if (has_time_left(t))
         add_column(t, FIELD_SECONDS_LEFT, NULL);
@@ -157,7 +170,10 @@ static void build(struct table *t)
 {
     const struct run_selection *const runs = &t->pane.ui->runs;
     run_table_build(&t->rows, runs->listed.at, runs->listed.len, &runs->grouping, true);
-    run_table_hparams(&t->rows, !t->settings->all_hparams, &t->hparams);
+    const size_t varying = run_table_hparams(&t->rows, !t->settings->all_hparams, &t->hparams);
+    /* A run of another framework brings hundreds that the others lack. */
+    if (!t->settings->all_hparams)
+        t->hparams.len = MIN(t->hparams.len, varying + MOST_UNVARIED);
     if (!t->settings->metrics_chosen && t->rows.runs.len) {
         t->settings->metrics.len = 0;
         run_table_metrics(&t->rows, &t->settings->metrics);

@@ -5,6 +5,8 @@
 #include "ui/scalars/scalars.h"
 #include "ui/widget/menu.h"
 
+enum { TOP_ROWS = 5 };
+
 struct table_column {
     struct run_field field;
     int x, width; /* as last drawn; the width is 0 if it was out of sight */
@@ -20,6 +22,7 @@ struct table {
     struct run_table rows;
     struct list list;
     VEC(struct table_column) columns;
+    size_t pinned;                 /* how many never scroll away */
     size_t column, first_column;   /* the cursor's, and the first that is drawn after the names */
     struct run_field cursor_field; /* by which the cursor keeps its place */
     int name_width;

@@ -1,14 +1,14 @@
 /* How the table of runs looks. Columns are as wide as their visible cells. */
 #include "model/run_relations.h"
 #include "query/runs/baseline.h"
+#include "query/runs/finding_text.h"
 #include "query/runs/job_text.h"
 #include "query/runs/progress.h"
 #include "query/runs/run_state.h"
-#include "ui/panes/run_card.h"
+#include "ui/panes/run_status.h"
 #include "ui/runs/table.h"
 #include <stdio.h>
 
-enum { STATE_COLUMN = 1, PINNED = 2 }; /* the names and the states never scroll away */
 enum {
     GAP = 2,
     SYMBOL_WIDTH = 2,
@@ -64,15 +64,25 @@ static struct label number_label(struct column_format *format, enum field_kind k
 
 static void describe_state(struct cell_text *cell, const struct run_row *row, double now)
 {
-    const struct style styles[] = {
-        [STATE_LIVE] = GOOD,  [STATE_IDLE] = FAINT, [STATE_NAN] = BAD,  [STATE_DAMAGED] = WARNING,
-        [STATE_DONE] = FAINT, [STATE_FAILED] = BAD, [STATE_HUNG] = BAD, [STATE_STOPPED] = PLAIN};
     size_t count;
     const enum run_state state = most_pressing_state(row->runs, row->count, now, &count);
     if (row->count > 1)
         buffer_printf(&cell->main, "%zu ", count);
     buffer_puts(&cell->main, run_state_name(state));
-    cell->style = styles[state];
+    cell->style = state_style(state);
+}
+
+/* The gravest, and how many more kinds there are. */
+static void describe_findings(struct cell_text *cell, const struct run_row *row)
+{
+    unsigned kinds = 0;
+    for (size_t i = 0; i < row->count; i++)
+        kinds |= finding_kinds(run_known_findings(row->runs[i]));
+    cell->style = WARNING;
+    if (kinds)
+        buffer_puts(&cell->main, finding_name((enum finding_kind)__builtin_ctz(kinds)));
+    if (kinds & (kinds - 1))
+        buffer_printf(&cell->aside, " +%d", __builtin_popcount(kinds) - 1);
 }
 
 static void describe_metric(struct cell_text *cell, struct column_format *format, const struct table *t,
@@ -163,6 +173,10 @@ static void describe(struct cell_text *cell, struct column_format *format, const
         describe_state(cell, row, now);
         return;
     }
+    if (field.kind == FIELD_FINDINGS) {
+        describe_findings(cell, row);
+        return;
+    }
     if (field.kind == FIELD_DELTA) {
         describe_delta(cell, row, field);
         return;
@@ -194,15 +208,30 @@ static void describe(struct cell_text *cell, struct column_format *format, const
 
 static const char *heading_of(struct run_field field)
 {
-    static const char *const headings[] = {
-        [FIELD_RUN] = "run",         [FIELD_STATE] = "state",       [FIELD_STEP] = "step",
-        [FIELD_AGE] = "age",         [FIELD_RATE] = "steps/s",      [FIELD_DURATION] = "duration",
-        [FIELD_LAST] = "last",       [FIELD_DELTA] = "Δ",           [FIELD_SECONDS_LEFT] = "left",
-        [FIELD_MIN] = "min",         [FIELD_MAX] = "max",           [FIELD_BEST_STEP] = "best step",
-        [FIELD_WRITERS] = "writers", [FIELD_TITLE] = "title",       [FIELD_PLANNED_STEPS] = "planned",
-        [FIELD_PID] = "pid",         [FIELD_JOB_ID] = "job",        [FIELD_HOST] = "host",
-        [FIELD_CPU] = "cpu",         [FIELD_MEMORY] = "memory",     [FIELD_GPU] = "gpu",
-        [FIELD_GPU_UTIL] = "util",   [FIELD_GPU_MEMORY] = "gpu mem"};
+    static const char *const headings[] = {[FIELD_RUN] = "run",
+                                           [FIELD_STATE] = "state",
+                                           [FIELD_STEP] = "step",
+                                           [FIELD_AGE] = "age",
+                                           [FIELD_RATE] = "steps/s",
+                                           [FIELD_DURATION] = "duration",
+                                           [FIELD_LAST] = "last",
+                                           [FIELD_DELTA] = "Δ",
+                                           [FIELD_SECONDS_LEFT] = "left",
+                                           [FIELD_MIN] = "min",
+                                           [FIELD_MAX] = "max",
+                                           [FIELD_BEST_STEP] = "best step",
+                                           [FIELD_WRITERS] = "writers",
+                                           [FIELD_TITLE] = "title",
+                                           [FIELD_PLANNED_STEPS] = "planned",
+                                           [FIELD_PID] = "pid",
+                                           [FIELD_JOB_ID] = "job",
+                                           [FIELD_HOST] = "host",
+                                           [FIELD_CPU] = "cpu",
+                                           [FIELD_MEMORY] = "memory",
+                                           [FIELD_GPU] = "gpu",
+                                           [FIELD_GPU_UTIL] = "util",
+                                           [FIELD_GPU_MEMORY] = "gpu mem",
+                                           [FIELD_FINDINGS] = "findings"};
     if (field.kind == FIELD_BEST)
         return field.higher_first ? "max" : "min";
     return field.kind == FIELD_HPARAM ? field.name->text : headings[field.kind];
@@ -345,9 +374,9 @@ static void draw_names(struct table *t, struct area a)
 /* Keeps the cursor's column in sight, with as much as fits before it. */
 static void scroll_columns(struct table *t, int room)
 {
-    const size_t wanted = MAX(t->column, PINNED);
+    const size_t wanted = MAX(t->column, t->pinned);
     size_t first = wanted + 1;
-    t->first_column = CLAMP(t->first_column, PINNED, wanted);
+    t->first_column = CLAMP(t->first_column, t->pinned, wanted);
     while (first > t->first_column && (room -= layout_width(lay_out(t, first - 1))) >= 0)
         first--;
     t->first_column = MIN(first, wanted);
@@ -358,8 +387,10 @@ void table_draw_rows(struct table *t, struct area a)
     const struct area whole = a;
     list_place(&t->list, area_part(a, 0, 2, a.width, a.height - 2));
     draw_names(t, area_take_left(&a, MIN(MAX(t->name_width, 4) + SYMBOL_WIDTH + 1, a.width * 2 / 5)));
-    const struct column_layout state = lay_out(t, STATE_COLUMN);
-    draw_column(t, STATE_COLUMN, state, area_take_left(&a, layout_width(state)));
+    for (size_t i = 1; i < t->pinned; i++) {
+        const struct column_layout l = lay_out(t, i);
+        draw_column(t, i, l, area_take_left(&a, layout_width(l)));
+    }
     scroll_columns(t, a.width);
     size_t column = t->first_column;
     for (; column < t->columns.len; column++) {
@@ -373,8 +404,8 @@ void table_draw_rows(struct table *t, struct area a)
 
     struct area border = area_part(t->pane.area, 2, t->pane.area.height - 1, t->pane.area.width - 4, 1);
     char *const more = xformat(" %s → ", human_plural(t->columns.len - column, "more column").text);
-    if (t->first_column > PINNED)
-        pen_printf(&border, PLAIN, " ← %zu more ", t->first_column - PINNED);
+    if (t->first_column > t->pinned)
+        pen_printf(&border, PLAIN, " ← %zu more ", t->first_column - t->pinned);
     if (column < t->columns.len)
         pen_right(&border, 0, PLAIN, more);
     free(more);

@@ -1,5 +1,6 @@
 /* The keys that send a chart's cursor to a point of interest. */
 #include "analysis/spike.h"
+#include "query/runs/finding_text.h"
 #include "query/runs/metric.h"
 #include "query/runs/run_field.h"
 #include "ui/scalars/chart_pane.h"
@@ -47,28 +48,80 @@ bool chart_continue_jump(struct chart_pane *c)
     return result == SPIKE_FOUND;
 }
 
-/* Goes to the focused run's first NaN or Inf or, if it has none, to the earliest in any run. */
-static void jump_to_nonfinite(struct chart_pane *c)
+/* The focused run's curve if it has a NaN or an Inf; with `of_any`, else the one that has the earliest. */
+static const struct curve *find_nonfinite(const struct chart_pane *c, bool of_any)
 {
     const struct curve *const runs = c->plot.members.len ? c->plot.members.at : c->plot.curves.at;
-    const struct curve *found = focused_run(c)->series->stats.nonfinite ? focused_run(c) : NULL;
-    for (size_t i = 0; !focused_run(c)->series->stats.nonfinite && i < MAX(c->plot.members.len, c->plot.curves.len);
-         i++) {
+    const struct curve *found = NULL;
+    if (focused_run(c)->series->stats.nonfinite)
+        return focused_run(c);
+    for (size_t i = 0; of_any && i < MAX(c->plot.members.len, c->plot.curves.len); i++) {
         const struct series_stats *const stats = &runs[i].series->stats;
         if (stats->nonfinite && (!found || curve_x(&runs[i], stats->first_nonfinite_at) <
                                                curve_x(found, found->series->stats.first_nonfinite_at)))
             found = &runs[i];
     }
-    if (!found) {
-        ui_notify(c->pane.ui, PLAIN, "Every value in this chart is finite");
-        return;
-    }
+    return found;
+}
+
+static void go_to_nonfinite(struct chart_pane *c, const struct curve *found)
+{
     const struct point point = series_point(found->series, found->series->stats.first_nonfinite_at);
     cursor_to(c, found, found->series->stats.first_nonfinite_at);
     run_selection_select(&c->pane.ui->runs, found->series->run);
     ui_notify(c->pane.ui, WARNING, "%s: %s at step %s",
               run_selection_label(&c->pane.ui->runs, found->series->run)->text, human_exact(point.value).text,
               human_exact(number_i64(point.step)).text);
+}
+
+static void go_to_finding(struct chart_pane *c, const struct run *run, const struct finding *f)
+{
+    struct ui_state *const ui = c->pane.ui;
+    struct buffer detail = {0};
+    finding_put_detail(&detail, run, f);
+    ui_notify(ui, WARNING, "%s", buffer_text(&detail));
+    buffer_free(&detail);
+    run_selection_select(&ui->runs, run);
+    if (c->subject->tags && f->kind != FINDING_SLOWDOWN) {
+        ui->settings.tags[KIND_SCALAR] = f->tag;
+        ui->settings.heat_map = false;
+    }
+    c->wanted_step = (double)f->step;
+}
+
+/* The next shown run that has findings, which may be the selected one again; NULL if none has. */
+static const struct run *next_with_findings(const struct run_selection *runs)
+{
+    const size_t from = run_selection_position(runs, runs->selected->name);
+    for (size_t i = 1; i <= runs->listed.len; i++) {
+        const struct run *const run = runs->listed.at[(from + i) % runs->listed.len];
+        if (run_known_findings(run).len && run_selection_is_shown(runs, run))
+            return run;
+    }
+    return NULL;
+}
+
+/* Goes through the selected run's first NaN and its findings, and then on to the next run that has some. */
+static void jump_to_trouble(struct chart_pane *c)
+{
+    const struct run_selection *const runs = &c->pane.ui->runs;
+    const struct finding_list own = run_known_findings(runs->selected);
+    const struct run *const next = next_with_findings(runs);
+    const size_t done = c->troubled_run == runs->selected->name && c->viewport.has_cursor ? c->troubles_shown : 0;
+    const struct curve *const nonfinite = find_nonfinite(c, !own.len && !done);
+    /* A NaN is a finding too, if the loss ends in it. */
+    const size_t count = (nonfinite != NULL) + own.len;
+    const size_t position = done + (nonfinite && done == 1 && own.len && isnan(own.at[0].after));
+    c->troubles_shown = position < count ? position + 1 : 1;
+    if (nonfinite && (!position || !next))
+        go_to_nonfinite(c, nonfinite);
+    else if (position < count)
+        go_to_finding(c, runs->selected, &own.at[position - (nonfinite != NULL)]);
+    else if (next)
+        go_to_finding(c, next, run_known_findings(next).at);
+    else
+        ui_notify(c->pane.ui, PLAIN, "No findings, and every value in this chart is finite");
+    c->troubled_run = runs->selected->name;
 }
 
 /* A mean exists only as it is drawn, so this finds the best in view. */
@@ -109,7 +162,7 @@ bool chart_jump(struct chart_pane *c, enum action action)
     } else if (action == ACT_BEST) {
         jump_to_best(c);
     } else if (action == ACT_FIRST_NAN) {
-        jump_to_nonfinite(c);
+        jump_to_trouble(c);
     } else if (action == ACT_FLIP) {
         ui_flip(c->pane.ui, c->plot.main_tag);
     } else if (action == ACT_GO_TO) {

@@ -288,6 +288,7 @@ struct pane *chart_pane_create(struct ui_state *ui, const struct chart_subject *
         {ACT_ZOOM_IN, "zoom", ACT_ZOOM_OUT},
         {ACT_PAN_LEFT, "pan", ACT_PAN_RIGHT},
         {ACT_RESET, "reset"},
+        {ACT_FIRST_NAN, "finding"},
         {ACT_BEST, "best"},
         {ACT_NEXT_MATCH, "spike"},
         {ACT_X_AXIS, "x axis"},

@@ -23,6 +23,8 @@ struct chart_pane {
     int pressed_at;      /* the column where a drag began, or -1 */
     enum action seeking; /* the key whose search for a spike is in progress, or ACT_NONE */
     uint64_t sought_to;
+    const struct name *troubled_run; /* whose findings the cursor is going through */
+    size_t troubles_shown;
     struct field step_field;
     double wanted_step; /* as typed there; NaN once the cursor is on it */
 };

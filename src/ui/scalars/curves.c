@@ -62,6 +62,9 @@ void curves_gather(struct plot *plot, struct ui_state *ui, const struct name *ta
                   ui->deadline);
     plot->main_tag = tag;
     plot->tags_left_out = tags_left_out;
+    const struct seen_run *const seen = runs->selected ? last_visit_find(&ui->last_visit, runs->selected->name) : NULL;
+    plot->has_last_visit = seen && seen->step < runs->selected->last_step;
+    plot->last_visit = seen ? seen->step : 0;
     /* Of merged tags, it is the selected one that stands out. */
     for (size_t i = 0; plot->merged.len && i < plot->curves.len; i++)
         plot->curves.at[i].focused = plot->curves.at[i].focused && plot->curves.at[i].series->tag == tag;

@@ -1,6 +1,7 @@
 #include "ui/scalars/scalars.h"
 
 #include "ui/console/console_pane.h"
+#include "ui/definer.h"
 #include "ui/panes/run_card.h"
 #include "ui/panes/run_tree.h"
 
@@ -58,7 +59,9 @@ static bool act_on_tag(struct view *v, enum action action)
     const struct series *const selected = ((const struct tag_list *)v->panes[BROWSER_TAGS])->selected;
     if (!selected)
         return false;
-    if (action == ACT_X_TAG) {
+    if (action == ACT_DEFINE) {
+        definer_ask(ui, selected->tag);
+    } else if (action == ACT_X_TAG) {
         ui->settings.plot.x_tag = ui->settings.plot.x_tag == selected->tag ? NULL : selected->tag;
         if (ui->settings.plot.x_tag)
             ui_notify(ui, PLAIN, "Select a tag to see it against %s; x goes back to steps", selected->tag->text);

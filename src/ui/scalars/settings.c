@@ -72,7 +72,8 @@ bool chart_settings_act(struct ui_state *ui, enum action action)
         group_runs(ui, NULL);
         return true;
     case ACT_CLIPPING:
-        s->clipping = (enum clipping)((s->clipping + 1) % CLIPPING_COUNT);
+        s->clipping = (enum clipping)((s->clipping + !s->y_range.is_set) % CLIPPING_COUNT);
+        s->y_range.is_set = false;
         ui_notify(ui, PLAIN, "%s", clippings[s->clipping]);
         return true;
     default:

@@ -54,6 +54,12 @@ static bool act(struct view *v, enum action action)
     return true;
 }
 
+static bool refuses(const struct view *v, enum action action)
+{
+    const struct variables_state *const state = v->state;
+    return (action == ACT_PREVIOUS_RUN || action == ACT_DIFF) && state->checkpoints.len < 2;
+}
+
 void variables_view_build(struct view *v, struct ui_state *ui)
 {
     struct variables_state *const state = xmalloc(sizeof *state);
@@ -65,5 +71,6 @@ void variables_view_build(struct view *v, struct ui_state *ui)
         .main = -1,
         .arrange = arrange,
         .act = act,
+        .refuses = refuses,
         .state = state};
 }
