@@ -156,6 +156,8 @@ static bool parse_name(struct parser *p, uint32_t at)
 {
     const enum operation operation = take(p, "hparam:") ? DO_HPARAM : DO_NAME;
     const char quote = (char)(take(p, "'") ? '\'' : take(p, "\"") ? '"' : 0);
+    if (!quote && (bytes_starts(p->rest, "“") || bytes_starts(p->rest, "‘")))
+        return refuse(p, at, "these quotes are curly; write straight ones");
     if (quote && !memchr(p->rest.data, quote, p->rest.len))
         return refuse(p, at, "the quotes are not closed");
     const struct bytes word = quote ? bytes_cut(&p->rest, quote) : take_word(p);

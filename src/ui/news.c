@@ -77,7 +77,8 @@ void news_write(struct news *n, const struct ui_state *ui)
         /* A source may have joined a job since. */
         for (size_t j = 1; !seen && j < run->sources.len; j++)
             seen = map_get(&by_name, map_key(run->sources.at[j]->name));
-        if (run_is_folded(run) || run->relations.training || (!seen && !(run->updated > visit->time)))
+        const bool may_be_forgotten = !seen && visit->runs.len == LIMIT_SEEN_RUNS && !(run->updated > visit->time);
+        if (run_is_folded(run) || run->relations.training || may_be_forgotten)
             continue;
         const unsigned findings = finding_kinds(run_known_findings(run)) & ~(seen ? seen->findings : 0);
         struct tally *const t = &tallies[change_of(run, seen, findings, ui->now)];

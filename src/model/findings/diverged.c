@@ -2,7 +2,7 @@
 #include "model/findings/rules.h"
 #include "model/nan_verdict.h"
 
-enum { PARTS = 20, SHORTEST_PART = 3 };
+enum { PARTS = 20, SHORTEST_PART = 3, BLOWN_UP = 10 };
 
 static double best_level(const struct course *c, size_t part)
 {
@@ -61,6 +61,15 @@ static bool validation_is_at_best(const struct course *v, int64_t step)
            v->means[v->count - 1] <= course_least(v, 0, v->count - 1) + 0.02 * fabs(v->means[v->count - 1]);
 }
 
+/* Where the loss went above `high` for good. One that has blown up may still dip under it for a few stretches. */
+static size_t onset_of(const struct course *c, double high, size_t longest_dip)
+{
+    size_t onset = c->count;
+    for (size_t i = c->count; i > 1 && onset - i <= longest_dip; i--)
+        onset = c->means[i - 1] > high ? i - 1 : onset;
+    return onset;
+}
+
 static bool find_rise(const struct training *t, struct finding *out)
 {
     const struct course *const c = &t->loss;
@@ -73,9 +82,8 @@ static bool find_rise(const struct training *t, struct finding *out)
         return false;
     const double best = best_level(c, part);
     const double far = far_above(c, best);
-    size_t onset = c->count;
-    while (onset > 1 && c->means[onset - 1] > best + far / 2)
-        onset--;
+    const bool has_blown_up = end > BLOWN_UP * fabs(course_level(c, 0, part));
+    const size_t onset = onset_of(c, best + far / 2, has_blown_up ? part / 2 : 0);
     if (end - best <= far || c->count - onset < part ||
         course_height(c, end, best) < fmax(2, 6 / sqrt((double)part)) * usual_change(c))
         return false;

@@ -2,7 +2,7 @@
 #include "model/findings/rules.h"
 #include "model/run_relations.h"
 
-enum { PARTS = 10, FEWEST_STRETCHES = 15, FEWEST_STEPS = 300, FEWEST_VALIDATIONS = 10, TELLING_VALIDATIONS = 3 };
+enum { PARTS = 10, FEWEST_STRETCHES = 10, FEWEST_STEPS = 300, FEWEST_VALIDATIONS = 10, TELLING_VALIDATIONS = 3 };
 
 /* As shares of the level. */
 #define FLAT 0.01
@@ -68,16 +68,23 @@ static bool has_frozen_at(const struct training *t, int64_t step, double level)
     return from <= t->loss.count / 3 && flatness_since(t, from, level) != NOT_FLAT;
 }
 
+/* A rate that is far too high throws the loss up within a few steps, and it then settles where it began. */
+static double start_near(const struct course *c, double level)
+{
+    const double first = number_real(series_point(c->series, 0).value);
+    return c->means[0] > 2 * fabs(level) && first < c->means[0] ? first : c->means[0];
+}
+
 static bool stays_at_start(const struct training *t, double level)
 {
     const struct course *const c = &t->loss;
     const struct course *const v = &t->validation;
     if (v->count && v->means[0] - v->means[v->count - 1] > NEAR_START * fabs(v->means[0]))
         return false;
-    if (fabs(course_mean(c, 0, MAX(c->count / PARTS, 2)) - level) > 4 * NEAR_START * fabs(level))
+    if (fabs(course_level(c, 0, MAX(c->count / PARTS, 2)) - level) > 4 * NEAR_START * fabs(level))
         return false;
     const double leeway = fmax(NEAR_START * fabs(level), 3 * noise_since(c, 0));
-    return fabs(c->means[0] - level) <= leeway && level - course_least(c, 0, c->count) <= 2 * leeway &&
+    return fabs(start_near(c, level) - level) <= leeway && level - course_least(c, 0, c->count) <= 2 * leeway &&
            flatness_since(t, c->count / PARTS, level) == SURELY_FLAT;
 }
 
@@ -91,7 +98,7 @@ void find_stillness(const struct training *t, finding_vector *out)
     const double last = exact->means[exact->count - 1];
     const int64_t without_rate = constant_since(&t->rate, 0, 0);
     const int64_t unchanged = constant_since(exact, last, 1e-6 * fabs(last));
-    struct finding f = {FINDING_NOT_LEARNING, .tag = c->series->tag, .before = c->means[0], .after = level};
+    struct finding f = {FINDING_NOT_LEARNING, .tag = c->series->tag, .before = start_near(c, level), .after = level};
     if (level == 0)
         return;
     /* A rate that was never above 0 may only have been rounded. */

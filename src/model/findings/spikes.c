@@ -76,7 +76,10 @@ void find_spikes(const struct training *t, finding_vector *out)
     const struct course *const c = &t->loss;
     struct spike spikes[MOST_STRETCHES];
     size_t count = 0;
-    for (size_t i = FEWEST_BEFORE; i < c->count; i++)
+    /* A jump that began a divergence, or came after it, was not recovered from. */
+    const bool has_diverged = out->len && out->at[0].kind == FINDING_DIVERGED;
+    const size_t end = has_diverged ? course_find(c, out->at[0].step + 1) : c->count + 1;
+    for (size_t i = FEWEST_BEFORE; i + 1 < end; i++)
         if (stands_out(c, i) && is_spike(t, i, &spikes[count]))
             i = spikes[count++].end + LONGEST_CLIMB;
     if (count > 1 && are_regular(c, spikes, count))

@@ -191,7 +191,7 @@ struct scale scale_fit_rows(struct scale s, int rows, int dots)
         const double apart = floor(step / span * height);
         const double wider = step / apart * height;
         /* Sparse ticks and an odd step cost something too. */
-        const double cost = wider / span + apart / rows / 2 + (i < FIRST_ODD ? 0 : 0.05);
+        const double cost = wider / span + apart / rows + (i < FIRST_ODD ? 0 : 0.05);
         const double lo = s.lo >= 0 ? fmax(s.lo - (wider - span) / 2, 0) : s.lo - (wider - span) / 2;
         if (apart >= least_apart && floor((lo + wider) / step) > ceil(lo / step) && cost < best_cost) {
             best = (struct scale){lo, fmax(lo + wider, s.hi), false, step};

@@ -172,13 +172,13 @@ void run_summary_draw(struct run_summary *s, const struct ui_state *ui, struct a
     title.width++;
     pen_puts(&title, PLAIN, " ");
 
-    a = area_part(a, 1, 0, a.width - 2, a.height);
     const uint64_t key = hash_mix(hash_mix(hash_mix(ui->model->version, map_key(run)), (uint64_t)ui->now),
-                                  (uint64_t)a.width << 1 | run_findings_are_ready(run));
+                                  (uint64_t)a.height << 32 | (uint64_t)a.width << 1 | run_findings_are_ready(run));
     if (key != s->written_for) {
         doc_reset(&s->doc, a.width);
         write_summary(&s->doc, ui, run);
     }
     s->written_for = key;
+    s->doc.lines.len = MIN(s->doc.lines.len, (size_t)a.height); /* it cannot be scrolled */
     doc_draw(&s->doc, a, false, NULL);
 }

@@ -15,6 +15,8 @@ struct run_tree {
     int wanted_width;              /* without the steps */
     const struct name *folder;     /* the folder under the cursor, if it is on one */
     const struct name *stands_for; /* the run that was selected when the cursor went there */
+    const struct name *opened_on;  /* the run that was selected when loading ended */
+    bool is_in_use;
 };
 
 /* A folder may have a row in each part of the tree. */
@@ -39,6 +41,10 @@ static void sync(struct pane *p)
     t->wanted_width = FRAME + run_rows_width(&t->rows);
     if (p->ui->runs.selected)
         t->list.cursor = row_of_selection(t);
+    if (!t->opened_on && p->ui->loaded && p->ui->runs.selected)
+        t->opened_on = p->ui->runs.selected->name;
+    t->is_in_use = t->is_in_use || p->focused ||
+                   (t->opened_on && p->ui->runs.selected && p->ui->runs.selected->name != t->opened_on);
 }
 
 /* What the labels leave out takes the last of the spare rows if it fits there, and else goes on the border. */
@@ -73,7 +79,11 @@ static void draw(struct pane *p)
     field_draw_in_title(&runs->search, &title);
     if (!runs->listed.len && p->ui->model->runs.len)
         draw_message(inside, FAINT, "No run matches");
+    /* At first, what runs and what broke matter more than the cursor. */
+    const size_t cursor = t->list.cursor;
+    t->list.cursor = !t->is_in_use && t->rows.parts.starts[RUNS_OTHER] ? 0 : cursor;
     list_place(&t->list, inside);
+    t->list.cursor = cursor;
     for (size_t i = t->list.top; i < list_end(&t->list); i++)
         run_rows_draw(&t->rows, i, list_row(&t->list, i), t->wanted_width + t->rows.step_width <= p->area.width);
     list_highlight(&t->list, p->focused);
