@@ -39,7 +39,9 @@ void find_overfitting(const struct training *t, finding_vector *out)
     best_at += best_at + 1 < end && v->means[best_at + 1] < v->means[best_at];
     const size_t from = MIN(course_find(c, v->at[best_at]->step), c->count - 2);
     const size_t third = MAX((c->count - from) / 3, 1);
-    const double before = course_level(c, from, from + third);
+    /* The way down from a spike is no improvement. */
+    const double before =
+        fmin(course_level(c, from, from + third), course_level(c, from - MIN(from, third / 2), from + 1));
     const double after = course_level(c, c->count - third, c->count);
     if (before - after <= 0.02 * fabs(before))
         return;

@@ -177,8 +177,8 @@ void run_summary_draw(struct run_summary *s, const struct ui_state *ui, struct a
     if (key != s->written_for) {
         doc_reset(&s->doc, a.width);
         write_summary(&s->doc, ui, run);
+        doc_truncate(&s->doc, (size_t)a.height); /* it cannot be scrolled */
     }
     s->written_for = key;
-    s->doc.lines.len = MIN(s->doc.lines.len, (size_t)a.height); /* it cannot be scrolled */
     doc_draw(&s->doc, a, false, NULL);
 }

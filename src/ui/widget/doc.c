@@ -10,6 +10,15 @@ void doc_reset(struct doc *d, int width)
     d->has_links = false;
 }
 
+void doc_truncate(struct doc *d, size_t lines)
+{
+    if (lines >= d->lines.len)
+        return;
+    buffer_truncate(&d->text, d->lines.at[lines].start);
+    d->spans.len = d->lines.at[lines].first_span;
+    d->lines.len = lines;
+}
+
 void doc_rewind(struct doc *d)
 {
     d->list.cursor = d->list.top = 0;

@@ -30,6 +30,7 @@ struct doc {
 
 /* Empties the text but keeps the position, for an area this wide. */
 void doc_reset(struct doc *d, int width);
+void doc_truncate(struct doc *d, size_t lines);
 void doc_rewind(struct doc *d);
 void doc_free(struct doc *d);
 
