@@ -10,7 +10,7 @@ struct course {
     size_t count;
     bool is_positive;
     double means[MOST_STRETCHES];
-    const struct stretch *at[MOST_STRETCHES];
+    const struct digest_stretch *at[MOST_STRETCHES];
 };
 
 /* It borrows the digest, which may be NULL if the series is. */

@@ -11,7 +11,7 @@ void digest_clear(struct digest *d)
     d->last_time = NAN;
 }
 
-static void absorb(struct stretch *s, uint64_t finite, double sum, double max)
+static void absorb(struct digest_stretch *s, uint64_t finite, double sum, double max)
 {
     s->finite += finite;
     s->sum += sum;
@@ -33,7 +33,7 @@ static void start_stretch(struct digest *d, uint64_t first, int64_t step, double
 {
     const double pace =
         step > d->last_step ? (time - d->last_time) / ((double)step - (double)d->last_step) : (double)NAN;
-    d->at[d->count++] = (struct stretch){first, 0, 0, -INFINITY, step, time, pace};
+    d->at[d->count++] = (struct digest_stretch){first, 0, 0, -INFINITY, step, time, pace};
 }
 
 static void add_points(struct digest *d, const struct link *link, size_t from)
@@ -45,7 +45,7 @@ static void add_points(struct digest *d, const struct link *link, size_t from)
         end = (size_t)MIN(i + d->width - offset, link->block->count);
         if (!offset)
             start_stretch(d, link->start + i, points.steps[i], points.times[i]);
-        struct stretch part = d->at[d->count - 1];
+        struct digest_stretch part = d->at[d->count - 1];
         for (size_t j = i; j < end; j++)
             if (isfinite(points.values[j]))
                 absorb(&part, 1, points.values[j], points.values[j]);

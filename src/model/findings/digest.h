@@ -6,7 +6,7 @@
 
 enum { MOST_STRETCHES = 256 };
 
-struct stretch {
+struct digest_stretch {
     uint64_t first, finite; /* the index of its first point, and how many of its values are finite */
     double sum, max;
     int64_t step; /* these two are of the first point */
@@ -21,7 +21,7 @@ struct digest {
     int64_t last_step;
     double last_time;
     size_t count;
-    struct stretch at[MOST_STRETCHES];
+    struct digest_stretch at[MOST_STRETCHES];
 };
 
 void digest_clear(struct digest *d);
