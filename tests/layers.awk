@@ -14,7 +14,7 @@ BEGIN {
     may_use["query"] = "analysis graph model text data base"
     may_use["load"] = "format graph model io data base os"
     may_use["draw"] = "analysis query model text data base"
-    may_use["settings"] = "load query graph model text io base"
+    may_use["settings"] = "load query graph model text io data base"
     may_use["report"] = "analysis draw load query graph model text io data base os"
     may_use["ui"] = "analysis settings draw load query graph model text io data base os"
     may_use["demo"] = "format io base"

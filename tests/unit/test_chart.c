@@ -68,9 +68,9 @@ TEST(a_spike_is_in_range_unless_outliers_are_clipped_and_then_it_is_marked)
     struct scene s = {0};
     add_descent(&s, 1000);
     assert_false(shows(&s, CLIP_DIVERGED, "↑"));
-    assert_true(!s.plot.clipped && s.plot.y.lo <= 1.01 && s.plot.y.hi >= 1000 && s.plot.y.hi < 1100);
+    assert_true(!s.plot.clipped && s.plot.y.lo <= 1.01 && s.plot.y.hi >= 1000 && s.plot.y.hi < 1200);
     assert_true(shows(&s, CLIP_OUTLIERS, "↑"));
-    assert_true(s.plot.clipped && s.plot.y.lo > 1 && s.plot.y.hi < 2.1);
+    assert_true(s.plot.clipped && s.plot.y.lo > 0.9 && s.plot.y.hi < 2.3);
     free_scene(&s);
 }
 
@@ -130,7 +130,7 @@ TEST(a_loss_that_climbs_or_ends_in_nan_is_clipped_but_one_that_is_only_higher_is
         add_line(&s, 2, 1, 1);
         add_line(&s, cases[i].from, cases[i].to, cases[i].tail);
         assert_that(shows(&s, CLIP_DIVERGED, "↑") == (cases[i].to > cases[i].top), "case %zu", i);
-        assert_that(s.plot.y.hi >= cases[i].top && s.plot.y.hi < cases[i].top * 1.05, "case %zu: %g", i, s.plot.y.hi);
+        assert_that(s.plot.y.hi >= cases[i].top && s.plot.y.hi < cases[i].top * 1.3, "case %zu: %g", i, s.plot.y.hi);
         free_scene(&s);
     }
 }
@@ -143,7 +143,7 @@ TEST(a_lone_run_that_blows_up_keeps_what_came_before)
         points_add(&p, (int64_t)p.len, p.len < 90 ? 2 - (double)p.len / 100 : p.len < 95 ? 1e20 : (double)NAN);
     add_curve(&s, &p);
     assert_true(shows(&s, CLIP_DIVERGED, "↑"));
-    assert_true(s.plot.y.hi >= 2 && s.plot.y.hi < 2.1);
+    assert_true(s.plot.y.hi >= 2 && s.plot.y.hi < 2.3);
     free_scene(&s);
 }
 

@@ -18,7 +18,7 @@ static void assert_ticks(struct scale s, enum tick_style style, int most, const 
 
 TEST(ticks_are_round)
 {
-    assert_ticks((struct scale){0, 1}, TICKS_REAL, 5, "0 0.2 0.4 0.6 0.8 1");
+    assert_ticks((struct scale){0, 1}, TICKS_REAL, 5, "0 0.2 0.4 0.6 0.8 1.0");
     assert_ticks((struct scale){-0.31, 0.12}, TICKS_REAL, 5, "-0.3 -0.2 -0.1 0 0.1");
     assert_ticks((struct scale){1.00001, 1.00003}, TICKS_REAL, 3, "1.00001 1.00002 1.00003");
     assert_ticks((struct scale){0, 4e-9}, TICKS_REAL, 2, "0 2e-9 4e-9");
@@ -27,11 +27,36 @@ TEST(ticks_are_round)
     assert_ticks((struct scale){1, 10, true}, TICKS_REAL, 5, "1 2 5 10");
 }
 
+TEST(the_ticks_of_an_axis_share_one_format)
+{
+    assert_ticks((struct scale){0, 0.0021}, TICKS_REAL, 5, "0 0.0005 0.0010 0.0015 0.0020");
+    assert_ticks((struct scale){0, 1.6e-4}, TICKS_REAL, 4, "0 0.5e-4 1.0e-4 1.5e-4");
+    assert_ticks((struct scale){0, 16000}, TICKS_WHOLE, 4, "0 5k 10k 15k");
+}
+
+TEST(a_scale_that_is_fitted_to_rows_has_its_ticks_equally_many_rows_apart)
+{
+    enum { DOTS = 4 };
+    struct random r = {1};
+    for (int i = 0; i < 5000; i++) {
+        const int rows = 6 + (int)random_below(&r, 60);
+        const double span = pow(10, 8 * random_real(&r) - 4);
+        const double lo = span * (20 * random_real(&r) - 5);
+        const struct scale s = scale_fit_rows((struct scale){lo, lo + span}, rows, DOTS);
+        struct ticks t;
+        scale_ticks(&s, TICKS_REAL, rows / 2, &t);
+        assert_that(s.lo <= lo && s.hi >= lo + span && s.hi - s.lo < 1.5 * span, "%g to %g in %d", lo, lo + span, rows);
+        assert_that(t.count >= 2 && (lo < 0 || s.lo >= 0), "%g to %g in %d", lo, lo + span, rows);
+        const double apart = (t.at[1] - t.at[0]) / (s.hi - s.lo) * (rows * DOTS - 1) / DOTS;
+        assert_that(fabs(apart - round(apart)) < 1e-6, "%g to %g in %d: %g", lo, lo + span, rows, apart);
+    }
+}
+
 TEST(steps_are_whole)
 {
     assert_ticks((struct scale){0, 999}, TICKS_WHOLE, 4, "0 500");
     assert_ticks((struct scale){248.5, 251.2}, TICKS_WHOLE, 10, "249 250 251");
-    assert_ticks((struct scale){0, 1e6}, TICKS_WHOLE, 2, "0 500k 1M");
+    assert_ticks((struct scale){0, 1e6}, TICKS_WHOLE, 2, "0 0.5M 1.0M");
     assert_ticks((struct scale){9999999, 10000001}, TICKS_WHOLE, 5, "9999999 10000000 10000001");
 }
 

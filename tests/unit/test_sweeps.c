@@ -129,13 +129,13 @@ TEST(shown_runs_keep_their_colours_as_others_are_shown)
     uint32_t colours[8];
     struct run_looks looks = {.lent_count = 0};
     for (uint32_t i = 0; i < 8; i++) {
-        runs[i] = (struct run){name_intern(bytes_at("abcdefgh", i + 1)), 8 * i};
+        runs[i] = (struct run){name_intern(bytes_at("abcdefgh", i + 1)), RUN_COLOURS * i};
         shown[i] = &runs[i];
         run_looks_colour(&looks, shown, i + 1, 100, &none);
         colours[i] = run_looks_colour_of(&looks, &none, &runs[i]);
         for (size_t j = 0; j < i; j++) {
             assert_int_equal(run_looks_colour_of(&looks, &none, &runs[j]), colours[j]);
-            assert_int_not_equal(colours[j] % 8, colours[i] % 8);
+            assert_int_not_equal(colours[j] % RUN_COLOURS, colours[i] % RUN_COLOURS);
         }
     }
 }

@@ -280,7 +280,8 @@ static void find_leader(struct plot *p)
 {
     enum { FEWEST = 3 };
     const bool compares = p->curves.len >= FEWEST && p->lines.len < 2 && !p->merged.len;
-    const enum direction better = compares ? metric_direction_by_name(name_bytes(p->main_tag)) : DIRECTION_UNKNOWN;
+    const enum direction better =
+        compares ? metric_direction_by_name(name_bytes(p->curves.at[0].series->tag)) : DIRECTION_UNKNOWN;
     struct curve *leader = NULL;
     VEC_EACH (i, &p->curves) {
         struct curve *const c = &p->curves.at[i];

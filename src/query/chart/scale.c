@@ -176,7 +176,7 @@ void scale_ticks(const struct scale *s, enum tick_style style, int most, struct 
 struct scale scale_fit_rows(struct scale s, int rows, int dots)
 {
     enum { FEWEST_ROWS = 4, TALL = 12, FINEST_DIGITS = 9, FIRST_ODD = 6 };
-    static const double leading[] = {1, 2, 5, 10, 20, 50, 2.5, 25};
+    static const double leading[] = {1, 2, 5, 10, 20, 50, 2.5, 3, 4, 25, 30, 40};
     const double span = s.hi - s.lo;
     const double height = (rows * dots - 1.0) / dots;
     if (s.log || rows < FEWEST_ROWS || !(span > fmax(fabs(s.lo), fabs(s.hi)) * pow(10, -FINEST_DIGITS)) ||
@@ -192,7 +192,8 @@ struct scale scale_fit_rows(struct scale s, int rows, int dots)
         const double wider = step / apart * height;
         /* Sparse ticks and an odd step cost something too. */
         const double cost = wider / span + apart / rows + (i < FIRST_ODD ? 0 : 0.05);
-        const double lo = s.lo >= 0 ? fmax(s.lo - (wider - span) / 2, 0) : s.lo - (wider - span) / 2;
+        const double tick_below = floor(s.lo / step) * step;
+        const double lo = s.lo - tick_below <= wider - span ? fmin(tick_below, s.lo) : s.lo - (wider - span) / 2;
         if (apart >= least_apart && floor((lo + wider) / step) > ceil(lo / step) && cost < best_cost) {
             best = (struct scale){lo, fmax(lo + wider, s.hi), false, step};
             best_cost = cost;

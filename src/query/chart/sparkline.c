@@ -68,17 +68,20 @@ static void keep_spikes(struct cells *c)
  * turn. */
 static double least_span(const struct cells *c, struct range range)
 {
-    enum { TIMES_THE_NOISE = 14 };
+    enum { TIMES_THE_NOISE = 14, FEWEST_CHANGES = 7 };
     double changes[SPARKLINE_MAX];
     size_t count = 0;
     size_t turns = 0;
+    double previous = 0;
     for (size_t i = 1; i < c->count; i++) {
         const double change = c->means[i] - c->means[i - 1];
-        turns += i > 1 && change * (c->means[i - 1] - c->means[i - 2]) < 0;
-        if (isfinite(change))
-            changes[count++] = fabs(change);
+        if (!isfinite(change))
+            continue;
+        turns += change * previous < 0;
+        previous = change;
+        changes[count++] = fabs(change);
     }
-    if (turns < 2 || 3 * turns < count)
+    if (count < FEWEST_CHANGES || 3 * turns < count)
         return 0;
     return fmin(TIMES_THE_NOISE * quantile_of(changes, count, 0.5), 2 * fmax(fabs(range.lo), fabs(range.hi)));
 }

@@ -135,8 +135,11 @@ int run_rows_width(const struct run_rows *r)
     int width = r->widest + USUAL_STATUS;
     for (size_t i = 0; i < MIN(r->outline.rows.len, MEASURED_ROWS); i++) {
         const struct run *const run = run_of(r, &r->outline.rows.at[i]);
-        const int own = run ? r->widths.at[i] + 1 + run_status_of(r->ui, run, false).width : 0;
-        width = MAX(width, own);
+        if (!run)
+            continue;
+        const struct run_status status = run_status_of(r->ui, run, false);
+        const int state = (int)strlen(status.state.text);
+        width = MAX(width, r->widths.at[i] + MAX(state + 1, USUAL_STATUS) + status.width - state);
     }
     return SYMBOL_WIDTH + width;
 }
@@ -162,7 +165,8 @@ static void write_status(struct area *row, const struct ui_state *ui, const stru
     struct run_status status = run_status_of(ui, run, false);
     if (label_width + 1 + status.width > row->width)
         status = run_status_of(ui, run, true);
-    struct area place = area_take_right(row, MIN(status.width, row->width / 2));
+    const int room = MAX(row->width / 2, row->width - label_width - 1);
+    struct area place = area_take_right(row, MIN(status.width, room));
     area_take_right(row, 1);
     pen_run_status(&place, &status);
 }

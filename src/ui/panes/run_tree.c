@@ -12,7 +12,8 @@ struct run_tree {
     struct run_rows rows;
     struct list list;
     struct run_summary summary;
-    int wanted_width;              /* without the steps */
+    int wanted_width; /* without the steps */
+    size_t measured_rows;
     const struct name *folder;     /* the folder under the cursor, if it is on one */
     const struct name *stands_for; /* the run that was selected when the cursor went there */
     const struct name *opened_on;  /* the run that was selected when loading ended */
@@ -38,7 +39,10 @@ static void sync(struct pane *p)
     struct run_tree *const t = (struct run_tree *)p;
     run_rows_sync(&t->rows);
     list_resize(&t->list, t->rows.outline.rows.len);
-    t->wanted_width = FRAME + run_rows_width(&t->rows);
+    /* The words for a state come and go, and the chart should not move with them. */
+    const int width = FRAME + run_rows_width(&t->rows);
+    t->wanted_width = t->measured_rows == t->list.count ? MAX(t->wanted_width, width) : width;
+    t->measured_rows = t->list.count;
     if (p->ui->runs.selected)
         t->list.cursor = row_of_selection(t);
     if (!t->opened_on && p->ui->loaded && p->ui->runs.selected)
