@@ -29,7 +29,7 @@ struct target {
     X(onnx) X(onnx_ops) \
     X(messages) X(model_messages) \
     X(wire_walk) \
-    X(queries) \
+    X(queries) X(definitions) \
     X(settings) \
     X(monitor) \
     X(replies) \

@@ -1,5 +1,6 @@
 /* The configuration and saved views. Whatever is read must be written so that it reads back the same. */
 #include "fuzz/fuzz.h"
+#include "settings/last_visit.h"
 #include "settings/settings_text.h"
 
 static void describe(assignment_list *out, const assignment_list *list)
@@ -19,6 +20,26 @@ static void insist_same(const assignment_list *a, const assignment_list *b)
         INSIST(a->at[i].key == b->at[i].key && a->at[i].value == b->at[i].value);
 }
 
+static void print_visit(assignment_list *out, const assignment_list *lines)
+{
+    struct last_visit visit = {0};
+    VEC_EACH (i, lines)
+        last_visit_take(&visit, lines->at[i]);
+    last_visit_print(&visit, out);
+    VEC_FREE(&visit.runs);
+}
+
+static void read_visit(const assignment_list *lines)
+{
+    assignment_list first = {0};
+    assignment_list second = {0};
+    print_visit(&first, lines);
+    print_visit(&second, &first);
+    insist_same(&first, &second);
+    VEC_FREE(&first);
+    VEC_FREE(&second);
+}
+
 static void read_as(struct bytes input, enum settings_file_kind kind)
 {
     struct settings_file file;
@@ -28,6 +49,7 @@ static void read_as(struct bytes input, enum settings_file_kind kind)
     struct buffer text = {0};
     settings_file_parse(&file, input, kind);
     INSIST(!file.faults == !file.first_fault.text[0]);
+    read_visit(&file.unknown);
     describe(&before, &file.known);
     const size_t known = before.len;
     VEC_EACH (i, &file.unknown)
@@ -57,6 +79,8 @@ static void sow(seed_list *out, const char *path, struct bytes content)
     if (!strstr(path, "/data/views/"))
         return;
     seed_add(out, content);
+    seed_add(out, bytes_of("define = ppl=exp(val/loss)\ny-range = 0:2.5\nvisit = 1700000000\n"
+                           "seen = live 120 - a run\nseen = done 9 diverged,spike b\n"));
     while (content.len)
         seed_add(out, bytes_cut(&content, '\n'));
 }

@@ -105,3 +105,41 @@ TEST(a_sparkline_follows_the_trend_and_marks_what_is_not_finite)
     }
     model_free(&m);
 }
+
+static int levels_spanned(struct model *m, double spike, int8_t levels[SPARKLINE_MAX])
+{
+    enum { CELLS = 20 };
+    struct random r = {1};
+    points p = {0};
+    int lowest = SPARKLINE_LEVELS;
+    int highest = 0;
+    while (p.len < 4000)
+        points_add(&p, (int64_t)p.len, (p.len == 2100 ? spike : 1) + random_real(&r) / 5);
+    assert_int_equal(sparkline_levels(points_as_run(m, &p), CELLS, levels), CELLS);
+    for (size_t i = 0; i < CELLS; i++) {
+        lowest = MIN(lowest, levels[i]);
+        highest = MAX(highest, levels[i]);
+    }
+    return highest - lowest + 1;
+}
+
+TEST(a_sparkline_keeps_noise_low_and_a_spike_high)
+{
+    struct model m = {0};
+    int8_t levels[SPARKLINE_MAX];
+    assert_in_range(levels_spanned(&m, 1, levels), 1, 4);
+    assert_int_equal(levels_spanned(&m, 25, levels), SPARKLINE_LEVELS);
+    assert_true(levels[9] == 0 && levels[10] == SPARKLINE_LEVELS - 1 && levels[11] == 0);
+    model_free(&m);
+}
+
+TEST(eased_smoothing_keeps_up_with_a_steep_start)
+{
+    enum { COUNT = 2000 };
+    static double values[COUNT];
+    for (size_t i = 0; i < COUNT; i++)
+        values[i] = 10 * exp(-(double)i / 100);
+    smooth_values(&EASED_AVERAGE_START, 0.99, values, COUNT);
+    for (size_t i = 0; i < COUNT; i++)
+        assert_that(fabs(values[i] - 10 * exp(-(double)i / 100)) < 0.25, "%g at %zu", values[i], i);
+}

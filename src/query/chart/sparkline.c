@@ -64,7 +64,7 @@ static void keep_spikes(struct cells *c)
             c->means[i] = c->highest[i];
 }
 
-/* The least span that the levels cover, so that noise alone takes up only two or three. Cells are noise if they often
+/* The least span that the levels cover, so that noise alone takes up only about three. Cells are noise if they often
  * turn. */
 static double least_span(const struct cells *c, struct range range)
 {
