@@ -14,6 +14,7 @@ struct bench {
 void bench_load(const struct bench *b);
 void bench_load_tenfold(const struct bench *b);
 void bench_export(const struct bench *b);
+void bench_findings(const struct bench *b);
 void bench_keys(const struct bench *b);
 void bench_keys_tenfold(const struct bench *b);
 void bench_follow(const struct bench *b);

@@ -16,6 +16,7 @@ static const struct benchmark {
 } benchmarks[] = {
     {"load", bench_load, true, "load four workloads (2.5 GB on disk), beside cat and the peer"},
     {"export", bench_export, true, "print ten million points as CSV"},
+    {"findings", bench_findings, true, "what findings and a derived series add to a load"},
     {"text-logs", bench_text_logs, true, "load ten million values of CSV and of JSON lines, and skip data sets"},
     {"console", bench_console, true, "load console logs of a million lines, beside a regex loop in Python"},
     {"wandb", bench_wandb, true, "load a W&B file of 1 GB, beside wandb's own reader"},

@@ -24,6 +24,7 @@ const struct workload workloads[WORKLOAD_COUNT] = {
     [WORKLOAD_TENFOLD] = {"tenfold", .runs = 1, .tags = 10, .steps = 10000000},
     [WORKLOAD_FLEET] = {"fleet", .runs = 5000, .tags = 4, .steps = 1000},
     [WORKLOAD_YOUNG] = {"young", .runs = 8, .tags = 4, .steps = 1000},
+    [WORKLOAD_LONE] = {"lone", .runs = 1, .tags = 2, .steps = 5000000},
     [WORKLOAD_CLUSTER] = {"cluster", .runs = 1000, .tags = 4, .steps = 200},
     [WORKLOAD_HORDE] = {"horde", .runs = 20000, .tags = 2, .steps = 100},
     [WORKLOAD_LAPS] = {"laps", .runs = 1, .tags = 1, .steps = 1000000, .steps_per_lap = 100},

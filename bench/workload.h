@@ -32,6 +32,7 @@ enum workload_id {
     WORKLOAD_SHARDS,
     WORKLOAD_MORE_SHARDS,
     WORKLOAD_YOUNG,
+    WORKLOAD_LONE,
     WORKLOAD_COUNT
 };
 
