@@ -10,6 +10,7 @@ enum { SHORTEST_KEPT = 4096 };
 struct diagnosis {
     uint64_t signature; /* of what the findings were made from; 0 at first */
     finding_vector findings;
+    bool has_loss;
     struct digest *kept[SUBJECTS];
 };
 
@@ -49,6 +50,7 @@ static void diagnose(const struct run *run, struct diagnosis *d)
     course_set(&t.validation, subjects[SUBJECT_VALIDATION], digests[SUBJECT_VALIDATION]);
     course_set(&t.rate, subjects[SUBJECT_RATE], digests[SUBJECT_RATE]);
     d->findings.len = 0;
+    d->has_loss = t.loss.series != NULL;
     /* Each of these three explains what the next would find. */
     if (t.loss.series)
         find_divergence(&t, &d->findings);
@@ -86,6 +88,13 @@ struct finding_list run_findings(const struct run *run)
         diagnose(run, d);
     d->signature = signature_of(run);
     return run_known_findings(run);
+}
+
+bool run_loss_is_judged(const struct run *run)
+{
+    const struct run *const judged = run->relations.training ? run->relations.training : run;
+    run_findings(judged);
+    return judged->diagnosis->has_loss;
 }
 
 struct diagnosis *diagnosis_create(void)

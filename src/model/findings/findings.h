@@ -33,6 +33,8 @@ struct finding_list run_findings(const struct run *run);
 bool run_findings_are_ready(const struct run *run);
 /* What run_findings last gave, which takes no time. */
 struct finding_list run_known_findings(const struct run *run);
+/* Whether the rules for a loss apply to it, or to the run that it validates. */
+bool run_loss_is_judged(const struct run *run);
 const char *finding_name(enum finding_kind kind);
 
 /* Internal to the model. */

@@ -9,14 +9,16 @@ enum exit_status report_diagnose(struct report *r)
         return EXIT_TROUBLE;
     struct rows rows;
     struct buffer detail = {0};
-    uint64_t judged = 0;
+    uint64_t count = 0;
+    uint64_t unjudged = 0;
     rows_start(&rows, r->request->format, "run finding tag step detail");
     VEC_EACH (i, &r->model.runs) {
         const struct run *const run = r->model.runs.at[i];
         if (!report_wants_run(r, run))
             continue;
         const struct finding_list findings = run_findings(run);
-        judged++;
+        count++;
+        unjudged += !run_loss_is_judged(run);
         for (size_t j = 0; j < findings.len; j++) {
             const struct finding *const f = &findings.at[j];
             if (!regex_matches(r->request->tag.regex, name_bytes(f->tag)))
@@ -31,7 +33,10 @@ enum exit_status report_diagnose(struct report *r)
         }
     }
     buffer_free(&detail);
-    if (!rows_finish(&rows) && judged)
-        complain("no findings in %s", human_plural(judged, "run").text);
-    return report_conclude(r, judged, "runs");
+    if (!rows_finish(&rows) && count > unjudged)
+        complain("no findings in %s", human_plural(count - unjudged, "run").text);
+    if (unjudged)
+        complain("%s not judged: no main loss was logged, or it is a GAN's or reinforcement learning's",
+                 human_plural(unjudged, "run").text);
+    return report_conclude(r, count, "runs");
 }
