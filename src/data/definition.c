@@ -2,7 +2,6 @@
 
 #include "base/limits.h"
 #include "base/text.h"
-#include "data/metric_name.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -90,6 +89,14 @@ static enum direction reversed(enum direction d)
     return d == DIRECTION_LOWER ? DIRECTION_HIGHER : d == DIRECTION_HIGHER ? DIRECTION_LOWER : d;
 }
 
+static bool is_held_out(const struct term_node *nodes, uint32_t index)
+{
+    const struct term_node *const n = &nodes[index];
+    if (n->operation <= DO_HPARAM)
+        return n->operation == DO_NAME && phase_in_name(name_bytes(n->name)) >= PHASE_VALIDATION;
+    return is_held_out(nodes, n->left) || (n->operation >= DO_ADD && is_held_out(nodes, n->right));
+}
+
 /* Which values of a term are better, by the names in it. */
 static enum direction direction_of(const struct term_node *nodes, uint32_t index)
 {
@@ -105,7 +112,16 @@ static enum direction direction_of(const struct term_node *nodes, uint32_t index
         return n->operation == DO_NEGATE ? reversed(left) : left;
     const bool reverses = n->operation == DO_SUBTRACT || n->operation == DO_DIVIDE;
     const enum direction right = reverses ? reversed(direction_of(nodes, n->right)) : direction_of(nodes, n->right);
-    return is_left_constant || left == right ? right : DIRECTION_UNKNOWN;
+    if (is_left_constant || left == right)
+        return right;
+    /* In a gap between validation and training, it is validation that should improve. */
+    const bool is_left_held_out = is_held_out(nodes, n->left);
+    return is_left_held_out == is_held_out(nodes, n->right) ? DIRECTION_UNKNOWN : is_left_held_out ? left : right;
+}
+
+enum direction definition_direction(const struct definition *d)
+{
+    return direction_of(d->nodes.at, (uint32_t)d->nodes.len - 1);
 }
 
 static bool parse_sum(struct parser *p);
@@ -221,6 +237,12 @@ static bool parse_end(struct parser *p)
     if (take(p, ")"))
         return refuse(p, at, "there is no ( for this");
     return !p->rest.len || refuse(p, at, "an operator is missing; a tag with spaces goes in quotes");
+}
+
+const struct name *definition_name_in(const struct name *text)
+{
+    struct bytes rest = name_bytes(text);
+    return name_intern(bytes_trim(bytes_cut(&rest, '=')));
 }
 
 bool definition_parse(struct definition *out, struct bytes text, struct error *err)

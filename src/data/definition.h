@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/name.h"
 #include "base/vec.h"
+#include "data/metric_name.h"
 
 enum operation {
     DO_NUMBER,
@@ -45,6 +46,10 @@ struct definition {
 
 /* On failure, the reason says where in the text the mistake is, and nothing is left to free. */
 bool definition_parse(struct definition *out, struct bytes text, struct error *err);
+/* What is before the =, whether the rest parses or not. */
+const struct name *definition_name_in(const struct name *text);
 void definition_free(struct definition *d);
+/* Which values are better, by the names in an expression that has terms. */
+enum direction definition_direction(const struct definition *d);
 /* Puts a place in the text before the reason. */
 void definition_point_at(const struct definition *d, size_t at, struct error *err);

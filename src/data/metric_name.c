@@ -86,7 +86,8 @@ static bool is_whole_loss(struct bytes name)
 
 static enum tag_role role_of(struct bytes name)
 {
-    if (metric_is_reward(name) || words_include(name, "policy actor critic episode episodic rollout qf1 exploration") ||
+    if (metric_is_reward(name) ||
+        words_include(name, "policy actor critic episode episodic rollout qf1 exploration epsilon") ||
         (metric_is_loss(name) && words_include(name, "q td pg")))
         return words_include(name, "logps logits chosen rejected") ? TAG_OTHER : TAG_REINFORCEMENT;
     if (words_include(name, "lr learningrate") || text_mentions(name, "learning_rate learning-rate") ||
@@ -94,11 +95,14 @@ static enum tag_role role_of(struct bytes name)
         return TAG_LEARNING_RATE;
     if (words_include(name, "errd errg lossd lossg dloss gloss"))
         return TAG_ADVERSARIAL;
-    if (!metric_is_loss(name))
-        return words_include(name, "nll") ? TAG_LOSS_PART : TAG_OTHER;
+    const bool is_loss = metric_is_loss(name);
+    if ((is_loss || words_include(name, "kl kld")) && words_include(name, "weight coef coeff lambda beta"))
+        return TAG_LOSS_WEIGHT;
+    if (!is_loss)
+        return words_include(name, "nll mse") ? TAG_LOSS_PART : TAG_OTHER;
     if (words_include(name, "g d gen disc dis generator discriminator gan adv adversarial"))
         return TAG_ADVERSARIAL;
-    if (words_include(name, "weight coef coeff lambda std var min max ratio"))
+    if (words_include(name, "std var min max ratio"))
         return TAG_OTHER;
     return is_whole_loss(name) ? TAG_LOSS : TAG_LOSS_PART;
 }

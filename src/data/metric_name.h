@@ -34,8 +34,9 @@ enum direction metric_direction_by_name(struct bytes name);
 
 enum tag_role {
     TAG_OTHER,
-    TAG_LOSS,      /* the whole of it, such as train/loss or epoch_loss */
-    TAG_LOSS_PART, /* such as box_loss */
+    TAG_LOSS,        /* the whole of it, such as train/loss or epoch_loss */
+    TAG_LOSS_PART,   /* such as box_loss */
+    TAG_LOSS_WEIGHT, /* such as kl_weight */
     TAG_LEARNING_RATE,
     TAG_ADVERSARIAL,   /* a loss that only a GAN has */
     TAG_REINFORCEMENT, /* what only reinforcement learning logs */

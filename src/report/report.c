@@ -135,10 +135,13 @@ static bool check_definitions(struct report *r)
     size_t cursor = 0;
     struct error err;
     for (const struct name *text; r->model.runs.len && (text = map_next(&r->request->view.definitions, &cursor));) {
-        if (definition_check_result(&r->model, text, &err))
-            continue;
-        complain("--define %s: %s", text->text, err.text);
-        is_valid = r->request->follow;
+        const size_t logged = definition_count_logged(&r->model, text);
+        if (!definition_check_result(&r->model, text, &err)) {
+            complain("--define %s: %s", text->text, err.text);
+            is_valid = r->request->follow;
+        } else if (logged) {
+            complain("--define %s: not used in %s that logged this tag", text->text, human_plural(logged, "run").text);
+        }
     }
     return is_valid;
 }

@@ -124,20 +124,46 @@ static void write_activity(struct area *row, const struct ui_state *ui)
     buffer_free(&text);
 }
 
+/* In the rest of the footer if it fits there, and else over the rows above. Returns whether it fitted. */
+static bool write_message(struct area rest, struct style style, struct bytes text)
+{
+    enum { MOST_ROWS = 3 };
+    const int width = rest.canvas->width - 2;
+    if (text_width(text) < rest.width || rest.y < 2 * MOST_ROWS || width < 1) {
+        pen_puts(&rest, style, " ");
+        pen_text(&rest, style, text);
+        return true;
+    }
+    struct bytes lines[MOST_ROWS];
+    int count = 0;
+    for (; text.len && count < MOST_ROWS; count++) {
+        lines[count] = bytes_at(text.data, count + 1 < MOST_ROWS ? wrap_point(text, width) : text.len);
+        text = bytes_trim(bytes_from(text, lines[count].len));
+    }
+    for (int i = 0; i < count; i++) {
+        struct area row = area_part(canvas_area(rest.canvas), 0, rest.y - count + i, width + 2, 1);
+        area_fill(row, " ", PLAIN);
+        pen_puts(&row, style, " ");
+        pen_text(&row, style, lines[i]);
+    }
+    return false;
+}
+
 void footer_draw(struct area *screen, const struct ui_state *ui, const struct hint *hints, const struct view *view)
 {
     struct area row = area_take_bottom(screen, 1);
     if (ui->editing) {
-        field_draw(ui->editing, row);
+        row = field_draw(ui->editing, row);
+        pen_puts(&row, PLAIN, " ");
+        write_message(row, BAD, bytes_of(ui->editing->error.text));
         return;
     }
     write_hint(&row, &(struct hint){ACT_HELP, "help", ACT_NONE});
     write_hint(&row, &(struct hint){ACT_QUIT, "quit", ACT_NONE});
     write_activity(&row, ui);
-    if (clock_steady() < ui->notice_until)
-        pen_printf(&row, ui->notice_style, " %s", buffer_text(&ui->notice));
-    else
-        for (; hints && hints->action != ACT_NONE; hints++)
-            if (!view || !view_refuses(view, hints->action))
-                write_hint(&row, hints);
+    if (clock_steady() < ui->notice_until && write_message(row, ui->notice_style, buffer_bytes(&ui->notice)))
+        return;
+    for (; hints && hints->action != ACT_NONE; hints++)
+        if (!view || !view_refuses(view, hints->action))
+            write_hint(&row, hints);
 }

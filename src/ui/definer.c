@@ -1,5 +1,6 @@
 #include "ui/definer.h"
 
+#include "data/definition.h"
 #include "query/runs/definition_check.h"
 #include "settings/setting_table.h"
 
@@ -8,12 +9,11 @@ static void enter(struct field *f)
 {
     struct ui_state *const ui = f->owner;
     const struct name *const text = name_intern(bytes_trim(buffer_bytes(&f->text)));
-    struct bytes expression = name_bytes(text);
-    const struct name *const name = name_intern(bytes_trim(bytes_cut(&expression, '=')));
+    const struct name *const name = definition_name_in(text);
     if (!text->len || !definition_check_names(ui->model, text, &f->error) ||
         !setting_parse(setting_find(bytes_of("define")), &ui->settings, name_bytes(text), &f->error))
         return;
-    if (!expression.len) {
+    if (!map_get(&ui->settings.definitions, map_key(name))) {
         ui_notify(ui, PLAIN, "%s is not defined now", name->text);
         return;
     }
@@ -28,10 +28,12 @@ void definer_ask(struct ui_state *ui, const struct name *tag)
     const struct name *const text = map_get(&ui->settings.definitions, map_key(tag));
     struct field *const f = &ui->definition;
     f->label = "Derive";
-    f->example = "as in ppl=exp(val/loss), or gap=val/loss - loss; NAME= removes one";
+    f->example = text ? name_format("Up edits %s; %s= removes it", text->text, tag->text)->text
+                      : "as in ppl=exp(val/loss), or gap=val/loss - loss";
+    f->recalled = text ? text->text : NULL;
     f->enter = enter;
     f->owner = ui;
-    field_set(f, text ? text->text : "");
+    field_set(f, "");
     ui->editing = f;
 }
 
@@ -43,8 +45,7 @@ void definer_check(struct ui_state *ui)
     struct error err;
     size_t cursor = 0;
     for (const struct name *text; (text = map_next(&ui->settings.definitions, &cursor));) {
-        struct bytes rest = name_bytes(text);
-        const struct name *const name = name_intern(bytes_trim(bytes_cut(&rest, '=')));
+        const struct name *const name = definition_name_in(text);
         /* The configuration is for every project, and need not suit this one. */
         if (map_get(&ui->defaults.definitions, map_key(name)) != text &&
             !definition_check_result(ui->model, text, &err))

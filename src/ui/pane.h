@@ -25,6 +25,8 @@ struct pane_ops {
     bool (*act)(struct pane *p, enum action action);
     void (*point)(struct pane *p, struct pointer pointer);
     const struct hint *hints; /* ends with ACT_NONE */
+    /* Whether a hint's key would do nothing at present. */
+    bool (*refuses)(const struct pane *p, enum action action);
 };
 
 /* The first member of each pane's own struct. Panes last as long as the program. */

@@ -132,9 +132,7 @@ static void paint(struct screen *s, struct canvas *canvas)
     }
     if (s->asks_to_quit)
         quit_prompt_draw(body);
-    const struct hint *hints = (ui->popup ? ui->popup : view->panes[view->focus])->ops->hints;
-    for (int i = view->count; !hints && i-- > 0;)
-        hints = view->panes[i]->fills_itself ? NULL : view->panes[i]->ops->hints;
+    const struct hint *const hints = (ui->popup ? ui->popup : view_hinting_pane(view))->ops->hints;
     footer_draw(&foot, ui, hints, ui->popup ? NULL : view);
 }
 

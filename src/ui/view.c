@@ -72,10 +72,21 @@ void view_point(struct view *v, struct pointer pointer)
     }
 }
 
+const struct pane *view_hinting_pane(const struct view *v)
+{
+    const struct pane *found = v->panes[v->focus];
+    for (int i = v->count; !found->ops->hints && i-- > 0;)
+        found = v->panes[i]->fills_itself ? found : v->panes[i];
+    return found;
+}
+
 bool view_refuses(const struct view *v, enum action action)
 {
     int present = 0;
+    const struct pane *const hinted = view_hinting_pane(v);
     for (int i = 0; i < v->count; i++)
         present += !v->panes[i]->absent;
+    if (hinted->ops->refuses && hinted->ops->refuses(hinted, action))
+        return true;
     return ((action == ACT_NEXT_PANE || action == ACT_FULL) && present < 2) || (v->refuses && v->refuses(v, action));
 }

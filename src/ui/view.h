@@ -21,6 +21,8 @@ struct view {
 
 void view_draw(struct view *v, struct area a);
 /* Offers the action to the focused pane, to the view, and then to the other panes, last first. */
+/* The pane whose keys the footer offers: the focused one, or else the last that has any. */
+const struct pane *view_hinting_pane(const struct view *v);
 bool view_act(struct view *v, enum action action);
 void view_point(struct view *v, struct pointer pointer);
 bool view_refuses(const struct view *v, enum action action);

@@ -73,6 +73,21 @@ TEST(expressions_have_the_values_that_a_calculator_gives)
     model_free(&m);
 }
 
+TEST(an_expression_without_a_tag_has_one_point_for_a_step)
+{
+    struct model m = {0};
+    struct buffer text = {0};
+    points p = {0};
+    for (int i = 0; i < 6; i++)
+        VEC_PUSH(&p, (struct point){i / 2, i, number_f64(1)});
+    const struct run *const run = points_as_run(&m, &p)->run;
+    define(&m, "rate(step)");
+    describe(&text, run, 4);
+    assert_string_equal(buffer_text(&text), "1:0.5 2:0.5");
+    buffer_free(&text);
+    model_free(&m);
+}
+
 TEST(a_mistake_is_refused_with_its_place)
 {
     static const char *const cases[][2] = {

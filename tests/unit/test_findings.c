@@ -15,7 +15,7 @@ struct job {
     const char *about;
     curve *loss, *validation, *rate;
     curve *seconds;        /* that each step takes; a quarter if NULL */
-    const char *other_tag; /* is logged beside the loss */
+    const char *other_tag; /* is logged beside the loss, and rises */
     double noise;          /* as a share of the loss */
 };
 
@@ -63,6 +63,11 @@ static double jumps_each_epoch(double step)
 static double blowing_up(double step)
 {
     return step < 1200 ? falling(step) : falling(step) + (step - 1200) / 10;
+}
+
+static double blowing_up_late(double step)
+{
+    return step < 1930 ? falling(step) : 90;
 }
 
 static double ending_in_nan(double step)
@@ -138,6 +143,8 @@ static const struct run *load(struct model *m, const struct job *job, uint64_t s
     points_store(m, file, "loss", &l.loss, NULL, BLOCK_POINTS);
     points_store(m, file, "val_loss", &l.validation, NULL, BLOCK_POINTS);
     points_store(m, file, "lr", &l.rate, NULL, BLOCK_POINTS);
+    VEC_EACH (i, &l.loss)
+        l.loss.at[i].value = number_f64((double)i);
     if (job->other_tag)
         points_store(m, file, job->other_tag, &l.loss, NULL, BLOCK_POINTS);
     logged_free(&l);
@@ -153,6 +160,7 @@ TEST(a_healthy_training_has_no_finding_at_any_time)
         {"negative", negative, negative, .noise = 0.02},
         {"restarts", restarting, .rate = restarting_rate, .noise = 0.03},
         {"pauses", falling, falling, .seconds = pausing_to_validate, .noise = 0.05},
+        {"annealing", turning, .other_tag = "kl_weight", .noise = 0.02},
         {"a GAN", blowing_up, .other_tag = "d_loss", .noise = 0.2},
         {"reinforcement", blowing_up, .seconds = slowing, .other_tag = "rollout/ep_rew_mean", .noise = 0.2},
     };
@@ -185,6 +193,8 @@ TEST(each_fault_is_found_once_near_its_first_step)
         int64_t earliest, latest;
     } cases[] = {
         {{"diverged", blowing_up, .noise = 0.1}, 1200, 1220},
+        {{"diverged", blowing_up_late, falling, .noise = 0.1}, 1930, 1930},
+        {{"diverged", converged_at_once, blowing_up, .noise = 0.02}, 1300, 1300},
         {{"diverged", ending_in_nan, .noise = 0.1}, 1200, 1200},
         {{"overfit", falling, turning, .noise = 0.05}, 700, 900},
         {{"not-learning", flat, flat, .noise = 0.05}, 0, 0},

@@ -119,6 +119,14 @@ void defined_free(struct model *m)
     m->definitions = NULL;
 }
 
+const struct definition *model_definition_of(const struct model *m, const struct name *tag)
+{
+    for (size_t i = 0; m->definitions && i < m->definitions->each.len; i++)
+        if (m->definitions->each.at[i].name == tag)
+            return &m->definitions->each.at[i];
+    return NULL;
+}
+
 static bool uses_any(const struct definition *d, const struct definition *others, size_t count)
 {
     VEC_EACH (i, &d->nodes)

@@ -2,11 +2,14 @@
  * logged that tag itself. They play no part in a run's state or findings. */
 #pragma once
 
+#include "data/definition.h"
 #include "model/model.h"
 
 /* `texts` maps names to definitions that parse. Returns whether they differ from the last, so that the model needs
  * settling. */
 bool model_define(struct model *m, const struct map *texts);
+/* NULL if the tag has none. */
+const struct definition *model_definition_of(const struct model *m, const struct name *tag);
 
 /* Internal to the model. A run settles with only what it has logged. */
 void defined_withdraw(struct run *run);

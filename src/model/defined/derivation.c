@@ -237,6 +237,9 @@ static bool take_rounds(struct derivation *d, const struct definition *definitio
          driver->points.index < driver->count && (rounds % ROUNDS_PER_LOOK_AT_CLOCK || clock_steady() < deadline);
          rounds++) {
         const struct round round = read_round(readers, count);
+        /* An expression with no tag has a point for each step, however often the run logs at it. */
+        if (result->binding.driver == NO_TAG && round.step == d->step)
+            continue;
         VEC_EACH (i, &definition->nodes)
             if (!d->terms[i].binding.series)
                 move_term(d->terms, i, &definition->nodes.at[i], round);
@@ -276,11 +279,17 @@ static bool read_on(struct derivation *d, const struct definition *definition, d
     return is_finished;
 }
 
+static bool is_logged(const struct run *run, const struct name *tag)
+{
+    const struct series *const s = run_scalars(run, tag);
+    return s && !s->is_defined;
+}
+
 bool derivation_update(struct derivation *d, const struct definition *definition, struct run *run, double deadline)
 {
     struct binding bindings[LIMIT_DEFINITION_TERMS + 1];
     const size_t count = definition->nodes.len + 1;
-    const bool is_bound = !run_series(run, definition->name, KIND_SCALAR) && bind(bindings, definition, run);
+    const bool is_bound = !is_logged(run, definition->name) && bind(bindings, definition, run);
     bool holds = is_bound;
     for (size_t i = 0; holds && i < d->term_count; i++)
         holds = still_holds(d, &d->terms[i], &bindings[i]);

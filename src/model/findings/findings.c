@@ -38,28 +38,35 @@ static const struct digest *digest_of(const struct series *s, struct digest **ke
 
 static void diagnose(const struct run *run, struct diagnosis *d)
 {
-    const struct series *subjects[SUBJECTS];
+    const struct subjects subjects = subjects_choose(run);
+    const struct series *const *const of = subjects.of;
     const struct digest *digests[SUBJECTS];
     struct digest scratch[SUBJECTS];
     struct training t;
-    subjects_choose(run, subjects);
+    struct course part;
     for (enum subject i = 0; i < SUBJECTS; i++)
-        digests[i] = i && subjects[i] == subjects[0] ? digests[0] : digest_of(subjects[i], &d->kept[i], &scratch[i]);
+        digests[i] = i && of[i] == of[0] ? digests[0] : digest_of(of[i], &d->kept[i], &scratch[i]);
     t.run = run;
-    course_set(&t.loss, subjects[SUBJECT_LOSS], digests[SUBJECT_LOSS]);
-    course_set(&t.validation, subjects[SUBJECT_VALIDATION], digests[SUBJECT_VALIDATION]);
-    course_set(&t.rate, subjects[SUBJECT_RATE], digests[SUBJECT_RATE]);
+    t.has_growing_weight = subjects.has_growing_weight;
+    course_set(&t.loss, of[SUBJECT_LOSS], digests[SUBJECT_LOSS]);
+    course_set(&t.validation, of[SUBJECT_VALIDATION], digests[SUBJECT_VALIDATION]);
+    course_set(&t.rate, of[SUBJECT_RATE], digests[SUBJECT_RATE]);
+    course_set(&part, of[SUBJECT_LOSS_PART], digests[SUBJECT_LOSS_PART]);
     d->findings.len = 0;
-    d->has_loss = t.loss.series != NULL;
-    /* Each of these three explains what the next would find. */
+    /* Each of these explains what the next would find. */
     if (t.loss.series)
         find_divergence(&t, &d->findings);
     if (t.loss.series && !d->findings.len)
         find_stillness(&t, &d->findings);
     if (t.loss.series && !d->findings.len)
         find_overfitting(&t, &d->findings);
-    if (subjects[SUBJECT_PACE])
-        find_slowdown(subjects[SUBJECT_PACE], digests[SUBJECT_PACE], &d->findings);
+    if (!d->findings.len)
+        find_blow_up(&part, &d->findings);
+    if (!d->findings.len)
+        find_blow_up(&t.validation, &d->findings);
+    d->has_loss = t.loss.series || d->findings.len;
+    if (of[SUBJECT_PACE])
+        find_slowdown(of[SUBJECT_PACE], digests[SUBJECT_PACE], &d->findings);
     if (t.loss.series)
         find_spikes(&t, &d->findings);
 }

@@ -16,7 +16,8 @@ struct finding {
     const struct name *tag;
     int64_t step;      /* at which it began */
     int64_t peak_step; /* of a spike's peak */
-    /* The tag's level before and after; a spike's peak; for a slowdown, steps a second. */
+    /* The tag's level before and after; a spike's peak; for a slowdown, steps a second. `before` is NaN for a loss that
+     * has stopped being a number. */
     double before, after;
     double training_before, training_after; /* while validation worsened */
 };

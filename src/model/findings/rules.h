@@ -9,9 +9,14 @@ typedef VEC(struct finding) finding_vector;
 struct training {
     const struct run *run;
     struct course loss, validation, rate; /* `rate` is the learning rate */
+    bool has_growing_weight;
 };
 
+/* A curve has blown up if it ends at this many times its starting level. */
+enum { BLOWN_UP = 10 };
+
 void find_divergence(const struct training *t, finding_vector *out);
+void find_blow_up(const struct course *c, finding_vector *out);
 void find_stillness(const struct training *t, finding_vector *out);
 void find_overfitting(const struct training *t, finding_vector *out);
 void find_spikes(const struct training *t, finding_vector *out);

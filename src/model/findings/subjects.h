@@ -3,7 +3,18 @@
 
 #include "model/model.h"
 
-enum subject { SUBJECT_LOSS, SUBJECT_VALIDATION, SUBJECT_RATE, SUBJECT_PACE, SUBJECTS };
+enum subject {
+    SUBJECT_LOSS,
+    SUBJECT_VALIDATION,
+    SUBJECT_RATE,
+    SUBJECT_PACE,
+    SUBJECT_LOSS_PART, /* one of several parts that have all grown, where no total is logged */
+    SUBJECTS
+};
 
-/* Sets each to NULL if the run has none that can be judged. */
-void subjects_choose(const struct run *run, const struct series *out[SUBJECTS]);
+struct subjects {
+    const struct series *of[SUBJECTS]; /* NULL if the run has none that can be judged */
+    bool has_growing_weight;           /* of a term of the loss, which may then rise by design */
+};
+
+struct subjects subjects_choose(const struct run *run);

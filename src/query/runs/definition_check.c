@@ -1,6 +1,6 @@
 #include "query/runs/definition_check.h"
 
-#include "data/definition.h"
+#include "model/defined/defined.h"
 #include "model/run_relations.h"
 #include "text/suggest.h"
 
@@ -53,7 +53,9 @@ static void explain_unknown(const struct model *m, const struct term_node *n, st
 {
     const size_t at = unspaced_operator(m, name_bytes(n->name));
     struct buffer advice = {0};
-    if (at)
+    if (model_definition_of(m, n->name))
+        buffer_puts(&advice, "; its own definition fails, or uses this one");
+    else if (at)
         buffer_printf(&advice, "; an operator needs spaces, as in %.*s %c %s", (int)at, n->name->text,
                       n->name->text[at], n->name->text + at + 1);
     else
@@ -71,7 +73,7 @@ static struct holders holders_of(const struct model *m, const struct name *tag)
 {
     struct holders h = {0};
     VEC_EACH (i, &m->runs) {
-        const struct series *const s = run_series(m->runs.at[i], tag, KIND_SCALAR);
+        const struct series *const s = run_scalars(m->runs.at[i], tag);
         h.logging += s && !s->is_defined;
         h.deriving += s && s->is_defined;
     }
@@ -97,10 +99,14 @@ bool definition_check_names(const struct model *m, const struct name *text, stru
     return is_valid;
 }
 
+size_t definition_count_logged(const struct model *m, const struct name *text)
+{
+    return holders_of(m, definition_name_in(text)).logging;
+}
+
 bool definition_check_result(const struct model *m, const struct name *text, struct error *err)
 {
-    struct bytes expression = name_bytes(text);
-    const struct name *const name = name_intern(bytes_trim(bytes_cut(&expression, '=')));
+    const struct name *const name = definition_name_in(text);
     const struct holders h = holders_of(m, name);
     if (h.deriving)
         return true;
@@ -108,5 +114,7 @@ bool definition_check_result(const struct model *m, const struct name *text, str
         return false;
     if (h.logging)
         return FAIL(err, "%s is logged already; give it a new name", name->text);
-    return FAIL(err, "no run has all that it needs%s", bytes_has(expression, "rate(") ? "; rate needs wall times" : "");
+    return FAIL(err, "no run has all that it needs%s",
+                bytes_has(name_bytes(text), "rate(") ? "; rate needs wall times"
+                                                     : "; a hyperparameter must be a number");
 }

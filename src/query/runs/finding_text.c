@@ -64,7 +64,9 @@ void finding_put_detail(struct buffer *out, const struct run *run, const struct 
     buffer_printf(out, "%s ", f->kind == FINDING_SLOWDOWN ? "steps/s" : f->tag->text);
     switch (f->kind) {
     case FINDING_DIVERGED:
-        if (isnan(f->after))
+        if (isnan(f->before) && f->after == 0)
+            buffer_printf(out, "dropped to exactly 0 at step %s, which is how some trainers log NaN", step.text);
+        else if (isnan(f->before))
             buffer_printf(out, "stopped being a finite number at step %s", step.text);
         else
             buffer_printf(out, "rose from %s to %s, starting at step %s", before.text, after.text, step.text);

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/words.h"
 #include "model/declared.h"
+#include "model/defined/defined.h"
 #include "model/metric_index.h"
 #include "model/nan_verdict.h"
 
@@ -121,6 +122,9 @@ enum direction metric_direction(const struct model *m, const struct name *tag)
     const enum direction declared = declared_direction(m, tag);
     if (declared)
         return declared;
+    const struct definition *const definition = model_definition_of(m, tag);
+    if (definition && definition_direction(definition))
+        return definition_direction(definition);
     const enum direction named = metric_direction_by_name(name_bytes(tag));
     const enum direction opposite = named == DIRECTION_LOWER ? DIRECTION_HIGHER : DIRECTION_LOWER;
     if (named)

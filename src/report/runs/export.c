@@ -13,7 +13,7 @@ struct exporter {
     struct rows rows;
     struct seen_points seen;
     struct map versions; /* of the series that have been written */
-    struct map derived;  /* by run and tag, while following */
+    struct map derived;  /* by run and tag */
     uint64_t left_out;
     bool is_following; /* what was there at the start has been written */
 };
@@ -60,29 +60,32 @@ static void write_strand(struct exporter *e, const struct series *s, const struc
 
 struct written_derivation {
     struct chain_mark mark;
-    struct point last;
+    VEC(uint64_t) hashes; /* of each point, as it was last written */
 };
 
-/* If it has been worked out anew, as after a restart, only the points of later steps or times are new. */
+static uint64_t hash_of(struct point p)
+{
+    return hash_mix(hash_mix((uint64_t)p.step, load_u64(&p.wall_time)), p.value.natural);
+}
+
+/* If it has been worked out anew, as after a restart, it is written again from the first point that changed. */
 static void write_defined(struct exporter *e, const struct series *s)
 {
     const uint64_t key = hash_mix(map_key(s->run->name), map_key(s->tag));
-    const struct written_derivation *const known = map_get(&e->derived, key);
-    struct written_derivation written = known ? *known : (struct written_derivation){0};
-    const bool has_only_grown = chain_has_only_grown(&s->all, &written.mark);
-    for (struct point_iterator at = {&s->all, has_only_grown ? written.mark.count : 0}; at.index < series_count(s);
-         at.index++) {
+    if (!map_get(&e->derived, key))
+        map_put(&e->derived, key, xcalloc(1, sizeof(struct written_derivation)));
+    struct written_derivation *const written = map_get(&e->derived, key);
+    struct point_iterator at = {&s->all, chain_has_only_grown(&s->all, &written->mark) ? written->mark.count : 0};
+    while (at.index < MIN(written->hashes.len, series_count(s)) &&
+           written->hashes.at[at.index] == hash_of(point_iterator_get(&at)))
+        at.index++;
+    for (written->hashes.len = (size_t)at.index; at.index < series_count(s); at.index++) {
         const struct point point = point_iterator_get(&at);
-        if (has_only_grown || point.step > written.last.step || point.wall_time > written.last.wall_time)
-            write_point(e, s, point, false);
+        write_point(e, s, point, false);
+        if (e->report->request->follow)
+            VEC_PUSH(&written->hashes, hash_of(point));
     }
-    if (!e->report->request->follow)
-        return;
-    chain_mark_move(&written.mark, &s->all, series_count(s));
-    written.last = series_last(s);
-    if (!known)
-        map_put(&e->derived, key, xmalloc(sizeof written));
-    *(struct written_derivation *)map_get(&e->derived, key) = written;
+    chain_mark_move(&written->mark, &s->all, written->hashes.len);
 }
 
 static void write_series(struct exporter *e, const struct series *s)

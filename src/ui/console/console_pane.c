@@ -338,6 +338,14 @@ static void point(struct pane *p, struct pointer pointer)
         move_cursor(c, pointer.gesture == GESTURE_WHEEL_UP ? -WHEEL_ROWS : WHEEL_ROWS, true);
 }
 
+static bool refuses(const struct pane *p, enum action action)
+{
+    const struct console_pane *const c = (const struct console_pane *)p;
+    if (!c->console)
+        return action != ACT_CONSOLE && action != ACT_PREVIOUS_RUN && action != ACT_NEXT_PANE;
+    return (action == ACT_NEXT_MATCH && !c->pattern.regex) || (action == ACT_LAST && c->follows);
+}
+
 struct pane *console_pane_create(struct ui_state *ui, struct pane *chart)
 {
     static const struct hint hints[] = {
@@ -352,7 +360,7 @@ struct pane *console_pane_create(struct ui_state *ui, struct pane *chart)
         {ACT_COPY, "copy"},
         {ACT_NONE},
     };
-    static const struct pane_ops ops = {sync, draw, act, point, hints};
+    static const struct pane_ops ops = {sync, draw, act, point, hints, refuses};
     struct console_pane *const c = pane_create(sizeof *c, &ops, ui);
     c->chart = (struct chart_pane *)chart;
     c->pane.absent = c->pane.fills_itself = true;

@@ -255,6 +255,11 @@ static void point(struct pane *pane, struct pointer pointer)
         timeline_point(&v->viewer.timeline, pointer);
 }
 
+static bool refuses(const struct pane *pane, enum action action)
+{
+    return action == ACT_NEXT_MATCH && !((const struct text_view *)pane)->doc.found.len;
+}
+
 void text_view_build(struct view *view, struct ui_state *ui)
 {
     static const struct hint hints[] = {
@@ -271,7 +276,7 @@ void text_view_build(struct view *view, struct ui_state *ui)
         {ACT_NONE},
     };
     static const struct viewer_type type = {sizeof(struct text_view),
-                                            {viewer_sync, draw, act, point, hints},
+                                            {viewer_sync, draw, act, point, hints, refuses},
                                             {decode, release_page},
                                             KIND_TEXT,
                                             KIND_TEXT,

@@ -86,6 +86,14 @@ static void offer_elsewhere(struct help *h, const char **last_heading)
     }
 }
 
+static bool opens_empty_view(const struct help *h, enum action action)
+{
+    for (size_t i = 0; i < TAB_COUNT; i++)
+        if (tabs[i].key == action)
+            return !tabs[i].has_data(h->pane.ui->model);
+    return false;
+}
+
 static bool list_entries(struct field *search, struct error *err)
 {
     static const struct entry mouse[] = {
@@ -102,7 +110,8 @@ static bool list_entries(struct field *search, struct error *err)
         offer(h, entry_of(h->tab->key, *key), h->first_heading.at, &last_heading);
     for (enum action action = ACT_NONE + 1; action < ACT_COUNT; action++) {
         heading = action_info(action)->heading ? action_info(action)->heading : heading;
-        if (!view_has_key(h->tab->key, action) && view_knows_key(h->tab->key, action))
+        if (!view_has_key(h->tab->key, action) && view_knows_key(h->tab->key, action) &&
+            (h->search.text.len || !opens_empty_view(h, action)))
             offer(h, entry_of(h->tab->key, action), heading, &last_heading);
     }
     offer_elsewhere(h, &last_heading);

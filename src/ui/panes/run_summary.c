@@ -106,6 +106,12 @@ static bool differs_nearby(const struct run_selection *runs, const struct series
     return false;
 }
 
+static bool is_unset(const struct series *hparam)
+{
+    const struct datum value = datum_unpack(series_last_value(hparam));
+    return value.kind == DATUM_TEXT && (name_is(value.text, "None") || name_is(value.text, "null"));
+}
+
 static void write_hparam(struct doc *doc, const struct series *hparam)
 {
     const struct datum value = datum_unpack(series_last_value(hparam));
@@ -116,21 +122,23 @@ static void write_hparam(struct doc *doc, const struct series *hparam)
     buffer_free(&text);
 }
 
-/* The learning rate, those that differ from the neighbouring runs', and then the others that people vary. */
+/* The learning rate, a few that differ from the neighbouring runs', and then the others that people vary. */
 static void write_hparams(struct doc *doc, const struct run_selection *runs)
 {
     enum { PLACES = 4 };
     const struct series_list hparams = run_hparams(runs->selected);
     const size_t count = MIN(hparams.len, MOST_RANKED);
     uint8_t places[MOST_RANKED];
+    size_t differing = 0;
     for (size_t i = 0; i < count; i++) {
         const enum hparam_interest interest = hparam_interest_of(hparams.at[i]->tag);
-        places[i] = interest == HPARAM_INCIDENTAL         ? PLACES
-                    : interest == HPARAM_RATE             ? 0
-                    : differs_nearby(runs, hparams.at[i]) ? 1
-                    : interest == HPARAM_KNOB             ? 2
-                    : count <= MOST_HPARAMS               ? 3
-                                                          : PLACES;
+        const bool differs = differs_nearby(runs, hparams.at[i]);
+        places[i] = interest == HPARAM_INCIDENTAL || is_unset(hparams.at[i])                  ? PLACES
+                    : interest == HPARAM_RATE                                                 ? 0
+                    : differs && (interest != HPARAM_OTHER || differing++ < MOST_HPARAMS / 4) ? 1
+                    : interest == HPARAM_KNOB                                                 ? 2
+                    : differs || count <= MOST_HPARAMS                                        ? 3
+                                                                                              : PLACES;
     }
     for (size_t place = 0, written = 0; place < PLACES; place++) {
         for (size_t i = 0; i < count && written < MOST_HPARAMS; i++) {

@@ -60,6 +60,15 @@ static bool select_suitable_run(const struct tag_list *t, size_t skipped, bool f
     return false;
 }
 
+bool tag_list_suits_another_run(const struct tag_list *t)
+{
+    const struct run_selection *const runs = &t->pane.ui->runs;
+    VEC_EACH (i, &runs->listed)
+        if (runs->listed.at[i] != runs->selected && suits(t, runs->listed.at[i]))
+            return true;
+    return false;
+}
+
 static void sync(struct pane *p)
 {
     struct tag_list *const t = (struct tag_list *)p;

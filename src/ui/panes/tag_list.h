@@ -43,6 +43,7 @@ void tag_list_select(struct tag_list *t, size_t row);
 void tag_list_set_instant(struct tag_list *t, const struct instant *at);
 /* The family that is selected as a whole, or NULL. */
 const struct tag_family *tag_list_family(const struct tag_list *t);
+bool tag_list_suits_another_run(const struct tag_list *t);
 /* If no series is selected, says why in the area and returns true. `things` is a plural noun. */
 bool tag_list_explain_absence(const struct tag_list *t, struct area a, const char *things);
 

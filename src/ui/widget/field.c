@@ -88,6 +88,10 @@ bool field_edit(struct field *f, const struct input *key)
             f->caret = edits[i].to;
         return true;
     }
+    if (f->recalled && strcmp(key->key, "Up") == 0) {
+        field_set(f, f->recalled);
+        return true;
+    }
     if (key->character) {
         struct buffer typed = {0};
         text_put(&typed, key->character);
@@ -97,7 +101,7 @@ bool field_edit(struct field *f, const struct input *key)
     return key->character != 0;
 }
 
-void field_draw(const struct field *f, struct area row)
+struct area field_draw(const struct field *f, struct area row)
 {
     const struct bytes text = buffer_bytes(&f->text);
     const size_t after = after_caret(f);
@@ -109,10 +113,9 @@ void field_draw(const struct field *f, struct area row)
     pen_text(&row, (struct style){.attributes = REVERSE},
              after > f->caret ? bytes_at(text.data + f->caret, after - f->caret) : bytes_of(" "));
     pen_text(&row, PLAIN, bytes_from(text, after));
-    if (f->error.text[0])
-        pen_printf(&row, BAD, "  %s", f->error.text);
-    else if (!text.len && f->example)
+    if (!f->error.text[0] && !text.len && f->example)
         pen_printf(&row, FAINT, " %s", f->example);
+    return row;
 }
 
 void field_draw_in_title(const struct field *f, struct area *title)

@@ -6,8 +6,9 @@
 
 struct field {
     const char *label;
-    const char *example; /* shown while the field is empty */
-    bool is_number;      /* rather than a search */
+    const char *example;  /* shown while the field is empty */
+    const char *recalled; /* what Up puts in it; may be NULL */
+    bool is_number;       /* rather than a search */
     struct buffer text;
     size_t caret;
     /* Acts on the text. If it fails, the last text that worked stays in force. May be NULL. */
@@ -24,7 +25,8 @@ void field_set(struct field *f, const char *text);
 bool field_clear(struct field *f);
 /* False if the key is not one for editing. */
 bool field_edit(struct field *f, const struct input *key);
-void field_draw(const struct field *f, struct area row);
+/* Returns the rest of the row, for its error. */
+struct area field_draw(const struct field *f, struct area row);
 /* Adds the text, if there is any, to a pane's title. */
 void field_draw_in_title(const struct field *f, struct area *title);
 
