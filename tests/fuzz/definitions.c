@@ -60,9 +60,16 @@ static void run(struct bytes input)
 
 static void sow(seed_list *out, const char *path, struct bytes content)
 {
-    static const char *const typed[] = {"ppl=exp(val/loss)", "gap = val/loss - mean(loss, 3)\nworst=max(gap)",
+    static const char *const typed[] = {"ppl=exp(val/loss)",
+                                        "gap = val/loss - mean(loss, 3)\nworst=max(gap)",
                                         "a=-(2 ** step) / sqrt(abs(log(loss))) ^ 1e+3",
                                         "a=best('top 1 acc') * hparam:lr + min(rate(step), diff(\"loss\"))",
+                                        "a=rate(step)",
+                                        "a=max(loss, 1) - min(loss, step)",
+                                        "a=mean(loss, 100000)",
+                                        "a=1",
+                                        "a=exp(val/los",
+                                        "a=“loss”",
                                         "a=b + 1\nb=a\nloss=loss/2\nc="};
     (void)path;
     (void)content;
