@@ -37,11 +37,29 @@ uint64_t metric_id(const struct model *m, const struct name *tag)
     return spelling_of(m, tag)->metric;
 }
 
+/* With 0 for each number that stands alone, as in layer_0/loss, so that thousands of tags are worked out as one. */
+static const struct name *unnumbered(const struct name *tag)
+{
+    struct buffer text = {0};
+    struct bytes rest = name_bytes(tag);
+    for (const uint8_t *from = rest.data; rest.len; from = rest.data) {
+        const struct bytes word = word_next(&rest);
+        const bool is_number = word.len && strspn((const char *)word.data, "0123456789") == word.len;
+        buffer_add(&text, bytes_at(from, (size_t)((is_number ? word.data : rest.data) - from)));
+        buffer_repeat(&text, "0", is_number);
+    }
+    return name_of_buffer(&text);
+}
+
 struct tag_meaning tag_meaning_of(const struct model *m, const struct name *tag)
 {
     struct spelling *const known = spelling_of(m, tag);
-    if (!known->has_meaning)
-        known->meaning = metric_meaning(name_bytes(aliased(m, tag)));
+    if (known->has_meaning)
+        return known->meaning;
+    const struct name *const name = aliased(m, tag);
+    const struct name *const pattern = name == tag ? unnumbered(tag) : tag;
+    known->meaning = pattern != tag && aliased(m, pattern) == pattern ? tag_meaning_of(m, pattern)
+                                                                      : metric_meaning(name_bytes(name));
     known->has_meaning = true;
     return known->meaning;
 }
