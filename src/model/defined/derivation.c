@@ -76,9 +76,9 @@ static bool bind(struct binding *all, const struct definition *definition, const
                         : n->operation < DO_ADD     ? all[n->left].driver
                                                     : sparser(all, all[n->left].driver, all[n->right].driver);
     }
-    const bool has_tag = all[count - 1].driver != NO_TAG;
-    all[count] =
-        (struct binding){has_tag ? NULL : in_one_line(run->densest), .driver = has_tag ? all[count - 1].driver : count};
+    const uint32_t driver = count ? all[count - 1].driver : NO_TAG;
+    const bool has_tag = driver != NO_TAG;
+    all[count] = (struct binding){has_tag ? NULL : in_one_line(run->densest), .driver = has_tag ? driver : count};
     return has_tag || run->densest;
 }
 

@@ -80,7 +80,7 @@ static bool refuses(const struct view *v, enum action action)
     case ACT_DIFF:
         return is_alone;
     case ACT_FEED:
-        return !state->layered || !graph_dialect(state->graph)->can_be_computed;
+        return !state->graph || !state->layered || !graph_dialect(state->graph)->can_be_computed;
     case ACT_BACK:
         return !state->history.len && !state->search.text.len && v->focus != DETAIL;
     case ACT_ZOOM_OUT:

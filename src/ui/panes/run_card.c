@@ -41,7 +41,8 @@ void pen_run_heading(struct area *row, const struct ui_state *ui, const struct r
     const bool is_live = run_is_live(run, ui->now);
     /* The tree may have no room, as with a single run. */
     const bool has_status = !ui->run_tree->area.width && (!is_live || status.finding.text[0]);
-    status.state.text[0] = is_live || run_state(run, ui->now) == STATE_IDLE ? '\0' : status.state.text[0];
+    if (is_live || run_state(run, ui->now) == STATE_IDLE)
+        status.state.text[0] = '\0';
     const int status_width = has_status && (status.state.text[0] || status.finding.text[0]) ? status.width + 3 : 0;
     const int room = row->width - MIN(text_width(label), LEAST_LABEL) - status_width;
     struct buffer text = {0};
