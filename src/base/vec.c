@@ -2,6 +2,20 @@
 
 #include <string.h>
 
+size_t vec_lower_bound(const void *key, const void *items, size_t len, size_t item_size,
+                       int (*compare)(const void *key, const void *item))
+{
+    size_t lo = 0;
+    for (size_t hi = len; lo < hi;) {
+        const size_t middle = lo + (hi - lo) / 2;
+        if (compare(key, (const char *)items + middle * item_size) > 0)
+            lo = middle + 1;
+        else
+            hi = middle;
+    }
+    return lo;
+}
+
 void vec_merge_tail(void *items, size_t sorted, size_t len, size_t item_size,
                     int (*compare)(const void *, const void *))
 {

@@ -25,6 +25,10 @@ static inline void *vec_grow(void *items, size_t *cap, size_t needed, size_t ite
     return xrealloc(items, *cap, item_size);
 }
 
+/* In sorted items, the position of the first that is not before the key. `compare` is as for bsearch. */
+size_t vec_lower_bound(const void *key, const void *items, size_t len, size_t item_size,
+                       int (*compare)(const void *key, const void *item));
+
 /* Sorts `len` items whose first `sorted` are in order already. Each of the rest is placed by bisection, so adding a few
  * to thousands takes few comparisons. */
 void vec_merge_tail(void *items, size_t sorted, size_t len, size_t item_size,

@@ -249,7 +249,8 @@ bool definition_parse(struct definition *out, struct bytes text, struct error *e
 {
     *out = (struct definition){name_intern(bytes_trim(text))};
     struct parser p = {out, name_bytes(out->text), 0, err};
-    out->name = name_intern(bytes_trim(bytes_cut(&p.rest, '=')));
+    out->name = definition_name_in(out->text);
+    bytes_cut(&p.rest, '=');
     if (!out->name->len || !bytes_has(text, "="))
         return FAIL(err, "write NAME=EXPRESSION, as in ppl=exp(val/loss)");
     if (!p.rest.len)

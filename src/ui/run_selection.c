@@ -22,17 +22,14 @@ void run_selection_init(struct run_selection *s, struct run_settings *settings)
                                            .owner = s}};
 }
 
+static int compare_to_name(const void *name, const void *run)
+{
+    return name_compare(name, (*(const struct run *const *)run)->name);
+}
+
 size_t run_selection_position(const struct run_selection *s, const struct name *name)
 {
-    size_t lo = 0;
-    for (size_t hi = s->listed.len; lo < hi;) {
-        const size_t middle = lo + (hi - lo) / 2;
-        if (name_compare(s->listed.at[middle]->name, name) < 0)
-            lo = middle + 1;
-        else
-            hi = middle;
-    }
-    return lo;
+    return vec_lower_bound(name, (const void *)s->listed.at, s->listed.len, sizeof *s->listed.at, compare_to_name);
 }
 
 /* A parse error in the search text is not overwritten, since the filter being bound is an older one. */

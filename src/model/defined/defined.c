@@ -19,17 +19,15 @@ struct run_derivations {
     struct derived each[];
 };
 
+static int compare_to_tag(const void *tag, const void *series)
+{
+    return name_compare(tag, (*(const struct series *const *)series)->tag);
+}
+
 static size_t position_of(const struct run *run, const struct name *tag)
 {
-    size_t lo = 0;
-    for (size_t hi = run->kind_start[KIND_SCALAR + 1]; lo < hi;) {
-        const size_t middle = lo + (hi - lo) / 2;
-        if (name_compare(run->series.at[middle]->tag, tag) < 0)
-            lo = middle + 1;
-        else
-            hi = middle;
-    }
-    return lo;
+    return vec_lower_bound(tag, (const void *)run->series.at, run->kind_start[KIND_SCALAR + 1], sizeof *run->series.at,
+                           compare_to_tag);
 }
 
 static void set_listed(struct run *run, struct derived *d, bool is_listed)

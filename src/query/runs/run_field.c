@@ -179,9 +179,7 @@ struct datum run_read(const struct run *run, struct run_field field, double now)
     case FIELD_FINDINGS:
         return if_named(finding_kinds_name(finding_kinds(run_findings(run))));
     case FIELD_PID:
-        return if_positive(run->job.liveness == LIVENESS_ALIVE && !run->job.writer->process.is_shared
-                               ? run->job.writer->process.pid
-                               : 0);
+        return if_positive(run_has_own_process(run) ? run->job.writer->process.pid : 0);
     case FIELD_JOB_ID:
         return if_named(run->job.id);
     case FIELD_HOST:

@@ -12,6 +12,11 @@ bool run_has_ended(const struct run *run)
            ((run->densest || run->job.liveness != LIVENESS_ALIVE) && run_has_reached_plan(run));
 }
 
+bool run_has_own_process(const struct run *run)
+{
+    return run->job.liveness == LIVENESS_ALIVE && !run->job.writer->process.is_shared;
+}
+
 bool run_is_live(const struct run *run, double now)
 {
     return run_activity(run, now) == ACTIVITY_EXPECTED && !run_has_ended(run);

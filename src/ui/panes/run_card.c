@@ -190,17 +190,21 @@ static void write_best_checkpoint(struct doc *doc, const struct ui_state *ui, co
         doc_printf(doc, FAINT, " (%s %s)", best.metric->text, human_real(best.score, 4).text);
 }
 
+void doc_finding(struct doc *doc, struct style style, const struct run *run, const struct finding *f)
+{
+    struct buffer text = {0};
+    finding_put_detail(&text, run, f);
+    doc_text(doc, style, buffer_bytes(&text));
+    buffer_free(&text);
+}
+
 static void write_findings(struct doc *doc, const struct run *run)
 {
     const struct finding_list findings = run_known_findings(run);
-    struct buffer text = {0};
     for (size_t i = 0; i < findings.len; i++) {
-        buffer_truncate(&text, 0);
-        finding_put_detail(&text, run, &findings.at[i]);
         doc_label(doc, FACT_COLUMN, finding_name(findings.at[i].kind));
-        doc_text(doc, WARNING, buffer_bytes(&text));
+        doc_finding(doc, WARNING, run, &findings.at[i]);
     }
-    buffer_free(&text);
 }
 
 static void write_card(struct doc *doc, const struct ui_state *ui)

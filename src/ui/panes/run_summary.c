@@ -3,7 +3,6 @@
 #include "base/path.h"
 #include "load/fetch/checkpoint_order.h"
 #include "model/run_relations.h"
-#include "query/runs/finding_text.h"
 #include "query/runs/hparam_roles.h"
 #include "query/runs/job_text.h"
 #include "query/runs/progress.h"
@@ -61,21 +60,17 @@ static void write_state(struct doc *doc, const struct ui_state *ui, const struct
 static void write_findings(struct doc *doc, const struct run *run)
 {
     const struct finding_list findings = run_known_findings(run);
-    struct buffer text = {0};
     for (size_t i = 0; i < findings.len; i++) {
-        buffer_truncate(&text, 0);
-        finding_put_detail(&text, run, &findings.at[i]);
         doc_line(doc, 0);
         doc_printf(doc, WARNING, "%s: ", finding_name(findings.at[i].kind));
-        doc_text(doc, PLAIN, buffer_bytes(&text));
+        doc_finding(doc, PLAIN, run, &findings.at[i]);
     }
-    buffer_free(&text);
 }
 
 static void write_job(struct doc *doc, const struct run *run)
 {
     const struct log_writer *const w = run->job.writer;
-    const bool has_pid = run->job.liveness == LIVENESS_ALIVE && !w->process.is_shared;
+    const bool has_pid = run_has_own_process(run);
     if (!has_pid && !run->job.id)
         return;
     doc_line(doc, 0);
