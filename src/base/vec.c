@@ -27,14 +27,7 @@ void vec_merge_tail(void *items, size_t sorted, size_t len, size_t item_size,
     qsort(tail, left, item_size, compare);
     for (; left; left--) {
         const char *const last = tail + (left - 1) * item_size;
-        size_t place = 0;
-        for (size_t above = sorted; place < above;) {
-            const size_t middle = place + (above - place) / 2;
-            if (compare(all + middle * item_size, last) < 0)
-                place = middle + 1;
-            else
-                above = middle;
-        }
+        const size_t place = vec_lower_bound(last, all, sorted, item_size, compare);
         memmove(all + (place + left) * item_size, all + place * item_size, (sorted - place) * item_size);
         memcpy(all + (place + left - 1) * item_size, last, item_size);
         sorted = place;

@@ -18,7 +18,7 @@ enum run_state {
 
 /* Its logger says that it is done or has failed, or it has reached its plan. */
 bool run_has_ended(const struct run *run);
-/* Whether its writer is alive, and is not a process that jobs share. */
+/* Whether its writer is alive, and no other job has its log open. */
 bool run_has_own_process(const struct run *run);
 /* Whether a write is still to be expected, judged by its process and by how often it writes. `now` is Unix time. */
 bool run_is_live(const struct run *run, double now);
