@@ -1,10 +1,10 @@
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src -I. -isystem proto $(CORE_CFLAGS) $(CURSES_CFLAGS)
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src -I. -isystem proto $(CORE_CFLAGS) $(HDF5_CFLAGS:-I%=-isystem %) $(CURSES_CFLAGS)
 WARNINGS = -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wcast-qual \
   -Wwrite-strings -Wformat-security -Wundef -Wvla -Wno-missing-field-initializers $(WERROR)
 AM_CFLAGS = -std=c11 -pthread $(WARNINGS)
 ARFLAGS = cr
 # Everything but the screen. Tests link this without curses, so a dependency that points the wrong way fails there.
-CORE_LDADD = libcore.a libproto.a $(CORE_LIBS) -lm
+CORE_LDADD = libcore.a libproto.a $(CORE_LIBS) $(HDF5_LIBS) -lm
 
 bin_PROGRAMS = tftop
 tftop_SOURCES = src/main.c
@@ -13,7 +13,7 @@ tftop_LDADD = libui.a $(CORE_LDADD) $(CURSES_LIBS)
 # `make static` links the same objects into one file that needs nothing of the machine but its kernel.
 static_tftop_SOURCES = $(tftop_SOURCES)
 # Snappy is C++ inside.
-static_tftop_LDADD = libui.a libcore.a libproto.a $(STATIC_LIBS) -lstdc++ -lm
+static_tftop_LDADD = libui.a libcore.a libproto.a $(STATIC_LIBS) $(HDF5_LIBS) -lstdc++ -lm
 static_tftop_LDFLAGS = -static -s -Wl,--gc-sections $(STATIC_LOCALE_CALLS:%=-Wl,--wrap=%)
 # What src/ui/term/static_locale.c stands in for.
 STATIC_LOCALE_CALLS = setlocale nl_langinfo wcwidth iswprint mbtowc mblen wcrtomb wcsrtombs

@@ -21,6 +21,14 @@ PKG_CHECK_MODULES_STATIC([STATIC], [$core_modules ncursesw])
 dnl These have no pkg-config file.
 AC_SEARCH_LIBS([csv_parse], [csv], [], [AC_MSG_ERROR([libcsv is missing (Debian: libcsv-dev)])])
 AC_SEARCH_LIBS([u16_mbtouc], [unistring], [], [AC_MSG_ERROR([libunistring is missing (Debian: libunistring-dev)])])
+dnl libhdf5's shared library brings in libcurl and some 30 others, which would slow down every start. So its archive is
+dnl linked instead, wherever that links on its own.
+PKG_CHECK_MODULES([HDF5], [hdf5-serial], [], [PKG_CHECK_MODULES([HDF5], [hdf5])])
+hdf5_archive="$(echo "$HDF5_LIBS" | sed 's/-lhdf5/-l:libhdf5.a/') -lsz -laec -lz -ldl -lm"
+other_libs=$LIBS
+LIBS="$hdf5_archive $LIBS"
+AC_CHECK_FUNC([H5Fopen], [HDF5_LIBS=$hdf5_archive])
+LIBS=$other_libs
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 

@@ -2,7 +2,7 @@
 # The Debian and Ubuntu packages that tftop needs, and how to install them. Other scripts source this file.
 
 LIBRARY_PACKAGES=(libprotobuf-c-dev libncurses-dev libpcre2-dev zlib1g-dev libutf8proc-dev libjson-c-dev libpng-dev
-    libjpeg-dev libsnappy-dev libcsv-dev libyaml-dev libsqlite3-dev libminizip-dev libunistring-dev)
+    libjpeg-dev libsnappy-dev libcsv-dev libyaml-dev libsqlite3-dev libminizip-dev libunistring-dev libhdf5-dev)
 BUILD_PACKAGES=(gcc g++ libc6-dev make autoconf automake pkg-config protobuf-c-compiler "${LIBRARY_PACKAGES[@]}")
 TEST_PACKAGES=(libcmocka-dev tmux mandoc zsh fish)
 DEB_PACKAGES=(dpkg-dev)

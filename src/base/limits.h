@@ -83,6 +83,14 @@ enum {
     LIMIT_LISTED_BYTES = 256 << 20,    /* the keys and plain values of a PyTorch file */
     LIMIT_REPEATED_ELEMENTS = 256 << 20,
     LIMIT_HELD_STORAGE_BYTES = 1 << 30,
+    LIMIT_GGUF_ENTRIES = 256 << 10,
+    LIMIT_WEIGHT_KEY_BYTES = 4096,      /* in a distributed checkpoint; a longer path in HDF5 is not named by layer */
+    LIMIT_MODEL_TEXT_BYTES = 64 << 20,  /* of TorchScript code, or of a model's assets */
+    LIMIT_KERAS_SEARCHED_LAYERS = 4096, /* for the name of each group of weights */
+    /* The process that runs libhdf5. */
+    LIMIT_CONFINED_CPU_SECONDS = 10,
+    LIMIT_CONFINED_SECONDS = 120,
+    LIMIT_CONFINED_BYTES = 1 << 30,
 };
 
 /* Computing a value. Work is counted in multiply-adds, and other operations count as the multiply-adds that would take

@@ -15,14 +15,16 @@
     X(TEXT,         "text",         0,   NULL,       "Print the logged text", NULL) \
     X(EXTRACT,      "extract",      0,   "DIR",      "Save the logged images and audio clips in DIR", NULL) \
     X(LAYERS,       "layers",       0,   NULL,       "List a model's layers and what they cost", "Print about models and records") \
+    X(SHAPE,        "shape",        0,   "INPUT=SIZES", "With --layers: fix an input's shape, as in x=1,128", NULL) \
     X(IO,           "io",           0,   NULL,       "List a model's inputs and outputs", NULL) \
     X(NODES,        "nodes",        0,   NULL,       "List a graph's ops and tensors", NULL) \
     X(SEARCH,       "search",       's', "QUERY",    "With --nodes: only those that match", NULL) \
     X(VARIABLES,    "variables",    0,   NULL,       "List the tensors in a checkpoint", NULL) \
     X(VALUE,        "value",        0,   "NAME",     "Print the value of a tensor or a variable", NULL) \
-    X(FEED,         "feed",         0,   "INPUT=VALUE", "With --value: JSON, a .npy, zeros, ones or random", NULL) \
+    X(FEED,         "feed",         0,   "INPUT=VALUE", "With --value: JSON, a file, zeros, ones or random", NULL) \
     X(SAVE,         "save",         0,   "FILE",     "With --value: write a .npy file too", NULL) \
     X(DIFF,         "diff",         0,   NULL,       "Compare two models; exit 1 if they differ", NULL) \
+    X(TOLERANCE,    "tolerance",    0,   "X",        "With --diff: accept a relative difference up to X", NULL) \
     X(GRAPH,        "graph",        0,   "REGEX",    "Which of a run's graphs to use", NULL) \
     X(DECODE,       "decode",       0,   NULL,       "Decode summaries, events or examples (- is stdin)", NULL) \
     X(CHECK,        "check",        0,   NULL,       "List NaNs, damage and stalls; exit 1 if any", "Check") \
@@ -43,7 +45,7 @@
     X(SPLIT,        "split",        0,   NULL,       "Make a run of each of a job's sources, and each rank", NULL) \
     X(ALIAS,        "alias",        0,   "NAME=REGEX", "Make one metric of the tags that match", NULL) \
     X(DEFINE,       "define",       0,   "NAME=EXPRESSION", "Derive a tag, as in 'ppl=exp(val/loss)'", NULL) \
-    X(ALL,          "all",          0,   NULL,       "Superseded points; all that --list or --diff omits", NULL) \
+    X(ALL,          "all",          0,   NULL,       "Also print the rows and points that are left out", NULL) \
     X(FORMAT,       "format",       0,   "table|csv|jsonl|markdown|svg", "How to print (default table; csv for --export)", "Tables") \
     X(COLUMNS,      "columns",      0,   "FIELDS",   "Print only these fields, as in run,best:loss,lr", NULL) \
     X(SORT,         "sort",         0,   "KEY",      "Order runs by a column, best first; -KEY reverses", NULL) \

@@ -5,6 +5,7 @@
 #include "cli/option_table.h"
 
 #include <getopt.h>
+#include <math.h>
 
 #define AS_ID(id, ...) OPTION_##id,
 enum option_id { OPTIONS(AS_ID) OPTION_COUNT };
@@ -51,6 +52,13 @@ static bool parse_int(enum option_id id, const char *text, int lo, int hi, int *
     const bool valid = parse_whole(id, text, lo, hi, &value, err);
     *out = valid ? (int)value : 0;
     return valid;
+}
+
+static bool parse_fraction(const char *text, double *out)
+{
+    char *end;
+    *out = strtod(text, &end);
+    return end > text && !*end && *out >= 0 && isfinite(*out);
 }
 
 static bool parse_regex(enum option_id id, const char *text, struct pattern *out, struct error *err)
@@ -110,6 +118,13 @@ static bool apply_with_argument(enum option_id id, const char *text, struct opti
     case OPTION_FEED:
         VEC_PUSH(&r->feeds, text);
         return strchr(text, '=') || FAIL(err, "--feed takes INPUT=VALUE, as in %s=random", text);
+    case OPTION_SHAPE:
+        VEC_PUSH(&r->shapes, text);
+        return strchr(text, '=') || wrong_argument(id, text, "INPUT=SIZES, as in input_ids=1,128", err);
+    case OPTION_TOLERANCE:
+        r->has_tolerance = true;
+        return parse_fraction(text, &r->tolerance) ||
+               wrong_argument(id, text, "a number from 0 up, such as 0.01 or 1e-5", err);
     case OPTION_SAVE:
         r->save_to = text;
         return bytes_ends(bytes_of(text), ".npy") || FAIL(err, "--save takes a name that ends in .npy");
@@ -187,7 +202,9 @@ static bool check_combination(const struct options *o, struct error *err)
         enum mode_option option;
         const char *complaint;
     } rules[] = {
-        {r->all, TAKES_ALL, "--all goes with --export, --list, --check or --diff"},
+        {r->all, TAKES_ALL, "--all goes with --export, --list, --check, --variables or --diff"},
+        {r->has_tolerance, TAKES_TOLERANCE, "--tolerance goes with --diff"},
+        {r->shapes.len > 0, TAKES_SHAPE, "--shape goes with --layers"},
         {r->only_new, TAKES_CHECKS, "--new goes with --check"},
         {r->weights, TAKES_CHECKS, "--weights goes with --check"},
         {r->pid != 0, TAKES_CHECKS, "--pid goes with --check"},

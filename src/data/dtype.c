@@ -54,6 +54,31 @@ static const struct entry table[] = {
     {TYPE("complex32", COMPLEX, 4, 13), 16, 10, 15, SPECIALS_IEEE},
     {TYPE("float6_e2m3fn", OPAQUE, 0, 0)},
     {TYPE("float6_e3m2fn", OPAQUE, 0, 0)},
+    /* GGUF's quantized types. Their readers give the elements as float32. */
+    {TYPE("q4_0", FLOAT, 4, 5)},
+    {TYPE("q4_1", FLOAT, 4, 5)},
+    {TYPE("q5_0", FLOAT, 4, 5)},
+    {TYPE("q5_1", FLOAT, 4, 5)},
+    {TYPE("q8_0", FLOAT, 4, 5)},
+    {TYPE("q8_1", FLOAT, 4, 5)},
+    {TYPE("q2_k", FLOAT, 4, 5)},
+    {TYPE("q3_k", FLOAT, 4, 5)},
+    {TYPE("q4_k", FLOAT, 4, 5)},
+    {TYPE("q5_k", FLOAT, 4, 5)},
+    {TYPE("q6_k", FLOAT, 4, 5)},
+    {TYPE("q8_k", FLOAT, 4, 5)},
+    {TYPE("iq1_s", OPAQUE, 0, 0)},
+    {TYPE("iq1_m", OPAQUE, 0, 0)},
+    {TYPE("iq2_xxs", OPAQUE, 0, 0)},
+    {TYPE("iq2_xs", OPAQUE, 0, 0)},
+    {TYPE("iq2_s", OPAQUE, 0, 0)},
+    {TYPE("iq3_xxs", OPAQUE, 0, 0)},
+    {TYPE("iq3_s", OPAQUE, 0, 0)},
+    {TYPE("iq4_nl", OPAQUE, 0, 0)},
+    {TYPE("iq4_xs", OPAQUE, 0, 0)},
+    {TYPE("tq1_0", OPAQUE, 0, 0)},
+    {TYPE("tq2_0", OPAQUE, 0, 0)},
+    {TYPE("mxfp4", OPAQUE, 0, 0)},
 };
 
 enum dtype dtype_base(enum dtype type)
@@ -90,6 +115,11 @@ bool dtype_is_real(enum dtype type)
 {
     const enum dtype_class class = dtype_info(type)->class;
     return class != CLASS_OPAQUE && class != CLASS_COMPLEX && class != CLASS_STRING;
+}
+
+bool dtype_is_numeric(enum dtype type)
+{
+    return dtype_info(type)->size || dtype_base(type) >= DTYPE_FOREIGN;
 }
 
 static float widen(const struct entry *type, uint32_t bits)

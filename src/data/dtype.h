@@ -38,6 +38,8 @@ enum dtype dtype_from_name(const char *name);
 enum dtype dtype_base(enum dtype type);
 /* Whether an element is one real number or a boolean. */
 bool dtype_is_real(enum dtype type);
+/* Whether its elements are numbers or booleans, even if tftop cannot decode them. */
+bool dtype_is_numeric(enum dtype type);
 /* Reads one little-endian element of a real type, or one half of a complex one. */
 struct number dtype_load(enum dtype type, const uint8_t *element);
 

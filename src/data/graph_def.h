@@ -88,7 +88,7 @@ struct graph_def {
     int32_t producer;
     const struct name *label;   /* distinguishes it from others in its file; may be NULL */
     const struct name *version; /* TensorFlow's, or in other dialects the writer's name and version; may be NULL */
-    const char *unread;         /* a sentence on what the file holds and is never read; may be NULL; static lifetime */
+    bool has_weights_apart;     /* its file has weights that no node stands for, and opens as a checkpoint */
     VEC(struct node_def) nodes;
     VEC(struct function_def) functions;
     VEC(struct port_def) ports;

@@ -112,3 +112,30 @@ bool nonfinite_find(struct nonfinite *out, const struct tensor *t, const atomic_
     free(chunk);
     return read;
 }
+
+/* Whether each row of the last two axes has -inf after its diagonal, a number on it, and either before it. In a matrix
+ * so small that an overflow could look like that, the numbers must be zeros. */
+static bool is_causal_mask(const struct tensor *t)
+{
+    enum { SAMPLE = 1024, FEW_ROWS = 3 };
+    if (t->shape.rank < 2 || dtype_info(t->dtype)->class != CLASS_FLOAT || t->stored < t->count)
+        return false;
+    const uint64_t rows = (uint64_t)t->shape.sizes[t->shape.rank - 2];
+    const uint64_t columns = (uint64_t)t->shape.sizes[t->shape.rank - 1];
+    uint8_t sample[SAMPLE * sizeof(double)];
+    bool holds = rows > 1 && columns >= rows;
+    for (uint64_t i = 0; holds && i < t->count; i++) {
+        if (i % SAMPLE == 0 && !tensor_read(t, i, MIN(t->count - i, SAMPLE), sample, &(struct error){0}))
+            return false;
+        const double value = dtype_load(t->dtype, sample + i % SAMPLE * dtype_info(t->dtype)->size).real;
+        const uint64_t diagonal = i / columns % rows + (columns - rows);
+        holds = isinf(value) ? value < 0 && i % columns != diagonal
+                             : i % columns <= diagonal && (rows > FEW_ROWS || value == 0);
+    }
+    return holds;
+}
+
+bool nonfinite_is_fault(const struct tensor *t, enum tensor_role role, uint64_t nan, uint64_t infinite)
+{
+    return role != AS_PLAIN_VALUE && (nan || (infinite && role != AS_CONSTANT && !is_causal_mask(t)));
+}

@@ -1,5 +1,7 @@
 #include "data/shape.h"
+
 #include "base/arena.h"
+#include "base/hash.h"
 #include "base/limits.h"
 #include "base/vec.h"
 
@@ -101,4 +103,9 @@ void shape_format(struct buffer *out, struct shape s, const char *unknown)
             buffer_printf(out, "%" PRId64, s.sizes[i]);
     }
     buffer_repeat(out, "]", s.has_rank);
+}
+
+uint64_t hash_shape(struct shape shape)
+{
+    return shape.has_rank ? hash_mix(1, hash_bytes(bytes_at(shape.sizes, shape.rank * sizeof *shape.sizes))) : 0;
 }

@@ -22,6 +22,7 @@ const struct name *size_name(int64_t size);
 /* False if any size is unknown or the product does not fit in 63 bits. */
 bool shape_count(struct shape s, uint64_t *count);
 bool shape_equal(struct shape a, struct shape b);
+uint64_t hash_shape(struct shape shape);
 /* The more fully known of the two; the first on a tie. */
 struct shape shape_better(struct shape a, struct shape b);
 /* [?,8], with `unknown` for an unknown size or rank: "?" for people, who also get the sizes' names, and "null"

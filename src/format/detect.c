@@ -44,10 +44,3 @@ const char *detect_placeholder(struct source *source)
         return "a web page, not the file itself (download the raw file)";
     return NULL;
 }
-
-const char *detect_unread_kind(struct source *source)
-{
-    if (bytes_starts(source_read(source, 0, 8), "\x89HDF\r\n"))
-        return "an HDF5 file, which is not read (Keras 2.13 and later can save a model as a .keras archive)";
-    return NULL;
-}

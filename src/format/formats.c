@@ -2,17 +2,21 @@
 
 #include "base/path.h"
 #include "format/example/bare_log.h"
+#include "format/gguf/gguf.h"
 #include "format/graph_format.h"
+#include "format/hdf5/hdf5_file.h"
 #include "format/held_weights.h"
 #include "format/huggingface/trainer_state.h"
 #include "format/keras/keras.h"
 #include "format/log_format.h"
 #include "format/mlflow/mlflow.h"
+#include "format/npy/npz.h"
 #include "format/onnx/onnx.h"
+#include "format/parts/shard_index.h"
+#include "format/pytorch/distributed.h"
 #include "format/pytorch/pytorch.h"
 #include "format/raw/weight_names.h"
 #include "format/safetensors/safetensors.h"
-#include "format/safetensors/shard_index.h"
 #include "format/sidecar/sidecars.h"
 #include "format/table/log_names.h"
 #include "format/text_log.h"
@@ -22,6 +26,7 @@
 #include "format/tfgraph/tfgraph_detect.h"
 #include "format/tflite/tflite.h"
 #include "format/tfrecord/record.h"
+#include "format/unread_weights.h"
 #include "format/wandb/wandb_log.h"
 #include <ctype.h>
 #include <fnmatch.h>
@@ -44,6 +49,15 @@ static const struct name_rule pytorch_names[] = {
 };
 static const struct name_rule shard_index_names[] = {
     {NAME_MATCHES, "*.safetensors.index*.json"}, {NAME_MATCHES, "*.bin.index*.json"}, {0}};
+static const struct name_rule distributed_names[] = {{NAME_ENDS_ANY_CASE, ".distcp"}, {NAME_MATCHES, ".metadata"}, {0}};
+static const struct name_rule gguf_names[] = {{NAME_ENDS_ANY_CASE, ".gguf"}, {0}};
+static const struct name_rule npz_names[] = {{NAME_ENDS_ANY_CASE, ".npz"}, {0}};
+static const struct name_rule hdf5_names[] = {{NAME_ENDS_ANY_CASE, ".h5"}, {NAME_ENDS_ANY_CASE, ".hdf5"}, {0}};
+static const struct name_rule unread_weights_names[] = {{NAME_ENDS_ANY_CASE, ".pt2"},
+                                                        {NAME_ENDS_ANY_CASE, ".ort"},
+                                                        {NAME_MATCHES, "_metadata"},
+                                                        {NAME_MATCHES, "_checkpoint_metadata"},
+                                                        {0}};
 static const struct name_rule checkpoint_names[] = {{NAME_ENDS_ANY_CASE, ".index"}, {NAME_CONTAINS, ".ckpt-"}, {0}};
 static const struct name_rule meta_graph_names[] = {{NAME_ENDS_ANY_CASE, ".meta"}, {0}};
 static const struct name_rule onnx_names[] = {{NAME_ENDS_ANY_CASE, ".onnx"}, {0}};
@@ -116,6 +130,21 @@ const struct format formats[FORMAT_COUNT] = {
             .asset_kind = ASSET_CHECKPOINT,
             .weights = &shard_index_format,
         },
+    [FORMAT_DISTRIBUTED] = {.names = distributed_names,
+                            .evidence = NAME_DECIDES,
+                            .asset_kind = ASSET_CHECKPOINT,
+                            .weights = &distributed_format},
+    [FORMAT_GGUF] = {.names = gguf_names, .match = gguf_match, .asset_kind = ASSET_CHECKPOINT, .weights = &gguf_format},
+    [FORMAT_NPZ] = {.names = npz_names,
+                    .is_in_place = weight_file_is_named_as_such,
+                    .match = npz_match,
+                    .asset_kind = ASSET_CHECKPOINT,
+                    .weights = &npz_format},
+    [FORMAT_UNREAD_WEIGHTS] = {.names = unread_weights_names,
+                               .evidence = NAME_DECIDES,
+                               .is_in_place = unread_weights_are_in_place,
+                               .asset_kind = ASSET_CHECKPOINT,
+                               .weights = &unread_weights_format},
     [FORMAT_CHECKPOINT] =
         {
             .names = checkpoint_names,
@@ -138,8 +167,13 @@ const struct format formats[FORMAT_COUNT] = {
             .match = keras_match,
             .asset_kind = ASSET_GRAPH,
             .graph = &keras_format,
-            .unread = keras_unread_text,
+            .weights = &keras_weights_format,
         },
+    [FORMAT_HDF5] = {.names = hdf5_names,
+                     .has_telling_name = weight_file_has_telling_name,
+                     .match = keras_match_weights,
+                     .asset_kind = ASSET_CHECKPOINT,
+                     .weights = &keras_weights_format},
     [FORMAT_TFLITE] =
         {
             .names = tflite_names,
@@ -263,7 +297,8 @@ static struct detected detect(struct source *source, bool is_given)
         return (struct detected){.is_empty = true};
     /* A safetensors file starts with a length, which can look like the start of compressed data. */
     struct file_head head = {.source = source,
-                             .has_records = safetensors_starts(source) ? record_starts(source) : record_detect(source)};
+                             .has_records = safetensors_starts(source) ? record_starts(source) : record_detect(source),
+                             is_given};
     if (source->inflater && !head.has_records)
         return is_given && text_log_match(&head) ? (struct detected){&formats[FORMAT_TEXT_LOG], .is_text = true}
                                                  : (struct detected){0};
@@ -286,6 +321,12 @@ struct detected format_detect(struct source *source)
 struct detected format_detect_given(struct source *source)
 {
     return detect(source, true);
+}
+
+const struct format *format_detect_weights(struct source *source)
+{
+    /* All HDF5 files have one reader, so libhdf5 need not be asked which kind this is. */
+    return hdf5_starts(source) ? &formats[FORMAT_HDF5] : format_detect(source).format;
 }
 
 static bool is_data_shard(const char *base, const char *ending)
@@ -340,6 +381,21 @@ const struct format *format_by_place(const char *path)
         if (format_has_name(&formats[i], path_base(path)) && (!formats[i].is_in_place || formats[i].is_in_place(path)))
             return &formats[i];
     return NULL;
+}
+
+const struct format *format_decided_by_name(const char *path)
+{
+    const struct format *const format = format_by_place(path);
+    return format && format->evidence == NAME_DECIDES ? format : NULL;
+}
+
+bool format_add_any_weights(struct weights *w, struct source *source, const char *path, struct error *err)
+{
+    const struct format *format = format_detect_weights(source);
+    /* A damaged file goes to the format that it is named for, which can say what is wrong with it. */
+    format = format ? format : format_by_name(path_base(path));
+    return (format && format->weights && format->weights->add ? format->weights : &pytorch_format)
+        ->add(w, source, path, err);
 }
 
 const struct format *format_of_directory(const char *path)

@@ -6,6 +6,7 @@
 
 struct log_format;
 struct graph_format;
+struct weights;
 struct weights_format;
 
 /* Content is tried against the formats in this order. */
@@ -15,10 +16,15 @@ enum format_id {
     FORMAT_TFRECORD, /* any other TFRecord file */
     FORMAT_SAFETENSORS,
     FORMAT_PYTORCH,
-    FORMAT_SHARD_INDEX,      /* of safetensors or PyTorch shards */
+    FORMAT_SHARD_INDEX, /* of safetensors or PyTorch shards */
+    FORMAT_DISTRIBUTED,
+    FORMAT_GGUF,
+    FORMAT_NPZ,
+    FORMAT_UNREAD_WEIGHTS,
     FORMAT_CHECKPOINT,       /* a bundle's index, or the single file that came before bundles */
     FORMAT_CHECKPOINT_STATE, /* the text file that names the latest checkpoint */
     FORMAT_KERAS,
+    FORMAT_HDF5, /* with no model's configuration */
     FORMAT_TFLITE,
     FORMAT_SAVED_MODEL,
     FORMAT_GRAPH_DEF,
@@ -56,7 +62,8 @@ struct name_rule {
 enum format_evidence {
     NEEDS_CONTENT, /* the content must match; the name may be that of any format */
     NEEDS_NAME_AND_CONTENT,
-    NEEDS_PATH, /* tried only on a PATH, since the test is loose or reads the whole file */
+    NAME_DECIDES, /* also for a PATH, and whatever the content: its reader says what is wrong with it */
+    NEEDS_PATH,   /* tried only on a PATH, since the test is loose or reads the whole file */
     NEEDS_NAME, /* for logs only: the file is followed even while it is empty or damaged, and its reader validates it */
 };
 
@@ -83,7 +90,6 @@ struct format {
     const char *(*diagnose)(const char *path);
 
     bool has_scales;            /* its tensors may be quantized */
-    const char *unread;         /* optional: a sentence on what its files hold and is never read */
     enum asset_kind asset_kind; /* ASSET_NONE for a log */
     const struct log_format *log;
     const struct graph_format *graph;
@@ -115,12 +121,18 @@ struct detected {
 struct detected format_detect(struct source *source);
 /* The same for a file that was given as a PATH. */
 struct detected format_detect_given(struct source *source);
+/* The same for a file that is to be opened as a checkpoint; NULL if its content is unknown. */
+const struct format *format_detect_weights(struct source *source);
 
 bool format_has_name(const struct format *format, const char *base);
 /* The first format whose files are named like this, or NULL. */
 const struct format *format_by_name(const char *base);
 /* The same for a file that a walk has found. */
 const struct format *format_by_place(const char *path);
+/* The format for which the name alone decides, or NULL. */
+const struct format *format_decided_by_name(const char *path);
+/* The weights_adder of the format that a part of a checkpoint is in. */
+bool format_add_any_weights(struct weights *w, struct source *source, const char *path, struct error *err);
 /* The format that owns the directory, or NULL. */
 const struct format *format_of_directory(const char *path);
 

@@ -135,7 +135,8 @@ static void add_entries(struct weights *w, const struct node_def *nodes, size_t 
         map_put_const(taken, map_key(key), key);
         VEC_PUSH(&w->entries,
                  (struct weights_entry){name_bytes(key), name_bytes(key), bytes_of(""), t->dtype, t->shape,
-                                        bytes_taken(t), 1, .fault = t->fault, .location = t, t->quantization});
+                                        bytes_taken(t), 1, n->holds_parameters ? AS_PARAMETER : AS_CONSTANT,
+                                        .fault = t->fault, .location = t, t->quantization});
     }
 }
 

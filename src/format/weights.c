@@ -1,6 +1,7 @@
 #include "format/weights.h"
 
 #include "base/name.h"
+#include "format/weight_roles.h"
 #include "io/source.h"
 
 struct bytes weights_prefix(const struct weights_format *format, const char *path)
@@ -13,13 +14,17 @@ bool weights_list(struct weights *w, const struct weights_format *format, const 
     w->format = format;
     w->prefix = (const char *)arena_copy(&w->arena, weights_prefix(format, path)).data;
     err->text[0] = '\0';
-    return format->list(w, path, err);
+    const bool usable = format->list(w, path, err);
+    if (usable)
+        weights_find_roles(w);
+    return usable;
 }
 
 void weights_free(struct weights *w)
 {
     arena_free(&w->arena);
     VEC_FREE(&w->entries);
+    VEC_FREE(&w->texts);
     *w = (struct weights){0};
 }
 
@@ -82,7 +87,7 @@ struct weights_reader *weights_open(const struct weights *w, const struct weight
         return NULL;
     }
     struct weights_reader *const r = w->format->open(w, e, slice, err);
-    if (r)
+    if (r && !r->format)
         r->format = w->format;
     return r;
 }

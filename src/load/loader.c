@@ -166,7 +166,7 @@ void loader_destroy(struct loader *l)
     map_free(&l->outside);
     map_free(&l->followers);
     map_free_values(&l->refused);
-    map_free(&l->classifier.asked);
+    classifier_free(&l->classifier);
     free(l);
 }
 

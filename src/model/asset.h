@@ -28,9 +28,10 @@ struct asset {
 /* An asset that holds weights, with what its name says and what was measured of it. */
 struct listed_checkpoint {
     struct asset asset;
-    /* The name shared by the checkpoints that follow one another: that of their directory, or of the one above it if
-     * each has a numbered directory to itself. */
+    /* The name shared by the checkpoints that follow one another: that of their directory, or if each has a numbered
+     * directory to itself, of the one above that. */
     const struct name *group;
+    uint8_t folders_up; /* how many directories above the file that numbered one is; 0 if there is none */
     bool has_step, counts_epochs;
     int64_t step;
 

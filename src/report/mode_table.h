@@ -13,6 +13,8 @@ enum mode_option {
     TAKES_CHECKS = 1 << 7, /* --stale, --new, --pid, --fail-on, --weights and --model */
     TAKES_MERGE = 1 << 8,
     TAKES_FEED = 1 << 9, /* and --save */
+    TAKES_TOLERANCE = 1 << 10,
+    TAKES_SHAPE = 1 << 11,
 };
 
 // clang-format off
@@ -23,12 +25,12 @@ enum mode_option {
     X(EXPORT,     report_export,     TAKES_WHERE | TAKES_ALL | TAKES_FOLLOW) \
     X(PLOT,       report_plot,       TAKES_WHERE | TAKES_GROUP | TAKES_MERGE | TAKES_SORT | TAKES_LIMIT) \
     X(AROUND,     report_around,     TAKES_WHERE | TAKES_LIMIT) \
-    X(LAYERS,     report_layers,     0) \
+    X(LAYERS,     report_layers,     TAKES_SHAPE) \
     X(NODES,      report_nodes,      TAKES_SEARCH) \
     X(IO,         report_io,         0) \
     X(VALUE,      report_value,      TAKES_FEED) \
-    X(VARIABLES,  report_variables,  0) \
-    X(DIFF,       report_diff,       TAKES_ALL) \
+    X(VARIABLES,  report_variables,  TAKES_ALL) \
+    X(DIFF,       report_diff,       TAKES_ALL | TAKES_TOLERANCE) \
     X(DECODE,     report_decode,     TAKES_LIMIT) \
     X(HISTOGRAMS, report_histograms, TAKES_WHERE) \
     X(TEXT,       report_text,       TAKES_WHERE) \

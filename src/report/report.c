@@ -356,17 +356,6 @@ enum exit_status report_conclude(const struct report *r, uint64_t count, const c
     return EXIT_NOTHING;
 }
 
-void report_note_unread(const struct report *r)
-{
-    VEC_EACH (i, &r->model.assets) {
-        const struct asset *const a = &r->model.assets.at[i];
-        if (asset_unread_note(a)) {
-            complain("%s: %s", a->path->text, asset_unread_note(a));
-            return;
-        }
-    }
-}
-
 #define AS_OPTIONS_TAKEN(id, function, options) [MODE_##id] = (options),
 
 static bool mentions_usage(const char *fields)

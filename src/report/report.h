@@ -62,5 +62,3 @@ enum exit_status report_conclude(const struct report *r, uint64_t count, const c
 MODES(AS_MODE_PROTOTYPE)
 /* Takes the place of --scalars when runs are grouped. */
 enum exit_status report_groups(struct report *r);
-/* For a mode that wants weights: names the first file whose weights are never read. */
-void report_note_unread(const struct report *r);

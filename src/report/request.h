@@ -31,9 +31,12 @@ struct request {
     struct pattern run, tag, graph;
     struct node_query *search; /* view.node_search, parsed */
     const char *value_name, *extract_to;
-    VEC(const char *) feeds; /* each is INPUT=VALUE */
-    const char *save_to;     /* a .npy file; may be NULL */
-    const char *model_path;  /* the model that --check checks records against; may be NULL */
+    bool has_tolerance;
+    double tolerance;
+    VEC(const char *) shapes; /* each is INPUT=SIZES */
+    VEC(const char *) feeds;  /* each is INPUT=VALUE */
+    const char *save_to;      /* a .npy file; may be NULL */
+    const char *model_path;   /* the model that --check checks records against; may be NULL */
     int64_t around_step;
     int64_t limit;                  /* 0 for none */
     struct run_filter *where;       /* view.run_filter, parsed */

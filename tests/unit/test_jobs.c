@@ -454,7 +454,7 @@ static void assert_checkpoints(const char *expected)
     struct loaded *const l = load_once("logs");
     listed_checkpoints all = {0};
     struct buffer found = {0};
-    checkpoints_in_order(&all, &l->model);
+    checkpoints_list(&all, &l->model, asset_is_checkpoint);
     checkpoints_judge(&all, &l->model, NULL);
     VEC_EACH (i, &all) {
         const struct bytes path = bytes_from(checkpoint_address(&all.at[i]), strlen("logs/"));

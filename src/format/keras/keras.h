@@ -3,10 +3,16 @@
 
 #include "format/detect.h"
 #include "format/graph_format.h"
+#include "format/weights_format.h"
+#include "format/zip/zip.h"
 
 /* As a graph_format's read_logged. */
 bool keras_read_json(struct bytes json, graph_defs *out, struct error *err);
 
-/* keras_file.c: the zip archive that Keras saves. */
+/* keras_file.c: the zip archive that Keras saves, and the HDF5 files that it saved before, and saves weights in. */
 enum match keras_match(struct file_head *head);
-extern const char keras_unread_text[];
+/* A file that is found in a directory must be Keras's, since data sets come in HDF5 too. */
+enum match keras_match_weights(struct file_head *head);
+bool keras_read_config(struct source *source, const struct zip *z, struct buffer *out, struct error *err);
+
+extern const struct weights_format keras_weights_format;

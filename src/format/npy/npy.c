@@ -21,14 +21,6 @@ static const struct {
              {'c', CLASS_COMPLEX, "complex"},
              {'b', CLASS_BOOL, "bool"}};
 
-struct header {
-    enum dtype dtype;
-    bool is_big_endian, is_fortran;
-    int64_t sizes[LIMIT_INFERRED_RANK];
-    uint32_t rank;
-    uint64_t end;
-};
-
 /* What follows a key of the header, which is a Python dictionary; empty if the key is absent. */
 static const char *value_of(const char *text, const char *key)
 {
@@ -48,15 +40,14 @@ enum dtype npy_dtype(const char *code)
     return DTYPE_UNKNOWN;
 }
 
-static bool parse_type(const char *text, struct header *h, struct error *err)
+static void parse_type(const char *text, struct npy_header *h)
 {
     h->dtype = *text && strchr("<>|=", *text) ? npy_dtype(text + 1) : DTYPE_UNKNOWN;
     h->is_big_endian = *text == '>';
-    return h->dtype ||
-           FAIL(err, "its type, %.*s, is not a number's or a boolean's", (int)MIN(strcspn(text, "'\""), 16), text);
+    snprintf(h->type_code, sizeof h->type_code, "%.*s", (int)strcspn(text, "'\""), text);
 }
 
-static bool parse_shape(const char *text, struct header *h, struct error *err)
+static bool parse_shape(const char *text, struct npy_header *h, struct error *err)
 {
     if (*text++ != '(')
         return FAIL(err, "its header has no shape");
@@ -68,7 +59,7 @@ static bool parse_shape(const char *text, struct header *h, struct error *err)
     return *text == ')' || FAIL(err, "its header has a bad shape");
 }
 
-static bool read_header(struct source *s, struct header *h, struct error *err)
+bool npy_read_header(struct source *s, struct npy_header *h, struct error *err)
 {
     const struct bytes start = source_read(s, 0, LENGTH_AT + sizeof(uint32_t));
     if (start.len < LENGTH_AT + sizeof(uint32_t) || !bytes_starts(start, MAGIC))
@@ -83,14 +74,21 @@ static bool read_header(struct source *s, struct header *h, struct error *err)
     buffer_add(&copy, source_read(s, LENGTH_AT + length_bytes, length));
     const char *const text = buffer_text(&copy);
     h->is_fortran = *value_of(text, "fortran_order") == 'T';
-    const bool parsed = (copy.len == length || FAIL(err, "it is cut short")) &&
-                        parse_type(value_of(text, "descr"), h, err) && parse_shape(value_of(text, "shape"), h, err);
+    parse_type(value_of(text, "descr"), h);
+    const bool parsed =
+        (copy.len == length || FAIL(err, "it is cut short")) && parse_shape(value_of(text, "shape"), h, err);
     buffer_free(&copy);
     return parsed;
 }
 
+struct shape npy_shape(const struct npy_header *h, struct arena *arena)
+{
+    return (struct shape){memcpy(ARENA_NEW(arena, int64_t, h->rank), h->sizes, h->rank * sizeof *h->sizes), h->rank,
+                          true};
+}
+
 /* Where the element at an index of the file goes in row-major order. */
-static uint64_t place_of(const struct header *h, uint64_t index)
+static uint64_t place_of(const struct npy_header *h, uint64_t index)
 {
     uint64_t place = h->is_fortran ? 0 : index;
     for (uint32_t i = 0; h->is_fortran && i < h->rank; index /= (uint64_t)h->sizes[i++])
@@ -104,7 +102,7 @@ static size_t part_bytes(const struct dtype_info *info)
     return info->class == CLASS_COMPLEX ? info->size / 2U : info->size;
 }
 
-static void put_element(const struct header *h, const uint8_t *from, uint8_t *to)
+static void put_element(const struct npy_header *h, const uint8_t *from, uint8_t *to)
 {
     const struct dtype_info *const info = dtype_info(h->dtype);
     const size_t part = part_bytes(info);
@@ -116,11 +114,13 @@ static void put_element(const struct header *h, const uint8_t *from, uint8_t *to
 
 bool npy_read(struct source *s, uint64_t most_bytes, struct arena *arena, struct tensor *out, struct error *err)
 {
-    struct header h = {0};
-    if (!read_header(s, &h, err))
+    struct npy_header h = {0};
+    if (!npy_read_header(s, &h, err))
         return false;
+    if (!h.dtype)
+        return FAIL(err, "its type, %s, is not a number's or a boolean's", h.type_code);
     const size_t size = dtype_info(h.dtype)->size;
-    const struct shape shape = {memcpy(arena_alloc(arena, sizeof h.sizes), h.sizes, sizeof h.sizes), h.rank, true};
+    const struct shape shape = npy_shape(&h, arena);
     uint64_t count;
     if (!shape_count(shape, &count) || count > most_bytes / size)
         return FAIL(err, "it is past the limit of %s", human_bytes(most_bytes).text);

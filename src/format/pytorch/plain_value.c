@@ -3,6 +3,7 @@
 #include "base/limits.h"
 #include "data/secrets.h"
 #include "format/npy/npy.h"
+#include "format/raw/strided.h"
 
 #include <stdio.h>
 
@@ -63,7 +64,7 @@ bool plain_value_read(struct bytes key, const struct pickled *v, struct arena *a
     const bool is_vector = v->kind == PICKLED_SEQUENCE;
     const struct pickled *const *const items = is_vector ? (const struct pickled *const *)v->items : &v;
     const size_t count = is_vector ? v->count : 1;
-    *out = (struct found_tensor){{.dtype = common_dtype(items, count), .is_plain_value = true}};
+    *out = (struct found_tensor){{.dtype = common_dtype(items, count), .role = AS_PLAIN_VALUE}};
     if (!out->entry.dtype)
         return false;
     int64_t *const size = ARENA_NEW(arena, int64_t, 1);
@@ -97,15 +98,6 @@ static void hold_bytes(const struct pickled *v, struct arena *arena, struct raw_
     out->held = data;
 }
 
-static const int64_t *column_major(struct shape shape, struct arena *arena)
-{
-    int64_t *const strides = ARENA_NEW(arena, int64_t, shape.rank);
-    uint64_t stride = 1;
-    for (uint32_t i = 0; i < shape.rank; stride *= (uint64_t)shape.sizes[i++])
-        strides[i] = (int64_t)stride;
-    return strides;
-}
-
 bool numpy_value_read(const struct pickled *v, struct arena *arena, struct found_tensor *out)
 {
     const struct bytes function = pickled_class(v);
@@ -129,11 +121,12 @@ bool numpy_value_read(const struct pickled *v, struct arena *arena, struct found
         array.shape = pickled_item(v->args, 2);
         array.is_column_major = bytes_is(pickled_text(pickled_item(v->args, 3)), "F");
     }
-    *out = (struct found_tensor){{.dtype = numpy_dtype(array.dtype), .is_plain_value = !array.shape}};
+    *out =
+        (struct found_tensor){{.dtype = numpy_dtype(array.dtype), .role = array.shape ? AS_PARAMETER : AS_PLAIN_VALUE}};
     if (!out->entry.dtype)
         return false;
     out->entry.shape = array.shape ? torch_shape_read(array.shape, arena) : SCALAR_SHAPE;
-    out->raw.strides = array.is_column_major ? column_major(out->entry.shape, arena) : NULL;
+    out->raw.strides = array.is_column_major ? strided_column_major(out->entry.shape, arena) : NULL;
     hold_bytes(array.data, arena, &out->raw);
     return true;
 }

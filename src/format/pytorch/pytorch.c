@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "base/name.h"
+#include "format/pytorch/module_texts.h"
 #include "format/pytorch/pickle.h"
 #include "format/pytorch/torch_walk.h"
 
@@ -59,6 +60,7 @@ struct archive {
     struct source *source;
     struct zip zip;
     struct bytes folder;
+    struct map classes;
 };
 
 static const struct zip_member *find_in_folder(const struct archive *a, const char *stem, const char *ending)
@@ -94,7 +96,8 @@ static bool add_pickle(struct weights *w, const struct archive *a, const char *p
     }
     buffer_free(&content);
     char *const folder = xformat("%.*s%s/", (int)a->folder.len, a->folder.data, stem);
-    struct torch_storages storages = {path, is_big_endian(a) ? big_endian : NULL, &a->zip, bytes_of(folder)};
+    struct torch_storages storages = {path, is_big_endian(a) ? big_endian : NULL, &a->zip, bytes_of(folder),
+                                      .classes = &a->classes};
     if (root)
         torch_walk(w, &storages, root, prefix, err);
     map_free(&storages.used);
@@ -103,18 +106,39 @@ static bool add_pickle(struct weights *w, const struct archive *a, const char *p
     return root != NULL;
 }
 
-static bool add_zip(struct weights *w, struct source *source, const char *path, struct error *err)
+static void add_code(struct weights *w, struct archive *a, struct error *err)
+{
+    struct buffer code = {0};
+    size_t room = LIMIT_MODEL_TEXT_BYTES;
+    VEC_EACH (i, &a->zip.members) {
+        const struct zip_member *const m = &a->zip.members.at[i];
+        const struct bytes name = bytes_from(m->name, MIN(a->folder.len, m->name.len));
+        buffer_truncate(&code, 0);
+        if (bytes_starts(name, "code/") && bytes_ends(name, ".py") && zip_read(a->source, m, room, &code, err))
+            module_texts_add_code(w, &a->classes, bytes_from(name, strlen("code/")), buffer_bytes(&code));
+        room -= code.len;
+    }
+    buffer_free(&code);
+}
+
+bool pytorch_add_archive(struct weights *w, struct source *source, struct extent range, const char *path,
+                         const char *prefix, struct error *err)
 {
     struct archive a = {source};
-    const struct zip_member *const data = zip_list(&a.zip, source, err) ? find_pickle(&a.zip) : NULL;
+    if (range.offset > source->size || range.len > source->size - range.offset)
+        return FAIL(err, "cut short or still being written: the file ends too soon");
+    const struct zip_member *const data = zip_list_within(&a.zip, source, range, err) ? find_pickle(&a.zip) : NULL;
     if (data)
         a.folder = bytes_at(data->name.data, data->name.len - strlen("data.pkl"));
     else if (!err->text[0])
         error_set(err, "a zip archive, but not one that torch.save wrote: it has no data.pkl");
-    const bool usable = data && add_pickle(w, &a, path, "data", "", err);
+    if (data)
+        add_code(w, &a, err);
+    const bool usable = data && add_pickle(w, &a, path, "data", prefix, err);
     /* A frozen TorchScript module has its weights here. */
     if (usable)
         add_pickle(w, &a, path, "constants", "constants", err);
+    map_free(&a.classes);
     zip_free(&a.zip);
     return usable;
 }
@@ -153,7 +177,7 @@ static bool add_pickles(struct weights *w, struct source *source, const char *pa
         parts[i] = pickle_read(&pickle, source, &at, err);
     if (parts[KEYS]) {
         /* Storages were written little-endian on any machine. */
-        struct torch_storages storages = {path};
+        struct torch_storages storages = {path, .classes = &(struct map){0}};
         const uint64_t end = place_storages(&pickle, parts[KEYS], at, &storages.places);
         raw_check_end(source, end, err);
         torch_walk(w, &storages, parts[DATA], "", err);
@@ -163,7 +187,7 @@ static bool add_pickles(struct weights *w, struct source *source, const char *pa
     return parts[KEYS] != NULL;
 }
 
-bool pytorch_add(struct weights *w, struct source *source, const char *path, struct error *err)
+static bool add(struct weights *w, struct source *source, const char *path, struct error *err)
 {
     const enum layout layout = layout_of(source);
     if (layout == LAYOUT_TAR)
@@ -172,12 +196,8 @@ bool pytorch_add(struct weights *w, struct source *source, const char *path, str
     if (layout == LAYOUT_NONE)
         return FAIL(err, source->size < MAGIC_WITHIN ? "cut short or still being written: it ends before its pickle"
                                                      : "not a file that torch.save wrote");
-    return (layout == LAYOUT_ZIP ? add_zip : add_pickles)(w, source, path, err);
+    return layout == LAYOUT_ZIP ? pytorch_add_archive(w, source, (struct extent){0, source->size}, path, "", err)
+                                : add_pickles(w, source, path, err);
 }
 
-static bool list(struct weights *w, const char *path, struct error *err)
-{
-    return raw_list_file(w, pytorch_add, path, err);
-}
-
-const struct weights_format pytorch_format = RAW_WEIGHTS_FORMAT(list);
+const struct weights_format pytorch_format = RAW_WEIGHTS_FORMAT(add);

@@ -8,4 +8,6 @@
 extern const struct weights_format pytorch_format;
 
 enum match pytorch_match(struct file_head *head);
-raw_lister pytorch_add;
+/* As a weights_adder, for an archive that is a range of the file. The keys go under `prefix`, which may be empty. */
+bool pytorch_add_archive(struct weights *w, struct source *source, struct extent range, const char *path,
+                         const char *prefix, struct error *err);

@@ -88,11 +88,8 @@ static bool find_member(struct torch_storages *s, struct bytes key, struct arena
     if (!listed)
         return false;
     out->answers_for_storage = !map_get(&s->used, map_key(listed));
-    if (out->answers_for_storage) {
-        struct zip_member *const copy = memcpy(ARENA_NEW(arena, struct zip_member, 1), listed, sizeof *copy);
-        copy->name = arena_copy(arena, listed->name);
-        map_put(&s->used, map_key(listed), copy);
-    }
+    if (out->answers_for_storage)
+        map_put_const(&s->used, map_key(listed), zip_member_copy(listed, arena));
     out->member = map_get(&s->used, map_key(listed));
     out->place.len = listed->size;
     return true;
@@ -123,7 +120,7 @@ static void count_halves(struct found_tensor *t, struct arena *arena)
     t->raw.is_packed = true;
 }
 
-static enum dtype dtype_named(const struct pickled *global)
+enum dtype torch_dtype_named(const struct pickled *global)
 {
     const char *const name = last_word(global);
     const enum dtype type = strcmp(name, "float4_e2m1fn_x2") == 0 ? DTYPE_FLOAT4 : dtype_from_name(name);
@@ -139,7 +136,7 @@ static void read_view(struct torch_storages *s, const struct rebuilder *how, con
     const int64_t offset = pickled_size(pickled_item(args, 1));
     const struct shape strides = torch_shape_read(pickled_item(args, 3), arena);
     const struct pickled *const flags = how->flags_at ? pickled_item(args, how->flags_at) : NULL;
-    e->dtype = how->dtype_at ? dtype_named(pickled_item(args, how->dtype_at)) : storage.dtype;
+    e->dtype = how->dtype_at ? torch_dtype_named(pickled_item(args, how->dtype_at)) : storage.dtype;
     e->shape = torch_shape_read(pickled_item(args, 2), arena);
     if (offset < 0 || strides.rank != e->shape.rank ||
         __builtin_mul_overflow((uint64_t)offset + storage.view_offset, dtype_info(e->dtype)->size, &out->raw.offset)) {
@@ -182,7 +179,7 @@ bool torch_tensor_read(struct torch_storages *storages, const struct pickled *v,
     }
     *out = (struct found_tensor){.raw.path = storages->path};
     if (bytes_is(function, "torch._utils._rebuild_meta_tensor_no_storage")) {
-        out->entry.dtype = dtype_named(pickled_item(args, 0));
+        out->entry.dtype = torch_dtype_named(pickled_item(args, 0));
         out->entry.shape = torch_shape_read(pickled_item(args, 1), arena);
         out->entry.fault = "it was saved from the meta device, which has no values";
         return true;

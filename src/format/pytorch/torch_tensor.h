@@ -16,6 +16,7 @@ struct torch_storages {
     struct bytes folder;
     /* Otherwise: the interned key -> struct extent. */
     struct map places;
+    const struct map *classes; /* see module_texts_add_code */
 
     struct map used; /* the members that a tensor has had -> their copies in the arena of the weights */
 };
@@ -38,5 +39,7 @@ bool torch_storage_read(const struct pickled *persistent, struct torch_storage *
 /* False if the value is not a dense tensor, or a Parameter or the like that holds one. */
 bool torch_tensor_read(struct torch_storages *storages, const struct pickled *v, struct arena *arena,
                        struct found_tensor *out);
+/* From a global such as torch.float32. */
+enum dtype torch_dtype_named(const struct pickled *global);
 /* A sequence of sizes. Its rank is unknown for anything else. */
 struct shape torch_shape_read(const struct pickled *v, struct arena *arena);

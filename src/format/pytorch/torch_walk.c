@@ -2,7 +2,9 @@
 
 #include "base/human.h"
 #include "base/limits.h"
+#include "format/pytorch/module_texts.h"
 #include "format/pytorch/plain_value.h"
+#include "format/weight_roles.h"
 
 /* The kind of container decides which of them are listed, and how their keys are joined. */
 enum within {
@@ -23,19 +25,12 @@ struct walk {
 
 static void visit(struct walk *w, struct pickled *v, enum within within);
 
-/* Lightning keeps its callbacks' scores as tensors, and they are infinite until there is one. */
-static bool is_callback_state(struct bytes key)
-{
-    return bytes_starts(key, "callbacks/");
-}
-
 static void add(struct walk *w, struct found_tensor t)
 {
     struct weights_entry *const e = &t.entry;
     e->key = arena_copy(&w->weights->arena,
-                        w->key.len ? buffer_bytes(&w->key) : bytes_of(e->is_plain_value ? "value" : "tensor"));
+                        w->key.len ? buffer_bytes(&w->key) : bytes_of(e->role == AS_PLAIN_VALUE ? "value" : "tensor"));
     e->name = bytes_from(e->key, MIN(w->name_at, e->key.len));
-    e->is_plain_value = e->is_plain_value || is_callback_state(e->key);
     t.raw.path = w->storages->path;
     raw_tensor_add(w->weights, *e, t.raw);
 }
@@ -86,6 +81,19 @@ static void visit_items(struct walk *w, const struct pickled *v, enum within wit
         visit_item(w, pickled_item(pickled_item(pairs, i), 0), i, pickled_item(pickled_item(pairs, i), 1), within);
 }
 
+/* `unsaved` is the set of those that state_dict() leaves out. Protocol 2 pickles a set as a call. */
+static void mark_buffers(struct walk *w, size_t first, const struct pickled *unsaved)
+{
+    unsaved = pickled_is(unsaved, PICKLED_OBJECT) ? pickled_item(unsaved->args, 0) : unsaved;
+    for (; first < w->weights->entries.len; first++) {
+        struct weights_entry *const e = &w->weights->entries.at[first];
+        weights_entry_find_role(e);
+        e->role = e->role == AS_PARAMETER ? AS_BUFFER : e->role;
+        for (size_t i = 0; pickled_item(unsaved, i) && w->steps++ < LIMIT_CHECKPOINT_VALUES; i++)
+            e->role = bytes_equal(pickled_text(unsaved->items[i]), key_last_part(e->key)) ? AS_CONSTANT : e->role;
+    }
+}
+
 /* An nn.Module keeps its tensors and children in three dicts, and a TorchScript one among its attributes. */
 static bool visit_module(struct walk *w, const struct pickled *v, enum within within)
 {
@@ -95,12 +103,17 @@ static bool visit_module(struct walk *w, const struct pickled *v, enum within wi
     if (!is_script && !pickled_member(v->state, "_modules"))
         return false;
     const size_t len = w->key.len;
+    module_texts_add(w->weights, w->storages->classes, buffer_bytes(&w->key), v);
     if (len && within != IN_MODULE)
         buffer_putc(&w->key, '/');
     if (is_script)
         visit_items(w, v->state, IN_MODULE);
-    for (size_t i = 0; !is_script && i < COUNT_OF(dicts); i++)
+    for (size_t i = 0; !is_script && i < COUNT_OF(dicts); i++) {
+        const size_t first = w->weights->entries.len;
         visit_items(w, pickled_member(v->state, dicts[i]), IN_MODULE);
+        if (strcmp(dicts[i], "_buffers") == 0)
+            mark_buffers(w, first, pickled_member(v->state, "_non_persistent_buffers_set"));
+    }
     buffer_truncate(&w->key, len);
     return true;
 }

@@ -12,6 +12,8 @@
 
 enum { READ_BYTES = 256 << 10, PACKED_BITS = 4 };
 
+const char raw_undecoded_fault[] = "values of this type are not decoded";
+
 struct raw_reader {
     struct weights_reader reader;
     const struct weights_entry *entry;
@@ -19,6 +21,7 @@ struct raw_reader {
     struct source source;
     uint64_t start; /* of the storage in the source */
     struct strided view;
+    struct arena decoded;
     /* The CRC of as much of the storage as has been read in order, which verifying need not read again. */
     bool wants_crc;
     uint64_t summed;
@@ -31,6 +34,8 @@ static bool span_in_bytes(const struct weights_entry *e, const struct raw_tensor
     uint64_t count;
     if (!shape_count(e->shape, &count) || (count && t->strides && !strided_span(e->shape, t->strides, &count)))
         return false;
+    if (t->blocks)
+        return !__builtin_mul_overflow((count + t->blocks->elements - 1) / t->blocks->elements, t->blocks->bytes, out);
     return !__builtin_mul_overflow(t->is_packed ? (count + 1) / 2 : count, dtype_info(e->dtype)->size, out);
 }
 
@@ -41,10 +46,10 @@ static const char *find_fault(struct weights_entry *e, const struct raw_tensor *
     if (!shape_count(e->shape, &count) || count > INT64_MAX / LARGEST_ELEMENT || !span_in_bytes(e, t, &span))
         return "its shape is unknown or impossibly large";
     if (dtype_info(e->dtype)->class == CLASS_OPAQUE)
-        return "values of this type cannot be shown";
-    if (t->strings)
+        return raw_undecoded_fault;
+    if (t->strings || t->decode)
         return NULL;
-    const uint64_t dense = t->is_packed ? span : count * dtype_info(e->dtype)->size;
+    const uint64_t dense = t->is_packed || t->blocks ? span : count * dtype_info(e->dtype)->size;
     e->bytes = MIN(dense, span);
     if (t->place.len > INT64_MAX || t->place.offset > INT64_MAX ||
         (span && (span > t->place.len || t->offset > t->place.len - span)))
@@ -53,6 +58,15 @@ static const char *find_fault(struct weights_entry *e, const struct raw_tensor *
         return "it repeats its elements past the limit of 268,435,456";
     e->has_checksum = t->member && t->member->crc && !t->strides && span == t->place.len;
     e->checksum = e->has_checksum ? t->member->crc : 0;
+    if (!t->held && count) {
+        const uint64_t place[] = {map_key(t->path),
+                                  t->member ? t->member->header_offset : t->place.offset,
+                                  t->offset,
+                                  e->dtype,
+                                  hash_shape(e->shape),
+                                  hash_shape((struct shape){t->strides, t->strides ? e->shape.rank : 0})};
+        e->identity = hash_bytes(bytes_at(place, sizeof place));
+    }
     return NULL;
 }
 
@@ -68,12 +82,12 @@ void raw_tensor_add(struct weights *w, struct weights_entry e, struct raw_tensor
     VEC_PUSH(&w->entries, e);
 }
 
-bool raw_add_file(struct weights *w, raw_lister *lister, const char *path, struct error *err)
+bool raw_add_file(struct weights *w, weights_adder *add, const char *path, struct error *err)
 {
     struct source source;
     const char *const placeholder = source_open(&source, path) ? detect_placeholder(&source) : NULL;
     const bool usable = !placeholder && !source.error.text[0] &&
-                        lister(w, &source, (const char *)arena_copy(&w->arena, bytes_of(path)).data, err);
+                        add(w, &source, (const char *)arena_copy(&w->arena, bytes_of(path)).data, err);
     if (placeholder || source.error.text[0])
         error_set(err, "%s", placeholder ? placeholder : source.error.text);
     if (err->text[0])
@@ -96,9 +110,9 @@ void raw_finish(struct weights *w, struct error *err)
     w->entries.len = kept;
 }
 
-bool raw_list_file(struct weights *w, raw_lister *lister, const char *path, struct error *err)
+bool raw_list_file(struct weights *w, const char *path, struct error *err)
 {
-    const bool usable = raw_add_file(w, lister, path, err);
+    const bool usable = raw_add_file(w, w->format->add, path, err);
     raw_finish(w, err);
     return usable;
 }
@@ -108,6 +122,21 @@ void raw_check_end(const struct source *source, uint64_t end, struct error *err)
     if (end > source->size)
         error_set(err, "cut short or still being written: it has %s of its %s bytes", human_grouped(source->size).text,
                   human_grouped(end).text);
+}
+
+int64_t raw_size_in_json(const json_object *value)
+{
+    return json_object_is_type(value, json_type_int) ? MAX(json_object_get_int64(value), -1) : -1;
+}
+
+struct shape raw_shape_in_json(const json_object *list, struct arena *arena)
+{
+    if (!json_object_is_type(list, json_type_array) || json_length(list) > LIMIT_RANK)
+        return (struct shape){0};
+    int64_t *const sizes = ARENA_NEW(arena, int64_t, json_length(list));
+    for (size_t i = 0; i < json_length(list); i++)
+        sizes[i] = raw_size_in_json(json_item(list, i));
+    return (struct shape){sizes, (uint32_t)json_length(list), true};
 }
 
 char *raw_tensor_place(const struct weights *w, const struct weights_entry *e, size_t piece, struct extent *out)
@@ -145,12 +174,32 @@ static bool read_storage(struct raw_reader *r, uint64_t offset, size_t len, stru
     return true;
 }
 
+static bool fetch_blocks(struct raw_reader *r, uint64_t first, size_t count, uint8_t *out, struct error *err)
+{
+    const struct block_coding *const c = r->raw->blocks;
+    while (count) {
+        float values[LARGEST_BLOCK];
+        struct bytes block;
+        if (!read_storage(r, first / c->elements * c->bytes, c->bytes, &block, err))
+            return false;
+        c->decode(block.data, values);
+        const size_t taken = MIN(count, c->elements - first % c->elements);
+        memcpy(out, values + first % c->elements, taken * sizeof *values);
+        out += taken * sizeof *values;
+        first += taken;
+        count -= taken;
+    }
+    return true;
+}
+
 static bool fetch(void *context, uint64_t first, size_t count, uint8_t *out, struct error *err)
 {
     struct raw_reader *const r = context;
     const struct raw_tensor *const t = r->raw;
     const size_t size = dtype_info(r->entry->dtype)->size;
     struct bytes bytes;
+    if (t->blocks)
+        return fetch_blocks(r, first, count, out, err);
     if (t->strides)
         return strided_read(&r->view, first, count, out) || fail_cut_short(r, err);
     if (!t->is_packed) {
@@ -181,7 +230,18 @@ static bool reach_member(struct raw_reader *r, struct error *err)
     else if (m->packing != PACKING_STORED)
         source_replace(&r->source, &whole);
     buffer_free(&whole);
-    return reached;
+    /* With a short header summed, the elements carry the sum on as they are read. */
+    const bool sums_header = reached && r->wants_crc && r->raw->offset <= READ_BYTES;
+    return sums_header ? read_storage(r, 0, r->raw->offset, &(struct bytes){0}, err) : reached;
+}
+
+static bool decode_whole(struct raw_reader *r, struct error *err)
+{
+    r->reader.tensor.fetch = NULL;
+    if (r->raw->decode(r->raw, &r->source, &r->decoded, &r->reader.tensor, err))
+        return true;
+    error_prefix(err, "%s: %s: ", r->raw->path, r->entry->key.data);
+    return false;
 }
 
 static bool reach_storage(struct raw_reader *r, struct error *err)
@@ -193,6 +253,8 @@ static bool reach_storage(struct raw_reader *r, struct error *err)
     r->start = t->place.offset;
     if (!source_open(&r->source, t->path))
         return fail_cut_short(r, err);
+    if (t->decode)
+        return decode_whole(r, err);
     return t->member ? reach_member(r, err) : r->start + t->place.len <= r->source.size || fail_cut_short(r, err);
 }
 
@@ -236,6 +298,7 @@ void raw_tensor_close(struct weights_reader *reader)
 {
     struct raw_reader *const r = (struct raw_reader *)reader;
     strided_free(&r->view);
+    arena_free(&r->decoded);
     source_close(&r->source);
     free(r);
 }

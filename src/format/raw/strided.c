@@ -18,6 +18,15 @@ bool strided_is_row_major(struct shape shape, const int64_t *strides)
     return true;
 }
 
+const int64_t *strided_column_major(struct shape shape, struct arena *arena)
+{
+    int64_t *const strides = ARENA_NEW(arena, int64_t, shape.rank);
+    uint64_t stride = 1;
+    for (uint32_t i = 0; i < shape.rank; stride *= (uint64_t)shape.sizes[i++])
+        strides[i] = (int64_t)stride;
+    return strides;
+}
+
 bool strided_span(struct shape shape, const int64_t *strides, uint64_t *out)
 {
     *out = 1;

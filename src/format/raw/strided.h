@@ -2,6 +2,7 @@
  * elements at a time in the order of the file, so that memory is bounded and few reads are needed. */
 #pragma once
 
+#include "base/arena.h"
 #include "data/shape.h"
 #include "io/source.h"
 
@@ -18,6 +19,7 @@ struct strided {
 };
 
 bool strided_is_row_major(struct shape shape, const int64_t *strides);
+const int64_t *strided_column_major(struct shape shape, struct arena *arena);
 /* The elements from the first to the last of a view that is not empty. False for a negative stride or an overflow. */
 bool strided_span(struct shape shape, const int64_t *strides, uint64_t *out);
 

@@ -1,7 +1,8 @@
 #include "format/raw/weight_names.h"
 
 #include "base/path.h"
-#include "format/safetensors/shard_index.h"
+#include "base/words.h"
+#include "format/parts/shard_index.h"
 
 #include <ctype.h>
 
@@ -17,20 +18,14 @@ bool weight_file_stands_alone(const char *path)
 
 static bool is_telling(const char *word, size_t len)
 {
-    static const char *const words[] = {"checkpoint", "ckpt", "chkpt", "model",     "weight",  "snapshot",   "epoch",
-                                        "ep",         "step", "iter",  "iteration", "best",    "last",       "latest",
-                                        "final",      "ema",  "net",   "lora",      "adapter", "pretrained", "policy"};
     len -= len > 2 && tolower((uint8_t)word[len - 1]) == 's';
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        if (bytes_is_any_case(bytes_at(word, len), words[i]))
-            return true;
-    return false;
+    return word_is_in(bytes_at(word, len),
+                      "checkpoint ckpt chkpt model weight param snapshot epoch ep step iter iteration best last latest "
+                      "final ema net lora adapter pretrained policy consolidated unet vae generator discriminator");
 }
 
-bool weight_file_has_telling_name(const char *path)
+static bool has_telling_word(const char *at)
 {
-    const struct bytes folder = path_folder(bytes_of(path));
-    const char *at = folder.len > 1 ? (const char *)path_leaf(bytes_at(folder.data, folder.len - 1)).data : path;
     while (*at) {
         size_t len = 0;
         while (isalpha((uint8_t)at[len]))
@@ -40,4 +35,17 @@ bool weight_file_has_telling_name(const char *path)
         at += MAX(len, 1);
     }
     return false;
+}
+
+bool weight_file_is_named_as_such(const char *path)
+{
+    return has_telling_word(path_base(path)) &&
+           !text_mentions(path_leaf(bytes_of(path)), "pred eval data sample result optim");
+}
+
+bool weight_file_has_telling_name(const char *path)
+{
+    const struct bytes folder = path_folder(bytes_of(path));
+    return has_telling_word(folder.len > 1 ? (const char *)path_leaf(bytes_at(folder.data, folder.len - 1)).data
+                                           : path);
 }

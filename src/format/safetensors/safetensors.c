@@ -64,22 +64,6 @@ bool safetensors_read_json(struct source *source, struct extent place, json_obje
     return false;
 }
 
-/* -1 for anything but a whole number that is not negative. */
-static int64_t size_of(const json_object *value)
-{
-    return json_object_is_type(value, json_type_int) ? MAX(json_object_get_int64(value), -1) : -1;
-}
-
-static struct shape shape_of(const json_object *list, struct arena *arena)
-{
-    if (!json_object_is_type(list, json_type_array) || json_length(list) > LIMIT_RANK)
-        return (struct shape){0};
-    int64_t *const sizes = ARENA_NEW(arena, int64_t, json_length(list));
-    for (size_t i = 0; i < json_length(list); i++)
-        sizes[i] = size_of(json_item(list, i));
-    return (struct shape){sizes, (uint32_t)json_length(list), true};
-}
-
 static struct type type_of(const char *code)
 {
     for (size_t i = 0; i < COUNT_OF(types); i++)
@@ -94,11 +78,11 @@ static uint64_t add_tensor(struct weights *w, const char *key, const json_object
 {
     const struct type type = type_of(json_text(json_member(about, "dtype")));
     const json_object *const offsets = json_member(about, "data_offsets");
-    const int64_t begin = json_length(offsets) == 2 ? size_of(json_item(offsets, 0)) : -1;
-    const int64_t end = begin < 0 ? -1 : size_of(json_item(offsets, 1));
+    const int64_t begin = json_length(offsets) == 2 ? raw_size_in_json(json_item(offsets, 0)) : -1;
+    const int64_t end = begin < 0 ? -1 : raw_size_in_json(json_item(offsets, 1));
     struct weights_entry e = {.key = arena_copy(&w->arena, bytes_of(key)),
                               .dtype = dtype_from_name(type.name),
-                              .shape = shape_of(json_member(about, "shape"), &w->arena)};
+                              .shape = raw_shape_in_json(json_member(about, "shape"), &w->arena)};
     struct raw_tensor t = {path, .is_packed = type.bits == 4};
     uint64_t count;
     if (begin >= 0 && end >= begin)
@@ -113,7 +97,7 @@ static uint64_t add_tensor(struct weights *w, const char *key, const json_object
     return e.fault ? 0 : t.place.offset + t.place.len;
 }
 
-bool safetensors_add(struct weights *w, struct source *source, const char *path, struct error *err)
+static bool add(struct weights *w, struct source *source, const char *path, struct error *err)
 {
     if (!safetensors_starts(source))
         return FAIL(err, source->size <= LENGTH_BYTES ? "cut short or still being written: it ends before its header"
@@ -134,9 +118,4 @@ bool safetensors_add(struct weights *w, struct source *source, const char *path,
     return true;
 }
 
-static bool list(struct weights *w, const char *path, struct error *err)
-{
-    return raw_list_file(w, safetensors_add, path, err);
-}
-
-const struct weights_format safetensors_format = RAW_WEIGHTS_FORMAT(list);
+const struct weights_format safetensors_format = RAW_WEIGHTS_FORMAT(add);

@@ -139,7 +139,7 @@ static void add_entry(struct reading *r, struct part whole, const Pb__BundleEntr
                               .name = whole.key,
                               .dtype = whole.dtype,
                               .shape = whole.piece.shape,
-                              .is_metadata = bytes_is(whole.key, OBJECT_GRAPH_KEY)};
+                              .role = bytes_is(whole.key, OBJECT_GRAPH_KEY) ? AS_METADATA : AS_PARAMETER};
     e.path.len -= bytes_ends(e.key, VALUE_ENDING) ? strlen(VALUE_ENDING) : 0;
     uint64_t count;
     if (!shape_count(e.shape, &count)) {

@@ -13,7 +13,8 @@ enum { FLAG_ENCRYPTED = 1, ZIP64_FIELD = 1, READ_STEP = 256 << 10 };
 /* A source as the stream that minizip expects. */
 struct stream {
     struct source *source;
-    uint64_t at;
+    struct extent range;
+    uint64_t at; /* within the range */
 };
 
 static void *stream_open(void *stream, const void *name, int mode)
@@ -26,7 +27,7 @@ static uLong stream_read(void *opaque, void *stream, void *out, uLong len)
 {
     (void)opaque;
     struct stream *const s = stream;
-    const struct bytes got = source_read(s->source, s->at, len);
+    const struct bytes got = source_read(s->source, s->range.offset + s->at, len);
     memcpy(out, got.data, got.len);
     s->at += got.len;
     return got.len;
@@ -42,10 +43,8 @@ static long stream_seek(void *opaque, void *stream, ZPOS64_T offset, int origin)
 {
     (void)opaque;
     struct stream *const s = stream;
-    s->at = offset + (origin == ZLIB_FILEFUNC_SEEK_CUR   ? s->at
-                      : origin == ZLIB_FILEFUNC_SEEK_END ? s->source->size
-                                                         : 0);
-    return s->at <= s->source->size ? 0 : -1;
+    s->at = offset + (origin == ZLIB_FILEFUNC_SEEK_CUR ? s->at : origin == ZLIB_FILEFUNC_SEEK_END ? s->range.len : 0);
+    return s->at <= s->range.len ? 0 : -1;
 }
 
 static int stream_close(void *opaque, void *stream)
@@ -111,7 +110,7 @@ static enum zip_packing packing_of(const unz_file_info64 *info)
     return info->compression_method ? PACKING_OTHER : PACKING_STORED;
 }
 
-static bool list_members(struct zip *z, unzFile archive, struct source *s, struct error *err)
+static bool list_members(struct zip *z, unzFile archive, struct source *s, uint64_t start, struct error *err)
 {
     char name[UINT16_MAX + 1];
     unz_global_info64 whole;
@@ -127,27 +126,40 @@ static bool list_members(struct zip *z, unzFile archive, struct source *s, struc
         struct zip_member m = {.name = arena_copy(&z->names, bytes_at(name, info.size_filename)),
                                .crc = (uint32_t)info.crc,
                                .packing = packing_of(&info)};
-        if (!read_place(&m, s, unzGetOffset64(archive), info.size_file_extra))
+        if (!read_place(&m, s, start + unzGetOffset64(archive), info.size_file_extra))
             return FAIL(err, "the zip directory is damaged");
+        m.header_offset += start;
         VEC_PUSH(&z->members, m);
     }
     return true;
 }
 
-bool zip_list(struct zip *z, struct source *s, struct error *err)
+bool zip_list_within(struct zip *z, struct source *s, struct extent range, struct error *err)
 {
-    struct stream stream = {s, 0};
+    struct stream stream = {s, range};
     zlib_filefunc64_def calls = {stream_open, stream_read,  NULL,          stream_tell,
                                  stream_seek, stream_close, stream_failed, &stream};
     unzFile archive = unzOpen2_64("", &calls);
     const bool listed = archive
-                            ? list_members(z, archive, s, err)
+                            ? list_members(z, archive, s, range.offset, err)
                             : FAIL(err, "cut short or still being written: the zip directory at its end is missing");
     unzClose(archive);
     VEC_SORT(&z->members, by_name);
     if (!listed && s->error.text[0])
         *err = s->error;
     return listed;
+}
+
+bool zip_list(struct zip *z, struct source *s, struct error *err)
+{
+    return zip_list_within(z, s, (struct extent){0, s->size}, err);
+}
+
+const struct zip_member *zip_member_copy(const struct zip_member *m, struct arena *arena)
+{
+    struct zip_member *const copy = memcpy(ARENA_NEW(arena, struct zip_member, 1), m, sizeof *copy);
+    copy->name = arena_copy(arena, m->name);
+    return copy;
 }
 
 void zip_free(struct zip *z)
@@ -185,7 +197,8 @@ static bool inflate_member(struct source *s, struct extent place, uint64_t size,
         out_of_memory();
     int result = Z_OK;
     while (result == Z_OK && z.total_out < size) {
-        const struct bytes in = source_read(s, place.offset + z.total_in, MIN(place.len - z.total_in, READ_STEP));
+        const struct bytes in =
+            source_read(s, place.offset + z.total_in, MIN(place.len - z.total_in, MIN(size, READ_STEP)));
         z.next_in = in.data;
         z.avail_in = (uInt)in.len;
         z.avail_out = (uInt)MIN(size - z.total_out, READ_STEP);
@@ -210,24 +223,33 @@ static bool copy_member(struct source *s, struct extent place, struct buffer *ou
     return true;
 }
 
-bool zip_read(struct source *s, const struct zip_member *m, size_t limit, struct buffer *out, struct error *err)
+bool zip_read_start(struct source *s, const struct zip_member *m, size_t len, struct buffer *out, struct error *err)
 {
     struct extent place;
     if (m->packing > PACKING_DEFLATED)
         return FAIL(err, "%s is %s", m->name.data,
                     m->packing == PACKING_ENCRYPTED ? "encrypted" : "compressed by a method other than deflate");
-    if (m->size > limit)
-        return FAIL(err, "%s takes %s, past the limit of %s", m->name.data, human_bytes(m->size).text,
-                    human_bytes(limit).text);
     if (!zip_locate(s, m, &place, err))
         return false;
     const size_t start = out->len;
-    const bool read =
-        m->packing == PACKING_STORED ? copy_member(s, place, out) : inflate_member(s, place, m->size, out);
-    if (read && (!m->crc || crc32_z(0, buffer_bytes(out).data + start, m->size) == m->crc))
+    len = MIN(len, m->size);
+    if (m->packing == PACKING_STORED ? copy_member(s, (struct extent){place.offset, len}, out)
+                                     : inflate_member(s, place, len, out))
         return true;
     buffer_truncate(out, start);
-    if (s->error.text[0])
-        return FAIL(err, "%s", s->error.text);
-    return FAIL(err, "%s %s", m->name.data, read ? "fails its checksum" : "is damaged");
+    return s->error.text[0] ? FAIL(err, "%s", s->error.text) : FAIL(err, "%s is damaged", m->name.data);
+}
+
+bool zip_read(struct source *s, const struct zip_member *m, size_t limit, struct buffer *out, struct error *err)
+{
+    const size_t start = out->len;
+    if (m->size > limit)
+        return FAIL(err, "%s takes %s, past the limit of %s", m->name.data, human_bytes(m->size).text,
+                    human_bytes(limit).text);
+    if (!zip_read_start(s, m, m->size, out, err))
+        return false;
+    if (!m->crc || crc32_z(0, buffer_bytes(out).data + start, m->size) == m->crc)
+        return true;
+    buffer_truncate(out, start);
+    return FAIL(err, "%s fails its checksum", m->name.data);
 }

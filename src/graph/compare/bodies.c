@@ -85,7 +85,7 @@ static void list_lone_vertex(struct listing *l, enum side side, const struct ver
     d.change = side == SIDE_A ? CHANGE_REMOVED : CHANGE_ADDED;
     /* A literal, such as an axis, is added or removed only because its op is; an argument, because the caller
      * changed. */
-    d.is_consequence = !v->node->def || (node_is_literal(v->node) && v->consumer_count);
+    d.standing = consequence_if(!v->node->def || (node_is_literal(v->node) && v->consumer_count));
     buffer_add(&text, op_of(v->node));
     if (node_is_weight(v->node)) {
         buffer_putc(&text, ' ');
@@ -181,13 +181,13 @@ static void add_attribute(struct listing *l, const struct node_pair *p, const st
     d.was[SIDE_A] = a;
     d.was[SIDE_B] = b;
     if (kind == ATTR_TYPE && !a->is_list && a->count && b->count)
-        d.is_consequence = input_was_retyped(p, a->items->type, b->items->type);
+        d.standing = consequence_if(input_was_retyped(p, a->items->type, b->items->type));
     else if (kind == ATTR_TYPE || kind == ATTR_SHAPE)
-        d.is_consequence = p->inherited != 0;
+        d.standing = consequence_if(p->inherited != 0);
     else if (kind == ATTR_INT && a->count == 1 && b->count == 1) /* as when it counts the inputs */
-        d.is_consequence =
-            a->items->integer != b->items->integer && (uint64_t)a->items->integer - p->v[SIDE_A]->input_count ==
-                                                          (uint64_t)b->items->integer - p->v[SIDE_B]->input_count;
+        d.standing = consequence_if(a->items->integer != b->items->integer &&
+                                    (uint64_t)a->items->integer - p->v[SIDE_A]->input_count ==
+                                        (uint64_t)b->items->integer - p->v[SIDE_B]->input_count);
     differences_add(l->out, d);
 }
 
@@ -381,7 +381,8 @@ static void compare_vertices(struct listing *l)
             VEC_PUSH(&moved, (struct moved_value){l->out->list.len - 1, at});
     }
     VEC_EACH (i, &moved)
-        l->out->list.at[moved.at[i].difference].is_consequence = is_adapted_shape(l, &a->vertices[moved.at[i].vertex]);
+        l->out->list.at[moved.at[i].difference].standing =
+            consequence_if(is_adapted_shape(l, &a->vertices[moved.at[i].vertex]));
     VEC_FREE(&moved);
     for (uint32_t i = 0; i < l->s[SIDE_B].count && !comparison_stopped(l->c); i++)
         if (l->pairing.partner[SIDE_B][l->s[SIDE_B].order[i]] == UNPAIRED)
@@ -448,7 +449,7 @@ static void compare_terminals(struct listing *l)
             } else if (p.partner[side][i] == UNPAIRED && (both_declare || l->bodies.body[side]->def)) {
                 struct difference d = about_terminal(l, side, t);
                 d.change = side == SIDE_A ? CHANGE_REMOVED : CHANGE_ADDED;
-                d.is_consequence = !t->is_declared;
+                d.standing = consequence_if(!t->is_declared);
                 d.was[side] = link_name(l, side, t->source);
                 differences_add(l->out, d);
             }

@@ -60,7 +60,7 @@ static int compare_differences(const void *a, const void *b)
 {
     const struct difference *const x = a;
     const struct difference *const y = b;
-    int order = ORDER(x->is_consequence, y->is_consequence);
+    int order = ORDER(x->standing, y->standing);
     order = order ? order : ORDER(x->group, y->group);
     if (!order && x->group == IN_WEIGHTS)
         order = ORDER(urgency(y), urgency(x));
@@ -75,11 +75,17 @@ void differences_sort(struct differences *d)
     if (d->list.len >= LIMIT_DIFFERENCES)
         differences_note(d, "stopped at %s", human_plural(LIMIT_DIFFERENCES, "difference").text);
     VEC_SORT(&d->list, compare_differences);
-    for (d->causes = 0; d->causes < d->list.len && !d->list.at[d->causes].is_consequence;)
-        d->causes++;
+    if (d->tolerated)
+        differences_note(d, "within the tolerance: %s, by a relative difference of at most %s",
+                         human_plural(d->tolerated, "tensor").text, human_real(d->most_tolerated, 2).text);
     /* If every difference is a consequence, treat them all as causes, or none would be shown. */
-    for (const bool has_cause = d->causes > 0; !has_cause && d->causes < d->list.len;)
-        d->list.at[d->causes++].is_consequence = false;
+    const bool has_cause = d->list.len && d->list.at[0].standing == STANDS_AS_CAUSE;
+    VEC_EACH (i, &d->list) {
+        enum standing *const standing = &d->list.at[i].standing;
+        *standing = *standing == STANDS_AS_CONSEQUENCE && !has_cause ? STANDS_AS_CAUSE : *standing;
+        d->causes += *standing == STANDS_AS_CAUSE;
+        d->set_aside += *standing == STANDS_ASIDE;
+    }
 }
 
 void differences_free(struct differences *d)

@@ -24,11 +24,18 @@ enum change {
 /* In the order in which they are listed. */
 enum difference_group { IN_MODEL, IN_PLUMBING, IN_WEIGHTS };
 
+/* In the order in which they are listed. Only causes are listed unless all are asked for. */
+enum standing {
+    STANDS_AS_CAUSE,
+    STANDS_AS_CONSEQUENCE, /* of another difference */
+    STANDS_ASIDE,          /* it leaves the model the same, as an optimizer that only one side has does */
+};
+
 /* How far a tensor's elements moved. */
 struct drift {
     uint64_t changed, count;
     uint64_t nonfinite[SIDES];
-    bool nonfinite_changed;
+    bool nonfinite_changed, is_of_floats;
     /* Over the elements that are finite on both sides; NaN if there are none. */
     double max_abs;
     double relative;       /* the Euclidean norm of B - A, over that of A */
@@ -45,22 +52,31 @@ struct difference {
     const struct name *field;      /* may be NULL */
     const struct attr *was[SIDES]; /* what each side has; may be NULL */
     struct drift drift;            /* for CHANGE_VALUE */
-    bool is_consequence;           /* of another difference */
-    uint64_t place;                /* orders a group */
+    enum standing standing;
+    uint64_t place; /* orders a group */
     size_t serial;
 };
 
 /* A zeroed one is empty. */
 struct differences {
     const atomic_bool *cancelled; /* may be NULL */
+    bool has_tolerance;
+    double tolerance; /* the relative difference between floats that is accepted, with a change of their type */
     VEC(struct difference) list;
-    size_t causes;           /* once sorted, the number of causes, which precede the consequences */
-    VEC(const char *) notes; /* on what was not compared */
-    size_t gaps;             /* things that could not be compared; if any, an empty list does not mean equality */
-    size_t nodes, tensors;   /* pairs that were compared */
+    size_t causes, set_aside; /* how many of the list they are, once it is sorted */
+    VEC(const char *) notes;  /* on what was not compared */
+    size_t gaps;              /* things that could not be compared; if any, an empty list does not mean equality */
+    size_t nodes, tensors;    /* pairs that were compared */
+    size_t tolerated;
+    double most_tolerated;
     struct arena arena;
     VEC(struct graph *) borrowed_from; /* graphs that the comparison made, and owns */
 };
+
+static inline enum standing consequence_if(bool is_consequence)
+{
+    return is_consequence ? STANDS_AS_CONSEQUENCE : STANDS_AS_CAUSE;
+}
 
 const char *change_name(enum change change);
 

@@ -130,9 +130,10 @@ static bool scan_numbers(struct scan *s, struct drift *d, struct error *err)
     const uint64_t varied = varied_count(t);
     enum dtype types[SIDES];
     EACH_SIDE (side) {
-        s->narrow[side] =
-            dtype_info(t[side].dtype)->class == CLASS_FLOAT ? dtype_tabulate(t[side].dtype, varied) : NULL;
-        types[side] = s->narrow[side] ? DTYPE_FLOAT32 : t[side].dtype;
+        const struct dtype_info *const info = dtype_info(t[side].dtype);
+        s->narrow[side] = info->class == CLASS_FLOAT ? dtype_tabulate(t[side].dtype, varied) : NULL;
+        const bool is_single = s->narrow[side] || (info->class == CLASS_FLOAT && info->size == sizeof(float));
+        types[side] = is_single ? DTYPE_FLOAT32 : t[side].dtype;
     }
     const bool are_floats = types[SIDE_A] == DTYPE_FLOAT32 && types[SIDE_B] == DTYPE_FLOAT32 && varied == t->count;
     struct sums sums = {0};
@@ -168,6 +169,8 @@ static void scan_strings(struct drift *d, const struct tensor t[SIDES])
 bool drift_measure(struct drift *out, const struct tensor t[SIDES], const atomic_bool *cancelled, struct error *err)
 {
     *out = (struct drift){.count = t->count, .max_abs = NAN, .relative = NAN};
+    out->is_of_floats =
+        dtype_info(t[SIDE_A].dtype)->class == CLASS_FLOAT && dtype_info(t[SIDE_B].dtype)->class == CLASS_FLOAT;
     if (t[SIDE_A].dtype == DTYPE_STRING && t[SIDE_B].dtype == DTYPE_STRING) {
         scan_strings(out, t);
         return true;
@@ -197,6 +200,12 @@ const struct attr *difference_type(struct differences *d, struct handle type)
     return attr;
 }
 
+static struct shape keep_shape(struct shape shape, struct arena *arena)
+{
+    shape.sizes = (const void *)arena_copy(arena, bytes_at(shape.sizes, shape.rank * sizeof *shape.sizes)).data;
+    return shape;
+}
+
 bool compare_types(struct differences *d, struct difference about, const struct handle types[SIDES])
 {
     const enum dtype a = dtype_base(types[SIDE_A].dtype);
@@ -212,7 +221,8 @@ bool compare_types(struct differences *d, struct difference about, const struct 
     if (reshaped) {
         about.change = CHANGE_SHAPE;
         EACH_SIDE (side)
-            about.was[side] = difference_item(d, ATTR_SHAPE, (union attr_item){.shape = types[side].shape});
+            about.was[side] =
+                difference_item(d, ATTR_SHAPE, (union attr_item){.shape = keep_shape(types[side].shape, &d->arena)});
         differences_add(d, about);
     }
     return !reshaped && (a == b || (dtype_info(a)->size && dtype_info(b)->size));
@@ -271,6 +281,23 @@ static bool measure(struct differences *d, struct difference *about, struct tens
     return true;
 }
 
+/* Integers are sizes, indices and counters, which must be exact. */
+static bool is_tolerated(const struct differences *d, const struct drift *drift)
+{
+    return d->has_tolerance && drift->is_of_floats && !drift->nonfinite_changed &&
+           (!drift->changed || drift->relative <= d->tolerance);
+}
+
+/* Takes back the change of type, which was listed last. */
+static void tolerate(struct differences *d, const struct difference *about)
+{
+    const bool is_retyped =
+        d->list.len && VEC_LAST(&d->list).change == CHANGE_DTYPE && VEC_LAST(&d->list).name.data == about->name.data;
+    d->list.len -= is_retyped;
+    d->tolerated += is_retyped || about->drift.changed;
+    d->most_tolerated = fmax(d->most_tolerated, about->drift.relative);
+}
+
 void compare_values(struct differences *d, struct difference about, struct tensor_source *source,
                     const void *const which[SIDES])
 {
@@ -282,7 +309,10 @@ void compare_values(struct differences *d, struct difference about, struct tenso
         error_prefix(&err, "%.*s: ", (int)MIN(about.name.len, sizeof err.text / 2), about.name.data);
         differences_gap(d, err.text);
     }
-    if (!measured || !about.drift.changed)
+    const bool is_accepted = measured && is_tolerated(d, &about.drift);
+    if (is_accepted)
+        tolerate(d, &about);
+    if (!measured || !about.drift.changed || is_accepted)
         return;
     about.change = CHANGE_VALUE;
     if (about.drift.nonfinite_changed && about.drift.count > 1) {

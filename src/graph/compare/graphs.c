@@ -138,6 +138,10 @@ static void compare_signatures(struct graph_comparison *c, const struct graph *c
                 compare_signature(c, graphs, (const struct name *[]){signature, signature}, &shown);
         }
     }
+    /* The loader runs this one, which fills the tables of vocabularies. */
+    const struct name *const loading = name_of("__saved_model_init_op");
+    if (both_have_some && has_signature(graphs[SIDE_A], loading) && has_signature(graphs[SIDE_B], loading))
+        compare_signature(c, graphs, (const struct name *[]){loading, loading}, &shown);
     if (!main[SIDE_A] && !main[SIDE_B]) {
         queue_unused_functions(c, graphs);
         compare_pending(c);
@@ -164,7 +168,8 @@ static void discount_plumbing(struct differences *out)
     VEC_EACH (i, &out->list)
         model_changed = model_changed || (out->list.at[i].group == IN_MODEL && alters_structure(&out->list.at[i]));
     for (struct difference *d = out->list.at; model_changed && d < out->list.at + out->list.len; d++)
-        d->is_consequence = d->is_consequence || (d->group == IN_PLUMBING && alters_structure(d));
+        if (d->group == IN_PLUMBING && alters_structure(d))
+            d->standing = STANDS_AS_CONSEQUENCE;
 }
 
 void compare_graphs(struct differences *out, const struct graph *const graphs[SIDES], struct tensor_source *source)
@@ -178,7 +183,6 @@ void compare_graphs(struct differences *out, const struct graph *const graphs[SI
     if (c.steps > LIMIT_COMPARISON_STEPS)
         differences_gap(out, "the rest of the graphs, which are too large");
     discount_plumbing(out);
-    differences_sort(out);
     VEC_FREE(&c.pending);
     map_free(&c.examined);
 }

@@ -1,10 +1,5 @@
 #include "graph/compare/pairing.h"
 
-uint64_t hash_shape(struct shape shape)
-{
-    return shape.has_rank ? hash_mix(1, hash_bytes(bytes_at(shape.sizes, shape.rank * sizeof *shape.sizes))) : 0;
-}
-
 static bool is_digit_at(struct bytes b, size_t i)
 {
     return i < b.len && b.data[i] >= '0' && b.data[i] <= '9';

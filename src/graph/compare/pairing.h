@@ -11,7 +11,6 @@ enum side { SIDE_A, SIDE_B, SIDES };
 #define EACH_SIDE(side) for (enum side side = SIDE_A; (side) < SIDES; (side)++)
 #define UNPAIRED UINT32_MAX
 
-uint64_t hash_shape(struct shape shape);
 /* Of a name without its numbering, so that dense/bias and dense_7/bias hash alike. */
 uint64_t hash_stem(struct bytes name);
 

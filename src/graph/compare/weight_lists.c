@@ -1,97 +1,93 @@
-/* Matches the tensors of two checkpoints. Keys are numbered by position or by a counter, so they may shift. */
-#include "base/natural_order.h"
-#include "graph/compare/compare.h"
+/* Lists the differences between two checkpoints, and sets aside those that leave the model the same. */
+#include "base/human.h"
+#include "graph/compare/weight_pairs.h"
 
-enum evidence { BY_STEMS = 1, BY_PATH = 2, BY_NAME = 4, BY_SHAPE = 8, BY_CHECKSUM = 16 };
-
-/* The surest first. */
-static const struct {
-    unsigned evidence;
-    enum pair_rule rule;
-} passes[] = {
-    {BY_STEMS, PAIR_EVEN},
-    {BY_STEMS | BY_SHAPE | BY_CHECKSUM, PAIR_UNIQUE},
-    {BY_STEMS | BY_SHAPE | BY_NAME, PAIR_UNIQUE},
-    {BY_STEMS | BY_SHAPE, PAIR_EVEN},
-    {BY_PATH | BY_SHAPE, PAIR_UNIQUE},
-    {BY_STEMS | BY_SHAPE, PAIR_ALL},
-    {BY_NAME, PAIR_UNIQUE},
-    {BY_PATH, PAIR_UNIQUE},
+struct listing {
+    struct differences *out;
+    const weight_list *lists;
+    struct tensor_source *source;
+    struct pairing pairing;
+    struct map partners[SIDES]; /* a listed weight's `tie` -> what one that has it is paired with */
+    bool compares_training;
 };
 
-static struct bytes own_name(const struct listed_weight *w)
+/* A training's state is compared only with one that is laid out alike, and not with an exported model, or with what
+ * another trainer saved. */
+static bool are_laid_out_alike(const struct listing *l)
 {
-    return w->name.len ? w->name : w->path;
-}
-
-static int compare_listed(const void *a, const void *b)
-{
-    const struct listed_weight *const x = a;
-    const struct listed_weight *const y = b;
-    const int order = natural_compare(own_name(x), own_name(y));
-    return order ? order : natural_compare(x->path, y->path);
-}
-
-static uint64_t key_of(const struct listed_weight *w, unsigned evidence)
-{
-    uint64_t key = evidence & BY_STEMS ? hash_mix(hash_stem(w->path), hash_stem(w->name)) : 0;
-    key = hash_mix(key, evidence & BY_PATH ? hash_bytes(w->path) : 0);
-    key = hash_mix(key, evidence & BY_NAME ? hash_bytes(own_name(w)) : 0);
-    key = hash_mix(key, evidence & BY_SHAPE ? hash_shape(w->type.shape) : 0);
-    return hash_mix(key, evidence & BY_CHECKSUM ? w->checksum : 0);
-}
-
-/* A name such as "kernel" or "Variable" identifies nothing, even if just one is left on each side. */
-static bool shares_name(const weight_list *list, size_t i)
-{
-    return (i > 0 && bytes_equal(own_name(&list->at[i]), own_name(&list->at[i - 1]))) ||
-           (i + 1 < list->len && bytes_equal(own_name(&list->at[i]), own_name(&list->at[i + 1])));
-}
-
-static void pair_weights(struct pairing *p, weight_list lists[SIDES])
-{
-    offer_list offers = {0};
-    EACH_SIDE (side)
-        VEC_SORT(&lists[side], compare_listed);
-    pairing_init(p, lists[SIDE_A].len, lists[SIDE_B].len);
-    for (size_t pass = 0; pass < COUNT_OF(passes); pass++) {
-        EACH_SIDE (side)
-            for (uint32_t i = 0; i < lists[side].len; i++)
-                if (p->partner[side][i] == UNPAIRED &&
-                    (passes[pass].evidence != BY_NAME || !shares_name(&lists[side], i)))
-                    VEC_PUSH(&offers, (struct offer){key_of(&lists[side].at[i], passes[pass].evidence), i, side});
-        pairing_settle(p, &offers, passes[pass].rule, NULL, NULL);
+    unsigned roles[SIDES] = {0};
+    bool shares_key = false;
+    EACH_SIDE (side) {
+        VEC_EACH (i, &l->lists[side]) {
+            const struct listed_weight *const w = &l->lists[side].at[i];
+            const uint32_t partner = l->pairing.partner[side][i];
+            roles[side] |= 1U << (role_is_of_model(w->role) ? AS_PARAMETER : w->role);
+            shares_key = shares_key || (role_is_of_model(w->role) && partner != UNPAIRED &&
+                                        hash_stem(w->path) == hash_stem(l->lists[!side].at[partner].path));
+        }
     }
-    VEC_FREE(&offers);
+    const bool both_have_models = roles[SIDE_A] & roles[SIDE_B] & 1U << AS_PARAMETER;
+    return !both_have_models || (shares_key && roles[SIDE_A] == roles[SIDE_B]);
 }
 
-static void compare_pair(struct differences *out, const struct listed_weight *a, const struct listed_weight *b,
-                         struct tensor_source *source)
+static void compare_pair(struct listing *l, const struct listed_weight *const w[SIDES], enum standing standing)
 {
-    struct difference about = {.name = a->path, .name_in_b = b->path, .keys = {a->key, b->key}};
-    if (!compare_types(out, about, (struct handle[]){a->type, b->type}))
+    struct difference about = {.name = w[SIDE_A]->path,
+                               .name_in_b = w[SIDE_B]->path,
+                               .keys = {w[SIDE_A]->key, w[SIDE_B]->key},
+                               .standing = standing};
+    if (!compare_types(l->out, about, (struct handle[]){w[SIDE_A]->type, w[SIDE_B]->type}))
         return;
     about.group = IN_WEIGHTS;
-    compare_values(out, about, source, (const void *[]){a->which, b->which});
+    const size_t gaps = l->out->gaps;
+    compare_values(l->out, about, l->source, (const void *[]){w[SIDE_A]->which, w[SIDE_B]->which});
+    l->out->gaps = standing == STANDS_ASIDE ? gaps : l->out->gaps;
+}
+
+static bool is_set_aside(const struct listing *l, const struct listed_weight *w)
+{
+    return !role_is_of_model(w->role) && !l->compares_training;
+}
+
+static void list_unpaired(struct listing *l, enum side side, const struct listed_weight *w)
+{
+    const struct listed_weight *pair[SIDES];
+    pair[side] = w;
+    pair[!side] = w->tie ? map_get(&l->partners[side], map_key(w->tie)) : NULL;
+    if (pair[!side]) {
+        compare_pair(l, pair, STANDS_AS_CONSEQUENCE);
+        return;
+    }
+    struct difference lone = {side == SIDE_A ? CHANGE_REMOVED : CHANGE_ADDED, .name = w->path, .keys = {w->key},
+                              .standing =
+                                  w->role == AS_CONSTANT || is_set_aside(l, w) ? STANDS_ASIDE : STANDS_AS_CAUSE};
+    lone.was[side] = difference_type(l->out, w->type);
+    differences_add(l->out, lone);
 }
 
 void compare_weight_lists(struct differences *out, weight_list lists[SIDES], struct tensor_source *source)
 {
-    struct pairing p;
-    pair_weights(&p, lists);
+    struct listing l = {out, lists, source};
+    const size_t renamed = pair_weights(&l.pairing, lists, source);
+    if (renamed)
+        differences_note(out, "paired %s of different names by their values", human_plural(renamed, "tensor").text);
+    l.compares_training = are_laid_out_alike(&l);
     EACH_SIDE (side) {
+        const uint32_t *const partner = l.pairing.partner[side];
+        VEC_EACH (i, &lists[side])
+            if (partner[i] != UNPAIRED && lists[side].at[i].tie)
+                map_put_const(&l.partners[side], map_key(lists[side].at[i].tie), &lists[!side].at[partner[i]]);
         for (size_t i = 0; i < lists[side].len && !differences_stopped(out); i++) {
             const struct listed_weight *const w = &lists[side].at[i];
-            if (p.partner[side][i] == UNPAIRED) {
-                struct difference lone = {side == SIDE_A ? CHANGE_REMOVED : CHANGE_ADDED, .name = w->path,
-                                          .keys = {w->key}};
-                lone.was[side] = difference_type(out, w->type);
-                differences_add(out, lone);
+            if (partner[i] == UNPAIRED) {
+                list_unpaired(&l, side, w);
             } else if (side == SIDE_A) {
-                compare_pair(out, w, &lists[SIDE_B].at[p.partner[side][i]], source);
+                const struct listed_weight *const other = &lists[SIDE_B].at[partner[i]];
+                compare_pair(&l, (const struct listed_weight *[]){w, other},
+                             is_set_aside(&l, w) && is_set_aside(&l, other) ? STANDS_ASIDE : STANDS_AS_CAUSE);
             }
         }
+        map_free(&l.partners[side]);
     }
-    pairing_free(&p);
-    differences_sort(out);
+    pairing_free(&l.pairing);
 }

@@ -2,14 +2,15 @@
 
 #include "base/path.h"
 #include "format/formats.h"
+#include "format/parts/numbered_parts.h"
 
 /* NULL if the content is unknown, or the path is not a file. */
 static const struct format *format_of_content(const char *path)
 {
-    if (!file_is_regular(path))
-        return NULL;
+    if (format_decided_by_name(path) || !file_is_regular(path))
+        return format_decided_by_name(path);
     struct source source;
-    const struct format *const format = source_open(&source, path) ? format_detect(&source).format : NULL;
+    const struct format *const format = source_open(&source, path) ? format_detect_weights(&source) : NULL;
     source_close(&source);
     return format;
 }
@@ -26,7 +27,7 @@ static const struct weights_format *weights_by_name(const char *path)
 char *checkpoint_locate(const char *path, struct error *note)
 {
     const struct format *const content = format_of_content(path);
-    char *found = content && content->weights ? xstrdup(path) : NULL;
+    char *found = (content && content->weights) || numbered_names_whole(path) ? xstrdup(path) : NULL;
     note->text[0] = '\0';
     for (size_t i = 0; !found && i < FORMAT_COUNT; i++)
         if (formats[i].weights && formats[i].weights->locate)
@@ -41,9 +42,21 @@ struct bytes checkpoint_prefix(const char *path)
 
 bool checkpoint_open(struct weights *w, const char *path, struct error *err)
 {
+    if (numbered_names_whole(path))
+        return weights_list(w, &numbered_parts_format, path, err);
     /* A damaged file goes to the format that it is named for, which can say what is wrong with it. */
     const struct format *const content = format_of_content(path);
     return weights_list(w, content && content->weights ? content->weights : weights_by_name(path), path, err);
+}
+
+bool checkpoint_exists(const char *path)
+{
+    if (!numbered_names_whole(path) && !format_decided_by_name(path))
+        return file_exists(path);
+    char *const directory = path_directory(path);
+    const bool exists = file_exists(directory);
+    free(directory);
+    return exists;
 }
 
 bool checkpoint_is_locatable(const struct asset *a)

@@ -12,6 +12,8 @@ char *checkpoint_locate(const char *path, struct error *note);
 struct bytes checkpoint_prefix(const char *path);
 /* Lists the tensors of a located checkpoint, as weights_list does. */
 bool checkpoint_open(struct weights *w, const char *path, struct error *err);
+/* For a checkpoint of many files, whether their directory does. */
+bool checkpoint_exists(const char *path);
 
 /* Whether the checkpoint can be found from its directory, or from a graph beside it, as TensorFlow's can. */
 bool checkpoint_is_locatable(const struct asset *a);

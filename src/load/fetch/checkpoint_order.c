@@ -60,6 +60,7 @@ static bool final_step(struct bytes name, int64_t *out)
 /* Takes off endings of letters, such as .pt or .pth.tar. */
 static struct bytes without_ending(struct bytes name)
 {
+    name.len -= bytes_ends(name, ".h5") || bytes_ends(name, ".hdf5");
     for (size_t at = name.len; at-- > 0 && (isalpha(name.data[at]) || name.data[at] == '.');)
         name.len = name.data[at] == '.' ? at : name.len;
     return name;
@@ -70,6 +71,31 @@ static bool names_epoch(struct bytes name)
     return text_mentions(name, "epoch") && !text_mentions(name, "step iter");
 }
 
+/* As Keras's manual names them: weights.02-0.25.h5. */
+static bool epoch_before_loss(struct bytes name, int64_t *out)
+{
+    while (name.len && !isdigit(name.data[0]))
+        name = bytes_from(name, 1);
+    const size_t len = read_number(name, out);
+    return len > 1 && len + 2 < name.len && name.data[len] == '-' && isdigit(name.data[len + 1]) &&
+           !read_number(bytes_from(name, len + 1), &(int64_t){0});
+}
+
+static struct bytes path_above(struct bytes path, int levels)
+{
+    while (levels--)
+        path = path_parent(path);
+    return path;
+}
+
+/* Two levels up may as well be a run's own directory, so there the name must say nothing but the step. */
+static bool says_only_step(struct bytes name)
+{
+    while (name.len && isdigit(name.data[name.len - 1]))
+        name.len--;
+    return word_is_in(bytes_of(words_join(name).text), "checkpoint ckpt step globalstep iter");
+}
+
 struct listed_checkpoint checkpoint_describe(const struct asset *a)
 {
     struct listed_checkpoint c = {*a, a->run};
@@ -77,25 +103,66 @@ struct listed_checkpoint checkpoint_describe(const struct asset *a)
     const struct bytes leaf = path_leaf(prefix);
     c.has_step = final_step(leaf, &c.step) || labelled_step(leaf, &c.step) || final_step(without_ending(leaf), &c.step);
     c.counts_epochs = names_epoch(leaf);
-    if (c.has_step)
-        return c;
-    /* A SavedModel keeps its weights one level down. */
-    const bool is_inside = bytes_is(path_leaf(path_parent(prefix)), "variables");
-    const struct bytes folder = is_inside ? path_parent(path_parent(prefix)) : path_parent(prefix);
-    c.has_step = labelled_step(path_leaf(folder), &c.step);
-    c.counts_epochs = names_epoch(path_leaf(folder));
-    if (c.has_step)
-        c.group = name_intern(path_parent(is_inside ? path_parent(name_bytes(a->run)) : name_bytes(a->run)));
+    if (!c.has_step && epoch_before_loss(leaf, &c.step))
+        c.has_step = c.counts_epochs = true;
+    /* A SavedModel keeps its weights one level down, as a pipeline does its parts. */
+    for (uint8_t up = 1; !c.has_step && up <= 2; up++) {
+        const struct bytes folder = path_leaf(path_above(prefix, up));
+        if ((up == 1 || bytes_is(path_leaf(path_parent(prefix)), "variables") || says_only_step(folder)) &&
+            labelled_step(folder, &c.step))
+            c = (struct listed_checkpoint){
+                *a, name_intern(path_above(name_bytes(a->run), up)), up, true, names_epoch(folder), c.step};
+    }
     return c;
 }
 
 struct bytes checkpoint_address(const struct listed_checkpoint *c)
 {
     const struct bytes prefix = checkpoint_prefix(c->asset.path->text);
-    if (c->group == c->asset.run)
-        return prefix;
-    return bytes_is(path_leaf(path_parent(prefix)), "variables") ? path_parent(path_parent(prefix))
-                                                                 : path_parent(prefix);
+    const bool is_directory = format_of(c->asset.format)->weights && format_of(c->asset.format)->weights->whole_of;
+    return path_above(prefix, c->group == c->asset.run ? is_directory : c->folders_up);
+}
+
+uint64_t checkpoint_family(const struct name *path)
+{
+    uint64_t hash = 0;
+    for (size_t i = 0; i < path->len; i++)
+        hash = isalpha((uint8_t)path->text[i]) ? hash_mix(hash, (uint8_t)path->text[i]) : hash;
+    return hash;
+}
+
+/* The number at the end of a name, if it is a round one. */
+static bool round_number(const struct listed_checkpoint *c, int64_t *out)
+{
+    enum { ROUND = 50 };
+    const struct bytes name = without_ending(path_leaf(checkpoint_prefix(c->asset.path->text)));
+    size_t at = name.len;
+    while (at && isdigit(name.data[at - 1]))
+        at--;
+    return read_number(bytes_from(name, at), out) && *out % ROUND == 0;
+}
+
+/* With no word to label them, numbers are steps if several files differ only in them, and all are round. */
+static void find_unlabelled_steps(listed_checkpoints *all)
+{
+    struct map first = {0}, several = {0}, irregular = {0};
+    for (int round = 0; round < 2; round++) {
+        for (struct listed_checkpoint *c = all->at; all->len && c <= &VEC_LAST(all); c++) {
+            const uint64_t family = hash_mix(map_key(c->group), checkpoint_family(c->asset.path));
+            if (c->has_step)
+                continue;
+            if (round)
+                c->has_step = map_get(&several, family) && !map_get(&irregular, family);
+            else
+                map_put(!round_number(c, &c->step) ? &irregular
+                        : map_get(&first, family)  ? &several
+                                                   : &first,
+                        family, c);
+        }
+    }
+    map_free(&first);
+    map_free(&several);
+    map_free(&irregular);
 }
 
 static int compare_listed(const void *a, const void *b)
@@ -109,13 +176,24 @@ static int compare_listed(const void *a, const void *b)
     return x->has_step && x->step != y->step ? ORDER(x->step, y->step) : weights_compare_age(&x->asset, &y->asset);
 }
 
-void checkpoints_in_order(listed_checkpoints *out, const struct model *m)
+void checkpoints_put_in_order(listed_checkpoints *all)
+{
+    find_unlabelled_steps(all);
+    VEC_SORT(all, compare_listed);
+}
+
+void checkpoints_list(listed_checkpoints *out, const struct model *m, bool (*is_wanted)(const struct asset *))
 {
     out->len = 0;
     VEC_EACH (i, &m->assets)
-        if (m->assets.at[i].kind == ASSET_CHECKPOINT)
+        if (is_wanted(&m->assets.at[i]))
             VEC_PUSH(out, checkpoint_describe(&m->assets.at[i]));
-    VEC_SORT(out, compare_listed);
+    checkpoints_put_in_order(out);
+}
+
+bool asset_is_checkpoint(const struct asset *a)
+{
+    return a->kind == ASSET_CHECKPOINT || format_of(a->format) == &formats[FORMAT_KERAS];
 }
 
 bool asset_holds_weights(const struct asset *a)
@@ -123,15 +201,16 @@ bool asset_holds_weights(const struct asset *a)
     return a->kind == ASSET_GRAPH && format_of(a->format)->weights;
 }
 
+bool asset_is_refused(const struct asset *a)
+{
+    return format_of(a->format) == &formats[FORMAT_UNREAD_WEIGHTS];
+}
+
 void weights_in_order(listed_checkpoints *out, const struct model *m)
 {
-    checkpoints_in_order(out, m);
-    if (out->len)
-        return;
-    VEC_EACH (i, &m->assets)
-        if (asset_holds_weights(&m->assets.at[i]))
-            VEC_PUSH(out, checkpoint_describe(&m->assets.at[i]));
-    VEC_SORT(out, compare_listed);
+    checkpoints_list(out, m, asset_is_checkpoint);
+    if (!out->len)
+        checkpoints_list(out, m, asset_holds_weights);
 }
 
 bool model_has_weights(const struct model *m)
@@ -144,26 +223,17 @@ bool model_has_weights(const struct model *m)
 
 int checkpoints_compare_progress(const struct listed_checkpoint *a, const struct listed_checkpoint *b)
 {
+    if (asset_is_refused(&a->asset) != asset_is_refused(&b->asset))
+        return asset_is_refused(&a->asset) ? -1 : 1;
     const bool are_counted = a->group == b->group && a->has_step && b->has_step && a->step != b->step;
     return are_counted ? ORDER(a->step, b->step) : weights_compare_age(&a->asset, &b->asset);
 }
 
-static struct bytes skip_numbers(struct bytes text)
+/* Parts in directories of their own, such as those of ranks, are told apart by those. */
+static bool is_same_part(const struct listed_checkpoint *a, const struct listed_checkpoint *b)
 {
-    while (text.len && !isalpha(text.data[0]))
-        text = bytes_from(text, 1);
-    return text;
-}
-
-static bool differ_only_in_numbers(const struct name *first, const struct name *second)
-{
-    struct bytes a = skip_numbers(path_leaf(name_bytes(first)));
-    struct bytes b = skip_numbers(path_leaf(name_bytes(second)));
-    while (a.len && b.len && a.data[0] == b.data[0]) {
-        a = skip_numbers(bytes_from(a, 1));
-        b = skip_numbers(bytes_from(b, 1));
-    }
-    return !a.len && !b.len;
+    return checkpoint_family(a->asset.path) == checkpoint_family(b->asset.path) &&
+           (a->folders_up < 2 || bytes_equal(path_leaf(name_bytes(a->asset.run)), path_leaf(name_bytes(b->asset.run))));
 }
 
 const struct listed_checkpoint *checkpoint_before(const listed_checkpoints *all, size_t index)
@@ -174,7 +244,7 @@ const struct listed_checkpoint *checkpoint_before(const listed_checkpoints *all,
     if (!c->has_step)
         return weights_compare_age(&c->asset, &c[-1].asset) > 0 ? c - 1 : NULL;
     for (size_t i = index; i-- > 0 && all->at[i].group == c->group;)
-        if (differ_only_in_numbers(all->at[i].asset.path, c->asset.path))
+        if (is_same_part(&all->at[i], c))
             return &all->at[i];
     return c[-1].step < c->step ? c - 1 : NULL;
 }

@@ -88,8 +88,3 @@ bool assets_may_be_quantized(const struct model *m)
             return true;
     return false;
 }
-
-const char *asset_unread_note(const struct asset *a)
-{
-    return format_of(a->format)->unread;
-}

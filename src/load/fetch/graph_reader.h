@@ -15,5 +15,3 @@ void graph_describe(struct buffer *out, const struct graph_source *source, const
 
 /* Whether any of the model's files is in a format whose tensors may be quantized. */
 bool assets_may_be_quantized(const struct model *m);
-/* A sentence on what the file holds and is never read, or NULL. */
-const char *asset_unread_note(const struct asset *a);

@@ -136,10 +136,9 @@ void value_find(struct value *v, const struct value_query *q)
     else if (is_passed_variable(origin))
         error_set(&v->obstacle, "It comes from a variable that is passed in as %s, and the graph does not say which.",
                   origin->name->text);
-    else if (!graph_dialect(q->graph)->lists_needs || q->graph->def.unread)
-        error_set(&v->obstacle, "It is %s when the model runs, and %s.%s%s", tensor->is_input ? "fed" : "computed",
-                  ONLY_TENSORFLOW_IS_COMPUTED, q->graph->def.unread ? " " : "",
-                  q->graph->def.unread ? q->graph->def.unread : "");
+    else if (!graph_dialect(q->graph)->lists_needs)
+        error_set(&v->obstacle, "It is %s when the model runs, and %s.", tensor->is_input ? "fed" : "computed",
+                  ONLY_TENSORFLOW_IS_COMPUTED);
     else
         v->needs = node_needs(n);
 }

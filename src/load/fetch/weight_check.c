@@ -11,16 +11,17 @@ struct shared_work {
 
 static void check_entry(const struct weights *w, const struct weights_entry *e, struct weight_result *out)
 {
-    if (dtype_info(e->dtype)->class == CLASS_OPAQUE || e->fault == held_sparse_fault) {
-        out->verdict = WEIGHT_OPAQUE;
+    if ((dtype_info(e->dtype)->class == CLASS_OPAQUE && e->shape.has_rank) || e->fault == held_sparse_fault) {
+        out->verdict =
+            e->role == AS_PARAMETER && (!e->dtype || dtype_is_numeric(e->dtype)) ? WEIGHT_UNDECODED : WEIGHT_OPAQUE;
         return;
     }
     struct error err;
     struct weights_reader *const r = weights_open(w, e, bytes_of(""), &err);
     /* Damage must not be mistaken for a weight that diverged. */
     const bool read = r && nonfinite_find(&out->found, &r->tensor, NULL, &err) && weights_verify(r, NULL, &err);
+    const bool is_nonfinite = read && nonfinite_is_fault(&r->tensor, e->role, out->found.nan, out->found.infinite);
     weights_close(r);
-    const bool is_nonfinite = !e->is_plain_value && (out->found.nan || out->found.infinite);
     out->verdict = !read ? WEIGHT_FAILED : is_nonfinite ? WEIGHT_NONFINITE : WEIGHT_SOUND;
     out->error = read ? NULL : xstrdup(err.text);
 }

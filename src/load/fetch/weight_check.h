@@ -10,7 +10,8 @@ enum weight_verdict {
     WEIGHT_SOUND,
     WEIGHT_NONFINITE,
     WEIGHT_FAILED,
-    WEIGHT_OPAQUE, /* of a type whose elements tftop cannot read, such as the state of an iterator */
+    WEIGHT_UNDECODED, /* a weight of a type that tftop cannot decode */
+    WEIGHT_OPAQUE,    /* something else that it cannot, such as the state of an iterator */
 };
 
 struct weight_result {

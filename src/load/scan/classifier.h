@@ -14,7 +14,9 @@ struct classifier {
     void *context;
     const struct spool *spool; /* may be NULL; what its file holds is no problem while more may come */
     struct map asked;          /* path -> the latest job for it */
+    struct map parts, wholes;  /* the path of a file, or of the checkpoint that it is a part of -> struct parted */
     size_t busy;
 };
 
 void classifier_take(struct classifier *c, const struct file_change *change);
+void classifier_free(struct classifier *c);

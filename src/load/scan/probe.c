@@ -63,9 +63,37 @@ bool name_promises_run(const struct format *format, const char *base)
 struct listing {
     struct probe *probe;
     size_t possible_data; /* the files that may be a data set of weights, listed or not */
+    struct {
+        size_t count;
+        uint64_t first, spacing; /* the greatest that divides the distances between them */
+    } numbered;                  /* those of them whose names end in a number */
     struct name_sample texts[TEXT_KINDS], folders;
     bool keeps_all[TEXT_KINDS];
 };
+
+/* The last one in the name, or UINT64_MAX. */
+static uint64_t number_in(const char *base)
+{
+    uint64_t number = UINT64_MAX;
+    const char *const ending = strrchr(base, '.');
+    for (char *end; (base += strcspn(base, "0123456789")) < ending; base = end)
+        number = strtoull(base, &end, 10);
+    return number;
+}
+
+/* A data set numbers its files one by one, and a job its checkpoints by the step. Returns whether they may be steps. */
+static bool note_number(struct listing *l, uint64_t number)
+{
+    if (number == UINT64_MAX)
+        return false;
+    l->numbered.first = l->numbered.count++ ? l->numbered.first : number;
+    for (uint64_t rest = MAX(number, l->numbered.first) - MIN(number, l->numbered.first); rest;) {
+        const uint64_t remainder = l->numbered.spacing % rest;
+        l->numbered.spacing = rest;
+        rest = remainder;
+    }
+    return l->numbered.spacing != 1 && l->numbered.count <= LIMIT_SHARDS;
+}
 
 static void take_entry(void *context, const char *base, enum file_type type)
 {
@@ -86,8 +114,9 @@ static void take_entry(void *context, const char *base, enum file_type type)
     const bool may_be_data =
         named_as && type != TYPE_DIRECTORY && named_as->has_telling_name && !named_as->has_telling_name(path);
     l->possible_data += may_be_data;
+    const bool may_be_step = may_be_data && note_number(l, number_in(base));
     /* A dangling link counts, since it may yet lead to a run. */
-    if (may_be_data ? l->possible_data <= LIMIT_UNTOLD_CHECKPOINTS
+    if (may_be_data ? may_be_step || l->possible_data <= LIMIT_UNTOLD_CHECKPOINTS
                     : named_as || type == TYPE_DIRECTORY ||
                           (type == TYPE_UNRESOLVED && (file_stat(path, &status) != 0 || status.type == TYPE_DIRECTORY)))
         VEC_PUSH(&p->entries, (struct entry){xstrdup(base), named_as, type, may_be_data, kind});
@@ -121,7 +150,7 @@ static void gather(struct listing *l)
 {
     struct probe *const p = l->probe;
     probe_free(p);
-    l->possible_data = 0;
+    l->possible_data = l->numbered.count = l->numbered.spacing = 0;
     p->listing_failure = directory_list(p->path->text, take_entry, l);
 }
 
@@ -156,13 +185,16 @@ static void drop_data_sets(const struct listing *l)
         p->leads_to_logs = p->leads_to_logs || ((e->text_kind == TEXT_KINDS || l->keeps_all[e->text_kind]) &&
                                                 name_promises_run(e->named_as, e->base));
     }
+    const bool has_steps = l->numbered.spacing > 1;
     const bool has_weights_as_data =
-        l->possible_data >
+        l->possible_data - (has_steps ? l->numbered.count : 0) >
         (p->is_root || p->leads_to_logs ? LIMIT_UNTOLD_CHECKPOINTS : LIMIT_UNTOLD_CHECKPOINTS_ELSEWHERE);
     size_t kept = 0;
     VEC_EACH (i, &p->entries) {
         const struct entry e = p->entries.at[i];
-        if ((e.may_be_data && has_weights_as_data) || (e.text_kind < TEXT_KINDS && !l->keeps_all[e.text_kind]))
+        const bool is_step = e.may_be_data && has_steps && number_in(e.base) != UINT64_MAX;
+        if ((e.may_be_data && has_weights_as_data && !is_step) ||
+            (e.text_kind < TEXT_KINDS && !l->keeps_all[e.text_kind]))
             free(e.base);
         else
             p->entries.at[kept++] = e;

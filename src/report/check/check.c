@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "io/file.h"
 #include "io/procfs.h"
+#include "load/fetch/checkpoint_order.h"
 #include "os/process.h"
 
 #include <math.h>
@@ -196,12 +197,9 @@ enum exit_status report_check(struct report *r)
     else
         check_all(&c, PASS_FINAL);
     const uint64_t problems = rows_finish(&c.rows);
-    if (r->request->weights || !r->model.runs.len)
-        report_note_unread(r);
     /* If nothing was checked, do not report success. */
     if (!problems && !c.others_checked && !has_anything_to_check(&c)) {
-        const bool of_weights =
-            r->request->weights || (!r->model.runs.len && r->model.assets_of_kind[ASSET_CHECKPOINT]);
+        const bool of_weights = r->request->weights || (!r->model.runs.len && model_has_weights(&r->model));
         report_conclude(r, 0, of_weights ? "weights" : r->request->tag.text ? "scalars" : "runs");
         return EXIT_TROUBLE;
     }
@@ -211,6 +209,9 @@ enum exit_status report_check(struct report *r)
         if (!r->request->follow)
             return EXIT_TROUBLE;
     }
+    /* Status 0 would say that they are sound. A job that is followed is not stopped for it. */
+    if (!problems && c.weights_undecoded && !r->request->follow)
+        return EXIT_TROUBLE;
     if (!problems && r->load.path_count > 1 && !r->request->run.text)
         name_empty_paths(r);
     const enum exit_status status = report_conclude(r, 1, "runs");

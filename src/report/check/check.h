@@ -39,17 +39,17 @@ struct check {
     struct map old_failures; /* the names of the runs that had failed by then */
     struct map old_breaches; /* a run's name and a rule of --fail-on that it broke by then */
     struct map warned;
-    bool knows_own_runs;      /* some run is known to be of the process of --pid */
-    double job_started;       /* Unix time; that of the check if it is not known */
-    struct map faults_since;  /* the Unix time at which each fault was first seen */
-    struct map watched;       /* the names of the runs that have passed --where at some time */
-    example_rules rules;      /* from --model */
-    uint64_t others_checked;  /* records, and tensors of checkpoints */
-    uint64_t weights_checked; /* the tensors alone */
-    uint64_t weights_opaque;  /* skipped because of their type */
-    struct map checkpoints;   /* how far the check of each has come, by path */
-    bool awaits_mending;      /* of a fault that is still young */
-    bool awaits_checkpoint;   /* that is still being written */
+    bool knows_own_runs;                        /* some run is known to be of the process of --pid */
+    double job_started;                         /* Unix time; that of the check if it is not known */
+    struct map faults_since;                    /* the Unix time at which each fault was first seen */
+    struct map watched;                         /* the names of the runs that have passed --where at some time */
+    example_rules rules;                        /* from --model */
+    uint64_t others_checked;                    /* records, and tensors of checkpoints */
+    uint64_t weights_checked;                   /* the tensors alone */
+    uint64_t weights_opaque, weights_undecoded; /* skipped because of their type */
+    struct map checkpoints;                     /* how far the check of each has come, by path */
+    bool awaits_mending;                        /* of a fault that is still young */
+    bool awaits_checkpoint;                     /* that is still being written */
 };
 
 PRINTF_LIKE(3, 4) void check_write(struct check *c, struct check_row f, const char *format, ...);

@@ -35,6 +35,12 @@ struct inspection {
     struct weight_result *results;
 };
 
+/* A checkpoint of numbered parts has a name that is no file's. */
+static const struct name *file_of(const struct inspection *s, const struct weights_entry *e)
+{
+    return file_exists(s->about.file->text) ? s->about.file : weights_diagnose(&s->weights, e).file;
+}
+
 static void write_nonfinite(const struct inspection *s, const struct weights_entry *e, const struct nonfinite *found)
 {
     int64_t index[LIMIT_RANK];
@@ -46,6 +52,7 @@ static void write_nonfinite(const struct inspection *s, const struct weights_ent
     struct check_row f = s->about;
     f.problem = "nonfinite";
     f.tag = name_intern(e->key);
+    f.file = file_of(s, e);
     f.index = (struct shape){index, e->shape.rank, true};
     struct buffer detail = {0};
     if (found->nan)
@@ -111,6 +118,7 @@ static bool read_tensors(struct inspection *s)
     struct regex *const tag = c->report->request->tag.regex;
     size_t counts[WEIGHT_OPAQUE + 1] = {0};
     size_t sound = 0;
+    const struct weights_entry *undecoded = NULL;
     s->results = xcalloc(s->weights.entries.len + 1, sizeof *s->results);
     VEC_EACH (i, &s->weights.entries) {
         const struct weights_entry *const e = &s->weights.entries.at[i];
@@ -120,13 +128,20 @@ static bool read_tensors(struct inspection *s)
     VEC_EACH (i, &s->weights.entries) {
         const struct weights_entry *const e = &s->weights.entries.at[i];
         counts[s->results[i].verdict]++;
-        sound += s->results[i].verdict == WEIGHT_SOUND && !e->is_metadata;
+        undecoded = !undecoded && s->results[i].verdict == WEIGHT_UNDECODED ? e : undecoded;
+        sound += s->results[i].verdict == WEIGHT_SOUND && e->role != AS_METADATA;
         if (s->results[i].verdict == WEIGHT_NONFINITE)
             write_nonfinite(s, e, &s->results[i].found);
     }
     c->others_checked += sound;
     c->weights_checked += sound;
     c->weights_opaque += counts[WEIGHT_OPAQUE];
+    c->weights_undecoded += counts[WEIGHT_UNDECODED];
+    if (undecoded)
+        complain("%s: %s not checked, since such values are not decoded; the first is %s, %s %s", s->weights.prefix,
+                 human_plural(counts[WEIGHT_UNDECODED], "weight").text, undecoded->key.data,
+                 undecoded->dtype && dtype_info(undecoded->dtype)->size ? "a sparse" : "of type",
+                 undecoded->dtype ? dtype_name(undecoded->dtype) : "unknown");
     return !counts[WEIGHT_FAILED];
 }
 
@@ -155,8 +170,8 @@ static void inspect(struct inspection *s, struct known_checkpoint *known, const 
         return;
     const bool is_whole = usable && read_tensors(s) && !err.text[0];
     /* A saver removes its old checkpoints, even while they are being read. */
-    known->progress = is_whole || settled || !file_exists(index) ? CHECKPOINT_DONE : CHECKPOINT_SUSPECT;
-    if (is_whole || !settled || !file_exists(index))
+    known->progress = is_whole || settled || !checkpoint_exists(index) ? CHECKPOINT_DONE : CHECKPOINT_SUSPECT;
+    if (is_whole || !settled || !checkpoint_exists(index))
         return;
     struct check_row f = s->about;
     f.problem = usable ? "damaged" : "unreadable";
@@ -167,13 +182,15 @@ static void inspect(struct inspection *s, struct known_checkpoint *known, const 
 }
 
 /* `seen` has the checkpoints that this pass has visited, since several PATHs can lead to the same one. */
-static void check_checkpoint(struct check *c, struct map *seen, const struct asset *a, struct known_checkpoint *known)
+static void check_checkpoint(struct check *c, struct map *seen, const struct listed_checkpoint *found,
+                             struct known_checkpoint *known)
 {
+    const struct asset *const a = &found->asset;
     struct error note = {0};
-    char *const index = file_exists(a->path->text) ? checkpoint_locate(a->path->text, &note) : NULL;
+    char *const index = checkpoint_exists(a->path->text) ? checkpoint_locate(a->path->text, &note) : NULL;
     struct asset located = *a;
     located.path = index ? name_of(index) : a->path;
-    const struct listed_checkpoint listed = checkpoint_describe(&located);
+    const struct listed_checkpoint listed = located.path == a->path ? *found : checkpoint_describe(&located);
     struct inspection s = {c, {a->run, "unreadable", .file = located.path}};
     s.about.step = listed.has_step ? datum_number(number_i64(listed.step)) : s.about.step;
     if (note.text[0])
@@ -243,12 +260,13 @@ static struct known_checkpoint *recall(struct check *c, const struct asset *a)
 
 static void list_checkpoints(listed_checkpoints *out, const struct model *m)
 {
-    checkpoints_in_order(out, m);
+    checkpoints_list(out, m, asset_is_checkpoint);
     /* A model's file is listed for the weights that it holds or, if no checkpoint was found, for those beside it. */
     VEC_EACH (i, &m->assets) {
         const struct asset *const a = &m->assets.at[i];
         const bool has_checkpoint = a->kind == ASSET_SAVED_MODEL || a->kind == ASSET_META_GRAPH;
-        if (asset_holds_weights(a) || (has_checkpoint && !m->assets_of_kind[ASSET_CHECKPOINT]))
+        if ((asset_holds_weights(a) && !asset_is_checkpoint(a)) ||
+            (has_checkpoint && !m->assets_of_kind[ASSET_CHECKPOINT]))
             VEC_PUSH(out, checkpoint_describe(a));
     }
 }
@@ -266,13 +284,13 @@ void check_weights(struct check *c)
         if (known->progress == CHECKPOINT_DONE || !is_asked_about(c, &all.at[i].asset) ||
             !passes_filters(c, &all.at[i]))
             continue;
-        check_checkpoint(c, &seen, &all.at[i].asset, known);
+        check_checkpoint(c, &seen, &all.at[i], known);
         c->awaits_checkpoint = c->awaits_checkpoint || known->progress != CHECKPOINT_DONE;
     }
     if (c->awaits_checkpoint)
         c->due = fmin(c->due, clock_wall() + SHARD_POLL_SECONDS);
     if (c->weights_opaque > opaque_before)
-        complain("%s not checked, being neither numbers nor strings, or sparse",
+        complain("%s not checked, being neither numbers nor strings",
                  human_plural(c->weights_opaque - opaque_before, "tensor").text);
     map_free(&seen);
     VEC_FREE(&all);

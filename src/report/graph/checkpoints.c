@@ -3,33 +3,47 @@
 #include "base/path.h"
 #include "load/fetch/checkpoint_order.h"
 
-static bool is_later(const struct asset *a, const struct asset *b)
+static bool has_weights(const struct asset *a)
 {
-    const struct listed_checkpoint pair[] = {checkpoint_describe(a), checkpoint_describe(b)};
-    return checkpoints_compare_progress(&pair[0], &pair[1]) > 0;
+    return asset_is_checkpoint(a) || asset_holds_weights(a);
+}
+
+static const struct listed_checkpoint *listed_as(const struct checkpoint_cursor *c, const struct asset *a)
+{
+    return map_get(&c->listed, map_key(a->path));
+}
+
+static bool is_later(const struct checkpoint_cursor *c, const struct asset *a, const struct asset *b)
+{
+    return checkpoints_compare_progress(listed_as(c, a), listed_as(c, b)) > 0;
+}
+
+static bool is_in_sequence(const struct asset *a)
+{
+    return asset_is_checkpoint(a) && !checkpoint_is_locatable(a);
 }
 
 /* A trainer such as HuggingFace's gives each checkpoint a numbered directory, and those together are one run's. */
 static void find_latest(const struct report *r, struct checkpoint_cursor *c)
 {
-    for (size_t i = 0; r->load.path_count == 1 && i < r->model.assets.len; i++) {
-        const struct asset *const a = &r->model.assets.at[i];
-        if (a->kind != ASSET_CHECKPOINT || checkpoint_is_locatable(a) ||
-            !regex_matches(r->request->run.regex, name_bytes(a->run)))
-            continue;
-        const uint64_t group = map_key(checkpoint_describe(a).group);
-        const struct asset *const best = map_get(&c->latest, group);
-        if (!best || is_later(a, best))
-            map_put_const(&c->latest, group, a);
+    checkpoints_list(&c->all, &r->model, has_weights);
+    VEC_EACH (i, &c->all) {
+        const struct listed_checkpoint *const one = &c->all.at[i];
+        const struct listed_checkpoint *const best = map_get(&c->latest, map_key(one->group));
+        map_put_const(&c->listed, map_key(one->asset.path), one);
+        if (r->load.path_count == 1 && is_in_sequence(&one->asset) &&
+            regex_matches(r->request->run.regex, name_bytes(one->asset.run)) &&
+            (!best || checkpoints_compare_progress(one, best) > 0))
+            map_put_const(&c->latest, map_key(one->group), one);
     }
 }
 
+/* The parts that were saved at one step may lie in several directories. */
 static bool is_superseded(const struct checkpoint_cursor *c, const struct asset *a)
 {
-    if (a->kind != ASSET_CHECKPOINT || checkpoint_is_locatable(a))
-        return false;
-    const struct asset *const latest = map_get(&c->latest, map_key(checkpoint_describe(a).group));
-    return latest && latest->run != a->run;
+    const struct listed_checkpoint *const own = is_in_sequence(a) ? listed_as(c, a) : NULL;
+    const struct listed_checkpoint *const latest = own ? map_get(&c->latest, map_key(own->group)) : NULL;
+    return latest && latest->asset.run != a->run && !(latest->has_step && own->has_step && latest->step == own->step);
 }
 
 /* Advances past the assets of one run, and returns the path by which to open its checkpoint, or NULL. */
@@ -41,7 +55,7 @@ static char *take_run(const struct report *r, struct checkpoint_cursor *c, size_
     *checkpoints = 0;
     for (; c->next < r->model.assets.len && r->model.assets.at[c->next].run == c->run; c->next++) {
         const struct asset *const a = &r->model.assets.at[c->next];
-        if (a->kind == ASSET_CHECKPOINT && (!(*checkpoints)++ || is_later(a, chosen)))
+        if (asset_is_checkpoint(a) && (!(*checkpoints)++ || is_later(c, a, chosen)))
             chosen = a;
         if (asset_holds_weights(a) && !*checkpoints && (!models++ || weights_compare_age(a, chosen) > 0))
             chosen = a;
@@ -72,6 +86,7 @@ static bool open_once(struct checkpoint_cursor *c, const char *index)
     const bool usable = checkpoint_open(&c->weights, index, &err);
     if (err.text[0])
         complain("%s", err.text);
+    c->file = name_of(index);
     c->read += usable;
     c->damaged += usable && err.text[0];
     c->failed += !usable;
@@ -106,5 +121,7 @@ bool report_next_checkpoint(const struct report *r, struct checkpoint_cursor *c)
             return true;
     map_free(&c->seen);
     map_free(&c->latest);
+    map_free(&c->listed);
+    VEC_FREE(&c->all);
     return false;
 }

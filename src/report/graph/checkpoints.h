@@ -7,11 +7,13 @@
 /* A zeroed one is ready, once the report is loaded. */
 struct checkpoint_cursor {
     struct weights weights;
-    const struct name *run;
+    const struct name *run, *file;
     size_t read, failed, damaged;
     const struct map *skipped; /* runs and prefixes not to read, by name; may be NULL */
     struct map seen;           /* the index files already visited, by name */
-    struct map latest;         /* the name of a group of checkpoints -> the asset of its latest */
+    struct map latest;         /* the name of a group of checkpoints -> its latest */
+    listed_checkpoints all;
+    struct map listed; /* a path -> one of those */
     size_t next;
 };
 

@@ -1,10 +1,12 @@
-/* --diff: a row for each difference between two graphs, or two checkpoints. */
+/* --diff: a row for each difference between two graphs, two checkpoints, or all that two directories hold. */
 #include "base/human.h"
+#include "io/file.h"
 #include "load/fetch/checkpoint.h"
 #include "load/fetch/comparison.h"
 #include "report/graph/attr_writer.h"
 #include "report/graph/checkpoints.h"
 #include "report/graph/graphs.h"
+#include "report/graph/saved_parts.h"
 
 #include <math.h>
 
@@ -13,6 +15,7 @@ struct operand {
     struct report report;
     struct graph_cursor graphs;
     struct checkpoint_cursor checkpoints;
+    saved_parts parts;
 };
 
 static const char *path_of(const struct operand *o)
@@ -40,7 +43,6 @@ static void explain_mismatch(const struct report *r, const struct operand o[SIDE
     EACH_SIDE (side) {
         if (o[side].graphs.failed || o[side].checkpoints.failed)
             return;
-        report_note_unread(&o[side].report);
         if (r->request->graph.text && !o[side].graphs.read && model_has_graphs(&o[side].report.model)) {
             complain("%s: no graph matches '%s'", path_of(&o[side]), r->request->graph.text);
             return;
@@ -57,6 +59,19 @@ static void explain_mismatch(const struct report *r, const struct operand o[SIDE
              path_of(&o[!bare]));
 }
 
+/* One model of a directory was compared, and status 0 must not seem to cover the others. */
+static void note_passed_over(const struct operand *o, const struct name *used, struct differences *d)
+{
+    VEC_EACH (i, &o->parts) {
+        if (!saved_part_is_passed_over(&o->parts, &o->parts.at[i], used))
+            continue;
+        char *const why =
+            xformat("%s, another model in %s; give a file to choose one", o->parts.at[i].name->text, path_of(o));
+        differences_gap(d, why);
+        free(why);
+    }
+}
+
 /* As graphs if both PATHs have one, and else as checkpoints. */
 static bool compare(const struct report *r, struct operand o[SIDES], struct differences *d)
 {
@@ -64,6 +79,8 @@ static bool compare(const struct report *r, struct operand o[SIDES], struct diff
     EACH_SIDE (side)
         found[side] = read_graph(&o[side]);
     if (found[SIDE_A] && found[SIDE_B]) {
+        EACH_SIDE (side)
+            note_passed_over(&o[side], o[side].graphs.source->ref.path, d);
         compare_models(d, (struct compared_model[]){model_of(&o[SIDE_A]), model_of(&o[SIDE_B])});
         d->gaps += o[SIDE_A].graphs.damaged + o[SIDE_B].graphs.damaged;
         return true;
@@ -79,6 +96,8 @@ static bool compare(const struct report *r, struct operand o[SIDES], struct diff
     if (had_graph)
         complain("only one PATH has a graph, so comparing the checkpoints %s and %s",
                  o[SIDE_A].checkpoints.weights.prefix, o[SIDE_B].checkpoints.weights.prefix);
+    EACH_SIDE (side)
+        note_passed_over(&o[side], o[side].checkpoints.file, d);
     compare_checkpoints(d, (const struct weights *[]){&o[SIDE_A].checkpoints.weights, &o[SIDE_B].checkpoints.weights});
     d->gaps += o[SIDE_A].checkpoints.damaged + o[SIDE_B].checkpoints.damaged;
     return true;
@@ -100,7 +119,7 @@ static void write_difference(struct rows *rows, const struct difference *d)
         row_attr(rows, d->was[side]);
     row_real(rows, is_value ? d->drift.max_abs : (double)NAN);
     row_real(rows, is_value ? d->drift.relative : (double)NAN);
-    if (is_value)
+    if (is_value && d->drift.count)
         row_number(rows, number_u64(d->drift.changed));
     else
         row_null(rows);
@@ -109,6 +128,92 @@ static void write_difference(struct rows *rows, const struct difference *d)
     else
         row_null(rows);
     row_name(rows, d->function);
+}
+
+#define FIELDS "change name field a b max_abs relative changed name_b function"
+
+struct tally {
+    const struct request *request;
+    struct rows rows;
+    size_t consequences, set_aside, gaps;
+};
+
+static struct differences fresh_differences(const struct request *q)
+{
+    return (struct differences){.has_tolerance = q->has_tolerance, .tolerance = q->tolerance};
+}
+
+/* `part` is NULL unless several are compared. */
+static void write_all(struct tally *t, const struct differences *d, const struct name *part)
+{
+    const size_t shown = t->request->all ? d->list.len : d->causes;
+    t->gaps += d->gaps;
+    t->set_aside += t->request->all ? 0 : d->set_aside;
+    t->consequences += t->request->all ? 0 : d->list.len - d->causes - d->set_aside;
+    VEC_EACH (i, &d->notes)
+        complain("%s%s%s", part ? part->text : "", part ? ": " : "", d->notes.at[i]);
+    output_set_verdict(shown || t->rows.count ? EXIT_NOTHING : t->gaps ? EXIT_TROUBLE : EXIT_DONE);
+    for (size_t i = 0; i < shown; i++) {
+        write_difference(&t->rows, &d->list.at[i]);
+        if (part)
+            row_name(&t->rows, part);
+    }
+}
+
+static bool read_part(const struct saved_part *part, graph_set *graphs, struct weights *w, struct differences *d)
+{
+    struct error err = {0};
+    const bool read = graphs ? graph_set_read(graphs, &part->graph, &err) : checkpoint_open(w, part->path->text, &err);
+    if (err.text[0] || !read)
+        differences_gap(d, err.text);
+    return read;
+}
+
+static void compare_parts(struct tally *t, const struct saved_part *const parts[SIDES])
+{
+    struct differences d = fresh_differences(t->request);
+    graph_set graphs[SIDES] = {0};
+    struct weights weights[SIDES] = {0};
+    const bool as_graphs = parts[SIDE_A]->is_graph && parts[SIDE_B]->is_graph;
+    bool are_read = true;
+    EACH_SIDE (side)
+        are_read = read_part(parts[side], as_graphs ? &graphs[side] : NULL, &weights[side], &d) && are_read;
+    if (are_read && as_graphs)
+        compare_models(
+            &d, (struct compared_model[]){{graphs[SIDE_A].at[0], parts[SIDE_A]->path, parts[SIDE_A]->elsewhere},
+                                          {graphs[SIDE_B].at[0], parts[SIDE_B]->path, parts[SIDE_B]->elsewhere}});
+    else if (are_read)
+        compare_checkpoints(&d, (const struct weights *[]){&weights[SIDE_A], &weights[SIDE_B]});
+    if (parts[SIDE_A]->name != parts[SIDE_B]->name)
+        differences_note(&d, "compared with %s", parts[SIDE_B]->name->text);
+    write_all(t, &d, parts[SIDE_A]->name);
+    differences_free(&d);
+    EACH_SIDE (side) {
+        graph_set_free(&graphs[side]);
+        weights_free(&weights[side]);
+    }
+}
+
+static void compare_directories(struct tally *t, const struct operand o[SIDES])
+{
+    rows_start(&t->rows, t->request->format, FIELDS " part");
+    EACH_SIDE (side) {
+        VEC_EACH (i, &o[side].parts) {
+            const struct saved_part *const part = &o[side].parts.at[i];
+            struct differences lone = {0};
+            if (part->partner && side == SIDE_A)
+                compare_parts(t, (const struct saved_part *[]){part, part->partner});
+            else if (!part->partner && saved_part_is_of_another_time(&o[side].parts, part))
+                differences_note(&lone, "not compared, since only %s has a checkpoint from that point",
+                                 path_of(&o[side]));
+            else if (!part->partner)
+                differences_add(&lone, (struct difference){side == SIDE_A ? CHANGE_REMOVED : CHANGE_ADDED,
+                                                           .name = name_bytes(part->name), .field = name_of("file")});
+            differences_sort(&lone);
+            write_all(t, &lone, part->name);
+            differences_free(&lone);
+        }
+    }
 }
 
 enum exit_status report_diff(struct report *r)
@@ -122,23 +227,30 @@ enum exit_status report_diff(struct report *r)
         operands[side].report.load.path_count = 1;
         if (!report_load(&operands[side].report))
             return EXIT_TROUBLE;
+        struct file_status given;
+        if (!r->request->graph.text && !r->request->run.text && file_stat(path_of(&operands[side]), &given) == 0 &&
+            given.type == TYPE_DIRECTORY)
+            saved_parts_list(&operands[side].parts, &operands[side].report.model);
     }
-    if (!compare(r, operands, &d))
+    struct tally t = {r->request};
+    d = fresh_differences(r->request);
+    if (saved_parts_pair((saved_parts *[]){&operands[SIDE_A].parts, &operands[SIDE_B].parts})) {
+        compare_directories(&t, operands);
+    } else if (compare(r, operands, &d)) {
+        rows_start(&t.rows, r->request->format, FIELDS);
+        write_all(&t, &d, NULL);
+    } else {
         return EXIT_TROUBLE;
-
-    struct rows rows;
-    const size_t shown = r->request->all ? d.list.len : d.causes;
-    const enum exit_status status = shown ? EXIT_NOTHING : d.gaps ? EXIT_TROUBLE : EXIT_DONE;
-    VEC_EACH (i, &d.notes)
-        complain("%s", d.notes.at[i]);
-    output_set_verdict(status);
-    rows_start(&rows, r->request->format, "change name field a b max_abs relative changed name_b function");
-    for (size_t i = 0; i < shown; i++)
-        write_difference(&rows, &d.list.at[i]);
-    rows_finish(&rows);
-    if (shown < d.list.len)
+    }
+    EACH_SIDE (side)
+        t.gaps += operands[side].report.model.problems.len;
+    const enum exit_status status = rows_finish(&t.rows) ? EXIT_NOTHING : t.gaps ? EXIT_TROUBLE : EXIT_DONE;
+    if (t.consequences)
         complain("left out %s that these bring with them (--all lists them)",
-                 human_plural(d.list.len - shown, "difference").text);
+                 human_plural(t.consequences, "difference").text);
+    if (t.set_aside)
+        complain("left out %s in training state, or in constants such as masks (--all lists them)",
+                 human_plural(t.set_aside, "difference").text);
     if (status == EXIT_TROUBLE)
         complain("no difference in what could be read");
     return status;

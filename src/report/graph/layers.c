@@ -3,6 +3,7 @@
 #include "graph/inline.h"
 #include "graph/layers/layer_rows.h"
 #include "report/graph/graphs.h"
+#include "report/graph/modules.h"
 #include "report/json.h"
 
 enum { LANES = 8 };
@@ -52,6 +53,18 @@ static void flush_cell(struct rows *rows, struct buffer *text)
     buffer_truncate(text, 0);
 }
 
+static void write_totals(struct rows *rows, const struct layers *l, const struct name *run)
+{
+    row_word(rows, "");
+    row_word(rows, "total");
+    row_word(rows, l->sums_are_partial ? "of what is known" : "");
+    row_word(rows, "");
+    write_count(rows, l->parameters);
+    write_count(rows, l->multiply_adds);
+    row_name(rows, run);
+    row_word(rows, "");
+}
+
 /* The details go with the type, and the inputs come last, since a join may have many. */
 static void write_table(struct rows *rows, const struct layers *l, const struct name *run)
 {
@@ -79,6 +92,8 @@ static void write_table(struct rows *rows, const struct layers *l, const struct 
         }
         flush_cell(rows, &text);
     }
+    if (l->each.len)
+        write_totals(rows, l, run);
     buffer_free(&text);
     gutter_free(&gutter);
     free(edges);
@@ -91,10 +106,11 @@ enum exit_status report_layers(struct report *r)
     struct rows rows;
     struct graph_cursor c = {0};
     const bool is_table = r->request->format == FORMAT_DEFAULT || r->request->format == FORMAT_TABLE;
-    rows_start(&rows, r->request->format,
-               is_table ? " name type shape params macs run inputs"
-                        : "name type shape params macs inputs run settings");
-    while (report_next_graph(r, &c)) {
+    const bool has_graph = report_next_graph(r, &c);
+    if (!has_graph && !c.failed && !r->request->graph.text && !r->request->shapes.len)
+        return report_modules(r, is_table);
+    rows_start(&rows, r->request->format, is_table ? " name type shape params macs run inputs" : LAYER_FIELDS);
+    for (bool has_more = has_graph; has_more; has_more = report_next_graph(r, &c)) {
         struct layers *const l = layers_find(c.graph, graph_main_signature(c.graph));
         (is_table ? write_table : write_fields)(&rows, l, c.source->run);
         layers_free(l);

@@ -16,7 +16,7 @@ struct lister {
 
 static void find_best_checkpoints(struct lister *l)
 {
-    checkpoints_in_order(&l->checkpoints, &l->report->model);
+    checkpoints_list(&l->checkpoints, &l->report->model, asset_is_checkpoint);
     checkpoints_judge(&l->checkpoints, &l->report->model, NULL);
     VEC_EACH (i, &l->checkpoints)
         if (l->checkpoints.at[i].is_best)

@@ -92,10 +92,6 @@ static void write_size(struct page *p, const struct graph *g)
         doc_printf(&p->doc, PLAIN, ", %s", human_plural(g->body_count - 1, "function").text);
     if (g->def.version)
         doc_printf(&p->doc, FAINT, "; %s%s", graph_dialect(g)->version_label, g->def.version->text);
-    if (g->def.unread) {
-        doc_line(&p->doc, 0);
-        doc_puts(&p->doc, FAINT, g->def.unread);
-    }
     for (size_t i = 0; i < g->bodies[0].node_count; i++)
         plumbing[g->bodies[0].nodes[i].plumbing]++;
     if (plumbing[PLUMBING_NONE] < g->bodies[0].node_count)

@@ -12,12 +12,16 @@ enum { CHANGE_COLUMNS = 8, LABEL_COLUMN = 9, DIGITS = 3 };
 
 void differences_draw_summary(struct area *row, const struct differences *d, bool shows_all)
 {
-    if (!d->list.len)
+    const size_t shown = shows_all ? d->list.len : d->causes;
+    const size_t consequences = d->list.len - d->causes - d->set_aside;
+    if (!shown)
         pen_puts(row, d->gaps ? WARNING : GOOD, d->gaps ? " No difference in what could be read" : " No differences");
     else
-        pen_printf(row, STRONG, " %s", human_plural(shows_all ? d->list.len : d->causes, "difference").text);
-    if (!shows_all && d->causes < d->list.len)
-        pen_printf(row, FAINT, " and %s", human_plural(d->list.len - d->causes, "consequence").text);
+        pen_printf(row, STRONG, " %s", human_plural(shown, "difference").text);
+    if (!shows_all && consequences)
+        pen_printf(row, FAINT, " and %s", human_plural(consequences, "consequence").text);
+    if (!shows_all && d->set_aside)
+        pen_printf(row, FAINT, " · %s outside the model", human_grouped(d->set_aside).text);
     pen_puts(row, FAINT, " · compared ");
     if (d->nodes)
         pen_printf(row, FAINT, "%s and ", human_plural(d->nodes, "node").text);
@@ -77,7 +81,7 @@ static bool shows_drift(const struct difference *d)
 
 static struct style style_of(const struct difference *d)
 {
-    if (d->is_consequence)
+    if (d->standing != STANDS_AS_CAUSE)
         return FAINT;
     if (d->change == CHANGE_REMOVED || d->drift.nonfinite_changed)
         return BAD;
@@ -117,7 +121,7 @@ void difference_write(struct doc *doc, const struct difference *d)
         doc_label(doc, LABEL_COLUMN, side == SIDE_A ? "A" : "B");
         doc_text(doc, PLAIN, buffer_bytes(&text));
     }
-    if (d->change == CHANGE_VALUE) {
+    if (d->change == CHANGE_VALUE && d->drift.count) {
         buffer_truncate(&text, 0);
         describe_drift(&text, &d->drift);
         doc_label(doc, LABEL_COLUMN, "moved");

@@ -69,8 +69,9 @@ bool run_best_checkpoint(const struct run *run, const struct map *flipped, struc
     listed_checkpoints own = {0};
     bool found = false;
     VEC_EACH (i, &m->assets)
-        if (m->assets.at[i].kind == ASSET_CHECKPOINT && m->assets.at[i].owner == run->name)
+        if (m->assets.at[i].owner == run->name && asset_is_checkpoint(&m->assets.at[i]))
             VEC_PUSH(&own, checkpoint_describe(&m->assets.at[i]));
+    checkpoints_put_in_order(&own);
     checkpoints_judge(&own, m, flipped);
     VEC_EACH (i, &own) {
         *out = own.at[i].is_best ? own.at[i] : *out;

@@ -1,5 +1,6 @@
 #include "ui/variables/weight_figures.h"
 
+#include "data/nonfinite.h"
 #include "graph/compare/drift.h"
 #include "query/tensor/tensor_stats.h"
 
@@ -7,15 +8,12 @@
 
 static bool holds_numbers(const struct weights_entry *e)
 {
-    return !e->is_metadata && dtype_info(e->dtype)->size;
+    return e->role != AS_METADATA && dtype_info(e->dtype)->size;
 }
 
 struct weight_figures figures_listed(const struct weights_entry *e)
 {
-    struct weight_figures f = {.bytes = e->bytes, .tensors = 1};
-    if (!holds_numbers(e) || e->is_plain_value || !shape_count(e->shape, &f.parameters))
-        f.parameters = 0;
-    return f;
+    return (struct weight_figures){.parameters = e->parameters, .bytes = e->bytes, .tensors = 1};
 }
 
 static enum movement measure_movement(struct weight_figures *f, const struct tensor *now, struct bytes key,
@@ -51,7 +49,7 @@ struct weight_figures figures_measure(const struct weights *now, const struct we
     struct weights_reader *const r = weights_open(now, e, bytes_of(""), &err);
     f.failed = !r || !tensor_stats_range(&stats, &r->tensor, cancelled, &err) || !weights_verify(r, cancelled, &err);
     if (!f.failed) {
-        f.nonfinite = !e->is_plain_value && (stats.nan || stats.infinite);
+        f.nonfinite = nonfinite_is_fault(&r->tensor, e->role, stats.nan, stats.infinite);
         f.has_nan = f.nonfinite && stats.nan > 0;
         f.has_range = stats.finite > 0;
         f.min = number_real(stats.min);

@@ -1,11 +1,10 @@
-#include "format/safetensors/shard_index.h"
+#include "format/parts/shard_index.h"
 
 #include "base/human.h"
 #include "base/limits.h"
 #include "base/name.h"
 #include "base/path.h"
-#include "format/json/json.h"
-#include "format/pytorch/pytorch.h"
+#include "format/formats.h"
 #include "format/safetensors/safetensors.h"
 #include "format/weights.h"
 
@@ -20,24 +19,31 @@ enum match shard_index_match(struct file_head *head)
     return bytes_starts(text, "{") && bytes_has(text, key) ? MATCH_TEXT : MATCH_NONE;
 }
 
-bool shard_has_index(const char *path)
+static bool exists_and_free(char *path)
 {
-    const char *const base = path_base(path);
-    if (!strstr(base, "-of-") || fnmatch("*-+([0-9])-of-+([0-9]).+([a-z])", base, FNM_EXTMATCH) != 0)
-        return false;
-    const char *stem_end = strrchr(base, '-') - strlen("-of");
-    while (*--stem_end != '-')
-        continue;
-    char *const index = xformat("%.*s%s.index.json", (int)(stem_end - path), path, strrchr(base, '.'));
-    const bool exists = file_exists(index);
-    free(index);
+    const bool exists = file_exists(path);
+    free(path);
     return exists;
 }
 
-static bool add_either(struct weights *w, struct source *source, const char *path, struct error *err)
+/* A variant, such as fp16, comes before the shard's number or after it. In the index's name it comes last. */
+bool shard_has_index(const char *path)
 {
-    const bool is_safetensors = safetensors_starts(source) || bytes_ends(bytes_of(path), ".safetensors");
-    return (is_safetensors ? safetensors_add : pytorch_add)(w, source, path, err);
+    const char *const base = path_base(path);
+    if (!strstr(base, "-of-") || fnmatch("*-+([0-9])-of-+([0-9])+(.+([a-z0-9_]))", base, FNM_EXTMATCH) != 0)
+        return false;
+    const char *const total = strrchr(base, '-');
+    const char *stem_end = total - strlen("-of");
+    while (*--stem_end != '-')
+        continue;
+    char *const whole = xformat("%.*s%s", (int)(stem_end - path), path, strchr(total, '.'));
+    const char *const ending = strrchr(whole, '.');
+    const char *const variant = memrchr(path_base(whole), '.', (size_t)(ending - path_base(whole)));
+    const bool exists = exists_and_free(xformat("%s.index.json", whole)) ||
+                        (variant && exists_and_free(xformat("%.*s%s.index%.*s.json", (int)(variant - whole), whole,
+                                                            ending, (int)(ending - variant), variant)));
+    free(whole);
+    return exists;
 }
 
 /* What the index gives to another shard is left to that one. */
@@ -58,7 +64,7 @@ static bool add_shard(struct weights *w, const json_object *map, const char *sha
         return FAIL(err, "%s: it names the shard '%s', which is not in its directory", w->prefix, shard);
     const size_t first = w->entries.len;
     char *const path = path_join(path_parent(bytes_of(w->prefix)), shard);
-    const bool usable = raw_add_file(w, add_either, path, err);
+    const bool usable = raw_add_file(w, format_add_any_weights, path, err);
     drop_strays(w, first, map, shard);
     free(path);
     return usable;
@@ -113,4 +119,4 @@ static bool list(struct weights *w, const char *path, struct error *err)
     return usable;
 }
 
-const struct weights_format shard_index_format = RAW_WEIGHTS_FORMAT(list);
+const struct weights_format shard_index_format = {.list = list, RAW_TENSOR_CALLS};
