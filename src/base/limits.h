@@ -100,6 +100,8 @@ enum {
 
 enum {
     LIMIT_NPY_HEADER_BYTES = 64 << 10,
+    LIMIT_FED_EXAMPLES = 65536,
+    LIMIT_FED_EXAMPLE_BYTES = 256 << 20, /* as they are serialized, and for each feature once it is parsed */
     LIMIT_TRIED_SIGNATURES = 16,
     LIMIT_PROPOSED_FEEDS = 256,
     LIMIT_PROPOSED_BYTES = 256 << 20,

@@ -50,7 +50,9 @@ struct layer_counts {
 
 struct node_def {
     const struct name *name, *op;
-    const struct name *device;      /* NULL if there is none */
+    const struct name
+        *scoped_name;          /* under the modules that it is from, where `name` does not show them; may be NULL */
+    const struct name *device; /* NULL if there is none */
     const struct op_def *signature; /* NULL for an op that is not known */
     struct op_traits traits;
     const struct layer_counts *counts; /* may be NULL */
@@ -61,7 +63,10 @@ struct node_def {
     struct handle variable;  /* for OP_VARIABLE */
     uint32_t op_version;     /* where an op's meaning depends on one; 0 if it is not known */
     uint32_t captured_count; /* how many of its last inputs its functions capture implicitly */
-    bool holds_parameters;   /* for a held variable: it is a weight, not a shape, axis or scale */
+    /* For a held variable. */
+    bool holds_parameters;      /* it is a weight, not a shape, axis or scale */
+    bool is_folded;             /* it is a mask, or something else that the exporter computed */
+    uint8_t weights_in_element; /* if several are packed in each; else 0 */
 };
 
 struct function_def {
@@ -89,6 +94,7 @@ struct graph_def {
     const struct name *label;   /* distinguishes it from others in its file; may be NULL */
     const struct name *version; /* TensorFlow's, or in other dialects the writer's name and version; may be NULL */
     bool has_weights_apart;     /* its file has weights that no node stands for, and opens as a checkpoint */
+    struct bytes config;        /* the JSON that a Keras model is made from */
     VEC(struct node_def) nodes;
     VEC(struct function_def) functions;
     VEC(struct port_def) ports;

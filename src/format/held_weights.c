@@ -2,8 +2,10 @@
 
 #include "base/limits.h"
 #include "base/path.h"
+#include "base/words.h"
 #include "format/formats.h"
 #include "format/graph_format.h"
+#include "format/held_ties.h"
 #include "format/packed.h"
 #include "format/weights.h"
 
@@ -121,6 +123,14 @@ static uint64_t bytes_taken(const struct tensor *t)
     return sum;
 }
 
+/* A lone number is mostly what a mask is filled with, or the bound of a clip. */
+static enum tensor_role role_of(const struct node_def *n, const struct tensor *t)
+{
+    if (n->is_folded || (!t->shape.rank && !text_mentions(name_bytes(n->name), "scale weight bias temp")))
+        return AS_CONSTANT;
+    return n->holds_parameters ? AS_PARAMETER : AS_BUFFER;
+}
+
 /* `function` is NULL at the top level. A duplicate name is prefixed with its function's name. */
 static void add_entries(struct weights *w, const struct node_def *nodes, size_t count, const struct name *function,
                         struct map *taken)
@@ -133,10 +143,9 @@ static void add_entries(struct weights *w, const struct node_def *nodes, size_t 
         if (!t || map_get(taken, map_key(key)))
             continue;
         map_put_const(taken, map_key(key), key);
-        VEC_PUSH(&w->entries,
-                 (struct weights_entry){name_bytes(key), name_bytes(key), bytes_of(""), t->dtype, t->shape,
-                                        bytes_taken(t), 1, n->holds_parameters ? AS_PARAMETER : AS_CONSTANT,
-                                        .fault = t->fault, .location = t, t->quantization});
+        VEC_PUSH(&w->entries, (struct weights_entry){name_bytes(key), name_bytes(key), bytes_of(""), t->dtype, t->shape,
+                                                     bytes_taken(t), 1, role_of(n, t), .fault = t->fault, .location = t,
+                                                     t->quantization, .parameters = n->weights_in_element * t->count});
     }
 }
 
@@ -144,6 +153,7 @@ static void add_entries(struct weights *w, const struct node_def *nodes, size_t 
 static void take_graph(struct weights *w, struct graph_def *g)
 {
     struct map taken = {0};
+    held_find_ties(g, w->prefix);
     add_entries(w, g->nodes.at, g->nodes.len, NULL, &taken);
     VEC_EACH (i, &g->functions)
         add_entries(w, g->functions.at[i].nodes, g->functions.at[i].node_count, g->functions.at[i].signature.name,

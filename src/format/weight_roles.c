@@ -154,6 +154,8 @@ void weights_find_roles(struct weights *w)
     VEC_EACH (i, &w->entries) {
         struct weights_entry *const e = &w->entries.at[i];
         uint64_t count;
+        if (e->parameters)
+            continue;
         if (e->role != AS_PARAMETER || e->tied_to || !dtype_is_numeric(e->dtype) || !shape_count(e->shape, &count) ||
             __builtin_mul_overflow(count, weights_in_element(w, e), &e->parameters) || e->parameters > INT64_MAX)
             e->parameters = 0;

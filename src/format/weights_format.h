@@ -34,7 +34,7 @@ struct weights_entry {
 
     /* Set once it is listed. */
     const struct weights_entry *tied_to; /* another key for the same parameters, under which they count; may be NULL */
-    uint64_t parameters;                 /* its share of the model's */
+    uint64_t parameters;                 /* its share of the model's; a format that knows better sets it */
 };
 
 /* The tensors of one checkpoint. A zeroed one is empty. It holds no file open and does not change once it is listed,

@@ -83,12 +83,16 @@ static void add_feature(struct search *s, const struct node *parser, const struc
                                 type ? type->type : DTYPE_UNKNOWN,
                                 shape ? shape->shape : (struct shape){0},
                                 PRESENCE_OPTIONAL,
-                                .has_key = key != NULL};
+                                .has_key = key != NULL,
+                                .parser = parser,
+                                .position = index};
     /* With an unknown first size the default only pads, and any number of values will do. */
     if (f->defaults && !(spec.shape.rank && spec.shape.sizes[0] < 0)) {
         const struct tensor *const fallback = constant_argument(parser, f->defaults, index);
         spec.presence = !fallback ? PRESENCE_UNKNOWN : fallback->count ? PRESENCE_OPTIONAL : PRESENCE_REQUIRED;
         spec.fallback = fallback && fallback->count ? fallback : NULL;
+    } else if (f->defaults) {
+        spec.padding = constant_argument(parser, f->defaults, index);
     } else if (f->in_sequence && f->shapes[0]) {
         spec.presence = presence_of_list(s, parser, index, spec.key);
     }

@@ -14,6 +14,9 @@ struct feature_spec {
     enum presence presence;
     const struct tensor *fallback; /* the default for a missing feature; may be NULL */
     bool has_key;                  /* false if the key is computed */
+    const struct tensor *padding;  /* for a dense feature of any length; may be NULL */
+    const struct node *parser;
+    size_t position; /* among the parser's features of its layout */
 };
 
 struct example_spec {

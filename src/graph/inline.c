@@ -230,10 +230,12 @@ static void note_origins(const struct inliner *in, struct graph *flat)
     }
 }
 
-struct graph *graph_inline(const struct graph *g, const struct name *signature)
+struct graph *graph_inline_fixed(const struct graph *g, const struct name *signature, const fixed_shapes *shapes)
 {
     struct inliner in = {g, {.dialect = g->def.dialect, .producer = g->def.producer}};
     copy_wanted(&in, signature);
+    if (shapes->len)
+        fixed_shapes_apply(shapes, &in.out);
     struct graph *const flat = graph_link(&in.out);
     note_origins(&in, flat);
     arena_free(&in.scratch);
@@ -242,6 +244,11 @@ struct graph *graph_inline(const struct graph *g, const struct name *signature)
     map_free(&in.traits);
     map_free(&in.kept_functions);
     return flat;
+}
+
+struct graph *graph_inline(const struct graph *g, const struct name *signature)
+{
+    return graph_inline_fixed(g, signature, &(fixed_shapes){0});
 }
 
 bool graph_is_flat(const struct graph *g)

@@ -1,5 +1,6 @@
 /* A model's inputs and outputs: as its file declares them, or else as its edges suggest. */
 #include "base/limits.h"
+#include "base/path.h"
 #include "graph/passes.h"
 
 #include <ctype.h>
@@ -121,7 +122,10 @@ static enum reach *add_inputs(struct graph *g)
     node_list pending = {0};
     for (struct node *n = top->nodes; n < top->nodes + top->node_count; n++) {
         const bool has_default = node_has(n, OP_HAS_DEFAULT);
-        const bool is_input = node_has(n, OP_INPUT) && n->output_count &&
+        /* Freezing a loop leaves these behind. */
+        const bool is_left_over =
+            !n->consumer_count && bytes_starts(path_leaf(name_bytes(n->name)), "unused_control_flow_input");
+        const bool is_input = node_has(n, OP_INPUT) && n->output_count && !is_left_over &&
                               (has_default ? !n->plumbing : !node_input(n, 0)) &&
                               !(node_has(n, OP_TORCH_PORT) && n->input_count);
         if (is_input)

@@ -109,7 +109,9 @@ static bool is_parameter(const struct node *variable, bool any_saved, bool has_o
 static void add_parameters(struct graph *g, struct node *n, struct shape shape)
 {
     uint64_t count;
-    n->parameters = shape_count(shape, &count) ? MIN(count, INT64_MAX - g->parameters) : 0;
+    const bool is_counted =
+        shape_count(shape, &count) && !__builtin_mul_overflow(count, MAX(n->def->weights_in_element, 1), &count);
+    n->parameters = is_counted ? MIN(count, INT64_MAX - g->parameters) : 0;
     g->parameters += n->parameters;
     g->trainable_parameters += n->is_trainable ? n->parameters : 0;
 }

@@ -51,3 +51,18 @@ uint64_t machine_allow_descriptors(void)
     return setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max}) == 0 ? limit.rlim_max
                                                                                            : limit.rlim_cur;
 }
+
+void machine_flush_subnormals(bool flushes)
+{
+#if defined(__x86_64__)
+    enum { FLUSH_TO_ZERO = 1 << 15, DENORMALS_ARE_ZERO = 1 << 6, BOTH = FLUSH_TO_ZERO | DENORMALS_ARE_ZERO };
+    __builtin_ia32_ldmxcsr((__builtin_ia32_stmxcsr() & ~(unsigned)BOTH) | (flushes ? BOTH : 0U));
+#elif defined(__aarch64__)
+    enum { FLUSH_TO_ZERO = 1 << 24 };
+    uint64_t control;
+    __asm__ volatile("mrs %0, fpcr" : "=r"(control));
+    __asm__ volatile("msr fpcr, %0" : : "r"((control & ~(uint64_t)FLUSH_TO_ZERO) | (flushes ? FLUSH_TO_ZERO : 0U)));
+#else
+    (void)flushes;
+#endif
+}

@@ -23,3 +23,6 @@ struct thread_usage machine_thread_usage(void);
 bool machine_limits_addresses(void);
 /* Raises the limit on open files as far as it may, and returns it. */
 uint64_t machine_allow_descriptors(void);
+
+/* Has the calling thread take subnormal floats for zero, and make none, or stop doing so. */
+void machine_flush_subnormals(bool flushes);

@@ -196,3 +196,11 @@ const char *feature_type_name(enum feature_type type)
     static const char *const names[] = {[FEATURE_BYTES] = "bytes", [FEATURE_FLOAT] = "float", [FEATURE_INT] = "int64"};
     return names[type];
 }
+
+enum feature_type feature_type_for(enum dtype dtype)
+{
+    return dtype == DTYPE_STRING    ? FEATURE_BYTES
+           : dtype == DTYPE_FLOAT32 ? FEATURE_FLOAT
+           : dtype == DTYPE_INT64   ? FEATURE_INT
+                                    : FEATURE_UNTYPED;
+}

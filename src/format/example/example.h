@@ -4,6 +4,7 @@
 #include "base/bytes.h"
 #include "base/number.h"
 #include "base/vec.h"
+#include "data/dtype.h"
 
 /* The numbers are the fields of Feature. */
 enum feature_type { FEATURE_UNTYPED = 0, FEATURE_BYTES = 1, FEATURE_FLOAT = 2, FEATURE_INT = 3 };
@@ -40,5 +41,7 @@ bool feature_take(struct feature *f, struct value_list *out);
 struct number value_take_number(struct value_list *v);
 struct bytes value_take_bytes(struct value_list *v);
 
+/* FEATURE_UNTYPED for a type that no feature has. */
+enum feature_type feature_type_for(enum dtype dtype);
 /* As the lists are called in Python; NULL for FEATURE_UNTYPED. */
 const char *feature_type_name(enum feature_type type);

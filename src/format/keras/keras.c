@@ -13,10 +13,12 @@ enum { LAYER_STEPS = 64 };
 struct importer {
     struct graph_def graph;
     struct rule_book book;
-    struct map wirings; /* a model's JSON -> struct wiring */
-    struct map options; /* a layer's JSON -> struct attrs */
-    struct map counted; /* the layers whose parameters a node has */
+    struct map wirings;   /* a model's JSON -> struct wiring */
+    struct map options;   /* a layer's JSON -> struct attrs */
+    struct map counted;   /* the layers whose parameters a node has */
+    struct map namesakes; /* the hash of a name -> the last layer to have it */
     struct map traits;
+    const fixed_shapes *shapes;
 };
 
 /* Tensors that are passed on, with what the rules need to know of each. */
@@ -107,16 +109,41 @@ static struct attr single(struct importer *im, const char *key, enum attr_kind k
     return (struct attr){.key = name_of(key), .items = items, .count = 1, .kind = (uint8_t)kind};
 }
 
+/* A layer that a wrapper holds, or that is an activation. */
+static bool is_inner_layer(json_object *value)
+{
+    return keras_option(value, "trainable") && !keras_layers(value);
+}
+
 static struct attr option_attr(struct importer *im, const char *key, json_object *value)
 {
-    /* Initializers and the like are objects, of which the class says enough. */
+    /* Initializers and the like are objects, of which the class says enough. An inner layer's name has a counter. */
     json_object *const class = json_member(value, "class_name");
-    json_object *const brief = keras_option(value, "name") ? keras_option(value, "name") : class ? class : value;
+    json_object *const brief = keras_option(value, "name") && !is_inner_layer(value) ? keras_option(value, "name")
+                               : class                                               ? class
+                                                                                     : value;
     struct buffer described = {0};
     json_describe(&described, brief);
     const struct bytes text = arena_copy(&im->graph.arena, buffer_bytes(&described));
     buffer_free(&described);
     return single(im, key, ATTR_VERBATIM, (union attr_item){.text = text});
+}
+
+typedef VEC(struct attr) attr_list;
+
+/* Those of an inner layer go under its key, as in layer.units. */
+static void list_options(struct importer *im, json_object *layer, const char *prefix, attr_list *out)
+{
+    for (const struct lh_entry *at = json_members(json_member(layer, "config")); at; at = lh_entry_next(at)) {
+        if (strcmp(json_key(at), "name") == 0 || (strcmp(json_key(at), "layers") == 0 && keras_layers(layer)) ||
+            !lh_entry_v(at))
+            continue;
+        char *const key = xformat("%.200s%s%s", prefix, *prefix ? "." : "", json_key(at));
+        VEC_PUSH(out, option_attr(im, key, keras_unwrap(lh_entry_v(at))));
+        if (is_inner_layer(lh_entry_v(at)))
+            list_options(im, lh_entry_v(at), key, out);
+        free(key);
+    }
 }
 
 static struct attrs options_of(struct importer *im, json_object *layer)
@@ -125,14 +152,13 @@ static struct attrs options_of(struct importer *im, json_object *layer)
     const struct attrs *const known = map_get(&im->options, map_key(config));
     if (known || !json_members(config))
         return known ? *known : (struct attrs){0};
-    struct attr *const attrs = ARENA_NEW(&im->graph.arena, struct attr, (size_t)json_object_object_length(config));
+    attr_list options = {0};
+    list_options(im, layer, "", &options);
     struct attrs *const made = ARENA_NEW(&im->graph.arena, struct attrs, 1);
-    made->at = attrs;
-    for (const struct lh_entry *at = json_members(config); at; at = lh_entry_next(at)) {
-        const char *const key = json_key(at);
-        if (strcmp(key, "name") != 0 && (strcmp(key, "layers") != 0 || !keras_layers(layer)) && lh_entry_v(at))
-            attrs[made->len++] = option_attr(im, key, keras_unwrap(lh_entry_v(at)));
-    }
+    *made = (struct attrs){
+        (const void *)arena_copy(&im->graph.arena, bytes_at(options.at, options.len * sizeof *options.at)).data,
+        options.len};
+    VEC_FREE(&options);
     map_put(&im->options, map_key(config), made);
     return *made;
 }
@@ -190,18 +216,33 @@ static uint64_t count_from(int64_t size)
     return size < 0 ? UNKNOWN_COUNT : (uint64_t)size;
 }
 
-/* A layer that two models share is written twice, with one number. */
+static int64_t shared_number(json_object *layer)
+{
+    return keras_number(json_member(layer, "shared_object_id"));
+}
+
+/* A layer that two models share is written twice, with one number. Keras 3 may leave that out the first time. */
+static bool is_counted_already(struct importer *im, json_object *layer)
+{
+    const uint64_t key = shared_number(layer) >= 0 ? (uint64_t)shared_number(layer) << 1 | 1U : map_key(layer);
+    const uint64_t name = name_hash(bytes_of(keras_name(layer)));
+    json_object *const namesake = map_get(&im->namesakes, name);
+    const bool is_counted =
+        map_get(&im->counted, key) || (namesake && (shared_number(namesake) < 0) != (shared_number(layer) < 0) &&
+                                       strcmp(keras_class(namesake), keras_class(layer)) == 0);
+    map_put(&im->counted, key, layer);
+    map_put(&im->namesakes, name, layer);
+    return is_counted;
+}
+
 static const struct layer_counts *counts_of(struct importer *im, const struct frame *f, const struct layer_call *c)
 {
-    const int64_t shared = keras_number(json_member(c->layer, "shared_object_id"));
-    const uint64_t key = shared >= 0 ? (uint64_t)shared << 1 | 1U : map_key(c->layer);
     struct layer_counts *const counts = ARENA_NEW(&im->graph.arena, struct layer_counts, 1);
     counts->multiply_adds = count_from(c->multiply_adds);
-    if (!map_get(&im->counted, key)) {
+    if (!is_counted_already(im, c->layer)) {
         counts->parameters = count_from(size_add(c->trainable, c->untrainable));
         counts->trainable = f->is_frozen ? 0 : count_from(c->trainable);
     }
-    map_put(&im->counted, key, counts);
     return counts;
 }
 
@@ -235,13 +276,15 @@ static void import_call(struct importer *im, const struct frame *f, size_t index
     put_path(&path, f->scope, keras_name(call->layer), call->ordinal);
     struct node_def n = {.name = name_intern(buffer_bytes(&path)), .op = name_of(keras_class(call->layer))};
     im->graph.spent.name_bytes += n.name->len + n.op->len;
-    struct layer_call c = {&im->book, call->layer, in.operands.at, in.operands.len, f->depth};
+    struct layer_call c = {&im->book, call->layer, in.operands.at, in.operands.len, f->depth, call->arguments};
     const bool is_model = keras_layers(call->layer) && f->depth <= LIMIT_NESTING;
     if (is_model) {
         buffer_putc(&path, '/');
         import_model(im, call->layer, (struct frame){.scope = path.at, &in, .depth = f->depth + 1, f->is_frozen},
                      &results);
     } else if (name_is(n.op, "InputLayer")) {
+        VEC_EACH (i, im->shapes)
+            in.operands.at[0].dims = im->shapes->at[i].node == n.name ? im->shapes->at[i].dims : in.operands.at[0].dims;
         VEC_PUSH(&results.operands, in.operands.at[0]);
     } else {
         layer_rule_apply(&c);
@@ -340,18 +383,21 @@ static void importer_free(struct importer *im)
     map_free_values(&im->wirings);
     map_free(&im->options);
     map_free(&im->counted);
+    map_free(&im->namesakes);
     map_free(&im->traits);
     map_free(&im->book.rules);
 }
 
-bool keras_read_json(struct bytes json, graph_defs *out, struct error *err)
+bool keras_read_fixed(struct bytes json, const fixed_shapes *shapes, graph_defs *out, struct error *err)
 {
     json_object *model;
     if (!json_read(json, &model, err)) {
         error_prefix(err, "the Keras model's JSON, ");
         return false;
     }
-    struct importer im = {.graph = {.dialect = DIALECT_KERAS}, .book = {.run_model = run_model, .context = &im}};
+    struct importer im = {
+        .graph = {.dialect = DIALECT_KERAS}, .book = {.run_model = run_model, .context = &im}, .shapes = shapes};
+    im.graph.config = arena_copy(&im.graph.arena, json);
     struct tensors results = {0};
     import_model(&im, model, (struct frame){.scope = "", &nothing_fed}, &results);
     if (!im.graph.nodes.len)
@@ -369,4 +415,9 @@ bool keras_read_json(struct bytes json, graph_defs *out, struct error *err)
     json_object_put(model);
     VEC_PUSH(out, im.graph);
     return true;
+}
+
+bool keras_read_json(struct bytes json, graph_defs *out, struct error *err)
+{
+    return keras_read_fixed(json, &(fixed_shapes){0}, out, err);
 }

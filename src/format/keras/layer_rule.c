@@ -60,6 +60,17 @@ static const struct layer_rule *rule_of(struct map *index, json_object *layer)
     return rule && (!rule->mark || keras_option(layer, rule->mark)) ? rule : NULL;
 }
 
+/* An activation may be a layer with weights, such as PReLU. Keras 3 makes those only once it has been called. */
+static void add_activation(struct layer_call *c)
+{
+    json_object *const activation = keras_option(c->layer, "activation");
+    if (!keras_option(activation, "trainable") || (json_member(activation, "module") && !keras_built_for(activation)))
+        return;
+    struct layer_call inner;
+    layer_rule_apply_inner(c, activation, c->out[0], &inner);
+    layer_call_add_cost(c, &inner);
+}
+
 void layer_rule_apply(struct layer_call *c)
 {
     c->book->is_too_deep = c->book->is_too_deep || c->depth > LIMIT_NESTING;
@@ -73,6 +84,8 @@ void layer_rule_apply(struct layer_call *c)
         layer_call_give_up(c);
     else if (rule->apply)
         rule->apply(c);
+    if (rule)
+        add_activation(c);
     if (rule && !rule->changes_type && (dtype_info(c->in->dtype)->class == CLASS_FLOAT || c->trainable))
         c->dtype = keras_compute_type(c->layer);
     if (keras_has_other_weights(c->layer))

@@ -17,7 +17,8 @@ struct layer_call {
     json_object *layer;
     const struct operand *in; /* at least one, and no masks */
     size_t in_count;
-    int depth; /* of the models and wrappers around it */
+    int depth;              /* of the models and wrappers around it */
+    json_object *arguments; /* of the call, with any constants; may be NULL */
 
     /* The rest start zeroed. The counts are sizes as in data/dims.h. */
     struct dims out[MOST_RESULTS];

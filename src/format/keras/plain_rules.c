@@ -154,6 +154,28 @@ static void lambda(struct layer_call *c)
     c->out[0] = in_batch(c, keras_dims(keras_option(c->layer, "output_shape")));
 }
 
+/* Broadcasts `d` with each constant among the arguments, which the file has as nested lists of numbers. */
+static struct dims with_constants(struct dims d, json_object *value)
+{
+    struct dims own = SCALAR_DIMS;
+    json_object *first = value;
+    for (; json_length(first); first = json_item(first, 0))
+        own = dims_append(own, (int64_t)json_length(first));
+    if (json_is_number(first))
+        return dims_broadcast(d, own);
+    if (keras_option(value, "keras_history"))
+        return d;
+    for (size_t i = 0; i < json_length(value); i++)
+        d = with_constants(d, json_item(value, i));
+    /* The list of a call's arguments may itself start with a number. */
+    for (const struct lh_entry *at = json_members(value); at; at = lh_entry_next(at)) {
+        const bool are_arguments = strcmp(json_key(at), "args") == 0;
+        for (size_t i = 0; i < (are_arguments ? json_length(lh_entry_v(at)) : 1); i++)
+            d = with_constants(d, are_arguments ? json_item(lh_entry_v(at), i) : lh_entry_v(at));
+    }
+    return d;
+}
+
 /* The batch is left out of broadcasting. */
 static void merge(struct layer_call *c)
 {
@@ -163,7 +185,7 @@ static void merge(struct layer_call *c)
         sample = dims_broadcast(sample, dims_from(c->in[i].dims, 1));
         batch = size_either(batch, dims_size(c->in[i].dims, 0));
     }
-    c->out[0] = dims_insert(sample, 0, batch);
+    c->out[0] = with_constants(dims_insert(sample, 0, batch), c->arguments);
 }
 
 static void concatenate(struct layer_call *c)
@@ -249,10 +271,10 @@ static void same_with_type(struct layer_call *c)
     c->dtype = dtype_info(c->in->dtype)->class == CLASS_FLOAT ? c->in->dtype : DTYPE_UNKNOWN;
 }
 
-/* An operand that is a constant is taken to be no larger than the tensors. */
 static void arithmetic(struct layer_call *c)
 {
     same_with_type(c);
+    c->out[0] = with_constants(c->out[0], c->arguments);
     for (size_t i = 1; i < c->in_count; i++) {
         c->out[0] = dims_broadcast(c->out[0], c->in[i].dims);
         c->dtype = c->in[i].dtype == c->dtype ? c->dtype : DTYPE_UNKNOWN;

@@ -72,7 +72,8 @@ static void add_calls(struct wiring *w, json_object *layers, size_t index, struc
         if (!inbound && index)
             VEC_PUSH(&w->taken, (struct tensor_use){keras_name(json_item(layers, index - 1)), .call = w->calls.len - 1,
                                                     .keyword = ""});
-        VEC_PUSH(&w->calls, (struct call){layer, i, first, w->taken.len - first, 1, NO_CALL});
+        VEC_PUSH(&w->calls,
+                 (struct call){layer, i, first, w->taken.len - first, 1, NO_CALL, .arguments = json_item(inbound, i)});
     }
     /* Keras 3 counts the making of a Functional model as a call, but only in the lists of inputs and outputs. */
     called->bare_from_1 = json_members(json_item(inbound, 0)) && keras_option(layer, "input_layers");

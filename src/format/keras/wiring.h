@@ -26,6 +26,7 @@ struct call {
     size_t output_count;             /* as many as are used, and at least 1 */
     size_t fed_by;                   /* which input of the model it is given, or NO_CALL */
     json_object *built_for;          /* the shape that a layer after it was built for; may be NULL */
+    json_object *arguments;          /* as the file has them; may be NULL */
 };
 
 struct wiring {

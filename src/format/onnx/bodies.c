@@ -2,6 +2,7 @@
  * its last arguments, and the last inputs of the node. */
 #include "base/limits.h"
 #include "format/onnx/scope.h"
+#include "format/onnx/torch_export.h"
 
 static void add_input(struct joint *j, const struct name *name)
 {
@@ -100,9 +101,18 @@ static void mark_weights(const struct joint *j)
     VEC_EACH (i, &j->inputs) {
         struct node_def *const from =
             j->inputs.at[i].node < j->scope->nodes.len ? &j->scope->nodes.at[j->inputs.at[i].node] : NULL;
-        if (from && op_has(from->traits, OP_VARIABLE))
-            from->holds_parameters =
-                onnx_takes_weight(j->node->op, i, from->holds_parameters) && from->variable.shape.rank;
+        if (!from || !op_has(from->traits, OP_VARIABLE))
+            continue;
+        from->is_folded = from->is_folded || export_is_folded(from, j->node->op);
+        from->holds_parameters =
+            onnx_takes_weight(j->node->op, i, from->holds_parameters) && from->variable.shape.rank && !from->is_folded;
+        const union attr_item *const bits = i == 1 && name_is(j->node->op, "com.microsoft::MatMulNBits")
+                                                ? node_def_item(j->node, "bits", ATTR_INT, 0)
+                                                : NULL;
+        if (bits && bits->integer > 0)
+            from->weights_in_element = (uint8_t)(8 / bits->integer);
+        if (!j->node->scoped_name && from->holds_parameters && !j->scope->im->call_depth)
+            j->node->scoped_name = export_name_by_weight(from->name, j->node->name);
     }
 }
 

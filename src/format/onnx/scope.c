@@ -1,4 +1,5 @@
 #include "format/onnx/scope.h"
+#include "format/onnx/torch_export.h"
 
 #include "base/limits.h"
 
@@ -77,6 +78,7 @@ void scope_declare_node(struct onnx_scope *s, const Pb__OnnxNode *m, size_t inde
                          .op_version = s->version};
     if (!n.name->len)
         n.name = name_format("%.200s_%zu", onnx_name(im, m->op)->text, index);
+    n.scoped_name = im->call_depth ? NULL : export_scoped_name(m, n.name);
     n.traits = op_traits_in(DIALECT_ONNX, n.op, &im->traits, &im->scratch);
     const bool counts_outputs = op_has(n.traits, OP_BRANCHES) || op_has(n.traits, OP_LOOPS) || name_is(n.op, "Split");
     graph_def_add_outputs(im->graph, &n, counts_outputs ? m->n_outputs : less_trailing_gaps(m->outputs, m->n_outputs));

@@ -169,7 +169,12 @@ bool torch_tensor_read(struct torch_storages *storages, const struct pickled *v,
     const struct pickled *args = function.len ? v->args : NULL;
     for (int i = 0; i < MOST_WRAPPERS; i++) {
         const struct pickled *const first = pickled_item(args, 0);
-        if (bytes_starts(function, "torch._tensor._rebuild_from_type")) { /* (function, subclass, args, state) */
+        /* A DTensor holds this rank's part in the second half of its state. */
+        const struct pickled *const local = pickled_member(pickled_item(pickled_item(args, 3), 1), "_local_tensor");
+        if (local) {
+            function = pickled_class(local);
+            args = function.len ? local->args : NULL;
+        } else if (bytes_starts(function, "torch._tensor._rebuild_from_type")) { /* (function, subclass, args, state) */
             function = pickled_text(first);
             args = pickled_item(args, 2);
         } else if (is_wrapper(function)) {

@@ -16,7 +16,8 @@ struct lite_subgraph {
 struct lite_reader {
     struct flatbuffer fb;
     struct graph_def graph;
-    struct flat_vector codes, buffers;
+    struct flat_vector codes, buffers, outside_files;
+    struct map outside_buffers; /* an id -> struct flat_table */
     VEC(struct lite_subgraph) subgraphs;
     struct map traits;
     size_t spent; /* of LIMIT_TFLITE_BYTES */
@@ -50,3 +51,6 @@ struct lite_body {
 void lite_add_entry(struct lite_reader *r, struct lite_subgraph *s, struct lite_body *top);
 void lite_add_function(struct lite_reader *r, const struct lite_subgraph *s);
 void lite_body_free(struct lite_body *b);
+
+/* tensors.c: notes the buffers that the model keeps in other files. */
+void lite_index_outside(struct lite_reader *r, struct flat_table model);

@@ -132,7 +132,9 @@ static void add_held(struct import *im, struct slot *s, bool is_used)
         /* A quantized bias is made of wide integers, as a shape is. */
         n.holds_parameters = is_used && (n.holds_parameters || (value->quantization && value->shape.rank));
         s->type.shape = value->shape;
-        if (!n.holds_parameters || !share_weight(im, s, value, (uint32_t)flat_int(&r->fb, table, TENSOR_BUFFER, 4, 0)))
+        const uint64_t buffer = (uint64_t)flat_int(&r->fb, table, TENSOR_OUTSIDE_BUFFER, 4, 0) << 32 |
+                                (uint32_t)flat_int(&r->fb, table, TENSOR_BUFFER, 4, 0);
+        if (!n.holds_parameters || !share_weight(im, s, value, buffer))
             add_source(im, s, n);
     } else if (is_used) {
         struct node_def n = {s->type.name, name_of(flat_int(&r->fb, table, TENSOR_IS_STATE, 1, 0) ? "State" : "Unset")};

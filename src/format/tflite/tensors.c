@@ -28,9 +28,10 @@ const struct name *lite_text(struct lite_reader *r, struct flat_table t, unsigne
 
 enum dtype lite_dtype(int64_t number)
 {
-    static const char *const names[] = {"float32", "float16",   "int32",  "uint8",   "int64",      "string", "bool",
-                                        "int16",   "complex64", "int8",   "float64", "complex128", "uint64", "resource",
-                                        "variant", "uint32",    "uint16", "int4",    "bfloat16",   "int2",   "uint4"};
+    static const char *const names[] = {
+        "float32",   "float16", "int32",    "uint8",      "int64",  "string",        "bool",       "int16",
+        "complex64", "int8",    "float64",  "complex128", "uint64", "resource",      "variant",    "uint32",
+        "uint16",    "int4",    "bfloat16", "int2",       "uint4",  "float8_e4m3fn", "float8_e5m2"};
     return (uint64_t)number < COUNT_OF(names) ? dtype_from_name(names[number]) : DTYPE_UNKNOWN;
 }
 
@@ -125,6 +126,35 @@ static struct extent place_of_buffer(struct lite_reader *r, uint32_t index)
     return data.count || after.offset <= 1 ? (struct extent){data.at, data.count} : after;
 }
 
+void lite_index_outside(struct lite_reader *r, struct flat_table model)
+{
+    const struct flat_vector buffers = flat_list(&r->fb, model, MODEL_OUTSIDE_BUFFERS, 4);
+    r->outside_files = flat_list(&r->fb, model, MODEL_OUTSIDE_FILES, 4);
+    for (size_t i = 0; i < buffers.count && lite_afford(r, 4 * sizeof(struct flat_table)); i++) {
+        struct flat_table *const buffer = ARENA_NEW(&r->graph.arena, struct flat_table, 1);
+        *buffer = flat_table_at(&r->fb, buffers, i);
+        map_put(&r->outside_buffers, (uint32_t)flat_int(&r->fb, *buffer, OUTSIDE_ID, 4, 0), buffer);
+    }
+}
+
+/* A buffer in another file belongs to a group, whose name is that of the file. Returns a fault, or NULL. */
+static const char *place_outside(struct lite_reader *r, uint32_t id, struct tensor *t)
+{
+    const struct flat_table *const buffer = map_get(&r->outside_buffers, id);
+    if (!buffer)
+        return "the model does not say which file its values are in";
+    struct tensor_storage *const storage = ARENA_NEW(&r->graph.arena, struct tensor_storage, 1);
+    const size_t group = (uint32_t)flat_int(&r->fb, *buffer, OUTSIDE_FILE, 4, 0);
+    *storage = *t->storage;
+    storage->file = lite_text(r, flat_table_at(&r->fb, r->outside_files, group), OUTSIDE_FILE_NAME);
+    t->storage = storage;
+    t->left_in_file = (struct extent){(uint64_t)flat_int(&r->fb, *buffer, OUTSIDE_OFFSET, 8, 0),
+                                      (uint64_t)flat_int(&r->fb, *buffer, OUTSIDE_LENGTH, 8, 0)};
+    const struct name *const packing = lite_text(r, *buffer, OUTSIDE_PACKING);
+    return packing->len && !name_is(packing, "unpacked") ? "its values are packed for one runtime, in another file"
+                                                         : NULL;
+}
+
 static const char *fault_of(const struct tensor *t)
 {
     const size_t size = dtype_info(t->dtype)->size;
@@ -144,17 +174,20 @@ const struct tensor *lite_constant(struct lite_reader *r, struct flat_table tens
     const struct shape shape = type->shape.has_rank ? type->shape : SCALAR_SHAPE;
     uint64_t count = 0;
     const bool has_count = shape_count(shape, &count);
-    if (!place.len && (count || !has_count))
+    const uint32_t outside = place.len ? 0 : (uint32_t)flat_int(&r->fb, tensor, TENSOR_OUTSIDE_BUFFER, 4, 0);
+    if (!place.len && !outside && (count || !has_count))
         return NULL;
     struct tensor *const t = ARENA_NEW(&r->graph.arena, struct tensor, 1);
     *t = (struct tensor){type->dtype, shape, has_count ? count : 0, .quantization = type->quantization};
-    if (!place.len)
+    if (!place.len && !outside)
         return t;
     t->left_in_file = place;
     t->storage = storage_of(t->dtype);
-    t->fault = flat_child(&r->fb, tensor, TENSOR_SPARSITY).at ? held_sparse_fault
-               : has_count                                    ? fault_of(t)
-                                                              : "its shape is not known";
+    t->fault = outside ? place_outside(r, outside, t) : NULL;
+    t->fault = t->fault                                         ? t->fault
+               : flat_child(&r->fb, tensor, TENSOR_SPARSITY).at ? held_sparse_fault
+               : has_count                                      ? fault_of(t)
+                                                                : "its shape is not known";
     if (flat_holds(&r->fb, place.offset, place.len) && place.len <= SMALL_BYTES && !t->fault &&
         t->storage == storage_of(DTYPE_INT32)) {
         uint8_t *const data = arena_alloc(&r->graph.arena, place.len);

@@ -87,6 +87,7 @@ static void read_model(struct lite_reader *r, struct flat_table model)
     r->graph.version = name_format("TFLite%s%.80s", description->len ? ", " : "", description->text);
     r->codes = flat_list(&r->fb, model, MODEL_CODES, 4);
     r->buffers = flat_list(&r->fb, model, MODEL_BUFFERS, 4);
+    lite_index_outside(r, model);
     list_subgraphs(r, flat_list(&r->fb, model, MODEL_SUBGRAPHS, 4), &top.scratch);
     for (size_t i = 0; i < signatures.count && lite_afford(r, PORT_BYTES); i++) {
         const size_t index = subgraph_of(r, flat_table_at(&r->fb, signatures, i));
@@ -137,6 +138,7 @@ static bool read_file(struct source *source, graph_defs *out, struct error *err)
     flat_close(&r.fb);
     VEC_FREE(&r.subgraphs);
     map_free(&r.traits);
+    map_free(&r.outside_buffers);
     return has_nodes;
 }
 

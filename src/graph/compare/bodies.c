@@ -4,6 +4,7 @@
 #include "graph/attr_text.h"
 #include "graph/compare/attributes.h"
 #include "graph/compare/matching.h"
+#include "graph/compare/op_versions.h"
 
 /* Which differences downstream can be explained by those at a node, or upstream of it. */
 enum effect { MAY_RESHAPE = 1, MAY_RETYPE = 2, SHAPE_DIFFERS = 4 };
@@ -130,6 +131,15 @@ static bool shapes_conflict(struct shape a, struct shape b)
     return conflict;
 }
 
+/* For an input, a size that is dynamic differs from any number. What the size is called does not matter. */
+static bool accept_other_shapes(struct shape a, struct shape b)
+{
+    bool differ = false;
+    for (uint32_t i = 0; !differ && i < MIN(a.rank, b.rank); i++)
+        differ = (a.sizes[i] < 0) != (b.sizes[i] < 0);
+    return differ;
+}
+
 /* The effects that reach a node of A from its inputs. */
 static unsigned inherited_by(const struct listing *l, const struct vertex *v)
 {
@@ -241,6 +251,18 @@ static void compare_attributes(struct listing *l, const struct node_pair *p)
     }
 }
 
+static void compare_versions(struct listing *l, const struct node_pair *p)
+{
+    if (!op_meaning_differs(p->n[SIDE_A], p->n[SIDE_B]))
+        return;
+    struct difference d = p->about;
+    d.change = CHANGE_ATTR;
+    d.field = name_of("opset");
+    EACH_SIDE (side)
+        d.was[side] = difference_item(l->out, ATTR_INT, (union attr_item){.integer = p->n[side]->def->op_version});
+    differences_add(l->out, d);
+}
+
 static void add_flag(struct listing *l, struct difference d, const char *field, const bool flags[SIDES])
 {
     d.change = CHANGE_ATTR;
@@ -298,7 +320,9 @@ static unsigned compare_outputs(struct listing *l, const struct node_pair *p, bo
     for (size_t i = 0; i < MIN(p->n[SIDE_A]->output_count, p->n[SIDE_B]->output_count); i++) {
         const struct output *const a = &p->n[SIDE_A]->outputs[i];
         const struct output *const b = &p->n[SIDE_B]->outputs[i];
-        const bool reshaped = shapes_conflict(a->shape, b->shape);
+        const bool reshaped = shapes_conflict(a->shape, b->shape) ||
+                              (a->is_input && b->is_input && graph_dialect(l->c->flat[SIDE_A])->names_its_ports &&
+                               accept_other_shapes(a->shape, b->shape));
         const bool retyped = a->dtype && b->dtype && dtype_base(a->dtype) != dtype_base(b->dtype);
         struct handle types[] = {{a->dtype, a->shape}, {b->dtype, b->shape}};
         effects |= (reshaped ? SHAPE_DIFFERS : 0U) | (retyped ? MAY_RETYPE : 0U);
@@ -348,6 +372,7 @@ static void compare_partners(struct listing *l, uint32_t a, uint32_t b)
         compare_weights(l, &p);
     } else if (p.n[SIDE_A]->def) {
         compare_attributes(l, &p);
+        compare_versions(l, &p);
         comparison_queue(l->c, (struct body_pair){{function_named_by(l->c->flat[SIDE_A], p.n[SIDE_A]),
                                                    function_named_by(l->c->flat[SIDE_B], p.n[SIDE_B])},
                                                   top_level_depth(l, p.v[SIDE_A])});

@@ -9,6 +9,8 @@
 
 /* The source is asked for constants and variables by their `const struct node *` in these graphs. */
 void compare_graphs(struct differences *out, const struct graph *const graphs[SIDES], struct tensor_source *source);
+/* A part of that. */
+void compare_tables(struct differences *out, const struct graph *const graphs[SIDES], struct tensor_source *source);
 
 /* A tensor of a checkpoint. */
 struct listed_weight {

@@ -138,10 +138,8 @@ static void compare_signatures(struct graph_comparison *c, const struct graph *c
                 compare_signature(c, graphs, (const struct name *[]){signature, signature}, &shown);
         }
     }
-    /* The loader runs this one, which fills the tables of vocabularies. */
-    const struct name *const loading = name_of("__saved_model_init_op");
-    if (both_have_some && has_signature(graphs[SIDE_A], loading) && has_signature(graphs[SIDE_B], loading))
-        compare_signature(c, graphs, (const struct name *[]){loading, loading}, &shown);
+    if (both_have_some)
+        compare_tables(c->out, graphs, c->source);
     if (!main[SIDE_A] && !main[SIDE_B]) {
         queue_unused_functions(c, graphs);
         compare_pending(c);

@@ -16,18 +16,20 @@ struct listing {
 static bool are_laid_out_alike(const struct listing *l)
 {
     unsigned roles[SIDES] = {0};
-    bool shares_key = false;
+    unsigned with_shared_key = 0;
     EACH_SIDE (side) {
         VEC_EACH (i, &l->lists[side]) {
             const struct listed_weight *const w = &l->lists[side].at[i];
             const uint32_t partner = l->pairing.partner[side][i];
-            roles[side] |= 1U << (role_is_of_model(w->role) ? AS_PARAMETER : w->role);
-            shares_key = shares_key || (role_is_of_model(w->role) && partner != UNPAIRED &&
-                                        hash_stem(w->path) == hash_stem(l->lists[!side].at[partner].path));
+            const unsigned role = 1U << (role_is_of_model(w->role) ? AS_PARAMETER : w->role);
+            roles[side] |= role;
+            with_shared_key |=
+                partner != UNPAIRED && hash_stem(w->path) == hash_stem(l->lists[!side].at[partner].path) ? role : 0;
         }
     }
     const bool both_have_models = roles[SIDE_A] & roles[SIDE_B] & 1U << AS_PARAMETER;
-    return !both_have_models || (shares_key && roles[SIDE_A] == roles[SIDE_B]);
+    return !both_have_models || (roles[SIDE_A] == roles[SIDE_B] &&
+                                 (with_shared_key | 1U << AS_PLAIN_VALUE) == (roles[SIDE_A] | 1U << AS_PLAIN_VALUE));
 }
 
 static void compare_pair(struct listing *l, const struct listed_weight *const w[SIDES], enum standing standing)

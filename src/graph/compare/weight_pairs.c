@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { SAMPLED = 64, MOST_PARTS = 24, LEAST_SIGNS = 32 };
+enum { SAMPLED = 64, MOST_PARTS = 24, MOST_SEARCH_STEPS = 16 << 20 };
 
 enum evidence { BY_STEMS = 1, BY_PATH = 2, BY_NAME = 4, BY_SHAPE = 8, BY_CHECKSUM = 16 };
 
@@ -59,6 +59,7 @@ struct matcher {
     offer_list offers;
     struct arena arena;
     struct bytes *names[SIDES]; /* as plain_name gives them */
+    double **samples[SIDES];    /* NULL for a tensor that has none */
 };
 
 static void pair_by_keys(struct matcher *m)
@@ -141,74 +142,109 @@ static void pair_by_ending(struct matcher *m, enum side shorter)
     map_free(&whole);
 }
 
-/* Hashes of a tensor's shape and first elements; 0 if they tell nothing. Signs outlast a change of type. */
-struct fingerprint {
-    uint64_t values, signs;
-};
-
-static struct fingerprint take_fingerprint(const struct listed_weight *w, enum side side, struct tensor_source *source)
-{
-    struct tensor t;
-    struct error ignored;
-    uint8_t sample[SAMPLED * LARGEST_ELEMENT];
-    if (!dtype_is_real(w->type.dtype) || !source->open(source, side, w->which, &t, &ignored) ||
-        !tensor_read(&t, 0, MIN(t.count, SAMPLED), sample, &ignored))
-        return (struct fingerprint){0};
-    uint64_t values = hash_shape(w->type.shape);
-    uint64_t signs = 0;
-    for (size_t i = 0; i < MIN(t.count, SAMPLED); i++) {
-        const double value = number_real(dtype_load(t.dtype, sample + i * dtype_info(t.dtype)->size));
-        values = hash_mix(values, load_u64(&value));
-        signs = signs << 1 | (signbit(value) != 0);
-    }
-    return (struct fingerprint){values,
-                                signs && t.count >= LEAST_SIGNS ? hash_mix(hash_shape(w->type.shape), signs) : 0};
-}
-
-/* Reads only tensors whose shape the other side has too. */
-static void pair_by_values(struct matcher *m, struct tensor_source *source)
+/* The first elements of each free tensor whose shape the other side has too. */
+static void take_samples(struct matcher *m, struct tensor_source *source)
 {
     struct map shapes[SIDES] = {0};
-    offer_list by_signs = {0};
     EACH_SIDE (side)
         EACH_FREE(m, side, i)
     map_put(&shapes[side], hash_shape(m->lists[side].at[i].type.shape), m);
     EACH_SIDE (side) {
+        m->samples[side] = ARENA_NEW(&m->arena, double *, m->lists[side].len);
         EACH_FREE(m, side, i)
         {
             const struct listed_weight *const w = &m->lists[side].at[i];
-            const struct fingerprint print =
-                w->type.shape.has_rank && map_get(&shapes[!side], hash_shape(w->type.shape))
-                    ? take_fingerprint(w, side, source)
-                    : (struct fingerprint){0};
-            if (print.values)
-                VEC_PUSH(&m->offers, (struct offer){print.values, i, side});
-            if (print.signs)
-                VEC_PUSH(&by_signs, (struct offer){print.signs, i, side});
+            struct tensor t;
+            struct error ignored;
+            uint8_t raw[SAMPLED * LARGEST_ELEMENT];
+            if (!w->type.shape.has_rank || !map_get(&shapes[!side], hash_shape(w->type.shape)) ||
+                !dtype_is_real(w->type.dtype) || !source->open(source, side, w->which, &t, &ignored) ||
+                !tensor_read(&t, 0, MIN(t.count, SAMPLED), raw, &ignored))
+                continue;
+            m->samples[side][i] = ARENA_NEW(&m->arena, double, SAMPLED);
+            for (size_t j = 0; j < MIN(t.count, SAMPLED); j++)
+                m->samples[side][i][j] = number_real(dtype_load(t.dtype, raw + j * dtype_info(t.dtype)->size));
         }
     }
-    pairing_settle(m->pairing, &m->offers, PAIR_ALL, NULL, NULL);
-    pairing_settle(m->pairing, &by_signs, PAIR_UNIQUE, NULL, NULL);
-    VEC_FREE(&by_signs);
     EACH_SIDE (side)
         map_free(&shapes[side]);
 }
 
-/* Once a model is known to be renamed, what has changed as well is paired by its shape, numbers and last part. */
-static void pair_the_rest(struct matcher *m)
+/* Of what a renaming mostly keeps: the shape, the last part of the name, and the numbers of the layers. */
+static uint64_t hash_likeness(const struct matcher *m, enum side side, uint32_t i)
+{
+    const struct listed_weight *const w = &m->lists[side].at[i];
+    uint64_t hash = hash_mix(hash_shape(w->type.shape), hash_bytes(key_last_part(w->path)));
+    for (struct bytes rest = m->names[side][i]; rest.len;) {
+        const struct bytes part = bytes_cut(&rest, '.');
+        hash = part.len && !hash_stem(part) ? hash_mix(hash, hash_bytes(part)) : hash;
+    }
+    return hash;
+}
+
+/* Tensors that start alike, such as norms that have hardly moved, are first paired within their layers. */
+static void pair_equals(struct matcher *m, bool within_layers)
 {
     EACH_SIDE (side) {
         EACH_FREE(m, side, i)
         {
-            const struct listed_weight *const w = &m->lists[side].at[i];
-            uint64_t key = hash_mix(hash_shape(w->type.shape), hash_bytes(key_last_part(w->path)));
-            for (struct bytes rest = m->names[side][i]; rest.len;) {
-                const struct bytes part = bytes_cut(&rest, '.');
-                key = part.len && !hash_stem(part) ? hash_mix(key, hash_bytes(part)) : key;
-            }
-            VEC_PUSH(&m->offers, (struct offer){key, i, side});
+            const uint64_t group =
+                within_layers ? hash_likeness(m, side, i) : hash_shape(m->lists[side].at[i].type.shape);
+            if (m->samples[side][i])
+                VEC_PUSH(
+                    &m->offers,
+                    (struct offer){hash_mix(group, hash_bytes(bytes_at(m->samples[side][i], SAMPLED * sizeof(double)))),
+                                   i, side});
         }
     }
+    pairing_settle(m->pairing, &m->offers, PAIR_ALL, NULL, NULL);
+}
+
+/* The square of their relative difference. */
+static double distance_between(const double *a, const double *b)
+{
+    double moved = 0, size = 0;
+    for (size_t i = 0; i < SAMPLED; i++) {
+        moved += (a[i] - b[i]) * (a[i] - b[i]);
+        size += a[i] * a[i];
+    }
+    return size > 0 ? moved / size : (double)INFINITY;
+}
+
+/* As after a change of type, or a little more training. */
+static void pair_nearest(struct matcher *m)
+{
+    const double farthest = 0.25 * 0.25;
+    uint64_t *const likeness = ARENA_NEW(&m->arena, uint64_t, m->lists[SIDE_B].len);
+    size_t steps = 0;
+    EACH_FREE(m, SIDE_B, b)
+    likeness[b] = m->samples[SIDE_B][b] ? hash_likeness(m, SIDE_B, b) : 0;
+    EACH_FREE(m, SIDE_A, a)
+    {
+        if (!m->samples[SIDE_A][a] || (steps += m->lists[SIDE_B].len) > MOST_SEARCH_STEPS)
+            continue;
+        const uint64_t wanted = hash_likeness(m, SIDE_A, a);
+        uint32_t nearest = UNPAIRED;
+        double least = farthest;
+        EACH_FREE(m, SIDE_B, b)
+        {
+            const double distance = likeness[b] == wanted && m->samples[SIDE_B][b]
+                                        ? distance_between(m->samples[SIDE_A][a], m->samples[SIDE_B][b])
+                                        : least;
+            nearest = distance < least ? b : nearest;
+            least = fmin(least, distance);
+        }
+        if (nearest != UNPAIRED)
+            pairing_join(m->pairing, a, nearest);
+    }
+}
+
+/* Once a model is known to be renamed, what has changed as well is paired if it has just one match. */
+static void pair_the_rest(struct matcher *m)
+{
+    EACH_SIDE (side)
+        EACH_FREE(m, side, i)
+    VEC_PUSH(&m->offers, (struct offer){hash_likeness(m, side, i), i, side});
     pairing_settle(m->pairing, &m->offers, PAIR_UNIQUE, NULL, NULL);
 }
 
@@ -231,7 +267,10 @@ size_t pair_weights(struct pairing *p, weight_list lists[SIDES], struct tensor_s
         pair_by_ending(&m, side);
     /* Names come first, so that two tensors that have changed places are a difference. */
     const size_t named = p->made.len;
-    pair_by_values(&m, source);
+    take_samples(&m, source);
+    pair_equals(&m, true);
+    pair_equals(&m, false);
+    pair_nearest(&m);
     const size_t renamed = p->made.len - named;
     if (renamed)
         pair_the_rest(&m);

@@ -102,9 +102,15 @@ uint64_t elements_of_input(const struct finder *f, const struct node *n, size_t 
 
 uint64_t elements_of_output(const struct finder *f, const struct node *n)
 {
+    enum { MOST_BETWEEN = 3 };
     /* A dilated convolution may run on a batch enlarged by SpaceToBatchND, so measure after that is undone. */
-    if (n->consumer_count == 1 && node_is(n->consumers[0]->to, "BatchToSpaceND"))
-        n = n->consumers[0]->to;
+    const struct node *next = n;
+    for (int i = 0; i <= MOST_BETWEEN && next->consumer_count == 1 && next->consumers[0]->to; i++) {
+        next = next->consumers[0]->to;
+        n = node_is(next, "BatchToSpaceND") || node_is(next, "BATCH_TO_SPACE_ND") ? next : n;
+        if (facts_of(f, next)->kind->role != ROLE_REARRANGES || n == next)
+            break;
+    }
     return n->output_count ? elements_of_shape(f, n->outputs[0].shape) : UNKNOWN_COUNT;
 }
 

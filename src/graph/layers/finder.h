@@ -56,6 +56,11 @@ static inline struct node_facts *facts_of(const struct finder *f, const struct n
     return &f->facts[n - f->graph->bodies[0].nodes];
 }
 
+static inline const struct name *node_scoped_name(const struct node *n)
+{
+    return n->def->scoped_name ? n->def->scoped_name : n->name;
+}
+
 /* flow.c: fills in `order`, `results`, and the facts up to `data_uses`. */
 void flow_trace(struct finder *f);
 /* The node that gives an input, past copies of several tensors at once; NULL for a control edge. */

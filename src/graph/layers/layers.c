@@ -130,10 +130,10 @@ static void finder_free(struct finder *f)
     arena_free(&f->scratch);
 }
 
-struct layers *layers_find(const struct graph *g, const struct name *signature)
+struct layers *layers_find_fixed(const struct graph *g, const struct name *signature, const fixed_shapes *shapes)
 {
     struct layers *const out = xcalloc(1, sizeof *out);
-    out->inlined = signature || !graph_is_flat(g) ? graph_inline(g, signature) : NULL;
+    out->inlined = signature || shapes->len || !graph_is_flat(g) ? graph_inline_fixed(g, signature, shapes) : NULL;
     out->flat = out->inlined ? out->inlined : g;
     struct finder f = {out->flat};
     f.is_counted = ARENA_NEW(&f.scratch, bool, out->flat->body_count);
@@ -158,6 +158,11 @@ struct layers *layers_find(const struct graph *g, const struct name *signature)
     }
     finder_free(&f);
     return out;
+}
+
+struct layers *layers_find(const struct graph *g, const struct name *signature)
+{
+    return layers_find_fixed(g, signature, &(fixed_shapes){0});
 }
 
 void layers_free(struct layers *l)

@@ -1,6 +1,7 @@
 /* A model as people think of it: layers, in the order in which they run. Like a graph, it never changes once made. */
 #pragma once
 
+#include "data/fixed_shape.h"
 #include "graph/graph.h"
 
 struct layer {
@@ -29,4 +30,6 @@ struct layers {
 
 /* `g` must outlive the result. `signature` is as for graph_inline. */
 struct layers *layers_find(const struct graph *g, const struct name *signature);
+/* The same, with these shapes for its inputs. */
+struct layers *layers_find_fixed(const struct graph *g, const struct name *signature, const fixed_shapes *shapes);
 void layers_free(struct layers *l);

@@ -17,7 +17,7 @@ static struct bytes natural_name(const struct finder *f, const struct group *g, 
     const struct name *const key = g->is_input ? map_get(keys, map_key(lead)) : NULL;
     if (key)
         return name_bytes(key);
-    return g->key ? g->key->path : name_bytes(lead->name);
+    return g->key ? g->key->path : name_bytes(node_scoped_name(lead));
 }
 
 /* Keras 3 puts a number after the name of every layer that it traces, the model included. */
@@ -47,6 +47,23 @@ static const struct name *without_numbers(struct bytes name, bool keeps_last)
         buffer_repeat(&text, "/", name.len > 0);
     }
     return name_of_buffer(&text);
+}
+
+/* PyTorch joins the names of modules by dots, as in the keys of their weights. */
+static const struct name *with_dots(struct bytes name)
+{
+    struct buffer text = {0};
+    for (size_t i = 0; i < name.len; i++)
+        buffer_putc(&text, name.data[i] == '/' ? '.' : (char)name.data[i]);
+    return name_of_buffer(&text);
+}
+
+static bool is_of_module(const struct group *g)
+{
+    VEC_EACH (i, &g->ops)
+        if (g->ops.at[i]->def->scoped_name)
+            return true;
+    return false;
 }
 
 static size_t shared_prefix(const struct layers *l)
@@ -81,8 +98,10 @@ void layers_name(const struct finder *f, struct layers *out)
         const struct bytes name = natural_name(f, g, &keys);
         const bool is_scope = g->key && !g->key->names_op;
         /* A layer that is called again is name#2, and so on. */
-        out->each.at[i].name = distinct_name(
-            &uses, &out->arena, drops_numbers && !g->is_input ? without_numbers(name, !is_scope) : name_intern(name));
+        out->each.at[i].name = distinct_name(&uses, &out->arena,
+                                             drops_numbers && !g->is_input ? without_numbers(name, !is_scope)
+                                             : is_of_module(g)             ? with_dots(name)
+                                                                           : name_intern(name));
     }
     out->shared_prefix = shared_prefix(out);
     map_free(&uses);

@@ -90,6 +90,21 @@ static uint64_t recurrence(const struct finder *f, const struct node *n)
     return count_product(steps, count_sum(count_of(input_shape(n, 1)), count_of(input_shape(n, 2))));
 }
 
+/* Each query meets each key, the earlier ones included, and the result sums over as many values. */
+static uint64_t attention(const struct finder *f, const struct node *n)
+{
+    const bool projects = node_is(n, MS "Attention");
+    const size_t past = node_is(n, MS "MultiHeadAttention") ? 6 : 4;
+    if (!projects && !node_is(n, "Attention") && !(node_is(n, MS "MultiHeadAttention") && node_input(n, 2)))
+        return UNKNOWN_COUNT;
+    const uint64_t keys = count_sum(size_from_end(input_shape(n, projects ? 0 : 1), 2),
+                                    node_input(n, past) ? size_from_end(input_shape(n, past), 2) : 0);
+    const uint64_t results = elements_of_output(f, n);
+    const uint64_t queries = projects ? results : elements_of_shape(f, input_shape(n, 0));
+    return count_sum(count_product(count_sum(queries, results), keys),
+                     projects ? matrix_multiply_adds(f, n, input_shape(n, 1), false) : 0);
+}
+
 static uint64_t multiply_adds(const struct finder *f, const struct node *n)
 {
     const struct shape kernel = second_operand(n);
@@ -105,7 +120,7 @@ static uint64_t multiply_adds(const struct finder *f, const struct node *n)
     case TRANSPOSED_CONVOLUTION:
         return count_product(elements_of_shape(f, input_shape(n, 0)), per_channel);
     default:
-        return integer(n, "hidden_size") ? recurrence(f, n) : UNKNOWN_COUNT;
+        return integer(n, "hidden_size") ? recurrence(f, n) : attention(f, n);
     }
 }
 

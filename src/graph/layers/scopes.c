@@ -84,7 +84,7 @@ void scopes_survey(struct finder *f)
     struct tree t = {f, ARENA_NEW(&f->scratch, struct scope, 1)};
     VEC_EACH (i, &f->order) {
         struct node_facts *const facts = facts_of(f, f->order.at[i]);
-        facts->scope = enter(&t, f->order.at[i]->name);
+        facts->scope = enter(&t, node_scoped_name(f->order.at[i]));
         facts->scope->names_op = true;
         facts->scope->parent->has_own_ops = true;
         facts->scope->anchors += is_anchor(f->order.at[i], facts);

@@ -179,15 +179,30 @@ static void recurrent(const struct step *s)
     give_rest(s, 1, batch_first ? DIMS(x.at[0], ways, units) : DIMS(ways, x.at[1], units));
 }
 
-/* The result is like the query, with heads as wide as those of the values. */
+/* As [batch, heads, length, width]. An input of three axes has its heads side by side in the last. */
+static struct dims in_heads(const struct step *s, size_t slot, const char *count)
+{
+    const struct dims d = in_dims(s, slot);
+    const int64_t heads = size_from(attr_integer(s->node, count, -1));
+    return d.rank == 3 ? DIMS(d.at[0], heads, d.at[1], size_divide(d.at[2], heads)) : dims_with_rank(d, 4);
+}
+
+/* The result is like the query, with heads as wide as those of the values. Then come the keys and the values, with the
+ * earlier ones before them, and the scores. */
 static void attention(const struct step *s)
 {
-    const struct dims query = in_dims(s, 0);
-    int64_t width = dims_size(in_dims(s, 2), -1);
-    if (query.rank == 3)
-        width = size_multiply(size_divide(width, size_from(attr_integer(s->node, "kv_num_heads", -1))),
-                              size_from(attr_integer(s->node, "q_num_heads", -1)));
-    give(s, 0, dims_set(query, -1, width));
+    enum { QUERY, KEYS, VALUES, PAST_KEYS = 4 };
+    const struct dims query = in_heads(s, QUERY, "q_num_heads");
+    const struct dims keys = in_heads(s, KEYS, "kv_num_heads");
+    const struct dims values = in_heads(s, VALUES, "kv_num_heads");
+    const int64_t length =
+        has_input(s, PAST_KEYS) ? size_add(keys.at[2], dims_size(in_dims(s, PAST_KEYS), 2)) : keys.at[2];
+    give(s, 0,
+         dims_set(in_dims(s, QUERY), -1,
+                  in_dims(s, QUERY).rank == 3 ? size_multiply(values.at[3], query.at[1]) : values.at[3]));
+    give(s, 1, dims_set(keys, 2, length));
+    give(s, 2, dims_set(values, 2, length));
+    give(s, 3, dims_set(query, 3, length));
 }
 
 /* Its weights make the queries, the keys and the values at once. */

@@ -1,7 +1,9 @@
 #include "load/fetch/computation.h"
 
 #include "graph/compute/array.h"
+#include "load/fetch/example_feed.h"
 #include "load/fetch/feed.h"
+#include "os/machine.h"
 
 /* The context of one evaluation, for the evaluator's callbacks. */
 struct errand {
@@ -61,6 +63,32 @@ static bool can_compute(const struct computation *c, struct error *err)
     return graph_dialect(c->flat)->can_be_computed || FAIL(err, ONLY_TENSORFLOW_IS_COMPUTED);
 }
 
+static bool is_fed_already(const struct computation *c, const struct output *tensor)
+{
+    VEC_EACH (i, &c->feeds)
+        if (c->feeds.at[i].tensor == tensor)
+            return true;
+    return false;
+}
+
+static bool add_feed(struct computation *c, const struct output *tensor, const char *feed, struct error *err)
+{
+    struct example_spec spec = example_spec_of(c->flat, tensor, &(size_t){0});
+    const struct array *const value = spec.message && example_feed_takes(feed_value(feed))
+                                          ? example_feed_read(feed_value(feed), &spec, tensor->shape, &c->arena, err)
+                                          : feed_read(feed, fed_type(tensor), &c->arena, err);
+    fed_list parsed = {0};
+    const bool is_fed = value && (!spec.message || example_feed_parse(value, &spec, &parsed, &c->arena, err));
+    for (size_t i = 0; is_fed && i < parsed.len; i++)
+        if (!is_fed_already(c, parsed.at[i].tensor))
+            VEC_PUSH(&c->feeds, parsed.at[i]);
+    if (is_fed)
+        VEC_PUSH(&c->feeds, (struct fed){tensor, value});
+    VEC_FREE(&parsed);
+    VEC_FREE(&spec.features);
+    return is_fed;
+}
+
 bool computation_feed(struct computation *c, const char *feed, struct error *err)
 {
     if (!can_compute(c, err))
@@ -69,26 +97,24 @@ bool computation_feed(struct computation *c, const char *feed, struct error *err
     const struct output *const tensor = input_named(c->flat, name);
     if (!tensor)
         return FAIL(err, "there is no tensor %.*s to feed; --io lists the inputs", (int)name.len, name.data);
-    VEC_EACH (i, &c->feeds)
-        if (c->feeds.at[i].tensor == tensor)
-            return FAIL(err, "%.*s is fed twice", (int)name.len, name.data);
-    const struct array *const value = feed_read(feed, fed_type(tensor), &c->arena, err);
-    if (value)
-        VEC_PUSH(&c->feeds, (struct fed){tensor, value});
-    else
-        error_prefix(err, "the feed for %.*s: ", (int)name.len, name.data);
-    return value != NULL;
+    if (is_fed_already(c, tensor))
+        return FAIL(err, "%.*s is fed twice", (int)name.len, name.data);
+    if (add_feed(c, tensor, feed, err))
+        return true;
+    error_prefix(err, "the feed for %.*s: ", (int)name.len, name.data);
+    return false;
 }
 
-/* Spaces within brackets or quotes are JSON's. */
+/* Spaces within brackets or quotes are JSON's, or those of pasted bytes. */
 static size_t feed_length(const char *line)
 {
     size_t len = 0;
-    bool is_quoted = false;
-    for (int64_t depth = 0; line[len] && (line[len] != ' ' || depth > 0 || is_quoted); len++) {
-        depth += is_quoted ? 0 : (line[len] == '[') - (line[len] == ']');
-        is_quoted = is_quoted != (line[len] == '"');
-        len += is_quoted && line[len] == '\\' && line[len + 1];
+    char quote = 0;
+    for (int64_t depth = 0; line[len] && (line[len] != ' ' || depth > 0 || quote); len++) {
+        depth += quote ? 0 : (line[len] == '[' || line[len] == '{') - (line[len] == ']' || line[len] == '}');
+        const bool opens = line[len] == '"' || (line[len] == '\'' && len && line[len - 1] == 'b');
+        quote = (char)(line[len] == quote ? 0 : !quote && opens ? line[len] : quote);
+        len += quote && line[len] == '\\' && line[len + 1];
     }
     return len;
 }
@@ -103,6 +129,16 @@ bool computation_feed_line(struct computation *c, const char *line, struct error
         free(feed);
     }
     return fed;
+}
+
+/* TensorFlow's kernels run with subnormal floats flushed to zero, which is what turns a naive softmax into NaN. */
+static bool evaluate_flushing(bool (*evaluate)(const struct evaluation *, struct error *), const struct evaluation *e,
+                              struct error *err)
+{
+    machine_flush_subnormals(true);
+    const bool done = evaluate(e, err);
+    machine_flush_subnormals(false);
+    return done;
 }
 
 static bool open_weight(void *context, const struct node *n, struct tensor *out, struct error *err)
@@ -169,7 +205,7 @@ static size_t rehearse(struct computation *c, const struct output *const *target
 {
     struct errand errand = {c};
     const struct evaluation e = evaluation_for(&errand, targets, count);
-    if (!evaluation_rehearse(&e, err))
+    if (!evaluate_flushing(evaluation_rehearse, &e, err))
         return count;
     *err = errand.refusal;
     return errand.refused;
@@ -266,7 +302,7 @@ bool computation_run(struct computation *c, const struct output *const *targets,
     const struct evaluation e = evaluation_for(&errand, targets, count);
     if (!can_compute(c, err) || (count && rehearse(c, targets, count, err) == count))
         return false;
-    const bool ran = evaluation_run(&e, err);
+    const bool ran = evaluate_flushing(evaluation_run, &e, err);
     if (ran)
         *err = errand.refusal;
     return ran;

@@ -16,12 +16,8 @@ size_t example_rules_add(example_rules *out, const struct example_spec *spec)
         const struct feature_spec *const f = &spec->features.at[i];
         const bool is_open = f->shape.rank && f->shape.sizes[0] < 0;
         const struct shape item = is_open ? (struct shape){f->shape.sizes + 1, f->shape.rank - 1, true} : f->shape;
-        struct example_rule rule = {name_intern(f->key),
-                                    f->dtype == DTYPE_STRING    ? FEATURE_BYTES
-                                    : f->dtype == DTYPE_FLOAT32 ? FEATURE_FLOAT
-                                    : f->dtype == DTYPE_INT64   ? FEATURE_INT
-                                                                : FEATURE_UNTYPED,
-                                    f->in_sequence, f->presence == PRESENCE_REQUIRED,
+        struct example_rule rule = {name_intern(f->key), feature_type_for(f->dtype), f->in_sequence,
+                                    f->presence == PRESENCE_REQUIRED,
                                     .forgives_untyped = !strstr(spec->message, "Sequence")};
         if (shape_count(item, &rule.length))
             rule.measure = is_open && rule.length ? MULTIPLE_OF_LENGTH : EXACT_LENGTH;

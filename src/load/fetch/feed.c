@@ -6,6 +6,7 @@
 #include "graph/compute/array.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <math.h>
 
 enum filler { FILL_ZEROS, FILL_ONES, FILL_RANDOM, FILLERS };
@@ -173,18 +174,56 @@ static const struct array *from_file(const struct reading *r, const char *path)
     return a;
 }
 
+/* FILLERS if it names none. */
+static enum filler filler_named(const char *value)
+{
+    enum filler filler = 0;
+    while (filler < FILLERS && !bytes_is(bytes_at(value, strcspn(value, "[")), filler_names[filler]))
+        filler++;
+    return filler;
+}
+
+bool feed_is_filler(const char *value)
+{
+    return filler_named(value) < FILLERS;
+}
+
+static bool is_too_long_integer(const char *number, size_t len)
+{
+    char *end;
+    errno = 0;
+    (void)(*number == '-' ? (uint64_t)strtoll(number, &end, 10) : strtoull(number, &end, 10));
+    return errno == ERANGE && end == number + len;
+}
+
+/* json-c would clamp an integer past 64 bits, so such a one is made a float. */
+bool feed_read_json(const char *text, struct json_object **out, struct error *err)
+{
+    struct buffer marked = {0};
+    for (bool is_quoted = false; *text;) {
+        const size_t number = is_quoted ? 0 : strspn(text, "0123456789+-.eE");
+        const size_t len = number ? number : 1U + (is_quoted && text[0] == '\\' && text[1]);
+        is_quoted = is_quoted != (*text == '"');
+        buffer_add(&marked, bytes_at(text, len));
+        buffer_repeat(&marked, ".0", number && is_too_long_integer(text, len));
+        text += len;
+    }
+    const bool read = json_read(buffer_bytes(&marked), out, err);
+    buffer_free(&marked);
+    return read;
+}
+
 const struct array *feed_read(const char *feed, struct handle wanted, struct arena *arena, struct error *err)
 {
     const struct reading r = {wanted, arena, err};
     const struct bytes input = feed_input(feed);
-    const char *const text = feed + input.len + (feed[input.len] == '=');
+    const char *const text = feed_value(feed);
     const size_t word = strcspn(text, "[");
-    for (enum filler filler = 0; filler < FILLERS; filler++)
-        if (bytes_is(bytes_at(text, word), filler_names[filler]))
-            return fill(&r, filler, text + word, input);
+    if (feed_is_filler(text))
+        return fill(&r, filler_named(text), text + word, input);
     json_object *root = NULL;
     const bool is_file = bytes_ends(bytes_of(text), ".npy");
-    const bool is_json = !is_file && json_read(bytes_of(text), &root, err);
+    const bool is_json = !is_file && feed_read_json(text, &root, err);
     const struct array *const a = is_json ? from_json(&r, root) : is_file || word ? from_file(&r, text) : NULL;
     json_object_put(root);
     return a;

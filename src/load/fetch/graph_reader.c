@@ -2,6 +2,8 @@
 
 #include "format/formats.h"
 #include "format/graph_format.h"
+#include "format/held_ties.h"
+#include "format/keras/keras.h"
 #include "load/fetch/entry_reader.h"
 
 static const struct graph_format *const logged_formats[] = {
@@ -17,6 +19,8 @@ static void read_file(const struct graph_source *s, graph_defs *defs, struct err
     source_open(&source, s->ref.path->text);
     format_of(s->ref.format)->graph->read_file(&source, defs, err);
     source_close(&source);
+    VEC_EACH (i, defs)
+        held_find_ties(&defs->at[i], s->ref.path->text);
 }
 
 /* False if the entry itself cannot be read, with an error that already names the file. */
@@ -63,6 +67,16 @@ bool graph_set_read(graph_set *out, const struct graph_source *source, struct er
         error_prefix(err, "%s: ", source->ref.path->text);
     VEC_FREE(&defs);
     return out->len > 0;
+}
+
+struct graph *graph_read_again(const struct graph *g, const fixed_shapes *shapes)
+{
+    graph_defs defs = {0};
+    struct graph *const again = g->def.config.len && keras_read_fixed(g->def.config, shapes, &defs, &(struct error){0})
+                                    ? graph_link(defs.at)
+                                    : NULL;
+    VEC_FREE(&defs);
+    return again;
 }
 
 void graph_set_free(graph_set *set)

@@ -6,6 +6,8 @@
 #include "report/graph/modules.h"
 #include "report/json.h"
 
+#include <inttypes.h>
+
 enum { LANES = 8 };
 
 static void write_count(struct rows *rows, uint64_t count)
@@ -99,6 +101,51 @@ static void write_table(struct rows *rows, const struct layers *l, const struct 
     free(edges);
 }
 
+/* Each size that is dynamic, but for a batch, hides the cost of whatever depends on it. */
+static void suggest_shape(const struct graph *g, const struct layers *l)
+{
+    for (size_t i = 0; l->sums_are_partial && i < g->ports.len; i++) {
+        const struct port *const port = &g->ports.at[i];
+        struct dims d = dims_of(port->def.shape);
+        if (port->def.is_output || !port->item.node || port_plumbing(port) ||
+            port->def.signature != graph_main_signature(g) || d.rank < 2 || dims_product(dims_from(d, 1)) >= 0)
+            continue;
+        struct buffer sizes = {0};
+        for (int axis = 0; axis < d.rank; axis++)
+            buffer_printf(&sizes, "%s%" PRId64, axis ? "," : "", d.at[axis] >= 0 ? d.at[axis] : axis ? 128 : 1);
+        complain("some costs depend on dynamic sizes; fix those as in --shape %s=%s",
+                 (port->def.key ? port->def.key : port->item.node->name)->text, sizes.at);
+        buffer_free(&sizes);
+        return;
+    }
+}
+
+/* False, having complained, if a --shape does not fit. */
+static bool write_graph(const struct request *q, struct rows *rows, const struct graph_cursor *c, bool is_table)
+{
+    fixed_shapes shapes = {0};
+    struct error err;
+    VEC_EACH (i, &q->shapes) {
+        VEC_PUSH(&shapes, (struct fixed_shape){0});
+        if (!fixed_shape_read(&VEC_LAST(&shapes), c->graph, q->shapes.at[i], &err)) {
+            complain("--shape %s: %s", q->shapes.at[i], err.text);
+            VEC_FREE(&shapes);
+            return false;
+        }
+    }
+    struct graph *const again = shapes.len ? graph_read_again(c->graph, &shapes) : NULL;
+    struct layers *const l =
+        again ? layers_find(again, NULL) : layers_find_fixed(c->graph, graph_main_signature(c->graph), &shapes);
+    (is_table ? write_table : write_fields)(rows, l, c->source->run);
+    if (is_table && !shapes.len)
+        suggest_shape(c->graph, l);
+    layers_free(l);
+    if (again)
+        graph_free(again);
+    VEC_FREE(&shapes);
+    return true;
+}
+
 enum exit_status report_layers(struct report *r)
 {
     if (!report_load(r))
@@ -110,10 +157,8 @@ enum exit_status report_layers(struct report *r)
     if (!has_graph && !c.failed && !r->request->graph.text && !r->request->shapes.len)
         return report_modules(r, is_table);
     rows_start(&rows, r->request->format, is_table ? " name type shape params macs run inputs" : LAYER_FIELDS);
-    for (bool has_more = has_graph; has_more; has_more = report_next_graph(r, &c)) {
-        struct layers *const l = layers_find(c.graph, graph_main_signature(c.graph));
-        (is_table ? write_table : write_fields)(&rows, l, c.source->run);
-        layers_free(l);
-    }
+    for (bool has_more = has_graph; has_more; has_more = report_next_graph(r, &c))
+        if (!write_graph(r->request, &rows, &c, is_table))
+            return EXIT_TROUBLE;
     return report_conclude_graphs(r, &c, rows_finish(&rows), "the graph has no layers; --nodes lists its ops");
 }
