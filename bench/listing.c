@@ -8,6 +8,7 @@
 #include "support/weight_files.h"
 #include "support/zips.h"
 
+#include <hdf5.h>
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -126,6 +127,141 @@ static void write_tflite(const char *path)
     buffer_free(&file);
 }
 
+static void put_counted(struct buffer *out, const char *text)
+{
+    buffer_add(out, bytes_at(&(uint64_t){strlen(text)}, sizeof(uint64_t)));
+    buffer_puts(out, text);
+}
+
+/* With a vocabulary as large as Llama's. */
+static void write_gguf(const char *path)
+{
+    enum { TOKENS = 128000, ARRAY = 9, STRING = 8, MOST_PADDING = 32 };
+    struct buffer file = {0};
+    buffer_add(&file, bytes_at("GGUF\3\0\0\0", 8));
+    buffer_add(&file, bytes_at((uint64_t[]){TENSORS, 1}, 2 * sizeof(uint64_t)));
+    put_counted(&file, "tokenizer.ggml.tokens");
+    buffer_add(&file, bytes_at((uint32_t[]){ARRAY, STRING, TOKENS, 0}, 4 * sizeof(uint32_t)));
+    for (int i = 0; i < TOKENS; i++)
+        put_counted(&file, "token");
+    for (uint64_t i = 0; i < TENSORS; i++) {
+        char *const key = key_of((int)i);
+        put_counted(&file, key);
+        buffer_add(&file, bytes_at((uint32_t[]){2, COLUMNS, 0, ROWS, 0, 0}, 6 * sizeof(uint32_t)));
+        buffer_add(&file, bytes_at(&(uint64_t){i * TENSOR_BYTES}, sizeof(uint64_t)));
+        free(key);
+    }
+    file_write(path, buffer_bytes(&file));
+    file_overwrite(path, file.len + MOST_PADDING + (uint64_t)TENSORS * TENSOR_BYTES, bytes_at("", 1));
+    buffer_free(&file);
+}
+
+static void write_npz(const char *path)
+{
+    static const char header[] = "\x93NUMPY\1\0\x40\0{'descr': '<f4', 'fortran_order': False, 'shape': (2000, 1250)}\n";
+    struct zip_writer w = {.is_zip64 = true};
+    file_write(path, bytes_of(""));
+    for (int i = 0; i <= TENSORS; i++) {
+        const uint64_t offset = w.skipped;
+        char *const name = xformat("array_%d.npy", i);
+        if (i < TENSORS)
+            zip_writer_add_hole(&w, name, sizeof header - 1 + TENSOR_BYTES);
+        else
+            zip_writer_finish(&w);
+        file_overwrite(path, offset, buffer_bytes(&w.out));
+        if (i < TENSORS)
+            file_overwrite(path, offset + w.out.len, bytes_at(header, sizeof header - 1));
+        w.skipped += w.out.len;
+        buffer_truncate(&w.out, 0);
+        free(name);
+    }
+    buffer_free(&w.out);
+}
+
+/* As Keras 3 lays it out, with a kernel and a bias in each layer. The room for the elements is never written. */
+static void write_hdf5(const char *path)
+{
+    const hid_t file = H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT);
+    const hid_t space = H5Screate_simple(2, (hsize_t[]){ROWS, COLUMNS}, NULL);
+    const hid_t linking = H5Pcreate(H5P_LINK_CREATE);
+    const hid_t creation = H5Pcreate(H5P_DATASET_CREATE);
+    H5Pset_create_intermediate_group(linking, 1);
+    H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY);
+    H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER);
+    for (int i = 0; i < TENSORS; i++) {
+        char *const name = xformat("layers/dense_%d/vars/%d", i / 2, i % 2);
+        H5Dclose(H5Dcreate2(file, name, H5T_IEEE_F32LE, space, linking, creation, H5P_DEFAULT));
+        free(name);
+    }
+    H5Fclose(file);
+    H5close();
+}
+
+static void put_object(struct buffer *out, const char *class, const char *first_field)
+{
+    buffer_printf(out, "cmetadata\n%s\n)\x81}(", class);
+    pickle_put_text(out, first_field);
+}
+
+static void put_pair(struct buffer *out, int64_t first, int64_t second)
+{
+    pickle_put_integer(out, first);
+    pickle_put_integer(out, second);
+    buffer_puts(out, "\x86");
+}
+
+/* Listing reads only the metadata. Each of eight ranks has some rows of every tensor. */
+static void write_distributed(const char *path)
+{
+    enum { RANKS = 8, OWN_ROWS = ROWS / RANKS, OWN_BYTES = TENSOR_BYTES / RANKS };
+    struct buffer tensors = {0}, places = {0};
+    put_object(&tensors, "Metadata", "state_dict_metadata");
+    buffer_puts(&tensors, "}(");
+    for (int64_t i = 0; i < TENSORS; i++) {
+        char *const key = key_of((int)i);
+        pickle_put_text(&tensors, key);
+        put_object(&tensors, "TensorStorageMetadata", "properties");
+        buffer_puts(&tensors, "cmetadata\nTensorProperties\n)\x81"
+                              "ctorch\nfloat32\n\x85"
+                              "b");
+        pickle_put_text(&tensors, "size");
+        put_pair(&tensors, ROWS, COLUMNS);
+        pickle_put_text(&tensors, "chunks");
+        buffer_putc(&tensors, '(');
+        for (int64_t rank = 0; rank < RANKS; rank++) {
+            char *const file = xformat("__%" PRId64 "_0.distcp", rank);
+            put_object(&tensors, "ChunkStorageMetadata", "offsets");
+            put_pair(&tensors, rank * OWN_ROWS, 0);
+            pickle_put_text(&tensors, "sizes");
+            put_pair(&tensors, OWN_ROWS, COLUMNS);
+            buffer_puts(&tensors, "ub");
+            put_object(&places, "MetadataIndex", "fqn");
+            pickle_put_text(&places, key);
+            pickle_put_text(&places, "offset");
+            put_pair(&places, rank * OWN_ROWS, 0);
+            buffer_puts(&places, "ub");
+            put_object(&places, "_StorageInfo", "relative_path");
+            pickle_put_text(&places, file);
+            pickle_put_text(&places, "offset");
+            pickle_put_integer(&places, i * OWN_BYTES);
+            pickle_put_text(&places, "length");
+            pickle_put_integer(&places, OWN_BYTES);
+            buffer_puts(&places, "ub");
+            free(file);
+        }
+        buffer_puts(&tensors, "lub");
+        free(key);
+    }
+    buffer_putc(&tensors, 'u');
+    pickle_put_text(&tensors, "storage_data");
+    buffer_puts(&tensors, "}(");
+    buffer_add(&tensors, buffer_bytes(&places));
+    buffer_puts(&tensors, "uub.");
+    file_write(path, buffer_bytes(&tensors));
+    buffer_free(&tensors);
+    buffer_free(&places);
+}
+
 static void time_listing(const struct bench *b, const char *label, const char *path, uint64_t rows)
 {
     const char *const list[] = {b->tftop, "--variables", "--format", "jsonl", path, NULL};
@@ -151,29 +287,33 @@ static void time_walk(const struct bench *b, const char *job, const char *ending
 
 void bench_listing(const struct bench *b)
 {
+    static const struct {
+        const char *label, *name;
+        void (*write)(const char *path);
+    } files[] = {
+        {"safetensors", "model.safetensors", write_safetensors},
+        {"ONNX", "model.onnx", write_onnx},
+        {"TFLite", "model.tflite", write_tflite},
+        {"GGUF", "model.gguf", write_gguf},
+        {"NumPy", "model.npz", write_npz},
+        {"HDF5", "model.weights.h5", write_hdf5},
+        {"distributed, from 8 ranks", ".metadata", write_distributed},
+        {"PyTorch", "model.pt", write_pytorch},
+    };
     char *const job = xformat("%s/listing", b->directory);
-    char *const safetensors = xformat("%s/model.safetensors", job);
-    char *const onnx = xformat("%s/model.onnx", job);
-    char *const tflite = xformat("%s/model.tflite", job);
-    char *const pytorch = xformat("%s/model.pt", job);
     printf("\n%-40s %9s %9s\n", "list 1,000 tensors, 10 GB", "tftop", "peak");
-    write_safetensors(safetensors);
-    time_listing(b, "safetensors", safetensors, TENSORS);
-    remove(safetensors);
-    write_onnx(onnx);
-    time_listing(b, "ONNX", onnx, TENSORS);
-    remove(onnx);
-    write_tflite(tflite);
-    time_listing(b, "TFLite", tflite, TENSORS);
-    remove(tflite);
-    write_pytorch(pytorch);
-    time_listing(b, "PyTorch", pytorch, TENSORS);
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        char *const path = xformat("%s/%s", job, files[i].name);
+        file_write(path, bytes_of(""));
+        files[i].write(path);
+        time_listing(b, files[i].label, path, TENSORS);
+        /* The last stays for the walks. */
+        if (i + 1 < COUNT_OF(files))
+            remove(path);
+        free(path);
+    }
     time_walk(b, job, ".pt");
     time_walk(b, job, ".jpg");
     remove_tree(job);
     free(job);
-    free(safetensors);
-    free(onnx);
-    free(tflite);
-    free(pytorch);
 }

@@ -31,7 +31,7 @@ static const struct benchmark {
     {"graph", bench_graph, true, "open and search large graphs"},
     {"compute", bench_compute, true, "compute MobileNetV2 on one image"},
     {"weights", bench_weights, true, "check checkpoints of 2 GB, beside cat"},
-    {"listing", bench_listing, true, "list safetensors, ONNX, TFLite and PyTorch files of 10 GB (sparse)"},
+    {"listing", bench_listing, true, "list weights of 10 GB (sparse) in each format"},
     {"tenfold", bench_load_tenfold, false, "load 100 million points (5.6 GB more on disk); only when named"},
     {"tenfold-keys", bench_keys_tenfold, false, "keys on those 100 million points; only when named"},
     {"tenfold-text-logs", bench_text_logs_tenfold, false, "text-logs at ten times the size (8 GB); only when named"},

@@ -5,7 +5,9 @@
 #include "base/words.h"
 #include "format/weights.h"
 
-enum { SAMPLE_BYTES = 4096, MOST_TABLES = 16, PACKED_BITS = 4 };
+#include <math.h>
+
+enum { SAMPLE_BYTES = 4096, MOST_TABLES = 16, MOST_MASKS = 256, PACKED_BITS = 4 };
 
 void weights_entry_find_role(struct weights_entry *e)
 {
@@ -116,6 +118,33 @@ static void tie_copied_tables(struct weights *w)
     }
 }
 
+static bool may_be_mask(const struct weights_entry *e)
+{
+    const struct shape s = e->shape;
+    return e->role == AS_PARAMETER && dtype_info(e->dtype)->class == CLASS_FLOAT && s.rank >= 2 &&
+           s.sizes[s.rank - 1] > 1 && s.sizes[s.rank - 1] == s.sizes[s.rank - 2] && e->name.len &&
+           !text_mentions(key_last_part(e->name), "weight kernel");
+}
+
+/* A causal mask of any name starts with 0 and -inf. That keeps it out of the count, and a check looks at all of it. */
+static void find_masks(struct weights *w)
+{
+    for (size_t i = 0, tried = 0; i < w->entries.len && tried < MOST_MASKS; i++) {
+        struct weights_entry *const e = &w->entries.at[i];
+        uint8_t start[2 * sizeof(double)];
+        struct error ignored;
+        if (!may_be_mask(e))
+            continue;
+        tried++;
+        struct weights_reader *const r = weights_open(w, e, bytes_of(""), &ignored);
+        if (r && r->tensor.count && tensor_read(&r->tensor, 0, 2, start, &ignored) &&
+            dtype_load(e->dtype, start).real == 0 &&
+            dtype_load(e->dtype, start + dtype_info(e->dtype)->size).real == -(double)INFINITY)
+            e->role = AS_BUFFER;
+        weights_close(r);
+    }
+}
+
 /* Of tied tensors, an embedding is the one that counts, or else the first. */
 static void link_twins(struct weights *w)
 {
@@ -149,6 +178,7 @@ void weights_find_roles(struct weights *w)
         if (e->role == AS_OPTIMIZER_STATE && words_include(e->path, "ema"))
             e->role = tensor_role_by_name(bytes_of(""), key_last_part(e->path), e->dtype, e->shape);
     }
+    find_masks(w);
     tie_copied_tables(w);
     link_twins(w);
     VEC_EACH (i, &w->entries) {

@@ -5,5 +5,5 @@
 
 /* Sets the role of an entry to which its format has given none. */
 void weights_entry_find_role(struct weights_entry *e);
-/* For sorted entries. It reads the start of a few embedding tables, since some formats save a tied one twice. */
+/* For sorted entries. It reads the start of a few tensors, to tell masks, and tied tables that are saved twice. */
 void weights_find_roles(struct weights *w);

@@ -26,6 +26,7 @@ struct target {
     X(records) \
     X(checkpoint) \
     X(safetensors) X(pytorch) X(pickle) X(single_file) \
+    X(gguf) X(npz) X(hdf5) X(weight_keys) X(distributed) \
     X(onnx) X(onnx_ops) \
     X(messages) X(model_messages) \
     X(wire_walk) \
@@ -34,7 +35,7 @@ struct target {
     X(monitor) \
     X(replies) \
     X(shapes) \
-    X(kernels) X(evaluator) X(feeds) \
+    X(kernels) X(evaluator) X(feeds) X(example_feeds) \
     X(layer_list) \
     X(differences) \
     X(text_logs) X(console) \

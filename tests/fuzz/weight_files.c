@@ -1,49 +1,13 @@
 /* Checkpoints of one file: safetensors and their index, PyTorch's files and pickles, and TensorFlow's oldest. */
 #include "support/weight_files.h"
-#include "format/formats.h"
 #include "format/tfbundle/single_file.h"
 #include "format/tfbundle/sstable.h"
-#include "format/weights.h"
 #include "format/zip/zip.h"
 #include "fuzz/fuzz.h"
+#include "fuzz/weight_questions.h"
 #include "support/checkpoints.h"
 #include "support/files.h"
 #include "support/zips.h"
-
-/* A few bytes of pickle can repeat more than there is time to read. */
-enum { MOST_ENTRIES = 50, MOST_ELEMENTS = 4096 };
-
-static void question_entry(const struct weights *w, const struct weights_entry *e, const char *slice)
-{
-    struct error err = {0};
-    struct weights_reader *const r = weights_open(w, e, bytes_of(slice), &err);
-    INSIST(r || err.text[0]);
-    if (r && r->tensor.count <= MOST_ELEMENTS)
-        question_tensor(&r->tensor);
-    INSIST(!r || weights_verify(r, NULL, &err) || err.text[0]);
-    weights_close(r);
-}
-
-static void question_file(enum format_id format, const char *path)
-{
-    struct weights w = {0};
-    struct error err;
-    struct source source;
-    if (source_open(&source, path))
-        formats[format].match(&(struct file_head){.source = &source});
-    source_close(&source);
-    const bool usable = weights_list(&w, formats[format].weights, path, &err);
-    INSIST(usable || err.text[0]);
-    for (size_t i = 0; usable && i < MIN(w.entries.len, MOST_ENTRIES); i++) {
-        const struct weights_entry *const e = &w.entries.at[i];
-        INSIST(weights_find(&w, e->key) && !e->key.data[e->key.len]);
-        question_entry(&w, e, "");
-        if (w.format == &single_file_format)
-            question_entry(&w, e, "3 4 -:2,2");
-        weights_diagnose(&w, e);
-    }
-    weights_free(&w);
-}
 
 static const char *some_bytes(void)
 {
@@ -54,12 +18,12 @@ static void run_safetensors(struct bytes input)
 {
     struct buffer file = {0};
     file_write("whole", input);
-    question_file(FORMAT_SAFETENSORS, "whole");
+    question_weights(FORMAT_SAFETENSORS, "whole");
     safetensors_put_header(&file, input);
     buffer_puts(&file, some_bytes());
     file_write("shard", buffer_bytes(&file));
-    question_file(FORMAT_SAFETENSORS, "shard");
-    question_file(FORMAT_SHARD_INDEX, "whole");
+    question_weights(FORMAT_SAFETENSORS, "shard");
+    question_weights(FORMAT_SHARD_INDEX, "whole");
     buffer_free(&file);
 }
 
@@ -84,7 +48,7 @@ static void sow_safetensors(seed_list *out, const char *path, struct bytes conte
 static void run_pytorch(struct bytes input)
 {
     file_write("whole", input);
-    question_file(FORMAT_PYTORCH, "whole");
+    question_weights(FORMAT_PYTORCH, "whole");
 }
 
 /* Also zipped again, with compression and in zip64. */
@@ -115,7 +79,7 @@ static void sow_pytorch(seed_list *out, const char *path, struct bytes content)
 static void run_pickle(struct bytes input)
 {
     torch_file_write("wrapped", input, bytes_of(some_bytes()));
-    question_file(FORMAT_PYTORCH, "wrapped");
+    question_weights(FORMAT_PYTORCH, "wrapped");
 }
 
 static void sow_pickle(seed_list *out, const char *path, struct bytes content)
@@ -143,11 +107,11 @@ static void run_single_file(struct bytes input)
 {
     struct index_writer w = {0};
     file_write("whole", input);
-    question_file(FORMAT_CHECKPOINT, "whole");
+    question_weights(FORMAT_CHECKPOINT, "whole");
     buffer_add(&w.block, input);
     index_finish(&w);
     file_write("wrapped", buffer_bytes(&w.file));
-    question_file(FORMAT_CHECKPOINT, "wrapped");
+    question_weights(FORMAT_CHECKPOINT, "wrapped");
     buffer_free(&w.file);
 }
 

@@ -105,4 +105,5 @@ void compare_in_memory(struct differences *out, const struct graph *a, const str
 {
     differences_free(out);
     compare_graphs(out, (const struct graph *[]){a, b}, &(struct tensor_source){open_constant, trust});
+    differences_sort(out);
 }

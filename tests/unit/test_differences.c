@@ -211,6 +211,7 @@ static const char *compare_lists(const char *a, const char *b)
         }
     }
     compare_weight_lists(&found, lists, &(struct tensor_source){open_scalar});
+    differences_sort(&found);
     listed();
     differences_free(&found);
     EACH_SIDE (side)

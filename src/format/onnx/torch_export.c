@@ -64,6 +64,6 @@ bool export_is_folded(const struct node_def *initializer, const struct name *op)
         long_axes += shape.sizes[i] > 1;
     /* With one long axis it may be a bias or a scale. */
     return tensor_role_by_name(bytes_of(""), name, initializer->variable.dtype, shape) == AS_CONSTANT ||
-           (long_axes > 1 && is_made_up(name) &&
+           ((long_axes > 1 || name_is(op, "Expand")) && is_made_up(name) &&
             word_is_in(name_bytes(op), "add sub mul div where concat expand attention rotaryembedding"));
 }

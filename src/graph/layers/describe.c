@@ -143,6 +143,9 @@ static const char *type_of(const struct finder *f, const struct layer *layer, st
     }
     if (graph_dialect(f->graph)->spells_out_norms && role == ROLE_REDUCES && m->takes_root && m->means)
         return m->means > 1 ? "LayerNorm" : "RMSNorm";
+    /* Llama calls its RMS norms layernorm. */
+    if (role == ROLE_NORMALIZES && strcmp(type_of_op(f, m->lead), "RMSNorm") == 0)
+        return "RMSNorm";
     if (role == ROLE_NORMALIZES || (m->normalizes && role < ROLE_POOLS))
         return type_by_name(layer, norms,
                             role == ROLE_NORMALIZES ? type_of_op(f, m->lead)

@@ -19,6 +19,8 @@ static void explain_needs(struct buffer *out, const struct value *v)
     if (count > MOST_FEEDS_NAMED)
         buffer_printf(out, " and %s more", human_grouped(count - MOST_FEEDS_NAMED).text);
     buffer_puts(out, count ? " to be fed." : ".");
+    if (count && node_has(v->needs.feeds.at[0]->node, OP_PARSES_EXAMPLE))
+        buffer_puts(out, " Or feed the input that it parses: a record file, pasted bytes, or features as JSON.");
     if (v->needs.pipeline)
         buffer_printf(out, " It takes data from the input pipeline at %s.", v->needs.pipeline->name->text);
 }

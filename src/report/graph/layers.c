@@ -5,6 +5,7 @@
 #include "report/graph/graphs.h"
 #include "report/graph/modules.h"
 #include "report/json.h"
+#include "text/quoting.h"
 
 #include <inttypes.h>
 
@@ -111,10 +112,10 @@ static void suggest_shape(const struct graph *g, const struct layers *l)
             port->def.signature != graph_main_signature(g) || d.rank < 2 || dims_product(dims_from(d, 1)) >= 0)
             continue;
         struct buffer sizes = {0};
+        quote_for_shell(&sizes, name_bytes(port->def.key ? port->def.key : port->item.node->name));
         for (int axis = 0; axis < d.rank; axis++)
-            buffer_printf(&sizes, "%s%" PRId64, axis ? "," : "", d.at[axis] >= 0 ? d.at[axis] : axis ? 128 : 1);
-        complain("some costs depend on dynamic sizes; fix those as in --shape %s=%s",
-                 (port->def.key ? port->def.key : port->item.node->name)->text, sizes.at);
+            buffer_printf(&sizes, "%s%" PRId64, axis ? "," : "=", d.at[axis] >= 0 ? d.at[axis] : axis ? 128 : 1);
+        complain("some costs depend on dynamic sizes; fix those as in --shape %s", sizes.at);
         buffer_free(&sizes);
         return;
     }
