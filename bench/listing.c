@@ -11,6 +11,8 @@
 #include <hdf5.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 enum { TENSORS = 1000, ROWS = 2000, COLUMNS = 1250, TENSOR_BYTES = 4 * ROWS * COLUMNS, SAMPLES = 100000 };
 
@@ -194,61 +196,83 @@ static void write_hdf5(const char *path)
         free(name);
     }
     H5Fclose(file);
-    H5close();
 }
 
-static void put_object(struct buffer *out, const char *class, const char *first_field)
+/* What the pickle of a distributed checkpoint repeats. As in Python's, it is written once and then taken from the memo.
+ */
+static const char *const repeated[] = {
+    "state_dict_metadata", "properties", "size",         "chunks",  "offsets", "sizes", "fqn", "offset",
+    "relative_path",       "length",     "__0_0.distcp", "Metadata"};
+
+static void put_repeated(struct buffer *out, const char *text)
 {
-    buffer_printf(out, "cmetadata\n%s\n)\x81}(", class);
-    pickle_put_text(out, first_field);
+    size_t index = 0;
+    while (strcmp(repeated[index], text) != 0)
+        index++;
+    buffer_add(out, bytes_at((uint8_t[]){'h', (uint8_t)index}, 2));
 }
 
-static void put_pair(struct buffer *out, int64_t first, int64_t second)
+static void put_object(struct buffer *out, const char *first_field)
 {
+    put_repeated(out, "Metadata");
+    buffer_puts(out, ")\x81\x94}\x94(");
+    put_repeated(out, first_field);
+}
+
+static void put_size(struct buffer *out, int64_t first, int64_t second)
+{
+    buffer_add(out, bytes_at((uint8_t[]){'h', COUNT_OF(repeated)}, 2));
     pickle_put_integer(out, first);
     pickle_put_integer(out, second);
-    buffer_puts(out, "\x86");
+    buffer_puts(out, "\x86\x94\x85\x94R\x94");
+}
+
+static void put_piece(struct buffer *chunks, struct buffer *places, const char *key, int64_t first_row, int64_t rows)
+{
+    put_object(chunks, "offsets");
+    put_size(chunks, first_row, 0);
+    put_repeated(chunks, "sizes");
+    put_size(chunks, rows, COLUMNS);
+    buffer_puts(chunks, "ub");
+    put_object(places, "fqn");
+    pickle_put_text(places, key);
+    put_repeated(places, "offset");
+    put_size(places, first_row, 0);
+    buffer_puts(places, "ub");
+    put_object(places, "relative_path");
+    put_repeated(places, "__0_0.distcp");
+    put_repeated(places, "offset");
+    pickle_put_integer(places, first_row * COLUMNS * 4);
+    put_repeated(places, "length");
+    pickle_put_integer(places, rows * COLUMNS * 4);
+    buffer_puts(places, "ub");
 }
 
 /* Listing reads only the metadata. Each of eight ranks has some rows of every tensor. */
 static void write_distributed(const char *path)
 {
-    enum { RANKS = 8, OWN_ROWS = ROWS / RANKS, OWN_BYTES = TENSOR_BYTES / RANKS };
+    enum { RANKS = 8, OWN_ROWS = ROWS / RANKS };
     struct buffer tensors = {0}, places = {0};
-    put_object(&tensors, "Metadata", "state_dict_metadata");
+    for (size_t i = 0; i < COUNT_OF(repeated); i++) {
+        pickle_put_text(&tensors, repeated[i]);
+        buffer_putc(&tensors, '\x94');
+    }
+    buffer_puts(&tensors, "ctorch\nSize\n\x94");
+    put_object(&tensors, "state_dict_metadata");
     buffer_puts(&tensors, "}(");
-    for (int64_t i = 0; i < TENSORS; i++) {
-        char *const key = key_of((int)i);
+    for (int i = 0; i < TENSORS; i++) {
+        char *const key = key_of(i);
         pickle_put_text(&tensors, key);
-        put_object(&tensors, "TensorStorageMetadata", "properties");
+        put_object(&tensors, "properties");
         buffer_puts(&tensors, "cmetadata\nTensorProperties\n)\x81"
                               "ctorch\nfloat32\n\x85"
                               "b");
-        pickle_put_text(&tensors, "size");
-        put_pair(&tensors, ROWS, COLUMNS);
-        pickle_put_text(&tensors, "chunks");
+        put_repeated(&tensors, "size");
+        put_size(&tensors, ROWS, COLUMNS);
+        put_repeated(&tensors, "chunks");
         buffer_putc(&tensors, '(');
-        for (int64_t rank = 0; rank < RANKS; rank++) {
-            char *const file = xformat("__%" PRId64 "_0.distcp", rank);
-            put_object(&tensors, "ChunkStorageMetadata", "offsets");
-            put_pair(&tensors, rank * OWN_ROWS, 0);
-            pickle_put_text(&tensors, "sizes");
-            put_pair(&tensors, OWN_ROWS, COLUMNS);
-            buffer_puts(&tensors, "ub");
-            put_object(&places, "MetadataIndex", "fqn");
-            pickle_put_text(&places, key);
-            pickle_put_text(&places, "offset");
-            put_pair(&places, rank * OWN_ROWS, 0);
-            buffer_puts(&places, "ub");
-            put_object(&places, "_StorageInfo", "relative_path");
-            pickle_put_text(&places, file);
-            pickle_put_text(&places, "offset");
-            pickle_put_integer(&places, i * OWN_BYTES);
-            pickle_put_text(&places, "length");
-            pickle_put_integer(&places, OWN_BYTES);
-            buffer_puts(&places, "ub");
-            free(file);
-        }
+        for (int64_t rank = 0; rank < RANKS; rank++)
+            put_piece(&tensors, &places, key, rank * OWN_ROWS, OWN_ROWS);
         buffer_puts(&tensors, "lub");
         free(key);
     }
@@ -260,6 +284,17 @@ static void write_distributed(const char *path)
     file_write(path, buffer_bytes(&tensors));
     buffer_free(&tensors);
     buffer_free(&places);
+}
+
+/* In a process of its own, since the peak memory of a command starts from that of the process that runs it. */
+static void write_apart(void (*write)(const char *path), const char *path)
+{
+    const pid_t writer = fork();
+    if (writer == 0) {
+        write(path);
+        _exit(EXIT_SUCCESS);
+    }
+    waitpid(writer, NULL, 0);
 }
 
 static void time_listing(const struct bench *b, const char *label, const char *path, uint64_t rows)
@@ -305,7 +340,7 @@ void bench_listing(const struct bench *b)
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         char *const path = xformat("%s/%s", job, files[i].name);
         file_write(path, bytes_of(""));
-        files[i].write(path);
+        write_apart(files[i].write, path);
         time_listing(b, files[i].label, path, TENSORS);
         /* The last stays for the walks. */
         if (i + 1 < COUNT_OF(files))

@@ -6,6 +6,8 @@
 #include <json-c/json.h>
 #include <stdio.h>
 
+enum { CACHE_BYTES = 128 << 10 };
+
 /* libhdf5 copies a file's image through these, and here every copy is the image itself. */
 static void *share_image(size_t size, H5FD_file_image_op_t op, void *image)
 {
@@ -49,6 +51,11 @@ static hid_t open_image(struct bytes content)
     H5Pset_fapl_core(access, 0, false);
     H5Pset_file_image_callbacks(access, &(H5FD_file_image_callbacks_t){share_image, copy_nothing, NULL, keep_image,
                                                                        share_context, keep_context, image});
+    /* Each object is visited once, and takes far more memory in the cache than in the file. */
+    H5AC_cache_config_t cache = {.version = H5AC__CURR_CACHE_CONFIG_VERSION};
+    H5Pget_mdc_config(access, &cache);
+    cache.initial_size = cache.min_size = cache.max_size = CACHE_BYTES;
+    H5Pset_mdc_config(access, &cache);
     H5Pset_file_image(access, image, content.len);
     return H5Fopen("image", H5F_ACC_RDONLY, access);
 }

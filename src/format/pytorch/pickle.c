@@ -1,7 +1,7 @@
 #include "format/pytorch/pickle.h"
 
+#include "base/hash.h"
 #include "base/limits.h"
-#include "base/map.h"
 
 #include <inttypes.h>
 
@@ -37,6 +37,7 @@ enum {
     LAST_PROTOCOL = 5,
     OP_PROTO = 0x80,
     OP_BININT = 'J',
+    OP_EMPTY_TUPLE = ')',
     OP_NEWTRUE = 0x88
 };
 
@@ -85,7 +86,7 @@ static const struct op {
     [0x8D] = {DO_STRING, 8, 0, PICKLED_TEXT},
     ['c'] = {DO_GLOBAL},
     [0x93] = {DO_STACK_GLOBAL, 0, 2},
-    [')'] = {DO_COLLECT, 0, 0, PICKLED_SEQUENCE},
+    [OP_EMPTY_TUPLE] = {DO_COLLECT, 0, 0, PICKLED_SEQUENCE},
     [0x85] = {DO_COLLECT, 0, 1, PICKLED_SEQUENCE},
     [0x86] = {DO_COLLECT, 0, 2, PICKLED_SEQUENCE},
     [0x87] = {DO_COLLECT, 0, 3, PICKLED_SEQUENCE},
@@ -115,7 +116,9 @@ struct machine {
     uint64_t at, end;
     VEC(struct pickled *) stack;
     VEC(size_t) marks;
-    struct map memo;
+    VEC(struct pickled *) memo; /* picklers number it without gaps, so an array is the smallest */
+    /* A distributed checkpoint has the same few sizes, and an empty tuple, for each piece of each tensor. */
+    struct pickled *recent_integers[256], *empty_tuple;
     const char *fault;
 
     /* The current op. Its operands stay in place until the next push. */
@@ -126,6 +129,7 @@ struct machine {
 };
 
 static const char malformed[] = "is malformed";
+static const char too_many_objects[] = "is past the limit of 8,388,608 objects";
 
 static bool fail(struct machine *m, const char *fault)
 {
@@ -216,13 +220,21 @@ static bool add_taken(struct machine *m, struct pickled *v, bool has_keys)
     return true;
 }
 
+static bool push_integer(struct machine *m, int64_t integer)
+{
+    struct pickled **const recent = &m->recent_integers[hash_mix(0, (uint64_t)integer) % COUNT_OF(m->recent_integers)];
+    if (!*recent || (*recent)->integer != integer)
+        *recent = make(m, (struct pickled){PICKLED_INT, .integer = integer});
+    return push(m, *recent);
+}
+
 static bool push_number(struct machine *m, enum pickled_kind kind)
 {
     const uint64_t swapped = __builtin_bswap64(m->number);
     if (kind == PICKLED_FLOAT)
         return push(m, make(m, (struct pickled){kind, .real = load_f64(&swapped)}));
     const int64_t integer = m->code == OP_BININT ? (int32_t)m->number : (int64_t)m->number;
-    return push(m, make(m, (struct pickled){kind, .integer = integer}));
+    return push_integer(m, integer);
 }
 
 static bool push_long(struct machine *m)
@@ -230,12 +242,11 @@ static bool push_long(struct machine *m)
     struct bytes digits;
     if (!take_bytes(m, m->number, &digits))
         return false;
-    struct pickled v = {digits.len <= sizeof v.integer ? PICKLED_INT : PICKLED_NONE};
-    if (v.kind == PICKLED_INT && digits.len) {
-        v.integer = digits.data[digits.len - 1] & 0x80 ? -1 : 0;
-        memcpy(&v.integer, digits.data, digits.len);
-    }
-    return push(m, make(m, v));
+    if (digits.len > sizeof(int64_t))
+        return push(m, make(m, (struct pickled){PICKLED_NONE}));
+    int64_t integer = digits.len && digits.data[digits.len - 1] & 0x80 ? -1 : 0;
+    memcpy(&integer, digits.data, digits.len);
+    return push_integer(m, integer);
 }
 
 static bool push_lines(struct machine *m, enum action action)
@@ -282,7 +293,11 @@ static bool remember(struct machine *m, uint64_t index)
 {
     if (!top(m))
         return fail(m, malformed);
-    map_put(&m->memo, index, top(m));
+    if (index > LIMIT_PICKLE_OBJECTS)
+        return fail(m, too_many_objects);
+    while (m->memo.len <= index)
+        VEC_PUSH(&m->memo, NULL);
+    m->memo.at[index] = top(m);
     return true;
 }
 
@@ -308,7 +323,7 @@ static bool perform(struct machine *m, const struct op *op)
     case DO_MEMOIZE:
         return remember(m, m->memo.len);
     case DO_GET:
-        return push(m, map_get(&m->memo, m->number));
+        return push(m, m->number < m->memo.len ? m->memo.at[m->number] : NULL);
     case DO_CONSTANT:
         return push(m, make(m, (struct pickled){op->makes, .integer = m->code == OP_NEWTRUE}));
     case DO_NUMBER:
@@ -323,7 +338,8 @@ static bool perform(struct machine *m, const struct op *op)
     case DO_STACK_GLOBAL:
         return push_stack_global(m);
     case DO_COLLECT:
-        v = make(m, (struct pickled){op->makes});
+        v = m->code == OP_EMPTY_TUPLE && m->empty_tuple ? m->empty_tuple : make(m, (struct pickled){op->makes});
+        m->empty_tuple = m->code == OP_EMPTY_TUPLE ? v : m->empty_tuple;
         return add_taken(m, v, op->makes == PICKLED_DICT) && push(m, v);
     case DO_APPEND:
     case DO_SET_ITEMS:
@@ -359,8 +375,7 @@ static bool step(struct machine *m)
         return false;
     if (m->stack.len + m->marks.len > LIMIT_PICKLE_STACK)
         return fail(m, "is past the limit of 1,048,576 items on its stack");
-    return m->pickle->objects + m->memo.len <= LIMIT_PICKLE_OBJECTS ||
-           fail(m, "is past the limit of 8,388,608 objects");
+    return m->pickle->objects + m->memo.len <= LIMIT_PICKLE_OBJECTS || fail(m, too_many_objects);
 }
 
 struct pickled *pickle_read(struct pickle *p, struct source *source, uint64_t *offset, struct error *err)
@@ -376,7 +391,7 @@ struct pickled *pickle_read(struct pickle *p, struct source *source, uint64_t *o
     *offset = m.at;
     VEC_FREE(&m.stack);
     VEC_FREE(&m.marks);
-    map_free(&m.memo);
+    VEC_FREE(&m.memo);
     return result;
 }
 

@@ -35,7 +35,7 @@ enum exit_status report_variables(struct report *r)
         }
     }
     const uint64_t count = rows_finish(&rows);
-    if (settings)
+    if (settings && r->request->format <= FORMAT_TABLE)
         complain("left out %s of metadata (--all lists them)", human_plural(settings, "value").text);
     if (!c.read && c.failed)
         return EXIT_TROUBLE;
