@@ -17,7 +17,7 @@ struct bytes key_module(struct bytes key)
 static bool is_training_section(struct bytes top)
 {
     return !words_include(top, "model module") &&
-           words_include(top, "opt sched scheduler schedulers scaler amp loops rng random metrics dataloader sampler "
+           words_include(top, "opt sched scheduler schedulers loops rng random metrics dataloader sampler "
                               "hparams hyper");
 }
 
@@ -39,7 +39,8 @@ static bool is_optimizer_state(struct bytes section, struct bytes name)
     rest = top;
     top = bytes_cut(&rest, '.');
     return words_include(section, words) || words_include(top, words) || is_slot(key_last_part(name)) ||
-           ((is_whole_section || words_include(top, "rng")) && is_training_section(top));
+           ((is_whole_section || words_include(top, "rng")) && is_training_section(top) &&
+            !word_is_in(key_last_part(name), "weight bias kernel"));
 }
 
 static bool is_constant(struct bytes name, struct shape shape)
@@ -60,15 +61,16 @@ static bool is_buffer(struct bytes name, enum dtype dtype)
 {
     return dtype == DTYPE_BOOL || dtype == DTYPE_INT64 || dtype == DTYPE_STRING || bytes_has(name, ".quant_state.") ||
            bytes_ends(name, "_scales") ||
-           word_is_in(key_last_part(name), "running_mean running_var weight_mask bias_mask qzeros g_idx absmax "
-                                           "nested_absmax quant_map nested_quant_map scb weight_format weight_scale "
-                                           "weight_scale_inv weight_zero_point weight_global_scale input_scale");
+           word_is_in(key_last_part(name),
+                      "running_mean running_var weight_u _u _v weight_mask bias_mask qzeros g_idx absmax "
+                      "nested_absmax quant_map nested_quant_map scb weight_format weight_scale "
+                      "weight_scale_inv weight_zero_point weight_global_scale input_scale");
 }
 
 enum tensor_role tensor_role_by_name(struct bytes section, struct bytes name, enum dtype dtype, struct shape shape)
 {
     /* Lightning keeps its callbacks' scores as tensors, and they are infinite until there is one. */
-    if (bytes_starts(section, "callbacks/") || (!shape.rank && word_is_in(name, "global_step save_counter")))
+    if (bytes_starts(section, "callbacks/") || (!shape.rank && word_is_in(name, "global_step save_counter n_averaged")))
         return AS_PLAIN_VALUE;
     if (is_optimizer_state(section, name) || (!shape.rank && section.len && bytes_is(name, "step")))
         return AS_OPTIMIZER_STATE;

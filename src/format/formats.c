@@ -58,6 +58,8 @@ static const struct name_rule unread_weights_names[] = {{NAME_ENDS_ANY_CASE, ".p
                                                         {NAME_MATCHES, "_metadata"},
                                                         {NAME_MATCHES, "_checkpoint_metadata"},
                                                         {0}};
+static const struct name_rule beside_weights_names[] = {
+    {NAME_ENDS_ANY_CASE, ".bin"}, {NAME_ENDS_ANY_CASE, ".pkl"}, {NAME_ENDS_ANY_CASE, ".th"}, {0}};
 static const struct name_rule checkpoint_names[] = {{NAME_ENDS_ANY_CASE, ".index"}, {NAME_CONTAINS, ".ckpt-"}, {0}};
 static const struct name_rule meta_graph_names[] = {{NAME_ENDS_ANY_CASE, ".meta"}, {0}};
 static const struct name_rule onnx_names[] = {{NAME_ENDS_ANY_CASE, ".onnx"}, {0}};
@@ -281,6 +283,7 @@ const struct format formats[FORMAT_COUNT] = {
             .owns_path = text_log_has_other_stream,
             .log = &text_log_format,
         },
+    [FORMAT_BESIDE_WEIGHTS] = {.names = beside_weights_names, .is_in_place = weight_file_stands_alone},
 };
 
 const char format_unknown_text[] = "not a log, graph, SavedModel, checkpoint, record file or summary";

@@ -41,6 +41,7 @@ enum format_id {
     FORMAT_RAY_ERROR,
     FORMAT_SACRED_RUN,
     FORMAT_TEXT_LOG,
+    FORMAT_BESIDE_WEIGHTS, /* names that may be anything, and are looked into only beside a checkpoint */
     FORMAT_COUNT,
 };
 

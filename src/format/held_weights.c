@@ -123,10 +123,18 @@ static uint64_t bytes_taken(const struct tensor *t)
     return sum;
 }
 
+/* Some exporters make a plain constant of a weight, which a check must read too. */
+static bool is_array_of_floats(const struct node_def *n)
+{
+    const struct tensor *const t = node_def_constant(n);
+    return t && t->count > 1 && dtype_info(t->dtype)->class == CLASS_FLOAT;
+}
+
 /* A lone number is mostly what a mask is filled with, or the bound of a clip. */
 static enum tensor_role role_of(const struct node_def *n, const struct tensor *t)
 {
-    if (n->is_folded || (!t->shape.rank && !text_mentions(name_bytes(n->name), "scale weight bias temp")))
+    if (n->is_folded || !op_has(n->traits, OP_VARIABLE) ||
+        (!t->shape.rank && !text_mentions(name_bytes(n->name), "scale weight bias temp")))
         return AS_CONSTANT;
     return n->holds_parameters ? AS_PARAMETER : AS_BUFFER;
 }
@@ -136,7 +144,8 @@ static void add_entries(struct weights *w, const struct node_def *nodes, size_t 
                         struct map *taken)
 {
     for (const struct node_def *n = nodes; count--; n++) {
-        const struct tensor *const t = op_has(n->traits, OP_VARIABLE) ? node_def_constant(n) : NULL;
+        const struct tensor *const t =
+            op_has(n->traits, OP_VARIABLE) || is_array_of_floats(n) ? node_def_constant(n) : NULL;
         const struct name *key = n->name;
         if (t && function && map_get(taken, map_key(key)))
             key = name_format("%.200s/%s", function->text, key->text);
@@ -144,8 +153,9 @@ static void add_entries(struct weights *w, const struct node_def *nodes, size_t 
             continue;
         map_put_const(taken, map_key(key), key);
         VEC_PUSH(&w->entries, (struct weights_entry){name_bytes(key), name_bytes(key), bytes_of(""), t->dtype, t->shape,
-                                                     bytes_taken(t), 1, role_of(n, t), .fault = t->fault, .location = t,
-                                                     t->quantization, .parameters = n->weights_in_element * t->count});
+                                                     bytes_taken(t), 1, role_of(n, t), !op_has(n->traits, OP_VARIABLE),
+                                                     .fault = t->fault, .location = t, t->quantization,
+                                                     .parameters = n->weights_in_element * t->count});
     }
 }
 

@@ -27,6 +27,26 @@ static struct weights_entry *find_beside(struct weights *w, struct bytes stem, c
     return found ? &w->entries.at[found - w->entries.at] : NULL;
 }
 
+/* Names that mean a buffer only beside another: in a spectral norm, and in PyTorch's quantized layers. */
+static bool is_companion(struct weights *w, const struct weights_entry *e)
+{
+    static const char *const pairs[][2] = {{"weight_v", "weight_u"}, {"scale", "zero_point"}};
+    for (size_t i = 0; i < COUNT_OF(pairs); i++)
+        if (bytes_is(key_last_part(e->key), pairs[i][0]) &&
+            find_beside(w, bytes_at(e->key.data, e->key.len - strlen(pairs[i][0])), pairs[i][1]))
+            return true;
+    return false;
+}
+
+/* A loop saves its loss or its best score as a tensor, or a list of them, beside the section that has the model. */
+static bool is_score(const struct weights_entry *e, bool has_sections)
+{
+    struct bytes rest = e->key;
+    const struct bytes top = bytes_cut(&rest, '/');
+    return e->shape.rank <= 1 && !bytes_has(e->key, ".") && (!rest.len || !e->name.len) &&
+           text_mentions(top, has_sections ? "loss acc score best epoch step" : "best");
+}
+
 static int64_t last_size(const struct weights_entry *e)
 {
     return e && e->shape.rank ? MAX(e->shape.sizes[e->shape.rank - 1], 0) : 0;
@@ -163,15 +183,20 @@ static void link_twins(struct weights *w)
 
 void weights_find_roles(struct weights *w)
 {
-    bool has_parameters = false;
+    bool has_parameters = false, has_sections = false;
     VEC_EACH (i, &w->entries) {
         struct weights_entry *const e = &w->entries.at[i];
         weights_entry_find_role(e);
+        e->role = e->role == AS_PARAMETER && is_companion(w, e) ? AS_BUFFER : e->role;
+        has_sections = has_sections || (e->role == AS_PARAMETER && e->name.len && e->name.len < e->key.len);
         has_parameters = has_parameters || e->role == AS_PARAMETER;
         /* A Keras 3 export saves each weight under two keys, with the name of its layer and variable. */
         if (!e->identity && e->has_checksum && bytes_has(e->name, "/"))
             e->identity = hash_mix(hash_mix(hash_bytes(e->name), e->checksum), hash_shape(e->shape));
     }
+    VEC_EACH (i, &w->entries)
+        if (role_is_of_model(w->entries.at[i].role) && is_score(&w->entries.at[i], has_sections))
+            w->entries.at[i].role = AS_PLAIN_VALUE;
     /* Some trainers save only the average of the weights, which is then the model. */
     for (size_t i = 0; !has_parameters && i < w->entries.len; i++) {
         struct weights_entry *const e = &w->entries.at[i];

@@ -24,8 +24,8 @@ struct weights_entry {
     uint64_t bytes;        /* that it takes up in the files */
     size_t piece_count;    /* more than 1 for a partitioned variable */
     enum tensor_role role; /* one that the format leaves as AS_PARAMETER is judged by its name */
-    bool is_setting;       /* a plain value that describes the model, and is listed only on request */
-    bool has_checksum;     /* whether `checksum` covers all of the tensor */
+    bool is_minor;     /* such as GGUF's metadata or a graph's plain constant: --variables lists it only on request */
+    bool has_checksum; /* whether `checksum` covers all of the tensor */
     uint32_t checksum;
     const char *fault;                       /* if set, why the elements cannot be read; a string literal */
     const void *location;                    /* where the elements are, in the format's own terms */

@@ -22,10 +22,7 @@ static uint64_t addresses_in_use(void)
     return pages * (uint64_t)getpagesize();
 }
 
-static void set_limit(int resource, rlim_t most)
-{
-    setrlimit(resource, &(struct rlimit){most, most});
-}
+#define AT_MOST(amount) (&(struct rlimit){amount, amount})
 
 /* The parent's handlers would tidy up the terminal, which is still in use. */
 static void confine(int reply, uint64_t addresses)
@@ -37,11 +34,11 @@ static void confine(int reply, uint64_t addresses)
     sigprocmask(SIG_SETMASK, &none, NULL);
     dup2(reply, REPLY_FD);
     closefrom(REPLY_FD + 1);
-    set_limit(RLIMIT_NOFILE, 0);
-    set_limit(RLIMIT_CORE, 0);
-    set_limit(RLIMIT_CPU, LIMIT_CONFINED_CPU_SECONDS);
+    setrlimit(RLIMIT_NOFILE, AT_MOST(0));
+    setrlimit(RLIMIT_CORE, AT_MOST(0));
+    setrlimit(RLIMIT_CPU, AT_MOST(LIMIT_CONFINED_CPU_SECONDS));
     if (addresses)
-        set_limit(RLIMIT_AS, addresses + LIMIT_CONFINED_BYTES);
+        setrlimit(RLIMIT_AS, AT_MOST(addresses + LIMIT_CONFINED_BYTES));
     alarm(LIMIT_CONFINED_SECONDS);
 }
 

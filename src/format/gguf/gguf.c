@@ -89,7 +89,7 @@ static void skip_values(struct header *h, uint64_t type, uint64_t count, int dep
 
 static void add_value(struct weights *w, struct header *h, const char *path)
 {
-    struct weights_entry e = {take_string(h, &w->arena), .role = AS_PLAIN_VALUE, .is_setting = true};
+    struct weights_entry e = {take_string(h, &w->arena), .role = AS_PLAIN_VALUE, .is_minor = true};
     uint64_t type = take_number(h, sizeof(uint32_t));
     const bool is_list = type == VALUE_ARRAY;
     type = is_list ? take_number(h, sizeof(uint32_t)) : type;

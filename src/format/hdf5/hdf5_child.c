@@ -74,7 +74,7 @@ static bool read_strings(hid_t object, hid_t type, size_t count, struct buffer *
     for (size_t i = 0; read && i < count; i++) {
         const char *text = raw + i * size;
         if (are_pointers)
-            memcpy(&text, text, sizeof text);
+            memcpy(&text, (const void *)text, sizeof(char *));
         buffer_add(out, bytes_at(text, !text ? 0 : are_pointers ? strlen(text) : strnlen(text, size)));
         buffer_putc(out, '\0');
     }

@@ -7,7 +7,7 @@
 
 #include <ctype.h>
 
-enum { LONGEST_NAME = 512, LONGEST_LIST = 64, MOST_ATTRIBUTES = 1024 };
+enum { LONGEST_NAME = 512, LONGEST_TEXT = 256 << 10, DEEPEST = 4, MOST_ATTRIBUTES = 1024 };
 
 /* PyTorch numbers each class that it compiles again, by a counter of the whole process. */
 static void add_unmangled(struct buffer *out, struct bytes text)
@@ -80,34 +80,62 @@ static bool describe_plain(struct buffer *out, struct bytes key, const struct pi
     return out->len > len;
 }
 
-static void describe_attribute(struct buffer *out, struct bytes key, const struct pickled *v)
+/* Returns whether any of it is plain. */
+static bool describe_value(struct buffer *out, struct bytes key, const struct pickled *v, int depth)
 {
-    /* TorchScript pickles a list as a call. */
+    /* TorchScript pickles a list or a dict as a call. */
     if (bytes_starts(pickled_class(v), "torch.jit._pickle.") && pickled_item(v->args, 0))
         v = pickled_item(v->args, 0);
-    const size_t len = out->len;
-    buffer_printf(out, "\n%.*s = ", (int)MIN(key.len, LONGEST_NAME), key.data);
-    bool is_plain = v->kind == PICKLED_SEQUENCE ? v->count > 0 : describe_plain(out, key, v);
-    for (size_t i = 0; is_plain && i < LONGEST_LIST && pickled_item(v, i); i++) {
-        buffer_repeat(out, ", ", i > 0);
-        is_plain = describe_plain(out, key, v->items[i]);
+    if (v->kind != PICKLED_SEQUENCE && v->kind != PICKLED_DICT)
+        return describe_plain(out, key, v);
+    bool has_plain = false;
+    buffer_putc(out, v->has_keys ? '{' : '[');
+    for (size_t i = 0; depth < DEEPEST && i < v->count && out->len < LONGEST_TEXT; i++) {
+        const bool has_key = v->has_keys && i % 2;
+        buffer_puts(out, has_key ? ": " : i ? ", " : "");
+        has_plain =
+            describe_value(out, has_key ? pickled_text(v->items[i - 1]) : key, v->items[i], depth + 1) || has_plain;
     }
-    if (!is_plain)
-        buffer_truncate(out, len);
+    buffer_putc(out, v->has_keys ? '}' : ']');
+    return has_plain;
 }
 
-void module_texts_add(struct weights *w, const struct map *classes, struct bytes key, const struct pickled *module)
+/* Returns how much it wrote, or would have. */
+static size_t describe_attribute(struct buffer *out, struct bytes key, const struct pickled *v)
+{
+    const size_t len = out->len;
+    buffer_printf(out, "\n%.*s = ", (int)MIN(key.len, LONGEST_NAME), key.data);
+    const bool has_plain = describe_value(out, key, v, 0);
+    const size_t written = out->len - len;
+    buffer_truncate(out, has_plain ? out->len : len);
+    return written;
+}
+
+/* A Sequential runs its children in this order. */
+static void describe_children(struct buffer *out, const struct pickled *children)
+{
+    buffer_puts(out, "\nchildren =");
+    for (size_t i = 0; children && i < children->count && out->len < LONGEST_TEXT; i += 2)
+        buffer_printf(out, " %.*s", (int)MIN(pickled_text(children->items[i]).len, LONGEST_NAME),
+                      pickled_text(children->items[i]).data);
+}
+
+size_t module_texts_add(struct weights *w, const struct map *classes, struct bytes key, const struct pickled *module)
 {
     const struct bytes name = arena_copy(&w->arena, key.len ? key : bytes_of("model"));
     const struct bytes *const code = map_get(classes, name_hash(pickled_class(module)));
     if (code)
         VEC_PUSH(&w->texts, (struct model_text){TEXT_CODE, name, *code});
     struct buffer text = {0};
+    size_t work = 0;
     buffer_add(&text, bytes_after_last(pickled_class(module), '.'));
+    if (!code && bytes_is(buffer_bytes(&text), "Sequential"))
+        describe_children(&text, pickled_member(module->state, "_modules"));
     /* Those with an underscore are PyTorch's own. */
-    for (size_t i = 0; i < MIN(module->state->count, 2 * MOST_ATTRIBUTES); i += 2)
+    for (size_t i = 0; i < MIN(module->state->count, 2 * MOST_ATTRIBUTES) && work < LONGEST_TEXT; i += 2)
         if (!bytes_starts(pickled_text(module->state->items[i]), "_"))
-            describe_attribute(&text, pickled_text(module->state->items[i]), module->state->items[i + 1]);
+            work += describe_attribute(&text, pickled_text(module->state->items[i]), module->state->items[i + 1]);
     VEC_PUSH(&w->texts, (struct model_text){TEXT_MODULE, name, arena_copy(&w->arena, buffer_bytes(&text))});
     buffer_free(&text);
+    return work;
 }

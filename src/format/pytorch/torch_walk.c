@@ -103,7 +103,7 @@ static bool visit_module(struct walk *w, const struct pickled *v, enum within wi
     if (!is_script && !pickled_member(v->state, "_modules"))
         return false;
     const size_t len = w->key.len;
-    module_texts_add(w->weights, w->storages->classes, buffer_bytes(&w->key), v);
+    w->steps += module_texts_add(w->weights, w->storages->classes, buffer_bytes(&w->key), v) / 64;
     if (len && within != IN_MODULE)
         buffer_putc(&w->key, '/');
     if (is_script)
@@ -134,8 +134,11 @@ static void visit_object(struct walk *w, struct pickled *v, enum within within)
     if (torch_tensor_read(w->storages, v, &w->weights->arena, &t)) {
         add(w, t);
         if (bytes_is(class, "torch._utils._rebuild_qtensor")) { /* with (scheme, scale, zero point) */
+            size_t first = w->weights->entries.len;
             visit_under(w, bytes_of("scale"), false, pickled_item(pickled_item(v->args, 4), 1), IN_DATA);
             visit_under(w, bytes_of("zero_point"), false, pickled_item(pickled_item(v->args, 4), 2), IN_DATA);
+            while (first < w->weights->entries.len)
+                w->weights->entries.at[first++].role = AS_BUFFER;
         }
     } else if (within == IN_DATA && numpy_value_read(v, &w->weights->arena, &t)) {
         add(w, t);

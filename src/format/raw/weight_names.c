@@ -8,7 +8,8 @@
 
 bool weight_file_stands_alone(const char *path)
 {
-    static const char *const trainer_files[] = {"optimizer.", "scheduler.", "scaler.", "rng_state"};
+    static const char *const trainer_files[] = {"optimizer.",     "scheduler.", "scaler.",       "rng_state",
+                                                "random_states_", "sampler.",   "training_args."};
     const struct bytes base = path_leaf(bytes_of(path));
     for (size_t i = 0; i < COUNT_OF(trainer_files); i++)
         if (bytes_starts(base, trainer_files[i]))

@@ -452,6 +452,16 @@ static void compare_terminal_pair(struct listing *l, const struct terminal *a, c
     d.name_in_b = about_terminal(l, SIDE_B, b).name;
     if (!links_agree(&l->pairing, a->source, b->source))
         add_rewiring(l, d, (struct link[]){a->source, b->source});
+    if (a->position && b->position && a->position != b->position &&
+        l->s[SIDE_A].terminals.len == l->s[SIDE_B].terminals.len) {
+        struct difference moved = d;
+        moved.change = CHANGE_ATTR;
+        moved.field = name_of("position");
+        EACH_SIDE (side)
+            moved.was[side] =
+                difference_item(l->out, ATTR_INT, (union attr_item){.integer = (side == SIDE_A ? a : b)->position - 1});
+        differences_add(l->out, moved);
+    }
     if (!a->is_declared || !b->is_declared || hash_stem(d.name) == hash_stem(d.name_in_b))
         return;
     d.change = CHANGE_ATTR;

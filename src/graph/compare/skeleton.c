@@ -131,12 +131,14 @@ static void list_terminals(struct skeleton *s, const struct link *sources)
             VEC_PUSH(&s->terminals, (struct terminal){body->def->signature.outputs[i].name,
                                                       link_to(body, sources, source_of(&body->results[i])), true});
     } else if (graph_declares_ports(s->graph)) {
+        uint32_t outputs = 0;
         VEC_EACH (i, &s->graph->ports) {
             const struct port *const port = &s->graph->ports.at[i];
             const struct name *const name = port->def.signature ? port->def.key : port->def.tensor;
             if (name)
                 VEC_PUSH(&s->terminals,
-                         (struct terminal){name, link_to(body, sources, port->item), port->def.is_output, true});
+                         (struct terminal){name, link_to(body, sources, port->item), port->def.is_output, true,
+                                           port->def.is_output && !port->def.signature ? ++outputs : 0});
         }
         VEC_SORT(&s->terminals, compare_terminals);
     } else {

@@ -39,6 +39,7 @@ struct terminal {
     const struct name *name;
     struct link source;
     bool is_output, is_declared;
+    uint32_t position; /* among the outputs, from 1, where callers take those by their order; else 0 */
 };
 
 struct skeleton {

@@ -9,6 +9,7 @@ struct listing {
     struct pairing pairing;
     struct map partners[SIDES]; /* a listed weight's `tie` -> what one that has it is paired with */
     bool compares_training;
+    size_t tied; /* the keys that one side has for a weight, beyond those of the other */
 };
 
 /* A training's state is compared only with one that is laid out alike, and not with an exported model, or with what
@@ -57,6 +58,7 @@ static void list_unpaired(struct listing *l, enum side side, const struct listed
     pair[side] = w;
     pair[!side] = w->tie ? map_get(&l->partners[side], map_key(w->tie)) : NULL;
     if (pair[!side]) {
+        l->tied++;
         compare_pair(l, pair, STANDS_AS_CONSEQUENCE);
         return;
     }
@@ -91,5 +93,7 @@ void compare_weight_lists(struct differences *out, weight_list lists[SIDES], str
         }
         map_free(&l.partners[side]);
     }
+    if (l.tied)
+        differences_note(out, "only one side has %s for a weight that is tied", human_plural(l.tied, "more key").text);
     pairing_free(&l.pairing);
 }

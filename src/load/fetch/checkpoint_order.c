@@ -126,8 +126,16 @@ struct bytes checkpoint_address(const struct listed_checkpoint *c)
 uint64_t checkpoint_family(const struct name *path)
 {
     uint64_t hash = 0;
-    for (size_t i = 0; i < path->len; i++)
-        hash = isalpha((uint8_t)path->text[i]) ? hash_mix(hash, (uint8_t)path->text[i]) : hash;
+    bool number_counts = false;
+    for (const char *at = path->text; *at;) {
+        size_t len = 0;
+        while (isalpha((uint8_t)*at) ? isalpha((uint8_t)at[len]) : isdigit((uint8_t)at[len]))
+            len++;
+        const bool is_word = isalpha((uint8_t)*at);
+        hash = len && (is_word || number_counts) ? hash_mix(hash, hash_bytes(bytes_at(at, len))) : hash;
+        number_counts = len ? is_word && word_is_in(bytes_at(at, len), "fold seed split rank trial") : number_counts;
+        at += MAX(len, 1);
+    }
     return hash;
 }
 
@@ -201,11 +209,6 @@ bool asset_holds_weights(const struct asset *a)
     return a->kind == ASSET_GRAPH && format_of(a->format)->weights;
 }
 
-bool asset_is_refused(const struct asset *a)
-{
-    return format_of(a->format) == &formats[FORMAT_UNREAD_WEIGHTS];
-}
-
 void weights_in_order(listed_checkpoints *out, const struct model *m)
 {
     checkpoints_list(out, m, asset_is_checkpoint);
@@ -221,19 +224,20 @@ bool model_has_weights(const struct model *m)
     return found;
 }
 
-int checkpoints_compare_progress(const struct listed_checkpoint *a, const struct listed_checkpoint *b)
+/* A file that is not read, or that only lies beside a checkpoint, is the latest only if there is no other. */
+static int standing_of(const struct asset *a)
 {
-    if (asset_is_refused(&a->asset) != asset_is_refused(&b->asset))
-        return asset_is_refused(&a->asset) ? -1 : 1;
-    const bool are_counted = a->group == b->group && a->has_step && b->has_step && a->step != b->step;
-    return are_counted ? ORDER(a->step, b->step) : weights_compare_age(&a->asset, &b->asset);
+    if (format_of(a->format) == &formats[FORMAT_UNREAD_WEIGHTS])
+        return 0;
+    return format_by_name(path_base(a->path->text)) == &formats[FORMAT_BESIDE_WEIGHTS] ? 1 : 2;
 }
 
-/* Parts in directories of their own, such as those of ranks, are told apart by those. */
-static bool is_same_part(const struct listed_checkpoint *a, const struct listed_checkpoint *b)
+int checkpoints_compare_progress(const struct listed_checkpoint *a, const struct listed_checkpoint *b)
 {
-    return checkpoint_family(a->asset.path) == checkpoint_family(b->asset.path) &&
-           (a->folders_up < 2 || bytes_equal(path_leaf(name_bytes(a->asset.run)), path_leaf(name_bytes(b->asset.run))));
+    if (standing_of(&a->asset) != standing_of(&b->asset))
+        return ORDER(standing_of(&a->asset), standing_of(&b->asset));
+    const bool are_counted = a->group == b->group && a->has_step && b->has_step && a->step != b->step;
+    return are_counted ? ORDER(a->step, b->step) : weights_compare_age(&a->asset, &b->asset);
 }
 
 const struct listed_checkpoint *checkpoint_before(const listed_checkpoints *all, size_t index)
@@ -244,7 +248,7 @@ const struct listed_checkpoint *checkpoint_before(const listed_checkpoints *all,
     if (!c->has_step)
         return weights_compare_age(&c->asset, &c[-1].asset) > 0 ? c - 1 : NULL;
     for (size_t i = index; i-- > 0 && all->at[i].group == c->group;)
-        if (is_same_part(&all->at[i], c))
+        if (checkpoint_family(all->at[i].asset.path) == checkpoint_family(c->asset.path))
             return &all->at[i];
     return c[-1].step < c->step ? c - 1 : NULL;
 }

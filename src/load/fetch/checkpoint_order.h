@@ -6,7 +6,7 @@
 struct listed_checkpoint checkpoint_describe(const struct asset *a);
 /* What a script would load: the numbered folder that it has to itself, or else its file or prefix. */
 struct bytes checkpoint_address(const struct listed_checkpoint *c);
-/* The same for files whose paths differ only in their numbers. */
+/* The same for files whose paths differ only in their numbers, other than that of a fold, a seed or a rank. */
 uint64_t checkpoint_family(const struct name *path);
 /* Finds the steps that only a whole list shows, and sorts it. Within a group, those with no step come last, the oldest
  * first. */
@@ -17,8 +17,6 @@ void checkpoints_list(listed_checkpoints *out, const struct model *m, bool (*is_
 bool asset_is_checkpoint(const struct asset *a);
 /* Whether it is a graph with its weights inside, which can be opened as a checkpoint. */
 bool asset_holds_weights(const struct asset *a);
-/* Whether it is in a format that is known, and not read. */
-bool asset_is_refused(const struct asset *a);
 /* The checkpoints or, if there are none, such graphs. */
 void weights_in_order(listed_checkpoints *out, const struct model *m);
 bool model_has_weights(const struct model *m);

@@ -89,7 +89,7 @@ static bool from_json(const char *text, const struct example_spec *spec, message
         struct buffer example = {0};
         read = json_object_is_type(features, json_type_object) || FAIL(err, "each example is a JSON object");
         for (const struct lh_entry *at = json_members(features); read && at; at = lh_entry_next(at))
-            read = encode_feature(&example, at, spec, err);
+            read = !lh_entry_v(at) || encode_feature(&example, at, spec, err);
         wrap(&example, 1);
         VEC_PUSH(out, arena_copy(arena, buffer_bytes(&example)));
         buffer_free(&example);

@@ -37,8 +37,14 @@ static struct detected detect_file(const struct file_change *change, struct erro
         found = change->is_root ? format_detect_given(&source) : format_detect(&source);
     const bool is_unknown = !found.format && !found.is_empty;
     const char *const placeholder = is_unknown ? detect_placeholder(&source) : NULL;
-    *err = source.error;
+    /* Any file may happen to start as zlib data does, such as a SavedModel's fingerprint. */
+    const bool is_chance =
+        source_failed_to_inflate(&source) && !change->is_root && change->named_as != &formats[FORMAT_TFRECORD];
+    if (!is_chance)
+        *err = source.error;
     source_close(&source);
+    if (change->named_as == &formats[FORMAT_BESIDE_WEIGHTS] && !change->is_root)
+        return (struct detected){found.format == &formats[FORMAT_PYTORCH] ? found.format : NULL};
     if (placeholder)
         error_set(err, "%s", placeholder);
     for (size_t i = 0; (is_unknown || (change->is_root && !source.stamp.size)) && !found.format && i < FORMAT_COUNT;

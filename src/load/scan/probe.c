@@ -50,6 +50,7 @@ bool probe_would_list(const struct format *owner, enum text_search search, const
     const struct format *const format = format_for_entry(owner, base);
     /* Or else a data set that is being written would have its directory listed again for each file. */
     const bool is_telling = is_searched(format, text_kind(format, base), search) &&
+                            format != &formats[FORMAT_BESIDE_WEIGHTS] &&
                             (!format->has_telling_name || format->has_telling_name(base));
     return (is_directory || is_telling) && !is_ignored_directory(base);
 }
@@ -63,6 +64,7 @@ bool name_promises_run(const struct format *format, const char *base)
 struct listing {
     struct probe *probe;
     size_t possible_data; /* the files that may be a data set of weights, listed or not */
+    size_t others;        /* those of FORMAT_BESIDE_WEIGHTS */
     struct {
         size_t count;
         uint64_t first, spacing; /* the greatest that divides the distances between them */
@@ -108,6 +110,8 @@ static void take_entry(void *context, const char *base, enum file_type type)
     if ((kind < TEXT_KINDS && l->texts[kind].count > LIMIT_TEXT_FILES && !l->keeps_all[kind]) ||
         (!named_as && type != TYPE_UNRESOLVED && type != TYPE_DIRECTORY) || is_ignored_directory(base))
         return;
+    if (named_as == &formats[FORMAT_BESIDE_WEIGHTS] && type != TYPE_DIRECTORY && ++l->others > LIMIT_UNTOLD_CHECKPOINTS)
+        return;
     char *const path = path_join(name_bytes(p->path), base);
     struct file_status status;
     named_as = named_as && named_as->is_in_place && !p->owner ? format_by_place(path) : named_as;
@@ -150,7 +154,7 @@ static void gather(struct listing *l)
 {
     struct probe *const p = l->probe;
     probe_free(p);
-    l->possible_data = l->numbered.count = l->numbered.spacing = 0;
+    l->possible_data = l->others = l->numbered.count = l->numbered.spacing = 0;
     p->listing_failure = directory_list(p->path->text, take_entry, l);
 }
 
@@ -185,6 +189,10 @@ static void drop_data_sets(const struct listing *l)
         p->leads_to_logs = p->leads_to_logs || ((e->text_kind == TEXT_KINDS || l->keeps_all[e->text_kind]) &&
                                                 name_promises_run(e->named_as, e->base));
     }
+    bool has_checkpoint = false;
+    VEC_EACH (i, &p->entries)
+        has_checkpoint = has_checkpoint || (p->entries.at[i].named_as && p->entries.at[i].named_as->weights &&
+                                            !p->entries.at[i].may_be_data);
     const bool has_steps = l->numbered.spacing > 1;
     const bool has_weights_as_data =
         l->possible_data - (has_steps ? l->numbered.count : 0) >
@@ -193,7 +201,9 @@ static void drop_data_sets(const struct listing *l)
     VEC_EACH (i, &p->entries) {
         const struct entry e = p->entries.at[i];
         const bool is_step = e.may_be_data && has_steps && number_in(e.base) != UINT64_MAX;
-        if ((e.may_be_data && has_weights_as_data && !is_step) ||
+        const bool is_stray = e.named_as == &formats[FORMAT_BESIDE_WEIGHTS] && e.type != TYPE_DIRECTORY &&
+                              (!has_checkpoint || has_weights_as_data || l->others > LIMIT_UNTOLD_CHECKPOINTS);
+        if ((e.may_be_data && has_weights_as_data && !is_step) || is_stray ||
             (e.text_kind < TEXT_KINDS && !l->keeps_all[e.text_kind]))
             free(e.base);
         else

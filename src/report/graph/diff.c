@@ -1,8 +1,10 @@
 /* --diff: a row for each difference between two graphs, two checkpoints, or all that two directories hold. */
 #include "base/human.h"
+#include "base/path.h"
 #include "io/file.h"
 #include "load/fetch/checkpoint.h"
 #include "load/fetch/comparison.h"
+#include "load/fetch/model_config.h"
 #include "report/graph/attr_writer.h"
 #include "report/graph/checkpoints.h"
 #include "report/graph/graphs.h"
@@ -98,6 +100,8 @@ static bool compare(const struct report *r, struct operand o[SIDES], struct diff
                  o[SIDE_A].checkpoints.weights.prefix, o[SIDE_B].checkpoints.weights.prefix);
     EACH_SIDE (side)
         note_passed_over(&o[side], o[side].checkpoints.file, d);
+    if (o[SIDE_A].parts.len && o[SIDE_B].parts.len)
+        compare_configs(d, (const char *[]){o[SIDE_A].checkpoints.file->text, o[SIDE_B].checkpoints.file->text});
     compare_checkpoints(d, (const struct weights *[]){&o[SIDE_A].checkpoints.weights, &o[SIDE_B].checkpoints.weights});
     d->gaps += o[SIDE_A].checkpoints.damaged + o[SIDE_B].checkpoints.damaged;
     return true;
@@ -136,6 +140,7 @@ struct tally {
     const struct request *request;
     struct rows rows;
     size_t consequences, set_aside, gaps;
+    struct map directories; /* those whose settings have been compared */
 };
 
 static struct differences fresh_differences(const struct request *q)
@@ -175,9 +180,14 @@ static void compare_parts(struct tally *t, const struct saved_part *const parts[
     graph_set graphs[SIDES] = {0};
     struct weights weights[SIDES] = {0};
     const bool as_graphs = parts[SIDE_A]->is_graph && parts[SIDE_B]->is_graph;
+    const uint64_t directory = name_hash(path_folder(name_bytes(parts[SIDE_A]->path)));
+    const bool is_first_in_directory = !map_get(&t->directories, directory);
+    map_put(&t->directories, directory, t);
     bool are_read = true;
     EACH_SIDE (side)
         are_read = read_part(parts[side], as_graphs ? &graphs[side] : NULL, &weights[side], &d) && are_read;
+    if (is_first_in_directory)
+        compare_configs(&d, (const char *[]){parts[SIDE_A]->path->text, parts[SIDE_B]->path->text});
     if (are_read && as_graphs)
         compare_models(
             &d, (struct compared_model[]){{graphs[SIDE_A].at[0], parts[SIDE_A]->path, parts[SIDE_A]->elsewhere},
@@ -214,6 +224,7 @@ static void compare_directories(struct tally *t, const struct operand o[SIDES])
             differences_free(&lone);
         }
     }
+    map_free(&t->directories);
 }
 
 enum exit_status report_diff(struct report *r)

@@ -89,12 +89,8 @@ enum likeness { SAME_NAME, SAME_BUT_FOR_STEP, SAME_DIRECTORY, SAME_KIND, LIKENES
 static uint64_t key_of(const struct saved_part *part, enum likeness likeness)
 {
     const struct bytes name = name_bytes(part->name);
-    /* The last directory may be a rank's, whose number counts. */
-    const struct bytes folder = path_leaf(path_parent(name));
-    const uint64_t rank = text_mentions(folder, "rank") ? hash_bytes(folder) : 0;
     const uint64_t keys[] = {[SAME_NAME] = hash_bytes(name),
-                             [SAME_BUT_FOR_STEP] =
-                                 part->moment ? hash_mix(checkpoint_family(part->name), rank) : hash_bytes(name),
+                             [SAME_BUT_FOR_STEP] = part->moment ? checkpoint_family(part->name) : hash_bytes(name),
                              [SAME_DIRECTORY] = hash_stem(path_folder(name)),
                              [SAME_KIND] = 0};
     return hash_mix(keys[likeness], part->is_graph);

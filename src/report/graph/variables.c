@@ -25,18 +25,18 @@ enum exit_status report_variables(struct report *r)
     struct checkpoint_cursor c = {0};
     rows_start(&rows, r->request->format, "key name dtype shape bytes run");
     rows_add_quantization(&rows, &r->model);
-    size_t settings = 0;
+    size_t minor = 0;
     while (report_next_checkpoint(r, &c)) {
         VEC_EACH (i, &c.weights.entries) {
-            const bool is_left_out = c.weights.entries.at[i].is_setting && !r->request->all;
-            settings += is_left_out;
+            const bool is_left_out = c.weights.entries.at[i].is_minor && !r->request->all;
+            minor += is_left_out;
             if (!is_left_out)
                 write_entry(&rows, &c.weights.entries.at[i], c.run);
         }
     }
     const uint64_t count = rows_finish(&rows);
-    if (settings && r->request->format <= FORMAT_TABLE)
-        complain("left out %s of metadata (--all lists them)", human_plural(settings, "value").text);
+    if (minor && r->request->format <= FORMAT_TABLE)
+        complain("left out the metadata or plain constants, %s in all (--all lists them)", human_grouped(minor).text);
     if (!c.read && c.failed)
         return EXIT_TROUBLE;
     return report_conclude(r, count, c.read ? "tensors" : "checkpoints");

@@ -65,7 +65,7 @@ def torch_layouts():
     net(torch.arange(3)).sum().backward()
     optimizer.step()
     wrapped = {"net._orig_mod." + key: value for key, value in net.state_dict().items()}
-    torch.save({"epoch": 2, "state_dict": wrapped, "optimizer_states": [optimizer.state_dict()]}, "tied-training.pt")
+    torch.save({"epoch": 2, "best_loss": torch.tensor(float("inf")), "state_dict": wrapped, "optimizer_states": [optimizer.state_dict()]}, "tied-training.pt")
     for name, act in ("relu", torch.nn.ReLU()), ("relu-again", torch.nn.ReLU()), ("tanh", torch.nn.Tanh()):
         traced = torch.jit.trace(torch.nn.Sequential(net.mix, act), torch.ones(4), check_trace=False)
         with open(f"script-{name}.pt", "wb") as file:
