@@ -171,6 +171,9 @@ static void link_twins(struct weights *w)
     struct map first = {0};
     for (int round = 0; round < 2; round++) {
         for (struct weights_entry *e = w->entries.at; w->entries.len && e <= &VEC_LAST(&w->entries); e++) {
+            /* A Keras 3 export saves each weight under two keys, with the name of its layer and variable. */
+            if (!e->identity && e->has_checksum && bytes_has(e->name, "/"))
+                e->identity = hash_mix(hash_mix(hash_bytes(e->name), e->checksum), hash_shape(e->shape));
             if (!e->identity || e->role != AS_PARAMETER || is_embedding(e) == round)
                 continue;
             e->tied_to = map_get(&first, e->identity);
@@ -181,7 +184,7 @@ static void link_twins(struct weights *w)
     map_free(&first);
 }
 
-void weights_find_roles(struct weights *w)
+static void judge_by_names(struct weights *w)
 {
     bool has_parameters = false, has_sections = false;
     VEC_EACH (i, &w->entries) {
@@ -190,9 +193,6 @@ void weights_find_roles(struct weights *w)
         e->role = e->role == AS_PARAMETER && is_companion(w, e) ? AS_BUFFER : e->role;
         has_sections = has_sections || (e->role == AS_PARAMETER && e->name.len && e->name.len < e->key.len);
         has_parameters = has_parameters || e->role == AS_PARAMETER;
-        /* A Keras 3 export saves each weight under two keys, with the name of its layer and variable. */
-        if (!e->identity && e->has_checksum && bytes_has(e->name, "/"))
-            e->identity = hash_mix(hash_mix(hash_bytes(e->name), e->checksum), hash_shape(e->shape));
     }
     VEC_EACH (i, &w->entries)
         if (role_is_of_model(w->entries.at[i].role) && is_score(&w->entries.at[i], has_sections))
@@ -203,9 +203,10 @@ void weights_find_roles(struct weights *w)
         if (e->role == AS_OPTIMIZER_STATE && words_include(e->path, "ema"))
             e->role = tensor_role_by_name(bytes_of(""), key_last_part(e->path), e->dtype, e->shape);
     }
-    find_masks(w);
-    tie_copied_tables(w);
-    link_twins(w);
+}
+
+static void count_parameters(struct weights *w)
+{
     VEC_EACH (i, &w->entries) {
         struct weights_entry *const e = &w->entries.at[i];
         uint64_t count;
@@ -218,4 +219,13 @@ void weights_find_roles(struct weights *w)
     /* Scales are known as such only once their weights have been seen. */
     VEC_EACH (i, &w->entries)
         w->entries.at[i].parameters *= w->entries.at[i].role == AS_PARAMETER;
+}
+
+void weights_find_roles(struct weights *w)
+{
+    judge_by_names(w);
+    find_masks(w);
+    tie_copied_tables(w);
+    link_twins(w);
+    count_parameters(w);
 }

@@ -45,7 +45,7 @@ void module_texts_add_code(struct weights *w, struct map *classes, struct bytes 
 {
     struct buffer name = {0};
     for (size_t i = 0; i < MIN(file.len - strlen(".py"), LONGEST_NAME); i++)
-        buffer_putc(&name, file.data[i] == '/' ? '.' : (char)file.data[i]);
+        buffer_putc(&name, (char)(file.data[i] == '/' ? '.' : file.data[i]));
     buffer_putc(&name, '.');
     for (const size_t len = name.len; code.len && w->arena.total < LIMIT_LISTED_BYTES; buffer_truncate(&name, len)) {
         const struct bytes definition = cut_definition(&code);

@@ -54,7 +54,7 @@ static const struct name *with_dots(struct bytes name)
 {
     struct buffer text = {0};
     for (size_t i = 0; i < name.len; i++)
-        buffer_putc(&text, name.data[i] == '/' ? '.' : (char)name.data[i]);
+        buffer_putc(&text, (char)(name.data[i] == '/' ? '.' : name.data[i]));
     return name_of_buffer(&text);
 }
 
