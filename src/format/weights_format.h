@@ -45,6 +45,7 @@ struct weights {
     const char *prefix;                /* see weights_prefix */
     VEC(struct weights_entry) entries; /* in natural order of key */
     model_texts texts;
+    bool lacks_files;    /* or has empty ones, that its saver may be yet to write */
     const void *details; /* the format's own */
 };
 

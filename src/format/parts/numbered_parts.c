@@ -115,6 +115,7 @@ static bool list(struct weights *w, const char *path, struct error *err)
         error_set(err, "%s: it has only %zu of its %s", path, s.paths.len, human_plural(promised, "shard").text);
     else if (s.paths.len == 1)
         w->prefix = s.paths.at[0]->text;
+    w->lacks_files = w->lacks_files || s.paths.len < promised;
     VEC_FREE(&s.paths);
     raw_finish(w, err);
     return usable > 0;

@@ -198,6 +198,7 @@ static bool list(struct weights *w, const char *path, struct error *err)
     struct pickle pickle = {0};
     struct index x = {w, .err = err};
     const struct pickled *const root = read_metadata(&pickle, metadata, err);
+    w->lacks_files = !root && !file_exists(metadata);
     index_dicts(&x, field(root, "storage_data"), field(root, "planner_data"));
     if (root)
         add_entries(&x, field(root, "state_dict_metadata"));

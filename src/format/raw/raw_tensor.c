@@ -88,6 +88,7 @@ bool raw_add_file(struct weights *w, weights_adder *add, const char *path, struc
     const char *const placeholder = source_open(&source, path) ? detect_placeholder(&source) : NULL;
     const bool usable = !placeholder && !source.error.text[0] &&
                         add(w, &source, (const char *)arena_copy(&w->arena, bytes_of(path)).data, err);
+    w->lacks_files = w->lacks_files || (!source.size && !source.error.text[0]);
     if (placeholder || source.error.text[0])
         error_set(err, "%s", placeholder ? placeholder : source.error.text);
     if (err->text[0])

@@ -14,6 +14,8 @@
 
 /* Nothing watches a checkpoint's shards, so those that have yet to arrive are polled. */
 #define SHARD_POLL_SECONDS 0.5
+/* A saver may gather a large shard, or wait for its other ranks, for minutes before it starts the next file. */
+#define NEXT_FILE_SECONDS 600
 
 enum checkpoint_progress {
     CHECKPOINT_UNSEEN,
@@ -146,14 +148,15 @@ static bool read_tensors(struct inspection *s)
 }
 
 /* Whether the files have been unchanged for so long that a fault cannot be due to a save in progress. */
-static bool is_settled(const struct check *c, struct known_checkpoint *known, uint64_t fingerprint)
+static bool is_settled(const struct check *c, struct known_checkpoint *known, uint64_t fingerprint, bool lacks_files)
 {
     if (known->progress == CHECKPOINT_UNSEEN || known->fingerprint != fingerprint) {
         known->progress = CHECKPOINT_AWAITED;
         known->fingerprint = fingerprint;
         known->quiet_since = clock_wall();
     }
-    return c->pass == PASS_FINAL || clock_wall() >= known->quiet_since + MEND_SECONDS;
+    return c->pass == PASS_FINAL ||
+           clock_wall() >= known->quiet_since + (lacks_files && !c->process_ended ? NEXT_FILE_SECONDS : MEND_SECONDS);
 }
 
 static void inspect(struct inspection *s, struct known_checkpoint *known, const char *index)
@@ -161,12 +164,12 @@ static void inspect(struct inspection *s, struct known_checkpoint *known, const 
     struct error err;
     const bool usable = checkpoint_open(&s->weights, index, &err);
     const struct weights_files files = usable ? weights_look_at_files(&s->weights) : (struct weights_files){0};
-    const bool settled = is_settled(s->check, known, files.fingerprint);
+    const bool settled = is_settled(s->check, known, files.fingerprint, s->weights.lacks_files);
     if (s->check->pass != PASS_FINAL && weights_is_temporary(s->weights.format, index)) {
         known->progress = CHECKPOINT_DONE;
         return;
     }
-    if (!settled && (!files.are_whole || known->progress == CHECKPOINT_SUSPECT))
+    if (!settled && (!files.are_whole || s->weights.lacks_files || known->progress == CHECKPOINT_SUSPECT))
         return;
     const bool is_whole = usable && read_tensors(s) && !err.text[0];
     /* A saver removes its old checkpoints, even while they are being read. */
