@@ -21,7 +21,7 @@ struct index {
 
 static const struct pickled *field(const struct pickled *object, const char *name)
 {
-    return pickled_is(object, PICKLED_OBJECT) ? pickled_member(object->state, name) : NULL;
+    return object && object->kind == PICKLED_OBJECT ? pickled_member(object->state, name) : NULL;
 }
 
 static size_t length_of(const struct pickled *v, enum pickled_kind kind)
