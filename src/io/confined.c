@@ -5,13 +5,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { REPLY_FD = 0, READ_BYTES = 64 << 10, STATM_BYTES = 64 };
+enum { REPLY_FD = 0, READ_BYTES = 64 << 10, STATM_BYTES = 64, STUCK_AFTER_MS = 100, MOST_TRIES = 16 };
 
 static uint64_t addresses_in_use(void)
 {
@@ -62,6 +63,24 @@ static _Noreturn void send_reply(struct bytes reply)
     _exit(reply.len ? EXIT_FAILURE : EXIT_SUCCESS);
 }
 
+static bool can_read(int fd, int within_ms)
+{
+    return poll(&(struct pollfd){fd, POLLIN}, 1, within_ms) != 0;
+}
+
+/* A child that sleeps with nothing to say waits for a lock that another thread held at the fork, and for good. */
+static bool gets_stuck(pid_t child, int reply)
+{
+    struct buffer text = {0};
+    struct proc_stat stat;
+    bool sleeps = false;
+    while (!sleeps && !can_read(reply, STUCK_AFTER_MS))
+        sleeps = proc_read(child, "stat", PROC_STAT_BYTES, &text) && proc_parse_stat(buffer_bytes(&text), &stat) &&
+                 stat.state == 'S';
+    buffer_free(&text);
+    return sleeps && !can_read(reply, 0);
+}
+
 static void receive_reply(int fd, size_t limit, struct buffer *reply)
 {
     ssize_t got;
@@ -75,28 +94,35 @@ static void receive_reply(int fd, size_t limit, struct buffer *reply)
 bool confined_run(struct source *s, struct extent range, confined_work *work, const void *request, size_t limit,
                   struct buffer *reply, struct error *err)
 {
-    int ends[2];
     if (range.offset > s->size || range.len > s->size - range.offset)
         return FAIL(err, "cut short or still being written");
-    if (pipe2(ends, O_CLOEXEC) != 0)
-        return FAIL(err, "%s", error_describe(errno));
-    const uint64_t addresses = addresses_in_use();
-    const pid_t child = fork();
-    if (child == 0) {
-        const struct bytes content = map_range(s, range);
-        confine(ends[1], addresses ? addresses + range.len : 0);
-        work(content, request, reply);
-        send_reply(buffer_bytes(reply));
+    for (int tries = 1;; tries++) {
+        int ends[2];
+        if (pipe2(ends, O_CLOEXEC) != 0)
+            return FAIL(err, "%s", error_describe(errno));
+        const uint64_t addresses = addresses_in_use();
+        const pid_t child = fork();
+        if (child == 0) {
+            const struct bytes content = map_range(s, range);
+            confine(ends[1], addresses ? addresses + range.len : 0);
+            work(content, request, reply);
+            send_reply(buffer_bytes(reply));
+        }
+        const int failure = errno;
+        close(ends[1]);
+        const bool is_stuck = child > 0 && tries < MOST_TRIES && gets_stuck(child, ends[0]);
+        if (is_stuck)
+            kill(child, SIGKILL);
+        else
+            receive_reply(ends[0], limit, reply);
+        close(ends[0]);
+        if (child < 0)
+            return FAIL(err, "cannot start a process to read it: %s", error_describe(failure));
+        int status = 0;
+        while (waitpid(child, &status, 0) < 0 && errno == EINTR)
+            continue;
+        if (!is_stuck)
+            return (!status && reply->len <= limit) ||
+                   FAIL(err, "it is damaged: reading it crashed, or ran past the limits on time and memory");
     }
-    const int failure = errno;
-    close(ends[1]);
-    receive_reply(ends[0], limit, reply);
-    close(ends[0]);
-    if (child < 0)
-        return FAIL(err, "cannot start a process to read it: %s", error_describe(failure));
-    int status = 0;
-    while (waitpid(child, &status, 0) < 0 && errno == EINTR)
-        continue;
-    return (!status && reply->len <= limit) ||
-           FAIL(err, "it is damaged: reading it crashed, or ran past the limits on time and memory");
 }

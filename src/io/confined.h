@@ -4,7 +4,7 @@
 
 #include "io/source.h"
 
-/* Runs in the child, where it must take no lock that another thread may have held. Appends its reply. */
+/* Runs in the child, and appends its reply. It must not sleep: a child that does is started again. */
 typedef void confined_work(struct bytes content, const void *request, struct buffer *reply);
 
 /* `content` is that range of the source, which is plain. Only the pages that the work touches are read. False if the

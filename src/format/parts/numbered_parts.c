@@ -77,7 +77,8 @@ static void put_under_rank(struct weights *w, size_t first, const char *path)
 {
     const char *const base = path_base(path);
     const size_t len = strlen(base) - strlen(strrchr(w->prefix, '*') + 1);
-    for (struct weights_entry *e = w->entries.at + first; first++ < w->entries.len; e++) {
+    for (size_t i = first; i < w->entries.len; i++) {
+        struct weights_entry *const e = &w->entries.at[i];
         weights_entry_find_role(e);
         /* What is not split among the ranks is saved by each. */
         if (e->has_checksum)

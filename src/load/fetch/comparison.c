@@ -190,8 +190,10 @@ static void compare_beside(struct reading *r)
     else if (are_apart[SIDE_A] && has_checkpoint(r, SIDE_A) && has_checkpoint(r, SIDE_B))
         compare_weights(r->out, weights);
     /* A layer that is new, or has another size, brings its weights with it. */
-    for (struct difference *d = r->out->list.at + first; first && d < r->out->list.at + r->out->list.len; d++)
+    for (size_t i = first; first && i < r->out->list.len; i++) {
+        struct difference *const d = &r->out->list.at[i];
         d->standing = d->change != CHANGE_VALUE && !d->standing ? STANDS_AS_CONSEQUENCE : d->standing;
+    }
     if (are_saved_models && has_own_checkpoint(&r->models[SIDE_A]) && has_own_checkpoint(&r->models[SIDE_B]) &&
         has_checkpoint(r, SIDE_A) && has_checkpoint(r, SIDE_B))
         compare_entries(r->out, weights, is_of_table);

@@ -62,10 +62,10 @@ static void wrap(struct buffer *message, uint32_t field)
 static bool encode_feature(struct buffer *features, const struct lh_entry *member, const struct example_spec *spec,
                            struct error *err)
 {
-    const struct feature_spec *f = spec->features.at;
-    while (f < spec->features.at + spec->features.len && !bytes_is(f->key, json_key(member)))
-        f++;
-    if (f == spec->features.at + spec->features.len)
+    const struct feature_spec *f = NULL;
+    for (size_t i = 0; !f && i < spec->features.len; i++)
+        f = bytes_is(spec->features.at[i].key, json_key(member)) ? &spec->features.at[i] : NULL;
+    if (!f)
         return FAIL(err, "the model has no feature %s; --io lists those that it has", json_key(member));
     struct buffer value = {0}, entry = {0};
     const bool encoded = encode_values(&value, lh_entry_v(member), feature_type_for(f->dtype));
