@@ -83,7 +83,10 @@ static void skip_values(struct header *h, uint64_t type, uint64_t count, int dep
     for (; !size && count && !h->fault; count--) {
         const uint64_t inner = type == VALUE_ARRAY ? take_number(h, sizeof(uint32_t)) : 0;
         const uint64_t len = take_number(h, LENGTH_BYTES);
-        skip_values(h, inner, len, depth + 1);
+        if (type == VALUE_STRING)
+            skip(h, MIN(len, UINT32_MAX));
+        else
+            skip_values(h, inner, len, depth + 1);
     }
 }
 

@@ -75,8 +75,6 @@ static bool decode(const struct raw_tensor *raw, struct source *source, struct a
 void hdf5_add_dataset(struct weights *w, const struct hdf5_file *f, const json_object *object, struct bytes key)
 {
     const bool is_outside = json_member(object, "is_outside");
-    if (!is_outside && !json_member(object, "shape"))
-        return;
     struct weights_entry e = {
         arena_copy(&w->arena, key), .dtype = dtype_from_name(json_text(json_member(object, "dtype"))),
         is_outside ? (struct shape){0} : raw_shape_in_json(json_member(object, "shape"), &w->arena),

@@ -14,5 +14,5 @@ struct hdf5_file {
 bool hdf5_starts(struct source *source);
 /* Sets the last two fields. Returns whether anything is described; *err is set if not everything is. */
 bool hdf5_file_read(struct hdf5_file *f, struct source *source, bool goes_below_root, struct error *err);
-/* Adds an entry for one of the objects, unless it is a group. */
+/* Adds an entry for one of the objects that is not a group. */
 void hdf5_add_dataset(struct weights *w, const struct hdf5_file *f, const json_object *object, struct bytes key);

@@ -7,7 +7,7 @@ struct listing {
     const weight_list *lists;
     struct tensor_source *source;
     struct pairing pairing;
-    struct map partners[SIDES]; /* a listed weight's `tie` -> what one that has it is paired with */
+    struct map partners; /* a listed weight's `tie` -> what one that has it is paired with */
     bool compares_training;
     size_t tied; /* the keys that one side has for a weight, beyond those of the other */
 };
@@ -56,7 +56,7 @@ static void list_unpaired(struct listing *l, enum side side, const struct listed
 {
     const struct listed_weight *pair[SIDES];
     pair[side] = w;
-    pair[!side] = w->tie ? map_get(&l->partners[side], map_key(w->tie)) : NULL;
+    pair[!side] = w->tie ? map_get(&l->partners, map_key(w->tie)) : NULL;
     if (pair[!side]) {
         l->tied++;
         compare_pair(l, pair, STANDS_AS_CONSEQUENCE);
@@ -80,7 +80,7 @@ void compare_weight_lists(struct differences *out, weight_list lists[SIDES], str
         const uint32_t *const partner = l.pairing.partner[side];
         VEC_EACH (i, &lists[side])
             if (partner[i] != UNPAIRED && lists[side].at[i].tie)
-                map_put_const(&l.partners[side], map_key(lists[side].at[i].tie), &lists[!side].at[partner[i]]);
+                map_put_const(&l.partners, map_key(lists[side].at[i].tie), &lists[!side].at[partner[i]]);
         for (size_t i = 0; i < lists[side].len && !differences_stopped(out); i++) {
             const struct listed_weight *const w = &lists[side].at[i];
             if (partner[i] == UNPAIRED) {
@@ -91,7 +91,7 @@ void compare_weight_lists(struct differences *out, weight_list lists[SIDES], str
                              is_set_aside(&l, w) && is_set_aside(&l, other) ? STANDS_ASIDE : STANDS_AS_CAUSE);
             }
         }
-        map_free(&l.partners[side]);
+        map_free(&l.partners);
     }
     if (l.tied)
         differences_note(out, "only one side has %s for a weight that is tied", human_plural(l.tied, "more key").text);

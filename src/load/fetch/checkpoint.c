@@ -7,8 +7,9 @@
 /* NULL if the content is unknown, or the path is not a file. */
 static const struct format *format_of_content(const char *path)
 {
-    if (format_decided_by_name(path) || !file_is_regular(path))
-        return format_decided_by_name(path);
+    const struct format *const named = format_decided_by_name(path);
+    if (named || !file_is_regular(path))
+        return named;
     struct source source;
     const struct format *const format = source_open(&source, path) ? format_detect_weights(&source) : NULL;
     source_close(&source);

@@ -247,8 +247,9 @@ const struct listed_checkpoint *checkpoint_before(const listed_checkpoints *all,
         return NULL;
     if (!c->has_step)
         return weights_compare_age(&c->asset, &c[-1].asset) > 0 ? c - 1 : NULL;
+    const uint64_t family = checkpoint_family(c->asset.path);
     for (size_t i = index; i-- > 0 && all->at[i].group == c->group;)
-        if (checkpoint_family(all->at[i].asset.path) == checkpoint_family(c->asset.path))
+        if (checkpoint_family(all->at[i].asset.path) == family)
             return &all->at[i];
     return c[-1].step < c->step ? c - 1 : NULL;
 }

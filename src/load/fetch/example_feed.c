@@ -50,15 +50,6 @@ static bool encode_values(struct buffer *out, json_object *value, enum feature_t
     return true;
 }
 
-/* Replaces the message with one that has it as a field. */
-static void wrap(struct buffer *message, uint32_t field)
-{
-    struct buffer outer = {0};
-    wire_put_bytes(&outer, field, buffer_bytes(message));
-    buffer_free(message);
-    *message = outer;
-}
-
 static bool encode_feature(struct buffer *features, const struct lh_entry *member, const struct example_spec *spec,
                            struct error *err)
 {
@@ -67,14 +58,15 @@ static bool encode_feature(struct buffer *features, const struct lh_entry *membe
         f = bytes_is(spec->features.at[i].key, json_key(member)) ? &spec->features.at[i] : NULL;
     if (!f)
         return FAIL(err, "the model has no feature %s; --io lists those that it has", json_key(member));
-    struct buffer value = {0}, entry = {0};
-    const bool encoded = encode_values(&value, lh_entry_v(member), feature_type_for(f->dtype));
-    wrap(&value, feature_type_for(f->dtype));
-    wire_put_bytes(&entry, 1, f->key);
-    wire_put_bytes(&entry, 2, buffer_bytes(&value));
-    wire_put_bytes(features, 1, buffer_bytes(&entry));
-    buffer_free(&value);
-    buffer_free(&entry);
+    const enum feature_type type = feature_type_for(f->dtype);
+    const size_t entry = wire_begin(features, 1);
+    wire_put_bytes(features, 1, f->key);
+    const size_t feature = wire_begin(features, 2);
+    const size_t list = wire_begin(features, type);
+    const bool encoded = encode_values(features, lh_entry_v(member), type);
+    wire_end(features, list);
+    wire_end(features, feature);
+    wire_end(features, entry);
     return encoded || FAIL(err, "the feature %s holds %s values", json_key(member), dtype_name(f->dtype));
 }
 
@@ -87,10 +79,11 @@ static bool from_json(const char *text, const struct example_spec *spec, message
     for (size_t i = 0; read && i < (is_list ? json_length(root) : 1); i++) {
         json_object *const features = is_list ? json_item(root, i) : root;
         struct buffer example = {0};
+        const size_t begun = wire_begin(&example, 1);
         read = json_object_is_type(features, json_type_object) || FAIL(err, "each example is a JSON object");
         for (const struct lh_entry *at = json_members(features); read && at; at = lh_entry_next(at))
             read = !lh_entry_v(at) || encode_feature(&example, at, spec, err);
-        wrap(&example, 1);
+        wire_end(&example, begun);
         VEC_PUSH(out, arena_copy(arena, buffer_bytes(&example)));
         buffer_free(&example);
     }

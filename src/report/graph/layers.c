@@ -105,11 +105,12 @@ static void write_table(struct rows *rows, const struct layers *l, const struct 
 /* Each size that is dynamic, but for a batch, hides the cost of whatever depends on it. */
 static void suggest_shape(const struct graph *g, const struct layers *l)
 {
+    const struct name *const signature = graph_main_signature(g);
     for (size_t i = 0; l->sums_are_partial && i < g->ports.len; i++) {
         const struct port *const port = &g->ports.at[i];
         struct dims d = dims_of(port->def.shape);
-        if (port->def.is_output || !port->item.node || port_plumbing(port) ||
-            port->def.signature != graph_main_signature(g) || d.rank < 2 || dims_product(dims_from(d, 1)) >= 0)
+        if (port->def.is_output || !port->item.node || port_plumbing(port) || port->def.signature != signature ||
+            d.rank < 2 || dims_product(dims_from(d, 1)) >= 0)
             continue;
         struct buffer sizes = {0};
         quote_for_shell(&sizes, name_bytes(port->def.key ? port->def.key : port->item.node->name));
