@@ -9,7 +9,8 @@
  *   model/   runs, series and blocks of points, and which logs are one job (jobs/); no I/O
  *   analysis/ what values mean: spikes, divergence, silence
  *   graph/   a model's nodes and edges, and their shapes, layers, values and differences
- *   load/    finds (scan/), follows (follow/) and reads on demand (fetch/), and watches processes (monitor/)
+ *   load/    finds (scan/), follows (follow/) and reads on demand (fetch/), watches processes (monitor/), and
+ *            talks to other hosts (remote/)
  *   query/   the arithmetic of charts, tables of runs, tensors and histograms
  *   draw/    charts and text painted on a grid of cells, and drawings (vector/) for pixels and SVG
  *   settings/ the table of settings, the configuration and saved views
@@ -19,10 +20,13 @@
  *   demo/    replays the built-in logs
  *
  * docs/architecture.md has the data flow and the threads. */
+#include "base/limits.h"
 #include "base/text.h"
 #include "cli/options.h"
 #include "data/secrets.h"
 #include "demo/demo.h"
+#include "load/remote/address.h"
+#include "load/remote/server.h"
 #include "os/machine.h"
 #include "report/report.h"
 #include "settings/start_settings.h"
@@ -62,6 +66,25 @@ static bool spool_input(struct options *o, bool interactive, const struct spool 
     return true;
 }
 
+/* Leaves `load->hosts` NULL if all PATHs are on this machine. */
+static bool find_hosts(struct load_options *load, struct error *err)
+{
+    /* Static and never freed, as the options are. */
+    static name_list hosts;
+    static struct map distinct;
+    for (size_t i = 0; i < load->path_count; i++) {
+        const struct name *host;
+        if (!address_find_host(load->paths[i], &host, err))
+            return false;
+        if (load_is_of_jobs(load) && (!host || load->paths[i][host->len + 1]))
+            return FAIL(err, "--running takes no PATH; name another machine as HOST: alone");
+        VEC_PUSH(&hosts, host);
+        map_put_const(&distinct, map_key(host), host);
+    }
+    load->hosts = distinct.len ? hosts.at : NULL;
+    return distinct.len <= LIMIT_HOSTS || FAIL(err, "the PATHs are on more hosts than the limit of %d", LIMIT_HOSTS);
+}
+
 static enum job_seeking job_seeking(const struct options *o)
 {
     if (o->running)
@@ -84,11 +107,14 @@ static enum exit_status show(struct options *o)
     const struct spool *spool = NULL;
     if (!spool_input(o, interactive, &spool, &err))
         return give_up(&err);
-    struct load_options load = {.paths = o->paths.at, .path_count = o->paths.len, .spool = spool};
+    struct load_options load = {
+        .paths = o->paths.at, .path_count = o->paths.len, .has_screen = interactive, .spool = spool};
     load.monitor = (struct monitor_options){o->demo       ? MONITOR_NOTHING
                                             : interactive ? MONITOR_USAGE
                                                           : report_monitoring(&o->request),
                                             job_seeking(o), o->request.pid};
+    if (!find_hosts(&load, &err))
+        return give_up(&err);
     /* Rows in a pipe keep their UTF-8 whatever the locale: a script wants the names as they are. */
     text_set_ascii(!text_locale_is_utf8() && !o->request.as_figure && (to_terminal || o->request.mode == MODE_PLOT));
     if (!interactive) {
@@ -110,6 +136,8 @@ static enum exit_status run(int argc, char **argv)
         complain("%s (see tftop --help)", err.text);
         return EXIT_TROUBLE;
     }
+    if (options.serve)
+        return server_run(argv[0], &err) ? EXIT_DONE : give_up(&err);
     if (options.help)
         options_print_help(stdout);
     else if (options.version)

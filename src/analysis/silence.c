@@ -66,6 +66,9 @@ enum activity run_activity(const struct run *run, double now)
         writer->process.has_moved_on || (writer->process.is_interactive && writer->usage.is_asleep);
     if (run->job.liveness == LIVENESS_ENDED)
         return ACTIVITY_STOPPED;
+    if (run->host->link.is_lost)
+        return ACTIVITY_SILENT;
+    now = run_clock(run, now);
     if (run->job.liveness == LIVENESS_ALIVE && !is_elsewhere) {
         const enum activity activity = activity_while_alive(run, now);
         return activity == ACTIVITY_HUNG && writer->process.is_interactive ? ACTIVITY_SILENT : activity;
@@ -94,7 +97,7 @@ double related_activity_of(const struct related_activity *all, const struct run 
         run_written_later(run_written_later(run, run->relations.training), run->relations.validation);
     for (const struct run *above = run->relations.above; above; above = above->relations.above)
         newest = run_written_later(newest, above);
-    return run_written_later(newest, map_get(&all->newest_under, map_key(run)))->updated;
+    return run_updated(run_written_later(newest, map_get(&all->newest_under, map_key(run))));
 }
 
 void related_activity_free(struct related_activity *all)

@@ -36,12 +36,12 @@ struct related_activity {
 };
 
 struct related_activity related_activity_find(const struct model *m);
-/* The last write by the run or by one that is related to it. */
+/* The last write by the run or by one that is related to it, by our clock. */
 double related_activity_of(const struct related_activity *all, const struct run *run);
 void related_activity_free(struct related_activity *all);
 
 /* Either may be NULL. */
 static inline const struct run *run_written_later(const struct run *a, const struct run *b)
 {
-    return !a || (b && b->updated > a->updated) ? b : a;
+    return !a || (b && run_updated(b) > run_updated(a)) ? b : a;
 }

@@ -205,6 +205,17 @@ enum {
     LIMIT_SEARCH_DEPTH = 8,
 };
 
+/* Other hosts. */
+enum {
+    LIMIT_HOSTS = 256,
+    LIMIT_BANNER_BYTES = 1 << 20, /* that a login script prints */
+    LIMIT_PACKET_BYTES = 1 << 30,
+    LIMIT_REMOTE_PATH_BYTES = 8192,
+    LIMIT_FETCHED_ENTRIES = 4096, /* in one request */
+    LIMIT_SILENT_SECONDS = 20,    /* after which a host is lost */
+    LIMIT_UNHEARD_SECONDS = 600,  /* after which the far side ends */
+};
+
 /* The terminal's replies to queries. */
 enum {
     LIMIT_REPLY_BYTES = 256,

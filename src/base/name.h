@@ -4,11 +4,14 @@
 #include "base/buffer.h"
 #include "base/map.h"
 #include "base/natural_order.h"
+#include "base/vec.h"
 
 struct name {
     uint32_t len;
     char text[]; /* any bytes, then a NUL */
 };
+
+typedef VEC(const struct name *) name_list;
 
 const struct name *name_intern(struct bytes text);
 const struct name *name_of(const char *text);

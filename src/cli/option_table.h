@@ -36,7 +36,7 @@
     X(WEIGHTS,      "weights",      0,   NULL,       "Read the checkpoints beside runs too", NULL) \
     X(MODEL,        "model",        0,   "MODEL",    "Check that records have the features MODEL expects", NULL) \
     X(RUN,          "run",          'r', "REGEX",    "Only the runs that match", "Choose runs and tags") \
-    X(RUNNING,      "running",      0,   NULL,       "Your training jobs on this machine, in place of a PATH", NULL) \
+    X(RUNNING,      "running",      0,   NULL,       "Your training jobs, here or on each HOST: given", NULL) \
     X(WHERE,        "where",        'w', "FILTER",   "Only the runs that pass, as in 'lr<0.01 state=live'", NULL) \
     X(TAG,          "tag",          't', "REGEX",    "Only the tags that match", NULL) \
     X(FROM,         "from",         0,   "LOGGERS",  "Only these kinds of log, as in wandb,csv", NULL) \
@@ -74,6 +74,7 @@
     X(POLL,         "poll",         0,   NULL,       "Find changes by polling alone, without inotify", NULL) \
     X(NO_PROCESSES, "no-processes", 0,   NULL,       "Look at no process, GPU or Slurm job", NULL) \
     X(JOBS,         "jobs",         'j', "N",        "Read with N threads (default one per CPU, up to 8)", NULL) \
+    X(SERVE,        "serve",        0,   NULL,       "Be the far side of a HOST:PATH; tftop runs this itself", NULL) \
     X(HELP,         "help",         'h', NULL,       "Print this summary", NULL) \
     X(VERSION,      "version",      'V', NULL,       "Print the version", NULL) \
     X(TAB,          "tab",          0,   "TAB",      "Open on scalars, runs, graph or another tab", "What the screen opens on") \

@@ -181,7 +181,7 @@ static bool apply(enum option_id id, const char *text, struct options *o, struct
         [OPTION_ALL] = &r->all,         [OPTION_FOLLOW] = &r->follow,   [OPTION_DEMO] = &o->demo,
         [OPTION_FRESH] = &o->fresh,     [OPTION_HELP] = &o->help,       [OPTION_VERSION] = &o->version,
         [OPTION_NEW] = &r->only_new,    [OPTION_WEIGHTS] = &r->weights, [OPTION_SHOW_SECRETS] = &o->show_secrets,
-        [OPTION_RUNNING] = &o->running,
+        [OPTION_RUNNING] = &o->running, [OPTION_SERVE] = &o->serve,
     };
     if (setting_of(id))
         return apply_setting(id, text ? text : "yes", o, err);
@@ -240,8 +240,8 @@ static bool check_combination(const struct options *o, struct error *err)
     for (size_t i = 0; r->mode != MODE_NONE && i < o->given.len; i++)
         if (setting_find(name_bytes(o->given.at[i].key))->uses & SETTING_SCREEN_ONLY)
             return FAIL(err, "--%s is for the screen, not for --%s", o->given.at[i].key->text, r->mode_name);
-    if ((o->demo || o->running) && o->paths.len)
-        return FAIL(err, "--%s takes no PATH", o->demo ? "demo" : "running");
+    if (o->demo && o->paths.len)
+        return FAIL(err, "--demo takes no PATH");
     if (o->running && (o->demo || r->view.start.no_processes))
         return FAIL(err, "--running and --%s cannot be used together", o->demo ? "demo" : "no-processes");
     return true;
@@ -303,6 +303,8 @@ bool options_parse(int argc, char **argv, struct options *out, struct error *err
         if (!apply(id_of(code), optarg, out, err))
             return false;
     }
+    for (int i = 1; i < optind; i++)
+        VEC_PUSH(&out->request.options, argv[i]);
     for (int i = optind; i < argc; i++)
         VEC_PUSH(&out->paths, argv[i]);
     out->request.follow = out->request.follow || out->request.only_new || out->request.pid;

@@ -10,7 +10,7 @@
 
 struct options {
     struct request request;
-    bool help, version, demo, running, fresh, show_secrets;
+    bool help, version, serve, demo, running, fresh, show_secrets;
     const char *view_name; /* may be NULL */
     assignment_list given; /* the options that are settings, as they were typed */
     VEC(const char *) paths;

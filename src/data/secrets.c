@@ -14,6 +14,11 @@ void secrets_show(bool show)
     is_shown = show;
 }
 
+bool secrets_are_shown(void)
+{
+    return is_shown;
+}
+
 /* Removes from the text the first of the space-separated endings that it has. */
 static bool take_ending(struct bytes *text, const char *endings)
 {

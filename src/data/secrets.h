@@ -7,6 +7,7 @@
 
 /* For --show-secrets. Call it before any other thread starts. */
 void secrets_show(bool show);
+bool secrets_are_shown(void);
 
 /* The value, or the mask if the name says that it is a secret; any other text goes through secrets_mask_text. */
 struct datum secrets_mask(struct bytes name, struct datum value);

@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "format/console/rewrite.h"
 #include "load/follow/follower.h"
+#include "load/remote/link.h"
 #include "load/scan/classifier.h"
 #include "os/machine.h"
 
@@ -28,6 +29,7 @@ struct loader {
     struct map opened;    /* the paths that the monitor has asked for */
     struct map outside;   /* the key of such a file, if it is followed as one outside the PATHs -> its path */
     struct map refused;   /* a path -> its latest struct file_change */
+    VEC(struct host_link *) links;
     double rests_until;
 };
 
@@ -128,6 +130,32 @@ static int most_readers(void)
     return MAX(((int)MIN(limit, PLENTY) - OTHER_DESCRIPTORS) / EACH, 1);
 }
 
+static bool is_first_on_its_host(const struct load_options *options, size_t path)
+{
+    size_t first = 0;
+    while (load_host(options, first) != load_host(options, path))
+        first++;
+    return first == path;
+}
+
+static void start_watching(struct loader *l)
+{
+    const struct load_options *const options = &l->options;
+    VEC(const char *) here = {0};
+    for (size_t i = 0; i < options->path_count; i++) {
+        if (!load_host(options, i))
+            VEC_PUSH(&here, options->paths[i]);
+        else if (is_first_on_its_host(options, i))
+            VEC_PUSH(&l->links, link_start(load_host(options, i), options, l->context.pool, l->context.sink));
+    }
+    l->watcher =
+        watcher_start(l->context.pool, (struct scan_paths){here.at, here.len, options->names_by_path || l->links.len},
+                      options->watch, take_change, l);
+    const struct monitor_options monitor = l->links.len && !here.len ? (struct monitor_options){0} : options->monitor;
+    l->monitor = monitor_create(monitor, (struct monitor_context){&l->context, &l->followers, open_path, l});
+    VEC_FREE(&here);
+}
+
 struct loader *loader_create(struct message_sink sink, const struct load_options *options)
 {
     struct loader *const l = xcalloc(1, sizeof *l);
@@ -147,19 +175,23 @@ struct loader *loader_create(struct message_sink sink, const struct load_options
     };
     l->classifier = (struct classifier){
         .sink = sink, .pool = l->context.pool, .found_log = follow, .context = l, .spool = options->spool};
-    l->watcher = watcher_start(l->context.pool, options->paths, options->path_count, options->watch, take_change, l);
-    l->monitor = monitor_create(options->monitor, (struct monitor_context){&l->context, &l->followers, open_path, l});
+    start_watching(l);
     return l;
 }
 
 void loader_destroy(struct loader *l)
 {
+    VEC_EACH (i, &l->links)
+        link_stop(l->links.at[i]);
     watcher_stop(l->watcher);
     monitor_stop(l->monitor);
     size_t cursor = 0;
     for (struct follower *follower; (follower = map_next(&l->followers, &cursor));)
         follower_remove(follower);
     pool_destroy(l->context.pool);
+    VEC_EACH (i, &l->links)
+        link_free(l->links.at[i]);
+    VEC_FREE(&l->links);
     watcher_free(l->watcher);
     monitor_free(l->monitor);
     map_free(&l->opened);
@@ -185,6 +217,12 @@ static bool has_read_all(const struct loader *l)
     return watcher_is_idle(l->watcher) && !l->context.busy && !l->classifier.busy;
 }
 
+static bool is_reading_many(const struct loader *l)
+{
+    return l->context.busy + l->classifier.busy > MANY_FILES ||
+           (l->links.len && !loader_progress(l).has_read_reachable);
+}
+
 bool loader_update(struct loader *l, double deadline)
 {
     const double now = clock_steady();
@@ -199,8 +237,7 @@ bool loader_update(struct loader *l, double deadline)
     const double before = machine_thread_usage().cpu_seconds;
     l->context.sink.flush(l->context.sink.context);
     const double rest = fmin((machine_thread_usage().cpu_seconds - before) * REST_FACTOR, LONGEST_REST_SECONDS);
-    l->rests_until =
-        rest > LEAST_REST_SECONDS && l->context.busy + l->classifier.busy > MANY_FILES ? clock_steady() + rest : 0;
+    l->rests_until = rest > LEAST_REST_SECONDS && is_reading_many(l) ? clock_steady() + rest : 0;
     return any;
 }
 
@@ -209,14 +246,25 @@ void loader_wait(struct loader *l, double deadline)
     poll(&(struct pollfd){.fd = loader_fd(l), .events = POLLIN}, 1,
          clock_timeout_ms(fmin(deadline, loader_deadline(l))));
     loader_update(l, deadline);
+    loader_lend_terminal(l);
+}
+
+void loader_lend_terminal(struct loader *l)
+{
+    VEC_EACH (i, &l->links)
+        link_lend_terminal(l->links.at[i]);
 }
 
 struct load_progress loader_progress(const struct loader *l)
 {
-    const bool is_seeking = l->options.monitor.seeking == SEEK_JOBS && monitor_is_seeking(l->monitor);
-    return (struct load_progress){has_read_all(l) && !is_seeking, is_seeking || !watcher_is_idle(l->watcher),
-                                  monitor_is_settled(l->monitor), l->context.bytes_done,
-                                  l->context.bytes_total,         l->refused.len};
+    const bool is_seeking = load_is_of_jobs(&l->options) && monitor_is_seeking(l->monitor);
+    struct load_progress p = {has_read_all(l) && !is_seeking, is_seeking || !watcher_is_idle(l->watcher),
+                              monitor_is_settled(l->monitor), l->context.bytes_done,
+                              l->context.bytes_total,         l->refused.len};
+    p.has_read_reachable = p.idle;
+    VEC_EACH (i, &l->links)
+        link_add_progress(l->links.at[i], &p);
+    return p;
 }
 
 void loader_stop_refusing(struct loader *l)
@@ -232,11 +280,15 @@ void loader_refresh(struct loader *l)
 {
     watcher_sweep(l->watcher);
     monitor_refresh(l->monitor);
+    VEC_EACH (i, &l->links)
+        link_refresh(l->links.at[i]);
 }
 
 void loader_prefer(struct loader *l, const struct name *run)
 {
     pool_prefer(l->context.pool, run);
+    VEC_EACH (i, &l->links)
+        link_prefer(l->links.at[i], run);
 }
 
 static bool is_a_path(const struct load_options *load, const struct name *file)
@@ -251,10 +303,12 @@ struct protected_dirs load_protected_dirs(const struct load_options *load, const
 {
     struct protected_dirs dirs = {0};
     for (size_t i = 0; i < load->path_count; i++)
-        VEC_PUSH(&dirs.paths, xstrdup(load->paths[i]));
+        if (!load_host(load, i))
+            VEC_PUSH(&dirs.paths, xstrdup(load->paths[i]));
     VEC_EACH (i, &model->runs) {
         const struct run *const run = model->runs.at[i];
-        if (run->files.len && run->files.at[0]->traits.role != ROLE_OUTSIDE && !is_a_path(load, run->files.at[0]->path))
+        if (run->files.len && !run->files.at[0]->host->name && run->files.at[0]->traits.role != ROLE_OUTSIDE &&
+            !is_a_path(load, run->files.at[0]->path))
             VEC_PUSH(&dirs.paths, path_directory(run->files.at[0]->path->text));
     }
     return dirs;

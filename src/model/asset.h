@@ -4,6 +4,7 @@
 #include "base/name.h"
 #include "base/vec.h"
 #include "model/format_ref.h"
+#include "model/host.h"
 
 enum asset_kind {
     ASSET_NONE,
@@ -22,7 +23,10 @@ struct asset {
     double modified;
     uint64_t revision; /* changes with the file */
     struct format_ref format;
-    const struct name *owner; /* the run whose job saved it, as the model sets it; NULL if that is not known */
+
+    /* Set by the model. */
+    const struct host *host;
+    const struct name *owner; /* the run whose job saved it; NULL if that is not known */
 };
 
 /* An asset that holds weights, with what its name says and what was measured of it. */

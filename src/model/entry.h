@@ -18,8 +18,11 @@ struct entry_ref {
     int64_t step;
     double wall_time;
     struct format_ref format;
-    uint64_t since; /* for a console in fragments, the offset of the entry before; else 0 */
+    const struct name *host; /* NULL for this machine */
+    uint64_t since;          /* for a console in fragments, the offset of the entry before; else 0 */
 };
+
+typedef VEC(struct entry_ref) entry_refs;
 
 static inline bool entry_ref_equal(const struct entry_ref *a, const struct entry_ref *b)
 {

@@ -19,6 +19,8 @@ struct membership {
 
 struct file_set {
     const struct name *name;
+    struct host *host;           /* of the file that it began with */
+    const struct name *own_name; /* on that host */
     VEC(struct log_file *) files;
     VEC(uint32_t) writer_of; /* for each file; NO_WRITER if it adds no scalars */
     uint32_t writers;

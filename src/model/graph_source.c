@@ -47,8 +47,11 @@ void graph_sources_list(const struct model *m, graph_sources *out)
         add_logged(m->runs.at[i], out);
     VEC_EACH (i, &m->assets) {
         const struct asset *const a = &m->assets.at[i];
-        const struct entry_ref ref = {
-            .path = a->path, .revision = a->revision, .wall_time = a->modified, .format = a->format};
+        const struct entry_ref ref = {.path = a->path,
+                                      .revision = a->revision,
+                                      .wall_time = a->modified,
+                                      .format = a->format,
+                                      .host = a->host->name};
         if (a->kind <= ASSET_GRAPH)
             VEC_PUSH(out, (struct graph_source){a->run, NULL, of_asset[a->kind], ref});
     }

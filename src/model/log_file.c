@@ -1,6 +1,7 @@
 #include "model/log_file.h"
 
 #include "base/limits.h"
+#include "base/path.h"
 
 #include <math.h>
 
@@ -200,4 +201,9 @@ uint32_t writers_assign(struct writers *w, const struct log_file *file)
         VEC_PUSH(&w->latest, file);
     w->latest.at[writer] = file;
     return writer;
+}
+
+struct bytes log_file_leaf(const struct log_file *file)
+{
+    return path_leaf(host_own_path(file->host, name_bytes(file->path)));
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/entry.h"
+#include "model/host.h"
 #include "model/log_writer.h"
 #include "model/strand.h"
 
@@ -54,8 +55,9 @@ struct write_pace {
 };
 
 struct log_file {
+    struct host *host;
     const struct name *path;
-    const struct name *directory; /* the name that its format gives its run */
+    const struct name *directory; /* the name that its format gives its run, on its host */
     const struct name *identity;  /* files that share one are one run, wherever they are; may be NULL */
     bool is_part;                 /* it is one of several runs that the file holds */
     struct log_traits traits;
@@ -79,7 +81,7 @@ struct log_file {
     double first_time, last_time; /* of its scalars, or of its other points if it has none; infinite if not known */
 
     /* Set by model_settle. */
-    const struct name *run_name; /* the name of its run, before any joining or splitting */
+    const struct name *run_name; /* the name of its run on its host, before any joining or splitting */
     struct file_set *set;
     struct run *run;    /* NULL while its set creates no run */
     uint32_t rank;      /* its place in the order of the set's files */
@@ -106,10 +108,12 @@ void log_file_free(struct log_file *file);
 /* For a point of any kind but scalars. */
 static inline struct entry_ref log_file_entry(const struct log_file *file, struct point point)
 {
-    return (struct entry_ref){file->path, file->revision,  entry_unpack(point.value),
-                              point.step, point.wall_time, file->format};
+    return (struct entry_ref){file->path,      file->revision, entry_unpack(point.value), point.step,
+                              point.wall_time, file->format,   file->host->name};
 }
 
+/* The last part of its path on its host. */
+struct bytes log_file_leaf(const struct log_file *file);
 /* Of its scalar series with the most points. */
 struct step_span log_file_steps(const struct log_file *file);
 /* By when they started, and then by name. */

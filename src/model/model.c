@@ -30,6 +30,30 @@ const struct run *model_job(const struct model *m, const struct name *name)
     return model_run(m, set && set->membership.job ? set->membership.job : name);
 }
 
+static struct host *find_host(const struct model *m, const struct name *name)
+{
+    VEC_EACH (i, &m->hosts)
+        if (m->hosts.at[i]->name == name)
+            return m->hosts.at[i];
+    return NULL;
+}
+
+const struct host *model_host(const struct model *m, const struct name *name)
+{
+    return find_host(m, name);
+}
+
+struct host *model_obtain_host(struct model *m, const struct name *name)
+{
+    struct host *host = find_host(m, name);
+    if (!host) {
+        host = xmalloc(sizeof *host);
+        *host = (struct host){name, .jobs = jobs_create()};
+        VEC_PUSH(&m->hosts, host);
+    }
+    return host;
+}
+
 struct entry_ref series_entry(const struct series *s, uint64_t index)
 {
     return log_file_entry(s->all.at[chain_link_of(&s->all, index)].block->file, chain_point(&s->all, index));
@@ -150,11 +174,12 @@ static const struct name *run_name_of(const struct file_set *set)
 
 static void join_set(struct model *m, struct log_file *file)
 {
-    const struct name *const name = m->naming.join ? m->naming.join(m->naming.context, file->run_name) : file->run_name;
+    const struct name *const given = host_full_run(file->host, file->run_name);
+    const struct name *const name = m->naming.join ? m->naming.join(m->naming.context, given) : given;
     file->set = map_get(&m->sets_by_name, map_key(name));
     if (!file->set) {
-        file->set = xcalloc(1, sizeof *file->set);
-        file->set->name = name;
+        file->set = xmalloc(sizeof *file->set);
+        *file->set = (struct file_set){name, file->host, name_intern(host_own_run(file->host, name_bytes(name)))};
         map_put(&m->sets_by_name, map_key(name), file->set);
     }
     VEC_PUSH(&file->set->files, file);
@@ -169,10 +194,11 @@ static void leave_set(struct model *m, struct log_file *file)
     remove_from(file->set->files.at, &file->set->files.len, file);
 }
 
-struct log_file *model_add_file(struct model *m, const struct log_origin *origin, double modified)
+struct log_file *model_add_file(struct model *m, struct host *host, const struct log_origin *origin, double modified)
 {
     struct log_file *const file = xmalloc(sizeof *file);
-    *file = (struct log_file){.path = origin->path,
+    *file = (struct log_file){.host = host,
+                              .path = host_full_path(host, origin->path),
                               .directory = origin->directory,
                               .identity = origin->identity,
                               .is_part = origin->is_part,
@@ -355,16 +381,18 @@ static void settle_sets(struct model *m)
         struct file_set *const set = m->unsettled_sets.at[i];
         if (set->files.len) {
             set->has_moved = file_set_arrange(set);
-            jobs_note_change(m->jobs, set);
+            jobs_note_change(set->host->jobs, set);
             m->unsettled_sets.at[kept++] = set;
         } else {
-            jobs_note_removal(m->jobs, set);
+            jobs_note_removal(set->host->jobs, set);
             map_put(&m->sets_by_name, map_key(set->name), NULL);
             file_set_free(set);
         }
     }
     m->unsettled_sets.len = kept;
-    const bool has_new_outputs = jobs_update(m->jobs, m->naming.split, &rejoined);
+    bool has_new_outputs = false;
+    VEC_EACH (i, &m->hosts)
+        has_new_outputs = jobs_update(m->hosts.at[i]->jobs, m->naming.split, &rejoined) || has_new_outputs;
     m->catalogue_version += rejoined.len || (has_new_outputs && m->assets.len);
     VEC_EACH (i, &rejoined) {
         rejoined.at[i]->has_moved = true;
@@ -393,7 +421,6 @@ static void move_files(struct model *m)
 
 void model_settle(struct model *m)
 {
-    m->jobs = m->jobs ? m->jobs : jobs_create();
     m->metrics = m->metrics ? m->metrics : metric_index_create();
     model_settle_assets(m);
     if (m->files_changed && m->movable.len)
@@ -418,6 +445,14 @@ void model_settle(struct model *m)
     m->linked_version = m->catalogue_version;
 }
 
+static void free_host(struct host *host)
+{
+    jobs_free(host->jobs);
+    map_free(&host->files_by_number);
+    VEC_FREE(&host->status.gpus);
+    free(host);
+}
+
 void model_free(struct model *m)
 {
     VEC_EACH (i, &m->runs)
@@ -426,19 +461,19 @@ void model_free(struct model *m)
     for (struct file_set *set; (set = map_next(&m->sets_by_name, &cursor));)
         file_set_free(set);
     map_free(&m->sets_by_name);
-    jobs_free(m->jobs);
+    VEC_EACH (i, &m->hosts)
+        free_host(m->hosts.at[i]);
+    VEC_FREE(&m->hosts);
     defined_free(m);
     metric_index_free(m->metrics);
     VEC_FREE(&m->unsettled_sets);
     VEC_FREE(&m->movable);
     VEC_FREE(&m->runs);
     VEC_FREE(&m->problems);
-    VEC_FREE(&m->host.gpus);
     VEC_FREE(&m->assets);
     VEC_FREE(&m->asset_changes);
     map_free(&m->asset_paths);
     VEC_FREE(&m->unsettled);
-    map_free(&m->files_by_number);
     map_free(&m->runs_by_name);
     map_free_values(&m->colours);
     *m = (struct model){0};

@@ -5,7 +5,7 @@
 #include "model/asset.h"
 #include "model/entry.h"
 #include "model/file_set.h"
-#include "model/host_status.h"
+#include "model/host.h"
 #include "model/model_message.h"
 #include "model/series.h"
 
@@ -69,6 +69,7 @@ struct run {
     int64_t last_step;
     double first_time, last_time; /* of its points; first_time > last_time if there are none */
     double updated;               /* Unix time of the last write */
+    const struct host *host;      /* that had it, and by whose clock the run's times are */
     const struct series *densest; /* the scalar series with the most points, or NULL */
 
     double logging_interval;      /* the seconds between its latest points */
@@ -94,17 +95,16 @@ struct model {
     VEC(struct run *) runs; /* in natural order */
     VEC(struct path_problem) problems;
     VEC(struct asset) assets; /* by run, then by path */
-    struct host_status host;
-    bool keeps_samples;      /* the use of GPUs becomes series */
-    double defining_seconds; /* the most that one model_settle spends on defined series; 0 for no limit */
-    bool is_defining;        /* that was not enough, so settle again */
+    VEC(struct host *) hosts; /* in order of their first messages */
+    bool keeps_samples;       /* the use of GPUs becomes series */
+    double defining_seconds;  /* the most that one model_settle spends on defined series; 0 for no limit */
+    bool is_defining;         /* that was not enough, so settle again */
     size_t series_of_kind[KIND_COUNT], assets_of_kind[ASSET_KINDS];
     uint64_t version;           /* changes with anything */
     uint64_t catalogue_version; /* changes when a run or a series comes or goes, or an asset changes */
 
     struct run_naming naming;
-    struct map files_by_number, runs_by_name, sets_by_name, colours;
-    struct jobs *jobs;
+    struct map runs_by_name, sets_by_name, colours;
     struct definitions *definitions; /* may be NULL */
     struct metric_index *metrics;
     set_list unsettled_sets;
@@ -123,7 +123,21 @@ void model_free(struct model *m);
 const struct run *model_run(const struct model *m, const struct name *name);
 /* The run of that name, or with a source of that name. */
 const struct run *model_job(const struct model *m, const struct name *name);
+/* NULL if no message has been about it. The name is NULL for this machine. */
+const struct host *model_host(const struct model *m, const struct name *name);
 const struct series *run_series(const struct run *run, const struct name *tag, enum series_kind kind);
+
+/* What the clock of the run's host shows when ours shows `now`. */
+static inline double run_clock(const struct run *run, double now)
+{
+    return now + run->host->link.clock_lead;
+}
+
+/* When it was last written to, by our clock. */
+static inline double run_updated(const struct run *run)
+{
+    return run->updated - run->host->link.clock_lead;
+}
 
 struct series_list {
     const struct series *const *at;

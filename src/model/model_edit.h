@@ -3,7 +3,9 @@
 
 #include "model/model.h"
 
-struct log_file *model_add_file(struct model *m, const struct log_origin *origin, double modified);
+/* NULL is this machine. */
+struct host *model_obtain_host(struct model *m, const struct name *name);
+struct log_file *model_add_file(struct model *m, struct host *host, const struct log_origin *origin, double modified);
 /* Forgets what was read from the file. */
 void model_empty_file(struct model *m, struct log_file *file);
 void model_remove_file(struct model *m, struct log_file *file);

@@ -13,7 +13,7 @@ void series_blocks_free(series_blocks *blocks)
 void model_message_free(struct model_message *message)
 {
     if (message->kind == MESSAGE_HOST)
-        VEC_FREE(&message->host.gpus);
+        VEC_FREE(&message->status.gpus);
     if (message->kind != MESSAGE_BATCH)
         return;
     series_blocks_free(&message->batch.blocks);
@@ -56,22 +56,55 @@ static void add_batch(struct model *m, struct log_file *file, struct file_batch 
     file->records += batch->records;
 }
 
-static void set_host(struct model *m, struct host_status *host)
+static void set_status(struct model *m, struct host *host, struct host_status *status)
 {
-    VEC_FREE(&m->host.gpus);
-    m->host = *host;
-    host->gpus = (gpu_readings){0};
+    VEC_FREE(&host->status.gpus);
+    host->status = *status;
+    status->gpus = (gpu_readings){0};
     m->version++;
+}
+
+static void set_link(struct model *m, struct host *host, const struct link_status *link)
+{
+    if (link->cause != host->link.cause)
+        model_set_problem(m, (struct path_problem){host->name, link->cause, host});
+    host->link = *link;
+    m->version++;
+}
+
+static void set_asset(struct model *m, const struct host *host, struct asset asset)
+{
+    asset.host = host;
+    asset.path = host_full_path(host, asset.path);
+    asset.run = asset.kind == ASSET_NONE ? NULL : host_full_run(host, asset.run);
+    model_set_asset(m, asset);
+}
+
+static void forget(struct model *m, struct host *host)
+{
+    size_t cursor = 0;
+    for (struct log_file *file; (file = map_next(&host->files_by_number, &cursor));)
+        model_remove_file(m, file);
+    map_free(&host->files_by_number);
+    model_settle_assets(m);
+    VEC_EACH (i, &m->assets)
+        if (m->assets.at[i].host == host)
+            model_set_asset(m, (struct asset){m->assets.at[i].path});
+    for (size_t i = m->problems.len; i-- > 0;)
+        if (m->problems.at[i].host == host && m->problems.at[i].path != host->name)
+            model_set_problem(m, (struct path_problem){m->problems.at[i].path});
+    set_status(m, host, &(struct host_status){0});
 }
 
 void model_apply(struct model *m, struct model_message *message)
 {
-    struct log_file *const file = map_get(&m->files_by_number, message->file);
+    struct host *const host = model_obtain_host(m, message->host);
+    struct log_file *const file = map_get(&host->files_by_number, message->file);
     switch (message->kind) {
     case MESSAGE_FILE_ADDED:
         if (!file)
-            map_put(&m->files_by_number, message->file,
-                    model_add_file(m, &message->added.origin, message->added.modified));
+            map_put(&host->files_by_number, message->file,
+                    model_add_file(m, host, &message->added.origin, message->added.modified));
         break;
     case MESSAGE_BATCH:
         if (file)
@@ -84,22 +117,27 @@ void model_apply(struct model *m, struct model_message *message)
     case MESSAGE_REMOVED:
         if (file)
             model_remove_file(m, file);
-        map_put(&m->files_by_number, message->file, NULL);
+        map_put(&host->files_by_number, message->file, NULL);
         break;
     case MESSAGE_WRITER:
         if (file)
             model_set_writer(m, file, &message->writer);
         break;
     case MESSAGE_HOST:
-        set_host(m, &message->host);
+        set_status(m, host, &message->status);
         break;
     case MESSAGE_ASSET:
-        model_set_asset(m, message->asset);
+        set_asset(m, host, message->asset);
         break;
     case MESSAGE_PROBLEM:
-        model_set_problem(m, message->problem);
+        model_set_problem(
+            m, (struct path_problem){host_full_path(host, message->problem.path), message->problem.cause, host});
         break;
-    case MESSAGE_KINDS:
+    case MESSAGE_LINK:
+        set_link(m, host, &message->link);
+        break;
+    case MESSAGE_FORGET:
+        forget(m, host);
         break;
     }
     model_message_free(message);

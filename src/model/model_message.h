@@ -1,12 +1,12 @@
 /* The messages from the loader to the model. Nothing else changes the model's files, assets or problems.
  *
  * A message is a plain value. It refers to a file and to a format by number, and owns its lists. Its only pointers are
- * to names and blocks, whose contents are part of the value. load/message_bytes.h serializes a message. */
+ * to names and blocks, whose contents are part of the value. load/remote/message_bytes.h serializes a message. */
 #pragma once
 
 #include "data/datum.h"
 #include "model/asset.h"
-#include "model/host_status.h"
+#include "model/host.h"
 #include "model/log_file.h"
 
 /* A point of a kind that holds datums, such as a hyperparameter. */
@@ -57,6 +57,7 @@ struct file_batch {
 /* A PATH, or a directory under one, that cannot be read. */
 struct path_problem {
     const struct name *path, *cause;
+    const struct host *host; /* set by the model */
 };
 
 enum model_message_kind {
@@ -68,12 +69,15 @@ enum model_message_kind {
     MESSAGE_ASSET,   /* replaces the asset with that path; ASSET_NONE only removes it */
     MESSAGE_PROBLEM, /* a NULL cause means that the problem is over */
     MESSAGE_HOST,
-    MESSAGE_KINDS,
+
+    /* These are about another host, but do not come from it. */
+    MESSAGE_LINK,
+    MESSAGE_FORGET, /* removes all of its files, assets and problems */
 };
 
 struct model_message {
     enum model_message_kind kind;
-    uint64_t file; /* for the first five kinds: a number that the sender gives to no other file */
+    uint64_t file; /* for the first five kinds: a number that no other file on its host has */
     union {
         struct {
             struct log_origin origin;
@@ -83,8 +87,10 @@ struct model_message {
         struct asset asset; /* without its revision */
         struct path_problem problem;
         struct log_writer writer;
-        struct host_status host;
+        struct host_status status;
+        struct link_status link;
     };
+    const struct name *host; /* NULL for this machine; paths and runs are named as they are there */
 };
 
 void model_message_free(struct model_message *message);

@@ -14,18 +14,24 @@ struct log_index {
 
 static const struct log_file several;
 
+/* Of a place on the file's host. */
+static uint64_t key_of(const struct log_file *file, struct bytes place)
+{
+    return hash_mix(map_key(file->host), hash_bytes(place));
+}
+
 static uint64_t folder_key(const struct log_file *file)
 {
-    return hash_bytes(path_folder(name_bytes(file->path)));
+    return key_of(file, path_folder(name_bytes(file->path)));
 }
 
 /* Keeps the log of the highest-priority source. Within a source, the last directory by name is the latest attempt. */
 static void offer_beneath(struct log_index *index, struct bytes directory, const struct log_file *file)
 {
-    const struct log_file *const held = map_get(&index->beneath, hash_bytes(directory));
+    const struct log_file *const held = map_get(&index->beneath, key_of(file, directory));
     if (!held || (file->facts.source != held->facts.source ? file->facts.source < held->facts.source
                                                            : name_compare(file->directory, held->directory) > 0))
-        map_put_const(&index->beneath, hash_bytes(directory), file);
+        map_put_const(&index->beneath, key_of(file, directory), file);
 }
 
 static void index_log(struct log_index *index, const struct log_file *file, bool with_beneath)
@@ -48,7 +54,7 @@ static void index_log(struct log_index *index, const struct log_file *file, bool
 
 static uint64_t neighbour_key(const struct log_file *file)
 {
-    return hash_mix(map_key(file->identity), hash_bytes(path_parent(name_bytes(file->directory))));
+    return hash_mix(map_key(file->identity), key_of(file, path_parent(name_bytes(file->directory))));
 }
 
 /* An attempt that has written nothing yet has no project, so it uses that of an attempt in a sibling directory. */
@@ -56,7 +62,7 @@ static uint64_t run_key(const struct log_index *index, const struct log_file *fi
 {
     const struct log_file *const known =
         file->facts.project ? file : map_get(&index->with_project, neighbour_key(file));
-    return hash_mix(map_key(file->identity), map_key(known ? known->facts.project : NULL));
+    return hash_mix(key_of(file, name_bytes(file->identity)), map_key(known ? known->facts.project : NULL));
 }
 
 static void keep_first(struct map *map, uint64_t key, const struct log_file *file)
@@ -92,7 +98,7 @@ static const struct name *run_name_for(const struct log_index *index, const stru
         return ((const struct log_file *)map_get(&index->first_try, run_key(index, file)))->directory;
     const struct log_file *const log = file->traits.placement == PLACE_LOG_BESIDE
                                            ? map_get(&index->beside, folder_key(file))
-                                           : map_get(&index->beneath, hash_bytes(name_bytes(file->directory)));
+                                           : map_get(&index->beneath, key_of(file, name_bytes(file->directory)));
     if (!log || log == &several ||
         (file->traits.placement == PLACE_EVENTS_BENEATH && log->facts.source != SOURCE_EVENTS))
         return file->directory;
@@ -102,7 +108,7 @@ static const struct name *run_name_for(const struct log_index *index, const stru
 /* Hyperparameters stay with the run of their own directory, if there is one. */
 static bool has_own_run(const struct model *m, const struct log_file *file)
 {
-    const struct file_set *const set = map_get(&m->sets_by_name, map_key(file->directory));
+    const struct file_set *const set = map_get(&m->sets_by_name, map_key(host_full_run(file->host, file->directory)));
     for (size_t i = 0; set && file->traits.role == ROLE_SIDECAR && i < set->files.len; i++)
         if (set->files.at[i]->facts.source)
             return true;

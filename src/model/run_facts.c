@@ -23,7 +23,7 @@ static bool is_earlier_failure(const struct run *run, const struct log_file *fil
 static bool is_of_evaluation(const struct run *run, const struct log_file *file)
 {
     return file->facts.source == SOURCE_CONSOLE && run->densest && run->densest->strands->file != file &&
-           !file->set->membership.position && phase_in_name(path_leaf(name_bytes(file->path))) >= PHASE_VALIDATION;
+           !file->set->membership.position && phase_in_name(log_file_leaf(file)) >= PHASE_VALIDATION;
 }
 
 /* Slurm's reason in NAME.err says more than the launcher's error in NAME.out, but a cancellation may only follow one.
@@ -110,6 +110,7 @@ void run_sum_up_files(struct run *run)
         const bool has_faults = log_file_has_faults(file);
         run->has_faults = run->has_faults || has_faults;
         run->damaged = run->damaged || (has_faults && log_file_is_log(file));
+        run->host = !i || (log_file_is_log(file) && file->modified > modified) ? file->host : run->host;
         modified = log_file_is_log(file) ? fmax(modified, file->modified) : modified;
         latest = file->has_scalars ? fmax(latest, log_last_activity(file)) : latest;
         printed = file->facts.source == SOURCE_CONSOLE ? fmax(printed, log_last_activity(file)) : printed;

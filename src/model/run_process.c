@@ -156,7 +156,7 @@ bool run_sample_gpus(struct run *run)
         return false;
     if (!run->samples) {
         run->samples = xmalloc(sizeof *run->samples);
-        *run->samples = (struct log_file){.path = name_of("nvidia-smi"), .run = run};
+        *run->samples = (struct log_file){.host = run->files.at[0]->host, .path = name_of("nvidia-smi"), .run = run};
         log_file_empty(run->samples);
     }
     add_sample(run, SYSTEM_TAG_PREFIX "gpu_util", usage->sampled_at, usage->gpu_util);

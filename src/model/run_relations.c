@@ -2,18 +2,28 @@
 
 #include "base/path.h"
 
-static struct run *run_named(const struct model *m, struct bytes text)
+static struct bytes own_name(const struct run *run)
 {
-    const struct name *const name = name_find(text);
-    return name ? map_get(&m->runs_by_name, map_key(name)) : NULL;
+    return host_own_run(run->host, name_bytes(run->name));
 }
 
-static struct run *nearest_above(const struct model *m, struct bytes name)
+/* The run that has this name on the host of `near`; NULL if there is none. */
+static struct run *run_named(const struct run *near, struct bytes text)
+{
+    struct buffer full = {0};
+    buffer_add(&full, bytes_at(near->name->text, near->name->len - own_name(near).len));
+    buffer_add(&full, text);
+    const struct name *const name = name_find(buffer_bytes(&full));
+    buffer_free(&full);
+    return name ? map_get(&near->model->runs_by_name, map_key(name)) : NULL;
+}
+
+static struct run *nearest_above(const struct run *run)
 {
     struct run *above = NULL;
-    while (!above && !bytes_is(name, ".")) {
+    for (struct bytes name = own_name(run); !above && !bytes_is(name, ".");) {
         name = path_parent(name);
-        above = run_named(m, name);
+        above = run_named(run, name);
     }
     return above;
 }
@@ -33,7 +43,7 @@ bool run_is_named_by_time(const struct name *name)
 static bool could_be_hparams_run(const struct run *run)
 {
     return has_hparams(run) && run_is_named_by_time(run->name) && run->relations.above &&
-           bytes_equal(name_bytes(run->relations.above->name), path_parent(name_bytes(run->name)));
+           bytes_equal(own_name(run->relations.above), path_parent(own_name(run)));
 }
 
 struct bytes run_split_of(const struct name *name)
@@ -53,20 +63,22 @@ struct bytes run_name_without_split(const struct name *name)
 }
 
 /* Keras writes train/ and validation/ side by side; an Estimator trains in a folder and evaluates in eval/ under it. */
-static void link_splits(const struct model *m, struct run *run)
+static void link_splits(struct run *run)
 {
+    const struct bytes name = own_name(run);
     const struct bytes split = run_split_of(run->name);
     if (!split.len || bytes_is(split, "train"))
         return;
-    char *const sibling = xformat("%.*strain", (int)(run->name->len - split.len), run->name->text);
-    struct run *training = run_named(m, bytes_of(sibling));
+    char *const sibling = xformat("%.*strain", (int)(name.len - split.len), name.data);
+    struct run *training = run_named(run, bytes_of(sibling));
     free(sibling);
-    training = training ? training : run_named(m, path_parent(name_bytes(run->name)));
+    training = training ? training : run_named(run, path_parent(name));
     if (!training || !run_series_of(training, KIND_SCALAR).len)
         return;
     /* Where there is both validation/ and test/, validation/ sorts later and wins. */
     if (training->relations.validation)
-        run_named(m, name_bytes(training->relations.validation->name))->relations.training = NULL;
+        ((struct run *)map_get(&run->model->runs_by_name, map_key(training->relations.validation->name)))
+            ->relations.training = NULL;
     training->relations.validation = run;
     run->relations.training = training;
 }
@@ -77,9 +89,9 @@ void run_relations_link(struct model *m)
         m->runs.at[i]->relations = (struct run_relations){0};
     VEC_EACH (i, &m->runs) {
         struct run *const run = m->runs.at[i];
-        struct run *const above = nearest_above(m, name_bytes(run->name));
+        struct run *const above = nearest_above(run);
         run->relations.above = above;
-        link_splits(m, run);
+        link_splits(run);
         if (above)
             above->relations.is_container = !above->has_steps;
         /* A writer that logs several sessions has a sub-run for each, and then none is its hparams_run. */

@@ -1,5 +1,6 @@
 #include "os/command.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
@@ -12,42 +13,45 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { PATIENCE_MS = 1000, PAUSE_MS = 2, MOST_STARTED = 8 };
+enum { STREAMS = 3, PATIENCE_MS = 1000, PARTING_MS = 100, PAUSE_MS = 2, MOST_STARTED = 512 };
 
 static _Atomic pid_t started_commands[MOST_STARTED];
 
-/* With no input, it is in the background: it has a process group of its own, and the terminal's keys do not reach it.
- */
-static bool spawn(const char *const *arguments, char *const *environment, int input, int output, pid_t *child)
+/* A stream of -1 is /dev/null. In the background it has a process group of its own, and the terminal's keys do not
+ * reach it. Returns errno or 0. */
+static int spawn(const char *const *arguments, char *const *environment, const int streams[STREAMS], bool in_background,
+                 pid_t *child)
 {
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
-    if (input < 0)
-        posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    else
-        posix_spawn_file_actions_adddup2(&files, input, STDIN_FILENO);
-    posix_spawn_file_actions_addopen(&files, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-    posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO);
+    for (int i = 0; i < STREAMS; i++) {
+        if (streams[i] < 0)
+            posix_spawn_file_actions_addopen(&files, i, "/dev/null", O_RDWR, 0);
+        else
+            posix_spawn_file_actions_adddup2(&files, streams[i], i);
+    }
 
     sigset_t none;
-    sigset_t broken_pipe; /* tftop ignores it, but it is what ends the program if tftop is killed */
+    sigset_t defaults;
     sigemptyset(&none);
-    sigemptyset(&broken_pipe);
-    sigaddset(&broken_pipe, SIGPIPE);
+    sigemptyset(&defaults);
+    sigaddset(&defaults, SIGPIPE); /* tftop ignores it, but it is what ends the program if tftop is killed */
+    sigaddset(&defaults, SIGTTIN); /* a shell ignores these two within $(...) */
+    sigaddset(&defaults, SIGTTOU);
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setsigdefault(&attributes, &broken_pipe);
-    posix_spawnattr_setflags(&attributes,
-                             POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | (input < 0 ? POSIX_SPAWN_SETPGROUP : 0));
+    posix_spawnattr_setsigdefault(&attributes, &defaults);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF |
+                                              (in_background ? POSIX_SPAWN_SETPGROUP : 0));
 
     /* posix_spawnp takes a non-const argv, but does not modify it. */
     char *const *list;
     memcpy(&list, &arguments, sizeof list);
-    const bool started = posix_spawnp(child, arguments[0], &files, &attributes, list, environment) == 0;
+    const int failure = posix_spawnp(child, arguments[0], &files, &attributes, list, environment);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&files);
-    return started;
+    return failure;
 }
 
 /* False if it is still running after a second. */
@@ -80,7 +84,7 @@ bool command_run(const char *const *arguments, const void *input, size_t len)
         return false;
     pid_t child;
     const bool started =
-        pwrite(file, input, len, 0) == (ssize_t)len && spawn(arguments, environ, file, STDERR_FILENO, &child);
+        pwrite(file, input, len, 0) == (ssize_t)len && !spawn(arguments, environ, (int[]){file, -1, -1}, false, &child);
     close(file);
     return started && succeeds_in_time(child);
 }
@@ -91,8 +95,8 @@ bool command_read(const char *const *arguments, char *out, size_t size)
     if (file < 0)
         return false;
     pid_t child;
-    const bool succeeded =
-        spawn(arguments, environ, file, file, &child) && succeeds_in_time(child) && lseek(file, 0, SEEK_SET) == 0;
+    const bool succeeded = !spawn(arguments, environ, (int[]){file, file, -1}, false, &child) &&
+                           succeeds_in_time(child) && lseek(file, 0, SEEK_SET) == 0;
     const ssize_t len = succeeded ? read(file, out, size - 1) : -1;
     close(file);
     out[len > 0 ? len : 0] = '\0';
@@ -120,24 +124,32 @@ static void replace_started(pid_t old, pid_t new)
             return;
 }
 
-bool command_start(struct command *c, const char *const *arguments, char *const *environment)
+/* Returns errno or 0. */
+static int start_in_background(const char *const *arguments, char *const *environment, const int streams[STREAMS],
+                               int *pid)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    int ends[2];
-    pid_t child;
     pthread_once(&once, arrange_killing);
+    pid_t child = 0;
+    const int failure = spawn(arguments, environment, streams, true, &child);
+    *pid = failure ? 0 : child;
+    replace_started(0, *pid);
+    return failure;
+}
+
+bool command_start(struct command *c, const char *const *arguments, char *const *environment)
+{
+    int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return false;
-    const bool started = spawn(arguments, environment ? environment : environ, -1, ends[1], &child);
+    start_in_background(arguments, environment ? environment : environ, (int[]){-1, ends[1], -1}, &c->pid);
     close(ends[1]);
-    if (!started) {
+    c->output = ends[0];
+    if (c->pid)
+        fcntl(ends[0], F_SETFL, O_NONBLOCK);
+    else
         close(ends[0]);
-        return false;
-    }
-    fcntl(ends[0], F_SETFL, O_NONBLOCK);
-    replace_started(0, child);
-    *c = (struct command){child, ends[0]};
-    return true;
+    return c->pid;
 }
 
 bool command_end(struct command *c, bool has_closed_output)
@@ -151,4 +163,57 @@ bool command_end(struct command *c, bool has_closed_output)
         kill(-child, SIGKILL);
     replace_started(child, 0);
     return succeeds_in_time(child);
+}
+
+static void close_all(const int fds[STREAMS])
+{
+    for (size_t i = 0; i < STREAMS; i++)
+        if (fds[i] >= 0)
+            close(fds[i]);
+}
+
+int conversation_start(struct conversation *c, const char *const *arguments)
+{
+    int ours[STREAMS];
+    int theirs[STREAMS];
+    int failure = 0;
+    for (size_t i = 0; i < STREAMS; i++) {
+        int ends[2] = {-1, -1};
+        failure = pipe2(ends, O_CLOEXEC) == 0 ? failure : errno;
+        ours[i] = ends[i == STDIN_FILENO];
+        theirs[i] = ends[i != STDIN_FILENO];
+    }
+    *c = (struct conversation){0, ours[STDIN_FILENO], ours[STDOUT_FILENO], ours[STDERR_FILENO]};
+    failure = failure ? failure : start_in_background(arguments, environ, theirs, &c->pid);
+    close_all(theirs);
+    if (failure)
+        close_all(ours);
+    return failure;
+}
+
+/* Leaves the program to be waited for, so that its pid is not given to another. */
+static siginfo_t peek(const struct conversation *c, int changes)
+{
+    siginfo_t info = {0};
+    waitid(P_PID, (id_t)c->pid, &info, changes | WNOHANG | WNOWAIT);
+    return info;
+}
+
+bool conversation_wants_terminal(const struct conversation *c)
+{
+    const siginfo_t info = peek(c, WSTOPPED);
+    return info.si_pid && (info.si_status == SIGTTIN || info.si_status == SIGTTOU);
+}
+
+int conversation_end(struct conversation *c)
+{
+    int status = 0;
+    close_all((int[]){c->input, c->output, c->errors});
+    for (int waited = 0; waited < PARTING_MS && !peek(c, WEXITED).si_pid; waited += PAUSE_MS)
+        poll(NULL, 0, PAUSE_MS);
+    kill(-c->pid, SIGKILL);
+    replace_started(c->pid, 0);
+    await_exit(c->pid, &status);
+    c->pid = 0;
+    return status;
 }

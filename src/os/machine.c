@@ -2,7 +2,9 @@
 
 #include <malloc.h>
 #include <sched.h>
+#include <stdio.h>
 #include <sys/resource.h>
+#include <sys/utsname.h>
 #include <time.h>
 
 int machine_cpus(void)
@@ -65,4 +67,13 @@ void machine_flush_subnormals(bool flushes)
 #else
     (void)flushes;
 #endif
+}
+
+struct machine_kind machine_kind(void)
+{
+    struct utsname names = {0};
+    struct machine_kind kind;
+    uname(&names);
+    snprintf(kind.text, sizeof kind.text, "%s %s", names.sysname, names.machine);
+    return kind;
 }

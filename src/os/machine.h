@@ -4,7 +4,13 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* How many this process may run on. */
+struct machine_kind {
+    char text[160];
+};
+
+/* As uname -sm prints it. */
+struct machine_kind machine_kind(void);
+/* How many processors this process may run on. */
 int machine_cpus(void);
 /* Has the heap grow in large steps. Otherwise each few pages that a reader stores cost a system call. */
 void machine_tune_heap(void);

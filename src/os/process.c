@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdlib.h>
+#include <sys/auxv.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -25,4 +27,19 @@ double process_epoch(void)
     clock_gettime(CLOCK_REALTIME, &now);
     clock_gettime(CLOCK_BOOTTIME, &up);
     return (double)(now.tv_sec - up.tv_sec) + (double)(now.tv_nsec - up.tv_nsec) / 1e9;
+}
+
+int process_own_id(void)
+{
+    return getpid();
+}
+
+char *process_own_program(void)
+{
+    return realpath("/proc/self/exe", NULL);
+}
+
+bool process_is_static(void)
+{
+    return getauxval(AT_BASE) == 0;
 }

@@ -2,15 +2,18 @@
 
 #include "base/clock.h"
 #include "base/human.h"
+#include "base/text.h"
 #include "base/words.h"
 #include "load/fetch/graph_reader.h"
 #include "model/defined/defined.h"
+#include "query/host_text.h"
 #include "query/runs/baseline.h"
 #include "query/runs/definition_check.h"
 #include "query/runs/job_text.h"
 #include "query/runs/metric.h"
 #include "query/runs/run_state.h"
 #include "query/runs/table_metrics.h"
+#include "report/elsewhere.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -37,15 +40,35 @@ static void read_possible_sources(struct report *r)
         loader_stop_refusing(r->loader);
 }
 
+/* A host that does not answer holds up no rows that are printed as they come. */
+static bool is_loaded(const struct report *r, struct load_progress p)
+{
+    return r->request->mode == MODE_EXPORT && r->request->follow ? p.has_read_reachable : p.idle;
+}
+
+static void show_progress(const struct report *r, struct load_progress p)
+{
+    struct buffer text = {0};
+    if (p.has_read_reachable && p.awaited_host) {
+        buffer_puts(&text, "connecting to ");
+        text_escape(&text, name_bytes(p.awaited_host));
+    } else {
+        buffer_printf(&text, "loading %s: %s of %s", human_plural(r->model.runs.len, "run").text,
+                      human_bytes(p.bytes_done).text, human_bytes(p.bytes_total).text);
+    }
+    /* A question from ssh starts at the left edge too, and so writes over this. */
+    fprintf(stderr, "%s\033[K\r", text.at);
+    buffer_free(&text);
+}
+
 static void wait_with_progress(struct report *r)
 {
     double next_shown = isatty(STDERR_FILENO) ? clock_steady() + PROGRESS_DELAY_SECONDS : (double)INFINITY;
     bool shown = false;
-    for (struct load_progress p; !(p = loader_progress(r->loader)).idle; loader_wait(r->loader, next_shown)) {
+    for (struct load_progress p; !is_loaded(r, p = loader_progress(r->loader)); loader_wait(r->loader, next_shown)) {
         if (clock_steady() < next_shown)
             continue;
-        fprintf(stderr, "\rloading %s: %s of %s\033[K", human_plural(r->model.runs.len, "run").text,
-                human_bytes(p.bytes_done).text, human_bytes(p.bytes_total).text);
+        show_progress(r, p);
         next_shown = clock_steady() + PROGRESS_EVERY_SECONDS;
         shown = true;
     }
@@ -113,6 +136,7 @@ static void tell_notes(struct report *r)
 static bool warn_of_problems(struct report *r)
 {
     bool readable = r->model.assets.len > 0;
+    report_tell_of_hosts(r);
     const bool awaits_paths = r->request->mode == MODE_CHECK && r->request->follow;
     VEC_EACH (i, &r->model.problems)
         if (!awaits_paths || !name_is(r->model.problems.at[i].cause, error_describe(ENOENT)))
@@ -196,20 +220,21 @@ bool report_load(struct report *r)
     wait_with_progress(r);
     wait_for_writers(r);
     tell_notes(r);
-    if (!r->load.path_count && r->model.runs.len && r->model.host.jobs_without_logs)
-        complain("%s", jobs_remark(&r->model.host, false).text);
+    if (load_is_of_jobs(&r->load) && r->model.runs.len && hosts_jobs(&r->model).jobs_without_logs)
+        complain("%s", jobs_remark(&r->model, false).text);
     if (warn_of_problems(r) || loader_progress(r->loader).files_refused)
         return check_definitions(r) && bind_filter(r);
     /* A job script starts --check beside the job, which has yet to make its directory. */
-    if (r->request->follow && (!r->model.problems.len || r->load.spool || r->request->mode == MODE_CHECK)) {
+    if (r->request->follow &&
+        (!r->model.problems.len || r->load.spool || report_has_lost_host(r) || r->request->mode == MODE_CHECK)) {
         complain("waiting for logs in %s", load_first_path(&r->load));
         return true;
     }
-    if (!r->warned.len && r->load.path_count)
+    if (!r->warned.len && !load_is_of_jobs(&r->load))
         complain("%s: no logs, graphs or checkpoints found%s", r->load.paths[0],
                  r->load.path_count > 1 ? ", nor in the other PATHs" : "");
-    if (r->model.host.has_sought_jobs)
-        complain("%s", jobs_remark(&r->model.host, r->load.path_count > 0).text);
+    if (hosts_jobs(&r->model).has_sought_jobs)
+        complain("%s", jobs_remark(&r->model, !load_is_of_jobs(&r->load)).text);
     return false;
 }
 
@@ -353,10 +378,18 @@ enum exit_status report_conclude(const struct report *r, uint64_t count, const c
         complain("no %s with a tag that matches '%s'", things, q->tag.text);
     else
         complain("no %s in %s", things, load_first_path(&r->load));
+    if (!r->model.runs.len && r->model.assets.len && r->model.assets.at[0].host->name)
+        report_point_to_host(r, r->model.assets.at[0].host, false);
     return EXIT_NOTHING;
 }
 
 #define AS_OPTIONS_TAKEN(id, function, options) [MODE_##id] = (options),
+
+static bool is_about_runs(const struct request *q)
+{
+    static const unsigned takes[] = {[MODE_NONE] = TAKES_WHERE, MODES(AS_OPTIONS_TAKEN)};
+    return takes[q->mode] & TAKES_WHERE && !q->search;
+}
 
 static bool mentions_usage(const char *fields)
 {
@@ -365,12 +398,11 @@ static bool mentions_usage(const char *fields)
 
 enum monitoring report_monitoring(const struct request *q)
 {
-    static const unsigned takes[] = {[MODE_NONE] = TAKES_WHERE, MODES(AS_OPTIONS_TAKEN)};
     bool wants_usage = mentions_usage(q->row_style.columns) || mentions_usage(q->view.run_filter) ||
                        mentions_usage(q->view.table.sort_key);
     VEC_EACH (i, &q->rules)
         wants_usage = wants_usage || mentions_usage(q->rules.at[i].text);
-    if (!(takes[q->mode] & TAKES_WHERE) || q->search)
+    if (!is_about_runs(q))
         return MONITOR_NOTHING;
     if (wants_usage)
         return MONITOR_USAGE;
@@ -394,8 +426,16 @@ enum exit_status report_run(const struct request *request, const struct load_opt
     rows_set_style(request->row_style);
     if (!request->follow)
         report.load.watch = WATCH_ONCE;
+    if (load->hosts && (!is_about_runs(request) || request->weights || request->model_path || request->pid))
+        return report_elsewhere(&report);
     grouping_set(&report.grouping, request->view.group_rule, request->view.group_argument, &(struct error){0});
-    if (request->view.group_rule && request->mode != MODE_PLOT && request->mode != MODE_LIST)
-        return report_groups(&report);
-    return modes[request->mode == MODE_NONE && request->search ? MODE_NODES : request->mode](&report);
+    const bool is_of_groups = request->view.group_rule && request->mode != MODE_PLOT && request->mode != MODE_LIST;
+    const enum mode mode = request->mode == MODE_NONE && request->search ? MODE_NODES : request->mode;
+    const enum exit_status status = is_of_groups ? report_groups(&report) : modes[mode](&report);
+    if (!load->hosts || !report.loader || (mode == MODE_CHECK && status == EXIT_NOTHING))
+        return status;
+    /* A script must not take the rows of some hosts, or some of a host's rows, for all. */
+    loader_update(report.loader, INFINITY);
+    warn_of_problems(&report);
+    return report_has_lost_host(&report) ? EXIT_TROUBLE : status;
 }

@@ -18,6 +18,7 @@ struct report {
     struct comparison_basis basis;
     bool quiet_about_damage; /* the mode reports it in its own way */
     struct map warned;       /* what has been complained of already */
+    struct map noticed;      /* the hosts whose notices have been printed */
 };
 
 /* As much as the request needs. */

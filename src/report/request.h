@@ -24,6 +24,7 @@ struct failure_rule {
 struct request {
     enum mode mode;
     const char *mode_name;
+    VEC(const char *) options; /* as they were typed */
     enum row_format format;
     struct row_style row_style;
     bool as_figure; /* --plot writes SVG */

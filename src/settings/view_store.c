@@ -86,10 +86,13 @@ void view_store_open(struct view_store *store)
 {
     name_list sorted = {0};
     for (size_t i = 0; i < store->path_count; i++) {
-        char *const real = real_path(store->paths[i]);
-        VEC_PUSH(&store->real_paths, name_of(real));
-        VEC_PUSH(&sorted, name_of(real));
-        VEC_PUSH(&store->protected.paths, real);
+        const struct bytes typed = bytes_of(store->paths[i]);
+        char *const real = store->hosts && store->hosts[i] ? NULL : real_path(store->paths[i]);
+        VEC_PUSH(&store->real_paths,
+                 real ? name_of(real) : name_intern(bytes_ends(typed, ":/") ? typed : path_trim(typed)));
+        VEC_PUSH(&sorted, VEC_LAST(&store->real_paths));
+        if (real)
+            VEC_PUSH(&store->protected.paths, real);
     }
     protected_dirs_resolve(&store->protected);
     VEC_SORT(&sorted, compare_bytewise);

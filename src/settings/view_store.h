@@ -18,9 +18,10 @@ struct view_store {
     const char *name; /* of the view; NULL for the usual one */
     const char *const *paths;
     size_t path_count;
+    const struct name *const *hosts; /* as in struct load_options */
 
     /* Set by view_store_open. */
-    name_list real_paths; /* in the order of `paths` */
+    name_list real_paths; /* in the order of `paths`; as typed for one on another host */
     struct protected_dirs protected;
     char *file_name;
 

@@ -26,10 +26,27 @@ static void warn_of_time_limit(struct alerts *a, struct ui_state *ui)
     }
 }
 
+static void tell_of_host(struct alerts *a, struct ui_state *ui, const struct host *host)
+{
+    const struct link_status *const link = &host->link;
+    const struct name *const told = map_get(&a->causes, map_key(host));
+    if (link->cause && link->cause != told)
+        ui_notify(ui, BAD, "%s: %s", host->name->text, link->cause->text);
+    else if (told && !link->is_lost)
+        ui_notify(ui, GOOD, "%s is back", host->name->text);
+    map_put_const(&a->causes, map_key(host), link->cause || !link->is_lost ? link->cause : told);
+    if (link->notice && !map_get(&a->known, map_key(link->notice))) {
+        map_put_const(&a->known, map_key(link->notice), link->notice);
+        ui_notify(ui, WARNING, "%s", link->notice->text);
+    }
+}
+
 void alerts_sync(struct alerts *a, struct ui_state *ui)
 {
     const struct run *newly_nan = NULL;
     warn_of_time_limit(a, ui);
+    VEC_EACH (i, &ui->model->hosts)
+        tell_of_host(a, ui, ui->model->hosts.at[i]);
     for (size_t i = 0; a->nan_runs_seen != ui->model->nan_runs_seen && i < ui->model->runs.len; i++) {
         const struct run *const run = ui->model->runs.at[i];
         if (run->nonfinite && !map_get(&a->known, map_key(run->name))) {

@@ -9,6 +9,7 @@
 
 #define LIVE_FRAME_SECONDS 0.1
 #define IDLE_FRAME_SECONDS 5.0
+#define CONNECTING_SECONDS 1.0
 #define UPDATE_SLICE_SECONDS 0.008
 #define DEFINING_SECONDS 0.004
 /* After a frame that no key caused, wait at least this many times what the frame cost. */
@@ -30,7 +31,8 @@ struct app {
     double due;        /* clock_steady time of the next frame */
     double rest_until; /* the earliest time for a frame that only shows changes in the files */
     double held_until, asked_at;
-    bool passes_on; /* the rest of the pipe to the terminal, after quitting */
+    uint32_t stray_prompts; /* that have been painted over */
+    bool passes_on;         /* the rest of the pipe to the terminal, after quitting */
 };
 
 static void paint(struct app *app)
@@ -86,6 +88,16 @@ static bool take_input(struct app *app)
     return true;
 }
 
+/* For a question from ssh that came too late to be asked before the screen started. */
+static void step_aside(struct app *app)
+{
+    terminal_close();
+    loader_lend_terminal(app->loader);
+    terminal_reopen();
+    app->painted = false;
+    app->due = 0;
+}
+
 static void take_updates(struct app *app)
 {
     const struct ui_state *const ui = &app->screen.ui;
@@ -97,11 +109,16 @@ static void take_updates(struct app *app)
     if (ui->paused)
         return;
     loader_update(app->loader, clock_steady() + UPDATE_SLICE_SECONDS);
-    const bool idle = loader_progress(app->loader).idle;
-    if (app->model.version != version || idle != ui->progress.idle ||
-        (!app->screen.news.is_written && loader_progress(app->loader).knows_writers != ui->progress.knows_writers)) {
+    const struct load_progress progress = loader_progress(app->loader);
+    if (progress.wants_terminal)
+        step_aside(app);
+    if (progress.stray_prompts != app->stray_prompts)
+        terminal_repaint();
+    app->stray_prompts = progress.stray_prompts;
+    if (app->model.version != version || progress.idle != ui->progress.idle ||
+        (!app->screen.news.is_written && progress.knows_writers != ui->progress.knows_writers)) {
         app->painted = false;
-        app->due = MIN(app->due, idle && !app->screen.settled ? 0 : app->rest_until);
+        app->due = MIN(app->due, progress.idle && !app->screen.settled ? 0 : app->rest_until);
     }
 }
 
@@ -136,6 +153,15 @@ static void wait_for_something(const struct app *app)
     poll(fds, COUNT_OF(fds), clock_timeout_ms(ui->paused ? due : fmin(due, loader_deadline(app->loader))));
 }
 
+/* Gives ssh a moment in which to ask its questions. */
+static void await_hosts(struct loader *loader)
+{
+    const double deadline = clock_steady() + CONNECTING_SECONDS;
+    for (struct load_progress p;
+         (p = loader_progress(loader)).awaited_host && (p.wants_terminal || clock_steady() < deadline);)
+        loader_wait(loader, deadline);
+}
+
 enum app_result app_run(struct load_options *load, const struct session_options *options, struct error *err)
 {
     /* Static and never freed: the program ends next, and a reader may be hung on a dead mount. */
@@ -145,11 +171,14 @@ enum app_result app_run(struct load_options *load, const struct session_options 
     screen_init(&app.screen, &app.model, load);
     struct session *const session = session_start(&app.screen, options);
     start_settings_apply(&app.screen.ui.settings.start, load);
+    if (!terminal_prepare(err))
+        return APP_NO_TERMINAL;
+    app.loader = loader_create(model_sink(&app.model), load);
+    await_hosts(app.loader);
     if (!terminal_open(app.screen.ui.settings.start.pixels, err))
         return APP_NO_TERMINAL;
     if (load->spool)
         terminal_take_interrupt_as_key();
-    app.loader = loader_create(model_sink(&app.model), load);
     show_frame(&app);
     while (take_input(&app)) {
         /* A key is answered before the model is updated. */

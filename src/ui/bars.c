@@ -9,10 +9,26 @@
 enum { SHORTEST_PATH = 8, LONGEST_PATH = 32, ROOM_FOR_COUNTS = 32 };
 enum { CLOCK_WIDTH = 7, ROOM_FOR_STATUS = 52, ROOM_FOR_TWO_LINES = 20 };
 
+/* Returns how many are lost for a cause, which counts as a problem. */
+static size_t write_lost_hosts(struct area *row, const struct model *model)
+{
+    const struct name *last = NULL;
+    size_t lost = 0;
+    size_t with_cause = 0;
+    VEC_EACH (i, &model->hosts) {
+        last = model->hosts.at[i]->link.is_lost ? model->hosts.at[i]->name : last;
+        lost += model->hosts.at[i]->link.is_lost;
+        with_cause += model->hosts.at[i]->link.cause != NULL;
+    }
+    if (last)
+        pen_printf(row, BAD, "  %s%s lost", with_cause ? "! " : "",
+                   lost > 1 ? human_plural(lost, "host").text : last->text);
+    return with_cause;
+}
+
 static void write_counts(struct area *row, const struct ui_state *ui)
 {
     const struct model *const model = ui->model;
-    const size_t problems = problems_count(model);
     size_t live = 0;
     size_t hung = 0;
     size_t nonfinite = 0;
@@ -24,6 +40,7 @@ static void write_counts(struct area *row, const struct ui_state *ui)
     }
     if (model->runs.len || !model->assets.len)
         pen_printf(row, PLAIN, "  %s", human_plural(model->runs.len, "run").text);
+    const size_t problems = problems_count(model) - write_lost_hosts(row, model);
     if (live)
         pen_printf(row, GOOD, "  %s live", human_grouped(live).text);
     if (hung)
@@ -42,6 +59,7 @@ static void write_status(struct area row, const struct ui_state *ui)
                                                                                   : ui->load->paths[0]);
     area_take_right(&row, 1);
     pen_puts(&row, ACCENT, " tftop ");
+    pen_puts(&row, STRONG, load_is_of_jobs(ui->load) && ui->load->path_count ? "--running " : "");
     const int room = CLAMP(row.width - ROOM_FOR_COUNTS, SHORTEST_PATH, LONGEST_PATH);
     struct area place = area_take_left(&row, MIN(text_width(path), room));
     pen_name(&place, STRONG, path, NULL);
@@ -118,6 +136,8 @@ static void write_activity(struct area *row, const struct ui_state *ui)
     else if (!p->idle && p->bytes_total >= WORTH_SHOWING_BYTES)
         buffer_printf(&text, " loading %.0f%% of %s ", 100 * (double)p->bytes_done / (double)p->bytes_total,
                       human_bytes(p->bytes_total).text);
+    else if (p->awaited_host)
+        buffer_printf(&text, " connecting to %s ", p->awaited_host->text);
     else if (p->scanning)
         buffer_puts(&text, " loading ");
     pen_right(row, 0, (struct style){.fg = COLOUR_WARNING, .attributes = REVERSE}, buffer_text(&text));

@@ -49,7 +49,10 @@ static void add_paths(struct command_line *line, const struct ui_state *ui)
     bool like_options = false;
     for (size_t i = 0; i < ui->load->path_count; i++)
         like_options = like_options || (ui->load->paths[i][0] == '-' && ui->load->paths[i][1]);
-    buffer_puts(&line->text, ui->demo ? " --demo" : !ui->load->path_count ? " --running" : like_options ? " --" : "");
+    buffer_puts(&line->text, ui->demo                    ? " --demo"
+                             : load_is_of_jobs(ui->load) ? " --running"
+                             : like_options              ? " --"
+                                                         : "");
     for (size_t i = 0; !ui->demo && i < ui->load->path_count; i++) {
         buffer_putc(&line->text, ' ');
         const bool piped = ui->load->spool && ui->load->paths[i] == ui->load->spool->path;

@@ -1,11 +1,10 @@
 #include "ui/gpu_meter.h"
 
 #include "base/human.h"
-#include "ui/ui_state.h"
 
 #include <math.h>
 
-enum { LEAST_HEIGHT = 14, BAR_CELLS = 8 };
+enum { LEAST_HEIGHT = 14, ROWS_FOR_EACH_HOST = 7, LONGEST_HOST = 16, BAR_CELLS = 8 };
 
 /* Each is narrower than the one before. */
 enum meter_detail { METER_BARS, METER_MEMORY, METER_UTIL, METER_SUM };
@@ -54,12 +53,8 @@ static void write_sum(struct area *row, const gpu_readings *gpus)
     write_gpu(row, sum, METER_BARS);
 }
 
-void gpu_meter_draw(struct area *screen, const struct host_status *host)
+static void write_gpus(struct area row, const struct host_status *host)
 {
-    if ((!host->gpus.len && !host->gpus_are_silent) || screen->height < LEAST_HEIGHT)
-        return;
-    struct area row = area_take_top(screen, 1);
-    pen_puts(&row, STRONG, " GPU");
     if (host->gpus_are_silent)
         pen_puts(&row, WARNING, "  nvidia-smi does not answer");
     enum meter_detail detail = METER_BARS;
@@ -70,5 +65,41 @@ void gpu_meter_draw(struct area *screen, const struct host_status *host)
     for (size_t i = 0; detail < METER_SUM && i < host->gpus.len; i++) {
         pen_printf(&row, FAINT, "  %zu:", i);
         write_gpu(&row, host->gpus.at[i], detail);
+    }
+}
+
+static bool has_meter(const struct host *host)
+{
+    return (host->status.gpus.len || host->status.gpus_are_silent) && !host->link.is_lost;
+}
+
+static struct bytes name_of_host(const struct host *host)
+{
+    return host->name ? name_bytes(host->name) : bytes_of("here");
+}
+
+void gpu_meter_draw(struct area *screen, const struct ui_state *ui)
+{
+    const struct model *const m = ui->model;
+    int count = 0;
+    int width = 0;
+    VEC_EACH (i, &m->hosts) {
+        count += has_meter(m->hosts.at[i]);
+        width = has_meter(m->hosts.at[i]) ? MAX(width, text_width(name_of_host(m->hosts.at[i]))) : width;
+    }
+    if (screen->height < LEAST_HEIGHT)
+        return;
+    const bool shows_all = count <= screen->height / ROWS_FOR_EACH_HOST;
+    const struct host *const chosen = ui->runs.selected ? ui->runs.selected->host : NULL;
+    for (size_t i = 0, shown = 0; i < m->hosts.len && (shows_all || !shown); i++) {
+        const struct host *const host = m->hosts.at[i];
+        if (!has_meter(host) || (!shows_all && chosen && has_meter(chosen) && host != chosen))
+            continue;
+        struct area row = area_take_top(screen, 1);
+        pen_puts(&row, STRONG, m->hosts.len > 1 ? " GPU " : " GPU");
+        struct area place = area_take_left(&row, m->hosts.len > 1 ? MIN(width, LONGEST_HOST) : 0);
+        pen_name(&place, STRONG, name_of_host(host), NULL);
+        write_gpus(row, &host->status);
+        shown++;
     }
 }

@@ -1,8 +1,8 @@
-/* One line for all of the machine's GPUs. */
+/* A line for all the GPUs of each host. */
 #pragma once
 
-#include "draw/canvas.h"
-#include "model/host_status.h"
+#include "ui/ui_state.h"
 
-/* Takes the top row of the area, if there is anything to show and room for it. */
-void gpu_meter_draw(struct area *screen, const struct host_status *host);
+/* Takes rows off the top of the area, if there is anything to show and room for it. If there is no room for every host,
+ * it shows the selected run's. */
+void gpu_meter_draw(struct area *screen, const struct ui_state *ui);

@@ -77,7 +77,7 @@ void news_write(struct news *n, const struct ui_state *ui)
         /* A source may have joined a job since. */
         for (size_t j = 1; !seen && j < run->sources.len; j++)
             seen = map_get(&by_name, map_key(run->sources.at[j]->name));
-        const bool may_be_forgotten = !seen && visit->runs.len == LIMIT_SEEN_RUNS && !(run->updated > visit->time);
+        const bool may_be_forgotten = !seen && visit->runs.len == LIMIT_SEEN_RUNS && !(run_updated(run) > visit->time);
         if (run_is_folded(run) || run->relations.training || may_be_forgotten)
             continue;
         const unsigned findings = finding_kinds(run_known_findings(run)) & ~(seen ? seen->findings : 0);
@@ -110,7 +110,7 @@ void news_draw(struct area *screen, const struct news *n)
 
 static int compare_newest_first(const void *a, const void *b)
 {
-    return ORDER((*(const struct run *const *)b)->updated, (*(const struct run *const *)a)->updated);
+    return ORDER(run_updated(*(const struct run *const *)b), run_updated(*(const struct run *const *)a));
 }
 
 void news_record_visit(struct last_visit *out, const struct ui_state *ui)

@@ -16,13 +16,17 @@
 #include <strings.h>
 
 #define SLOW_WORK_SECONDS 0.006
-enum { POOL_THREADS = 2 };
+/* A task that waits for another host holds up no other. */
+enum { POOL_THREADS = 2, POOL_THREADS_WITH_HOSTS = 64 };
 
 void screen_init(struct screen *s, const struct model *model, const struct load_options *load)
 {
     struct ui_state *const ui = &s->ui;
     *s = (struct screen){
-        .ui = {.model = model, .load = load, .pool = pool_create(POOL_THREADS), .settings = view_settings_default()}};
+        .ui = {.model = model,
+               .load = load,
+               .pool = pool_create_elastic(POOL_THREADS, load->hosts ? POOL_THREADS_WITH_HOSTS : POOL_THREADS),
+               .settings = view_settings_default()}};
     run_selection_init(&ui->runs, &ui->settings.runs);
     regex_field_init(&ui->tag_filter, "Tags");
     for (size_t i = 0; i < TAB_COUNT; i++)
@@ -122,7 +126,7 @@ static void paint(struct screen *s, struct canvas *canvas)
     struct area body = canvas_area(canvas);
     struct area foot = area_take_bottom(&body, 1);
     header_draw(&body, ui, s->tab, s->tab_places);
-    gpu_meter_draw(&body, &ui->model->host);
+    gpu_meter_draw(&body, ui);
     news_draw(&body, &s->news);
     ui->run_tree->area = (struct area){0};
     view_draw(view, body);

@@ -144,9 +144,9 @@ struct session *session_start(struct screen *screen, const struct session_option
     s->screen = screen;
     s->options = *options;
     s->configuration_path = configuration_path();
-    s->transient = options->demo || load->spool || !load->path_count;
-    s->store =
-        (struct view_store){s->transient ? NULL : views_directory(), options->view_name, load->paths, load->path_count};
+    s->transient = options->demo || load->spool || load_is_of_jobs(load);
+    s->store = (struct view_store){s->transient ? NULL : views_directory(), options->view_name, load->paths,
+                                   load->path_count, load->hosts};
     screen->ui.demo = options->demo;
     if (s->configuration_path)
         start_task(s, &s->configuring, read_configuration);

@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "model/findings/findings.h"
 #include "query/console.h"
-#include "query/runs/job_text.h"
+#include "query/host_text.h"
 #include "query/runs/metric.h"
 #include "ui/term/clipboard.h"
 #include <ctype.h>
@@ -57,8 +57,8 @@ bool ui_search(struct ui_state *ui, struct field *field, enum action action)
 static struct error about_jobs(const struct ui_state *ui)
 {
     struct error sentence = {""};
-    if (ui->model->host.has_sought_jobs && !ui->model->runs.len) {
-        const struct error remark = jobs_remark(&ui->model->host, ui->load->path_count > 0);
+    if (hosts_jobs(ui->model).has_sought_jobs && !ui->model->runs.len) {
+        const struct error remark = jobs_remark(ui->model, !load_is_of_jobs(ui->load));
         error_set(&sentence, " %c%s.", toupper((uint8_t)remark.text[0]), remark.text + 1);
     }
     return sentence;
@@ -73,9 +73,23 @@ void ui_draw_absence(const struct ui_state *ui, struct area a, const char *thing
         draw_message(a, BAD, "%s: %s. Waiting for that to change.", model->problems.at[0].path->text,
                      model->problems.at[0].cause->text);
     else
-        draw_message(a, PLAIN, "No %s in %s%s yet; waiting for some to be written.%s", things,
-                     load_first_path(ui->load), ui->load->path_count > 1 ? " or the other paths" : "",
-                     about_jobs(ui).text);
+        draw_message(
+            a, PLAIN, "No %s in %s%s yet; waiting for some to be written.%s", things, load_first_path(ui->load),
+            ui->load->path_count > 1 && !load_is_of_jobs(ui->load) ? " or the other paths" : "", about_jobs(ui).text);
+}
+
+bool ui_draw_elsewhere(struct area a, const struct host *host, const struct name *path)
+{
+    if (!host || !host->name)
+        return false;
+    struct buffer command = {0};
+    host_put_command(&command, host, &(name_list){0}, &(name_list){(const struct name *[]){path}, 1});
+    struct area top = area_take_top(&a, MAX(a.height / 2 - 1, 1));
+    draw_message(area_take_bottom(&top, 2), PLAIN, "This file is on %s. To open it there:", host->name->text);
+    draw_message(area_take_top(&a, 1 + text_width(buffer_bytes(&command)) * 2 / MAX(a.width, 1)), STRONG, "%s",
+                 command.at);
+    buffer_free(&command);
+    return true;
 }
 
 const struct name *ui_pin_of(const struct ui_state *ui, const struct series *s)

@@ -58,6 +58,8 @@ void ui_copy_as(struct ui_state *ui, struct bytes safe, const char *description)
 bool ui_search(struct ui_state *ui, struct field *field, enum action action);
 /* Says why there are no `things` to show: still loading, a PATH that cannot be read, or nothing written yet. */
 void ui_draw_absence(const struct ui_state *ui, struct area a, const char *things);
+/* If the host is another one, shows the command that opens a model or records there, and returns true. */
+bool ui_draw_elsewhere(struct area a, const struct host *host, const struct name *path);
 /* For view_refuses, in the views of runs: whether the key needs several runs, a console or a finding that is not there.
  */
 bool ui_lacks_subject(const struct ui_state *ui, enum action action);

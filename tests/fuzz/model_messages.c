@@ -2,7 +2,7 @@
 #include "format/formats.h"
 #include "format/log_format.h"
 #include "fuzz/fuzz.h"
-#include "load/message_bytes.h"
+#include "load/remote/message_bytes.h"
 
 /* What is read back from a written message is written the same. */
 static void write_twice(struct model_message *message)

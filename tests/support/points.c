@@ -4,7 +4,8 @@
 
 struct log_file *points_add_file(struct model *m, const char *run, const char *path)
 {
-    return model_add_file(m, &(struct log_origin){name_of(path), name_of(run), .traits.source = SOURCE_EVENTS}, 0);
+    return model_add_file(m, model_obtain_host(m, NULL),
+                          &(struct log_origin){name_of(path), name_of(run), .traits.source = SOURCE_EVENTS}, 0);
 }
 
 void points_add(points *p, int64_t step, double value)

@@ -1,6 +1,6 @@
 /* The loader's messages, as bytes and applied to a model. */
 #include "base/clock.h"
-#include "load/message_bytes.h"
+#include "load/remote/message_bytes.h"
 #include "support/events.h"
 #include "support/files.h"
 #include "support/loaded.h"
@@ -10,9 +10,22 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+struct stream {
+    struct buffer bytes;
+    struct name_table written, read;
+};
+
+static void stream_free(struct stream *s)
+{
+    buffer_free(&s->bytes);
+    name_table_free(&s->written);
+    name_table_free(&s->read);
+}
+
 static void write_message(void *stream, struct model_message *message)
 {
-    model_message_write(stream, message);
+    struct stream *const s = stream;
+    code_message(&(struct coder){.out = &s->bytes, .table = &s->written}, message);
     model_message_free(message);
 }
 
@@ -21,7 +34,7 @@ static void do_nothing(void *stream)
     (void)stream;
 }
 
-static struct loader *record(const char *const *path, enum watch_mode watch, struct buffer *stream)
+static struct loader *record(const char *const *path, enum watch_mode watch, struct stream *stream)
 {
     return loader_create((struct message_sink){write_message, do_nothing, stream},
                          &(struct load_options){.paths = path, .path_count = 1, .watch = watch, .threads = 2});
@@ -33,15 +46,17 @@ static void wait_until_idle(struct loader *loader)
         loader_wait(loader, clock_steady() + 0.02);
 }
 
-static void replay(struct model *m, struct bytes stream)
+/* Empties the stream. */
+static void replay(struct model *m, struct stream *s)
 {
-    while (stream.len) {
-        struct model_message message;
-        struct error err;
-        assert_that(model_message_read(&stream, &message, &err), "%s", err.text);
+    for (struct coder c = {.in = buffer_bytes(&s->bytes), .table = &s->read}; c.in.len;) {
+        struct model_message message = {0};
+        code_message(&c, &message);
+        assert_that(!c.fault, "%s", c.fault);
         model_apply(m, &message);
     }
     model_settle(m);
+    buffer_truncate(&s->bytes, 0);
 }
 
 static void write_other_logs(void)
@@ -64,25 +79,25 @@ static void write_other_logs(void)
 /* Another process does the loading, so an address in a message would mean nothing here. */
 static void assert_same_through_bytes(const char *path)
 {
-    struct buffer stream = {0};
+    struct stream stream = {0};
     const pid_t child = fork();
     if (!child) {
         wait_until_idle(record(&path, WATCH_ONCE, &stream));
-        file_write("stream", buffer_bytes(&stream));
+        file_write("stream", buffer_bytes(&stream.bytes));
         _exit(0);
     }
     int status;
     assert_true(waitpid(child, &status, 0) == child && status == 0);
     name_format("a name that moves all later ones: %s", path);
-    file_read("stream", &stream);
+    file_read("stream", &stream.bytes);
     struct model received = {0};
-    replay(&received, buffer_bytes(&stream));
+    replay(&received, &stream);
     struct loaded *const direct = load_once(path);
     assert_true(direct->model.runs.len > 3);
     assert_same_model(&received, &direct->model);
     load_end(direct);
     model_free(&received);
-    buffer_free(&stream);
+    stream_free(&stream);
 }
 
 TEST(messages_from_another_process_build_the_same_model)
@@ -95,7 +110,7 @@ TEST(messages_from_another_process_build_the_same_model)
 TEST(files_that_are_replaced_or_removed_are_so_through_bytes_too)
 {
     static const char *const path = "logs";
-    struct buffer stream = {0};
+    struct stream stream = {0};
     write_other_logs();
     struct loader *const loader = record(&path, WATCH_BY_POLLING, &stream);
     wait_until_idle(loader);
@@ -108,15 +123,14 @@ TEST(files_that_are_replaced_or_removed_are_so_through_bytes_too)
          model_run(&received.model, name_of("wandb")) || !load_is_idle(&received);) {
         loader_refresh(loader);
         load_step(&received, deadline, "the changes");
-        replay(&received.model, buffer_bytes(&stream));
-        buffer_truncate(&stream, 0);
+        replay(&received.model, &stream);
     }
     struct loaded *const fresh = load_once(path);
     assert_same_model(&received.model, &fresh->model);
     load_end(fresh);
     loader_destroy(loader);
     model_free(&received.model);
-    buffer_free(&stream);
+    stream_free(&stream);
 }
 
 static void send_facts(struct model *m, struct log_facts facts)
@@ -146,22 +160,30 @@ static struct buffer bytes_of_block(enum series_kind kind)
         builder_add(&builder, step * 1000, time_of_step(step), number_u64(4096));
     struct model_message message = {MESSAGE_BATCH};
     VEC_PUSH(&message.batch.blocks, (struct series_block){name_of("tag"), NULL, kind, builder_seal(&builder, NULL)});
-    struct buffer out = {0};
+    struct stream out = {0};
     write_message(&out, &message);
+    name_table_free(&out.written);
     builder_free(&builder);
-    return out;
+    return out.bytes;
+}
+
+/* NULL if it has none. */
+static const char *fault_of(struct bytes in)
+{
+    struct name_table table = {0};
+    struct coder c = {.in = in, .table = &table};
+    struct model_message message = {0};
+    code_message(&c, &message);
+    model_message_free(&message);
+    name_table_free(&table);
+    return c.fault;
 }
 
 TEST(a_message_that_is_cut_short_is_refused)
 {
     struct buffer whole = bytes_of_block(KIND_SCALAR);
-    for (size_t len = 0; len <= whole.len; len++) {
-        struct model_message message;
-        struct error err;
-        assert_int_equal(model_message_read(&(struct bytes){(const uint8_t *)whole.at, len}, &message, &err),
-                         len == whole.len);
-        model_message_free(&message);
-    }
+    for (size_t len = 0; len <= whole.len; len++)
+        assert_int_equal(!fault_of(bytes_at(whole.at, len)), len == whole.len);
     buffer_free(&whole);
 }
 
@@ -172,10 +194,13 @@ TEST(a_block_cannot_pass_a_number_off_as_the_address_of_a_text)
     for (size_t i = 0; i < forged.len; i++)
         if (forged.at[i] != scalars.at[i])
             forged.at[i] = KIND_HPARAMS;
-    struct bytes in = buffer_bytes(&forged);
-    struct error err;
-    assert_false(model_message_read(&in, &(struct model_message){0}, &err));
-    assert_contains(err.text, "holds datums");
+    assert_contains(fault_of(buffer_bytes(&forged)), "holds datums");
     buffer_free(&scalars);
     buffer_free(&forged);
+}
+
+TEST(a_host_cannot_send_what_only_this_side_may_say_of_it)
+{
+    assert_contains(fault_of(bytes_at((uint8_t[]){MESSAGE_LINK, 0}, 2)), "out of range");
+    assert_contains(fault_of(bytes_at((uint8_t[]){MESSAGE_FORGET, 0}, 2)), "out of range");
 }

@@ -3,9 +3,9 @@
 #include "format/console/job_id.h"
 #include "format/tfevents/event_name.h"
 #include "io/procfs.h"
-#include "load/message_bytes.h"
 #include "load/monitor/gpu_report.h"
 #include "load/monitor/slurm.h"
+#include "load/remote/message_bytes.h"
 #include "model/log_pace.h"
 #include "support/files.h"
 #include "support/loaded.h"
@@ -200,17 +200,21 @@ TEST(a_writer_and_a_host_survive_as_bytes)
                      KIN_GUARDED},
                     {.cpu = 150, .gpus = 5, .sampled_at = 7},
                     {BATCH_FAILED, CAUSE_TIME_LIMIT, name_of("9"), name_of("TIMEOUT"), name_of("n1"), 1, 2, 3, 4}}},
-        {MESSAGE_HOST, .host = {{&(struct gpu_reading){1, 2, 3}, 1}, .jobs = 4}}};
-    struct model_message received[COUNT_OF(sent)];
+        {MESSAGE_HOST, .status = {{&(struct gpu_reading){1, 2, 3}, 1}, .jobs = 4}}};
+    struct model_message received[COUNT_OF(sent)] = {0};
     struct buffer stream = {0};
+    struct name_table table = {0};
     for (size_t i = 0; i < COUNT_OF(sent); i++)
-        model_message_write(&stream, &sent[i]);
-    struct bytes rest = buffer_bytes(&stream);
+        code_message(&(struct coder){.out = &stream, .table = &table}, &sent[i]);
+    struct coder reader = {.in = buffer_bytes(&stream), .table = &table};
     for (size_t i = 0; i < COUNT_OF(sent); i++)
-        assert_true(model_message_read(&rest, &received[i], &(struct error){0}));
+        code_message(&reader, &received[i]);
+    name_table_free(&table);
+    assert_true(!reader.fault && !reader.in.len);
     assert_true(log_writers_agree(&sent[0].writer, &received[0].writer));
     assert_true(received[0].writer.usage.cpu == 150 && received[0].writer.usage.gpus == 5);
-    assert_true(received[1].host.gpus.len == 1 && received[1].host.gpus.at[0].total == 3 && received[1].host.jobs == 4);
+    assert_true(received[1].status.gpus.len == 1 && received[1].status.gpus.at[0].total == 3 &&
+                received[1].status.jobs == 4);
     model_message_free(&received[1]);
     buffer_free(&stream);
 }

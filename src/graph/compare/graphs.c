@@ -5,8 +5,6 @@
 #include "graph/compare/skeleton.h"
 #include "graph/inline.h"
 
-typedef VEC(const struct name *) signature_list;
-
 static bool is_unused_function(const struct body *body)
 {
     return body->def && !body->callers.len;
@@ -92,7 +90,7 @@ static void compare_signature(struct graph_comparison *c, const struct graph *co
 }
 
 /* All but the main one, which may be NULL, and those that are for the loader. */
-static void list_signatures(const struct graph *g, const struct name *main, signature_list *out, struct map *has)
+static void list_signatures(const struct graph *g, const struct name *main, name_list *out, struct map *has)
 {
     VEC_EACH (i, &g->ports) {
         const struct name *const signature = g->ports.at[i].def.signature;
@@ -115,7 +113,7 @@ static bool has_signature(const struct graph *g, const struct name *signature)
 static void compare_signatures(struct graph_comparison *c, const struct graph *const graphs[SIDES])
 {
     const struct name *main[] = {graph_main_signature(graphs[SIDE_A]), graph_main_signature(graphs[SIDE_B])};
-    signature_list others[SIDES] = {0};
+    name_list others[SIDES] = {0};
     struct map has[SIDES] = {0};
     struct map shown = {0};
     const bool both_have_some = main[SIDE_A] && main[SIDE_B];

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/bytes.h"
-#include "model/host_status.h"
+#include "model/host.h"
 
 struct gpu_user {
     int32_t pid;

@@ -50,7 +50,7 @@ static void give(struct job_search *s, const struct name *path)
 
 static void examine(struct job_search *s, const struct holders *h, struct process *p, struct candidate *c)
 {
-    name_vector logs = {0};
+    name_list logs = {0};
     c->due = s->table.now + fmin((s->table.now - p->started_at) / LOOKS_IN_LIFE, LONGEST_REST_SECONDS);
     c->has_framework = c->has_framework || (p->role == PROCESS_PROGRAM && has_framework(&s->table, p));
     c->has_logger = log_search(h, p, c->has_framework, &logs) || c->has_logger;

@@ -5,7 +5,7 @@
 
 /* A zeroed one has found nothing. */
 struct job_search {
-    name_vector paths; /* to be opened; each is given once, and the caller empties the list */
+    name_list paths; /* to be opened; each is given once, and the caller empties the list */
     uint32_t jobs, jobs_without_logs;
 
     struct process_table table;

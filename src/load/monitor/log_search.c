@@ -13,7 +13,7 @@
 struct search {
     const struct process *process;
     struct bytes home; /* its working directory */
-    name_vector *out;
+    name_list *out;
     VEC(char *) directories; /* to walk, breadth first */
     const char *directory;   /* being listed */
 };
@@ -112,7 +112,7 @@ static void walk(struct search *s, struct buffer *scratch)
     VEC_FREE(&s->directories);
 }
 
-bool log_search(const struct holders *h, struct process *p, bool walks, name_vector *out)
+bool log_search(const struct holders *h, struct process *p, bool walks, name_list *out)
 {
     char *const home = proc_link(p->pid, "cwd");
     struct search s = {p, path_trim(bytes_of(home ? home : "")), out};

@@ -20,7 +20,7 @@ struct round {
     watched_logs logs;
     struct process_table table;
     struct gpu_query gpus;
-    name_vector other_outputs;
+    name_list other_outputs;
     double earliest;     /* the clock_steady time from which one may start that has been asked for */
     bool is_of_all_logs; /* it began once they were loaded */
 };
@@ -75,10 +75,10 @@ static void run_round(struct errand *e)
 
 static void send_host(const struct monitor *m)
 {
-    struct model_message message = {MESSAGE_HOST, .host = m->host};
-    message.host.gpus = (gpu_readings){0};
+    struct model_message message = {MESSAGE_HOST, .status = m->host};
+    message.status.gpus = (gpu_readings){0};
     VEC_EACH (i, &m->host.gpus)
-        VEC_PUSH(&message.host.gpus, m->host.gpus.at[i]);
+        VEC_PUSH(&message.status.gpus, m->host.gpus.at[i]);
     message_send(&m->context.follow->sink, message);
 }
 

@@ -181,7 +181,7 @@ static void note_later_logs(const watched_logs *logs)
     map_free(&latest);
 }
 
-static void find_outputs(const struct holders *h, const watched_logs *logs, name_vector *out)
+static void find_outputs(const struct holders *h, const watched_logs *logs, name_list *out)
 {
     struct map known = {0};
     VEC_EACH (i, logs)
@@ -201,7 +201,7 @@ static void find_outputs(const struct holders *h, const watched_logs *logs, name
     map_free(&known);
 }
 
-void writers_find(const struct holders *h, const watched_logs *logs, int32_t guarded_pid, name_vector *other_outputs)
+void writers_find(const struct holders *h, const watched_logs *logs, int32_t guarded_pid, name_list *other_outputs)
 {
     struct process *guarded = process_find(h->table, guarded_pid);
     guarded = guarded && process_sample(h->table, guarded) ? guarded : NULL;

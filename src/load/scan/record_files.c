@@ -5,7 +5,7 @@
 #include <poll.h>
 
 struct finding {
-    path_list data, events;
+    name_list data, events;
     walk_problem_handler *on_problem;
 };
 
@@ -36,17 +36,17 @@ static void take_change(void *context, const struct file_change *change)
         VEC_PUSH(&f->events, change->path);
 }
 
-void record_files_find(const char *directory, path_list *out, walk_problem_handler *on_problem)
+void record_files_find(const char *directory, name_list *out, walk_problem_handler *on_problem)
 {
     struct finding f = {.on_problem = on_problem};
-    struct scanner *const scanner = scanner_create(&directory, 1, WATCH_ONCE, take_change, &f);
+    struct scanner *const scanner = scanner_create((struct scan_paths){&directory, 1}, WATCH_ONCE, take_change, &f);
     scanner_poll(scanner);
     while (scanner_is_sweeping(scanner)) {
         poll(&(struct pollfd){.fd = scanner_results_fd(scanner), .events = POLLIN}, 1, -1);
         scanner_poll(scanner);
     }
     scanner_destroy(scanner);
-    path_list *const chosen = f.data.len ? &f.data : &f.events;
+    name_list *const chosen = f.data.len ? &f.data : &f.events;
     VEC_SORT(chosen, name_compare_indirect);
     VEC_EACH (i, chosen)
         VEC_PUSH(out, chosen->at[i]);

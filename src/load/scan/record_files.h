@@ -4,8 +4,7 @@
 #include "base/name.h"
 #include "base/vec.h"
 
-typedef VEC(const struct name *) path_list;
 typedef void walk_problem_handler(const struct name *path, const struct name *cause);
 
 /* Appends the data sets' files in natural order, or the event files if there are none of those. */
-void record_files_find(const char *directory, path_list *out, walk_problem_handler *on_problem);
+void record_files_find(const char *directory, name_list *out, walk_problem_handler *on_problem);

@@ -326,21 +326,21 @@ void scan_tree_add_later_root(struct scan_tree *t, const struct name *path, bool
     sweep_node(t, root->node);
 }
 
-void scan_tree_add_roots(struct scan_tree *t, const char *const *paths, size_t count)
+void scan_tree_add_roots(struct scan_tree *t, struct scan_paths paths)
 {
     struct map given = {0};
     VEC(const struct name *) kept = {0};
-    for (size_t i = 0; i < count; i++)
-        map_put(&given, map_key(name_of(paths[i])), t);
+    for (size_t i = 0; i < paths.count; i++)
+        map_put(&given, map_key(name_of(paths.at[i])), t);
     /* NAME.out and NAME.err are one log, whichever of them is given. */
-    for (size_t i = 0; i < count; i++) {
-        struct bytes path = bytes_of(paths[i]);
+    for (size_t i = 0; i < paths.count; i++) {
+        struct bytes path = bytes_of(paths.at[i]);
         while (path.len > 1 && bytes_ends(path, "/"))
             path.len--;
         if (!bytes_ends(path, ".err") || !map_get(&given, map_key(log_name_other_stream(path))))
             VEC_PUSH(&kept, name_intern(path));
     }
-    t->has_several = kept.len != 1;
+    t->has_several = kept.len != 1 || paths.are_among_others;
     VEC_EACH (i, &kept) {
         const struct name *const other = log_name_other_stream(name_bytes(kept.at[i]));
         const struct scan_root *const root = add_root(t, kept.at[i], NULL);

@@ -28,7 +28,7 @@ struct probe_item {
     bool is_swept;
 };
 
-void scan_tree_add_roots(struct scan_tree *t, const char *const *paths, size_t count);
+void scan_tree_add_roots(struct scan_tree *t, struct scan_paths paths);
 void scan_tree_add_later_root(struct scan_tree *t, const struct name *path, bool is_outside);
 void scan_tree_sweep(struct scan_tree *t);
 /* For change_events_take, with the tree as the context. */

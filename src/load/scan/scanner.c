@@ -100,14 +100,14 @@ void scanner_take_events(struct scanner *s)
         change_events_take(s->tree.watches.queue, scan_tree_take_event, &s->tree);
 }
 
-struct scanner *scanner_create(const char *const *paths, size_t count, enum watch_mode mode,
-                               file_change_handler *handler, void *context)
+struct scanner *scanner_create(struct scan_paths paths, enum watch_mode mode, file_change_handler *handler,
+                               void *context)
 {
     struct scanner *const s = xmalloc(sizeof *s);
     *s = (struct scanner){
         {{0}, mode, handler, context, .watches.queue = mode == WATCH_PROMPTLY ? change_events_open() : -1},
         pool_create_elastic(1, LIMIT_CALLS_IN_FLIGHT)};
-    scan_tree_add_roots(&s->tree, paths, count);
+    scan_tree_add_roots(&s->tree, paths);
     scan_tree_sweep(&s->tree);
     return s;
 }

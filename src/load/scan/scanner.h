@@ -24,9 +24,15 @@ typedef void file_change_handler(void *context, const struct file_change *change
 
 enum watch_mode { WATCH_ONCE, WATCH_BY_POLLING, WATCH_PROMPTLY };
 
+struct scan_paths {
+    const char *const *at;
+    size_t count;
+    bool are_among_others; /* so the names of runs start with their PATH, even if there is only one */
+};
+
 /* It starts with a sweep. */
-struct scanner *scanner_create(const char *const *paths, size_t count, enum watch_mode mode,
-                               file_change_handler *handler, void *context);
+struct scanner *scanner_create(struct scan_paths paths, enum watch_mode mode, file_change_handler *handler,
+                               void *context);
 /* Waits for the calls that are under way. */
 void scanner_destroy(struct scanner *s);
 /* The results fd is readable when calls have finished. The events fd is readable when inotify has events, and is -1

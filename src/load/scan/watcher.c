@@ -120,7 +120,7 @@ static void *watch(void *argument)
     return NULL;
 }
 
-struct watcher *watcher_start(struct pool *pool, const char *const *paths, size_t count, enum watch_mode mode,
+struct watcher *watcher_start(struct pool *pool, struct scan_paths paths, enum watch_mode mode,
                               file_change_handler *handler, void *context)
 {
     struct watcher *const w = xcalloc(1, sizeof *w);
@@ -131,7 +131,7 @@ struct watcher *watcher_start(struct pool *pool, const char *const *paths, size_
     w->requests_made = 1;
     pthread_mutex_init(&w->lock, NULL);
     w->wake_fd = pool_wakeup_create();
-    w->scanner = scanner_create(paths, count, mode, gather, w);
+    w->scanner = scanner_create(paths, mode, gather, w);
     w->thread = thread_start(watch, w);
     return w;
 }

@@ -7,7 +7,7 @@
 struct watcher;
 
 /* The handler is called on the main thread, from pool_collect. */
-struct watcher *watcher_start(struct pool *pool, const char *const *paths, size_t count, enum watch_mode mode,
+struct watcher *watcher_start(struct pool *pool, struct scan_paths paths, enum watch_mode mode,
                               file_change_handler *handler, void *context);
 /* Asks for everything to be looked at again. */
 void watcher_sweep(struct watcher *w);

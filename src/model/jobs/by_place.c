@@ -49,12 +49,12 @@ static bool go_up(struct bytes *directory)
 
 static void enter(struct atlas *a, struct job_source *s)
 {
-    const struct home home = home_of(s->set->name);
+    const struct home home = home_of(s->set->own_name);
     bool has_marked = false;
     s->home = home.directory;
     /* A logger that has yet to write a curve has nothing else to be known by. */
     const bool is_at_home = !home.may_be_project || (!s->has_curves && !s->has_ended);
-    struct bytes directory = name_bytes(s->set->name);
+    struct bytes directory = name_bytes(s->set->own_name);
     bool is_own = true;
     bool is_within_home = true;
     do {
@@ -108,9 +108,10 @@ static bool is_confirmed(const struct place *place, struct bytes output, struct 
         return true;
     const struct bytes parent = path_leaf(path_parent(output));
     const struct bytes both = bytes_at(parent.data, parent.len + 1 + ending.len);
-    const struct name *const path = place->sources.at[0]->set->files.at[0]->path;
-    const struct bytes from_top = path_without_dot(name_bytes(path));
-    return memmem(path->text, path->len, both.data, both.len) ||
+    const struct log_file *const file = place->sources.at[0]->set->files.at[0];
+    const struct bytes path = host_own_path(file->host, name_bytes(file->path));
+    const struct bytes from_top = path_without_dot(path);
+    return memmem(path.data, path.len, both.data, both.len) ||
            (from_top.len >= ending.len && bytes_equal(bytes_at(from_top.data, ending.len), ending));
 }
 
@@ -126,7 +127,7 @@ static const struct place *find_directory(const struct atlas *a, const struct jo
 {
     const struct place *found = NULL;
     struct buffer path = {0};
-    for (struct bytes above = name_bytes(s->set->name); !found && !bytes_starts(output, "/") && go_up(&above);) {
+    for (struct bytes above = name_bytes(s->set->own_name); !found && !bytes_starts(output, "/") && go_up(&above);) {
         buffer_truncate(&path, 0);
         buffer_add(&path, above);
         buffer_puts(&path, "/");

@@ -54,12 +54,13 @@ struct home home_of(const struct name *name)
 struct bytes logger_id_of(const struct file_set *set)
 {
     enum { LEAST_BYTES = 8 };
-    const struct bytes id = bytes_after_last(path_leaf(name_bytes(set->name)), '-');
+    const struct bytes id = bytes_after_last(path_leaf(name_bytes(set->own_name)), '-');
     return (set->kind == SOURCE_WANDB || set->kind == SOURCE_MLFLOW) && id.len >= LEAST_BYTES ? id : bytes_of("");
 }
 
 bool set_is_annex(const struct file_set *set)
 {
-    const struct bytes split = run_split_of(set->name);
-    return set->kind == SOURCE_EVENTS && ((split.len && !bytes_is(split, "train")) || run_is_named_by_time(set->name));
+    const struct bytes split = run_split_of(set->own_name);
+    return set->kind == SOURCE_EVENTS &&
+           ((split.len && !bytes_is(split, "train")) || run_is_named_by_time(set->own_name));
 }

@@ -89,8 +89,7 @@ void job_source_refresh(struct file_set *set, bool with_curves)
     s->is_console = s->is_console && !(s->kinds & ~SOURCE_BIT(SOURCE_CONSOLE));
     /* A log that lies among a logger's files does not rule out the job's standard output. */
     s->kinds &= s->kinds == SOURCE_BIT(SOURCE_CONSOLE) ? s->kinds : ~SOURCE_BIT(SOURCE_CONSOLE);
-    s->has_own_file =
-        s->is_console && bytes_starts(path_leaf(name_bytes(set->files.at[0]->path)), path_base(set->name->text));
+    s->has_own_file = s->is_console && bytes_starts(log_file_leaf(set->files.at[0]), path_base(set->own_name->text));
     const struct bytes path = name_bytes(set->files.at[0]->path);
     s->is_stream = s->is_console && (bytes_ends(path, ".out") || bytes_ends(path, ".err"));
     if (with_curves)

@@ -133,8 +133,6 @@ bool jobs_update(struct jobs *j, bool apart, set_list *changed)
 
 void jobs_free(struct jobs *j)
 {
-    if (!j)
-        return;
     VEC_EACH (i, &j->sources)
         job_source_free(j->sources.at[i]);
     VEC_FREE(&j->sources);

@@ -36,10 +36,10 @@ static struct bytes last_two_parts(struct bytes path)
 static void add_claims(struct claims *c, const struct run *run, const struct file_set *set)
 {
     const struct job_source *const s = set->source;
-    const struct bytes home = home_of(set->name).directory;
+    const struct bytes home = home_of(set->own_name).directory;
     VEC_EACH (i, &s->outputs)
         claim(&c->outputs, last_two_parts(name_bytes(s->outputs.at[i])), run);
-    claim(&c->own, name_bytes(set->name), run);
+    claim(&c->own, name_bytes(set->own_name), run);
     claim(&c->own, s->marked ? name_bytes(s->marked) : bytes_of(""), run);
     if (set_is_annex(set))
         return;
@@ -47,7 +47,7 @@ static void add_claims(struct claims *c, const struct run *run, const struct fil
     claim(&c->ids, logger_id_of(set), run);
     claim(&c->leaves, path_leaf(home), run);
     claim(&c->leaves, run->facts.title ? name_bytes(run->facts.title) : bytes_of(""), run);
-    for (struct bytes directory = name_bytes(set->name), below = {0}; !bytes_equal(directory, below);
+    for (struct bytes directory = name_bytes(set->own_name), below = {0}; !bytes_equal(directory, below);
          below = directory, directory = path_parent(directory))
         claim(&c->beneath, directory, run);
 }
@@ -82,17 +82,25 @@ static const struct name *owner_of(const struct claims *c, struct bytes director
     return NULL;
 }
 
-void owners_assign(struct model *m)
+static void assign_on(struct model *m, const struct host *host)
 {
     struct claims c = {0};
-    for (size_t i = 0; m->assets.len && i < m->runs.len; i++)
+    VEC_EACH (i, &m->runs)
         VEC_EACH (j, &m->runs.at[i]->sources)
-            add_claims(&c, m->runs.at[i], m->runs.at[i]->sources.at[j]);
+            if (m->runs.at[i]->sources.at[j]->host == host)
+                add_claims(&c, m->runs.at[i], m->runs.at[i]->sources.at[j]);
     VEC_EACH (i, &m->assets) {
         struct asset *const a = &m->assets.at[i];
-        a->owner = i && a[-1].run == a->run ? a[-1].owner : owner_of(&c, name_bytes(a->run));
+        if (a->host == host)
+            a->owner = i && a[-1].run == a->run ? a[-1].owner : owner_of(&c, host_own_run(host, name_bytes(a->run)));
     }
     struct map *const maps[] = {&c.beneath, &c.own, &c.homes, &c.outputs, &c.ids, &c.leaves};
     for (size_t i = 0; i < COUNT_OF(maps); i++)
         map_free(maps[i]);
+}
+
+void owners_assign(struct model *m)
+{
+    for (size_t i = 0; m->assets.len && i < m->hosts.len; i++)
+        assign_on(m, m->hosts.at[i]);
 }

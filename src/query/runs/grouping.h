@@ -5,8 +5,6 @@
 #include "model/model.h"
 #include "text/regex.h"
 
-typedef VEC(const struct name *) name_list;
-
 enum group_rule { GROUP_NONE, GROUP_BY_SEED, GROUP_BY_FOLDER, GROUP_BY_REGEX, GROUP_BY_HPARAM };
 
 struct group {

@@ -15,21 +15,6 @@ struct label gpu_memory_label(double bytes)
     return isfinite(bytes) ? label_printf("%.1f GiB", bytes / BYTES_IN_GIB) : label_printf("?");
 }
 
-struct error jobs_remark(const struct host_status *host, bool has_paths)
-{
-    struct error remark;
-    const uint32_t with_logs = host->jobs - MIN(host->jobs_without_logs, host->jobs);
-    if (has_paths && with_logs)
-        error_set(&remark, "you have %s running on this machine; tftop --running shows %s",
-                  human_plural(with_logs, "training job").text, with_logs == 1 ? "it" : "them");
-    else if (host->jobs_without_logs)
-        error_set(&remark, "found no logs for %s of yours on this machine",
-                  human_plural(host->jobs_without_logs, "running job").text);
-    else
-        error_set(&remark, "found no training job of yours running on this machine");
-    return remark;
-}
-
 struct error time_limit_warning(const struct run *run, int64_t given_steps, double now)
 {
     struct error warning = {""};

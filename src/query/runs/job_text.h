@@ -9,7 +9,5 @@
 void gpus_put_list(struct buffer *out, uint64_t gpus);
 /* In GiB, as cards are sold and as nvidia-smi counts. */
 struct label gpu_memory_label(double bytes);
-/* For when there is nothing to show: whether the user has training jobs, and why they are not shown. */
-struct error jobs_remark(const struct host_status *host, bool has_paths);
 /* Leaves the text empty unless the run's Slurm job will reach its time limit before the run reaches its plan. */
 struct error time_limit_warning(const struct run *run, int64_t given_steps, double now);

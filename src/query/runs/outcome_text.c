@@ -49,11 +49,11 @@ struct label state_label(const struct run *run, enum run_state state, int64_t gi
     case STATE_LIVE:
         return live_label(run_progress(run, given_steps, now), is_brief);
     case STATE_IDLE:
-        return human_age(now - run->updated);
+        return run->host->link.is_lost ? label_printf("lost") : human_age(now - run_updated(run));
     case STATE_FAILED:
         return failure_label(run, is_brief);
     case STATE_HUNG:
-        return label_printf("hung%s%s", is_brief ? "" : " ", is_brief ? "" : human_age(now - run->updated).text);
+        return label_printf("hung%s%s", is_brief ? "" : " ", is_brief ? "" : human_age(now - run_updated(run)).text);
     default:
         return label_printf("%s", run_state_name(state));
     }

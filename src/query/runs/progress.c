@@ -132,6 +132,7 @@ struct progress run_progress(const struct run *run, int64_t given_steps, double 
 double run_seconds_allowed(const struct run *run, double now)
 {
     const struct batch_job *const job = run->job.batch;
-    return job->phase == BATCH_RUNNING && job->time_limit > 0 ? fmax(job->started_at + job->time_limit - now, 0)
-                                                              : (double)NAN;
+    return job->phase == BATCH_RUNNING && job->time_limit > 0
+               ? fmax(job->started_at + job->time_limit - run_clock(run, now), 0)
+               : (double)NAN;
 }

@@ -159,7 +159,7 @@ struct datum run_read(const struct run *run, struct run_field field, double now)
     case FIELD_UPDATED:
         return if_finite(run->updated);
     case FIELD_AGE:
-        return if_finite(now - run->updated);
+        return if_finite(now - run_updated(run));
     case FIELD_RATE:
         return if_finite(run_steps_per_second(run));
     case FIELD_DURATION:
@@ -189,7 +189,7 @@ struct datum run_read(const struct run *run, struct run_field field, double now)
     case FIELD_GPU:
     case FIELD_GPU_UTIL:
     case FIELD_GPU_MEMORY:
-        return read_usage(&run->job.writer->usage, field.kind);
+        return run->host->link.is_lost ? (struct datum){0} : read_usage(&run->job.writer->usage, field.kind);
     case FIELD_WRITERS:
         return datum_number(number_i64(MAX(run->writers, 1)));
     case FIELD_HPARAM:

@@ -19,7 +19,7 @@ static enum run_part part_of(const struct run *run, double long_at, double now)
     const bool is_broken = run->nonfinite || run->facts.outcome == OUTCOME_FAILED;
     if (!is_broken && (run_is_live(run, now) || (run->job.liveness == LIVENESS_ALIVE && !run_has_ended(run))))
         return RUNS_RUNNING;
-    if (!isnan(long_at) && is_brief(run) && (!is_broken || run->updated < long_at))
+    if (!isnan(long_at) && is_brief(run) && (!is_broken || run_updated(run) < long_at))
         return RUNS_BRIEF;
     return is_broken ? RUNS_BROKEN : RUNS_OTHER;
 }
@@ -31,7 +31,8 @@ bool run_parts_divide(struct run_parts *p, const struct run *const *runs, size_t
     double long_at = NAN;
     size_t brief = 0;
     for (size_t i = 0; i < count; i++)
-        long_at = runs[i]->has_steps && runs[i]->last_step >= LONG_STEPS ? fmax(long_at, runs[i]->updated) : long_at;
+        long_at =
+            runs[i]->has_steps && runs[i]->last_step >= LONG_STEPS ? fmax(long_at, run_updated(runs[i])) : long_at;
     for (size_t i = 0; i < count; i++) {
         parts[i] = (uint8_t)part_of(runs[i], long_at, now);
         brief += parts[i] == RUNS_BRIEF;

@@ -14,7 +14,7 @@ bool run_has_ended(const struct run *run)
 
 bool run_has_own_process(const struct run *run)
 {
-    return run->job.liveness == LIVENESS_ALIVE && !run->job.writer->process.is_shared;
+    return run->job.liveness == LIVENESS_ALIVE && !run->job.writer->process.is_shared && !run->host->link.is_lost;
 }
 
 bool run_is_live(const struct run *run, double now)
@@ -77,7 +77,8 @@ const struct run *newest_run(const struct run *const *runs, size_t count, enum s
     for (size_t i = 0; i < count; i++) {
         const struct run *const run = runs[i];
         if (run_series_of(run, kind).len &&
-            (!newest || (run->nonfinite == newest->nonfinite ? run->updated > newest->updated : newest->nonfinite)))
+            (!newest ||
+             (run->nonfinite == newest->nonfinite ? run_updated(run) > run_updated(newest) : newest->nonfinite)))
             newest = run;
     }
     return newest;

@@ -7,6 +7,7 @@
 #include "io/procfs.h"
 #include "load/fetch/checkpoint_order.h"
 #include "os/process.h"
+#include "report/elsewhere.h"
 
 #include <math.h>
 
@@ -22,6 +23,22 @@ static void warn(struct check *c, struct check_row f, const char *detail)
     map_put(&c->warned, key, c);
 }
 
+static void write_file(struct check *c, const struct name *path)
+{
+    const struct model *const m = &c->report->model;
+    row_name(&c->rows,
+             path && m->hosts.len == 1 ? name_intern(host_path_in_row(m->hosts.at[0], name_bytes(path))) : path);
+}
+
+bool check_can_read(struct check *c, const struct asset *a)
+{
+    if (a->host->name && !map_get(&c->unread_hosts, map_key(a->host))) {
+        report_point_to_host(c->report, a->host, true);
+        map_put_const(&c->unread_hosts, map_key(a->host), a->host);
+    }
+    return !a->host->name;
+}
+
 static void write_row(struct check *c, struct check_row f, struct bytes detail)
 {
     output_set_verdict(EXIT_NOTHING);
@@ -29,7 +46,7 @@ static void write_row(struct check *c, struct check_row f, struct bytes detail)
     row_word(&c->rows, f.problem);
     row_name(&c->rows, f.tag);
     row_datum(&c->rows, f.step);
-    row_name(&c->rows, f.file);
+    write_file(c, f.file);
     row_datum(&c->rows, f.offset);
     row_text(&c->rows, detail);
     row_datum(&c->rows, f.record);
@@ -161,10 +178,13 @@ static void name_empty_paths(const struct report *r)
     VEC_EACH (i, &r->model.assets)
         mark_with_parents(&holds_something, r->model.assets.at[i].path);
     for (size_t i = 0; i < r->load.path_count; i++) {
+        const struct name *const host = load_host(&r->load, i);
         const char *const path = r->load.paths[i];
         struct file_status status;
-        if (!map_get(&holds_something, map_key(name_intern(path_trim(bytes_of(path))))) &&
-            file_stat(path, &status) == 0 && status.type == TYPE_DIRECTORY)
+        /* The host may spell its PATH otherwise, as it does a ~. */
+        if (host ? !model_host(&r->model, host)->files_by_number.len
+                 : !map_get(&holds_something, map_key(name_intern(path_trim(bytes_of(path))))) &&
+                       file_stat(path, &status) == 0 && status.type == TYPE_DIRECTORY)
             complain("%s: nothing to check here", path);
     }
     map_free(&holds_something);
@@ -179,9 +199,10 @@ enum exit_status report_check(struct report *r)
     r->load.verify = true;
     r->quiet_about_damage = true;
     /* Runs of which nothing can be read are problems to report, but a wrong filter is not. */
-    if (!report_load(r) && (!r->model.runs.len || !run_filter_bind(r->request->where, &r->model, &(struct error){0})))
+    if (!report_load(r) && !report_has_lost_host(r) &&
+        (!r->model.runs.len || !run_filter_bind(r->request->where, &r->model, &(struct error){0})))
         return EXIT_TROUBLE;
-    if (!check_bind_rules(&c))
+    if (!check_bind_rules(&c) && !report_has_lost_host(r))
         return EXIT_TROUBLE;
     const bool has_records = r->model.assets_of_kind[ASSET_RECORDS] > 0;
     if (r->request->model_path && !has_records)
@@ -197,6 +218,8 @@ enum exit_status report_check(struct report *r)
     else
         check_all(&c, PASS_FINAL);
     const uint64_t problems = rows_finish(&c.rows);
+    if (!problems && c.unread_hosts.len)
+        return EXIT_TROUBLE;
     /* If nothing was checked, do not report success. */
     if (!problems && !c.others_checked && !has_anything_to_check(&c)) {
         const bool of_weights = r->request->weights || (!r->model.runs.len && model_has_weights(&r->model));

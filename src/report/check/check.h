@@ -39,6 +39,7 @@ struct check {
     struct map old_failures; /* the names of the runs that had failed by then */
     struct map old_breaches; /* a run's name and a rule of --fail-on that it broke by then */
     struct map warned;
+    struct map unread_hosts;                    /* that have records or checkpoints which were to be checked */
     bool knows_own_runs;                        /* some run is known to be of the process of --pid */
     double job_started;                         /* Unix time; that of the check if it is not known */
     struct map faults_since;                    /* the Unix time at which each fault was first seen */
@@ -61,6 +62,8 @@ static inline struct datum check_last_step(const struct run *run)
 
 /* Whether the run passes the filters, or once did. With --pid, it must not be known to be another job's. */
 bool check_watches(struct check *c, const struct run *run);
+/* False, with a message, for a file on another host. */
+bool check_can_read(struct check *c, const struct asset *a);
 
 /* NaN and Inf, in scalars and histograms. */
 void check_values(struct check *c);

@@ -11,7 +11,7 @@ static void check_failure(struct check *c, const struct run *run)
     if (c->pass == PASS_BASELINE || !has_failed)
         map_put(&c->old_failures, map_key(run->name), has_failed ? c : NULL);
     else if (!may_survive && check_watches(c, run) &&
-             (!map_get(&c->old_failures, map_key(run->name)) || run->last_time > c->started))
+             (!map_get(&c->old_failures, map_key(run->name)) || run->last_time > run_clock(run, c->started)))
         check_write(c, (struct check_row){run->name, "failed", .step = check_last_step(run)}, "%s",
                     run->facts.detail ? run->facts.detail->text : "its logger says that it ended badly");
 }

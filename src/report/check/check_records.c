@@ -70,6 +70,7 @@ void check_records(struct check *c)
         const struct asset *const file = &c->report->model.assets.at[i];
         struct error err;
         if (file->kind == ASSET_RECORDS && regex_matches(c->report->request->run.regex, name_bytes(file->run)) &&
+            check_can_read(c, file) &&
             !example_check_file(&c->rules, file->path->text, write_record, &(struct checked_file){c, file}, &err))
             check_write(c, (struct check_row){.run = file->run, .problem = "unreadable", .file = file->path}, "%s",
                         err.text);

@@ -8,6 +8,8 @@
 
 static void judge(struct check *c, const struct run *run, double last_sign)
 {
+    if (run && run->host->link.is_lost)
+        return;
     const struct request *const request = c->report->request;
     /* A job may have waited in a queue for hours since it last wrote. */
     const struct silence silence = {request->follow ? fmax(last_sign, c->started) : last_sign, request->stale_after};
@@ -34,18 +36,18 @@ void check_silence(struct check *c)
     VEC_EACH (i, &m->runs) {
         const struct run *const run = m->runs.at[i];
         if (!check_watches(c, run) || run->relations.is_hparams_run || run->relations.is_container ||
-            run_has_ended(run) || (request->only_new && run->updated < c->started))
+            run_has_ended(run) || (request->only_new && run_updated(run) < c->started))
             continue;
         const double last_sign = related_activity_of(&activity, run);
         /* A run that was already silent at the start counts as stalled only when the newest watched run does. */
         const bool was_silent =
             request->follow && (silence_is_too_long((struct silence){last_sign, request->stale_after}, c->started) ||
                                 (last_sign < c->started && !run_is_live(run, c->started)));
-        judge(c, run, was_silent && newest ? newest->updated : last_sign);
+        judge(c, run, was_silent && newest ? run_updated(newest) : last_sign);
         has_judged = true;
     }
-    const bool awaits_run = !newest || (request->only_new && newest->updated < c->started && run_has_ended(newest));
+    const bool awaits_run = !newest || (request->only_new && run_updated(newest) < c->started && run_has_ended(newest));
     if (!has_judged && request->follow && (awaits_run || !run_has_ended(newest)))
-        judge(c, awaits_run ? NULL : newest, awaits_run ? c->started : newest->updated);
+        judge(c, awaits_run ? NULL : newest, awaits_run ? c->started : run_updated(newest));
     related_activity_free(&activity);
 }

@@ -4,6 +4,7 @@
 #include "data/histogram.h"
 #include "load/fetch/entry_reader.h"
 #include "model/nan_verdict.h"
+#include "query/entries.h"
 #include "report/check/check.h"
 
 #include <math.h>
@@ -11,7 +12,7 @@
 struct tally {
     struct check *check;
     const struct series *series;
-    struct entry_reader reader;
+    struct entry_reader *reader;
     struct arena arena;
     uint64_t count;
     struct point first; /* the one at the lowest step */
@@ -26,7 +27,7 @@ static bool histogram_is_nonfinite(struct tally *t, const struct log_file *file,
     struct histogram histogram;
     struct error err;
     arena_reset(&t->arena);
-    if (entry_read_value(&t->reader, &ref, &t->arena, &value, &err) &&
+    if (entry_read_value(t->reader, &ref, &t->arena, &value, &err) &&
         histogram_from_value(&value, &t->arena, &histogram, &err))
         return histogram.nonfinite;
     /* A file that has just been replaced is about to be read anew. */
@@ -42,16 +43,19 @@ static bool histogram_is_nonfinite(struct tally *t, const struct log_file *file,
 
 /* Whether any time in the range is to be checked. Points logged while --new is loading count as new, unless their times
  * are in the future. */
-static bool is_judged(const struct check *c, double earliest, double latest)
+static bool is_judged(const struct tally *t, double earliest, double latest)
 {
-    return c->pass != PASS_BASELINE || (latest >= c->started && earliest <= clock_wall());
+    const struct run *const run = t->series->run;
+    return t->check->pass != PASS_BASELINE ||
+           (latest >= run_clock(run, t->check->started) && earliest <= run_clock(run, clock_wall()));
 }
 
 /* A restart may write its log again, and meet the same NaN at the same step. The earlier points may have been carried
  * over, but the last is the job's present state. */
 static bool ends_with_repeat(const struct check *c, const struct strand *strand, const struct seen_strand *seen)
 {
-    return seen->is_rewritten && strand->kind == KIND_SCALAR && strand->file->modified > c->started &&
+    return seen->is_rewritten && strand->kind == KIND_SCALAR &&
+           strand->file->modified > run_clock(strand->file->run, c->started) &&
            isnan(VEC_LAST(&strand->all).block->last_time);
 }
 
@@ -64,13 +68,13 @@ static void tally_strand(struct tally *t, const struct strand *strand, const str
     for (size_t at = chain_link_of(&strand->all, first); at < strand->all.len; at++) {
         const struct link *const link = &strand->all.at[at];
         if ((is_scalar && !link->block->nonfinite && link->block->highest_step < t->nan.zeros_step) ||
-            !is_judged(t->check, link->block->earliest, link->block->latest))
+            !is_judged(t, link->block->earliest, link->block->latest))
             continue;
         struct block_points points;
         block_unpack(link->block, &points);
         for (size_t i = MAX(first, link->start) - link->start; i < link->block->count; i++) {
             const struct point point = {points.steps[i], points.times[i], block_value(link->block, i)};
-            if (point.step > ceiling || !is_judged(t->check, point.wall_time, point.wall_time) ||
+            if (point.step > ceiling || !is_judged(t, point.wall_time, point.wall_time) ||
                 (seen_has(seen, point) && link->start + i != repeat_at) ||
                 !(is_scalar ? nan_verdict_covers(&t->nan, point.step, points.values[i])
                             : histogram_is_nonfinite(t, strand->file, point)))
@@ -80,13 +84,13 @@ static void tally_strand(struct tally *t, const struct strand *strand, const str
     }
 }
 
-static void check_series(struct check *c, const struct series *s)
+static void check_series(struct check *c, const struct series *s, struct entry_reader *reader)
 {
     const struct request *const request = c->report->request;
     /* A concurrent writer's first points can seem superseded until its next ones arrive, so scalars are all looked at
      * again unless they are old. That costs little, since a block knows whether it holds a NaN. */
     const bool remembers = request->follow && (request->only_new || s->kind != KIND_SCALAR);
-    struct tally t = {.check = c, .series = s};
+    struct tally t = {.check = c, .series = s, .reader = reader};
     if (s->kind == KIND_SCALAR)
         t.nan = series_nan_verdict(s);
     for (const struct strand *strand = s->strands; strand; strand = strand->next) {
@@ -98,7 +102,6 @@ static void check_series(struct check *c, const struct series *s)
         if (remembers && !t.has_unreadable && (c->pass == PASS_BASELINE || s->kind != KIND_SCALAR))
             seen_finish(seen, strand);
     }
-    entry_reader_close(&t.reader);
     arena_free(&t.arena);
     if (t.count)
         check_write(
@@ -135,31 +138,66 @@ static bool is_reported_already(const struct check *c, const struct series *twin
     return false;
 }
 
-static void check_if_changed(struct check *c, const struct series *s, struct map *versions)
+static bool is_due(const struct check *c, const struct series *s)
 {
-    if ((c->pass == PASS_FINAL || !map_get(&c->versions, s->version)) &&
-        regex_matches(c->report->request->tag.regex, name_bytes(s->tag)))
-        check_series(c, s);
+    return (c->pass == PASS_FINAL || !map_get(&c->versions, s->version)) &&
+           regex_matches(c->report->request->tag.regex, name_bytes(s->tag));
+}
+
+static void check_if_changed(struct check *c, const struct series *s, struct map *versions, struct entry_reader *reader)
+{
+    if (is_due(c, s))
+        check_series(c, s, reader);
     if (c->pass != PASS_FINAL)
         map_put(versions, s->version, c);
+}
+
+static void list_unseen(const struct check *c, const struct series *s, entry_refs *out)
+{
+    for (const struct strand *strand = s->strands; strand; strand = strand->next) {
+        const struct seen_strand *const seen = map_get(&c->seen.by_strand, strand->id);
+        const uint64_t first = seen ? MIN(seen->count, chain_count(&strand->all)) : 0;
+        const size_t count = (size_t)(chain_count(&strand->all) - first);
+        VEC_RESERVE(out, out->len + count + 1);
+        entries_list(&strand->all, first, count, out->at + out->len);
+        out->len += count;
+    }
+}
+
+/* Those on other hosts that this pass may read. */
+static void list_far_histograms(struct check *c, entry_refs *out)
+{
+    VEC_EACH (i, &c->report->model.runs) {
+        const struct run *const run = c->report->model.runs.at[i];
+        const struct series_list histograms = run_series_of(run, KIND_HISTOGRAM);
+        for (size_t j = 0; run->host->name && j < histograms.len; j++)
+            if (is_due(c, histograms.at[j]) && check_watches(c, run))
+                list_unseen(c, histograms.at[j], out);
+    }
 }
 
 void check_values(struct check *c)
 {
     const struct report *const r = c->report;
     struct map versions = {0};
+    struct entry_reader reader = {0};
+    entry_refs expected = {0};
+    list_far_histograms(c, &expected);
+    entry_reader_expect(&reader, expected.at, expected.len);
     VEC_EACH (i, &r->model.runs) {
         const struct run *const run = r->model.runs.at[i];
         /* The baseline pass covers every run, so that old points stay old if their run passes the filter later. */
         if (!check_watches(c, run) && c->pass != PASS_BASELINE)
             continue;
         for (size_t j = 0; j < run->kind_start[KIND_HISTOGRAM + 1]; j++)
-            check_if_changed(c, run->series.at[j], &versions);
+            check_if_changed(c, run->series.at[j], &versions, &reader);
         VEC_EACH (j, &run->duplicates)
             if (c->pass == PASS_BASELINE || !run->duplicates.at[j]->stats.nonfinite ||
                 !is_reported_already(c, run->duplicates.at[j]))
-                check_if_changed(c, run->duplicates.at[j], &versions);
+                check_if_changed(c, run->duplicates.at[j], &versions, &reader);
     }
+    entry_reader_close(&reader);
+    VEC_FREE(&expected);
     map_free(&c->versions);
     c->versions = versions;
 }

@@ -285,7 +285,7 @@ void check_weights(struct check *c)
     VEC_EACH (i, &all) {
         struct known_checkpoint *const known = recall(c, &all.at[i].asset);
         if (known->progress == CHECKPOINT_DONE || !is_asked_about(c, &all.at[i].asset) ||
-            !passes_filters(c, &all.at[i]))
+            !passes_filters(c, &all.at[i]) || !check_can_read(c, &all.at[i].asset))
             continue;
         check_checkpoint(c, &seen, &all.at[i], known);
         c->awaits_checkpoint = c->awaits_checkpoint || known->progress != CHECKPOINT_DONE;

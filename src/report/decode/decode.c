@@ -148,7 +148,7 @@ static void warn_of_path(const struct name *path, const struct name *cause)
 }
 
 /* Returns whether the PATH is a directory. */
-static bool list_files(const char *path, path_list *files)
+static bool list_files(const char *path, name_list *files)
 {
     struct file_status status;
     if (strcmp(path, "-") == 0 || file_stat(path, &status) != 0 || status.type != TYPE_DIRECTORY) {
@@ -181,7 +181,7 @@ enum exit_status report_decode(struct report *r)
 {
     const struct request *const q = r->request;
     struct decoding d = {.request = q, .out.filter = q->tag.regex, .left = q->limit ? (uint64_t)q->limit : UINT64_MAX};
-    path_list files = {0};
+    name_list files = {0};
     bool names_files = r->load.path_count > 1;
     for (size_t i = 0; i < r->load.path_count; i++)
         names_files = list_files(r->load.paths[i], &files) || names_files;

@@ -51,7 +51,7 @@ static void write_best_checkpoint(struct lister *l, const struct run_row *row)
 {
     const struct listed_checkpoint *const best = map_get(&l->best, map_key(row->runs[0]->name));
     if (best && row->count == 1)
-        row_text(&l->rows, checkpoint_address(best));
+        row_text(&l->rows, host_path_in_row(best->asset.host, checkpoint_address(best)));
     else
         row_null(&l->rows);
 }

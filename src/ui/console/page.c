@@ -46,6 +46,7 @@ static void work(struct task *task)
     struct console_page *const p = (struct console_page *)task;
     struct entry_reader reader = {0};
     bool is_readable = true;
+    entry_reader_expect(&reader, p->entries.at, p->entries.len);
     if (p->pipe_path)
         add_text(p, 0, console_read_end(p->pipe_path, &p->arena), false);
     for (size_t i = 0; is_readable && i < p->entries.len && !task->job.cancelled; i++) {

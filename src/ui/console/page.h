@@ -21,7 +21,7 @@ struct console_row {
 struct console_page {
     struct task task;
     uint64_t first; /* the number of the first entry */
-    VEC(struct entry_ref) entries;
+    entry_refs entries;
     const char *pipe_path; /* with no entries: the file whose end is shown */
     uint64_t model_version;
     int width;

@@ -15,7 +15,7 @@ struct stretch {
     struct console_place from;
     bool skips_start; /* `from` is where the search began, and not the edge of the stretch before */
     uint64_t first;
-    VEC(struct entry_ref) entries;
+    entry_refs entries;
 
     bool has_match;
     struct console_place match;
@@ -49,6 +49,7 @@ static void work(struct task *task)
         s->query.target == TARGET_PATTERN ? regex_compile(name_bytes(s->query.text), &(struct error){0}) : NULL;
     struct entry_reader reader = {0};
     struct arena arena = {0};
+    entry_reader_expect(&reader, s->entries.at, s->entries.len);
     for (size_t i = 0; i < s->entries.len && (s->query.is_backward || !s->has_match) && !task->job.cancelled; i++) {
         struct logged_value value;
         if (entry_read_value(&reader, &s->entries.at[i], &arena, &value, &(struct error){0}))

@@ -258,7 +258,8 @@ bool graph_state_explain_absence(const struct graph_state *state, struct area a)
         ui_draw_absence(state->ui, a, "graphs");
     else if (!o->task.done)
         draw_message(a, FAINT, "Reading %s…", o->source.ref.path->text);
-    else if (!state->graph)
+    else if (!state->graph && (o->source.tag || !ui_draw_elsewhere(a, model_host(state->ui->model, o->source.ref.host),
+                                                                   o->source.ref.path)))
         draw_message(a, BAD, "%s", o->error.text);
     return !state->graph;
 }

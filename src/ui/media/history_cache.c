@@ -19,6 +19,7 @@ static void work(struct task *task)
     struct read_task *const r = (struct read_task *)task;
     struct entry_reader reader = {0};
     struct arena scratch = {0};
+    entry_reader_expect(&reader, r->refs, r->count);
     for (size_t i = 0; i < r->count && !task->job.cancelled; i++) {
         struct logged_value value;
         struct histogram h;

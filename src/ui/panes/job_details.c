@@ -83,8 +83,8 @@ void job_details_write(struct doc *doc, int column, const struct ui_state *ui, c
         return;
     doc_heading(doc, "Job");
     write_name(doc, column, "host", run->job.host);
-    if (run->job.writer->process.liveness)
-        write_process(doc, column, run->job.writer, ui->now);
+    if (run->job.writer->process.liveness && !run->host->link.is_lost)
+        write_process(doc, column, run->job.writer, run_clock(run, ui->now));
     if (run->job.id)
         write_batch(doc, column, ui, run);
 }

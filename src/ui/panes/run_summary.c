@@ -33,14 +33,14 @@ static void write_state(struct doc *doc, const struct ui_state *ui, const struct
 {
     const enum run_state state = run_state(run, ui->now);
     const struct progress progress = run_progress(run, ui->runs.basis.planned_steps, ui->now);
-    const struct label age = human_age(ui->now - run->updated);
+    const struct label age = human_age(ui->now - run_updated(run));
     doc_line(doc, 0);
     if (state == STATE_LIVE)
         add_fact(doc, GOOD, "live");
     else
         add_fact(doc, state == STATE_DONE || state == STATE_IDLE ? PLAIN : state_style(state),
                  state == STATE_DONE || state == STATE_FAILED ? "%s %s ago" : "%s, last wrote %s ago",
-                 run_state_name(state), age.text);
+                 state == STATE_IDLE && run->host->link.is_lost ? "connection lost" : run_state_name(state), age.text);
     if (run->has_steps && progress.planned_steps)
         add_fact(doc, PLAIN, "step %s of %s", human_count(run->last_step).text,
                  human_count(progress.planned_steps).text);

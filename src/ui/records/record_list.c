@@ -142,6 +142,8 @@ static void draw(struct pane *p)
     struct area title;
     struct area inside = draw_box(p->area, p->focused, &title);
     write_title(state, title);
+    if (state->path && ui_draw_elsewhere(inside, state->files.at[state->current].host, state->path))
+        return;
     write_problems(&state->facts, &inside);
     if (!state->path)
         ui_draw_absence(p->ui, inside, "records");

@@ -104,12 +104,17 @@ static SCREEN *open_as_builtin(void)
     return newterm("tftop", stdout, stdin);
 }
 
-bool terminal_open(enum pixel_mode pixels, struct error *err)
+bool terminal_prepare(struct error *err)
 {
     if (tcgetattr(STDIN_FILENO, &modes_found) != 0)
         return FAIL(err, "standard input is not a terminal; use ssh -t, or a mode such as --scalars or --plot");
     if (!text_is_ascii() && !setlocale(LC_CTYPE, "C.UTF-8"))
         return FAIL(err, "this system has no C.UTF-8 locale; use --ascii, or the static build");
+    return true;
+}
+
+bool terminal_open(enum pixel_mode pixels, struct error *err)
+{
     signals_catch(abandon_terminal);
     if (!newterm(NULL, stdout, stdin) && !open_as_builtin())
         return FAIL(err, "cannot use this terminal; try TERM=xterm-256color tftop");
@@ -267,6 +272,12 @@ static void follow_size(void)
     terminal_repaint();
 }
 
+void terminal_reopen(void)
+{
+    doupdate();
+    follow_size();
+}
+
 bool terminal_read(struct input *out)
 {
     const enum signal_news news = signals_take();
@@ -277,10 +288,11 @@ bool terminal_read(struct input *out)
     if (news == SIGNAL_SUSPEND) {
         terminal_close();
         signals_suspend();
-        doupdate();
+        terminal_reopen();
+    } else if (news != SIGNAL_NONE) {
+        follow_size();
     }
     if (news != SIGNAL_NONE) {
-        follow_size();
         *out = (struct input){.kind = INPUT_RESIZE};
         return true;
     }

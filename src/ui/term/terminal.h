@@ -10,10 +10,14 @@
 
 enum { TERMINAL_FDS = 2 };
 
+/* Call it first, before any thread reads text: it sets the locale. */
+bool terminal_prepare(struct error *err);
 bool terminal_open(enum pixel_mode pixels, struct error *err);
 /* Ctrl-C would otherwise signal the whole pipeline, and so the job that feeds us. */
 void terminal_take_interrupt_as_key(void);
 void terminal_close(void);
+/* After terminal_close. The next frame redraws the whole screen. */
+void terminal_reopen(void);
 
 /* What to poll, so as to know when terminal_read has something. */
 void terminal_fds(struct pollfd fds[TERMINAL_FDS]);

@@ -56,7 +56,7 @@ static void draw_checkpoint(const struct checkpoint_list *c, struct area row, co
     buffer_add(&label, path_leaf(checkpoint_prefix(a->path->text)));
     const bool has_room = row.width >= ROOM_FOR_STEPS;
     if (has_room || !c->has_scores)
-        pen_right(&row, AGE_WIDTH, FAINT, human_age(c->pane.ui->now - a->modified).text);
+        pen_right(&row, AGE_WIDTH, FAINT, human_age(c->pane.ui->now + a->host->link.clock_lead - a->modified).text);
     if (c->has_scores) {
         pen_right(&row, BEST_WIDTH, GOOD, listed->is_best ? "best" : "");
         pen_right(&row, SCORE_WIDTH, listed->is_best ? GOOD : PLAIN,

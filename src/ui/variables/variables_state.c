@@ -209,7 +209,7 @@ bool variables_state_explain_absence(const struct variables_state *state, struct
         ui_draw_absence(state->ui, a, "checkpoints");
     else if (!o->task.done)
         draw_message(a, FAINT, "Reading %s…", o->asset.path->text);
-    else if (!state->weights)
+    else if (!state->weights && !ui_draw_elsewhere(a, o->asset.host, o->asset.path))
         draw_message(a, BAD, "%s", o->error.text);
     return !state->weights;
 }

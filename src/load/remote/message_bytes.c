@@ -1,114 +1,25 @@
-/* Each type has one function that both writes and reads it, so the two cannot disagree. When writing, it appends the
- * value that it is given and returns it. When reading, it ignores that value and returns the one from the input. */
-#include "load/message_bytes.h"
+#include "load/remote/message_bytes.h"
 
+#include "base/limits.h"
 #include "format/formats.h"
-#include "format/proto/wire.h"
 
-struct coder {
-    struct buffer *out; /* NULL when reading */
-    struct bytes in;
-    const char *fault; /* the first one; from then on, everything reads as zero */
-};
-
-static void require(struct coder *c, bool holds, const char *fault)
-{
-    if (holds || c->fault)
-        return;
-    c->fault = fault;
-    c->in.len = 0;
-}
-
-static uint64_t code_uint(struct coder *c, uint64_t value)
-{
-    if (c->out) {
-        wire_put_varint(c->out, value);
-        return value;
-    }
-    uint64_t read = 0;
-    require(c, wire_varint(&c->in, &read), "it is cut short");
-    return read;
-}
-
-static uint32_t code_below(struct coder *c, uint32_t value, uint32_t bound)
-{
-    const uint64_t coded = code_uint(c, value);
-    require(c, coded < bound, "a field is out of range");
-    return c->fault ? 0 : (uint32_t)coded;
-}
-
-#define CODE_ENUM(c, field, bound) ((field) = (__typeof__(field))code_below(c, field, bound))
-
-static bool code_bool(struct coder *c, bool value)
-{
-    return code_below(c, value, 2);
-}
-
-static int64_t code_int(struct coder *c, int64_t value)
-{
-    return (int64_t)code_uint(c, (uint64_t)value);
-}
-
-static double code_real(struct coder *c, double value)
-{
-    const uint64_t bits = code_uint(c, load_u64(&value));
-    return load_f64(&bits);
-}
-
-static struct bytes code_bytes(struct coder *c, struct bytes value)
-{
-    const uint64_t len = code_uint(c, value.len);
-    if (c->out) {
-        buffer_add(c->out, value);
-        return value;
-    }
-    require(c, len <= c->in.len && len <= UINT32_MAX, "it is cut short");
-    const struct bytes read = bytes_at(c->in.data, c->fault ? 0 : len);
-    c->in = bytes_from(c->in, read.len);
-    return read;
-}
-
-static const struct name *code_name(struct coder *c, const struct name *name)
-{
-    const struct bytes text = code_bytes(c, name ? name_bytes(name) : bytes_of(""));
-    return c->out ? name : name_intern(text);
-}
-
-static const struct name *code_optional_name(struct coder *c, const struct name *name)
-{
-    return code_bool(c, name != NULL) ? code_name(c, name) : NULL;
-}
-
-/* Each item follows a true, and a false ends the list. */
-#define CODE_LIST(c, list, code_item)                                 \
-    for (size_t item = 0; code_bool(c, item < (list)->len); item++) { \
-        if (!(c)->out)                                                \
-            VEC_PUSH(list, (__typeof__(*(list)->at)){0});             \
-        (list)->at[item] = code_item(c, (list)->at[item]);            \
-    }
-
-static struct format_ref code_format(struct coder *c, struct format_ref format)
+struct format_ref code_format(struct coder *c, struct format_ref format)
 {
     return (struct format_ref){(uint8_t)code_below(c, format.id, FORMAT_COUNT)};
 }
 
 static struct log_origin code_origin(struct coder *c, struct log_origin o)
 {
-    o.path = code_name(c, o.path);
-    o.directory = code_name(c, o.directory);
+    o.path = code_path(c, o.path);
+    o.directory = code_path(c, o.directory);
     o.identity = code_optional_name(c, o.identity);
     o.is_part = code_bool(c, o.is_part);
     CODE_ENUM(c, o.traits.source, SOURCE_COUNT);
     CODE_ENUM(c, o.traits.role, ROLE_COUNT);
     CODE_ENUM(c, o.traits.placement, PLACE_COUNT);
     o.format = code_format(c, o.format);
-    require(c, format_of(o.format)->log, "a log is in a format that has no logs");
+    code_require(c, format_of(o.format)->log, "a log is in a format that has no logs");
     return o;
-}
-
-static int32_t code_pid(struct coder *c, int32_t pid)
-{
-    return (int32_t)code_below(c, (uint32_t)pid, (uint32_t)INT32_MAX + 1);
 }
 
 static struct log_facts code_facts(struct coder *c, struct log_facts f)
@@ -149,7 +60,7 @@ static struct damage code_damage(struct coder *c, struct damage d)
 static struct log_status code_status(struct coder *c, struct log_status s)
 {
     s.facts = code_facts(c, s.facts);
-    s.modified = code_real(c, s.modified);
+    s.modified = code_time(c, s.modified);
     s.size = code_uint(c, s.size);
     s.error = code_optional_name(c, s.error);
     s.notice = code_optional_name(c, s.notice);
@@ -164,7 +75,7 @@ static struct series_block code_block(struct coder *c, struct series_block b)
     b.plugin = code_optional_name(c, b.plugin);
     CODE_ENUM(c, b.kind, KIND_COUNT);
     /* datum_unpack would treat such a block's values as pointers to names. */
-    require(c, !series_kind_holds_datums(b.kind), "a block is of a kind that holds datums");
+    code_require(c, !series_kind_holds_datums(b.kind), "a block is of a kind that holds datums");
     b.is_provisional = code_bool(c, b.is_provisional);
     struct packed_points p = c->out ? block_packed(b.block) : (struct packed_points){0};
     CODE_ENUM(c, p.type, NUMBER_U64 + 1);
@@ -173,7 +84,7 @@ static struct series_block code_block(struct coder *c, struct series_block b)
     p.first_time = code_real(c, p.first_time);
     p.data = code_bytes(c, p.data);
     b.block = c->out ? b.block : block_from_packed(p);
-    require(c, b.block, "a block's points are malformed");
+    code_require(c, b.block, "a block's points are malformed");
     return b;
 }
 
@@ -181,7 +92,7 @@ static struct series_datum code_datum(struct coder *c, struct series_datum d)
 {
     d.tag = code_name(c, d.tag);
     CODE_ENUM(c, d.kind, KIND_COUNT);
-    require(c, series_kind_holds_datums(d.kind), "a datum is of a kind that holds none");
+    code_require(c, series_kind_holds_datums(d.kind), "a datum is of a kind that holds none");
     d.step = code_int(c, d.step);
     d.wall_time = code_real(c, d.wall_time);
     CODE_ENUM(c, d.value.kind, DATUM_TEXT + 1);
@@ -197,7 +108,7 @@ static struct series_datum code_datum(struct coder *c, struct series_datum d)
 static void code_batch(struct coder *c, struct file_batch *b)
 {
     b->status = code_status(c, b->status);
-    b->written_at = code_real(c, b->written_at);
+    b->written_at = code_time(c, b->written_at);
     b->is_read = code_bool(c, b->is_read);
     b->records = code_uint(c, b->records);
     CODE_LIST(c, &b->blocks, code_block)
@@ -208,14 +119,14 @@ static void code_batch(struct coder *c, struct file_batch *b)
 
 static struct asset code_asset(struct coder *c, struct asset a)
 {
-    a.path = code_name(c, a.path);
+    a.path = code_path(c, a.path);
     CODE_ENUM(c, a.kind, ASSET_KINDS);
     if (a.kind == ASSET_NONE)
         return a;
-    a.run = code_name(c, a.run);
-    a.modified = code_real(c, a.modified);
+    a.run = code_path(c, a.run);
+    a.modified = code_time(c, a.modified);
     a.format = code_format(c, a.format);
-    require(c, format_of(a.format)->asset_kind == a.kind, "an asset is not of its format's kind");
+    code_require(c, format_of(a.format)->asset_kind == a.kind, "an asset is not of its format's kind");
     return a;
 }
 
@@ -227,9 +138,9 @@ static struct writer_process code_process(struct coder *c, struct writer_process
     p.command = code_optional_name(c, p.command);
     p.launcher = code_optional_name(c, p.launcher);
     p.job_id = code_optional_name(c, p.job_id);
-    p.started_at = code_real(c, p.started_at);
-    p.ended_at = code_real(c, p.ended_at);
-    p.opened_at = code_real(c, p.opened_at);
+    p.started_at = code_time(c, p.started_at);
+    p.ended_at = code_time(c, p.ended_at);
+    p.opened_at = code_time(c, p.opened_at);
     p.file_key = code_uint(c, p.file_key);
     for (size_t i = 0; i < JOB_STREAMS; i++)
         p.streams[i] = code_uint(c, p.streams[i]);
@@ -251,9 +162,9 @@ static struct job_usage code_usage(struct coder *c, struct job_usage u)
     u.gpus = code_uint(c, u.gpus);
     u.processes = code_below(c, u.processes, UINT32_MAX);
     u.is_asleep = code_bool(c, u.is_asleep);
-    u.sampled_at = code_real(c, u.sampled_at);
-    u.logged_at = code_real(c, u.logged_at);
-    u.wrote_at = code_real(c, u.wrote_at);
+    u.sampled_at = code_time(c, u.sampled_at);
+    u.logged_at = code_time(c, u.logged_at);
+    u.wrote_at = code_time(c, u.wrote_at);
     return u;
 }
 
@@ -266,9 +177,9 @@ static struct batch_job code_batch_job(struct coder *c, struct batch_job b)
     b.id = code_name(c, b.id);
     b.state = code_name(c, b.state);
     b.nodes = code_optional_name(c, b.nodes);
-    b.submitted_at = code_real(c, b.submitted_at);
-    b.started_at = code_real(c, b.started_at);
-    b.ended_at = code_real(c, b.ended_at);
+    b.submitted_at = code_time(c, b.submitted_at);
+    b.started_at = code_time(c, b.started_at);
+    b.ended_at = code_time(c, b.ended_at);
     b.time_limit = code_real(c, b.time_limit);
     return b;
 }
@@ -284,19 +195,20 @@ static struct gpu_reading code_gpu(struct coder *c, struct gpu_reading g)
 static void code_host(struct coder *c, struct host_status *h)
 {
     CODE_LIST(c, &h->gpus, code_gpu)
+    code_require(c, h->gpus.len <= LIMIT_GPUS, "it lists too many GPUs");
     h->gpus_are_silent = code_bool(c, h->gpus_are_silent);
     h->has_sought_jobs = code_bool(c, h->has_sought_jobs);
     h->jobs = code_below(c, h->jobs, UINT32_MAX);
     h->jobs_without_logs = code_below(c, h->jobs_without_logs, UINT32_MAX);
 }
 
-static void code_message(struct coder *c, struct model_message *m)
+void code_message(struct coder *c, struct model_message *m)
 {
-    CODE_ENUM(c, m->kind, MESSAGE_KINDS);
+    CODE_ENUM(c, m->kind, MESSAGE_LINK);
     m->file = code_uint(c, m->file);
     if (m->kind == MESSAGE_FILE_ADDED) {
         m->added.origin = code_origin(c, m->added.origin);
-        m->added.modified = code_real(c, m->added.modified);
+        m->added.modified = code_time(c, m->added.modified);
     } else if (m->kind == MESSAGE_BATCH) {
         code_batch(c, &m->batch);
     } else if (m->kind == MESSAGE_WRITER) {
@@ -304,28 +216,11 @@ static void code_message(struct coder *c, struct model_message *m)
         m->writer.usage = code_usage(c, m->writer.usage);
         m->writer.batch = code_batch_job(c, m->writer.batch);
     } else if (m->kind == MESSAGE_HOST) {
-        code_host(c, &m->host);
+        code_host(c, &m->status);
     } else if (m->kind == MESSAGE_ASSET) {
         m->asset = code_asset(c, m->asset);
     } else if (m->kind == MESSAGE_PROBLEM) {
-        m->problem.path = code_name(c, m->problem.path);
+        m->problem.path = code_path(c, m->problem.path);
         m->problem.cause = code_optional_name(c, m->problem.cause);
     }
-}
-
-void model_message_write(struct buffer *out, struct model_message *message)
-{
-    code_message(&(struct coder){.out = out}, message);
-}
-
-bool model_message_read(struct bytes *in, struct model_message *out, struct error *err)
-{
-    struct coder c = {.in = *in};
-    memset(out, 0, sizeof *out);
-    code_message(&c, out);
-    *in = c.in;
-    if (!c.fault)
-        return true;
-    model_message_free(out);
-    return FAIL(err, "a message is malformed: %s", c.fault);
 }
