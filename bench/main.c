@@ -24,6 +24,7 @@ static const struct benchmark {
     {"processes", bench_processes, true, "watch 5,000 runs among 2,000 processes"},
     {"keys", bench_keys, true, "the first frame, and from a key to its frame"},
     {"follow", bench_follow, true, "watch 5,000 runs of which 10 are live"},
+    {"hosts", bench_hosts, true, "load and watch other hosts, through a pipe"},
     {"mount", bench_mount, true, "load with 3 ms added to every call, beside the peer"},
     {"project", bench_project, true, "watch a run that has a large data set beside it"},
     {"extremes", bench_extremes, true, "replaced files, 20,000 runs, restarting steps, and little memory"},
@@ -78,6 +79,10 @@ static int repeats(void)
 
 int main(int argc, char **argv)
 {
+    if (argc == 3 && strcmp(argv[1], "--lag") == 0) {
+        lag(strtod(argv[2], NULL) / 1000);
+        return 0;
+    }
     if (argc < 2 || argv[1][0] == '-')
         usage();
     for (int i = 2; i < argc; i++)

@@ -67,7 +67,7 @@ enum activity run_activity(const struct run *run, double now)
     if (run->job.liveness == LIVENESS_ENDED)
         return ACTIVITY_STOPPED;
     if (run->host->link.is_lost)
-        return ACTIVITY_SILENT;
+        return ACTIVITY_UNKNOWN;
     now = run_clock(run, now);
     if (run->job.liveness == LIVENESS_ALIVE && !is_elsewhere) {
         const enum activity activity = activity_while_alive(run, now);

@@ -24,6 +24,7 @@ enum activity {
     ACTIVITY_SILENT,
     ACTIVITY_HUNG,
     ACTIVITY_STOPPED,
+    ACTIVITY_UNKNOWN, /* its host is lost */
 };
 
 /* From its process if that is known, and else from how often it writes. */

@@ -4,7 +4,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-enum { READ_BYTES = 64 << 10, KEPT_BYTES = 1 << 20 };
+enum { READ_BYTES = 256 << 10 };
 
 struct channel channel_open(int input, int output)
 {
@@ -38,14 +38,6 @@ bool channel_receive(struct channel *c)
     return len > 0 || (len < 0 && may_work_later());
 }
 
-/* A buffer that one large packet has stretched is not kept. */
-static void empty(struct buffer *b)
-{
-    if (b->cap > KEPT_BYTES)
-        buffer_free(b);
-    buffer_truncate(b, 0);
-}
-
 bool channel_send(struct channel *c)
 {
     while (channel_unsent(c)) {
@@ -57,17 +49,23 @@ bool channel_send(struct channel *c)
         c->sent += (size_t)len;
     }
     const bool is_sent = !channel_unsent(c);
-    empty(&c->to_send);
+    buffer_truncate(&c->to_send, 0);
     c->sent = 0;
     return is_sent;
 }
 
 void channel_keep(struct channel *c, struct bytes rest)
 {
-    if (!rest.len) {
-        empty(&c->received);
-    } else if (rest.len < c->received.len) {
-        memmove(c->received.at, rest.data, rest.len);
-        buffer_truncate(&c->received, rest.len);
-    }
+    if (rest.len == c->received.len)
+        return;
+    memmove(c->received.at, rest.data, rest.len);
+    buffer_truncate(&c->received, rest.len);
+}
+
+void channel_trim(struct channel *c)
+{
+    if (!c->received.len)
+        buffer_free(&c->received);
+    if (!c->to_send.len)
+        buffer_free(&c->to_send);
 }

@@ -25,6 +25,8 @@ bool channel_receive(struct channel *c);
 bool channel_send(struct channel *c);
 /* Drops all of `received` but `rest`, which is its end. */
 void channel_keep(struct channel *c, struct bytes rest);
+/* Gives back the room that large packets took. */
+void channel_trim(struct channel *c);
 
 static inline size_t channel_unsent(const struct channel *c)
 {

@@ -178,40 +178,6 @@ struct block *block_join(const struct block *a, const struct block *b)
     return seal_and_free(&builder, a->file);
 }
 
-/* The bytes that `count` points take at the start of the data; more than `most` if they do not fit in that. */
-static size_t packed_len(const uint8_t *data, size_t most, enum number_type type, size_t count)
-{
-    size_t len = count * block_value_size(type);
-    for (size_t change = 2; change < 2 * count; change++) {
-        if (len >= most)
-            return SIZE_MAX;
-        len += change_len(data[len]);
-    }
-    return len;
-}
-
-struct packed_points block_packed(const struct block *b)
-{
-    const enum number_type type = (enum number_type)b->type;
-    return (struct packed_points){type, b->count, b->first_step, b->first_time,
-                                  bytes_at(b->data, packed_len(b->data, SIZE_MAX, type, b->count))};
-}
-
-struct block *block_from_packed(struct packed_points p)
-{
-    if (!p.count || p.count > BLOCK_POINTS || packed_len(p.data.data, p.data.len, p.type, p.count) != p.data.len)
-        return NULL;
-    /* Fill in only the fields that unpacking needs. block_shift rebuilds the block, which computes its summary. */
-    struct block *const bare = xmalloc(sizeof *bare + p.data.len);
-    *bare = (struct block){.first_step = p.first_step,
-                           .first_time = p.first_time,
-                           .count = (uint16_t)p.count,
-                           .references = 1,
-                           .type = (uint8_t)p.type};
-    memcpy(bare->data, p.data.data, p.data.len);
-    return block_shift(bare, 0);
-}
-
 /* One allocation holds room for `capacity` values and then the deltas. */
 static uint8_t *deltas_start(const struct block_builder *b)
 {
@@ -239,30 +205,52 @@ void builder_make_room(struct block_builder *b, enum number_type type)
     free(old.values);
 }
 
+struct value_summary {
+    double min, max, sum;
+};
+
+static inline struct value_summary summary_join(struct value_summary a, struct value_summary b)
+{
+    return (struct value_summary){MIN(b.min, a.min), MAX(b.max, a.max), a.sum + b.sum};
+}
+
+/* In four lanes, so that no addition waits for the one before. */
+static struct value_summary summary_of(const double *values, size_t count)
+{
+    const struct value_summary none = {INFINITY, -INFINITY};
+    struct value_summary lanes[] = {none, none, none, none};
+    size_t i = 0;
+    for (; i + COUNT_OF(lanes) <= count; i += COUNT_OF(lanes)) {
+#pragma GCC unroll 4
+        for (size_t j = 0; j < COUNT_OF(lanes); j++)
+            lanes[j] = summary_join(lanes[j], (struct value_summary){values[i + j], values[i + j], values[i + j]});
+    }
+    for (; i < count; i++)
+        lanes[0] = summary_join(lanes[0], (struct value_summary){values[i], values[i], values[i]});
+    return summary_join(summary_join(lanes[0], lanes[1]), summary_join(lanes[2], lanes[3]));
+}
+
 static void summarize_values(struct block *b)
 {
     double values[BLOCK_POINTS];
-    double min = INFINITY;
-    double max = -INFINITY;
-    double min_positive = INFINITY;
-    double sum = 0;
+    size_t count = b->count;
     block_values(b, values);
-    for (size_t i = 0, count = b->count; i < count; i++) {
-        const double value = values[i];
-        if (!isfinite(value)) {
-            b->nonfinite++;
-            continue;
-        }
-        min = MIN(value, min);
-        max = MAX(value, max);
-        sum += value;
+    struct value_summary all = summary_of(values, count);
+    if (!isfinite(all.sum)) {
+        count = 0;
+        for (size_t i = 0; i < b->count; i++)
+            if (isfinite(values[i]))
+                values[count++] = values[i];
+        all = summary_of(values, count);
     }
-    for (size_t i = 0; min <= 0 && max > 0 && i < b->count; i++)
+    double min_positive = all.min > 0 ? all.min : (double)INFINITY;
+    for (size_t i = 0; all.min <= 0 && all.max > 0 && i < count; i++)
         min_positive = MIN(values[i] > 0 ? values[i] : (double)INFINITY, min_positive);
-    b->min = min;
-    b->max = max;
-    b->sum = sum;
-    b->min_positive = min > 0 ? min : min_positive;
+    b->nonfinite = (uint16_t)(b->count - count);
+    b->min = all.min;
+    b->max = all.max;
+    b->sum = all.sum;
+    b->min_positive = min_positive;
 }
 
 static void summarize_irregular(struct block *b)
@@ -281,28 +269,99 @@ static void summarize_irregular(struct block *b)
     }
 }
 
+/* The caller fills in the data, and then summarizes it. */
+static struct block *allocate(enum number_type type, size_t count, size_t data_len)
+{
+    struct block *const b = xmalloc(MAX(offsetof(struct block, data) + data_len, sizeof *b));
+    *b = (struct block){.count = (uint16_t)count,
+                        .references = 1,
+                        .type = (uint8_t)type,
+                        .rising = true,
+                        .ordered = true,
+                        .data_len = (uint16_t)data_len};
+    return b;
+}
+
+/* Once its first and last steps and times are set. */
+static void summarize(struct block *b, bool is_irregular)
+{
+    b->lowest_step = b->first_step;
+    b->highest_step = b->last_step;
+    b->earliest = b->first_time;
+    b->latest = b->last_time;
+    summarize_values(b);
+    if (is_irregular)
+        summarize_irregular(b);
+}
+
 struct block *builder_seal(struct block_builder *b, const struct log_file *file)
 {
     if (b->count == 0)
         return NULL;
     const size_t value_bytes = b->count * block_value_size((enum number_type)b->type);
     const size_t delta_bytes = (size_t)(b->deltas - deltas_start(b));
-    struct block *const made = xmalloc(sizeof *made + value_bytes + delta_bytes);
-    *made = (struct block){
-        .file = file, .count = b->count, .references = 1, .type = b->type, .rising = true, .ordered = true};
-    made->first_step = made->lowest_step = b->first_step;
-    made->last_step = made->highest_step = b->last_step;
-    made->first_time = made->earliest = b->first_time;
-    made->last_time = made->latest = b->last_time;
+    struct block *const made = allocate((enum number_type)b->type, b->count, value_bytes + delta_bytes);
+    made->file = file;
+    made->first_step = b->first_step;
+    made->last_step = b->last_step;
+    made->first_time = b->first_time;
+    made->last_time = b->last_time;
     memcpy(made->data, b->values, value_bytes);
     memcpy(made->data + value_bytes, deltas_start(b), delta_bytes);
-    summarize_values(made);
-    if (b->irregular)
-        summarize_irregular(made);
+    summarize(made, b->irregular);
     b->count = 0;
     b->irregular = false;
     b->deltas = deltas_start(b);
     return made;
+}
+
+struct packed_points block_packed(const struct block *b)
+{
+    return (struct packed_points){(enum number_type)b->type, b->count, b->first_step, b->first_time,
+                                  bytes_at(b->data, b->data_len)};
+}
+
+static inline bool has_change(const struct walk *w, const uint8_t *end)
+{
+    return w->deltas < end && change_len(*w->deltas) <= (size_t)(end - w->deltas);
+}
+
+/* Finds the last step and time. False unless the changes fill the data exactly. */
+static bool walk_untrusted(struct block *b, bool *is_irregular)
+{
+    const uint8_t *const end = b->data + b->data_len;
+    struct walk w = walk_start(b);
+    size_t left = b->count - 1U;
+    for (; left && has_change(&w, end); left--) {
+        const struct walk before = w;
+        w.step += next_change(&w);
+        if (!has_change(&w, end))
+            break;
+        w.time_bits += next_change(&w);
+        if (!point_advances((int64_t)before.step, load_f64(&before.time_bits), (int64_t)w.step, load_f64(&w.time_bits)))
+            *is_irregular = true;
+    }
+    b->last_step = (int64_t)w.step;
+    b->last_time = load_f64(&w.time_bits);
+    return !left && w.deltas == end;
+}
+
+struct block *block_from_packed(struct packed_points p)
+{
+    if (!p.count || p.count > BLOCK_POINTS || p.data.len < p.count * block_value_size(p.type) ||
+        p.data.len > UINT16_MAX)
+        return NULL;
+    struct block *const b = allocate(p.type, p.count, p.data.len);
+    bool is_irregular = false;
+    b->first_step = p.first_step;
+    b->first_time = p.first_time;
+    memcpy(b->data, p.data.data, p.data.len);
+    if (!walk_untrusted(b, &is_irregular)) {
+        free(b);
+        return NULL;
+    }
+    summarize(b, is_irregular);
+    return b;
 }
 
 void builder_free(struct block_builder *b)

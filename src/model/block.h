@@ -35,6 +35,7 @@ struct block {
     uint8_t type;     /* enum number_type */
     bool rising : 1;  /* each step is above the one before */
     bool ordered : 1; /* none is below the one before */
+    uint16_t data_len;
     /* The values, then for each later point the change in step and in the time's bit pattern: see put_change. */
     uint8_t data[];
 };
@@ -120,6 +121,11 @@ static inline uint8_t *put_change(uint8_t *out, uint64_t change)
     return out + 1 + more;
 }
 
+static inline bool point_advances(int64_t last_step, double last_time, int64_t step, double wall_time)
+{
+    return step > last_step && (wall_time >= last_time || load_u64(&wall_time) == load_u64(&last_time));
+}
+
 /* Only if builder_accepts. */
 __attribute__((always_inline)) static inline void builder_add(struct block_builder *b, int64_t step, double wall_time,
                                                               struct number value)
@@ -138,7 +144,7 @@ __attribute__((always_inline)) static inline void builder_add(struct block_build
         b->first_step = step;
         b->first_time = wall_time;
     } else {
-        if (step <= last_step || !(wall_time >= last_time || load_u64(&wall_time) == load_u64(&last_time)))
+        if (!point_advances(last_step, last_time, step, wall_time))
             b->irregular = true;
         const uint64_t advance = (uint64_t)step - (uint64_t)last_step;
         uint8_t *time_at = deltas + 1;

@@ -13,7 +13,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { STREAMS = 3, PATIENCE_MS = 1000, PARTING_MS = 100, PAUSE_MS = 2, MOST_STARTED = 512 };
+enum {
+    STREAMS = 3,
+    PATIENCE_MS = 1000,
+    PARTING_MS = 100,
+    PAUSE_MS = 2,
+    MOST_STARTED = 512,
+    ROOMY_PIPE_BYTES = 256 << 10
+};
 
 static _Atomic pid_t started_commands[MOST_STARTED];
 
@@ -186,6 +193,7 @@ int conversation_start(struct conversation *c, const char *const *arguments)
     *c = (struct conversation){0, ours[STDIN_FILENO], ours[STDOUT_FILENO], ours[STDERR_FILENO]};
     failure = failure ? failure : start_in_background(arguments, environ, theirs, &c->pid);
     close_all(theirs);
+    fcntl(c->output, F_SETPIPE_SZ, ROOMY_PIPE_BYTES);
     if (failure)
         close_all(ours);
     return failure;

@@ -56,6 +56,10 @@ void host_put_command(struct buffer *out, const struct host *host, const name_li
     buffer_puts(out, "ssh -t ");
     quote_for_shell(out, name_bytes(host_for_ssh(host->name)));
     buffer_putc(out, ' ');
-    quote_for_shell(out, buffer_bytes(&there));
+    /* Single quotes within single quotes are hard to read. */
+    if (strchr(there.at, '\'') && !strpbrk(there.at, "$`\"\\!"))
+        buffer_printf(out, "\"%s\"", there.at);
+    else
+        quote_for_shell(out, buffer_bytes(&there));
     buffer_free(&there);
 }

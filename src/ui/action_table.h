@@ -17,7 +17,7 @@
     X(COPY,     "c",             "Copy the selected name to the clipboard", NULL) \
     X(COMMAND,       "$",             "Show and copy the command line for what is on screen", NULL) \
     X(PAUSE,         "p",             "Pause or resume live updates", NULL) \
-    X(REFRESH,       "r Ctrl-L",      "Look at every file again, and redraw", NULL) \
+    X(REFRESH,       "r Ctrl-L",      "Look at every file and host again, and redraw", NULL) \
     X(PROBLEMS,      "!",             "List damaged and unreadable files", NULL) \
     X(UP,            "Up k",          "Up", "Moving") \
     X(DOWN,          "Down j",        "Down", NULL) \

@@ -28,7 +28,7 @@ struct target {
     X(safetensors) X(pytorch) X(pickle) X(single_file) \
     X(gguf) X(npz) X(hdf5) X(weight_keys) X(distributed) \
     X(onnx) X(onnx_ops) \
-    X(messages) X(model_messages) \
+    X(messages) X(model_messages) X(link) \
     X(wire_walk) \
     X(queries) X(definitions) \
     X(settings) \

@@ -157,9 +157,8 @@ void question_graphs(graph_defs *defs)
 
 void load_batch(struct model *m, struct batch *batch)
 {
-    const uint64_t file = m->files_by_number.len;
-    const struct log_origin origin = {name_format("%zu", m->files_by_number.len), name_of("run"),
-                                      .traits.source = SOURCE_EVENTS};
+    const uint64_t file = m->hosts.len ? m->hosts.at[0]->files_by_number.len : 0;
+    const struct log_origin origin = {name_format("%d", (int)file), name_of("run"), .traits.source = SOURCE_EVENTS};
     struct log_status status = {.facts.source = SOURCE_EVENTS};
     model_apply(m, &(struct model_message){MESSAGE_FILE_ADDED, file, .added.origin = origin});
     model_apply(m, &(struct model_message){MESSAGE_BATCH, file, .batch = batch_hand_over(batch, &status)});

@@ -67,7 +67,7 @@ static enum connection_end attend_to_prompt(struct connection *c, enum terminal_
 {
     if (turn == TERMINAL_UNWANTED && conversation_wants_terminal(&c->ssh)) {
         if (!c->plan->may_ask)
-            return end_with(c, END_UNASKED, "ssh has a question for you; press R to answer it");
+            return end_with(c, END_UNASKED, "ssh has a question for you; press r to answer it");
         orders_set_terminal(c->plan->orders, TERMINAL_WANTED);
         c->plan->wake(c->plan->receiver->context);
     }
@@ -143,6 +143,7 @@ static enum connection_end keep_time(struct connection *c)
     if (clock_steady() < c->next_ping)
         return END_NONE;
     c->next_ping = clock_steady() + c->plan->patience / PINGS_IN_PATIENCE;
+    channel_trim(&c->channel);
     if (c->is_greeted)
         send_ping(c);
     if (c->silent_pings++ < PINGS_IN_PATIENCE)

@@ -11,7 +11,8 @@
 #include <math.h>
 #include <unistd.h>
 
-#define UPDATE_SECONDS 0.02
+/* Short, so that the near side has something to work on while the next part is put together. */
+#define UPDATE_SECONDS 0.001
 /* A reply ends at this size, so that the first entries do not wait for thousands of others. */
 enum { REPLY_BYTES = 4 << 20, FETCHES_AT_ONCE = 16 };
 
@@ -187,6 +188,8 @@ bool server_run(const char *program, struct error *err)
         if (was_free)
             loader_update(s.loader, clock_steady() + UPDATE_SECONDS);
         pool_collect(s.fetches, INFINITY);
+        if (s.progress.idle)
+            channel_trim(&s.channel);
     }
     return true;
 }

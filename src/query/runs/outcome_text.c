@@ -49,7 +49,7 @@ struct label state_label(const struct run *run, enum run_state state, int64_t gi
     case STATE_LIVE:
         return live_label(run_progress(run, given_steps, now), is_brief);
     case STATE_IDLE:
-        return run->host->link.is_lost ? label_printf("lost") : human_age(now - run_updated(run));
+        return human_age(now - run_updated(run));
     case STATE_FAILED:
         return failure_label(run, is_brief);
     case STATE_HUNG:

@@ -33,13 +33,14 @@ enum run_state run_state(const struct run *run, double now)
     static const enum run_state states[] = {[ACTIVITY_EXPECTED] = STATE_LIVE,
                                             [ACTIVITY_SILENT] = STATE_IDLE,
                                             [ACTIVITY_HUNG] = STATE_HUNG,
-                                            [ACTIVITY_STOPPED] = STATE_STOPPED};
+                                            [ACTIVITY_STOPPED] = STATE_STOPPED,
+                                            [ACTIVITY_UNKNOWN] = STATE_LOST};
     return states[run_activity(run, now)];
 }
 
 enum run_state most_pressing_state(const struct run *const *runs, size_t count, double now, size_t *in_it)
 {
-    static const enum run_state by_urgency[] = {STATE_NAN,  STATE_FAILED,  STATE_HUNG, STATE_DAMAGED,
+    static const enum run_state by_urgency[] = {STATE_NAN,  STATE_FAILED,  STATE_HUNG, STATE_DAMAGED, STATE_LOST,
                                                 STATE_LIVE, STATE_STOPPED, STATE_IDLE, STATE_DONE};
     size_t counts[RUN_STATES] = {0};
     size_t i = 0;
@@ -54,8 +55,9 @@ enum run_state most_pressing_state(const struct run *const *runs, size_t count, 
 const char *run_state_name(enum run_state state)
 {
     static const char *const names[] = {
-        [STATE_LIVE] = "live", [STATE_IDLE] = "idle",     [STATE_NAN] = "NaN",   [STATE_DAMAGED] = "damaged",
-        [STATE_DONE] = "done", [STATE_FAILED] = "failed", [STATE_HUNG] = "hung", [STATE_STOPPED] = "stopped"};
+        [STATE_LIVE] = "live",       [STATE_IDLE] = "idle",       [STATE_NAN] = "NaN",
+        [STATE_DAMAGED] = "damaged", [STATE_DONE] = "done",       [STATE_FAILED] = "failed",
+        [STATE_HUNG] = "hung",       [STATE_STOPPED] = "stopped", [STATE_LOST] = "lost"};
     return names[state];
 }
 

@@ -13,6 +13,7 @@ enum run_state {
     STATE_FAILED,
     STATE_HUNG,
     STATE_STOPPED,
+    STATE_LOST,
     RUN_STATES
 };
 

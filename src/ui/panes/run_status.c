@@ -6,9 +6,9 @@
 
 struct style state_style(enum run_state state)
 {
-    const struct style styles[] = {
-        [STATE_LIVE] = GOOD,  [STATE_IDLE] = FAINT, [STATE_NAN] = BAD,  [STATE_DAMAGED] = WARNING,
-        [STATE_DONE] = FAINT, [STATE_FAILED] = BAD, [STATE_HUNG] = BAD, [STATE_STOPPED] = PLAIN};
+    const struct style styles[] = {[STATE_LIVE] = GOOD,       [STATE_IDLE] = FAINT,    [STATE_NAN] = BAD,
+                                   [STATE_DAMAGED] = WARNING, [STATE_DONE] = FAINT,    [STATE_FAILED] = BAD,
+                                   [STATE_HUNG] = BAD,        [STATE_STOPPED] = PLAIN, [STATE_LOST] = WARNING};
     return styles[state];
 }
 

@@ -40,7 +40,7 @@ static void write_state(struct doc *doc, const struct ui_state *ui, const struct
     else
         add_fact(doc, state == STATE_DONE || state == STATE_IDLE ? PLAIN : state_style(state),
                  state == STATE_DONE || state == STATE_FAILED ? "%s %s ago" : "%s, last wrote %s ago",
-                 state == STATE_IDLE && run->host->link.is_lost ? "connection lost" : run_state_name(state), age.text);
+                 state == STATE_LOST ? "connection lost" : run_state_name(state), age.text);
     if (run->has_steps && progress.planned_steps)
         add_fact(doc, PLAIN, "step %s of %s", human_count(run->last_step).text,
                  human_count(progress.planned_steps).text);
