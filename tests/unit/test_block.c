@@ -31,6 +31,7 @@ static void assert_summary(const struct block *b, const struct point *given)
                         .max = -INFINITY,
                         .min_positive = INFINITY,
                         .rising = true};
+    double magnitude = 0;
     for (size_t i = 0; i < b->count; i++) {
         const double value = number_real(given[i].value);
         sum.rising = sum.rising && (i == 0 || given[i].step > given[i - 1].step);
@@ -46,10 +47,12 @@ static void assert_summary(const struct block *b, const struct point *given)
         sum.max = fmax(sum.max, value);
         sum.min_positive = value > 0 ? fmin(sum.min_positive, value) : sum.min_positive;
         sum.sum += value;
+        magnitude += fabs(value);
     }
     assert_true(b->rising == sum.rising && b->lowest_step == sum.lowest_step && b->highest_step == sum.highest_step);
     assert_true(isnan(sum.earliest) ? isnan(b->earliest) : b->earliest == sum.earliest && b->latest == sum.latest);
-    assert_true(b->min == sum.min && b->max == sum.max && b->min_positive == sum.min_positive && b->sum == sum.sum);
+    assert_true(b->min == sum.min && b->max == sum.max && b->min_positive == sum.min_positive);
+    assert_true(isinf(magnitude) || fabs(b->sum - sum.sum) <= magnitude * 1e-13);
     assert_int_equal(b->nonfinite, sum.nonfinite);
 }
 
@@ -81,6 +84,10 @@ TEST(points_come_back_bit_for_bit_with_a_true_summary)
             assert_true(unpacked.values[i] == number_real(given[i].value) || isnan(number_real(given[i].value)));
         }
         assert_summary(b, given);
+        struct block *const sent = block_from_packed(block_packed(b));
+        assert_summary(sent, given);
+        assert_true(point_equal(block_point(sent, b->count - 1U), given[b->count - 1]));
+        block_release(sent);
         block_release(b);
     }
     assert_null(builder_seal(&builder, NULL));

@@ -143,7 +143,11 @@ TEST(shown_runs_keep_their_colours_as_others_are_shown)
 TEST(the_logs_own_plan_yields_only_to_the_users)
 {
     const struct log_writer unknown = {0};
-    const struct run run = {name_of("a"), .has_steps = true, .last_step = 25, .facts.planned_steps = 100,
+    const struct run run = {name_of("a"),
+                            .has_steps = true,
+                            .last_step = 25,
+                            .facts.planned_steps = 100,
+                            .host = &(struct host){0},
                             .job = {.writer = &unknown, .batch = &unknown.batch}};
     assert_true(run_progress(&run, 0, 1e9).done == 0.25);
     assert_true(run_progress(&run, 50, 1e9).done == 0.5);

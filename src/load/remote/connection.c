@@ -2,10 +2,10 @@
 
 #include "base/clock.h"
 #include "io/channel.h"
+#include "io/terminal_loan.h"
 #include "load/remote/complaints.h"
 #include "load/remote/launch.h"
 #include "os/process.h"
-#include "os/terminal_loan.h"
 #include "os/wakeup.h"
 
 #include <math.h>

@@ -85,7 +85,7 @@ enum launch_news launch_listen(struct bytes *in, struct far_system *out)
     rest = after(*in, "tftop-" FINDS_NONE "|");
     if (!rest.data || !bytes_has(rest, "\n"))
         return in->len > LIMIT_BANNER_BYTES ? LAUNCH_IS_DROWNED : LAUNCH_GOES_ON;
-    struct bytes line = bytes_cut_line(&rest);
+    struct bytes line = bytes_trim(bytes_cut_line(&rest));
     out->machine = next_field(&line);
     out->version = next_field(&line);
     out->cache = next_field(&line);

@@ -1,4 +1,4 @@
-#include "os/terminal_loan.h"
+#include "io/terminal_loan.h"
 
 #include <fcntl.h>
 #include <signal.h>
