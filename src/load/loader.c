@@ -219,8 +219,7 @@ static bool has_read_all(const struct loader *l)
 
 static bool is_reading_many(const struct loader *l)
 {
-    return l->context.busy + l->classifier.busy > MANY_FILES ||
-           (l->links.len && !loader_progress(l).has_read_reachable);
+    return l->context.busy + l->classifier.busy > MANY_FILES || (l->links.len && !loader_progress(l).idle);
 }
 
 bool loader_update(struct loader *l, double deadline)
@@ -261,7 +260,7 @@ struct load_progress loader_progress(const struct loader *l)
     struct load_progress p = {has_read_all(l) && !is_seeking, is_seeking || !watcher_is_idle(l->watcher),
                               monitor_is_settled(l->monitor), l->context.bytes_done,
                               l->context.bytes_total,         l->refused.len};
-    p.has_read_reachable = p.idle;
+    p.is_idle_here = p.idle;
     VEC_EACH (i, &l->links)
         link_add_progress(l->links.at[i], &p);
     return p;

@@ -35,7 +35,7 @@ struct load_progress {
     size_t files_refused; /* by wants_run */
 
     const struct name *awaited_host; /* one that has yet to answer or to fail; NULL if there is none */
-    bool has_read_reachable;         /* it is idle, but for such hosts */
+    bool is_idle_here;               /* whatever the other hosts are doing */
     bool wants_terminal;             /* see loader_lend_terminal */
     uint32_t stray_prompts;          /* the questions that ssh may have printed without that */
 };

@@ -40,16 +40,16 @@ static void read_possible_sources(struct report *r)
         loader_stop_refusing(r->loader);
 }
 
-/* A host that does not answer holds up no rows that are printed as they come. */
+/* A slow host holds up no rows that are printed as they come. */
 static bool is_loaded(const struct report *r, struct load_progress p)
 {
-    return r->request->mode == MODE_EXPORT && r->request->follow ? p.has_read_reachable : p.idle;
+    return r->request->mode == MODE_EXPORT && r->request->follow ? p.is_idle_here : p.idle;
 }
 
 static void show_progress(const struct report *r, struct load_progress p)
 {
     struct buffer text = {0};
-    if (p.has_read_reachable && p.awaited_host) {
+    if (p.awaited_host && p.bytes_done >= p.bytes_total) {
         buffer_puts(&text, "connecting to ");
         text_escape(&text, name_bytes(p.awaited_host));
     } else {

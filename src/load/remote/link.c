@@ -144,13 +144,14 @@ struct host_link *link_start(const struct name *host, const struct load_options 
 {
     struct host_link *const l = xmalloc(sizeof *l);
     const struct link_status status = {.names_runs = options->path_count > 1};
-    *l = (struct host_link){{host, status},
-                            request_of(host, options),
-                            pool,
-                            sink,
-                            options->host_patience > 0 ? options->host_patience : LIMIT_SILENT_SECONDS,
-                            options->has_screen,
-                            .receiver = {host, status, deliver, answer_fetch, l}};
+    *l = (struct host_link){
+        {host, status},
+        request_of(host, options),
+        pool,
+        sink,
+        options->host_patience > 0 ? options->host_patience : LIMIT_SILENT_SECONDS,
+        options->has_screen,
+        .receiver = {host, status, deliver, answer_fetch, l, !options->has_screen && options->watch != WATCH_ONCE}};
     orders_init(&l->orders);
     message_send(&sink, (struct model_message){MESSAGE_LINK, .link = status, .host = host});
     set_link(host, l);
@@ -180,7 +181,6 @@ void link_add_progress(struct host_link *l, struct load_progress *all)
     const struct load_progress *const own = &l->news.progress;
     const bool is_current = l->has_news && l->news.refreshes == wishes.refreshes;
     all->idle = all->idle && is_current && own->idle;
-    all->has_read_reachable = all->has_read_reachable && (!l->has_news || own->idle);
     all->scanning = all->scanning || !is_current || own->scanning;
     all->knows_writers = all->knows_writers && is_current && own->knows_writers;
     all->bytes_done += own->bytes_done;

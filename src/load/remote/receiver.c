@@ -46,7 +46,8 @@ static void deliver_if_whole(struct receiver *r)
 {
     const struct load_progress *const progress = &r->pending.progress;
     const bool has_all = progress->idle && progress->knows_writers;
-    if (r->status.is_lost && !has_all && clock_steady() < r->holds_until)
+    r->is_holding = r->is_holding && !has_all && clock_steady() < r->holds_until;
+    if (r->is_holding)
         return;
     if (r->status.is_lost) {
         r->status.is_lost = false;
@@ -68,7 +69,7 @@ static void take_pong(struct receiver *r, const struct pong *pong)
     r->status.program = pong->program;
     if (is_news)
         deliver_status(r);
-    if (r->status.is_lost)
+    if (r->is_holding)
         deliver_if_whole(r);
 }
 
@@ -108,7 +109,7 @@ bool receiver_take(struct receiver *r, struct bytes *in, struct error *err)
 void receiver_lose(struct receiver *r, const struct name *cause, uint64_t refreshes)
 {
     receiver_free(r);
-    r->status.is_lost = true;
+    r->is_holding = r->status.is_lost = true;
     r->status.cause = cause;
     r->told.progress =
         (struct load_progress){.idle = cause != NULL, .scanning = !cause, .knows_writers = cause != NULL};

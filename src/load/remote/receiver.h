@@ -22,6 +22,7 @@ struct receiver {
     void (*deliver)(void *context, struct link_news news); /* takes over the messages */
     void (*answer_fetch)(void *context, uint64_t number, struct bytes entries);
     void *context;
+    bool is_holding; /* at first, for a reader that cannot take back what it makes of a part */
 
     struct name_table names;
     struct link_news pending;

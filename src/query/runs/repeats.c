@@ -106,6 +106,9 @@ static struct trial trial_of(struct finder *f, const struct run *run)
         name = name_bytes(run->facts.title);
     else if (has_title && t.settings)
         name = path_folder(name).len ? path_parent(name) : bytes_of("");
+    /* Seeds may be spread over hosts, but the same name on two hosts does not make two runs repeats. */
+    if (regex_matches(f->pattern, host_own_run(run->host, name)))
+        name = host_own_run(run->host, name);
     struct buffer stem = {0};
     put_without_seed(&stem, f->pattern, name);
     t.stem = grouping_name_with_split(&stem, run);
