@@ -33,6 +33,22 @@ struct error jobs_remark(const struct model *m, bool has_paths)
     return remark;
 }
 
+enum host_event host_news_next(struct host_news *news, const struct host *host, struct error *text)
+{
+    const struct link_status *const link = &host->link;
+    const struct name *const told = map_get(&news->causes, map_key(host));
+    if (link->notice && !map_get(&news->notices, map_key(link->notice))) {
+        map_put_const(&news->notices, map_key(link->notice), link->notice);
+        error_set(text, "%s", link->notice->text);
+        return HOST_WAS_ALTERED;
+    }
+    if (link->cause == told || (link->is_lost && !link->cause))
+        return HOST_IS_UNCHANGED;
+    map_put_const(&news->causes, map_key(host), link->cause);
+    error_set(text, "%s%s%s", host->name->text, link->cause ? ": " : " is back", link->cause ? link->cause->text : "");
+    return link->cause ? HOST_IS_LOST : HOST_IS_BACK;
+}
+
 static void put_path(struct buffer *out, struct bytes path)
 {
     /* The shell there expands a ~ that is not quoted. */

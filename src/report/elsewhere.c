@@ -1,18 +1,13 @@
 #include "report/elsewhere.h"
 
-#include "query/host_text.h"
-
 #include <math.h>
 
 void report_tell_of_hosts(struct report *r)
 {
-    VEC_EACH (i, &r->model.hosts) {
-        const struct host *const host = r->model.hosts.at[i];
-        if (!host->link.notice || map_get(&r->noticed, map_key(host)))
-            continue;
-        complain("%s", host->link.notice->text);
-        map_put_const(&r->noticed, map_key(host), host);
-    }
+    struct error text;
+    VEC_EACH (i, &r->model.hosts)
+        while (host_news_next(&r->host_news, r->model.hosts.at[i], &text))
+            complain("%s", text.text);
 }
 
 bool report_has_lost_host(const struct report *r)
@@ -60,12 +55,8 @@ enum exit_status report_elsewhere(struct report *r)
     while (!knows_each_program(&r->model))
         loader_wait(r->loader, INFINITY);
     report_tell_of_hosts(r);
-    VEC_EACH (i, &r->model.hosts) {
-        const struct host *const host = r->model.hosts.at[i];
-        if (host->link.cause)
-            complain("%s: %s", host->name->text, host->link.cause->text);
-        if (host->name)
-            report_point_to_host(r, host, true);
-    }
+    VEC_EACH (i, &r->model.hosts)
+        if (r->model.hosts.at[i]->name)
+            report_point_to_host(r, r->model.hosts.at[i], true);
     return EXIT_TROUBLE;
 }

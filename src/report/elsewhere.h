@@ -3,7 +3,7 @@
 
 #include "report/report.h"
 
-/* Says once what has been done to each. */
+/* Says what has happened to each since the last call. */
 void report_tell_of_hosts(struct report *r);
 bool report_has_lost_host(const struct report *r);
 /* Prints the ssh command that opens the host's PATHs there, on the screen or with the options that were given. */

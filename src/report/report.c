@@ -6,7 +6,6 @@
 #include "base/words.h"
 #include "load/fetch/graph_reader.h"
 #include "model/defined/defined.h"
-#include "query/host_text.h"
 #include "query/runs/baseline.h"
 #include "query/runs/definition_check.h"
 #include "query/runs/job_text.h"
@@ -138,9 +137,11 @@ static bool warn_of_problems(struct report *r)
     bool readable = r->model.assets.len > 0;
     report_tell_of_hosts(r);
     const bool awaits_paths = r->request->mode == MODE_CHECK && r->request->follow;
-    VEC_EACH (i, &r->model.problems)
-        if (!awaits_paths || !name_is(r->model.problems.at[i].cause, error_describe(ENOENT)))
-            report_warn_once(r, "%s: %s", r->model.problems.at[i].path->text, r->model.problems.at[i].cause->text);
+    VEC_EACH (i, &r->model.problems) {
+        const struct path_problem *const p = &r->model.problems.at[i];
+        if (p->path != p->host->name && (!awaits_paths || !name_is(p->cause, error_describe(ENOENT))))
+            report_warn_once(r, "%s: %s", p->path->text, p->cause->text);
+    }
     VEC_EACH (i, &r->model.runs) {
         VEC_EACH (j, &r->model.runs.at[i]->files) {
             const struct log_file *const file = r->model.runs.at[i]->files.at[j];
@@ -230,7 +231,7 @@ bool report_load(struct report *r)
         complain("waiting for logs in %s", load_first_path(&r->load));
         return true;
     }
-    if (!r->warned.len && !load_is_of_jobs(&r->load))
+    if (!r->warned.len && !load_is_of_jobs(&r->load) && !report_has_lost_host(r))
         complain("%s: no logs, graphs or checkpoints found%s", r->load.paths[0],
                  r->load.path_count > 1 ? ", nor in the other PATHs" : "");
     if (hosts_jobs(&r->model).has_sought_jobs)
@@ -370,6 +371,10 @@ enum exit_status report_conclude(const struct report *r, uint64_t count, const c
     }
     if (count)
         return EXIT_DONE;
+    if (!r->model.runs.len && r->model.assets.len && r->model.assets.at[0].host->name) {
+        report_point_to_host(r, r->model.assets.at[0].host, false);
+        return EXIT_TROUBLE;
+    }
     if (q->run.text && !r->model.runs.len)
         complain("no run matches '%s'", q->run.text);
     else if (q->where)
@@ -378,8 +383,6 @@ enum exit_status report_conclude(const struct report *r, uint64_t count, const c
         complain("no %s with a tag that matches '%s'", things, q->tag.text);
     else
         complain("no %s in %s", things, load_first_path(&r->load));
-    if (!r->model.runs.len && r->model.assets.len && r->model.assets.at[0].host->name)
-        report_point_to_host(r, r->model.assets.at[0].host, false);
     return EXIT_NOTHING;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "load/loader.h"
+#include "query/host_text.h"
 #include "query/runs/run_join.h"
 #include "query/runs/run_looks.h"
 #include "query/runs/run_table.h"
@@ -18,7 +19,7 @@ struct report {
     struct comparison_basis basis;
     bool quiet_about_damage; /* the mode reports it in its own way */
     struct map warned;       /* what has been complained of already */
-    struct map noticed;      /* the hosts whose notices have been printed */
+    struct host_news host_news;
 };
 
 /* As much as the request needs. */

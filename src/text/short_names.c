@@ -125,7 +125,10 @@ static void split(struct shortener *s, struct short_name *name)
 {
     bool slash = false;
     name->first_word = s->set->words.len;
-    for (size_t at = 0; at < name->text->len;) {
+    if (name->host_len)
+        VEC_PUSH(&s->set->words, (struct name_word){id_of(s, name->text->text, name->host_len, AS_WORD),
+                                                    .len = (uint16_t)name->host_len});
+    for (size_t at = name->host_len; at < name->text->len;) {
         if (separates(name->text->text, at)) {
             slash = name->text->text[at++] == '/' || slash;
             continue;
@@ -215,10 +218,17 @@ static void drop_family_words(struct shortener *s)
     }
 }
 
+static void put_host(struct buffer *out, struct bytes host)
+{
+    host = bytes_after_last(bytes_at(host.data, host.len - 1), '@');
+    buffer_add(out, host.len && is_digit((char)host.data[0]) ? host : bytes_cut(&host, '.'));
+    buffer_putc(out, ':');
+}
+
 void short_names_part(const struct short_names *s, const struct short_name *name, size_t from, size_t to,
                       enum label_form form, struct buffer *out)
 {
-    const size_t empty = out->len;
+    size_t empty = out->len;
     bool slash = false;
     if (!name->word_count)
         buffer_add(out, bytes_at(name->text->text + from, to - from));
@@ -228,6 +238,11 @@ void short_names_part(const struct short_names *s, const struct short_name *name
         slash = slash || w->follows_slash;
         if (w->fate != WORD_KEPT || w->start < from || w->start >= to)
             continue;
+        if (w->start < name->host_len) {
+            put_host(out, bytes_at(text, w->len));
+            empty = out->len;
+            continue;
+        }
         if (out->len > empty)
             buffer_putc(out, slash ? '/' : ' ');
         const bool cut =
@@ -331,13 +346,13 @@ static void choose_members(struct shortener *s)
     s->tallies = xcalloc(total + 1, sizeof *s->tallies);
 }
 
-void short_names_build(struct short_names *set, const struct name *const *texts, size_t count)
+void short_names_build(struct short_names *set, const struct name *const *texts, const size_t *host_lens, size_t count)
 {
     struct shortener s = {set};
     set->names.len = set->words.len = 0;
     set->shared = NULL;
     for (size_t i = 0; i < count; i++)
-        VEC_PUSH(&set->names, (struct short_name){texts[i]});
+        VEC_PUSH(&set->names, (struct short_name){texts[i], .host_len = host_lens ? host_lens[i] : 0});
     choose_members(&s);
     if (s.members.len > 1) {
         VEC_RESERVE(&set->words, 1);
@@ -355,7 +370,7 @@ void short_names_build(struct short_names *set, const struct name *const *texts,
         size_t kept = 0;
         while (kept < name->word_count && words_of(set, name)[kept].fate == WORD_KEPT)
             kept++;
-        name->word_count = kept == name->word_count ? 0 : name->word_count;
+        name->word_count = kept == name->word_count && !name->host_len ? 0 : name->word_count;
     }
     /* A name that has reverted to its full text may in turn clash with another's label. */
     for (bool differ = false; !differ;)

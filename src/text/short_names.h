@@ -15,6 +15,7 @@ enum label_form {
 struct short_name {
     const struct name *text;
     const struct name *labels[LABEL_FORMS];
+    size_t host_len;
     size_t first_word, word_count; /* no words if the text stays as it is */
 };
 
@@ -26,8 +27,9 @@ struct short_names {
     VEC(struct name_word) words;
 };
 
-/* Replaces the set. `names` follows the order of `texts`. */
-void short_names_build(struct short_names *s, const struct name *const *texts, size_t count);
+/* Replaces the set. `names` follows the order of `texts`. `host_lens` may be NULL, or says how much of each text is a
+ * HOST:, which is one word and is shown without its user and domain. */
+void short_names_build(struct short_names *s, const struct name *const *texts, const size_t *host_lens, size_t count);
 void short_names_free(struct short_names *s);
 
 /* Appends what the label has of the text's bytes from `from` up to `to`, which may be nothing. */

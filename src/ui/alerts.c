@@ -28,17 +28,9 @@ static void warn_of_time_limit(struct alerts *a, struct ui_state *ui)
 
 static void tell_of_host(struct alerts *a, struct ui_state *ui, const struct host *host)
 {
-    const struct link_status *const link = &host->link;
-    const struct name *const told = map_get(&a->causes, map_key(host));
-    if (link->cause && link->cause != told)
-        ui_notify(ui, BAD, "%s: %s", host->name->text, link->cause->text);
-    else if (told && !link->is_lost)
-        ui_notify(ui, GOOD, "%s is back", host->name->text);
-    map_put_const(&a->causes, map_key(host), link->cause || !link->is_lost ? link->cause : told);
-    if (link->notice && !map_get(&a->known, map_key(link->notice))) {
-        map_put_const(&a->known, map_key(link->notice), link->notice);
-        ui_notify(ui, WARNING, "%s", link->notice->text);
-    }
+    struct error text;
+    for (enum host_event event; (event = host_news_next(&a->hosts, host, &text));)
+        ui_notify(ui, event == HOST_IS_LOST ? BAD : event == HOST_IS_BACK ? GOOD : WARNING, "%s", text.text);
 }
 
 void alerts_sync(struct alerts *a, struct ui_state *ui)

@@ -2,12 +2,13 @@
  * when a host is lost or comes back. */
 #pragma once
 
+#include "query/host_text.h"
 #include "ui/ui_state.h"
 
 /* A zeroed one is ready. */
 struct alerts {
-    struct map known;  /* names of the runs that need no alert, and the hosts' notices that have been shown */
-    struct map causes; /* a host -> why it was last said to be lost */
+    struct map known; /* names of the runs that need no alert */
+    struct host_news hosts;
     struct map warned; /* ids of the Slurm jobs whose time limits have been announced */
     uint64_t nan_runs_seen;
     bool armed;

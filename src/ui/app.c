@@ -62,7 +62,7 @@ static void show_frame(struct app *app)
         loader_prefer(app->loader, ui->runs.selected->name);
     const double now = clock_steady();
     app->rest_until = now + CLAMP(FRAME_REST_FACTOR * (now - start), LIVE_FRAME_SECONDS, LONGEST_REST_SECONDS);
-    app->due = ui->unfinished ? now : now + IDLE_FRAME_SECONDS;
+    app->due = ui->unfinished ? now : fmin(now + IDLE_FRAME_SECONDS, ui->due);
     if (ui->notice_until > now)
         app->due = MIN(app->due, ui->notice_until);
 }

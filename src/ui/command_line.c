@@ -251,13 +251,13 @@ void command_line_to_print(struct command_line *out, const struct tab *tab, cons
         print_table(out, ui, now);
     } else if (tab->key == ACT_VIEW_HISTOGRAMS || tab->key == ACT_VIEW_TEXT) {
         print_entries(out, view, now);
-    } else if (tab->key == ACT_VIEW_GRAPH) {
+    } else if (tab->key == ACT_VIEW_GRAPH && !ui->load->hosts) {
         start(out,
               *now->node_search ? "To list what matches, in each run's graph"
                                 : "To list the layers of each run's graph",
               *now->node_search ? "nodes" : "layers");
         add_text(out, "search", now->node_search);
-    } else if (tab->key == ACT_VIEW_VARIABLES) {
+    } else if (tab->key == ACT_VIEW_VARIABLES && !ui->load->hosts) {
         start(out, "To list the variables", "variables");
     }
     if (out->purpose)

@@ -13,6 +13,7 @@
 #include "ui/media/saving.h"
 #include "ui/panes/command_popup.h"
 #include "ui/quit_prompt.h"
+#include <math.h>
 #include <strings.h>
 
 #define SLOW_WORK_SECONDS 0.006
@@ -104,6 +105,7 @@ static void paint(struct screen *s, struct canvas *canvas)
     ui->now = ui->paused ? ui->now : clock_wall();
     ui->deadline = clock_steady() + SLOW_WORK_SECONDS;
     ui->unfinished = ui->model->is_defining;
+    ui->due = INFINITY;
     const bool was_loaded = ui->loaded;
     ui->loaded = ui->loaded || ui->progress.idle;
     computed_series_sweep(ui->model);

@@ -19,6 +19,7 @@ struct ui_state {
     double now;      /* Unix time */
     double deadline; /* clock_steady time by which this frame's slow work must stop */
     bool unfinished; /* set by a pane that stopped for the deadline and wants another frame */
+    double due;      /* the clock_steady time at which a pane wants one; infinite if none does */
 
     struct view_settings settings;
     struct view_settings defaults; /* by the configuration */

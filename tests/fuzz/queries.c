@@ -98,7 +98,7 @@ static void shorten_names(struct bytes text)
     size_t count = 0;
     while (text.len && count < MOST_NAMES)
         names[count++] = name_intern(bytes_cut(&text, '\n'));
-    short_names_build(&set, names, count);
+    short_names_build(&set, names, NULL, count);
     for (size_t i = 0; i < count; i++)
         for (size_t j = 0; j < i; j++)
             for (enum label_form form = 0; form < LABEL_FORMS; form++)

@@ -20,7 +20,7 @@ static void assert_labels(const char *texts, enum label_form form, const char *e
     size_t count = 0;
     for (struct bytes rest = bytes_of(texts); rest.len;)
         names[count++] = name_intern(bytes_cut(&rest, ';'));
-    short_names_build(&set, names, count);
+    short_names_build(&set, names, NULL, count);
     VEC_EACH (i, &set.names)
         buffer_printf(&labels, "%s%s", i ? ";" : "", set.names.at[i].labels[form]->text);
     assert_string_equal(buffer_text(&labels), expected);
@@ -72,7 +72,7 @@ TEST(different_names_get_different_labels)
                 buffer_puts(&text, parts[random_bits(&r) % COUNT_OF(parts)]);
             names[i] = name_intern(buffer_bytes(&text));
         }
-        short_names_build(&set, names, MOST_NAMES);
+        short_names_build(&set, names, NULL, MOST_NAMES);
         for (size_t i = 0; i < MOST_NAMES; i++)
             for (size_t j = 0; j < i; j++)
                 for (enum label_form form = 0; form < LABEL_FORMS; form++)
@@ -82,11 +82,13 @@ TEST(different_names_get_different_labels)
     short_names_free(&set);
 }
 
+static const struct host here;
+
 TEST(a_title_is_the_label_and_one_that_repeats_is_told_apart)
 {
-    struct run a = {name_of("a"), .facts.title = name_of("calm-sun-1")};
-    const struct run b = {name_of("b"), .facts.title = name_of("same")};
-    const struct run c = {name_of("c"), .facts.title = name_of("same")};
+    struct run a = {name_of("a"), .facts.title = name_of("calm-sun-1"), .host = &here};
+    const struct run b = {name_of("b"), .facts.title = name_of("same"), .host = &here};
+    const struct run c = {name_of("c"), .facts.title = name_of("same"), .host = &here};
     const struct run *const runs[] = {&a, &b, &c};
     static const struct grouping none;
     struct run_looks looks = {.lent_count = 0};
@@ -112,13 +114,31 @@ TEST(a_title_that_repeats_is_followed_by_the_id_if_that_is_enough)
     const struct run *listed[COUNT_OF(cases)];
     struct run_looks looks = {.lent_count = 0};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        runs[i] = (struct run){name_of(cases[i][0]), .facts.title = name_of("a")};
+        runs[i] = (struct run){name_of(cases[i][0]), .facts.title = name_of("a"), .host = &here};
         listed[i] = &runs[i];
     }
     run_looks_label(&looks, listed, COUNT_OF(cases), &none);
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_string_equal(label_set_get(&looks.runs, runs[i].name, LABEL_FULL)->text, cases[i][1]);
     run_looks_free(&looks);
+}
+
+TEST(a_host_is_one_word_of_a_label_without_its_user_and_domain)
+{
+    static const char *const cases[][3] = {{"me@node-01.example.org:", "/data/runs/base", "node-01:base"},
+                                           {"me@node-02.example.org:", "/data/runs/base", "node-02:base"},
+                                           {"10.0.0.7:", "/data/runs/wide/seed0", "10.0.0.7:wide/seed0"}};
+    const struct name *names[COUNT_OF(cases)];
+    size_t host_lens[COUNT_OF(cases)];
+    struct short_names set = {0};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        names[i] = name_format("%s%s", cases[i][0], cases[i][1]);
+        host_lens[i] = strlen(cases[i][0]);
+    }
+    short_names_build(&set, names, host_lens, COUNT_OF(cases));
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_string_equal(set.names.at[i].labels[LABEL_BRIEF]->text, cases[i][2]);
+    short_names_free(&set);
 }
 
 TEST(shown_runs_keep_their_colours_as_others_are_shown)

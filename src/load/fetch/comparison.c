@@ -66,8 +66,10 @@ static bool has_own_checkpoint(const struct compared_model *m)
 /* Two graphs with no checkpoint at all are still the same, with a note. */
 static void note_absence(struct reading *r, enum side side)
 {
-    r->out->gaps += has_own_checkpoint(&r->models[!side]);
-    differences_note(r->out, "no checkpoint beside %s, so the values of its variables are not compared",
+    const bool is_far = r->models[side].host;
+    r->out->gaps += is_far || has_own_checkpoint(&r->models[!side]);
+    differences_note(r->out, "%s %s, so the values of its variables are not compared",
+                     is_far ? "checkpoints are not read on the host of" : "no checkpoint beside",
                      r->models[side].file->text);
 }
 

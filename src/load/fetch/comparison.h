@@ -9,6 +9,7 @@ struct compared_model {
     const struct graph *graph;
     const struct name *file;      /* that the graph is from */
     const struct name *elsewhere; /* see checkpoint_elsewhere; may be NULL */
+    const struct name *host;      /* of the file; NULL for this machine */
 };
 
 void compare_models(struct differences *out, const struct compared_model models[SIDES]);

@@ -65,16 +65,17 @@ static bool read_there(struct entry_reader *r, const struct entry_ref *ref, stru
         if (r->unread.len)
             entry_skip(&r->unread);
     if (!r->expected_count)
-        return fetch(r, ref, 1, err) && entry_read(&r->unread, arena, out, err);
+        return fetch(r, ref, 1, err) && (entry_read(&r->unread, arena, out, err) || entry_blame(ref, err));
     const bool is_at_hand = r->unread.len || fetch(r, r->expected, r->expected_count, err);
     pass_one(r);
-    return is_at_hand && entry_read(&r->unread, arena, out, err);
+    return is_at_hand && (entry_read(&r->unread, arena, out, err) || entry_blame(ref, err));
 }
 
 bool entry_read_value(struct entry_reader *r, const struct entry_ref *ref, struct arena *arena,
                       struct logged_value *out, struct error *err)
 {
-    return (ref->host ? read_there : entry_read_here)(r, ref, arena, out, err) || entry_blame(ref, err);
+    return ref->host ? read_there(r, ref, arena, out, err)
+                     : entry_read_here(r, ref, arena, out, err) || entry_blame(ref, err);
 }
 
 void entry_reader_close(struct entry_reader *r)

@@ -73,6 +73,9 @@ static void refuse_mismatch(struct value *v, struct handle declared)
 
 bool value_open_checkpoint(struct value *v, const struct value_query *q)
 {
+    if (q->host)
+        return FAIL(&v->obstacle, "It is a variable, and checkpoints are read only by a tftop that runs on %s.",
+                    q->host->text);
     char *index = checkpoint_locate(q->file->text, &v->warning);
     index = index || !q->elsewhere ? index : checkpoint_locate(q->elsewhere->text, &v->warning);
     if (!index)

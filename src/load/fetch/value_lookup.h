@@ -11,6 +11,7 @@ struct value_query {
     const struct name *file;      /* that the graph is from */
     const struct name *elsewhere; /* see checkpoint_elsewhere; may be NULL */
     struct item item;             /* an op means its output 0 */
+    const struct name *host;      /* of the file; NULL for this machine */
 };
 
 /* Blocks. */

@@ -1,6 +1,7 @@
 #include "load/remote/connection.h"
 
 #include "base/clock.h"
+#include "base/text.h"
 #include "io/channel.h"
 #include "io/terminal_loan.h"
 #include "load/remote/complaints.h"
@@ -10,6 +11,7 @@
 
 #include <math.h>
 #include <signal.h>
+#include <stdio.h>
 #include <sys/wait.h>
 
 /* Silence is counted in pings, so the time for which tftop is suspended counts as one. */
@@ -63,6 +65,18 @@ static void give_terminal_back(struct connection *c)
     orders_set_terminal(c->plan->orders, TERMINAL_UNWANTED);
 }
 
+/* A question about a passphrase does not say which host it is for. */
+static bool begin_loan(struct connection *c)
+{
+    if (!terminal_lend(&c->loan, c->ssh.pid))
+        return false;
+    struct buffer host = {0};
+    text_escape(&host, name_bytes(c->plan->receiver->host));
+    dprintf(c->loan.fd, "\r\033[Ktftop: connecting to %s\n", host.at);
+    buffer_free(&host);
+    return true;
+}
+
 static enum connection_end attend_to_prompt(struct connection *c, enum terminal_turn turn)
 {
     if (turn == TERMINAL_UNWANTED && conversation_wants_terminal(&c->ssh)) {
@@ -71,7 +85,7 @@ static enum connection_end attend_to_prompt(struct connection *c, enum terminal_
         orders_set_terminal(c->plan->orders, TERMINAL_WANTED);
         c->plan->wake(c->plan->receiver->context);
     }
-    if (turn == TERMINAL_GRANTED && !c->loan.group && !terminal_lend(&c->loan, c->ssh.pid))
+    if (turn == TERMINAL_GRANTED && !c->loan.group && !begin_loan(c))
         return end_with(c, END_REFUSED,
                         "ssh asks for a password or about a host key, and tftop is not in the foreground");
     if (c->loan.group)

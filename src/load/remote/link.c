@@ -219,5 +219,5 @@ bool link_fetch(const struct entry_ref *refs, size_t count, struct buffer *entri
     }
     const bool is_fetched = l && orders_fetch(&l->orders, there, entries);
     VEC_FREE(&there);
-    return is_fetched || FAIL(err, "the connection is lost");
+    return is_fetched || FAIL(err, "%s: the connection is lost", refs->host->text);
 }

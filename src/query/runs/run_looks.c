@@ -11,9 +11,9 @@ static uint64_t sign(uint64_t signature, const struct name *name)
     return hash_mix(signature, map_key(name));
 }
 
-static void build(struct label_set *set, const name_list *names, const name_list *texts)
+static void build(struct label_set *set, const name_list *names, const name_list *texts, const size_t *host_lens)
 {
-    short_names_build(&set->short_names, texts->at, texts->len);
+    short_names_build(&set->short_names, texts->at, host_lens, texts->len);
     map_free(&set->by_name);
     VEC_EACH (i, names)
         map_put(&set->by_name, map_key(names->at[i]), &set->short_names.names.at[i]);
@@ -96,7 +96,11 @@ void run_looks_label(struct run_looks *l, const struct run *const *runs, size_t 
         for (size_t i = 0; i < count; i++)
             VEC_PUSH(&names, runs[i]->name);
         list_texts(runs, count, &texts);
-        build(&l->runs, &names, &texts);
+        size_t *const host_lens = xcalloc(count, sizeof *host_lens);
+        for (size_t i = 0; i < count; i++)
+            host_lens[i] = texts.at[i]->len - host_own_run(runs[i]->host, name_bytes(texts.at[i])).len;
+        build(&l->runs, &names, &texts, host_lens);
+        free(host_lens);
         l->runs.signature = signature;
     }
     names.len = signature = 0;
@@ -105,7 +109,7 @@ void run_looks_label(struct run_looks *l, const struct run *const *runs, size_t 
         signature = sign(signature, VEC_LAST(&names));
     }
     if (signature != l->groups.signature)
-        build(&l->groups, &names, &names);
+        build(&l->groups, &names, &names, NULL);
     l->groups.signature = signature;
     VEC_FREE(&names);
     VEC_FREE(&texts);

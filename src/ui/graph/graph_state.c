@@ -322,5 +322,6 @@ void graph_state_go_to_chart(const struct graph_state *state)
 struct value_query graph_state_query(const struct graph_state *state)
 {
     return (struct value_query){state->graph, graph_state_opening(state)->source.ref.path,
-                                checkpoint_elsewhere(state->ui->model, &state->sources), state->place.item};
+                                checkpoint_elsewhere(state->ui->model, &state->sources), state->place.item,
+                                graph_state_opening(state)->source.ref.host};
 }

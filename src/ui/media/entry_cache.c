@@ -4,6 +4,7 @@
 #include "load/fetch/entry_reader.h"
 
 enum { RETRY_SECONDS = 3 };
+#define STAND_IN_SECONDS 0.5
 
 static void work(struct task *task)
 {
@@ -85,14 +86,16 @@ static void start(struct entry_cache *c, const struct series *s, const struct en
     p->tag = s->tag;
     p->asked = ++c->asks;
     p->frame = c->frame;
+    p->started_at = clock_steady();
     VEC_PUSH(&c->tasks, NULL);
-    task_start(&VEC_LAST(&c->tasks), &p->task, c->pool);
+    task_start(&VEC_LAST(&c->tasks), &p->task, c->ui->pool);
 }
 
 const struct cached_entry *entry_cache_get(struct entry_cache *c, const struct series *s, const struct entry_key *key)
 {
     struct cached_entry *latest = NULL;
     bool needs_reading = true;
+    double stands_in_until = clock_steady() + STAND_IN_SECONDS;
     VEC_EACH (i, &c->tasks) {
         struct cached_entry *const p = cached_at(c, i);
         if (p->run != s->run->name || p->tag != s->tag)
@@ -100,6 +103,7 @@ const struct cached_entry *entry_cache_get(struct entry_cache *c, const struct s
         if (!p->task.done) {
             p->frame = c->frame;
             needs_reading = false;
+            stands_in_until = p->started_at + STAND_IN_SECONDS;
             continue;
         }
         if (!p->retried && same_key(&p->key, key)) {
@@ -111,7 +115,13 @@ const struct cached_entry *entry_cache_get(struct entry_cache *c, const struct s
     }
     if (needs_reading)
         start(c, s, key);
-    if (latest)
-        latest->frame = c->frame;
+    if (!latest)
+        return NULL;
+    latest->frame = c->frame;
+    if (same_key(&latest->key, key))
+        return latest;
+    if (clock_steady() >= stands_in_until)
+        return NULL;
+    c->ui->due = MIN(c->ui->due, stands_in_until);
     return latest;
 }

@@ -30,6 +30,7 @@ struct cached_entry {
     size_t other_bytes; /* that the content holds outside the arena */
 
     uint64_t asked, frame; /* when it was last wanted, and last returned */
+    double started_at;     /* clock_steady time */
     double retry_at;       /* clock_steady time, if the file could not be read; else 0 */
     bool retried;
 };
@@ -43,7 +44,7 @@ struct entry_decoder {
 
 struct entry_cache {
     const struct entry_decoder *kind;
-    struct pool *pool;
+    struct ui_state *ui;
     VEC(struct task *) tasks;
     uint64_t asks, frame;
 };
@@ -51,8 +52,8 @@ struct entry_cache {
 /* Cancels reads for what has left the screen, and forgets the oldest if there are too many. What entry_cache_get
  * returns lasts until the next call of this. */
 void entry_cache_start_frame(struct entry_cache *c);
-/* The entry for the key, once it is decoded. Until then it gives the last one of the same series, so that the screen
- * does not flicker, or else NULL. A series has one read under way at a time, so holding a key down builds up no
+/* The entry for the key, once it is decoded. For a moment before, it gives the last one of the same series, so that the
+ * screen does not flicker, or else NULL. A series has one read under way at a time, so holding a key down builds up no
  * queue. */
 const struct cached_entry *entry_cache_get(struct entry_cache *c, const struct series *s, const struct entry_key *key);
 

@@ -91,7 +91,7 @@ const struct cached_history *history_cache_get(struct history_cache *all, struct
     h->asked = ++all->asks;
     if (h->reading && h->reading->done)
         take_result(h);
-    if (!h->reading)
+    if (!h->reading && !s->run->host->link.is_lost)
         read_on(h, pool, s);
     return h;
 }

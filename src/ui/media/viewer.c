@@ -4,7 +4,7 @@ void *viewer_build(struct view *v, struct ui_state *ui, const struct viewer_type
 {
     struct viewer *const viewer = pane_create(type->size, &type->ops, ui);
     viewer->tags = tag_list_create(ui, type->first_kind, type->last_kind);
-    viewer->cache = (struct entry_cache){.kind = &type->cache, .pool = ui->pool};
+    viewer->cache = (struct entry_cache){.kind = &type->cache, .ui = ui};
     viewer->things = type->things;
     timeline_init(&viewer->timeline);
     browser_build(v, viewer->tags, &viewer->pane);

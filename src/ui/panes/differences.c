@@ -56,7 +56,7 @@ static struct compared_model model_of(const struct comparing *c, enum side side)
 {
     const struct comparable *const s = &c->sides[side];
     return (struct compared_model){c->sets[side].at[MIN(s->member, c->sets[side].len - 1)], s->graph.ref.path,
-                                   s->elsewhere};
+                                   s->elsewhere, s->graph.ref.host};
 }
 
 static void work(struct task *t)
