@@ -13,7 +13,7 @@ struct load_options {
     size_t path_count;
     const struct name *const *hosts; /* for each PATH, NULL if it is on this machine; NULL if all are */
     bool names_by_path;              /* as with several PATHs, though there may be only one here */
-    bool has_screen;                 /* so ssh may ask something only at the start, and after a refresh */
+    bool has_screen;                 /* so ssh may ask something after a refresh, and not only at the start */
     double host_patience;            /* in seconds; 0 for the default */
     enum watch_mode watch;
     int threads;               /* 0 for the default */

@@ -28,7 +28,7 @@ struct connection {
     struct name_table sent_names;
     struct wishes sent;
     const struct name *copied_to; /* NULL unless a copy has been sent */
-    bool is_greeted;
+    bool is_greeted, has_closed;
     double next_ping;
     int silent_pings;
 };
@@ -81,7 +81,7 @@ static enum connection_end attend_to_prompt(struct connection *c, enum terminal_
 {
     if (turn == TERMINAL_UNWANTED && conversation_wants_terminal(&c->ssh)) {
         if (!c->plan->may_ask)
-            return end_with(c, END_UNASKED, "ssh has a question for you; press r to answer it");
+            return end_with(c, END_UNASKED, "ssh has a question, such as for a password");
         orders_set_terminal(c->plan->orders, TERMINAL_WANTED);
         c->plan->wake(c->plan->receiver->context);
     }
@@ -136,17 +136,21 @@ static enum connection_end explain(struct connection *c, const char *event)
     line = line.len || c->is_greeted ? line : last_telling_line(buffer_bytes(&c->channel.received));
     error_set(c->cause, "%s%s%.*s", event, line.len ? ": " : "", (int)MIN(line.len, sizeof c->cause->text), line.data);
     /* A server turns connections away while it has many that are yet to log in. */
-    if (c->is_greeted || bytes_has(said, "kex_exchange_identification"))
+    if (bytes_has(said, "kex_exchange_identification"))
         return END_CUT;
     return bytes_has(line, "Permission denied") || bytes_has(line, "Host key verification failed") ? END_REFUSED
                                                                                                    : END_UNREACHABLE;
 }
 
-static enum connection_end explain_closing(struct connection *c)
+static enum connection_end explain_closing(struct connection *c, int status)
 {
-    complaints_read_rest(&c->complaints);
-    if (c->is_greeted || !c->copied_to)
-        return explain(c, c->is_greeted ? "the connection was lost" : "cannot connect");
+    enum { SSH_FAILED = 255 };
+    if (!c->is_greeted && !c->copied_to)
+        return explain(c, "cannot connect");
+    if (c->is_greeted || !WIFEXITED(status) || WEXITSTATUS(status) == SSH_FAILED) {
+        explain(c, "the connection was lost");
+        return END_CUT;
+    }
     explain(c, "it has no " PACKAGE_STRING ", and this one could not be copied there");
     launch_add_advice(c->cause);
     return END_REFUSED;
@@ -195,7 +199,8 @@ static enum connection_end exchange(struct connection *c, struct wishes wishes)
     channel_keep(&c->channel, in);
     if (c->is_greeted)
         send_wishes(c, wishes);
-    return end ? end : is_open ? keep_time(c) : explain_closing(c);
+    c->has_closed = !end && !is_open;
+    return c->has_closed ? END_CUT : end ? end : keep_time(c);
 }
 
 enum connection_end connection_run(const struct connection_plan *plan, struct error *cause)
@@ -212,8 +217,10 @@ enum connection_end connection_run(const struct connection_plan *plan, struct er
         wait_for_news(&c);
         wishes = orders_wishes(plan->orders);
     }
-    orders_set_connected(plan->orders, false);
+    if (c.has_closed)
+        complaints_read_rest(&c.complaints);
     const int status = conversation_end(&c.ssh);
+    end = c.has_closed ? explain_closing(&c, status) : end;
     const bool was_interrupted = c.loan.group && WIFSIGNALED(status) && WTERMSIG(status) == SIGINT;
     terminal_take_back(&c.loan);
     /* Ctrl-C at a prompt reaches only ssh, but is meant for tftop too. */

@@ -25,5 +25,5 @@ enum connection_end {
     END_UNASKED, /* ssh had a question, which it may have printed */
 };
 
-/* END_NONE if it was told to stop. */
+/* END_NONE if it was told to stop. Fetches go on waiting until the caller says that it is not connected. */
 enum connection_end connection_run(const struct connection_plan *plan, struct error *cause);

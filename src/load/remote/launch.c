@@ -27,10 +27,12 @@ static const char script[] =
 
     /* The PATHs come one to a line, and nothing is written inside them. */
     "above=$cache; until [ -d \"$above\" ]; do above=$(dirname \"$above\"); done; above=$(cd \"$above\" && pwd -P); "
+    "within() { case $1/ in \"${path%/}\"/*) fail \"$cache is inside a PATH, where tftop writes nothing\";; esac; }; "
     "while IFS= read -r path && [ \"$path\" ]; do "
         "case $path in \"~\" | \"~/\"*) path=$HOME${path#?};; esac; "
-        "path=$(CDPATH= cd -- \"$path\" 2>/dev/null && pwd -P) || continue; "
-        "case $above/ in \"${path%/}\"/*) fail \"$cache is inside a PATH, where tftop writes nothing\";; esac; "
+        "case $path in /*) ;; *) path=$PWD/$path;; esac; within \"$cache\"; "
+        "path=$(cd \"$path\" 2>/dev/null && pwd -P) || continue; "
+        "within \"$above\"; "
     "done; "
 
     /* Then what cksum says of the program, and the program. */

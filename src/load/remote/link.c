@@ -105,13 +105,15 @@ static void *keep_connected(void *link)
         const double start = clock_steady();
         const enum connection_end end = connection_run(&plan, &cause);
         struct wishes wishes = orders_wishes(&l->orders);
-        if (wishes.is_to_stop)
-            return NULL;
         /* Whoever is waiting for the first load goes on waiting through a few cuts. */
         const bool goes_on = end == END_CUT && !l->receiver.has_had_all && tries < QUICK_TRIES;
         const uint64_t refreshes = wishes.refreshes;
         l->unasked += end == END_UNASKED;
-        receiver_lose(&l->receiver, goes_on ? NULL : name_of(cause.text), refreshes);
+        const char *const advice = end == END_UNASKED && l->has_screen ? "; press r to answer it" : "";
+        if (!wishes.is_to_stop)
+            receiver_lose(&l->receiver, goes_on ? NULL : name_format("%s%s", cause.text, advice), refreshes);
+        /* Only now, so that a mode whose fetch fails also learns that the host is lost. */
+        orders_set_connected(&l->orders, false);
         pause = clock_steady() - start > LONGEST_PAUSE_SECONDS ? FIRST_PAUSE_SECONDS : pause;
         const bool gives_up = !goes_on && l->request.load.watch == WATCH_ONCE;
         wishes = pause_for(l,
@@ -122,8 +124,8 @@ static void *keep_connected(void *link)
         if (wishes.is_to_stop)
             return NULL;
         pause = fmin(2 * pause, LONGEST_PAUSE_SECONDS);
-        /* A prompt that nobody is there to answer would hide the other hosts. */
-        plan.may_ask = !l->has_screen || goes_on || wishes.refreshes != refreshes;
+        /* A prompt that nobody is there to answer would hold up the other hosts. */
+        plan.may_ask = goes_on || (l->has_screen && wishes.refreshes != refreshes);
     }
 }
 
@@ -213,11 +215,12 @@ bool link_fetch(const struct entry_ref *refs, size_t count, struct buffer *entri
     struct host_link *const l = map_get(&links, map_key(refs->host));
     pthread_mutex_unlock(&links_lock);
     entry_refs there = {0};
-    for (size_t i = 0; l && i < count; i++) {
+    const bool is_connected = l && orders_wishes(&l->orders).is_connected;
+    for (size_t i = 0; is_connected && i < count; i++) {
         VEC_PUSH(&there, refs[i]);
         there.at[i].path = name_intern(host_own_path(&l->host, name_bytes(refs[i].path)));
     }
-    const bool is_fetched = l && orders_fetch(&l->orders, there, entries);
+    const bool is_fetched = is_connected && orders_fetch(&l->orders, there, entries);
     VEC_FREE(&there);
     return is_fetched || FAIL(err, "%s: the connection is lost", refs->host->text);
 }

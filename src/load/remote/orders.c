@@ -74,7 +74,7 @@ void orders_grant_terminal(struct orders *o)
 bool orders_fetch(struct orders *o, entry_refs refs, struct buffer *entries)
 {
     pthread_mutex_lock(&o->lock);
-    struct fetch f = {{PACKET_FETCH, ++o->fetches_made, .refs = refs}, entries, .is_over = !o->is_connected};
+    struct fetch f = {{PACKET_FETCH, ++o->fetches_made, .refs = refs}, entries, .is_over = !o->wishes.is_connected};
     if (!f.is_over)
         VEC_PUSH(&o->fetches, &f);
     wakeup_signal(o->wake_fd);
@@ -102,7 +102,7 @@ static void end_fetch(struct orders *o, size_t index)
 void orders_set_connected(struct orders *o, bool is_connected)
 {
     pthread_mutex_lock(&o->lock);
-    o->is_connected = is_connected;
+    o->wishes.is_connected = is_connected;
     while (!is_connected && o->fetches.len)
         end_fetch(o, 0);
     pthread_mutex_unlock(&o->lock);

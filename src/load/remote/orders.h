@@ -9,7 +9,7 @@ enum terminal_turn { TERMINAL_UNWANTED, TERMINAL_WANTED, TERMINAL_GRANTED };
 
 /* The part that can be copied out. */
 struct wishes {
-    bool is_to_stop;
+    bool is_to_stop, is_connected;
     uint64_t refreshes;
     const struct name *preferred; /* a run, as it is named there */
     enum terminal_turn terminal;
@@ -20,7 +20,6 @@ struct orders {
     pthread_mutex_t lock;
     pthread_cond_t changed;
     struct wishes wishes;
-    bool is_connected;
     VEC(struct fetch *) fetches;
     uint64_t fetches_made;
 };

@@ -2,8 +2,9 @@
 
 #include "base/clock.h"
 
-/* A dead mount or a hung command there may keep the host from ever saying that all has been sent. */
-enum { HOLD_SECONDS = 3 };
+/* A dead mount there may keep the host from ever reading all its files, and a hung command from knowing their writers.
+ */
+enum { HOLD_SECONDS = 60, WRITERS_SECONDS = 3 };
 
 void message_list_free(message_list *messages)
 {
@@ -46,6 +47,8 @@ static void deliver_if_whole(struct receiver *r)
 {
     const struct load_progress *const progress = &r->pending.progress;
     const bool has_all = progress->idle && progress->knows_writers;
+    if (progress->idle)
+        r->holds_until = MIN(r->holds_until, clock_steady() + WRITERS_SECONDS);
     r->is_holding = r->is_holding && !has_all && clock_steady() < r->holds_until;
     if (r->is_holding)
         return;

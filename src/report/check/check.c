@@ -114,6 +114,21 @@ static bool watches_more(struct check *c)
     return c->watched.len > before;
 }
 
+/* What a host had logged before --new began cannot be told from what is new unless it is read at the start. */
+static bool reaches_all_hosts(struct check *c)
+{
+    const double deadline = clock_steady() + MEND_SECONDS;
+    while (report_has_lost_host(c->report) && clock_steady() < deadline)
+        report_await_change(c->report, deadline);
+    VEC_EACH (i, &c->report->model.hosts) {
+        const struct host *const host = c->report->model.hosts.at[i];
+        if (host->link.is_lost)
+            check_write(c, (struct check_row){.problem = "unreadable", .file = host->name}, "%s",
+                        host->link.cause ? host->link.cause->text : "it did not answer at the start");
+    }
+    return !c->rows.count;
+}
+
 /* Follows until there is a problem, or until the process has ended and no fault may still prove transient. */
 static void follow(struct check *c)
 {
@@ -124,6 +139,8 @@ static void follow(struct check *c)
     const double patience = pid || is_volatile || has_rules ? POLL_SECONDS : (double)INFINITY;
     if (!r->request->weights && !r->model.runs.len && r->model.assets_of_kind[ASSET_CHECKPOINT])
         complain("checkpoints are followed only with --weights");
+    if (r->request->only_new && !reaches_all_hosts(c))
+        return;
     check_all(c, r->request->only_new ? PASS_BASELINE : PASS_LIVE);
     if (r->request->only_new)
         complain("checking what is logged from now on");

@@ -15,7 +15,7 @@ struct exporter {
     struct map versions; /* of the series that have been written */
     struct map derived;  /* by run and tag */
     uint64_t left_out;
-    struct map followed; /* the hosts of which what was there at the start has been written */
+    struct map followed; /* the names of the hosts of which what was there at the start has been written */
 };
 
 static void write_point(struct exporter *e, const struct series *s, struct point point, bool superseded)
@@ -101,7 +101,7 @@ static void write_series(struct exporter *e, const struct series *s)
     }
     /* While the job goes on, the first source has yet to write these itself. */
     if (!s->tail.len ||
-        (follows && (map_get(&e->followed, map_key(s->run->host)) || run_is_live(s->run, clock_wall()))))
+        (follows && (map_get(&e->followed, map_key(s->run->host->name)) || run_is_live(s->run, clock_wall()))))
         return;
     for (struct point_iterator at = {&s->tail}; at.index < chain_count(&s->tail); at.index++)
         write_point(e, s, point_iterator_get(&at), false);
@@ -125,9 +125,10 @@ static void write_changed(struct exporter *e)
     if (e->left_out)
         complain("%s left out; --all includes them", human_plural(e->left_out, "superseded point").text);
     e->left_out = 0;
+    map_put(&e->followed, map_key(NULL), e);
     VEC_EACH (i, &e->report->model.hosts)
         if (e->report->model.hosts.at[i]->files_by_number.len)
-            map_put(&e->followed, map_key(e->report->model.hosts.at[i]), e);
+            map_put(&e->followed, map_key(e->report->model.hosts.at[i]->name), e);
 }
 
 enum exit_status report_export(struct report *r)
