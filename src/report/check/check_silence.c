@@ -3,13 +3,12 @@
 #include "base/human.h"
 #include "query/runs/run_state.h"
 #include "report/check/check.h"
+#include "report/elsewhere.h"
 
 #include <math.h>
 
 static void judge(struct check *c, const struct run *run, double last_sign)
 {
-    if (run && run->host->link.is_lost)
-        return;
     const struct request *const request = c->report->request;
     /* A job may have waited in a queue for hours since it last wrote. */
     const struct silence silence = {request->follow ? fmax(last_sign, c->started) : last_sign, request->stale_after};
@@ -32,11 +31,12 @@ void check_silence(struct check *c)
     const struct run *newest = NULL;
     VEC_EACH (i, &m->runs)
         newest = check_watches(c, m->runs.at[i]) ? run_written_later(newest, m->runs.at[i]) : newest;
-    bool has_judged = false;
+    /* The silence of a lost host says nothing about its runs. */
+    bool has_judged = report_has_lost_host(c->report);
     VEC_EACH (i, &m->runs) {
         const struct run *const run = m->runs.at[i];
         if (!check_watches(c, run) || run->relations.is_hparams_run || run->relations.is_container ||
-            run_has_ended(run) || (request->only_new && run_updated(run) < c->started))
+            run->host->link.is_lost || run_has_ended(run) || (request->only_new && run_updated(run) < c->started))
             continue;
         const double last_sign = related_activity_of(&activity, run);
         /* A run that was already silent at the start counts as stalled only when the newest watched run does. */
