@@ -198,11 +198,6 @@ int pool_default_threads(void)
     return MIN(cpus, MOST_DEFAULT_THREADS);
 }
 
-struct pool *pool_create(int threads)
-{
-    return pool_create_elastic(threads, threads);
-}
-
 bool pool_is_stretched(struct pool *p)
 {
     pthread_mutex_lock(&p->lock);

@@ -19,8 +19,7 @@ struct job {
 
 struct pool;
 
-struct pool *pool_create(int threads);
-/* For jobs that read files. While they spend their time waiting, as on a network mount, up to `most` run at once. */
+/* While its jobs spend their time waiting, as on a network mount, up to `most` run at once. */
 struct pool *pool_create_elastic(int threads, int most);
 /* Whether an elastic pool currently allows more than its `threads` jobs at once. */
 bool pool_is_stretched(struct pool *p);

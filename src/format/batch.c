@@ -42,7 +42,7 @@ struct file_batch batch_hand_over(struct batch *b, struct log_status *status)
     b->blocks = (series_blocks){0};
     b->datums = (series_datums){0};
     b->damage = (damage_list){0};
-    b->notes = (note_list){0};
+    b->notes = (name_list){0};
     return moved;
 }
 

@@ -19,7 +19,7 @@ struct batch {
     uint64_t records;
     struct log_facts facts; /* those found in this range */
     bool has_all_facts;     /* if true, a zero in `facts` clears that fact; if false, it leaves the fact unchanged */
-    note_list notes;
+    name_list notes;
     const struct name *notice; /* a remark on the tail that is not damage; may be NULL */
     series_blocks blocks;
     series_datums datums;

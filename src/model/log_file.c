@@ -31,7 +31,7 @@ void log_file_add_damage(struct log_file *file, const damage_list *damage, struc
         VEC_PUSH(&file->damage, tail);
 }
 
-void note_add(note_list *list, const struct name *note)
+void note_add(name_list *list, const struct name *note)
 {
     VEC_EACH (i, list)
         if (list->at[i] == note)

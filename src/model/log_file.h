@@ -22,10 +22,8 @@ static inline struct damage damage_at(struct extent place, const char *cause)
     return (struct damage){place, cause ? name_of(cause) : NULL};
 }
 
-typedef VEC(const struct name *) note_list;
-
 /* Appends, unless the list has the note or is full. */
-void note_add(note_list *list, const struct name *note);
+void note_add(name_list *list, const struct name *note);
 
 struct series_block {
     const struct name *tag, *plugin;
@@ -66,7 +64,7 @@ struct log_file {
     const struct name *error; /* why it cannot be read at present, or NULL */
     damage_list damage;
     bool has_damaged_tail;     /* the last entry of `damage` is the tail, which each batch replaces */
-    note_list notes;           /* about content that looks like data but is not read */
+    name_list notes;           /* about content that looks like data but is not read */
     const struct name *notice; /* a note about the end of the file; may be NULL */
     uint64_t records;
     uint64_t revision; /* changes when the file is reread from the start, and so its entries may have moved */

@@ -51,7 +51,7 @@ struct file_batch {
     series_blocks blocks;
     series_datums datums;
     damage_list damage;
-    note_list notes;
+    name_list notes;
 };
 
 /* A PATH, or a directory under one, that cannot be read. */

@@ -11,9 +11,12 @@ static struct bytes own_name(const struct run *run)
 static struct run *run_named(const struct run *near, struct bytes text)
 {
     struct buffer full = {0};
-    buffer_add(&full, bytes_at(near->name->text, near->name->len - own_name(near).len));
-    buffer_add(&full, text);
-    const struct name *const name = name_find(buffer_bytes(&full));
+    const struct bytes host = bytes_at(near->name->text, near->name->len - own_name(near).len);
+    if (host.len) {
+        buffer_add(&full, host);
+        buffer_add(&full, text);
+    }
+    const struct name *const name = name_find(host.len ? buffer_bytes(&full) : text);
     buffer_free(&full);
     return name ? map_get(&near->model->runs_by_name, map_key(name)) : NULL;
 }

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <sys/auxv.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -27,16 +26,6 @@ double process_epoch(void)
     clock_gettime(CLOCK_REALTIME, &now);
     clock_gettime(CLOCK_BOOTTIME, &up);
     return (double)(now.tv_sec - up.tv_sec) + (double)(now.tv_nsec - up.tv_nsec) / 1e9;
-}
-
-int process_own_id(void)
-{
-    return getpid();
-}
-
-char *process_own_program(void)
-{
-    return realpath("/proc/self/exe", NULL);
 }
 
 bool process_is_static(void)

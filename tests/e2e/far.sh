@@ -24,7 +24,3 @@ on() (
 cut_connection() {
     kill -9 -- "-$(tail -n 1 connections)"
 }
-
-has_ended() {
-    [[ ! -e /proc/$1 || $(cut -d' ' -f3 "/proc/$1/stat" 2>/dev/null) == Z ]]
-}

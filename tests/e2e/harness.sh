@@ -101,6 +101,11 @@ not() {
     ! "$@"
 }
 
+# is_gone PID: whether the process has ended, even if nobody has reaped it.
+is_gone() {
+    not grep -qs '^State:.[^Z]' "/proc/$1/status"
+}
+
 # same ACTUAL EXPECTED
 same() {
     [[ $1 == "$2" ]] || fail "expected:" "$2" "but got:" "$1"

@@ -87,7 +87,7 @@ TEST(a_plain_pool_keeps_its_size_while_jobs_sleep)
 {
     struct gate g = {0};
     sem_init(&g.permits, 0, 0);
-    struct pool *const p = pool_create(THREADS);
+    struct pool *const p = pool_create_elastic(THREADS, THREADS);
     submit(p, &g, JOBS);
     for (int i = 1; i <= JOBS; i++) {
         COLLECT_UNTIL(p, g.waiting >= MIN(THREADS, JOBS - g.finished))

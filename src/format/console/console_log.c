@@ -165,7 +165,7 @@ static void check_stamps(struct console_reader *r)
     }
 }
 
-static void add_notes(const struct console_reader *r, note_list *notes)
+static void add_notes(const struct console_reader *r, name_list *notes)
 {
     const struct step_tracker *const t = &r->writers.at[r->state.leader].steps;
     if (!r->state.lessons.is_run)

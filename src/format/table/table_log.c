@@ -122,7 +122,7 @@ static void discard(struct table *t, struct batch *out)
     table_finish(t, out);
     struct batch kept = {.notes = out->notes, .starts_over = out->starts_over, .settles_in = out->settles_in};
     kept.notes.len = had_rows ? 0 : kept.notes.len;
-    out->notes = (note_list){0};
+    out->notes = (name_list){0};
     batch_free(out);
     *out = kept;
 }

@@ -9,7 +9,7 @@
 struct wandb_history {
     struct wandb_memory memory;
     struct wandb_row row;
-    note_list unread_losses; /* the names of the losses that had a null that was not taken for NaN */
+    name_list unread_losses; /* the names of the losses that had a null that was not taken for NaN */
     struct map media;        /* the keys in this row that hold an image, a histogram or the like */
     struct buffer key;
     struct arena arena;

@@ -6,13 +6,12 @@
 #include "io/terminal_loan.h"
 #include "load/remote/complaints.h"
 #include "load/remote/launch.h"
-#include "os/process.h"
 #include "os/wakeup.h"
 
-#include <math.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 /* Silence is counted in pings, so the time for which tftop is suspended counts as one. */
 enum { PINGS_IN_PATIENCE = 10 };
@@ -225,7 +224,7 @@ enum connection_end connection_run(const struct connection_plan *plan, struct er
     terminal_take_back(&c.loan);
     /* Ctrl-C at a prompt reaches only ssh, but is meant for tftop too. */
     if (was_interrupted)
-        kill(process_own_id(), SIGINT);
+        kill(getpid(), SIGINT);
     give_terminal_back(&c);
     channel_free(&c.channel);
     buffer_free(&c.complaints.text);

@@ -1,11 +1,14 @@
 #include "load/remote/launch.h"
 
 #include "base/limits.h"
+#include "io/procfs.h"
 #include "io/source.h"
 #include "load/remote/address.h"
 #include "load/remote/protocol.h"
 #include "os/machine.h"
 #include "os/process.h"
+
+#include <unistd.h>
 
 #define FINDS_NONE "finds-none"
 
@@ -57,7 +60,7 @@ bool launch_start(struct conversation *ssh, const struct name *host, struct buff
     const int failure = conversation_start(ssh, address_wrapper() ? wrapped : plain);
     if (failure)
         return FAIL(err, "cannot run ssh: %s", error_describe(failure));
-    char *const ours = process_own_program();
+    char *const ours = proc_link(getpid(), "exe");
     buffer_printf(to_send, "%s\n", ours && !strchr(ours, '\n') ? ours : "");
     free(ours);
     return true;
@@ -103,7 +106,7 @@ void launch_add_advice(struct error *err)
 
 static bool put_copy(struct buffer *to_send, const name_list *paths, struct error *err)
 {
-    char *const program = xformat("/proc/%d/exe", process_own_id());
+    char *const program = xformat("/proc/%d/exe", getpid());
     char checksum[256];
     struct source source;
     const bool is_open = source_open(&source, program);

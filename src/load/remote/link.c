@@ -19,8 +19,6 @@ struct host_link {
     struct far_request request;
     struct pool *pool;
     struct message_sink sink;
-    double patience;
-    bool has_screen;
     pthread_t thread;
     struct orders orders;
     struct receiver receiver; /* belongs to the thread */
@@ -98,7 +96,9 @@ static struct wishes pause_for(struct host_link *l, double seconds, uint64_t ref
 static void *keep_connected(void *link)
 {
     struct host_link *const l = link;
-    struct connection_plan plan = {&l->request, &l->orders, &l->receiver, l->patience, true, wake};
+    const struct load_options *const load = &l->request.load;
+    const double patience = load->host_patience > 0 ? load->host_patience : LIMIT_SILENT_SECONDS;
+    struct connection_plan plan = {&l->request, &l->orders, &l->receiver, patience, true, wake};
     double pause = FIRST_PAUSE_SECONDS;
     for (int tries = 0;; tries++) {
         struct error cause = {""};
@@ -109,13 +109,13 @@ static void *keep_connected(void *link)
         const bool goes_on = end == END_CUT && !l->receiver.has_had_all && tries < QUICK_TRIES;
         const uint64_t refreshes = wishes.refreshes;
         l->unasked += end == END_UNASKED;
-        const char *const advice = end == END_UNASKED && l->has_screen ? "; press r to answer it" : "";
+        const char *const advice = end == END_UNASKED && load->has_screen ? "; press r to answer it" : "";
         if (!wishes.is_to_stop)
             receiver_lose(&l->receiver, goes_on ? NULL : name_format("%s%s", cause.text, advice), refreshes);
         /* Only now, so that a mode whose fetch fails also learns that the host is lost. */
         orders_set_connected(&l->orders, false);
         pause = clock_steady() - start > LONGEST_PAUSE_SECONDS ? FIRST_PAUSE_SECONDS : pause;
-        const bool gives_up = !goes_on && l->request.load.watch == WATCH_ONCE;
+        const bool gives_up = !goes_on && load->watch == WATCH_ONCE;
         wishes = pause_for(l,
                            gives_up             ? (double)INFINITY
                            : end >= END_REFUSED ? REFUSED_PAUSE_SECONDS
@@ -125,15 +125,13 @@ static void *keep_connected(void *link)
             return NULL;
         pause = fmin(2 * pause, LONGEST_PAUSE_SECONDS);
         /* A prompt that nobody is there to answer would hold up the other hosts. */
-        plan.may_ask = goes_on || (l->has_screen && wishes.refreshes != refreshes);
+        plan.may_ask = goes_on || (load->has_screen && wishes.refreshes != refreshes);
     }
 }
 
 static struct far_request request_of(const struct name *host, const struct load_options *options)
 {
-    struct far_request r = {.pattern = options->pattern ? name_of(options->pattern) : NULL,
-                            .load = *options,
-                            .shows_secrets = secrets_are_shown()};
+    struct far_request r = {.load = *options, .shows_secrets = secrets_are_shown()};
     r.load.names_by_path = options->path_count > 1;
     for (size_t i = 0; !load_is_of_jobs(options) && i < options->path_count; i++)
         if (options->hosts[i] == host)
@@ -151,8 +149,6 @@ struct host_link *link_start(const struct name *host, const struct load_options 
         request_of(host, options),
         pool,
         sink,
-        options->host_patience > 0 ? options->host_patience : LIMIT_SILENT_SECONDS,
-        options->has_screen,
         .receiver = {host, status, deliver, answer_fetch, l, !options->has_screen && options->watch != WATCH_ONCE}};
     orders_init(&l->orders);
     message_send(&sink, (struct model_message){MESSAGE_LINK, .link = status, .host = host});
@@ -215,6 +211,7 @@ bool link_fetch(const struct entry_ref *refs, size_t count, struct buffer *entri
     struct host_link *const l = map_get(&links, map_key(refs->host));
     pthread_mutex_unlock(&links_lock);
     entry_refs there = {0};
+    /* Each entry on a lost host comes here with thousands that are to follow it. */
     const bool is_connected = l && orders_wishes(&l->orders).is_connected;
     for (size_t i = 0; is_connected && i < count; i++) {
         VEC_PUSH(&there, refs[i]);

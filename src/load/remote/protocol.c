@@ -15,7 +15,8 @@ static void code_request(struct coder *c, struct far_request *r)
     enum { MOST_THREADS = 4096 };
     struct load_options *const load = &r->load;
     CODE_LIST(c, &r->paths, code_path)
-    r->pattern = code_optional_name(c, r->pattern);
+    const struct name *const pattern = code_optional_name(c, load->pattern ? name_of(load->pattern) : NULL);
+    load->pattern = pattern ? pattern->text : NULL;
     r->shows_secrets = code_bool(c, r->shows_secrets);
     load->names_by_path = code_bool(c, load->names_by_path);
     CODE_ENUM(c, load->watch, WATCH_PROMPTLY + 1);

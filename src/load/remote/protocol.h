@@ -26,8 +26,7 @@ enum packet_kind {
 
 struct far_request {
     name_list paths;
-    const struct name *pattern;
-    struct load_options load; /* without its pointers */
+    struct load_options load; /* of its pointers, only `pattern` is sent */
     bool shows_secrets;
 };
 

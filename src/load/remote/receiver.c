@@ -6,13 +6,6 @@
  */
 enum { HOLD_SECONDS = 60, WRITERS_SECONDS = 3 };
 
-void message_list_free(message_list *messages)
-{
-    VEC_EACH (i, messages)
-        model_message_free(&messages->at[i]);
-    VEC_FREE(messages);
-}
-
 static void deliver(struct receiver *r, struct link_news news)
 {
     r->told = (struct link_news){.progress = news.progress, .refreshes = news.refreshes};
@@ -123,5 +116,7 @@ void receiver_lose(struct receiver *r, const struct name *cause, uint64_t refres
 void receiver_free(struct receiver *r)
 {
     name_table_free(&r->names);
-    message_list_free(&r->pending.messages);
+    VEC_EACH (i, &r->pending.messages)
+        model_message_free(&r->pending.messages.at[i]);
+    VEC_FREE(&r->pending.messages);
 }

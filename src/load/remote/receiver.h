@@ -13,8 +13,6 @@ struct link_news {
     uint64_t refreshes; /* that the progress allows for */
 };
 
-void message_list_free(message_list *messages);
-
 /* Set the first group of fields, and zero the rest. */
 struct receiver {
     const struct name *host;

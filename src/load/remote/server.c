@@ -110,7 +110,6 @@ static void start_loading(struct server *s, const struct far_request *request)
         VEC_PUSH(&s->paths, with_home(request->paths.at[i]));
     load.paths = s->paths.at;
     load.path_count = s->paths.len;
-    load.pattern = request->pattern ? request->pattern->text : NULL;
     secrets_show(request->shows_secrets);
     s->loader = loader_create((struct message_sink){send_message, send_progress, s}, &load);
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "base/name.h"
-#include "base/vec.h"
 
 typedef void walk_problem_handler(const struct name *path, const struct name *cause);
 
