@@ -1,5 +1,7 @@
 #include "base/decimal.h"
 
+#include "base/alloc.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -78,11 +80,11 @@ static inline const uint8_t *take_digits(const uint8_t *at, const uint8_t *end, 
     return at;
 }
 
-bool decimal_parse(struct bytes text, double *out)
+inline size_t decimal_take_usual(struct bytes text, double *out)
 {
-    if (!text.len || text.len > LONGEST_TEXT)
-        return false;
-    const uint8_t *const end = text.data + text.len;
+    if (!text.len)
+        return 0;
+    const uint8_t *const end = text.data + MIN(text.len, LONGEST_TEXT);
     const bool negative = text.data[0] == '-';
     const uint8_t *const first = text.data + negative;
     uint64_t digits = 0;
@@ -94,12 +96,18 @@ bool decimal_parse(struct bytes text, double *out)
     const bool has_digit = significant > 0;
     for (const uint8_t *zero = first; significant > MOST_DIGITS && (*zero == '0' || *zero == '.'); zero++)
         significant -= *zero == '0';
-    if (end - at == 4 && at[0] == 'e' && at[1] == '-' && (uint8_t)(at[2] - '0') <= 9 && (uint8_t)(at[3] - '0') <= 9) {
+    if (end - at >= 4 && at[0] == 'e' && at[1] == '-' && (uint8_t)(at[2] - '0') <= 9 && (uint8_t)(at[3] - '0') <= 9) {
         places += (at[2] - '0') * 10 + at[3] - '0';
-        at = end;
+        at += 4;
     }
-    if (at != end || !has_digit || significant > MOST_DIGITS || places > MOST_FIVES)
-        return parse_slowly(text, out);
+    if (!has_digit || significant > MOST_DIGITS || places > MOST_FIVES)
+        return 0;
     *out = copysign(digits && places ? divide(digits, places) : (double)digits, negative ? -1 : 1);
-    return true;
+    return (size_t)(at - text.data);
+}
+
+bool decimal_parse(struct bytes text, double *out)
+{
+    return text.len && text.len <= LONGEST_TEXT &&
+           (decimal_take_usual(text, out) == text.len || parse_slowly(text, out));
 }

@@ -28,3 +28,10 @@ struct datum hparam_from_text(struct bytes text)
     const bool is_number = decimal_parse(text, &value) && isfinite(value) && !is_identifier(text, value);
     return is_number ? datum_number(number_f64(value)) : datum_text(name_intern(text));
 }
+
+struct hparam hparam_past_limit(struct bytes name)
+{
+    enum { SHOWN_BYTES = 60 };
+    return (struct hparam){name_format("%.*s...", SHOWN_BYTES, (const char *)name.data),
+                           datum_text(name_of("not read, since its name is past the limit of 512 bytes"))};
+}

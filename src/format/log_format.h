@@ -15,14 +15,15 @@
 
 struct log_range {
     const struct name *path;
-    const struct name *key;   /* for a file in a directory that its format owns, its name there; else NULL */
-    bool is_given;            /* it was given as a PATH, so its content has already been checked */
-    uint64_t from, to;        /* read the records that start in this range */
-    bool is_sample;           /* the caller only wants to know whether the file is a log */
-    uint32_t refused_sources; /* by --from, as a SOURCE_BIT for each */
-    bool is_complete;         /* nothing more can be written to the file */
-    bool search;              /* `from` may be in the middle of a record */
-    bool verify;              /* check even the payloads that are only indexed */
+    const struct name *key;       /* for a file in a directory that its format owns, its name there; else NULL */
+    const struct name *successor; /* see saved_at; may be NULL */
+    bool is_given;                /* it was given as a PATH, so its content has already been checked */
+    uint64_t from, to;            /* read the records that start in this range */
+    bool is_sample;               /* the caller only wants to know whether the file is a log */
+    uint32_t refused_sources;     /* by --from, as a SOURCE_BIT for each */
+    bool is_complete;             /* nothing more can be written to the file */
+    bool search;                  /* `from` may be in the middle of a record */
+    bool verify;                  /* check even the payloads that are only indexed */
     struct bytes state; /* as earlier reads left it; with `search`, it may not yet reflect all the preceding ranges */
     const atomic_bool *cancelled;
 };
@@ -57,6 +58,9 @@ struct log_format {
     /* Optional. Files for which this gives the same name are one run if their projects agree, named after the first.
      * Does no I/O. */
     const struct name *(*identify_run)(const struct name *directory, const struct name *path);
+    /* Optional, for files that each save all of a run so far. Orders those of one run. Each is then read with the path
+     * of its successor, if it has one that is sound and no older, and may leave out what that repeats. Does no I/O. */
+    int64_t (*saved_at)(const struct name *path);
     /* Optional. Changes the traits of a file that a walk has found. Does no I/O. */
     void (*adapt_traits)(const struct name *path, struct log_traits *traits);
 };

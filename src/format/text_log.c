@@ -137,11 +137,12 @@ enum match text_log_match(struct file_head *head)
     const bool is_document = json_document_starts(source_read(head->source, 0, FIRST_LOOK_BYTES));
     source_open_memory(&copy, source_read(head->source, 0, is_document ? LIMIT_WHOLE_LOG_BYTES : LIMIT_LINE_BYTES));
     line_log_prepare(&copy);
-    /* A document with a fault is taken, so that its reader can say where that is. */
+    /* Some faults are taken, so that the reader can name them. */
     bool found = is_table(&range, &copy) || (is_document && copy.error.text[0]);
     /* The copy has been converted if it is UTF-16, but may be only the start of a console. */
     found = found || is_console(&range, copy.size == LIMIT_LINE_BYTES ? head->source : &copy);
     source_close(&copy);
+    found = found || (!is_document && file_head_is_text(head) && line_log_starts_too_long(head->source));
     return found ? MATCH_TEXT : MATCH_NONE;
 }
 

@@ -194,6 +194,7 @@ void loader_destroy(struct loader *l)
     VEC_FREE(&l->links);
     watcher_free(l->watcher);
     monitor_free(l->monitor);
+    successors_free(&l->context.successors);
     map_free(&l->opened);
     map_free(&l->outside);
     map_free(&l->followers);
@@ -232,6 +233,7 @@ bool loader_update(struct loader *l, double deadline)
             follower_tick(follower, now);
     }
     const bool any = pool_collect(l->context.pool, deadline);
+    successors_update(&l->context.successors);
     monitor_update(l->monitor, has_read_all(l));
     const double before = machine_thread_usage().cpu_seconds;
     l->context.sink.flush(l->context.sink.context);

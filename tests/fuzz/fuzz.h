@@ -38,7 +38,7 @@ struct target {
     X(kernels) X(evaluator) X(feeds) X(example_feeds) \
     X(layer_list) \
     X(differences) \
-    X(text_logs) X(console) \
+    X(text_logs) X(json) X(console) \
     X(wandb)
 // clang-format on
 

@@ -1,5 +1,6 @@
 /* What the rows of a table mean: its steps, its phases and runs, its clock, and whether it is a log at all. */
 #include "base/iso_date.h"
+#include "base/limits.h"
 #include "support/brief.h"
 #include "support/files.h"
 #include "support/random.h"
@@ -157,8 +158,9 @@ TEST(iso_dates_are_a_clock)
                                        "2025-06-15T17:06:40.5+02:00", "2025-06-15 10:06:40.500000-0500"};
     double time;
     for (size_t i = 0; i < COUNT_OF(same); i++)
-        assert_that(iso_date_parse(bytes_of(same[i]), ZONE_UTC, &time) && time == 1750000000.5, "%s", same[i]);
-    assert_false(iso_date_parse(bytes_of("2025-06-15T15:06:40 or so"), ZONE_UTC, &time));
+        assert_that(iso_date_parse(&(struct hour_memo){0}, bytes_of(same[i]), ZONE_UTC, &time) && time == 1750000000.5,
+                    "%s", same[i]);
+    assert_false(iso_date_parse(&(struct hour_memo){0}, bytes_of("2025-06-15T15:06:40 or so"), ZONE_UTC, &time));
     put_finished("log.csv", "started,when,step,a\n2020-01-01T00:00:00Z,2025-06-15T15:06:40Z,1,1\n");
     struct loaded *const l = load_once("logs");
     assert_true(series_last(find_series(l, ".", "a", KIND_SCALAR)).wall_time == 1750000000);
@@ -219,6 +221,28 @@ TEST(what_looks_like_data_and_is_not_read_is_noted)
     assert_string_equal(first_note("log.csv", "step,a,elapsed\n1,1,0:01:00\n"), "");
 }
 
+TEST(what_is_past_a_limit_names_it_and_costs_no_other_row)
+{
+    static const char rows[] = "{\"step\": 1, \"loss\": 2}\n{\"step\": 2, \"loss\": 1}\n";
+    char *const name = xformat("%0*d", LIMIT_KEY_BYTES + 1, 7);
+    char *const logs[] = {xformat("{\"step\": 0, \"%s\": 1}\n%s", name, rows),
+                          xformat("{\"settings\": \"%*s\"}\n%s", LIMIT_LINE_BYTES / 2, "", rows),
+                          xformat("{\"settings\": \"%*s\"}\n%s", LIMIT_LINE_BYTES, "", rows),
+                          xformat("step,loss,%0*d\n1,2,3\n", LIMIT_LINE_BYTES, 7), xformat("{\"%s\": 1}", name)};
+    assert_contains(first_note("log.jsonl", logs[0]), "the limit of 512 bytes");
+    assert_reads("log.jsonl", logs[1], "loss=2@1 loss=1@2");
+    assert_reads("log.jsonl", logs[2], "loss=2@1 loss=1@2 !a line past the limit ");
+    assert_contains(first_note("log.csv", logs[3]), "its first line is past the limit of 4 MiB");
+    put_finished("log.jsonl", rows);
+    put_finished("config.json", logs[4]);
+    struct loaded *const l = load_once("logs");
+    assert_contains(model_in_brief(&l->model), "the limit of 512 bytes");
+    load_end(l);
+    for (size_t i = 0; i < COUNT_OF(logs); i++)
+        free(logs[i]);
+    free(name);
+}
+
 /* Epochs of any length, with steps that may start again, a validation row, a resume and a second model. */
 static void write_training(struct buffer *out, uint64_t seed)
 {
@@ -238,6 +262,44 @@ static void write_training(struct buffer *out, uint64_t seed)
             buffer_puts(out, models == 1 ? "\n" : model ? ",deep\n" : ",wide\n");
         }
     }
+}
+
+/* Labels that are constant, rare, new in each row, or that come to divide the rows, at some row or after a restart. */
+static void write_labelled(struct buffer *out, uint64_t seed)
+{
+    struct random r = {seed};
+    const size_t kinds = 1 + random_below(&r, 3);
+    const size_t change_odds = (size_t)1 << random_below(&r, 8);
+    const size_t stay_odds = (size_t)2 << random_below(&r, 8);
+    const size_t restart_at = 40 + random_below(&r, 300);
+    const bool is_rare = random_one_in(&r, 3);
+    for (size_t row = 0, step = 0, label = 0; row < 200; row++) {
+        step = row == restart_at ? 0 : step + (row < 30 || !random_one_in(&r, stay_odds));
+        label += row == restart_at || random_one_in(&r, change_odds);
+        buffer_printf(out, "{\"step\": %zu, \"loss\": %zu", step, row);
+        if (!is_rare || row % 5 == 0)
+            buffer_printf(out, ", \"note\": \"n%zu\"", kinds == 3 ? label : label % (kinds + 1));
+        buffer_puts(out, "}\n");
+    }
+}
+
+TEST(a_table_with_labels_reads_alike_whole_and_in_pieces)
+{
+    for (uint64_t seed = 0; seed < 300; seed++) {
+        struct buffer table = {0};
+        write_labelled(&table, seed);
+        file_write("logs/log.jsonl", buffer_bytes(&table));
+        struct loaded *const l = load_once("logs");
+        assert_true(l->model.runs.len > 0);
+        assert_same_in_pieces(l, 2, 100 + 3 * seed);
+        load_end(l);
+        buffer_free(&table);
+    }
+}
+
+TEST(of_a_repeated_key_the_last_counts)
+{
+    assert_reads("log.jsonl", "{\"step\": 1, \"a\": 1, \"a\": 2}\n{\"step\": 2, \"a\": nan}\n", "a=2@1 a=NaN@2");
 }
 
 TEST(a_table_reads_alike_whole_in_pieces_and_as_it_grows)

@@ -46,10 +46,12 @@ TEST(other_text_holds_none)
         assert_settings(texts[i], "");
 }
 
-TEST(a_long_name_is_left_out)
+TEST(a_long_name_is_cut_short_and_names_the_limit)
 {
     char *const text = xformat("{\"%0*d\": {\"a\": 1}, \"b\": true}", LIMIT_KEY_BYTES, 0);
-    assert_settings(text, "b=true");
+    char *const expected = xformat("%060d...='not read, since its name is past the limit of 512 bytes' b=true", 0);
+    assert_settings(text, expected);
+    free(expected);
     free(text);
 }
 

@@ -194,6 +194,56 @@ TEST(the_state_with_the_most_history_counts_until_there_are_events)
     load_end(l);
 }
 
+/* As Trainer indents it. */
+static void save_checkpoint(int steps, int loss, double age)
+{
+    struct buffer text = {0};
+    char *const path = xformat("logs/job/checkpoint-%d/trainer_state.json", steps);
+    buffer_printf(&text, "{\n  \"global_step\": %d,\n  \"log_history\": [", steps);
+    for (int step = 1; step <= steps; step++)
+        buffer_printf(&text, "%s\n    {\n      \"loss\": %d,\n      \"step\": %d\n    }", step > 1 ? "," : "", loss,
+                      step);
+    buffer_puts(&text, "\n  ],\n  \"max_steps\": 100\n}\n");
+    file_replace(path, buffer_bytes(&text));
+    file_make_old(path, age);
+    buffer_free(&text);
+    free(path);
+}
+
+static void assert_states_read(struct loaded *l, size_t whole, uint64_t points)
+{
+    size_t count = 0;
+    catch_up(l);
+    VEC_EACH (i, &l->model.runs.at[0]->files)
+        count += l->model.runs.at[0]->files.at[i]->has_scalars;
+    assert_int_equal(count, whole);
+    assert_int_equal(count_scalars(l, "job", "loss"), points);
+}
+
+TEST(a_state_that_a_later_one_repeats_is_not_read)
+{
+    for (int steps = 5; steps <= 40; steps += 5)
+        save_checkpoint(steps, 1, 1000 - steps);
+    struct loaded *const l = load_with("logs", (struct load_options){.watch = WATCH_BY_POLLING, .threads = 2});
+    assert_states_read(l, 1, 40);
+    file_write("logs/job/checkpoint-45/trainer_state.json",
+               bytes_of("{\n  \"global_step\": 45,\n  \"log_history\": [{"));
+    assert_states_read(l, 1, 40);
+    save_checkpoint(45, 1, 900);
+    assert_states_read(l, 1, 45);
+    remove_tree("logs/job/checkpoint-45");
+    remove_tree("logs/job/checkpoint-40");
+    assert_states_read(l, 1, 35);
+    /* Another job writes over the first checkpoints, and then its files are given one time by a copy. */
+    save_checkpoint(5, 2, 20);
+    save_checkpoint(10, 2, 10);
+    assert_states_read(l, 2, 10);
+    save_checkpoint(5, 2, 3000);
+    save_checkpoint(10, 2, 2000);
+    assert_states_read(l, 2, 35);
+    load_end(l);
+}
+
 /* The same seed gives the same first rows, whatever the number of columns, as when Lightning adds one. */
 static void write_table(struct buffer *out, uint64_t seed, size_t rows, size_t columns, bool is_json)
 {

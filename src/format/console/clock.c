@@ -3,14 +3,10 @@
 #include <math.h>
 #include <time.h>
 
-enum { HOUR = 3600, DAY = 24 * HOUR, YEAR_BASE = 1900, NO_PART = -1 };
+enum { HOUR = 3600, DAY = 24 * HOUR, NO_PART = -1 };
 
 /* A log may have been written in another time zone than it is read in. */
 enum { ZONE_SLACK_SECONDS = 14 * HOUR };
-
-struct date {
-    int year, month, day, hour;
-};
 
 static int part(const struct lexed_line *line, int ref)
 {
@@ -22,14 +18,7 @@ static double start_of_hour(struct console_clock *c, struct date d, bool is_utc)
 {
     if (d.year < 1970 || d.month < 1 || d.month > 12 || d.day < 1 || d.day > 31 || d.hour < 0 || d.hour > 23)
         return NAN;
-    const int64_t key = (((d.year * 16 + d.month) * 32 + d.day) * 32 + d.hour) * 2 + is_utc;
-    if (key != c->hour_key) {
-        struct tm parts = {
-            .tm_year = d.year - YEAR_BASE, .tm_mon = d.month - 1, .tm_mday = d.day, .tm_hour = d.hour, .tm_isdst = -1};
-        c->hour_key = key;
-        c->hour_start = (double)(is_utc ? timegm(&parts) : mktime(&parts));
-    }
-    return c->hour_start;
+    return date_start_of_hour(&c->hour, d, is_utc ? ZONE_UTC : ZONE_LOCAL);
 }
 
 static struct date date_at(double time)
@@ -43,10 +32,9 @@ static struct date date_at(double time)
 static double guess_hour(struct console_clock *c, struct date d, double latest)
 {
     const bool has_day = d.month != 0;
-    const struct date known = {(int)(c->hour_key >> 15), (int)(c->hour_key >> 11 & 15), (int)(c->hour_key >> 6 & 31),
-                               (int)(c->hour_key >> 1 & 31)};
+    const struct date known = c->hour.date;
     if (c->last > 0 && d.hour == known.hour && (!has_day || (d.month == known.month && d.day == known.day)))
-        return c->hour_start;
+        return c->hour.start;
     /* Lines from several ranks may be a little out of order. */
     const double period = has_day ? 366.0 * DAY : DAY;
     const double bound = c->last > 0 ? c->last + period - (has_day ? 30.0 * DAY : 2.0 * HOUR)

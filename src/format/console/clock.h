@@ -1,6 +1,7 @@
 /* Turns the time stamps of a console into Unix times. Plain data; a zeroed one has seen none. */
 #pragma once
 
+#include "base/iso_date.h"
 #include "format/console/shape.h"
 
 struct console_clock {
@@ -8,9 +9,7 @@ struct console_clock {
     /* While the stamps lack the year or the whole date as the first did, their times hang on the guess for that one. */
     enum stamp_form guessed_form;
     double highest_guess;
-    /* mktime is slow, so its last answer is kept. */
-    int64_t hour_key;
-    double hour_start;
+    struct hour_memo hour;
 };
 
 /* NaN if it is no time. A first stamp that lacks its year or its day is taken to be the latest such time before

@@ -7,31 +7,49 @@
 #include "format/json/json_row.h"
 #include "format/whole_log.h"
 
-/* The keys are sorted, so this one is near the start. */
+#include <math.h>
+
+/* The keys are sorted, so this one is near the start, and few follow it. */
+#define HISTORY_KEY "\"log_history\""
+enum { LOOK_BYTES = 16 << 10 };
+
 enum match trainer_state_match(struct file_head *head)
 {
-    enum { LOOK_BYTES = 16 << 10 };
-    static const char key[] = "\"log_history\"";
     struct buffer spare = {0};
     const struct bytes text = bytes_trim(text_to_utf8(source_read(head->source, 0, LOOK_BYTES), &spare));
-    const bool found = bytes_starts(text, "{") && json_document_starts(text) && bytes_has(text, key);
+    const bool found = bytes_starts(text, "{") && json_document_starts(text) && bytes_has(text, HISTORY_KEY);
     buffer_free(&spare);
     return found ? MATCH_TEXT : MATCH_NONE;
 }
 
-bool trainer_entry_is_summary(const json_object *entry)
+bool trainer_entry_is_summary(const struct scanned *entry)
 {
     /* With include_num_input_tokens_seen, every training entry has the runtime. ms-swift ends with the whole history.
      */
-    return json_member(entry, "log_history") ||
-           (json_member(entry, "train_runtime") && !json_member(entry, "loss") &&
-            (json_member(entry, "train_loss") || json_member(entry, "total_flos")));
+    return scanned_member(entry, "log_history") ||
+           (scanned_member(entry, "train_runtime") && !scanned_member(entry, "loss") &&
+            (scanned_member(entry, "train_loss") || scanned_member(entry, "total_flos")));
+}
+
+/* The step in a name such as checkpoint-500, or else INT64_MAX. */
+static int64_t checkpoint_step(struct bytes directory)
+{
+    struct bytes number = path_leaf(directory);
+    int64_t step;
+    return bytes_is(bytes_cut(&number, '-'), "checkpoint") && number_parse_whole(number, 0, INT64_MAX, &step)
+               ? step
+               : INT64_MAX;
 }
 
 static bool is_checkpoint(struct bytes directory)
 {
-    struct bytes number = path_leaf(directory);
-    return bytes_is(bytes_cut(&number, '-'), "checkpoint") && number_parse_whole(number, 0, INT64_MAX, &(int64_t){0});
+    return checkpoint_step(directory) != INT64_MAX;
+}
+
+/* One outside the checkpoints is usually saved at the end. */
+static int64_t saved_at(const struct name *path)
+{
+    return checkpoint_step(path_parent(name_bytes(path)));
 }
 
 static const struct name *name_run(const struct name *directory, const struct name *path)
@@ -64,71 +82,139 @@ static uint64_t checkpoint_bytes(const struct name *path)
     return m.bytes;
 }
 
-static void add_hparams(const json_object *state, struct batch_builder *builder)
+/* The history is most of the file, so its entries are taken as they are scanned, and not kept. */
+struct history {
+    struct table table;
+    uint64_t entries;
+    double summed_up_at; /* the highest step of a summary, or -1 */
+};
+
+static bool take_entry(void *context, struct bytes array_key, const struct scanned *entry)
+{
+    struct history *const h = context;
+    if (!bytes_is(array_key, "log_history"))
+        return false;
+    h->entries++;
+    if (trainer_entry_is_summary(entry)) {
+        h->summed_up_at = fmax(h->summed_up_at, scanned_number(scanned_member(entry, "step")));
+    } else {
+        json_row_read(&h->table, entry, false);
+        table_add_row(&h->table);
+    }
+    return true;
+}
+
+static void add_hparams(const struct scanned *state, struct batch_builder *builder)
 {
     static const char *const keys[] = {"max_steps", "num_train_epochs", "train_batch_size"};
     hparam_list hparams = {0};
-    for (size_t i = 0; i < COUNT_OF(keys); i++)
-        if (json_member(state, keys[i]))
-            VEC_PUSH(&hparams, (struct hparam){name_of(keys[i]), json_datum(json_member(state, keys[i]))});
-    json_hparams(json_member(state, "trial_params"), &hparams);
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        const struct scanned *const value = scanned_member(state, keys[i]);
+        if (scanned_is(value, SCANNED_NUMBER))
+            VEC_PUSH(&hparams, (struct hparam){name_of(keys[i]), datum_number(number_f64(value->number))});
+    }
+    json_hparams_scanned(scanned_member(state, "trial_params"), &hparams);
     batch_add_hparams(builder, &hparams);
     VEC_FREE(&hparams);
 }
 
-static void take_state(const json_object *state, struct batch *out)
+/* 0 for anything but a count of steps. */
+static int64_t steps_in(const struct scanned *state, const char *key)
 {
-    const json_object *const history = json_member(state, "log_history");
-    const json_object *const control =
-        json_member(json_member(json_member(state, "stateful_callbacks"), "TrainerControl"), "args");
-    const int64_t reached = json_object_get_int64(json_member(state, "global_step"));
-    const int64_t planned = json_object_get_int64(json_member(state, "max_steps"));
-    bool is_done =
-        (planned > 0 && reached >= planned) || json_object_get_boolean(json_member(control, "should_training_stop"));
-    struct table table = {.state.source = SOURCE_TRAINER_STATE, .takes_rows_as_they_are = true};
-    struct json_row row = {0};
-    for (size_t i = 0; i < json_length(history); i++) {
-        const json_object *const entry = json_item(history, i);
-        if (trainer_entry_is_summary(entry)) {
-            is_done = is_done || json_object_get_int64(json_member(entry, "step")) >= reached;
-        } else {
-            json_row_read(&row, entry, false, &table);
-            table_add_row(&table);
-        }
-    }
-    add_hparams(state, &table.builder);
-    table_finish(&table, out);
-    json_row_free(&row);
-    out->records = json_length(history);
+    const double steps = scanned_number(scanned_member(state, key));
+    return steps > 0 && steps < LARGEST_PLAN ? (int64_t)steps : 0;
+}
+
+static void take_state(const struct scanned *state, struct history *h, struct batch *out)
+{
+    const struct scanned *const control =
+        scanned_member(scanned_member(scanned_member(state, "stateful_callbacks"), "TrainerControl"), "args");
+    const int64_t reached = steps_in(state, "global_step");
+    const int64_t planned = steps_in(state, "max_steps");
+    const bool is_done = (planned && reached >= planned) || h->summed_up_at >= (double)reached ||
+                         scanned_is(scanned_member(control, "should_training_stop"), SCANNED_TRUE);
+    add_hparams(state, &h->table.builder);
+    table_finish(&h->table, out);
+    out->records = h->entries;
     out->facts.outcome = is_done ? OUTCOME_DONE : OUTCOME_RUNNING;
-    out->facts.planned_steps = MAX(planned, 0);
+    out->facts.planned_steps = planned;
     /* Orders saved states by step, and then by number of entries. */
-    out->facts.history = 1 + ((uint64_t)CLAMP(reached, 0, INT64_C(1) << 39) << 24) + MIN(out->records, (1U << 24) - 2);
+    out->facts.history = 1 + ((uint64_t)MIN(reached, INT64_C(1) << 39) << 24) + MIN(out->records, (1U << 24) - 2);
 }
 
 /* A file that is caught in mid-write fails to be read, so what it held before stays until it is whole. */
-static void read_whole(const struct log_range *range, struct source *source, struct batch *out)
+static void read_whole(struct source *source, struct batch *out)
 {
     struct buffer spare = {0};
-    json_object *state = NULL;
+    struct history history = {{.state.source = SOURCE_TRAINER_STATE, .takes_rows_as_they_are = true},
+                              .summed_up_at = -1};
+    struct json_scanner scanner = {take_entry, &history};
     struct error err;
     const char *const placeholder = detect_placeholder(source);
     const struct bytes text = whole_log_text(source, LIMIT_WHOLE_LOG_BYTES, &spare, out);
+    const struct scanned *const state = json_scan(&scanner, bytes_trim(text), &err);
     if (source->size > LIMIT_WHOLE_LOG_BYTES)
         error_set(&source->error, "it is past the limit of 256 MiB");
-    else if (!source->error.text[0] && !json_read(bytes_trim(text), &state, &err))
+    else if (!source->error.text[0] && !state)
         error_set(&source->error, "%s", placeholder ? placeholder : text.len ? err.text : "the file is empty");
-    else if (json_member(state, "log_history"))
-        take_state(state, out);
-    out->facts.checkpoint_bytes = checkpoint_bytes(range->path);
-    json_object_put(state);
+    if (scanned_member(state, "log_history")) {
+        take_state(state, &history, out);
+    } else {
+        struct batch dropped = {0};
+        table_finish(&history.table, &dropped);
+        batch_free(&dropped);
+    }
+    json_scanner_free(&scanner);
     buffer_free(&spare);
+}
+
+/* What follows the key of the history. 0 if that is not near the start. */
+static uint64_t history_start(struct source *source)
+{
+    const struct bytes head = source_read(source, 0, LOOK_BYTES);
+    const uint8_t *const key = head.len ? memmem(head.data, head.len, HISTORY_KEY, strlen(HISTORY_KEY)) : NULL;
+    return key ? (uint64_t)(key - head.data) + strlen(HISTORY_KEY) : 0;
+}
+
+/* Just past the last entry, as Trainer indents it. 0 if that is not near the end. */
+static uint64_t history_end(struct source *source, uint64_t start)
+{
+    static const char closers[] = "}\n  ],\n";
+    const uint64_t from = MAX(start, source->size - MIN(source->size, LOOK_BYTES));
+    const struct bytes tail = source_read(source, from, LOOK_BYTES);
+    const uint8_t *const end = tail.len ? memmem(tail.data, tail.len, closers, strlen(closers)) : NULL;
+    return end ? from + (uint64_t)(end - tail.data) + 1 : 0;
+}
+
+/* Whether the last entries of this state lie at the same place in the history of the other, which then goes on from it.
+ */
+static bool is_repeated_in(struct source *source, const struct name *other_path)
+{
+    const uint64_t start = history_start(source);
+    const uint64_t end = start ? history_end(source, start) : 0;
+    struct source other;
+    const uint64_t other_start = source_open(&other, other_path->text) && end ? history_start(&other) : 0;
+    const size_t len = other_start ? MIN(end - start, LOOK_BYTES) : 0;
+    const bool is_repeated = len && bytes_equal(source_read(source, end - len, len),
+                                                source_read(&other, other_start + (end - start) - len, len));
+    source_close(&other);
+    return is_repeated;
+}
+
+static void read_state(const struct log_range *range, struct source *source, struct batch *out)
+{
+    if (range->successor && is_repeated_in(source, range->successor))
+        *out = (struct batch){.end = source->size, .at_tail = true, .facts.source = SOURCE_TRAINER_STATE};
+    else
+        read_whole(source, out);
+    out->facts.checkpoint_bytes = checkpoint_bytes(range->path);
 }
 
 const struct log_format trainer_state_format = {
     .growth = LOG_REWRITTEN,
     .traits = {.placement = PLACE_EVENTS_BENEATH},
     .hides_run_name = true,
-    .read = read_whole,
+    .read = read_state,
+    .saved_at = saved_at,
     .name_run = name_run,
 };

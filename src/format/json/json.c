@@ -8,7 +8,7 @@
 #include <math.h>
 #include <stdio.h>
 
-static bool fail_at(struct bytes text, size_t offset, const char *cause, struct error *err)
+bool json_fail_at(struct bytes text, size_t offset, const char *cause, struct error *err)
 {
     size_t line = 1;
     size_t column = 1;
@@ -32,7 +32,7 @@ bool json_read(struct bytes text, json_object **out, struct error *err)
 {
     *out = NULL;
     if (text.len >= INT_MAX)
-        return fail_at(text, 0, "it is past the limit of 2 GiB", err);
+        return json_fail_at(text, 0, "it is past the limit of 2 GiB", err);
     if (json_count_values(text) > LIMIT_JSON_VALUES)
         return FAIL(err, "it is past the limit of 16,777,216 values");
     json_tokener *const parser = json_tokener_new_ex(LIMIT_JSON_DEPTH);
@@ -54,9 +54,9 @@ bool json_read(struct bytes text, json_object **out, struct error *err)
     json_object_put(*out);
     *out = NULL;
     if (status == json_tokener_error_depth)
-        return fail_at(text, end, "maximum parsing depth reached", err);
-    return fail_at(text, end, status == json_tokener_success ? "unexpected character" : json_tokener_error_desc(status),
-                   err);
+        return json_fail_at(text, end, "maximum parsing depth reached", err);
+    return json_fail_at(text, end,
+                        status == json_tokener_success ? "unexpected character" : json_tokener_error_desc(status), err);
 }
 
 static void describe_real(struct buffer *out, double real)

@@ -10,6 +10,8 @@
 /* Takes the bare NaN and Infinity that Python writes. An error gives the line and column. Free *out with
  * json_object_put. */
 bool json_read(struct bytes text, json_object **out, struct error *err);
+/* Sets the error, with the line and column of that offset, and returns false. */
+bool json_fail_at(struct bytes text, size_t offset, const char *cause, struct error *err);
 /* An estimate, made without parsing, in which an object counts as the several values that it costs json-c. */
 size_t json_count_values(struct bytes text);
 /* On one line, with reals to 9 digits. */

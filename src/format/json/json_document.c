@@ -1,7 +1,6 @@
 #include "format/json/json_document.h"
 
 #include "base/decimal.h"
-#include "base/human.h"
 #include "base/iso_date.h"
 #include "base/limits.h"
 #include "base/path.h"
@@ -41,151 +40,162 @@ static bool has_telling_key(struct bytes head)
     return false;
 }
 
-static void add_rows(struct table *t, const json_object *rows)
+static void add_rows(struct table *t, const struct scanned *rows)
 {
-    struct json_row row = {0};
-    for (size_t i = 0; i < json_length(rows) && !t->has_learned; i++) {
-        json_row_read(&row, trainer_entry_is_summary(json_item(rows, i)) ? NULL : json_item(rows, i), false, t);
+    for (const struct scanned *at = scanned_first_item(rows); at && !t->has_learned; at = scanned_next(at)) {
+        json_row_read(t, trainer_entry_is_summary(at) ? NULL : at, false);
         t->state.survey.bad_rows += table_add_row(t) != NULL;
     }
-    json_row_free(&row);
 }
 
-static void add_sacred_metric(struct table *t, const char *name, const json_object *metric)
+static void add_sacred_metric(struct table *t, const struct scanned *metric)
 {
-    t->row.lane = name_of(name);
-    for (size_t i = 0; i < json_length(json_member(metric, "values")); i++) {
+    const struct scanned *step = scanned_first_item(scanned_member(metric, "steps"));
+    const struct scanned *stamp = scanned_first_item(scanned_member(metric, "timestamps"));
+    t->row.lane = name_intern(metric->key);
+    for (const struct scanned *at = scanned_first_item(scanned_member(metric, "values")); at; at = scanned_next(at)) {
         struct row_cell time = {table_column(t, bytes_of("timestamp")), FORM_NUMBER};
         t->row.cells.len = 0;
-        json_row_add(t, bytes_of("step"), json_item(json_member(metric, "steps"), i));
-        json_object *const value = json_item(json_member(metric, "values"), i);
-        json_row_add(t, bytes_of(name), json_member(value, "py/object") ? json_member(value, "value") : value);
-        if (iso_date_parse(bytes_of(json_text(json_item(json_member(metric, "timestamps"), i))), ZONE_UTC, &time.value))
+        json_row_add(t, bytes_of("step"), step);
+        json_row_add(t, metric->key, scanned_member(at, "py/object") ? scanned_member(at, "value") : at);
+        if (iso_date_parse(&time.column->hour, scanned_text(stamp), ZONE_UTC, &time.value))
             VEC_PUSH(&t->row.cells, time);
         table_add_row(t);
+        step = scanned_next(step);
+        stamp = scanned_next(stamp);
     }
 }
 
 /* A column is a list or, as pandas writes it, an object whose keys are the rows' numbers. */
-static size_t column_length(const json_object *column)
+static size_t column_length(const struct scanned *column)
 {
-    if (json_member(column, "0") && !json_members(json_member(column, "0")))
-        return (size_t)json_object_object_length(column);
-    return json_members(json_item(column, 0)) ? 0 : json_length(column);
+    const struct scanned *const first = scanned_member(column, "0");
+    if (first && !scanned_first_member(first))
+        return column->count;
+    return scanned_first_member(scanned_first_item(column)) ? 0 : scanned_length(column);
 }
 
-static json_object *column_item(const json_object *column, size_t index)
+typedef VEC(const struct scanned *) scanned_list;
+
+/* Appends a value or NULL for each of the column's rows. */
+static void list_column(const struct scanned *column, scanned_list *out)
 {
-    return json_members(column) ? json_member(column, human_exact(number_u64(index)).text) : json_item(column, index);
+    const size_t first = out->len;
+    for (const struct scanned *at = scanned_first_item(column); at; at = scanned_next(at))
+        VEC_PUSH(out, at);
+    while (out->len < first + column->count)
+        VEC_PUSH(out, NULL);
+    int64_t row;
+    for (const struct scanned *at = scanned_first_member(column); at; at = scanned_next(at))
+        if (number_parse_whole(at->key, 0, (int64_t)column->count - 1, &row))
+            out->at[first + (size_t)row] = at;
 }
 
-/* Adds the columns of one length as a table. A shorter column, such as validation in every fifth epoch, has its own row
- * numbers. */
-static void add_columns(struct table *t, const json_object *columns, size_t length)
+/* They all have this length. */
+static void add_columns(struct table *t, const struct scanned *const *columns, size_t count, size_t length)
 {
-    VEC(const struct lh_entry *) chosen = {0};
-    for (const struct lh_entry *at = json_members(columns); at; at = lh_entry_next(at))
-        if (column_length(lh_entry_v(at)) == length && strlen(json_key(at)) <= LIMIT_KEY_BYTES)
-            VEC_PUSH(&chosen, at);
-    for (size_t i = 0; i < length && !t->has_learned; i++) {
+    scanned_list cells = {0};
+    for (size_t i = 0; length && i < count; i++)
+        list_column(columns[i], &cells);
+    for (size_t row = 0; row < length && cells.len && !t->has_learned; row++) {
         t->row.cells.len = 0;
-        VEC_EACH (j, &chosen)
-            json_row_add(t, bytes_of(json_key(chosen.at[j])), column_item(lh_entry_v(chosen.at[j]), i));
+        for (size_t i = 0; i < count; i++)
+            json_row_add(t, columns[i]->key, cells.at[i * length + row]);
         table_add_row(t);
     }
-    VEC_FREE(&chosen);
+    VEC_FREE(&cells);
 }
 
-static void add_shorter_column(struct table *t, const char *name, const json_object *column)
-{
-    t->row.lane = name_of(name);
-    for (size_t i = 0; i < column_length(column) && strlen(name) <= LIMIT_KEY_BYTES; i++) {
-        t->row.cells.len = 0;
-        json_row_add(t, bytes_of(name), column_item(column, i));
-        table_add_row(t);
-    }
-    t->row.lane = NULL;
-}
-
-static bool add_sacred_metrics(struct table *t, const json_object *metrics)
+static bool add_sacred_metrics(struct table *t, const struct scanned *metrics)
 {
     bool has_any = false;
-    for (const struct lh_entry *at = json_members(metrics); at; at = lh_entry_next(at)) {
-        if (!json_length(json_member(lh_entry_v(at), "steps")) || !json_length(json_member(lh_entry_v(at), "values")))
+    for (const struct scanned *at = scanned_first_member(metrics); at; at = scanned_next(at)) {
+        if (!scanned_length(scanned_member(at, "steps")) || !scanned_length(scanned_member(at, "values")))
             continue;
-        add_sacred_metric(t, json_key(at), lh_entry_v(at));
+        add_sacred_metric(t, at);
         has_any = true;
     }
     return has_any;
 }
 
+/* The longest columns are one table. A shorter one, such as validation in every fifth epoch, has its own row numbers.
+ */
+static void add_table_of_columns(struct table *t, const struct scanned *lists, size_t longest)
+{
+    scanned_list chosen = {0};
+    for (const struct scanned *at = scanned_first_member(lists); at; at = scanned_next(at))
+        if (column_length(at) == longest)
+            VEC_PUSH(&chosen, at);
+    add_columns(t, chosen.at, chosen.len, longest);
+    VEC_FREE(&chosen);
+    for (const struct scanned *at = scanned_first_member(lists); at; at = scanned_next(at)) {
+        t->row.lane = name_intern(at->key);
+        if (column_length(at) < longest)
+            add_columns(t, &at, 1, column_length(at));
+    }
+    t->row.lane = NULL;
+}
+
 /* Lists beside mostly single values are a summary's, with an item for each class. */
-static bool add_lists(struct table *t, const json_object *lists)
+static bool add_lists(struct table *t, const struct scanned *lists)
 {
     size_t longest = 0;
     size_t columns = 0;
     size_t others = 0;
     bool has_loss = false;
-    for (const struct lh_entry *at = json_members(lists); at; at = lh_entry_next(at)) {
-        const size_t length = column_length(lh_entry_v(at));
+    for (const struct scanned *at = scanned_first_member(lists); at; at = scanned_next(at)) {
+        const size_t length = column_length(at);
         longest = MAX(longest, length);
         *(length ? &columns : &others) += 1;
-        has_loss = has_loss || (length && metric_is_loss(bytes_of(json_key(at))));
+        has_loss = has_loss || (length && metric_is_loss(at->key));
     }
     if (!has_loss && columns <= 4 * others)
         return false;
-    add_columns(t, lists, longest);
-    for (const struct lh_entry *at = json_members(lists); at; at = lh_entry_next(at))
-        if (column_length(lh_entry_v(at)) < longest)
-            add_shorter_column(t, json_key(at), lh_entry_v(at));
+    add_table_of_columns(t, lists, longest);
     return true;
 }
 
 /* The number in a key such as 3 or epoch_3. */
-static bool read_epoch(const char *key, double *out)
+static bool read_epoch(struct bytes key, double *out)
 {
-    struct bytes rest = bytes_of(key);
-    struct bytes word = word_next(&rest);
-    word = bytes_is_any_case(word, "epoch") ? word_next(&rest) : word;
-    return !rest.len && word.len && isdigit(word.data[0]) && decimal_parse(word, out);
+    struct bytes word = word_next(&key);
+    word = bytes_is_any_case(word, "epoch") ? word_next(&key) : word;
+    return !key.len && word.len && isdigit(word.data[0]) && decimal_parse(word, out);
 }
 
-static bool add_rows_by_epoch(struct table *t, const json_object *rows)
+static bool add_rows_by_epoch(struct table *t, const struct scanned *rows)
 {
     struct row_cell epoch = {table_column(t, bytes_of("epoch")), FORM_NUMBER};
-    for (const struct lh_entry *at = json_members(rows); at; at = lh_entry_next(at))
-        if (!json_members(lh_entry_v(at)) || !read_epoch(json_key(at), &epoch.value))
+    for (const struct scanned *at = scanned_first_member(rows); at; at = scanned_next(at))
+        if (!scanned_first_member(at) || !read_epoch(at->key, &epoch.value))
             return false;
-    struct json_row row = {0};
-    for (const struct lh_entry *at = json_members(rows); at && !t->has_learned; at = lh_entry_next(at)) {
-        json_row_read(&row, lh_entry_v(at), false, t);
-        if (read_epoch(json_key(at), &epoch.value) && !json_member(lh_entry_v(at), "epoch"))
+    for (const struct scanned *at = scanned_first_member(rows); at && !t->has_learned; at = scanned_next(at)) {
+        json_row_read(t, at, false);
+        if (read_epoch(at->key, &epoch.value) && !scanned_member(at, "epoch"))
             VEC_PUSH(&t->row.cells, epoch);
         table_add_row(t);
     }
-    json_row_free(&row);
     t->state.survey.has_clear_counter = false; /* classes and ids are numbered too */
-    return json_members(rows) != NULL;
+    return scanned_first_member(rows) != NULL;
 }
 
 /* Returns whether the value is a table, or has one within `levels` levels, or one for each phase. */
-static bool add_table(struct table *t, const json_object *value, int levels)
+static bool add_table(struct table *t, const struct scanned *value, int levels)
 {
-    if (json_members(json_item(value, 0))) {
+    if (scanned_first_member(scanned_first_item(value))) {
         add_rows(t, value);
         return true;
     }
     if (add_sacred_metrics(t, value) || add_lists(t, value) || add_rows_by_epoch(t, value))
         return true;
     bool has_phases = false;
-    for (const struct lh_entry *at = json_members(value); at && levels; at = lh_entry_next(at)) {
-        const struct bytes key = bytes_of(json_key(at));
-        const enum phase phase = phase_in_name(key);
+    for (const struct scanned *at = scanned_first_member(value); at && levels; at = scanned_next(at)) {
+        const enum phase phase = phase_in_name(at->key);
         t->prefix = phase ? name_of(phase_prefix(phase)) : NULL;
         if (phase)
-            has_phases = add_table(t, lh_entry_v(at), 0) || has_phases;
-        else if (!has_phases && text_mentions(key, "history log metric epoch step record result") &&
-                 add_table(t, lh_entry_v(at), levels - 1))
+            has_phases = add_table(t, at, 0) || has_phases;
+        else if (!has_phases && text_mentions(at->key, "history log metric epoch step record result") &&
+                 add_table(t, at, levels - 1))
             return true;
     }
     return has_phases;
@@ -213,16 +223,21 @@ enum document_result json_document_read(struct line_log *log, struct table *t, e
                                                    name == NAME_GIVEN ? "" : "; give it as a PATH"));
         return otherwise;
     }
-    json_object *document;
+    struct json_scanner scanner = {0};
     struct error err;
-    if (!json_read(bytes_trim(source_read(source, log->offset, limit)), &document, &err)) {
+    const struct scanned *const document =
+        json_scan(&scanner, bytes_trim(source_read(source, log->offset, limit)), &err);
+    if (!document) {
+        json_scanner_free(&scanner);
         if (name != NAME_ANY && (!may_be_lines || opens_with_list))
             error_set(&source->error, "%s", err.text);
         return otherwise;
     }
     t->state.survey.needs_two_rows = true;
     const bool has_table = add_table(t, document, 2);
-    json_object_put(document);
+    if (has_table && scanner.has_mended)
+        note_add(&log->out->notes, name_of(JSON_MENDED_NOTE));
+    json_scanner_free(&scanner);
     if (!has_table && !may_be_lines && name == NAME_USUAL &&
         text_mentions(bytes_of(path_base(log->range->path->text)), "history log"))
         note_add(&log->out->notes,

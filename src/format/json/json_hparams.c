@@ -41,9 +41,11 @@ static void flatten(const json_object *object, struct buffer *name, char separat
 
 void json_hparams_under(struct buffer *name, char separator, json_object *value, hparam_list *out)
 {
-    if (name->len > LIMIT_KEY_BYTES || out->len >= LIMIT_HPARAMS)
+    if (out->len >= LIMIT_HPARAMS)
         return;
-    if (json_members(value)) {
+    if (name->len > LIMIT_KEY_BYTES) {
+        VEC_PUSH(out, hparam_past_limit(buffer_bytes(name)));
+    } else if (json_members(value)) {
         buffer_putc(name, separator);
         flatten(value, name, separator, out);
     } else {
@@ -56,4 +58,12 @@ void json_hparams(const json_object *object, hparam_list *out)
     struct buffer name = {0};
     flatten(object, &name, '/', out);
     buffer_free(&name);
+}
+
+void json_hparams_scanned(const struct scanned *object, hparam_list *out)
+{
+    json_object *parsed = NULL;
+    if (scanned_first_member(object) && json_read(object->text, &parsed, &(struct error){0}))
+        json_hparams(parsed, out);
+    json_object_put(parsed);
 }

@@ -6,60 +6,88 @@
 
 #include <ctype.h>
 
+/* The keys of the objects around a value, each with its slash. */
+struct key_path {
+    uint8_t text[LIMIT_KEY_BYTES + 1];
+    size_t len;
+};
+
 /* Numbers are sometimes quoted, but so are identifiers such as 007. */
 static bool read_quoted(struct bytes text, double *out)
 {
     return decimal_parse(cell_unwrap(text), out) && !(text.data[0] == '0' && text.len > 1 && isdigit(text.data[1]));
 }
 
-void json_row_add(struct table *t, struct bytes key, json_object *value)
+/* Keys mostly come in the order of the row before, and a comparison is cheaper than a lookup. */
+static struct column *column_for(struct table *t, struct bytes key)
+{
+    struct column *const before = t->row.cells.len ? VEC_LAST(&t->row.cells).column : NULL;
+    if (before && before->follower && bytes_equal(name_bytes(before->follower->name), key))
+        return before->follower;
+    struct column *const column = table_column(t, bytes_trim(key));
+    if (before)
+        before->follower = column;
+    return column;
+}
+
+void json_row_add(struct table *t, struct bytes key, const struct scanned *value)
 {
     struct row_cell cell = {.form = FORM_NUMBER};
-    value = json_length(value) == 1 ? json_item(value, 0) : value;
-    if (json_is_number(value)) {
-        cell.value = json_object_get_double(value);
-    } else if (json_object_is_type(value, json_type_string)) {
-        const struct bytes text = bytes_trim(bytes_of(json_text(value)));
+    value = scanned_length(value) == 1 ? scanned_first_item(value) : value;
+    if (scanned_is(value, SCANNED_NUMBER)) {
+        cell.value = value->number;
+    } else if (scanned_is(value, SCANNED_STRING)) {
+        const struct bytes text = bytes_trim(value->text);
         if (!read_quoted(text, &cell.value))
             cell = (struct row_cell){.form = FORM_TEXT, .text = text};
-    } else if (json_is_number(json_item(value, 0))) {
+    } else if (scanned_is(scanned_first_item(value), SCANNED_NUMBER)) {
         cell.form = FORM_LIST;
     } else {
         return;
     }
-    cell.column = table_column(t, bytes_trim(key));
-    VEC_PUSH(&t->row.cells, cell);
+    if (key.len > LIMIT_KEY_BYTES) {
+        t->has_long_name = true;
+        return;
+    }
+    struct column *const column = cell.column = column_for(t, key);
+    /* Of a repeated key, the last counts. */
+    if (column->position < t->row.cells.len && t->row.cells.at[column->position].column == column) {
+        t->row.cells.at[column->position] = cell;
+    } else {
+        column->position = t->row.cells.len;
+        VEC_PUSH(&t->row.cells, cell);
+    }
 }
 
-static void add_members(struct json_row *row, const json_object *object, bool is_rays, struct table *t)
+static void add_members(struct table *t, struct key_path *path, const struct scanned *object, bool is_rays)
 {
-    const size_t start = row->key.len;
-    for (const struct lh_entry *at = json_members(object); at && t->row.cells.len < LIMIT_TABLE_FIELDS;
-         at = lh_entry_next(at)) {
-        buffer_truncate(&row->key, start);
-        buffer_puts(&row->key, json_key(at));
-        if (row->key.len > LIMIT_KEY_BYTES || (is_rays && column_is_rays(buffer_bytes(&row->key))))
+    const size_t start = path->len;
+    for (const struct scanned *at = scanned_first_member(object); at && t->row.cells.len < LIMIT_TABLE_FIELDS;
+         at = scanned_next(at)) {
+        if (is_rays && column_is_rays(at->key))
             continue;
-        if (json_members(lh_entry_v(at))) {
-            buffer_putc(&row->key, '/');
-            add_members(row, lh_entry_v(at), false, t);
+        const size_t len = start + at->key.len;
+        if (len > LIMIT_KEY_BYTES) {
+            t->has_long_name = true;
+        } else if (at->kind == SCANNED_OBJECT) {
+            memcpy(path->text + start, at->key.data, at->key.len);
+            path->text[len] = '/';
+            path->len = len + 1;
+            add_members(t, path, at, false);
+        } else if (start) {
+            memcpy(path->text + start, at->key.data, at->key.len);
+            json_row_add(t, bytes_at(path->text, len), at);
         } else {
-            json_row_add(t, buffer_bytes(&row->key), lh_entry_v(at));
+            json_row_add(t, at->key, at);
         }
     }
 }
 
-void json_row_read(struct json_row *row, const json_object *object, bool is_rays, struct table *t)
+void json_row_read(struct table *t, const struct scanned *object, bool is_rays)
 {
+    struct key_path path;
+    path.len = 0; /* to clear its text would take as long as a short row does */
     t->row.cells.len = 0;
     t->row.lane = NULL;
-    buffer_truncate(&row->key, 0);
-    buffer_truncate(&row->repeated_keys, 0);
-    add_members(row, object, is_rays, t);
-}
-
-void json_row_free(struct json_row *row)
-{
-    buffer_free(&row->key);
-    buffer_free(&row->repeated_keys);
+    add_members(t, &path, object, is_rays);
 }

@@ -44,6 +44,12 @@ static struct bytes find_line(struct source *source, uint64_t offset, size_t ski
     }
 }
 
+bool line_log_starts_too_long(struct source *source)
+{
+    bool has_end;
+    return find_line(source, 0, 0, &has_end).len > LIMIT_LINE_BYTES;
+}
+
 static struct bytes without_end(struct bytes line)
 {
     while (line.len && (line.data[line.len - 1] == '\n' || line.data[line.len - 1] == '\r'))

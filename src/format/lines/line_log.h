@@ -33,6 +33,8 @@ struct line_syntax {
 
 /* For a struct log_format. Inflates gzip, and converts UTF-16. */
 bool line_log_prepare(struct source *source);
+/* Whether the first line is past the limit. */
+bool line_log_starts_too_long(struct source *source);
 /* Takes the lines, and leaves in the batch all but the points and the state. */
 void line_log_read(const struct line_syntax *syntax, struct line_log *log);
 /* Of the start of the file, up to at least that offset. */

@@ -171,9 +171,11 @@ static void add_mapping(struct reader *r, const struct node *n, int depth)
 
 static void add_value(struct reader *r, const struct node *n, int depth)
 {
-    if (r->key.len > LIMIT_KEY_BYTES || r->out->len >= LIMIT_HPARAMS || !take_steps(r, n->text.len, depth))
+    if (r->out->len >= LIMIT_HPARAMS || !take_steps(r, n->text.len, depth))
         return;
-    if (n->kind == NODE_MAPPING) {
+    if (r->key.len > LIMIT_KEY_BYTES) {
+        VEC_PUSH(r->out, hparam_past_limit(buffer_bytes(&r->key)));
+    } else if (n->kind == NODE_MAPPING) {
         buffer_putc(&r->key, '/');
         add_mapping(r, n, depth);
     } else if (n->kind == NODE_SCALAR) {

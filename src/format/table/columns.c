@@ -78,6 +78,7 @@ struct column column_from_name(struct bytes name)
     for (size_t i = 0; i < COUNT_OF(others); i++)
         column.role = word_is_in(bytes_of(joined.text), others[i].names) ? others[i].role : column.role;
     column.is_metric = metric_is_known(name);
+    column.has_other_times = words_include(name, "start started eta end finish");
     return column;
 }
 

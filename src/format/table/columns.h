@@ -1,6 +1,7 @@
 /* What a table's column is for, inferred from its name. */
 #pragma once
 
+#include "base/iso_date.h"
 #include "format/batch_builder.h"
 
 enum column_role {
@@ -27,8 +28,13 @@ struct column {
     bool is_vague; /* data sets have such a column too */
 
     bool is_metric;              /* the name alone shows that the table is a training's */
+    bool has_other_times;        /* its dates say when something starts or ends, and not when the row was written */
+    struct hour_memo hour;       /* for its dates */
     bool is_unread;              /* it has been noted as such */
     struct batch_stream *stream; /* for rows that nothing divides; NULL until there is one */
+    /* For rows that name their columns, from the last that had this one. */
+    size_t position;
+    struct column *follower;
 };
 
 /* `name` must be trimmed. Leaves the column's name unset. */

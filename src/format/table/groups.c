@@ -140,7 +140,8 @@ static bool follow_label(struct label_trail *trail, uint64_t label, enum step_mo
         (starts_again ? trail->has_lasted : move == MOVE_ON && trail->has_collided && label == trail->first);
     *trail = (struct label_trail){trail->first ? trail->first : label, label,
                                   !has_changed && (trail->has_lasted || move == MOVE_ON),
-                                  trail->has_collided || (has_changed && move == MOVE_NONE)};
+                                  trail->has_collided || (has_changed && move == MOVE_NONE),
+                                  trail->first ? trail->began_in_step : move == MOVE_NONE};
     return divides;
 }
 

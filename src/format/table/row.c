@@ -91,9 +91,8 @@ static void take_text(struct row_parts *p, const struct row_cell *cell)
     double time;
     if (role == COLUMN_IGNORED || !cell->text.len)
         return;
-    if (iso_date_parse(cell->text, ZONE_LOCAL, &time)) {
-        const bool is_now = !words_include(name_bytes(cell->column->name), "start started eta end finish");
-        p->wall_time = is_now && isnan(p->wall_time) ? unix_time(time) : p->wall_time;
+    if (iso_date_parse(&cell->column->hour, cell->text, ZONE_LOCAL, &time)) {
+        p->wall_time = !cell->column->has_other_times && isnan(p->wall_time) ? unix_time(time) : p->wall_time;
     } else if ((role == COLUMN_CLOCK || role == COLUMN_TAG_OR_CLOCK) &&
                word_is_in(cell->text, "total sum mean average")) {
         p->is_total = true;

@@ -282,6 +282,8 @@ static void add_notes(const struct table *t, struct batch *out)
     for (const struct column *column; (column = map_next(&t->columns, &cursor));)
         if (!text_is_utf8(name_bytes(column->name)))
             note_add(&out->notes, name_of("its names are not UTF-8, so some letters show wrongly; save it as UTF-8"));
+    if (t->has_long_name)
+        note_add(&out->notes, name_of("a name longer than the limit of 512 bytes is not read"));
     if (t->has_footer)
         note_add(&out->notes,
                  name_of("a row that sums up, with a word or a negative number for its step or time, is not read"));

@@ -37,8 +37,9 @@ struct row_group {
     /* The history of each label column that may turn out to split the group. The values are hashes. */
     struct label_trail {
         uint64_t first, last;
-        bool has_lasted;   /* `last` has held for several steps */
-        bool has_collided; /* it changed while the step did not */
+        bool has_lasted;    /* `last` has held for several steps */
+        bool has_collided;  /* it changed while the step did not */
+        bool began_in_step; /* `first` came at the step of the row before */
     } labels[ROW_LABELS];
     struct constant {
         const struct name *column; /* NULL once it has changed */
@@ -76,7 +77,7 @@ struct table {
     const struct name *value_name; /* for a lone column named value; may be NULL */
     const struct name *prefix;     /* of every tag; may be NULL */
     bool takes_rows_as_they_are;   /* it records no lessons, and so never restarts */
-    bool has_learned, has_footer;
+    bool has_learned, has_footer, has_long_name;
     struct log_facts facts;
     struct row row; /* for the syntax to fill */
     struct batch_builder builder;

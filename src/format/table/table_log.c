@@ -58,6 +58,8 @@ static void explain_other_content(struct reading *r)
              !start.data[3])
         error_set(&source->error,
                   "the text is not UTF-8, and has no byte-order mark to say what it is; save it as UTF-8");
+    else if (r->name != NAME_ANY && !r->has_zeros && line_log_starts_too_long(source))
+        note_add(&r->lines.log.out->notes, name_of("not read, since its first line is past the limit of 4 MiB"));
 }
 
 /* Chooses the syntax, and reads the table if it is a document. Returns whether there are lines to take. */

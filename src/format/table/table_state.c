@@ -41,17 +41,29 @@ void table_state_load(struct table *t, struct bytes state, bool is_apart)
     t->state = saved.state;
     for (size_t i = 0; i < saved.group_count; i++) {
         VEC_PUSH(&t->groups, group_in(state, i));
-        t->groups.at[i].counter = is_apart ? (struct step_counter){0} : t->groups.at[i].counter;
+        if (is_apart) {
+            t->groups.at[i].counter = (struct step_counter){0};
+            memset(t->groups.at[i].labels, 0, sizeof t->groups.at[i].labels);
+        }
     }
     t->takes_rows_as_they_are = is_apart;
     buffer_add(&t->syntax, syntax_in(state));
+}
+
+/* While the steps rise, no other label can come to divide the rows. */
+static bool has_collided_label(const struct row_group *g)
+{
+    bool has_any = false;
+    for (size_t i = 0; i < ROW_LABELS; i++)
+        has_any = has_any || g->labels[i].has_collided;
+    return has_any;
 }
 
 void table_state_save(const struct table *t, struct bytes before, bool is_apart, struct buffer *out)
 {
     const uint32_t syntax_before = crc32c_extend(0, syntax_in(before));
     const bool is_plain = t->state.is_accepted && t->groups.len == 1 && !t->groups.at[0].counter.offset &&
-                          !t->state.label_columns[0] &&
+                          !has_collided_label(t->groups.at) &&
                           (is_apart ? !t->needs_earlier_rows : t->groups.at[0].counter.has_advanced) &&
                           (!before.len || syntax_before == crc32c_extend(0, buffer_bytes(&t->syntax)));
     const struct saved saved = {
@@ -81,6 +93,20 @@ static bool continue_counter(struct step_counter *counter, const struct step_cou
     return true;
 }
 
+/* The same for a label. False if that cannot be told, or if it has collided where the two meet. */
+static bool continue_trail(struct label_trail *trail, const struct label_trail *later, bool meets_in_step)
+{
+    if (!later->last)
+        return true;
+    const bool goes_on = later->first == trail->last;
+    if ((!goes_on && (meets_in_step || later->began_in_step)) ||
+        (later->first == later->last && !(goes_on && later->has_lasted)))
+        return false;
+    trail->last = later->last;
+    trail->has_lasted = later->has_lasted;
+    return true;
+}
+
 bool table_state_merge(struct buffer *state, struct bytes left)
 {
     const struct saved before = saved_in(buffer_bytes(state));
@@ -91,10 +117,15 @@ bool table_state_merge(struct buffer *state, struct bytes left)
         return true;
     }
     if (!before.is_plain || !after.is_plain || after.steps_assumed != before.state.has_steps ||
+        memcmp((const void *)before.state.label_columns, (const void *)after.state.label_columns,
+               sizeof after.state.label_columns) != 0 ||
         after.syntax_assumed != crc32c_extend(0, syntax_in(buffer_bytes(state))))
         return false;
     struct row_group group = group_in(buffer_bytes(state), 0);
     const struct row_group later = group_in(left, 0);
+    for (size_t i = 0; i < ROW_LABELS; i++)
+        if (!continue_trail(&group.labels[i], &later.labels[i], after.first_place.step == group.counter.last.step))
+            return false;
     if (!continue_counter(&group.counter, &later.counter, after.first_place))
         return false;
     group.first_tag = later.counter.has_row ? later.first_tag : group.first_tag;

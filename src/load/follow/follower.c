@@ -37,6 +37,7 @@ struct follower {
     bool must_read_anew; /* in the next round */
     bool woken;          /* the file has changed since the round began */
     double retry_at, retry_delay, suspect_until;
+    struct saved_state saved, successor; /* for a format with saved_at; a copy of the latter, or zeroed */
 
     /* The round under way. */
     VEC(struct read_job *) jobs; /* in file order; those before `next` are done with */
@@ -70,6 +71,7 @@ static struct read_job *make_job(struct follower *f, uint64_t from, uint64_t to)
     j->batch.start = UINT64_MAX;
     j->range = (struct log_range){.path = f->origin.path,
                                   .key = f->key,
+                                  .successor = f->successor.path,
                                   .is_given = f->is_given,
                                   .from = from,
                                   .to = to,
@@ -203,6 +205,14 @@ static void plan_retry(struct follower *f)
         f->context->next_retry = fmin(f->context->next_retry, f->retry_at);
 }
 
+static void note_saved_state(struct follower *f, bool has_failed)
+{
+    f->saved.modified = f->file.status.modified;
+    f->saved.was_tried = true;
+    f->saved.has_failed = has_failed;
+    successors_note_change(&f->context->successors, f->origin.directory);
+}
+
 static void end_round(struct follower *f, const struct error *error)
 {
     const bool failed = error->text[0];
@@ -220,6 +230,8 @@ static void end_round(struct follower *f, const struct error *error)
     f->file.status.error = failed ? name_of(error->text) : NULL;
     f->has_read = f->has_read || !failed;
     send_news(f, (struct file_batch){.status = f->file.status});
+    if (f->format->saved_at)
+        note_saved_state(f, failed);
     leave_round(f, RESTING);
     if (f->woken)
         start_round(f);
@@ -372,6 +384,10 @@ struct follower *follower_create(struct follow_context *context, const struct fo
     f->origin = origin_of(format, found);
     f->file = add_file(f, &f->origin, file_stamp_modified(&found->stamp));
     f->retry_at = f->suspect_until = INFINITY;
+    if (f->format->saved_at) {
+        f->saved = (struct saved_state){f, found->path, f->format->saved_at(found->path), f->file.status.modified};
+        successors_add(&context->successors, f->origin.directory, &f->saved);
+    }
     return f;
 }
 
@@ -412,6 +428,16 @@ void follower_take_as_given(struct follower *f)
     start_round(f);
 }
 
+void follower_set_successor(struct follower *f, const struct saved_state *successor)
+{
+    const struct saved_state next = successor ? *successor : (struct saved_state){0};
+    if (next.path == f->successor.path && next.modified == f->successor.modified)
+        return;
+    f->successor = next;
+    leave_round(f, RESTING);
+    start_round(f);
+}
+
 bool follower_describe(const struct follower *f, struct followed_log *out)
 {
     const struct log_facts *const facts = &f->file.status.facts;
@@ -424,6 +450,8 @@ bool follower_describe(const struct follower *f, struct followed_log *out)
 
 void follower_remove(struct follower *f)
 {
+    if (f->format->saved_at)
+        successors_remove(&f->context->successors, f->origin.directory, &f->saved);
     leave_round(f, REMOVED);
     tell(f, (struct model_message){MESSAGE_REMOVED, f->file.number});
     remove_parts(f);

@@ -8,6 +8,7 @@
 #include "base/pool.h"
 #include "format/log_format.h"
 #include "io/spool.h"
+#include "load/follow/successors.h"
 #include "load/scan/scanner.h"
 #include "model/model_message.h"
 
@@ -20,6 +21,7 @@ struct follow_context {
     uint64_t piece_bytes;
     bool verify, keep_following;
     uint32_t refused_sources;
+    struct successors successors;
     size_t busy;                      /* followers in a round */
     uint64_t bytes_total, bytes_done; /* since all were last idle */
     double next_retry;                /* clock_steady time at which some follower wants follower_tick */
@@ -50,6 +52,8 @@ void follower_wake(struct follower *f, uint64_t size, double modified);
 void follower_tick(struct follower *f, double now);
 /* For a file that proves to be a job's output: reads it again as if it were a PATH, whatever its name. */
 void follower_take_as_given(struct follower *f);
+/* Reads the file again if this is news. `successor` may be NULL. */
+void follower_set_successor(struct follower *f, const struct saved_state *successor);
 /* False if it has not been read yet, or if whoever writes it is not thereby its run's process, as with a database. */
 bool follower_describe(const struct follower *f, struct followed_log *out);
 /* Sends MESSAGE_REMOVED for the file. The follower is freed once its jobs are back. */
