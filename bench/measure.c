@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <malloc.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -72,9 +73,19 @@ static bool hear(struct child c, const char *text)
     return false;
 }
 
+/* A child's peak memory starts from its parent's. */
+static void forget_own_peak(void)
+{
+    malloc_trim(0);
+    FILE *const control = fopen("/proc/self/clear_refs", "w");
+    if (!control || fputs("5", control) < 0 || fclose(control) != 0)
+        err(1, "/proc/self/clear_refs");
+}
+
 static struct cost measure_once(struct command command)
 {
     struct rusage usage;
+    forget_own_peak();
     const double began = clock_steady();
     const struct child c = start(command.argv, command.until ? STDERR_FILENO : CAPTURE_NOTHING);
     if (!(command.until ? hear(c, command.until) : reap(c, &usage)))

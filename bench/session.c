@@ -22,7 +22,7 @@
 #define RESTING_SHARE 0.05
 enum { CHUNK = 1 << 16, MOST_OPEN_FILES = 256 };
 
-struct session session_start(const struct bench *b, const char *option, const char *path)
+struct session session_start_with(const struct bench *b, const char *const *options, const char *path)
 {
     struct session s = {.started = clock_steady()};
     s.pid = forkpty(&s.terminal, NULL, NULL,
@@ -38,8 +38,21 @@ struct session session_start(const struct bench *b, const char *option, const ch
     setenv("XDG_CONFIG_HOME", "/dev/null", 1);
     setenv("XDG_STATE_HOME", "/dev/null", 1);
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){MOST_OPEN_FILES, MOST_OPEN_FILES});
-    execl(b->tftop, b->tftop, path, option, NULL);
+    execl(b->tftop, b->tftop, path, options[0], options[0] ? options[1] : NULL, NULL);
     _exit(127);
+}
+
+struct session session_start(const struct bench *b, const char *option, const char *path)
+{
+    return session_start_with(b, (const char *[]){option, NULL}, path);
+}
+
+void session_kill(struct session *s)
+{
+    int status;
+    if (kill(s->pid, SIGKILL) != 0 || waitpid(s->pid, &status, 0) < 0 || !WIFSIGNALED(status))
+        errx(1, "tftop ended early");
+    close(s->terminal);
 }
 
 double session_end(struct session *s)

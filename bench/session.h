@@ -17,8 +17,12 @@ struct session {
 
 /* `option` may be NULL. The program may open only 256 files. */
 struct session session_start(const struct bench *b, const char *option, const char *path);
+/* With up to two options, which end with NULL. */
+struct session session_start_with(const struct bench *b, const char *const *options, const char *path);
 /* Returns its peak resident memory, in millions of bytes. */
 double session_end(struct session *s);
+/* For a mode that has no way to end well. It must still be running. */
+void session_kill(struct session *s);
 
 /* Returns the clock_steady time at which the text came. */
 double session_await(struct session *s, const char *text);

@@ -39,6 +39,39 @@ static void put_json_row(struct buffer *out, uint64_t written, int step, struct 
     buffer_puts(out, "}\n");
 }
 
+static void put_nested_row(struct buffer *out, uint64_t written, int step, struct random *r)
+{
+    (void)written;
+    buffer_printf(out, "{\"step\": %d", step);
+    for (size_t i = 0; i < TAGS; i++) {
+        buffer_printf(out, ", %s\"%s\": ", i == 0 ? "\"model\": {" : i == TAGS / 2 ? "\"speed\": {" : "", tags[i]);
+        put_value(out, r);
+        buffer_repeat(out, "}", i % (TAGS / 2) == TAGS / 2 - 1);
+    }
+    buffer_puts(out, "}\n");
+}
+
+static void put_row_with_text(struct buffer *out, uint64_t written, int step, struct random *r)
+{
+    put_json_row(out, written, step, r);
+    buffer_truncate(out, out->len - strlen("}\n"));
+    buffer_printf(out,
+                  ", \"time\": \"2024-05-%02dT%02d:%02d:%02d\", \"level\": \"INFO\", "
+                  "\"message\": \"Finished step %d of \\\"base\\\"\"}\n",
+                  1 + step / 864000, step / 36000 % 24, step / 600 % 60, step / 10 % 60, step);
+}
+
+static void put_shuffled_row(struct buffer *out, uint64_t written, int step, struct random *r)
+{
+    (void)written;
+    buffer_printf(out, "{\"step\": %d", step);
+    for (size_t i = 0, first = random_below(r, TAGS); i < TAGS; i++) {
+        buffer_printf(out, ", \"%s\": ", tags[(first + i) % TAGS]);
+        put_value(out, r);
+    }
+    buffer_puts(out, "}\n");
+}
+
 static void put_csv_example(struct buffer *out, uint64_t written, int row, struct random *r)
 {
     (void)written;
@@ -113,6 +146,9 @@ static void run_all(const struct bench *b, int rows)
 {
     load_log(b, "CSV", "csv", put_csv_row, rows);
     load_log(b, "JSON lines", "jsonl", put_json_row, rows);
+    load_log(b, "JSON lines that nest", "nested.jsonl", put_nested_row, rows);
+    load_log(b, "JSON lines with text", "text.jsonl", put_row_with_text, rows);
+    load_log(b, "JSON lines whose keys change places", "shuffled.jsonl", put_shuffled_row, rows);
     const double without = open_project(b, 0);
     printf("\n%d runs open in %.1f ms, and beside four data sets of %d rows in %.1f ms (medians of %d)\n", PROJECT_RUNS,
            without * 1e3, rows, open_project(b, rows) * 1e3, MOST_REPEATS);

@@ -80,6 +80,7 @@ enum {
     LIMIT_PICKLE_STACK = 1 << 20,
     LIMIT_PICKLE_OBJECTS = 8 << 20,
     LIMIT_CHECKPOINT_VALUES = 4 << 20, /* that are visited, each once for every path to it */
+    LIMIT_REPEATED_VALUES = 128 << 10, /* of those, within containers that are visited again */
     LIMIT_LISTED_BYTES = 256 << 20,    /* the keys and plain values of a PyTorch file */
     LIMIT_REPEATED_ELEMENTS = 256 << 20,
     LIMIT_HELD_STORAGE_BYTES = 1 << 30,

@@ -188,7 +188,7 @@ pthread_t thread_start(void *(*body)(void *), void *argument)
 {
     pthread_t thread;
     if (!try_thread(body, argument, &thread))
-        out_of_memory();
+        out_of("threads, or of room for their stacks (see ulimit -u and ulimit -v)");
     return thread;
 }
 
@@ -216,8 +216,8 @@ struct pool *pool_create_elastic(int threads, int most)
     pthread_cond_init(&p->work_arrived, NULL);
     p->wake_fd = pool_wakeup_create();
     pthread_mutex_lock(&p->lock);
-    for (int i = 0; i < threads; i++)
-        VEC_PUSH(&p->threads, thread_start(work, p));
+    /* The others start as there is work for them, and can be done without. */
+    VEC_PUSH(&p->threads, thread_start(work, p));
     pthread_mutex_unlock(&p->lock);
     return p;
 }

@@ -8,6 +8,7 @@
 
 #include <math.h>
 #include <sqlite3.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define RUN "1/0123456789abcdef0123456789abcdef"
@@ -115,6 +116,45 @@ TEST(a_write_ahead_log_is_read_but_never_made)
     struct loaded *const l = load_once("logs");
     assert_int_equal(count_scalars(l, "b", "loss"), 12500);
     assert_false(file_exists("logs/mlflow.db-wal") || file_exists("logs/mlflow.db-shm"));
+    load_end(l);
+}
+
+/* Each change comes with a new point, which is when so many runs are not all looked at. */
+TEST(among_many_runs_those_that_log_are_followed_and_the_others_catch_up)
+{
+    static const char *const changes[] = {
+        "",
+        "INSERT INTO metrics VALUES ('loss', 1, 1.8e12, 'r7', 1, 0)",
+        "INSERT INTO runs VALUES ('new', 'n', 'RUNNING', 'active', 1.8e12); INSERT INTO params VALUES ('k', '1', "
+        "'new')",
+        "UPDATE runs SET status = 'FAILED' WHERE run_uuid IN ('new', 'r7')",
+        "DELETE FROM runs WHERE run_uuid = 'r7'",
+        "UPDATE runs SET name = 'renamed' WHERE run_uuid = 'r9'",
+    };
+    sqlite3 *const db = create("");
+    execute(db, "DELETE FROM metrics WHERE step > 9; WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n "
+                "WHERE i < 2000) "
+                "INSERT INTO runs SELECT 'r' || i, 'r', 'RUNNING', 'active', 1.7e12 FROM n;");
+    struct loaded *const l = follow();
+    for (size_t i = 0; i < COUNT_OF(changes); i++) {
+        char *const both =
+            xformat("INSERT INTO metrics VALUES ('loss', 1, 1.8e12, 'a', %zu, 0); %s", 10 + i, changes[i]);
+        execute(db, both);
+        catch_up(l);
+        assert_int_equal(count_scalars(l, "a", "loss"), 6 + i);
+        free(both);
+    }
+    assert_true(name_is(model_run(&l->model, name_of("r9"))->facts.title, "renamed"));
+    load_end(l);
+    sqlite3_close(db);
+}
+
+TEST(a_pipe_in_place_of_a_journal_is_not_waited_for)
+{
+    sqlite3_close(create(""));
+    assert_true(mkfifo("logs/mlflow.db-journal", 0600) == 0 && mkfifo("logs/mlflow.db-wal", 0600) == 0);
+    struct loaded *const l = load_once("logs");
+    assert_int_equal(count_scalars(l, "b", "loss"), 12500);
     load_end(l);
 }
 

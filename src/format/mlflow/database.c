@@ -1,6 +1,9 @@
 /* mlflow.db holds many runs. Its tables only grow, unless runs are purged, so each read takes the rows after the last.
- */
+ *
+ * The row of any run can change, and a survey of thousands is too slow to make for each point. So between surveys, a
+ * brief read looks only at the runs that are new or have been logging. */
 #include "base/alloc.h"
+#include "base/clock.h"
 #include "format/mlflow/mlflow.h"
 #include "format/mlflow/sqlite_reader.h"
 
@@ -9,29 +12,53 @@
 
 #define NEXT_ROWS "WHERE rowid > ?1 AND rowid <= ?2 ORDER BY rowid LIMIT ?3"
 
+enum { RUNS_SURVEYED_A_SECOND = 2000, FEW_RUNS = 200 };
+
 /* The state is this, followed by a known_run for each run. */
 struct reached {
-    int64_t metric_row, param_row;
+    int64_t metric_row, param_row, run_row;
+    int64_t modified_ns;
+    double survey_due; /* clock_steady time */
 };
 
 struct known_run {
-    const struct name *id;
-    struct log_facts facts;
+    const struct name *id, *title;
+    int64_t row;
+    enum run_outcome outcome;
+    bool is_deleted, is_logging;
 };
 
 struct run_reading {
     struct known_run known;
-    double start_time;
+    size_t position; /* in the state; SIZE_MAX if it is new */
+    double start_time, ended_at;
     bool is_news;
     uint64_t records;
     struct batch_builder builder;
 };
 
 struct reading {
+    struct bytes state;
+    bool is_brief, needs_survey;
     struct reached reached, ends;
     VEC(struct run_reading *) runs;
     struct map runs_by_id;
 };
+
+static struct reached reached_in(struct bytes state)
+{
+    struct reached reached = {0};
+    if (state.len)
+        memcpy(&reached, state.data, sizeof reached);
+    return reached;
+}
+
+static struct known_run known_at(struct bytes state, size_t position)
+{
+    struct known_run known;
+    memcpy(&known, state.data + position, sizeof known);
+    return known;
+}
 
 enum match mlflow_match_database(struct file_head *head)
 {
@@ -56,14 +83,16 @@ static void take_run(void *context, const struct sqlite_cell *row)
     struct reading *const r = context;
     const struct name *const status = row[STATUS].text;
     struct run_reading *const run = xcalloc(1, sizeof *run);
-    run->known.id = row[ID].text;
-    run->known.facts =
-        (struct log_facts){SOURCE_MLFLOW,
-                           name_is(status, "FINISHED")                              ? OUTCOME_DONE
-                           : name_is(status, "FAILED") || name_is(status, "KILLED") ? OUTCOME_FAILED
-                                                                                    : OUTCOME_RUNNING,
-                           row[NAME].text->len ? row[NAME].text : NULL, .ended_at = fmax(mlflow_time(row[END].real), 0),
-                           .is_deleted = name_is(row[STAGE].text, "deleted")};
+    run->known = (struct known_run){row[ID].text,
+                                    row[NAME].text->len ? row[NAME].text : NULL,
+                                    row[0].integer,
+                                    name_is(status, "FINISHED")                              ? OUTCOME_DONE
+                                    : name_is(status, "FAILED") || name_is(status, "KILLED") ? OUTCOME_FAILED
+                                                                                             : OUTCOME_RUNNING,
+                                    name_is(row[STAGE].text, "deleted"),
+                                    .is_logging = r->state.len > 0};
+    run->position = SIZE_MAX;
+    run->ended_at = fmax(mlflow_time(row[END].real), 0);
     run->start_time = mlflow_time(row[START].real);
     run->is_news = true;
     VEC_PUSH(&r->runs, run);
@@ -79,34 +108,48 @@ static void take_run(void *context, const struct sqlite_cell *row)
 static const struct sqlite_query runs_query = {
     {SELECT_RUNS(RUN_NAME, "end_time"), SELECT_RUNS(RUN_NAME, "0"), SELECT_RUNS("name", "0")}, "ittttrr", take_run};
 
-/* False if a run has been purged or restored, and so everything must be read again. */
-static bool goes_on_from(struct reading *r, struct bytes state)
+static bool read_runs(struct sqlite_reader *db, struct reading *r, struct error *err)
 {
-    for (size_t at = sizeof r->reached; at < state.len; at += sizeof(struct known_run)) {
-        struct known_run before;
-        memcpy(&before, state.data + at, sizeof before);
-        struct run_reading *const run = map_get(&r->runs_by_id, map_key(before.id));
-        if (!run || before.facts.is_deleted > run->known.facts.is_deleted)
+    for (size_t at = sizeof r->reached; r->is_brief && at < r->state.len; at += sizeof(struct known_run)) {
+        const struct known_run known = known_at(r->state, at);
+        if (known.is_logging && !sqlite_reader_read(db, &runs_query, &(int64_t){known.row - 1}, known.row, r, err))
             return false;
-        const struct log_facts *const now = &run->known.facts;
-        run->is_news = now->outcome != before.facts.outcome || now->title != before.facts.title ||
-                       now->is_deleted != before.facts.is_deleted;
     }
-    struct reached before = {0};
-    if (state.len)
-        memcpy(&before, state.data, sizeof before);
-    const bool has_only_grown = before.metric_row <= r->ends.metric_row && before.param_row <= r->ends.param_row;
-    r->reached = has_only_grown ? before : r->reached;
-    return has_only_grown;
+    r->reached.run_row = r->is_brief ? reached_in(r->state).run_row : 0;
+    return sqlite_reader_read(db, &runs_query, &r->reached.run_row, INT64_MAX, r, err);
+}
+
+/* False if a run has been purged or restored, and so everything must be read again. */
+static bool goes_on(struct reading *r)
+{
+    for (size_t at = sizeof r->reached; at < r->state.len; at += sizeof(struct known_run)) {
+        const struct known_run before = known_at(r->state, at);
+        if (r->is_brief && !before.is_logging)
+            continue;
+        struct run_reading *const run = map_get(&r->runs_by_id, map_key(before.id));
+        if (!run || before.is_deleted > run->known.is_deleted)
+            return false;
+        run->position = at;
+        run->known.is_logging = before.is_logging;
+        run->is_news = run->known.outcome != before.outcome || run->known.title != before.title ||
+                       run->known.is_deleted != before.is_deleted;
+    }
+    const struct reached before = reached_in(r->state);
+    if (before.metric_row > r->ends.metric_row || before.param_row > r->ends.param_row)
+        return false;
+    r->reached.metric_row = before.metric_row;
+    r->reached.param_row = before.param_row;
+    return true;
 }
 
 enum { ROW_RUN = 1, ROW_KEY, ROW_VALUE, ROW_TIME, ROW_STEP, ROW_IS_NAN };
 
 /* NULL if the row's run is unknown or deleted. */
-static struct run_reading *count_row(const struct reading *r, const struct sqlite_cell *row)
+static struct run_reading *count_row(struct reading *r, const struct sqlite_cell *row)
 {
     struct run_reading *const run = map_get(&r->runs_by_id, map_key(row[ROW_RUN].text));
-    if (!run || run->known.facts.is_deleted)
+    r->needs_survey = r->needs_survey || (r->is_brief && !run);
+    if (!run || run->known.is_deleted)
         return NULL;
     run->records++;
     return run;
@@ -139,51 +182,96 @@ static void take_param(void *context, const struct sqlite_cell *row)
 static const struct sqlite_query params_query = {
     {"SELECT rowid, run_uuid, key, value FROM params " NEXT_ROWS}, "ittt", take_param};
 
+static void save_state(struct reading *r, struct batch *out)
+{
+    const bool goes_on_logging = r->state.len && !out->starts_over;
+    const double rest = r->runs.len > FEW_RUNS ? (double)r->runs.len / RUNS_SURVEYED_A_SECOND : 0;
+    r->reached.survey_due = r->is_brief ? reached_in(r->state).survey_due : clock_steady() + rest;
+    buffer_add(&out->state, bytes_at(&r->reached, sizeof r->reached));
+    if (r->is_brief)
+        buffer_add(&out->state, bytes_from(r->state, sizeof r->reached));
+    VEC_EACH (i, &r->runs) {
+        const struct run_reading *const run = r->runs.at[i];
+        struct known_run known = run->known;
+        known.is_logging = goes_on_logging && (run->records || (known.is_logging && known.outcome == OUTCOME_RUNNING));
+        if (r->is_brief && run->position != SIZE_MAX)
+            memcpy(out->state.at + run->position, &known, sizeof known);
+        else
+            buffer_add(&out->state, bytes_at(&known, sizeof known));
+    }
+}
+
 static void hand_over(struct reading *r, struct batch *out)
 {
-    buffer_add(&out->state, bytes_at(&r->reached, sizeof r->reached));
     VEC_EACH (i, &r->runs) {
         struct run_reading *const run = r->runs.at[i];
-        struct batch *const part = xmalloc(sizeof *part);
-        *part = (struct batch){
-            .run_id = run->known.id, .facts = run->known.facts, .has_all_facts = true, .records = run->records};
-        batch_builder_finish(&run->builder, part);
-        if (run->is_news || run->records || out->starts_over)
+        if (run->is_news || run->records || out->starts_over) {
+            const struct log_facts facts = {SOURCE_MLFLOW, run->known.outcome, run->known.title,
+                                            .ended_at = run->ended_at, .is_deleted = run->known.is_deleted};
+            struct batch *const part = xmalloc(sizeof *part);
+            *part =
+                (struct batch){.run_id = run->known.id, .facts = facts, .has_all_facts = true, .records = run->records};
+            batch_builder_finish(&run->builder, part);
             VEC_PUSH(&out->parts, part);
-        else
-            free(part);
-        buffer_add(&out->state, bytes_at(&run->known, sizeof run->known));
+        }
         free(run);
     }
+    VEC_FREE(&r->runs);
+    map_free(&r->runs_by_id);
+}
+
+/* False, with nothing in the batch, if a brief read finds that it will not do. */
+static bool read_news(struct sqlite_reader *db, struct reading r, struct batch *out, struct error *err)
+{
+    const bool has_runs = read_runs(db, &r, err);
+    out->starts_over = has_runs && !goes_on(&r);
+    r.needs_survey = r.is_brief && out->starts_over;
+    if (has_runs && !r.needs_survey &&
+        sqlite_reader_read(db, &params_query, &r.reached.param_row, r.ends.param_row, &r, err))
+        sqlite_reader_read(db, &metrics_query, &r.reached.metric_row, r.ends.metric_row, &r, err);
+    if (has_runs)
+        save_state(&r, out);
+    hand_over(&r, out);
+    if (!has_runs || r.needs_survey) {
+        batch_free(out);
+        *out = (struct batch){.at_tail = true};
+    }
+    out->changes_unseen = r.is_brief;
+    return !r.needs_survey;
+}
+
+/* A change that adds no row is to a run. */
+static bool may_be_brief(const struct reading *r)
+{
+    const struct reached before = reached_in(r->state);
+    return clock_steady() < before.survey_due &&
+           (r->reached.modified_ns == before.modified_ns || r->ends.metric_row > before.metric_row ||
+            r->ends.param_row > before.param_row);
 }
 
 static void read_database(const struct log_range *range, struct source *source, struct batch *out)
 {
     const char *const placeholder = detect_placeholder(source);
     const bool is_empty = !source->size;
+    struct reading r = {range->state, .reached.modified_ns = source->stamp.modified_ns};
     if (!source->error.text[0])
         source_close(source); /* the reader needs its descriptor */
     struct sqlite_reader *const db = !is_empty && !placeholder ? sqlite_reader_open(range) : NULL;
     struct error *const err = &source->error;
-    struct reading r = {0};
+    *out = (struct batch){.at_tail = true, .starts_over = is_empty};
     if (placeholder)
         error_set(err, "%s", placeholder);
     /* The ends come first, so that no row is met whose run is newer than the runs that were read. */
-    const bool has_runs = db && sqlite_reader_read(db, &ends_query, &(int64_t){0}, 1, &r, err) &&
-                          sqlite_reader_read(db, &runs_query, &(int64_t){0}, INT64_MAX, &r, err);
-    *out = (struct batch){.at_tail = true, .starts_over = has_runs ? !goes_on_from(&r, range->state) : is_empty};
-    if (has_runs && sqlite_reader_read(db, &params_query, &r.reached.param_row, r.ends.param_row, &r, err))
-        sqlite_reader_read(db, &metrics_query, &r.reached.metric_row, r.ends.metric_row, &r, err);
-    out->changes_unseen = db && sqlite_reader_changes_unseen(db);
-    hand_over(&r, out);
-    if (!has_runs) {
-        buffer_truncate(&out->state, 0);
-        buffer_add(&out->state, out->starts_over ? bytes_of("") : range->state);
+    if (db && sqlite_reader_read(db, &ends_query, &(int64_t){0}, 1, &r, err)) {
+        r.is_brief = may_be_brief(&r);
+        while (!read_news(db, r, out, err))
+            r.is_brief = false;
     }
+    if (!out->state.len && !out->starts_over)
+        buffer_add(&out->state, range->state);
+    out->changes_unseen = out->changes_unseen || (db && sqlite_reader_changes_unseen(db));
     if (db)
         sqlite_reader_close(db);
-    VEC_FREE(&r.runs);
-    map_free(&r.runs_by_id);
 }
 
 const struct log_format mlflow_database_format = {

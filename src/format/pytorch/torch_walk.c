@@ -19,8 +19,9 @@ struct walk {
     struct buffer key;
     size_t name_at; /* where the last part that was joined by a slash starts; SIZE_MAX if that is no name */
     size_t depth, steps, arena_before;
+    size_t repeats; /* steps within a container that has been walked before */
     struct error *err;
-    bool has_stopped;
+    bool is_repeating, has_stopped;
 };
 
 static void visit(struct walk *w, struct pickled *v, enum within within);
@@ -159,6 +160,8 @@ static bool is_within_limits(struct walk *w)
     const char *limit = NULL;
     if (++w->steps > LIMIT_CHECKPOINT_VALUES)
         limit = "4,194,304 values";
+    else if (w->is_repeating && ++w->repeats > LIMIT_REPEATED_VALUES)
+        limit = "131,072 repeated values";
     else if (w->weights->arena.total - w->arena_before > LIMIT_LISTED_BYTES ||
              w->key.len > 2 * (size_t)LIMIT_NAME_BYTES)
         limit = "256 MiB of keys and plain values, or 128 KiB for a key";
@@ -175,6 +178,8 @@ static void visit(struct walk *w, struct pickled *v, enum within within)
     struct found_tensor t;
     if (!is_within_limits(w) || !v || v->is_open)
         return;
+    const bool was_repeating = w->is_repeating;
+    w->is_repeating = v->was_visited;
     w->depth++;
     v->is_open = true;
     if (v->kind == PICKLED_OBJECT)
@@ -186,6 +191,7 @@ static void visit(struct walk *w, struct pickled *v, enum within within)
     v->is_open = false;
     v->was_visited = true;
     w->depth--;
+    w->is_repeating = was_repeating;
 }
 
 void torch_walk(struct weights *w, struct torch_storages *storages, struct pickled *root, const char *prefix,

@@ -18,6 +18,12 @@ struct effect_sample {
     double score;
 };
 
+/* A hyperparameter, and the positions of the samples that have it. */
+struct pending_hparam {
+    const struct name *name;
+    VEC(uint32_t) samples;
+};
+
 /* The runs that have one value, or a range of values. */
 struct level {
     struct datum value;
@@ -53,11 +59,40 @@ static void drop_stopped(struct effects *e, double now)
     e->samples.len = kept;
 }
 
+/* In one pass over what the runs have, since each may have names of its own. */
+static void queue_hparams(struct effects *e, const name_list *hparams)
+{
+    struct map by_name = {0};
+    VEC_RESERVE(&e->pending, hparams->len);
+    VEC_EACH (i, hparams) {
+        if (hparam_is_bookkeeping(hparams->at[i]))
+            continue;
+        VEC_PUSH(&e->pending, (struct pending_hparam){hparams->at[i]});
+        map_put(&by_name, map_key(hparams->at[i]), &VEC_LAST(&e->pending));
+    }
+    VEC_EACH (i, &e->samples) {
+        const struct series_list own = run_hparams(e->samples.at[i].run);
+        for (size_t j = 0; j < own.len; j++) {
+            struct pending_hparam *const hparam = map_get(&by_name, map_key(own.at[j]->tag));
+            if (hparam)
+                VEC_PUSH(&hparam->samples, (uint32_t)i);
+        }
+    }
+    map_free(&by_name);
+}
+
+static void drop_pending(struct effects *e)
+{
+    for (; e->pending.len; e->pending.len--)
+        VEC_FREE(&VEC_LAST(&e->pending).samples);
+}
+
 void effects_start(struct effects *e, const struct run_table *t, const name_list *hparams, struct run_field metric,
                    double now)
 {
     e->metric = metric;
-    e->samples.len = e->pending.len = e->ranked.len = e->diverged = e->live = e->stopped = 0;
+    drop_pending(e);
+    e->samples.len = e->ranked.len = e->diverged = e->live = e->stopped = 0;
     VEC_EACH (i, &t->runs) {
         const struct run *const run = t->runs.at[i];
         const struct datum score = run_read(run, metric, now);
@@ -76,9 +111,7 @@ void effects_start(struct effects *e, const struct run_table *t, const name_list
     }
     drop_stopped(e, now);
     e->runs = e->samples.len;
-    VEC_EACH (i, hparams)
-        if (!hparam_is_bookkeeping(hparams->at[i]))
-            VEC_PUSH(&e->pending, hparams->at[i]);
+    queue_hparams(e, hparams);
 }
 
 static void merge_level(struct level *into, const struct level *from)
@@ -92,14 +125,15 @@ static void merge_level(struct level *into, const struct level *from)
 }
 
 /* Returns the scores of all the runs that have the hyperparameter. */
-static struct moments gather_levels(const struct effects *e, const struct name *name, level_list *levels)
+static struct moments gather_levels(const struct effects *e, const struct pending_hparam *hparam, level_list *levels)
 {
     struct map by_value[DATUM_TEXT + 1] = {0};
     struct moments all = {0};
-    VEC_RESERVE(levels, e->samples.len);
-    VEC_EACH (i, &e->samples) {
+    VEC_RESERVE(levels, hparam->samples.len);
+    VEC_EACH (at, &hparam->samples) {
+        const size_t i = hparam->samples.at[at];
         const double score = e->samples.at[i].score;
-        const struct datum value = run_hparam(e->samples.at[i].run, name);
+        const struct datum value = run_hparam(e->samples.at[i].run, hparam->name);
         if (!value.kind)
             continue;
         struct level *level = map_get(&by_value[value.kind], datum_pack(value).natural);
@@ -188,10 +222,11 @@ static void judge(struct effect *effect, const level_list *levels, struct moment
     effect->best_value = best->value;
 }
 
-static struct effect measure(const struct effects *e, const struct name *name)
+static struct effect measure(const struct effects *e, const struct pending_hparam *hparam)
 {
+    const struct name *const name = hparam->name;
     level_list levels = {0};
-    const struct moments all = gather_levels(e, name, &levels);
+    const struct moments all = gather_levels(e, hparam, &levels);
     struct effect effect = {name,
                             EFFECT_TOO_FEW_RUNS,
                             NAN,
@@ -233,7 +268,9 @@ static void find_twins(struct effects *e)
 bool effects_continue(struct effects *e, double deadline)
 {
     while (e->pending.len) {
-        const struct effect effect = measure(e, e->pending.at[--e->pending.len]);
+        const struct effect effect = measure(e, &VEC_LAST(&e->pending));
+        VEC_FREE(&VEC_LAST(&e->pending).samples);
+        e->pending.len--;
         VEC_PUSH(&e->ranked, effect);
         if (e->pending.len && clock_steady() > deadline)
             return false;
@@ -245,6 +282,7 @@ bool effects_continue(struct effects *e, double deadline)
 
 void effects_free(struct effects *e)
 {
+    drop_pending(e);
     VEC_FREE(&e->samples);
     VEC_FREE(&e->pending);
     VEC_FREE(&e->ranked);

@@ -22,7 +22,7 @@ struct effects {
     VEC(struct effect_sample) samples;
     size_t runs, diverged, live; /* runs counted, runs left out as not finite, and counted runs still going */
     size_t stopped;              /* runs left out for dying early */
-    name_list pending;
+    VEC(struct pending_hparam) pending;
     VEC(struct effect) ranked; /* strongest first, once it is finished */
 };
 

@@ -6,12 +6,17 @@
 #include "io/file.h"
 #include "io/procfs.h"
 #include "load/fetch/checkpoint_order.h"
+#include "os/machine.h"
 #include "os/process.h"
 #include "report/elsewhere.h"
 
 #include <math.h>
+#include <poll.h>
 
 #define POLL_SECONDS 0.25
+/* A pass looks at every run, so with thousands, changes gather for this many times what the last one cost. */
+#define REST_FACTOR 200
+#define LONGEST_REST_SECONDS 0.5
 
 static void warn(struct check *c, struct check_row f, const char *detail)
 {
@@ -86,7 +91,7 @@ static void find_own_runs(struct check *c)
  * state=live` or `--where 'loss<5'`. */
 bool check_watches(struct check *c, const struct run *run)
 {
-    if (report_wants_run(c->report, run))
+    if (!map_get(&c->watched, map_key(run->name)) && report_wants_run(c->report, run))
         map_put(&c->watched, map_key(run->name), c);
     return map_get(&c->watched, map_key(run->name)) && !is_of_other_job(c, run);
 }
@@ -154,10 +159,14 @@ static void follow(struct check *c)
         const bool is_due = ends || clock_wall() >= c->due;
         if (is_due)
             report_catch_up(r);
+        const double cpu_before = machine_thread_usage().cpu_seconds;
         if (is_due || r->model.version != version || (is_volatile && watches_more(c)))
             check_all(c, PASS_LIVE);
         else if (has_rules)
             check_outcomes(c); /* time alone may change a run's state */
+        const double rest = fmin((machine_thread_usage().cpu_seconds - cpu_before) * REST_FACTOR, LONGEST_REST_SECONDS);
+        if (!c->rows.count && !c->process_ended)
+            poll(NULL, 0, (int)(rest * 1000));
     }
     if (!c->rows.count)
         check_all(c, PASS_FINAL);

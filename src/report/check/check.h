@@ -34,7 +34,7 @@ struct check {
     double started;          /* Unix time */
     double due;              /* the Unix time by which to look again */
     struct seen_points seen; /* while following */
-    struct map versions;     /* of the series that have been checked */
+    struct map checked_at;   /* a run's name -> a serial */
     struct map old_faults;   /* that were there before --new began */
     struct map old_failures; /* the names of the runs that had failed by then */
     struct map old_breaches; /* a run's name and a rule of --fail-on that it broke by then */

@@ -138,18 +138,34 @@ static bool is_reported_already(const struct check *c, const struct series *twin
     return false;
 }
 
-static bool is_due(const struct check *c, const struct series *s)
+/* A serial from when the run was last checked. Any series that has changed since has a higher version. */
+static uint64_t *checked_at(struct check *c, const struct run *run)
 {
-    return (c->pass == PASS_FINAL || !map_get(&c->versions, s->version)) &&
+    uint64_t *serial = map_get(&c->checked_at, map_key(run->name));
+    if (!serial)
+        map_put(&c->checked_at, map_key(run->name), serial = xcalloc(1, sizeof *serial));
+    return serial;
+}
+
+static bool is_due(const struct check *c, const struct series *s, uint64_t since)
+{
+    return (c->pass == PASS_FINAL || s->version > since) &&
            regex_matches(c->report->request->tag.regex, name_bytes(s->tag));
 }
 
-static void check_if_changed(struct check *c, const struct series *s, struct map *versions, struct entry_reader *reader)
+static void check_run(struct check *c, const struct run *run, struct entry_reader *reader)
 {
-    if (is_due(c, s))
-        check_series(c, s, reader);
-    if (c->pass != PASS_FINAL)
-        map_put(versions, s->version, c);
+    uint64_t *const since = checked_at(c, run);
+    for (size_t i = 0; i < run->kind_start[KIND_HISTOGRAM + 1]; i++)
+        if (is_due(c, run->series.at[i], *since))
+            check_series(c, run->series.at[i], reader);
+    VEC_EACH (i, &run->duplicates) {
+        const struct series *const twin = run->duplicates.at[i];
+        if (is_due(c, twin, *since) &&
+            (c->pass == PASS_BASELINE || !twin->stats.nonfinite || !is_reported_already(c, twin)))
+            check_series(c, twin, reader);
+    }
+    *since = chain_new_serial();
 }
 
 static void list_unseen(const struct check *c, const struct series *s, entry_refs *out)
@@ -171,7 +187,7 @@ static void list_far_histograms(struct check *c, entry_refs *out)
         const struct run *const run = c->report->model.runs.at[i];
         const struct series_list histograms = run_series_of(run, KIND_HISTOGRAM);
         for (size_t j = 0; run->host->name && j < histograms.len; j++)
-            if (is_due(c, histograms.at[j]) && check_watches(c, run))
+            if (is_due(c, histograms.at[j], *checked_at(c, run)) && check_watches(c, run))
                 list_unseen(c, histograms.at[j], out);
     }
 }
@@ -179,7 +195,6 @@ static void list_far_histograms(struct check *c, entry_refs *out)
 void check_values(struct check *c)
 {
     const struct report *const r = c->report;
-    struct map versions = {0};
     struct entry_reader reader = {0};
     entry_refs expected = {0};
     list_far_histograms(c, &expected);
@@ -187,17 +202,9 @@ void check_values(struct check *c)
     VEC_EACH (i, &r->model.runs) {
         const struct run *const run = r->model.runs.at[i];
         /* The baseline pass covers every run, so that old points stay old if their run passes the filter later. */
-        if (!check_watches(c, run) && c->pass != PASS_BASELINE)
-            continue;
-        for (size_t j = 0; j < run->kind_start[KIND_HISTOGRAM + 1]; j++)
-            check_if_changed(c, run->series.at[j], &versions, &reader);
-        VEC_EACH (j, &run->duplicates)
-            if (c->pass == PASS_BASELINE || !run->duplicates.at[j]->stats.nonfinite ||
-                !is_reported_already(c, run->duplicates.at[j]))
-                check_if_changed(c, run->duplicates.at[j], &versions, &reader);
+        if (check_watches(c, run) || c->pass == PASS_BASELINE)
+            check_run(c, run, &reader);
     }
     entry_reader_close(&reader);
     VEC_FREE(&expected);
-    map_free(&c->versions);
-    c->versions = versions;
 }
