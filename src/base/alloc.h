@@ -21,3 +21,13 @@ void alloc_on_failure(void (*cleanup)(void));
 _Noreturn void out_of_memory(void);
 /* The same for anything else that the program cannot do without. */
 _Noreturn void out_of(const char *resource);
+
+/* Inlined by force, since a compiler may drop a call that has no other effect. */
+#define PREFETCHES __attribute__((always_inline)) static inline
+
+PREFETCHES void prefetch(const void *start, size_t len)
+{
+    enum { CACHE_LINE = 64 };
+    for (size_t at = 0; at < len + CACHE_LINE - 1; at += CACHE_LINE)
+        __builtin_prefetch((const char *)start + at);
+}

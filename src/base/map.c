@@ -2,6 +2,8 @@
 
 #include "base/alloc.h"
 
+#include <stdbool.h>
+
 static size_t first_slot(const struct map *m, uint64_t key)
 {
     const uint64_t mixed = key * 0x9E3779B97F4A7C15U;
@@ -21,10 +23,18 @@ void *map_get(const struct map *m, uint64_t key)
     return m->len ? slot_for(m, key)->value : NULL;
 }
 
-static void grow(struct map *m)
+static bool has_room(size_t cap, size_t count)
+{
+    return count * 4 <= cap * 3;
+}
+
+void map_reserve(struct map *m, size_t count)
 {
     const struct map old = *m;
-    m->cap = MAX(old.cap * 2, 8);
+    if (has_room(old.cap, count))
+        return;
+    for (m->cap = MAX(old.cap, 8); !has_room(m->cap, count);)
+        m->cap *= 2;
     m->slots = xcalloc(m->cap, sizeof *m->slots);
     for (size_t i = 0; i < old.cap; i++)
         if (old.slots[i].value)
@@ -46,8 +56,7 @@ static void vacate(struct map *m, struct map_slot *slot)
 
 void map_put(struct map *m, uint64_t key, void *value)
 {
-    if (m->len * 4 >= m->cap * 3)
-        grow(m);
+    map_reserve(m, m->len + 1);
     struct map_slot *const slot = slot_for(m, key);
     if (value) {
         m->len += !slot->value;

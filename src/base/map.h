@@ -17,6 +17,8 @@ struct map {
 void *map_get(const struct map *m, uint64_t key);
 /* A NULL value removes the key. */
 void map_put(struct map *m, uint64_t key, void *value);
+/* Makes room for so many keys in all, which is cheaper than growing by steps. */
+void map_reserve(struct map *m, size_t count);
 /* For a map whose values are only ever read back as pointers to const. */
 void map_put_const(struct map *m, uint64_t key, const void *value);
 /* Steps *cursor, which starts at 0, through the values in no set order. NULL at the end. */

@@ -89,6 +89,27 @@ static bool may_be_in_numeral(int c)
     return is_digit(c) || c == '.' || c == '-' || c == '+' || c == 'e' || c == 'E';
 }
 
+/* The length of the digits at `start`, if they are a whole number with no zero in front; else 0. */
+static size_t plain_whole_len(struct bytes b, size_t start)
+{
+    const size_t end = skip_digits(b, start);
+    return b.data[start] == '0' || byte_at(b, end) == '.' || (byte_at(b, end) | 0x20) == 'e' ? 0 : end - start;
+}
+
+/* Both have a digit at *at, which is moved past the numbers if they are the same. */
+static int compare_numbers_at(struct bytes a, struct bytes b, size_t *at)
+{
+    const size_t start = *at;
+    const size_t lens[] = {plain_whole_len(a, start), plain_whole_len(b, start)};
+    if (lens[0] && lens[1]) {
+        *at += lens[0];
+        return lens[0] != lens[1] ? ORDER(lens[0], lens[1]) : memcmp(a.data + start, b.data + start, lens[0]);
+    }
+    const struct numeral first = read_numeral(a, start);
+    *at += first.text.len;
+    return compare_numerals(first, read_numeral(b, start));
+}
+
 int natural_compare(struct bytes a, struct bytes b)
 {
     size_t i = 0;
@@ -98,11 +119,9 @@ int natural_compare(struct bytes a, struct bytes b)
         i--;
     for (;;) {
         if (is_digit(byte_at(a, i)) && is_digit(byte_at(b, i))) {
-            const struct numeral first = read_numeral(a, i);
-            const int order = compare_numerals(first, read_numeral(b, i));
+            const int order = compare_numbers_at(a, b, &i);
             if (order)
                 return order;
-            i += first.text.len;
         } else if (i < a.len && rank_at(a, i) == rank_at(b, i)) {
             i++;
         } else {

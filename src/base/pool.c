@@ -16,6 +16,8 @@
 enum { MOST_DEFAULT_THREADS = 8, STACK_BYTES = 2 << 20, GUARD_BYTES = 256 << 10, STUCK_MILLISECONDS = 50 };
 
 #define LEAST_WAIT_SECONDS 0.0005
+/* The next result may take as long as the last, and what the caller then does with both longer still. */
+#define ROOM_FACTOR 3
 
 struct queue {
     struct job *head, *tail;
@@ -117,6 +119,7 @@ static bool run_job(struct job *job, bool measures)
 static void *work(void *argument)
 {
     struct pool *const p = argument;
+    machine_give_way(); /* to the thread that answers keys */
     pthread_mutex_lock(&p->lock);
     while (!p->stopping) {
         if (!has_work(p) || (p->running >= p->allowed && p->has_lookout)) {
@@ -296,8 +299,10 @@ bool pool_collect(struct pool *p, double deadline)
         pthread_mutex_unlock(&p->lock);
         if (!job)
             return any;
+        const double start = clock_steady();
         job->finish(job);
-        if (clock_steady() > deadline)
+        const double now = clock_steady();
+        if (now + ROOM_FACTOR * (now - start) > deadline)
             return true;
     }
 }

@@ -36,7 +36,7 @@ void pool_prefer(struct pool *p, const void *group);
 
 /* Readable while the mailbox holds something. */
 int pool_fd(const struct pool *p);
-/* Finishes jobs from the mailbox until it is empty or the clock_steady deadline passes. False if there were none. */
+/* Finishes jobs from the mailbox until it is empty or the clock_steady deadline is near. False if there were none. */
 bool pool_collect(struct pool *p, double deadline);
 
 /* Starts a thread that takes no signals. Ends the program if the system has no room for one. */

@@ -51,13 +51,9 @@ size_t block_find(const struct block *b, double wanted)
 struct walk {
     const uint8_t *deltas;
     uint64_t step, time_bits;
+    uint64_t pace;
+    size_t paced_left;
 };
-
-static struct walk walk_start(const struct block *b)
-{
-    return (struct walk){b->data + b->count * block_value_size((enum number_type)b->type), (uint64_t)b->first_step,
-                         load_u64(&b->first_time)};
-}
 
 static inline unsigned change_len(unsigned first_byte)
 {
@@ -80,26 +76,39 @@ static inline uint64_t next_change(struct walk *w)
     return coded >> 1 ^ (0 - (coded & 1));
 }
 
-static inline void walk_advance(struct walk *w)
+static const uint8_t *changes_start(const struct block *b)
 {
-    w->step += next_change(w);
-    w->time_bits += next_change(w);
+    return b->data + b->count * block_value_size((enum number_type)b->type);
 }
 
-static bool is_consecutive(const struct block *b)
+static inline struct walk walk_start(const struct block *b)
 {
-    return b->rising && (uint64_t)b->last_step - (uint64_t)b->first_step == b->count - 1U;
+    struct walk w = {changes_start(b), (uint64_t)b->first_step, load_u64(&b->first_time), .paced_left = b->paced};
+    w.pace = b->paced ? next_change(&w) : 0;
+    return w;
+}
+
+static inline void walk_advance_step(struct walk *w)
+{
+    w->step += w->paced_left ? w->pace : next_change(w);
+    w->paced_left -= w->paced_left > 0;
+}
+
+static inline void walk_advance(struct walk *w)
+{
+    walk_advance_step(w);
+    w->time_bits += next_change(w);
 }
 
 void block_steps(const struct block *b, int64_t steps[BLOCK_POINTS])
 {
     const size_t count = b->count;
-    if (is_consecutive(b)) {
+    struct walk w = walk_start(b);
+    if (b->paced == count - 1) {
         for (size_t i = 0; i < count; i++)
-            steps[i] = b->first_step + (int64_t)i;
+            steps[i] = (int64_t)(w.step + i * w.pace);
         return;
     }
-    struct walk w = walk_start(b);
     steps[0] = b->first_step;
     for (size_t i = 1; i < count; i++) {
         walk_advance(&w);
@@ -131,7 +140,8 @@ struct point block_point(const struct block *b, size_t index)
 
 int64_t block_step(const struct block *b, size_t index)
 {
-    return is_consecutive(b) ? b->first_step + (int64_t)index : block_point(b, index).step;
+    return index <= b->paced ? (int64_t)((uint64_t)b->first_step + index * walk_start(b).pace)
+                             : block_point(b, index).step;
 }
 
 static struct block *seal_and_free(struct block_builder *builder, const struct log_file *file)
@@ -302,6 +312,7 @@ struct block *builder_seal(struct block_builder *b, const struct log_file *file)
     const size_t delta_bytes = (size_t)(b->deltas - deltas_start(b));
     struct block *const made = allocate((enum number_type)b->type, b->count, value_bytes + delta_bytes);
     made->file = file;
+    made->paced = b->paced;
     made->first_step = b->first_step;
     made->last_step = b->last_step;
     made->first_time = b->first_time;
@@ -309,7 +320,7 @@ struct block *builder_seal(struct block_builder *b, const struct log_file *file)
     memcpy(made->data, b->values, value_bytes);
     memcpy(made->data + value_bytes, deltas_start(b), delta_bytes);
     summarize(made, b->irregular);
-    b->count = 0;
+    b->count = b->paced = 0;
     b->irregular = false;
     b->deltas = deltas_start(b);
     return made;
@@ -317,7 +328,7 @@ struct block *builder_seal(struct block_builder *b, const struct log_file *file)
 
 struct packed_points block_packed(const struct block *b)
 {
-    return (struct packed_points){(enum number_type)b->type, b->count, b->first_step, b->first_time,
+    return (struct packed_points){(enum number_type)b->type,     b->count, b->paced, b->first_step, b->first_time,
                                   bytes_at(b->data, b->data_len)};
 }
 
@@ -330,11 +341,13 @@ static inline bool has_change(const struct walk *w, const uint8_t *end)
 static bool walk_untrusted(struct block *b, bool *is_irregular)
 {
     const uint8_t *const end = b->data + b->data_len;
+    if (b->paced && !has_change(&(struct walk){changes_start(b)}, end))
+        return false;
     struct walk w = walk_start(b);
     size_t left = b->count - 1U;
-    for (; left && has_change(&w, end); left--) {
+    for (; left && (w.paced_left || has_change(&w, end)); left--) {
         const struct walk before = w;
-        w.step += next_change(&w);
+        walk_advance_step(&w);
         if (!has_change(&w, end))
             break;
         w.time_bits += next_change(&w);
@@ -348,11 +361,12 @@ static bool walk_untrusted(struct block *b, bool *is_irregular)
 
 struct block *block_from_packed(struct packed_points p)
 {
-    if (!p.count || p.count > BLOCK_POINTS || p.data.len < p.count * block_value_size(p.type) ||
+    if (p.paced >= p.count || p.count > BLOCK_POINTS || p.data.len < p.count * block_value_size(p.type) ||
         p.data.len > UINT16_MAX)
         return NULL;
     struct block *const b = allocate(p.type, p.count, p.data.len);
     bool is_irregular = false;
+    b->paced = (uint16_t)p.paced;
     b->first_step = p.first_step;
     b->first_time = p.first_time;
     memcpy(b->data, p.data.data, p.data.len);

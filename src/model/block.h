@@ -3,6 +3,7 @@
  * thread counts references to it. */
 #pragma once
 
+#include "base/alloc.h"
 #include "base/hash.h"
 #include "base/number.h"
 
@@ -36,7 +37,9 @@ struct block {
     bool rising : 1;  /* each step is above the one before */
     bool ordered : 1; /* none is below the one before */
     uint16_t data_len;
-    /* The values, then for each later point the change in step and in the time's bit pattern: see put_change. */
+    uint16_t paced; /* so many points after the first are as many steps after the one before as the second is */
+    /* The values, then for each later point the change in step and in the time's bit pattern: see put_change. Of the
+     * paced points, only the first has its change in step. */
     uint8_t data[];
 };
 
@@ -51,6 +54,12 @@ void block_release(struct block *b);
 
 struct number block_value(const struct block *b, size_t index);
 void block_values(const struct block *b, double values[BLOCK_POINTS]);
+/* Its summary and its first values. */
+PREFETCHES void block_prefetch(const struct block *b)
+{
+    prefetch(b, sizeof *b + 64 * sizeof(float));
+}
+
 /* Cheaper than block_unpack. */
 void block_steps(const struct block *b, int64_t steps[BLOCK_POINTS]);
 void block_unpack(const struct block *b, struct block_points *out);
@@ -70,7 +79,7 @@ struct block *block_join(const struct block *a, const struct block *b);
 /* A block's points without its summary, which is all that another process needs to make the block again. */
 struct packed_points {
     enum number_type type;
-    uint32_t count;
+    uint32_t count, paced;
     int64_t first_step;
     double first_time;
     struct bytes data;
@@ -86,7 +95,8 @@ struct block_builder {
     uint8_t *values, *deltas, *deltas_end;
     int64_t first_step, last_step;
     double first_time, last_time;
-    uint16_t count, capacity;
+    uint64_t pace;
+    uint16_t count, capacity, paced;
     uint8_t type;
     bool irregular; /* steps or times do not simply advance */
 };
@@ -147,11 +157,10 @@ __attribute__((always_inline)) static inline void builder_add(struct block_build
         if (!point_advances(last_step, last_time, step, wall_time))
             b->irregular = true;
         const uint64_t advance = (uint64_t)step - (uint64_t)last_step;
-        uint8_t *time_at = deltas + 1;
-        if (advance < 64)
-            *deltas = (uint8_t)(advance << 2 | 1);
-        else
-            time_at = put_change(deltas, advance);
+        b->pace = index == 1 ? advance : b->pace;
+        const bool is_paced = b->paced == index - 1 && advance == b->pace;
+        b->paced += is_paced;
+        uint8_t *const time_at = is_paced && index > 1 ? deltas : put_change(deltas, advance);
         b->deltas = put_change(time_at, load_u64(&wall_time) - load_u64(&last_time));
     }
     if (value.type == NUMBER_F32)
@@ -161,7 +170,7 @@ __attribute__((always_inline)) static inline void builder_add(struct block_build
 }
 
 /* Prefetches the memory to which the next float32 point will be written. */
-static inline void builder_prefetch(const struct block_builder *b)
+PREFETCHES void builder_prefetch(const struct block_builder *b)
 {
     if (b->values) {
         __builtin_prefetch(b->values + b->count * sizeof(float), 1);

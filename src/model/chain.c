@@ -26,7 +26,11 @@ uint64_t chain_new_serial(void)
 void chain_link(struct chain *c, struct block *block)
 {
     const struct link link = {block, chain_count(c), chain_new_serial()};
-    VEC_PUSH(c, link);
+    if (c->len == c->cap) {
+        c->cap = MAX(2 * c->cap, 1);
+        c->at = xrealloc(c->at, c->cap, sizeof link);
+    }
+    c->at[c->len++] = link;
 }
 
 void chain_push(struct chain *c, struct block *block)

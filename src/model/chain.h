@@ -14,7 +14,7 @@ struct link {
 
 struct chain {
     struct link *at;
-    size_t len, cap;
+    uint32_t len, cap; /* narrow, since each series has several chains */
 };
 
 /* Takes over one reference. A small block, as from a live update, is merged into the previous block. */

@@ -2,9 +2,12 @@
 
 #include "base/words.h"
 
+#include <ctype.h>
+
 /* A model keeps one from tags to their metrics, and each run one from metrics to its series. Both fill on demand. */
 struct metric_index {
     struct map map;
+    struct map meanings; /* by tag_pattern */
     bool is_filled;
 };
 
@@ -12,8 +15,6 @@ struct spelling {
     uint64_t metric;
     const struct series *series;
     struct spelling *next;
-    struct tag_meaning meaning;
-    bool has_meaning;
 };
 
 static const struct name *aliased(const struct model *m, const struct name *tag)
@@ -37,31 +38,31 @@ uint64_t metric_id(const struct model *m, const struct name *tag)
     return spelling_of(m, tag)->metric;
 }
 
-/* With 0 for each number that stands alone, as in layer_0/loss, so that thousands of tags are worked out as one. */
-static const struct name *unnumbered(const struct name *tag)
+uint64_t tag_pattern(const struct name *tag)
 {
-    struct buffer text = {0};
-    struct bytes rest = name_bytes(tag);
-    for (const uint8_t *from = rest.data; rest.len; from = rest.data) {
-        const struct bytes word = word_next(&rest);
-        const bool is_number = word.len && strspn((const char *)word.data, "0123456789") == word.len;
-        buffer_add(&text, bytes_at(from, (size_t)((is_number ? word.data : rest.data) - from)));
-        buffer_repeat(&text, "0", is_number);
+    uint64_t hash = 0;
+    for (const char *at = tag->text, *const end = at + tag->len; at < end; at++) {
+        const char *after = at;
+        while (isdigit((uint8_t)*after) && (at == tag->text || !isalnum((uint8_t)at[-1])))
+            after++;
+        const bool is_number = after > at && !isalnum((uint8_t)*after);
+        hash = (hash + 1 + (is_number ? '0' : (uint8_t)*at)) * 0x9E3779B97F4A7C15U;
+        at = is_number ? after - 1 : at;
     }
-    return name_of_buffer(&text);
+    return hash;
 }
 
 struct tag_meaning tag_meaning_of(const struct model *m, const struct name *tag)
 {
-    struct spelling *const known = spelling_of(m, tag);
-    if (known->has_meaning)
-        return known->meaning;
     const struct name *const name = aliased(m, tag);
-    const struct name *const pattern = name == tag ? unnumbered(tag) : tag;
-    known->meaning = pattern != tag && aliased(m, pattern) == pattern ? tag_meaning_of(m, pattern)
-                                                                      : metric_meaning(name_bytes(name));
-    known->has_meaning = true;
-    return known->meaning;
+    const uint64_t pattern = tag_pattern(name);
+    struct tag_meaning *known = map_get(&m->metrics->meanings, pattern);
+    if (!known) {
+        known = xmalloc(sizeof *known);
+        *known = metric_meaning(name_bytes(name));
+        map_put(&m->metrics->meanings, pattern, known);
+    }
+    return *known;
 }
 
 static void fill(const struct run *run)
@@ -117,6 +118,7 @@ void metric_index_clear(struct metric_index *index)
             free(each);
         }
     map_free(&index->map);
+    map_free_values(&index->meanings);
     index->is_filled = false;
 }
 

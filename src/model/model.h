@@ -55,6 +55,7 @@ struct run {
 
     /* Computed by model_settle. */
     uint64_t version;                  /* changes with anything that it has logged; unique among all runs */
+    uint64_t catalogue_version;        /* the model's, when one of its own series last came or went */
     size_t kind_start[KIND_COUNT + 1]; /* where each kind begins in `series` */
     bool has_steps, damaged;
     bool nonfinite;            /* a series has fatal NaNs; see nan_verdict.h */

@@ -36,6 +36,21 @@ static void add_datums(struct model *m, struct log_file *file, const series_datu
     builder_free(&builder);
 }
 
+/* Takes them over. Another thread made them, so none is in this one's cache. */
+static void add_blocks(struct model *m, struct log_file *file, series_blocks *blocks)
+{
+    enum { PREFETCH_AHEAD = 8 };
+    size_t tags = 0;
+    VEC_EACH (i, blocks)
+        tags += i == 0 || blocks->at[i].tag != blocks->at[i - 1].tag;
+    map_reserve(&file->strands_by_key, tags);
+    VEC_EACH (i, blocks) {
+        block_prefetch(blocks->at[MIN(i + PREFETCH_AHEAD, blocks->len - 1)].block);
+        model_add_block(m, file, blocks->at[i]);
+    }
+    blocks->len = 0;
+}
+
 static void add_batch(struct model *m, struct log_file *file, struct file_batch *batch)
 {
     if (batch->written_at > 0)
@@ -44,11 +59,9 @@ static void add_batch(struct model *m, struct log_file *file, struct file_batch 
     model_set_status(m, file, &batch->status);
     if (batch->is_read)
         log_file_begin_read(file);
-    VEC_EACH (i, &batch->blocks)
-        model_add_block(m, file, batch->blocks.at[i]);
+    add_blocks(m, file, &batch->blocks);
     if (log_file_end_read(file) && file->run)
         file->run->relink = true;
-    batch->blocks.len = 0;
     add_datums(m, file, &batch->datums);
     log_file_add_damage(file, &batch->damage, batch->status.damaged_tail);
     VEC_EACH (i, &batch->notes)

@@ -30,6 +30,20 @@ static bool is_aside(const struct series *s)
            (twin && run_series(s->run, twin, KIND_SCALAR));
 }
 
+/* The series at that position. Of thousands, none is in the cache by its turn. */
+static struct series *series_in_turn(const struct run *run, size_t position)
+{
+    enum { AHEAD = 4 };
+    if (position + 3 * AHEAD < run->series.len) {
+        struct series *const *const at = run->series.at + position;
+        __builtin_prefetch(at[3 * AHEAD]->strands);
+        __builtin_prefetch(at[2 * AHEAD]->strands->all.at);
+        __builtin_prefetch(at[2 * AHEAD]->tag);
+        block_prefetch(at[AHEAD]->strands->all.at[0].block);
+    }
+    return run->series.at[position];
+}
+
 static void sum_up_series(struct run *run)
 {
     run->has_steps = run->nonfinite = false;
@@ -42,12 +56,12 @@ static void sum_up_series(struct run *run)
     VEC_EACH (i, &run->files)
         run->has_logger |= run->files.at[i]->has_scalars && run->files.at[i]->facts.source != SOURCE_CONSOLE;
     VEC_EACH (i, &run->series)
-        series_settle(run->series.at[i]);
+        series_settle(series_in_turn(run, i));
     VEC_EACH (i, &run->duplicates)
         series_settle(run->duplicates.at[i]);
     run->console_counts_alike = (run->duplicates.len || run->relink) && run_continue_series(run);
     VEC_EACH (i, &run->series) {
-        const struct series *const s = run->series.at[i];
+        const struct series *const s = series_in_turn(run, i);
         for (const struct strand *t = s->strands; t && t->file != run->samples; t = t->next) {
             run->first_time = fmin(run->first_time, t->all.at[0].block->earliest);
             run->last_time = fmax(run->last_time, VEC_LAST(&t->all).block->latest);

@@ -90,7 +90,7 @@ static bool attach(const struct linking *l, struct strand *strand)
     struct series *s = map_get(by_key, key);
     const bool is_new = !s;
     if (is_new) {
-        s = xcalloc(1, sizeof *s);
+        s = xmalloc(sizeof *s);
         *s = (struct series){.run = run, .tag = tag, .kind = kind};
         map_put(by_key, key, s);
         series_vector *const list = is_hidden ? &run->duplicates : &run->series;
@@ -145,6 +145,7 @@ static bool attach_all(struct run *run)
     linking_start(&l);
     VEC_EACH (i, &run->files) {
         const struct log_file *const file = run->files.at[i];
+        map_reserve(&run->series_by_key, file->strands.len);
         for (size_t j = 0; !file->is_copy && j < file->strands.len; j++) {
             struct strand *const strand = file->strands.at[j];
             if (strand_is_listed(&l, strand))
@@ -194,7 +195,8 @@ void run_link_series(struct model *m, struct run *run)
         }
     }
     run->series.len = kept;
-    if (changed)
+    if (changed) {
         order_series(run);
-    m->catalogue_version += changed;
+        run->catalogue_version = ++m->catalogue_version;
+    }
 }

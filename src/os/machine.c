@@ -37,6 +37,13 @@ void machine_trim_heap(void)
     malloc_trim(0);
 }
 
+void machine_give_way(void)
+{
+    enum { NICER_BY = 5 };
+    /* On Linux this is of the thread alone. */
+    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + NICER_BY);
+}
+
 struct thread_usage machine_thread_usage(void)
 {
     struct rusage usage = {0};

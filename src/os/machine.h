@@ -17,6 +17,9 @@ void machine_tune_heap(void);
 /* Gives the pages that are free back to the system. */
 void machine_trim_heap(void);
 
+/* Has the calling thread give way to those of usual priority. */
+void machine_give_way(void);
+
 /* What the calling thread has done so far. */
 struct thread_usage {
     double cpu_seconds;

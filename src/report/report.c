@@ -328,16 +328,14 @@ void report_matching_tags(const struct report *r, name_list *out)
 }
 
 /* Each link from a series to its last points is a cache miss, which counts when a run has 20,000 short ones. */
-static void prefetch_following(struct series_list list, size_t next)
+PREFETCHES void prefetch_following(struct series_list list, size_t next)
 {
     if (next + 6 >= list.len)
         return;
-    __builtin_prefetch(list.at[next + 6]);
-    __builtin_prefetch(&list.at[next + 6]->stats);
+    prefetch(list.at[next + 6], sizeof(struct series));
     __builtin_prefetch(list.at[next + 4]->all.at);
     __builtin_prefetch(list.at[next + 4]->tag);
-    __builtin_prefetch(list.at[next + 2]->all.at[0].block);
-    __builtin_prefetch(list.at[next + 2]->all.at[0].block->data);
+    block_prefetch(list.at[next + 2]->all.at[0].block);
 }
 
 const struct series *report_next_series(const struct report *r, enum series_kind kind, struct series_cursor *cursor)

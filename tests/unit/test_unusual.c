@@ -87,7 +87,7 @@ TEST(a_ranking_and_a_heat_map_are_finished_a_little_at_a_time)
     const struct heat_frame frame = {.x = {0, 2000}, .columns = 21, .rows = 30};
     for (calls = 1; !heat_map_update(&h, series, MANY, frame, 0);)
         calls++;
-    assert_true(calls > 1 && h.peak.index == MANY - 1);
+    assert_true(calls > 1 && calls <= 128 && h.peak.index == MANY - 1);
     for (size_t row = 0; row < 30; row++)
         for (size_t x = 0; x < 21; x++)
             assert_true(h.cells.at[row * 21 + x] == (x == 10 ? 5 + 10 * (double)row + 9 : 9));

@@ -80,6 +80,7 @@ static struct series_block code_block(struct coder *c, struct series_block b)
     struct packed_points p = c->out ? block_packed(b.block) : (struct packed_points){0};
     CODE_ENUM(c, p.type, NUMBER_U64 + 1);
     p.count = code_below(c, p.count, BLOCK_POINTS + 1);
+    p.paced = code_below(c, p.paced, BLOCK_POINTS);
     p.first_step = code_int(c, p.first_step);
     p.first_time = code_real(c, p.first_time);
     p.data = code_bytes(c, p.data);

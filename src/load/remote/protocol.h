@@ -6,7 +6,7 @@
 #include "load/remote/coder.h"
 
 /* Raise the last number whenever the bytes of a packet change. */
-#define GREETING "tftop-serves " PACKAGE_VERSION " 1"
+#define GREETING "tftop-serves " PACKAGE_VERSION " 2"
 
 enum packet_kind {
     /* To the far side. */

@@ -82,19 +82,17 @@ static bool publish_run(struct run *run, const struct definitions *all, double d
 void defined_publish(struct model *m, bool all)
 {
     const double deadline = m->defining_seconds > 0 ? clock_steady() + m->defining_seconds : (double)INFINITY;
-    bool has_changed = false;
     m->is_defining = false;
     for (size_t i = 0; m->definitions && i < m->runs.len; i++) {
         struct run *const run = m->runs.at[i];
         if (run->derivations && run->derivations->is_current && !all)
             continue;
         /* A run that has listed none yet has none to lose by waiting. */
-        if (run->derivations || clock_steady() < deadline)
-            has_changed = publish_run(run, m->definitions, deadline) || has_changed;
+        if ((run->derivations || clock_steady() < deadline) && publish_run(run, m->definitions, deadline))
+            run->catalogue_version = ++m->catalogue_version;
         m->is_defining = m->is_defining || !run->derivations || !run->derivations->is_current;
         m->version++;
     }
-    m->catalogue_version += has_changed;
 }
 
 void defined_free_run(struct run *run)
@@ -160,11 +158,12 @@ bool model_define(struct model *m, const struct map *texts)
         signature += hash_mix(1, map_key(text));
     if (signature == (m->definitions ? m->definitions->signature : 0))
         return false;
-    VEC_EACH (i, &m->runs)
+    VEC_EACH (i, &m->runs) {
         defined_free_run(m->runs.at[i]);
+        m->runs.at[i]->catalogue_version = ++m->catalogue_version;
+    }
     defined_free(m);
     m->version++;
-    m->catalogue_version++;
     if (!texts->len)
         return true;
     m->definitions = xcalloc(1, sizeof *m->definitions);

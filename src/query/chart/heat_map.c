@@ -5,6 +5,7 @@
 #include <math.h>
 
 #define LOG_FROM_RATIO 20.0
+enum { MOST_FRAMES = 128 };
 
 static void add_line(struct heat_map *h, const struct series *s)
 {
@@ -76,6 +77,8 @@ bool heat_map_update(struct heat_map *h, const struct series *const *series, siz
     h->versions = h->next ? h->versions : versions;
     h->peak_so_far = h->next ? h->peak_so_far : (struct heat_peak){0, -INFINITY};
 
+    /* With very many series the deadline has passed before this starts, and each must not take a frame. */
+    const size_t least_next = h->next + count / MOST_FRAMES;
     for (size_t row = 0; h->next < count;) {
         while (heat_map_first(h, row + 1) <= h->next)
             row++;
@@ -83,7 +86,7 @@ bool heat_map_update(struct heat_map *h, const struct series *const *series, siz
             add_line(h, series_line(series[h->next], i));
         if (++h->next == heat_map_first(h, row + 1))
             finish_row(h, row);
-        if (clock_steady() > deadline)
+        if (h->next > least_next && clock_steady() > deadline)
             break;
     }
     h->peak = h->next == count ? h->peak_so_far : h->peak;

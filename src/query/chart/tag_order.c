@@ -6,19 +6,10 @@
 
 enum part { PART_LEADING, PART_LOSSES, PART_VALIDATION, PART_LOSS_PARTS, PART_REST, PART_SYSTEM, PARTS };
 
-/* Over 20,000 tags, working out what each means would cost a frame. */
-static bool may_matter(const struct name *tag)
-{
-    return strstr(tag->text, "oss") || strstr(tag->text, "OSS") || strstr(tag->text, "al") ||
-           strstr(tag->text, "est") || strstr(tag->text, "dev");
-}
-
 static enum part part_of(const struct series *s)
 {
     if (bytes_starts(name_bytes(s->tag), SYSTEM_TAG_PREFIX))
         return PART_SYSTEM;
-    if (!may_matter(s->tag))
-        return PART_REST;
     const struct tag_meaning meaning = tag_meaning_of(s->run->model, s->tag);
     const bool is_held_out = meaning.phase >= PHASE_VALIDATION;
     /* HuggingFace's train_loss is a single point, the mean of the whole run. */

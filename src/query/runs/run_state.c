@@ -1,9 +1,8 @@
 #include "query/runs/run_state.h"
 
 #include "analysis/silence.h"
+#include "model/metric_index.h"
 #include "query/runs/progress.h"
-
-#include <ctype.h>
 
 bool run_has_ended(const struct run *run)
 {
@@ -116,39 +115,40 @@ static const struct {
 /* In reinforcement learning the losses say little, and the reward is what counts. */
 enum { REWARD_SCORE = 70 };
 
-/* A bit for each letter in it. */
-static uint32_t letters_of(const char *text)
+struct name_score {
+    uint64_t pattern;
+    int words;
+    bool is_reward;
+};
+
+static struct name_score score_name(const struct name *tag, uint64_t pattern)
 {
-    uint32_t letters = 0;
-    for (; *text; text++)
-        letters |= 1U << (*text & 31);
-    return letters;
+    struct name_score score = {pattern, .is_reward = metric_is_reward(name_bytes(tag))};
+    for (size_t i = 0; i < COUNT_OF(telling_words); i++)
+        score.words += strcasestr(tag->text, telling_words[i].word) ? telling_words[i].score : 0;
+    return score;
 }
 
-static int loss_score(const struct series *s, const uint32_t *word_letters)
+enum { REMEMBERED_NAMES = 256 };
+
+/* Over 20,000 tags, searching each for every word would cost a frame. */
+static int loss_score(const struct series *s, struct name_score remembered[REMEMBERED_NAMES])
 {
-    int score = chain_count(&s->all) > 1 && !s->is_defined ? 100 : 0;
-    /* Over 20,000 tags, searching for every word would cost a frame. */
-    char lower[128] = {0};
-    for (size_t i = 0; i < MIN(s->tag->len, sizeof lower - 1); i++)
-        lower[i] = (char)tolower((uint8_t)s->tag->text[i]);
-    const uint32_t lacking = ~letters_of(lower);
-    score += !s->stepless && strstr(lower, "re") && metric_is_reward(name_bytes(s->tag)) ? REWARD_SCORE : 0;
-    for (size_t i = 0; i < COUNT_OF(telling_words); i++)
-        if (!(word_letters[i] & lacking) && strstr(lower, telling_words[i].word))
-            score += telling_words[i].score;
-    return score;
+    const uint64_t pattern = tag_pattern(s->tag);
+    struct name_score *const name = &remembered[(pattern >> 32) % REMEMBERED_NAMES];
+    if (name->pattern != pattern)
+        *name = score_name(s->tag, pattern);
+    return name->words + (name->is_reward && !s->stepless ? REWARD_SCORE : 0) +
+           (series_count(s) + series_superseded(s) > 1 && !s->is_defined ? 100 : 0);
 }
 
 size_t leading_series(const struct series *const *series, size_t count)
 {
-    uint32_t word_letters[COUNT_OF(telling_words)];
-    for (size_t i = 0; i < COUNT_OF(telling_words); i++)
-        word_letters[i] = letters_of(telling_words[i].word);
+    struct name_score remembered[REMEMBERED_NAMES] = {0};
     size_t best = 0;
     int best_score = INT16_MIN;
     for (size_t i = 0; i < count && series[i]->kind == KIND_SCALAR; i++) {
-        const int score = loss_score(series[i], word_letters);
+        const int score = loss_score(series[i], remembered);
         if (score > best_score || (score == best_score && series[i]->tag->len < series[best]->tag->len)) {
             best = i;
             best_score = score;

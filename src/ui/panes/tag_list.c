@@ -76,7 +76,8 @@ static void sync(struct pane *p)
     if (!t->opened && t->first_kind != KIND_SCALAR)
         t->opened = select_suitable_run(t, 0, true);
     const struct name **const wanted = &ui->settings.tags[t->first_kind];
-    const bool stale = t->built_for_run != ui->runs.selected || t->catalogue_version != ui->model->catalogue_version ||
+    const uint64_t catalogue_version = ui->runs.selected ? ui->runs.selected->catalogue_version : 0;
+    const bool stale = t->built_for_run != ui->runs.selected || t->catalogue_version != catalogue_version ||
                        t->filter_version != ui->tag_filter.field.version;
     if (stale)
         build(t, ui->runs.selected);
@@ -90,7 +91,7 @@ static void sync(struct pane *p)
         *wanted = t->selected->tag;
     t->built_for_run = ui->runs.selected;
     t->built_for_tag = *wanted;
-    t->catalogue_version = ui->model->catalogue_version;
+    t->catalogue_version = catalogue_version;
     t->filter_version = ui->tag_filter.field.version;
 }
 
