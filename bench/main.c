@@ -19,7 +19,7 @@ static const struct benchmark {
     {"findings", bench_findings, true, "what findings and a derived series add to a load"},
     {"text-logs", bench_text_logs, true, "load ten million values of CSV and of JSON lines, and skip data sets"},
     {"console", bench_console, true, "load console logs of a million lines, beside a regex loop in Python"},
-    {"wandb", bench_wandb, true, "load a W&B file of 1 GB, beside wandb's own reader"},
+    {"wandb", bench_wandb, true, "load a W&B file of 1 GB, beside wandb's own reader and its viewer, LEET"},
     {"states", bench_states, true, "load HuggingFace's states: 300 checkpoints, and one of 72 MB"},
     {"mlflow", bench_mlflow, true, "load and watch an mlflow.db of 10,000 runs"},
     {"cliffs", bench_cliffs, true, "200,000 tags in a family, names that no two runs share, and endless pickles"},

@@ -48,10 +48,10 @@ static void log_point(const char *path, int count)
                           1.0 / (count + 21), clock_wall() * 1000, count + 10));
 }
 
-static void follow(const struct bench *b, const char *path, const char *title, const char *const *options)
+static void follow(const char *path, const char *title, const char *const *argv)
 {
     create(path);
-    struct session s = session_start_with(b, options, path);
+    struct session s = session_run(argv);
     session_await_rest(&s);
     const double share = session_share_during(&s, WRITES_A_SECOND, MEASURED_SECONDS, log_point, path);
     printf("Following it with %d writes a second, %s: %.1f%% of a core\n", WRITES_A_SECOND, title, 100 * share);
@@ -66,7 +66,7 @@ void bench_mlflow(const struct bench *b)
     expect_lines(argv, (uint64_t)RUNS * TAGS);
     const struct cost cost = measure((struct command){argv}, b->repeats);
     printf("\nAn mlflow.db of %d runs loads in %.2f s and %.0f MB\n", RUNS, cost.seconds, cost.peak_megabytes);
-    follow(b, path, "on the screen", (const char *[]){NULL});
-    follow(b, path, "under --check -f", (const char *[]){"--check", "-f", NULL});
+    follow(path, "on the screen", (const char *[]){b->tftop, path, NULL});
+    follow(path, "under --check -f", (const char *[]){b->tftop, "--check", "-f", path, NULL});
     free(path);
 }

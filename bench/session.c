@@ -22,8 +22,10 @@
 #define RESTING_SHARE 0.05
 enum { CHUNK = 1 << 16, MOST_OPEN_FILES = 256 };
 
-struct session session_start_with(const struct bench *b, const char *const *options, const char *path)
+struct session session_run(const char *const *argv)
 {
+    char *const *arguments; /* execv changes none of them, though its signature does not promise it */
+    memcpy((void *)&arguments, (const void *)&argv, sizeof arguments);
     struct session s = {.started = clock_steady()};
     s.pid = forkpty(&s.terminal, NULL, NULL,
                     &(struct winsize){.ws_row = 50, .ws_col = 200, .ws_xpixel = 2000, .ws_ypixel = 1000});
@@ -38,20 +40,20 @@ struct session session_start_with(const struct bench *b, const char *const *opti
     setenv("XDG_CONFIG_HOME", "/dev/null", 1);
     setenv("XDG_STATE_HOME", "/dev/null", 1);
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){MOST_OPEN_FILES, MOST_OPEN_FILES});
-    execl(b->tftop, b->tftop, path, options[0], options[0] ? options[1] : NULL, NULL);
+    execv(argv[0], arguments);
     _exit(127);
 }
 
 struct session session_start(const struct bench *b, const char *option, const char *path)
 {
-    return session_start_with(b, (const char *[]){option, NULL}, path);
+    return session_run((const char *[]){b->tftop, path, option, NULL});
 }
 
 void session_kill(struct session *s)
 {
     int status;
     if (kill(s->pid, SIGKILL) != 0 || waitpid(s->pid, &status, 0) < 0 || !WIFSIGNALED(status))
-        errx(1, "tftop ended early");
+        errx(1, "the program ended early");
     close(s->terminal);
 }
 
@@ -75,7 +77,7 @@ static size_t receive(struct session *s, char *out, double seconds)
         return 0;
     const ssize_t got = read(s->terminal, out, CHUNK);
     if (got <= 0)
-        errx(1, "tftop ended early");
+        errx(1, "the program ended early");
     s->received += (uint64_t)got;
     /* A terminal tells its attributes, here those of one without pixels. */
     if (memmem(out, (size_t)got, "\033[c", 3) && write(s->terminal, "\033[?62c", 6) != 6)
@@ -90,7 +92,7 @@ double session_await(struct session *s, const char *text)
     for (size_t got; (got = receive(s, seen + OVERLAP, PATIENCE_SECONDS)); memmove(seen, seen + got, OVERLAP))
         if (memmem(seen, OVERLAP + got, text, strlen(text)))
             return clock_steady();
-    errx(1, "tftop never showed '%s'", text);
+    errx(1, "the program never showed '%s'", text);
 }
 
 double session_drain(struct session *s, double silence)

@@ -1,4 +1,4 @@
-/* Drives tftop on a pseudo-terminal of 200 by 50, and times what it sends back. */
+/* Drives a program on a pseudo-terminal of 200 by 50, and times what it sends back. */
 #pragma once
 
 #include "bench.h"
@@ -15,10 +15,10 @@ struct session {
     uint64_t received;
 };
 
-/* `option` may be NULL. The program may open only 256 files. */
+/* The arguments end with NULL. The program may open only 256 files. */
+struct session session_run(const char *const *argv);
+/* Of tftop. `option` may be NULL. */
 struct session session_start(const struct bench *b, const char *option, const char *path);
-/* With up to two options, which end with NULL. */
-struct session session_start_with(const struct bench *b, const char *const *options, const char *path);
 /* Returns its peak resident memory, in millions of bytes. */
 double session_end(struct session *s);
 /* For a mode that has no way to end well. It must still be running. */

@@ -4,10 +4,12 @@
 #include "format/proto/wire.h"
 #include "format/wandb/frame.h"
 #include "format/wandb/walk.h"
+#include "session.h"
 
+#include <limits.h>
 #include <stdio.h>
 
-enum { TAGS = 10, USUAL_ROWS = 1000000, SUMMARY_FIELD = 3 };
+enum { TAGS = 10, USUAL_ROWS = 1000000, VIEWED_ROWS = 100000, SUMMARY_FIELD = 3 };
 
 /* It decodes every value of the history, and keeps none. */
 static const char python_reader[] = "import json, sys\n"
@@ -82,9 +84,57 @@ static void compare(const struct bench *b, int rows)
     free(path);
 }
 
+/* LEET draws nothing until it has the run's own record. */
+static void put_viewed_row(struct buffer *file, uint64_t written, int step, struct random *r)
+{
+    struct buffer body = {0};
+    if (step == 0) {
+        wire_put_bytes(&body, 1, bytes_of("bench"));
+        put_record(file, written, WANDB_RUN, &body);
+        buffer_free(&body);
+    }
+    put_row(file, written, step, r);
+    if (step == VIEWED_ROWS - 1)
+        put_record(file, written, WANDB_EXIT, &body);
+}
+
+/* What a viewer has used once it shows a tag and has come to rest. */
+static struct usage view(const char *const *argv)
+{
+    struct session s = session_run(argv);
+    session_await(&s, "accuracy");
+    session_await_rest(&s);
+    const struct usage used = session_usage(&s);
+    session_kill(&s);
+    return used;
+}
+
+/* LEET is started without Python, and told not to report to its makers. */
+static void compare_viewers(const struct bench *b)
+{
+    static const char find_leet[] = "exec \"$0\" -c 'import wandb.util; print(wandb.util.get_core_path())' 2>/dev/null";
+    char *const directory = xformat("%s/leet", b->directory);
+    char *const path = xformat("%s/offline-run-20240101_000000-bench/run-bench.wandb", directory);
+    char leet[PATH_MAX];
+    big_file_prepare(path, put_viewed_row, VIEWED_ROWS);
+    const struct usage ours = view((const char *[]){b->tftop, path, NULL});
+    printf("On a screen, %d points take %.2f s of CPU and %.0f MB\n", VIEWED_ROWS * TAGS, ours.cpu_seconds,
+           (double)ours.resident_bytes / 1e6);
+    if (read_first_line((const char *[]){"sh", "-c", find_leet, b->python, NULL}, leet, sizeof leet)) {
+        setenv("WANDB_CONFIG_DIR", directory, true);
+        const struct usage peer =
+            view((const char *[]){leet, "leet", "-no-observability", "-run-file", path, directory, NULL});
+        printf("wandb's viewer LEET, timed once: %.1f s of CPU (%.0fx) and %.0f MB\n", peer.cpu_seconds,
+               peer.cpu_seconds / ours.cpu_seconds, (double)peer.resident_bytes / 1e6);
+    }
+    free(path);
+    free(directory);
+}
+
 void bench_wandb(const struct bench *b)
 {
     compare(b, USUAL_ROWS);
+    compare_viewers(b);
 }
 
 void bench_wandb_tenfold(const struct bench *b)

@@ -331,6 +331,19 @@ TEST(sixel_is_sent_again_when_the_window_returns)
     quit();
 }
 
+TEST(xterm_is_left_with_a_chart_that_it_can_restore)
+{
+    start_on_chart((struct terminal_kind){"\033P>|XTerm(379)\033\\" SIXEL_ANSWERS});
+    s.screen.shows_only_kept = true;
+    for (int i = 0; i < 8; i++) {
+        type("f");
+        EVENTUALLY(shows("Tags") == (i % 2 == 1) && shows_chart());
+        assert_in_range(s.screen.pictures_received - s.screen.pictures_scrolled, 1, 16);
+    }
+    assert_false(shows("does nothing"));
+    quit();
+}
+
 TEST(scrolling_a_list_leaves_pictures_in_place)
 {
     struct buffer log = {0};

@@ -23,9 +23,9 @@ static void run(struct bytes input)
 static void sow(seed_list *out, const char *path, struct bytes content)
 {
     static const char *const sent[] = {
-        "\033_Gi=31;OK\033\\q",     "\033_Gi=31;EINVAL:no\033\\", "\033[6;20;10t\033[6;0;99999999999t",
-        "\033]11;rgb:ff/8000/0\a",  "\033]11;rgba:0/0/0/0\033\\", "\033[?1;0;1024S\033[?1;3;0S",
-        "j\033[?63;1;2;4;6c\033]k", "\033[O\033[I\033\033[1;5A",
+        "\033_Gi=31;OK\033\\q",    "\033_Gi=31;EINVAL:no\033\\", "\033[6;20;10t\033[6;0;99999999999t",
+        "\033]11;rgb:ff/8000/0\a", "\033]11;rgba:0/0/0/0\033\\", "\033[?1;0;1024S\033[?1;3;0S",
+        "\033P>|XTerm(379)\033\\", "j\033[?63;1;2;4;6c\033]k",   "\033[O\033[I\033\033[1;5A",
     };
     (void)path;
     (void)content;

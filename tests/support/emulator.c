@@ -88,10 +88,14 @@ static void control(struct emulator *e, struct bytes body, uint8_t final)
               : n[0] == 1  ? pen->x + 1
                            : e->columns);
     e->attributes_asked += final == 'c';
+    e->pictures_scrolled = final == 'S' ? e->pictures_received : e->pictures_scrolled;
+    if (final == 'S' && e->shows_only_kept)
+        memset(e->sixels, 0, sizeof e->sixels);
     /* A region is set in order to scroll it. Inserting in the last row is how its corner is written. */
     e->shifted =
         e->shifted ||
-        ((strchr("STLM", final) || (strchr("@P", final) && pen->y < e->rows - 1) || (final == 'r' && n[0] > 1)) &&
+        (!e->shows_only_kept &&
+         (strchr("STLM", final) || (strchr("@P", final) && pen->y < e->rows - 1) || (final == 'r' && n[0] > 1)) &&
          emulator_covered(e));
     pen->colour = final == 'm' && count == 4 && n[1] == 38 ? n[3] : pen->colour;
     if (!strchr("HdABGCD", final))

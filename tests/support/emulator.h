@@ -27,6 +27,8 @@ struct emulator {
     struct rgba sixels[MOST_EMULATED_ROWS * CELL_HEIGHT][MOST_EMULATED_COLUMNS * CELL_WIDTH];
     VEC(struct kitty_image) images;
     unsigned pictures_received, attributes_asked;
+    unsigned pictures_scrolled; /* how many had been received when it last scrolled */
+    bool shows_only_kept;       /* as xterm does once it is uncovered: those that have not been scrolled away */
     bool kitty_asked, reports_focus, alternate;
     bool shifted; /* text was scrolled or shifted while there were pictures */
 

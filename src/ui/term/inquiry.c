@@ -12,6 +12,7 @@
 #define ASK_KITTY "\033_Gi=" KITTY_QUESTION_ID ",s=1,v=1,a=q,t=d,f=24;AAAA\033\\"
 #define ASK_CELL_SIZE "\033[16t"
 #define ASK_COLOURS "\033]11;?\033\\\033[?1;1;0S"
+#define ASK_VERSION "\033[>0q"
 /* Every terminal answers this, so its answer shows that no other is to come. */
 #define ASK_ATTRIBUTES "\033[c"
 
@@ -47,9 +48,9 @@ void inquiry_start(enum pixel_mode wanted, struct buffer *out)
     const bool hopeless = term_is("linux") || ((term_is("tmux") || term_is("screen")) && !getenv("TMUX"));
     mode = wanted == PIXELS_AUTO && hopeless ? PIXELS_OFF : wanted;
     if (mode == PIXELS_AUTO && !under_tmux)
-        ask(ASK_KITTY ASK_CELL_SIZE ASK_COLOURS, out);
+        ask(ASK_KITTY ASK_CELL_SIZE ASK_COLOURS ASK_VERSION, out);
     else if (mode == PIXELS_KITTY || mode == PIXELS_SIXEL)
-        ask(mode == PIXELS_SIXEL ? ASK_CELL_SIZE ASK_COLOURS : ASK_CELL_SIZE, out);
+        ask(mode == PIXELS_SIXEL ? ASK_CELL_SIZE ASK_COLOURS ASK_VERSION : ASK_CELL_SIZE, out);
 }
 
 /* kitty has had placeholders since 0.28, and Ghostty from the start. */
@@ -123,6 +124,7 @@ struct pixel_link inquiry_link(void)
 {
     enum {
         TMUX_SIXEL_PICTURES = 9,
+        XTERM_PICTURES = 16,
         USUAL_REGISTERS = 256,
         MID_GREY = 128,
         SMALL_CELL_WIDTH = 8,
@@ -142,6 +144,7 @@ struct pixel_link inquiry_link(void)
     if (protocol == PROTOCOL_SIXEL) {
         link.background = facts.has_background ? facts.background : (struct rgb){MID_GREY, MID_GREY, MID_GREY};
         link.registers = facts.registers ? facts.registers : USUAL_REGISTERS;
+        link.pictures_kept = facts.is_xterm ? XTERM_PICTURES : 0;
     }
     return link;
 }

@@ -94,11 +94,16 @@ static void note_kitty(struct bytes text, struct terminal_facts *facts)
     facts->kitty = facts->kitty || bytes_is(text, "i=" KITTY_QUESTION_ID ";OK");
 }
 
-/* Only strings that we ask for count, since Alt with _ or ] starts the same way. */
+static void note_version(struct bytes text, struct terminal_facts *facts)
+{
+    facts->is_xterm = bytes_starts(text, "XTerm(");
+}
+
+/* Only strings that we ask for count, since Alt with _, ] or P starts the same way. */
 static const struct {
     const char *start;
     void (*note)(struct bytes text, struct terminal_facts *facts);
-} strings[] = {{"]11;", note_background}, {"_G", note_kitty}};
+} strings[] = {{"]11;", note_background}, {"_G", note_kitty}, {"P>|", note_version}};
 
 enum reply_scan reply_scan(struct bytes sequence, struct terminal_facts *facts)
 {

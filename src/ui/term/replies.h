@@ -8,7 +8,7 @@
 struct terminal_facts {
     unsigned identified; /* how many device attributes replies have come; that question is always the last */
     int level;           /* of those: 1 for a VT100, 62 for a VT220, and so on */
-    bool sixel, kitty;
+    bool sixel, kitty, is_xterm;
     int cell_width, cell_height; /* in pixels */
     int registers;               /* how many colours a sixel picture may have */
     bool unfocused;

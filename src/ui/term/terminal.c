@@ -314,7 +314,7 @@ static bool same_link(const struct pixel_link *a, const struct pixel_link *b)
 {
     return a->protocol == b->protocol && a->support.cell_width == b->support.cell_width &&
            a->support.cell_height == b->support.cell_height && a->registers == b->registers &&
-           memcmp(&a->background, &b->background, sizeof a->background) == 0;
+           a->pictures_kept == b->pictures_kept && memcmp(&a->background, &b->background, sizeof a->background) == 0;
 }
 
 void terminal_fit(struct canvas *canvas)
@@ -357,7 +357,7 @@ static bool same_cell(const struct cell *a, const struct cell *b)
            memcmp(&a->style, &b->style, sizeof a->style) == 0;
 }
 
-/* xterm forgets all but its last few pictures, and so cannot restore a window that has been covered. */
+/* With more pictures than xterm keeps, it cannot restore a window that has been covered. */
 static void mend_on_return(void)
 {
     if (!watches_focus && tiles.link.protocol == PROTOCOL_SIXEL && !tiles.link.under_tmux) {
@@ -400,6 +400,11 @@ void terminal_show(const struct canvas *canvas)
         inquiry_renew(&outgoing);
     has_shown = true;
     mend_on_return();
+    if (tiles_make_room(&tiles, canvas, &outgoing)) {
+        send_outgoing();
+        wredrawln(stdscr, canvas->height - FORGETTING_ROWS, FORGETTING_ROWS);
+        refresh();
+    }
     send_outgoing();
 }
 

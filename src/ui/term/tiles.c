@@ -5,7 +5,7 @@
 #include "ui/term/kitty.h"
 #include "ui/term/sixel.h"
 
-enum { TILE_PIXELS = 160 }; /* along a side, roughly */
+enum { TILE_PIXELS = 160, LARGEST_TILE_PIXELS = 960 }; /* along a side, roughly; xterm crops at 1,000 */
 enum { LINE_COLOURS = 32 };
 #define DOUBTED UINT64_MAX /* a hash that marks a tile whose pixels may have been damaged */
 
@@ -73,7 +73,7 @@ static void send_tile(const struct tiles *t, const struct tile_state *tile, cons
 {
     const struct pixel_link *const link = &t->link;
     buffer_puts(out, SAVE_CURSOR);
-    if (link->protocol == PROTOCOL_SIXEL && tile->shown && (goes_whole(link) || !is_opaque(r)))
+    if (link->protocol == PROTOCOL_SIXEL && tile->shown && !tile->is_forgotten && (goes_whole(link) || !is_opaque(r)))
         erase_cells(t, tile, out);
     move_to(out, tile, 0);
     if (link->protocol == PROTOCOL_SIXEL)
@@ -128,16 +128,14 @@ static void cut_block(struct tiles *t, const struct cutter *c, struct inset bloc
     }
 }
 
-static void cut(struct tiles *t, const struct canvas *canvas)
+static void cut_to_size(struct tiles *t, const struct canvas *canvas, int side)
 {
     const struct pixel_support *const cell = &t->link.support;
     struct cutter c = {canvas, xcalloc((size_t)canvas->width * (size_t)canvas->height, sizeof(bool))};
     for (; c.inset < canvas->insets.len; c.inset++) {
         const struct inset *const inset = &canvas->insets.at[c.inset];
-        const int width =
-            goes_whole(&t->link) ? inset->width : CLAMP(TILE_PIXELS / cell->cell_width, 1, KITTY_MOST_CELLS);
-        const int height =
-            goes_whole(&t->link) ? inset->height : CLAMP(TILE_PIXELS / cell->cell_height, 1, KITTY_MOST_CELLS);
+        const int width = goes_whole(&t->link) ? inset->width : CLAMP(side / cell->cell_width, 1, KITTY_MOST_CELLS);
+        const int height = goes_whole(&t->link) ? inset->height : CLAMP(side / cell->cell_height, 1, KITTY_MOST_CELLS);
         uint64_t *const hashes = drawing_hash_strips(inset->drawing, width * cell->cell_width);
         for (int x = 0; x < inset->width; x += width)
             for (int y = 0; y < inset->height; y += height)
@@ -145,6 +143,17 @@ static void cut(struct tiles *t, const struct canvas *canvas)
         free(hashes);
     }
     free(c.taken);
+}
+
+/* Where few pictures are kept, half of them are left for the tiles that change. */
+static void cut(struct tiles *t, const struct canvas *canvas)
+{
+    int side = TILE_PIXELS;
+    do {
+        t->list.len = 0;
+        cut_to_size(t, canvas, side);
+        side += TILE_PIXELS;
+    } while (t->link.pictures_kept && 2 * t->list.len > t->link.pictures_kept && side <= LARGEST_TILE_PIXELS);
 }
 
 static uint64_t place_key(const struct tile_state *tile)
@@ -169,6 +178,7 @@ void tiles_lay_out(struct tiles *t, const struct canvas *canvas, struct buffer *
             now->made_from = was->made_from;
             now->shown = was->shown;
             now->slot = was->slot;
+            now->is_forgotten = was->is_forgotten;
         } else if (was->shown) {
             remove_tile(t, was, out);
             VEC_PUSH(&t->free_slots, was->slot);
@@ -176,6 +186,28 @@ void tiles_lay_out(struct tiles *t, const struct canvas *canvas, struct buffer *
     }
     map_free(&places);
     free(old);
+}
+
+/* xterm never frees a picture that is drawn over, and makes room by dropping the topmost, which may be the newest. But
+ * any scrolling moves all that it holds, and not those on its window, so scrolling two rows puts the old ones on top.
+ */
+bool tiles_make_room(struct tiles *t, const struct canvas *canvas, struct buffer *out)
+{
+    size_t due = 0;
+    VEC_EACH (i, &t->list)
+        due += t->list.at[i].made_from != t->list.at[i].wanted;
+    if (due <= t->room || t->list.len > t->link.pictures_kept)
+        return false;
+    buffer_printf(out, SAVE_CURSOR "\033[%d;%dr", canvas->height - FORGETTING_ROWS + 1, canvas->height);
+    for (int scrolled = 0; scrolled < canvas->height; scrolled += FORGETTING_ROWS)
+        buffer_printf(out, "\033[%dS", FORGETTING_ROWS);
+    buffer_puts(out, "\033[r" RESTORE_CURSOR);
+    VEC_EACH (i, &t->list) {
+        t->list.at[i].is_forgotten = true;
+        t->list.at[i].made_from = DOUBTED;
+    }
+    t->room = t->link.pictures_kept;
+    return true;
 }
 
 static void doubt(struct tile_state *tile)
@@ -252,10 +284,12 @@ void tiles_catch_up(struct tiles *t, const struct canvas *canvas, double deadlin
         return;
     const struct raster r = t->job.raster;
     const uint64_t hash = pixels_hash(&r);
+    tile->is_forgotten = tile->is_forgotten && hash && hash == tile->shown;
     if (!hash && tile->shown) {
         remove_tile(t, tile, out);
         VEC_PUSH(&t->free_slots, tile->slot);
-    } else if (hash != tile->shown) {
+    } else if (hash != tile->shown || tile->is_forgotten) {
+        t->room -= t->room > 0;
         if (!tile->shown)
             tile->slot = t->free_slots.len ? t->free_slots.at[--t->free_slots.len] : t->slots++;
         /* Each colour of a sixel picture costs bytes in every row, and the edges of lines need few. */
@@ -265,6 +299,7 @@ void tiles_catch_up(struct tiles *t, const struct canvas *canvas, double deadlin
                                                 : LINE_COLOURS,
                   out);
     }
+    tile->is_forgotten = false;
     tile->shown = hash;
     tile->made_from = tile->wanted;
     drop_job(t);

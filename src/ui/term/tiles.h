@@ -13,8 +13,9 @@ struct pixel_link {
     enum pixel_protocol protocol;
     bool under_tmux;
     struct pixel_support support;
-    struct rgb background; /* these two for sixel */
+    struct rgb background; /* these three for sixel */
     int registers;
+    size_t pictures_kept; /* with which the terminal repaints its window once that is uncovered; 0 if it has no limit */
 };
 
 struct tile_state {
@@ -23,6 +24,7 @@ struct tile_state {
     uint64_t wanted, made_from; /* hashes of its part of a drawing */
     uint64_t shown;             /* a hash of the pixels on the screen; 0 for none */
     uint32_t slot;
+    bool is_forgotten; /* by the terminal, though it is still on the screen */
 };
 
 /* A zeroed one is empty. */
@@ -34,10 +36,15 @@ struct tiles {
     uint64_t job_for;      /* a hash of its place and of what it wanted */
     VEC(uint32_t) free_slots;
     uint32_t slots;
+    size_t room; /* for more pictures, among link.pictures_kept */
 };
 
 /* Takes in a new frame, and appends what removes the tiles that it has no place for. Send that before the cells. */
 void tiles_lay_out(struct tiles *t, const struct canvas *canvas, struct buffer *out);
+/* If the terminal could not keep the tiles that are due, appends what makes it forget the old ones, and returns true.
+ * That blanks the last FORGETTING_ROWS rows. */
+bool tiles_make_room(struct tiles *t, const struct canvas *canvas, struct buffer *out);
+enum { FORGETTING_ROWS = 2 };
 /* Notes that cells of a row are being written, which may damage a picture beside them. */
 void tiles_touch_row(struct tiles *t, const struct canvas *canvas, int y);
 /* Marks every tile to be sent again. */
