@@ -203,7 +203,7 @@ static void save_checkpoint(int steps, int loss, double age)
     for (int step = 1; step <= steps; step++)
         buffer_printf(&text, "%s\n    {\n      \"loss\": %d,\n      \"step\": %d\n    }", step > 1 ? "," : "", loss,
                       step);
-    buffer_puts(&text, "\n  ],\n  \"max_steps\": 100\n}\n");
+    buffer_puts(&text, "\n  ],\n  \"max_steps\": 100,\n  \"num_train_epochs\": 9223372036854775807\n}\n");
     file_replace(path, buffer_bytes(&text));
     file_make_old(path, age);
     buffer_free(&text);
@@ -226,6 +226,7 @@ TEST(a_state_that_a_later_one_repeats_is_not_read)
         save_checkpoint(steps, 1, 1000 - steps);
     struct loaded *const l = load_with("logs", (struct load_options){.watch = WATCH_BY_POLLING, .threads = 2});
     assert_states_read(l, 1, 40);
+    assert_contains(model_in_brief(&l->model), "num_train_epochs=9223372036854775807");
     file_write("logs/job/checkpoint-45/trainer_state.json",
                bytes_of("{\n  \"global_step\": 45,\n  \"log_history\": [{"));
     assert_states_read(l, 1, 40);

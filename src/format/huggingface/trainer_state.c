@@ -110,8 +110,8 @@ static void add_hparams(const struct scanned *state, struct batch_builder *build
     hparam_list hparams = {0};
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         const struct scanned *const value = scanned_member(state, keys[i]);
-        if (scanned_is(value, SCANNED_NUMBER))
-            VEC_PUSH(&hparams, (struct hparam){name_of(keys[i]), datum_number(number_f64(value->number))});
+        if (value)
+            VEC_PUSH(&hparams, (struct hparam){name_of(keys[i]), hparam_from_text(value->text)});
     }
     json_hparams_scanned(scanned_member(state, "trial_params"), &hparams);
     batch_add_hparams(builder, &hparams);
