@@ -37,6 +37,7 @@ void bench_graph(const struct bench *b);
 void bench_compute(const struct bench *b);
 void bench_weights(const struct bench *b);
 void bench_listing(const struct bench *b);
+void bench_records(const struct bench *b);
 void bench_hosts(const struct bench *b);
 
 /* For `tftop-bench --lag MILLISECONDS`: copies standard input to standard output, so much later. */

@@ -1,17 +1,21 @@
 /* Opening and searching a graph of many nodes, and opening one of large weights. */
 #include "graph_writer.h"
+#include "measure.h"
 #include "session.h"
+
+#include <err.h>
 
 enum { NODES = 200000, WEIGHTS = 125, WEIGHT_FLOATS = 1000000 };
 
-static void write_many_nodes(FILE *file)
+static void write_towers(FILE *file, int first_tower)
 {
     static const char *const ops[] = {"MatMul", "BiasAdd", "Maximum", "Mul"};
     char *before = xstrdup("x");
     struct buffer node = {0};
     node_write(&node, file, before, "Placeholder");
     for (int i = 1; i < NODES; i++) {
-        char *const name = xformat("tower_%d/block_%d/layer_%d/%s", i / 20000, i / 200 % 100, i / 4 % 50, ops[i % 4]);
+        char *const name =
+            xformat("tower_%d/block_%d/layer_%d/%s", first_tower + i / 20000, i / 200 % 100, i / 4 % 50, ops[i % 4]);
         node_add_input(&node, before);
         node_add_input(&node, "x");
         node_write(&node, file, name, ops[i % 4]);
@@ -19,6 +23,16 @@ static void write_many_nodes(FILE *file)
         before = name;
     }
     free(before);
+}
+
+static void write_many_nodes(FILE *file)
+{
+    write_towers(file, 0);
+}
+
+static void write_renumbered(FILE *file)
+{
+    write_towers(file, 1);
 }
 
 static void write_large_weights(FILE *file)
@@ -54,9 +68,28 @@ static void open_graph(const struct bench *b, const char *title, void (*write)(F
     free(path);
 }
 
+static void compare_graphs(const struct bench *b)
+{
+    char *const first = xformat("%s/first.pb", b->directory);
+    char *const written = graph_write(b, write_many_nodes);
+    if (rename(written, first) != 0)
+        err(1, "%s", first);
+    char *const second = graph_write(b, write_renumbered);
+    const char *const argv[] = {"sh",   "-c", "\"$0\" --diff \"$1\" \"$2\" 2>/dev/null; test $? -le 1", b->tftop, first,
+                                second, NULL};
+    const struct cost cost = measure((struct command){argv}, b->repeats);
+    printf("--diff of two such graphs, one renumbered: %.2f s, %.0f MB\n", cost.seconds, cost.peak_megabytes);
+    remove(first);
+    remove(second);
+    free(first);
+    free(written);
+    free(second);
+}
+
 void bench_graph(const struct bench *b)
 {
     putchar('\n');
     open_graph(b, "A graph of 200,000 nodes", write_many_nodes, "/block_[1-4]+.*layer_7 op=Mul !tower_3 dtype=float");
+    compare_graphs(b);
     open_graph(b, "A frozen graph of 500 MB", write_large_weights, "");
 }

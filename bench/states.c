@@ -43,7 +43,7 @@ static void load_checkpoints(const struct bench *b, int checkpoints, int entries
         free(path);
     }
     const double last_bytes = (double)history.len;
-    buffer_free(&history); /* a child's peak starts from our size */
+    buffer_free(&history);
     const char *const argv[] = {b->tftop, "--scalars", "--format", "jsonl", directory, NULL};
     expect_lines(argv, TAGS);
     const struct cost cost = measure((struct command){argv}, b->repeats);

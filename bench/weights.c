@@ -5,10 +5,7 @@
 #include "support/checkpoints.h"
 #include "support/random.h"
 
-#include <err.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 enum { TOTAL_BYTES = 2000000000 };
 
@@ -34,19 +31,6 @@ static void write_checkpoint(const char *prefix, const struct shape_of_checkpoin
     buffer_free(&elements);
 }
 
-/* A program that we start inherits our peak memory as its own, so ours must stay low. */
-static void write_in_child(const char *prefix, const struct shape_of_checkpoint *c)
-{
-    int status;
-    const pid_t child = fork();
-    if (child == 0) {
-        write_checkpoint(prefix, c);
-        _exit(0);
-    }
-    if (child < 0 || waitpid(child, &status, 0) < 0 || status != 0)
-        errx(1, "%s could not be written", prefix);
-}
-
 void bench_weights(const struct bench *b)
 {
     char *const prefix = xformat("%s/ckpt-1", b->directory);
@@ -58,7 +42,7 @@ void bench_weights(const struct bench *b)
     mkdir(b->directory, ACCESSPERMS);
     printf("\n%-12s %8s %9s %9s %9s %11s\n", "check 2 GB", "tensors", "cat", "tftop", "peak", "one thread");
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        write_in_child(prefix, &cases[i]);
+        write_checkpoint(prefix, &cases[i]);
         expect_lines(check, 0);
         const struct cost floor = measure((struct command){cat}, b->repeats);
         const struct cost ours = measure((struct command){check}, b->repeats);

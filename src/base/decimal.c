@@ -80,7 +80,7 @@ static inline const uint8_t *take_digits(const uint8_t *at, const uint8_t *end, 
     return at;
 }
 
-inline size_t decimal_take_usual(struct bytes text, double *out)
+size_t decimal_take_usual(struct bytes text, double *out)
 {
     if (!text.len)
         return 0;

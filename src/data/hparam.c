@@ -1,6 +1,7 @@
 #include "data/hparam.h"
 
 #include "base/decimal.h"
+#include "base/text.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -31,7 +32,7 @@ struct datum hparam_from_text(struct bytes text)
 
 struct hparam hparam_past_limit(struct bytes name)
 {
-    enum { SHOWN_BYTES = 60 };
-    return (struct hparam){name_format("%.*s...", SHOWN_BYTES, (const char *)name.data),
+    enum { SHOWN_COLUMNS = 60 };
+    return (struct hparam){name_format("%.*s...", (int)text_fit(name, SHOWN_COLUMNS), (const char *)name.data),
                            datum_text(name_of("not read, since its name is past the limit of 512 bytes"))};
 }

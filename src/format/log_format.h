@@ -22,6 +22,7 @@ struct log_range {
     bool is_sample;               /* the caller only wants to know whether the file is a log */
     uint32_t refused_sources;     /* by --from, as a SOURCE_BIT for each */
     bool is_complete;             /* nothing more can be written to the file */
+    bool is_thorough;             /* leave no change for a later read to find */
     bool search;                  /* `from` may be in the middle of a record */
     bool verify;                  /* check even the payloads that are only indexed */
     struct bytes state; /* as earlier reads left it; with `search`, it may not yet reflect all the preceding ranges */

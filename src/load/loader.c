@@ -279,6 +279,9 @@ void loader_stop_refusing(struct loader *l)
 
 void loader_refresh(struct loader *l)
 {
+    size_t cursor = 0;
+    for (struct follower *follower; (follower = map_next(&l->followers, &cursor));)
+        follower_refresh(follower);
     watcher_sweep(l->watcher);
     monitor_refresh(l->monitor);
     VEC_EACH (i, &l->links)

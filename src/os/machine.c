@@ -6,6 +6,7 @@
 #include <sys/resource.h>
 #include <sys/utsname.h>
 #include <time.h>
+#include <unistd.h>
 
 int machine_cpus(void)
 {
@@ -40,8 +41,8 @@ void machine_trim_heap(void)
 void machine_give_way(void)
 {
     enum { NICER_BY = 5 };
-    /* On Linux this is of the thread alone. */
-    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + NICER_BY);
+    /* On Linux each thread has its own priority, and the process's id stands for the first thread. */
+    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, (id_t)getpid()) + NICER_BY);
 }
 
 struct thread_usage machine_thread_usage(void)

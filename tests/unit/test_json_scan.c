@@ -88,6 +88,7 @@ TEST(a_fault_has_its_place_and_its_cause)
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_string_equal(fault_of(bytes_of(cases[i][0])), cases[i][1]);
+    assert_string_equal(fault_of(bytes_at("[\"a\0b\"]", 7)), "line 1, column 2: zeros in place of text");
     struct buffer deep = {0};
     buffer_repeat(&deep, "[", LIMIT_JSON_DEPTH + 2);
     assert_contains(fault_of(buffer_bytes(&deep)), "maximum parsing depth reached");

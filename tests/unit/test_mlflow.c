@@ -119,6 +119,11 @@ TEST(a_write_ahead_log_is_read_but_never_made)
     load_end(l);
 }
 
+#define MANY_RUNS                                                                     \
+    "DELETE FROM metrics WHERE step > 9;"                                             \
+    "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 2000) " \
+    "INSERT INTO runs SELECT 'r' || i, 'r', 'RUNNING', 'active', 1.7e12 FROM n;"
+
 /* Each change comes with a new point, which is when so many runs are not all looked at. */
 TEST(among_many_runs_those_that_log_are_followed_and_the_others_catch_up)
 {
@@ -132,19 +137,30 @@ TEST(among_many_runs_those_that_log_are_followed_and_the_others_catch_up)
         "UPDATE runs SET name = 'renamed' WHERE run_uuid = 'r9'",
     };
     sqlite3 *const db = create("");
-    execute(db, "DELETE FROM metrics WHERE step > 9; WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n "
-                "WHERE i < 2000) "
-                "INSERT INTO runs SELECT 'r' || i, 'r', 'RUNNING', 'active', 1.7e12 FROM n;");
+    execute(db, MANY_RUNS);
     struct loaded *const l = follow();
     for (size_t i = 0; i < COUNT_OF(changes); i++) {
         char *const both =
             xformat("INSERT INTO metrics VALUES ('loss', 1, 1.8e12, 'a', %zu, 0); %s", 10 + i, changes[i]);
         execute(db, both);
-        catch_up(l);
+        assert_catches_up(l);
         assert_int_equal(count_scalars(l, "a", "loss"), 6 + i);
         free(both);
     }
     assert_true(name_is(model_run(&l->model, name_of("r9"))->facts.title, "renamed"));
+    load_end(l);
+    sqlite3_close(db);
+}
+
+TEST(a_refresh_finds_any_change_among_many_runs)
+{
+    sqlite3 *const db = create("PRAGMA journal_mode = WAL");
+    execute(db, MANY_RUNS);
+    struct loaded *const l = follow();
+    execute(db, "UPDATE runs SET status = 'FAILED' WHERE run_uuid = 'r9'");
+    loader_refresh(l->loader);
+    LOAD_UNTIL(l, load_is_idle(l));
+    assert_int_equal(model_run(&l->model, name_of("r9"))->facts.outcome, OUTCOME_FAILED);
     load_end(l);
     sqlite3_close(db);
 }

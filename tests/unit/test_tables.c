@@ -297,6 +297,16 @@ TEST(a_table_with_labels_reads_alike_whole_and_in_pieces)
     }
 }
 
+TEST(a_letter_in_another_encoding_costs_none_of_rays_settings)
+{
+    put_finished(
+        "result.json",
+        "{\"loss\": 1, \"training_iteration\": 1, \"time_total_s\": 1, \"config\": {\"lr\": 2, \"a\": \"\xE9\"}}\n");
+    struct loaded *const l = load_once("logs");
+    assert_contains(model_in_brief(&l->model), "lr=2");
+    load_end(l);
+}
+
 TEST(of_a_repeated_key_the_last_counts)
 {
     assert_reads("log.jsonl", "{\"step\": 1, \"a\": 1, \"a\": 2}\n{\"step\": 2, \"a\": nan}\n", "a=2@1 a=NaN@2");

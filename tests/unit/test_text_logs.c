@@ -9,6 +9,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <unistd.h>
 
 TEST(decimals_are_read_exactly_as_strtod_does)
 {
@@ -242,6 +243,9 @@ TEST(a_state_that_a_later_one_repeats_is_not_read)
     save_checkpoint(5, 2, 3000);
     save_checkpoint(10, 2, 2000);
     assert_states_read(l, 2, 35);
+    assert_int_equal(truncate("logs/job/checkpoint-20/trainer_state.json", 1000), 0);
+    loader_refresh(l->loader);
+    LOAD_UNTIL(l, l->model.runs.at[0]->damaged);
     load_end(l);
 }
 

@@ -243,6 +243,7 @@ TEST(pickles_have_limits)
     assert_contains(describe_repeated("]", "2a", LIMIT_PICKLE_OBJECTS, "."), "8,388,608 objects");
     assert_contains(describe_repeated("N", "\x85", 100000, "."), "100 levels of nesting");
     assert_contains(describe_repeated("N", "2\x86", 60, "."), "131,072 repeated values");
+    assert_contains(describe_repeated("}(U\1aN", "2\x86", 60, "U\1bK\1u."), "b int64[] 1; ");
     assert_string_equal(describe_pickle(LITERAL("\x8e\0\0\0\0\1\0\0\0")),
                         "f.pt: its pickle is past the limit of 100 MiB, at byte 0");
     assert_string_equal(describe_pickle(LITERAL("Nh\1.")), "f.pt: its pickle is malformed, at byte 1");

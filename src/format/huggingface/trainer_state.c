@@ -46,7 +46,6 @@ static bool is_checkpoint(struct bytes directory)
     return checkpoint_step(directory) != INT64_MAX;
 }
 
-/* One outside the checkpoints is usually saved at the end. */
 static int64_t saved_at(const struct name *path)
 {
     return checkpoint_step(path_parent(name_bytes(path)));
@@ -176,14 +175,14 @@ static uint64_t history_start(struct source *source)
     return key ? (uint64_t)(key - head.data) + strlen(HISTORY_KEY) : 0;
 }
 
-/* Just past the last entry, as Trainer indents it. 0 if that is not near the end. */
+/* Just past the last entry, as Trainer indents it. 0 if that is not near the end, or the file is cut short. */
 static uint64_t history_end(struct source *source, uint64_t start)
 {
     static const char closers[] = "}\n  ],\n";
     const uint64_t from = MAX(start, source->size - MIN(source->size, LOOK_BYTES));
     const struct bytes tail = source_read(source, from, LOOK_BYTES);
     const uint8_t *const end = tail.len ? memmem(tail.data, tail.len, closers, strlen(closers)) : NULL;
-    return end ? from + (uint64_t)(end - tail.data) + 1 : 0;
+    return end && bytes_ends(tail, "\n}\n") ? from + (uint64_t)(end - tail.data) + 1 : 0;
 }
 
 /* Whether the last entries of this state lie at the same place in the history of the other, which then goes on from it.
@@ -203,7 +202,9 @@ static bool is_repeated_in(struct source *source, const struct name *other_path)
 
 static void read_state(const struct log_range *range, struct source *source, struct batch *out)
 {
-    if (range->successor && is_repeated_in(source, range->successor))
+    /* A state outside the checkpoints may be only a copy, and may then not count where this one would. */
+    const bool has_successor = range->successor && is_checkpoint(path_parent(name_bytes(range->successor)));
+    if (has_successor && !range->verify && is_repeated_in(source, range->successor))
         *out = (struct batch){.end = source->size, .at_tail = true, .facts.source = SOURCE_TRAINER_STATE};
     else
         read_whole(source, out);

@@ -1,6 +1,7 @@
 #include "format/json/json_hparams.h"
 
 #include "base/limits.h"
+#include "base/text.h"
 
 #include <float.h>
 
@@ -63,7 +64,11 @@ void json_hparams(const json_object *object, hparam_list *out)
 void json_hparams_scanned(const struct scanned *object, hparam_list *out)
 {
     json_object *parsed = NULL;
-    if (scanned_first_member(object) && json_read(object->text, &parsed, &(struct error){0}))
+    struct buffer mended = {0};
+    for (struct bytes rest = scanned_first_member(object) ? object->text : bytes_of(""); rest.len;)
+        text_put(&mended, text_next(&rest));
+    if (mended.len && json_read(buffer_bytes(&mended), &parsed, &(struct error){0}))
         json_hparams(parsed, out);
     json_object_put(parsed);
+    buffer_free(&mended);
 }

@@ -75,7 +75,8 @@ static void take_rays_facts(struct table *t, const struct scanned *object)
     json_hparams_scanned(t->state.survey.rows ? NULL : scanned_member(object, "config"), &hparams);
     batch_add_hparams(&t->builder, &hparams);
     VEC_FREE(&hparams);
-    t->facts.outcome = scanned_is(scanned_member(object, "done"), SCANNED_TRUE) ? OUTCOME_DONE : OUTCOME_RUNNING;
+    const struct scanned *const done = scanned_member(object, "done");
+    t->facts.outcome = scanned_is(done, SCANNED_TRUE) || scanned_number(done) == 1 ? OUTCOME_DONE : OUTCOME_RUNNING;
 }
 
 static const char *take_object(struct table *t, const struct scanned *object)

@@ -76,6 +76,8 @@ static bool take_escape(struct bytes *text, uint32_t *out)
 /* Undoes the escapes, and mends what is not UTF-8: one letter in another encoding should not cost a row. */
 static bool rewrite(struct json_scanner *s, struct bytes *string)
 {
+    if (memchr(string->data, '\0', string->len))
+        return fail(s, "zeros in place of text");
     struct buffer plain = {0};
     bool is_sound = true;
     for (struct bytes rest = *string; rest.len && is_sound;) {
@@ -104,7 +106,7 @@ static inline bool scan_string(struct json_scanner *s, struct bytes *out)
     const uint8_t *at = start;
     bool is_plain = true;
     for (; at < s->end && *at != quote; at++) {
-        if (*at == '\\' || *at > INT8_MAX) {
+        if (*at == '\\' || (int8_t)*at <= 0) {
             is_plain = false;
             at += *at == '\\' && at + 1 < s->end;
         }

@@ -2,7 +2,7 @@
  * array, each followed by what it holds, and borrow from the text.
  *
  * It takes what logs hold beyond JSON: any number that decimal_parse does, such as NaN or inf, keys in single quotes,
- * and control characters in strings. */
+ * and control characters other than NUL in strings. */
 #pragma once
 
 #include "base/arena.h"

@@ -263,7 +263,7 @@ static void read_database(const struct log_range *range, struct source *source, 
         error_set(err, "%s", placeholder);
     /* The ends come first, so that no row is met whose run is newer than the runs that were read. */
     if (db && sqlite_reader_read(db, &ends_query, &(int64_t){0}, 1, &r, err)) {
-        r.is_brief = may_be_brief(&r);
+        r.is_brief = !range->is_thorough && may_be_brief(&r);
         while (!read_news(db, r, out, err))
             r.is_brief = false;
     }

@@ -19,7 +19,7 @@ struct walk {
     struct buffer key;
     size_t name_at; /* where the last part that was joined by a slash starts; SIZE_MAX if that is no name */
     size_t depth, steps, arena_before;
-    size_t repeats; /* steps within a container that has been walked before */
+    int64_t repeats_left; /* of visits within a container that has been walked before */
     struct error *err;
     bool is_repeating, has_stopped;
 };
@@ -155,19 +155,28 @@ static void visit_object(struct walk *w, struct pickled *v, enum within within)
     }
 }
 
+/* A history may well be saved under two keys, so each first visit earns a few more. A long key counts as several. */
+static bool may_repeat(struct walk *w)
+{
+    enum { EARNED = 4, KEY_BYTES_A_VISIT = 128 };
+    const int64_t cost = 1 + (int64_t)(w->key.len / KEY_BYTES_A_VISIT);
+    w->repeats_left = w->is_repeating ? MAX(w->repeats_left - cost, 0) : w->repeats_left + EARNED;
+    return w->repeats_left > 0;
+}
+
 static bool is_within_limits(struct walk *w)
 {
     const char *limit = NULL;
     if (++w->steps > LIMIT_CHECKPOINT_VALUES)
         limit = "4,194,304 values";
-    else if (w->is_repeating && ++w->repeats > LIMIT_REPEATED_VALUES)
-        limit = "131,072 repeated values";
     else if (w->weights->arena.total - w->arena_before > LIMIT_LISTED_BYTES ||
              w->key.len > 2 * (size_t)LIMIT_NAME_BYTES)
         limit = "256 MiB of keys and plain values, or 128 KiB for a key";
     w->has_stopped = w->has_stopped || limit;
     if (!limit && w->depth >= LIMIT_NESTING)
         limit = "100 levels of nesting";
+    if (!limit && !may_repeat(w))
+        limit = "131,072 repeated values";
     if (limit && !w->err->text[0])
         error_set(w->err, "it is past the limit of %s, so some are left out", limit);
     return !limit && !w->has_stopped;
@@ -197,7 +206,9 @@ static void visit(struct walk *w, struct pickled *v, enum within within)
 void torch_walk(struct weights *w, struct torch_storages *storages, struct pickled *root, const char *prefix,
                 struct error *err)
 {
-    struct walk walk = {w, storages, .name_at = SIZE_MAX, .arena_before = w->arena.total, .err = err};
+    struct walk walk = {
+        w,         storages, .name_at = SIZE_MAX, .arena_before = w->arena.total, .repeats_left = LIMIT_REPEATED_VALUES,
+        .err = err};
     buffer_puts(&walk.key, prefix);
     visit(&walk, root, IN_DATA);
     buffer_free(&walk.key);

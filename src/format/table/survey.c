@@ -4,15 +4,15 @@
 
 #include <stddef.h>
 
-enum { FEWEST_ROWS = 3 };
+enum { FEWEST_LINES = 3 };
 
-bool survey_is_complete(const struct survey *s, uint64_t offset)
+bool survey_is_complete(const struct survey *s, uint64_t offset, uint64_t lines)
 {
     if (s->moves_back && !s->moves_on) /* it may be written newest first */
         return offset > LIMIT_NEWEST_FIRST_BYTES;
     const uint64_t wanted = s->has_counter && !s->moves_on ? LIMIT_SURVEYED_ROWS : LIMIT_LINES_BEFORE_HEADER;
     /* A first line of settings may be longer than all the rest. */
-    return s->rows + s->bad_rows >= (offset > LIMIT_SURVEYED_BYTES ? FEWEST_ROWS : wanted);
+    return s->rows + s->bad_rows >= wanted || (offset > LIMIT_SURVEYED_BYTES && lines >= FEWEST_LINES);
 }
 
 bool survey_is_newest_first(const struct survey *s)

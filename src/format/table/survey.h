@@ -22,8 +22,8 @@ struct survey {
     bool needs_two_rows;                /* one JSON object with no step may be a summary */
 };
 
-/* Whether more rows could no longer change the verdict. `offset` is how far the file has been read. */
-bool survey_is_complete(const struct survey *s, uint64_t offset);
+/* Whether more rows could no longer change the verdict. The file has been read to `offset`, in so many lines. */
+bool survey_is_complete(const struct survey *s, uint64_t offset, uint64_t lines);
 bool survey_accepts(const struct survey *s, enum table_name name);
 bool survey_is_newest_first(const struct survey *s);
 /* For a table that is not accepted: why, if the user might expect it to be; else NULL. */

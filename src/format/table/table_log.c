@@ -17,6 +17,7 @@ enum { FIRST_LOOK_BYTES = 16 << 10 };
 struct reading {
     struct table_lines lines;
     enum table_name name;
+    uint64_t lines_surveyed;
     bool has_zeros; /* at its start, which may be data that NFS has yet to show */
     bool is_final;  /* more of the file could not make it a log, or another kind of log */
 };
@@ -102,7 +103,7 @@ static enum line_course steer(struct line_log *log, bool was_bad)
     if (state->is_accepted)
         return COURSE_RANGE;
     state->survey.bad_rows += was_bad;
-    if (state->lessons.is_newest_first || !survey_is_complete(&state->survey, log->offset))
+    if (state->lessons.is_newest_first || !survey_is_complete(&state->survey, log->offset, ++r->lines_surveyed))
         return COURSE_ON;
     r->is_final = true;
     state->is_accepted = survey_accepts(&state->survey, r->name);

@@ -34,8 +34,8 @@ struct follower {
     enum follower_state state;
     struct position position;
     bool has_read, has_damage, changes_unseen;
-    bool must_read_anew; /* in the next round */
-    bool woken;          /* the file has changed since the round began */
+    bool must_read_anew, must_be_thorough; /* in the next round */
+    bool woken;                            /* the file has changed since the round began */
     double retry_at, retry_delay, suspect_until;
     struct saved_state saved, successor; /* for a format with saved_at; a copy of the latter, or zeroed */
 
@@ -94,7 +94,8 @@ static void start_round(struct follower *f)
     struct read_job *const j = make_job(f, f->position.offset, 0);
     j->probe_bytes = f->context->piece_bytes;
     j->anew = f->must_read_anew;
-    f->woken = false;
+    j->range.is_thorough = f->must_be_thorough;
+    f->woken = f->must_be_thorough = false;
     f->retry_at = INFINITY;
     enter(f, PROBING);
     VEC_PUSH(&f->jobs, submit(f, j));
@@ -418,6 +419,15 @@ void follower_tick(struct follower *f, double now)
         f->suspect_until = INFINITY;
     }
     start_round(f);
+}
+
+void follower_refresh(struct follower *f)
+{
+    if (f->format->growth != LOG_QUERIED)
+        return;
+    f->woken = f->must_be_thorough = true;
+    if (f->state == RESTING)
+        start_round(f);
 }
 
 void follower_take_as_given(struct follower *f)

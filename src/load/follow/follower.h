@@ -50,6 +50,8 @@ struct follower *follower_create(struct follow_context *context, const struct fo
 void follower_wake(struct follower *f, uint64_t size, double modified);
 /* Looks again at a file whose last read failed or met damage, if it is time to. */
 void follower_tick(struct follower *f, double now);
+/* Looks for the changes that the file's stamp does not show. */
+void follower_refresh(struct follower *f);
 /* For a file that proves to be a job's output: reads it again as if it were a PATH, whatever its name. */
 void follower_take_as_given(struct follower *f);
 /* Reads the file again if this is news. `successor` may be NULL. */
