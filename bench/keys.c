@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { ROUNDS = 4, LOADS = 10 };
+enum { ROUNDS = 4, LEAST_LOADS = 10, LEAST_KEYS_IN_LOADS = 300 };
 
 /* Smoothing stays on throughout. At every zoom, the cursor moves and the smoothing, the axis and the tag change. */
 static void explore(struct session *s, const struct workload *w, timings *answered, timings *settled)
@@ -22,10 +22,10 @@ static void explore(struct session *s, const struct workload *w, timings *answer
     session_press(s, w->runs > 1 ? "sSG\r" : "", answered, settled);
 }
 
-/* A load is over so soon that it takes several to catch enough keys. */
+/* A load is over so soon that it takes several to catch enough keys for a percentile. */
 static void during_load(const struct bench *b, const char *directory, timings *first, timings *answered)
 {
-    for (int i = 0; i < LOADS; i++) {
+    for (int i = 0; i < LEAST_LOADS || answered->len < LEAST_KEYS_IN_LOADS; i++) {
         struct session s = session_start(b, NULL, directory);
         VEC_PUSH(first, session_await(&s, "quit") - s.started);
         for (uint64_t read = 0; session_usage(&s).bytes_read > read + 1000;) {
