@@ -7,6 +7,9 @@
 
 #include <poll.h>
 #include <semaphore.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 enum { THREADS = 2, MOST = 6, JOBS = 20 };
 
@@ -96,4 +99,29 @@ TEST(a_plain_pool_keeps_its_size_while_jobs_sleep)
     }
     assert_int_equal(g.most_waiting, THREADS);
     pool_destroy(p);
+}
+
+TEST(a_limit_on_threads_is_named)
+{
+    enum { NOBODY = 65534, CANNOT_LIMIT = 77 };
+    int ends[2];
+    int status;
+    char message[200] = "";
+    assert_int_equal(pipe(ends), 0);
+    const pid_t child = fork();
+    if (child == 0) {
+        dup2(ends[1], STDERR_FILENO);
+        /* The limit does not bind root. */
+        if ((getuid() == 0 && setuid(NOBODY) != 0) || setrlimit(RLIMIT_NPROC, &(struct rlimit){0}) != 0)
+            _exit(CANNOT_LIMIT);
+        pool_create_elastic(THREADS, MOST);
+        _exit(CANNOT_LIMIT); /* some sandboxes do not enforce it */
+    }
+    close(ends[1]);
+    assert_true(read(ends[0], message, sizeof message - 1) >= 0 && waitpid(child, &status, 0) == child);
+    close(ends[0]);
+    if (WEXITSTATUS(status) == CANNOT_LIMIT)
+        skip();
+    assert_int_equal(WEXITSTATUS(status), 2);
+    assert_contains(message, "out of threads");
 }
