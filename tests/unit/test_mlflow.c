@@ -130,8 +130,8 @@ TEST(among_many_runs_those_that_log_are_followed_and_the_others_catch_up)
     static const char *const changes[] = {
         "",
         "INSERT INTO metrics VALUES ('loss', 1, 1.8e12, 'r7', 1, 0)",
-        "INSERT INTO runs VALUES ('new', 'n', 'RUNNING', 'active', 1.8e12); INSERT INTO params VALUES ('k', '1', "
-        "'new')",
+        "INSERT INTO runs VALUES ('new', 'n', 'RUNNING', 'active', 1.8e12)",
+        "INSERT INTO params VALUES ('k', '1', 'new')",
         "UPDATE runs SET status = 'FAILED' WHERE run_uuid IN ('new', 'r7')",
         "DELETE FROM runs WHERE run_uuid = 'r7'",
         "UPDATE runs SET name = 'renamed' WHERE run_uuid = 'r9'",

@@ -105,7 +105,7 @@ TEST(a_limit_on_threads_is_named)
 {
     enum { NOBODY = 65534, CANNOT_LIMIT = 77 };
     int ends[2];
-    int status;
+    int status = 0;
     char message[200] = "";
     assert_int_equal(pipe(ends), 0);
     const pid_t child = fork();
