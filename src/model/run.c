@@ -33,13 +33,13 @@ static bool is_aside(const struct series *s)
 /* The series at that position. Of thousands, none is in the cache by its turn. */
 static struct series *series_in_turn(const struct run *run, size_t position)
 {
-    enum { AHEAD = 4 };
-    if (position + 3 * AHEAD < run->series.len) {
+    enum { NEAR = 4, FURTHER = 8, FURTHEST = 12 };
+    if (position + FURTHEST < run->series.len) {
         struct series *const *const at = run->series.at + position;
-        __builtin_prefetch(at[3 * AHEAD]->strands);
-        __builtin_prefetch(at[2 * AHEAD]->strands->all.at);
-        __builtin_prefetch(at[2 * AHEAD]->tag);
-        block_prefetch(at[AHEAD]->strands->all.at[0].block);
+        __builtin_prefetch(at[FURTHEST]->strands);
+        __builtin_prefetch(at[FURTHER]->strands->all.at);
+        __builtin_prefetch(at[FURTHER]->tag);
+        block_prefetch(at[NEAR]->strands->all.at[0].block);
     }
     return run->series.at[position];
 }
