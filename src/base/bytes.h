@@ -59,9 +59,15 @@ static inline bool bytes_is_any_case(struct bytes b, const char *text)
     return b.len == strlen(text) && strncasecmp((const char *)b.data, text, b.len) == 0;
 }
 
+/* Where the text first lies in it, or NULL. */
+static inline const uint8_t *bytes_find(struct bytes b, const char *text)
+{
+    return b.len ? memmem(b.data, b.len, text, strlen(text)) : NULL;
+}
+
 static inline bool bytes_has(struct bytes b, const char *text)
 {
-    return b.len && memmem(b.data, b.len, text, strlen(text));
+    return bytes_find(b, text) != NULL;
 }
 
 /* Returns what comes before the first `separator` and leaves what follows it in *rest; all of it if there is none. */

@@ -6,6 +6,12 @@
 
 static atomic_bool ascii;
 
+void text_put_mended(struct buffer *out, struct bytes text)
+{
+    while (text.len)
+        text_put(out, text_next(&text));
+}
+
 void text_set_ascii(bool only_ascii)
 {
     ascii = only_ascii;

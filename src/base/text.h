@@ -9,6 +9,8 @@ enum { REPLACEMENT_CHARACTER = 0xFFFD, GLYPHS_PER_CHARACTER = 12 };
 uint32_t text_next(struct bytes *text);
 bool text_is_utf8(struct bytes text);
 void text_put(struct buffer *out, uint32_t character);
+/* Appends the text, with U+FFFD for each byte that is not UTF-8. */
+void text_put_mended(struct buffer *out, struct bytes text);
 
 /* Limits all display to ASCII. Set it before anything is drawn. */
 void text_set_ascii(bool only_ascii);

@@ -59,8 +59,9 @@ struct log_format {
     /* Optional. Files for which this gives the same name are one run if their projects agree, named after the first.
      * Does no I/O. */
     const struct name *(*identify_run)(const struct name *directory, const struct name *path);
-    /* Optional, for files that each save all of a run so far. Orders those of one run. Each is then read with the path
-     * of its successor, if it has one that is sound and no older, and may leave out what that repeats. Does no I/O. */
+    /* Optional, for files that each save all of a run so far. Orders those of one run, and is negative for one that
+     * stands alone. Unless all is to be verified, each is then read with the path of its successor, if it has one that
+     * is sound and no older, and may leave out what that repeats. Does no I/O. */
     int64_t (*saved_at)(const struct name *path);
     /* Optional. Changes the traits of a file that a walk has found. Does no I/O. */
     void (*adapt_traits)(const struct name *path, struct log_traits *traits);

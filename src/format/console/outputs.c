@@ -52,8 +52,7 @@ static struct bytes place_in(struct bytes token)
 /* Hydra announces each job of a sweep by its overrides, which are its title. Empty for any other line. */
 static struct bytes announced_title(struct bytes line)
 {
-    const uint8_t *const colon =
-        bytes_has(line, "[HYDRA] \t#") ? memmem(line.data, line.len, " : ", strlen(" : ")) : NULL;
+    const uint8_t *const colon = bytes_has(line, "[HYDRA] \t#") ? bytes_find(line, " : ") : NULL;
     return colon ? bytes_trim(bytes_from(line, (size_t)(colon - line.data) + strlen(" : "))) : bytes_of("");
 }
 

@@ -48,7 +48,7 @@ static number_ref ref_at(const struct draft *d, const uint8_t *at)
 
 static struct stamp_field stamp_in(const struct draft *d, enum piece piece, struct bytes text)
 {
-    const uint8_t *const time = memmem(text.data, text.len, "#:#:", strlen("#:#:"));
+    const uint8_t *const time = bytes_find(text, "#:#:");
     const struct bytes zone = bytes_from(text, (size_t)(time - text.data) + strlen("#:#:#"));
     struct stamp_field s = {STAMP_TIME, ref_at(d, text.data), ref_at(d, time)};
     if (piece == PIECE_DATE) {

@@ -58,7 +58,7 @@ static struct bytes cut_bar(struct bytes *text)
 static struct bytes message_of(const struct buffer *plain)
 {
     struct bytes text = buffer_bytes(plain);
-    const uint8_t *const level = text.len ? memmem(text.data, text.len, "INFO", strlen("INFO")) : NULL;
+    const uint8_t *const level = bytes_find(text, "INFO");
     const uint8_t *const bracket = bytes_starts(text, "[") ? memchr(text.data, ']', text.len) : NULL;
     const uint8_t *const end = level ? level + strlen("INFO") : bracket ? bracket : text.data;
     text = bytes_from(text, (size_t)(end - text.data));
@@ -148,7 +148,7 @@ bool rewrite_row(struct header_memory *m, struct bytes printed, struct buffer *o
 /* Up to the next upright line. */
 static struct bytes cut_cell(struct bytes *rest)
 {
-    const uint8_t *const edge = rest->len ? memmem(rest->data, rest->len, "│", strlen("│")) : NULL;
+    const uint8_t *const edge = bytes_find(*rest, "│");
     if (!edge)
         return bytes_cut(rest, '|');
     const struct bytes cell = bytes_at(rest->data, (size_t)(edge - rest->data));

@@ -42,7 +42,7 @@ static struct fixed_regex kinds = {
 /* A bar goes by its description. */
 static enum line_kind kind_of(struct bytes message, bool is_frame)
 {
-    const uint8_t *const bar = is_frame ? memmem(message.data, message.len, "#%", strlen("#%")) : NULL;
+    const uint8_t *const bar = is_frame ? bytes_find(message, "#%") : NULL;
     message.len = bar ? (size_t)(bar - message.data) : message.len;
     const enum line_kind kind = (enum line_kind)fixed_regex_find(&kinds, message, &(struct bytes){0});
     return !is_frame || (bar && (kind == LINE_HEADER || kind == LINE_NUMBERS)) ? kind : LINE_TEXT;

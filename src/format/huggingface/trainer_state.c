@@ -31,21 +31,21 @@ bool trainer_entry_is_summary(const struct scanned *entry)
             (scanned_member(entry, "train_loss") || scanned_member(entry, "total_flos")));
 }
 
-/* The step in a name such as checkpoint-500, or else INT64_MAX. */
+/* The step in a name such as checkpoint-500, or else -1. */
 static int64_t checkpoint_step(struct bytes directory)
 {
     struct bytes number = path_leaf(directory);
     int64_t step;
-    return bytes_is(bytes_cut(&number, '-'), "checkpoint") && number_parse_whole(number, 0, INT64_MAX, &step)
-               ? step
-               : INT64_MAX;
+    return bytes_is(bytes_cut(&number, '-'), "checkpoint") && number_parse_whole(number, 0, INT64_MAX, &step) ? step
+                                                                                                              : -1;
 }
 
 static bool is_checkpoint(struct bytes directory)
 {
-    return checkpoint_step(directory) != INT64_MAX;
+    return checkpoint_step(directory) >= 0;
 }
 
+/* A state outside the checkpoints may be only a copy, and may then not count where the one that it repeats would. */
 static int64_t saved_at(const struct name *path)
 {
     return checkpoint_step(path_parent(name_bytes(path)));
@@ -171,7 +171,7 @@ static void read_whole(struct source *source, struct batch *out)
 static uint64_t history_start(struct source *source)
 {
     const struct bytes head = source_read(source, 0, LOOK_BYTES);
-    const uint8_t *const key = head.len ? memmem(head.data, head.len, HISTORY_KEY, strlen(HISTORY_KEY)) : NULL;
+    const uint8_t *const key = bytes_find(head, HISTORY_KEY);
     return key ? (uint64_t)(key - head.data) + strlen(HISTORY_KEY) : 0;
 }
 
@@ -181,7 +181,7 @@ static uint64_t history_end(struct source *source, uint64_t start)
     static const char closers[] = "}\n  ],\n";
     const uint64_t from = MAX(start, source->size - MIN(source->size, LOOK_BYTES));
     const struct bytes tail = source_read(source, from, LOOK_BYTES);
-    const uint8_t *const end = tail.len ? memmem(tail.data, tail.len, closers, strlen(closers)) : NULL;
+    const uint8_t *const end = bytes_find(tail, closers);
     return end && bytes_ends(tail, "\n}\n") ? from + (uint64_t)(end - tail.data) + 1 : 0;
 }
 
@@ -202,9 +202,7 @@ static bool is_repeated_in(struct source *source, const struct name *other_path)
 
 static void read_state(const struct log_range *range, struct source *source, struct batch *out)
 {
-    /* A state outside the checkpoints may be only a copy, and may then not count where this one would. */
-    const bool has_successor = range->successor && is_checkpoint(path_parent(name_bytes(range->successor)));
-    if (has_successor && !range->verify && is_repeated_in(source, range->successor))
+    if (range->successor && is_repeated_in(source, range->successor))
         *out = (struct batch){.end = source->size, .at_tail = true, .facts.source = SOURCE_TRAINER_STATE};
     else
         read_whole(source, out);

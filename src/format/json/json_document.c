@@ -129,9 +129,11 @@ static void add_table_of_columns(struct table *t, const struct scanned *lists, s
     add_columns(t, chosen.at, chosen.len, longest);
     VEC_FREE(&chosen);
     for (const struct scanned *at = scanned_first_member(lists); at; at = scanned_next(at)) {
-        t->row.lane = name_intern(at->key);
-        if (column_length(at) < longest)
-            add_columns(t, &at, 1, column_length(at));
+        const size_t length = column_length(at);
+        if (length && length < longest) {
+            t->row.lane = name_intern(at->key);
+            add_columns(t, &at, 1, length);
+        }
     }
     t->row.lane = NULL;
 }

@@ -63,11 +63,12 @@ void json_hparams(const json_object *object, hparam_list *out)
 
 void json_hparams_scanned(const struct scanned *object, hparam_list *out)
 {
+    if (!scanned_first_member(object))
+        return;
     json_object *parsed = NULL;
     struct buffer mended = {0};
-    for (struct bytes rest = scanned_first_member(object) ? object->text : bytes_of(""); rest.len;)
-        text_put(&mended, text_next(&rest));
-    if (mended.len && json_read(buffer_bytes(&mended), &parsed, &(struct error){0}))
+    text_put_mended(&mended, object->text);
+    if (json_read(buffer_bytes(&mended), &parsed, &(struct error){0}))
         json_hparams(parsed, out);
     json_object_put(parsed);
     buffer_free(&mended);

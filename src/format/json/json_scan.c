@@ -83,13 +83,11 @@ static bool rewrite(struct json_scanner *s, struct bytes *string)
     for (struct bytes rest = *string; rest.len && is_sound;) {
         uint32_t escaped;
         const uint8_t *const backslash = memchr(rest.data, '\\', rest.len);
-        struct bytes part = bytes_at(rest.data, backslash ? (size_t)(backslash - rest.data) : rest.len);
+        const struct bytes part = bytes_at(rest.data, backslash ? (size_t)(backslash - rest.data) : rest.len);
         rest = bytes_from(rest, part.len);
         const bool is_utf8 = text_is_utf8(part);
         s->has_mended = s->has_mended || !is_utf8;
-        while (!is_utf8 && part.len)
-            text_put(&plain, text_next(&part));
-        buffer_add(&plain, part);
+        (is_utf8 ? buffer_add : text_put_mended)(&plain, part);
         if (backslash && (is_sound = take_escape(&rest, &escaped)))
             text_put(&plain, escaped);
     }

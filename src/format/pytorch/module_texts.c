@@ -13,7 +13,7 @@ enum { LONGEST_NAME = 512, LONGEST_TEXT = 256 << 10, DEEPEST = 4, MOST_ATTRIBUTE
 static void add_unmangled(struct buffer *out, struct bytes text)
 {
     static const char mark[] = ".___torch_mangle_";
-    for (const uint8_t *at; text.len && (at = memmem(text.data, text.len, mark, strlen(mark)));) {
+    for (const uint8_t *at; (at = bytes_find(text, mark));) {
         buffer_add(out, bytes_at(text.data, (size_t)(at - text.data)));
         text = bytes_from(text, (size_t)(at - text.data) + strlen(mark));
         while (text.len && isdigit(text.data[0]))

@@ -14,7 +14,7 @@ static bool starts_with_digit(struct bytes text)
 struct writer_claim event_name_claim(struct bytes base)
 {
     enum { PARTS_OF_ADDRESS = 4 };
-    const uint8_t *const mark = base.len ? memmem(base.data, base.len, MARK, strlen(MARK)) : NULL;
+    const uint8_t *const mark = bytes_find(base, MARK);
     struct bytes rest = bytes_from(base, mark ? (size_t)(mark - base.data) + strlen(MARK) : base.len);
     rest.len -= bytes_ends(rest, ".gz") ? strlen(".gz") : 0;
     int64_t created;

@@ -37,7 +37,7 @@ struct follower {
     bool must_read_anew, must_be_thorough; /* in the next round */
     bool woken;                            /* the file has changed since the round began */
     double retry_at, retry_delay, suspect_until;
-    struct saved_state saved, successor; /* for a format with saved_at; a copy of the latter, or zeroed */
+    struct saved_state saved, successor; /* see successors.h; the latter is a copy, and each may be zeroed */
 
     /* The round under way. */
     VEC(struct read_job *) jobs; /* in file order; those before `next` are done with */
@@ -231,7 +231,7 @@ static void end_round(struct follower *f, const struct error *error)
     f->file.status.error = failed ? name_of(error->text) : NULL;
     f->has_read = f->has_read || !failed;
     send_news(f, (struct file_batch){.status = f->file.status});
-    if (f->format->saved_at)
+    if (f->saved.path)
         note_saved_state(f, failed);
     leave_round(f, RESTING);
     if (f->woken)
@@ -385,8 +385,9 @@ struct follower *follower_create(struct follow_context *context, const struct fo
     f->origin = origin_of(format, found);
     f->file = add_file(f, &f->origin, file_stamp_modified(&found->stamp));
     f->retry_at = f->suspect_until = INFINITY;
-    if (f->format->saved_at) {
-        f->saved = (struct saved_state){f, found->path, f->format->saved_at(found->path), f->file.status.modified};
+    const int64_t saved_at = f->format->saved_at && !context->verify ? f->format->saved_at(found->path) : -1;
+    if (saved_at >= 0) {
+        f->saved = (struct saved_state){f, found->path, saved_at, f->file.status.modified};
         successors_add(&context->successors, f->origin.directory, &f->saved);
     }
     return f;
@@ -460,7 +461,7 @@ bool follower_describe(const struct follower *f, struct followed_log *out)
 
 void follower_remove(struct follower *f)
 {
-    if (f->format->saved_at)
+    if (f->saved.path)
         successors_remove(&f->context->successors, f->origin.directory, &f->saved);
     leave_round(f, REMOVED);
     tell(f, (struct model_message){MESSAGE_REMOVED, f->file.number});

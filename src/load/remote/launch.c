@@ -69,7 +69,7 @@ bool launch_start(struct conversation *ssh, const struct name *host, struct buff
 /* What follows the text; its data is NULL if the text is not there. */
 static struct bytes after(struct bytes in, const char *text)
 {
-    const uint8_t *const found = memmem(in.data, in.len, text, strlen(text));
+    const uint8_t *const found = bytes_find(in, text);
     return found ? bytes_from(in, (size_t)(found - in.data) + strlen(text)) : (struct bytes){0};
 }
 
