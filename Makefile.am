@@ -11,19 +11,29 @@ tftop_SOURCES = src/main.c
 tftop_LDADD = libui.a $(CORE_LDADD) $(CURSES_LIBS)
 
 # `make static` links the same objects into one file that needs nothing of the machine but its kernel.
-static_tftop_SOURCES = $(tftop_SOURCES)
+static_tftop_SOURCES = $(tftop_SOURCES) src/cli/documents.c
+static_tftop_CPPFLAGS = $(AM_CPPFLAGS) -DLICENCES_FILE='"static/LICENSES"'
+static_tftop_LDADD = libui.a libcore.a libproto.a $(STATIC_LINKED)
 # Snappy is C++ inside.
-static_tftop_LDADD = libui.a libcore.a libproto.a $(STATIC_LIBS) $(HDF5_LIBS) -lstdc++ -lm
+STATIC_LINKED = $(STATIC_LIBS) $(HDF5_LIBS) -lstdc++ -lm
 static_tftop_LDFLAGS = -static -s -Wl,--gc-sections $(STATIC_LOCALE_CALLS:%=-Wl,--wrap=%)
 # What src/ui/term/static_locale.c stands in for.
 STATIC_LOCALE_CALLS = setlocale nl_langinfo wcwidth iswprint mbtowc mblen wcrtomb wcsrtombs
 
-.PHONY: static deb
+src/cli/static_tftop-documents.$(OBJEXT): man/tftop.txt static/LICENSES
+static/LICENSES: scripts/collect-licences LICENSE Makefile
+	$(AM_V_GEN)$(MKDIR_P) static && \
+	  $(srcdir)/scripts/collect-licences $(srcdir)/LICENSE $(CC) $(LDFLAGS) $(STATIC_LINKED) $(LIBS) > $@.tmp && mv $@.tmp $@
+
+.PHONY: static deb wheel
 static: $(BUILT_SOURCES)
 	@$(MAKE) $(AM_MAKEFLAGS) static/tftop$(EXEEXT)
 
 deb: static
-	$(AM_V_at)MAKE='$(MAKE)' $(srcdir)/scripts/make-deb $(srcdir) $(VERSION) "$$($(CC) -dumpmachine)"
+	$(AM_V_at)MAKE='$(MAKE)' $(srcdir)/scripts/make-deb $(VERSION) "$$($(CC) -dumpmachine)"
+
+wheel: static
+	$(AM_V_at)MAKE='$(MAKE)' $(srcdir)/scripts/make-wheel $(VERSION) "$$($(CC) -dumpmachine)"
 
 AM_DISTCHECK_CONFIGURE_FLAGS = --enable-werror
 
@@ -46,7 +56,7 @@ builtin_terminfo.h: share/tftop.terminfo
 # The included files add to these.
 EXTRA_DIST = $(PROTOS) scripts share/tftop.terminfo README.md CHANGELOG.md LICENSE docs
 EXTRA_PROGRAMS = static/tftop
-CLEANFILES = $(BUILT_SOURCES) $(PROTOS:.proto=.pb-c.h) $(EXTRA_PROGRAMS) tftop_*.deb
+CLEANFILES = $(BUILT_SOURCES) $(PROTOS:.proto=.pb-c.h) $(EXTRA_PROGRAMS) static/LICENSES tftop_*.deb tftop-*.whl
 check_PROGRAMS =
 check_LIBRARIES =
 TESTS =

@@ -3,12 +3,30 @@
 
 LIBRARY_PACKAGES=(libprotobuf-c-dev libncurses-dev libpcre2-dev zlib1g-dev libutf8proc-dev libjson-c-dev libpng-dev
     libjpeg-dev libsnappy-dev libcsv-dev libyaml-dev libsqlite3-dev libminizip-dev libunistring-dev libhdf5-dev)
-BUILD_PACKAGES=(gcc g++ libc6-dev make autoconf automake pkg-config protobuf-c-compiler "${LIBRARY_PACKAGES[@]}")
-TEST_PACKAGES=(libcmocka-dev tmux mandoc zsh fish)
+BUILD_PACKAGES=(gcc g++ libc6-dev make autoconf automake pkg-config protobuf-c-compiler mandoc "${LIBRARY_PACKAGES[@]}")
+TEST_PACKAGES=(libcmocka-dev tmux zsh fish)
 DEB_PACKAGES=(dpkg-dev)
+WHEEL_PACKAGES=(zip)
+WHEEL_TEST_PACKAGES=(python3-venv)
 CROSS_PACKAGES=(g++-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user)
 SCREENSHOT_PACKAGES=(tmux librsvg2-bin pngquant fonts-dejavu-core)
 LINT_PACKAGES=(git clang libclang-rt-dev llvm clang-format clang-tidy shellcheck)
+
+# The name that dnf knows a package by, on Fedora, or on RHEL and its relatives with EPEL and CRB enabled.
+dnf_name() {
+    case $1 in
+    g++) echo gcc-c++ ;;
+    pkg-config) echo pkgconf-pkg-config ;;
+    libc6-dev) echo glibc-devel ;;
+    zlib1g-dev) echo zlib-devel ;;
+    libjpeg-dev) echo libjpeg-turbo-devel ;;
+    libsqlite3-dev) echo sqlite-devel ;;
+    libminizip-dev) echo "'pkgconfig(minizip)'" ;; # its package is named differently in each release
+    libpng-dev | libcsv-dev | libyaml-dev | libunistring-dev | libcmocka-dev) echo "${1}el" ;;
+    lib*-dev) echo "${1#lib}el" ;;
+    *) echo "$1" ;;
+    esac
+}
 
 is_installed() {
     dpkg-query --show --showformat '${db:Status-Status}\n' "$1" 2>/dev/null | grep -qx installed
@@ -18,7 +36,11 @@ is_installed() {
 install_packages() {
     local package missing=() as_root=()
     if ! command -v dpkg-query >/dev/null; then
-        echo "This is not Debian or Ubuntu. The build needs your system's equivalents of: $*" >&2
+        for package; do
+            missing+=("$(dnf_name "$package")")
+        done
+        printf '%s\n' "This is not Debian or Ubuntu, so nothing is installed for you. If the build fails, run:" \
+            "  sudo dnf install ${missing[*]}" "RHEL and its relatives need EPEL and CRB enabled for that." >&2
         return
     fi
     for package; do

@@ -16,15 +16,17 @@
  *   settings/ the table of settings, the configuration and saved views
  *   report/  the modes that print and exit
  *   ui/      the interactive screen, with a folder for each view; term/ alone speaks to curses
- *   cli/     the options
+ *   cli/     the options, and the built-in manual
  *   demo/    replays the built-in logs
  *
  * docs/architecture.md has the data flow and the threads. */
 #include "base/limits.h"
 #include "base/text.h"
+#include "cli/documents.h"
 #include "cli/options.h"
 #include "data/secrets.h"
 #include "demo/demo.h"
+#include "io/pager.h"
 #include "load/remote/address.h"
 #include "load/remote/server.h"
 #include "os/machine.h"
@@ -32,12 +34,19 @@
 #include "settings/start_settings.h"
 #include "ui/app.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <unistd.h>
 
-static enum exit_status finish_printing(void)
+static enum exit_status print_about(enum about about)
 {
-    if (fflush(stdout) == 0)
+    if (about == ABOUT_OPTIONS)
+        options_print_help(stdout);
+    else if (about == ABOUT_VERSION)
+        puts(PACKAGE_STRING);
+    else
+        pager_show(about == ABOUT_MANUAL ? manual_text() : licences_text());
+    if ((fflush(stdout) == 0 && !ferror(stdout)) || errno == EPIPE)
         return EXIT_DONE;
     complain("cannot write to standard output");
     return EXIT_TROUBLE;
@@ -138,11 +147,7 @@ static enum exit_status run(int argc, char **argv)
     }
     if (options.serve)
         return server_run(argv[0], &err) ? EXIT_DONE : give_up(&err);
-    if (options.help)
-        options_print_help(stdout);
-    else if (options.version)
-        puts(PACKAGE_STRING);
-    return options.help || options.version ? finish_printing() : show(&options);
+    return options.about == ABOUT_NOTHING ? show(&options) : print_about(options.about);
 }
 
 int main(int argc, char **argv)

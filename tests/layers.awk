@@ -19,7 +19,7 @@ BEGIN {
     may_use["ui"] = "analysis settings draw load query graph model text io data base os"
     may_use["demo"] = "format io base"
     may_use["cli"] = "settings report query graph model text data base"
-    may_use["main.c"] = "settings cli demo ui report load data base os"
+    may_use["main.c"] = "settings cli demo ui report load io data base os"
 }
 
 function layer_of(path) {

@@ -76,6 +76,8 @@
     X(JOBS,         "jobs",         'j', "N",        "Read with N threads (default one per CPU, up to 8)", NULL) \
     X(SERVE,        "serve",        0,   NULL,       "Be the far side of a HOST:PATH; tftop runs this itself", NULL) \
     X(HELP,         "help",         'h', NULL,       "Print this summary", NULL) \
+    X(MAN,          "man",          0,   NULL,       "Show the manual", NULL) \
+    X(LICENSES,     "licenses",     0,   NULL,       "Show the licences of tftop and what is built into it", NULL) \
     X(VERSION,      "version",      'V', NULL,       "Print the version", NULL) \
     X(TAB,          "tab",          0,   "TAB",      "Open on scalars, runs, graph or another tab", "What the screen opens on") \
     X(SELECT,       "select",       0,   "RUN",      "Select a run", NULL) \

@@ -178,11 +178,21 @@ static bool apply(enum option_id id, const char *text, struct options *o, struct
     struct request *const r = &o->request;
     static const enum mode modes[OPTION_COUNT] = {MODES(AS_MODE_OF_OPTION)};
     bool *const flags[OPTION_COUNT] = {
-        [OPTION_ALL] = &r->all,         [OPTION_FOLLOW] = &r->follow,   [OPTION_DEMO] = &o->demo,
-        [OPTION_FRESH] = &o->fresh,     [OPTION_HELP] = &o->help,       [OPTION_VERSION] = &o->version,
-        [OPTION_NEW] = &r->only_new,    [OPTION_WEIGHTS] = &r->weights, [OPTION_SHOW_SECRETS] = &o->show_secrets,
-        [OPTION_RUNNING] = &o->running, [OPTION_SERVE] = &o->serve,
+        [OPTION_ALL] = &r->all,
+        [OPTION_FOLLOW] = &r->follow,
+        [OPTION_DEMO] = &o->demo,
+        [OPTION_FRESH] = &o->fresh,
+        [OPTION_NEW] = &r->only_new,
+        [OPTION_WEIGHTS] = &r->weights,
+        [OPTION_SHOW_SECRETS] = &o->show_secrets,
+        [OPTION_RUNNING] = &o->running,
+        [OPTION_SERVE] = &o->serve,
     };
+    static const enum about abouts[OPTION_COUNT] = {[OPTION_HELP] = ABOUT_OPTIONS,
+                                                    [OPTION_MAN] = ABOUT_MANUAL,
+                                                    [OPTION_LICENSES] = ABOUT_LICENCES,
+                                                    [OPTION_VERSION] = ABOUT_VERSION};
+    o->about = MAX(o->about, abouts[id]);
     if (setting_of(id))
         return apply_setting(id, text ? text : "yes", o, err);
     if (flags[id])
@@ -308,7 +318,7 @@ bool options_parse(int argc, char **argv, struct options *out, struct error *err
     for (int i = optind; i < argc; i++)
         VEC_PUSH(&out->paths, argv[i]);
     out->request.follow = out->request.follow || out->request.only_new || out->request.pid;
-    const bool valid = out->help || out->version || check_combination(out, err);
+    const bool valid = out->about != ABOUT_NOTHING || check_combination(out, err);
     if (!assignments_have(&out->given, "tab") && (out->request.search || out->request.view.table.sort_key))
         assignments_add(&out->given, "tab", out->request.search ? "graph" : "runs");
     return valid;
@@ -348,6 +358,6 @@ void options_print_help(FILE *out)
     }
     print_names_from(out, OPTION_TAB);
     fputs("\nExit status: 0 done; 1 nothing matched, no value, a problem or a difference;\n"
-          "2 wrong usage or nothing readable. The full manual is `man tftop`.\n",
+          "2 wrong usage or nothing readable. tftop --man shows the full manual.\n",
           out);
 }

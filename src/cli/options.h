@@ -8,9 +8,13 @@
 
 #include <stdio.h>
 
+/* What to print about tftop itself, in place of any other work. Of several, the last here wins. */
+enum about { ABOUT_NOTHING, ABOUT_VERSION, ABOUT_LICENCES, ABOUT_MANUAL, ABOUT_OPTIONS };
+
 struct options {
     struct request request;
-    bool help, version, serve, demo, running, fresh, show_secrets;
+    enum about about;
+    bool serve, demo, running, fresh, show_secrets;
     const char *view_name; /* may be NULL */
     assignment_list given; /* the options that are settings, as they were typed */
     VEC(const char *) paths;

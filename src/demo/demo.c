@@ -18,6 +18,7 @@
 
 /* One run. The main thread owns it until the replaying thread starts. */
 struct replay {
+    const struct recording *recording;
     struct source source;
     struct record_reader reader;
     FILE *file;
@@ -41,6 +42,7 @@ static FILE *create_file(char *path, struct error *err)
 
 static bool replay_open(struct replay *r, const struct recording *recording, double opened, struct error *err)
 {
+    r->recording = recording;
     source_open_memory(&r->source, recording->gzipped_events());
     source_try_inflate(&r->source);
     r->reader = (struct record_reader){.source = &r->source};
@@ -67,7 +69,8 @@ static double take_due_events(struct replay *r, double now, struct buffer *out)
     for (;;) {
         struct record record;
         struct event event;
-        r->ended = record_load(&r->reader, &record) != RECORD_OK || !event_parse(record.payload, &event);
+        r->ended = record_load(&r->reader, &record) != RECORD_OK || !event_parse(record.payload, &event) ||
+                   event.step > r->recording->last_step;
         if (r->ended)
             return latest;
         const double due = r->began + (double)event.step * SECONDS_PER_STEP;
@@ -88,27 +91,35 @@ static bool append(FILE *file, struct bytes data, double wall_time, struct error
            FAIL(err, "cannot write to %s: %s", directory, error_describe(errno));
 }
 
-static bool write_saved_file(const struct saved_file *saved, double wall_time, struct error *err)
+/* Takes over `path`. */
+static bool write_file(char *path, struct bytes content, double wall_time, struct error *err)
 {
-    FILE *const file = create_file(xformat(DIRECTORY_NAME "/%s", saved->path), err);
+    FILE *const file = create_file(path, err);
     if (!file)
         return false;
-    const bool written = append(file, saved->content(), wall_time, err);
+    const bool written = append(file, content, wall_time, err);
     fclose(file);
     return written;
 }
 
+static bool replay_until(struct replay *r, double now, struct error *err)
+{
+    const struct recording *const job = r->recording;
+    struct buffer records = {0};
+    const double latest = take_due_events(r, now, &records);
+    const bool written = !records.len || append(r->file, buffer_bytes(&records), latest, err);
+    buffer_free(&records);
+    if (!written || !r->ended || !job->printed)
+        return written;
+    return write_file(xformat(DIRECTORY_NAME "/%s/train.log", job->run), bytes_of(job->printed), latest, err);
+}
+
 static bool write_until(double now, struct error *err)
 {
-    bool written = true;
-    for (size_t i = 0; i < RECORDING_COUNT && written; i++) {
-        struct replay *const r = &replays[i];
-        struct buffer records = {0};
-        const double latest = r->ended ? 0 : take_due_events(r, now, &records);
-        written = !records.len || append(r->file, buffer_bytes(&records), latest, err);
-        buffer_free(&records);
-    }
-    return written;
+    for (size_t i = 0; i < RECORDING_COUNT; i++)
+        if (!replays[i].ended && !replay_until(&replays[i], now, err))
+            return false;
+    return true;
 }
 
 static bool all_ended(void)
@@ -133,7 +144,7 @@ static double seconds_to_finish(void)
 {
     double steps = 0;
     for (size_t i = 0; i < RECORDING_COUNT; i++)
-        steps = fmax(steps, RECORDING_LAST_STEP - recordings[i].head_start);
+        steps = fmax(steps, (double)recordings[i].last_step - recordings[i].head_start);
     return steps * SECONDS_PER_STEP;
 }
 
@@ -148,7 +159,8 @@ const char *demo_start(bool live, struct error *err)
         if (!replay_open(&replays[i], &recordings[i], live ? now : now - seconds_to_finish(), err))
             return NULL;
     for (size_t i = 0; i < SAVED_FILE_COUNT; i++)
-        if (!write_saved_file(&saved_files[i], now - (double)(SAVED_FILE_COUNT - i), err))
+        if (!write_file(xformat(DIRECTORY_NAME "/%s", saved_files[i].path), saved_files[i].content(),
+                        now - (double)(SAVED_FILE_COUNT - i), err))
             return NULL;
     if (!write_until(live ? now : (double)INFINITY, err))
         return NULL;

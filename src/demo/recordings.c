@@ -3,19 +3,26 @@
 #include "base/embed.h"
 
 /* Only one head start is a whole number. That makes its run the most recently written, so the first screen shows it. */
-#define RECORDINGS(X)                 \
-    X(slow0, "lr0.003/seed0", 9000.5) \
-    X(slow1, "lr0.003/seed1", 330.5)  \
-    X(slow2, "lr0.003/seed2", 190.5)  \
-    X(good0, "lr0.03/seed0", 6000.5)  \
-    X(good1, "lr0.03/seed1", 340)     \
-    X(good2, "lr0.03/seed2", 210.5)   \
-    X(wild0, "lr0.3/seed0", 4000.5)   \
-    X(wild1, "lr0.3/seed1", 3000.5)   \
-    X(wild2, "lr0.3/seed2", 50.5)
+#define RECORDINGS(X)                                            \
+    X(slow0, "lr0.003/seed0", 9000.5, RECORDING_LAST_STEP, NULL) \
+    X(slow1, "lr0.003/seed1", 1500.5, 330, out_of_memory_text)   \
+    X(slow2, "lr0.003/seed2", 190.5, RECORDING_LAST_STEP, NULL)  \
+    X(good0, "lr0.03/seed0", 6000.5, RECORDING_LAST_STEP, NULL)  \
+    X(good1, "lr0.03/seed1", 340, RECORDING_LAST_STEP, NULL)     \
+    X(good2, "lr0.03/seed2", 210.5, RECORDING_LAST_STEP, NULL)   \
+    X(wild0, "lr0.3/seed0", 4000.5, RECORDING_LAST_STEP, NULL)   \
+    X(wild1, "lr0.3/seed1", 3000.5, 140, NULL)                   \
+    X(wild2, "lr0.3/seed2", 50.5, RECORDING_LAST_STEP, NULL)
 
-#define AS_EMBED(id, run, head_start) EMBED(id, "demo/" run "/events.out.tfevents.gz")
-#define AS_ROW(id, run, head_start) {run, id, head_start},
+/* The curves are recorded; this death is made up. */
+static const char out_of_memory_text[] =
+    "Traceback (most recent call last):\n"
+    "  File \"train.py\", line 107, in train\n"
+    "    summary, value, _ = session.run([summaries[\"train\"], loss, update], batch)\n"
+    "tensorflow.python.framework.errors_impl.ResourceExhaustedError: OOM when allocating tensor with shape[64,8,8,8]\n";
+
+#define AS_EMBED(id, run, ...) EMBED(id, "demo/" run "/events.out.tfevents.gz")
+#define AS_ROW(id, run, ...) {run, id, __VA_ARGS__},
 
 RECORDINGS(AS_EMBED)
 

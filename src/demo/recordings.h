@@ -9,6 +9,8 @@ struct recording {
     const char *run;
     struct bytes (*gzipped_events)(void);
     double head_start; /* steps already made when the demo opens; far past the last for a run that ended long ago */
+    int64_t last_step;
+    const char *printed; /* what the job prints as it ends; may be NULL */
 };
 
 extern const struct recording recordings[RECORDING_COUNT];
