@@ -123,11 +123,37 @@ static inline struct bytes bytes_trim(struct bytes b)
     return b;
 }
 
+static inline bool bytes_is_among(struct bytes b, const char *const *texts, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (bytes_is(b, texts[i]))
+            return true;
+    return false;
+}
+
+#define BYTES_IS_AMONG(b, array) bytes_is_among(b, array, sizeof(array) / sizeof *(array))
+
+/* 0 past the end. */
+static inline uint8_t byte_at(struct bytes b, size_t at)
+{
+    return at < b.len ? b.data[at] : 0;
+}
+
+static inline bool byte_is_in(uint8_t byte, const char *set)
+{
+    return byte && strchr(set, byte);
+}
+
+static inline bool is_digit(int c)
+{
+    return c >= '0' && c <= '9';
+}
+
 /* Without a numeric suffix: dense_12 gives dense. */
 static inline struct bytes bytes_unnumbered(struct bytes b)
 {
     size_t len = b.len;
-    while (len && b.data[len - 1] >= '0' && b.data[len - 1] <= '9')
+    while (len && is_digit(b.data[len - 1]))
         len--;
     return len > 1 && len < b.len && b.data[len - 1] == '_' ? bytes_at(b.data, len - 1) : b;
 }

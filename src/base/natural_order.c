@@ -13,16 +13,6 @@ struct numeral {
     int64_t magnitude; /* the power of ten of that first one; INT64_MIN for zero */
 };
 
-static int byte_at(struct bytes b, size_t i)
-{
-    return i < b.len ? b.data[i] : 0;
-}
-
-static bool is_digit(int c)
-{
-    return c >= '0' && c <= '9';
-}
-
 static size_t skip_digits(struct bytes b, size_t i)
 {
     while (is_digit(byte_at(b, i)))

@@ -328,7 +328,7 @@ bool options_parse(int argc, char **argv, struct options *out, struct error *err
 static void print_names_from(FILE *out, size_t first)
 {
     enum { WIDTH = 79 };
-    fprintf(out, "\n%s; its key $ writes these for you:\n     ", table[first].heading);
+    fprintf(out, "\n%s (press $ in tftop to have them written for you):\n     ", table[first].heading);
     for (size_t id = first, column = 5; id < OPTION_COUNT; id++) {
         if (column + strlen(table[id].name) + strlen(" --") > WIDTH)
             column = (size_t)fprintf(out, "\n     ") - 1;
@@ -342,8 +342,8 @@ void options_print_help(FILE *out)
     enum { HELP_COLUMN = 26 };
     fputs("Usage: tftop [OPTION...] [PATH...]\n"
           "Watch training runs, compare them and inspect models, in the terminal.\n"
-          "PATH is a directory (default .), a log, a model, a checkpoint, a record file\n"
-          "or - for a log in a pipe. Press ? in tftop for its keys.\n",
+          "PATH is a directory (default .), a log, a model, a checkpoint, a record file,\n"
+          "HOST:PATH over ssh, or - for a log in a pipe. Press ? for the keys.\n",
           out);
     for (size_t id = 0; id < OPTION_TAB; id++) {
         const struct option_info *const o = &table[id];

@@ -17,7 +17,8 @@ struct attrs attrs_sort(struct attr *attrs, size_t count)
     if (count > 1)
         qsort(attrs, count, sizeof *attrs, compare_attrs);
     for (size_t i = 0; i < count; i++) {
-        const bool repeats = kept && attrs[kept - 1].key == attrs[i].key;
+        /* As attr_find compares them, which is only up to a NUL. */
+        const bool repeats = kept && compare_attrs(&attrs[kept - 1], &attrs[i]) == 0;
         if (!repeats)
             attrs[kept++] = attrs[i];
         else if (attrs[i].position > attrs[kept - 1].position)

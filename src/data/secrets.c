@@ -114,15 +114,10 @@ static bool hides(enum secrecy secrecy, struct bytes value)
            (!decimal_parse(value, &(double){0}) && (secrecy == SECRET_IF_TEXT || value.len >= SHORTEST_TOKEN));
 }
 
-static bool is_among(uint8_t byte, const char *set)
-{
-    return byte && strchr(set, byte);
-}
-
 static size_t span_until(struct bytes text, const char *stops)
 {
     size_t len = 0;
-    while (len < text.len && !is_among(text.data[len], stops))
+    while (len < text.len && !byte_is_in(text.data[len], stops))
         len++;
     return len;
 }
@@ -172,8 +167,8 @@ static struct extent named_value(struct bytes word, struct bytes after)
 {
     bool is_assigned = bytes_starts(word, "--");
     size_t gap = 0;
-    for (; gap < MIN(after.len, LONGEST_GAP) && is_among(after.data[gap], " \"'=:|,"); gap++)
-        is_assigned = is_assigned || is_among(after.data[gap], "=:|");
+    for (; gap < MIN(after.len, LONGEST_GAP) && byte_is_in(after.data[gap], " \"'=:|,"); gap++)
+        is_assigned = is_assigned || byte_is_in(after.data[gap], "=:|");
     const enum secrecy secrecy = gap && is_assigned ? secrecy_of(word) : NO_SECRET;
     if (!secrecy)
         return (struct extent){0};
@@ -200,7 +195,7 @@ struct bytes secrets_mask_text(struct bytes text, struct buffer *spare)
     buffer_truncate(spare, 0);
     for (size_t at = 0; at < text.len && !is_shown;) {
         struct bytes word = bytes_at(text.data + at, 0);
-        while (at + word.len < text.len && (isalnum(word.data[word.len]) || is_among(word.data[word.len], "_-")))
+        while (at + word.len < text.len && (isalnum(word.data[word.len]) || byte_is_in(word.data[word.len], "_-")))
             word.len++;
         const struct bytes after = bytes_from(text, at + word.len);
         struct extent secret = url_secret(word, after);

@@ -103,7 +103,7 @@ void frame_rule(const struct dot_frame *f, const struct scale *y, const struct t
     drawing_start(f->drawing, SHAPE_RIBBON, (struct brush){rgba_of(0, RULE_OPACITY), 1});
     for (int i = 0; i < ticks->count; i++) {
         const double row = floor(frame_y(f, &mapping, ticks->at[i])) + 0.5;
-        drawing_lift(f->drawing);
+        drawing_break_line(f->drawing);
         drawing_add(f->drawing, 0, row, row);
         drawing_add(f->drawing, f->drawing->width, row, row);
     }

@@ -71,7 +71,7 @@ static void paint_heat(const struct history_chart *c, const struct pixels *p, in
     const double top = y->hi + (y->hi - y->lo) * 1e-9;
     const struct bins bins = {y->lo, top, xcalloc((size_t)p->height, sizeof(double)), (size_t)p->height};
     for (size_t i = column.first; i < column.end; i++)
-        slice_pour(&c->history->slices.at[i], &bins);
+        slice_rebin(&c->history->slices.at[i], &bins);
     const double peak = bins_peak(&bins);
     for (int row = 0; row < p->height; row++) {
         const double share = bins.counts[row] / peak;
@@ -127,7 +127,7 @@ static void paint_bands(const struct pixels *p, const struct envelope *envelopes
             if (d && envelopes[x].count)
                 drawing_add(d, (x + 0.5) * d->width / p->width, pixel_y(d, y, top), pixel_y(d, y, bottom));
             else if (d)
-                drawing_lift(d);
+                drawing_break_line(d);
             for (int row = row_of(p, y, top); !d && envelopes[x].count && row <= row_of(p, y, bottom); row++)
                 pixels_set(p, x, row, band_pixels[band]);
         }

@@ -21,9 +21,9 @@ static bool is_last_in_model(const struct node *n)
     return !only_serves || strcasestr(n->name->text, "loss") || strcasestr(n->name->text, "cost");
 }
 
-static bool gives(const struct node *n, enum dtype dtype)
+static bool gives_int32(const struct node *n)
 {
-    return n->output_count && n->outputs[0].dtype == dtype;
+    return n->output_count && n->outputs[0].dtype == DTYPE_INT32;
 }
 
 /* An Exit or, in TensorFlow 2, a copy that the loop makes in its own scope. */
@@ -62,9 +62,9 @@ static enum result_rank result_rank_of(const struct node *n, enum reach reach)
     if (!reach || !has_output || n->plumbing || node_has(n, OP_NEVER_RESULT) ||
         (copied && node_has(copied, OP_SWITCHES)) || !is_last_in_model(n))
         return NO_RESULT;
-    if (gives(n, DTYPE_INT32) && (leaves_loop(n) || (node_has(n, OP_BOUNDS) && is_beside_loop(n))))
+    if (gives_int32(n) && (leaves_loop(n) || (node_has(n, OP_BOUNDS) && is_beside_loop(n))))
         return LOOP_COUNTER;
-    if (gives(n, DTYPE_INT32) && reach == REACH_SHAPE)
+    if (gives_int32(n) && reach == REACH_SHAPE)
         return NO_RESULT;
     return is_stacked_from_loop(n, MOST_STACKING_STEPS) ? LOOP_VALUE : RESULT;
 }
@@ -78,7 +78,7 @@ bool *results_judge(const struct body *top, const enum reach *reach)
         const struct node *const n = &top->nodes[i];
         ranks[i] = result_rank_of(n, reach ? reach[i] : REACH_DATA);
         best = MAX(best, ranks[i]);
-        is_pruned = is_pruned && !(leaves_loop(n) && gives(n, DTYPE_INT32) && !n->consumer_count);
+        is_pruned = is_pruned && !(leaves_loop(n) && gives_int32(n) && !n->consumer_count);
     }
     const enum result_rank least = is_pruned ? MIN(best, LOOP_VALUE) : best;
     bool *const is_result = xcalloc(top->node_count, sizeof *is_result);

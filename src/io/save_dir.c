@@ -151,7 +151,7 @@ bool save_dir_write(const struct save_dir *dir, const char *stem, uint64_t copy,
     for (; attempt == TAKEN; copy++) {
         char *const name =
             copy > 1 ? xformat("%s.%" PRIu64 ".%s", stem, copy, extension) : xformat("%s.%s", stem, extension);
-        *out = (struct saved){path_within(dir, name), copy};
+        *out = (struct saved){path_within(dir, name)};
         attempt = save_as(dir, name, content, out, err);
         free(name);
         if (attempt != SAVED) {

@@ -30,7 +30,6 @@ void save_dir_add_place(struct buffer *out, int64_t step, size_t sample);
 
 struct saved {
     char *path;     /* for the caller to free */
-    uint64_t copy;  /* the copy number that was used */
     bool was_there; /* a file of that name already had the same bytes */
 };
 

@@ -7,7 +7,7 @@ static bool processes_agree(const struct writer_process *a, const struct writer_
            a->ended_at == b->ended_at && a->opened_at == b->opened_at && a->file_key == b->file_key &&
            a->streams[0] == b->streams[0] && a->streams[1] == b->streams[1] && a->has_written == b->has_written &&
            a->has_moved_on == b->has_moved_on && a->is_interactive == b->is_interactive &&
-           a->is_shared == b->is_shared && a->was_shared == b->was_shared && a->kinship == b->kinship;
+           a->is_shared == b->is_shared && a->was_shared == b->was_shared && a->pid_relation == b->pid_relation;
 }
 
 static bool batch_jobs_agree(const struct batch_job *a, const struct batch_job *b)

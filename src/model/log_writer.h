@@ -9,12 +9,12 @@ enum liveness { LIVENESS_UNKNOWN, LIVENESS_ALIVE, LIVENESS_ENDED, LIVENESS_COUNT
 enum { JOB_STREAMS = 2 }; /* standard output and standard error */
 
 /* How a writer is related to the process of --pid. */
-enum kinship {
-    KIN_UNKNOWN,
-    KIN_GUARDED,       /* it is that process, or one under it */
-    KIN_OTHER_PROCESS, /* but it may be working for that one */
-    KIN_OTHER_JOB,
-    KINSHIPS,
+enum pid_relation {
+    RELATION_UNKNOWN,
+    RELATION_GUARDED,       /* it is that process, or one under it */
+    RELATION_OTHER_PROCESS, /* but it may be working for that one */
+    RELATION_OTHER_JOB,
+    RELATION_COUNT,
 };
 
 struct writer_process {
@@ -31,7 +31,7 @@ struct writer_process {
     bool is_interactive;           /* a notebook or a prompt, which outlives its trainings */
     bool is_shared;                /* other jobs have the log open too */
     bool was_shared;               /* now or earlier */
-    enum kinship kinship;
+    enum pid_relation pid_relation;
 };
 
 /* Of the process, its launcher and all the processes under them. A number is NaN if it is not known. */

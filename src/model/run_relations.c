@@ -53,10 +53,7 @@ struct bytes run_split_of(const struct name *name)
 {
     static const char *const splits[] = {"train", "validation", "val", "valid", "eval", "test"};
     const struct bytes leaf = path_leaf(name_bytes(name));
-    for (size_t i = 0; i < COUNT_OF(splits); i++)
-        if (bytes_is(leaf, splits[i]))
-            return leaf;
-    return bytes_of("");
+    return BYTES_IS_AMONG(leaf, splits) ? leaf : bytes_of("");
 }
 
 struct bytes run_name_without_split(const struct name *name)

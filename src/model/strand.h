@@ -25,7 +25,7 @@ struct strand {
     uint32_t provisional;              /* how many of its last points the next read replaces */
     uint32_t unconfirmed;              /* during that read, how many of them it has yet to repeat */
     uint8_t kind;                      /* enum series_kind */
-    uint8_t telling;                   /* enum telling, once it has been rated */
+    uint8_t distinctiveness;           /* enum distinctiveness, once it has been rated */
     bool ordered;                      /* no step is below the one before */
     bool changed;                      /* since its series was last settled */
 };

@@ -179,7 +179,7 @@ static void close_all(const int fds[STREAMS])
             close(fds[i]);
 }
 
-int conversation_start(struct conversation *c, const char *const *arguments)
+int subprocess_start(struct subprocess *c, const char *const *arguments)
 {
     int ours[STREAMS];
     int theirs[STREAMS];
@@ -190,7 +190,7 @@ int conversation_start(struct conversation *c, const char *const *arguments)
         ours[i] = ends[i == STDIN_FILENO];
         theirs[i] = ends[i != STDIN_FILENO];
     }
-    *c = (struct conversation){0, ours[STDIN_FILENO], ours[STDOUT_FILENO], ours[STDERR_FILENO]};
+    *c = (struct subprocess){0, ours[STDIN_FILENO], ours[STDOUT_FILENO], ours[STDERR_FILENO]};
     failure = failure ? failure : start_in_background(arguments, environ, theirs, &c->pid);
     close_all(theirs);
     fcntl(c->output, F_SETPIPE_SZ, ROOMY_PIPE_BYTES);
@@ -200,20 +200,20 @@ int conversation_start(struct conversation *c, const char *const *arguments)
 }
 
 /* Leaves the program to be waited for, so that its pid is not given to another. */
-static siginfo_t peek(const struct conversation *c, int changes)
+static siginfo_t peek(const struct subprocess *c, int changes)
 {
     siginfo_t info = {0};
     waitid(P_PID, (id_t)c->pid, &info, changes | WNOHANG | WNOWAIT);
     return info;
 }
 
-bool conversation_wants_terminal(const struct conversation *c)
+bool subprocess_wants_terminal(const struct subprocess *c)
 {
     const siginfo_t info = peek(c, WSTOPPED);
     return info.si_pid && (info.si_status == SIGTTIN || info.si_status == SIGTTOU);
 }
 
-int conversation_end(struct conversation *c)
+int subprocess_end(struct subprocess *c)
 {
     int status = 0;
     close_all((int[]){c->input, c->output, c->errors});

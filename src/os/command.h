@@ -21,14 +21,14 @@ bool command_start(struct command *c, const char *const *arguments, char *const 
 bool command_end(struct command *c, bool has_closed_output);
 
 /* A program with a pipe to each of its standard streams. It runs in the background, and is killed when tftop exits. */
-struct conversation {
+struct subprocess {
     int pid; /* also of its process group */
     int input, output, errors;
 };
 
 /* Returns errno or 0. */
-int conversation_start(struct conversation *c, const char *const *arguments);
+int subprocess_start(struct subprocess *c, const char *const *arguments);
 /* Whether it has been stopped for using the terminal, as when it asks for a password. */
-bool conversation_wants_terminal(const struct conversation *c);
+bool subprocess_wants_terminal(const struct subprocess *c);
 /* Closes the pipes, and kills it if that does not end it. Returns its status, as waitpid gives it. */
-int conversation_end(struct conversation *c);
+int subprocess_end(struct subprocess *c);

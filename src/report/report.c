@@ -307,9 +307,8 @@ bool report_order(const struct report *r, struct run_field *field, bool *reverse
     *reversed = key && key[0] == '-';
     *field = report_field(r, "--sort", bytes_of(key ? key + *reversed : "run"));
     if (field->kind == FIELD_BEST && !metric_direction(&r->model, field->name))
-        complain(
-            "neither the name nor the curves of %s say which way is better; taking lower (max:TAG sorts the other way)",
-            field->name->text);
+        complain("cannot tell whether lower or higher %s is better, so taking lower (max:TAG sorts the other way)",
+                 field->name->text);
     return field->kind != FIELD_NONE;
 }
 

@@ -1,4 +1,4 @@
-/* What the screen showed when it was last closed. A saved view holds it in lines that older releases pass over. */
+/* What the screen showed when it was last closed. A saved view holds it in lines that older releases skip. */
 #pragma once
 
 #include "query/runs/run_state.h"
@@ -17,7 +17,7 @@ struct last_visit {
     VEC(struct seen_run) runs; /* those written to most recently, up to LIMIT_SEEN_RUNS */
 };
 
-/* Returns whether the key is one of a visit's. A wrong value is passed over. */
+/* Returns whether the key is one of a visit's. A wrong value is skipped. */
 bool last_visit_take(struct last_visit *v, struct assignment a);
 void last_visit_print(const struct last_visit *v, assignment_list *out);
 /* NULL if it was not among them. */

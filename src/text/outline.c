@@ -80,14 +80,6 @@ size_t outline_row_of(const struct outline *o, size_t item)
     return lo;
 }
 
-size_t outline_find(const struct outline *o, const struct name *path)
-{
-    VEC_EACH (i, &o->rows)
-        if (o->rows.at[i].path == path)
-            return i;
-    return SIZE_MAX;
-}
-
 size_t outline_parent(const struct outline *o, size_t row)
 {
     for (size_t i = row; i-- > 0;)

@@ -31,8 +31,6 @@ void outline_add_folder(struct outline *o, const struct name *path, const struct
 void outline_set_open(struct outline *o, const struct name *path, bool open);
 /* The innermost row that holds an item. */
 size_t outline_row_of(const struct outline *o, size_t item);
-/* The row with this path, or SIZE_MAX. */
-size_t outline_find(const struct outline *o, const struct name *path);
 /* The folder around a row; the row itself at the top level. */
 size_t outline_parent(const struct outline *o, size_t row);
 

@@ -33,11 +33,6 @@ struct shortener {
     VEC(struct short_name *) members; /* the names that are long enough to take part */
 };
 
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
 static bool is_letter(char c)
 {
     return (c | 0x20) >= 'a' && (c | 0x20) <= 'z';

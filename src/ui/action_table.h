@@ -12,24 +12,24 @@
     X(BACK,          "Esc Backspace", "Go back, or clear the search", NULL) \
     X(SELECT,        "Space",         "Show or hide a run; pin a tag", NULL) \
     X(FULL,          "f",             "Fill the screen with the main pane", NULL) \
-    X(STYLE,         "w",             "Show it another way", NULL) \
+    X(STYLE,         "w",             "Switch to another layout", NULL) \
     X(SAVE,          "W",             "Save the chart as SVG, or the image or the clip", NULL) \
     X(COPY,     "c",             "Copy the selected name to the clipboard", NULL) \
     X(COMMAND,       "$",             "Show and copy the command line for what is on screen", NULL) \
     X(PAUSE,         "p",             "Pause or resume live updates", NULL) \
-    X(REFRESH,       "r Ctrl-L",      "Look at every file and host again, and redraw", NULL) \
+    X(REFRESH,       "r Ctrl-L",      "Check every file and host now, and redraw", NULL) \
     X(PROBLEMS,      "!",             "List damaged and unreadable files", NULL) \
     X(UP,            "Up k",          "Up", "Moving") \
     X(DOWN,          "Down j",        "Down", NULL) \
     X(LEFT,          "Left h",        "Move the cursor left; fold", NULL) \
     X(RIGHT,         "Right l",       "Move the cursor right; unfold", NULL) \
-    X(PAGE_UP,       "PgUp Ctrl-B",   "Back a page", NULL) \
-    X(PAGE_DOWN,     "PgDn Ctrl-F",   "On a page", NULL) \
+    X(PAGE_UP,       "PgUp Ctrl-B",   "Up a page", NULL) \
+    X(PAGE_DOWN,     "PgDn Ctrl-F",   "Down a page", NULL) \
     X(FIRST,         "Home",          "To the first", NULL) \
     X(LAST,          "End",           "To the last", NULL) \
     X(GO_TO,         ":",             "To a record or a step, by its number", NULL) \
     X(NEXT_MATCH,    "n",             "To the next match, spike or faulty record", NULL) \
-    X(EARLIER_MATCH, "N",             "To the previous one", NULL) \
+    X(PREVIOUS_MATCH, "N",             "To the previous one", NULL) \
     X(VIEW_SCALARS,     "1",             "Scalars", "Views") \
     X(VIEW_RUNS,     "2",             "Runs", NULL) \
     X(VIEW_GRAPH,    "3",             "Graph", NULL) \
@@ -44,36 +44,36 @@
     X(NEXT_RUN,      "]",             "Select the next run, or graph", NULL) \
     X(ISOLATE,       "i",             "Show only the selected run or folder", NULL) \
     X(SHOW_ALL,      "a",             "Show all runs", NULL) \
-    X(SPLIT,         "|",             "A run for each source and writer of a job, or one for all", NULL) \
-    X(CONSOLE,        "C",             "Go to what the run printed; again to close it", NULL) \
-    X(NEXT_ERROR,     "E",             "To the next error that it printed", NULL) \
-    X(SORT,          "O",             "Order by the selected column; layers, variables, tags", "The table of runs") \
+    X(SPLIT,         "|",             "Split each job into its logs and ranks; again to undo", NULL) \
+    X(CONSOLE,        "C",             "Open the run's console output; again to close it", NULL) \
+    X(NEXT_ERROR,     "E",             "To the next error in the console", NULL) \
+    X(SORT,          "O",             "Sort the runs, tags, layers or variables", "The table of runs") \
     X(TOP,           "T",             "Show only the top five rows", NULL) \
     X(METRICS,       "M",             "Choose the metrics", NULL) \
-    X(FLIP,          "d",             "Flip whether lower or higher is better; reverse variables", NULL) \
-    X(ALL_HPARAMS,   "A",             "All hyperparameters, or those that differ", NULL) \
+    X(FLIP,          "d",             "Flip whether lower or higher is better; reverse the order", NULL) \
+    X(ALL_HPARAMS,   "A",             "Show all hyperparameters, or only those that differ", NULL) \
     X(GROUP,         "G",             "Group the runs; again to choose how, or to stop", "Comparing") \
-    X(BAND,          "B",             "A group's band: deviation, min to max, or none", NULL) \
-    X(PAIR,          "v",             "Validation beside training", NULL) \
-    X(MERGE,         "m",             "The pinned, or else the listed, tags on one chart", NULL) \
-    X(X_TAG,         "X",             "The selected tag as the x axis", NULL) \
+    X(BAND,          "B",             "Switch a group's band: std, min to max, or none", NULL) \
+    X(PAIR,          "v",             "Chart validation beside training", NULL) \
+    X(MERGE,         "m",             "Put the pinned tags on one chart (all, if none is pinned)", NULL) \
+    X(X_TAG,         "X",             "Use the selected tag as the x axis", NULL) \
     X(DEFINE,        "V",             "Derive a tag from others, as in ppl=exp(val/loss)", NULL) \
-    X(BEST,          "b",             "Cursor to the best step", NULL) \
-    X(FIRST_NAN,     "e",             "To the next finding, NaN or Inf", NULL) \
-    X(OVERVIEW,      "I",             "The model's inputs, outputs and size; a run's name, sources and settings", "Graphs") \
-    X(FEED,          "F",             "Feed the model, and compute its layers and tensors", NULL) \
+    X(BEST,          "b",             "To the best step", NULL) \
+    X(NEXT_FINDING,  "e",             "To the next finding, NaN or Inf", NULL) \
+    X(OVERVIEW,      "I",             "Show the details of the run, or the model's inputs and outputs", "Graphs") \
+    X(FEED,          "F",             "Give the model inputs, and compute its values", NULL) \
     X(TENSOR_CHART,  "t",             "From a logged tensor to its chart, and back", NULL) \
     X(DIFF,          "D",             "Compare a graph, checkpoint or text; pin a run as the baseline", NULL) \
     X(SMOOTH_MORE,   "s",             "Smooth more", "Charts") \
     X(SMOOTH_LESS,   "S",             "Smooth less", NULL) \
     X(LOG_Y,         "y",             "Linear or logarithmic y axis", NULL) \
     X(LOG_X,         "L",             "Linear or logarithmic x axis", NULL) \
-    X(X_AXIS,        "x",             "Step, relative time or clock time as x", NULL) \
-    X(CLIPPING,      "o",             "Clip diverged runs, outliers or nothing", NULL) \
+    X(X_AXIS,        "x",             "Switch the x axis: step, elapsed time or clock time", NULL) \
+    X(CLIPPING,      "o",             "Switch what the y axis clips: diverged runs, outliers, none", NULL) \
     X(ZOOM_IN,       "+ =",           "Zoom in, on the cursor or the latest points; unfold blocks", NULL) \
     X(ZOOM_OUT,      "-",             "Zoom out; fold blocks of layers", NULL) \
     X(PAN_LEFT,      "< Shift-Left",  "Pan left", NULL) \
     X(PAN_RIGHT,     "> Shift-Right", "Pan right", NULL) \
-    X(RESET,         "0",             "Reset the zoom and cursor, then smoothing; or the folds", NULL) \
-    X(GRID,          "g",             "A grid of the pinned, or else the listed, tags", NULL)
+    X(RESET,         "0",             "Reset the zoom, cursor or folds; again, the smoothing", NULL) \
+    X(GRID,          "g",             "Show a grid of the pinned tags (all, if none is pinned)", NULL)
 // clang-format on

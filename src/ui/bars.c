@@ -31,11 +31,13 @@ static void write_counts(struct area *row, const struct ui_state *ui)
     const struct model *const model = ui->model;
     size_t live = 0;
     size_t hung = 0;
+    size_t failed = 0;
     size_t nonfinite = 0;
     VEC_EACH (i, &model->runs) {
         live += run_is_live(model->runs.at[i], ui->now);
         hung +=
             model->runs.at[i]->job.liveness == LIVENESS_ALIVE && run_state(model->runs.at[i], ui->now) == STATE_HUNG;
+        failed += run_has_ended(model->runs.at[i]) && run_state(model->runs.at[i], ui->now) == STATE_FAILED;
         nonfinite += model->runs.at[i]->nonfinite;
     }
     if (model->runs.len || !model->assets.len)
@@ -45,6 +47,8 @@ static void write_counts(struct area *row, const struct ui_state *ui)
         pen_printf(row, GOOD, "  %s live", human_grouped(live).text);
     if (hung)
         pen_printf(row, BAD, "  %s hung", human_grouped(hung).text);
+    if (failed)
+        pen_printf(row, BAD, "  %s failed", human_grouped(failed).text);
     if (nonfinite)
         pen_printf(row, BAD, "  %s NaN", human_grouped(nonfinite).text);
     if (problems)

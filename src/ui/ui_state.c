@@ -121,7 +121,7 @@ bool ui_lacks_subject(const struct ui_state *ui, enum action action)
         return run_selection_count_shown(runs, runs->listed.at, runs->listed.len) == runs->listed.len;
     case ACT_CONSOLE:
         return !run_main_console(runs->selected) && ui->console_choice != CONSOLE_SHOWN;
-    case ACT_FIRST_NAN:
+    case ACT_NEXT_FINDING:
         return !has_trouble(runs);
     default:
         return false;

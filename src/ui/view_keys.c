@@ -6,7 +6,7 @@
 #define ZOOM_KEYS ACT_ZOOM_IN, ACT_ZOOM_OUT, ACT_PAN_LEFT, ACT_PAN_RIGHT, ACT_RESET
 #define STEP_KEYS ACT_LEFT, ACT_RIGHT, ACT_GO_TO
 #define CHART_KEYS ACT_SMOOTH_MORE, ACT_SMOOTH_LESS, ACT_LOG_Y, ACT_LOG_X, ACT_X_AXIS, ACT_CLIPPING, ZOOM_KEYS, ACT_SAVE
-#define JUMP_KEYS ACT_BEST, ACT_FIRST_NAN, ACT_NEXT_MATCH, ACT_EARLIER_MATCH
+#define JUMP_KEYS ACT_BEST, ACT_NEXT_FINDING, ACT_NEXT_MATCH, ACT_PREVIOUS_MATCH
 #define GROUP_KEYS ACT_GROUP, ACT_BAND, ACT_PAIR, ACT_SPLIT
 
 static const enum action *const keys[ACT_COUNT] = {
@@ -16,18 +16,18 @@ static const enum action *const keys[ACT_COUNT] = {
     [ACT_VIEW_RUNS] = KEYS(ACT_SEARCH, ACT_SORT, ACT_TOP, ACT_METRICS, ACT_FLIP, ACT_ALL_HPARAMS, ACT_DIFF, ACT_STYLE,
                            ACT_OVERVIEW, GROUP_KEYS, RUN_KEYS, CHART_KEYS, JUMP_KEYS, ACT_CONSOLE, ACT_NEXT_ERROR),
     [ACT_VIEW_GRAPH] =
-        KEYS(ACT_SEARCH, ACT_ENTER, ACT_STYLE, ACT_OVERVIEW, ACT_FEED, ACT_FIRST_NAN, ACT_SORT, ACT_ZOOM_IN,
+        KEYS(ACT_SEARCH, ACT_ENTER, ACT_STYLE, ACT_OVERVIEW, ACT_FEED, ACT_NEXT_FINDING, ACT_SORT, ACT_ZOOM_IN,
              ACT_ZOOM_OUT, ACT_RESET, ACT_TENSOR_CHART, ACT_DIFF, ACT_PREVIOUS_RUN, ACT_NEXT_RUN, ACT_COPY),
     [ACT_VIEW_HISTOGRAMS] =
         KEYS(ACT_SEARCH, ACT_STYLE, STEP_KEYS, ACT_LOG_Y, ACT_CLIPPING, ACT_ZOOM_IN, ACT_ZOOM_OUT, ACT_RESET, RUN_KEYS),
     [ACT_VIEW_TEXT] =
-        KEYS(ACT_SEARCH, ACT_NEXT_MATCH, ACT_EARLIER_MATCH, STEP_KEYS, ACT_DIFF, ACT_STYLE, ACT_COPY, RUN_KEYS),
+        KEYS(ACT_SEARCH, ACT_NEXT_MATCH, ACT_PREVIOUS_MATCH, STEP_KEYS, ACT_DIFF, ACT_STYLE, ACT_COPY, RUN_KEYS),
     [ACT_VIEW_IMAGES] = KEYS(ACT_SEARCH, STEP_KEYS, ACT_ENTER, ACT_STYLE, ACT_SAVE, ZOOM_KEYS, RUN_KEYS),
     [ACT_VIEW_PR] = KEYS(ACT_SEARCH, STEP_KEYS, ZOOM_KEYS, RUN_KEYS),
     [ACT_VIEW_OTHER] = KEYS(ACT_SEARCH, STEP_KEYS, RUN_KEYS),
-    [ACT_VIEW_VARIABLES] = KEYS(ACT_SEARCH, ACT_ENTER, ACT_SORT, ACT_FLIP, ACT_FIRST_NAN, ACT_STYLE, ACT_ZOOM_IN,
+    [ACT_VIEW_VARIABLES] = KEYS(ACT_SEARCH, ACT_ENTER, ACT_SORT, ACT_FLIP, ACT_NEXT_FINDING, ACT_STYLE, ACT_ZOOM_IN,
                                 ACT_ZOOM_OUT, ACT_RESET, ACT_DIFF, ACT_PREVIOUS_RUN, ACT_NEXT_RUN, ACT_COPY),
-    [ACT_VIEW_RECORDS] = KEYS(ACT_SEARCH, ACT_ENTER, ACT_GO_TO, ACT_NEXT_MATCH, ACT_EARLIER_MATCH, ACT_PAN_LEFT,
+    [ACT_VIEW_RECORDS] = KEYS(ACT_SEARCH, ACT_ENTER, ACT_GO_TO, ACT_NEXT_MATCH, ACT_PREVIOUS_MATCH, ACT_PAN_LEFT,
                               ACT_PAN_RIGHT, ACT_PREVIOUS_RUN, ACT_NEXT_RUN, ACT_COPY),
 };
 
@@ -53,13 +53,13 @@ static const struct {
 } meanings[] = {
     {ACT_SELECT,        ACT_VIEW_SCALARS,    "Show or hide a run; pin a tag"},
     {ACT_SELECT,        ACT_NONE,            "Show or hide a run"},
-    {ACT_STYLE,         ACT_VIEW_SCALARS,    "The selected tag's family as a heat map"},
-    {ACT_STYLE,         ACT_VIEW_RUNS,       "The hyperparameters' effects, or the chart"},
-    {ACT_STYLE,         ACT_VIEW_GRAPH,      "Layers, a list of ops, or a tree of them"},
-    {ACT_STYLE,         ACT_VIEW_HISTOGRAMS, "A heat map, bands or bars"},
-    {ACT_STYLE,         ACT_VIEW_TEXT,       "Formatted or raw text"},
-    {ACT_STYLE,         ACT_VIEW_IMAGES,     "One run's samples, or the runs side by side"},
-    {ACT_STYLE,         ACT_VIEW_VARIABLES,  "A tree or a flat list"},
+    {ACT_STYLE,         ACT_VIEW_SCALARS,    "Show the tag's family as a heat map, or the chart again"},
+    {ACT_STYLE,         ACT_VIEW_RUNS,       "Show which hyperparameters matter, or the chart again"},
+    {ACT_STYLE,         ACT_VIEW_GRAPH,      "Switch between layers, ops and the tree of scopes"},
+    {ACT_STYLE,         ACT_VIEW_HISTOGRAMS, "Switch between a heat map, bands and bars"},
+    {ACT_STYLE,         ACT_VIEW_TEXT,       "Switch between formatted and raw text"},
+    {ACT_STYLE,         ACT_VIEW_IMAGES,     "Show the runs side by side, or one run's samples again"},
+    {ACT_STYLE,         ACT_VIEW_VARIABLES,  "Switch between a tree and a flat list"},
     {ACT_SAVE,          ACT_VIEW_IMAGES,     "Save the image or the clip"},
     {ACT_SAVE,          ACT_NONE,            "Save the chart as SVG"},
     {ACT_LEFT,          ACT_VIEW_SCALARS,    "Move the cursor left; fold"},
@@ -79,7 +79,7 @@ static const struct {
     {ACT_NEXT_MATCH,    ACT_VIEW_TEXT,       "To the next match"},
     {ACT_NEXT_MATCH,    ACT_VIEW_RECORDS,    "To the next faulty record"},
     {ACT_NEXT_MATCH,    ACT_NONE,            "To the next spike; in the console, the next match"},
-    {ACT_EARLIER_MATCH, ACT_NONE,            "To the previous one"},
+    {ACT_PREVIOUS_MATCH, ACT_NONE,            "To the previous one"},
     {ACT_PREVIOUS_RUN,  ACT_VIEW_GRAPH,      "Open the previous graph"},
     {ACT_NEXT_RUN,      ACT_VIEW_GRAPH,      "Open the next graph"},
     {ACT_PREVIOUS_RUN,  ACT_VIEW_VARIABLES,  "Open the previous checkpoint"},
@@ -88,23 +88,23 @@ static const struct {
     {ACT_NEXT_RUN,      ACT_VIEW_RECORDS,    "Open the next file"},
     {ACT_PREVIOUS_RUN,  ACT_NONE,            "Select the previous run"},
     {ACT_NEXT_RUN,      ACT_NONE,            "Select the next run"},
-    {ACT_SORT,          ACT_VIEW_SCALARS,    "At the cursor, list the unusual tags first, or not"},
+    {ACT_SORT,          ACT_VIEW_SCALARS,    "Turn sorting by most unusual at the cursor on or off"},
     {ACT_SORT,          ACT_VIEW_RUNS,       "Order by the selected column; again to reverse"},
     {ACT_SORT,          ACT_VIEW_GRAPH,      "Order the layers by cost"},
     {ACT_SORT,          ACT_VIEW_VARIABLES,  "Order by the next column"},
     {ACT_FLIP,          ACT_VIEW_VARIABLES,  "Reverse the order"},
     {ACT_FLIP,          ACT_NONE,            "Flip whether lower or higher is better"},
-    {ACT_FIRST_NAN,     ACT_VIEW_GRAPH,      "To the first layer whose value is NaN or Inf"},
-    {ACT_FIRST_NAN,     ACT_VIEW_VARIABLES,  "To the next variable with a NaN, an Inf or damage"},
-    {ACT_OVERVIEW,      ACT_VIEW_GRAPH,      "The model's inputs, outputs and size"},
-    {ACT_OVERVIEW,      ACT_NONE,            "The run's state, findings, job, sources and settings"},
+    {ACT_NEXT_FINDING,     ACT_VIEW_GRAPH,      "To the first layer whose value is NaN or Inf"},
+    {ACT_NEXT_FINDING,     ACT_VIEW_VARIABLES,  "To the next variable with a NaN, an Inf or damage"},
+    {ACT_OVERVIEW,      ACT_VIEW_GRAPH,      "Show the model's inputs, outputs and size"},
+    {ACT_OVERVIEW,      ACT_NONE,            "Show the run's state, findings, sources and settings"},
     {ACT_TENSOR_CHART,  ACT_VIEW_GRAPH,      "To the chart of a logged tensor"},
     {ACT_TENSOR_CHART,  ACT_NONE,            "To the tag's tensor in the graph"},
     {ACT_DIFF,          ACT_VIEW_GRAPH,      "Compare with another graph"},
     {ACT_DIFF,          ACT_VIEW_VARIABLES,  "Compare with another checkpoint"},
     {ACT_DIFF,          ACT_VIEW_TEXT,       "Compare with another run's or step's text"},
     {ACT_DIFF,          ACT_NONE,            "Pin the run as the baseline"},
-    {ACT_CLIPPING,      ACT_VIEW_HISTOGRAMS, "Clip the tails, or not"},
+    {ACT_CLIPPING,      ACT_VIEW_HISTOGRAMS, "Turn clipping of the tails on or off"},
     {ACT_ZOOM_IN,       ACT_VIEW_GRAPH,      "Unfold a level of blocks"},
     {ACT_ZOOM_OUT,      ACT_VIEW_GRAPH,      "Fold a level of blocks"},
     {ACT_RESET,         ACT_VIEW_GRAPH,      "Reset the folds"},
@@ -133,6 +133,6 @@ const char *view_key_help(enum action view, enum action action)
 bool view_knows_key(enum action view, enum action action)
 {
     const bool needs_view = action > ACT_VIEW_RECORDS || action == ACT_SELECT || action == ACT_STYLE ||
-                            action == ACT_SAVE || (action >= ACT_GO_TO && action <= ACT_EARLIER_MATCH);
+                            action == ACT_SAVE || (action >= ACT_GO_TO && action <= ACT_PREVIOUS_MATCH);
     return !needs_view || view_has_key(view, action);
 }

@@ -4,10 +4,10 @@
 #include "format/tfevents/summary.h"
 #include "fuzz/fuzz.h"
 #include "io/crc32c.h"
-#include "load/remote/complaints.h"
 #include "load/remote/entry_bytes.h"
 #include "load/remote/launch.h"
 #include "load/remote/receiver.h"
+#include "load/remote/ssh_stderr.h"
 
 enum { HEADER_BYTES = 3 * sizeof(uint32_t), MOST_ELEMENTS = 4096 };
 

@@ -27,7 +27,7 @@ static void take_as_histogram(const struct logged_value *v, struct arena *arena,
         return;
     for (size_t i = 0; i < h.len; i++)
         bins_add(&bins, h.buckets[i]);
-    slice_pour(&VEC_LAST(&history->slices), &bins);
+    slice_rebin(&VEC_LAST(&history->slices), &bins);
 }
 
 static void take_as_media(const struct logged_value *v, struct arena *arena)

@@ -7,5 +7,5 @@
 PRINTF_LIKE(2, 3) void wandb_log(struct buffer *file, const char *format, ...);
 /* A row as a new client writes it, one second after the step before. */
 void wandb_log_value(struct buffer *file, const char *key, int step, double value);
-/* A record that tftop passes over, with about so many bytes. */
+/* A record that tftop skips, with about so many bytes. */
 void wandb_log_filler(struct buffer *file, size_t len);

@@ -98,7 +98,7 @@ TEST(one_wild_step_among_100000_stays_visible)
         const struct slice *const s = &history.slices.at[i];
         const bool holds_it = s->first_step <= WILD && WILD <= s->last_step;
         double counts[2] = {0};
-        slice_pour(s, &(struct bins){0, 100, counts, 2});
+        slice_rebin(s, &(struct bins){0, 100, counts, 2});
         assert_int_equal(s->first_step, i << history.folds);
         assert_near(s->envelope.percentiles[HIGHEST], holds_it ? 100 : 1);
         assert_near(counts[1], holds_it ? 0.5 : 0);
@@ -121,7 +121,7 @@ TEST(folding_loses_no_values_at_any_magnitude)
         }
         double total = 0;
         VEC_EACH (i, &history.slices)
-            slice_pour(&history.slices.at[i], &(struct bins){-1e300, 1e300, &total, 1});
+            slice_rebin(&history.slices.at[i], &(struct bins){-1e300, 1e300, &total, 1});
         assert_that(fabs(total - (double)history.count) < 1e-6, "round %d kept %f", round, total);
         histogram_history_free(&history);
     }

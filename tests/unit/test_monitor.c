@@ -197,7 +197,7 @@ TEST(a_writer_and_a_host_survive_as_bytes)
                      true,
                      true,
                      true,
-                     KIN_GUARDED},
+                     RELATION_GUARDED},
                     {.cpu = 150, .gpus = 5, .sampled_at = 7},
                     {BATCH_FAILED, CAUSE_TIME_LIMIT, name_of("9"), name_of("TIMEOUT"), name_of("n1"), 1, 2, 3, 4}}},
         {MESSAGE_HOST, .status = {{&(struct gpu_reading){1, 2, 3}, 1}, .jobs = 4}}};

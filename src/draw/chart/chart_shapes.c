@@ -68,7 +68,7 @@ static void add_line(const struct sketch *k, const strokes *line)
     VEC_EACH (i, line) {
         const struct stroke *const s = &line->at[i];
         if (!s->joined)
-            drawing_lift(k->drawing);
+            drawing_break_line(k->drawing);
         add_stroke(k, s, s->joined && i + 1 < line->len && s[1].joined && s[1].column == s[-1].column + 2);
     }
 }
@@ -78,7 +78,7 @@ static void add_ranges(const struct sketch *k, const strokes *ranges, bool joine
     VEC_EACH (i, ranges) {
         const struct stroke *const s = &ranges->at[i];
         if (!joined || !s->joined)
-            drawing_lift(k->drawing);
+            drawing_break_line(k->drawing);
         if (s->column >= 0 && s->column < k->look->plot->columns)
             drawing_add(k->drawing, x_of(k, (s->first_x + s->last_x) / 2), y_of(k, s->hi), y_of(k, s->lo));
     }

@@ -65,10 +65,10 @@ void drawing_start(struct drawing *d, enum shape_kind kind, struct brush brush)
 {
     VEC_PUSH(&d->shapes,
              (struct shape_span){kind, brush, (uint32_t)d->vertices.len, 0, INFINITY, -INFINITY, INFINITY, -INFINITY});
-    drawing_lift(d);
+    drawing_break_line(d);
 }
 
-void drawing_lift(struct drawing *d)
+void drawing_break_line(struct drawing *d)
 {
     d->pen.down = false;
 }
@@ -92,11 +92,6 @@ static void push(struct drawing *d, double x, double top, double bottom, bool jo
     s->bottom = MAX(s->bottom, v.bottom);
 }
 
-static int compare_shares(const void *a, const void *b)
-{
-    return ORDER(*(const double *)a, *(const double *)b);
-}
-
 /* Adds a vertex wherever the segment to a point crosses the margin, so that clamping does not bend the visible part. */
 static void push_crossings(struct drawing *d, double x, double top, double bottom)
 {
@@ -111,7 +106,7 @@ static void push_crossings(struct drawing *d, double x, double top, double botto
             shares[count++] = (edge - ways[i / 2].from) / (ways[i / 2].to - ways[i / 2].from);
     }
     if (count > 1)
-        qsort(shares, count, sizeof *shares, compare_shares);
+        qsort(shares, count, sizeof *shares, compare_doubles);
     for (size_t i = 0; i < count; i++)
         push(d, d->pen.x + (x - d->pen.x) * shares[i], d->pen.top + (top - d->pen.top) * shares[i],
              d->pen.bottom + (bottom - d->pen.bottom) * shares[i], true);

@@ -69,7 +69,7 @@ void drawing_start(struct drawing *d, enum shape_kind kind, struct brush brush);
 /* Any finite place will do: what lies far outside the drawing is cut off. */
 void drawing_add(struct drawing *d, double x, double top, double bottom);
 /* Leaves a gap before the next point. */
-void drawing_lift(struct drawing *d);
+void drawing_break_line(struct drawing *d);
 
 /* Pixels that are drawn and then left out, in turn, by a brush's line style. Solid lines leave out none. */
 struct dash {

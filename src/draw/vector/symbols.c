@@ -23,7 +23,7 @@ enum symbol symbol_of_run(uint32_t colour)
 
 static void add_segment(struct drawing *d, double x0, double y0, double x1, double y1)
 {
-    drawing_lift(d);
+    drawing_break_line(d);
     drawing_add(d, x0, y0, y0);
     drawing_add(d, x1, y1, y1);
 }

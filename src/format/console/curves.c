@@ -45,7 +45,7 @@ static void make_room(struct curves *c)
     curves_index(c);
 }
 
-static enum phase phase_of(const struct sighting *s, const struct value_field *field)
+static enum phase phase_of(const struct value_origin *s, const struct value_field *field)
 {
     return field->phase || field->names_phase ? field->phase : s->phase;
 }
@@ -56,7 +56,7 @@ static uint64_t key_of(const struct value_field *field, enum phase phase)
 }
 
 /* Training keeps its names as they are. Another phase goes in front of a name that training may use too. */
-static const char *prefix_for(const struct curves *c, const struct sighting *s, const struct value_field *field,
+static const char *prefix_for(const struct curves *c, const struct value_origin *s, const struct value_field *field,
                               enum phase phase)
 {
     bool is_shared = false;
@@ -72,7 +72,7 @@ static const char *prefix_for(const struct curves *c, const struct sighting *s, 
 }
 
 /* `group` goes in front of the name. */
-__attribute__((noinline)) static struct curve *create(struct curves *c, uint64_t key, const struct sighting *s,
+__attribute__((noinline)) static struct curve *create(struct curves *c, uint64_t key, const struct value_origin *s,
                                                       const struct value_field *field, struct bytes group)
 {
     struct curve made = {key,
@@ -94,8 +94,8 @@ __attribute__((noinline)) static struct curve *create(struct curves *c, uint64_t
 /* Two kinds of line use one name, such as a step's loss and the mean that is printed after the epoch. The later kind
  * gets a curve of its own, if there is a word to tell it by. */
 __attribute__((noinline)) static struct curve *resolve_clash(struct curves *c, struct curve *first,
-                                                             const struct sighting *s, const struct value_field *field,
-                                                             enum phase phase)
+                                                             const struct value_origin *s,
+                                                             const struct value_field *field, enum phase phase)
 {
     const struct line_shape *const shape = s->shape;
     const uint64_t key = hash_mix(first->key, shape->origin);
@@ -126,7 +126,7 @@ __attribute__((noinline)) static struct curve *resolve_clash(struct curves *c, s
     return made;
 }
 
-static struct curve *curve_of_writer(struct curves *c, const struct curve *first, const struct sighting *s)
+static struct curve *curve_of_writer(struct curves *c, const struct curve *first, const struct value_origin *s)
 {
     const uint64_t key = hash_mix(first->key, s->writer);
     struct curve *const known = find(c, key);
@@ -144,7 +144,7 @@ static struct curve *curve_of_writer(struct curves *c, const struct curve *first
     return &VEC_LAST(&c->list);
 }
 
-static struct curve *curve_for(struct curves *c, const struct sighting *s, const struct value_field *field)
+static struct curve *curve_for(struct curves *c, const struct value_origin *s, const struct value_field *field)
 {
     const enum phase phase = phase_of(s, field);
     const bool is_known = *field->curve < c->list.len && c->list.at[*field->curve].key == key_of(field, phase);
@@ -174,7 +174,7 @@ __attribute__((always_inline)) static inline void emit(struct curves *c, struct 
     batch_stream_add(*stream, curve->step, curve->time, number_f64(curve->value));
 }
 
-const struct curve *curves_add(struct curves *c, const struct sighting *s, const struct value_field *field,
+const struct curve *curves_add(struct curves *c, const struct value_origin *s, const struct value_field *field,
                                double value)
 {
     /* Evaluations print nan for what they could not measure. */

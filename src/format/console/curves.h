@@ -35,7 +35,7 @@ struct curves {
 };
 
 /* The line that some values are from. */
-struct sighting {
+struct value_origin {
     const struct line_shape *shape;
     struct place place;
     double time;
@@ -49,7 +49,7 @@ struct sighting {
 /* Call it once `list` is loaded. */
 void curves_index(struct curves *c);
 /* Returns the value's curve, or NULL if it is left out. */
-const struct curve *curves_add(struct curves *c, const struct sighting *s, const struct value_field *field,
+const struct curve *curves_add(struct curves *c, const struct value_origin *s, const struct value_field *field,
                                double value);
 /* Adds the points that are held back to the builders. */
 void curves_flush(struct curves *c);

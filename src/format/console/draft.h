@@ -1,4 +1,4 @@
-/* A shape while it is being worked out. Internal to shape.c, prefix.c and fields.c. */
+/* A shape while it is being worked out. Internal to the console's parser. */
 #pragma once
 
 #include "format/console/shape.h"

@@ -3,21 +3,16 @@
 #include "base/words.h"
 #include "format/console/names.h"
 
-static bool is_one_of(uint8_t c, const char *set)
-{
-    return c && strchr(set, c);
-}
-
 static size_t skip_back(const struct draft *d, size_t from, size_t at, const char *set)
 {
-    while (at > from && is_one_of(d->text[at - 1], set))
+    while (at > from && byte_is_in(d->text[at - 1], set))
         at--;
     return at;
 }
 
-static size_t skip_on(const struct draft *d, size_t at, const char *set)
+static size_t skip_spaces(const struct draft *d, size_t at)
 {
-    while (is_one_of(d->text[at], set))
+    while (d->text[at] == ' ')
         at++;
     return at;
 }
@@ -77,9 +72,9 @@ static void take_name(const struct draft *d, size_t from, struct item *item)
     size_t end = skip_back(d, from, opened, "[");
     item->is_bracketed = end < opened;
     end = skip_back(d, from, skip_wrapper(d, from, end), " \t");
-    item->is_assigned = end > from && is_one_of(d->text[end - 1], ":=");
+    item->is_assigned = end > from && byte_is_in(d->text[end - 1], ":=");
     end = skip_back(d, from, end, item->is_assigned ? ":= \t." : "");
-    const bool is_quoted = item->is_assigned && end > from + 1 && is_one_of(d->text[end - 1], "'\"");
+    const bool is_quoted = item->is_assigned && end > from + 1 && byte_is_in(d->text[end - 1], "'\"");
     const uint8_t *const quote = is_quoted ? memrchr(d->text + from, d->text[end - 1], end - 1 - from) : NULL;
     const size_t start = quote ? (size_t)(quote + 1 - d->text) : name_start(d, from, end);
     item->name = bytes_trim(text_between(d, start + (start < end && d->text[start] == '/'), end - (quote != NULL)));
@@ -91,9 +86,9 @@ static void take_name(const struct draft *d, size_t from, struct item *item)
 
 static void take_total(const struct draft *d, struct item *item)
 {
-    const size_t slash = skip_on(d, item->end, " ");
+    const size_t slash = skip_spaces(d, item->end);
     const struct bytes rest = text_between(d, slash, d->len);
-    const size_t total = skip_on(d, slash + (bytes_starts(rest, "of ") ? 2 : bytes_starts(rest, "/")), " ");
+    const size_t total = skip_spaces(d, slash + (bytes_starts(rest, "of ") ? 2 : bytes_starts(rest, "/")));
     if (total > slash && skeleton_is_number(d->text[total])) {
         item->total = d->refs[total];
         item->is_fraction = true;
@@ -114,7 +109,7 @@ static void take_unit(const struct draft *d, struct item *item)
     item->unit = text_between(d, start, item->end);
     /* 5h11m and 1m 20s are durations, and 6.3f a format. */
     for (size_t i = 0; i < item->unit.len; i++)
-        item->is_void = item->is_void || is_one_of(item->unit.data[i], "0123456789_");
+        item->is_void = item->is_void || byte_is_in(item->unit.data[i], "0123456789_");
     if (word_is_in(item->unit, "h m min") && d->text[item->end] == ' ' && skeleton_is_number(d->text[item->end + 1]))
         item->is_void = true;
     item->is_void = item->is_void || bytes_is(item->unit, "f") || bytes_is(item->unit, "d");
@@ -122,12 +117,12 @@ static void take_unit(const struct draft *d, struct item *item)
 
 static void take_mean(const struct draft *d, struct item *item)
 {
-    const size_t open = skip_on(d, item->end, " ");
-    const size_t at = d->text[open] == '(' ? skip_on(d, open + 1, " ") : open;
+    const size_t open = skip_spaces(d, item->end);
+    const size_t at = d->text[open] == '(' ? skip_spaces(d, open + 1) : open;
     if (at == open || !skeleton_is_number(d->text[at]))
         return;
     size_t close = at + 1;
-    while (skeleton_is_wordlike(d->text[close]) || is_one_of(d->text[close], "% "))
+    while (skeleton_is_wordlike(d->text[close]) || byte_is_in(d->text[close], "% "))
         close++;
     if (d->text[close] != ')')
         return;
@@ -142,7 +137,7 @@ static void take_run(const struct draft *d, struct item *item)
     for (;;) {
         const uint8_t c = d->text[item->end];
         const size_t next = item->end + 1 + (c == ',' && d->text[item->end + 1] == ' ');
-        if (!(is_one_of(c, ":.-<") || (c == ',' && item->is_bracketed && item->name.len)) ||
+        if (!(byte_is_in(c, ":.-<") || (c == ',' && item->is_bracketed && item->name.len)) ||
             !skeleton_is_number(d->text[next]))
             return;
         item->end = next + 1;
@@ -163,14 +158,14 @@ bool item_next(const struct draft *d, size_t from, struct item *out)
     take_total(d, out);
     take_unit(d, out);
     take_mean(d, out);
-    const size_t next = skip_on(d, out->end, " ");
+    const size_t next = skip_spaces(d, out->end);
     const bool starts_bar = d->text[out->end] == '|' || d->text[next] == SKELETON_SYMBOLS;
     out->is_void = out->is_void || (bytes_is(out->unit, "%") && !out->is_real && starts_bar && d->shape->is_frame);
     size_t stop = next;
     while (stop < d->len && continues_name(d, stop))
         stop++;
-    const uint8_t delimiter = d->text[skip_on(d, stop, " ")];
-    if (next == out->end + 1 && (!delimiter || is_one_of(delimiter, "|,;")))
+    const uint8_t delimiter = d->text[skip_spaces(d, stop)];
+    if (next == out->end + 1 && (!delimiter || byte_is_in(delimiter, "|,;")))
         out->words_after = bytes_trim(text_between(d, next, stop));
     return true;
 }

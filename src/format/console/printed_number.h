@@ -18,11 +18,6 @@ struct printed_number {
     unsigned form;
 };
 
-static inline bool is_digit(uint8_t c)
-{
-    return (uint8_t)(c - '0') < 10;
-}
-
 /* Appends the digits to the number, which may wrap around, and returns where they end. */
 static inline const uint8_t *read_digits(const uint8_t *at, const uint8_t *end, uint64_t *number)
 {

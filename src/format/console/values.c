@@ -16,7 +16,7 @@ void values_accept_log(struct console_reader *r)
 }
 
 /* Far from a counter, only a metric is sure to be of the training, and not a setting or a message. */
-static bool is_wanted(const struct console_reader *r, const struct sighting *s, const struct value_field *field,
+static bool is_wanted(const struct console_reader *r, const struct value_origin *s, const struct value_field *field,
                       bool is_in_block)
 {
     if (s->place.how == PLACED_BY_ITSELF && s->shape->step.kind)
@@ -31,7 +31,7 @@ static bool is_wanted(const struct console_reader *r, const struct sighting *s, 
 }
 
 /* A curve makes a run if its name is a metric's, or if its line is plainly a progress line. */
-static bool shows_run(const struct console_reader *r, const struct sighting *s, const struct value_field *field,
+static bool shows_run(const struct console_reader *r, const struct value_origin *s, const struct value_field *field,
                       const struct curve *curve)
 {
     const bool has_counter = s->shape->step.kind > COUNTER_BAR || s->shape->epoch.kind;
@@ -43,14 +43,14 @@ static bool shows_run(const struct console_reader *r, const struct sighting *s, 
                             : has_counter && field->is_real && field->is_assigned && curve->points > 1;
 }
 
-static double value_of(const struct sighting *s, const struct value_field *field, const struct lexed_line *line)
+static double value_of(const struct value_origin *s, const struct value_field *field, const struct lexed_line *line)
 {
     /* A pass over the validation data gives one point, for which its last batch alone would be wrong. */
     const double value = line_number(line, field->mean && s->place.how == PLACED_ASIDE ? field->mean : field->value);
     return field->whole ? value / line_number(line, field->whole) : value;
 }
 
-static void note_progress(struct console_reader *r, const struct sighting *s, const struct lexed_line *line)
+static void note_progress(struct console_reader *r, const struct value_origin *s, const struct lexed_line *line)
 {
     struct console_state *const state = &r->state;
     const bool is_training = !s->shape->phase && !s->phase;
@@ -100,7 +100,7 @@ void values_take(struct console_reader *r, const struct line_shape *s, const str
     const bool is_in_block = state->block_lines_left > 0 || source != FROM_LOG;
     update_phase(state, s, place);
     state->has_training_metric = state->has_training_metric || (s->has_metric && !s->phase && !state->phase);
-    const struct sighting sighting = {
+    const struct value_origin origin = {
         s,
         place,
         !s->stamp.form && !has_counter && is_in_block && state->clock.last > 0 ? state->clock.last : r->time,
@@ -111,14 +111,13 @@ void values_take(struct console_reader *r, const struct line_shape *s, const str
         state->has_training_metric,
         source == FROM_PATTERN};
     if (s->has_metric || !state->has_metric || (s->step.kind && place.step > state->step))
-        note_progress(r, &sighting, line);
+        note_progress(r, &origin, line);
     for (size_t i = 0; i < s->value_count; i++) {
         const struct value_field *const field = &s->values[i];
-        const struct curve *const curve =
-            is_wanted(r, &sighting, field, is_in_block)
-                ? curves_add(&r->curves, &sighting, field, value_of(&sighting, field, line))
-                : NULL;
-        if (curve && !state->lessons.is_run && (source == FROM_PATTERN || shows_run(r, &sighting, field, curve)))
+        const struct curve *const curve = is_wanted(r, &origin, field, is_in_block)
+                                              ? curves_add(&r->curves, &origin, field, value_of(&origin, field, line))
+                                              : NULL;
+        if (curve && !state->lessons.is_run && (source == FROM_PATTERN || shows_run(r, &origin, field, curve)))
             values_accept_log(r);
     }
     state->block_lines_left = has_counter || is_in_block ? BLOCK_GAP_LINES : 0;

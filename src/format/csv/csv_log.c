@@ -69,8 +69,8 @@ static const char *read_cells(struct table *t, struct reading *r, size_t *number
         if (kind == CELL_AMBIGUOUS && layout->separator == ';')
             kind = cell_read(text, MARK_COMMA, &value);
         if (kind == CELL_AMBIGUOUS)
-            fault =
-                "a number like 1,234, whose comma may be a decimal mark or part thousands; save it as 1.234 or 1234";
+            fault = "a number like 1,234, whose comma may be a decimal mark or a thousands separator; save it as 1.234 "
+                    "or 1234";
         else if (kind == CELL_NUMBER)
             t->row.cells.at[t->row.cells.len++] = (struct row_cell){column, FORM_NUMBER, value};
         else if (kind == CELL_TEXT)

@@ -57,7 +57,7 @@ static void set_columns(struct table *t, const struct cells *header)
         const struct bytes text = header->each.at[i];
         const struct name *const name = name_intern(bytes_at(text.data, MIN(text.len, LIMIT_NAME_BYTES)));
         const struct csv_column column = {distinct_name(&taken, &scratch, name),
-                                          (is_ray && column_is_rays(text)) ||
+                                          (is_ray && column_is_ray_internal(text)) ||
                                               (is_ultralytics && bytes_is(text, "time"))};
         layout.done_column = is_ray && bytes_is(text, "done") ? i + 1 : layout.done_column;
         buffer_add(&t->syntax, bytes_at(&column, sizeof column));

@@ -26,11 +26,6 @@ static bool is_quote(uint8_t c)
     return c == '\'' || c == '"';
 }
 
-static uint8_t byte_at(struct bytes text, size_t at)
-{
-    return at < text.len ? text.data[at] : 0;
-}
-
 struct scan {
     struct bytes text;
     size_t at;

@@ -12,7 +12,9 @@ static bool fits_double(json_object *integer)
     return value >= -most && value <= most;
 }
 
-struct datum json_datum(json_object *value)
+/* Numbers and booleans keep their types, and null is "None". Anything else is text, as is an integer that a double
+ * would round. */
+static struct datum json_datum(json_object *value)
 {
     const json_type type = json_object_get_type(value);
     if (type == json_type_boolean)

@@ -5,9 +5,6 @@
 #include "format/json/json.h"
 #include "format/json/json_scan.h"
 
-/* Numbers and booleans keep their types, and null is "None". Anything else is text, as is an integer that a double
- * would round. */
-struct datum json_datum(json_object *value);
 /* Appends the members, with the keys of nested objects joined by "/". Those past the limit on their number are left
  * out.
  */

@@ -64,7 +64,7 @@ static void add_members(struct table *t, struct key_path *path, const struct sca
     const size_t start = path->len;
     for (const struct scanned *at = scanned_first_member(object); at && t->row.cells.len < LIMIT_TABLE_FIELDS;
          at = scanned_next(at)) {
-        if (is_rays && column_is_rays(at->key))
+        if (is_rays && column_is_ray_internal(at->key))
             continue;
         const size_t len = start + at->key.len;
         if (len > LIMIT_KEY_BYTES) {

@@ -118,7 +118,7 @@ static bool fetch_committed(struct sqlite_reader *r, const struct sqlite_query *
         r->rows_at_once = MAX(r->rows_at_once / 4, FEWEST_ROWS);
         start_again(r, !is_fetched);
     }
-    return FAIL(err, "it is written without a pause in which to read it");
+    return FAIL(err, "it kept changing while tftop tried to read it");
 }
 
 bool sqlite_reader_read(struct sqlite_reader *r, const struct sqlite_query *query, int64_t *reached, int64_t end,

@@ -139,10 +139,8 @@ static const struct tensor *tensor_of_items(const struct attr *attr, struct aren
 static bool names_type(const struct name *op, const struct attr *attr)
 {
     static const char *const keys[] = {"to", "dtype", "output_dtype", "output_datatype", "stash_type"};
-    for (size_t i = 0; i < COUNT_OF(keys) && attr->kind == ATTR_INT && !attr->is_list; i++)
-        if (name_is(attr->key, keys[i]))
-            return !strchr(op->text, ':') && onnx_dtype(attr->items->integer);
-    return false;
+    return attr->kind == ATTR_INT && !attr->is_list && BYTES_IS_AMONG(name_bytes(attr->key), keys) &&
+           !strchr(op->text, ':') && onnx_dtype(attr->items->integer);
 }
 
 void onnx_attr_settle(struct importer *im, const struct name *op, struct attr *attr)

@@ -116,7 +116,7 @@ static bool choose(const struct node_def *n, const struct value_type *inputs, co
                               : (struct value_type){dtype_from_name("variant"), out->dtype};
         return is_there;
     }
-    if (*choice >= '0' && *choice <= '9') {
+    if (is_digit(*choice)) {
         const uint32_t slot = (uint32_t)(*choice - '0');
         const bool is_there = slot < n->input_count && n->inputs[slot].written.len;
         *out = is_there ? inputs[slot] : (struct value_type){0};

@@ -51,7 +51,7 @@ const struct name *export_name_by_weight(const struct name *weight, const struct
 static bool is_made_up(struct bytes name)
 {
     return !bytes_has(name, ".") && !bytes_has(name, "/") &&
-           (bytes_unnumbered(name).len < name.len || (name.len && name.data[0] >= '0' && name.data[0] <= '9') ||
+           (bytes_unnumbered(name).len < name.len || (name.len && is_digit(name.data[0])) ||
             word_is_in(name, "expand embedding unsqueeze where triu tril cos sin add mul view slice masked_fill"));
 }
 

@@ -156,10 +156,7 @@ static void read_view(struct torch_storages *s, const struct rebuilder *how, con
 
 static bool is_wrapper(struct bytes function)
 {
-    for (size_t i = 0; i < COUNT_OF(wrappers); i++)
-        if (bytes_is(function, wrappers[i]))
-            return true;
-    return false;
+    return BYTES_IS_AMONG(function, wrappers);
 }
 
 bool torch_tensor_read(struct torch_storages *storages, const struct pickled *v, struct arena *arena,

@@ -82,7 +82,7 @@ struct column column_from_name(struct bytes name)
     return column;
 }
 
-bool column_is_rays(struct bytes name)
+bool column_is_ray_internal(struct bytes name)
 {
     return word_is_in(name, "config pid node_ip hostname date trial_id experiment_id experiment_tag done") ||
            bytes_ends(name, "_since_restore") || bytes_starts(name, "config/");

@@ -40,7 +40,7 @@ struct column {
 /* `name` must be trimmed. Leaves the column's name unset. */
 struct column column_from_name(struct bytes name);
 /* Whether Ray Tune logs this for its own purposes. */
-bool column_is_rays(struct bytes name);
+bool column_is_ray_internal(struct bytes name);
 
 static inline bool column_counts(const struct column *c)
 {

@@ -285,8 +285,7 @@ static void add_notes(const struct table *t, struct batch *out)
     if (t->has_long_name)
         note_add(&out->notes, name_of("a name longer than the limit of 512 bytes is not read"));
     if (t->has_footer)
-        note_add(&out->notes,
-                 name_of("a row that sums up, with a word or a negative number for its step or time, is not read"));
+        note_add(&out->notes, name_of("a summary row, whose step or time is a word or negative, is skipped"));
     if (t->state.lessons.cannot_divide)
         note_add(&out->notes, name_of("a column of text has more values than the limit, and does not divide the rows"));
 }

@@ -86,7 +86,7 @@ static void list_lone_vertex(struct listing *l, enum side side, const struct ver
     d.change = side == SIDE_A ? CHANGE_REMOVED : CHANGE_ADDED;
     /* A literal, such as an axis, is added or removed only because its op is; an argument, because the caller
      * changed. */
-    d.standing = consequence_if(!v->node->def || (node_is_literal(v->node) && v->consumer_count));
+    d.role = consequence_if(!v->node->def || (node_is_literal(v->node) && v->consumer_count));
     buffer_add(&text, op_of(v->node));
     if (node_is_weight(v->node)) {
         buffer_putc(&text, ' ');
@@ -191,13 +191,13 @@ static void add_attribute(struct listing *l, const struct node_pair *p, const st
     d.was[SIDE_A] = a;
     d.was[SIDE_B] = b;
     if (kind == ATTR_TYPE && !a->is_list && a->count && b->count)
-        d.standing = consequence_if(input_was_retyped(p, a->items->type, b->items->type));
+        d.role = consequence_if(input_was_retyped(p, a->items->type, b->items->type));
     else if (kind == ATTR_TYPE || kind == ATTR_SHAPE)
-        d.standing = consequence_if(p->inherited != 0);
+        d.role = consequence_if(p->inherited != 0);
     else if (kind == ATTR_INT && a->count == 1 && b->count == 1) /* as when it counts the inputs */
-        d.standing = consequence_if(a->items->integer != b->items->integer &&
-                                    (uint64_t)a->items->integer - p->v[SIDE_A]->input_count ==
-                                        (uint64_t)b->items->integer - p->v[SIDE_B]->input_count);
+        d.role = consequence_if(a->items->integer != b->items->integer &&
+                                (uint64_t)a->items->integer - p->v[SIDE_A]->input_count ==
+                                    (uint64_t)b->items->integer - p->v[SIDE_B]->input_count);
     differences_add(l->out, d);
 }
 
@@ -406,7 +406,7 @@ static void compare_vertices(struct listing *l)
             VEC_PUSH(&moved, (struct moved_value){l->out->list.len - 1, at});
     }
     VEC_EACH (i, &moved)
-        l->out->list.at[moved.at[i].difference].standing =
+        l->out->list.at[moved.at[i].difference].role =
             consequence_if(is_adapted_shape(l, &a->vertices[moved.at[i].vertex]));
     VEC_FREE(&moved);
     for (uint32_t i = 0; i < l->s[SIDE_B].count && !comparison_stopped(l->c); i++)
@@ -484,7 +484,7 @@ static void compare_terminals(struct listing *l)
             } else if (p.partner[side][i] == UNPAIRED && (both_declare || l->bodies.body[side]->def)) {
                 struct difference d = about_terminal(l, side, t);
                 d.change = side == SIDE_A ? CHANGE_REMOVED : CHANGE_ADDED;
-                d.standing = consequence_if(!t->is_declared);
+                d.role = consequence_if(!t->is_declared);
                 d.was[side] = link_name(l, side, t->source);
                 differences_add(l->out, d);
             }

@@ -60,7 +60,7 @@ static int compare_differences(const void *a, const void *b)
 {
     const struct difference *const x = a;
     const struct difference *const y = b;
-    int order = ORDER(x->standing, y->standing);
+    int order = ORDER(x->role, y->role);
     order = order ? order : ORDER(x->group, y->group);
     if (!order && x->group == IN_WEIGHTS)
         order = ORDER(urgency(y), urgency(x));
@@ -79,12 +79,12 @@ void differences_sort(struct differences *d)
         differences_note(d, "within the tolerance: %s, by a relative difference of at most %s",
                          human_plural(d->tolerated, "tensor").text, human_real(d->most_tolerated, 2).text);
     /* If every difference is a consequence, treat them all as causes, or none would be shown. */
-    const bool has_cause = d->list.len && d->list.at[0].standing == STANDS_AS_CAUSE;
+    const bool has_cause = d->list.len && d->list.at[0].role == DIFFERENCE_CAUSE;
     VEC_EACH (i, &d->list) {
-        enum standing *const standing = &d->list.at[i].standing;
-        *standing = *standing == STANDS_AS_CONSEQUENCE && !has_cause ? STANDS_AS_CAUSE : *standing;
-        d->causes += *standing == STANDS_AS_CAUSE;
-        d->set_aside += *standing == STANDS_ASIDE;
+        enum difference_role *const role = &d->list.at[i].role;
+        *role = *role == DIFFERENCE_CONSEQUENCE && !has_cause ? DIFFERENCE_CAUSE : *role;
+        d->causes += *role == DIFFERENCE_CAUSE;
+        d->set_aside += *role == DIFFERENCE_INCIDENTAL;
     }
 }
 

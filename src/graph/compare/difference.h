@@ -25,10 +25,10 @@ enum change {
 enum difference_group { IN_MODEL, IN_PLUMBING, IN_WEIGHTS };
 
 /* In the order in which they are listed. Only causes are listed unless all are asked for. */
-enum standing {
-    STANDS_AS_CAUSE,
-    STANDS_AS_CONSEQUENCE, /* of another difference */
-    STANDS_ASIDE,          /* it leaves the model the same, as an optimizer that only one side has does */
+enum difference_role {
+    DIFFERENCE_CAUSE,
+    DIFFERENCE_CONSEQUENCE, /* of another difference */
+    DIFFERENCE_INCIDENTAL,  /* it leaves the model the same, as an optimizer that only one side has does */
 };
 
 /* How far a tensor's elements moved. */
@@ -52,7 +52,7 @@ struct difference {
     const struct name *field;      /* may be NULL */
     const struct attr *was[SIDES]; /* what each side has; may be NULL */
     struct drift drift;            /* for CHANGE_VALUE */
-    enum standing standing;
+    enum difference_role role;
     uint64_t place; /* orders a group */
     size_t serial;
 };
@@ -73,9 +73,9 @@ struct differences {
     VEC(struct graph *) borrowed_from; /* graphs that the comparison made, and owns */
 };
 
-static inline enum standing consequence_if(bool is_consequence)
+static inline enum difference_role consequence_if(bool is_consequence)
 {
-    return is_consequence ? STANDS_AS_CONSEQUENCE : STANDS_AS_CAUSE;
+    return is_consequence ? DIFFERENCE_CONSEQUENCE : DIFFERENCE_CAUSE;
 }
 
 const char *change_name(enum change change);

@@ -165,7 +165,7 @@ static void discount_plumbing(struct differences *out)
         model_changed = model_changed || (out->list.at[i].group == IN_MODEL && alters_structure(&out->list.at[i]));
     for (struct difference *d = out->list.at; model_changed && d < out->list.at + out->list.len; d++)
         if (d->group == IN_PLUMBING && alters_structure(d))
-            d->standing = STANDS_AS_CONSEQUENCE;
+            d->role = DIFFERENCE_CONSEQUENCE;
 }
 
 void compare_graphs(struct differences *out, const struct graph *const graphs[SIDES], struct tensor_source *source)

@@ -1,16 +1,11 @@
 #include "graph/compare/pairing.h"
 
-static bool is_digit_at(struct bytes b, size_t i)
-{
-    return i < b.len && b.data[i] >= '0' && b.data[i] <= '9';
-}
-
 uint64_t hash_stem(struct bytes name)
 {
     uint64_t hash = 0;
     for (size_t i = 0; i < name.len; i++) {
         const uint8_t c = name.data[i];
-        if (!is_digit_at(name, i) && !((c == '_' || c == '.' || c == '-') && is_digit_at(name, i + 1)))
+        if (!is_digit(byte_at(name, i)) && !((c == '_' || c == '.' || c == '-') && is_digit(byte_at(name, i + 1))))
             hash = hash_mix(hash, c);
     }
     return hash;

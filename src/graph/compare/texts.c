@@ -63,7 +63,7 @@ void compare_texts(struct differences *out, const model_texts *const texts[SIDES
                 differences_add(out, (struct difference){
                                          side == SIDE_A ? CHANGE_REMOVED : CHANGE_ADDED,
                                          .name = arena_copy(&out->arena, t->name), .field = name_of(fields[t->kind]),
-                                         .standing = t->kind == TEXT_CODE ? STANDS_AS_CONSEQUENCE : STANDS_AS_CAUSE});
+                                         .role = t->kind == TEXT_CODE ? DIFFERENCE_CONSEQUENCE : DIFFERENCE_CAUSE});
             else if (side == SIDE_A)
                 compare_pair(out, t, &texts[SIDE_B]->at[p.partner[side][i]]);
         }

@@ -33,18 +33,16 @@ static bool are_laid_out_alike(const struct listing *l)
                                  (with_shared_key | 1U << AS_PLAIN_VALUE) == (roles[SIDE_A] | 1U << AS_PLAIN_VALUE));
 }
 
-static void compare_pair(struct listing *l, const struct listed_weight *const w[SIDES], enum standing standing)
+static void compare_pair(struct listing *l, const struct listed_weight *const w[SIDES], enum difference_role role)
 {
-    struct difference about = {.name = w[SIDE_A]->path,
-                               .name_in_b = w[SIDE_B]->path,
-                               .keys = {w[SIDE_A]->key, w[SIDE_B]->key},
-                               .standing = standing};
+    struct difference about = {
+        .name = w[SIDE_A]->path, .name_in_b = w[SIDE_B]->path, .keys = {w[SIDE_A]->key, w[SIDE_B]->key}, .role = role};
     if (!compare_types(l->out, about, (struct handle[]){w[SIDE_A]->type, w[SIDE_B]->type}))
         return;
     about.group = IN_WEIGHTS;
     const size_t gaps = l->out->gaps;
     compare_values(l->out, about, l->source, (const void *[]){w[SIDE_A]->which, w[SIDE_B]->which});
-    l->out->gaps = standing == STANDS_ASIDE ? gaps : l->out->gaps;
+    l->out->gaps = role == DIFFERENCE_INCIDENTAL ? gaps : l->out->gaps;
 }
 
 static bool is_set_aside(const struct listing *l, const struct listed_weight *w)
@@ -59,12 +57,12 @@ static void list_unpaired(struct listing *l, enum side side, const struct listed
     pair[!side] = w->tie ? map_get(&l->partners, map_key(w->tie)) : NULL;
     if (pair[!side]) {
         l->tied++;
-        compare_pair(l, pair, STANDS_AS_CONSEQUENCE);
+        compare_pair(l, pair, DIFFERENCE_CONSEQUENCE);
         return;
     }
     struct difference lone = {side == SIDE_A ? CHANGE_REMOVED : CHANGE_ADDED, .name = w->path, .keys = {w->key},
-                              .standing =
-                                  w->role == AS_CONSTANT || is_set_aside(l, w) ? STANDS_ASIDE : STANDS_AS_CAUSE};
+                              .role = w->role == AS_CONSTANT || is_set_aside(l, w) ? DIFFERENCE_INCIDENTAL
+                                                                                   : DIFFERENCE_CAUSE};
     lone.was[side] = difference_type(l->out, w->type);
     differences_add(l->out, lone);
 }
@@ -88,7 +86,7 @@ void compare_weight_lists(struct differences *out, weight_list lists[SIDES], str
             } else if (side == SIDE_A) {
                 const struct listed_weight *const other = &lists[SIDE_B].at[partner[i]];
                 compare_pair(&l, (const struct listed_weight *[]){w, other},
-                             is_set_aside(&l, w) && is_set_aside(&l, other) ? STANDS_ASIDE : STANDS_AS_CAUSE);
+                             is_set_aside(&l, w) && is_set_aside(&l, other) ? DIFFERENCE_INCIDENTAL : DIFFERENCE_CAUSE);
             }
         }
         map_free(&l.partners);

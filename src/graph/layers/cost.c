@@ -81,23 +81,20 @@ uint64_t elements_of_shape(const struct finder *f, struct shape s)
 }
 
 /* A reshape may have folded other axes into the batch, so the tensor is measured before it. */
-uint64_t elements_of_input(const struct finder *f, const struct node *n, size_t slot)
+uint64_t elements_of_first_input(const struct finder *f, const struct node *n)
 {
     enum { LONGEST_CHAIN = 8 };
     static const char *const keeping[] = {"Reshape", "Transpose", "Flatten"};
-    const uint64_t exact = count_of(input_shape(n, slot));
-    for (int steps = 0; exact == UNKNOWN_COUNT && steps < LONGEST_CHAIN && node_input(n, slot); steps++) {
-        const struct node *const from = node_input(n, slot)->node;
+    const uint64_t exact = count_of(input_shape(n, 0));
+    for (int steps = 0; exact == UNKNOWN_COUNT && steps < LONGEST_CHAIN && node_input(n, 0); steps++) {
+        const struct node *const from = node_input(n, 0)->node;
         const char *const type = facts_of(f, from)->kind->type;
-        bool keeps = node_has(from, OP_PASSES_ON);
-        for (size_t i = 0; type && i < COUNT_OF(keeping); i++)
-            keeps = keeps || strcmp(type, keeping[i]) == 0;
+        const bool keeps = node_has(from, OP_PASSES_ON) || (type && BYTES_IS_AMONG(bytes_of(type), keeping));
         if (!keeps || !input_shape(from, 0).has_rank)
             break;
         n = from;
-        slot = 0;
     }
-    return elements_of_shape(f, input_shape(n, slot));
+    return elements_of_shape(f, input_shape(n, 0));
 }
 
 uint64_t elements_of_output(const struct finder *f, const struct node *n)
@@ -123,7 +120,7 @@ static bool flag(const struct node *n, const char *key)
 uint64_t matrix_multiply_adds(const struct finder *f, const struct node *n, struct shape right, bool is_turned)
 {
     if (right.rank == 2)
-        return count_product(elements_of_input(f, n, 0), size_from_end(right, is_turned ? 2 : 1));
+        return count_product(elements_of_first_input(f, n), size_from_end(right, is_turned ? 2 : 1));
     return count_product(elements_of_output(f, n), size_from_end(right, is_turned ? 1 : 2));
 }
 

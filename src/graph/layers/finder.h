@@ -97,7 +97,7 @@ uint64_t size_from_end(struct shape s, uint32_t back);
 struct shape input_shape(const struct node *n, size_t slot);
 /* With an unknown batch taken as 1. */
 uint64_t elements_of_shape(const struct finder *f, struct shape s);
-uint64_t elements_of_input(const struct finder *f, const struct node *n, size_t slot);
+uint64_t elements_of_first_input(const struct finder *f, const struct node *n);
 uint64_t elements_of_output(const struct finder *f, const struct node *n);
 /* Of the first input times `right`, whose last two axes are swapped if `is_turned`. */
 uint64_t matrix_multiply_adds(const struct finder *f, const struct node *n, struct shape right, bool is_turned);

@@ -2,11 +2,6 @@
 
 enum { SMALLEST_BLOCK = 3, SMALLEST_FOLDED = 4, LONGEST_UNFOLDED_MODEL = 40 };
 
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
 /* Whether the byte at `at`, which both names have, ends the name of a block. After a number, an underscore or a dot
  * always does. Elsewhere it may be within a word: before the number of block_1, or in max_pool_1 beside max_pool_2. */
 static bool ends_prefix(const struct name *a, const struct name *b, size_t at, bool are_siblings)

@@ -78,7 +78,7 @@ static uint64_t matrix_product(const struct finder *f, const struct node *n)
     const struct shape right = second_operand(n);
     const bool is_turned = integer(n, "transB");
     if (integer(n, "N") > 0) /* its weights are packed in blocks */
-        return count_product(elements_of_input(f, n, 0), (uint64_t)integer(n, "N"));
+        return count_product(elements_of_first_input(f, n), (uint64_t)integer(n, "N"));
     return matrix_multiply_adds(f, n, right, is_turned || right.rank == 1);
 }
 

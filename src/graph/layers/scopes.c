@@ -54,10 +54,8 @@ static bool is_composite(const struct scope *s)
                                         "Repeat",
                                         "RepeatFlatten",
                                         "SparseSoftmaxCrossEntropyWithLogits"};
-    const struct bytes own = scope_own_name(s);
-    for (size_t i = 0; i < COUNT_OF(known) && s->anchors <= MOST_IN_KNOWN; i++)
-        if (bytes_is(own, known[i]))
-            return true;
+    if (s->anchors <= MOST_IN_KNOWN && BYTES_IS_AMONG(scope_own_name(s), known))
+        return true;
     /* A scope with no anchor ops is a helper of its parent scope, provided that the parent has ops of its own. */
     return s->names_op ? s->anchors <= MOST_IN_NAMED : !s->anchors && s->parent->parent && s->parent->has_own_ops;
 }

@@ -87,7 +87,7 @@ static uint64_t recurrence(const struct finder *f, const struct node *n)
         if (from && input_shape(n, slot).rank == 2 && !node_is(from, "State") && !facts_of(f, from)->carries_data)
             weights = count_sum(weights, count_of(input_shape(n, slot)));
     }
-    const uint64_t steps = count_quotient(elements_of_input(f, n, 0), size_from_end(input_shape(n, 0), 1));
+    const uint64_t steps = count_quotient(elements_of_first_input(f, n), size_from_end(input_shape(n, 0), 1));
     return weights ? count_product(steps, weights) : UNKNOWN_COUNT;
 }
 

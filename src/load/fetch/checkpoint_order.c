@@ -225,7 +225,7 @@ bool model_has_weights(const struct model *m)
 }
 
 /* A file that is not read, or that only lies beside a checkpoint, is the latest only if there is no other. */
-static int standing_of(const struct asset *a)
+static int priority_of(const struct asset *a)
 {
     if (format_of(a->format) == &formats[FORMAT_UNREAD_WEIGHTS])
         return 0;
@@ -234,8 +234,8 @@ static int standing_of(const struct asset *a)
 
 int checkpoints_compare_progress(const struct listed_checkpoint *a, const struct listed_checkpoint *b)
 {
-    if (standing_of(&a->asset) != standing_of(&b->asset))
-        return ORDER(standing_of(&a->asset), standing_of(&b->asset));
+    if (priority_of(&a->asset) != priority_of(&b->asset))
+        return ORDER(priority_of(&a->asset), priority_of(&b->asset));
     const bool are_counted = a->group == b->group && a->has_step && b->has_step && a->step != b->step;
     return are_counted ? ORDER(a->step, b->step) : weights_compare_age(&a->asset, &b->asset);
 }

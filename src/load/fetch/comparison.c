@@ -194,7 +194,7 @@ static void compare_beside(struct reading *r)
     /* A layer that is new, or has another size, brings its weights with it. */
     for (size_t i = first; first && i < r->out->list.len; i++) {
         struct difference *const d = &r->out->list.at[i];
-        d->standing = d->change != CHANGE_VALUE && !d->standing ? STANDS_AS_CONSEQUENCE : d->standing;
+        d->role = d->change != CHANGE_VALUE && !d->role ? DIFFERENCE_CONSEQUENCE : d->role;
     }
     if (are_saved_models && has_own_checkpoint(&r->models[SIDE_A]) && has_own_checkpoint(&r->models[SIDE_B]) &&
         has_checkpoint(r, SIDE_A) && has_checkpoint(r, SIDE_B))

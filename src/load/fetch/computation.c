@@ -6,7 +6,7 @@
 #include "os/machine.h"
 
 /* The context of one evaluation, for the evaluator's callbacks. */
-struct errand {
+struct background_task {
     struct computation *computation;
     outcome_taker *take; /* may be NULL */
     void *context;
@@ -143,7 +143,7 @@ static bool evaluate_flushing(bool (*evaluate)(const struct evaluation *, struct
 
 static bool open_weight(void *context, const struct node *n, struct tensor *out, struct error *err)
 {
-    struct computation *const c = ((struct errand *)context)->computation;
+    struct computation *const c = ((struct background_task *)context)->computation;
     struct value *const v = &c->weight;
     value_free(v);
     *v = (struct value){0};
@@ -176,39 +176,48 @@ static void put_input_name(struct buffer *out, const struct graph *flat, const s
 
 static void note_outcome(void *context, size_t target, const struct outcome *outcome)
 {
-    struct errand *const errand = context;
-    if (outcome->refusal && !errand->refused++) {
+    struct background_task *const background_task = context;
+    if (outcome->refusal && !background_task->refused++) {
         struct buffer text = {0};
         buffer_puts(&text, outcome->refusal);
         if (outcome->wanting && array_can_store(fed_type(outcome->wanting).dtype)) {
             buffer_puts(&text, " What it gives can be fed instead, as ");
-            put_input_name(&text, errand->computation->flat, outcome->wanting);
+            put_input_name(&text, background_task->computation->flat, outcome->wanting);
             buffer_puts(&text, "=VALUE.");
         }
-        error_set(&errand->refusal, "%s", text.at);
+        error_set(&background_task->refusal, "%s", text.at);
         buffer_free(&text);
     }
-    if (errand->take)
-        errand->take(errand->context, target, outcome);
+    if (background_task->take)
+        background_task->take(background_task->context, target, outcome);
 }
 
-static struct evaluation evaluation_for(struct errand *errand, const struct output *const *targets, size_t count)
+static struct evaluation evaluation_for(struct background_task *background_task, const struct output *const *targets,
+                                        size_t count)
 {
-    const struct computation *const c = errand->computation;
-    return (struct evaluation){
-        c->flat,      targets,     count,        c->feeds.at, c->feeds.len, LIMIT_EVALUATED_BYTES, LIMIT_EVALUATED_WORK,
-        c->cancelled, open_weight, note_outcome, errand};
+    const struct computation *const c = background_task->computation;
+    return (struct evaluation){c->flat,
+                               targets,
+                               count,
+                               c->feeds.at,
+                               c->feeds.len,
+                               LIMIT_EVALUATED_BYTES,
+                               LIMIT_EVALUATED_WORK,
+                               c->cancelled,
+                               open_weight,
+                               note_outcome,
+                               background_task};
 }
 
 /* How many of the targets are refused; *err says why the first is. */
 static size_t rehearse(struct computation *c, const struct output *const *targets, size_t count, struct error *err)
 {
-    struct errand errand = {c};
-    const struct evaluation e = evaluation_for(&errand, targets, count);
+    struct background_task background_task = {c};
+    const struct evaluation e = evaluation_for(&background_task, targets, count);
     if (!evaluate_flushing(evaluation_rehearse, &e, err))
         return count;
-    *err = errand.refusal;
-    return errand.refused;
+    *err = background_task.refusal;
+    return background_task.refused;
 }
 
 static void propose(const struct computation *c, const output_list *missing, int64_t size, feed_list *out)
@@ -275,7 +284,7 @@ static int compare_tensors(const void *a, const void *b)
 static size_t find_missing(struct computation *c, const struct output *const *targets, size_t count,
                            output_list *missing)
 {
-    const struct evaluation e = evaluation_for(&(struct errand){c}, targets, count);
+    const struct evaluation e = evaluation_for(&(struct background_task){c}, targets, count);
     output_list used = {0};
     evaluation_inputs(&e, missing, &used);
     VEC_SORT(missing, compare_tensors);
@@ -298,13 +307,13 @@ bool computation_propose(struct computation *c, const struct output *const *targ
 bool computation_run(struct computation *c, const struct output *const *targets, size_t count, outcome_taker *take,
                      void *context, struct error *err)
 {
-    struct errand errand = {c, take, context};
-    const struct evaluation e = evaluation_for(&errand, targets, count);
+    struct background_task background_task = {c, take, context};
+    const struct evaluation e = evaluation_for(&background_task, targets, count);
     if (!can_compute(c, err) || (count && rehearse(c, targets, count, err) == count))
         return false;
     const bool ran = evaluate_flushing(evaluation_run, &e, err);
     if (ran)
-        *err = errand.refusal;
+        *err = background_task.refusal;
     return ran;
 }
 

@@ -200,8 +200,8 @@ static void take_end(struct dataset *d, const struct record *end)
     facts->finished = true;
     facts->error = d->scanned.error;
     if (!facts->error.text[0] && offset < d->scanned.size)
-        facts->tail = (struct dataset_damage){
-            {offset, d->scanned.size - offset}, end->cause ? end->cause : RECORD_UNFINISHED, facts->records};
+        facts->tail =
+            (struct dataset_damage){{offset, d->scanned.size - offset}, end->cause ? end->cause : RECORD_UNFINISHED};
 }
 
 void dataset_index(struct dataset *d, uint64_t bytes)
@@ -217,8 +217,7 @@ void dataset_index(struct dataset *d, uint64_t bytes)
         else if (result == RECORD_END)
             take_end(d, &record);
         else if (facts->damaged_places++ < DAMAGE_LISTED)
-            facts->damage[facts->damaged_places - 1] =
-                (struct dataset_damage){record.place, record.cause, facts->records};
+            facts->damage[facts->damaged_places - 1] = (struct dataset_damage){record.place, record.cause};
     }
     facts->examples = d->stats.examples;
     facts->features_left_out = d->stats.incomplete;

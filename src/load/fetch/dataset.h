@@ -12,7 +12,6 @@ enum { DAMAGE_LISTED = 3 };
 struct dataset_damage {
     struct extent place;
     const char *cause; /* static lifetime */
-    uint64_t before;   /* the number of the next record */
 };
 
 /* What is known so far. Plain data, to be copied. */

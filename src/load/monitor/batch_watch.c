@@ -12,13 +12,13 @@ struct known_job {
     bool is_asked;
 };
 
-static void ask(struct errand *e)
+static void ask(struct background_task *e)
 {
     struct batch_watch *const b = (struct batch_watch *)e;
     b->is_whole = slurm_ask(&b->questions);
 }
 
-static void take_answers(struct errand *e)
+static void take_answers(struct background_task *e)
 {
     struct batch_watch *const b = (struct batch_watch *)e;
     VEC_EACH (i, &b->questions) {
@@ -35,7 +35,7 @@ static void take_answers(struct errand *e)
 
 void batch_watch_init(struct batch_watch *b)
 {
-    *b = (struct batch_watch){.errand = {.run = ask, .finish = take_answers}};
+    *b = (struct batch_watch){.background_task = {.run = ask, .finish = take_answers}};
 }
 
 static const struct name *id_of(const struct watched_log *w)
@@ -71,13 +71,13 @@ static void start_asking(struct batch_watch *b, struct pool *pool)
     VEC_SORT(&b->questions, compare_newest_first);
     while (b->questions.len > LIMIT_SLURM_JOBS)
         ((struct known_job *)map_get(&b->known, map_key(b->questions.at[--b->questions.len].id)))->is_asked = false;
-    b->errand.due = clock_steady() + ASKING_SECONDS;
-    errand_start(&b->errand, pool);
+    b->background_task.due = clock_steady() + ASKING_SECONDS;
+    background_task_start(&b->background_task, pool);
 }
 
 void batch_watch_update(struct batch_watch *b, const watched_logs *logs, struct pool *pool)
 {
-    const bool may_ask = !b->errand.is_out && clock_steady() >= b->errand.due;
+    const bool may_ask = !b->background_task.is_out && clock_steady() >= b->background_task.due;
     VEC_EACH (i, logs) {
         struct watched_log *const w = logs->at[i];
         const struct name *const id = id_of(w);

@@ -1,12 +1,12 @@
 /* What Slurm has said of each job, and when to ask it again. Main thread only. */
 #pragma once
 
-#include "load/monitor/errand.h"
+#include "load/monitor/background_task.h"
 #include "load/monitor/slurm.h"
 #include "load/monitor/watched_log.h"
 
 struct batch_watch {
-    struct errand errand;
+    struct background_task background_task;
     slurm_questions questions;
     bool is_whole;    /* see slurm_ask */
     struct map known; /* an id -> its struct known_job */

@@ -12,7 +12,7 @@
 
 struct search {
     const struct process *process;
-    struct bytes home; /* its working directory */
+    struct bytes cwd; /* its working directory */
     name_list *out;
     VEC(char *) directories; /* to walk, breadth first */
     const char *directory;   /* being listed */
@@ -38,9 +38,9 @@ static void add_log(const struct search *s, const char *path, bool with_director
     const struct bytes above = path_parent(place);
     /* HuggingFace writes to OUTPUT_DIR/runs/DATE_HOST. */
     if (is_event_file(path_base(path)) && bytes_is(path_leaf(above), "runs") &&
-        !path_is_within(s->home, path_parent(above)) && bytes_has(path_leaf(place), "_"))
+        !path_is_within(s->cwd, path_parent(above)) && bytes_has(path_leaf(place), "_"))
         place = path_parent(above);
-    VEC_PUSH(s->out, with_directory && !path_is_within(s->home, path_trim(place)) ? name_intern(place) : name_of(path));
+    VEC_PUSH(s->out, with_directory && !path_is_within(s->cwd, path_trim(place)) ? name_intern(place) : name_of(path));
 }
 
 static void take_log(const struct search *s, const char *path)
@@ -85,10 +85,10 @@ static void add_named_directories(struct search *s, struct buffer *command)
         if (!bytes_starts(word, "/") && !bytes_starts(word, "../"))
             continue;
         char *const path =
-            xformat("%.*s/%.*s", word.data[0] == '/' ? 0 : (int)s->home.len, s->home.data, (int)word.len, word.data);
+            xformat("%.*s/%.*s", word.data[0] == '/' ? 0 : (int)s->cwd.len, s->cwd.data, (int)word.len, word.data);
         char *const real = real_path(path);
         free(path);
-        if (strlen(real) > 1 && !path_is_within(bytes_of(real), s->home))
+        if (strlen(real) > 1 && !path_is_within(bytes_of(real), s->cwd))
             VEC_PUSH(&s->directories, real);
         else
             free(real);
@@ -98,8 +98,8 @@ static void add_named_directories(struct search *s, struct buffer *command)
 static void walk(struct search *s, struct buffer *scratch)
 {
     add_named_directories(s, scratch);
-    if (s->home.len)
-        VEC_PUSH(&s->directories, xformat("%.*s", (int)s->home.len, s->home.data));
+    if (s->cwd.len)
+        VEC_PUSH(&s->directories, xformat("%.*s", (int)s->cwd.len, s->cwd.data));
     size_t level_end = s->directories.len;
     for (size_t i = 0, depth = 0; i < s->directories.len && depth < LIMIT_SEARCH_DEPTH; i++) {
         s->directory = s->directories.at[i];
@@ -114,8 +114,8 @@ static void walk(struct search *s, struct buffer *scratch)
 
 bool log_search(const struct holders *h, struct process *p, bool walks, name_list *out)
 {
-    char *const home = proc_link(p->pid, "cwd");
-    struct search s = {p, path_trim(bytes_of(home ? home : "")), out};
+    char *const cwd = proc_link(p->pid, "cwd");
+    struct search s = {p, path_trim(bytes_of(cwd ? cwd : "")), out};
     const char *database = NULL;
     VEC_EACH (i, &p->files) {
         const char *const path = p->files.at[i].path;
@@ -135,6 +135,6 @@ bool log_search(const struct holders *h, struct process *p, bool walks, name_lis
     /* It holds every run of the project, so it is the last resort. */
     if (walks && database && !out->len)
         add_log(&s, database, false);
-    free(home);
+    free(cwd);
     return has_logger;
 }

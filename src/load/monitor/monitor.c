@@ -15,7 +15,7 @@ enum { ROUND_SECONDS = 2, LONGEST_ROUND_SECONDS = 10, REST_FACTOR = 125 };
 #define FIRST_GPU_SECONDS 2.0
 
 struct round {
-    struct errand errand;
+    struct background_task background_task;
     struct monitor *monitor;
     watched_logs logs;
     struct process_table table;
@@ -26,7 +26,7 @@ struct round {
 };
 
 struct seeking {
-    struct errand errand;
+    struct background_task background_task;
     struct monitor *monitor;
     struct job_search search;
 };
@@ -56,7 +56,7 @@ static bool is_worth_looking(const struct round *r)
     return false;
 }
 
-static void run_round(struct errand *e)
+static void run_round(struct background_task *e)
 {
     struct round *const r = (struct round *)e;
     const struct monitor_options *const options = &r->monitor->options;
@@ -98,7 +98,7 @@ static void send_writers(struct monitor *m)
 {
     if (m->options.depth >= MONITOR_STATES)
         batch_watch_update(&m->batch, &m->round.logs, m->context.follow->pool);
-    m->awaits_batch = m->batch.errand.is_out;
+    m->awaits_batch = m->batch.background_task.is_out;
     VEC_EACH (i, &m->round.logs) {
         struct watched_log *const w = m->round.logs.at[i];
         if (w->found.usage.sampled_at == w->sent.usage.sampled_at && log_writers_agree(&w->found, &w->sent))
@@ -117,12 +117,12 @@ static bool lacks_second_sample(const struct monitor *m)
     return false;
 }
 
-static double rest_after(const struct errand *e)
+static double rest_after(const struct background_task *e)
 {
     return CLAMP(REST_FACTOR * e->cpu_seconds, ROUND_SECONDS, LONGEST_ROUND_SECONDS);
 }
 
-static void finish_round(struct errand *e)
+static void finish_round(struct background_task *e)
 {
     struct round *const r = (struct round *)e;
     struct monitor *const m = r->monitor;
@@ -175,15 +175,15 @@ static void start_round(struct monitor *m)
     m->round.is_of_all_logs = m->is_loaded;
     m->files_looked_at = m->is_loaded ? m->context.follow->files_added : m->files_looked_at;
     m->wants_round = m->wants_round && !m->is_loaded;
-    errand_start(&m->round.errand, m->context.follow->pool);
+    background_task_start(&m->round.background_task, m->context.follow->pool);
 }
 
-static void run_seeking(struct errand *e)
+static void run_seeking(struct background_task *e)
 {
     job_search_update(&((struct seeking *)e)->search);
 }
 
-static void finish_seeking(struct errand *e)
+static void finish_seeking(struct background_task *e)
 {
     struct monitor *const m = ((struct seeking *)e)->monitor;
     struct job_search *const s = &m->seeking.search;
@@ -225,18 +225,19 @@ static double seeking_due(const struct monitor *m)
     const bool is_wanted =
         m->options.seeking == SEEK_JOBS || (m->options.seeking == SEEK_JOBS_IF_EMPTY && m->is_loaded && has_no_logs(m));
     const bool repeats = m->context.follow->keep_following || !m->host.has_sought_jobs;
-    return m->options.depth && is_wanted && repeats && !m->seeking.errand.is_out ? m->seeking.errand.due
-                                                                                 : (double)INFINITY;
+    return m->options.depth && is_wanted && repeats && !m->seeking.background_task.is_out
+               ? m->seeking.background_task.due
+               : (double)INFINITY;
 }
 
 /* Files that are always being read, or one on a dead mount, do not hold up the rounds. */
 static double round_due(const struct monitor *m)
 {
-    if (!m->options.depth || m->round.errand.is_out)
+    if (!m->options.depth || m->round.background_task.is_out)
         return INFINITY;
     if (m->wants_round && m->is_loaded)
         return m->round.earliest;
-    return m->context.follow->keep_following ? m->round.errand.due : (double)INFINITY;
+    return m->context.follow->keep_following ? m->round.background_task.due : (double)INFINITY;
 }
 
 void monitor_update(struct monitor *m, bool is_loaded)
@@ -246,10 +247,10 @@ void monitor_update(struct monitor *m, bool is_loaded)
     /* A mode that prints once waits for the writers of the outputs that a round has opened. */
     if (!m->context.follow->keep_following && m->files_looked_at != m->context.follow->files_added)
         monitor_refresh(m);
-    if (m->awaits_batch && !m->batch.errand.is_out && !m->round.errand.is_out)
+    if (m->awaits_batch && !m->batch.background_task.is_out && !m->round.background_task.is_out)
         send_writers(m);
     if (now >= seeking_due(m))
-        errand_start(&m->seeking.errand, m->context.follow->pool);
+        background_task_start(&m->seeking.background_task, m->context.follow->pool);
     if (now >= round_due(m))
         start_round(m);
 }
@@ -266,19 +267,20 @@ void monitor_refresh(struct monitor *m)
 
 bool monitor_is_seeking(const struct monitor *m)
 {
-    return !m->host.has_sought_jobs && (m->seeking.errand.is_out || isfinite(seeking_due(m)));
+    return !m->host.has_sought_jobs && (m->seeking.background_task.is_out || isfinite(seeking_due(m)));
 }
 
 bool monitor_is_settled(const struct monitor *m)
 {
-    return !m->options.depth || !(m->wants_round || m->round.errand.is_out || m->awaits_batch || monitor_is_seeking(m));
+    return !m->options.depth ||
+           !(m->wants_round || m->round.background_task.is_out || m->awaits_batch || monitor_is_seeking(m));
 }
 
 void monitor_stop(struct monitor *m)
 {
-    errand_wait(&m->round.errand);
-    errand_wait(&m->batch.errand);
-    errand_wait(&m->seeking.errand);
+    background_task_wait(&m->round.background_task);
+    background_task_wait(&m->batch.background_task);
+    background_task_wait(&m->seeking.background_task);
 }
 
 void monitor_free(struct monitor *m)

@@ -102,7 +102,7 @@ static void set_alive(const struct holders *h, struct watched_log *w, struct pro
                                 .is_interactive = details->is_interactive,
                                 .is_shared = holding.is_shared,
                                 .was_shared = holding.is_shared || before.was_shared,
-                                .kinship = before.pid == p->pid ? before.kinship : KIN_UNKNOWN};
+                                .pid_relation = before.pid == p->pid ? before.pid_relation : RELATION_UNKNOWN};
     for (int i = 0; i < JOB_STREAMS; i++) {
         const struct open_file *const output = stream_destination(h, p, STDOUT_FILENO + i);
         /* tee may be seen to end before the job is. */
@@ -149,14 +149,14 @@ static void find_writer(const struct holders *h, struct watched_log *w)
 
 /* The process of --pid may be a client, such as srun or docker, or a script that runs one. Its job is then elsewhere.
  */
-static enum kinship kinship_of(const struct process_table *t, const struct watched_log *w,
-                               const struct process *guarded)
+static enum pid_relation pid_relation_of(const struct process_table *t, const struct watched_log *w,
+                                         const struct process *guarded)
 {
     if (process_is_within(t, w->process, guarded->pid))
-        return KIN_GUARDED;
+        return RELATION_GUARDED;
     if (w->found.process.is_shared || w->found.process.has_moved_on || process_is_within(t, guarded, w->process->pid))
-        return KIN_UNKNOWN;
-    return guarded->role == PROCESS_PROGRAM ? KIN_OTHER_JOB : KIN_OTHER_PROCESS;
+        return RELATION_UNKNOWN;
+    return guarded->role == PROCESS_PROGRAM ? RELATION_OTHER_JOB : RELATION_OTHER_PROCESS;
 }
 
 /* One process may train several models in turn, and leave their logs open. */
@@ -208,8 +208,8 @@ void writers_find(const struct holders *h, const watched_logs *logs, int32_t gua
     VEC_EACH (i, logs) {
         struct watched_log *const w = logs->at[i];
         find_writer(h, w);
-        if (w->process && guarded && w->found.process.kinship != KIN_GUARDED)
-            w->found.process.kinship = kinship_of(h->table, w, guarded);
+        if (w->process && guarded && w->found.process.pid_relation != RELATION_GUARDED)
+            w->found.process.pid_relation = pid_relation_of(h->table, w, guarded);
     }
     note_later_logs(logs);
     find_outputs(h, logs, other_outputs);

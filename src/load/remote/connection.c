@@ -4,8 +4,8 @@
 #include "base/text.h"
 #include "io/channel.h"
 #include "io/terminal_loan.h"
-#include "load/remote/complaints.h"
 #include "load/remote/launch.h"
+#include "load/remote/ssh_stderr.h"
 #include "os/wakeup.h"
 
 #include <signal.h>
@@ -20,12 +20,12 @@ enum { PINGS_IN_PATIENCE = 10 };
 struct connection {
     const struct connection_plan *plan;
     struct error *cause;
-    struct conversation ssh;
+    struct subprocess ssh;
     struct channel channel;
-    struct complaints complaints;
+    struct ssh_stderr ssh_stderr;
     struct terminal_loan loan;
     struct name_table sent_names;
-    struct wishes sent;
+    struct order_state sent;
     const struct name *copied_to; /* NULL unless a copy has been sent */
     bool is_greeted, has_closed;
     double next_ping;
@@ -48,13 +48,13 @@ static void send_ping(struct connection *c)
     send_packet(c, (struct packet){PACKET_PING, .pong.asked_at = clock_wall()});
 }
 
-static void send_wishes(struct connection *c, struct wishes wishes)
+static void send_orders(struct connection *c, struct order_state state)
 {
-    if (wishes.refreshes != c->sent.refreshes)
-        send_packet(c, (struct packet){PACKET_REFRESH, wishes.refreshes});
-    if (wishes.preferred != c->sent.preferred)
-        send_packet(c, (struct packet){PACKET_PREFER, .run = wishes.preferred});
-    c->sent = wishes;
+    if (state.refreshes != c->sent.refreshes)
+        send_packet(c, (struct packet){PACKET_REFRESH, state.refreshes});
+    if (state.preferred != c->sent.preferred)
+        send_packet(c, (struct packet){PACKET_PREFER, .run = state.preferred});
+    c->sent = state;
     orders_write_fetches(c->plan->orders, &c->channel.to_send, &c->sent_names);
 }
 
@@ -78,7 +78,7 @@ static bool begin_loan(struct connection *c)
 
 static enum connection_end attend_to_prompt(struct connection *c, enum terminal_turn turn)
 {
-    if (turn == TERMINAL_UNWANTED && conversation_wants_terminal(&c->ssh)) {
+    if (turn == TERMINAL_UNWANTED && subprocess_wants_terminal(&c->ssh)) {
         if (!c->plan->may_ask)
             return end_with(c, END_UNASKED, "ssh has a question, such as for a password");
         orders_set_terminal(c->plan->orders, TERMINAL_WANTED);
@@ -88,35 +88,35 @@ static enum connection_end attend_to_prompt(struct connection *c, enum terminal_
         return end_with(c, END_REFUSED,
                         "ssh asks for a password or about a host key, and tftop is not in the foreground");
     if (c->loan.group)
-        complaints_show(&c->complaints);
+        ssh_stderr_show(&c->ssh_stderr);
     terminal_loan_resume(&c->loan);
     c->silent_pings = turn == TERMINAL_UNWANTED ? c->silent_pings : 0;
     return END_NONE;
 }
 
-static void begin(struct connection *c, struct wishes wishes)
+static void begin(struct connection *c, struct order_state state)
 {
     struct receiver *const receiver = c->plan->receiver;
     if (c->copied_to)
         receiver->status.notice = name_format("%s had no " PACKAGE_STRING ", so this one was copied to %s there",
                                               receiver->host->text, c->copied_to->text);
     c->is_greeted = true;
-    c->sent.refreshes = wishes.refreshes;
-    send_packet(c, (struct packet){PACKET_REQUEST, wishes.refreshes, .request = *c->plan->request});
+    c->sent.refreshes = state.refreshes;
+    send_packet(c, (struct packet){PACKET_REQUEST, state.refreshes, .request = *c->plan->request});
     send_ping(c);
     orders_set_connected(c->plan->orders, true);
     receiver_begin(receiver);
 }
 
-static enum connection_end await_greeting(struct connection *c, struct bytes *in, struct wishes wishes)
+static enum connection_end await_greeting(struct connection *c, struct bytes *in, struct order_state state)
 {
     struct far_system far;
     const enum launch_news news = launch_listen(in, &far);
     if (news == LAUNCH_GOES_ON)
-        return attend_to_prompt(c, wishes.terminal);
+        return attend_to_prompt(c, state.terminal);
     give_terminal_back(c);
     if (news == LAUNCH_IS_DONE) {
-        begin(c, wishes);
+        begin(c, state);
         return END_NONE;
     }
     if (news == LAUNCH_IS_DROWNED || c->copied_to)
@@ -130,7 +130,7 @@ static enum connection_end await_greeting(struct connection *c, struct bytes *in
 /* What ssh or the far side said last is the best account. */
 static enum connection_end explain(struct connection *c, const char *event)
 {
-    const struct bytes said = buffer_bytes(&c->complaints.text);
+    const struct bytes said = buffer_bytes(&c->ssh_stderr.text);
     struct bytes line = last_telling_line(said);
     line = line.len || c->is_greeted ? line : last_telling_line(buffer_bytes(&c->channel.received));
     error_set(c->cause, "%s%s%.*s", event, line.len ? ": " : "", (int)MIN(line.len, sizeof c->cause->text), line.data);
@@ -172,16 +172,16 @@ static enum connection_end keep_time(struct connection *c)
 static void wait_for_news(struct connection *c)
 {
     struct pollfd fds[CHANNEL_FDS + 2] = {{.fd = c->plan->orders->wake_fd, .events = POLLIN},
-                                          {.fd = c->complaints.fd, .events = POLLIN}};
+                                          {.fd = c->ssh_stderr.fd, .events = POLLIN}};
     channel_fds(&c->channel, fds + 2);
     poll(fds, COUNT_OF(fds), clock_timeout_ms(c->is_greeted ? c->next_ping : clock_steady() + PROMPT_POLL_SECONDS));
     if (fds[0].revents)
         wakeup_clear(fds[0].fd);
     if (fds[1].revents)
-        complaints_read(&c->complaints);
+        ssh_stderr_read(&c->ssh_stderr);
 }
 
-static enum connection_end exchange(struct connection *c, struct wishes wishes)
+static enum connection_end exchange(struct connection *c, struct order_state state)
 {
     const size_t received = c->channel.received.len;
     const size_t unsent = channel_unsent(&c->channel);
@@ -192,12 +192,12 @@ static enum connection_end exchange(struct connection *c, struct wishes wishes)
         c->silent_pings = 0;
 
     struct bytes in = buffer_bytes(&c->channel.received);
-    enum connection_end end = c->is_greeted ? END_NONE : await_greeting(c, &in, wishes);
+    enum connection_end end = c->is_greeted ? END_NONE : await_greeting(c, &in, state);
     if (c->is_greeted && !receiver_take(c->plan->receiver, &in, c->cause))
         end = END_CUT;
     channel_keep(&c->channel, in);
     if (c->is_greeted)
-        send_wishes(c, wishes);
+        send_orders(c, state);
     c->has_closed = !end && !is_open;
     return c->has_closed ? END_CUT : end ? end : keep_time(c);
 }
@@ -210,15 +210,15 @@ enum connection_end connection_run(const struct connection_plan *plan, struct er
         return END_REFUSED;
     c.channel = channel_open(c.ssh.output, c.ssh.input);
     c.channel.to_send = opening;
-    c.complaints.fd = c.ssh.errors;
+    c.ssh_stderr.fd = c.ssh.errors;
     enum connection_end end = END_NONE;
-    for (struct wishes wishes = {0}; !end && !wishes.is_to_stop; end = exchange(&c, wishes)) {
+    for (struct order_state state = {0}; !end && !state.is_to_stop; end = exchange(&c, state)) {
         wait_for_news(&c);
-        wishes = orders_wishes(plan->orders);
+        state = orders_state(plan->orders);
     }
     if (c.has_closed)
-        complaints_read_rest(&c.complaints);
-    const int status = conversation_end(&c.ssh);
+        ssh_stderr_read_rest(&c.ssh_stderr);
+    const int status = subprocess_end(&c.ssh);
     end = c.has_closed ? explain_closing(&c, status) : end;
     const bool was_interrupted = c.loan.group && WIFSIGNALED(status) && WTERMSIG(status) == SIGINT;
     terminal_take_back(&c.loan);
@@ -227,7 +227,7 @@ enum connection_end connection_run(const struct connection_plan *plan, struct er
         kill(getpid(), SIGINT);
     give_terminal_back(&c);
     channel_free(&c.channel);
-    buffer_free(&c.complaints.text);
+    buffer_free(&c.ssh_stderr.text);
     name_table_free(&c.sent_names);
     return end;
 }

@@ -49,7 +49,7 @@ static const char script[] =
     "'";
 // clang-format on
 
-bool launch_start(struct conversation *ssh, const struct name *host, struct buffer *to_send, struct error *err)
+bool launch_start(struct subprocess *ssh, const struct name *host, struct buffer *to_send, struct error *err)
 {
     const char *const name = host_for_ssh(host)->text;
     /* The configuration may ask for a terminal, forwarded ports or a shared connection that outlives this one. */
@@ -57,7 +57,7 @@ bool launch_start(struct conversation *ssh, const struct name *host, struct buff
         "ssh",  "-Txa", "-oClearAllForwardings=yes", "-oControlMaster=no", "-oRemoteCommand=none", "--", name,
         script, NULL};
     const char *const wrapped[] = {"/bin/sh", "-c", "exec $TFTOP_SSH \"$@\"", "TFTOP_SSH", name, script, NULL};
-    const int failure = conversation_start(ssh, address_wrapper() ? wrapped : plain);
+    const int failure = subprocess_start(ssh, address_wrapper() ? wrapped : plain);
     if (failure)
         return FAIL(err, "cannot run ssh: %s", error_describe(failure));
     char *const ours = proc_link(getpid(), "exe");

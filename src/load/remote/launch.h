@@ -6,7 +6,7 @@
 #include "os/command.h"
 
 /* Runs ssh, and appends what is to be sent to it first. */
-bool launch_start(struct conversation *ssh, const struct name *host, struct buffer *to_send, struct error *err);
+bool launch_start(struct subprocess *ssh, const struct name *host, struct buffer *to_send, struct error *err);
 
 enum launch_news {
     LAUNCH_GOES_ON,

@@ -81,16 +81,16 @@ static void answer_fetch(void *link, uint64_t number, struct bytes entries)
 }
 
 /* Ends early on a refresh, or when told to stop. */
-static struct wishes pause_for(struct host_link *l, double seconds, uint64_t refreshes)
+static struct order_state pause_for(struct host_link *l, double seconds, uint64_t refreshes)
 {
     const double deadline = clock_steady() + seconds;
-    struct wishes wishes;
-    while (!(wishes = orders_wishes(&l->orders)).is_to_stop && wishes.refreshes == refreshes &&
+    struct order_state state;
+    while (!(state = orders_state(&l->orders)).is_to_stop && state.refreshes == refreshes &&
            clock_steady() < deadline) {
         poll(&(struct pollfd){.fd = l->orders.wake_fd, .events = POLLIN}, 1, clock_timeout_ms(deadline));
         wakeup_clear(l->orders.wake_fd);
     }
-    return wishes;
+    return state;
 }
 
 static void *keep_connected(void *link)
@@ -104,28 +104,28 @@ static void *keep_connected(void *link)
         struct error cause = {""};
         const double start = clock_steady();
         const enum connection_end end = connection_run(&plan, &cause);
-        struct wishes wishes = orders_wishes(&l->orders);
+        struct order_state state = orders_state(&l->orders);
         /* Whoever is waiting for the first load goes on waiting through a few cuts. */
         const bool goes_on = end == END_CUT && !l->receiver.has_had_all && tries < QUICK_TRIES;
-        const uint64_t refreshes = wishes.refreshes;
+        const uint64_t refreshes = state.refreshes;
         l->unasked += end == END_UNASKED;
         const char *const advice = end == END_UNASKED && load->has_screen ? "; press r to answer it" : "";
-        if (!wishes.is_to_stop)
+        if (!state.is_to_stop)
             receiver_lose(&l->receiver, goes_on ? NULL : name_format("%s%s", cause.text, advice), refreshes);
         /* Only now, so that a mode whose fetch fails also learns that the host is lost. */
         orders_set_connected(&l->orders, false);
         pause = clock_steady() - start > LONGEST_PAUSE_SECONDS ? FIRST_PAUSE_SECONDS : pause;
         const bool gives_up = !goes_on && load->watch == WATCH_ONCE;
-        wishes = pause_for(l,
-                           gives_up             ? (double)INFINITY
-                           : end >= END_REFUSED ? REFUSED_PAUSE_SECONDS
-                                                : pause,
-                           refreshes);
-        if (wishes.is_to_stop)
+        state = pause_for(l,
+                          gives_up             ? (double)INFINITY
+                          : end >= END_REFUSED ? REFUSED_PAUSE_SECONDS
+                                               : pause,
+                          refreshes);
+        if (state.is_to_stop)
             return NULL;
         pause = fmin(2 * pause, LONGEST_PAUSE_SECONDS);
         /* A prompt that nobody is there to answer would hold up the other hosts. */
-        plan.may_ask = goes_on || (load->has_screen && wishes.refreshes != refreshes);
+        plan.may_ask = goes_on || (load->has_screen && state.refreshes != refreshes);
     }
 }
 
@@ -175,16 +175,16 @@ void link_free(struct host_link *l)
 
 void link_add_progress(struct host_link *l, struct load_progress *all)
 {
-    const struct wishes wishes = orders_wishes(&l->orders);
+    const struct order_state state = orders_state(&l->orders);
     const struct load_progress *const own = &l->news.progress;
-    const bool is_current = l->has_news && l->news.refreshes == wishes.refreshes;
+    const bool is_current = l->has_news && l->news.refreshes == state.refreshes;
     all->idle = all->idle && is_current && own->idle;
     all->scanning = all->scanning || !is_current || own->scanning;
     all->knows_writers = all->knows_writers && is_current && own->knows_writers;
     all->bytes_done += own->bytes_done;
     all->bytes_total += own->bytes_total;
     all->awaited_host = all->awaited_host || l->has_news ? all->awaited_host : l->host.name;
-    all->wants_terminal = all->wants_terminal || wishes.terminal == TERMINAL_WANTED;
+    all->wants_terminal = all->wants_terminal || state.terminal == TERMINAL_WANTED;
     all->stray_prompts += l->unasked;
 }
 
@@ -212,7 +212,7 @@ bool link_fetch(const struct entry_ref *refs, size_t count, struct buffer *entri
     pthread_mutex_unlock(&links_lock);
     entry_refs there = {0};
     /* Each entry on a lost host comes here with thousands that are to follow it. */
-    const bool is_connected = l && orders_wishes(&l->orders).is_connected;
+    const bool is_connected = l && orders_state(&l->orders).is_connected;
     for (size_t i = 0; is_connected && i < count; i++) {
         VEC_PUSH(&there, refs[i]);
         there.at[i].path = name_intern(host_own_path(&l->host, name_bytes(refs[i].path)));

@@ -150,7 +150,7 @@ static struct writer_process code_process(struct coder *c, struct writer_process
     p.is_interactive = code_bool(c, p.is_interactive);
     p.is_shared = code_bool(c, p.is_shared);
     p.was_shared = code_bool(c, p.was_shared);
-    CODE_ENUM(c, p.kinship, KINSHIPS);
+    CODE_ENUM(c, p.pid_relation, RELATION_COUNT);
     return p;
 }
 

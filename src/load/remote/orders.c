@@ -26,18 +26,18 @@ void orders_free(struct orders *o)
     VEC_FREE(&o->fetches);
 }
 
-struct wishes orders_wishes(struct orders *o)
+struct order_state orders_state(struct orders *o)
 {
     pthread_mutex_lock(&o->lock);
-    const struct wishes wishes = o->wishes;
+    const struct order_state state = o->state;
     pthread_mutex_unlock(&o->lock);
-    return wishes;
+    return state;
 }
 
 void orders_stop(struct orders *o)
 {
     pthread_mutex_lock(&o->lock);
-    o->wishes.is_to_stop = true;
+    o->state.is_to_stop = true;
     wakeup_signal(o->wake_fd);
     pthread_mutex_unlock(&o->lock);
 }
@@ -45,7 +45,7 @@ void orders_stop(struct orders *o)
 void orders_refresh(struct orders *o)
 {
     pthread_mutex_lock(&o->lock);
-    o->wishes.refreshes++;
+    o->state.refreshes++;
     wakeup_signal(o->wake_fd);
     pthread_mutex_unlock(&o->lock);
 }
@@ -53,20 +53,20 @@ void orders_refresh(struct orders *o)
 void orders_prefer(struct orders *o, const struct name *run)
 {
     pthread_mutex_lock(&o->lock);
-    if (o->wishes.preferred != run)
+    if (o->state.preferred != run)
         wakeup_signal(o->wake_fd);
-    o->wishes.preferred = run;
+    o->state.preferred = run;
     pthread_mutex_unlock(&o->lock);
 }
 
 void orders_grant_terminal(struct orders *o)
 {
     pthread_mutex_lock(&o->lock);
-    if (o->wishes.terminal == TERMINAL_WANTED) {
-        o->wishes.terminal = TERMINAL_GRANTED;
+    if (o->state.terminal == TERMINAL_WANTED) {
+        o->state.terminal = TERMINAL_GRANTED;
         wakeup_signal(o->wake_fd);
     }
-    while (o->wishes.terminal == TERMINAL_GRANTED)
+    while (o->state.terminal == TERMINAL_GRANTED)
         pthread_cond_wait(&o->changed, &o->lock);
     pthread_mutex_unlock(&o->lock);
 }
@@ -74,7 +74,7 @@ void orders_grant_terminal(struct orders *o)
 bool orders_fetch(struct orders *o, entry_refs refs, struct buffer *entries)
 {
     pthread_mutex_lock(&o->lock);
-    struct fetch f = {{PACKET_FETCH, ++o->fetches_made, .refs = refs}, entries, .is_over = !o->wishes.is_connected};
+    struct fetch f = {{PACKET_FETCH, ++o->fetches_made, .refs = refs}, entries, .is_over = !o->state.is_connected};
     if (!f.is_over)
         VEC_PUSH(&o->fetches, &f);
     wakeup_signal(o->wake_fd);
@@ -87,7 +87,7 @@ bool orders_fetch(struct orders *o, entry_refs refs, struct buffer *entries)
 void orders_set_terminal(struct orders *o, enum terminal_turn turn)
 {
     pthread_mutex_lock(&o->lock);
-    o->wishes.terminal = turn;
+    o->state.terminal = turn;
     pthread_cond_broadcast(&o->changed);
     pthread_mutex_unlock(&o->lock);
 }
@@ -102,7 +102,7 @@ static void end_fetch(struct orders *o, size_t index)
 void orders_set_connected(struct orders *o, bool is_connected)
 {
     pthread_mutex_lock(&o->lock);
-    o->wishes.is_connected = is_connected;
+    o->state.is_connected = is_connected;
     while (!is_connected && o->fetches.len)
         end_fetch(o, 0);
     pthread_mutex_unlock(&o->lock);

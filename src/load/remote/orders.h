@@ -8,7 +8,7 @@
 enum terminal_turn { TERMINAL_UNWANTED, TERMINAL_WANTED, TERMINAL_GRANTED };
 
 /* The part that can be copied out. */
-struct wishes {
+struct order_state {
     bool is_to_stop, is_connected;
     uint64_t refreshes;
     const struct name *preferred; /* a run, as it is named there */
@@ -19,14 +19,14 @@ struct orders {
     int wake_fd; /* readable when there are new ones */
     pthread_mutex_t lock;
     pthread_cond_t changed;
-    struct wishes wishes;
+    struct order_state state;
     VEC(struct fetch *) fetches;
     uint64_t fetches_made;
 };
 
 void orders_init(struct orders *o);
 void orders_free(struct orders *o);
-struct wishes orders_wishes(struct orders *o);
+struct order_state orders_state(struct orders *o);
 
 /* For the other threads. */
 void orders_stop(struct orders *o);

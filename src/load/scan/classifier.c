@@ -51,7 +51,7 @@ static struct detected detect_file(const struct file_change *change, struct erro
          i++)
         if (formats[i].owns_path && formats[i].owns_path(path))
             found.format = &formats[i];
-    /* A save that died leaves an empty file, which a check of its directory must not pass over. */
+    /* A save that died leaves an empty file, which a check of its directory must not skip. */
     const struct format *const named = change->named_as;
     if (!found.format && !change->is_root && !err->text[0] && named && named->weights && named->weights->add &&
         (found.is_empty || named == &formats[FORMAT_SAFETENSORS] || named == &formats[FORMAT_GGUF]))

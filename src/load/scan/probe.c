@@ -14,10 +14,7 @@ static bool is_ignored_directory(const char *base)
 {
     static const char *const ignored[] = {".git",     ".~tmp~", ".rsync-partial", ".snapshot",
                                           "__MACOSX", ".trash", "latest-run"};
-    for (size_t i = 0; i < COUNT_OF(ignored); i++)
-        if (strcmp(base, ignored[i]) == 0)
-            return true;
-    return false;
+    return BYTES_IS_AMONG(bytes_of(base), ignored);
 }
 
 /* The format that a directory entry's name suggests. Stray copies have none, since they would double a run's points. */

@@ -57,7 +57,7 @@ static void diagnose(const struct run *run, struct diagnosis *d)
     if (t.loss.series)
         find_divergence(&t, &d->findings);
     if (t.loss.series && !d->findings.len)
-        find_stillness(&t, &d->findings);
+        find_plateau_cause(&t, &d->findings);
     if (t.loss.series && !d->findings.len)
         find_overfitting(&t, &d->findings);
     if (!d->findings.len)

@@ -8,11 +8,11 @@ enum finding_kind { FINDING_DIVERGED, FINDING_NOT_LEARNING, FINDING_OVERFIT, FIN
 enum { FINDING_KINDS = FINDING_SPIKE + 1 };
 
 /* Why a loss is not learning. */
-enum stillness { STILL_FROM_START, STILL_WITHOUT_RATE, STILL_EXACTLY };
+enum plateau_cause { PLATEAU_FROM_START, PLATEAU_WITHOUT_RATE, PLATEAU_EXACTLY };
 
 struct finding {
     enum finding_kind kind;
-    enum stillness stillness;
+    enum plateau_cause plateau_cause;
     const struct name *tag;
     int64_t step;      /* at which it began */
     int64_t peak_step; /* of a spike's peak */

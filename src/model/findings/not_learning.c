@@ -88,7 +88,7 @@ static bool stays_at_start(const struct training *t, double level)
            flatness_since(t, c->count / PARTS, level) == SURELY_FLAT;
 }
 
-void find_stillness(const struct training *t, finding_vector *out)
+void find_plateau_cause(const struct training *t, finding_vector *out)
 {
     const struct course *const c = &t->loss;
     if (c->count < FEWEST_STRETCHES || !has_had_its_chance(t))
@@ -103,13 +103,13 @@ void find_stillness(const struct training *t, finding_vector *out)
         return;
     /* A rate that was never above 0 may only have been rounded. */
     if (t->rate.count && t->rate.series->stats.max > 0 && has_frozen_at(t, without_rate, level)) {
-        f.stillness = STILL_WITHOUT_RATE;
+        f.plateau_cause = PLATEAU_WITHOUT_RATE;
         f.step = without_rate;
     } else if (stays_at_start(t, level)) {
         f.step = c->at[0]->step;
     } else if (c->means[0] - level < fabs(c->means[0]) / 4 && has_frozen_at(t, unchanged, level)) {
         /* An easy problem may converge exactly too, but its loss falls further first. */
-        f = (struct finding){FINDING_NOT_LEARNING, STILL_EXACTLY, exact->series->tag, unchanged, .after = last};
+        f = (struct finding){FINDING_NOT_LEARNING, PLATEAU_EXACTLY, exact->series->tag, unchanged, .after = last};
     } else {
         return;
     }

@@ -17,7 +17,7 @@ enum { BLOWN_UP = 10 };
 
 void find_divergence(const struct training *t, finding_vector *out);
 void find_blow_up(const struct course *c, finding_vector *out);
-void find_stillness(const struct training *t, finding_vector *out);
+void find_plateau_cause(const struct training *t, finding_vector *out);
 void find_overfitting(const struct training *t, finding_vector *out);
 void find_spikes(const struct training *t, finding_vector *out);
 void find_slowdown(const struct series *s, const struct digest *d, finding_vector *out);

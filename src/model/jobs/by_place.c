@@ -3,7 +3,7 @@
 #include "base/limits.h"
 #include "base/path.h"
 #include "base/words.h"
-#include "model/jobs/home.h"
+#include "model/jobs/job_directory.h"
 
 /* A directory, a logger's id, or the title of a job. */
 struct place {
@@ -49,23 +49,23 @@ static bool go_up(struct bytes *directory)
 
 static void enter(struct atlas *a, struct job_source *s)
 {
-    const struct home home = home_of(s->set->own_name);
+    const struct job_directory own = job_directory_of(s->set->own_name);
     bool has_marked = false;
-    s->home = home.directory;
+    s->job_directory = own.directory;
     /* A logger that has yet to write a curve has nothing else to be known by. */
-    const bool is_at_home = !home.may_be_project || (!s->has_curves && !s->has_ended);
+    const bool is_in_job_directory = !own.may_be_project || (!s->has_curves && !s->has_ended);
     struct bytes directory = name_bytes(s->set->own_name);
     bool is_own = true;
-    bool is_within_home = true;
+    bool is_within_own = true;
     do {
         struct place *const place = obtain(&a->places, directory);
-        const bool is_home = bytes_equal(directory, home.directory);
+        const bool is_job_directory = bytes_equal(directory, own.directory);
         place->beneath++;
         if (is_own || (place->is_marked && !has_marked) ||
-            (is_at_home && (home.may_be_project ? is_home : is_within_home)))
+            (is_in_job_directory && (own.may_be_project ? is_job_directory : is_within_own)))
             settle_at(place, s);
         has_marked = has_marked || place->is_marked;
-        is_within_home = is_within_home && !is_home;
+        is_within_own = is_within_own && !is_own;
         is_own = false;
     } while (go_up(&directory));
     if (s->title)
@@ -209,12 +209,12 @@ void pair_by_place(const source_list *sources, struct pairs *out)
 bool source_names_neighbour_of(const struct job_source *s, const struct job_source *other)
 {
     bool names_neighbour = false;
-    for (size_t i = 0; path_folder(other->home).len && i < s->outputs.len; i++) {
+    for (size_t i = 0; path_folder(other->job_directory).len && i < s->outputs.len; i++) {
         const struct bytes output = name_bytes(s->outputs.at[i]);
-        if (bytes_equal(path_leaf(output), path_leaf(other->home)))
+        if (bytes_equal(path_leaf(output), path_leaf(other->job_directory)))
             return false;
-        names_neighbour =
-            names_neighbour || bytes_equal(path_leaf(path_parent(output)), path_leaf(path_parent(other->home)));
+        names_neighbour = names_neighbour ||
+                          bytes_equal(path_leaf(path_parent(output)), path_leaf(path_parent(other->job_directory)));
     }
     return names_neighbour;
 }

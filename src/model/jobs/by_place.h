@@ -3,7 +3,7 @@
 
 #include "model/jobs/pairs.h"
 
-/* Also sets each source's `home`. */
+/* Also sets each source's `job_directory`. */
 void pair_by_place(const source_list *sources, struct pairs *out);
 
 /* Whether `s` says that it writes to a directory beside the other's, which is then another job's. */

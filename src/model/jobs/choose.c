@@ -53,8 +53,8 @@ static bool is_ruled_out(const struct pair *p)
     const bool is_neighbour = !p->verdict.is_timed && !is_named(p) && !p->share_directory &&
                               (source_names_neighbour_of(p->sources[0], p->sources[1]) ||
                                source_names_neighbour_of(p->sources[1], p->sources[0]));
-    return p->verdict.likeness >= CURVES_CONTRADICT || (p->verdict.likeness == CURVES_SAME && is_neighbour) ||
-           (p->verdict.likeness == CURVES_DIFFER && !has_console && !p->is_marked);
+    return p->verdict.curve_match >= CURVES_CONTRADICT || (p->verdict.curve_match == CURVES_SAME && is_neighbour) ||
+           (p->verdict.curve_match == CURVES_DIFFER && !has_console && !p->is_marked);
 }
 
 static enum strength strength_of(const struct pair *p)
@@ -62,16 +62,16 @@ static enum strength strength_of(const struct pair *p)
     const bool are_tries = (p->sources[0]->kinds & p->sources[1]->kinds) && !p->verdict.compete;
     if (is_ruled_out(p) || (p->verdict.are_apart && !are_tries))
         return NO_LINK;
-    if (p->verdict.likeness == CURVES_PART &&
+    if (p->verdict.curve_match == CURVES_PART &&
         !(is_named(p) && (p->sources[0]->is_console || p->sources[1]->is_console)))
         return p->is_common ? NO_LINK : CURVE_UNTIL_RESUMED;
     if (p->verdict.is_late && !p->verdict.is_timed && !is_named(p) && !p->is_marked)
         return NO_LINK;
     if (!is_named(p) && !p->share_directory)
-        return p->verdict.likeness == CURVES_SAME && !p->is_common ? CURVE_ALONE : NO_LINK;
-    return p->verdict.likeness == CURVES_SAME      ? PLACE_AND_CURVE
-           : p->verdict.likeness != CURVES_UNKNOWN ? PLACE_BUT_OTHER_CURVE
-                                                   : PLACE_ALONE;
+        return p->verdict.curve_match == CURVES_SAME && !p->is_common ? CURVE_ALONE : NO_LINK;
+    return p->verdict.curve_match == CURVES_SAME      ? PLACE_AND_CURVE
+           : p->verdict.curve_match != CURVES_UNKNOWN ? PLACE_BUT_OTHER_CURVE
+                                                      : PLACE_ALONE;
 }
 
 static uint32_t shared_depth(const struct name *a, const struct name *b)
@@ -132,7 +132,7 @@ static bool compete(const struct job_source *a, const struct job_source *b, cons
 static bool shows_partners_curve(const struct node *n)
 {
     for (const struct tie *t = n->ties; t; t = t->next[side_of(t, n)])
-        if (t->pair->verdict.likeness == CURVES_SAME)
+        if (t->pair->verdict.curve_match == CURVES_SAME)
             return true;
     return false;
 }
@@ -280,7 +280,7 @@ static void give_reason(const struct chooser *c, const struct node *n, struct me
     m->reasons = (p->share_directory ? JOIN_DIRECTORY : 0) | (p->names[side_of(best, n)] ? JOIN_NAMES : 0) |
                  (p->names[!side_of(best, n)] ? JOIN_IS_NAMED : 0) |
                  (p->share_process || p->is_output[0] || p->is_output[1] ? JOIN_PROCESS : 0) |
-                 (p->verdict.likeness == CURVES_SAME ? JOIN_CURVE : 0);
+                 (p->verdict.curve_match == CURVES_SAME ? JOIN_CURVE : 0);
 }
 
 static struct membership membership_of(const struct chooser *c, const struct node *n)

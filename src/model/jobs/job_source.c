@@ -93,11 +93,11 @@ void job_source_refresh(struct file_set *set, bool with_curves)
     const struct bytes path = name_bytes(set->files.at[0]->path);
     s->is_stream = s->is_console && (bytes_ends(path, ".out") || bytes_ends(path, ".err"));
     if (with_curves)
-        job_source_study(s);
+        job_source_analyse(s);
     s->digest = digest_of(s, with_curves);
 }
 
-void job_source_study(struct job_source *s)
+void job_source_analyse(struct job_source *s)
 {
     if (s->studied_version == s->version)
         return;

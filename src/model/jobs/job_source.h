@@ -5,13 +5,20 @@
 #include "model/jobs/same_curve.h"
 
 /* How well a curve tells one job from another. Schedules and counters are the same in every job of a sweep. */
-enum telling { TELLS_UNRATED, TELLS_NOTHING, TELLS_IF_NOISY, TELLS_SOME, TELLS_LOSS, TELLS_TRAINING_LOSS };
+enum distinctiveness {
+    DISTINCT_UNRATED,
+    DISTINCT_NOTHING,
+    DISTINCT_IF_NOISY,
+    DISTINCT_SOME,
+    DISTINCT_LOSS,
+    DISTINCT_TRAINING_LOSS
+};
 
 struct source_curve {
     struct stretch stretch;
     const struct name *tag;
     uint64_t metric;
-    enum telling telling;
+    enum distinctiveness distinctiveness;
     bool is_abandoned; /* its file later starts again from the beginning */
     bool has_true_clock;
 };
@@ -39,7 +46,7 @@ struct job_source {
     const struct name *title;         /* that such a file gives the job; may be NULL */
     VEC(const struct name *) outputs; /* the places to which it says that its job writes */
 
-    /* See job_source_study. */
+    /* See job_source_analyse. */
     uint64_t studied_version;
     struct step_span steps;
     double start, end; /* Unix times from a logger's clock; start > end if there are none */
@@ -49,13 +56,13 @@ struct job_source {
 
     /* While jobs are worked out. */
     uint32_t index;
-    struct bytes home; /* the directory of its job, as far as its own name shows */
+    struct bytes job_directory; /* the directory of its job, as far as its own name shows */
 };
 
 /* Creates or updates the set's source. Its landmarks are part of its digest only if `with_curves`. */
 void job_source_refresh(struct file_set *set, bool with_curves);
 /* Brings the second group of fields up to date. */
-void job_source_study(struct job_source *s);
+void job_source_analyse(struct job_source *s);
 void job_source_free(struct job_source *s);
 
 /* Whether it can be part of a job. */

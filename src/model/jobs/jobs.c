@@ -4,7 +4,7 @@
 #include "model/jobs/by_place.h"
 #include "model/jobs/by_process.h"
 #include "model/jobs/choose.h"
-#include "model/jobs/home.h"
+#include "model/jobs/job_directory.h"
 
 struct jobs {
     source_list sources; /* the first `sorted` are in order of name */
@@ -111,7 +111,7 @@ bool jobs_update(struct jobs *j, bool apart, set_list *changed)
     source_list taking_part = {0};
     VEC_EACH (i, &j->sources) {
         struct job_source *const s = j->sources.at[i];
-        s->index = joins && source_takes_part(s) && !set_is_annex(s->set) ? (uint32_t)taking_part.len : UINT32_MAX;
+        s->index = joins && source_takes_part(s) && !set_is_auxiliary(s->set) ? (uint32_t)taking_part.len : UINT32_MAX;
         if (s->index != UINT32_MAX)
             VEC_PUSH(&taking_part, s);
     }
@@ -119,7 +119,7 @@ bool jobs_update(struct jobs *j, bool apart, set_list *changed)
     pair_by_place(&taking_part, &j->pairs);
     pair_by_process(&taking_part, &j->pairs);
     for (size_t i = 0; has_several_kinds(j) && i < taking_part.len; i++)
-        job_source_study(taking_part.at[i]);
+        job_source_analyse(taking_part.at[i]);
     if (has_several_kinds(j))
         pair_by_curve(&taking_part, &j->pairs);
     pairs_end(&j->pairs);

@@ -2,14 +2,14 @@
 
 #include "base/path.h"
 #include "data/place.h"
-#include "model/jobs/home.h"
+#include "model/jobs/job_directory.h"
 #include "model/jobs/job_source.h"
 
 /* Each maps the hash of a text to a run, or to `several`. */
 struct claims {
     struct map beneath; /* a directory -> the run with sources at or under it */
     struct map own;     /* a source's name, or the directory that one of its files marks as its job's */
-    struct map homes;
+    struct map job_directories;
     struct map outputs; /* the last two parts of where it says that it writes */
     struct map ids, leaves;
 };
@@ -36,16 +36,16 @@ static struct bytes last_two_parts(struct bytes path)
 static void add_claims(struct claims *c, const struct run *run, const struct file_set *set)
 {
     const struct job_source *const s = set->source;
-    const struct bytes home = home_of(set->own_name).directory;
+    const struct bytes own = job_directory_of(set->own_name).directory;
     VEC_EACH (i, &s->outputs)
         claim(&c->outputs, last_two_parts(name_bytes(s->outputs.at[i])), run);
     claim(&c->own, name_bytes(set->own_name), run);
     claim(&c->own, s->marked ? name_bytes(s->marked) : bytes_of(""), run);
-    if (set_is_annex(set))
+    if (set_is_auxiliary(set))
         return;
-    claim(&c->homes, home, run);
+    claim(&c->job_directories, own, run);
     claim(&c->ids, logger_id_of(set), run);
-    claim(&c->leaves, path_leaf(home), run);
+    claim(&c->leaves, path_leaf(own), run);
     claim(&c->leaves, run->facts.title ? name_bytes(run->facts.title) : bytes_of(""), run);
     for (struct bytes directory = name_bytes(set->own_name), below = {0}; !bytes_equal(directory, below);
          below = directory, directory = path_parent(directory))
@@ -59,7 +59,7 @@ static const struct run *owner_at(const struct claims *c, struct bytes directory
     const struct run *found = claimant(&c->own, directory);
     if (found && (is_near || beneath == found))
         return found;
-    if (beneath && (is_near || claimant(&c->homes, directory)))
+    if (beneath && (is_near || claimant(&c->job_directories, directory)))
         return beneath;
     found = claimant(&c->ids, path_leaf(directory));
     found = found ? found : claimant(&c->outputs, last_two_parts(directory));
@@ -94,7 +94,7 @@ static void assign_on(struct model *m, const struct host *host)
         if (a->host == host)
             a->owner = i && a[-1].run == a->run ? a[-1].owner : owner_of(&c, host_own_run(host, name_bytes(a->run)));
     }
-    struct map *const maps[] = {&c.beneath, &c.own, &c.homes, &c.outputs, &c.ids, &c.leaves};
+    struct map *const maps[] = {&c.beneath, &c.own, &c.job_directories, &c.outputs, &c.ids, &c.leaves};
     for (size_t i = 0; i < COUNT_OF(maps); i++)
         map_free(maps[i]);
 }

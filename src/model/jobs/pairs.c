@@ -43,7 +43,8 @@ static size_t count_tag(struct tally *t, const struct job_source *a, size_t firs
             double lag;
             parts = parts || found.parts;
             differs = differs || (found.differs && has_namesake);
-            if (!found.agrees || (MIN(x->telling, y->telling) == TELLS_IF_NOISY && found.turns < LEAST_TURNS))
+            if (!found.agrees ||
+                (MIN(x->distinctiveness, y->distinctiveness) == DISTINCT_IF_NOISY && found.turns < LEAST_TURNS))
                 continue;
             if (!is_at_same_time(found, has_true_clocks, &lag)) {
                 t->has_twin = t->has_twin || found.digits >= LEAST_DIGITS;
@@ -57,18 +58,18 @@ static size_t count_tag(struct tally *t, const struct job_source *a, size_t firs
     t->agreeing += best.agrees;
     t->differing += !best.agrees && differs;
     t->validation_differs =
-        t->validation_differs || (!best.agrees && differs && a->curves.at[first].telling == TELLS_LOSS &&
+        t->validation_differs || (!best.agrees && differs && a->curves.at[first].distinctiveness == DISTINCT_LOSS &&
                                   phase_in_name(name_bytes(a->curves.at[first].tag)) >= PHASE_VALIDATION);
     t->parts = t->parts || (!best.agrees && parts);
     t->values += best.values;
     t->digits += best.digits;
-    t->loss_agrees = t->loss_agrees || (best.agrees && a->curves.at[first].telling >= TELLS_LOSS);
+    t->loss_agrees = t->loss_agrees || (best.agrees && a->curves.at[first].distinctiveness >= DISTINCT_LOSS);
     t->is_abandoned = t->is_abandoned || (best.agrees && is_abandoned);
     return end;
 }
 
 /* A console may print a running mean of one metric and the exact value of another, so some may differ. */
-static enum likeness likeness_of(const struct tally *t)
+static enum curve_match curve_match_of(const struct tally *t)
 {
     if (t->parts)
         return CURVES_PART;
@@ -91,13 +92,13 @@ static struct verdict judge(struct job_source *a, struct job_source *b)
     /* Loggers write to their files only now and then. */
     enum { FLUSH_SECONDS = 30 };
     struct tally t = {.lag = NAN};
-    job_source_study(a);
-    job_source_study(b);
+    job_source_analyse(a);
+    job_source_analyse(b);
     for (size_t i = 0; !(a->kinds & b->kinds) && i < a->curves.len;)
         i = count_tag(&t, a, i, b);
-    const enum likeness likeness = likeness_of(&t);
-    const bool is_same = likeness == CURVES_SAME;
-    return (struct verdict){likeness,
+    const enum curve_match curve_match = curve_match_of(&t);
+    const bool is_same = curve_match == CURVES_SAME;
+    return (struct verdict){curve_match,
                             is_same && !isnan(t.lag),
                             is_same && t.is_abandoned,
                             sources_compete(a, b),
@@ -117,7 +118,7 @@ static bool update_verdict(struct pair *pair)
     const struct verdict now = pair->verdict = judge(pair->sources[0], pair->sources[1]);
     pair->versions[0] = pair->sources[0]->version;
     pair->versions[1] = pair->sources[1]->version;
-    return old.likeness != now.likeness || old.is_timed != now.is_timed || old.is_abandoned != now.is_abandoned ||
+    return old.curve_match != now.curve_match || old.is_timed != now.is_timed || old.is_abandoned != now.is_abandoned ||
            old.compete != now.compete || old.is_late != now.is_late || old.are_apart != now.are_apart ||
            old.goes_on[0] != now.goes_on[0] || old.goes_on[1] != now.goes_on[1] || old.distance != now.distance;
 }

@@ -5,7 +5,7 @@
 
 typedef VEC(struct job_source *) source_list;
 
-enum likeness {
+enum curve_match {
     CURVES_UNKNOWN,
     CURVES_SAME,
     CURVES_DIFFER,
@@ -16,7 +16,7 @@ enum likeness {
 
 /* What depends on the two sources alone. */
 struct verdict {
-    enum likeness likeness;
+    enum curve_match curve_match;
     bool is_timed;     /* the curves are known to be the same at the same times */
     bool is_abandoned; /* they are the same in what a console printed before it started again */
     bool compete, are_apart;

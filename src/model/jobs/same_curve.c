@@ -17,7 +17,7 @@ double rounding_of(double value)
     return size * FLOAT_ERROR;
 }
 
-bool values_agree(double a, double b)
+static bool values_agree(double a, double b)
 {
     if (!isfinite(a) || !isfinite(b))
         return !isfinite(a) && !isfinite(b);

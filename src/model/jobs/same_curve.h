@@ -16,7 +16,6 @@ static inline struct stretch stretch_of(const struct chain *points)
 
 /* Half a unit in the last decimal that the value needs, or else what float32 may have lost. */
 double rounding_of(double value);
-bool values_agree(double a, double b);
 
 /* Sets the iterator, whose chain is the stretch's, to the first point at or after the step. False if there is none. */
 bool stretch_seek(struct stretch s, int64_t step, struct point_iterator *at);

@@ -7,22 +7,22 @@
 
 enum { FIRST_POINTS = 3 };
 
-static enum telling rate(struct bytes tag)
+static enum distinctiveness rate(struct bytes tag)
 {
     if (bytes_starts(tag, SYSTEM_TAG_PREFIX) || text_mentions(tag, "weight coef scale lambda"))
-        return TELLS_NOTHING;
+        return DISTINCT_NOTHING;
     if (metric_is_loss(tag))
-        return metric_is_training_loss(tag) ? TELLS_TRAINING_LOSS : TELLS_LOSS;
+        return metric_is_training_loss(tag) ? DISTINCT_TRAINING_LOSS : DISTINCT_LOSS;
     if (metric_is_known(tag))
-        return TELLS_SOME;
-    return text_mentions(tag, "lr rate time epoch step iter token sample sec mem size len") ? TELLS_NOTHING
-                                                                                            : TELLS_IF_NOISY;
+        return DISTINCT_SOME;
+    return text_mentions(tag, "lr rate time epoch step iter token sample sec mem size len") ? DISTINCT_NOTHING
+                                                                                            : DISTINCT_IF_NOISY;
 }
 
 static bool tells_more(const struct strand *a, const struct strand *b)
 {
-    if (a->telling != b->telling)
-        return a->telling > b->telling;
+    if (a->distinctiveness != b->distinctiveness)
+        return a->distinctiveness > b->distinctiveness;
     return a->tag->len != b->tag->len ? a->tag->len < b->tag->len : name_compare(a->tag, b->tag) < 0;
 }
 
@@ -35,12 +35,13 @@ static void offer(struct choice *c, struct strand *strand)
 {
     if (strand->kind != KIND_SCALAR)
         return;
-    strand->telling = strand->telling ? strand->telling : (uint8_t)rate(name_bytes(strand->tag));
+    strand->distinctiveness =
+        strand->distinctiveness ? strand->distinctiveness : (uint8_t)rate(name_bytes(strand->tag));
     size_t at = c->count;
     while (at && tells_more(strand, c->best[at - 1]))
         at--;
-    if (strand->telling == TELLS_NOTHING || at == LIMIT_JOB_TAGS || (at && c->best[at - 1]->tag == strand->tag) ||
-        chain_count(&strand->all) < 2)
+    if (strand->distinctiveness == DISTINCT_NOTHING || at == LIMIT_JOB_TAGS ||
+        (at && c->best[at - 1]->tag == strand->tag) || chain_count(&strand->all) < 2)
         return;
     c->count += c->count < LIMIT_JOB_TAGS;
     for (size_t i = c->count - 1; i > at; i--)
@@ -76,8 +77,8 @@ static void add_stretches(struct job_source *s, const struct strand *strand)
         to = stretch.from;
         if (stretch.to - stretch.from < 2)
             continue;
-        VEC_PUSH(&s->curves, (struct source_curve){stretch, strand->tag, metric, strand->telling, restart <= first,
-                                                   log_source_has_clock(strand->file->facts.source)});
+        VEC_PUSH(&s->curves, (struct source_curve){stretch, strand->tag, metric, strand->distinctiveness,
+                                                   restart <= first, log_source_has_clock(strand->file->facts.source)});
         restart = MIN(restart, first);
     }
 }
@@ -125,8 +126,8 @@ void source_find_curves(struct job_source *s)
     VEC_EACH (i, &set->files)
         for (size_t j = 0; !set->files.at[i]->is_copy && j < set->files.at[i]->strands.len; j++)
             offer(&choice, set->files.at[i]->strands.at[j]);
-    for (size_t i = 0;
-         i < choice.count && (choice.best[i]->telling > TELLS_IF_NOISY || choice.best[0]->telling == TELLS_IF_NOISY);
+    for (size_t i = 0; i < choice.count && (choice.best[i]->distinctiveness > DISTINCT_IF_NOISY ||
+                                            choice.best[0]->distinctiveness == DISTINCT_IF_NOISY);
          i++) {
         for (size_t j = set->files.len; j-- > 0;) {
             const struct log_file *const file = set->files.at[j];

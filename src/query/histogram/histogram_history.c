@@ -18,7 +18,7 @@ void envelope_join(struct envelope *e, const struct envelope *other)
     e->percentiles[MEDIAN] += (other->percentiles[MEDIAN] - e->percentiles[MEDIAN]) * weight;
 }
 
-void slice_pour(const struct slice *s, const struct bins *into)
+void slice_rebin(const struct slice *s, const struct bins *into)
 {
     const double lo = s->envelope.percentiles[0];
     const double hi = s->envelope.percentiles[HIGHEST];
@@ -59,7 +59,7 @@ static void widen(struct slice *s, const struct envelope *more)
         s->origin = floor(lo / s->width) * s->width;
         memset(s->shares, 0, sizeof s->shares);
         const struct bins bins = bins_of(s);
-        slice_pour(&before, &bins);
+        slice_rebin(&before, &bins);
     }
     s->envelope = joined;
 }
@@ -70,7 +70,7 @@ static void join_slices(struct slice *s, const struct slice *next)
     s->flawed = s->flawed || next->flawed;
     widen(s, &next->envelope);
     const struct bins bins = bins_of(s);
-    slice_pour(next, &bins);
+    slice_rebin(next, &bins);
 }
 
 static void fold(struct histogram_history *history)

@@ -40,4 +40,4 @@ void histogram_history_add(struct histogram_history *history, int64_t step, cons
 struct histogram_history histogram_history_copy(const struct histogram_history *history);
 void histogram_history_free(struct histogram_history *history);
 
-void slice_pour(const struct slice *s, const struct bins *into);
+void slice_rebin(const struct slice *s, const struct bins *into);

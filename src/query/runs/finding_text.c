@@ -44,12 +44,12 @@ static void put_what_else_moved(struct buffer *out, const struct run *run, const
     VEC_FREE(&others);
 }
 
-static void put_stillness(struct buffer *out, const struct finding *f)
+static void put_plateau_cause(struct buffer *out, const struct finding *f)
 {
-    if (f->stillness == STILL_WITHOUT_RATE)
+    if (f->plateau_cause == PLATEAU_WITHOUT_RATE)
         buffer_printf(out, "has stayed near %s since step %s, when the learning rate reached 0", figure(f->after).text,
                       step_figure(f->step).text);
-    else if (f->stillness == STILL_EXACTLY)
+    else if (f->plateau_cause == PLATEAU_EXACTLY)
         buffer_printf(out, "has been exactly %s since step %s", human_real(f->after, 6).text,
                       step_figure(f->step).text);
     else
@@ -72,7 +72,7 @@ void finding_put_detail(struct buffer *out, const struct run *run, const struct 
             buffer_printf(out, "rose from %s to %s, starting at step %s", before.text, after.text, step.text);
         break;
     case FINDING_NOT_LEARNING:
-        put_stillness(out, f);
+        put_plateau_cause(out, f);
         break;
     case FINDING_OVERFIT:
         buffer_printf(out, "rose from %s at step %s to %s, while the training loss fell from %s to %s", before.text,

@@ -48,7 +48,7 @@ struct row_reading run_row_read(const struct run_row *row, struct run_field fiel
  * text that varies. */
 struct datum run_row_value(const struct run_row *row, struct run_field field, double now);
 
-/* Of two series, either of which may be NULL, the one that has reached the higher step. `b` is passed over if
+/* Of two series, either of which may be NULL, the one that has reached the higher step. `b` is skipped if
  * it ends in NaN. */
 const struct series *series_further(const struct series *a, const struct series *b);
 /* Whether it ends too early to be compared with the furthest of its group. */

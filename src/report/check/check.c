@@ -74,14 +74,14 @@ void check_write(struct check *c, struct check_row f, const char *format, ...)
 
 static bool is_of_other_job(const struct check *c, const struct run *run)
 {
-    return run->job.writer->process.kinship >= (c->knows_own_runs ? KIN_OTHER_PROCESS : KIN_OTHER_JOB);
+    return run->job.writer->process.pid_relation >= (c->knows_own_runs ? RELATION_OTHER_PROCESS : RELATION_OTHER_JOB);
 }
 
 static void find_own_runs(struct check *c)
 {
     const struct model *const m = &c->report->model;
     VEC_EACH (i, &m->runs)
-        c->knows_own_runs = c->knows_own_runs || m->runs.at[i]->job.writer->process.kinship == KIN_GUARDED;
+        c->knows_own_runs = c->knows_own_runs || m->runs.at[i]->job.writer->process.pid_relation == RELATION_GUARDED;
     VEC_EACH (i, &m->runs)
         if (is_of_other_job(c, m->runs.at[i]))
             report_warn_once(c->report, "leaving out the runs that other processes write");

@@ -25,7 +25,8 @@ static struct evidence gather(struct check *c)
             continue;
         e.newest = !e.newest || run->updated > e.newest->updated ? run : e.newest;
         e.last_sign =
-            fmax(e.last_sign, run->job.writer->process.kinship == KIN_GUARDED ? run->job.writer->usage.wrote_at : 0);
+            fmax(e.last_sign,
+                 run->job.writer->process.pid_relation == RELATION_GUARDED ? run->job.writer->usage.wrote_at : 0);
         VEC_EACH (j, &run->files) {
             const struct log_file *const file = run->files.at[j];
             e.last_sign = fmax(e.last_sign, log_last_progress(file));

@@ -293,7 +293,7 @@ void check_weights(struct check *c)
     if (c->awaits_checkpoint)
         c->due = fmin(c->due, clock_wall() + SHARD_POLL_SECONDS);
     if (c->weights_opaque > opaque_before)
-        complain("%s not checked, being neither numbers nor strings",
+        complain("%s not checked: only numbers and strings are",
                  human_plural(c->weights_opaque - opaque_before, "tensor").text);
     map_free(&seen);
     VEC_FREE(&all);

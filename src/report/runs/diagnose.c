@@ -36,7 +36,7 @@ enum exit_status report_diagnose(struct report *r)
     if (!rows_finish(&rows) && count > unjudged)
         complain("no findings in %s", human_plural(count - unjudged, "run").text);
     if (unjudged)
-        complain("%s not judged: no main loss was logged, or it is a GAN's or reinforcement learning's",
+        complain("%s not judged: tftop needs a training loss, and does not judge GANs or reinforcement learning",
                  human_plural(unjudged, "run").text);
     return report_conclude(r, count, "runs");
 }

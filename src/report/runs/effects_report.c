@@ -60,7 +60,7 @@ static void warn_of_limits(const struct effects *e)
     if (e->live)
         complain("counting %s still live; --where state!=live leaves such runs out", human_plural(e->live, "run").text);
     if (e->ranked.at[0].verdict == EFFECT_TOO_FEW_RUNS)
-        complain("too few runs to tell: a hyperparameter needs two more runs than it has values");
+        complain("too few runs to tell: a hyperparameter with N values needs at least N + 2 runs");
 }
 
 enum exit_status report_effects(struct report *r)

@@ -63,11 +63,6 @@ struct written_derivation {
     VEC(uint64_t) hashes; /* of each point, as it was last written */
 };
 
-static uint64_t hash_of(struct point p)
-{
-    return hash_mix(hash_mix((uint64_t)p.step, load_u64(&p.wall_time)), p.value.natural);
-}
-
 /* If it has been worked out anew, as after a restart, it is written again from the first point that changed. */
 static void write_defined(struct exporter *e, const struct series *s)
 {
@@ -77,13 +72,13 @@ static void write_defined(struct exporter *e, const struct series *s)
     struct written_derivation *const written = map_get(&e->derived, key);
     struct point_iterator at = {&s->all, chain_has_only_grown(&s->all, &written->mark) ? written->mark.count : 0};
     while (at.index < MIN(written->hashes.len, series_count(s)) &&
-           written->hashes.at[at.index] == hash_of(point_iterator_get(&at)))
+           written->hashes.at[at.index] == point_hash(point_iterator_get(&at)))
         at.index++;
     for (written->hashes.len = (size_t)at.index; at.index < series_count(s); at.index++) {
         const struct point point = point_iterator_get(&at);
         write_point(e, s, point, false);
         if (e->report->request->follow)
-            VEC_PUSH(&written->hashes, hash_of(point));
+            VEC_PUSH(&written->hashes, point_hash(point));
     }
     chain_mark_move(&written->mark, &s->all, written->hashes.len);
 }

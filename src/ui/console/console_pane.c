@@ -313,8 +313,8 @@ static bool act(struct pane *p, enum action action)
         c->search_origin = (struct console_place){here.entry, AFTER_LINES};
     if (ui_search(p->ui, &c->pattern.field, action))
         return true;
-    if (action == ACT_NEXT_MATCH || action == ACT_EARLIER_MATCH) {
-        seek(c, c->pattern.regex ? TARGET_PATTERN : TARGET_ERROR, action == ACT_EARLIER_MATCH, here);
+    if (action == ACT_NEXT_MATCH || action == ACT_PREVIOUS_MATCH) {
+        seek(c, c->pattern.regex ? TARGET_PATTERN : TARGET_ERROR, action == ACT_PREVIOUS_MATCH, here);
     } else if (action == ACT_STYLE && run_console_at(p->ui->runs.selected, 1)) {
         c->path = console_after(p->ui->runs.selected, c->console)->file->path;
         search_stop(&c->search);
@@ -351,7 +351,7 @@ struct pane *console_pane_create(struct ui_state *ui, struct pane *chart)
     static const struct hint hints[] = {
         {ACT_CONSOLE, "close"},
         {ACT_SEARCH, "search"},
-        {ACT_NEXT_MATCH, "match", ACT_EARLIER_MATCH},
+        {ACT_NEXT_MATCH, "match", ACT_PREVIOUS_MATCH},
         {ACT_NEXT_ERROR, "error"},
         {ACT_LAST, "follow"},
         {ACT_FULL, "full"},
@@ -376,7 +376,7 @@ void console_pane_place(struct pane *p, struct area *a, bool shares)
             area_take_bottom(a, shares ? MIN(MAX(wanted, LEAST_ROWS + BORDER_ROWS - 1), a->height / 2) : a->height);
 }
 
-bool console_pane_summon(struct view *v, int index, enum action action)
+bool console_pane_act_on_view(struct view *v, int index, enum action action)
 {
     struct console_pane *const c = (struct console_pane *)v->panes[index];
     if (action != ACT_CONSOLE && action != ACT_NEXT_ERROR)

@@ -47,7 +47,7 @@ static void turn_page(struct detail_pane *d)
 
 static void follow_rereading(struct detail_pane *d)
 {
-    const size_t cursor = page_value_discount(&d->value, d->page.doc.list.cursor);
+    const size_t cursor = page_value_line_without(&d->value, d->page.doc.list.cursor);
     rewrite_page(d);
     d->page.doc.list.cursor = cursor;
 }
@@ -74,7 +74,7 @@ static size_t first_cursor(const struct detail_pane *d)
     const struct doc *const doc = &d->page.doc;
     for (size_t i = 0; i < doc->lines.len && i + BORDERS_AND_MARGIN < height; i++)
         if (doc->lines.at[i].link)
-            return page_value_discount(&d->value, i) < height / 2 ? i : 0;
+            return page_value_line_without(&d->value, i) < height / 2 ? i : 0;
     return 0;
 }
 
@@ -138,7 +138,7 @@ static void draw(struct pane *p)
     buffer_free(&name);
     if (d->stale || d->width != inside.width)
         write_page(d, inside.width);
-    doc_draw(&d->page.doc, inside, p->focused, NULL);
+    doc_draw(&d->page.doc, inside, p->focused);
 }
 
 static void follow(struct detail_pane *d, const struct page_link *link)
@@ -149,7 +149,7 @@ static void follow(struct detail_pane *d, const struct page_link *link)
         return;
     }
     while (d->cursors.len <= state->history.len)
-        VEC_PUSH(&d->cursors, page_value_discount(&d->value, d->page.doc.list.cursor));
+        VEC_PUSH(&d->cursors, page_value_line_without(&d->value, d->page.doc.list.cursor));
     graph_state_go(state, link->place);
 }
 

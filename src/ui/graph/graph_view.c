@@ -59,7 +59,7 @@ static bool act(struct view *v, enum action action)
         v->focus = DETAIL;
     } else if (action == ACT_FEED) {
         graph_feeds_ask(state);
-    } else if (action == ACT_FIRST_NAN) {
+    } else if (action == ACT_NEXT_FINDING) {
         graph_feeds_go_to_nonfinite(state);
     } else if (action == ACT_DIFF) {
         graph_state_compare(state);

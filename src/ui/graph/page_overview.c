@@ -65,7 +65,7 @@ static void write_ports(struct page *p, const struct graph *g)
     }
     if (!g->def.ports.len) {
         doc_line(&p->doc, 0);
-        doc_puts(&p->doc, FAINT, "With no signature in the file, the edges decide.");
+        doc_puts(&p->doc, FAINT, "The file has no signature, so these are judged from its edges.");
     }
 }
 

@@ -93,7 +93,7 @@ void page_value_write_advice(const struct page_value *v, const struct graph_stat
     value_panel_write_advice(&v->panel, doc, LABEL_COLUMN, graph_state_run(state));
 }
 
-size_t page_value_discount(const struct page_value *v, size_t line)
+size_t page_value_line_without(const struct page_value *v, size_t line)
 {
     return line <= v->first_line ? line : line - MIN(v->line_count, line - v->first_line);
 }

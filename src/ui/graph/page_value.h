@@ -18,4 +18,4 @@ bool page_value_sync(struct page_value *v, const struct graph_state *state);
 void page_value_write(struct page_value *v, const struct graph_state *state, struct doc *doc);
 void page_value_write_advice(const struct page_value *v, const struct graph_state *state, struct doc *doc);
 /* The index that a line would have without this part of the page, as after page_value_restart. */
-size_t page_value_discount(const struct page_value *v, size_t line);
+size_t page_value_line_without(const struct page_value *v, size_t line);

@@ -144,7 +144,7 @@ static void draw(struct pane *pane)
     doc_reset(&v->doc, inside.width);
     write_tallies(v);
     write_entry(&v->doc, v->viewer.tags->selected, viewer_current(&v->viewer, (struct entry_key){0}));
-    doc_draw(&v->doc, inside, pane->focused, NULL);
+    doc_draw(&v->doc, inside, pane->focused);
 }
 
 static bool act(struct pane *pane, enum action action)

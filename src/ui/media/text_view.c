@@ -168,7 +168,7 @@ static void draw(struct pane *pane)
         draw_diff_heading(v, p, &inside);
     adopt_page(v, p, inside.height);
     describe_search(v, &title);
-    doc_draw(&v->doc, inside, pane->focused, NULL);
+    doc_draw(&v->doc, inside, pane->focused);
     if (!v->page->source.len && !p->key.other.path)
         draw_message(inside, FAINT, "This text is empty.");
 }
@@ -220,7 +220,7 @@ static bool act_on_page(struct text_view *v, enum action action)
     const bool steps = series_count(v->viewer.timeline.series) > 1;
     if (action == ACT_COPY)
         copy_text(v->viewer.pane.ui, buffer_bytes(&v->page->source));
-    else if ((action == ACT_NEXT_MATCH || action == ACT_EARLIER_MATCH) && count)
+    else if ((action == ACT_NEXT_MATCH || action == ACT_PREVIOUS_MATCH) && count)
         show_match(v, (v->match + (action == ACT_NEXT_MATCH ? 1 : count - 1)) % count, v->doc.list.area.height);
     else if (steps && (action == ACT_LEFT || action == ACT_RIGHT || action == ACT_FIRST || action == ACT_LAST))
         return false;
@@ -269,7 +269,7 @@ void text_view_build(struct view *view, struct ui_state *ui)
         {ACT_PREVIOUS_RUN, "run", ACT_NEXT_RUN},
         {ACT_DIFF, "diff"},
         {ACT_STYLE, "raw"},
-        {ACT_NEXT_MATCH, "match", ACT_EARLIER_MATCH},
+        {ACT_NEXT_MATCH, "match", ACT_PREVIOUS_MATCH},
         {ACT_COPY, "copy"},
         {ACT_GO_TO, "go to"},
         {ACT_FULL, "full"},

@@ -31,7 +31,7 @@ static bool refuses(const struct view *v, enum action action)
     const struct tag_list *const tags = (const struct tag_list *)v->panes[BROWSER_TAGS];
     const bool is_of_body = v->focus == BROWSER_TAGS || v->focus == BROWSER_BODY;
     const bool finds_other = action == ACT_SEARCH || action == ACT_NEXT_PANE || action == ACT_PREVIOUS_RUN ||
-                             action == ACT_CONSOLE || action == ACT_FIRST_NAN;
+                             action == ACT_CONSOLE || action == ACT_NEXT_FINDING;
     const bool has_entries = is_of_body && tags->selected && tags->first_kind != KIND_SCALAR;
     if (has_entries && (action == ACT_LEFT || action == ACT_GO_TO))
         return series_count(tags->selected) < 2;

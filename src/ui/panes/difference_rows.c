@@ -81,7 +81,7 @@ static bool shows_drift(const struct difference *d)
 
 static struct style style_of(const struct difference *d)
 {
-    if (d->standing != STANDS_AS_CAUSE)
+    if (d->role != DIFFERENCE_CAUSE)
         return FAINT;
     if (d->change == CHANGE_REMOVED || d->drift.nonfinite_changed)
         return BAD;

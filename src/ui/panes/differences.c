@@ -141,7 +141,7 @@ static void draw_result(struct differences_pane *p, struct area a)
         area_fill(area_take_bottom(&a, 1), "─", FAINT);
         doc_reset(&p->detail, detail.width);
         difference_write(&p->detail, selected(p));
-        doc_draw(&p->detail, detail, false, NULL);
+        doc_draw(&p->detail, detail, false);
     }
     list_place(&p->list, a);
     int name_width = 0;

@@ -96,7 +96,7 @@ static void offer(struct ui_state *ui)
                                                 .apply = apply_pattern,
                                                 .owner = c},
                                     .join = {.label = "Join by",
-                                             .example = "^job (what it, or its first group, matches names the run)",
+                                             .example = "^job  (the text that it matches names the run)",
                                              .apply = apply_join,
                                              .owner = c}};
         ui->group_menu = &menu_create(ui, "Group by", false, choose, c)->pane;

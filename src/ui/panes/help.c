@@ -97,7 +97,7 @@ static bool opens_empty_view(const struct help *h, enum action action)
 static bool list_entries(struct field *search, struct error *err)
 {
     static const struct entry mouse[] = {
-        {"Click", "Select; again, open; in a chart, place the cursor"},
+        {"Click", "Select, or open what is selected; place a chart's cursor"},
         {"Drag", "Zoom a chart to a range"},
         {"Wheel", "Scroll; in a chart, zoom"},
     };

@@ -1,7 +1,7 @@
 #include "ui/panes/run_rows.h"
 
 #include "base/path.h"
-#include "model/jobs/home.h"
+#include "model/jobs/job_directory.h"
 #include "ui/panes/run_status.h"
 #include "ui/widget/tree.h"
 
@@ -16,7 +16,7 @@ static const struct name *brief_folder(void)
 /* A logger's title replaces the name that the logger made up. Any other replaces that of the job's directory. */
 static struct bytes folder_before_title(const struct run *run, const struct outline_row *row)
 {
-    const struct bytes above = path_folder(home_of(run->name).directory);
+    const struct bytes above = path_folder(job_directory_of(run->name).directory);
     if (logger_id_of(run->sources.at[0]).len)
         return path_folder(outline_label(row));
     return bytes_from(above, MIN(row->label_at, above.len));

@@ -183,5 +183,5 @@ void run_summary_draw(struct run_summary *s, const struct ui_state *ui, struct a
         doc_truncate(&s->doc, (size_t)a.height); /* it cannot be scrolled */
     }
     s->written_for = key;
-    doc_draw(&s->doc, a, false, NULL);
+    doc_draw(&s->doc, a, false);
 }

@@ -277,7 +277,7 @@ bool tag_list_explain_absence(const struct tag_list *t, struct area a, const cha
 struct tag_list *tag_list_create(struct ui_state *ui, enum series_kind first_kind, enum series_kind last_kind)
 {
     static const struct hint hints[] = {
-        {ACT_FIRST_NAN, "finding"},
+        {ACT_NEXT_FINDING, "finding"},
         {ACT_SEARCH, "search"},
         {ACT_NEXT_PANE, "pane"},
         {ACT_PREVIOUS_RUN, "run", ACT_NEXT_RUN},

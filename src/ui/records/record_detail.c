@@ -168,7 +168,7 @@ static void draw(struct pane *p)
         record_images_draw(&inside, &state->detail, state->filter.regex,
                            rows_wanted(&state->detail, state->filter.regex, inside.width));
         write_doc(d, inside);
-        doc_draw(&d->doc, inside, p->focused, NULL);
+        doc_draw(&d->doc, inside, p->focused);
     }
     records_state_fetch(state);
 }

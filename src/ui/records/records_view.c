@@ -43,7 +43,7 @@ static bool act(struct view *v, enum action action)
     } else if ((action == ACT_NEXT_RUN || action == ACT_PREVIOUS_RUN) && state->files.len) {
         records_state_open(state,
                            (state->current + (action == ACT_NEXT_RUN ? 1 : state->files.len - 1)) % state->files.len);
-    } else if (action == ACT_NEXT_MATCH || action == ACT_EARLIER_MATCH) {
+    } else if (action == ACT_NEXT_MATCH || action == ACT_PREVIOUS_MATCH) {
         go_to_faulty(state, action == ACT_NEXT_MATCH);
     } else if (action == ACT_ENTER && v->focus == RECORDS && !v->panes[DETAIL]->absent) {
         v->focus = DETAIL;

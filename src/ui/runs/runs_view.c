@@ -31,7 +31,7 @@ static bool act(struct view *v, enum action action)
     struct ui_state *const ui = v->panes[TABLE]->ui;
     if (action == ACT_STYLE)
         ui->settings.table.effects = !ui->settings.table.effects;
-    return action == ACT_STYLE || console_pane_summon(v, CONSOLE, action) || chart_settings_act(ui, action) ||
+    return action == ACT_STYLE || console_pane_act_on_view(v, CONSOLE, action) || chart_settings_act(ui, action) ||
            run_card_act(ui, action);
 }
 

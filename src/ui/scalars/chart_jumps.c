@@ -161,14 +161,14 @@ bool chart_jump(struct chart_pane *c, enum action action)
         jump_to_best_mean(c, plot_focus(&c->plot));
     } else if (action == ACT_BEST) {
         jump_to_best(c);
-    } else if (action == ACT_FIRST_NAN) {
+    } else if (action == ACT_NEXT_FINDING) {
         jump_to_trouble(c);
     } else if (action == ACT_FLIP) {
         ui_flip(c->pane.ui, c->plot.main_tag);
     } else if (action == ACT_GO_TO) {
         field_clear(&c->step_field);
         c->pane.ui->editing = &c->step_field;
-    } else if (action == ACT_NEXT_MATCH || action == ACT_EARLIER_MATCH) {
+    } else if (action == ACT_NEXT_MATCH || action == ACT_PREVIOUS_MATCH) {
         const struct curve *const curve = focused_run(c);
         c->seeking = action;
         c->sought_to = action == ACT_NEXT_MATCH ? 0 : UINT64_MAX;

@@ -208,7 +208,7 @@ static bool move_cursor(struct chart_pane *c, enum action action)
 static void reset_smoothing(struct ui_state *ui)
 {
     if (ui->settings.plot.smoothing != AUTO_SMOOTHING)
-        ui_notify(ui, PLAIN, "Smoothing suits the density of the points again");
+        ui_notify(ui, PLAIN, "Smoothing is automatic again");
     ui->settings.plot.smoothing = AUTO_SMOOTHING;
 }
 
@@ -288,7 +288,7 @@ struct pane *chart_pane_create(struct ui_state *ui, const struct chart_subject *
         {ACT_ZOOM_IN, "zoom", ACT_ZOOM_OUT},
         {ACT_PAN_LEFT, "pan", ACT_PAN_RIGHT},
         {ACT_RESET, "reset"},
-        {ACT_FIRST_NAN, "finding"},
+        {ACT_NEXT_FINDING, "finding"},
         {ACT_BEST, "best"},
         {ACT_NEXT_MATCH, "spike"},
         {ACT_X_AXIS, "x axis"},

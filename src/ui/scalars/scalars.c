@@ -84,7 +84,7 @@ static bool act(struct view *v, enum action action)
         show_grid(v, !in_grid);
         return true;
     }
-    return console_pane_summon(v, CONSOLE, action) || chart_settings_act(v->panes[GRID]->ui, action) ||
+    return console_pane_act_on_view(v, CONSOLE, action) || chart_settings_act(v->panes[GRID]->ui, action) ||
            run_card_act(v->panes[GRID]->ui, action) || act_on_tag(v, action) || browser_act(v, action);
 }
 

@@ -154,7 +154,7 @@ void inquiry_watch_focus(struct buffer *out)
     ask("\033[?1004h", out);
 }
 
-bool inquiry_has_returned(void)
+bool inquiry_focus_regained(void)
 {
     const bool returned = facts.returns > 0;
     facts.returns = 0;

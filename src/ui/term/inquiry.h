@@ -16,7 +16,7 @@ struct pixel_link inquiry_link(void);
 void inquiry_watch_focus(struct buffer *out);
 #define FOCUS_REPORTS_OFF "\033[?1004l"
 /* Whether the terminal has regained the focus since the last call. */
-bool inquiry_has_returned(void);
+bool inquiry_focus_regained(void);
 
 /* Whether answers are due. */
 bool inquiry_is_open(void);

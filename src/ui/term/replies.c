@@ -69,7 +69,7 @@ static int colour_level(struct bytes digits)
         return -1;
     for (size_t i = 0; i < digits.len; i++) {
         const int c = digits.data[i] | ' ';
-        if (!(c >= '0' && c <= '9') && !(c >= 'a' && c <= 'f'))
+        if (!is_digit(c) && !(c >= 'a' && c <= 'f'))
             return -1;
         value = 16 * value + (c <= '9' ? c - '0' : c - 'a' + 10);
     }

@@ -366,8 +366,8 @@ static void mend_on_return(void)
         inquiry_watch_focus(&outgoing);
         watches_focus = true;
     }
-    if (inquiry_has_returned())
-        tiles_doubt(&tiles);
+    if (inquiry_focus_regained())
+        tiles_invalidate(&tiles);
 }
 
 void terminal_show(const struct canvas *canvas)

@@ -228,7 +228,7 @@ void tiles_touch_row(struct tiles *t, const struct canvas *canvas, int y)
     }
 }
 
-void tiles_doubt(struct tiles *t)
+void tiles_invalidate(struct tiles *t)
 {
     VEC_EACH (i, &t->list)
         doubt(&t->list.at[i]);

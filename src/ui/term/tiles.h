@@ -48,7 +48,7 @@ enum { FORGETTING_ROWS = 2 };
 /* Notes that cells of a row are being written, which may damage a picture beside them. */
 void tiles_touch_row(struct tiles *t, const struct canvas *canvas, int y);
 /* Marks every tile to be sent again. */
-void tiles_doubt(struct tiles *t);
+void tiles_invalidate(struct tiles *t);
 bool tiles_are_behind(const struct tiles *t);
 /* Works on one tile until a clock_steady deadline, and appends it if it is done and has changed. The canvas must be as
  * it was laid out. */

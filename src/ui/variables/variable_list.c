@@ -387,7 +387,7 @@ static bool rearrange(struct variable_list *l, enum action action)
         l->columns.sort = VARIABLE_PATH;
     } else if (action == ACT_ZOOM_IN || action == ACT_ZOOM_OUT || action == ACT_RESET) {
         fold_all(l, action);
-    } else if (action == ACT_FIRST_NAN) {
+    } else if (action == ACT_NEXT_FINDING) {
         go_to_next_mark(l);
     } else {
         /* On a tensor that has others under it, Enter still goes to its value. */
@@ -433,7 +433,7 @@ struct pane *variable_list_create(struct variables_state *state)
 {
     static const struct hint hints[] = {{ACT_SEARCH, "search"},
                                         {ACT_SORT, "sort"},
-                                        {ACT_FIRST_NAN, "NaN"},
+                                        {ACT_NEXT_FINDING, "NaN"},
                                         {ACT_PREVIOUS_RUN, "checkpoint", ACT_NEXT_RUN},
                                         {ACT_ENTER, "open"},
                                         {ACT_STYLE, "tree"},

@@ -144,7 +144,7 @@ static void draw(struct pane *p)
         value_panel_write(&v->panel, &v->doc, FACT_COLUMN, NULL);
     }
     v->width = inside.width;
-    doc_draw(&v->doc, inside, p->focused, NULL);
+    doc_draw(&v->doc, inside, p->focused);
 }
 
 static bool act(struct pane *p, enum action action)

@@ -183,7 +183,7 @@ static void mark_found(const struct doc *d, size_t line, struct area row, int x)
              (struct span){MAX(d->found.at[i].start, start) - start, MIN(d->found.at[i].end - start, text.len)});
 }
 
-static void draw_line(const struct doc *d, size_t line, struct area row, struct regex *marks)
+static void draw_line(const struct doc *d, size_t line, struct area row)
 {
     const int start = d->lines.at[line].indent - d->shift;
     int x = start;
@@ -191,10 +191,6 @@ static void draw_line(const struct doc *d, size_t line, struct area row, struct 
         const struct doc_span *const span = &d->spans.at[i];
         x = area_text(row, x, 0, span->style, bytes_at(buffer_text(&d->text) + span->start, span->len));
     }
-    const struct bytes text = doc_line_text(d, line);
-    struct span hit;
-    if (regex_find(marks, text, false, &hit))
-        mark(row, start, text, hit);
     mark_found(d, line, row, start);
     if (x > row.width)
         area_text(row, row.width - 1, 0, FAINT, bytes_of("→"));
@@ -235,7 +231,7 @@ static size_t place_cursor(struct doc *d, struct area a)
     return last;
 }
 
-void doc_draw(struct doc *d, struct area a, bool focused, struct regex *marks)
+void doc_draw(struct doc *d, struct area a, bool focused)
 {
     struct list *const list = &d->list;
     list_resize(list, d->lines.len);
@@ -249,8 +245,7 @@ void doc_draw(struct doc *d, struct area a, bool focused, struct regex *marks)
     }
     const bool has_cursor = d->has_links && focused;
     for (size_t i = list->top; i < list_end(list); i++)
-        draw_line(d, i, has_cursor ? list_row(list, i) : area_part(a, 1, (int)(i - list->top), a.width - MARGINS, 1),
-                  marks);
+        draw_line(d, i, has_cursor ? list_row(list, i) : area_part(a, 1, (int)(i - list->top), a.width - MARGINS, 1));
     if (has_cursor)
         area_highlight(area_part(a, 0, (int)(list->cursor - list->top), a.width, (int)(last + 1 - list->cursor)), true);
 }

@@ -51,8 +51,7 @@ void doc_label(struct doc *d, int column, const char *label);
 /* A line for each line of the text, none of them wrapped. */
 void doc_block(struct doc *d, int indent, struct style style, struct bytes text);
 
-/* What `marks` matches is marked; it may be NULL. */
-void doc_draw(struct doc *d, struct area a, bool focused, struct regex *marks);
+void doc_draw(struct doc *d, struct area a, bool focused);
 bool doc_act(struct doc *d, enum action action);
 /* Returns whether a link was clicked, which the cursor is then on. */
 bool doc_point(struct doc *d, struct pointer pointer);

@@ -27,7 +27,7 @@ static void draw(struct pane *p)
     const int width = MIN(p->area.width - 2, WIDEST);
     doc_reset(&t->doc, width);
     t->write(&t->doc, p->ui);
-    doc_draw(&t->doc, popup_frame(p, width, (int)CLAMP(t->doc.lines.len, SHORTEST, INT16_MAX), t->title), true, NULL);
+    doc_draw(&t->doc, popup_frame(p, width, (int)CLAMP(t->doc.lines.len, SHORTEST, INT16_MAX), t->title), true);
 }
 
 static bool act(struct pane *p, enum action action)

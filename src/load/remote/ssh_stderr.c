@@ -1,4 +1,4 @@
-#include "load/remote/complaints.h"
+#include "load/remote/ssh_stderr.h"
 
 #include "base/clock.h"
 #include "base/text.h"
@@ -10,7 +10,7 @@
 enum { KEPT_BYTES = 4096 };
 #define REST_SECONDS 0.2
 
-void complaints_read(struct complaints *c)
+void ssh_stderr_read(struct ssh_stderr *c)
 {
     char piece[KEPT_BYTES];
     const ssize_t len = read(c->fd, piece, sizeof piece);
@@ -24,15 +24,15 @@ void complaints_read(struct complaints *c)
     buffer_add(&c->text, bytes_at(piece, (size_t)MAX(len, 0)));
 }
 
-void complaints_read_rest(struct complaints *c)
+void ssh_stderr_read_rest(struct ssh_stderr *c)
 {
     const double deadline = clock_steady() + REST_SECONDS;
     while (c->fd >= 0 && clock_steady() < deadline &&
            poll(&(struct pollfd){.fd = c->fd, .events = POLLIN}, 1, clock_timeout_ms(deadline)) > 0)
-        complaints_read(c);
+        ssh_stderr_read(c);
 }
 
-void complaints_show(struct complaints *c)
+void ssh_stderr_show(struct ssh_stderr *c)
 {
     struct buffer escaped = {0};
     for (struct bytes rest = bytes_from(buffer_bytes(&c->text), c->shown); bytes_has(rest, "\n");) {

@@ -1,10 +1,10 @@
-#include "load/monitor/errand.h"
+#include "load/monitor/background_task.h"
 
 #include "os/machine.h"
 
 static void *work(void *argument)
 {
-    struct errand *const e = argument;
+    struct background_task *const e = argument;
     e->run(e);
     e->cpu_seconds = machine_thread_usage().cpu_seconds;
     pool_post(e->pool, &e->job);
@@ -13,14 +13,14 @@ static void *work(void *argument)
 
 static void come_back(struct job *job)
 {
-    struct errand *const e = (struct errand *)job;
-    errand_wait(e);
+    struct background_task *const e = (struct background_task *)job;
+    background_task_wait(e);
     e->is_out = false;
     if (!job->cancelled)
         e->finish(e);
 }
 
-void errand_start(struct errand *e, struct pool *pool)
+void background_task_start(struct background_task *e, struct pool *pool)
 {
     e->job = (struct job){.finish = come_back};
     e->pool = pool;
@@ -29,7 +29,7 @@ void errand_start(struct errand *e, struct pool *pool)
     e->thread = thread_start(work, e);
 }
 
-void errand_wait(struct errand *e)
+void background_task_wait(struct background_task *e)
 {
     if (e->is_out && !e->is_joined)
         pthread_join(e->thread, NULL);

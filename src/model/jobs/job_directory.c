@@ -1,4 +1,4 @@
-#include "model/jobs/home.h"
+#include "model/jobs/job_directory.h"
 
 #include "base/path.h"
 #include "base/words.h"
@@ -38,17 +38,18 @@ static bool is_logger_folder(struct bytes leaf)
     return has_word;
 }
 
-struct home home_of(const struct name *name)
+struct job_directory job_directory_of(const struct name *name)
 {
-    struct home home = {name_bytes(name)};
+    struct job_directory own = {name_bytes(name)};
     for (size_t i = 0, len = 0; !len && i < COUNT_OF(logger_folders); i++) {
         len = ending_len(name, logger_folders[i].pattern);
-        home = (struct home){path_trim(bytes_at(name->text, name->len - len)), len && logger_folders[i].is_shared};
+        own = (struct job_directory){path_trim(bytes_at(name->text, name->len - len)),
+                                     len && logger_folders[i].is_shared};
     }
-    while (is_logger_folder(path_leaf(home.directory)))
-        home.directory = path_trim(path_folder(home.directory));
-    home.directory = home.directory.len ? home.directory : bytes_of(".");
-    return home;
+    while (is_logger_folder(path_leaf(own.directory)))
+        own.directory = path_trim(path_folder(own.directory));
+    own.directory = own.directory.len ? own.directory : bytes_of(".");
+    return own;
 }
 
 struct bytes logger_id_of(const struct file_set *set)
@@ -58,7 +59,7 @@ struct bytes logger_id_of(const struct file_set *set)
     return (set->kind == SOURCE_WANDB || set->kind == SOURCE_MLFLOW) && id.len >= LEAST_BYTES ? id : bytes_of("");
 }
 
-bool set_is_annex(const struct file_set *set)
+bool set_is_auxiliary(const struct file_set *set)
 {
     const struct bytes split = run_split_of(set->own_name);
     return set->kind == SOURCE_EVENTS &&
