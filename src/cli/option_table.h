@@ -84,7 +84,7 @@
     X(SELECT_TAG,   "select-tag",   0,   "TAG",      "Select a tag: loss, or histogram:weights", NULL) \
     X(HIDE,         "hide",         0,   "RUN",      "Hide a run (may be repeated)", NULL) \
     X(ONLY,         "only",         0,   "RUN",      "Show only this run (may be repeated)", NULL) \
-    X(PIN,          "pin",          0,   "TAG",      "Pin a tag for the grid or --merge (may be repeated)", NULL) \
+    X(PIN,          "pin",          0,   "TAG",      "Pin a tag for the grid or a merged chart (may be repeated)", NULL) \
     X(FLIP,         "flip",         0,   "TAG",      "Flip whether lower or higher is better (may be repeated)", NULL) \
     X(METRIC,       "metric",       0,   "TAG",      "Add a tag to the table of runs (may be repeated)", NULL) \
     X(ALL_HPARAMS,  "all-hparams",  0,   NULL,       "Show all hyperparameters, even those that never differ", NULL) \

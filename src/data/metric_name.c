@@ -43,9 +43,15 @@ uint64_t metric_key(struct bytes name)
     return key;
 }
 
+/* scikit-learn negates its errors, so that higher is always better. */
+static bool is_negated_error(struct bytes name)
+{
+    return text_mentions(name, "neg_mean_ neg_median_ neg_root_ neg_max_error neg_log_loss neg_brier");
+}
+
 bool metric_is_loss(struct bytes name)
 {
-    return text_mentions(name, "loss") && !text_mentions(name, "scale best");
+    return text_mentions(name, "loss") && !text_mentions(name, "scale best") && !is_negated_error(name);
 }
 
 bool metric_is_training_loss(struct bytes name)
@@ -126,15 +132,17 @@ static bool has_word(struct bytes name, const char *list)
 
 bool metric_suggests_lower(struct bytes name)
 {
-    return text_mentions(name, "loss error cost perplexity regret") ||
-           has_word(name, "err wer cer fid mse mae rmse mape nll ppl bpb bpc latency");
+    return (text_mentions(name, "loss error cost perplexity regret neg_log_lik negative_log_lik") ||
+            has_word(name, "err wer cer fid mse mae rmse mape nll ppl bpb bpc latency")) &&
+           !is_negated_error(name);
 }
 
 bool metric_suggests_higher(struct bytes name)
 {
     return text_mentions(name, "accuracy precision recall reward return score bleu rouge psnr ssim success likelihood "
                                "auroc per_sec /sec exact throughput explained_var") ||
-           has_word(name, "acc top pass auc f1 iou miou dice map ap r2 mrr mcc ndcg elbo fps sps mfu rew win");
+           has_word(name, "acc top pass auc f1 iou miou dice map ap r2 mrr mcc ndcg elbo fps sps mfu rew win") ||
+           is_negated_error(name);
 }
 
 enum direction metric_direction_by_name(struct bytes name)

@@ -12,3 +12,6 @@ bool words_end_with_place(struct bytes words);
 bool place_is_for_checkpoints(struct bytes leaf);
 /* Takes such names off the end, and "./" off the start. Empty if nothing is left. */
 struct bytes place_of_job(struct bytes path);
+
+/* Lightning numbers the folders of its loggers from version_0. */
+#define VERSION_FOLDER_PREFIX "version_"

@@ -2,6 +2,13 @@
 
 #include "model/tries.h"
 
+/* A console that only says that training is over may end another source's run, but is none by itself. */
+static bool shows_run(const struct log_file *file)
+{
+    return file->facts.source &&
+           (file->facts.source != SOURCE_CONSOLE || file->has_scalars || file->facts.outcome != OUTCOME_DONE);
+}
+
 /* How many neighbours to search for a duplicate. A copy starts at the same time as its original, so the two sort next
  * to each other unless many ranks start at that time too. */
 enum { COPY_REACH = 16 };
@@ -62,7 +69,7 @@ bool file_set_arrange(struct file_set *set)
         has_parts = has_parts || file->facts.has_parts;
         has_hparams = has_hparams || (file->traits.role == ROLE_SIDECAR && file->strands.len);
         is_deleted = is_deleted || file->facts.is_deleted;
-        set->makes_run = set->makes_run || file->facts.source || (log_file_is_log(file) && log_file_has_faults(file));
+        set->makes_run = set->makes_run || shows_run(file) || (log_file_is_log(file) && log_file_has_faults(file));
     }
     /* When one table holds several runs, its hyperparameters go in a parent run, from which they inherit them. */
     set->makes_run =

@@ -431,6 +431,7 @@ void model_settle(struct model *m)
     VEC_EACH (i, &m->unsettled) {
         struct run *const run = m->unsettled.at[i];
         run_settle(m, run);
+        m->catalogue_version += run_relations_are_stale(run);
         m->unsorted = m->unsorted || run_is_empty(run);
     }
     m->unsettled.len = 0;

@@ -15,6 +15,7 @@ struct run_relations {
     const struct run *hparams_run;           /* the sub-run in which PyTorch's add_hparams describes this one */
     const struct run *training, *validation; /* its counterpart, when the two are logged as separate runs */
     uint32_t sessions;                       /* sub-runs that could be its hparams_run */
+    double session_time;                     /* when the last of those was written */
     bool is_hparams_run;
     bool is_container; /* it logs nothing over time, and has runs under it */
 };

@@ -72,6 +72,14 @@ static struct log_facts facts_that_count(const struct run *run, const struct log
     return facts;
 }
 
+/* HuggingFace's Trainer logs this only when training has ended, early or not. */
+static bool has_final_summary(const struct run *run)
+{
+    const struct name *const tag = name_find(bytes_of("train/total_flos"));
+    const struct series *const s = tag ? run_series(run, tag, KIND_SCALAR) : NULL;
+    return s && s->count && series_last_block(s)->last_step >= run->last_step;
+}
+
 static void sum_up_facts(struct run *run, double latest)
 {
     struct log_facts ends[SOURCE_COUNT] = {{SOURCE_NONE}};
@@ -93,7 +101,7 @@ static void sum_up_facts(struct run *run, double latest)
     for (const struct log_facts *end = ends; end < ends + SOURCE_COUNT; end++)
         if (end->outcome != worst->outcome ? end->outcome > worst->outcome : end->cause != CAUSE_UNKNOWN)
             worst = end;
-    run->facts.outcome = worst->outcome;
+    run->facts.outcome = worst->outcome < OUTCOME_DONE && has_final_summary(run) ? OUTCOME_DONE : worst->outcome;
     run->facts.cause = worst->cause;
     run->facts.detail = worst->detail;
     run->facts.unit = run->densest ? run->densest->strands->file->facts.unit : UNIT_UNKNOWN;

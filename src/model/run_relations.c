@@ -83,6 +83,19 @@ static void link_splits(struct run *run)
     run->relations.training = training;
 }
 
+/* Whether another job has since logged over the run from its start, so that the session was not this job's. */
+static bool has_restarted_since_session(const struct run *run)
+{
+    const struct series *const s = run->densest;
+    return run->relations.sessions == 1 && s && s->superseded && s->count &&
+           series_point(s, 0).wall_time > run->relations.session_time;
+}
+
+bool run_relations_are_stale(const struct run *run)
+{
+    return run->relations.sessions == 1 && has_restarted_since_session(run) == (run->relations.hparams_run != NULL);
+}
+
 void run_relations_link(struct model *m)
 {
     VEC_EACH (i, &m->runs)
@@ -95,8 +108,11 @@ void run_relations_link(struct model *m)
         if (above)
             above->relations.is_container = !above->has_steps;
         /* A writer that logs several sessions has a sub-run for each, and then none is its hparams_run. */
-        if (above && could_be_hparams_run(run))
-            above->relations.hparams_run = above->relations.sessions++ ? NULL : run;
+        if (above && could_be_hparams_run(run)) {
+            above->relations.session_time = run->last_time;
+            above->relations.hparams_run =
+                above->relations.sessions++ || has_restarted_since_session(above) ? NULL : run;
+        }
     }
     VEC_EACH (i, &m->runs) {
         struct run *const run = m->runs.at[i];

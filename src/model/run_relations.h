@@ -7,6 +7,8 @@
 
 /* For model_settle: sets each run's `relations`. */
 void run_relations_link(struct model *m);
+/* Whether the new points of a settled run call for that. */
+bool run_relations_are_stale(const struct run *run);
 
 /* The run's own hyperparameters, else those of its hparams_run, else those of the nearest run above it. */
 struct series_list run_hparams(const struct run *run);

@@ -155,8 +155,28 @@ static void join_lines(struct series *s, const uint32_t *lines, size_t count)
 struct placed {
     struct strand *strand;
     int64_t step_before;
+    bool is_second_evaluation;
     int64_t lowest_ceiling; /* the lowest that it or any later strand puts on earlier files */
 };
+
+/* Whether the strand only repeats an earlier value at the step where the one before ended. A trainer logs that when it
+ * has loaded its best checkpoint to evaluate it again; it is not the value at that step. */
+static bool is_second_evaluation(const struct strand *s, const struct strand *before)
+{
+    if (!before || s->kind != KIND_SCALAR || chain_count(&s->all) != 1 || s->lowest_step <= 0)
+        return false;
+    const double value = number_real(chain_point(&s->all, 0).value);
+    const struct point end = chain_point(&before->all, chain_count(&before->all) - 1);
+    if (end.step != s->lowest_step || number_real(end.value) == value)
+        return false;
+    VEC_EACH (i, &before->all) {
+        const struct block *const b = before->all.at[i].block;
+        for (size_t j = 0; b->min <= value && value <= b->max && j < b->count; j++)
+            if (number_real(block_value(b, j)) == value)
+                return true;
+    }
+    return false;
+}
 
 /* Files are sorted by start time, so once one starts after a given file has ended, all later ones do too. */
 static void resolve_strands(struct placed *all, size_t count, bool stepless)
@@ -167,13 +187,18 @@ static void resolve_strands(struct placed *all, size_t count, bool stepless)
             before--;
         const struct strand *const earlier = before ? all[before - 1].strand : NULL;
         all[i].step_before = earlier ? strand_last_set_step(earlier, earlier->all.len, all[before - 1].step_before) : 0;
+        all[i].is_second_evaluation = is_second_evaluation(all[i].strand, earlier);
     }
     for (size_t i = count; i-- > 0;) {
         size_t after = i + 1;
         while (after < count && log_files_overlap(all[i].strand->file, all[after].strand->file))
             after++;
         const int64_t ceiling = after < count && !stepless ? all[after].lowest_ceiling : INT64_MAX;
-        const int64_t own = strand_resolve(all[i].strand, (struct strand_context){ceiling, all[i].step_before});
+        const bool is_stray = all[i].is_second_evaluation;
+        const struct strand_context context = {is_stray ? MIN(ceiling, all[i].strand->lowest_step - 1) : ceiling,
+                                               all[i].step_before};
+        const int64_t resolved = strand_resolve(all[i].strand, context);
+        const int64_t own = is_stray ? ceiling : resolved;
         all[i].lowest_ceiling = i + 1 < count ? MIN(own, all[i + 1].lowest_ceiling) : own;
     }
 }

@@ -37,7 +37,8 @@ static void write_counts(struct area *row, const struct ui_state *ui)
         live += run_is_live(model->runs.at[i], ui->now);
         hung +=
             model->runs.at[i]->job.liveness == LIVENESS_ALIVE && run_state(model->runs.at[i], ui->now) == STATE_HUNG;
-        failed += run_has_ended(model->runs.at[i]) && run_state(model->runs.at[i], ui->now) == STATE_FAILED;
+        failed +=
+            model->runs.at[i]->facts.outcome == OUTCOME_FAILED && run_state(model->runs.at[i], ui->now) == STATE_FAILED;
         nonfinite += model->runs.at[i]->nonfinite;
     }
     if (model->runs.len || !model->assets.len)

@@ -95,6 +95,8 @@ double clock_read(struct console_clock *c, const struct stamp_field *stamp, cons
         c->highest_guess = fmax(c->highest_guess, time);
     else
         c->guessed_form = STAMP_NONE;
+    if (c->last > 0 && time - c->last <= HOUR)
+        c->longest_pause = fmax(c->longest_pause, time - c->last);
     c->last = time;
     return time;
 }

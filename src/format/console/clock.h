@@ -5,7 +5,8 @@
 #include "format/console/shape.h"
 
 struct console_clock {
-    double first, last; /* 0 if there has been no stamp */
+    double first, last;   /* 0 if there has been no stamp */
+    double longest_pause; /* between two stamps, but for those of over an hour, as before a restart */
     /* While the stamps lack the year or the whole date as the first did, their times hang on the guess for that one. */
     enum stamp_form guessed_form;
     double highest_guess;

@@ -131,9 +131,21 @@ static void drain(struct reading *g, bool is_provisional)
     open_entries(g);
 }
 
+static bool is_quiet_for(const struct reading *g, double seconds)
+{
+    return g->range->is_complete || g->source->inflater || source_quiet_seconds(g->source) >= seconds;
+}
+
 static bool is_quiet(const struct reading *g)
 {
-    return g->range->is_complete || g->source->inflater || source_quiet_seconds(g->source) >= LOG_QUIET_SECONDS;
+    return is_quiet_for(g, LOG_QUIET_SECONDS);
+}
+
+/* Until then, the job may have caught its last error and be at work. */
+static bool is_overdue(const struct reading *g)
+{
+    enum { PAUSES = 3 };
+    return is_quiet_for(g, fmax(LOG_QUIET_SECONDS, PAUSES * g->reader.state.clock.longest_pause));
 }
 
 /* Adds what later text may change: the last line if it has no end, and each curve's latest point. */
@@ -182,7 +194,7 @@ static void conclude(struct reading *g)
 {
     struct batch *const out = g->out;
     out->has_all_facts = true;
-    out->changes_unseen |= !reader_report(&g->reader, out->at_tail && is_quiet(g), &out->facts);
+    out->changes_unseen |= !reader_report(&g->reader, out->at_tail && is_overdue(g), &out->facts);
     out->facts.claim.job_id = job_id_of_console(&g->reader.state.job_id, path_base(g->range->path->text));
     add_notes(&g->reader, &out->notes);
     VEC_EACH (i, &out->parts)

@@ -30,6 +30,7 @@ static struct fixed_regex signs = {
     "|(line \\d+: +\\d+ " SIGNAL ".*"
         "|^" SIGNAL "(?: \\(core dumped\\))? *$"
         "|Received \\S+ death signal.*"
+        "|^(?:\\^C)*Detected KeyboardInterrupt, attempting graceful shutdown"
         "|Watchdog caught collective operation timeout.*"
         "|^ *what\\(\\): .*"
         "|Fatal Python error: .*"
@@ -61,8 +62,8 @@ static struct fixed_regex hints = {
     "[Ee]rror|xception|Traceback|Interrupt|File \"|\\.py:|\\*\\* |oom.kill|exit|mpirun|" SIGNAL
     "|death|Watchdog|what\\(|can't open|HYDRA"};
 
-static struct fixed_regex training = {
-    "train|torch|tensorflow|keras|jax|flax|cuda|nccl|transformers|lightning|deepspeed|sklearn|xgboost|lightgbm"};
+static struct fixed_regex training = {"train|torch|tensorflow|keras|jax|flax|cuda|nccl|transformers|lightning|"
+                                      "deepspeed|sklearn|xgboost|lightgbm|attempting graceful shutdown"};
 
 struct failure_line failure_sign_in(struct bytes line)
 {

@@ -6,6 +6,7 @@
 
 #include <ctype.h>
 #include <math.h>
+#include <stdio.h>
 
 enum { WORDS_OF_CONTEXT = 6 };
 
@@ -89,4 +90,19 @@ void outputs_take_line(struct outputs_seen *seen, struct bytes line, struct batc
         else
             starts[count++ % WORDS_OF_CONTEXT] = token.data;
     }
+}
+
+void outputs_take_version(struct outputs_seen *seen, struct bytes line, struct batch_builder *out)
+{
+    enum { MOST_DIGITS = 9 };
+    static const char key[] = "v_num: ";
+    const uint8_t *const found = bytes_find(line, key);
+    const struct bytes number = found ? bytes_from(line, (size_t)(found - line.data) + strlen(key)) : bytes_of("");
+    int len = 0;
+    while (len < MOST_DIGITS && is_digit(byte_at(number, (size_t)len)))
+        len++;
+    char place[sizeof VERSION_FOLDER_PREFIX + MOST_DIGITS];
+    snprintf(place, sizeof place, VERSION_FOLDER_PREFIX "%.*s", len, (const char *)number.data);
+    if (len)
+        add_place(seen, bytes_of(place), out);
 }

@@ -14,3 +14,5 @@ struct outputs_seen {
 bool outputs_may_be_in(struct bytes skeleton);
 /* Adds a series of KIND_OUTPUT for each place that is new. */
 void outputs_take_line(struct outputs_seen *seen, struct bytes line, struct batch_builder *out);
+/* Lightning's bar has the number of its logger's folder. */
+void outputs_take_version(struct outputs_seen *seen, struct bytes line, struct batch_builder *out);

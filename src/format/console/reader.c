@@ -131,6 +131,8 @@ static void take_segment(struct console_reader *r, const struct line_shape *s, s
         take_sign(r, text);
     if (s->may_name_output && r->seeks_outputs)
         outputs_take_line(&r->state.outputs, text, &r->curves.builders[0]);
+    if (s->names_version && r->seeks_outputs)
+        outputs_take_version(&r->state.outputs, text, &r->curves.builders[0]);
     if (s->may_name_job)
         job_id_take_line(&state->job_id, text);
     if (s->kind == LINE_BLANK) {
@@ -149,7 +151,7 @@ static void take_segment(struct console_reader *r, const struct line_shape *s, s
         take_values(r, s, text);
     }
     bar_after_line(r, s);
-    if (s->says_done && state->has_metric) {
+    if (s->says_done && (state->has_metric || s->is_sure_of_done)) {
         state->is_done = true;
         values_accept_log(r);
     }

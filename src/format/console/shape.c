@@ -20,7 +20,7 @@ static struct fixed_regex done = {
         "|early stopping(?: triggered| at|[,.] best|\\W*$)"
         "|epochs completed in"
     ")(?!.*\\b(?:for|of) (?:epoch|fold))(?! (?:epoch|fold))"
-    "|trainer\\.fit\\W* stopped"
+    "|trainer\\.fit\\W* stopped|signaling trainer to stop"
     "|'train_runtime': .*'train_loss': "};
 // clang-format on
 
@@ -90,10 +90,12 @@ static void describe(struct line_shape *s, struct arena *arena, const struct lex
     s->says_done = fixed_regex_matches(&done_hint, s->skeleton) && fixed_regex_matches(&done, bytes_at(d.text, d.len));
     /* "Epoch 3: training finished" is said of the epoch. */
     s->says_done = s->says_done && (!(s->epoch.kind || s->fold.kind) || text_mentions(s->skeleton, "stop runtime"));
+    s->is_sure_of_done = s->says_done && text_mentions(s->skeleton, "trainer.fit signaling");
     s->introduces_repeat = bytes_ends(message, ":") && text_mentions(message, "best");
     if (is_no_progress(s, bytes_at(d.text, d.len)))
         drop_items(s);
     s->may_name_output = !s->is_frame && !s->has_metric && outputs_may_be_in(s->skeleton);
+    s->names_version = bytes_has(s->skeleton, " v_num: ");
     s->may_name_job = !s->is_frame && job_id_may_be_in(s->skeleton);
     s->phase = s->value_count || s->step.kind || message.len <= LONGEST_HEADING ? s->phase : PHASE_NONE;
     s->origin = hash_mix(hash_bytes(s->label), s->step.kind != COUNTER_NONE);

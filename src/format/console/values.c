@@ -64,7 +64,7 @@ static void note_progress(struct console_reader *r, const struct value_origin *s
                                    s->shape->is_frame || s->shape->stamp.form, s->shape->is_frame,
                                    facts.planned_steps && s->place.step >= facts.planned_steps - 1});
     }
-    const bool goes_on = is_training && s->place.step != state->step;
+    const bool goes_on = is_training && s->place.step != state->step && state->has_metric;
     state->has_trained_again = state->has_trained_again || (state->is_done && goes_on);
     state->is_done = state->is_done && !goes_on;
     state->leader = s->shape->has_metric || !state->has_metric ? r->tracked : state->leader;

@@ -62,6 +62,7 @@ static int compare_differences(const void *a, const void *b)
     const struct difference *const y = b;
     int order = ORDER(x->role, y->role);
     order = order ? order : ORDER(x->group, y->group);
+    order = order ? order : ORDER(x->is_training_state, y->is_training_state);
     if (!order && x->group == IN_WEIGHTS)
         order = ORDER(urgency(y), urgency(x));
     order = order ? order : ORDER(x->place, y->place);

@@ -53,7 +53,8 @@ struct difference {
     const struct attr *was[SIDES]; /* what each side has; may be NULL */
     struct drift drift;            /* for CHANGE_VALUE */
     enum difference_role role;
-    uint64_t place; /* orders a group */
+    bool is_training_state; /* such as an optimizer's, which comes after the model's weights */
+    uint64_t place;         /* orders a group */
     size_t serial;
 };
 

@@ -40,6 +40,7 @@ static void compare_pair(struct listing *l, const struct listed_weight *const w[
     if (!compare_types(l->out, about, (struct handle[]){w[SIDE_A]->type, w[SIDE_B]->type}))
         return;
     about.group = IN_WEIGHTS;
+    about.is_training_state = !role_is_of_model(w[SIDE_A]->role);
     const size_t gaps = l->out->gaps;
     compare_values(l->out, about, l->source, (const void *[]){w[SIDE_A]->which, w[SIDE_B]->which});
     l->out->gaps = role == DIFFERENCE_INCIDENTAL ? gaps : l->out->gaps;

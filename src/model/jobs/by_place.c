@@ -3,6 +3,7 @@
 #include "base/limits.h"
 #include "base/path.h"
 #include "base/words.h"
+#include "data/place.h"
 #include "model/jobs/job_directory.h"
 
 /* A directory, a logger's id, or the title of a job. */
@@ -14,6 +15,7 @@ struct place {
 
 struct atlas {
     struct map places, ids;
+    struct map versions; /* by version_key */
     struct pairs *pairs;
 };
 
@@ -22,12 +24,23 @@ static uint64_t key_of(struct bytes name)
     return hash_bytes(path_without_dot(name));
 }
 
-static struct place *obtain(struct map *places, struct bytes name)
+static bool is_version(struct bytes name)
 {
-    struct place *place = map_get(places, key_of(name));
+    return bytes_starts(name, VERSION_FOLDER_PREFIX) && !bytes_has(name, "/");
+}
+
+/* For the folders of that name anywhere under the directory. */
+static uint64_t version_key(struct bytes directory, struct bytes version)
+{
+    return hash_mix(key_of(directory), hash_bytes(version));
+}
+
+static struct place *obtain(struct map *places, uint64_t key)
+{
+    struct place *place = map_get(places, key);
     if (!place) {
         place = xcalloc(1, sizeof *place);
-        map_put(places, key_of(name), place);
+        map_put(places, key, place);
     }
     return place;
 }
@@ -55,23 +68,26 @@ static void enter(struct atlas *a, struct job_source *s)
     /* A logger that has yet to write a curve has nothing else to be known by. */
     const bool is_in_job_directory = !own.may_be_project || (!s->has_curves && !s->has_ended);
     struct bytes directory = name_bytes(s->set->own_name);
+    const struct bytes leaf = path_leaf(directory);
     bool is_own = true;
     bool is_within_own = true;
     do {
-        struct place *const place = obtain(&a->places, directory);
+        struct place *const place = obtain(&a->places, key_of(directory));
         const bool is_job_directory = bytes_equal(directory, own.directory);
         place->beneath++;
         if (is_own || (place->is_marked && !has_marked) ||
             (is_in_job_directory && (own.may_be_project ? is_job_directory : is_within_own)))
             settle_at(place, s);
+        if (is_version(leaf))
+            settle_at(obtain(&a->versions, version_key(directory, leaf)), s);
         has_marked = has_marked || place->is_marked;
-        is_within_own = is_within_own && !is_own;
+        is_within_own = is_within_own && !is_job_directory;
         is_own = false;
     } while (go_up(&directory));
     if (s->title)
-        settle_at(obtain(&a->ids, name_bytes(s->title)), s);
+        settle_at(obtain(&a->ids, key_of(name_bytes(s->title))), s);
     if (logger_id_of(s->set).len)
-        settle_at(obtain(&a->ids, logger_id_of(s->set)), s);
+        settle_at(obtain(&a->ids, key_of(logger_id_of(s->set))), s);
 }
 
 /* Returns whether nothing there is another job's. Only in a marked directory is a later try taken for one. */
@@ -175,6 +191,33 @@ static void pair_with_named(const struct atlas *a, struct job_source *s, const s
     }
 }
 
+/* Every logger has a version_0, so only the nearest ones count, and of those only the ones whose times fit. */
+static void pair_with_version(const struct atlas *a, struct job_source *s, struct bytes version)
+{
+    struct bytes directory = name_bytes(s->set->own_name);
+    const struct place *nearest = NULL;
+    while (!(nearest = map_get(&a->versions, version_key(directory, version))) && go_up(&directory))
+        continue;
+    struct place fitting = {0};
+    for (size_t i = 0; nearest && nearest->sources.len <= LIMIT_JOB_SOURCES && i < nearest->sources.len; i++) {
+        struct job_source *const other = nearest->sources.at[i];
+        const struct pair *const pair = other != s ? pairs_obtain(a->pairs, s, other) : NULL;
+        if (pair && !pair->verdict.is_late && !pair->verdict.are_apart)
+            VEC_PUSH(&fitting.sources, other);
+    }
+    pair_all(&fitting, a->pairs);
+    pair_with_named(a, s, &fitting);
+    VEC_FREE(&fitting.sources);
+}
+
+static void pair_with_output(const struct atlas *a, struct job_source *s, struct bytes output)
+{
+    if (is_version(output))
+        pair_with_version(a, s, output);
+    else
+        pair_with_named(a, s, find_place(a, s, output));
+}
+
 static void free_places(struct map *places)
 {
     size_t cursor = 0;
@@ -188,7 +231,7 @@ void pair_by_place(const source_list *sources, struct pairs *out)
     struct atlas a = {.pairs = out};
     VEC_EACH (i, sources)
         if (sources->at[i]->marked)
-            obtain(&a.places, name_bytes(sources->at[i]->marked))->is_marked = true;
+            obtain(&a.places, key_of(name_bytes(sources->at[i]->marked)))->is_marked = true;
     VEC_EACH (i, sources)
         if (sources->at[i]->set->makes_run)
             enter(&a, sources->at[i]);
@@ -200,10 +243,10 @@ void pair_by_place(const source_list *sources, struct pairs *out)
         pair_all(id, out);
     VEC_EACH (i, sources)
         VEC_EACH (j, &sources->at[i]->outputs)
-            pair_with_named(&a, sources->at[i],
-                            find_place(&a, sources->at[i], name_bytes(sources->at[i]->outputs.at[j])));
+            pair_with_output(&a, sources->at[i], name_bytes(sources->at[i]->outputs.at[j]));
     free_places(&a.places);
     free_places(&a.ids);
+    free_places(&a.versions);
 }
 
 bool source_names_neighbour_of(const struct job_source *s, const struct job_source *other)

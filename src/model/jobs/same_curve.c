@@ -192,7 +192,8 @@ bool stretches_end_alike(struct stretch a, struct stretch b)
             continue;
         if (!values_agree(number_real(own.value), number_real(other.value)))
             return false;
-        compared++;
+        /* Any two curves that have turned NaN agree from there on. */
+        compared += isfinite(number_real(own.value)) != 0;
     }
     return compared > 0;
 }

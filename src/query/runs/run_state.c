@@ -4,11 +4,29 @@
 #include "model/metric_index.h"
 #include "query/runs/progress.h"
 
-bool run_has_ended(const struct run *run)
+static bool has_ended_itself(const struct run *run)
 {
     /* A full bar with no values may be that of a download, before the training starts. */
     return run->facts.outcome >= OUTCOME_DONE ||
            ((run->densest || run->job.liveness != LIVENESS_ALIVE) && run_has_reached_plan(run));
+}
+
+/* The run that says how this one ended; NULL if none does. Keras's validation folder and the sub-run of add_hparams end
+ * with their training, unless they log well after it, as a separate evaluator does. */
+static const struct run *ended_run(const struct run *run)
+{
+    enum { LAST_WRITE_SECONDS = 60 };
+    if (has_ended_itself(run))
+        return run;
+    const struct run *const training = run->relations.is_hparams_run ? run->relations.above : run->relations.training;
+    return training && run->last_time <= training->last_time + LAST_WRITE_SECONDS && has_ended_itself(training)
+               ? training
+               : NULL;
+}
+
+bool run_has_ended(const struct run *run)
+{
+    return ended_run(run) != NULL;
 }
 
 bool run_has_own_process(const struct run *run)
@@ -27,8 +45,9 @@ enum run_state run_state(const struct run *run, double now)
         return STATE_NAN;
     if (run->damaged)
         return STATE_DAMAGED;
-    if (run_has_ended(run))
-        return run->facts.outcome == OUTCOME_FAILED ? STATE_FAILED : STATE_DONE;
+    const struct run *const ended = ended_run(run);
+    if (ended)
+        return ended->facts.outcome == OUTCOME_FAILED ? STATE_FAILED : STATE_DONE;
     static const enum run_state states[] = {[ACTIVITY_EXPECTED] = STATE_LIVE,
                                             [ACTIVITY_SILENT] = STATE_IDLE,
                                             [ACTIVITY_HUNG] = STATE_HUNG,

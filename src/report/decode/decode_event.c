@@ -3,6 +3,7 @@
 #include "report/decode/decode_value.h"
 
 #include "base/human.h"
+#include "format/tfevents/text_hparams.h"
 #include "load/fetch/preview.h"
 
 const char *event_fields(enum row_format format, bool timed)
@@ -64,7 +65,9 @@ static bool write_summary(struct decode_rows *d, const struct serialized *messag
             row_word(&d->rows, "scalar");
             decode_number(d, v->number);
         } else {
-            decode_value(d, &full.at[i], plugin);
+            struct logged_value value = full.at[i];
+            text_hparams_mask(&value, &d->arena);
+            decode_value(d, &value, plugin);
         }
         end_row(d, timing);
     }

@@ -257,7 +257,7 @@ enum exit_status report_diff(struct report *r)
         t.gaps += operands[side].report.model.problems.len;
     const enum exit_status status = rows_finish(&t.rows) ? EXIT_NOTHING : t.gaps ? EXIT_TROUBLE : EXIT_DONE;
     if (t.consequences)
-        complain("left out %s that these bring with them (--all lists them)",
+        complain("left out %s caused by those above (--all lists them)",
                  human_plural(t.consequences, "difference").text);
     if (t.set_aside)
         complain("left out %s in training state, or in constants such as masks (--all lists them)",

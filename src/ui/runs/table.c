@@ -256,7 +256,7 @@ static void draw_title(const struct table *t, struct area title)
     pen_printf(&title, STRONG, " %s ", human_plural(t->rows.runs.len, "run").text);
     field_draw_in_title(&runs->search, &title);
     if (t->rows.runs.len < runs->listed.len)
-        pen_printf(&title, FAINT, "(%zu more folded in) ", runs->listed.len - t->rows.runs.len);
+        pen_printf(&title, FAINT, "(and %zu that they include) ", runs->listed.len - t->rows.runs.len);
     if (shown < t->rows.runs.len)
         pen_printf(&title, PLAIN, "· %s shown ", human_grouped(shown).text);
     if (runs->basis.baseline)
