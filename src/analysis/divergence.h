@@ -1,4 +1,4 @@
-/* Which curves of one tag have diverged, judged against each other by a few values of each. docs/numbers.md has the
+/* Which curves of one tag have diverged, judged against each other by a few values of each. man/charts.roff has the
  * rules. */
 #pragma once
 

@@ -1,5 +1,5 @@
 /* How far a value lies from the value predicted by the points just before it, and which values are spikes.
- * docs/numbers.md has the rules. */
+ * man/charts.roff has the rules. */
 #pragma once
 
 #include "model/chain.h"

@@ -1,4 +1,4 @@
-/* The text of a derived series, such as ppl=exp(val/loss), parsed. docs/derived.md has the language. */
+/* The text of a derived series, such as ppl=exp(val/loss), parsed. man/charts.roff has the language. */
 #pragma once
 
 #include "base/error.h"

@@ -1,6 +1,6 @@
 /* Whether a point is current depends on the later points, so a strand is resolved in one backward sweep. Blocks whose
  * steps advance are resolved without unpacking, and after a few new points a sweep stops as soon as it reaches the
- * state that the previous sweep saved. A stray is a point logged at step 0 by mistake; see docs/numbers.md. */
+ * state that the previous sweep saved. A stray is a point logged at step 0 by mistake; see man/charts.roff. */
 #include "model/strand.h"
 
 #include "base/limits.h"

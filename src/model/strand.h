@@ -1,4 +1,4 @@
-/* The points that one file holds of one series, and which of them are superseded. docs/numbers.md has the rule.
+/* The points that one file holds of one series, and which of them are superseded. man/charts.roff has the rule.
  * The file owns its strands. Main thread only. */
 #pragma once
 

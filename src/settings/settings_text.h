@@ -1,4 +1,4 @@
-/* The text of the configuration and of a saved view: a `name = value` to a line. docs/views.md has the format. */
+/* The text of the configuration and of a saved view: a `name = value` to a line. See FILES in the manual. */
 #pragma once
 
 #include "settings/assignments.h"

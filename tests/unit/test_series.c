@@ -60,7 +60,7 @@ static void assert_lines_hold(const struct series *s, const points *current)
             assert_true(series_point(series_line(s, i), j - 1).step <= series_point(series_line(s, i), j).step);
 }
 
-/* The rule of docs/numbers.md, point by point, for files in the order in which they started. */
+/* The rule of man/charts.roff, point by point, for files in the order in which they started. */
 
 static bool are_concurrent(const points *earlier, const points *later)
 {

@@ -1,4 +1,8 @@
-/* Kernels compute the elements of an op's outputs, once its shape rule has said how many there are. */
+/* Kernels compute the elements of an op's outputs, once its shape rule has said how many there are.
+ *
+ * They differ from TensorFlow's only around values that are not finite. A NaN wins a MaxPool, comes first in a TopK and
+ * stays in a CumulativeLogsumexp, and an Inf makes a whole row of a Softmax NaN. In an LRN, an Einsum or a transposed
+ * convolution, the order of the sums may make a NaN of other elements. A convolution never multiplies its padding. */
 #pragma once
 
 #include "graph/shapes/rule.h"

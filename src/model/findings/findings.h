@@ -1,4 +1,4 @@
-/* What is wrong with a run's curves. docs/findings.md has the rules. Main thread only. */
+/* What is wrong with a run's curves. man/findings.roff has the rules. Main thread only. */
 #pragma once
 
 #include "model/model.h"

@@ -1,4 +1,4 @@
-/* Joins the sources of one job, on the evidence in docs/jobs.md. A source is a file set, and the result is each set's
+/* Joins the sources of one job, on the evidence in man/jobs.roff. A source is a file set, and the result is each set's
  * `membership` and `offered`. It depends only on what the files hold, not on the order in which they came. Internal
  * to the model. */
 #pragma once
