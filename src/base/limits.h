@@ -134,26 +134,26 @@ enum {
     LIMIT_JPEG_SCANS = 100,                      /* each costs a pass over the image, and takes only a few bytes */
     LIMIT_TEXT_CELLS = 1 << 20,                  /* strings in one entry */
     LIMIT_TEXT_BYTES = 256 << 20,                /* of one entry */
-    LIMIT_HPARAMS_BYTES = 1 << 20,         /* of text taken for hyperparameters; a larger W&B setting is skipped */
-    LIMIT_HPARAMS = 10000,                 /* in one file or text */
-    LIMIT_KEY_BYTES = 512,                 /* of a hyperparameter, or a key in a log */
-    LIMIT_YAML_DEPTH = 32,                 /* levels */
-    LIMIT_YAML_STEPS = 4 << 20,            /* values and bytes, with aliases written out */
-    LIMIT_ROLLED_BACK_BYTES = 1 << 30,     /* that an unfinished transaction has changed in MLflow's database */
-    LIMIT_LINE_BYTES = 4 << 20,            /* of a CSV or JSON-lines log */
-    LIMIT_TABLE_FIELDS = 65536,            /* columns */
-    LIMIT_LINES_BEFORE_HEADER = 20,        /* in a CSV file */
-    LIMIT_LINES_IN_ROW = 64,               /* with quoted line breaks */
-    LIMIT_SURVEYED_ROWS = 1000,            /* within which the step must advance for a file to be a log */
-    LIMIT_SURVEYED_BYTES = 1 << 20,        /* past this, three lines decide that */
-    LIMIT_NEWEST_FIRST_BYTES = 32 << 20,   /* of a table that must be read from its end */
-    LIMIT_FOUND_DOCUMENT_BYTES = 16 << 20, /* of a JSON document that a walk found, but for a state */
-    LIMIT_LABEL_BYTES = 128,               /* of a cell that names a run or a tag */
-    LIMIT_ROW_GROUPS = 4096,               /* runs that a table's rows are divided into */
-    LIMIT_TAG_GROUPS = 256,                /* labels that become parts of tags */
-    LIMIT_NOTES = 20,                      /* messages about one file */
-    LIMIT_REORDERED_POINTS = 32768,        /* that a late MLflow point is moved back past */
-    LIMIT_WHOLE_LOG_BYTES = 256 << 20,     /* of a JSON document, or text in UTF-16 */
+    LIMIT_HPARAMS_BYTES = 1 << 20,               /* of text taken for hyperparameters, or of a W&B setting */
+    LIMIT_HPARAMS = 10000,                       /* in one file or text */
+    LIMIT_KEY_BYTES = 512,                       /* of a hyperparameter, or a key in a log */
+    LIMIT_YAML_DEPTH = 32,                       /* levels */
+    LIMIT_YAML_STEPS = 4 << 20,                  /* values and bytes, with aliases written out */
+    LIMIT_ROLLED_BACK_BYTES = 1 << 30,           /* that an unfinished transaction has changed in MLflow's database */
+    LIMIT_LINE_BYTES = 4 << 20,                  /* of a CSV or JSON-lines log */
+    LIMIT_TABLE_FIELDS = 65536,                  /* columns */
+    LIMIT_LINES_BEFORE_HEADER = 20,              /* in a CSV file */
+    LIMIT_LINES_IN_ROW = 64,                     /* with quoted line breaks */
+    LIMIT_SURVEYED_ROWS = 1000,                  /* within which the step must advance for a file to be a log */
+    LIMIT_SURVEYED_BYTES = 1 << 20,              /* past this, three lines decide that */
+    LIMIT_NEWEST_FIRST_BYTES = 32 << 20,         /* of a table that must be read from its end */
+    LIMIT_FOUND_DOCUMENT_BYTES = 16 << 20,       /* of a JSON document that a walk found, but for a state */
+    LIMIT_LABEL_BYTES = 128,                     /* of a cell that names a run or a tag */
+    LIMIT_ROW_GROUPS = 4096,                     /* runs that a table's rows are divided into */
+    LIMIT_TAG_GROUPS = 256,                      /* labels that become parts of tags */
+    LIMIT_NOTES = 20,                            /* messages about one file */
+    LIMIT_REORDERED_POINTS = 32768,              /* that a late MLflow point is moved back past */
+    LIMIT_WHOLE_LOG_BYTES = 256 << 20,           /* of a JSON document, or text in UTF-16 */
 };
 
 /* W&B files. */

@@ -27,7 +27,7 @@
     X(TOLERANCE,    "tolerance",    0,   "X",        "With --diff: accept a relative difference up to X", NULL) \
     X(GRAPH,        "graph",        0,   "REGEX",    "Use the graph whose name matches", NULL) \
     X(DECODE,       "decode",       0,   NULL,       "Decode summaries, events or examples (- is stdin)", NULL) \
-    X(CHECK,        "check",        0,   NULL,       "List NaNs, damage and stalls; exit 1 if any", "Check") \
+    X(CHECK,        "check",        0,   NULL,       "List NaNs, damage and stalls; exit 1 if any", "Check, with these options") \
     X(STALE,        "stale",        0,   "DURATION", "Also report runs that are silent this long, as in 10m", NULL) \
     X(FOLLOW,       "follow",       'f', NULL,       "Keep checking, or exporting, as the logs grow", NULL) \
     X(NEW,          "new",          0,   NULL,       "Follow, and ignore what was logged before now", NULL) \
@@ -45,11 +45,11 @@
     X(SPLIT,        "split",        0,   NULL,       "Show each log and rank of a job as a separate run", NULL) \
     X(ALIAS,        "alias",        0,   "NAME=REGEX", "Treat the tags that match as the metric NAME", NULL) \
     X(DEFINE,       "define",       0,   "NAME=EXPRESSION", "Derive a tag, as in 'ppl=exp(val/loss)'", NULL) \
-    X(ALL,          "all",          0,   NULL,       "Also print what is hidden by default (see the manual)", NULL) \
+    X(ALL,          "all",          0,   NULL,       "Add the fields, points or rows that a mode leaves out", NULL) \
     X(FORMAT,       "format",       0,   "table|csv|jsonl|markdown|svg", "How to print (default table; csv for --export)", "Tables") \
     X(COLUMNS,      "columns",      0,   "FIELDS",   "Print only these fields, as in run,best:loss,lr", NULL) \
     X(SORT,         "sort",         0,   "KEY",      "Order runs by a column, best first; -KEY reverses", NULL) \
-    X(LIMIT,        "limit",        'n', "N",        "Stop after N runs, records or rows of --around", NULL) \
+    X(LIMIT,        "limit",        'n', "N",        "Stop after N with --list, --plot, --around or --decode", NULL) \
     X(BASELINE,     "baseline",     0,   "RUN",      "Show how the other runs differ from this one", NULL) \
     X(STEPS,        "steps",        0,   "N",        "Assume N steps in all, to estimate the time left", NULL) \
     X(GROUP,        "group",        0,   "RULE",     "Average by seed, folder, regex:REGEX or hparam:A,B", NULL) \

@@ -125,7 +125,7 @@ void chart_describe(struct area *title, const struct plot *plot, bool with_smoot
         {s->log_y, "log y"},
         {plot->x.log, "log x"},
         {s->zoomed, "zoomed"},
-        {s->y_range.is_set, "y fixed"},
+        {s->y_range.is_set && (!s->log_y || s->y_range.lo > 0 || s->y_range.hi > 0), "y fixed"},
         {!s->y_range.is_set && s->clipping == CLIP_OUTLIERS, "outliers clipped"},
         {!s->y_range.is_set && s->clipping != CLIP_OUTLIERS && plot->clipped, "clipped ↑"},
         {!s->y_range.is_set && s->clipping == CLIP_NOTHING, "full range"},

@@ -1,5 +1,6 @@
 #include "format/wandb/collector.h"
 
+#include "base/human.h"
 #include "base/limits.h"
 #include "format/json/json_hparams.h"
 #include "format/proto/message.h"
@@ -50,9 +51,8 @@ static void add_config(struct wandb_collector *c, const Pb__Wandb__Config *confi
     for (size_t i = 0; config && i < config->n_items; i++) {
         const struct bytes json = message_bytes(config->items[i]->json);
         json_object *value;
-        struct error err;
         if (!spell_key(c, "", config->items[i]) || bytes_starts(buffer_bytes(&c->key), "_wandb") ||
-            json.len > LIMIT_HPARAMS_BYTES || !json_read(json, &value, &err))
+            !wandb_read_json(&c->history, json, &value))
             continue;
         mark_replaced(c, offset);
         json_hparams_under(&c->key, '.', value, &hparams);
@@ -172,6 +172,9 @@ void wandb_collector_finish(struct wandb_collector *c, struct batch *out)
     VEC_EACH (i, &c->history.unread_losses)
         note_add(&out->notes, name_format("null in %s is read as None, but W&B writes a float32 NaN the same way",
                                           c->history.unread_losses.at[i]->text));
+    if (c->history.has_skipped_large)
+        note_add(&out->notes, name_format("a setting or a dictionary past the limit of %s is left out",
+                                          human_bytes(LIMIT_HPARAMS_BYTES).text));
     wandb_history_free(&c->history);
     buffer_free(&c->key);
     arena_free(&c->arena);

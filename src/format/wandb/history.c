@@ -60,14 +60,19 @@ static void add_members(struct wandb_history *h, struct batch_builder *builder, 
     }
 }
 
+bool wandb_read_json(struct wandb_history *h, struct bytes json, json_object **out)
+{
+    struct error err;
+    h->has_skipped_large = h->has_skipped_large || json.len > LIMIT_HPARAMS_BYTES;
+    return json.len <= LIMIT_HPARAMS_BYTES && json_read(json, out, &err);
+}
+
 /* Old clients keep a dictionary whole. */
 static void add_object(struct wandb_history *h, const struct wandb_item *item, struct moment at,
                        struct batch_builder *builder)
 {
     json_object *object;
-    struct error err;
-    if (bytes_starts(item->json, "{\"" MEDIA_MARK "\"") || item->json.len > LIMIT_HPARAMS_BYTES ||
-        !json_read(item->json, &object, &err))
+    if (bytes_starts(item->json, "{\"" MEDIA_MARK "\"") || !wandb_read_json(h, item->json, &object))
         return;
     buffer_truncate(&h->key, 0);
     buffer_add(&h->key, item->key);

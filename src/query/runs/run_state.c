@@ -91,14 +91,21 @@ bool run_matches(const struct run *run, struct regex *regex)
     return found;
 }
 
+/* The parent run of a search ends last, with only a summary. */
+static int worth_of(const struct run *run)
+{
+    const bool is_summary = run->facts.outcome == OUTCOME_DONE && run->densest && run->densest->count == 1;
+    return is_summary ? 0 : run->nonfinite ? 1 : 2;
+}
+
 const struct run *newest_run(const struct run *const *runs, size_t count, enum series_kind kind)
 {
     const struct run *newest = NULL;
     for (size_t i = 0; i < count; i++) {
         const struct run *const run = runs[i];
         if (run_series_of(run, kind).len &&
-            (!newest ||
-             (run->nonfinite == newest->nonfinite ? run_updated(run) > run_updated(newest) : newest->nonfinite)))
+            (!newest || (worth_of(run) == worth_of(newest) ? run_updated(run) > run_updated(newest)
+                                                           : worth_of(run) > worth_of(newest))))
             newest = run;
     }
     return newest;

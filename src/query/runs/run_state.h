@@ -29,7 +29,7 @@ enum run_state run_state(const struct run *run, double now);
 enum run_state most_pressing_state(const struct run *const *runs, size_t count, double now, size_t *in_it);
 const char *run_state_name(enum run_state state);
 
-/* The most recently written run that has a series of the kind, and is not NaN unless all are; NULL if none has. */
+/* The most recently written run that has a series of the kind, if possible with a healthy curve; NULL if none has. */
 const struct run *newest_run(const struct run *const *runs, size_t count, enum series_kind kind);
 /* The position of the series that best answers "is it learning?"; 0 for other kinds than scalars. */
 size_t leading_series(const struct series *const *series, size_t count);

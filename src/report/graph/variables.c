@@ -28,6 +28,8 @@ enum exit_status report_variables(struct report *r)
     size_t minor = 0;
     while (report_next_checkpoint(r, &c)) {
         VEC_EACH (i, &c.weights.entries) {
+            if (!regex_matches(r->request->tag.regex, c.weights.entries.at[i].key))
+                continue;
             const bool is_left_out = c.weights.entries.at[i].is_minor && !r->request->all;
             minor += is_left_out;
             if (!is_left_out)

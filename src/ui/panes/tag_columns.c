@@ -21,9 +21,10 @@ static struct columns scalar_columns(struct area row, int tag_width)
     const int tag = CLAMP(tag_width + PIN, LEAST_TAG, MAX(row.width * 3 / 5, LEAST_TAG));
     const int room = row.width - tag - LEAST_SPARKLINE - VALUE_WIDTH;
     struct columns c;
+    /* Either extreme may be the best value, so both come before their steps. */
     c.max_step = area_take_right(&row, room >= 2 * (VALUE_WIDTH + STEP_WIDTH) ? STEP_WIDTH : 0);
-    c.max = area_take_right(&row, room >= 2 * VALUE_WIDTH + STEP_WIDTH ? VALUE_WIDTH : 0);
-    c.min_step = area_take_right(&row, room >= VALUE_WIDTH + STEP_WIDTH ? STEP_WIDTH : 0);
+    c.max = area_take_right(&row, room >= 2 * VALUE_WIDTH ? VALUE_WIDTH : 0);
+    c.min_step = area_take_right(&row, room >= 2 * VALUE_WIDTH + STEP_WIDTH ? STEP_WIDTH : 0);
     c.min = area_take_right(&row, room >= VALUE_WIDTH ? VALUE_WIDTH : 0);
     c.last = area_take_right(&row, VALUE_WIDTH);
     c.tag = area_take_left(&row, MAX(tag, MIN(row.width - 2 * LEAST_SPARKLINE, tag_width + PIN)) - 1);
