@@ -121,6 +121,12 @@ static void take_sign(struct console_reader *r, struct bytes text)
         values_accept_log(r);
 }
 
+static void take_ending(struct console_reader *r)
+{
+    r->state.is_done = true;
+    values_accept_log(r);
+}
+
 static void take_segment(struct console_reader *r, const struct line_shape *s, struct bytes text)
 {
     struct console_state *const state = &r->state;
@@ -141,6 +147,10 @@ static void take_segment(struct console_reader *r, const struct line_shape *s, s
     }
     if (!s->is_frame)
         reader_release(r);
+    /* Lightning's Rich bar writes only its last frame to a file, just after the line that says why training ended. */
+    if (s->names_version && state->has_just_said_done)
+        take_ending(r);
+    state->has_just_said_done = s->says_done;
     const bool is_skipped = state->skips_next;
     state->skips_next = s->introduces_repeat;
     if (r->has_pattern && rewrite_by_pattern(text, &r->rewritten)) {
@@ -151,10 +161,8 @@ static void take_segment(struct console_reader *r, const struct line_shape *s, s
         take_values(r, s, text);
     }
     bar_after_line(r, s);
-    if (s->says_done && (state->has_metric || s->is_sure_of_done)) {
-        state->is_done = true;
-        values_accept_log(r);
-    }
+    if (s->says_done && state->has_metric)
+        take_ending(r);
 }
 
 bool reader_take_line(struct console_reader *r, struct bytes text)

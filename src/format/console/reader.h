@@ -52,7 +52,8 @@ struct console_state {
     uint64_t phase_key; /* the first name since the announcement */
     bool has_metric, has_training_metric, is_done, has_trained_again;
     bool has_rank_labels;
-    bool skips_next;     /* it repeats an earlier line */
+    bool skips_next; /* it repeats an earlier line */
+    bool has_just_said_done;
     bool is_bar_cleared; /* as tqdm does before it writes a message */
     bool follows_bar;
     bool curves_are_full, has_extra_writers;

@@ -90,7 +90,6 @@ static void describe(struct line_shape *s, struct arena *arena, const struct lex
     s->says_done = fixed_regex_matches(&done_hint, s->skeleton) && fixed_regex_matches(&done, bytes_at(d.text, d.len));
     /* "Epoch 3: training finished" is said of the epoch. */
     s->says_done = s->says_done && (!(s->epoch.kind || s->fold.kind) || text_mentions(s->skeleton, "stop runtime"));
-    s->is_sure_of_done = s->says_done && text_mentions(s->skeleton, "trainer.fit signaling");
     s->introduces_repeat = bytes_ends(message, ":") && text_mentions(message, "best");
     if (is_no_progress(s, bytes_at(d.text, d.len)))
         drop_items(s);

@@ -89,9 +89,7 @@ struct line_shape {
     bool has_metric;
 
     bool is_frame; /* of a progress bar */
-    bool may_name_output, may_name_job;
-    /* Lightning's Rich bar writes only its last frame to a file, after Lightning has said that training is over. */
-    bool names_version, is_sure_of_done;
+    bool may_name_output, may_name_job, names_version;
     bool says_done;         /* as in "Training complete" */
     bool introduces_repeat; /* as in "Best iteration:" */
     enum failure_sign sign;
