@@ -271,7 +271,7 @@ static int64_t clamp_index(int64_t index, int64_t size, int64_t lowest)
     return CLAMP(index < 0 ? index + size : index, lowest, size + lowest);
 }
 
-int64_t range_length(struct range r, int64_t size, int64_t *first)
+int64_t range_length(struct index_range r, int64_t size, int64_t *first)
 {
     const bool ascends = r.stride > 0;
     *first = 0;

@@ -55,12 +55,12 @@ struct window {
 int64_t window_positions(int64_t size, struct window w);
 
 /* Python's begin:end:stride. An end that is not given is the furthest in that direction. */
-struct range {
+struct index_range {
     int64_t begin, end, stride;
     bool has_begin, has_end;
 };
 
 /* How many of `size` elements the range selects. If `size` is known, *first is the index of the first. */
-int64_t range_length(struct range r, int64_t size, int64_t *first);
+int64_t range_length(struct index_range r, int64_t size, int64_t *first);
 /* The length of Python's range(begin, end, stride): nothing wraps or is clamped. */
 int64_t steps_between(int64_t begin, int64_t end, int64_t stride);

@@ -63,7 +63,7 @@ static bool take_number(const char **text, int64_t *out)
 
 static bool take_stretch(const char **text, uint32_t axis, int64_t size, struct stretch *out, struct error *err)
 {
-    struct range r = {.stride = 1};
+    struct index_range r = {.stride = 1};
     r.has_begin = take_number(text, &r.begin);
     if (**text != ':') {
         *out = (struct stretch){r.begin < 0 ? r.begin + size : r.begin, 1, 1, true};

@@ -97,7 +97,7 @@ static void list_lone_vertex(struct listing *l, enum side side, const struct ver
     buffer_free(&text);
 }
 
-static const struct attr *link_name(struct listing *l, enum side side, struct link link)
+static const struct attr *link_name(struct listing *l, enum side side, struct vertex_link link)
 {
     if (link.vertex == UNPAIRED)
         return NULL;
@@ -109,7 +109,7 @@ static const struct attr *link_name(struct listing *l, enum side side, struct li
     return name;
 }
 
-static void add_rewiring(struct listing *l, struct difference d, const struct link links[SIDES])
+static void add_rewiring(struct listing *l, struct difference d, const struct vertex_link links[SIDES])
 {
     d.change = CHANGE_INPUT;
     EACH_SIDE (side)
@@ -152,9 +152,9 @@ static unsigned inherited_by(const struct listing *l, const struct vertex *v)
 static void compare_inputs(struct listing *l, struct node_pair *p)
 {
     for (size_t i = 0; i < MAX(p->v[SIDE_A]->input_count, p->v[SIDE_B]->input_count); i++) {
-        struct link links[SIDES];
+        struct vertex_link links[SIDES];
         EACH_SIDE (side)
-            links[side] = i < p->v[side]->input_count ? p->v[side]->inputs[i] : (struct link){UNPAIRED};
+            links[side] = i < p->v[side]->input_count ? p->v[side]->inputs[i] : (struct vertex_link){UNPAIRED};
         if (links_agree(&l->pairing, links[SIDE_A], links[SIDE_B]))
             continue;
         struct difference d = p->about;
@@ -451,7 +451,7 @@ static void compare_terminal_pair(struct listing *l, const struct terminal *a, c
     struct difference d = about_terminal(l, SIDE_A, a);
     d.name_in_b = about_terminal(l, SIDE_B, b).name;
     if (!links_agree(&l->pairing, a->source, b->source))
-        add_rewiring(l, d, (struct link[]){a->source, b->source});
+        add_rewiring(l, d, (struct vertex_link[]){a->source, b->source});
     if (a->position && b->position && a->position != b->position &&
         l->s[SIDE_A].terminals.len == l->s[SIDE_B].terminals.len) {
         struct difference moved = d;

@@ -67,7 +67,7 @@ struct matcher {
     offer_list everywhere, nearby;
 };
 
-bool links_agree(const struct pairing *p, struct link a, struct link b)
+bool links_agree(const struct pairing *p, struct vertex_link a, struct vertex_link b)
 {
     if (a.vertex == UNPAIRED || b.vertex == UNPAIRED)
         return a.vertex == b.vertex;
@@ -100,7 +100,7 @@ static void spread_from(struct matcher *m, size_t pair, bool within_scope)
             pairing_join(&m->pairing, a, b);
     }
     EACH_SIDE (side) {
-        for (const struct link *l = v[side]->consumers; l < v[side]->consumers + v[side]->consumer_count; l++) {
+        for (const struct vertex_link *l = v[side]->consumers; l < v[side]->consumers + v[side]->consumer_count; l++) {
             const struct vertex *const to = &all[side][l->vertex];
             if (m->pairing.partner[side][l->vertex] == UNPAIRED && (!within_scope || to->scope == v[side]->scope))
                 VEC_PUSH(&m->nearby, (struct offer){hash_mix(hash_mix(key_of(to, m->pass->spread), l->slot), l->output),

@@ -11,4 +11,4 @@
 /* Pairs the vertices by their positions. Free the pairing. */
 void match_skeletons(struct pairing *out, struct skeleton s[SIDES], struct tensor_source *source);
 /* Whether the links lead to the same output of partners, or both to nothing. */
-bool links_agree(const struct pairing *p, struct link a, struct link b);
+bool links_agree(const struct pairing *p, struct vertex_link a, struct vertex_link b);

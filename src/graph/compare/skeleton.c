@@ -62,19 +62,19 @@ static struct item source_of(const struct edge *e)
 }
 
 /* `sources` has, for each node, its vertex or else what it is a copy of. */
-static struct link link_to(const struct body *body, const struct link *sources, struct item item)
+static struct vertex_link link_to(const struct body *body, const struct vertex_link *sources, struct item item)
 {
     if (item.tensor && is_inlined_call(item.node) && item.tensor->index < item.node->input_count)
         item = source_of(&item.node->inputs[item.tensor->index]);
     if (!item.node || item.node->body != body)
-        return (struct link){UNPAIRED};
-    struct link link = sources[item.node - body->nodes];
+        return (struct vertex_link){UNPAIRED};
+    struct vertex_link link = sources[item.node - body->nodes];
     if (!is_copy(item.node) && item.tensor)
         link.output = item.tensor->index;
     return link;
 }
 
-static void see_through_copies(const struct body *body, struct link *sources)
+static void see_through_copies(const struct body *body, struct vertex_link *sources)
 {
     VEC(size_t) chain = {0};
     for (size_t i = 0; i < body->node_count; i++) {
@@ -90,14 +90,14 @@ static void see_through_copies(const struct body *body, struct link *sources)
     VEC_FREE(&chain);
 }
 
-static void link_vertices(struct skeleton *s, const struct link *sources)
+static void link_vertices(struct skeleton *s, const struct vertex_link *sources)
 {
     for (struct vertex *v = s->vertices; v < s->vertices + s->count; v++) {
-        v->inputs = ARENA_NEW(&s->arena, struct link, v->node->input_count);
+        v->inputs = ARENA_NEW(&s->arena, struct vertex_link, v->node->input_count);
         for (uint32_t slot = 0; slot < v->node->input_count; slot++) {
             if (v->node->inputs[slot].is_control)
                 continue;
-            struct link link = link_to(s->body, sources, source_of(&v->node->inputs[slot]));
+            struct vertex_link link = link_to(s->body, sources, source_of(&v->node->inputs[slot]));
             link.slot = slot;
             v->inputs[v->input_count++] = link;
             if (link.vertex != UNPAIRED)
@@ -105,15 +105,15 @@ static void link_vertices(struct skeleton *s, const struct link *sources)
         }
     }
     for (struct vertex *v = s->vertices; v < s->vertices + s->count; v++) {
-        v->consumers = ARENA_NEW(&s->arena, struct link, v->consumer_count);
+        v->consumers = ARENA_NEW(&s->arena, struct vertex_link, v->consumer_count);
         v->consumer_count = 0;
     }
     for (uint32_t i = 0; i < s->count; i++) {
         for (uint32_t slot = 0; slot < s->vertices[i].input_count; slot++) {
-            const struct link link = s->vertices[i].inputs[slot];
+            const struct vertex_link link = s->vertices[i].inputs[slot];
             struct vertex *const from = link.vertex == UNPAIRED ? NULL : &s->vertices[link.vertex];
             if (from)
-                from->consumers[from->consumer_count++] = (struct link){i, link.output, slot};
+                from->consumers[from->consumer_count++] = (struct vertex_link){i, link.output, slot};
         }
     }
 }
@@ -123,7 +123,7 @@ static int compare_terminals(const void *a, const void *b)
     return name_compare(((const struct terminal *)a)->name, ((const struct terminal *)b)->name);
 }
 
-static void list_terminals(struct skeleton *s, const struct link *sources)
+static void list_terminals(struct skeleton *s, const struct vertex_link *sources)
 {
     const struct body *const body = s->body;
     if (body->def) {
@@ -211,7 +211,7 @@ static void trace(struct skeleton *s, uint32_t acyclic)
     for (uint32_t i = 0; i < s->count; i++) {
         struct vertex *const v = &s->vertices[s->order[i]];
         v->is_fed = i >= acyclic || (!v->input_count && !node_is_weight(v->node));
-        for (const struct link *l = v->inputs; l < v->inputs + v->input_count; l++) {
+        for (const struct vertex_link *l = v->inputs; l < v->inputs + v->input_count; l++) {
             if (l->vertex == UNPAIRED)
                 continue;
             const struct vertex *const from = &s->vertices[l->vertex];
@@ -224,7 +224,7 @@ static void trace(struct skeleton *s, uint32_t acyclic)
     }
     for (uint32_t i = acyclic; i-- > 0;) {
         struct vertex *const v = &s->vertices[s->order[i]];
-        for (const struct link *l = v->consumers; l < v->consumers + v->consumer_count; l++) {
+        for (const struct vertex_link *l = v->consumers; l < v->consumers + v->consumer_count; l++) {
             const struct vertex *const to = &s->vertices[l->vertex];
             v->features[FEATURE_BELOW] += hash_mix(hash_mix(to->features[FEATURE_BELOW], l->slot), l->output);
             if (!v->is_fed && (l == v->consumers || (to->is_fed && to->depth < v->depth)))
@@ -235,7 +235,7 @@ static void trace(struct skeleton *s, uint32_t acyclic)
 
 void skeleton_build(struct skeleton *s, const struct graph *g, const struct body *body)
 {
-    struct link *const sources = xcalloc(body->node_count + 1, sizeof *sources);
+    struct vertex_link *const sources = xcalloc(body->node_count + 1, sizeof *sources);
     *s = (struct skeleton){g, body};
     s->vertices = ARENA_NEW(&s->arena, struct vertex, body->node_count);
     s->order = ARENA_NEW(&s->arena, uint32_t, body->node_count);

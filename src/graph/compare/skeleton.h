@@ -6,7 +6,7 @@
 #include "graph/graph.h"
 
 /* One end of an edge. */
-struct link {
+struct vertex_link {
     uint32_t vertex; /* UNPAIRED if the edge leads to nothing that is compared */
     uint32_t output, slot;
 };
@@ -26,7 +26,7 @@ enum feature {
 
 struct vertex {
     const struct node *node;
-    struct link *inputs, *consumers;
+    struct vertex_link *inputs, *consumers;
     uint32_t input_count, consumer_count;
     uint32_t depth; /* the longest path to it; what only prepares weights is as deep as what takes them */
     bool is_fed;    /* depends on more than weights */
@@ -37,7 +37,7 @@ struct vertex {
 /* An input or output of a signature, a result of a function, or a copy that nothing takes. */
 struct terminal {
     const struct name *name;
-    struct link source;
+    struct vertex_link source;
     bool is_output, is_declared;
     uint32_t position; /* among the outputs, from 1, where callers take those by their order; else 0 */
 };

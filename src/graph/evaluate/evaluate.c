@@ -10,7 +10,7 @@ enum { WORK_OF_AN_OP = 20000, WORK_OF_AN_EDGE = 500 };
 
 struct frame {
     struct machine *machine;
-    const struct plan *plan;
+    const struct evaluation_plan *plan;
     struct held *const *arguments;
     struct held **results; /* NULL at the top level, whose targets are delivered */
     size_t results_given;
@@ -193,9 +193,9 @@ static void run_frame(struct frame f)
 }
 
 /* NULL if a result is missing. */
-static const struct plan *plan_of(struct machine *m, const struct body *function)
+static const struct evaluation_plan *plan_of(struct machine *m, const struct body *function)
 {
-    struct plan *plan = map_get(&m->plans, map_key(function));
+    struct evaluation_plan *plan = map_get(&m->plans, map_key(function));
     const size_t count = function->def->signature.output_count;
     for (size_t i = 0; i < count; i++)
         if (!function->results[i].tensor)
@@ -205,7 +205,7 @@ static const struct plan *plan_of(struct machine *m, const struct body *function
     const struct output **const results = ARENA_NEW(&m->notes, const struct output *, count);
     for (size_t i = 0; i < count; i++)
         results[i] = function->results[i].tensor;
-    plan = ARENA_NEW(&m->notes, struct plan, 1);
+    plan = ARENA_NEW(&m->notes, struct evaluation_plan, 1);
     *plan = plan_make(function, results, count, NULL, 0);
     map_put(&m->plans, map_key(function), plan);
     return plan;
@@ -220,7 +220,7 @@ bool machine_call(const struct operation *o, const char *key, size_t index, stru
     const struct body *const function = name ? map_get(&m->evaluation->graph->bodies_by_name, map_key(name)) : NULL;
     const bool fits = function && function->def->signature.input_count == argument_count &&
                       function->def->signature.output_count == result_count;
-    const struct plan *const plan = fits && m->depth < LIMIT_CALL_DEPTH ? plan_of(m, function) : NULL;
+    const struct evaluation_plan *const plan = fits && m->depth < LIMIT_CALL_DEPTH ? plan_of(m, function) : NULL;
     if (!plan) {
         operation_refuse(o, m->depth < LIMIT_CALL_DEPTH ? "calls a function that is missing, or does not fit it."
                                                         : "is past the limit on calls within calls.");
@@ -239,11 +239,11 @@ bool machine_call(const struct operation *o, const char *key, size_t index, stru
 static bool evaluate(const struct evaluation *e, bool is_rehearsal, struct error *err)
 {
     struct machine m = {e, is_rehearsal, .error = err};
-    struct plan top = plan_make(e->graph->bodies, e->targets, e->target_count, e->feeds, e->feed_count);
+    struct evaluation_plan top = plan_make(e->graph->bodies, e->targets, e->target_count, e->feeds, e->feed_count);
     run_frame((struct frame){&m, &top});
     plan_free(&top);
     size_t cursor = 0;
-    for (struct plan *plan; (plan = map_next(&m.plans, &cursor));)
+    for (struct evaluation_plan *plan; (plan = map_next(&m.plans, &cursor));)
         plan_free(plan);
     map_free(&m.plans);
     arena_free(&m.notes);

@@ -10,7 +10,7 @@ struct visit {
 };
 
 struct planner {
-    struct plan plan;
+    struct evaluation_plan plan;
     const struct body *body;
     const struct fed *feeds;
     struct map fed; /* a tensor -> its feed */
@@ -104,8 +104,8 @@ static void add_target(struct planner *p, const struct output *target)
     VEC_PUSH(&p->plan.ops, (struct planned_op){NULL, slot, 1});
 }
 
-struct plan plan_make(const struct body *body, const struct output *const *targets, size_t target_count,
-                      const struct fed *feeds, size_t feed_count)
+struct evaluation_plan plan_make(const struct body *body, const struct output *const *targets, size_t target_count,
+                                 const struct fed *feeds, size_t feed_count)
 {
     struct planner p = {.body = body,
                         .feeds = feeds,
@@ -126,7 +126,7 @@ struct plan plan_make(const struct body *body, const struct output *const *targe
     return p.plan;
 }
 
-void plan_free(struct plan *p)
+void plan_free(struct evaluation_plan *p)
 {
     VEC_FREE(&p->ops);
     VEC_FREE(&p->uses);
@@ -136,7 +136,7 @@ void plan_free(struct plan *p)
 
 void evaluation_inputs(const struct evaluation *e, output_list *missing, output_list *used)
 {
-    struct plan plan = plan_make(e->graph->bodies, e->targets, e->target_count, e->feeds, e->feed_count);
+    struct evaluation_plan plan = plan_make(e->graph->bodies, e->targets, e->target_count, e->feeds, e->feed_count);
     VEC_EACH (i, &plan.missing)
         VEC_PUSH(missing, plan.missing.at[i]);
     for (size_t i = 0; i < e->feed_count; i++)

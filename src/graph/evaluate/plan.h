@@ -14,7 +14,7 @@ struct planned_op {
     uint32_t first_output;
 };
 
-struct plan {
+struct evaluation_plan {
     VEC(struct planned_op) ops;
     VEC(uint32_t) uses; /* how often each slot is read */
     output_list missing;
@@ -22,6 +22,6 @@ struct plan {
 };
 
 /* A target may be NULL. */
-struct plan plan_make(const struct body *body, const struct output *const *targets, size_t target_count,
-                      const struct fed *feeds, size_t feed_count);
-void plan_free(struct plan *p);
+struct evaluation_plan plan_make(const struct body *body, const struct output *const *targets, size_t target_count,
+                                 const struct fed *feeds, size_t feed_count);
+void plan_free(struct evaluation_plan *p);

@@ -59,7 +59,8 @@ static void shape(const struct step *s)
 {
     const struct dims d = in_dims(s, 0);
     int64_t first;
-    const struct range r = {attr_integer(s->node, "start", 0), attr_integer(s->node, "end", INT64_MAX), 1, true, true};
+    const struct index_range r = {attr_integer(s->node, "start", 0), attr_integer(s->node, "end", INT64_MAX), 1, true,
+                                  true};
     const int64_t count = range_length(r, d.rank, &first);
     give(s, 0, DIMS(d.has_rank ? count : SIZE_UNKNOWN));
     struct array *const out = give_value(s, 0);
@@ -231,7 +232,7 @@ bool size_is_capped(int64_t size, int64_t uncapped)
 }
 
 /* `end` is the end as a size, for when it is not known as a number. */
-static int64_t slice_length(int64_t size, struct range r, int64_t end, int64_t *first)
+static int64_t slice_length(int64_t size, struct index_range r, int64_t end, int64_t *first)
 {
     /* Exporters spell "to the end" as the largest number of some type. */
     const bool is_open = r.stride > 0 ? r.end >= INT32_MAX : r.end <= -INT32_MAX;
@@ -263,8 +264,8 @@ static void slice(const struct step *s)
     }
     for (int i = 0; i < axes.count; i++) {
         const int axis = axis_within(axes.at[i], from.rank);
-        const struct range r = {starts.at[i], ends.at[i], has_input(s, 4) ? steps.at[i] : 1, true,
-                                integer_known(&ends, i)};
+        const struct index_range r = {starts.at[i], ends.at[i], has_input(s, 4) ? steps.at[i] : 1, true,
+                                      integer_known(&ends, i)};
         int64_t first = 0;
         d.at[axis] = integer_known(&starts, i) && (!has_input(s, 4) || integer_known(&steps, i))
                          ? slice_length(from.at[axis], r, array_size(in_fact(s, 2)->value, (size_t)i), &first)

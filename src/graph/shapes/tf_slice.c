@@ -49,8 +49,8 @@ static void take_one(struct slice_plan *plan, int axis, int64_t size, const stru
 
 static void take_range(struct slice_plan *plan, int axis, int64_t size, const struct terms *t, int i)
 {
-    const struct range r = {t->begin.at[i], t->end.at[i], t->strides.at[i], !(t->no_begin >> i & 1U),
-                            !(t->no_end >> i & 1U)};
+    const struct index_range r = {t->begin.at[i], t->end.at[i], t->strides.at[i], !(t->no_begin >> i & 1U),
+                                  !(t->no_end >> i & 1U)};
     const bool knows_start = integer_known(&t->strides, i) && (!r.has_begin || integer_known(&t->begin, i));
     int64_t length = SIZE_UNKNOWN;
     if (knows_start && (!r.has_end || integer_known(&t->end, i)))

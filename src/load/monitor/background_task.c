@@ -4,34 +4,34 @@
 
 static void *work(void *argument)
 {
-    struct background_task *const e = argument;
-    e->run(e);
-    e->cpu_seconds = machine_thread_usage().cpu_seconds;
-    pool_post(e->pool, &e->job);
+    struct background_task *const task = argument;
+    task->run(task);
+    task->cpu_seconds = machine_thread_usage().cpu_seconds;
+    pool_post(task->pool, &task->job);
     return NULL;
 }
 
 static void come_back(struct job *job)
 {
-    struct background_task *const e = (struct background_task *)job;
-    background_task_wait(e);
-    e->is_out = false;
+    struct background_task *const task = (struct background_task *)job;
+    background_task_wait(task);
+    task->is_out = false;
     if (!job->cancelled)
-        e->finish(e);
+        task->finish(task);
 }
 
-void background_task_start(struct background_task *e, struct pool *pool)
+void background_task_start(struct background_task *task, struct pool *pool)
 {
-    e->job = (struct job){.finish = come_back};
-    e->pool = pool;
-    e->is_out = true;
-    e->is_joined = false;
-    e->thread = thread_start(work, e);
+    task->job = (struct job){.finish = come_back};
+    task->pool = pool;
+    task->is_out = true;
+    task->is_joined = false;
+    task->thread = thread_start(work, task);
 }
 
-void background_task_wait(struct background_task *e)
+void background_task_wait(struct background_task *task)
 {
-    if (e->is_out && !e->is_joined)
-        pthread_join(e->thread, NULL);
-    e->is_joined = true;
+    if (task->is_out && !task->is_joined)
+        pthread_join(task->thread, NULL);
+    task->is_joined = true;
 }

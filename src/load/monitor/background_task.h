@@ -6,10 +6,10 @@
 /* Embed this as the first member of the work's own struct. */
 struct background_task {
     struct job job;
-    void (*run)(struct background_task *e);
-    void (*finish)(struct background_task *e); /* on the main thread, from pool_collect */
-    double due;                                /* the clock_steady time from which it may start again */
-    double cpu_seconds;                        /* that its last run took */
+    void (*run)(struct background_task *task);
+    void (*finish)(struct background_task *task); /* on the main thread, from pool_collect */
+    double due;                                   /* the clock_steady time from which it may start again */
+    double cpu_seconds;                           /* that its last run took */
     bool is_out;
 
     struct pool *pool;
@@ -17,6 +17,6 @@ struct background_task {
     bool is_joined;
 };
 
-void background_task_start(struct background_task *e, struct pool *pool);
+void background_task_start(struct background_task *task, struct pool *pool);
 /* Waits for its thread. Its `finish` is not called once the pool is being destroyed. */
-void background_task_wait(struct background_task *e);
+void background_task_wait(struct background_task *task);

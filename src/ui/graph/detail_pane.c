@@ -12,7 +12,7 @@ struct detail_pane {
     VEC(size_t) cursors; /* for each step of the history, the line that the cursor was on */
 
     /* What the page was written for. */
-    struct place place;
+    struct graph_place place;
     uint64_t graph_version, subject_version;
     int width;
     bool stale;
@@ -78,7 +78,7 @@ static size_t first_cursor(const struct detail_pane *d)
     return 0;
 }
 
-static const struct layer *layer_at(struct place place)
+static const struct layer *layer_at(struct graph_place place)
 {
     return place.layer ? place.layer : place.opened;
 }

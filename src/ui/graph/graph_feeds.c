@@ -156,11 +156,11 @@ static const struct layer *nonfinite_layer(const struct graph_state *state, size
 
 void graph_feeds_go_to_nonfinite(struct graph_state *state)
 {
-    const struct place *const place = &state->place;
+    const struct graph_place *const place = &state->place;
     const size_t from = place->layer ? (size_t)(place->layer - state->layered->layers->each.at) + !place->block : 0;
     const struct layer *const layer = nonfinite_layer(state, from);
     if (layer)
-        graph_state_go(state, (struct place){.layer = layer});
+        graph_state_go(state, (struct graph_place){.layer = layer});
     else
         ui_notify(state->ui, PLAIN,
                   graph_feeds_ranges(&state->feeds) ? "No layer that was computed has a NaN or an Inf"

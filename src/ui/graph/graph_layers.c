@@ -25,17 +25,17 @@ static struct item main_op(const struct layer *layer)
 
 void graph_state_next_listing(struct graph_state *state)
 {
-    struct place *const place = &state->place;
+    struct graph_place *const place = &state->place;
     const enum listing shown = graph_state_listing(state);
     state->listing = place->opened && !state->query ? LISTING_NODES
                      : shown == LISTING_SCOPES      ? LISTING_LAYERS
                                                     : shown + 1;
-    *place = (struct place){place->scope, place->layer ? main_op(place->layer) : place->item};
+    *place = (struct graph_place){place->scope, place->layer ? main_op(place->layer) : place->item};
 }
 
 void graph_state_open_layer(struct graph_state *state, const struct layer *layer)
 {
-    graph_state_go(state, (struct place){.item = main_op(layer), .opened = layer});
+    graph_state_go(state, (struct graph_place){.item = main_op(layer), .opened = layer});
 }
 
 static bool holds(const struct layer *layer, const struct node *n)

@@ -69,7 +69,7 @@ static void show(struct graph_state *state, const struct graph *graph)
     state->layered = layers_of(graph_state_opening(state), graph);
     state->graph_version++;
     state->subject_version++;
-    state->place = (struct place){0};
+    state->place = (struct graph_place){0};
     state->history.len = 0;
 }
 
@@ -127,18 +127,18 @@ static const struct layer_block *same_block_in(const struct layered *l, const st
 }
 
 /* Matches by name. If the new graph lacks the place, the result is the overview. */
-static struct place same_place_in(const struct graph *g, const struct layered *l, struct place old)
+static struct graph_place same_place_in(const struct graph *g, const struct layered *l, struct graph_place old)
 {
     const struct body *const body = same_body_in(g, old.item.node ? old.item.node->body : NULL);
     const struct node *const n = body ? map_get(&body->nodes_by_name, map_key(old.item.node->name)) : NULL;
     const bool has_tensor = n && old.item.tensor && old.item.tensor->index < n->output_count;
     const struct layer *const layer = same_layer_in(l, old.layer);
-    return (struct place){.scope = same_body_in(g, old.scope),
-                          .item = {n, has_tensor ? &n->outputs[old.item.tensor->index] : NULL},
-                          .name_scope = old.name_scope,
-                          .layer = layer,
-                          .block = same_block_in(l, layer, old.block),
-                          .opened = same_layer_in(l, old.opened)};
+    return (struct graph_place){.scope = same_body_in(g, old.scope),
+                                .item = {n, has_tensor ? &n->outputs[old.item.tensor->index] : NULL},
+                                .name_scope = old.name_scope,
+                                .layer = layer,
+                                .block = same_block_in(l, layer, old.block),
+                                .opened = same_layer_in(l, old.opened)};
 }
 
 static void take_rereading(struct graph_state *state)
@@ -195,7 +195,7 @@ static void go_to_logged_tensor(struct graph_state *state, const struct name *ta
         return;
     }
     field_clear(&state->search);
-    graph_state_go(state, (struct place){.item = {tensor->node, tensor}});
+    graph_state_go(state, (struct graph_place){.item = {tensor->node, tensor}});
 }
 
 void graph_state_sync(struct graph_state *state)
@@ -216,7 +216,7 @@ void graph_state_sync(struct graph_state *state)
     }
 }
 
-void graph_state_go(struct graph_state *state, struct place place)
+void graph_state_go(struct graph_state *state, struct graph_place place)
 {
     const struct body *const scope = state->place.scope;
     const struct body *const from = state->place.item.node ? state->place.item.node->body : NULL;

@@ -31,7 +31,7 @@ struct opening {
 };
 
 /* The page shown is about the first that is set of `item`, `name_scope`, `block`, `layer` and `opened`. */
-struct place {
+struct graph_place {
     const struct body *scope;      /* the function that has been entered; NULL for the whole graph */
     struct item item;              /* with no node, and nothing below, the overview of the scope */
     const struct name *name_scope; /* a folder of the tree, selected instead of an item */
@@ -43,7 +43,7 @@ struct place {
 enum listing { LISTING_LAYERS, LISTING_NODES, LISTING_SCOPES };
 
 struct visit {
-    struct place place;
+    struct graph_place place;
     const struct name *search;
     bool was_in_layers;
 };
@@ -60,7 +60,7 @@ struct graph_state {
     uint64_t subject_version;      /* the same, unless the graph was only read again and the place was kept */
 
     enum listing listing; /* as chosen; see graph_state_listing */
-    struct place place;
+    struct graph_place place;
     VEC(struct visit) history;
     struct field search;
     struct node_query *query;
@@ -73,7 +73,7 @@ void graph_state_init(struct graph_state *state, struct ui_state *ui);
 void graph_state_sync(struct graph_state *state);
 void graph_state_open(struct graph_state *state, const struct graph_source *source, size_t member);
 /* Goes somewhere in a way that graph_state_back undoes. Entering or leaving a function sets the search aside. */
-void graph_state_go(struct graph_state *state, struct place place);
+void graph_state_go(struct graph_state *state, struct graph_place place);
 bool graph_state_back(struct graph_state *state);
 /* What is being listed. It is nodes instead of layers during a search, inside a function or a layer, and if there are
  * no layers. */

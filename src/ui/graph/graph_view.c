@@ -55,7 +55,7 @@ static bool act(struct view *v, enum action action)
     if (action == ACT_ENTER && v->focus < DETAIL && state->graph) {
         v->focus++;
     } else if (action == ACT_OVERVIEW && state->graph) {
-        graph_state_go(state, (struct place){0});
+        graph_state_go(state, (struct graph_place){0});
         v->focus = DETAIL;
     } else if (action == ACT_FEED) {
         graph_feeds_ask(state);

@@ -20,7 +20,7 @@ struct layer_list {
 
     /* What the above were made for. */
     uint64_t graph_version, subject_version, ranges_version;
-    struct place listed;
+    struct graph_place listed;
     int lanes;       /* 0 if the gutter and the widths are out of date */
     size_t measured; /* the first row that the widths are for */
 };
@@ -39,8 +39,8 @@ static void follow_cursor(struct layer_list *l)
 {
     const struct layer_row *const row = selected_row(l);
     l->state->place = l->listed =
-        row ? (struct place){.layer = &l->in_order.layers->each.at[row->first], .block = row->block}
-            : (struct place){0};
+        row ? (struct graph_place){.layer = &l->in_order.layers->each.at[row->first], .block = row->block}
+            : (struct graph_place){0};
 }
 
 /* Puts the cursor on the row that holds a layer, or on the overview for NULL. */
@@ -94,7 +94,7 @@ static void restart(struct layer_list *l)
 static void find_place(struct layer_list *l)
 {
     const struct graph_state *const state = l->state;
-    const struct place place = state->place;
+    const struct graph_place place = state->place;
     const struct layer *const layer = place.item.node ? graph_state_layer_of(state, place.item.node) : place.layer;
     if (layer) {
         const uint32_t first = (uint32_t)(layer - state->layered->layers->each.at);

@@ -5,7 +5,7 @@
 #include "ui/widget/doc.h"
 
 struct page_link {
-    struct place place;
+    struct graph_place place;
     const struct name *search; /* instead of a place: a query to run */
     uint64_t branch;           /* if not 0, names a branch of the tree of edges, which can be opened */
 };

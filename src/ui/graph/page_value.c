@@ -5,7 +5,7 @@ enum { LABEL_COLUMN = 11 };
 /* In the flat graph: a layer's or a block's output, or the selected tensor as the opened layer has it. May be NULL. */
 static const struct output *flat_target(const struct graph_state *state)
 {
-    const struct place *const place = &state->place;
+    const struct graph_place *const place = &state->place;
     const struct output *const tensor = place->item.node ? item_tensor(place->item) : NULL;
     for (size_t i = 0; tensor && place->opened && i < place->opened->op_count; i++)
         if (place->opened->ops[i]->origin == tensor->node && tensor->index < place->opened->ops[i]->output_count)

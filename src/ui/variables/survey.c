@@ -73,7 +73,7 @@ static void release(struct task *task)
     VEC_FREE(&t->figures);
 }
 
-static void start_task(struct survey *s, struct pool *pool, enum survey_step step)
+static void start_task(struct weight_survey *s, struct pool *pool, enum survey_step step)
 {
     struct survey_task *const t = xcalloc(1, sizeof *t);
     *t = (struct survey_task){
@@ -87,7 +87,7 @@ static void start_task(struct survey *s, struct pool *pool, enum survey_step ste
     task_start(&s->task, &t->task, pool);
 }
 
-static void start_again(struct survey *s, struct shared_weights *now)
+static void start_again(struct weight_survey *s, struct shared_weights *now)
 {
     task_drop(&s->task);
     if (now)
@@ -96,8 +96,8 @@ static void start_again(struct survey *s, struct shared_weights *now)
         refcount_release(&s->now->refcount);
     if (s->before)
         refcount_release(&s->before->refcount);
-    struct survey old = *s;
-    *s = (struct survey){now, .version = old.version + 1, .earlier = old.earlier};
+    struct weight_survey old = *s;
+    *s = (struct weight_survey){now, .version = old.version + 1, .earlier = old.earlier};
     VEC_FREE(&old.figures);
     for (size_t i = 0; now && i < now->weights.entries.len; i++) {
         VEC_PUSH(&s->figures, figures_listed(&now->weights.entries.at[i]));
@@ -105,7 +105,7 @@ static void start_again(struct survey *s, struct shared_weights *now)
     }
 }
 
-static void collect(struct survey *s, const struct survey_task *t)
+static void collect(struct weight_survey *s, const struct survey_task *t)
 {
     s->next_look = clock_steady() + LOOK_AGAIN_SECONDS;
     if (t->step == STEP_BEGIN) {
@@ -123,7 +123,8 @@ static void collect(struct survey *s, const struct survey_task *t)
     task_drop(&s->task);
 }
 
-void survey_sync(struct survey *s, const struct ui_state *ui, struct shared_weights *now, const struct asset *earlier)
+void survey_sync(struct weight_survey *s, const struct ui_state *ui, struct shared_weights *now,
+                 const struct asset *earlier)
 {
     const struct asset wanted = earlier ? *earlier : (struct asset){0};
     /* A saver removes its oldest checkpoints, and what was measured against one of those still holds. */

@@ -15,7 +15,7 @@ struct shared_weights {
 struct shared_weights *shared_weights_create(void);
 
 /* A zeroed one is idle. */
-struct survey {
+struct weight_survey {
     struct shared_weights *now;
     VEC(struct weight_figures) figures; /* for each entry */
     struct weight_figures total;        /* of those that have been measured */
@@ -30,9 +30,10 @@ struct survey {
 };
 
 /* Starts again if either checkpoint is not the one that it was. Both may be NULL. */
-void survey_sync(struct survey *s, const struct ui_state *ui, struct shared_weights *now, const struct asset *earlier);
+void survey_sync(struct weight_survey *s, const struct ui_state *ui, struct shared_weights *now,
+                 const struct asset *earlier);
 
-static inline bool survey_is_done(const struct survey *s)
+static inline bool survey_is_done(const struct weight_survey *s)
 {
     return s->total.tensors == s->figures.len;
 }

@@ -213,7 +213,7 @@ static void sync(struct pane *p)
 static void draw_title(const struct variable_list *l, struct area title)
 {
     const struct variables_state *const state = l->state;
-    const struct survey *const survey = &state->survey;
+    const struct weight_survey *const survey = &state->survey;
     pen_puts(&title, STRONG, " Variables ");
     field_draw_in_title(&state->search.field, &title);
     if (!state->weights)

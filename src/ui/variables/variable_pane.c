@@ -71,7 +71,7 @@ static void write_facts(struct doc *doc, const struct weights_entry *e)
     buffer_free(&type);
 }
 
-static void write_figures(struct doc *doc, const struct survey *survey, const struct weight_figures *f)
+static void write_figures(struct doc *doc, const struct weight_survey *survey, const struct weight_figures *f)
 {
     if (!f->has_range || f->measured < f->tensors)
         return;

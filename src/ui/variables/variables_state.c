@@ -180,7 +180,7 @@ void variables_state_sync(struct variables_state *state)
 
     const struct checkpoint_opening *const o = variables_state_opening(state);
     show(state, o && o->task.done && o->usable ? &o->shared->weights : NULL);
-    struct survey *const survey = &state->survey;
+    struct weight_survey *const survey = &state->survey;
     const struct listed_checkpoint *const before =
         state->weights ? checkpoint_before(&state->checkpoints, state->current) : NULL;
     survey_sync(survey, ui, state->weights ? o->shared : NULL, before ? &before->asset : NULL);

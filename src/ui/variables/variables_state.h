@@ -33,7 +33,7 @@ struct variables_state {
     uint64_t version;              /* changes with `weights` */
 
     struct regex_field search;
-    struct survey survey;
+    struct weight_survey survey;
     struct map faulty; /* the checkpoints in which the survey has found something wrong, by revision */
 
     const struct weights_entry *entry; /* may be NULL */
