@@ -79,6 +79,15 @@ static inline bool log_is_known_by_content(const struct log_format *format)
 }
 
 /* For `can_split`. */
+/* Copies the fixed part with which a state begins. An empty state gives zeros. */
+static inline void log_state_head(struct bytes state, void *out, size_t size)
+{
+    if (state.len)
+        memcpy(out, state.data, size);
+    else
+        memset(out, 0, size);
+}
+
 static inline bool log_always_splits(struct bytes state)
 {
     (void)state;

@@ -47,9 +47,8 @@ struct reading {
 
 static struct reached reached_in(struct bytes state)
 {
-    struct reached reached = {0};
-    if (state.len)
-        memcpy(&reached, state.data, sizeof reached);
+    struct reached reached;
+    log_state_head(state, &reached, sizeof reached);
     return reached;
 }
 

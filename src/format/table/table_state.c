@@ -1,5 +1,6 @@
 #include "format/table/table_state.h"
 
+#include "format/log_format.h"
 #include "io/crc32c.h"
 
 /* The groups follow this, and then the syntax's state. */
@@ -16,9 +17,8 @@ struct saved {
 
 static struct saved saved_in(struct bytes state)
 {
-    struct saved saved = {0};
-    if (state.len)
-        memcpy(&saved, state.data, sizeof saved);
+    struct saved saved;
+    log_state_head(state, &saved, sizeof saved);
     return saved;
 }
 

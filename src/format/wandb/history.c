@@ -2,7 +2,6 @@
 
 #include "base/decimal.h"
 #include "base/limits.h"
-#include "format/json/json.h"
 #include "format/table/step_counter.h"
 
 #include <math.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "format/batch_builder.h"
-#include "format/json/json_hparams.h"
+#include "format/json/json.h"
 #include "format/wandb/memory.h"
 #include "format/wandb/walk.h"
 

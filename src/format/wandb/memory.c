@@ -1,5 +1,6 @@
 #include "format/wandb/memory.h"
 
+#include "format/log_format.h"
 #include "io/crc32c.h"
 
 enum { TELLING_NUMBERS = 2 };
@@ -20,9 +21,8 @@ struct findings {
 
 static struct wandb_steps steps_in(struct bytes state)
 {
-    struct wandb_steps steps = {0};
-    if (state.len)
-        memcpy(&steps, state.data, sizeof steps);
+    struct wandb_steps steps;
+    log_state_head(state, &steps, sizeof steps);
     return steps;
 }
 

@@ -91,11 +91,13 @@ bool run_matches(const struct run *run, struct regex *regex)
     return found;
 }
 
-/* The parent run of a search ends last, with only a summary. */
-static int worth_of(const struct run *run)
+/* How much a run has to show, the least first. The parent run of a search ends last, with only a summary. */
+enum worth { WORTH_SUMMARY, WORTH_NAN, WORTH_CURVE };
+
+static enum worth worth_of(const struct run *run)
 {
     const bool is_summary = run->facts.outcome == OUTCOME_DONE && run->densest && run->densest->count == 1;
-    return is_summary ? 0 : run->nonfinite ? 1 : 2;
+    return is_summary ? WORTH_SUMMARY : run->nonfinite ? WORTH_NAN : WORTH_CURVE;
 }
 
 const struct run *newest_run(const struct run *const *runs, size_t count, enum series_kind kind)
